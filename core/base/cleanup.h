@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Cleanup helpers that GLib 2.74 lacks. */
+
+#pragma once
+
+#include <errno.h>
+#include <glib.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+static inline void
+sb_clear_fd (int *fd)
+{
+  int saved_errno = errno;
+
+  if (*fd >= 0)
+    close (g_steal_fd (fd));
+  errno = saved_errno;
+}
+
+#ifndef g_autofd
+#define g_autofd __attribute__ ((cleanup (sb_clear_fd)))
+#endif
+
+static inline void
+sb_clear_source (guint *id)
+{
+  g_clear_handle_id (id, g_source_remove);
+}

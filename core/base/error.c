@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "base/error.h"
+
+#include <errno.h>
+
+#define EXCERPT_CHARS 100
+
+static const char *const codes[] = {
+  [SB_ERROR_INVALID_TOOL] = "invalid_tool",
+  [SB_ERROR_INVALID_ARGUMENTS] = "invalid_arguments",
+  [SB_ERROR_INVALID_CONFIG] = "invalid_config",
+  [SB_ERROR_NOT_FOUND] = "not_found",
+  [SB_ERROR_PERMISSION_DENIED] = "permission_denied",
+  [SB_ERROR_NETWORK_DENIED] = "network_denied",
+  [SB_ERROR_SETTINGS_REQUIRED] = "settings_required",
+  [SB_ERROR_APPROVAL_REQUIRED] = "approval_required",
+  [SB_ERROR_TIMEOUT] = "timeout",
+  [SB_ERROR_MEMORY_LIMIT] = "memory_limit",
+  [SB_ERROR_CPU_LIMIT] = "cpu_limit",
+  [SB_ERROR_TOO_LARGE] = "too_large",
+  [SB_ERROR_BUSY] = "busy",
+  [SB_ERROR_CANCELLED] = "cancelled",
+  [SB_ERROR_INTERRUPTED] = "interrupted",
+  [SB_ERROR_TOOL_ERROR] = "tool_error",
+  [SB_ERROR_SANDBOX_UNAVAILABLE] = "sandbox_unavailable",
+  [SB_ERROR_INTERNAL] = "internal_error",
+};
+
+GQuark
+sb_error_quark (void)
+{
+  return g_quark_from_string ("sunaba-error");
+}
+
+const char *
+sb_error_code (const GError *error)
+{
+  return codes[error->domain == SB_ERROR ? error->code : SB_ERROR_INTERNAL];
+}
+
+SbError
+sb_error_from_code (const char *code, SbError fallback)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (codes); i++)
+    if (g_str_equal (codes[i], code))
+      return (SbError) i;
+
+  return fallback;
+}
+
+gboolean
+sb_fail (GError **error, SbError code, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_propagate_error (error, g_error_new_valist (SB_ERROR, code, format, args));
+  va_end (args);
+  return FALSE;
+}
+
+gboolean
+sb_fail_errno (GError **error, const char *format, ...)
+{
+  int saved_errno = errno;
+  g_autofree char *what = NULL;
+  va_list args;
+
+  va_start (args, format);
+  what = g_strdup_vprintf (format, args);
+  va_end (args);
+  return sb_fail (error, SB_ERROR_INTERNAL, "%s: %s", what, g_strerror (saved_errno));
+}
+
+char *
+sb_excerpt (const char *text)
+{
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autofree char *start = NULL;
+
+  if (g_utf8_strlen (valid, -1) <= EXCERPT_CHARS)
+    return g_steal_pointer (&valid);
+
+  start = g_utf8_substring (valid, 0, EXCERPT_CHARS);
+  return g_strconcat (start, "…", NULL);
+}

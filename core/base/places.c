@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "base/places.h"
+
+#include <fcntl.h>
+#include <sys/socket.h>
+
+#include "base/error.h"
+#include "build-config.h"
+
+static char *
+build_path (const char *xdg_folder, const char *name)
+{
+  const char *home = g_getenv ("SUNABA_HOME");
+  g_autofree char *folder = home != NULL && *home != '\0'
+                                ? g_canonicalize_filename (home, NULL)
+                                : g_build_filename (xdg_folder, "sunaba", NULL);
+
+  return g_build_filename (folder, name, NULL);
+}
+
+char *
+sb_config_path (void)
+{
+  return build_path (g_get_user_config_dir (), "config.ini");
+}
+
+char *
+sb_data_path (const char *name)
+{
+  return build_path (g_get_user_data_dir (), name);
+}
+
+int
+sb_open_data_folder (GError **error)
+{
+  g_autofree char *path = sb_data_path (NULL);
+  int fd = -1;
+
+  if (g_mkdir_with_parents (path, 0700) < 0 ||
+      (fd = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+    sb_fail_errno (error, "Cannot use the data folder %s", path);
+
+  return fd;
+}
+
+/* An address holds 107 bytes, and the folder's path may be longer. */
+struct sockaddr_un
+sb_socket_address (int data_folder_fd)
+{
+  struct sockaddr_un address = { .sun_family = AF_UNIX };
+
+  g_snprintf (address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d/socket", data_folder_fd);
+  return address;
+}
+
+char *
+sb_program_path (const char *name)
+{
+  g_autofree char *self = g_file_read_link ("/proc/self/exe", NULL);
+  g_autofree char *folder = g_path_get_dirname (self != NULL ? self : SB_BINDIR "/");
+
+  return g_build_filename (folder, name, NULL);
+}
+
+/* In the build folder the parts lie beside the programs. */
+char *
+sb_part_path (const char *name)
+{
+  g_autofree char *beside = sb_program_path ("sunaba-worker");
+  gboolean is_installed = !g_file_test (beside, G_FILE_TEST_EXISTS);
+  g_autofree char *folder = sb_program_path (is_installed ? SB_PARTS_FROM_BINDIR : ".");
+
+  return g_canonicalize_filename (name, folder);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Where the user's data and Sunaba's own parts are. */
+
+#pragma once
+
+#include <glib.h>
+#include <sys/un.h>
+
+char *sb_config_path (void);
+
+/* @name in the data folder, or with NULL, the folder. */
+char *sb_data_path (const char *name);
+
+/* Makes the data folder if needed, and opens it. Returns -1 on failure. */
+int sb_open_data_folder (GError **error);
+
+/* The address of the daemon's socket, valid while @data_folder_fd is open.
+ *
+ * The socket is in the data folder, not in XDG_RUNTIME_DIR, because MCP clients
+ * drop that variable and would each get a daemon of their own. */
+struct sockaddr_un sb_socket_address (int data_folder_fd);
+
+/* One of the programs that users run. */
+char *sb_program_path (const char *name);
+
+/* One of the private parts: the worker, its image or the plugins. */
+char *sb_part_path (const char *name);

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Checks JSON against the part of JSON Schema that our own descriptions use:
+ * type, enum, minimum, maximum, minLength, maxLength, items, maxItems,
+ * properties, required, and additionalProperties: false.
+ *
+ * A tool's schemas never come here. The worker checks those, with a full
+ * implementation, inside the sandbox. */
+
+#pragma once
+
+#include "base/error.h"
+#include "base/json.h"
+
+/* @name is what the message calls @value; with "", members stand alone. */
+gboolean sb_schema_check (SbJson schema, SbJson value, const char *name, SbError code,
+                          GError **error);

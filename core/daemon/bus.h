@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The bus: every request in the daemon is a call of a named method.
+ *
+ * A call starts, and a cancellation arrives, on a later turn of the main loop.
+ * Answers arrive at once. So neither side is entered again from inside a
+ * function that it called. */
+
+#pragma once
+
+#include "base/message.h"
+#include "daemon/caller.h"
+
+typedef struct SbBus SbBus;
+typedef struct sunaba_call SbCall;
+
+/* Must end @call exactly once, now or later. @params lives as long as @call. */
+typedef void (*SbMethodFunc) (SbCall *call, SbJson params, gpointer user_data);
+
+SbBus *sb_bus_new (void);
+void sb_bus_free (SbBus *bus);
+
+/* @description is an entry of a manifest's "methods", and must outlive the bus. */
+gboolean sb_bus_add_method (SbBus *bus, SbJson description, SbMethodFunc func, gpointer user_data,
+                            GError **error);
+
+/* Whether a method is offered to assistants as the tool @name. */
+gboolean sb_bus_has_tool (SbBus *bus, const char *name);
+
+/* Adds the descriptions of the methods that @caller may call to an open array. */
+void sb_bus_describe (SbBus *bus, const SbCaller *caller, GString *out);
+
+guint sb_bus_count_calls (SbBus *bus);
+
+/* For the caller. The handle is valid until the listener's done() returns. */
+
+SbCall *sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_message *params,
+                     const sunaba_listener *listener, gpointer user_data);
+SbCall *sb_bus_call_under (SbCall *parent, const char *method, const sunaba_message *params,
+                           const sunaba_listener *listener, gpointer user_data);
+void sb_call_cancel (SbCall *call);
+
+/* For a caller that goes away: cancels, and nothing more reaches the listener. */
+void sb_call_abandon (SbCall *call);
+
+/* For the method. */
+
+const char *sb_call_get_method (SbCall *call);
+SbCaller *sb_call_get_caller (SbCall *call);
+int sb_call_get_fd (SbCall *call);
+
+/* Returns: (transfer full): @part of the parameters, without a copy. NULL if absent. */
+GBytes *sb_call_keep (SbCall *call, SbJson part);
+
+void sb_call_on_cancel (SbCall *call, void (*cancelled) (void *user_data), void *user_data);
+
+/* Whether the caller went away, as opposed to asking for a stop. */
+gboolean sb_call_is_abandoned (SbCall *call);
+
+void sb_call_emit (SbCall *call, const char *name, const sunaba_message *event);
+void sb_call_finish (SbCall *call, const sunaba_message *result, const sunaba_error *error);
+
+/* Shorthands for sb_call_finish(). */
+void sb_call_return (SbCall *call, SbJson result);
+void sb_call_return_error (SbCall *call, const GError *error);

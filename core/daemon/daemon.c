@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/daemon.h"
+
+#include <glib-unix.h>
+
+#include "base/cleanup.h"
+#include "base/places.h"
+#include "daemon/history.h"
+#include "daemon/methods.h"
+#include "daemon/plugin.h"
+#include "daemon/run.h"
+#include "daemon/server.h"
+
+/* Long enough that commands in a script find the same daemon. */
+#define IDLE_EXIT_MS 5000
+#define WIND_DOWN_MS 2000
+
+static void
+on_idle (gpointer user_data)
+{
+  SbDaemon *daemon = user_data;
+
+  daemon->idle_timer = 0;
+  daemon->stopping = TRUE;
+}
+
+void
+sb_daemon_hold (SbDaemon *daemon)
+{
+  daemon->n_holds++;
+  sb_clear_source (&daemon->idle_timer);
+}
+
+void
+sb_daemon_release (SbDaemon *daemon)
+{
+  if (--daemon->n_holds == 0 && daemon->on_demand)
+    daemon->idle_timer = g_timeout_add_once (IDLE_EXIT_MS, on_idle, daemon);
+}
+
+static void
+describe_file (GString *out, const char *path)
+{
+  struct stat st;
+
+  if (stat (path, &st) == 0)
+    g_string_append_printf (out, "%ju:%jd.%ld ", (uintmax_t) st.st_ino,
+                            (intmax_t) st.st_mtim.tv_sec, st.st_mtim.tv_nsec);
+}
+
+static char *
+describe_installation (SbDaemon *daemon)
+{
+  g_autofree char *program = sb_program_path ("sunabad");
+  g_autofree char *image = sb_part_path ("sunaba-worker.image");
+  GString *out = g_string_new (NULL);
+
+  describe_file (out, program);
+  describe_file (out, image);
+  for (guint i = 0; i < daemon->plugins->len; i++)
+    describe_file (out, sb_plugin_get_module_path (daemon->plugins->pdata[i]));
+
+  return g_string_free (out, FALSE);
+}
+
+gboolean
+sb_daemon_is_outdated (SbDaemon *daemon)
+{
+  g_autofree char *now = describe_installation (daemon);
+
+  return !g_str_equal (now, daemon->installation);
+}
+
+SbDaemon *
+sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
+{
+  g_autoptr (SbDaemon) daemon = g_new0 (SbDaemon, 1);
+  g_autofree char *config_path = sb_config_path ();
+  g_autofree char *database = sb_data_path ("sunaba.db");
+  g_autofree char *worker = sb_part_path ("sunaba-worker");
+  g_autofree char *image = sb_part_path ("sunaba-worker.image");
+  g_autofree char *plugins = sb_part_path ("plugins");
+
+  daemon->on_demand = on_demand;
+  daemon->bus = sb_bus_new ();
+  daemon->config = sb_config_new (config_path);
+  daemon->queue = sb_queue_new (daemon->config);
+  daemon->runs = g_hash_table_new (g_str_hash, g_str_equal);
+  daemon->sandboxes = g_hash_table_new (g_str_hash, g_str_equal);
+
+  /* The first workers start while the rest is set up. */
+  daemon->pool = sb_pool_new (sb_launcher_new (worker, image));
+
+  daemon->store = sb_store_open (database, error);
+  if (daemon->store == NULL || !sb_history_interrupt_unfinished (daemon->store, error))
+    return NULL;
+
+  sb_methods_register (daemon);
+  daemon->plugins = sb_plugins_find (daemon->bus, daemon->config, plugins);
+  daemon->installation = describe_installation (daemon);
+
+  daemon->server = sb_server_new (daemon, data_folder_fd, error);
+  return daemon->server != NULL ? g_steal_pointer (&daemon) : NULL;
+}
+
+static gboolean
+on_signal (gpointer user_data)
+{
+  SbDaemon *daemon = user_data;
+
+  daemon->stopping = TRUE;
+  return G_SOURCE_CONTINUE;
+}
+
+void
+sb_daemon_run (SbDaemon *daemon)
+{
+  guint terminate = g_unix_signal_add (SIGTERM, on_signal, daemon);
+  guint interrupt = g_unix_signal_add (SIGINT, on_signal, daemon);
+
+  /* Starts the idle timer, in case the client that started us never comes. */
+  sb_daemon_hold (daemon);
+  sb_daemon_release (daemon);
+
+  while (!daemon->stopping)
+    g_main_context_iteration (NULL, TRUE);
+
+  g_source_remove (terminate);
+  g_source_remove (interrupt);
+}
+
+static void
+on_wind_down_timeout (gpointer user_data)
+{
+  guint *timer = user_data;
+
+  *timer = 0;
+}
+
+/* Lets the calls that were cancelled end. */
+static void
+wind_down (SbDaemon *daemon)
+{
+  guint timer = g_timeout_add_once (WIND_DOWN_MS, on_wind_down_timeout, &timer);
+
+  while (sb_bus_count_calls (daemon->bus) > 0 && timer != 0)
+    g_main_context_iteration (NULL, TRUE);
+
+  sb_clear_source (&timer);
+}
+
+void
+sb_daemon_free (SbDaemon *daemon)
+{
+  /* The runs go first, so that clients still get their replies. */
+  sb_runs_interrupt (daemon);
+  g_clear_pointer (&daemon->server, sb_server_free);
+  wind_down (daemon);
+
+  sb_clear_source (&daemon->idle_timer);
+  g_hash_table_unref (daemon->sandboxes);
+  g_hash_table_unref (daemon->runs);
+  g_clear_pointer (&daemon->store, sb_store_free);
+  g_clear_pointer (&daemon->plugins, g_ptr_array_unref);
+  sb_pool_free (daemon->pool);
+  sb_queue_free (daemon->queue);
+  sb_config_free (daemon->config);
+  sb_bus_free (daemon->bus);
+  g_free (daemon->installation);
+  g_free (daemon);
+}

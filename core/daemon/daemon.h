@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The daemon's parts, and its life from start to exit. */
+
+#pragma once
+
+#include "daemon/bus.h"
+#include "daemon/config.h"
+#include "daemon/queue.h"
+#include "daemon/store.h"
+#include "sandbox/pool.h"
+
+typedef struct SbServer SbServer;
+
+typedef struct
+{
+  SbBus *bus;
+  SbConfig *config;
+  SbStore *store;
+  SbPool *pool;
+  SbQueue *queue;
+  SbServer *server;
+  GPtrArray *plugins;    /* of SbPlugin */
+  GHashTable *runs;      /* task id → SbRun, until it ends */
+  GHashTable *sandboxes; /* "CALLER/sandboxId" → SbNamedSandbox */
+
+  gboolean on_demand;
+  gboolean stopping;
+  guint n_holds;
+  guint idle_timer;
+  char *installation; /* tells when our files have been replaced */
+} SbDaemon;
+
+/* Listens when it returns. A daemon started @on_demand exits when idle. */
+SbDaemon *sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error);
+
+/* Returns after daemon.stop, a signal, or idleness. */
+void sb_daemon_run (SbDaemon *daemon);
+
+/* Interrupts the runs that are left. */
+void sb_daemon_free (SbDaemon *daemon);
+
+/* The daemon is idle while nothing holds it. */
+void sb_daemon_hold (SbDaemon *daemon);
+void sb_daemon_release (SbDaemon *daemon);
+
+/* Whether an upgrade has replaced the files that this process started from. */
+gboolean sb_daemon_is_outdated (SbDaemon *daemon);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbDaemon, sb_daemon_free)

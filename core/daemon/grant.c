@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/grant.h"
+
+#include "base/error.h"
+#include "base/hosts.h"
+#include "base/json-writer.h"
+
+static GStrv
+normalize_domains (SbJson entries, GError **error)
+{
+  g_auto (GStrv) domains = sb_json_to_strv (entries);
+
+  for (char **domain = domains; *domain != NULL; domain++)
+    {
+      g_autoptr (GError) problem = NULL;
+      char *pattern = sb_host_pattern_normalize (*domain, &problem);
+
+      if (pattern == NULL)
+        {
+          sb_fail (error, SB_ERROR_INVALID_TOOL, "In metadata.domainsAllowed, %s.",
+                   problem->message);
+          return NULL;
+        }
+
+      g_free (*domain);
+      *domain = pattern;
+    }
+
+  return g_steal_pointer (&domains);
+}
+
+SbGrant *
+sb_grant_new (SbJson metadata, GError **error)
+{
+  g_auto (GStrv) domains = NULL;
+  SbJson network, entries, reads, writes;
+  SbGrant *grant;
+
+  sb_json_unpack (metadata, "networkEnabled", &network, "domainsAllowed", &entries, "fsEnabled",
+                  &reads, "fsWriteEnabled", &writes, NULL);
+  domains = normalize_domains (entries, error);
+  if (domains == NULL)
+    return NULL;
+
+  grant = g_rc_box_new0 (SbGrant);
+  grant->network = sb_json_is_true (network);
+  grant->domains = grant->network ? g_steal_pointer (&domains) : g_new0 (char *, 1);
+  grant->writes_files = sb_json_is_true (writes);
+  grant->reads_files = sb_json_is_true (reads) || grant->writes_files;
+  return grant;
+}
+
+SbGrant *
+sb_grant_ref (SbGrant *grant)
+{
+  return g_rc_box_acquire (grant);
+}
+
+static void
+grant_clear (gpointer data)
+{
+  SbGrant *grant = data;
+
+  g_strfreev (grant->domains);
+}
+
+void
+sb_grant_unref (SbGrant *grant)
+{
+  g_rc_box_release_full (grant, grant_clear);
+}
+
+char *
+sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted)
+{
+  if (wanted->network && !grant->network)
+    return g_strdup ("networkEnabled");
+  if (wanted->writes_files && !grant->writes_files)
+    return g_strdup ("fsWriteEnabled");
+  if (wanted->reads_files && !grant->reads_files)
+    return g_strdup ("fsEnabled");
+
+  for (char **domain = wanted->domains; *domain != NULL; domain++)
+    if (!sb_host_patterns_cover ((const char *const *) grant->domains, *domain))
+      return g_strdup_printf ("the domain \"%s\"", *domain);
+
+  return NULL;
+}
+
+void
+sb_grant_write (const SbGrant *grant, GString *out, const char *key)
+{
+  sb_json_open (out, key, '{');
+  sb_json_add_boolean (out, "networkEnabled", grant->network);
+  sb_json_add_strv (out, "domainsAllowed", (const char *const *) grant->domains);
+  sb_json_add_boolean (out, "fsEnabled", grant->reads_files);
+  sb_json_add_boolean (out, "fsWriteEnabled", grant->writes_files);
+  sb_json_close (out, '}');
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What a session may reach. It never changes once made. */
+
+#pragma once
+
+#include "base/json.h"
+
+typedef struct
+{
+  gboolean network;
+  GStrv domains; /* normalized; empty without network */
+  gboolean reads_files;
+  gboolean writes_files;
+} SbGrant;
+
+/* From a tool's metadata, whose types have been checked. */
+SbGrant *sb_grant_new (SbJson metadata, GError **error);
+SbGrant *sb_grant_ref (SbGrant *grant);
+void sb_grant_unref (SbGrant *grant);
+
+/* Names one thing that @wanted has and @grant lacks, or returns NULL. */
+char *sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted);
+
+/* Writes the permissions under the names that metadata gives them. */
+void sb_grant_write (const SbGrant *grant, GString *out, const char *key);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbGrant, sb_grant_unref)

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/metadata.h"
+
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/schema.h"
+#include "daemon/resources.h"
+#include "daemon/spelling.h"
+
+SbLimits
+sb_limits_default (void)
+{
+  return (SbLimits){ .timeout_ms = 300000, .memory_mb = 256, .cpu_percent = 95 };
+}
+
+/* A misspelled key would silently leave a limit or a permission at its default. */
+static gboolean
+check_spelling (SbJson known_keys, SbJson metadata, GError **error)
+{
+  SbJson key, known, value;
+
+  for (SbJsonIter keys = sb_json_iter (metadata); sb_json_next (&keys, &key, &value);)
+    {
+      g_autofree char *written = sb_json_to_string (key);
+
+      if (sb_json_get (known_keys, written).text != NULL)
+        continue;
+
+      for (SbJsonIter iter = sb_json_iter (known_keys); sb_json_next (&iter, &known, &value);)
+        {
+          g_autofree char *meant = sb_json_to_string (known);
+
+          if (sb_is_near_miss (written, meant))
+            return sb_fail (error, SB_ERROR_INVALID_TOOL, "metadata.%s is misspelled. Write %s.",
+                            written, meant);
+        }
+    }
+
+  return TRUE;
+}
+
+static gboolean
+check_name (SbJson json, GError **error)
+{
+  g_autofree char *name = sb_json_to_string (json);
+
+  if (name != NULL && strspn (name, "abcdefghijklmnopqrstuvwxyz0123456789_") != strlen (name))
+    return sb_fail (error, SB_ERROR_INVALID_TOOL,
+                    "metadata.name \"%s\" may hold only lowercase letters, digits and underscores.",
+                    name);
+
+  return TRUE;
+}
+
+static gboolean
+check_plugins (SbJson metadata, const char *assumed_type, GError **error)
+{
+  g_auto (GStrv) wanted = sb_json_to_strv (sb_json_get (metadata, "capabilities"));
+  g_autofree char *own_type = sb_json_get_string (metadata, "type");
+  const char *type = own_type != NULL ? own_type : assumed_type;
+
+  if (type != NULL && !g_str_equal (type, "node"))
+    return sb_fail (error, SB_ERROR_INVALID_TOOL,
+                    "No installed plugin runs tools of type \"%s\". Use \"node\".", type);
+
+  for (char **id = wanted; *id != NULL; id++)
+    if (!g_str_equal (*id, "default"))
+      return sb_fail (error, SB_ERROR_INVALID_TOOL,
+                      "metadata.capabilities names \"%s\", but no such plugin is installed.", *id);
+
+  return TRUE;
+}
+
+static gboolean
+check (SbJson json, const char *type, GError **error)
+{
+  SbJson schema = sb_resource_json ("schemas/metadata.json");
+
+  if (json.length > SB_MAX_METADATA_BYTES || sb_json_exceeds_depth (json, SB_MAX_JSON_DEPTH))
+    return sb_fail (
+        error, SB_ERROR_TOO_LARGE,
+        "metadata may be at most %zu KB and %d levels deep. Keep data in a constant of its own.",
+        SB_MAX_METADATA_BYTES / SB_KIB, SB_MAX_JSON_DEPTH);
+
+  return sb_schema_check (schema, json, "metadata", SB_ERROR_INVALID_TOOL, error) &&
+         check_spelling (sb_json_get (schema, "properties"), json, error) &&
+         check_name (sb_json_get (json, "name"), error) && check_plugins (json, type, error);
+}
+
+SbMetadata *
+sb_metadata_new (SbJson json, const char *type, GError **error)
+{
+  SbLimits defaults = sb_limits_default ();
+  SbJson name, timeout, memory, cpu, concurrency;
+  SbMetadata *metadata;
+  SbGrant *grant;
+
+  if (sb_json_type (json) == SB_JSON_NULL)
+    json = sb_json_of ("{}");
+  if (!check (json, type, error) || (grant = sb_grant_new (json, error)) == NULL)
+    return NULL;
+
+  sb_json_unpack (json, "name", &name, "defaultTimeout", &timeout, "memoryLimit", &memory,
+                  "cpuThreshold", &cpu, "concurrency", &concurrency, NULL);
+
+  metadata = g_new0 (SbMetadata, 1);
+  metadata->json = sb_json_dup (json);
+  metadata->name = sb_json_to_string (name);
+  metadata->grant = grant;
+  metadata->limits.timeout_ms = sb_json_to_int (timeout, defaults.timeout_ms);
+  metadata->limits.memory_mb = sb_json_to_int (memory, defaults.memory_mb);
+  metadata->limits.cpu_percent = sb_json_to_int (cpu, defaults.cpu_percent);
+  metadata->sets_memory = memory.text != NULL;
+  metadata->concurrency = MIN (sb_json_to_int (concurrency, 0), G_MAXINT);
+  return metadata;
+}
+
+void
+sb_metadata_free (SbMetadata *metadata)
+{
+  sb_grant_unref (metadata->grant);
+  g_free (metadata->name);
+  g_free (metadata->json);
+  g_free (metadata);
+}

@@ -1,0 +1,278 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The methods that start runs, wait for them, and list them. */
+
+#include "base/bounds.h"
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "daemon/history.h"
+#include "daemon/methods.h"
+#include "daemon/run.h"
+#include "daemon/tools.h"
+
+/* A tool with a timeout up to SHORT_TOOL_MS is waited for, though not as long
+ * as that, since clients give up at 60 s. Any other becomes a task sooner. */
+#define SHORT_TOOL_MS 60000
+#define WAIT_FOR_SHORT_MS 55000
+#define WAIT_FOR_LONG_MS 10000
+#define WAIT_FOR_TASK_MS 45000
+
+#define PAGE_TASKS 20
+
+/* A call that waits for a run. */
+typedef struct
+{
+  SbCall *call;
+  SbRun *run;
+  SbRunWatcher watcher;
+  guint timer;
+  gboolean started_run;
+  gboolean may_wait_longer;
+} Waiter;
+
+static void
+write_task (const SbTask *task, gpointer out)
+{
+  sb_task_write (task, out);
+}
+
+static void
+on_run_event (const char *name, SbJson event, gpointer user_data)
+{
+  Waiter *waiter = user_data;
+  sunaba_message message = sb_message (event, -1);
+
+  sb_call_emit (waiter->call, name, &message);
+}
+
+static void
+answer (SbJson task, gpointer user_data)
+{
+  g_autofree Waiter *waiter = user_data;
+
+  sb_clear_source (&waiter->timer);
+  sb_call_return (waiter->call, task);
+}
+
+static void
+answer_pending (Waiter *waiter)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+  SbTask task = sb_run_get_task (waiter->run);
+
+  sb_run_unwatch (waiter->run, &waiter->watcher);
+  if (waiter->started_run)
+    sb_run_detach (waiter->run);
+
+  sb_task_write (&task, out);
+  answer (sb_json_of_string (out), waiter);
+}
+
+static void
+on_wait_over (gpointer user_data)
+{
+  Waiter *waiter = user_data;
+
+  waiter->timer = 0;
+
+  /* Decided only now, because a one-off script's timeout is not known at first. */
+  if (waiter->may_wait_longer && sb_run_get_timeout_ms (waiter->run) <= SHORT_TOOL_MS)
+    waiter->timer = g_timeout_add_once (WAIT_FOR_SHORT_MS - WAIT_FOR_LONG_MS, on_wait_over, waiter);
+  waiter->may_wait_longer = FALSE;
+
+  if (waiter->timer == 0)
+    answer_pending (waiter);
+}
+
+/* A run outlives a client that goes away, but not one that says stop. */
+static void
+on_wait_cancelled (void *user_data)
+{
+  Waiter *waiter = user_data;
+
+  if (waiter->started_run && !sb_call_is_abandoned (waiter->call))
+    sb_run_cancel (waiter->run);
+  else
+    answer_pending (waiter);
+}
+
+static void
+wait_for (SbRun *run, SbCall *call, SbJson wait_param, gboolean started_run)
+{
+  gint64 wait_ms = sb_json_to_int (wait_param, started_run ? WAIT_FOR_LONG_MS : WAIT_FOR_TASK_MS);
+  Waiter *waiter = g_new (Waiter, 1);
+
+  *waiter = (Waiter){
+    .call = call,
+    .run = run,
+    .watcher = { on_run_event, answer, waiter },
+    .started_run = started_run,
+    .may_wait_longer = started_run && wait_param.text == NULL,
+  };
+
+  if (wait_ms == 0)
+    {
+      answer_pending (waiter);
+      return;
+    }
+
+  waiter->timer = g_timeout_add_once (MIN (wait_ms, G_MAXUINT), on_wait_over, waiter);
+  sb_run_watch (run, &waiter->watcher);
+  sb_call_on_cancel (call, on_wait_cancelled, waiter);
+}
+
+static gboolean
+submit (SbDaemon *daemon, SbCall *call, SbRunRequest *request, SbJson arguments, SbJson wait,
+        GError **error)
+{
+  g_autoptr (GBytes) kept = sb_call_keep (call, arguments);
+  SbRun *run;
+
+  request->caller = sb_call_get_caller (call);
+  request->arguments = kept;
+  run = sb_run_submit (daemon, request, error);
+  if (run != NULL)
+    wait_for (run, call, wait, TRUE);
+
+  return run != NULL;
+}
+
+static gboolean
+start_tool (SbDaemon *daemon, SbCall *call, SbJson params, gboolean background, GError **error)
+{
+  g_autofree char *name = NULL;
+  g_autofree char *metadata = NULL;
+  g_autoptr (GBytes) source = NULL;
+  SbJson name_param, arguments, wait;
+  SbQuery *query;
+  SbTool tool;
+
+  sb_json_unpack (params, "name", &name_param, "arguments", &arguments, "waitMs", &wait, NULL);
+  name = sb_json_to_string (name_param);
+  query = sb_tools_find (daemon->store, name, &tool, error);
+  if (query == NULL)
+    return FALSE;
+
+  /* The run keeps this version, whatever is installed while it waits. */
+  source = g_bytes_new (tool.source.text, tool.source.length);
+  metadata = sb_json_dup (tool.metadata);
+  sb_query_reset (query);
+
+  return submit (daemon, call,
+                 &(SbRunRequest){ .source = source,
+                                  .metadata = sb_json_of (metadata),
+                                  .version = tool.version,
+                                  .background = background },
+                 arguments, wait, error);
+}
+
+gboolean
+sb_method_runs_start (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  return start_tool (daemon, call, params, FALSE, error);
+}
+
+gboolean
+sb_method_runs_enqueue (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  return start_tool (daemon, call, params, TRUE, error);
+}
+
+gboolean
+sb_method_runs_eval (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *type = NULL;
+  g_autofree char *sandbox_id = NULL;
+  g_autoptr (GBytes) source = NULL;
+  SbJson type_param, content, sandbox_param, arguments, wait;
+
+  sb_json_unpack (params, "type", &type_param, "content", &content, "sandboxId", &sandbox_param,
+                  "arguments", &arguments, "waitMs", &wait, NULL);
+  type = sb_json_to_string (type_param);
+  sandbox_id = sb_json_string_length (sandbox_param) > 0 ? sb_json_to_string (sandbox_param) : NULL;
+  source = sb_call_keep (call, content);
+  return submit (daemon, call,
+                 &(SbRunRequest){ .source = source, .type = type, .sandbox_id = sandbox_id },
+                 arguments, wait, error);
+}
+
+gboolean
+sb_method_tasks_wait (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *id = sb_json_get_string (params, "taskId");
+  g_autoptr (GString) out = g_string_new (NULL);
+  SbRun *run = g_hash_table_lookup (daemon->runs, id);
+
+  if (run != NULL)
+    wait_for (run, call, sb_json_get (params, "waitMs"), FALSE);
+  else if (sb_history_find (daemon->store, id, TRUE, write_task, out, error))
+    sb_call_return (call, sb_json_of_string (out));
+  else
+    return FALSE;
+
+  return TRUE;
+}
+
+typedef struct
+{
+  SbDaemon *daemon;
+  GString *out;
+} Listing;
+
+/* The database knows of a run under way only that it exists. */
+static void
+list_task (const SbTask *stored, gpointer user_data)
+{
+  Listing *listing = user_data;
+  SbRun *run = g_hash_table_lookup (listing->daemon->runs, stored->id);
+  SbTask task = run != NULL ? sb_run_get_task (run) : *stored;
+
+  sb_task_write (&task, listing->out);
+}
+
+gboolean
+sb_method_tasks_list (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *id = sb_json_get_string (params, "taskId");
+  g_autofree char *tool = sb_json_get_string (params, "name");
+  g_autofree char *cursor = sb_json_get_string (params, "cursor");
+  gint64 limit = sb_json_to_int (sb_json_get (params, "limit"), PAGE_TASKS);
+  Listing listing = { daemon, out };
+  gint64 position = G_MAXINT64;
+
+  if (cursor != NULL && *cursor != '\0' &&
+      !g_ascii_string_to_signed (cursor, 10, 1, G_MAXINT64, &position, NULL))
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                    "cursor must be the nextCursor of an earlier reply.");
+
+  sb_json_open (out, "tasks", '[');
+  if (id != NULL
+          ? !sb_history_find (daemon->store, id, FALSE, list_task, &listing, error)
+          : !sb_history_list (daemon->store, tool, &position, limit, list_task, &listing, error))
+    return FALSE;
+  sb_json_close (out, ']');
+
+  if (id == NULL && position != 0)
+    g_string_append_printf (out, ",\"nextCursor\":\"%" G_GINT64_FORMAT "\"", position);
+  return TRUE;
+}
+
+static void
+write_status (const SbTask *task, gpointer out)
+{
+  sb_json_add_string (out, "taskId", task->id);
+  sb_json_add_string (out, "status", task->status);
+}
+
+gboolean
+sb_method_tasks_cancel (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *id = sb_json_get_string (params, "taskId");
+  SbRun *run = g_hash_table_lookup (daemon->runs, id);
+
+  if (run != NULL)
+    sb_run_cancel (run);
+
+  return sb_history_find (daemon->store, id, FALSE, write_status, out, error);
+}

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/methods.h"
+
+#include "base/json-writer.h"
+#include "daemon/resources.h"
+
+static const struct
+{
+  const char *name;
+  SbQuickMethod *quick;
+  SbSlowMethod *slow;
+} methods[] = {
+  { "bus.describe", .quick = sb_method_bus_describe },
+  { "config.get", .quick = sb_method_config_get },
+  { "config.list", .quick = sb_method_config_list },
+  { "config.set", .quick = sb_method_config_set },
+  { "daemon.hello", .quick = sb_method_daemon_hello },
+  { "daemon.stop", .quick = sb_method_daemon_stop },
+  { "guide.get", .quick = sb_method_guide_get },
+  { "runs.enqueue", .slow = sb_method_runs_enqueue },
+  { "runs.eval", .slow = sb_method_runs_eval },
+  { "runs.start", .slow = sb_method_runs_start },
+  { "tasks.cancel", .quick = sb_method_tasks_cancel },
+  { "tasks.list", .quick = sb_method_tasks_list },
+  { "tasks.wait", .slow = sb_method_tasks_wait },
+  { "tools.get", .quick = sb_method_tools_get },
+  { "tools.install", .slow = sb_method_tools_install },
+  { "tools.list", .quick = sb_method_tools_list },
+  { "tools.rollback", .quick = sb_method_tools_rollback },
+  { "tools.uninstall", .quick = sb_method_tools_uninstall },
+};
+
+static gboolean
+answer_now (SbQuickMethod *method, SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autoptr (GString) out = sb_json_new ('{');
+
+  if (!method (daemon, call, params, out, error))
+    return FALSE;
+
+  sb_json_close (out, '}');
+  sb_call_return (call, sb_json_of_string (out));
+  return TRUE;
+}
+
+static void
+invoke (SbCall *call, SbJson params, gpointer daemon)
+{
+  g_autoptr (GError) error = NULL;
+  gsize i = 0;
+
+  while (!g_str_equal (methods[i].name, sb_call_get_method (call)))
+    {
+      i++;
+      g_assert (i < G_N_ELEMENTS (methods));
+    }
+
+  if (methods[i].slow != NULL ? !methods[i].slow (daemon, call, params, &error)
+                              : !answer_now (methods[i].quick, daemon, call, params, &error))
+    sb_call_return_error (call, error);
+}
+
+void
+sb_methods_register (SbDaemon *daemon)
+{
+  SbJson descriptions, keys, entry;
+
+  sb_json_unpack (sb_resource_json ("manifest.json"), "methods", &descriptions, "config", &keys,
+                  NULL);
+  for (SbJsonIter iter = sb_json_iter (descriptions); sb_json_next (&iter, NULL, &entry);)
+    sb_bus_add_method (daemon->bus, entry, invoke, daemon, NULL);
+  for (SbJsonIter iter = sb_json_iter (keys); sb_json_next (&iter, NULL, &entry);)
+    sb_config_declare (daemon->config, entry);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Puts the calls that arrive on a channel on the bus, and sends the answers back. */
+
+#pragma once
+
+#include "base/channel.h"
+#include "daemon/bus.h"
+
+typedef struct SbPeer SbPeer;
+
+/* Borrows @channel. */
+SbPeer *sb_peer_new (SbBus *bus, SbChannel *channel);
+
+/* Abandons the calls that are open. */
+void sb_peer_free (SbPeer *peer);
+
+/* Acts on a call or a cancellation, and ignores other frames. */
+void sb_peer_handle (SbPeer *peer, const SbFrame *frame, SbCaller *caller);
+
+/* Answers each open call with @error, and abandons it. */
+void sb_peer_fail_calls (SbPeer *peer, const sunaba_error *error);

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Decides when work that needs a sandbox may start.
+ *
+ * There are two lanes with the same number of places: one for work that a
+ * client waits for, and one for the background. So long runs never keep a
+ * short call waiting. */
+
+#pragma once
+
+#include "daemon/config.h"
+
+typedef struct SbQueue SbQueue;
+
+/* Lives in its owner, who fills in the first part. */
+typedef struct
+{
+  void (*start) (gpointer user_data);
+  gpointer user_data;
+  gboolean background;
+  guint memory_mb;
+  gsize argument_bytes;
+
+  /* At most group_limit of a group run at once, and they start in order. */
+  const char *group;
+  guint group_limit;
+
+  GQueue *list;
+  GList link;
+} SbTicket;
+
+/* Borrows @config, which gives the number of places. */
+SbQueue *sb_queue_new (SbConfig *config);
+void sb_queue_free (SbQueue *queue);
+
+/* Fails with SB_ERROR_BUSY when too much is waiting. */
+gboolean sb_queue_check_room (SbQueue *queue, gsize argument_bytes, GError **error);
+
+/* start() runs from the main loop. */
+void sb_queue_enter (SbQueue *queue, SbTicket *ticket);
+
+/* Does nothing for a ticket that is not in the queue. */
+void sb_queue_leave (SbQueue *queue, SbTicket *ticket);
+
+void sb_queue_move_to_background (SbQueue *queue, SbTicket *ticket);
+
+/* Whether nothing runs or waits. */
+gboolean sb_queue_is_empty (SbQueue *queue);

@@ -1,0 +1,11 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/sunaba">
+    <file>manifest.json</file>
+    <file>schemas/manifest.json</file>
+    <file>schemas/metadata.json</file>
+    <file>schemas/result.json</file>
+    <file>guide/main.md</file>
+    <file>guide/node.md</file>
+  </gresource>
+</gresources>

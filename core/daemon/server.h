@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The daemon's socket, and the frontends that are connected to it. */
+
+#pragma once
+
+#include "daemon/daemon.h"
+
+/* The caller must hold the data folder's lock. */
+SbServer *sb_server_new (SbDaemon *daemon, int data_folder_fd, GError **error);
+
+/* Removes the socket, and tells each client that its calls were interrupted. */
+void sb_server_free (SbServer *server);

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/store.h"
+
+#include "base/error.h"
+
+#define BUSY_TIMEOUT_MS 2000
+
+/* Entry N takes the schema from version N to N + 1. Never edit a released entry. */
+static const char *const migrations[] = {
+  "CREATE TABLE tool_versions ("
+  "  name TEXT NOT NULL,"
+  "  version INTEGER NOT NULL,"
+  "  installed_ms INTEGER NOT NULL,"
+  "  metadata TEXT NOT NULL,"
+  "  source TEXT NOT NULL," /* as a JSON string, the form in which it travels */
+  "  PRIMARY KEY (name, version));"
+  "CREATE TABLE tools ("
+  "  name TEXT PRIMARY KEY NOT NULL,"
+  "  version INTEGER NOT NULL);"
+  "CREATE TABLE tasks ("
+  "  seq INTEGER PRIMARY KEY,"
+  "  id TEXT NOT NULL UNIQUE,"
+  "  tool TEXT," /* NULL for a one-off script */
+  "  version INTEGER NOT NULL,"
+  "  caller TEXT NOT NULL,"
+  "  status TEXT NOT NULL,"
+  "  error_code TEXT,"
+  "  created_ms INTEGER NOT NULL,"
+  "  ended_ms INTEGER,"
+  "  new_sandbox TEXT,"
+  "  receipt TEXT,"
+  "  console TEXT," /* the large columns come last, so that listings skip them */
+  "  result TEXT);"
+  "CREATE INDEX tasks_by_tool ON tasks (tool);"
+  "CREATE INDEX tasks_unfinished ON tasks (seq) WHERE ended_ms IS NULL;",
+};
+
+struct SbStore
+{
+  sqlite3 *db;
+  GHashTable *statements; /* address of the SQL → sqlite3_stmt */
+};
+
+static gboolean
+fail (sqlite3 *db, GError **error)
+{
+  return sb_fail (error, SB_ERROR_INTERNAL, "Cannot use the database %s: %s.",
+                  sqlite3_db_filename (db, "main"), sqlite3_errmsg (db));
+}
+
+static gboolean
+execute (SbStore *store, const char *sql, GError **error)
+{
+  return sqlite3_exec (store->db, sql, NULL, NULL, NULL) == SQLITE_OK || fail (store->db, error);
+}
+
+static int
+read_version (void *version, int n_columns, char **values, char **names)
+{
+  *(guint64 *) version = g_ascii_strtoull (values[0], NULL, 10);
+  return 0;
+}
+
+static gboolean
+migrate (SbStore *store, GError **error)
+{
+  guint64 version = 0;
+
+  if (sqlite3_exec (store->db, "PRAGMA user_version", read_version, &version, NULL) != SQLITE_OK)
+    return fail (store->db, error);
+
+  if (version > G_N_ELEMENTS (migrations))
+    {
+      sqlite3_db_config (store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+      return sb_fail (error, SB_ERROR_INTERNAL,
+                      "%s was written by a newer Sunaba (schema %" G_GUINT64_FORMAT
+                      ", where this one knows %zu). Upgrade Sunaba; the file is unchanged.",
+                      sqlite3_db_filename (store->db, "main"), version, G_N_ELEMENTS (migrations));
+    }
+
+  /* auto_vacuum can only be chosen before the first table is made. */
+  if ((version == 0 && !execute (store, "PRAGMA auto_vacuum = INCREMENTAL", error)) ||
+      !execute (store,
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "PRAGMA journal_size_limit = 8388608",
+                error))
+    return FALSE;
+
+  for (; version < G_N_ELEMENTS (migrations); version++)
+    {
+      g_autofree char *sql = g_strdup_printf ("%s PRAGMA user_version = %" G_GUINT64_FORMAT,
+                                              migrations[version], version + 1);
+
+      if (!sb_store_begin (store, error) ||
+          !sb_store_end (store, execute (store, sql, error), error))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+static void
+finalize_statement (gpointer statement)
+{
+  sqlite3_finalize (statement);
+}
+
+SbStore *
+sb_store_open (const char *path, GError **error)
+{
+  g_autoptr (SbStore) store = g_new0 (SbStore, 1);
+
+  store->statements = g_hash_table_new_full (NULL, NULL, NULL, finalize_statement);
+  if (sqlite3_open (path, &store->db) != SQLITE_OK)
+    {
+      sb_fail (error, SB_ERROR_INTERNAL, "Cannot open the database %s: %s.", path,
+               sqlite3_errmsg (store->db));
+      return NULL;
+    }
+
+  sqlite3_busy_timeout (store->db, BUSY_TIMEOUT_MS);
+  return migrate (store, error) ? g_steal_pointer (&store) : NULL;
+}
+
+void
+sb_store_free (SbStore *store)
+{
+  g_hash_table_unref (store->statements);
+  sqlite3_close (store->db);
+  g_free (store);
+}
+
+static void
+bind_json (SbQuery *query, int index, SbJson json)
+{
+  sqlite3_bind_text64 (query, index, json.text, json.length, SQLITE_STATIC, SQLITE_UTF8);
+}
+
+/* A statement that cannot be prepared is NULL, and fails at its first step. */
+SbQuery *
+sb_store_query (SbStore *store, const char *sql, const char *types, ...)
+{
+  SbQuery *query = g_hash_table_lookup (store->statements, sql);
+  va_list args;
+
+  if (query == NULL)
+    {
+      if (sqlite3_prepare_v3 (store->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &query, NULL) !=
+          SQLITE_OK)
+        {
+          g_warning ("Cannot prepare a query: %s", sqlite3_errmsg (store->db));
+          return NULL;
+        }
+      g_hash_table_insert (store->statements, (gpointer) sql, query);
+    }
+
+  va_start (args, types);
+  for (int i = 0; types[i] != '\0'; i++)
+    if (types[i] == 's')
+      sqlite3_bind_text (query, i + 1, va_arg (args, const char *), -1, SQLITE_STATIC);
+    else if (types[i] == 'i')
+      sqlite3_bind_int64 (query, i + 1, va_arg (args, gint64));
+    else
+      bind_json (query, i + 1, va_arg (args, SbJson));
+  va_end (args);
+
+  return query;
+}
+
+/* Returns SQLITE_ROW or SQLITE_DONE, or sets @error. */
+static int
+step (SbQuery *query, GError **error)
+{
+  int result = query != NULL ? sqlite3_step (query) : SQLITE_MISUSE;
+
+  if (query == NULL)
+    sb_fail (error, SB_ERROR_INTERNAL, "Cannot read the database. See the daemon's log.");
+  else if (result != SQLITE_ROW && result != SQLITE_DONE)
+    fail (sqlite3_db_handle (query), error);
+
+  return result;
+}
+
+gboolean
+sb_query_step (SbQuery *query, GError **error)
+{
+  return step (query, error) == SQLITE_ROW;
+}
+
+gboolean
+sb_query_run (SbQuery *query, GError **error)
+{
+  g_autoptr (SbQuery) running = query;
+
+  return step (running, error) == SQLITE_DONE;
+}
+
+void
+sb_query_reset (SbQuery *query)
+{
+  sqlite3_reset (query);
+  sqlite3_clear_bindings (query);
+}
+
+const char *
+sb_query_string (SbQuery *query, int column)
+{
+  return (const char *) sqlite3_column_text (query, column);
+}
+
+SbJson
+sb_query_json (SbQuery *query, int column)
+{
+  const char *text = sb_query_string (query, column);
+
+  return sb_json_view (text, sqlite3_column_bytes (query, column));
+}
+
+gboolean
+sb_store_begin (SbStore *store, GError **error)
+{
+  return execute (store, "PRAGMA synchronous = FULL; BEGIN IMMEDIATE", error);
+}
+
+gboolean
+sb_store_end (SbStore *store, gboolean ok, GError **error)
+{
+  ok = ok && execute (store, "COMMIT", error);
+  if (!ok)
+    execute (store, "ROLLBACK", NULL);
+
+  execute (store, "PRAGMA synchronous = NORMAL", NULL);
+  return ok;
+}

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/task.h"
+
+#include <time.h>
+
+#include "base/error.h"
+#include "base/json-writer.h"
+
+void
+sb_json_add_time (GString *out, const char *key, gint64 unix_ms)
+{
+  time_t seconds = unix_ms / 1000;
+  g_autofree char *text = NULL;
+  char date[32];
+  struct tm utc;
+
+  if (unix_ms == 0 || strftime (date, sizeof date, "%FT%T", gmtime_r (&seconds, &utc)) == 0)
+    return;
+
+  text = g_strdup_printf ("%s.%03dZ", date, (int) (unix_ms % 1000));
+  sb_json_add_string (out, key, text);
+}
+
+void
+sb_task_write (const SbTask *task, GString *out)
+{
+  sb_json_open (out, NULL, '{');
+  sb_json_add_string (out, "taskId", task->id);
+  sb_json_add_string (out, "status", task->status);
+  sb_json_add_string (out, "errorCode", task->error_code);
+  sb_json_add_string (out, "name", task->tool);
+  if (task->tool != NULL)
+    sb_json_add_int (out, "version", task->version);
+  sb_json_add_string (out, "caller", task->caller);
+  sb_json_add_time (out, "createdAt", task->created_ms);
+  sb_json_add_time (out, "endedAt", task->ended_ms);
+  sb_json_add_string (out, "newSandbox", task->new_sandbox);
+  sb_json_add (out, "progress", task->progress);
+  sb_json_add (out, "receipt", task->receipt);
+  sb_json_add (out, "console", task->console);
+  sb_json_add (out, "result", task->result);
+  sb_json_close (out, '}');
+}
+
+GString *
+sb_task_error_result (const GError *error)
+{
+  g_autofree char *text = g_strdup_printf ("%s: %s", sb_error_code (error), error->message);
+  g_autofree char *block = sb_json_object ("type", "text", "text", text, NULL);
+  GString *result = g_string_new (NULL);
+
+  g_string_printf (result, "{\"content\":[%s],\"isError\":true}", block);
+  return result;
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A task: a run as callers see it, whether it is under way or in the history. */
+
+#pragma once
+
+#include "base/json.h"
+
+/* Borrows everything. What is not known yet is NULL, absent or 0. */
+typedef struct
+{
+  const char *id;
+  const char *tool; /* NULL for a one-off script */
+  gint64 version;
+  const char *caller;
+  const char *status;     /* queued, running; completed, failed, cancelled, interrupted */
+  const char *error_code; /* NULL also when the tool itself returned isError */
+  gint64 created_ms;
+  gint64 ended_ms;
+  const char *new_sandbox; /* the sandboxId, if the run began it */
+  SbJson progress;
+  SbJson receipt;
+  SbJson console; /* a string */
+  SbJson result;
+} SbTask;
+
+void sb_task_write (const SbTask *task, GString *out);
+
+/* Adds a time in RFC 3339 form, unless it is 0. */
+void sb_json_add_time (GString *out, const char *key, gint64 unix_ms);
+
+/* The result that stands for an error. */
+GString *sb_task_error_result (const GError *error);

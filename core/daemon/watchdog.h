@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Watches one script's time, processor use and memory from outside. */
+
+#pragma once
+
+#include "daemon/metadata.h"
+#include "sandbox/worker.h"
+
+typedef struct SbWatchdog SbWatchdog;
+
+/* Must free the watchdog. */
+typedef void (*SbWatchdogFunc) (const GError *breach, gpointer user_data);
+
+/* The clock starts now. It stands still while the machine sleeps. */
+SbWatchdog *sb_watchdog_new (SbWorker *worker, guint cpu_window_s, SbWatchdogFunc func,
+                             gpointer user_data);
+void sb_watchdog_free (SbWatchdog *watchdog);
+
+/* The timeout still counts from the start. */
+void sb_watchdog_set_limits (SbWatchdog *watchdog, const SbLimits *limits);

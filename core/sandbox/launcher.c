@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "sandbox/launcher.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "sandbox/syscalls.h"
+#include "worker/protocol.h"
+
+#define PROGRAM_INSIDE "/sunaba-worker"
+
+/* The descriptors that only bubblewrap uses follow the worker's. */
+#define START_FILTER_FD 6
+#define INFO_FD 7
+#define N_FDS 8
+G_STATIC_ASSERT (START_FILTER_FD == SB_WORKER_FILTER_FD + 1);
+
+struct SbLauncher
+{
+  char *program;
+  char *image;
+  GBytes *start_filter;
+  GBytes *run_filter;
+};
+
+/* clang-format off */
+static const char *const isolation[] = {
+  /* No network, and no view of other processes. --unshare-all alone would go
+   * on without a user namespace. */
+  "--unshare-all", "--unshare-user", "--disable-userns",
+
+  /* Nobody in particular, also when the daemon is root. */
+  "--uid", "65534", "--gid", "65534", "--cap-drop", "ALL", "--hostname", "sunaba",
+
+  /* No terminal to type into, and no life after the daemon. */
+  "--new-session", "--die-with-parent",
+
+  /* The worker is the only process, so the pid that we are told is the one to limit. */
+  "--as-pid-1", "--info-fd", G_STRINGIFY (INFO_FD),
+
+  "--seccomp", G_STRINGIFY (START_FILTER_FD),
+  "--clearenv", "--chdir", "/",
+  "--ro-bind-try", "/etc/ld.so.cache", "/etc/ld.so.cache",
+  NULL,
+};
+/* clang-format on */
+
+static const char *const library_folders[] = { "/usr/lib", "/usr/lib64", "/lib", "/lib64" };
+
+SbLauncher *
+sb_launcher_new (const char *program, const char *image)
+{
+  SbLauncher *launcher = g_new0 (SbLauncher, 1);
+
+  launcher->program = g_strdup (program);
+  launcher->image = g_strdup (image);
+  return launcher;
+}
+
+void
+sb_launcher_free (SbLauncher *launcher)
+{
+  g_clear_pointer (&launcher->start_filter, g_bytes_unref);
+  g_clear_pointer (&launcher->run_filter, g_bytes_unref);
+  g_free (launcher->program);
+  g_free (launcher->image);
+  g_free (launcher);
+}
+
+static GStrv
+build_command (SbLauncher *launcher)
+{
+  g_autoptr (GStrvBuilder) args = g_strv_builder_new ();
+  g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
+
+  g_strv_builder_add (args, "bwrap");
+  g_strv_builder_addv (args, (const char **) isolation);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (library_folders); i++)
+    {
+      const char *folder = library_folders[i];
+      g_autofree char *target = g_file_read_link (folder, NULL);
+
+      if (target != NULL)
+        g_strv_builder_add_many (args, "--symlink", target, folder, NULL);
+      else
+        g_strv_builder_add_many (args, "--ro-bind-try", folder, folder, NULL);
+    }
+
+  /* The engine has its own zone rules, and needs only the name. */
+  g_strv_builder_add_many (args, "--setenv", "TZ", g_time_zone_get_identifier (zone), NULL);
+
+  /* The root is a tmpfs, which would be memory outside the limit. */
+  g_strv_builder_add_many (args, "--ro-bind", launcher->program, PROGRAM_INSIDE, "--remount-ro",
+                           "/", "--", PROGRAM_INSIDE, NULL);
+  return g_strv_builder_end (args);
+}
+
+/* Each sandbox gets its own copy, so that none can change another's filter. */
+static int
+copy_to_memfd (GBytes *bytes)
+{
+  g_autofd int fd = memfd_create ("filter", MFD_CLOEXEC);
+  gsize size;
+  gconstpointer data = g_bytes_get_data (bytes, &size);
+
+  return fd >= 0 && pwrite (fd, data, size, 0) == (gssize) size ? g_steal_fd (&fd) : -1;
+}
+
+/* Starts @argv with no environment, and with @fds as its only descriptors.
+ * posix_spawn() spares the daemon a fork(), after which each of its pages
+ * would fault on the next write. Returns 0 or an errno. */
+static int
+spawn (char **argv, const int fds[N_FDS], GPid *pid)
+{
+  char *no_environment[] = { NULL };
+  posix_spawn_file_actions_t actions;
+  posix_spawnattr_t attributes;
+  int spare = N_FDS;
+  int result;
+
+  /* Going by way of spare numbers keeps one dup2() from undoing another. */
+  for (int i = 0; i < N_FDS; i++)
+    spare = MAX (spare, fds[i] + 1);
+
+  posix_spawn_file_actions_init (&actions);
+  for (int i = 0; i < N_FDS; i++)
+    posix_spawn_file_actions_adddup2 (&actions, fds[i], spare + i);
+  for (int i = 0; i < N_FDS; i++)
+    posix_spawn_file_actions_adddup2 (&actions, spare + i, i);
+  posix_spawn_file_actions_addclosefrom_np (&actions, N_FDS);
+
+  /* Ctrl-C at a daemon in the foreground is for the daemon to act on. */
+  posix_spawnattr_init (&attributes);
+  posix_spawnattr_setflags (&attributes, POSIX_SPAWN_SETPGROUP);
+
+  result = posix_spawnp (pid, argv[0], &actions, &attributes, argv, no_environment);
+  posix_spawnattr_destroy (&attributes);
+  posix_spawn_file_actions_destroy (&actions);
+  return result;
+}
+
+static gboolean
+open_pipe (int *read_end, int *write_end)
+{
+  int ends[2];
+
+  if (pipe2 (ends, O_CLOEXEC | O_NONBLOCK) < 0)
+    return FALSE;
+
+  *read_end = ends[0];
+  *write_end = ends[1];
+  return TRUE;
+}
+
+static gboolean
+open_socket_pair (int *ours, int *theirs)
+{
+  int ends[2];
+
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+    return FALSE;
+
+  *ours = ends[0];
+  *theirs = ends[1];
+  return TRUE;
+}
+
+static gboolean
+compile_filters (SbLauncher *launcher, GError **error)
+{
+  if (launcher->start_filter == NULL)
+    launcher->start_filter = sb_seccomp_compile (SB_FILTER_START, error);
+  if (launcher->start_filter != NULL && launcher->run_filter == NULL)
+    launcher->run_filter = sb_seccomp_compile (SB_FILTER_RUN, error);
+
+  return launcher->run_filter != NULL;
+}
+
+gboolean
+sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
+{
+  g_auto (GStrv) argv = build_command (launcher);
+  g_autofd int channel = -1;
+  g_autofd int their_channel = -1;
+  g_autofd int info = -1;
+  g_autofd int their_info = -1;
+  g_autofd int output = -1;
+  g_autofd int their_output = -1;
+  g_autofd int null = -1;
+  g_autofd int image = -1;
+  g_autofd int start_filter = -1;
+  g_autofd int run_filter = -1;
+  int failure;
+
+  if (!compile_filters (launcher, error))
+    return FALSE;
+
+  if ((image = open (launcher->image, O_RDONLY | O_CLOEXEC)) < 0)
+    return sb_fail (error, SB_ERROR_SANDBOX_UNAVAILABLE, "Cannot open %s: %s. Reinstall Sunaba.",
+                    launcher->image, g_strerror (errno));
+
+  if ((null = open ("/dev/null", O_RDONLY | O_CLOEXEC)) < 0 ||
+      (start_filter = copy_to_memfd (launcher->start_filter)) < 0 ||
+      (run_filter = copy_to_memfd (launcher->run_filter)) < 0 ||
+      !open_socket_pair (&channel, &their_channel) || !open_pipe (&info, &their_info) ||
+      !open_pipe (&output, &their_output))
+    return sb_fail (error, SB_ERROR_SANDBOX_UNAVAILABLE, "Cannot prepare a sandbox: %s.",
+                    g_strerror (errno));
+
+  failure = spawn (argv,
+                   (int[N_FDS]){
+                       [STDIN_FILENO] = null,
+                       [STDOUT_FILENO] = their_output,
+                       [STDERR_FILENO] = their_output,
+                       [SB_WORKER_CHANNEL_FD] = their_channel,
+                       [SB_WORKER_IMAGE_FD] = image,
+                       [SB_WORKER_FILTER_FD] = run_filter,
+                       [START_FILTER_FD] = start_filter,
+                       [INFO_FD] = their_info,
+                   },
+                   &launch->bwrap_pid);
+  if (failure != 0)
+    return sb_fail (
+        error, SB_ERROR_SANDBOX_UNAVAILABLE,
+        "Cannot start bubblewrap (bwrap): %s. Nothing runs without it. Install it with: "
+        "sudo apt install bubblewrap",
+        g_strerror (failure));
+
+  launch->channel_fd = g_steal_fd (&channel);
+  launch->info_fd = g_steal_fd (&info);
+  launch->output_fd = g_steal_fd (&output);
+  return TRUE;
+}
+
+GError *
+sb_launcher_explain (const char *output)
+{
+  const char *advice = "Sunaba needs bubblewrap 0.8 or later, and a kernel that allows "
+                       "unprivileged user namespaces and seccomp.";
+
+  if (strstr (output, "RTM_NEWADDR") != NULL || strstr (output, "setting up uid map") != NULL)
+    advice = "AppArmor probably restricts user namespaces here, as on Ubuntu 24.04. Load the "
+             "bwrap-userns-restrict profile: sudo apt install apparmor-profiles && sudo ln -s "
+             "/usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && "
+             "sudo apparmor_parser /etc/apparmor.d/bwrap-userns-restrict";
+
+  return g_error_new (SB_ERROR, SB_ERROR_SANDBOX_UNAVAILABLE,
+                      "The sandbox did not start, so nothing was run (%s). %s",
+                      *output != '\0' ? output : "bubblewrap gave no reason", advice);
+}

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT */
+
+/* One script worker in its sandbox, seen from the daemon. */
+
+#pragma once
+
+#include "base/channel.h"
+#include "sandbox/launcher.h"
+
+typedef struct SbWorker SbWorker;
+
+/* Each may free the worker. */
+typedef struct
+{
+  void (*ready) (gpointer user_data);
+  void (*frame) (const SbFrame *frame, gpointer user_data);
+
+  /* Nothing follows. */
+  void (*ended) (const GError *reason, gpointer user_data);
+} SbWorkerHandlers;
+
+typedef struct
+{
+  gsize private_bytes; /* resident, and not backed by a file */
+  gsize peak_bytes;    /* the most that was resident at once, libraries included */
+} SbMemoryUse;
+
+SbWorker *sb_worker_start (SbLauncher *launcher, GError **error);
+
+/* Destroys the sandbox. */
+void sb_worker_free (SbWorker *worker);
+
+void sb_worker_set_handlers (SbWorker *worker, const SbWorkerHandlers *handlers,
+                             gpointer user_data);
+gboolean sb_worker_is_ready (SbWorker *worker);
+SbChannel *sb_worker_get_channel (SbWorker *worker);
+
+GError *sb_memory_limit_error_new (guint limit_mb);
+
+/* The rest need a worker that is ready. */
+
+gboolean sb_worker_limit_memory (SbWorker *worker, guint limit_mb, GError **error);
+
+/* A frozen worker executes nothing, whatever state it is in. */
+void sb_worker_set_frozen (SbWorker *worker, gboolean frozen);
+
+SbMemoryUse sb_worker_get_memory_use (SbWorker *worker);
+gint64 sb_worker_get_cpu_time_us (SbWorker *worker);

@@ -1,0 +1,61 @@
+// Bundles the worker's JavaScript: main.js, and each file of js/modules, with
+// what they share split into chunks.
+//
+// Usage: node bundle.js OUTPUT_FOLDER DEPFILE TARGET
+
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("js", import.meta.url));
+const [outdir, depfile, target] = process.argv.slice(2);
+
+/** An importer, what it imports, and the file of js/stand-ins that it gets instead. */
+const STAND_INS = [
+  ["@cfworker/json-schema/dist/esm/validate.js", "./dereference.js", "json-schema.js"],
+  ["@cfworker/json-schema/dist/esm/validate.js", "./format.js", "json-schema.js"],
+  ["whatwg-url/lib/url-state-machine.js", "tr46", "tr46.js"],
+  ["whatwg-url/lib/url-state-machine.js", "@exodus/bytes/encoding.js", "legacy-encodings.js"],
+];
+
+/** @type {import("esbuild").Plugin} */
+const standIns = {
+  name: "stand-ins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /./ }, ({ importer, path }) => {
+      const match = STAND_INS.find(
+        ([from, specifier]) => importer.endsWith(from) && path === specifier,
+      );
+      return match && { path: join(root, "stand-ins", match[2]) };
+    });
+  },
+};
+
+const modules = readdirSync(join(root, "modules")).filter((name) => name.endsWith(".js"));
+
+rmSync(outdir, { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: [join(root, "main.js"), ...modules.map((name) => join(root, "modules", name))],
+  entryNames: "[name]",
+  outdir,
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "browser",
+  target: "firefox102",
+  legalComments: "none",
+  plugins: [standIns],
+  metafile: true,
+  logLevel: "warning",
+});
+
+const inputs = [
+  join(root, "modules"),
+  ...Object.keys(metafile.inputs).filter((path) => !path.includes(":")),
+];
+writeFileSync(
+  depfile,
+  `${target}: ${inputs.map((path) => resolve(path).replaceAll(" ", "\\ ")).join(" ")}\n`,
+);
+writeFileSync(target, "");

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Shared by the engine's C++ files. */
+
+#pragma once
+
+#include <jsapi.h>
+
+#include "worker/engine.h"
+
+/* engine.cpp */
+bool sb_call_export (JSContext *cx, const char *function, const JS::HandleValueArray &args,
+                     JS::MutableHandleValue result);
+
+/* engine-values.cpp */
+bool sb_value_to_js (JSContext *cx, const SbValue &value, JS::MutableHandleValue result);
+bool sb_define_natives (JSContext *cx, JS::HandleObject object, const SbNative *natives);
+
+/* engine-modules.cpp */
+bool sb_modules_init (JSContext *cx, JS::HandleObject native);
+JSObject *sb_modules_import_builtin (JSContext *cx, const char *name);
+GBytes *sb_modules_compile (JSContext *cx, const char *name, GBytes *source);

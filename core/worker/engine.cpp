@@ -1,0 +1,244 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Starts SpiderMonkey, and calls into it. */
+
+#include <js/BuildId.h>
+#include <js/CallAndConstruct.h>
+#include <js/ContextOptions.h>
+#include <js/HelperThreadAPI.h>
+#include <js/Initialization.h>
+#include <js/MemoryCallbacks.h>
+#include <js/Promise.h>
+#include <js/PropertyAndElement.h>
+#include <js/Stack.h>
+#include <jsfriendapi.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <unistd.h>
+
+#include "worker/engine-private.h"
+#include "worker/image.h"
+#include "worker/protocol.h"
+
+extern "C"
+{
+#include "base/bounds.h"
+#include "base/error.h"
+}
+
+/* Thread stacks count against the memory limit, so their number must not grow
+ * with the machine's cores. */
+static const size_t N_HELPER_THREADS = 2;
+static const size_t HELPER_STACK_BYTES = 2 * SB_MIB;
+
+/* The rest of the stack is for the engine's own frames. */
+static const size_t SCRIPT_STACK_BYTES = SB_WORKER_STACK_BYTES / 2;
+
+static JSContext *context;
+static JS::PersistentRootedObject *main_module;
+static sem_t helper_tasks;
+static GBytes *written_self_hosted;
+
+static void *
+run_helper_thread (void *)
+{
+  for (;;)
+    if (sem_wait (&helper_tasks) == 0)
+      JS::RunHelperThreadTask ();
+}
+
+static bool
+start_helper_threads ()
+{
+  pthread_attr_t attributes;
+  pthread_t thread;
+
+  sem_init (&helper_tasks, 0, 0);
+  pthread_attr_init (&attributes);
+  pthread_attr_setstacksize (&attributes, HELPER_STACK_BYTES);
+  for (size_t i = 0; i < N_HELPER_THREADS; i++)
+    if (pthread_create (&thread, &attributes, run_helper_thread, nullptr) != 0)
+      return false;
+
+  JS::SetHelperThreadTaskCallback ([] (JS::DispatchReason) { sem_post (&helper_tasks); },
+                                   N_HELPER_THREADS, HELPER_STACK_BYTES);
+  return true;
+}
+
+static bool
+get_build_id (JS::BuildIdCharVector *id)
+{
+  return id->append (sb_image_engine_id (), strlen (sb_image_engine_id ()));
+}
+
+/* The engine would throw a string that a tool could catch and ignore. */
+static void
+on_out_of_memory (JSContext *, void *)
+{
+  _exit (SB_WORKER_EXIT_OUT_OF_MEMORY);
+}
+
+static void
+on_rejection (JSContext *cx, bool, JS::HandleObject promise,
+              JS::PromiseRejectionHandlingState state, void *)
+{
+  JS::RootedValueArray<3> args (cx);
+  JS::RootedValue ignored (cx);
+
+  args[0].setObject (*promise);
+  args[1].setBoolean (state == JS::PromiseRejectionHandlingState::Handled);
+  args[2].set (JS::GetPromiseResult (promise));
+  if (main_module != nullptr && !sb_call_export (cx, "onRejection", args, &ignored))
+    JS_ClearPendingException (cx);
+}
+
+static gboolean
+fail_with_exception (GError **error, const char *what)
+{
+  JS::ExceptionStack exception (context);
+  JS::ErrorReportBuilder report (context);
+
+  if (!JS_IsExceptionPending (context) || !JS::StealPendingExceptionStack (context, &exception) ||
+      !report.init (context, exception, JS::ErrorReportBuilder::NoSideEffects))
+    return sb_fail (error, SB_ERROR_INTERNAL, "%s failed", what);
+
+  return sb_fail (error, SB_ERROR_INTERNAL, "%s failed at %s:%u: %s", what,
+                  report.report ()->filename, report.report ()->lineno,
+                  report.toStringResult ().c_str ());
+}
+
+static bool
+init_self_hosted (GBytes **written)
+{
+  if (written != nullptr)
+    {
+      bool ok =
+          JS::InitSelfHostedCode (context, nullptr, [] (JSContext *, JS::SelfHostedCache code) {
+            written_self_hosted = g_bytes_new (code.data (), code.size ());
+            return true;
+          });
+
+      *written = written_self_hosted;
+      return ok;
+    }
+
+  g_autoptr (GBytes) code = sb_image_get_bytecode (SB_IMAGE_SELF_HOSTED);
+  gsize size = 0;
+  const void *data = code != nullptr ? g_bytes_get_data (code, &size) : nullptr;
+
+  return JS::InitSelfHostedCode (context, { static_cast<const uint8_t *> (data), size });
+}
+
+static bool
+enter_global (const SbNative *natives)
+{
+  static const JSClass global_class = {
+    "global", JSCLASS_GLOBAL_FLAGS, &JS::DefaultGlobalClassOps, nullptr, nullptr, nullptr
+  };
+  JS::RealmOptions options;
+
+  options.creationOptions ()
+      .setSharedMemoryAndAtomicsEnabled (true)
+      .setWeakRefsEnabled (JS::WeakRefSpecifier::EnabledWithoutCleanupSome)
+      .setPropertyErrorMessageFixEnabled (true);
+
+  JS::RootedObject global (context, JS_NewGlobalObject (context, &global_class, nullptr,
+                                                        JS::DontFireOnNewGlobalHook, options));
+  if (!global)
+    return false;
+
+  JS::EnterRealm (context, global);
+  JS::RootedObject native (context, JS_NewPlainObject (context));
+  return native && sb_define_natives (context, native, natives) &&
+         sb_modules_init (context, native);
+}
+
+gboolean
+sb_engine_start (const SbNative *natives, GBytes **self_hosted, GError **error)
+{
+  /* The heap's own limit ignores array buffers; RLIMIT_DATA does the job. */
+  if (!JS_Init () || !start_helper_threads () || (context = JS_NewContext (G_MAXUINT32)) == nullptr)
+    return sb_fail (error, SB_ERROR_INTERNAL, "Cannot start SpiderMonkey");
+
+  JS::SetProcessBuildIdOp (get_build_id);
+  JS::SetOutOfMemoryCallback (context, on_out_of_memory, nullptr);
+  JS::SetPromiseRejectionTrackerCallback (context, on_rejection);
+  JS_SetNativeStackQuota (context, SCRIPT_STACK_BYTES);
+  js::SetStackFormat (context, js::StackFormat::V8);
+
+  /* Asynchronous stacks would capture one stack for each promise. */
+  JS::ContextOptionsRef (context).setAsyncStack (false).setSourcePragmas (false);
+
+  if (!js::UseInternalJobQueues (context) || !init_self_hosted (self_hosted) ||
+      !enter_global (natives))
+    return fail_with_exception (error, "Starting SpiderMonkey");
+
+  return TRUE;
+}
+
+gboolean
+sb_engine_load_main (const char *name, GError **error)
+{
+  JSObject *exports = sb_modules_import_builtin (context, name);
+
+  if (exports == nullptr)
+    return fail_with_exception (error, name);
+
+  main_module = new JS::PersistentRootedObject (context, exports);
+  return TRUE;
+}
+
+bool
+sb_call_export (JSContext *cx, const char *function, const JS::HandleValueArray &args,
+                JS::MutableHandleValue result)
+{
+  return JS_CallFunctionName (cx, *main_module, function, args, result);
+}
+
+void
+sb_engine_call (const char *function, const SbValue *args, gsize n_args)
+{
+  JS::RootedValueVector values (context);
+  JS::RootedValue ignored (context);
+  bool ok = values.resize (n_args);
+
+  for (gsize i = 0; ok && i < n_args; i++)
+    ok = sb_value_to_js (context, args[i], values[i]);
+
+  if (!ok || !sb_call_export (context, function, values, &ignored))
+    {
+      g_autoptr (GError) error = nullptr;
+
+      fail_with_exception (&error, function);
+      g_printerr ("%s\n", error->message);
+      _exit (EXIT_FAILURE);
+    }
+
+  values.clear ();
+  js::RunJobs (context);
+}
+
+/* The defaults suit a browser, and let garbage alone fill a small limit. */
+void
+sb_engine_fit_memory (guint limit_mb)
+{
+  const guint step_mb = limit_mb / 16;
+
+  JS_SetGCParameter (context, JSGC_MAX_NURSERY_BYTES, MIN (step_mb, 64) * SB_MIB);
+  JS_SetGCParameter (context, JSGC_ALLOCATION_THRESHOLD, step_mb);
+  JS_SetGCParameter (context, JSGC_MALLOC_THRESHOLD_BASE, step_mb);
+  JS_SetGCParameter (context, JSGC_HIGH_FREQUENCY_LARGE_HEAP_GROWTH, 125);
+  JS_SetGCParameter (context, JSGC_HIGH_FREQUENCY_SMALL_HEAP_GROWTH, 125);
+  JS_SetGCParameter (context, JSGC_LOW_FREQUENCY_HEAP_GROWTH, 125);
+}
+
+GBytes *
+sb_engine_compile (const char *name, GBytes *source, GError **error)
+{
+  GBytes *code = sb_modules_compile (context, name, source);
+
+  if (code == nullptr)
+    fail_with_exception (error, name);
+
+  return code;
+}

@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: MIT */
+
+/* SpiderMonkey, as far as the worker's C needs it.
+ *
+ * A process has one engine, on its main thread, and never shuts it down. */
+
+#pragma once
+
+#include <glib.h>
+
+G_BEGIN_DECLS
+
+typedef enum
+{
+  SB_VALUE_UNDEFINED,
+  SB_VALUE_NUMBER,
+  SB_VALUE_STRING, /* UTF-8 */
+  SB_VALUE_BYTES,  /* a Uint8Array */
+} SbValueType;
+
+typedef struct
+{
+  SbValueType type;
+  double number;
+  const char *data; /* a string argument is also NUL-terminated */
+  gsize length;
+  gpointer owned; /* in a result: what the engine passes to g_free() afterwards */
+} SbValue;
+
+#define SB_MAX_NATIVE_ARGS 4
+
+/* A C function that built-in modules find on import.meta.native. It must not
+ * call back into the engine. */
+typedef struct
+{
+  const char *name;
+  const char *signature; /* a letter for each argument: n(umber), s(tring), b(ytes) */
+  SbValue (*func) (const SbValue *args);
+} SbNative;
+
+/* @natives ends with a NULL name. If @self_hosted is given, it receives the
+ * bytecode for SB_IMAGE_SELF_HOSTED, and the image is not read. */
+gboolean sb_engine_start (const SbNative *natives, GBytes **self_hosted, GError **error);
+
+/* Evaluates the built-in module whose exports sb_engine_call() calls. */
+gboolean sb_engine_load_main (const char *name, GError **error);
+
+/* Calls an export, then runs promise jobs until none is left. An exception
+ * that escapes is a fault of ours, and ends the process. */
+void sb_engine_call (const char *function, const SbValue *args, gsize n_args);
+
+/* Makes garbage collection keep the heap well inside the limit. */
+void sb_engine_fit_memory (guint limit_mb);
+
+/* The bytecode of a built-in module. */
+GBytes *sb_engine_compile (const char *name, GBytes *source, GError **error);
+
+static inline SbValue
+sb_value_number (double number)
+{
+  SbValue value = { SB_VALUE_NUMBER, number, NULL, 0, NULL };
+
+  return value;
+}
+
+static inline SbValue
+sb_value_data (SbValueType type, const char *data, gsize length, gpointer owned)
+{
+  SbValue value = { type, 0, data, length, owned };
+
+  return value;
+}
+
+G_END_DECLS

@@ -1,0 +1,227 @@
+// One request and its response, through the network plugin.
+
+import { Call } from "../../runtime/bus.js";
+import { refusal } from "../../runtime/errors.js";
+import { Socket } from "../../runtime/socket.js";
+import { Headers } from "./headers.js";
+
+/** More requests than this wait for a place before they are sent. */
+const MAX_AWAITING_HEADERS = 64;
+
+/**
+ * @typedef {object} Hop
+ * @property {URL} url
+ * @property {string} method
+ * @property {Headers} headers
+ * @property {import("./body.js").Source} body
+ * @property {AbortSignal | undefined} signal
+ *
+ * @typedef {{status: number, statusText: string, headers: Headers, chunks: Exchange}} Reply
+ */
+
+let awaitingHeaders = 0;
+
+/** @type {Set<() => void>} */
+const queue = new Set();
+
+/**
+ * As in Node, the reason is the cause.
+ * @param {string} reason
+ * @param {string} [code] such as ECONNREFUSED
+ */
+export function fetchFailed(reason, code) {
+  return new TypeError("fetch failed", {
+    cause: Object.assign(new Error(reason), code && { code }),
+  });
+}
+
+/** @param {import("../../runtime/bus.js").Failure} failure */
+function toError({ code, message }) {
+  // Sunaba's own codes are lowercase; those of the system are not.
+  return code === code.toLowerCase()
+    ? refusal(code, message, TypeError)
+    : fetchFailed(message, code);
+}
+
+/** Also the response's body, as an async iterator. */
+class Exchange {
+  #hop;
+  #call;
+  #onReply;
+  #onFailure;
+
+  /** @type {Socket | undefined} */
+  #upload;
+
+  /** @type {Socket | undefined} */
+  #download;
+
+  /** @type {Uint8Array[]} */
+  #rest = [];
+
+  /** @type {{error?: unknown} | undefined} */
+  #outcome;
+
+  #wake = () => {};
+  #onAbort = () => this.#abort(this.#hop.signal?.reason);
+
+  /**
+   * @param {Hop} hop
+   * @param {(reply: Reply) => void} onReply
+   * @param {(error: unknown) => void} onFailure
+   */
+  constructor(hop, onReply, onFailure) {
+    const { url, method, headers, body, signal } = hop;
+    const bodyLength = body === null ? undefined : body instanceof Uint8Array ? body.length : -1;
+
+    this.#hop = hop;
+    this.#onReply = onReply;
+    this.#onFailure = onFailure;
+    this.#call = new Call(
+      "network.request",
+      { url: url.href, method, headers: [...headers], bodyLength },
+      {
+        event: (name, value, fd) => this.#onEvent(name, value, new Socket(fd)),
+        done: (failure) => (failure ? this.#abort(toError(failure)) : this.#complete()),
+      },
+    );
+    signal?.addEventListener("abort", this.#onAbort);
+  }
+
+  /**
+   * @param {string} name
+   * @param {{status: number, statusText: string, headers: [string, string][]}} head
+   * @param {Socket} socket
+   */
+  #onEvent(name, head, socket) {
+    if (this.#outcome) {
+      socket.close();
+    } else if (name === "upload") {
+      this.#upload = socket;
+      this.#send(socket).catch((error) => this.#abort(error));
+    } else {
+      this.#download = socket;
+      this.#call.setAwaited(false);
+      this.#onReply({ ...head, headers: Headers.received(head.headers), chunks: this });
+    }
+  }
+
+  /** @param {Socket} socket */
+  async #send(socket) {
+    const { body } = this.#hop;
+    for await (const chunk of body instanceof Uint8Array ? [body] : (body ?? [])) {
+      if (!(await socket.write(chunk))) {
+        break;
+      }
+    }
+    socket.finish();
+  }
+
+  /** @param {{error?: unknown}} outcome */
+  #end(outcome) {
+    this.#outcome = outcome;
+    this.#hop.signal?.removeEventListener("abort", this.#onAbort);
+    this.#upload?.close();
+    this.#download?.close();
+    this.#wake();
+  }
+
+  /** Takes what the socket still holds, so that a body that is never read keeps no descriptor. */
+  #complete() {
+    if (!this.#outcome) {
+      for (let chunk; (chunk = this.#download?.readNow())?.length;) {
+        this.#rest.push(/** @type {Uint8Array} */ (chunk));
+      }
+      this.#end({});
+    }
+  }
+
+  /** @param {unknown} error */
+  #abort(error) {
+    if (!this.#outcome) {
+      this.#call.cancel();
+      this.#onFailure(error);
+      this.#end({ error });
+    }
+  }
+
+  /** @returns {Promise<IteratorResult<Uint8Array, undefined>>} */
+  async next() {
+    const socket = /** @type {Socket} */ (this.#download);
+    while (!this.#outcome) {
+      const value = socket.readNow();
+      if (value === undefined) {
+        await socket.readable();
+      } else if (value.length > 0) {
+        return { value, done: false };
+      } else {
+        // Only the call's result tells a whole body from one that broke off.
+        this.#call.setAwaited(true);
+        await new Promise((resolve) => (this.#wake = () => resolve(undefined)));
+      }
+    }
+
+    if ("error" in this.#outcome) {
+      throw this.#outcome.error;
+    }
+    const value = this.#rest.shift();
+    return value ? { value, done: false } : { value, done: true };
+  }
+
+  /** @returns {Promise<IteratorResult<Uint8Array, undefined>>} */
+  async return() {
+    this.#call.cancel();
+    this.#end({});
+    return { value: undefined, done: true };
+  }
+
+  [Symbol.asyncIterator]() {
+    return this;
+  }
+}
+
+/**
+ * @param {AbortSignal | undefined} signal
+ * @returns {Promise<void>}
+ */
+function waitForPlace(signal) {
+  return new Promise((resolve, reject) => {
+    const leave = () => queue.delete(enter) && reject(signal?.reason);
+    const enter = () => {
+      signal?.removeEventListener("abort", leave);
+      resolve();
+    };
+    queue.add(enter);
+    signal?.addEventListener("abort", leave);
+  });
+}
+
+function passPlaceOn() {
+  const [enter] = queue;
+  if (queue.delete(enter)) {
+    enter();
+  } else {
+    awaitingHeaders--;
+  }
+}
+
+/**
+ * Resolves when the response's headers have arrived.
+ * @param {Hop} hop
+ * @returns {Promise<Reply>}
+ */
+export async function exchange(hop) {
+  hop.signal?.throwIfAborted();
+  if (awaitingHeaders < MAX_AWAITING_HEADERS) {
+    awaitingHeaders++;
+  } else {
+    await waitForPlace(hop.signal);
+  }
+
+  try {
+    hop.signal?.throwIfAborted();
+    return await new Promise((resolve, reject) => new Exchange(hop, resolve, reject));
+  } finally {
+    passPlaceOn();
+  }
+}

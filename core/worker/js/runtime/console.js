@@ -1,0 +1,102 @@
+// console, whose output goes to the run and never to a descriptor.
+
+import { lazy, native } from "./native.js";
+import { emit } from "./step.js";
+
+/** Keeps each event well inside the limit of a frame. */
+const PIECE_CHARS = 1 << 20;
+
+let indent = "";
+
+/** @type {Map<string, number>} */
+const counts = new Map();
+
+/** @type {Map<string, number>} */
+const startTimes = new Map();
+
+/**
+ * Plain words, the usual case, do not need Node's formatter to be loaded.
+ * @param {unknown[]} args
+ */
+function format(args) {
+  const isPlain = args.every((arg) =>
+    typeof arg === "string" ? !arg.includes("%") : Number.isInteger(arg) && !Object.is(arg, -0),
+  );
+  return isPlain ? args.join(" ") : lazy("inspect").format(...args);
+}
+
+/** @param {...unknown} args */
+function log(...args) {
+  const text = `${indent}${format(args).replaceAll("\n", `\n${indent}`)}\n`;
+  for (let start = 0; start < text.length; start += PIECE_CHARS) {
+    emit("console", text.slice(start, start + PIECE_CHARS));
+  }
+}
+
+/** @param {...unknown} label */
+function group(...label) {
+  if (label.length > 0) {
+    log(...label);
+  }
+  indent += "  ";
+}
+
+/**
+ * @param {string} [label]
+ * @param {...unknown} args
+ */
+function timeLog(label = "default", ...args) {
+  const start = startTimes.get(label);
+  if (start !== undefined) {
+    log(`${label}: ${(native.now() - start).toFixed(3)}ms`, ...args);
+  }
+}
+
+export const console = {
+  log,
+  info: log,
+  debug: log,
+  warn: log,
+  error: log,
+  table: (/** @type {unknown} */ rows) => log(rows),
+  group,
+  groupCollapsed: group,
+  timeLog,
+
+  groupEnd() {
+    indent = indent.slice(2);
+  },
+
+  /** @type {(value: unknown, options?: object) => void} */
+  dir: (value, options) => log("%s", lazy("inspect").inspect(value, options)),
+
+  /** @param {...unknown} args */
+  trace(...args) {
+    log(Object.assign(new Error(format(args)), { name: "Trace" }).stack);
+  },
+
+  /** @type {(condition: unknown, ...args: unknown[]) => void} */
+  assert(condition, ...args) {
+    if (!condition) {
+      log("%s", args.length > 0 ? `Assertion failed: ${format(args)}` : "Assertion failed");
+    }
+  },
+
+  count(label = "default") {
+    counts.set(label, (counts.get(label) ?? 0) + 1);
+    log(`${label}:`, counts.get(label));
+  },
+
+  countReset(label = "default") {
+    counts.delete(label);
+  },
+
+  time(label = "default") {
+    startTimes.set(label, native.now());
+  },
+
+  timeEnd(label = "default") {
+    timeLog(label);
+    startTimes.delete(label);
+  },
+};

@@ -1,0 +1,127 @@
+// Errors on their way out of the sandbox.
+
+import { lazy } from "./native.js";
+
+const MAX_MESSAGE_CHARS = 8000;
+const MAX_FRAMES = 6;
+const EXCERPT_CHARS = 160;
+const TOOL_FRAME = /^ {4}at (?:.* \()?(tool(?:-\d+)?\.mjs):(\d+):(\d+)\)?$/;
+
+/** @typedef {{file: string, line: number, column: number}} Position */
+
+/** @type {WeakMap<object, string>} */
+const codes = new WeakMap();
+
+/** @type {WeakMap<object, Position>} */
+const positions = new WeakMap();
+
+/** The script that was loaded last. */
+export const script = { file: "", source: "" };
+
+/**
+ * An error that ends the run with `code` if the tool does not catch it. A
+ * `code` that the tool puts on an error of its own has no such effect.
+ * @param {string} code
+ * @param {string} message
+ * @param {ErrorConstructor} [Type]
+ */
+export function refusal(code, message, Type = Error) {
+  const error = Object.assign(new Type(message), { code });
+  codes.set(error, code);
+  return error;
+}
+
+/**
+ * Gives a position to an error that arose before any of the tool's code ran.
+ * @template {object} E
+ * @param {E} error
+ * @param {number} line
+ * @param {number} zeroBasedColumn
+ */
+export function locate(error, line, zeroBasedColumn) {
+  positions.set(error, { file: script.file, line, column: zeroBasedColumn + 1 });
+  return error;
+}
+
+/** @param {Error} error */
+function toolFrames(error) {
+  return String(error.stack)
+    .split("\n")
+    .filter((line) => TOOL_FRAME.test(line));
+}
+
+/**
+ * Runs `work`, and makes its failure point at the tool's call. The stack of an
+ * error that is made after an await holds only our own frames.
+ * @template T
+ * @param {() => Promise<T>} work
+ */
+export async function withCallSite(work) {
+  const site = new Error();
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Error && toolFrames(error).length === 0) {
+      const value = [String(error), ...toolFrames(site)].join("\n");
+      Reflect.defineProperty(error, "stack", { value, writable: true, configurable: true });
+    }
+    throw error;
+  }
+}
+
+/**
+ * @param {string} frame
+ * @returns {Position}
+ */
+function positionOf(frame) {
+  const [, file, line, column] = TOOL_FRAME.exec(frame) ?? [];
+  return { file, line: Number(line), column: Number(column) };
+}
+
+/** @param {Position} position */
+function quote({ line, column }) {
+  const text = script.source.split(/\r\n|[\n\r\u2028\u2029]/, line)[line - 1] ?? "";
+  const start = Math.max(0, column - EXCERPT_CHARS / 2);
+  return `\nAt line ${line}, column ${column}: ${text.slice(start, start + EXCERPT_CHARS).trim()}`;
+}
+
+/** @param {unknown} thrown */
+function summarize(thrown) {
+  if (thrown instanceof Error) {
+    return codes.has(thrown) ? thrown.message : `${thrown.name}: ${thrown.message}`;
+  }
+  return typeof thrown === "string" ? thrown : lazy("inspect").inspect(thrown);
+}
+
+/** @param {unknown} thrown */
+function explain(thrown) {
+  let text = summarize(thrown).slice(0, MAX_MESSAGE_CHARS);
+  if (!(thrown instanceof Error)) {
+    return text;
+  }
+
+  const causes = thrown instanceof AggregateError ? thrown.errors.slice(0, 3) : [thrown.cause];
+  for (const cause of causes.filter((cause) => cause !== undefined)) {
+    text += `\nCaused by ${summarize(cause).slice(0, MAX_MESSAGE_CHARS)}`;
+  }
+
+  const frames = toolFrames(thrown).slice(0, MAX_FRAMES);
+  const position =
+    positions.get(thrown) ?? frames.map(positionOf).find(({ file }) => file === script.file);
+  return (
+    text + (position ? quote(position) : "") + (frames.length > 1 ? `\n${frames.join("\n")}` : "")
+  );
+}
+
+/**
+ * @param {unknown} thrown
+ * @returns {{code: string, message: string}}
+ */
+export function describe(thrown) {
+  const code = codes.get(Object(thrown)) ?? "tool_error";
+  try {
+    return { code, message: explain(thrown) };
+  } catch {
+    return { code, message: "The tool threw a value that cannot be printed." };
+  }
+}

@@ -1,0 +1,46 @@
+// The globals beyond the language's own. Most are getters that load their
+// module on first use, so that a tool pays only for what it touches.
+
+import { console } from "./console.js";
+import { lazy } from "./native.js";
+import { timerGlobals } from "./timers.js";
+
+/** @type {{[Name in keyof import("./native.js").Modules]?: (keyof import("./native.js").Modules[Name])[]}} */
+const LAZY_GLOBALS = {
+  base64: ["atob", "btoa"],
+  "dom-exception": ["DOMException"],
+  encoding: ["TextDecoder", "TextEncoder"],
+  events: ["AbortController", "AbortSignal", "Event", "EventTarget"],
+  fetch: ["fetch", "Headers", "Request", "Response"],
+  streams: ["ReadableStream", "TransformStream", "WritableStream"],
+  url: ["URL", "URLSearchParams"],
+};
+
+/**
+ * @template T
+ * @param {string} name
+ * @param {T} value
+ */
+function define(name, value) {
+  Reflect.defineProperty(globalThis, name, { value, writable: true, configurable: true });
+  return value;
+}
+
+export function defineGlobals() {
+  for (const [name, value] of Object.entries({ console, global: globalThis, ...timerGlobals })) {
+    define(name, value);
+  }
+
+  for (const [module, names] of Object.entries(LAZY_GLOBALS)) {
+    for (const name of names) {
+      Object.defineProperty(globalThis, name, {
+        get: () =>
+          define(name, Object(lazy(/** @type {keyof typeof LAZY_GLOBALS} */ (module)))[name]),
+        set(value) {
+          define(name, value);
+        },
+        configurable: true,
+      });
+    }
+  }
+}

@@ -1,0 +1,119 @@
+// The two steps of a script: load evaluates the module, and main calls it.
+
+import { locate, refusal, script } from "./errors.js";
+import { native, stringify } from "./native.js";
+import { serializeResult } from "./result.js";
+import { checkSchema, prepareArguments, validateOutput } from "./schema.js";
+
+/**
+ * @typedef {import("./schema.js").Schema} Schema
+ * @typedef {{name?: string, inputSchema?: Schema, outputSchema?: Schema, settingsSchema?: Schema}} Metadata
+ */
+
+/** What the tool sees as tool.self. */
+export const self = {
+  /** @type {string | undefined} */
+  name: undefined,
+  /** @type {string | undefined} */
+  taskId: undefined,
+};
+
+/** @type {(input: unknown) => unknown} */
+let toolMain;
+let scriptCount = 0;
+let fittedLimit = 0;
+
+/** @param {number} memoryLimit */
+function fitMemory(memoryLimit) {
+  if (memoryLimit !== fittedLimit) {
+    native.fitMemory((fittedLimit = memoryLimit));
+  }
+}
+
+/** @param {string} source */
+function start(source) {
+  Object.assign(script, {
+    source,
+    file: ++scriptCount > 1 ? `tool-${scriptCount}.mjs` : "tool.mjs",
+  });
+  try {
+    return native.startTool(source, script.file);
+  } catch (error) {
+    const { name, message, lineNumber, columnNumber, code } = /** @type {any} */ (error);
+    throw code
+      ? error
+      : locate(refusal("invalid_tool", `${name}: ${message}`), lineNumber, columnNumber);
+  }
+}
+
+/** @param {unknown} metadata */
+function serializeMetadata(metadata) {
+  let json;
+  try {
+    json = stringify(metadata, (key, value) => {
+      if (typeof value === "function" || value instanceof RegExp || value instanceof Set) {
+        throw new TypeError(`${key || "it"} is a ${value.constructor.name}`);
+      }
+      return value;
+    });
+  } catch (error) {
+    throw refusal("invalid_tool", `metadata must be plain JSON data (${Object(error).message}).`);
+  }
+
+  for (const key of ["inputSchema", "outputSchema", "settingsSchema"]) {
+    checkSchema(Object(metadata)[key], `metadata.${key}`);
+  }
+  return json ?? "null";
+}
+
+/** @param {{source: string, readsMetadata: boolean, memoryLimit: number}} params */
+export async function load({ source, readsMetadata, memoryLimit }) {
+  fitMemory(memoryLimit);
+  const { evaluation, exports } = start(source);
+  await evaluation;
+
+  if (typeof exports.main !== "function") {
+    throw refusal(
+      "invalid_tool",
+      "The module does not export a function named main. Add: export async function main(input) { … }",
+    );
+  }
+
+  toolMain = /** @type {typeof toolMain} */ (exports.main);
+  return readsMetadata ? serializeMetadata(exports.metadata) : "null";
+}
+
+/** @param {{taskId: string, metadata: Metadata, arguments?: object, memoryLimit: number}} params */
+export async function main({ taskId, metadata, arguments: given = {}, memoryLimit }) {
+  fitMemory(memoryLimit);
+  Object.assign(self, { name: metadata.name, taskId });
+
+  const missing = metadata.settingsSchema?.required ?? [];
+  if (missing.length > 0) {
+    throw refusal(
+      "settings_required",
+      `The tool needs the settings ${missing.join(", ")}, and no installed plugin stores settings.`,
+    );
+  }
+
+  const json = serializeResult(await toolMain(prepareArguments(metadata.inputSchema, given)));
+  validateOutput(metadata.outputSchema, json);
+  return json;
+}
+
+/**
+ * Runs the usual path once while the worker waits in the pool. The engine
+ * compiles much of itself on first use, and the first caller would pay for it.
+ */
+export async function warmUp() {
+  const { evaluation, exports } = native.startTool(
+    "export const metadata = { a: [1] }; export async function main({ a }) { return { a: `${a}` }; }",
+    "warm-up.mjs",
+  );
+  /** @type {Schema} */
+  const schema = { properties: { a: { type: "string" }, b: { default: 1 } }, required: ["a"] };
+  await evaluation;
+  serializeResult(
+    await /** @type {typeof toolMain} */ (exports.main)(prepareArguments(schema, { a: "" })),
+  );
+}

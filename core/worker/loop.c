@@ -1,0 +1,153 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "worker/loop.h"
+
+#include <fcntl.h>
+#include <glib-unix.h>
+#include <string.h>
+
+#include "worker/engine.h"
+
+typedef struct
+{
+  guint id;
+  gint64 due_us;
+} Timer;
+
+static SbChannel *channel;
+static GSource *timer_source;
+static GSequence *timers;        /* of Timer, the next one first */
+static GHashTable *timers_by_id; /* id → GSequenceIter */
+
+/* One turn of the loop: a callback, the promise jobs that follow from it, and
+ * a look at what they left. */
+static void
+take_turn (const char *function, const SbValue *args, gsize n_args)
+{
+  sb_engine_call (function, args, n_args);
+  sb_engine_call ("onTurnEnd", NULL, 0);
+}
+
+static void
+on_frame (const SbFrame *frame, gpointer user_data)
+{
+  const SbValue args[] = {
+    sb_value_number (frame->type),
+    sb_value_number (frame->id),
+    sb_value_data (SB_VALUE_STRING, frame->name, strlen (frame->name), NULL),
+    sb_value_data (SB_VALUE_STRING, frame->body.text, frame->body.length, NULL),
+    sb_value_number (frame->fd >= 0 ? fcntl (frame->fd, F_DUPFD_CLOEXEC, 3) : -1),
+  };
+
+  take_turn ("onFrame", args, G_N_ELEMENTS (args));
+}
+
+static void
+on_closed (const GError *error, gpointer user_data)
+{
+  _exit (EXIT_SUCCESS);
+}
+
+void
+sb_loop_send (const SbFrame *frame)
+{
+  sb_channel_send (channel, frame);
+  sb_channel_flush (channel, -1);
+}
+
+static int
+compare_timers (gconstpointer a, gconstpointer b, gpointer user_data)
+{
+  const Timer *first = a;
+  const Timer *second = b;
+
+  if (first->due_us != second->due_us)
+    return first->due_us < second->due_us ? -1 : 1;
+
+  return first->id < second->id ? -1 : 1;
+}
+
+static Timer *
+next_timer (void)
+{
+  return g_sequence_is_empty (timers) ? NULL : g_sequence_get (g_sequence_get_begin_iter (timers));
+}
+
+static void
+arm_timer_source (void)
+{
+  Timer *next = next_timer ();
+
+  g_source_set_ready_time (timer_source, next != NULL ? next->due_us : -1);
+}
+
+void
+sb_loop_start_timer (guint id, double delay_ms)
+{
+  Timer *timer = g_new (Timer, 1);
+
+  *timer = (Timer){ id, g_get_monotonic_time () + (gint64) (delay_ms * G_TIME_SPAN_MILLISECOND) };
+  g_hash_table_insert (timers_by_id, GUINT_TO_POINTER (id),
+                       g_sequence_insert_sorted (timers, timer, compare_timers, NULL));
+  arm_timer_source ();
+}
+
+void
+sb_loop_stop_timer (guint id)
+{
+  g_hash_table_remove (timers_by_id, GUINT_TO_POINTER (id));
+  arm_timer_source ();
+}
+
+static gboolean
+dispatch_timer (GSource *source, GSourceFunc callback, gpointer user_data)
+{
+  Timer *timer = next_timer ();
+
+  if (timer != NULL && timer->due_us <= g_get_monotonic_time ())
+    {
+      SbValue id = sb_value_number (timer->id);
+
+      sb_loop_stop_timer (timer->id);
+      take_turn ("onTimer", &id, 1);
+    }
+
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+on_fd_ready (int fd, GIOCondition condition, gpointer user_data)
+{
+  SbValue arg = sb_value_number (fd);
+
+  take_turn ("onReady", &arg, 1);
+  return G_SOURCE_REMOVE;
+}
+
+guint
+sb_loop_watch (int fd, GIOCondition condition)
+{
+  return g_unix_fd_add (fd, condition, on_fd_ready, NULL);
+}
+
+void
+sb_loop_connect (int fd)
+{
+  static const SbChannelHandlers handlers = { on_frame, on_closed };
+  static GSourceFuncs timer_funcs = { .dispatch = dispatch_timer };
+
+  channel = sb_channel_new (fd, &handlers, NULL);
+  sb_channel_trust_peer (channel);
+
+  timers = g_sequence_new (g_free);
+  timers_by_id = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_sequence_remove);
+  timer_source = g_source_new (&timer_funcs, sizeof (GSource));
+  g_source_attach (timer_source, NULL);
+}
+
+void
+sb_loop_run (void)
+{
+  for (;;)
+    g_main_context_iteration (NULL, TRUE);
+}

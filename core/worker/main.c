@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+
+/* sunaba-worker: runs one session's JavaScript. The daemon starts it inside
+ * bubblewrap; the build runs it once to write the image. */
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include "worker/image.h"
+#include "worker/lockdown.h"
+#include "worker/loop.h"
+#include "worker/natives.h"
+#include "worker/protocol.h"
+
+static gboolean
+prepare (GError **error)
+{
+  /* Each further arena would hold on to memory of its own. */
+  mallopt (M_ARENA_MAX, 1);
+
+  sb_loop_connect (SB_WORKER_CHANNEL_FD);
+  if (!sb_image_open (SB_WORKER_IMAGE_FD, error) || !sb_engine_start (sb_natives, NULL, error) ||
+      !sb_lock_down (SB_WORKER_FILTER_FD, error) || !sb_engine_load_main ("main.js", error))
+    return FALSE;
+
+  close (SB_WORKER_IMAGE_FD);
+  close (SB_WORKER_FILTER_FD);
+  sb_engine_call ("onStart", NULL, 0);
+  return TRUE;
+}
+
+int
+main (int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+
+  /* _exit() throughout: the engine's static destructors expect a shutdown. */
+  if (argc == 4 && g_str_equal (argv[1], "--write-image"))
+    {
+      if (sb_image_write (argv[2], argv[3], &error))
+        _exit (EXIT_SUCCESS);
+    }
+  else if (prepare (&error))
+    {
+      sb_loop_send (&(SbFrame){ .type = SB_FRAME_EVENT, .name = "ready", .fd = -1 });
+      sb_loop_run ();
+    }
+
+  g_printerr ("%s\n", error->message);
+  _exit (EXIT_FAILURE);
+}

@@ -1,0 +1,169 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "worker/natives.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/bounds.h"
+#include "worker/loop.h"
+#include "worker/protocol.h"
+
+static const SbValue undefined = { .type = SB_VALUE_UNDEFINED };
+
+static SbValue
+native_send (const SbValue *args)
+{
+  SbJson body = sb_json_view (args[3].data, args[3].length);
+
+  if (body.length > SB_MAX_PAYLOAD_BYTES || sb_json_exceeds_depth (body, SB_MAX_FRAME_DEPTH))
+    return sb_value_number (FALSE);
+
+  sb_loop_send (
+      &(SbFrame){ (SbFrameType) args[0].number, (guint32) args[1].number, args[2].data, body, -1 });
+  return sb_value_number (TRUE);
+}
+
+static SbValue
+native_await_daemon (const SbValue *args)
+{
+  struct pollfd channel = { .fd = SB_WORKER_CHANNEL_FD, .events = POLLIN };
+
+  poll (&channel, 1, -1);
+  return undefined;
+}
+
+static SbValue
+native_start_timer (const SbValue *args)
+{
+  sb_loop_start_timer ((guint) args[0].number, args[1].number);
+  return undefined;
+}
+
+static SbValue
+native_stop_timer (const SbValue *args)
+{
+  sb_loop_stop_timer ((guint) args[0].number);
+  return undefined;
+}
+
+static SbValue
+native_watch (const SbValue *args)
+{
+  return sb_value_number (
+      sb_loop_watch ((int) args[0].number, args[1].number != 0 ? G_IO_OUT : G_IO_IN));
+}
+
+static SbValue
+native_unwatch (const SbValue *args)
+{
+  g_source_remove ((guint) args[0].number);
+  return undefined;
+}
+
+static SbValue
+native_receive (const SbValue *args)
+{
+  static char buffer[64 * SB_KIB];
+  gssize length = recv ((int) args[0].number, buffer, sizeof buffer, MSG_DONTWAIT);
+
+  if (length < 0 && errno == EAGAIN)
+    return undefined;
+
+  return sb_value_data (SB_VALUE_BYTES, buffer, MAX (length, 0), NULL);
+}
+
+static SbValue
+native_transmit (const SbValue *args)
+{
+  gssize sent =
+      send ((int) args[0].number, args[1].data, args[1].length, MSG_DONTWAIT | MSG_NOSIGNAL);
+
+  return sb_value_number (sent < 0 && errno == EAGAIN ? 0 : (double) sent);
+}
+
+static SbValue
+native_finish (const SbValue *args)
+{
+  shutdown ((int) args[0].number, SHUT_WR);
+  return undefined;
+}
+
+static SbValue
+native_close (const SbValue *args)
+{
+  close ((int) args[0].number);
+  return undefined;
+}
+
+static SbValue
+native_encode_utf8 (const SbValue *args)
+{
+  return sb_value_data (SB_VALUE_BYTES, args[0].data, args[0].length, NULL);
+}
+
+/* Making the string can move a small array, so it is made from a copy. */
+static SbValue
+native_decode_utf8 (const SbValue *args)
+{
+  char *copy;
+
+  if (!g_utf8_validate_len (args[0].data, args[0].length, NULL))
+    return undefined;
+
+  copy = g_memdup2 (args[0].data, args[0].length);
+  return sb_value_data (SB_VALUE_STRING, copy, args[0].length, copy);
+}
+
+static SbValue
+native_encode_base64 (const SbValue *args)
+{
+  char *text = g_base64_encode ((const guchar *) args[0].data, args[0].length);
+
+  return sb_value_data (SB_VALUE_STRING, text, strlen (text), text);
+}
+
+static SbValue
+native_decode_base64 (const SbValue *args)
+{
+  gsize length;
+  char *bytes = (char *) g_base64_decode (args[0].data, &length);
+
+  return sb_value_data (SB_VALUE_BYTES, bytes, length, bytes);
+}
+
+static SbValue
+native_now (const SbValue *args)
+{
+  return sb_value_number ((double) g_get_monotonic_time () / G_TIME_SPAN_MILLISECOND);
+}
+
+static SbValue
+native_fit_memory (const SbValue *args)
+{
+  sb_engine_fit_memory ((guint) args[0].number);
+  return undefined;
+}
+
+const SbNative sb_natives[] = {
+  { "send", "nnss", native_send },
+  { "awaitDaemon", "", native_await_daemon },
+  { "startTimer", "nn", native_start_timer },
+  { "stopTimer", "n", native_stop_timer },
+  { "watch", "nn", native_watch },
+  { "unwatch", "n", native_unwatch },
+  { "receive", "n", native_receive },
+  { "transmit", "nb", native_transmit },
+  { "finish", "n", native_finish },
+  { "close", "n", native_close },
+  { "encodeUtf8", "s", native_encode_utf8 },
+  { "decodeUtf8", "b", native_decode_utf8 },
+  { "encodeBase64", "b", native_encode_base64 },
+  { "decodeBase64", "s", native_decode_base64 },
+  { "now", "", native_now },
+  { "fitMemory", "n", native_fit_memory },
+  { NULL, NULL, NULL },
+};

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "cli/cli.h"
+
+#include <string.h>
+
+#include "base/bounds.h"
+
+SbClient *
+sb_cli_get_client (SbCli *cli, GError **error)
+{
+  if (cli->client == NULL)
+    cli->client = sb_client_connect (error);
+
+  return cli->client;
+}
+
+char *
+sb_cli_call (SbCli *cli, const char *method, char *params, GError **error)
+{
+  g_autofree char *owned = params;
+  SbClient *client = sb_cli_get_client (cli, error);
+
+  return client != NULL ? sb_client_call (client, method, sb_json_of (owned), error) : NULL;
+}
+
+static gboolean
+is_utf8 (const char *text, const char *end, const char **invalid)
+{
+  while (!g_utf8_validate_len (text, end - text, invalid))
+    {
+      if (**invalid != '\0')
+        return FALSE;
+      text = *invalid + 1;
+    }
+
+  return TRUE;
+}
+
+gboolean
+sb_cli_add_source (GString *params, const char *path, GError **error)
+{
+  g_autofree char *text = g_malloc (SB_MAX_SOURCE_BYTES + 1);
+  g_autofree char *shown = g_filename_display_name (path);
+  FILE *file = fopen (path, "re");
+  gsize length = file != NULL ? fread (text, 1, SB_MAX_SOURCE_BYTES + 1, file) : 0;
+  int failure = file == NULL || ferror (file) ? errno : 0;
+  const char *invalid;
+
+  if (file != NULL)
+    (void) fclose (file);
+
+  if (failure != 0)
+    return sb_fail (error, failure == ENOENT ? SB_ERROR_NOT_FOUND : SB_ERROR_INVALID_TOOL,
+                    "Cannot read %s: %s.", shown, g_strerror (failure));
+  if (length > SB_MAX_SOURCE_BYTES)
+    return sb_fail (error, SB_ERROR_TOO_LARGE, "%s is over %zu MB, the limit for a tool's source.",
+                    shown, SB_MAX_SOURCE_BYTES / SB_MIB);
+  if (!is_utf8 (text, text + length, &invalid))
+    return sb_fail (error, SB_ERROR_INVALID_TOOL,
+                    "%s is not valid UTF-8 at byte %td. Save it as UTF-8.", shown,
+                    invalid - text + 1);
+
+  /* A byte order mark would hide a #! line from the parser. */
+  invalid = length >= 3 && memcmp (text, "\uFEFF", 3) == 0 ? text + 3 : text;
+  sb_json_add_text (params, "content", invalid, text + length - invalid);
+  return TRUE;
+}
+
+gboolean
+sb_cli_print_json (SbCli *cli, const char *json)
+{
+  if (cli->json)
+    sb_printf (stdout, "%s\n", json);
+
+  return cli->json;
+}

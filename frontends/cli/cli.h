@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the commands of sunaba share. */
+
+#pragma once
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "common/client.h"
+
+/* One invocation. */
+typedef struct
+{
+  char **args; /* what follows the command's name, without the options */
+  gboolean json;
+  char *arguments; /* --args */
+  int limit;
+  SbClient *client;
+} SbCli;
+
+/* Fails with G_OPTION_ERROR for wrong usage. May fail without setting @error,
+ * once it has told the user why. */
+typedef gboolean SbCommand (SbCli *cli, GError **error);
+
+SbCommand sb_command_run;                                                /* run.c */
+SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback; /* tools.c */
+SbCommand sb_command_list, sb_command_show;
+SbCommand sb_command_history, sb_command_task, sb_command_cancel;                /* tasks.c */
+SbCommand sb_command_config_path, sb_command_config_list, sb_command_config_get; /* setup.c */
+SbCommand sb_command_config_set, sb_command_connect, sb_command_stop;
+
+/* cli.c */
+
+/* Connects on first use. */
+SbClient *sb_cli_get_client (SbCli *cli, GError **error);
+
+/* Takes @params. Returns the result. */
+char *sb_cli_call (SbCli *cli, const char *method, char *params, GError **error);
+
+/* Adds the text of the file at @path to @params, as "content". */
+gboolean sb_cli_add_source (GString *params, const char *path, GError **error);
+
+/* With --json, prints @json and returns TRUE. */
+gboolean sb_cli_print_json (SbCli *cli, const char *json);
+
+/* output.c */
+
+/* Writes what a tool or an assistant wrote. A terminal gets no control
+ * characters from it, which could rewrite the screen or the clipboard. */
+void sb_print_text (FILE *stream, const char *text, gsize length);
+void sb_print_string (FILE *stream, SbJson string);
+void sb_printf (FILE *stream, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+/* Writes the blocks of an MCP result, each ending a line. */
+void sb_print_content (FILE *stream, SbJson result);
+
+/* The strings of an array, with commas between them. */
+char *sb_join_strings (SbJson array);
+
+/* An RFC 3339 time, in the local zone. */
+char *sb_format_time (SbJson time);

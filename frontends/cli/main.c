@@ -1,0 +1,182 @@
+/* SPDX-License-Identifier: MIT */
+
+/* sunaba: finds the command, reads its options, and turns the outcome into an exit status. */
+
+#include <locale.h>
+#include <string.h>
+
+#include "build-config.h"
+#include "cli/cli.h"
+
+#define EXIT_USAGE 2
+
+typedef struct
+{
+  const char *name;
+  const char *usage;
+  const char *summary;
+  SbCommand *run;
+  guint min_args;
+  guint max_args;
+} Command;
+
+static const Command commands[] = {
+  { "run", "FILE|NAME [--args JSON]", "Run a file or an installed tool in the sandbox",
+    sb_command_run, 1, 1 },
+  { "install", "FILE", "Install a tool, or a new version of it", sb_command_install, 1, 1 },
+  { "uninstall", "NAME", "Remove a tool with all of its versions", sb_command_uninstall, 1, 1 },
+  { "list", "", "List the installed tools", sb_command_list, 0, 0 },
+  { "show", "NAME", "Print a tool's permissions and source", sb_command_show, 1, 1 },
+  { "rollback", "NAME", "Go back to a tool's previous version", sb_command_rollback, 1, 1 },
+  { "history", "[NAME] [--limit N]", "List runs, newest first", sb_command_history, 0, 1 },
+  { "task", "ID", "Show a run's receipt, console and result", sb_command_task, 1, 1 },
+  { "cancel", "ID", "Stop a run", sb_command_cancel, 1, 1 },
+  { "config path", "", "Print where the configuration is", sb_command_config_path, 0, 0 },
+  { "config list", "", "List the keys and their values", sb_command_config_list, 0, 0 },
+  { "config get", "KEY", "Print a key's value", sb_command_config_get, 1, 1 },
+  { "config set", "KEY VALUE", "Set a key", sb_command_config_set, 2, 2 },
+  { "config unset", "KEY", "Remove a key", sb_command_config_set, 1, 1 },
+  { "connect", "", "Print the block for an MCP client's configuration", sb_command_connect, 0, 0 },
+  { "stop", "", "Stop the daemon, and interrupt its runs", sb_command_stop, 0, 0 },
+};
+
+static void
+print_help (FILE *stream)
+{
+  sb_printf (stream, "Usage: sunaba COMMAND [--json]\n\n"
+                     "Runs JavaScript tools in a sandbox, for you and for your AI assistant.\n\n");
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      g_autofree char *usage = g_strjoin (" ", commands[i].name, commands[i].usage, NULL);
+
+      sb_printf (stream, "  %-29s %s\n", usage, commands[i].summary);
+    }
+  sb_printf (stream, "\n  %-29s %s\n  %-29s %s\n", "--help",
+             "Show this, or after a command, its options", "--version", "Print the version");
+}
+
+/* Sets @n_words to the number of arguments that the name takes up. */
+static const Command *
+find_command (char **args, int *n_words)
+{
+  g_autofree char *two_words = g_strjoin (" ", args[0], args[1], NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      *n_words = strchr (commands[i].name, ' ') != NULL ? 2 : 1;
+      if (g_str_equal (commands[i].name, *n_words == 2 ? two_words : args[0]) &&
+          args[*n_words - 1] != NULL)
+        return &commands[i];
+    }
+
+  return NULL;
+}
+
+/* Arguments are taken as file names are, as bytes: MCP clients and scripts
+ * often run without a UTF-8 locale. */
+static gboolean
+parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError **error)
+{
+  const GOptionEntry optional[] = {
+    { "args", 0, 0, G_OPTION_ARG_FILENAME, &cli->arguments,
+      "The tool's input, or - to read it from stdin", "JSON" },
+    { "limit", 0, 0, G_OPTION_ARG_INT, &cli->limit, "How many to list, up to 1000 (20)", "N" },
+  };
+  const GOptionEntry common[] = {
+    { "json", 0, 0, G_OPTION_ARG_NONE, &cli->json, "Print JSON", NULL },
+    { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->args, NULL, NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autofree char *program = g_strconcat ("sunaba ", command->name, NULL);
+  g_autoptr (GOptionContext) context = g_option_context_new (command->usage);
+
+  g_set_prgname (program);
+  g_option_context_set_summary (context, command->summary);
+  g_option_context_add_main_entries (context, common, NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (optional); i++)
+    if (strstr (command->usage, optional[i].long_name) != NULL)
+      g_option_context_add_main_entries (
+          context, (GOptionEntry[]){ optional[i], G_OPTION_ENTRY_NULL }, NULL);
+
+  if (!g_option_context_parse (context, &argc, &argv, error))
+    return FALSE;
+
+  if (cli->args == NULL)
+    cli->args = g_new0 (char *, 1);
+  if (g_strv_length (cli->args) >= command->min_args &&
+      g_strv_length (cli->args) <= command->max_args)
+    return TRUE;
+
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, "Usage: %s %s", program,
+               command->usage);
+  return FALSE;
+}
+
+static void
+report_error (SbCli *cli, const GError *error)
+{
+  g_autofree char *text = g_strdup_printf ("%s: %s", sb_error_code (error), error->message);
+  g_autofree char *block = sb_json_object ("type", "text", "text", text, NULL);
+
+  sb_printf (stderr, "%s\n", error->domain == G_OPTION_ERROR ? error->message : text);
+  if (cli->json && error->domain != G_OPTION_ERROR)
+    sb_printf (stdout, "{\"content\":[%s],\"isError\":true}\n", block);
+}
+
+static int
+run_command (const Command *command, int argc, char **argv)
+{
+  g_autoptr (GError) error = NULL;
+  SbCli cli = { .limit = 20 };
+  gboolean ok = parse_options (command, argc, argv, &cli, &error) && command->run (&cli, &error);
+
+  if (ok && (fflush (stdout) != 0 || ferror (stdout)))
+    ok = sb_fail_errno (&error, "Cannot write the output");
+
+  if (error != NULL)
+    report_error (&cli, error);
+  else if (cli.client != NULL && sb_client_get_config_problem (cli.client) != NULL &&
+           command->run != sb_command_config_set)
+    sb_printf (stderr, "invalid_config: %s\n", sb_client_get_config_problem (cli.client));
+
+  g_clear_pointer (&cli.client, sb_client_free);
+  g_strfreev (cli.args);
+  g_free (cli.arguments);
+  if (ok)
+    return EXIT_SUCCESS;
+
+  return error != NULL && error->domain == G_OPTION_ERROR ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+int
+main (int argc, char **argv)
+{
+  const Command *command;
+  int n_words;
+
+  (void) setlocale (LC_CTYPE, "C.UTF-8");
+  g_log_writer_default_set_use_stderr (TRUE);
+
+  if (argc == 2 && g_str_equal (argv[1], "--version"))
+    {
+      sb_printf (stdout, "sunaba %s\n", SB_VERSION);
+      return EXIT_SUCCESS;
+    }
+
+  command = argc > 1 ? find_command (argv + 1, &n_words) : NULL;
+  if (command != NULL)
+    return run_command (command, argc - n_words, argv + n_words);
+
+  if (argc > 1 &&
+      g_strv_contains ((const char *const[]){ "--help", "-h", "help", NULL }, argv[argc - 1]))
+    {
+      print_help (stdout);
+      return EXIT_SUCCESS;
+    }
+
+  if (argc > 1)
+    sb_printf (stderr, "sunaba: \"%s%s%s\" is not a command.\n\n", argv[1], argc > 2 ? " " : "",
+               argc > 2 ? argv[2] : "");
+  print_help (stderr);
+  return EXIT_USAGE;
+}

@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+/* main() checks the stream for errors once, at the end. */
+static void
+write_bytes (FILE *stream, const char *bytes, gsize length)
+{
+  (void) fwrite (bytes, 1, length, stream);
+}
+
+void
+sb_print_text (FILE *stream, const char *text, gsize length)
+{
+  g_autoptr (GString) safe = NULL;
+  g_autofree char *valid = NULL;
+
+  if (!isatty (fileno (stream)))
+    {
+      write_bytes (stream, text, length);
+      return;
+    }
+
+  safe = g_string_sized_new (length);
+  valid = g_utf8_make_valid (text, (gssize) length);
+  for (const char *p = valid; *p != '\0'; p = g_utf8_next_char (p))
+    {
+      gunichar c = g_utf8_get_char (p);
+
+      if (g_unichar_iscntrl (c) && c != '\n' && c != '\t' && !(c == '\r' && p[1] == '\n'))
+        g_string_append_printf (safe, "\\u%04x", c);
+      else
+        g_string_append_unichar (safe, c);
+    }
+  write_bytes (stream, safe->str, safe->len);
+}
+
+void
+sb_printf (FILE *stream, const char *format, ...)
+{
+  g_autofree char *text = NULL;
+  va_list args;
+
+  va_start (args, format);
+  text = g_strdup_vprintf (format, args);
+  va_end (args);
+  sb_print_text (stream, text, strlen (text));
+}
+
+void
+sb_print_string (FILE *stream, SbJson string)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  sb_json_decode (string, text);
+  if (text->len == 0 || text->str[text->len - 1] != '\n')
+    g_string_append_c (text, '\n');
+  sb_print_text (stream, text->str, text->len);
+}
+
+void
+sb_print_content (FILE *stream, SbJson result)
+{
+  SbJson block;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (result, "content"));
+       sb_json_next (&iter, NULL, &block);)
+    {
+      g_autofree char *type = sb_json_get_string (block, "type");
+
+      if (g_str_equal (type, "text"))
+        sb_print_string (stream, sb_json_get (block, "text"));
+      else
+        sb_printf (stream, "[%s; use --json to get it]\n", type);
+    }
+}
+
+char *
+sb_join_strings (SbJson array)
+{
+  g_auto (GStrv) strings = sb_json_to_strv (array);
+
+  return g_strjoinv (", ", strings);
+}
+
+char *
+sb_format_time (SbJson time)
+{
+  g_autofree char *text = sb_json_to_string (time);
+  g_autoptr (GDateTime) utc = g_date_time_new_from_iso8601 (text, NULL);
+  g_autoptr (GDateTime) local = g_date_time_to_local (utc);
+
+  return g_date_time_format (local, "%F %T");
+}

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The commands for the configuration, MCP clients and the daemon. */
+
+#include "base/places.h"
+#include "cli/cli.h"
+
+gboolean
+sb_command_config_path (SbCli *cli, GError **error)
+{
+  g_autofree char *path = sb_config_path ();
+
+  sb_printf (stdout, "%s\n", path);
+  return TRUE;
+}
+
+gboolean
+sb_command_config_list (SbCli *cli, GError **error)
+{
+  g_autofree char *result = sb_cli_call (cli, "config.list", g_strdup ("{}"), error);
+  SbJson entry;
+
+  if (result == NULL || sb_cli_print_json (cli, result))
+    return result != NULL;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (result), "keys"));
+       sb_json_next (&iter, NULL, &entry);)
+    {
+      g_autofree char *key = sb_json_get_string (entry, "key");
+      g_autofree char *value = sb_json_get_string (entry, "value");
+      g_autofree char *summary = sb_json_get_string (entry, "summary");
+
+      sb_printf (stdout, "# %s\n%s=%s\n", summary, key, value != NULL ? value : "");
+    }
+
+  return TRUE;
+}
+
+gboolean
+sb_command_config_get (SbCli *cli, GError **error)
+{
+  g_autofree char *result =
+      sb_cli_call (cli, "config.get", sb_json_object ("key", cli->args[0], NULL), error);
+
+  if (result != NULL && !sb_cli_print_json (cli, result))
+    sb_print_string (stdout, sb_json_get (sb_json_of (result), "value"));
+
+  return result != NULL;
+}
+
+/* Also "config unset", which has no value. */
+gboolean
+sb_command_config_set (SbCli *cli, GError **error)
+{
+  g_autofree char *folder = g_get_current_dir ();
+  g_autofree char *result = sb_cli_call (
+      cli, "config.set",
+      sb_json_object ("key", cli->args[0], "value", cli->args[1], "folder", folder, NULL), error);
+
+  return result != NULL;
+}
+
+/* MCP clients pass on little of the environment, and without these the server
+ * would use another data folder than this terminal does. */
+static void
+add_environment (GString *server)
+{
+  static const char *const names[] = { "SUNABA_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME" };
+  g_autoptr (GString) variables = sb_json_new ('{');
+
+  for (gsize i = 0; i < G_N_ELEMENTS (names); i++)
+    {
+      const char *value = g_getenv (names[i]);
+      g_autofree char *path =
+          value != NULL && *value != '\0' ? g_canonicalize_filename (value, NULL) : NULL;
+
+      sb_json_add_string (variables, names[i], path);
+    }
+
+  if (variables->len > 1)
+    g_string_append_printf (server, ",\n      \"env\": %s}", variables->str);
+}
+
+gboolean
+sb_command_connect (SbCli *cli, GError **error)
+{
+  g_autofree char *program = sb_program_path ("sunaba-mcp");
+  g_autoptr (GString) server = g_string_new (NULL);
+
+  sb_json_add_string (server, NULL, program);
+  add_environment (server);
+  sb_printf (stdout,
+             "{\n  \"mcpServers\": {\n    \"sunaba\": {\n      \"command\": %s\n    }\n  }\n}\n",
+             server->str);
+  return TRUE;
+}
+
+gboolean
+sb_command_stop (SbCli *cli, GError **error)
+{
+  gboolean was_running;
+
+  if (!sb_client_stop_daemon (&was_running, error))
+    return FALSE;
+
+  if (!was_running)
+    sb_printf (stderr, "No daemon is running.\n");
+  return TRUE;
+}

@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The commands for runs, past and present. */
+
+#include "cli/cli.h"
+
+static char *
+get_name (SbJson task)
+{
+  char *name = sb_json_get_string (task, "name");
+
+  return name != NULL ? name : g_strdup ("(script)");
+}
+
+static void
+print_row (SbJson task)
+{
+  g_autofree char *id = sb_json_get_string (task, "taskId");
+  g_autofree char *status = sb_json_get_string (task, "status");
+  g_autofree char *time = sb_format_time (sb_json_get (task, "createdAt"));
+  g_autofree char *name = get_name (task);
+
+  sb_printf (stdout, "%s  %s  %-11s  %s\n", id, time, status, name);
+}
+
+gboolean
+sb_command_history (SbCli *cli, GError **error)
+{
+  GString *params = sb_json_new ('{');
+  g_autofree char *result = NULL;
+  SbJson tasks, task;
+
+  sb_json_add_string (params, "name", cli->args[0]);
+  sb_json_add_int (params, "limit", cli->limit);
+  sb_json_close (params, '}');
+  result = sb_cli_call (cli, "tasks.list", g_string_free (params, FALSE), error);
+  if (result == NULL || sb_cli_print_json (cli, result))
+    return result != NULL;
+
+  tasks = sb_json_get (sb_json_of (result), "tasks");
+  for (SbJsonIter iter = sb_json_iter (tasks); sb_json_next (&iter, NULL, &task);)
+    print_row (task);
+  if (sb_json_count (tasks) == 0)
+    sb_printf (stderr, "Nothing has run yet.\n");
+
+  return TRUE;
+}
+
+static void
+print_receipt (SbJson receipt)
+{
+  static const char *const lists[][2] = { { "hosts", "Reached" }, { "refusedHosts", "Refused" } };
+  gint64 duration_ms = sb_json_to_int (sb_json_get (receipt, "durationMs"), -1);
+  gint64 memory_mb = sb_json_to_int (sb_json_get (receipt, "peakMemoryMb"), -1);
+
+  if (duration_ms >= 0)
+    sb_printf (stdout, "Took:    %" G_GINT64_FORMAT " ms\n", duration_ms);
+  if (memory_mb >= 0)
+    sb_printf (stdout, "Memory:  %" G_GINT64_FORMAT " MB at most\n", memory_mb);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
+    {
+      g_autofree char *items = sb_join_strings (sb_json_get (receipt, lists[i][0]));
+
+      if (*items != '\0')
+        sb_printf (stdout, "%s: %s\n", lists[i][1], items);
+    }
+}
+
+gboolean
+sb_command_task (SbCli *cli, GError **error)
+{
+  GString *params = sb_json_new ('{');
+  g_autofree char *task = NULL;
+  SbJson receipt, console, result;
+
+  sb_json_add_string (params, "taskId", cli->args[0]);
+  sb_json_add_int (params, "waitMs", 0);
+  sb_json_close (params, '}');
+  task = sb_cli_call (cli, "tasks.wait", g_string_free (params, FALSE), error);
+  if (task == NULL || sb_cli_print_json (cli, task))
+    return task != NULL;
+
+  sb_json_unpack (sb_json_of (task), "receipt", &receipt, "console", &console, "result", &result,
+                  NULL);
+  print_row (sb_json_of (task));
+  print_receipt (receipt);
+  if (console.text != NULL)
+    {
+      sb_printf (stdout, "\nConsole:\n");
+      sb_print_string (stdout, console);
+    }
+  if (result.text != NULL)
+    {
+      sb_printf (stdout, "\nResult:\n");
+      sb_print_content (stdout, result);
+    }
+
+  return TRUE;
+}
+
+gboolean
+sb_command_cancel (SbCli *cli, GError **error)
+{
+  g_autofree char *result =
+      sb_cli_call (cli, "tasks.cancel", sb_json_object ("taskId", cli->args[0], NULL), error);
+  g_autofree char *status = sb_json_get_string (sb_json_of (result), "status");
+
+  if (result != NULL && !sb_cli_print_json (cli, result))
+    sb_printf (stdout, "%s: %s\n", cli->args[0], status);
+
+  return result != NULL;
+}

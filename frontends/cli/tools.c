@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The commands for installed tools. */
+
+#include <string.h>
+
+#include "cli/cli.h"
+
+static char *
+describe_permissions (SbJson permissions)
+{
+  g_autofree char *hosts = NULL;
+  SbJson domains, reads, writes;
+  const char *files = "no files";
+
+  sb_json_unpack (permissions, "domainsAllowed", &domains, "fsEnabled", &reads, "fsWriteEnabled",
+                  &writes, NULL);
+  hosts =
+      sb_json_contains (domains, "*") ? g_strdup ("any public host") : sb_join_strings (domains);
+  if (sb_json_is_true (reads))
+    files = sb_json_is_true (writes) ? "reads and writes files" : "reads files";
+
+  return g_strdup_printf ("%s%s; %s", *hosts != '\0' ? "reaches " : "no network", hosts, files);
+}
+
+static gint64
+get_version (const char *tool)
+{
+  return sb_json_to_int (sb_json_get (sb_json_of (tool), "version"), 0);
+}
+
+gboolean
+sb_command_install (SbCli *cli, GError **error)
+{
+  g_autoptr (GString) params = sb_json_new ('{');
+  g_autofree char *result = NULL;
+  g_autofree char *name = NULL;
+  g_autofree char *permissions = NULL;
+
+  if (!sb_cli_add_source (params, cli->args[0], error))
+    return FALSE;
+
+  sb_json_close (params, '}');
+  result =
+      sb_cli_call (cli, "tools.install", g_string_free (g_steal_pointer (&params), FALSE), error);
+  if (result == NULL || sb_cli_print_json (cli, result))
+    return result != NULL;
+
+  name = sb_json_get_string (sb_json_of (result), "name");
+  permissions = describe_permissions (sb_json_get (sb_json_of (result), "permissions"));
+  sb_printf (stdout, "Installed %s, version %" G_GINT64_FORMAT ": %s\n", name, get_version (result),
+             permissions);
+  return TRUE;
+}
+
+static char *
+call_with_name (SbCli *cli, const char *method, GError **error)
+{
+  return sb_cli_call (cli, method, sb_json_object ("name", cli->args[0], NULL), error);
+}
+
+gboolean
+sb_command_uninstall (SbCli *cli, GError **error)
+{
+  g_autofree char *result = call_with_name (cli, "tools.uninstall", error);
+
+  if (result != NULL && !sb_cli_print_json (cli, result))
+    sb_printf (stdout, "Uninstalled %s\n", cli->args[0]);
+
+  return result != NULL;
+}
+
+gboolean
+sb_command_rollback (SbCli *cli, GError **error)
+{
+  g_autofree char *result = call_with_name (cli, "tools.rollback", error);
+
+  if (result != NULL && !sb_cli_print_json (cli, result))
+    sb_printf (stdout, "%s is back at version %" G_GINT64_FORMAT "\n", cli->args[0],
+               get_version (result));
+
+  return result != NULL;
+}
+
+static void
+print_tools (SbJson tools)
+{
+  int width = 0;
+  SbJson tool;
+
+  for (SbJsonIter iter = sb_json_iter (tools); sb_json_next (&iter, NULL, &tool);)
+    {
+      int length = (int) sb_json_string_length (sb_json_get (tool, "name"));
+
+      width = MAX (width, length);
+    }
+
+  for (SbJsonIter iter = sb_json_iter (tools); sb_json_next (&iter, NULL, &tool);)
+    {
+      g_autofree char *name = sb_json_get_string (tool, "name");
+      g_autofree char *description = sb_json_get_string (tool, "description");
+      g_autofree char *excerpt = sb_excerpt (description != NULL ? description : "");
+
+      sb_printf (stdout, "%-*s  v%-3" G_GINT64_FORMAT " %s\n", width, name,
+                 sb_json_to_int (sb_json_get (tool, "version"), 0),
+                 g_strdelimit (excerpt, "\r\n", ' '));
+    }
+
+  if (width == 0)
+    sb_printf (stderr, "No tools are installed.\n");
+}
+
+gboolean
+sb_command_list (SbCli *cli, GError **error)
+{
+  g_autoptr (GString) all = sb_json_new ('{');
+  g_autofree char *cursor = NULL;
+
+  sb_json_open (all, "tools", '[');
+  do
+    {
+      g_autofree char *page =
+          sb_cli_call (cli, "tools.list", sb_json_object ("cursor", cursor, NULL), error);
+
+      if (page == NULL)
+        return FALSE;
+
+      sb_json_add_members (all, sb_json_get (sb_json_of (page), "tools"));
+      g_free (cursor);
+      cursor = sb_json_get_string (sb_json_of (page), "nextCursor");
+    }
+  while (cursor != NULL);
+  sb_json_close (all, ']');
+  sb_json_close (all, '}');
+
+  if (!sb_cli_print_json (cli, all->str))
+    print_tools (sb_json_get (sb_json_of_string (all), "tools"));
+  return TRUE;
+}
+
+gboolean
+sb_command_show (SbCli *cli, GError **error)
+{
+  g_autofree char *result = call_with_name (cli, "tools.get", error);
+  g_autofree char *permissions = NULL;
+  SbJson granted, versions, content;
+
+  if (result == NULL || sb_cli_print_json (cli, result))
+    return result != NULL;
+
+  sb_json_unpack (sb_json_of (result), "permissions", &granted, "versions", &versions, "content",
+                  &content, NULL);
+  permissions = describe_permissions (granted);
+
+  /* As a comment, so that the output is still a tool. */
+  sb_printf (stdout, "// %s, version %" G_GINT64_FORMAT " of %zu: %s\n", cli->args[0],
+             get_version (result), sb_json_count (versions), permissions);
+  sb_print_string (stdout, content);
+  return TRUE;
+}

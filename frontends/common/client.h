@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A frontend's connection to the daemon, which it starts if need be. */
+
+#pragma once
+
+#include "base/json.h"
+
+typedef struct SbClient SbClient;
+
+typedef void (*SbEventFunc) (const char *name, SbJson event, gpointer user_data);
+
+/* Starts a daemon if none runs, and replaces an idle one that is outdated. */
+SbClient *sb_client_connect (GError **error);
+void sb_client_free (SbClient *client);
+
+/* Returns: (nullable): what is wrong with config.ini. */
+const char *sb_client_get_config_problem (SbClient *client);
+
+/* One call is open at a time. Borrows @fd, which may be -1. */
+void sb_client_start (SbClient *client, const char *method, SbJson params, int fd);
+void sb_client_cancel (SbClient *client);
+
+/* Waits for the call's result, as JSON. @on_event may be NULL. */
+char *sb_client_finish (SbClient *client, SbEventFunc on_event, gpointer user_data, GError **error);
+
+char *sb_client_call (SbClient *client, const char *method, SbJson params, GError **error);
+
+/* Whether the daemon went away without answering the call. */
+gboolean sb_client_is_lost (SbClient *client);
+
+/* Stops the daemon and waits for it to end, without ever starting one. */
+gboolean sb_client_stop_daemon (gboolean *was_running, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbClient, sb_client_free)

@@ -1,0 +1,17 @@
+frontend = declare_dependency(
+  sources: files('common/client.c'),
+  include_directories: include_directories('.'),
+  dependencies: base,
+)
+
+mcp_stdio_sources = files('mcp-stdio/main.c')
+
+cli_sources = files(
+  'cli/cli.c',
+  'cli/main.c',
+  'cli/output.c',
+  'cli/run.c',
+  'cli/setup.c',
+  'cli/tasks.c',
+  'cli/tools.c',
+)

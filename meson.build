@@ -1,0 +1,82 @@
+project(
+  'sunaba',
+  'c',
+  'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['buildtype=debugoptimized', 'c_std=gnu17', 'cpp_std=c++17', 'warning_level=2'],
+)
+
+fs = import('fs')
+gnome = import('gnome')
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-DG_LOG_DOMAIN="sunaba"',
+  '-Wno-unused-parameter',
+  '-Wformat=2',
+  '-fstack-protector-strong',
+  '-fvisibility=hidden',
+  language: ['c', 'cpp'],
+)
+add_project_arguments('-Wmissing-prototypes', '-Wshadow', '-Wwrite-strings', language: 'c')
+
+glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
+gio = dependency('gio-unix-2.0', include_type: 'system')
+libm = cc.find_library('m')
+
+# The programs find their private parts relative to themselves.
+parts_dir = get_option('libdir') / 'sunaba'
+parts_from_bindir = run_command(
+  'realpath',
+  '--canonicalize-missing',
+  '--no-symlinks',
+  '--relative-to=' + get_option('prefix') / get_option('bindir'),
+  get_option('prefix') / parts_dir,
+  check: true,
+).stdout().strip()
+
+config = configuration_data()
+config.set_quoted('SB_VERSION', meson.project_version())
+config.set_quoted('SB_BINDIR', get_option('prefix') / get_option('bindir'))
+config.set_quoted('SB_PARTS_FROM_BINDIR', parts_from_bindir)
+configure_file(output: 'build-config.h', configuration: config)
+config_include = include_directories('.')
+
+subdir('core')
+subdir('plugins')
+subdir('frontends')
+
+# Declared here so that they lie side by side at the top of the build folder.
+sunabad = executable('sunabad', 'core/daemon/main.c', dependencies: daemon, install: true)
+sunaba = executable('sunaba', cli_sources, dependencies: frontend, install: true)
+sunaba_mcp = executable('sunaba-mcp', mcp_stdio_sources, dependencies: frontend, install: true)
+
+# The sanitizers' runtime cannot live under the worker's memory limit and seccomp filter.
+worker = executable(
+  'sunaba-worker',
+  worker_sources,
+  include_directories: [config_include, core_includes],
+  c_args: '-fno-sanitize=all',
+  cpp_args: ['-fno-sanitize=all', mozjs_args],
+  link_args: '-fno-sanitize=all',
+  dependencies: [glib, mozjs, dependency('threads')],
+  install: true,
+  install_dir: parts_dir,
+)
+
+worker_image = custom_target(
+  output: 'sunaba-worker.image',
+  input: worker_bundle,
+  command: [worker, '--write-image', worker_bundle_dir, '@OUTPUT@'],
+  install: true,
+  install_dir: parts_dir,
+)
+
+if get_option('tests')
+  subdir('tests/unit')
+endif

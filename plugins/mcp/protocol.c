@@ -1,0 +1,319 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "mcp/protocol.h"
+
+#include <math.h>
+
+#include "base/bounds.h"
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "mcp/request.h"
+#include "mcp/tasks.h"
+#include "mcp/tools.h"
+
+#define INSTRUCTIONS                                                                               \
+  "Sunaba runs JavaScript tools that you write, each in a sandbox on the user's machine. Read "    \
+  "get_tool_script_syntax first. Use eval_tool_script for a one-off job, and install_tool and "    \
+  "call_tool for a tool to keep. list_more_tools shows those that are installed."
+
+#define MAX_BATCH_MESSAGES 100
+#define EDGE_BYTES 200
+
+SbClient *
+sb_client_new (sunaba_call *parent, SbJson methods, SbRevision revision,
+               const SbTransport *transport, gpointer user_data)
+{
+  SbClient *client = g_new0 (SbClient, 1);
+
+  client->parent = parent;
+  client->methods = sb_json_dup (methods);
+  client->legacy_revision =
+      revision != SB_MCP_UNKNOWN ? MIN (revision, SB_MCP_LAST_LEGACY) : SB_MCP_LAST_LEGACY;
+  client->transport = transport;
+  client->user_data = user_data;
+  return client;
+}
+
+void
+sb_client_close (SbClient *client)
+{
+  while (!sb_client_is_idle (client))
+    sb_request_interrupt (g_queue_peek_head (&client->requests));
+
+  g_free (client->methods);
+  g_free (client);
+}
+
+gboolean
+sb_client_is_idle (SbClient *client)
+{
+  return client->requests.length == 0;
+}
+
+static void
+handle_initialize (SbRequest *request, SbJson params)
+{
+  SbClient *client = request->client;
+  SbRevision wanted = sb_revision_from_json (sb_json_get (params, "protocolVersion"));
+  GString *result = sb_json_new ('{');
+
+  client->legacy_revision =
+      wanted != SB_MCP_UNKNOWN ? MIN (wanted, SB_MCP_LAST_LEGACY) : SB_MCP_LAST_LEGACY;
+  client->transport->initialized (client->legacy_revision, client->user_data);
+
+  sb_json_add_string (result, "protocolVersion", sb_revision_name (client->legacy_revision));
+  sb_json_add (result, "capabilities", sb_json_of ("{\"tools\":{\"listChanged\":true}}"));
+  sb_add_server_info (result, "serverInfo");
+  sb_json_add_string (result, "instructions", INSTRUCTIONS);
+  sb_request_respond (request, result, "complete", SB_JSON_NONE);
+}
+
+static void
+handle_ping (SbRequest *request, SbJson params)
+{
+  sb_request_respond (request, sb_json_new ('{'), "complete", SB_JSON_NONE);
+}
+
+static void
+add_modern_versions (GString *out, const char *key)
+{
+  sb_json_add_strv (out, key, (const char *const[]){ sb_revision_name (SB_MCP_MODERN), NULL });
+}
+
+static void
+handle_discover (SbRequest *request, SbJson params)
+{
+  GString *result = sb_json_new ('{');
+
+  add_modern_versions (result, "supportedVersions");
+  sb_json_add (
+      result, "capabilities",
+      sb_json_of ("{\"tools\":{\"listChanged\":true},\"extensions\":{\"" SB_MCP_TASKS_EXTENSION
+                  "\":{}}}"));
+  sb_json_add_string (result, "instructions", INSTRUCTIONS);
+  sb_add_cache_hints (result);
+  sb_request_respond (request, result, "complete", SB_JSON_NONE);
+}
+
+/* The list of tools is fixed while a daemon runs, so the acknowledgement is
+ * all that a subscription ever gets. It has no response. */
+static void
+handle_listen (SbRequest *request, SbJson params)
+{
+  g_autoptr (GString) ack = sb_json_new ('{');
+
+  sb_json_open (ack, "notifications", '{');
+  if (sb_json_is_true (sb_json_get (sb_json_get (params, "notifications"), "toolsListChanged")))
+    sb_json_add_boolean (ack, "toolsListChanged", TRUE);
+  sb_json_close (ack, '}');
+  sb_json_open (ack, "_meta", '{');
+  sb_json_add (ack, SB_MCP_PREFIX "subscriptionId", sb_json_of (request->id));
+  sb_json_close (ack, '}');
+  sb_json_close (ack, '}');
+
+  sb_client_notify (request->client, "notifications/subscriptions/acknowledged",
+                    sb_json_of_string (ack));
+  sb_request_drop (request);
+}
+
+static const struct
+{
+  const char *name;
+  gboolean legacy;
+  gboolean modern;
+  void (*handle) (SbRequest *request, SbJson params);
+} methods[] = {
+  { "tools/call", TRUE, TRUE, sb_handle_tools_call },
+  { "tools/list", TRUE, TRUE, sb_handle_tools_list },
+  { "initialize", TRUE, FALSE, handle_initialize },
+  { "ping", TRUE, FALSE, handle_ping },
+  { "server/discover", FALSE, TRUE, handle_discover },
+  { "subscriptions/listen", FALSE, TRUE, handle_listen },
+  { "tasks/get", FALSE, TRUE, sb_handle_tasks_get },
+  { "tasks/update", FALSE, TRUE, sb_handle_tasks_update },
+  { "tasks/cancel", FALSE, TRUE, sb_handle_tasks_cancel },
+};
+
+static gboolean
+is_id (SbJson id)
+{
+  double number = sb_json_to_double (id, NAN);
+
+  return sb_json_type (id) == SB_JSON_STRING || number == floor (number);
+}
+
+static void
+refuse_version (SbRequest *request, SbJson version)
+{
+  g_autoptr (GString) data = sb_json_new ('{');
+
+  add_modern_versions (data, "supported");
+  sb_json_add (data, "requested", version);
+  sb_json_close (data, '}');
+  sb_request_fail (request, SB_RPC_UNSUPPORTED_VERSION, "Unsupported protocol version",
+                   sb_json_of_string (data));
+}
+
+/* Returns FALSE if it has ended the request. */
+static gboolean
+read_meta (SbRequest *request, SbJson meta)
+{
+  SbJson version, capabilities, token;
+
+  sb_json_unpack (meta, SB_MCP_PREFIX "protocolVersion", &version,
+                  SB_MCP_PREFIX "clientCapabilities", &capabilities, "progressToken", &token, NULL);
+  request->progress_token = is_id (token) ? sb_json_dup (token) : NULL;
+  if (version.text == NULL)
+    return TRUE;
+
+  request->revision = SB_MCP_MODERN;
+  request->accepts_tasks =
+      sb_json_get (sb_json_get (capabilities, "extensions"), SB_MCP_TASKS_EXTENSION).text != NULL;
+
+  if (sb_json_type (version) == SB_JSON_STRING && sb_revision_from_json (version) != SB_MCP_MODERN)
+    refuse_version (request, version);
+  else if (sb_json_type (version) != SB_JSON_STRING ||
+           sb_json_type (capabilities) != SB_JSON_OBJECT)
+    sb_request_fail (request, SB_RPC_INVALID_PARAMS,
+                     "invalid_arguments: _meta needs " SB_MCP_PREFIX
+                     "protocolVersion, a string, and " SB_MCP_PREFIX
+                     "clientCapabilities, an object.",
+                     SB_JSON_NONE);
+  else
+    return TRUE;
+
+  return FALSE;
+}
+
+static void
+dispatch (SbRequest *request, SbJson method, SbJson params)
+{
+  if (params.text != NULL && sb_json_type (params) != SB_JSON_OBJECT)
+    {
+      sb_request_fail (request, SB_RPC_INVALID_PARAMS,
+                       "invalid_arguments: params must be an object.", SB_JSON_NONE);
+      return;
+    }
+
+  if (!read_meta (request, sb_json_get (params, "_meta")))
+    return;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (methods); i++)
+    if (sb_json_equals (method, methods[i].name) &&
+        (request->revision == SB_MCP_MODERN ? methods[i].modern : methods[i].legacy))
+      {
+        methods[i].handle (request, params);
+        return;
+      }
+
+  sb_request_fail (request, SB_RPC_METHOD_NOT_FOUND, "Method not found", SB_JSON_NONE);
+}
+
+static void
+cancel_request (SbClient *client, SbJson id)
+{
+  g_autofree char *text = sb_json_dup (id);
+
+  for (GList *link = client->requests.head; link != NULL; link = link->next)
+    if (g_strcmp0 (((SbRequest *) link->data)->id, text) == 0)
+      {
+        sb_request_cancel (link->data);
+        return;
+      }
+}
+
+static void
+handle_message (SbClient *client, SbJson message, SbResponses *responses)
+{
+  SbJson version, id, method, params, result, error;
+  gboolean has_valid_id;
+
+  sb_json_unpack (message, "jsonrpc", &version, "id", &id, "method", &method, "params", &params,
+                  "result", &result, "error", &error, NULL);
+  has_valid_id = is_id (id);
+
+  /* A response. We send no requests, and must not answer it. */
+  if (method.text == NULL && (result.text != NULL || error.text != NULL))
+    return;
+
+  if (!sb_json_equals (version, "2.0") || sb_json_type (method) != SB_JSON_STRING ||
+      (id.text != NULL && !has_valid_id))
+    sb_request_fail (sb_request_new (client, has_valid_id ? id : SB_JSON_NONE, responses),
+                     SB_RPC_INVALID_REQUEST,
+                     "invalid_arguments: The message is not a JSON-RPC 2.0 request.", SB_JSON_NONE);
+  else if (has_valid_id)
+    dispatch (sb_request_new (client, id, responses), method, params);
+  else if (sb_json_equals (method, "notifications/cancelled"))
+    cancel_request (client, sb_json_get (params, "requestId"));
+}
+
+static void
+handle_batch (SbClient *client, SbJson batch)
+{
+  SbResponses *responses = sb_responses_new ();
+  SbJson message;
+
+  for (SbJsonIter iter = sb_json_iter (batch); sb_json_next (&iter, NULL, &message);)
+    handle_message (client, message, responses);
+
+  sb_responses_release (responses, client);
+}
+
+#define ID_PATTERN "\"id\"\\s*:\\s*(-?(?:0|[1-9][0-9]*)|\"[ !#-[\\]-~]*\")\\s*"
+#define PLAIN_MEMBER "\"(?:jsonrpc|method)\"\\s*:\\s*\"[^\"]*\"\\s*"
+
+static char *
+match_id (const char *pattern, const char *text, gsize length)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  return g_regex_match_full (regex, text, (gssize) length, 0, 0, &match, NULL)
+             ? g_match_info_fetch (match, 1)
+             : NULL;
+}
+
+/* An error without an id leaves a client waiting until its timeout. Clients
+ * write the id before the parameters or after them, so it is near one end. */
+static void
+refuse_unreadable (SbClient *client, const char *text, gsize length, int code, const char *message)
+{
+  gsize edge = MIN (length, EDGE_BYTES);
+  g_autofree char *id =
+      match_id ("^\\s*\\{\\s*(?:" PLAIN_MEMBER ",\\s*)*" ID_PATTERN ",", text, edge);
+
+  if (id == NULL)
+    id = match_id ("[}\"]\\s*,\\s*" ID_PATTERN "(?:,\\s*" PLAIN_MEMBER ")*\\}\\s*$",
+                   text + length - edge, edge);
+
+  sb_request_fail (sb_request_new (client, sb_json_of (id), NULL), code, message, SB_JSON_NONE);
+}
+
+void
+sb_client_refuse_oversized (SbClient *client, const char *edges, gsize length)
+{
+  refuse_unreadable (client, edges, length, SB_RPC_INVALID_REQUEST,
+                     "too_large: A message may be at most 64 MB. Send the data in smaller pieces.");
+}
+
+void
+sb_client_receive (SbClient *client, const char *text, gsize length)
+{
+  g_autoptr (GError) error = NULL;
+  SbJson message;
+
+  /* Depth is limited later, where the refusal can be a tool's error. */
+  if (!sb_json_parse (text, length, G_MAXSIZE, &message, &error))
+    {
+      g_autofree char *reason =
+          g_strdup_printf ("%s: The message is %s.", sb_error_code (error), error->message);
+
+      refuse_unreadable (client, text, length, SB_RPC_PARSE_ERROR, reason);
+    }
+  else if (sb_json_type (message) == SB_JSON_ARRAY &&
+           client->legacy_revision == SB_MCP_2025_03_26 &&
+           sb_json_count (message) - 1 < MAX_BATCH_MESSAGES)
+    handle_batch (client, message);
+  else
+    handle_message (client, message, NULL);
+}

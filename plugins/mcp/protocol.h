@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+
+/* One MCP client, whatever its transport: JSON-RPC, and the two eras. */
+
+#pragma once
+
+#include "base/message.h"
+#include "mcp/revision.h"
+
+typedef struct SbClient SbClient;
+
+typedef struct
+{
+  /* May change @message. */
+  void (*send) (GString *message, gpointer user_data);
+
+  /* A request has ended. */
+  void (*request_ended) (gpointer user_data);
+
+  /* A legacy client has settled on @revision. */
+  void (*initialized) (SbRevision revision, gpointer user_data);
+} SbTransport;
+
+/* Its calls are made under @parent. @methods is from bus.describe. @revision is
+ * that of a handshake made earlier, or SB_MCP_UNKNOWN. */
+SbClient *sb_client_new (sunaba_call *parent, SbJson methods, SbRevision revision,
+                         const SbTransport *transport, gpointer user_data);
+
+/* Answers the requests that are open with an error, and frees the client. */
+void sb_client_close (SbClient *client);
+
+void sb_client_receive (SbClient *client, const char *text, gsize length);
+
+/* For a message over the limit, of which only both ends are given. */
+void sb_client_refuse_oversized (SbClient *client, const char *edges, gsize length);
+
+gboolean sb_client_is_idle (SbClient *client);

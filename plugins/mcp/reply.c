@@ -1,0 +1,277 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "mcp/reply.h"
+
+#include <string.h>
+
+#include "base/json-writer.h"
+
+#define MAX_NAMED_HOSTS 20
+
+static SbReply *
+reply_new (void)
+{
+  SbReply *reply = g_new0 (SbReply, 1);
+
+  reply->blocks = g_array_new (FALSE, FALSE, sizeof (SbJson));
+  reply->next_offset = -1;
+  reply->kept = g_ptr_array_new_with_free_func (g_free);
+  return reply;
+}
+
+void
+sb_reply_free (SbReply *reply)
+{
+  g_array_unref (reply->blocks);
+  g_ptr_array_unref (reply->kept);
+  g_free (reply->task_id);
+  g_free (reply);
+}
+
+SbJson
+sb_reply_keep (SbReply *reply, GString *json)
+{
+  SbJson view = sb_json_of_string (json);
+
+  g_ptr_array_add (reply->kept, g_string_free (json, FALSE));
+  return view;
+}
+
+SbJson
+sb_reply_quote (SbReply *reply, SbJson json)
+{
+  GString *string = g_string_new (NULL);
+
+  sb_json_add_quoted (string, NULL, json);
+  return sb_reply_keep (reply, string);
+}
+
+static SbJson
+text_block (SbReply *reply, SbJson string)
+{
+  GString *block = sb_json_new ('{');
+
+  sb_json_add_string (block, "type", "text");
+  sb_json_add (block, "text", string);
+  sb_json_close (block, '}');
+  return sb_reply_keep (reply, block);
+}
+
+void
+sb_reply_add_text (SbReply *reply, SbJson string)
+{
+  SbJson block = text_block (reply, string);
+
+  g_array_append_val (reply->blocks, block);
+}
+
+void
+sb_reply_add_printf (SbReply *reply, const char *format, ...)
+{
+  g_autoptr (GString) string = g_string_new (NULL);
+  g_autofree char *text = NULL;
+  va_list args;
+
+  va_start (args, format);
+  text = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  sb_json_add_string (string, NULL, text);
+  sb_reply_add_text (reply, sb_json_of_string (string));
+}
+
+SbReply *
+sb_reply_from_result (SbJson result)
+{
+  SbReply *reply = reply_new ();
+  SbJson content, is_error, block;
+
+  sb_json_unpack (result, "content", &content, "structuredContent", &reply->structured, "isError",
+                  &is_error, NULL);
+  reply->is_error = sb_json_is_true (is_error);
+  for (SbJsonIter iter = sb_json_iter (content); sb_json_next (&iter, NULL, &block);)
+    g_array_append_val (reply->blocks, block);
+
+  return reply;
+}
+
+static void
+set_object (SbReply *reply, SbJson object)
+{
+  reply->structured = object;
+  sb_reply_add_text (reply, sb_reply_quote (reply, object));
+}
+
+SbReply *
+sb_reply_from_object (SbJson object)
+{
+  SbReply *reply = reply_new ();
+
+  set_object (reply, object);
+  return reply;
+}
+
+SbReply *
+sb_reply_from_text (SbJson string)
+{
+  SbReply *reply = reply_new ();
+
+  sb_reply_add_text (reply, string);
+  return reply;
+}
+
+SbReply *
+sb_reply_from_error (const sunaba_error *error)
+{
+  SbReply *reply = reply_new ();
+
+  reply->is_error = TRUE;
+  sb_reply_add_printf (reply, "%s: %s", error->code, error->message);
+  return reply;
+}
+
+static void
+describe_pending (SbReply *reply, SbJson status)
+{
+  GString *task = sb_json_new ('{');
+
+  sb_json_add_string (task, "taskId", reply->task_id);
+  sb_json_add (task, "status", status);
+  sb_json_add (task, "progress", reply->progress);
+  sb_json_close (task, '}');
+
+  reply->is_pending = TRUE;
+  set_object (reply, sb_reply_keep (reply, task));
+  sb_reply_add_printf (
+      reply, "It has not finished. Wait for it with get_call_tool_result {\"taskId\":\"%s\"}.",
+      reply->task_id);
+}
+
+static void
+add_console (SbReply *reply, SbJson console)
+{
+  g_autoptr (GString) text = g_string_new ("\"Console output:\\n");
+
+  g_string_append_len (text, console.text + 1, (gssize) console.length - 1);
+  sb_reply_add_text (reply, sb_json_of_string (text));
+}
+
+static void
+add_refused_hosts (SbReply *reply, SbJson hosts)
+{
+  g_auto (GStrv) names = sb_json_to_strv (hosts);
+  g_autoptr (GString) list = g_string_new (names[0]);
+  guint n_names = g_strv_length (names);
+
+  for (guint i = 1; i < MIN (n_names, MAX_NAMED_HOSTS); i++)
+    g_string_append_printf (list, ", %s", names[i]);
+  if (n_names > MAX_NAMED_HOSTS)
+    g_string_append_printf (list, " and %u more", n_names - MAX_NAMED_HOSTS);
+
+  sb_reply_add_printf (
+      reply,
+      "Refused hosts: %s. A host must be in metadata.domainsAllowed, and a private one must "
+      "also be in the user's network.allow-private.",
+      list->str);
+}
+
+SbReply *
+sb_reply_from_task (SbJson task)
+{
+  SbJson id, status, progress, result, console, receipt, new_sandbox, refused;
+  SbReply *reply;
+
+  sb_json_unpack (task, "taskId", &id, "status", &status, "progress", &progress, "result", &result,
+                  "console", &console, "receipt", &receipt, "newSandbox", &new_sandbox, NULL);
+  reply = sb_reply_from_result (result);
+  reply->task_id = sb_json_to_string (id);
+  reply->progress = progress;
+  refused = sb_json_get (receipt, "refusedHosts");
+
+  if (result.text == NULL)
+    describe_pending (reply, status);
+  if (console.text != NULL)
+    add_console (reply, console);
+  if (refused.text != NULL)
+    add_refused_hosts (reply, refused);
+  if (new_sandbox.text != NULL)
+    sb_reply_add_printf (
+        reply,
+        "This script began in a new sandbox: sandboxId %.*s held nothing from earlier scripts.",
+        (int) new_sandbox.length, new_sandbox.text);
+
+  return reply;
+}
+
+gboolean
+sb_reply_repeats (const SbReply *reply, SbJson json)
+{
+  for (guint i = 0; i < reply->blocks->len; i++)
+    {
+      SbJson string = sb_json_get (g_array_index (reply->blocks, SbJson, i), "text");
+      g_autoptr (GString) text = NULL;
+
+      if (string.length < json.length)
+        continue;
+
+      text = g_string_new (NULL);
+      sb_json_decode (string, text);
+      if (text->len == json.length && memcmp (text->str, json.text, json.length) == 0)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+static SbJson
+adapt_block (SbReply *reply, SbJson block, SbRevision revision)
+{
+  SbJson type = revision < SB_MCP_2025_06_18 ? sb_json_get (block, "type") : SB_JSON_NONE;
+
+  if (sb_json_equals (type, "resource_link"))
+    return text_block (reply, sb_reply_quote (reply, block));
+  if (sb_json_equals (type, "audio") && revision < SB_MCP_2025_03_26)
+    return text_block (reply,
+                       sb_json_of ("\"[Audio, which this client's version of MCP cannot carry]\""));
+
+  return block;
+}
+
+void
+sb_reply_write (SbReply *reply, SbRevision revision, GString *out)
+{
+  gboolean has_place =
+      revision == SB_MCP_MODERN ||
+      (revision >= SB_MCP_2025_06_18 && sb_json_type (reply->structured) == SB_JSON_OBJECT);
+
+  if (reply->structured.text != NULL && !has_place && !reply->is_preview &&
+      !sb_reply_repeats (reply, reply->structured))
+    sb_reply_add_text (reply, sb_reply_quote (reply, reply->structured));
+
+  sb_json_open (out, "content", '[');
+  for (guint i = 0; i < reply->blocks->len; i++)
+    sb_json_add (out, NULL,
+                 adapt_block (reply, g_array_index (reply->blocks, SbJson, i), revision));
+  sb_json_close (out, ']');
+
+  if (has_place)
+    sb_json_add (out, "structuredContent", reply->structured);
+  sb_json_add_boolean (out, "isError", reply->is_error);
+}
+
+GString *
+sb_reply_get_meta (const SbReply *reply)
+{
+  GString *meta;
+
+  if (reply->task_id == NULL && reply->next_offset < 0)
+    return NULL;
+
+  meta = sb_json_new ('{');
+  sb_json_add_string (meta, "sunaba/taskId", reply->task_id);
+  sb_json_add (meta, "sunaba/progress", reply->progress);
+  if (reply->next_offset >= 0)
+    sb_json_add_int (meta, "sunaba/nextOffset", reply->next_offset);
+  sb_json_close (meta, '}');
+  return meta;
+}

@@ -1,0 +1,212 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "mcp/request.h"
+
+#include <math.h>
+
+#include "base/json-writer.h"
+#include "build-config.h"
+#include "common/host.h"
+
+struct SbResponses
+{
+  GString *array;
+  guint n_holders;
+};
+
+SbResponses *
+sb_responses_new (void)
+{
+  SbResponses *responses = g_new (SbResponses, 1);
+
+  *responses = (SbResponses){ sb_json_new ('['), 1 };
+  return responses;
+}
+
+void
+sb_responses_release (SbResponses *responses, SbClient *client)
+{
+  if (--responses->n_holders > 0)
+    return;
+
+  if (responses->array->len > 1)
+    client->transport->send (g_string_append_c (responses->array, ']'), client->user_data);
+  g_string_free (responses->array, TRUE);
+  g_free (responses);
+}
+
+SbRequest *
+sb_request_new (SbClient *client, SbJson id, SbResponses *responses)
+{
+  SbRequest *request = g_new0 (SbRequest, 1);
+
+  request->client = client;
+  request->id = id.text != NULL ? sb_json_dup (id) : g_strdup ("null");
+  request->revision = client->legacy_revision;
+  request->last_progress = -INFINITY;
+  request->responses = responses;
+  if (responses != NULL)
+    responses->n_holders++;
+
+  request->link.data = request;
+  g_queue_push_tail_link (&client->requests, &request->link);
+  return request;
+}
+
+static void
+detach (SbRequest *request)
+{
+  SbClient *client = g_steal_pointer (&request->client);
+
+  if (client == NULL)
+    return;
+
+  g_queue_unlink (&client->requests, &request->link);
+  if (request->responses != NULL)
+    sb_responses_release (request->responses, client);
+  client->transport->request_ended (client->user_data);
+}
+
+void
+sb_request_drop (SbRequest *request)
+{
+  detach (request);
+  g_free (request->progress_token);
+  g_free (request->id);
+  g_free (request);
+}
+
+static void
+send_response (SbRequest *request, const char *member, GString *value)
+{
+  g_autoptr (GString) message = sb_json_new ('{');
+
+  sb_json_add_string (message, "jsonrpc", "2.0");
+  sb_json_add (message, "id", sb_json_of (request->id));
+  sb_json_add (message, member, sb_json_of_string (value));
+  sb_json_close (message, '}');
+
+  if (request->responses != NULL)
+    sb_json_add (request->responses->array, NULL, sb_json_of_string (message));
+  else
+    request->client->transport->send (message, request->client->user_data);
+}
+
+void
+sb_add_server_info (GString *out, const char *key)
+{
+  sb_json_add (out, key, sb_json_of ("{\"name\":\"sunaba\",\"version\":\"" SB_VERSION "\"}"));
+}
+
+void
+sb_request_respond (SbRequest *request, GString *result, const char *result_type, SbJson meta)
+{
+  g_autoptr (GString) out = result;
+  gboolean is_modern = request->revision == SB_MCP_MODERN;
+
+  if (is_modern)
+    sb_json_add_string (out, "resultType", result_type);
+
+  if (is_modern || meta.text != NULL)
+    {
+      sb_json_open (out, "_meta", '{');
+      sb_json_add_members (out, meta);
+      if (is_modern)
+        sb_add_server_info (out, SB_MCP_PREFIX "serverInfo");
+      sb_json_close (out, '}');
+    }
+
+  sb_json_close (out, '}');
+  send_response (request, "result", out);
+  sb_request_drop (request);
+}
+
+static void
+send_error (SbRequest *request, int code, const char *message, SbJson data)
+{
+  g_autoptr (GString) error = sb_json_new ('{');
+
+  sb_json_add_int (error, "code", code);
+  sb_json_add_string (error, "message", message);
+  sb_json_add (error, "data", data);
+  sb_json_close (error, '}');
+  send_response (request, "error", error);
+}
+
+void
+sb_request_fail (SbRequest *request, int code, const char *message, SbJson data)
+{
+  send_error (request, code, message, data);
+  sb_request_drop (request);
+}
+
+void
+sb_client_notify (SbClient *client, const char *method, SbJson params)
+{
+  g_autoptr (GString) message = sb_json_new ('{');
+
+  sb_json_add_string (message, "jsonrpc", "2.0");
+  sb_json_add_string (message, "method", method);
+  sb_json_add (message, "params", params);
+  sb_json_close (message, '}');
+  client->transport->send (message, client->user_data);
+}
+
+static void
+on_event (const char *name, const sunaba_message *event, void *user_data)
+{
+  SbRequest *request = user_data;
+  g_autoptr (GString) params = NULL;
+  double progress;
+
+  if (request->client == NULL || request->progress_token == NULL || !g_str_equal (name, "progress"))
+    return;
+
+  /* The protocol demands that it rises. */
+  progress = sb_json_to_double (sb_json_get (sb_message_json (event), "progress"), -INFINITY);
+  if (progress <= request->last_progress)
+    return;
+
+  request->last_progress = progress;
+  params = sb_json_new ('{');
+  sb_json_add (params, "progressToken", sb_json_of (request->progress_token));
+  sb_json_add_members (params, sb_message_json (event));
+  sb_json_close (params, '}');
+  sb_client_notify (request->client, "notifications/progress", sb_json_of_string (params));
+}
+
+static void
+on_done (const sunaba_message *result, const sunaba_error *error, void *user_data)
+{
+  SbRequest *request = user_data;
+
+  request->call = NULL;
+  if (request->client != NULL)
+    request->on_answer (request, sb_message_json (result), error);
+  else
+    sb_request_drop (request);
+}
+
+void
+sb_request_call (SbRequest *request, const char *method, SbJson params, SbRequestFunc on_answer)
+{
+  static const sunaba_listener listener = { on_event, on_done };
+
+  request->on_answer = on_answer;
+  request->call = sb_host_call (request->client->parent, method, params, &listener, request);
+}
+
+void
+sb_request_cancel (SbRequest *request)
+{
+  sb_host->cancel (request->call);
+  detach (request);
+}
+
+void
+sb_request_interrupt (SbRequest *request)
+{
+  send_error (request, SB_RPC_INTERNAL_ERROR, "interrupted: The daemon was stopped. Try again.",
+              SB_JSON_NONE);
+  detach (request);
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+
+/* One JSON-RPC request, as the code that answers it sees it. */
+
+#pragma once
+
+#include "mcp/protocol.h"
+
+#define SB_MCP_PREFIX "io.modelcontextprotocol/"
+#define SB_MCP_TASKS_EXTENSION SB_MCP_PREFIX "tasks"
+
+enum
+{
+  SB_RPC_PARSE_ERROR = -32700,
+  SB_RPC_INVALID_REQUEST = -32600,
+  SB_RPC_METHOD_NOT_FOUND = -32601,
+  SB_RPC_INVALID_PARAMS = -32602,
+  SB_RPC_INTERNAL_ERROR = -32603,
+  SB_RPC_MISSING_CAPABILITY = -32021,
+  SB_RPC_UNSUPPORTED_VERSION = -32022,
+};
+
+/* The responses to a JSON-RPC batch, which are sent together. */
+typedef struct SbResponses SbResponses;
+
+struct SbClient
+{
+  sunaba_call *parent;
+  char *methods;
+  SbRevision legacy_revision;
+  GQueue requests; /* that are open */
+  const SbTransport *transport;
+  gpointer user_data;
+};
+
+typedef struct SbRequest SbRequest;
+typedef void (*SbRequestFunc) (SbRequest *request, SbJson result, const sunaba_error *error);
+
+struct SbRequest
+{
+  SbClient *client; /* NULL once nothing more may be sent */
+  GList link;
+  SbResponses *responses;
+  char *id; /* JSON */
+  SbRevision revision;
+  gboolean accepts_tasks;
+  char *progress_token; /* JSON, or NULL */
+  double last_progress;
+
+  sunaba_call *call;
+  SbRequestFunc on_answer;
+
+  /* For tools/call. */
+  SbJson method; /* its description, in client->methods; absent for an installed tool */
+  gint64 offset;
+};
+
+SbResponses *sb_responses_new (void);
+
+/* Sends them once the last request has been answered too. */
+void sb_responses_release (SbResponses *responses, SbClient *client);
+
+/* @id may be absent, for an error about a message that has none. */
+SbRequest *sb_request_new (SbClient *client, SbJson id, SbResponses *responses);
+
+/* Each of these ends @request. */
+
+/* Takes @result, an object that is still open. @meta adds to its _meta. */
+void sb_request_respond (SbRequest *request, GString *result, const char *result_type, SbJson meta);
+void sb_request_fail (SbRequest *request, int code, const char *message, SbJson data);
+void sb_request_drop (SbRequest *request);
+
+/* Calls the bus, and passes progress on. @on_answer must end the request; it
+ * does not run if the request is cancelled or its client closed. */
+void sb_request_call (SbRequest *request, const char *method, SbJson params,
+                      SbRequestFunc on_answer);
+
+/* Stops the call, and sends nothing. */
+void sb_request_cancel (SbRequest *request);
+
+/* Sends an error now, and leaves the call to end with its parent. */
+void sb_request_interrupt (SbRequest *request);
+
+void sb_client_notify (SbClient *client, const char *method, SbJson params);
+void sb_add_server_info (GString *out, const char *key);

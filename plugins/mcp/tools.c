@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "mcp/tools.h"
+
+#include "base/bounds.h"
+#include "base/json-writer.h"
+#include "mcp/preview.h"
+#include "mcp/tasks.h"
+
+void
+sb_add_cache_hints (GString *result)
+{
+  sb_json_add_int (result, "ttlMs", 0);
+  sb_json_add_string (result, "cacheScope", "private");
+}
+
+void
+sb_handle_tools_list (SbRequest *request, SbJson params)
+{
+  GString *result = sb_json_new ('{');
+  SbJson method, name, summary, schema, annotations;
+
+  sb_json_open (result, "tools", '[');
+  for (SbJsonIter iter = sb_json_iter (sb_json_of (request->client->methods));
+       sb_json_next (&iter, NULL, &method);)
+    {
+      sb_json_unpack (method, "tool", &name, "summary", &summary, "params", &schema, "annotations",
+                      &annotations, NULL);
+      if (name.text == NULL)
+        continue;
+
+      sb_json_open (result, NULL, '{');
+      sb_json_add (result, "name", name);
+      sb_json_add (result, "description", summary);
+      sb_json_add (result, "inputSchema", schema);
+      if (request->revision >= SB_MCP_2025_03_26)
+        sb_json_add (result, "annotations", annotations);
+      sb_json_close (result, '}');
+    }
+  sb_json_close (result, ']');
+
+  if (request->revision == SB_MCP_MODERN)
+    sb_add_cache_hints (result);
+  sb_request_respond (request, result, "complete", SB_JSON_NONE);
+}
+
+static SbJson
+find_tool (SbClient *client, const char *name)
+{
+  SbJson method;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_of (client->methods));
+       sb_json_next (&iter, NULL, &method);)
+    if (sb_json_equals (sb_json_get (method, "tool"), name))
+      return method;
+
+  return SB_JSON_NONE;
+}
+
+/* Copies @value, and undoes two habits of clients as far as @schema describes
+ * it: an object or array sent as a string of JSON, and null for "not given". */
+static void
+add_repaired (GString *out, SbJson key, SbJson schema, SbJson value)
+{
+  g_autoptr (GString) unwrapped = NULL;
+  SbJson type, properties, items, inner_key, inner;
+  char bracket;
+
+  sb_json_unpack (schema, "type", &type, "properties", &properties, "items", &items, NULL);
+  if (sb_json_type (value) == SB_JSON_STRING &&
+      (sb_json_equals (type, "object") || sb_json_equals (type, "array")))
+    {
+      unwrapped = g_string_new (NULL);
+      sb_json_decode (value, unwrapped);
+      sb_json_parse (unwrapped->str, unwrapped->len, G_MAXSIZE, &value, NULL);
+    }
+
+  bracket = value.text[0];
+  if (!(bracket == '{' && properties.text != NULL) && !(bracket == '[' && items.text != NULL))
+    {
+      sb_json_add_member (out, key, value);
+      return;
+    }
+
+  sb_json_add_member (out, key, sb_json_view (&bracket, 1));
+  for (SbJsonIter iter = sb_json_iter (value); sb_json_next (&iter, &inner_key, &inner);)
+    {
+      g_autofree char *name = sb_json_to_string (inner_key);
+
+      if (name == NULL || sb_json_type (inner) != SB_JSON_NULL)
+        add_repaired (out, inner_key, name != NULL ? sb_json_get (properties, name) : items, inner);
+    }
+  sb_json_close (out, bracket == '{' ? '}' : ']');
+}
+
+static SbReply *
+present (SbJson method, SbJson result)
+{
+  SbJson returns = sb_json_get (method, "returns");
+
+  if (method.text == NULL || sb_json_equals (returns, "task"))
+    return sb_reply_from_task (result);
+  if (sb_json_equals (returns, "content"))
+    return sb_reply_from_result (result);
+  if (sb_json_equals (returns, "text"))
+    return sb_reply_from_text (sb_json_get (result, "text"));
+
+  return sb_reply_from_object (result);
+}
+
+static void
+on_answer (SbRequest *request, SbJson result, const sunaba_error *error)
+{
+  g_autoptr (SbReply) reply =
+      error != NULL ? sb_reply_from_error (error) : present (request->method, result);
+  g_autoptr (GString) meta = NULL;
+  GString *out;
+
+  if (error != NULL && request->method.text == NULL && g_str_equal (error->code, "not_found"))
+    {
+      g_autofree char *message = g_strdup_printf ("%s: %s", error->code, error->message);
+
+      sb_request_fail (request, SB_RPC_INVALID_PARAMS, message, SB_JSON_NONE);
+      return;
+    }
+
+  if (reply->is_pending && request->accepts_tasks)
+    {
+      sb_respond_with_task (request, result, "task");
+      return;
+    }
+
+  if (error == NULL)
+    sb_reply_cut (reply, request->offset);
+
+  out = sb_json_new ('{');
+  sb_reply_write (reply, request->revision, out);
+  meta = sb_reply_get_meta (reply);
+  sb_request_respond (request, out, "complete", sb_json_of_string (meta));
+}
+
+void
+sb_handle_tools_call (SbRequest *request, SbJson params)
+{
+  g_autoptr (GString) repaired = g_string_new (NULL);
+  g_autoptr (GString) own_call = NULL;
+  g_autofree char *name = NULL;
+  g_autofree char *method_name = NULL;
+  SbJson name_param, arguments, method;
+
+  sb_json_unpack (params, "name", &name_param, "arguments", &arguments, NULL);
+  name = sb_json_to_string (name_param);
+  if (name == NULL)
+    {
+      sb_request_fail (request, SB_RPC_INVALID_PARAMS,
+                       "invalid_arguments: params.name must be a string.", SB_JSON_NONE);
+      return;
+    }
+
+  if (sb_json_type (arguments) <= SB_JSON_NULL)
+    arguments = sb_json_of ("{}");
+
+  /* Any other name is taken for an installed tool's. */
+  method = request->method = find_tool (request->client, name);
+  if (method.text == NULL)
+    {
+      own_call = sb_json_new ('{');
+      sb_json_add (own_call, "name", name_param);
+      sb_json_add (own_call, "arguments", arguments);
+      sb_json_close (own_call, '}');
+      arguments = sb_json_of_string (own_call);
+      method = find_tool (request->client, "call_tool");
+    }
+
+  add_repaired (repaired, SB_JSON_NONE, sb_json_get (method, "params"), arguments);
+  request->offset = sb_json_to_int (sb_json_get (sb_json_of_string (repaired), "offset"), 0);
+  method_name = sb_json_get_string (method, "name");
+  sb_request_call (request, method_name, sb_json_of_string (repaired), on_answer);
+}

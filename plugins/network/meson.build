@@ -1,0 +1,20 @@
+shared_module(
+  id,
+  'address.c',
+  'client.c',
+  'message.c',
+  'pinned-address.c',
+  'plugin.c',
+  'policy.c',
+  'request.c',
+  'target.c',
+  'upload.c',
+  name_prefix: '',
+  dependencies: [plugin, gio, dependency('libsoup-3.0', include_type: 'system')],
+  install: true,
+  install_dir: plugin_dir,
+)
+
+foreach file : ['guide.md', 'manifest.json']
+  fs.copyfile(file, install: true, install_dir: plugin_dir)
+endforeach

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "network/policy.h"
+
+#include "base/hosts.h"
+#include "common/host.h"
+#include "network/address.h"
+
+/* In the user's lists, an entry without a port stands for every port. */
+static gboolean
+is_listed (const char *key, const char *host, guint16 port)
+{
+  g_auto (GStrv) patterns = sb_host_patterns_parse (sb_host_config (key), NULL);
+
+  return patterns != NULL &&
+         sb_host_patterns_match ((const char *const *) patterns, SB_PORTS_ANY, host, port);
+}
+
+/* The command that adds @target to the user's list @key. */
+static char *
+command_to_add (const char *key, const SbTarget *target)
+{
+  const char *now = sb_host_config (key);
+  g_autofree char *list = g_strdup_printf ("%s%s%s:%u", now != NULL ? now : "",
+                                           now != NULL ? ";" : "", target->host, target->port);
+  g_autofree char *quoted = g_shell_quote (list);
+
+  return g_strdup_printf ("sunaba config set %s %s", key,
+                          strpbrk (list, ";,*[ ") != NULL ? quoted : list);
+}
+
+gboolean
+sb_policy_check_host (SbJson permissions, const SbTarget *target, GError **error)
+{
+  g_auto (GStrv) domains = sb_json_to_strv (sb_json_get (permissions, "domainsAllowed"));
+  g_autofree char *command = NULL;
+
+  if (!sb_json_is_true (sb_json_get (permissions, "networkEnabled")))
+    return sb_fail (error, SB_ERROR_NETWORK_DENIED,
+                    "This tool has no network access. Add to its metadata: networkEnabled: true, "
+                    "domainsAllowed: [\"%s\"]",
+                    target->pattern);
+
+  if (!sb_host_patterns_match ((const char *const *) domains, SB_PORTS_WEB, target->host,
+                               target->port))
+    return sb_fail (error, SB_ERROR_NETWORK_DENIED,
+                    "%s is not among this tool's hosts. Add \"%s\" to metadata.domainsAllowed.",
+                    target->pattern, target->pattern);
+
+  if (is_listed ("network.deny", target->host, target->port))
+    return sb_fail (
+        error, SB_ERROR_NETWORK_DENIED,
+        "The user has blocked %s for every tool, with network.deny in the configuration.",
+        target->pattern);
+
+  if (sb_host_config ("network.allow") == NULL ||
+      is_listed ("network.allow", target->host, target->port))
+    return TRUE;
+
+  command = command_to_add ("network.allow", target);
+  return sb_fail (error, SB_ERROR_NETWORK_DENIED,
+                  "%s is not among the hosts that the user allows. The user can add it with: %s",
+                  target->pattern, command);
+}
+
+GList *
+sb_policy_filter_addresses (const SbTarget *target, GList *addresses, GError **error)
+{
+  gboolean host_may_be_private = is_listed ("network.allow-private", target->host, target->port);
+  g_autofree char *command = NULL;
+  gboolean any_denied = FALSE;
+  GList *allowed = NULL;
+
+  for (GList *link = addresses; link != NULL; link = link->next)
+    {
+      g_autofree char *text = g_inet_address_to_string (link->data);
+      g_autofree char *host = sb_host_normalize (text);
+
+      if (host == NULL || is_listed ("network.deny", host, target->port))
+        any_denied = TRUE;
+      else if (host_may_be_private || is_listed ("network.allow-private", host, target->port) ||
+               sb_address_is_public (link->data))
+        allowed = g_list_append (allowed, link->data);
+    }
+
+  if (allowed != NULL)
+    return allowed;
+
+  command = command_to_add ("network.allow-private", target);
+  if (any_denied)
+    sb_fail (error, SB_ERROR_NETWORK_DENIED,
+             "The user has blocked the address of %s, with network.deny in the configuration.",
+             target->pattern);
+  else
+    sb_fail (error, SB_ERROR_NETWORK_DENIED,
+             "%s is on this machine or a private network. Only the user can allow it, with: %s",
+             target->pattern, command);
+  return NULL;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The one place that decides which hosts and addresses a run may reach. */
+
+#pragma once
+
+#include <gio/gio.h>
+
+#include "base/json.h"
+#include "network/target.h"
+
+/* Before any DNS query: the tool's @permissions, and the user's ceiling over them. */
+gboolean sb_policy_check_host (SbJson permissions, const SbTarget *target, GError **error);
+
+/* After it. Returns: (transfer container): those of @addresses that may be
+ * connected to, or NULL with @error set. */
+GList *sb_policy_filter_addresses (const SbTarget *target, GList *addresses, GError **error);

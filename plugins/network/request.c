@@ -1,0 +1,273 @@
+/* SPDX-License-Identifier: MIT */
+
+/* One request: check the host, look it up, check the addresses, send, and pass
+ * the body on. One asynchronous step is under way at any time. */
+
+#include "network/request.h"
+
+#include <gio/gunixoutputstream.h>
+#include <sys/socket.h>
+
+#include "base/bounds.h"
+#include "base/cleanup.h"
+#include "common/host.h"
+#include "network/client.h"
+#include "network/message.h"
+#include "network/policy.h"
+#include "network/upload.h"
+
+#define CHUNK_BYTES (64 * SB_KIB)
+
+typedef struct
+{
+  sunaba_call *call;
+  SbJson params;
+  char *task_id;
+  GCancellable *cancellable;
+  SbTarget *target;
+  SoupMessage *message;
+  SbClient *client;
+  GInputStream *body;
+  GOutputStream *download;
+  char *chunk;
+} Request;
+
+/* The codes that Node gives, since tools test for them. */
+static const char *
+system_code (const GError *error)
+{
+  if (error->domain == G_RESOLVER_ERROR)
+    return error->code == G_RESOLVER_ERROR_NOT_FOUND ? "ENOTFOUND" : "EAI_AGAIN";
+  if (g_error_matches (error, G_TLS_ERROR, G_TLS_ERROR_BAD_CERTIFICATE))
+    return "CERT_UNTRUSTED";
+  if (error->domain != G_IO_ERROR)
+    return "EPROTO";
+
+  switch (error->code)
+    {
+    case G_IO_ERROR_CONNECTION_REFUSED:
+      return "ECONNREFUSED";
+    case G_IO_ERROR_HOST_UNREACHABLE:
+      return "EHOSTUNREACH";
+    case G_IO_ERROR_NETWORK_UNREACHABLE:
+      return "ENETUNREACH";
+    case G_IO_ERROR_TIMED_OUT:
+      return "ETIMEDOUT";
+    default:
+      return "ECONNRESET";
+    }
+}
+
+static void
+fail_call (Request *request, const GError *error)
+{
+  g_autofree char *message = NULL;
+
+  if (g_error_matches (error, SB_ERROR, SB_ERROR_NETWORK_DENIED) && request->target != NULL)
+    sb_host->record (request->call, "refusedHosts", request->target->pattern);
+
+  if (error->domain == SB_ERROR)
+    sb_host_fail (request->call, error);
+  else if (g_cancellable_is_cancelled (request->cancellable))
+    sb_host->fail (request->call, &(sunaba_error){ "cancelled", "The request was cancelled." });
+  else
+    {
+      message = g_strdup_printf (
+          "%s: %s%s", request->target->pattern, error->message,
+          g_error_matches (error, G_TLS_ERROR, G_TLS_ERROR_BAD_CERTIFICATE)
+              ? ". If a private authority issued it for this host, the user can trust "
+                "that with: sunaba config set network.ca-file FILE"
+              : "");
+      sb_host->fail (request->call, &(sunaba_error){ system_code (error), message });
+    }
+}
+
+/* @error is NULL for success. */
+static void
+finish (Request *request, const GError *error)
+{
+  if (error != NULL)
+    fail_call (request, error);
+  else
+    sb_host_complete (request->call, sb_json_of ("{}"));
+
+  /* Dropping the stream instead would read the rest of it, and block. */
+  if (error != NULL)
+    g_cancellable_cancel (request->cancellable);
+  if (request->body != NULL)
+    g_input_stream_close_async (request->body, G_PRIORITY_DEFAULT, request->cancellable, NULL,
+                                NULL);
+
+  g_clear_object (&request->body);
+  g_clear_object (&request->download);
+  g_clear_object (&request->message);
+  g_clear_pointer (&request->client, sb_client_release);
+  g_clear_pointer (&request->target, sb_target_free);
+  g_object_unref (request->cancellable);
+  g_free (request->task_id);
+  g_free (request->chunk);
+  g_free (request);
+}
+
+/* Sends the caller one end of a new socket pair with an event. Returns the other, or -1. */
+static int
+emit_with_socket (Request *request, const char *name, SbJson event, GError **error)
+{
+  int ends[2];
+
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) < 0)
+    {
+      sb_fail_errno (error, "Cannot make a socket for the body");
+      return -1;
+    }
+
+  sb_host_emit (request->call, name, event, ends[1]);
+  close (ends[1]);
+  return ends[0];
+}
+
+static void read_chunk (Request *request);
+
+static void
+on_chunk_written (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (g_output_stream_write_all_finish (G_OUTPUT_STREAM (source), result, NULL, &error))
+    read_chunk (user_data);
+  else
+    finish (user_data, error);
+}
+
+static void
+on_chunk_read (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Request *request = user_data;
+  g_autoptr (GError) error = NULL;
+  gssize length = g_input_stream_read_finish (request->body, result, &error);
+
+  if (length > 0)
+    g_output_stream_write_all_async (request->download, request->chunk, length, G_PRIORITY_DEFAULT,
+                                     request->cancellable, on_chunk_written, request);
+  else
+    finish (request, error);
+}
+
+static void
+read_chunk (Request *request)
+{
+  g_input_stream_read_async (request->body, request->chunk, CHUNK_BYTES, G_PRIORITY_DEFAULT,
+                             request->cancellable, on_chunk_read, request);
+}
+
+static void
+on_response (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Request *request = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GString) head = NULL;
+  int fd = -1;
+
+  request->body = soup_session_send_finish (SOUP_SESSION (source), result, &error);
+  if (request->body != NULL)
+    {
+      head = sb_http_message_describe_response (request->message);
+      fd = emit_with_socket (request, "response", sb_json_of_string (head), &error);
+    }
+
+  if (fd < 0)
+    {
+      finish (request, error);
+      return;
+    }
+
+  request->download = g_unix_output_stream_new (fd, TRUE);
+  request->chunk = g_malloc (CHUNK_BYTES);
+  read_chunk (request);
+}
+
+static gboolean
+send_request (Request *request, GError **error)
+{
+  SbJson body_length = sb_json_get (request->params, "bodyLength");
+
+  if (body_length.text != NULL)
+    {
+      g_autoptr (GInputStream) upload = NULL;
+      int fd = emit_with_socket (request, "upload", sb_json_of ("{}"), error);
+
+      if (fd < 0)
+        return FALSE;
+
+      /* On a connection that turns out to be stale, libsoup would send the
+       * request again, without the body that it has used up. */
+      soup_message_add_flags (request->message, SOUP_MESSAGE_NEW_CONNECTION);
+      upload = sb_upload_new (fd);
+      soup_message_set_request_body (request->message, NULL, upload,
+                                     sb_json_to_int (body_length, -1));
+    }
+
+  sb_host->record (request->call, "hosts", request->target->pattern);
+  soup_session_send_async (sb_client_get_session (request->client), request->message,
+                           G_PRIORITY_DEFAULT, request->cancellable, on_response, request);
+  return TRUE;
+}
+
+static void
+on_resolved (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Request *request = user_data;
+  g_autoptr (GError) error = NULL;
+  g_autolist (GInetAddress) addresses =
+      g_resolver_lookup_by_name_finish (G_RESOLVER (source), result, &error);
+  g_autoptr (GList) allowed =
+      addresses != NULL ? sb_policy_filter_addresses (request->target, addresses, &error) : NULL;
+
+  if (allowed != NULL)
+    request->client = sb_client_open (request->task_id, request->target, allowed);
+  if (allowed == NULL || !send_request (request, &error))
+    finish (request, error);
+}
+
+static gboolean
+begin (Request *request, GError **error)
+{
+  SbJson caller = sb_json_of (sb_host->caller (request->call));
+  g_autofree char *url = sb_json_get_string (request->params, "url");
+  g_autoptr (GResolver) resolver = NULL;
+
+  request->task_id = sb_json_get_string (caller, "taskId");
+  if ((request->target = sb_target_new (url, error)) == NULL ||
+      !sb_policy_check_host (sb_json_get (caller, "permissions"), request->target, error) ||
+      (request->message = sb_http_message_new (request->target, request->params, error)) == NULL)
+    return FALSE;
+
+  request->client = sb_client_find (request->task_id, request->target);
+  if (request->client != NULL)
+    return send_request (request, error);
+
+  resolver = g_resolver_get_default ();
+  g_resolver_lookup_by_name_async (resolver, g_uri_get_host (request->target->uri),
+                                   request->cancellable, on_resolved, request);
+  return TRUE;
+}
+
+static void
+on_cancelled (void *cancellable)
+{
+  g_autoptr (GCancellable) kept = g_object_ref (cancellable);
+
+  g_cancellable_cancel (kept);
+}
+
+void
+sb_request_start (sunaba_call *call, SbJson params)
+{
+  Request *request = g_new (Request, 1);
+  g_autoptr (GError) error = NULL;
+
+  *request = (Request){ .call = call, .params = params, .cancellable = g_cancellable_new () };
+  sb_host->on_cancel (call, on_cancelled, request->cancellable);
+  if (!begin (request, &error))
+    finish (request, error);
+}

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "network/target.h"
+
+#include <libsoup/soup.h>
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/error.h"
+#include "base/hosts.h"
+
+#define MAX_URL_BYTES SB_MIB
+
+/* Anything else could break out of the request line. */
+static gboolean
+is_printable (const char *url)
+{
+  for (; *url != '\0'; url++)
+    if (!g_ascii_isgraph (*url))
+      return FALSE;
+
+  return TRUE;
+}
+
+/* The path and query stay as they were written. GUri would respell their
+ * escapes, and so break signed URLs. */
+static GUri *
+build_uri (GUri *parsed, const char *host, const char *url)
+{
+  const char *authority = strstr (url, "://") + 3;
+  const char *rest = authority + strcspn (authority, "/?#");
+  gsize path_length = strcspn (rest, "?#");
+  g_autofree char *path = path_length > 0 ? g_strndup (rest, path_length) : g_strdup ("/");
+  g_autofree char *query = NULL;
+  g_autofree char *bare_host =
+      host[0] == '[' ? g_strndup (host + 1, strlen (host) - 2) : g_strdup (host);
+
+  rest += path_length;
+  if (*rest == '?')
+    query = g_strndup (rest + 1, strcspn (rest + 1, "#"));
+
+  return g_uri_build (SOUP_HTTP_URI_FLAGS, g_uri_get_scheme (parsed), NULL, bare_host,
+                      g_uri_get_port (parsed), path, query, NULL);
+}
+
+SbTarget *
+sb_target_new (const char *url, GError **error)
+{
+  g_autoptr (GUri) parsed = NULL;
+  g_autofree char *host = NULL;
+  SbTarget *target;
+
+  if (!g_str_has_prefix (url, "http://") && !g_str_has_prefix (url, "https://"))
+    {
+      sb_fail (error, SB_ERROR_NETWORK_DENIED, "Only http: and https: URLs can be fetched.");
+      return NULL;
+    }
+
+  if (strlen (url) <= MAX_URL_BYTES && is_printable (url))
+    parsed = g_uri_parse (url, SOUP_HTTP_URI_FLAGS | G_URI_FLAGS_PARSE_RELAXED, NULL);
+  if (parsed != NULL && g_uri_get_host (parsed) != NULL && g_uri_get_port (parsed) > 0)
+    host = sb_host_normalize (g_uri_get_host (parsed));
+  if (host == NULL)
+    {
+      sb_fail (error, SB_ERROR_NETWORK_DENIED,
+               "The URL has no valid host and port, or is over 1 MB.");
+      return NULL;
+    }
+
+  target = g_new0 (SbTarget, 1);
+  target->port = g_uri_get_port (parsed);
+  target->pattern = sb_host_pattern_for (host, target->port);
+  target->uri = build_uri (parsed, host, url);
+  target->host = g_steal_pointer (&host);
+  return target;
+}
+
+void
+sb_target_free (SbTarget *target)
+{
+  g_uri_unref (target->uri);
+  g_free (target->pattern);
+  g_free (target->host);
+  g_free (target);
+}

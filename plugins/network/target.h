@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Where a request goes: a URL, read once. What is checked and what is
+ * connected to both come from here. */
+
+#pragma once
+
+#include <glib.h>
+
+typedef struct
+{
+  char *host; /* normalized; see base/hosts.h */
+  guint16 port;
+  char *pattern; /* the entry that would allow it */
+  GUri *uri;     /* with the normalized host */
+} SbTarget;
+
+SbTarget *sb_target_new (const char *url, GError **error);
+void sb_target_free (SbTarget *target);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbTarget, sb_target_free)
