@@ -292,7 +292,7 @@ read_escape (const char *p, gunichar *c)
 
   if (p[1] != 'u')
     {
-      *c = meanings[strchr (letters, p[1]) - letters];
+      *c = (guchar) meanings[strchr (letters, p[1]) - letters];
       return p + 2;
     }
 

@@ -191,7 +191,6 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
   g_autofd int channel = -1;
   g_autofd int their_channel = -1;
   g_autofd int info = -1;
-  g_autofd int their_info = -1;
   g_autofd int output = -1;
   g_autofd int their_output = -1;
   g_autofd int null = -1;
@@ -207,11 +206,13 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
     return sb_fail (error, SB_ERROR_SANDBOX_UNAVAILABLE, "Cannot open %s: %s. Reinstall Sunaba.",
                     launcher->image, g_strerror (errno));
 
+  /* The info goes to a file. If the daemon died, writing to a pipe would fail,
+   * and bubblewrap would exit and leave its child waiting. */
   if ((null = open ("/dev/null", O_RDONLY | O_CLOEXEC)) < 0 ||
       (start_filter = copy_to_memfd (launcher->start_filter)) < 0 ||
       (run_filter = copy_to_memfd (launcher->run_filter)) < 0 ||
-      !open_socket_pair (&channel, &their_channel) || !open_pipe (&info, &their_info) ||
-      !open_pipe (&output, &their_output))
+      !open_socket_pair (&channel, &their_channel) ||
+      (info = memfd_create ("info", MFD_CLOEXEC)) < 0 || !open_pipe (&output, &their_output))
     return sb_fail (error, SB_ERROR_SANDBOX_UNAVAILABLE, "Cannot prepare a sandbox: %s.",
                     g_strerror (errno));
 
@@ -224,7 +225,7 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
                        [SB_WORKER_IMAGE_FD] = image,
                        [SB_WORKER_FILTER_FD] = run_filter,
                        [START_FILTER_FD] = start_filter,
-                       [INFO_FD] = their_info,
+                       [INFO_FD] = info,
                    },
                    &launch->bwrap_pid);
   if (failure != 0)

@@ -60,15 +60,15 @@ send_signal (SbWorker *worker, int signal)
   syscall (SYS_pidfd_send_signal, worker->pidfd, signal, NULL, 0);
 }
 
-/* Killing the worker itself lets bubblewrap reap it. Until we know its pid,
- * --die-with-parent has to do. */
+/* Killing the worker itself lets bubblewrap reap it. Until we know its pid, the
+ * process group has to do: bubblewrap's child would wait for ever for its parent. */
 static void
 kill_sandbox (SbWorker *worker)
 {
   if (worker->pidfd >= 0)
     send_signal (worker, SIGKILL);
   else if (worker->bwrap_pid != 0)
-    kill (worker->bwrap_pid, SIGKILL);
+    kill (-worker->bwrap_pid, SIGKILL);
 }
 
 static void
@@ -160,7 +160,8 @@ on_exit_of_bwrap (GPid pid, int wait_status, gpointer user_data)
 static gboolean
 take_control (SbWorker *worker)
 {
-  g_autofree char *text = read_available (worker->info_fd);
+  g_autofree char *text =
+      lseek (worker->info_fd, 0, SEEK_SET) == 0 ? read_available (worker->info_fd) : g_strdup ("");
   const struct rlimit no_core_dumps = { 0, 0 };
   const struct rlimit stack = { SB_WORKER_STACK_BYTES, SB_WORKER_STACK_BYTES };
   SbJson info;
@@ -235,10 +236,7 @@ sb_worker_start (SbLauncher *launcher, GError **error)
 void
 sb_worker_free (SbWorker *worker)
 {
-  /* One that is still starting has no tool, and exits when its socket closes. */
-  if (worker->pid != 0)
-    kill_sandbox (worker);
-
+  kill_sandbox (worker);
   worker->handlers = NULL;
   g_clear_pointer (&worker->channel, sb_channel_free);
   worker_unref (worker);

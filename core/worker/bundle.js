@@ -15,9 +15,12 @@ const [outdir, depfile, target] = process.argv.slice(2);
 const STAND_INS = [
   ["@cfworker/json-schema/dist/esm/validate.js", "./dereference.js", "json-schema.js"],
   ["@cfworker/json-schema/dist/esm/validate.js", "./format.js", "json-schema.js"],
-  ["whatwg-url/lib/url-state-machine.js", "tr46", "tr46.js"],
-  ["whatwg-url/lib/url-state-machine.js", "@exodus/bytes/encoding.js", "legacy-encodings.js"],
+  ["whatwg-url/lib/url-miscellaneous.js", "tr46", "tr46.js"],
+  ["whatwg-url/lib/url-state-machine.js", "@exodus/bytes/encoding.js", "url-encoding.js"],
+  ["whatwg-url/lib/url-state-machine.js", "@exodus/bytes/whatwg.js", "url-encoding.js"],
 ];
+
+const unused = new Set(STAND_INS);
 
 /** @type {import("esbuild").Plugin} */
 const standIns = {
@@ -27,8 +30,16 @@ const standIns = {
       const match = STAND_INS.find(
         ([from, specifier]) => importer.endsWith(from) && path === specifier,
       );
-      return match && { path: join(root, "stand-ins", match[2]) };
+      if (match) {
+        unused.delete(match);
+        return { path: join(root, "stand-ins", match[2]) };
+      }
     });
+    bundler.onEnd(() => ({
+      errors: [...unused].map(([from, specifier]) => ({
+        text: `${from} no longer imports ${specifier}`,
+      })),
+    }));
   },
 };
 
@@ -42,7 +53,10 @@ const { metafile } = await build({
   bundle: true,
   splitting: true,
   format: "esm",
-  platform: "browser",
+  platform: "neutral",
+  mainFields: ["module", "main"],
+  // The library that TextDecoder is built on would otherwise try to build on TextDecoder.
+  define: { "globalThis.TextDecoder": "undefined", "globalThis.TextEncoder": "undefined" },
   target: "firefox102",
   legalComments: "none",
   plugins: [standIns],

@@ -166,6 +166,11 @@ sb_engine_start (const SbNative *natives, GBytes **self_hosted, GError **error)
   JS_SetNativeStackQuota (context, SCRIPT_STACK_BYTES);
   js::SetStackFormat (context, js::StackFormat::V8);
 
+  /* Each piece of machine code costs two mprotect() calls. At the default
+   * thresholds, a short run spends a quarter of its time on code it hardly uses. */
+  JS_SetGlobalJitCompilerOption (context, JSJITCOMPILER_BASELINE_INTERPRETER_WARMUP_TRIGGER, 200);
+  JS_SetGlobalJitCompilerOption (context, JSJITCOMPILER_BASELINE_WARMUP_TRIGGER, 500);
+
   /* Asynchronous stacks would capture one stack for each promise. */
   JS::ContextOptionsRef (context).setAsyncStack (false).setSourcePragmas (false);
 

@@ -39,6 +39,9 @@ SbClient *sb_cli_get_client (SbCli *cli, GError **error);
 /* Takes @params. Returns the result. */
 char *sb_cli_call (SbCli *cli, const char *method, char *params, GError **error);
 
+/* Returns NULL, with errno set, on failure. */
+GString *sb_read_up_to (FILE *file, gsize max_bytes);
+
 /* Adds the text of the file at @path to @params, as "content". */
 gboolean sb_cli_add_source (GString *params, const char *path, GError **error);
 

@@ -12,20 +12,18 @@ static gboolean
 add_arguments (GString *params, const char *option, GError **error)
 {
   g_autoptr (GError) problem = NULL;
-  g_autofree char *text = NULL;
-  gsize length = strlen (option);
+  g_autoptr (GString) text = g_str_equal (option, "-")
+                                 ? sb_read_up_to (stdin, SB_MAX_PAYLOAD_BYTES + 1)
+                                 : g_string_new (option);
   SbJson arguments;
 
-  if (!g_str_equal (option, "-"))
-    text = g_strdup (option);
-  else if (!g_file_get_contents ("/dev/stdin", &text, &length, error))
-    return FALSE;
-
-  if (length > SB_MAX_PAYLOAD_BYTES)
+  if (text == NULL)
+    return sb_fail_errno (error, "Cannot read --args from the standard input");
+  if (text->len > SB_MAX_PAYLOAD_BYTES)
     return sb_fail (error, SB_ERROR_TOO_LARGE, "--args is over %zu MB.",
                     SB_MAX_PAYLOAD_BYTES / SB_MIB);
 
-  if (sb_json_parse (text, length, SB_MAX_JSON_DEPTH, &arguments, &problem) &&
+  if (sb_json_parse (text->str, text->len, SB_MAX_JSON_DEPTH, &arguments, &problem) &&
       sb_json_type (arguments) == SB_JSON_OBJECT)
     {
       sb_json_add (params, "arguments", arguments);

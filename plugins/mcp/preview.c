@@ -8,6 +8,7 @@
 
 #include "base/json-writer.h"
 
+#define MIN_PAGE_CHARS 40
 #define MAX_PAGE_BLOCKS 1000
 #define MAX_MEDIA_BYTES (SB_REPLY_BYTES / 3)
 
@@ -156,14 +157,14 @@ sb_reply_cut (SbReply *reply, gsize offset)
     total += add_as_string (reply, &parts, reply->structured);
 
   /* The first page stops short of base64, which is of no use to a model. */
-  end = offset == 0 ? total : G_MAXSIZE;
+  end = offset == 0 ? MAX (total, MIN_PAGE_CHARS) : G_MAXSIZE;
   for (guint i = 0; hides_media && i < parts.media->len; i++)
     total += add_as_string (reply, &parts, g_array_index (parts.media, SbJson, i));
   end = MIN (MIN (end, total), offset + SB_PAGE_CHARS);
 
   g_array_set_size (reply->blocks, 0);
   joined = g_string_new ("\"");
-  end = MIN (add_page (reply, parts.strings, offset, end, joined), total);
+  end = add_page (reply, parts.strings, MIN (offset, total), end, joined);
   g_string_append_c (joined, '"');
   if (offset == 0 && !hides_media)
     g_array_append_vals (reply->blocks, parts.media->data, parts.media->len);

@@ -8,6 +8,7 @@ shared_module(
   'policy.c',
   'request.c',
   'target.c',
+  'tls.c',
   'upload.c',
   name_prefix: '',
   dependencies: [plugin, gio, dependency('libsoup-3.0', include_type: 'system')],

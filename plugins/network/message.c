@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/bounds.h"
+#include "base/error.h"
 #include "base/json-writer.h"
 #include "build-config.h"
-#include "common/host.h"
 
 #define MAX_HEADER_BYTES SB_MIB
 
@@ -54,21 +54,6 @@ add_default_header (SoupMessageHeaders *headers, const char *name, const char *v
     soup_message_headers_append (headers, name, value);
 }
 
-/* Runs only for a certificate that the system's authorities do not vouch for. */
-static gboolean
-on_untrusted_certificate (SoupMessage *message, GTlsCertificate *chain,
-                          GTlsCertificateFlags problems, gpointer user_data)
-{
-  const char *path = sb_host_config ("network.ca-file");
-  g_autoptr (GTlsDatabase) extra = path != NULL ? g_tls_file_database_new (path, NULL) : NULL;
-  g_autoptr (GSocketConnectable) identity =
-      g_network_address_new (g_uri_get_host (soup_message_get_uri (message)), 0);
-
-  return extra != NULL &&
-         g_tls_database_verify_chain (extra, chain, G_TLS_DATABASE_PURPOSE_AUTHENTICATE_SERVER,
-                                      identity, NULL, G_TLS_DATABASE_VERIFY_NONE, NULL, NULL) == 0;
-}
-
 SoupMessage *
 sb_http_message_new (const SbTarget *target, SbJson params, GError **error)
 {
@@ -96,8 +81,40 @@ sb_http_message_new (const SbTarget *target, SbJson params, GError **error)
   add_default_header (headers, "Accept", "*/*");
   add_default_header (headers, "User-Agent", "Sunaba/" SB_VERSION);
   soup_message_add_flags (message, SOUP_MESSAGE_NO_REDIRECT);
-  g_signal_connect (message, "accept-certificate", G_CALLBACK (on_untrusted_certificate), NULL);
   return g_steal_pointer (&message);
+}
+
+/* The stream beneath any decoder, which takes the chunks apart. */
+static GInputStream *
+find_framing (GInputStream *body)
+{
+  while (G_IS_FILTER_INPUT_STREAM (body) &&
+         !g_str_equal (G_OBJECT_TYPE_NAME (body), "SoupBodyInputStream"))
+    body = g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (body));
+
+  return G_IS_FILTER_INPUT_STREAM (body) ? body : NULL;
+}
+
+/* libsoup takes a connection that closes between two chunks for the end of the
+ * body. One more read, cancelled beforehand, tells them apart: after the last
+ * chunk it gives 0 at once, and after a cut it goes to the socket and fails. */
+gboolean
+sb_http_body_check_end (GInputStream *body, GError **error)
+{
+  g_autoptr (GCancellable) cancelled = g_cancellable_new ();
+  GInputStream *framing = find_framing (body);
+  char byte;
+
+  g_cancellable_cancel (cancelled);
+
+  /* The first read rules out a decoder that has finished ahead of the chunks. */
+  if (framing == NULL || g_pollable_stream_read (framing, &byte, 1, FALSE, NULL, NULL) != 0 ||
+      g_input_stream_read (framing, &byte, 1, cancelled, NULL) == 0)
+    return TRUE;
+
+  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT,
+                       "Connection terminated unexpectedly");
+  return FALSE;
 }
 
 static void

@@ -14,6 +14,7 @@
 #include "network/client.h"
 #include "network/message.h"
 #include "network/policy.h"
+#include "network/tls.h"
 #include "network/upload.h"
 
 #define CHUNK_BYTES (64 * SB_KIB)
@@ -27,6 +28,7 @@ typedef struct
   SbTarget *target;
   SoupMessage *message;
   SbClient *client;
+  GInputStream *upload;
   GInputStream *body;
   GOutputStream *download;
   char *chunk;
@@ -66,18 +68,13 @@ fail_call (Request *request, const GError *error)
   if (g_error_matches (error, SB_ERROR, SB_ERROR_NETWORK_DENIED) && request->target != NULL)
     sb_host->record (request->call, "refusedHosts", request->target->pattern);
 
-  if (error->domain == SB_ERROR)
+  if (error->domain == SB_ERROR || request->target == NULL)
     sb_host_fail (request->call, error);
   else if (g_cancellable_is_cancelled (request->cancellable))
     sb_host->fail (request->call, &(sunaba_error){ "cancelled", "The request was cancelled." });
   else
     {
-      message = g_strdup_printf (
-          "%s: %s%s", request->target->pattern, error->message,
-          g_error_matches (error, G_TLS_ERROR, G_TLS_ERROR_BAD_CERTIFICATE)
-              ? ". If a private authority issued it for this host, the user can trust "
-                "that with: sunaba config set network.ca-file FILE"
-              : "");
+      message = g_strdup_printf ("%s: %s", request->target->pattern, error->message);
       sb_host->fail (request->call, &(sunaba_error){ system_code (error), message });
     }
 }
@@ -98,6 +95,7 @@ finish (Request *request, const GError *error)
     g_input_stream_close_async (request->body, G_PRIORITY_DEFAULT, request->cancellable, NULL,
                                 NULL);
 
+  g_clear_object (&request->upload);
   g_clear_object (&request->body);
   g_clear_object (&request->download);
   g_clear_object (&request->message);
@@ -146,6 +144,9 @@ on_chunk_read (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
   gssize length = g_input_stream_read_finish (request->body, result, &error);
 
+  if (length == 0)
+    sb_http_body_check_end (request->body, &error);
+
   if (length > 0)
     g_output_stream_write_all_async (request->download, request->chunk, length, G_PRIORITY_DEFAULT,
                                      request->cancellable, on_chunk_written, request);
@@ -169,6 +170,7 @@ on_response (GObject *source, GAsyncResult *result, gpointer user_data)
   int fd = -1;
 
   request->body = soup_session_send_finish (SOUP_SESSION (source), result, &error);
+  sb_tls_explain (request->message, &error);
   if (request->body != NULL)
     {
       head = sb_http_message_describe_response (request->message);
@@ -193,20 +195,15 @@ send_request (Request *request, GError **error)
 
   if (body_length.text != NULL)
     {
-      g_autoptr (GInputStream) upload = NULL;
       int fd = emit_with_socket (request, "upload", sb_json_of ("{}"), error);
 
       if (fd < 0)
         return FALSE;
 
-      /* On a connection that turns out to be stale, libsoup would send the
-       * request again, without the body that it has used up. */
-      soup_message_add_flags (request->message, SOUP_MESSAGE_NEW_CONNECTION);
-      upload = sb_upload_new (fd);
-      soup_message_set_request_body (request->message, NULL, upload,
-                                     sb_json_to_int (body_length, -1));
+      request->upload = sb_upload_new (request->message, fd, sb_json_to_int (body_length, -1));
     }
 
+  sb_tls_guard (request->message);
   sb_host->record (request->call, "hosts", request->target->pattern);
   soup_session_send_async (sb_client_get_session (request->client), request->message,
                            G_PRIORITY_DEFAULT, request->cancellable, on_response, request);
@@ -253,11 +250,14 @@ begin (Request *request, GError **error)
 }
 
 static void
-on_cancelled (void *cancellable)
+on_cancelled (void *user_data)
 {
-  g_autoptr (GCancellable) kept = g_object_ref (cancellable);
+  Request *request = user_data;
+  g_autoptr (GCancellable) cancellable = g_object_ref (request->cancellable);
 
-  g_cancellable_cancel (kept);
+  if (request->upload != NULL)
+    sb_upload_abort (request->upload);
+  g_cancellable_cancel (cancellable);
 }
 
 void
@@ -267,7 +267,7 @@ sb_request_start (sunaba_call *call, SbJson params)
   g_autoptr (GError) error = NULL;
 
   *request = (Request){ .call = call, .params = params, .cancellable = g_cancellable_new () };
-  sb_host->on_cancel (call, on_cancelled, request->cancellable);
+  sb_host->on_cancel (call, on_cancelled, request);
   if (!begin (request, &error))
     finish (request, error);
 }

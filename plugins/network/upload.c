@@ -14,6 +14,7 @@ struct _SbUpload
 {
   GInputStream parent_instance;
   int fd;
+  GSocket *connection; /* from connecting until the body's end */
 };
 
 static int
@@ -30,13 +31,23 @@ read_nonblocking (GPollableInputStream *stream, void *buffer, gsize count, GErro
   SbUpload *self = SB_UPLOAD (stream);
   gssize length = recv (self->fd, buffer, count, MSG_DONTWAIT);
 
-  if (length > 0 || (length == 0 && !(poll_now (self) & POLLHUP)))
+  if (length > 0)
     return length;
 
-  g_set_error_literal (error, G_IO_ERROR,
-                       length < 0 && errno == EAGAIN ? G_IO_ERROR_WOULD_BLOCK
-                                                     : G_IO_ERROR_PARTIAL_INPUT,
-                       "The request's body is not complete");
+  if (length == 0 && !(poll_now (self) & POLLHUP))
+    {
+      g_clear_object (&self->connection);
+      return 0;
+    }
+
+  if (length < 0 && errno == EAGAIN)
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK, "More is to come");
+  else
+    {
+      sb_upload_abort (G_INPUT_STREAM (self));
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT,
+                           "The request's body broke off");
+    }
   return -1;
 }
 
@@ -77,6 +88,7 @@ static void
 upload_finalize (GObject *object)
 {
   sb_clear_fd (&SB_UPLOAD (object)->fd);
+  g_clear_object (&SB_UPLOAD (object)->connection);
   G_OBJECT_CLASS (sb_upload_parent_class)->finalize (object);
 }
 
@@ -92,11 +104,35 @@ sb_upload_init (SbUpload *self)
 {
 }
 
+static void
+on_network_event (SoupMessage *message, GSocketClientEvent event, GIOStream *connection,
+                  gpointer self)
+{
+  if (event == G_SOCKET_CLIENT_CONNECTED)
+    g_set_object (&SB_UPLOAD (self)->connection,
+                  g_socket_connection_get_socket (G_SOCKET_CONNECTION (connection)));
+}
+
 GInputStream *
-sb_upload_new (int fd)
+sb_upload_new (SoupMessage *message, int fd, gint64 length)
 {
   SbUpload *self = g_object_new (sb_upload_get_type (), NULL);
 
   self->fd = fd;
+  g_signal_connect_object (message, "network-event", G_CALLBACK (on_network_event), self, 0);
+
+  /* On a connection that turns out to be stale, libsoup would send the request
+   * again, without the body that it has used up. */
+  soup_message_add_flags (message, SOUP_MESSAGE_NEW_CONNECTION);
+  soup_message_set_request_body (message, NULL, G_INPUT_STREAM (self), length);
   return G_INPUT_STREAM (self);
+}
+
+void
+sb_upload_abort (GInputStream *upload)
+{
+  g_autoptr (GSocket) connection = g_steal_pointer (&SB_UPLOAD (upload)->connection);
+
+  if (connection != NULL)
+    g_socket_shutdown (connection, TRUE, TRUE, NULL);
 }

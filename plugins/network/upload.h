@@ -3,11 +3,15 @@
 /* A request's body, read from a socket that the caller writes to.
  *
  * The caller ends a whole body with shutdown(). If it closes the socket or
- * dies instead, reading fails, so that no server takes a part for the whole. */
+ * dies instead, the connection is cut. libsoup would send the last chunk even
+ * after an error, and the server would take a part for the whole. */
 
 #pragma once
 
-#include <gio/gio.h>
+#include <libsoup/soup.h>
 
-/* Takes @fd. */
-GInputStream *sb_upload_new (int fd);
+/* Makes @fd, which it takes, the body of @message. @length is -1 if unknown. */
+GInputStream *sb_upload_new (SoupMessage *message, int fd, gint64 length);
+
+/* Cuts the connection, unless all of the body has been read. */
+void sb_upload_abort (GInputStream *upload);

@@ -34,8 +34,10 @@ export function defineGlobals() {
   for (const [module, names] of Object.entries(LAZY_GLOBALS)) {
     for (const name of names) {
       Object.defineProperty(globalThis, name, {
-        get: () =>
-          define(name, Object(lazy(/** @type {keyof typeof LAZY_GLOBALS} */ (module)))[name]),
+        get() {
+          const value = Object(lazy(/** @type {keyof typeof LAZY_GLOBALS} */ (module)))[name];
+          return value && define(name, value);
+        },
         set(value) {
           define(name, value);
         },

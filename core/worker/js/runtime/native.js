@@ -49,12 +49,23 @@ export const { native } = /** @type {ImportMeta & {native: Native}} */ (import.m
 const loaded = Object.create(null);
 
 /**
+ * While a module loads, it has no exports. So a library that looks for the
+ * global that it is about to become finds none, as it expects.
  * @template {keyof Modules} Name
  * @param {Name} name
  * @returns {Modules[Name]}
  */
 export function lazy(name) {
-  return (loaded[name] ??= native.importBuiltin(`${name}.js`));
+  if (!(name in loaded)) {
+    try {
+      loaded[name] = undefined;
+      loaded[name] = native.importBuiltin(`${name}.js`);
+    } catch (error) {
+      delete loaded[name];
+      throw error;
+    }
+  }
+  return /** @type {Modules[Name]} */ (loaded[name]);
 }
 
 // Taken now, since a tool may replace the global ones.

@@ -40,22 +40,27 @@ function findReferences(schema) {
  * @param {Schema} schema
  * @param {Lookup} lookup
  * @param {string} name what to call the value
- * @returns {string} empty if the value is valid
+ * @returns {string[]} none if the value is valid
  */
 function findProblems(value, schema, lookup, name) {
-  const { valid, errors } = validate(value, schema, "2020-12", lookup, false);
-  if (valid) {
-    return "";
-  }
-
+  const { errors } = validate(value, schema, "2020-12", lookup, false);
   const causes = errors.filter(({ keyword }) => !WRAPPERS.includes(keyword));
-  return (causes.length > 0 ? causes : errors)
-    .slice(0, MAX_PROBLEMS)
-    .map(({ instanceLocation, error }) => {
-      const path = decodeURIComponent(instanceLocation.slice(1)).replaceAll("/", ".");
-      return `\n${name}${path}: ${error}`.slice(0, MAX_PROBLEM_CHARS);
-    })
-    .join("");
+  return (causes.length > 0 ? causes : errors).map(({ instanceLocation, error }) => {
+    const path = decodeURIComponent(instanceLocation.slice(1)).replaceAll("/", ".");
+    return `${name}${path}: ${error}`;
+  });
+}
+
+/**
+ * @param {string[]} problems
+ * @param {string} code
+ * @param {string} heading
+ */
+function refuseAny(problems, code, heading) {
+  if (problems.length > 0) {
+    const lines = problems.slice(0, MAX_PROBLEMS).map((line) => line.slice(0, MAX_PROBLEM_CHARS));
+    throw refusal(code, [heading, ...lines].join("\n"));
+  }
 }
 
 /**
@@ -70,15 +75,20 @@ function isObject(value) {
  * Finds the faults that the validator would only meet during a call.
  * @param {Schema} schema
  */
-function checkUsable(schema) {
-  const lookup = findReferences(schema);
-  const subschemas = [schema, ...Object.values(lookup)].filter(isObject);
-  for (const { $ref, __absolute_ref__: target } of /** @type {Schema[]} */ (subschemas)) {
-    if (typeof $ref === "string" && lookup[target ?? $ref] === undefined) {
-      throw new Error(
-        `"$ref": "${$ref}" points to nothing in the schema, and none is ever fetched`,
+function findBadReferences(schema) {
+  try {
+    const lookup = findReferences(schema);
+    return /** @type {Schema[]} */ (Object.values(lookup).filter(isObject))
+      .filter(
+        ({ $ref, __absolute_ref__: target }) =>
+          typeof $ref === "string" && lookup[target ?? $ref] === undefined,
+      )
+      .map(
+        ({ $ref }) =>
+          `"$ref": "${$ref}" points to nothing in the schema, and none is ever fetched.`,
       );
-    }
+  } catch (error) {
+    return [Object(error).message];
   }
 }
 
@@ -92,22 +102,12 @@ export function checkSchema(exported, name) {
   }
 
   const schema = parse(stringify(exported));
-  let problems = findProblems(schema, META_SCHEMA, { "#": META_SCHEMA }, name);
-  if (
-    !problems &&
-    name !== "metadata.outputSchema" &&
-    ![schema.type ?? "object"].flat().includes("object")
-  ) {
-    problems = `\n${name}.type must be "object", or be left out.`;
+  const heading = `${name} is not a valid JSON Schema (2020-12):`;
+  refuseAny(findProblems(schema, META_SCHEMA, { "#": META_SCHEMA }, name), "invalid_tool", heading);
+  refuseAny(findBadReferences(schema), "invalid_tool", heading);
+  if (![schema.type ?? "object"].flat().includes("object")) {
+    throw refusal("invalid_tool", `${name}.type must be "object", or be left out.`);
   }
-  try {
-    if (!problems) {
-      return checkUsable(schema);
-    }
-  } catch (error) {
-    problems = `\n${Object(error).message}.`;
-  }
-  throw refusal("invalid_tool", `${name} is not a valid JSON Schema (2020-12):${problems}`);
 }
 
 /**
@@ -182,16 +182,18 @@ export function prepareArguments(schema, input) {
   const lookup = findReferences(schema);
   unwrapStrings(schema, /** @type {Record<string, unknown>} */ (input));
 
-  // A default that breaks its own schema, such as null for a string, is not the caller's fault.
-  let problems = findProblems(input, schema, lookup, "arguments");
+  // The caller answers neither for what a default supplies, nor for a default
+  // that breaks its own schema, such as null for a string.
+  const asGiven = findProblems(input, schema, lookup, "arguments");
   fillDefaults(schema, input, lookup);
-  problems &&= findProblems(input, schema, lookup, "arguments");
-  if (problems) {
-    throw refusal(
-      "invalid_arguments",
-      `The arguments do not match the tool's inputSchema:${problems}`,
-    );
-  }
+  const asFilled = new Set(
+    asGiven.length > 0 ? findProblems(input, schema, lookup, "arguments") : [],
+  );
+  refuseAny(
+    asGiven.filter((problem) => asFilled.has(problem)),
+    "invalid_arguments",
+    "The arguments do not match the tool's inputSchema:",
+  );
   return input;
 }
 
@@ -207,9 +209,11 @@ export function validateOutput(schema, json) {
   const { structuredContent, isError } = parse(json);
   const problems =
     structuredContent === undefined
-      ? " it has no structuredContent. Return an object."
+      ? ["It has no structuredContent. Return an object."]
       : findProblems(structuredContent, schema, findReferences(schema), "structuredContent");
-  if (problems && !isError) {
-    throw refusal("tool_error", `The result does not match the tool's outputSchema:${problems}`);
-  }
+  refuseAny(
+    isError ? [] : problems,
+    "tool_error",
+    "The result does not match the tool's outputSchema:",
+  );
 }
