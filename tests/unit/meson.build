@@ -1,0 +1,37 @@
+# Stands in for the worker, and so cannot have the sanitizers either.
+probe = executable(
+  'probe',
+  'probe.c',
+  '../../core/base/error.c',
+  '../../core/worker/lockdown.c',
+  include_directories: core_includes,
+  c_args: '-fno-sanitize=all',
+  link_args: '-fno-sanitize=all',
+  dependencies: glib,
+)
+
+unit_tests = {
+  'address': files('../../plugins/network/address.c'),
+  'bus': [],
+  'channel': [],
+  'hosts': [],
+  'json': [],
+  'queue': [],
+  'sandbox': [],
+}
+
+foreach name, sources : unit_tests
+  test(
+    name,
+    executable(
+      'test-' + name,
+      'test-' + name + '.c',
+      sources,
+      include_directories: '../../plugins',
+      dependencies: daemon,
+    ),
+    depends: probe,
+    protocol: 'tap',
+    timeout: 120,
+  )
+endforeach

@@ -1,0 +1,275 @@
+// How fetch behaves once a host is allowed.
+
+import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
+import http from "node:http";
+import http2 from "node:http2";
+import path from "node:path";
+import { after, test } from "node:test";
+import zlib from "node:zlib";
+import { Home, tool, until } from "./support/home.js";
+import { assertError } from "./support/mcp.js";
+import { listen, makeCertificate, readBody } from "./support/servers.js";
+
+const BYTES = Buffer.from(Array.from({ length: 3_000_000 }, (_, i) => (i * 7) % 251));
+const digest = (bytes) => createHash("sha256").update(bytes).digest("hex");
+const state = { closed: [], uploads: [], held: [] };
+
+const ROUTES = {
+  async echo(request, response) {
+    const body = await readBody(request);
+    const { method, url, headers } = request;
+    response.end(
+      JSON.stringify({ method, url, headers, body: body.length > 100 ? digest(body) : `${body}` }),
+    );
+  },
+  upload: (request, response) =>
+    readBody(request).then(
+      () => state.uploads.push("whole") && response.end(),
+      () => state.uploads.push("broken"),
+    ),
+  bytes: (request, response) => response.end(BYTES),
+  status: (request, response, query) =>
+    response
+      .writeHead(Number(query.get("code")), {
+        "set-cookie": ["a=1", "b=2"],
+        "www-authenticate": 'Basic realm="x"',
+      })
+      .end(),
+  redirect: (request, response, query) =>
+    response.writeHead(Number(query.get("code")), { location: query.get("to") }).end("moved"),
+  countdown(request, response, query) {
+    const n = Number(query.get("n"));
+    response.writeHead(n > 0 ? 302 : 200, { location: `/countdown?n=${n - 1}` }).end();
+  },
+  gzip: (request, response) =>
+    response.writeHead(200, { "content-encoding": "gzip" }).end(zlib.gzipSync("\ufeffunpacked 砂")),
+  cut(request, response, query) {
+    const headers = { length: { "content-length": 100 }, gzip: { "content-encoding": "gzip" } };
+    response.writeHead(200, headers[query.get("kind")]);
+    response.write(
+      query.get("kind") === "gzip" ? zlib.gzipSync(BYTES).subarray(0, 1000) : "part",
+      () => request.socket.end(),
+    );
+  },
+  chunks(request, response, query) {
+    const gzip = query.has("gzip");
+    response
+      .writeHead(200, { connection: "close", ...(gzip && { "content-encoding": "gzip" }) })
+      .flushHeaders();
+    query.getAll("text").forEach((text) => response.write(gzip ? zlib.gzipSync(text) : text));
+    setTimeout(() => response.end(), 20);
+  },
+  endless(request, response, query) {
+    response.on("close", () => state.closed.push(query.get("id")));
+    if (query.has("start")) {
+      response.write("first");
+    }
+  },
+  held(request, response) {
+    state.held.push(response);
+  },
+};
+
+function route(request, response) {
+  const { pathname, searchParams } = new URL(request.url, "http://any");
+  ROUTES[pathname.split("/")[1]](request, response, searchParams);
+}
+
+const home = new Home();
+const { caFile, ...credentials } = makeCertificate(path.join(home.scratch, "tls"), [
+  "IP:127.0.0.1",
+]);
+const [site, other, secure] = await Promise.all(
+  [
+    http.createServer(route),
+    http.createServer(route),
+    http2.createSecureServer({ ...credentials, allowHTTP1: true }, route),
+  ].map((server) => listen(server)),
+);
+await home.ok("config", "set", "network.allow-private", "127.0.0.1");
+await home.ok("config", "set", "network.ca-file", caFile);
+const client = await home.connect();
+
+after(async () => {
+  await home.close();
+  [site, other, secure].forEach((server) => server.close());
+});
+
+const origins = {
+  site: `http://127.0.0.1:${site.port}`,
+  other: `http://127.0.0.1:${other.port}`,
+  secure: `https://127.0.0.1:${secure.port}`,
+};
+const script = (body) =>
+  tool(`const { site, other, secure } = input; ${body}`, {
+    networkEnabled: true,
+    domainsAllowed: ["*"],
+  });
+const value = (body) => client.value(script(body), { arguments: origins, waitMs: 50_000 });
+
+for (const [protocol, origin] of [
+  ["HTTP", "site"],
+  ["HTTPS", "secure"],
+]) {
+  test(`${protocol}: bodies arrive whole in both directions`, async () => {
+    const sent = await value(`
+      const bytes = await (await fetch(${origin} + "/bytes")).bytes();
+      const send = async (body, method = "POST") => {
+        const echo = await (await fetch(${origin} + "/echo", { method, body })).json();
+        return [echo.body, echo.headers["content-type"] ?? null];
+      };
+      return [
+        await send(bytes, "PUT"), await send("砂"), await send(""), await send(new URLSearchParams({ a: "b c" })),
+        await send((await fetch(${origin} + "/bytes")).body), await send(undefined),
+      ];`);
+    assert.deepEqual(sent, [
+      [digest(BYTES), null],
+      ["砂", "text/plain;charset=UTF-8"],
+      ["", "text/plain;charset=UTF-8"],
+      ["a=b+c", "application/x-www-form-urlencoded;charset=UTF-8"],
+      [digest(BYTES), null],
+      ["", null],
+    ]);
+  });
+
+  test(`${protocol}: a body that breaks off is an error`, async () => {
+    const whole = `const read = async (query) => (await fetch(${origin} + "/chunks" + query)).text();
+      return [await read(""), await read("?text=a&text=b"), await read("?text=c&gzip")];`;
+    assert.deepEqual(await value(whole), ["", "ab", "c"]);
+
+    for (const query of ["?kind=length", "?kind=chunks", "?kind=gzip"]) {
+      assertError(
+        await client.eval(script(`return (await fetch(${origin} + "/cut${query}")).text();`), {
+          arguments: origins,
+        }),
+        "tool_error",
+        /fetch failed/,
+      );
+    }
+  });
+
+  test(`${protocol}: aborting, cancelling or ending the run closes the request`, async () => {
+    const url = (id) => `${origin} + "/endless?id=${protocol}${id}"`;
+    const outcomes = await value(`
+      const early = await fetch(${url("a")}, { signal: AbortSignal.timeout(1000) }).catch((error) => error.name);
+      const controller = new AbortController();
+      const text = (await fetch(${url("b&start")}, { signal: controller.signal })).text();
+      controller.abort("enough");
+      const late = await text.catch((reason) => reason);
+      const reader = (await fetch(${url("c&start")})).body.getReader();
+      const first = new TextDecoder().decode((await reader.read()).value);
+      await reader.cancel();
+      await fetch(${url("d&start")});
+      return [early, late, first, await fetch(site, { signal: AbortSignal.abort() }).catch((error) => error.name)];`);
+    assert.deepEqual(outcomes, ["TimeoutError", "enough", "first", "AbortError"]);
+    await until(
+      () => [..."abcd"].every((id) => state.closed.includes(protocol + id)),
+      "all four are closed",
+    );
+  });
+}
+
+test("an upload that breaks off never looks whole to the server", async () => {
+  const body = `async function* parts() { yield "part"; await new Promise((resolve) => setTimeout(resolve, 300)); throw new Error("ran dry"); }
+    return fetch(site + "/upload", { method: "POST", body: parts() }).catch((error) => [error.message]);`;
+  assert.deepEqual(await value(body), ["ran dry"]);
+  await until(() => state.uploads.length > 0, "the server has judged it");
+  assert.deepEqual(state.uploads, ["broken"]);
+});
+
+test("the URL and headers are sent as given, but the connection's own headers are not", async () => {
+  const echo = await value(`return (await fetch(site + "/echo/%7e%2f é%?q=%3a|&é#fragment", {
+    headers: { "X-Name": " caf\\xe9 ", Host: "b.test", "Content-Length": "5", "User-Agent": "mine" } })).json();`);
+  assert.equal(echo.url, "/echo/%7e%2f%20%C3%A9%?q=%3a|&%C3%A9");
+  const { host, "x-name": name, "user-agent": agent, "content-length": length } = echo.headers;
+  assert.deepEqual(
+    [host, name, agent, length],
+    [`127.0.0.1:${site.port}`, "café", "mine", undefined],
+  );
+
+  const injected = `return fetch(site + "/echo", { headers: { a: "b\\r\\nc: d" } }).catch((error) => [error.name]);`;
+  assert.deepEqual(await value(injected), ["TypeError"]);
+});
+
+test("statuses, cookies and compressed bodies are the tool's to see", async () => {
+  const seen = await value(`
+    const denied = await fetch(site + "/status?code=401");
+    return [denied.status, denied.ok, denied.statusText, denied.headers.getSetCookie(),
+      (await fetch(site + "/status?code=204")).body, (await fetch(site + "/bytes", { method: "HEAD" })).body,
+      (await (await fetch(site + "/echo")).json()).headers.cookie ?? null, await (await fetch(site + "/gzip")).text()];`);
+  assert.deepEqual(seen, [
+    401,
+    false,
+    "Unauthorized",
+    ["a=1", "b=2"],
+    null,
+    null,
+    null,
+    "unpacked 砂",
+  ]);
+});
+
+test("redirects follow the fetch standard, and credentials stay with their origin", async () => {
+  const followed = await value(`
+    const post = async (code, to) => {
+      const response = await fetch(site + "/redirect?code=" + code + "&to=" + to, { method: "POST", body: "x", headers: { authorization: "key" } });
+      const echo = await response.json();
+      return [echo.method, echo.body, echo.headers.authorization ?? null, response.redirected, response.url];
+    };
+    const attempt = (path, init) => fetch(site + path, init).then((response) => response.status, (error) => error.cause.message);
+    return [await post(302, "/echo"), await post(307, "/echo"), await post(308, other + "/echo"),
+      await attempt("/countdown?n=1", { redirect: "manual" }), await attempt("/countdown?n=1", { redirect: "error" }),
+      await attempt("/countdown?n=20"), await attempt("/countdown?n=21")];`);
+  assert.deepEqual(followed, [
+    ["GET", "", "key", true, `${origins.site}/echo`],
+    ["POST", "x", "key", true, `${origins.site}/echo`],
+    ["POST", "x", null, true, `${origins.other}/echo`],
+    302,
+    'the server redirected, and redirect is "error"',
+    200,
+    "more than 20 redirects",
+  ]);
+});
+
+test("past 64 requests that await headers, more wait", async () => {
+  const all = value(
+    `return (await Promise.all(Array.from({ length: 70 }, () => fetch(site + "/held")))).length;`,
+  );
+  await until(() => state.held.length >= 64, "64 have arrived");
+  await value(`return (await fetch(site + "/echo")).status;`);
+  assert.equal(state.held.length, 64);
+
+  state.held.splice(0).forEach((response) => response.end());
+  await until(() => state.held.length === 6, "the rest have arrived");
+  state.held.splice(0).forEach((response) => response.end());
+  assert.equal(await all, 70);
+});
+
+test("a run reuses its connection, never another run's, and may leave bodies unread", async () => {
+  const many = `for (let i = 0; i < 1500; i++) await fetch(other + "/echo"); return 1;`;
+  await value(many);
+
+  const before = other.connections;
+  const twice = `await (await fetch(other + "/echo")).text(); return (await (await fetch(other + "/echo")).json()).method.length;`;
+  await value(twice);
+  await value(twice);
+  assert.equal(other.connections - before, 2);
+});
+
+test("an unread body does not hide a promise that can never settle", async () => {
+  const stuck = script(`await fetch(site + "/endless?start"); await new Promise(() => {});`);
+  assertError(await client.eval(stuck, { arguments: origins }), "tool_error", /never settle/);
+});
+
+test("a request left open by one script does not fail the next in its sandbox", async () => {
+  const options = { arguments: origins, sandboxId: "s" };
+  await client.value(
+    script(`fetch(site + "/endless"); await fetch(site + "/echo"); return 1;`),
+    options,
+  );
+  assert.equal(
+    await client.value(script(`return (await fetch(site + "/echo")).status;`), options),
+    200,
+  );
+});

@@ -1,0 +1,158 @@
+// The globals. Each snippet runs in the sandbox and on Node 24, and must give the same.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { after, test } from "node:test";
+import { format } from "node:util";
+import { Home, execute, tool } from "./support/home.js";
+
+const home = new Home();
+const client = await home.connect();
+after(() => home.close());
+
+const HELPERS = `
+  const attempt = (work) => { try { return work(); } catch (error) { return error.name; } };
+  const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));`;
+
+const SNIPPETS = {
+  "timers and microtasks run in order": `
+    const order = [];
+    setTimeout(() => order.push("late"), 200);
+    setTimeout((word) => { order.push(word); Promise.resolve().then(() => order.push("its microtask")); }, 0, "first");
+    setTimeout(() => order.push("second"), 0);
+    clearTimeout(setTimeout(() => order.push("cleared"), 0));
+    clearTimeout(Number(setTimeout(() => order.push("cleared by number"), 0)));
+    queueMicrotask(() => order.push("microtask"));
+    let ticks = 0;
+    await new Promise((resolve) => { const timer = setInterval(() => ++ticks === 3 && resolve(clearInterval(timer)), 1); });
+    await new Promise(setImmediate);
+    await sleep(250);
+    return [order, ticks, attempt(() => setTimeout("code"))];`,
+  "URL and URLSearchParams": `
+    const url = new URL("../b c?x=1&y=砂#h", "HTTPS://Bücher.test:443/a/d/e");
+    url.searchParams.append("z", "a+b c");
+    return [url, url.origin, [...url.searchParams], new URL("http://0x7f.1/").host, attempt(() => new URL("nope")), new URL("a:\\ud800").href];`,
+  "text codecs": `
+    const stream = new TextDecoder();
+    const into = new Uint8Array(4);
+    const decode = (label, bytes, options) => attempt(() => new TextDecoder(label, options).decode(new Uint8Array(bytes)));
+    return [[...new TextEncoder().encode("a砂😀\\ud800\\0")], new TextEncoder().encodeInto("a砂砂", into), [...into],
+      decode("utf-8", [0xef, 0xbb, 0xbf, 97, 0]), decode("utf-8", [0xef, 0xbb, 0xbf, 97], { ignoreBOM: true }), decode("utf-8", []),
+      decode("utf-8", [0xe7, 0xa0, 97, 0xff]), decode("utf-8", [0xff], { fatal: true }), decode("shift_jis", [0x8d, 0xbb]),
+      decode("utf-16le", [97, 0]), decode("nope", []), new TextDecoder().decode(),
+      stream.decode(new Uint8Array([0xe7, 0xa0]), { stream: true }) + stream.decode(new Uint8Array([0x82]))];`,
+  "atob and btoa": `
+    return [btoa("\\xff\\0a"), btoa(""), atob(" /wBh\\n"), atob("YQ"), atob("YQ=="), atob(""), attempt(() => atob("Y")), attempt(() => atob("Y!==")),
+      attempt(() => btoa("砂")), atob(btoa("x".repeat(300000))).length];`,
+  "AbortController and EventTarget": `
+    const controller = new AbortController();
+    const heard = [];
+    controller.signal.addEventListener("abort", (event) => heard.push(event.type), { once: true });
+    controller.signal.onabort = () => heard.push("handler");
+    controller.abort();
+    controller.abort("again");
+    const { reason } = controller.signal;
+    const timed = AbortSignal.timeout(1);
+    await sleep(30);
+    return [heard, reason.name, reason.code, reason instanceof DOMException, reason instanceof Error, timed.reason.name,
+      attempt(() => controller.signal.throwIfAborted()), attempt(() => new AbortSignal())];`,
+  Headers: `
+    const headers = new Headers([["B", "1"], ["a", " 2 "], ["b", "3"]]);
+    headers.set("C", 4);
+    headers.delete("A");
+    return [[...headers], headers.get("b"), headers.has("a"), [...new Headers(headers).keys()], attempt(() => new Headers({ "a b": 1 })),
+      attempt(() => new Headers({ a: "砂" })), attempt(() => new Headers([["a"]]))];`,
+  "Request and Response": `
+    const request = new Request("http://a.test/x#y", { method: "post", body: "text", headers: { a: "1" } });
+    const copy = request.clone();
+    const response = Response.json({ a: 1 }, { status: 201 });
+    const twin = new Response(new Response("streamed").body);
+    const twin2 = twin.clone();
+    return [request.method, request.url, [...copy.headers], await request.text(), request.bodyUsed, await new Request(copy).text(), copy.bodyUsed,
+      await request.text().catch((error) => error.name), response.status, [...response.headers], await response.json(),
+      await twin.text(), await twin2.text(), (await new Response(new Uint16Array(2)).arrayBuffer()).byteLength, new Response().body,
+      attempt(() => new Request("/relative")), attempt(() => new Request("http://a.test", { body: "x" })), attempt(() => new Response("", { status: 99 }))];`,
+  "Intl and WebAssembly": `
+    const bytes = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 7, 5, 1, 1, 102, 0, 0, 10, 5, 1, 3, 0, 0, 11]);
+    const { instance } = await WebAssembly.instantiate(bytes);
+    return [(1234.5).toLocaleString("de-DE"), (1234.5).toLocaleString(), attempt(instance.exports.f), new WebAssembly.Memory({ initial: 1 }).grow(1)];`,
+};
+
+const node24 = process.env.SUNABA_NODE24;
+const needsNode24 = {
+  skip: node24 ? false : "Node 24 is not here; scripts/test fetches it with micromamba",
+};
+
+for (const [name, snippet] of Object.entries(SNIPPETS)) {
+  test(name, needsNode24, async () => {
+    const source = tool(HELPERS + snippet);
+    const input = `${source} console.log(JSON.stringify(await main()));`;
+    const { stdout } = await execute(node24, ["--input-type=module"], { input, env: {} });
+    assert.deepEqual(await client.value(source), JSON.parse(stdout));
+  });
+}
+
+test("console formats as Node does", async () => {
+  const args =
+    '"%s has %d", "it", 2, -0, 1.5, null, [1, "a"], { a: new Map([[1, new Set([2n])]]) }, new Uint8Array(2), Symbol("s"), /a/g';
+  const { content } = await client.eval(tool(`console.log(${args}); console.log("plain", 1);`));
+  assert.equal(content[0].text, `Console output:\n${format(...(0, eval)(`[${args}]`))}\nplain 1\n`);
+});
+
+test("globals load on first use, and can be replaced", async () => {
+  const source = tool(
+    `
+    const isLazy = (name) => "get" in Object.getOwnPropertyDescriptor(globalThis, name);
+    const before = ["URL", "fetch", "TextDecoder"].map(isLazy);
+    new TextDecoder();
+    globalThis.fetch = JSON.stringify = JSON.parse = 5;
+    return [before, isLazy("TextDecoder"), fetch];`,
+    { inputSchema: { properties: { a: { type: "string" } } } },
+  );
+  assert.deepEqual(await client.value(source), [[true, true, true], false, 5]);
+});
+
+const data = process.env.SUNABA_TEST_DATA && path.join(process.env.SUNABA_TEST_DATA, "data");
+const needsData = { skip: data ? false : "SUNABA_TEST_DATA is not set" };
+const readData = (...names) => JSON.parse(fs.readFileSync(path.join(data, ...names), "utf8"));
+
+test("URL passes the web-platform-tests", needsData, async () => {
+  const cases = readData("url", "urltestdata.json").filter((entry) => typeof entry === "object");
+  const source = tool(`return input.cases.filter((expected) => {
+    const url = URL.parse(expected.input, expected.base ?? undefined);
+    const parts = ["href", "origin", "protocol", "username", "password", "host", "hostname", "port", "pathname", "search", "hash"];
+    return expected.failure ? url !== null : parts.some((part) => part in expected && url?.[part] !== expected[part]);
+  }).map((failed) => failed.input);`);
+  assert.ok(cases.length > 800);
+  assert.deepEqual(await client.value(source, { arguments: { cases } }), []);
+});
+
+test("inputSchema passes the JSON Schema test suite", needsData, async () => {
+  const files = fs
+    .readdirSync(path.join(data, "json-schema"))
+    .filter((name) => name.endsWith(".json"));
+  const failed = [];
+  assert.ok(files.length > 10);
+  for (const { description, schema, tests } of files.flatMap((name) =>
+    readData("json-schema", name),
+  )) {
+    const value = typeof schema === "object" ? { $id: "https://a.test/value", ...schema } : schema;
+    const metadata = JSON.stringify(
+      JSON.stringify({ inputSchema: { properties: { value: { allOf: [value] } } } }),
+    );
+    for (const each of tests) {
+      const result = await client.eval(
+        tool("", undefined, `export const metadata = JSON.parse(${metadata});`),
+        { arguments: { value: each.data }, sandboxId: "suite" },
+      );
+      if (
+        result.isError === each.valid ||
+        (result.isError && !result.content[0].text.startsWith("invalid_arguments"))
+      ) {
+        failed.push(`${description}: ${each.description}: ${result.content[0]?.text}`);
+      }
+    }
+  }
+  assert.deepEqual(failed, []);
+});

@@ -1,0 +1,181 @@
+// A Sunaba of a test's own: a data folder, and the real programs run against it.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { McpClient } from "./mcp.js";
+
+export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+export const BUILD = path.resolve(ROOT, process.env.SUNABA_BUILD ?? "build");
+export const SLOW = { skip: process.env.SUNABA_SKIP_SLOW ? "SUNABA_SKIP_SLOW is set" : false };
+
+/** Runs a program to its end. */
+export async function execute(command, args, { input = "", ...options } = {}) {
+  const child = spawn(command, args, options);
+  const output = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) {
+    child[name].setEncoding("utf8").on("data", (text) => (output[name] += text));
+  }
+  child.stdin.on("error", () => {}).end(input);
+  const [status] = await once(child, "close");
+  return { status, ...output };
+}
+
+/** Resolves to the first truthy value of `check`. */
+export async function until(check, what) {
+  for (const deadline = Date.now() + 30_000; Date.now() < deadline; await sleep(20)) {
+    const value = await check();
+    if (value) {
+      return value;
+    }
+  }
+  assert.fail(`Gave up waiting until ${what}`);
+}
+
+/** A tool's source, with `body` as the body of main(input). */
+export function tool(body, metadata, topLevel = "") {
+  const exported = metadata ? `export const metadata = ${JSON.stringify(metadata)};` : "";
+  return `${topLevel}${exported}\nexport async function main(input) {\n${body}\n}\n`;
+}
+
+function readProcess(pid) {
+  try {
+    const [, name, state, parent] = fs
+      .readFileSync(`/proc/${pid}/stat`, "utf8")
+      .match(/\((.*)\) (.) (\d+)/);
+    return state === "Z" ? [] : [{ pid: Number(pid), name, state, parent: Number(parent) }];
+  } catch {
+    return [];
+  }
+}
+
+const processes = () =>
+  fs
+    .readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap(readProcess);
+
+export const isAlive = (pid) => readProcess(pid).length > 0;
+
+export class Home {
+  #clients = [];
+  #cleanups = [];
+
+  constructor({ build = BUILD, env = {} } = {}) {
+    this.scratch = fs.mkdtempSync(path.join(tmpdir(), "sunaba-test-"));
+    this.folder = path.join(this.scratch, "home");
+    this.build = build;
+    this.env = {
+      PATH: process.env.PATH,
+      HOME: this.scratch,
+      SUNABA_HOME: this.folder,
+      // GCC 12's leak checker crashes on the thread-local data of a library loaded with dlopen().
+      ASAN_OPTIONS: "intercept_tls_get_addr=0",
+      UBSAN_OPTIONS: "halt_on_error=1:print_stacktrace=1",
+      G_SLICE: "always-malloc",
+      ...env,
+    };
+  }
+
+  /** A home that is closed when the test `t` ends. */
+  static for(t, options) {
+    const home = new Home(options);
+    t.after(() => home.close());
+    return home;
+  }
+
+  beforeClosing(cleanup) {
+    this.#cleanups.push(cleanup);
+  }
+
+  program(name) {
+    return path.join(this.build, name);
+  }
+
+  /** Writes a file outside the data folder, and gives its path. */
+  file(name, content, options) {
+    const file = path.join(this.scratch, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, content, options);
+    return file;
+  }
+
+  cli(...args) {
+    const options = typeof args.at(-1) === "object" ? args.pop() : {};
+    return execute(this.program("sunaba"), args, { env: this.env, cwd: this.scratch, ...options });
+  }
+
+  /** The output of a command that must succeed. */
+  async ok(...args) {
+    const { status, stdout, stderr } = await this.cli(...args);
+    assert.equal(status, 0, stderr);
+    return stdout;
+  }
+
+  async json(...args) {
+    return JSON.parse(await this.ok(...args, "--json"));
+  }
+
+  /** A client that has sent nothing yet. */
+  spawnClient(options) {
+    const client = new McpClient(this.program("sunaba-mcp"), this.env, options);
+    this.#clients.push(client);
+    return client;
+  }
+
+  async connect(revision = "2025-11-25") {
+    const client = this.spawnClient();
+    await client.initialize(revision);
+    return client;
+  }
+
+  /** The daemons that hold a file of this data folder open. */
+  daemons() {
+    const lock = path.join(this.folder, "daemon.lock");
+    const holdsLock = ({ pid }) => {
+      try {
+        return fs.readdirSync(`/proc/${pid}/fd`).some((fd) => {
+          try {
+            return fs.readlinkSync(`/proc/${pid}/fd/${fd}`) === lock;
+          } catch {
+            return false;
+          }
+        });
+      } catch {
+        return false;
+      }
+    };
+    return processes()
+      .filter(({ name }) => name === "sunabad")
+      .filter(holdsLock)
+      .map(({ pid }) => pid);
+  }
+
+  /** The daemon's workers, oldest first. */
+  workers() {
+    const all = processes();
+    const daemons = this.daemons();
+    const sandboxes = all.filter(({ parent }) => daemons.includes(parent)).map(({ pid }) => pid);
+    return all.filter(({ parent, name }) => sandboxes.includes(parent) && name === "sunaba-worker");
+  }
+
+  log() {
+    const file = path.join(this.folder, "sunabad.log");
+    return fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+  }
+
+  /** Stops everything, and fails if a sanitizer or GLib complained. */
+  async close() {
+    await Promise.all(this.#cleanups.map((cleanup) => cleanup()));
+    await Promise.all(this.#clients.map((client) => client.kill()));
+    await this.cli("stop");
+    const log = this.log() + this.#clients.map((client) => client.stderr).join("");
+    fs.rmSync(this.scratch, { recursive: true, force: true });
+    assert.doesNotMatch(log, /Sanitizer|runtime error|CRITICAL|WARNING|ERROR/, log);
+  }
+}

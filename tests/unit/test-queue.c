@@ -1,0 +1,110 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/queue.h"
+
+#define N_JOBS 300
+#define PLACES 3
+
+typedef struct
+{
+  SbTicket ticket;
+  enum
+  {
+    UNSENT,
+    WAITING,
+    RUNNING,
+    DONE
+  } state;
+} Job;
+
+static Job jobs[N_JOBS];
+
+static gboolean
+could_start (const Job *job)
+{
+  guint in_lane = 0;
+  guint in_group = 0;
+
+  for (const Job *other = jobs; other < jobs + N_JOBS; other++)
+    {
+      gboolean same_group = job->ticket.group != NULL && other->ticket.group == job->ticket.group;
+
+      if (same_group && other < job && other->state == WAITING)
+        return FALSE;
+
+      in_lane += other->state == RUNNING && other->ticket.background == job->ticket.background;
+      in_group += other->state == RUNNING && same_group;
+    }
+
+  return in_lane < PLACES && in_group < job->ticket.group_limit;
+}
+
+static void
+on_start (gpointer user_data)
+{
+  Job *job = user_data;
+
+  g_assert_cmpint (job->state, ==, WAITING);
+  g_assert_true (could_start (job));
+  job->state = RUNNING;
+}
+
+/* Nothing starts out of turn, and nothing waits that could start. */
+static void
+test_random_traffic (void)
+{
+  static const char *const groups[] = { NULL, NULL, "one", "two" };
+  g_autoptr (GRand) rand = g_rand_new_with_seed (20260101);
+  SbConfig *config = sb_config_new ("");
+  SbQueue *queue = sb_queue_new (config);
+  gint32 n_sent = 0;
+  guint n_done = 0;
+
+  sb_config_declare (
+      config,
+      sb_json_of ("{\"key\":\"limits.concurrent-runs\",\"default\":\"" G_STRINGIFY (PLACES) "\"}"));
+  while (n_done < N_JOBS)
+    {
+      Job *job = &jobs[g_rand_int_range (rand, 0, MIN (n_sent + 1, N_JOBS))];
+      int group = g_rand_int_range (rand, 0, G_N_ELEMENTS (groups));
+
+      if (n_sent < N_JOBS && g_rand_int_range (rand, 0, 4) == 0)
+        {
+          job = &jobs[n_sent++];
+          *job = (Job){ { .start = on_start,
+                          .user_data = job,
+                          .background = g_rand_boolean (rand),
+                          .group = groups[group],
+                          .group_limit = MAX (group - 1, 1) },
+                        WAITING };
+          sb_queue_enter (queue, &job->ticket);
+        }
+      else if (job->state == RUNNING && group == 0)
+        sb_queue_move_to_background (queue, &job->ticket);
+      else if (job->state == RUNNING || (job->state == WAITING && group == 0))
+        {
+          job->state = DONE;
+          n_done++;
+          sb_queue_leave (queue, &job->ticket);
+        }
+      else
+        continue;
+
+      while (g_main_context_iteration (NULL, FALSE))
+        ;
+      for (gint32 i = 0; i < n_sent; i++)
+        g_assert_false (jobs[i].state == WAITING && could_start (&jobs[i]));
+    }
+
+  g_assert_true (sb_queue_is_empty (queue));
+  sb_queue_free (queue);
+  sb_config_free (config);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/queue/random-traffic", test_random_traffic);
+  return g_test_run ();
+}
