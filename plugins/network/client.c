@@ -4,7 +4,6 @@
 
 #include "base/cleanup.h"
 #include "build-config.h"
-#include "network/pinned-address.h"
 
 #define KEEP_IDLE_MS 2000
 
@@ -15,6 +14,7 @@
 struct SbClient
 {
   char *key;
+  SbRoute *route;
   SoupSession *session;
   guint n_users;
   guint idle_timer;
@@ -30,21 +30,24 @@ client_free (gpointer data)
   sb_clear_source (&client->idle_timer);
   soup_session_abort (client->session);
   g_object_unref (client->session);
+  sb_route_unref (client->route);
   g_free (client->key);
   g_free (client);
 }
 
+/* A route and its fallback never share a session. A request with the proxy's
+ * credentials in it could otherwise be sent down a tunnel, to the server. */
 static char *
-make_key (const char *task_id, const SbTarget *target)
+make_key (const char *task_id, const SbTarget *target, gboolean is_by_name)
 {
-  return g_strdup_printf ("%s %s://%s:%u", task_id, g_uri_get_scheme (target->uri), target->host,
-                          target->port);
+  return g_strdup_printf ("%s %s://%s:%u %d", task_id, g_uri_get_scheme (target->uri), target->host,
+                          target->port, is_by_name);
 }
 
-SbClient *
-sb_client_find (const char *task_id, const SbTarget *target)
+static SbClient *
+acquire (const char *task_id, const SbTarget *target, gboolean is_by_name)
 {
-  g_autofree char *key = make_key (task_id, target);
+  g_autofree char *key = make_key (task_id, target, is_by_name);
   SbClient *client = clients != NULL ? g_hash_table_lookup (clients, key) : NULL;
 
   if (client != NULL)
@@ -57,24 +60,33 @@ sb_client_find (const char *task_id, const SbTarget *target)
 }
 
 SbClient *
-sb_client_open (const char *task_id, const SbTarget *target, GList *addresses)
+sb_client_find (const char *task_id, const SbTarget *target)
 {
-  g_autoptr (GSocketConnectable) pinned = NULL;
+  /* If there is one by name, the proxy has refused the other. */
+  SbClient *client = acquire (task_id, target, TRUE);
+
+  return client != NULL ? client : acquire (task_id, target, FALSE);
+}
+
+SbClient *
+sb_client_open (const char *task_id, const SbTarget *target, SbRoute *route)
+{
   g_autoptr (GProxyResolver) direct = NULL;
-  SbClient *client = sb_client_find (task_id, target);
+  SbClient *client = acquire (task_id, target, route->is_by_name);
 
   if (client != NULL)
     return client;
 
-  pinned = sb_pinned_address_new (g_uri_get_host (target->uri), target->port, addresses);
+  /* The route's addresses name any proxy, so libsoup has none to look for. */
   direct = g_simple_proxy_resolver_new (NULL, NULL);
   client = g_new0 (SbClient, 1);
-  client->key = make_key (task_id, target);
+  client->key = make_key (task_id, target, route->is_by_name);
+  client->route = sb_route_ref (route);
   client->n_users = 1;
 
   /* Only the run's own timeout bounds a request. */
   client->session = soup_session_new_with_options (
-      "remote-connectable", pinned, "proxy-resolver", direct, "timeout", 0, "max-conns",
+      "remote-connectable", route->connectable, "proxy-resolver", direct, "timeout", 0, "max-conns",
       MAX_CONNECTIONS, "max-conns-per-host", MAX_CONNECTIONS, NULL);
 
   /* A 401 is the tool's to answer. */
@@ -106,6 +118,12 @@ SoupSession *
 sb_client_get_session (SbClient *client)
 {
   return client->session;
+}
+
+SbRoute *
+sb_client_get_route (SbClient *client)
+{
+  return client->route;
 }
 
 void

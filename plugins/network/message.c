@@ -63,9 +63,10 @@ sb_http_message_new (const SbTarget *target, SbJson params, GError **error)
   SoupMessageHeaders *headers;
   SbJson pair;
 
-  /* CONNECT would make an allowed host a tunnel to any other. */
+  /* CONNECT would make an allowed host a tunnel to any other. TRACE would have a
+   * proxy echo the user's credentials. */
   if (!is_token (method) || g_ascii_strcasecmp (method, "CONNECT") == 0 ||
-      pairs.length > MAX_HEADER_BYTES)
+      g_ascii_strcasecmp (method, "TRACE") == 0 || pairs.length > MAX_HEADER_BYTES)
     {
       sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                "The request's method is not supported, or its headers are over 1 MB.");

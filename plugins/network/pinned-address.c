@@ -84,17 +84,14 @@ sb_pinned_address_class_init (SbPinnedAddressClass *klass)
 static void
 sb_pinned_address_init (SbPinnedAddress *self)
 {
-  self->addresses = g_ptr_array_new_with_free_func (g_object_unref);
 }
 
 GSocketConnectable *
-sb_pinned_address_new (const char *host, guint16 port, GList *addresses)
+sb_pinned_address_new (const char *host, guint16 port, GPtrArray *addresses)
 {
   SbPinnedAddress *self =
       g_object_new (sb_pinned_address_get_type (), "hostname", host, "port", port, NULL);
 
-  for (GList *link = addresses; link != NULL; link = link->next)
-    g_ptr_array_add (self->addresses, g_inet_socket_address_new (link->data, port));
-
+  self->addresses = g_ptr_array_ref (addresses);
   return G_SOCKET_CONNECTABLE (self);
 }

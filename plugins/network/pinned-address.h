@@ -9,5 +9,5 @@
 
 #include <gio/gio.h>
 
-/* @addresses is a list of GInetAddress. */
-GSocketConnectable *sb_pinned_address_new (const char *host, guint16 port, GList *addresses);
+/* Keeps @addresses, which are of GSocketAddress, and may lead through a proxy. */
+GSocketConnectable *sb_pinned_address_new (const char *host, guint16 port, GPtrArray *addresses);

@@ -97,3 +97,37 @@ sb_policy_filter_addresses (const SbTarget *target, GList *addresses, GError **e
              target->pattern, command);
   return NULL;
 }
+
+static gboolean
+is_local_name (const char *host)
+{
+  static const char *const suffixes[] = {
+    ".arpa", ".corp",  ".home",        ".internal", ".intranet",
+    ".lan",  ".local", ".localdomain", ".private",
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (suffixes); i++)
+    if (g_str_has_suffix (host, suffixes[i]))
+      return TRUE;
+
+  return strchr (host, '.') == NULL;
+}
+
+/* Whoever owns a name can hide it from us, and give the proxy a private address.
+ * Over https, the server there would still need a certificate for the name. */
+gboolean
+sb_policy_check_unresolved (const SbTarget *target, GError **error)
+{
+  gboolean is_local = is_local_name (target->host);
+  g_autofree char *command = NULL;
+
+  if ((sb_target_is_secure (target) && !is_local) ||
+      is_listed ("network.allow-private", target->host, target->port))
+    return TRUE;
+
+  command = command_to_add ("network.allow-private", target);
+  return sb_fail (error, SB_ERROR_NETWORK_DENIED,
+                  "%s has no address on this machine, and the proxy might find it on a private "
+                  "network. %s can allow it, with: %s",
+                  target->pattern, is_local ? "Only the user" : "Use https, or the user", command);
+}

@@ -15,3 +15,6 @@ gboolean sb_policy_check_host (SbJson permissions, const SbTarget *target, GErro
 /* After it. Returns: (transfer container): those of @addresses that may be
  * connected to, or NULL with @error set. */
 GList *sb_policy_filter_addresses (const SbTarget *target, GList *addresses, GError **error);
+
+/* Instead, if the name has no address here: whether a proxy may look it up. */
+gboolean sb_policy_check_unresolved (const SbTarget *target, GError **error);

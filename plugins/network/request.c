@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* One request: check the host, look it up, check the addresses, send, and pass
- * the body on. One asynchronous step is under way at any time. */
+/* One request: check the host, find a route to it, send, and pass the body
+ * on. One asynchronous step is under way at any time. */
 
 #include "network/request.h"
 
@@ -12,6 +12,7 @@
 #include "base/cleanup.h"
 #include "common/host.h"
 #include "network/client.h"
+#include "network/lookup.h"
 #include "network/message.h"
 #include "network/policy.h"
 #include "network/tls.h"
@@ -55,6 +56,11 @@ system_code (const GError *error)
       return "ENETUNREACH";
     case G_IO_ERROR_TIMED_OUT:
       return "ETIMEDOUT";
+    case G_IO_ERROR_PROXY_AUTH_FAILED:
+      return "ERR_PROXY_AUTH";
+    case G_IO_ERROR_PROXY_FAILED:
+    case G_IO_ERROR_PROXY_NOT_ALLOWED:
+      return "ERR_PROXY_TUNNEL";
     default:
       return "ECONNRESET";
     }
@@ -161,17 +167,42 @@ read_chunk (Request *request)
                              request->cancellable, on_chunk_read, request);
 }
 
+static gboolean send_request (Request *request, GError **error);
+
+/* Many proxies allow no tunnel to port 80, or none to a bare address. Nothing
+ * has been sent to the server or read from the upload, so this repeats nothing. */
+static void
+fall_back (Request *request, SbRoute *route)
+{
+  SbClient *refused = request->client;
+  g_autoptr (GError) error = NULL;
+
+  request->client = sb_client_open (request->task_id, request->target, route);
+  sb_client_release (refused);
+  g_object_unref (request->message);
+  request->message = sb_http_message_new (request->target, request->params, &error);
+  if (request->message == NULL || !send_request (request, &error))
+    finish (request, error);
+}
+
 static void
 on_response (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Request *request = user_data;
+  SbRoute *route = sb_client_get_route (request->client);
   g_autoptr (GError) error = NULL;
   g_autoptr (GString) head = NULL;
   int fd = -1;
 
   request->body = soup_session_send_finish (SOUP_SESSION (source), result, &error);
+  if (route->fallback != NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PROXY_NOT_ALLOWED))
+    {
+      fall_back (request, route->fallback);
+      return;
+    }
+
   sb_tls_explain (request->message, &error);
-  if (request->body != NULL)
+  if (request->body != NULL && sb_route_check_response (route, request->message, &error))
     {
       head = sb_http_message_describe_response (request->message);
       fd = emit_with_socket (request, "response", sb_json_of_string (head), &error);
@@ -179,6 +210,8 @@ on_response (GObject *source, GAsyncResult *result, gpointer user_data)
 
   if (fd < 0)
     {
+      if (route->proxy != NULL)
+        sb_proxy_explain (route->proxy, &error);
       finish (request, error);
       return;
     }
@@ -193,16 +226,19 @@ send_request (Request *request, GError **error)
 {
   SbJson body_length = sb_json_get (request->params, "bodyLength");
 
-  if (body_length.text != NULL)
+  if (body_length.text != NULL && request->upload == NULL)
     {
       int fd = emit_with_socket (request, "upload", sb_json_of ("{}"), error);
 
       if (fd < 0)
         return FALSE;
 
-      request->upload = sb_upload_new (request->message, fd, sb_json_to_int (body_length, -1));
+      request->upload = sb_upload_new (fd);
     }
 
+  if (request->upload != NULL)
+    sb_upload_attach (request->upload, request->message, sb_json_to_int (body_length, -1));
+  sb_route_prepare (sb_client_get_route (request->client), request->message);
   sb_tls_guard (request->message);
   sb_host->record (request->call, "hosts", request->target->pattern);
   soup_session_send_async (sb_client_get_session (request->client), request->message,
@@ -211,18 +247,15 @@ send_request (Request *request, GError **error)
 }
 
 static void
-on_resolved (GObject *source, GAsyncResult *result, gpointer user_data)
+on_route_found (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Request *request = user_data;
   g_autoptr (GError) error = NULL;
-  g_autolist (GInetAddress) addresses =
-      g_resolver_lookup_by_name_finish (G_RESOLVER (source), result, &error);
-  g_autoptr (GList) allowed =
-      addresses != NULL ? sb_policy_filter_addresses (request->target, addresses, &error) : NULL;
+  g_autoptr (SbRoute) route = sb_lookup_route_finish (result, &error);
 
-  if (allowed != NULL)
-    request->client = sb_client_open (request->task_id, request->target, allowed);
-  if (allowed == NULL || !send_request (request, &error))
+  if (route != NULL)
+    request->client = sb_client_open (request->task_id, request->target, route);
+  if (route == NULL || !send_request (request, &error))
     finish (request, error);
 }
 
@@ -231,7 +264,6 @@ begin (Request *request, GError **error)
 {
   SbJson caller = sb_json_of (sb_host->caller (request->call));
   g_autofree char *url = sb_json_get_string (request->params, "url");
-  g_autoptr (GResolver) resolver = NULL;
 
   request->task_id = sb_json_get_string (caller, "taskId");
   if ((request->target = sb_target_new (url, error)) == NULL ||
@@ -243,9 +275,7 @@ begin (Request *request, GError **error)
   if (request->client != NULL)
     return send_request (request, error);
 
-  resolver = g_resolver_get_default ();
-  g_resolver_lookup_by_name_async (resolver, g_uri_get_host (request->target->uri),
-                                   request->cancellable, on_resolved, request);
+  sb_lookup_route (request->target, request->cancellable, on_route_found, request);
   return TRUE;
 }
 

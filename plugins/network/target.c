@@ -83,3 +83,9 @@ sb_target_free (SbTarget *target)
   g_free (target->host);
   g_free (target);
 }
+
+gboolean
+sb_target_is_secure (const SbTarget *target)
+{
+  return g_str_equal (g_uri_get_scheme (target->uri), "https");
+}

@@ -17,5 +17,6 @@ typedef struct
 
 SbTarget *sb_target_new (const char *url, GError **error);
 void sb_target_free (SbTarget *target);
+gboolean sb_target_is_secure (const SbTarget *target);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbTarget, sb_target_free)

@@ -114,18 +114,23 @@ on_network_event (SoupMessage *message, GSocketClientEvent event, GIOStream *con
 }
 
 GInputStream *
-sb_upload_new (SoupMessage *message, int fd, gint64 length)
+sb_upload_new (int fd)
 {
   SbUpload *self = g_object_new (sb_upload_get_type (), NULL);
 
   self->fd = fd;
-  g_signal_connect_object (message, "network-event", G_CALLBACK (on_network_event), self, 0);
+  return G_INPUT_STREAM (self);
+}
+
+void
+sb_upload_attach (GInputStream *upload, SoupMessage *message, gint64 length)
+{
+  g_signal_connect_object (message, "network-event", G_CALLBACK (on_network_event), upload, 0);
 
   /* On a connection that turns out to be stale, libsoup would send the request
    * again, without the body that it has used up. */
   soup_message_add_flags (message, SOUP_MESSAGE_NEW_CONNECTION);
-  soup_message_set_request_body (message, NULL, G_INPUT_STREAM (self), length);
-  return G_INPUT_STREAM (self);
+  soup_message_set_request_body (message, NULL, upload, length);
 }
 
 void

@@ -10,8 +10,11 @@
 
 #include <libsoup/soup.h>
 
-/* Makes @fd, which it takes, the body of @message. @length is -1 if unknown. */
-GInputStream *sb_upload_new (SoupMessage *message, int fd, gint64 length);
+/* Takes @fd. */
+GInputStream *sb_upload_new (int fd);
+
+/* Makes @upload, still unread, the body of @message. @length is -1 if unknown. */
+void sb_upload_attach (GInputStream *upload, SoupMessage *message, gint64 length);
 
 /* Cuts the connection, unless all of the body has been read. */
 void sb_upload_abort (GInputStream *upload);

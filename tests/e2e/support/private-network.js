@@ -34,7 +34,10 @@ export function enterPrivateNetwork() {
   process.exit(status ?? 1);
 }
 
-/** `lookUp(name)` gives an IPv4 address, or nothing for a name that does not exist. */
+/**
+ * `lookUp(name)` gives one IPv4 address or several, undefined for a name that does not exist,
+ * or null to leave the query unanswered.
+ */
 export async function startNameServer(lookUp) {
   const socket = dgram.createSocket("udp4");
   const queries = [];
@@ -47,26 +50,42 @@ export async function startNameServer(lookUp) {
     }
     const name = labels.join(".").toLowerCase();
     const wantsAddress = query.readUInt16BE(end + 1) === 1;
-    const address = wantsAddress ? lookUp(name) : undefined;
+    const found = wantsAddress ? lookUp(name) : undefined;
+    const addresses = [found ?? []].flat();
     queries.push(name);
+    if (found === null) {
+      return;
+    }
 
     const header = [
       query[0],
       query[1],
       0x81,
-      wantsAddress && !address ? 0x83 : 0x80,
+      wantsAddress && !found ? 0x83 : 0x80,
       0,
       1,
       0,
-      address ? 1 : 0,
+      addresses.length,
       0,
       0,
       0,
       0,
     ];
-    const answer = address
-      ? [0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 0, 0, 4, ...address.split(".").map(Number)]
-      : [];
+    const answer = addresses.flatMap((address) => [
+      0xc0,
+      12,
+      0,
+      1,
+      0,
+      1,
+      0,
+      0,
+      0,
+      0,
+      0,
+      4,
+      ...address.split(".").map(Number),
+    ]);
     socket.send(
       Buffer.from([...header, ...query.subarray(12, end + 5), ...answer]),
       peer.port,
