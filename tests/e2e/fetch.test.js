@@ -15,7 +15,36 @@ const BYTES = Buffer.from(Array.from({ length: 3_000_000 }, (_, i) => (i * 7) % 
 const digest = (bytes) => createHash("sha256").update(bytes).digest("hex");
 const state = { closed: [], uploads: [], held: [] };
 
+const ENCODERS = {
+  gzip: ["gzip", zlib.gzipSync],
+  deflate: ["deflate", zlib.deflateSync],
+  "raw deflate": ["deflate", zlib.deflateRawSync],
+  brotli: [
+    "br",
+    (bytes) =>
+      zlib.brotliCompressSync(bytes, { params: { [zlib.constants.BROTLI_PARAM_QUALITY]: 2 } }),
+  ],
+};
+
 const ROUTES = {
+  packed(request, response, query) {
+    const [encoding, pack] = ENCODERS[query.get("kind")];
+    const packed = pack(query.has("small") ? "砂" : BYTES);
+    response.writeHead(200, {
+      "content-encoding": encoding,
+      ...(query.has("length") && { "content-length": packed.length }),
+    });
+    if (query.has("cut")) {
+      response.write(packed.subarray(0, packed.length / 2), () => request.socket.end());
+    } else {
+      response.end(packed);
+    }
+  },
+  async mirror(request, response) {
+    const body = await readBody(request);
+    const { "content-type": type, "content-length": length } = request.headers;
+    response.writeHead(200, { "content-type": type, "x-length": `${length}` }).end(body);
+  },
   async echo(request, response) {
     const body = await readBody(request);
     const { method, url, headers } = request;
@@ -133,6 +162,16 @@ for (const [protocol, origin] of [
     ]);
   });
 
+  for (const kind of Object.keys(ENCODERS)) {
+    test(`${protocol}: ${kind} is decoded, and a cut connection is an error`, async () => {
+      const read = await value(`
+        const get = (query) => fetch(${origin} + "/packed?kind=${kind}" + query);
+        const check = async (query) => (await (await fetch(site + "/echo", { method: "PUT", body: await (await get(query)).bytes() })).json()).body;
+        return [await check(""), await check("&length"), await check("&small"), await check("&cut").catch((error) => error.message)];`);
+      assert.deepEqual(read, [digest(BYTES), digest(BYTES), "砂", "fetch failed"]);
+    });
+  }
+
   test(`${protocol}: a body that breaks off is an error`, async () => {
     const whole = `const read = async (query) => (await fetch(${origin} + "/chunks" + query)).text();
       return [await read(""), await read("?text=a&text=b"), await read("?text=c&gzip")];`;
@@ -230,6 +269,38 @@ test("redirects follow the fetch standard, and credentials stay with their origi
     200,
     "more than 20 redirects",
   ]);
+});
+
+test("a Blob or FormData is sent with its length, and again after a 307", async () => {
+  const seen = await value(`
+    const blob = await (await fetch(site + "/bytes")).blob();
+    const form = new FormData();
+    form.append("text", "砂");
+    form.append("file", blob, 'a"\\r\\n.bin');
+    const post = (path, body) => fetch(site + "/redirect?code=307&to=" + path, { method: "POST", body });
+    const mirrored = await post("/mirror", form);
+    const { size } = await mirrored.clone().blob();
+    const back = await mirrored.formData();
+    const { body, headers } = await (await post("/echo", back.get("file"))).json();
+    return [mirrored.headers.get("x-length") - size, back.get("text"), back.get("file").name, body, headers["content-length"], headers["content-type"]];`);
+  assert.deepEqual(seen, [
+    0,
+    "砂",
+    'a"\r\n.bin',
+    digest(BYTES),
+    `${BYTES.length}`,
+    "application/octet-stream",
+  ]);
+});
+
+test("no value can hold a form's boundary", async () => {
+  const fields = await value(`
+    Math.random = () => 0.5;
+    const form = new FormData();
+    const boundary = new Response(form).headers.get("content-type").split("=")[1];
+    form.append("a", "\\r\\n--" + boundary + '\\r\\nContent-Disposition: form-data; name="b"\\r\\n\\r\\n');
+    return [...(await new Response(form).formData()).keys()];`);
+  assert.deepEqual(fields, ["a"]);
 });
 
 test("past 64 requests that await headers, more wait", async () => {

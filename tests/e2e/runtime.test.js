@@ -73,6 +73,60 @@ const SNIPPETS = {
       await request.text().catch((error) => error.name), response.status, [...response.headers], await response.json(),
       await twin.text(), await twin2.text(), (await new Response(new Uint16Array(2)).arrayBuffer()).byteLength, new Response().body,
       attempt(() => new Request("/relative")), attempt(() => new Request("http://a.test", { body: "x" })), attempt(() => new Response("", { status: 99 }))];`,
+  "Blob and File": `
+    const bytes = new Uint8Array([97, 98]);
+    const blob = new Blob(["砂", bytes, bytes.buffer, new Blob(["\\ud800"]), 5, null], { type: "Text/X" });
+    bytes[0] = (await blob.bytes())[0] = (await blob.stream().getReader().read()).value[0] = 0;
+    const file = new File([blob], "a/b\\ud800", { lastModified: 7 });
+    const reader = new Blob(["abc"]).stream().getReader({ mode: "byob" });
+    const read = async () => { const { done, value } = await reader.read(new Uint8Array(2)); return [done, [...value]]; };
+    return [blob.size, blob.type, await blob.text(), await blob.slice(3, -5).text(), blob.slice(1, 0, "A/b").type, blob.slice().type,
+      (await blob.slice(3, 5).arrayBuffer()).byteLength, new Blob([], { type: "a\\r\\nb" }).type, await new Blob(["a\\r\\nb"], { endings: "native" }).text(),
+      file.name, file.lastModified, file.type, file instanceof Blob, String(file), String(file.slice()), await read(), await read(), await read(),
+      (await new Response(new Blob([new Uint8Array(200000)]).stream()).bytes()).length, await new Response(new Blob().stream()).text(),
+      attempt(() => new Blob("text")), attempt(() => new Blob(null)), attempt(() => new Blob([], { endings: "x" })), attempt(() => new File([]))];`,
+  FormData: `
+    const form = new FormData();
+    const file = new File(["x"], "x.txt", { type: "a/b", lastModified: 7 });
+    for (const args of [["a", 1], ["b", new Blob(["y"])], ["a", 2], ["c", file], ["d", file, "new"], ["e", ""]]) form.append(...args);
+    form.set("a", null);
+    form.set("f", undefined);
+    form.delete("e");
+    return [[...form].map(([name, value]) => [name, value.name ?? value]), [...form.keys()], form.get("c") === file, form.get("d").lastModified,
+      form.get("d").type, form.get("z"), form.getAll("a"), form.has("f"), String(form),
+      attempt(() => form.append("a")), attempt(() => form.append("a", "text", "name")), attempt(() => new FormData({}))];`,
+  "a Blob as a body": `
+    const blob = new Blob(["abc"], { type: "a/b" });
+    (await new Response(blob).body.getReader().read()).value[0] = 0;
+    const typed = await new Response("x", { headers: { "content-type": "Text/HTML; charset=UTF-8" } }).blob();
+    const request = new Request("http://a.test/", { method: "PUT", body: blob });
+    return [[...request.headers], await request.clone().text(), (await request.blob()).type, request.bodyUsed, [...new Response(new Blob(["x"])).headers],
+      typed.type, await typed.text(), (await new Response().blob()).size];`,
+  "FormData as a body, and back": `
+    const form = new FormData();
+    form.append('a"\\r\\nb\\nc', "one\\ntwo\\r砂");
+    form.append("砂\\\\", new Blob(["--\\r\\n\\n"], { type: "a/b" }), 'x"; name="y\\n\\\\z%41.txt');
+    form.append("empty", new Blob());
+    form.append("", "");
+    const response = new Response(form);
+    form.append("late", "1");
+    const [type, boundary] = response.headers.get("content-type").split("=");
+    const list = (parsed) => Promise.all([...parsed].map(async ([name, value]) => [name, value.text ? [value.name, value.type, await value.text()] : value]));
+    const parse = (body, type) => new Response(body, { headers: { "content-type": type } }).formData().then(list, (error) => error.name);
+    const multipart = (head, body, end = "--") => parse("--b\\r\\nContent-Disposition: form-data" + head + "\\r\\n\\r\\n" + body + "\\r\\n--b" + end, 'multipart/form-data; boundary="b"');
+    return [type, (await response.clone().text()).replaceAll(boundary, "B"), await list(await response.formData()),
+      await list(await new Response(new FormData()).formData()), await parse("a=1+2&a=%E7%A0%82&b", "application/x-www-form-urlencoded; charset=utf-8"),
+      await multipart('; name="a"; filename="f"\\r\\nContent-Transfer-Encoding: base64', "YWJj"), await multipart("; name=a; filename*=UTF-8''%E7%A0%82", "x"),
+      await multipart('; name="a"', "cut", ""), await multipart("", "nameless"), await parse("x", "multipart/form-data"), await parse("a=1", "text/plain")];`,
+  "the classes of web streams": `
+    let readable, writable, transform, bytes;
+    const source = new ReadableStream({ start: (controller) => void (readable = controller) }, new CountQueuingStrategy({ highWaterMark: 3 }));
+    const sink = new WritableStream({ start: (controller) => void (writable = controller) }, new ByteLengthQueuingStrategy({ highWaterMark: 9 }));
+    new TransformStream({ start: (controller) => void (transform = controller) });
+    new ReadableStreamBYOBReader(new ReadableStream({ type: "bytes", start: (controller) => void (bytes = controller) })).read(new Uint8Array(1));
+    return [readable.desiredSize, new WritableStreamDefaultWriter(sink).desiredSize, source.getReader() instanceof ReadableStreamDefaultReader,
+      readable instanceof ReadableStreamDefaultController, writable instanceof WritableStreamDefaultController, transform instanceof TransformStreamDefaultController,
+      bytes instanceof ReadableByteStreamController, bytes.byobRequest instanceof ReadableStreamBYOBRequest];`,
   "Intl and WebAssembly": `
     const bytes = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 7, 5, 1, 1, 102, 0, 0, 10, 5, 1, 3, 0, 0, 11]);
     const { instance } = await WebAssembly.instantiate(bytes);

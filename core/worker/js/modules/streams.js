@@ -1,1 +1,1 @@
-export { ReadableStream, TransformStream, WritableStream } from "web-streams-polyfill";
+export * from "web-streams-polyfill";

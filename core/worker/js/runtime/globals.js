@@ -7,12 +7,28 @@ import { timerGlobals } from "./timers.js";
 
 /** @type {{[Name in keyof import("./native.js").Modules]?: (keyof import("./native.js").Modules[Name])[]}} */
 const LAZY_GLOBALS = {
+  blob: ["Blob", "File"],
+  "form-data": ["FormData"],
   base64: ["atob", "btoa"],
   "dom-exception": ["DOMException"],
   encoding: ["TextDecoder", "TextEncoder"],
   events: ["AbortController", "AbortSignal", "Event", "EventTarget"],
   fetch: ["fetch", "Headers", "Request", "Response"],
-  streams: ["ReadableStream", "TransformStream", "WritableStream"],
+  streams: [
+    "ByteLengthQueuingStrategy",
+    "CountQueuingStrategy",
+    "ReadableByteStreamController",
+    "ReadableStream",
+    "ReadableStreamBYOBReader",
+    "ReadableStreamBYOBRequest",
+    "ReadableStreamDefaultController",
+    "ReadableStreamDefaultReader",
+    "TransformStream",
+    "TransformStreamDefaultController",
+    "WritableStream",
+    "WritableStreamDefaultController",
+    "WritableStreamDefaultWriter",
+  ],
   url: ["URL", "URLSearchParams"],
 };
 

@@ -3,6 +3,9 @@
 /**
  * The files of ../modules, each of which is evaluated on first use.
  * @typedef {{
+ *   blob: typeof import("../modules/blob.js"),
+ *   "form-data": typeof import("../modules/form-data.js"),
+ *   "form-parser": typeof import("../modules/form-parser.js"),
  *   base64: typeof import("../modules/base64.js"),
  *   "dom-exception": typeof import("../modules/dom-exception.js"),
  *   encoding: typeof import("../modules/encoding.js"),

@@ -18,6 +18,30 @@ async function* toByteChunks(chunks) {
   }
 }
 
+/**
+ * The tag is read first, so that other bodies load neither Blob nor FormData.
+ * @param {any} init
+ * @returns {{bytes: Uint8Array, type?: string}}
+ */
+function encode(init) {
+  const tag = init[Symbol.toStringTag];
+  if (tag === "FormData") {
+    return lazy("form-data").encodeMultipart(init);
+  }
+
+  const shared = tag === "Blob" || tag === "File" ? lazy("blob").bytesOf(init) : undefined;
+  if (shared !== undefined) {
+    return { bytes: shared, type: init.type || undefined };
+  }
+
+  const bytes = viewBytes(init);
+  if (bytes !== undefined) {
+    return { bytes: bytes.slice() };
+  }
+  const type = tag === "URLSearchParams" ? "application/x-www-form-urlencoded" : "text/plain";
+  return { bytes: native.encodeUtf8(`${init}`), type: `${type};charset=UTF-8` };
+}
+
 export class Body {
   /** @type {Source} */
   #source;
@@ -47,13 +71,8 @@ export class Body {
       return new Body(toByteChunks(init));
     }
 
-    const bytes = viewBytes(init);
-    const body = new Body(bytes?.slice() ?? native.encodeUtf8(`${init}`));
-    if (bytes === undefined) {
-      const isForm = init[Symbol.toStringTag] === "URLSearchParams";
-      body.type = `${isForm ? "application/x-www-form-urlencoded" : "text/plain"};charset=UTF-8`;
-    }
-    return body;
+    const { bytes, type } = encode(init);
+    return Object.assign(new Body(bytes), { type });
   }
 
   get isNull() {
@@ -67,8 +86,9 @@ export class Body {
     }
 
     if (this.#stream === undefined) {
+      // A copy, since a Blob or a clone may share the bytes.
       const chunks =
-        source instanceof Uint8Array ? [source].values() : source[Symbol.asyncIterator]();
+        source instanceof Uint8Array ? [source.slice()].values() : source[Symbol.asyncIterator]();
       this.#stream = new (lazy("streams").ReadableStream)(
         {
           pull: async (controller) => {
@@ -147,6 +167,11 @@ export function setBody(owner, body, headers) {
   }
 }
 
+/** @param {BodyOwner} owner a Request or a Response */
+function contentTypeOf(owner) {
+  return /** @type {import("./response.js").Response} */ (owner).headers.get("content-type") ?? "";
+}
+
 export class BodyOwner {
   get body() {
     return bodyOf(this).stream;
@@ -166,6 +191,20 @@ export class BodyOwner {
 
   text() {
     return withCallSite(() => bodyOf(this).text());
+  }
+
+  blob() {
+    return withCallSite(async () => {
+      const { Blob, adopt } = lazy("blob");
+      const bytes = await bodyOf(this).bytes();
+      return adopt(new Blob([], { type: contentTypeOf(this).replace(/\s*;\s*/g, ";") }), bytes);
+    });
+  }
+
+  formData() {
+    return withCallSite(async () =>
+      lazy("form-parser").parseForm(await bodyOf(this).bytes(), contentTypeOf(this)),
+    );
   }
 
   json() {
