@@ -17,6 +17,7 @@ add_project_arguments(
   '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
   '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
   '-DG_LOG_DOMAIN="sunaba"',
+  '-Wno-missing-field-initializers',
   '-Wno-unused-parameter',
   '-Wformat=2',
   '-fstack-protector-strong',
@@ -79,4 +80,5 @@ worker_image = custom_target(
 
 if get_option('tests')
   subdir('tests/unit')
+  subdir('tests/fuzz')
 endif

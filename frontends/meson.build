@@ -7,10 +7,15 @@ frontend = declare_dependency(
 mcp_stdio_sources = files('mcp-stdio/main.c')
 
 cli_sources = files(
+  'cli/approve.c',
   'cli/cli.c',
+  'cli/doctor.c',
+  'cli/files.c',
   'cli/main.c',
   'cli/output.c',
+  'cli/prompt.c',
   'cli/run.c',
+  'cli/settings.c',
   'cli/setup.c',
   'cli/tasks.c',
   'cli/tools.c',

@@ -5,7 +5,7 @@ plugin = declare_dependency(
 )
 
 # A plugin's folder in the build tree is laid out as it is once installed.
-foreach id : ['mcp', 'network']
+foreach id : ['mcp', 'network', 'notify', 'secrets']
   if get_option(id).allowed()
     plugin_dir = parts_dir / 'plugins' / id
     subdir(id)

@@ -13,6 +13,7 @@
 #define SB_MAX_METADATA_BYTES (256 * SB_KIB)
 #define SB_MAX_PAYLOAD_BYTES (64 * SB_MIB)
 #define SB_MAX_JSON_DEPTH 256
+#define SB_MAX_FRAME_DATA_BYTES SB_MIB
 
 /* A frame is a payload in an envelope. Beside the arguments it may hold a
  * source, which escaping can make six times as long, and console output. */

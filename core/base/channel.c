@@ -10,10 +10,11 @@
 #include "base/json-writer.h"
 #include "base/stream.h"
 
-/* In host byte order. The name follows, then the body. */
+/* In host byte order. The name follows, then the body, then the data. */
 typedef struct
 {
   guint32 body_length;
+  guint32 data_length;
   guint32 id;
   guint8 type;
   guint8 has_fd;
@@ -41,7 +42,7 @@ check_header (const Header *header, GError **error)
   if (header->type < SB_FRAME_CALL || header->type > SB_FRAME_ERROR ||
       header->name_length > SB_MAX_FRAME_NAME || header->body_length == 0)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "not a frame");
-  if (header->body_length > SB_MAX_FRAME_BYTES)
+  if (header->body_length > SB_MAX_FRAME_BYTES || header->data_length > SB_MAX_FRAME_DATA_BYTES)
     return sb_fail (error, SB_ERROR_TOO_LARGE, "too large");
 
   return TRUE;
@@ -53,7 +54,13 @@ read_frame (SbChannel *channel, const Header *header, const char *payload, GErro
   const char *body = payload + header->name_length;
   g_autofree char *name = g_strndup (payload, header->name_length);
   g_autofd int fd = header->has_fd ? sb_stream_take_fd (channel->stream) : -1;
-  SbFrame frame = { header->type, header->id, name, sb_json_view (body, header->body_length), fd };
+  SbFrame frame = { header->type,
+                    header->id,
+                    name,
+                    sb_json_view (body, header->body_length),
+                    fd,
+                    body + header->body_length,
+                    header->data_length };
 
   if (!g_str_is_ascii (name))
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "not named in ASCII");
@@ -78,7 +85,7 @@ on_input (const char *data, gsize length, gpointer user_data)
   memcpy (&header, data, sizeof header);
   if (check_header (&header, &error))
     {
-      gsize total = sizeof header + header.name_length + header.body_length;
+      gsize total = sizeof header + header.name_length + header.body_length + header.data_length;
 
       if (length < total)
         return 0;
@@ -126,12 +133,13 @@ sb_channel_send (SbChannel *channel, const SbFrame *frame)
 {
   const char *name = frame->name != NULL ? frame->name : "";
   SbJson body = frame->body.text != NULL ? frame->body : sb_json_of ("null");
-  Header header = { body.length, frame->id, frame->type, frame->fd >= 0,
-                    strnlen (name, SB_MAX_FRAME_NAME) };
+  Header header = { body.length, frame->data_length, frame->id,
+                    frame->type, frame->fd >= 0,     strnlen (name, SB_MAX_FRAME_NAME) };
   const struct iovec parts[] = {
     { &header, sizeof header },
     { (char *) name, header.name_length },
     { (char *) body.text, body.length },
+    { frame->data != NULL ? (void *) frame->data : &header, frame->data_length },
   };
 
   if (channel->stream != NULL)

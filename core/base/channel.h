@@ -27,7 +27,9 @@ typedef struct
   guint32 id;
   const char *name;
   SbJson body;
-  int fd; /* or -1 */
+  int fd;             /* or -1 */
+  gconstpointer data; /* raw bytes beside the body */
+  gsize data_length;
 } SbFrame;
 
 typedef struct SbChannel SbChannel;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <string.h>
 
 #define EXCERPT_CHARS 100
 
@@ -33,9 +34,27 @@ sb_error_quark (void)
   return g_quark_from_string ("sunaba-error");
 }
 
+GQuark
+sb_errno_quark (void)
+{
+  return g_quark_from_string ("sunaba-errno");
+}
+
+GError *
+sb_error_new_from_code (const char *code, const char *message)
+{
+  for (int number = 1; number <= EHWPOISON; number++)
+    if (g_strcmp0 (strerrorname_np (number), code) == 0)
+      return g_error_new_literal (SB_ERRNO, number, message);
+
+  return g_error_new_literal (SB_ERROR, sb_error_from_code (code, SB_ERROR_INTERNAL), message);
+}
+
 const char *
 sb_error_code (const GError *error)
 {
+  if (error->domain == SB_ERRNO && strerrorname_np (error->code) != NULL)
+    return strerrorname_np (error->code);
   return codes[error->domain == SB_ERROR ? error->code : SB_ERROR_INTERNAL];
 }
 
@@ -71,6 +90,23 @@ sb_fail_errno (GError **error, const char *format, ...)
   what = g_strdup_vprintf (format, args);
   va_end (args);
   return sb_fail (error, SB_ERROR_INTERNAL, "%s: %s", what, g_strerror (saved_errno));
+}
+
+gboolean
+sb_fail_with_errno (GError **error, int code, const char *format, ...)
+{
+  va_list args;
+
+  va_start (args, format);
+  g_propagate_error (error, g_error_new_valist (SB_ERRNO, code, format, args));
+  va_end (args);
+  return FALSE;
+}
+
+gboolean
+sb_check_call (gssize result, GError **error)
+{
+  return result >= 0 || sb_fail_with_errno (error, errno, "%s", "");
 }
 
 char *

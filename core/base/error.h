@@ -31,8 +31,16 @@ typedef enum
 
 GQuark sb_error_quark (void);
 
-/* The code of @error, such as "not_found". Other domains are "internal_error". */
+/* For files. The code is an errno, and the message, which may be empty, only
+ * adds advice: the caller knows the path and the operation. */
+#define SB_ERRNO (sb_errno_quark ())
+GQuark sb_errno_quark (void);
+
+/* The code of @error, such as "not_found" or "ENOENT". Other domains are "internal_error". */
 const char *sb_error_code (const GError *error);
+
+/* The reverse of sb_error_code(). */
+GError *sb_error_new_from_code (const char *code, const char *message);
 
 /* An unknown @code gives @fallback. */
 SbError sb_error_from_code (const char *code, SbError fallback);
@@ -40,6 +48,12 @@ SbError sb_error_from_code (const char *code, SbError fallback);
 /* These set @error and return FALSE, so that a failure is one statement. */
 gboolean sb_fail (GError **error, SbError code, const char *format, ...) G_GNUC_PRINTF (3, 4);
 gboolean sb_fail_errno (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
+
+gboolean sb_fail_with_errno (GError **error, int code, const char *format, ...)
+    G_GNUC_PRINTF (3, 4);
+
+/* Turns a system call's negative @result into an SB_ERRNO error. */
+gboolean sb_check_call (gssize result, GError **error);
 
 /* Outside text, cut to a length that suits a message. */
 char *sb_excerpt (const char *text);

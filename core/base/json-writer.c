@@ -18,8 +18,8 @@ append_escaped (GString *out, const char *p, const char *end)
         break;
 
       g_string_append_c (out, '\\');
-      if (*p == '\n')
-        g_string_append_c (out, 'n');
+      if (*p >= '\b' && *p <= '\r' && *p != '\v')
+        g_string_append_c (out, "btnvfr"[*p - '\b']);
       else if ((guchar) *p < 0x20)
         g_string_append_printf (out, "u%04x", *p);
       else

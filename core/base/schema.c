@@ -107,7 +107,7 @@ check_members (SbJson schema, SbJson object, const char *name)
 
       if (problem != NULL)
         return problem;
-      if (property.text == NULL && additional.text != NULL)
+      if (property.text == NULL && additional.text != NULL && text[0] != '_')
         {
           g_autofree char *known = list_strings (properties);
 

@@ -2,7 +2,8 @@
 
 /* Checks JSON against the part of JSON Schema that our own descriptions use:
  * type, enum, minimum, maximum, minLength, maxLength, items, maxItems,
- * properties, required, and additionalProperties: false.
+ * properties, required, and additionalProperties: false, which lets keys that
+ * start with "_" pass.
  *
  * A tool's schemas never come here. The worker checks those, with a full
  * implementation, inside the sandbox. */

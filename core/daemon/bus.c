@@ -14,6 +14,8 @@ typedef struct
   SbJson description;
   SbJson params;
   SbJson tool;
+  SbJson role;
+  SbJson permission;
   gboolean callers[SB_N_CALLER_KINDS];
   gboolean acts_for_assistant;
   SbMethodFunc func;
@@ -33,6 +35,7 @@ struct sunaba_call
   const Method *method;
   GError *refusal; /* set instead of method */
   GBytes *params;
+  GBytes *data;
   int fd;
 
   SbCaller *caller;
@@ -96,7 +99,8 @@ sb_bus_add_method (SbBus *bus, SbJson description, SbMethodFunc func, gpointer u
                       .func = func,
                       .user_data = user_data };
   sb_json_unpack (description, "params", &method->params, "tool", &method->tool, "callers",
-                  &callers, "actsFor", &acts_for, NULL);
+                  &callers, "actsFor", &acts_for, "role", &method->role, "permission",
+                  &method->permission, NULL);
   for (int kind = 0; kind < SB_N_CALLER_KINDS; kind++)
     method->callers[kind] = sb_json_contains (callers, sb_caller_kind_name (kind));
   method->acts_for_assistant = sb_json_equals (acts_for, "assistant");
@@ -118,6 +122,20 @@ sb_bus_has_tool (SbBus *bus, const char *name)
     }
 
   return FALSE;
+}
+
+const char *
+sb_bus_find_role (SbBus *bus, const char *role)
+{
+  for (guint i = 0; i < bus->methods->len; i++)
+    {
+      const Method *method = bus->methods->pdata[i];
+
+      if (sb_json_equals (method->role, role))
+        return method->name;
+    }
+
+  return role;
 }
 
 void
@@ -152,6 +170,10 @@ admit (SbBus *bus, const SbCaller *caller, const char *name, SbJson params, GErr
   else if (!method->callers[caller->kind])
     sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The %s may not call %s.",
              sb_caller_kind_name (caller->kind), name);
+  else if (caller->grant != NULL && !sb_grant_has (caller->grant, method->permission))
+    sb_fail (error, SB_ERROR_PERMISSION_DENIED,
+             "This tool lacks a permission. Add to its metadata: %.*s: true",
+             (int) method->permission.length - 2, method->permission.text + 1);
   else if (sb_schema_check (method->params, params, "", SB_ERROR_INVALID_ARGUMENTS, error))
     return method;
 
@@ -171,7 +193,8 @@ take_turn (gpointer user_data)
     }
   else if (call->refusal != NULL)
     sb_call_return_error (call, call->refusal);
-  else if (call->cancelled)
+  else if (call->cancelled ||
+           (call->caller->grant != NULL && g_cancellable_is_cancelled (call->caller->gone)))
     sb_call_finish (call, NULL, &(sunaba_error){ "cancelled", "The call was cancelled." });
   else
     {
@@ -198,6 +221,7 @@ sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_mess
   call->bus = bus;
   call->method = admit (bus, caller, method, sb_message_json (params), &call->refusal);
   call->params = g_bytes_new (params->json, call->method != NULL ? params->length : 0);
+  call->data = g_bytes_new (params->data, call->method != NULL ? params->data_length : 0);
   call->fd = params->fd >= 0 ? fcntl (params->fd, F_DUPFD_CLOEXEC, 3) : -1;
   call->caller = sb_caller_ref (caller);
   call->nested_caller = call->method != NULL && call->method->acts_for_assistant
@@ -265,6 +289,25 @@ sb_call_get_caller (SbCall *call)
   return call->caller;
 }
 
+SbJson
+sb_call_get_params (SbCall *call)
+{
+  return sb_json_of_bytes (call->params);
+}
+
+gconstpointer
+sb_call_get_data (SbCall *call, gsize *length)
+{
+  return g_bytes_get_data (call->data, length);
+}
+
+void
+sb_call_restart (gpointer call)
+{
+  ((SbCall *) call)->started = FALSE;
+  schedule_turn (call);
+}
+
 int
 sb_call_get_fd (SbCall *call)
 {
@@ -324,6 +367,7 @@ sb_call_finish (SbCall *call, const sunaba_message *result, const sunaba_error *
   sb_clear_fd (&call->fd);
   g_clear_error (&call->refusal);
   g_bytes_unref (call->params);
+  g_bytes_unref (call->data);
   sb_caller_unref (call->nested_caller);
   sb_caller_unref (call->caller);
   g_free (call);

@@ -27,6 +27,10 @@ gboolean sb_bus_add_method (SbBus *bus, SbJson description, SbMethodFunc func, g
 /* Whether a method is offered to assistants as the tool @name. */
 gboolean sb_bus_has_tool (SbBus *bus, const char *name);
 
+/* The method that does a job for the core, such as "seal". If there is none,
+ * returns a name that no method has. */
+const char *sb_bus_find_role (SbBus *bus, const char *role);
+
 /* Adds the descriptions of the methods that @caller may call to an open array. */
 void sb_bus_describe (SbBus *bus, const SbCaller *caller, GString *out);
 
@@ -47,7 +51,12 @@ void sb_call_abandon (SbCall *call);
 
 const char *sb_call_get_method (SbCall *call);
 SbCaller *sb_call_get_caller (SbCall *call);
+SbJson sb_call_get_params (SbCall *call);
+gconstpointer sb_call_get_data (SbCall *call, gsize *length);
 int sb_call_get_fd (SbCall *call);
+
+/* Starts an open call again, on a later turn. */
+void sb_call_restart (gpointer call);
 
 /* Returns: (transfer full): @part of the parameters, without a copy. NULL if absent. */
 GBytes *sb_call_keep (SbCall *call, SbJson part);

@@ -44,6 +44,7 @@ caller_clear (gpointer data)
 {
   SbCaller *caller = data;
 
+  g_clear_pointer (&caller->files, sb_access_free);
   g_clear_pointer (&caller->grant, sb_grant_unref);
   g_clear_pointer (&caller->receipt, sb_receipt_free);
   g_object_unref (caller->gone);

@@ -8,6 +8,9 @@
 
 #include "daemon/grant.h"
 #include "daemon/receipt.h"
+#include "files/access.h"
+
+typedef struct SbRun SbRun;
 
 typedef enum
 {
@@ -28,6 +31,9 @@ typedef struct
   /* For a session. Without a grant, the tool's top-level code is running. */
   SbGrant *grant;
   SbReceipt *receipt;
+  SbRun *run; /* NULL once it has ended */
+
+  SbAccess *files; /* made on first use */
 } SbCaller;
 
 SbCaller *sb_caller_new (SbCallerKind kind);

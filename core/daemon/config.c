@@ -111,15 +111,21 @@ check_value (const Key *key, const char *written, const char *folder, GError **e
   g_autofree char *value = g_strstrip (g_strdup (written));
   g_autoptr (GError) problem = NULL;
 
+  /* A "file" must exist when it is set; a "path" is made on first use. */
+  gboolean is_path = has_type (key, "file") || has_type (key, "path");
+
   if (has_type (key, "hosts"))
     g_strfreev (sb_host_patterns_parse (value, &problem));
   else if (has_type (key, "integer"))
     g_ascii_string_to_signed (
         value, 10, sb_json_to_int (sb_json_get (key->description, "minimum"), 0),
         sb_json_to_int (sb_json_get (key->description, "maximum"), G_MAXINT), NULL, &problem);
-  else if (has_type (key, "file") && g_str_has_prefix (value, "~/"))
+  else if (has_type (key, "boolean") && !g_str_equal (value, "true") &&
+           !g_str_equal (value, "false"))
+    sb_fail (&problem, SB_ERROR_INVALID_ARGUMENTS, "it must be true or false");
+  else if (is_path && g_str_has_prefix (value, "~/"))
     return g_canonicalize_filename (value + 2, g_get_home_dir ());
-  else if (has_type (key, "file") && *value != '\0')
+  else if (is_path && *value != '\0')
     return g_canonicalize_filename (value, folder);
 
   if (problem == NULL)
@@ -237,13 +243,19 @@ sb_config_get_uint (SbConfig *config, const char *key)
 void
 sb_config_describe (SbConfig *config, GString *out)
 {
+  /* Listings get pasted into bug reports, and a URL can hold a password. */
+  g_autoptr (GRegex) credentials = g_regex_new ("://.*@", 0, 0, NULL);
   for (guint i = 0; i < config->keys->len; i++)
     {
       const Key *key = config->keys->pdata[i];
+      const char *value = sb_config_get (config, key->name);
+      g_autofree char *shown =
+          value != NULL ? g_regex_replace_literal (credentials, value, -1, 0, "://…@", 0, NULL)
+                        : NULL;
 
       sb_json_open (out, NULL, '{');
       sb_json_add_string (out, "key", key->name);
-      sb_json_add_string (out, "value", sb_config_get (config, key->name));
+      sb_json_add_string (out, "value", shown);
       sb_json_add (out, "summary", sb_json_get (key->description, "summary"));
       sb_json_close (out, '}');
     }

@@ -7,10 +7,12 @@
 #include "base/cleanup.h"
 #include "base/places.h"
 #include "daemon/history.h"
+#include "daemon/housekeeping.h"
 #include "daemon/methods.h"
 #include "daemon/plugin.h"
 #include "daemon/run.h"
 #include "daemon/server.h"
+#include "files/journal.h"
 
 /* Long enough that commands in a script find the same daemon. */
 #define IDLE_EXIT_MS 5000
@@ -37,6 +39,27 @@ sb_daemon_release (SbDaemon *daemon)
 {
   if (--daemon->n_holds == 0 && daemon->on_demand)
     daemon->idle_timer = g_timeout_add_once (IDLE_EXIT_MS, on_idle, daemon);
+}
+
+SbTree *
+sb_daemon_get_tree (SbDaemon *daemon, GError **error)
+{
+  if (daemon->tree == NULL && sb_config_refresh (daemon->config, error) &&
+      (daemon->tree =
+           sb_tree_open (daemon->config, daemon->store, daemon->data_folder_fd, error)) != NULL)
+    sb_journal_recover (daemon->tree);
+
+  return daemon->tree;
+}
+
+void
+sb_daemon_call_role (SbDaemon *daemon, const char *role, SbJson params,
+                     const sunaba_listener *listener, gpointer user_data)
+{
+  sunaba_message message = sb_message (params, -1);
+
+  sb_bus_call (daemon->bus, daemon->self, sb_bus_find_role (daemon->bus, role), &message, listener,
+               user_data);
 }
 
 static void
@@ -83,6 +106,8 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
   g_autofree char *plugins = sb_part_path ("plugins");
 
   daemon->on_demand = on_demand;
+  daemon->data_folder_fd = data_folder_fd;
+  daemon->self = sb_caller_new (SB_CALLER_SERVICE);
   daemon->bus = sb_bus_new ();
   daemon->config = sb_config_new (config_path);
   daemon->queue = sb_queue_new (daemon->config);
@@ -100,6 +125,7 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
   daemon->plugins = sb_plugins_find (daemon->bus, daemon->config, plugins);
   daemon->installation = describe_installation (daemon);
 
+  sb_housekeeping_start (daemon);
   daemon->server = sb_server_new (daemon, data_folder_fd, error);
   return daemon->server != NULL ? g_steal_pointer (&daemon) : NULL;
 }
@@ -159,6 +185,9 @@ sb_daemon_free (SbDaemon *daemon)
   wind_down (daemon);
 
   sb_clear_source (&daemon->idle_timer);
+  sb_clear_source (&daemon->housekeeping);
+  sb_caller_unref (daemon->self);
+  g_clear_pointer (&daemon->tree, sb_tree_free);
   g_hash_table_unref (daemon->sandboxes);
   g_hash_table_unref (daemon->runs);
   g_clear_pointer (&daemon->store, sb_store_free);

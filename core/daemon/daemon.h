@@ -8,6 +8,7 @@
 #include "daemon/config.h"
 #include "daemon/queue.h"
 #include "daemon/store.h"
+#include "files/tree.h"
 #include "sandbox/pool.h"
 
 typedef struct SbServer SbServer;
@@ -20,6 +21,9 @@ typedef struct
   SbPool *pool;
   SbQueue *queue;
   SbServer *server;
+  SbTree *tree;   /* see sb_daemon_get_tree() */
+  SbCaller *self; /* of the daemon's own calls */
+  int data_folder_fd;
   GPtrArray *plugins;    /* of SbPlugin */
   GHashTable *runs;      /* task id → SbRun, until it ends */
   GHashTable *sandboxes; /* "CALLER/sandboxId" → SbNamedSandbox */
@@ -28,6 +32,8 @@ typedef struct
   gboolean stopping;
   guint n_holds;
   guint idle_timer;
+  guint housekeeping;
+  gsize history_growth;
   char *installation; /* tells when our files have been replaced */
 } SbDaemon;
 
@@ -43,6 +49,13 @@ void sb_daemon_free (SbDaemon *daemon);
 /* The daemon is idle while nothing holds it. */
 void sb_daemon_hold (SbDaemon *daemon);
 void sb_daemon_release (SbDaemon *daemon);
+
+/* Opens the tree on first use. It stays where it is until the daemon ends. */
+SbTree *sb_daemon_get_tree (SbDaemon *daemon, GError **error);
+
+/* Calls whichever plugin has @role. @listener may be NULL. */
+void sb_daemon_call_role (SbDaemon *daemon, const char *role, SbJson params,
+                          const sunaba_listener *listener, gpointer user_data);
 
 /* Whether an upgrade has replaced the files that this process started from. */
 gboolean sb_daemon_is_outdated (SbDaemon *daemon);

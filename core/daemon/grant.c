@@ -71,6 +71,14 @@ sb_grant_unref (SbGrant *grant)
   g_rc_box_release_full (grant, grant_clear);
 }
 
+gboolean
+sb_grant_has (const SbGrant *grant, SbJson permission)
+{
+  return permission.text == NULL ||
+         (grant->reads_files && sb_json_equals (permission, "fsEnabled")) ||
+         (grant->writes_files && sb_json_equals (permission, "fsWriteEnabled"));
+}
+
 char *
 sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted)
 {

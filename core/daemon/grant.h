@@ -19,6 +19,9 @@ SbGrant *sb_grant_new (SbJson metadata, GError **error);
 SbGrant *sb_grant_ref (SbGrant *grant);
 void sb_grant_unref (SbGrant *grant);
 
+/* @permission is a method's, and is absent if it needs none. */
+gboolean sb_grant_has (const SbGrant *grant, SbJson permission);
+
 /* Names one thing that @wanted has and @grant lacks, or returns NULL. */
 char *sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted);
 

@@ -135,3 +135,43 @@ sb_history_list (SbStore *store, const char *tool, gint64 *cursor, gint64 limit,
     g_propagate_error (error, failure);
   return failure == NULL;
 }
+
+/* The scan stops at the first task that is new enough. */
+static gboolean
+remove_older (SbStore *store, gint64 before_ms)
+{
+  sb_query_run (
+      sb_store_query (store, "DELETE FROM approval_requests WHERE time_ms < ?", "i", before_ms),
+      NULL);
+  return sb_query_run (
+             sb_store_query (
+                 store,
+                 "DELETE FROM tasks WHERE ended_ms < ?1 AND seq < ifnull ("
+                 " (SELECT seq FROM tasks WHERE created_ms >= ?1 ORDER BY seq LIMIT 1), ?2)",
+                 "ii", before_ms, G_MAXINT64),
+             NULL) &&
+         sb_store_count_changed (store) > 0;
+}
+
+static gboolean
+remove_oldest (SbStore *store)
+{
+  return sb_query_run (
+             sb_store_query (
+                 store,
+                 "DELETE FROM tasks WHERE seq = (SELECT seq FROM tasks WHERE ended_ms IS NOT NULL ORDER BY seq LIMIT 1)",
+                 ""),
+             NULL) &&
+         sb_store_count_changed (store) > 0;
+}
+
+gboolean
+sb_history_trim (SbStore *store, gint64 before_ms, gsize max_bytes)
+{
+  gboolean removed = remove_older (store, before_ms);
+
+  while (sb_store_get_size (store) > (gint64) max_bytes && remove_oldest (store))
+    removed = TRUE;
+
+  return removed;
+}

@@ -26,3 +26,7 @@ gboolean sb_history_find (SbStore *store, const char *id, gboolean with_output, 
  * starts as G_MAXINT64, and comes back as 0 after the last page. */
 gboolean sb_history_list (SbStore *store, const char *tool, gint64 *cursor, gint64 limit,
                           SbTaskFunc func, gpointer user_data, GError **error);
+
+/* Removes the tasks that ended before @before_ms, and then the oldest ones
+ * until the database is within @max_bytes. Returns whether it removed any. */
+gboolean sb_history_trim (SbStore *store, gint64 before_ms, gsize max_bytes);

@@ -58,6 +58,20 @@ switch_to_log (int folder_fd)
   dup2 (fd >= 0 ? fd : STDOUT_FILENO, STDERR_FILENO);
 }
 
+/* MCP clients drop the variable by which plugins find the keyring and the desktop. */
+static void
+find_session_bus (void)
+{
+  g_autofree char *usual = g_strdup_printf ("/run/user/%u", (guint) getuid ());
+  const char *folder = g_getenv ("XDG_RUNTIME_DIR");
+  g_autofree char *path = g_build_filename (folder != NULL ? folder : usual, "bus", NULL);
+  g_autofree char *escaped = g_dbus_address_escape_value (path);
+  g_autofree char *address = g_strconcat ("unix:path=", escaped, NULL);
+
+  if (g_file_test (path, G_FILE_TEST_EXISTS))
+    g_setenv ("DBUS_SESSION_BUS_ADDRESS", address, FALSE);
+}
+
 static void
 prepare_process (gboolean on_demand)
 {
@@ -67,6 +81,7 @@ prepare_process (gboolean on_demand)
   (void) setlocale (LC_CTYPE, "C.UTF-8");
   (void) signal (SIGPIPE, SIG_IGN);
   umask (077);
+  find_session_bus ();
   g_log_writer_default_set_use_stderr (TRUE);
 
   /* A client that ends its server's process group must not end us. */

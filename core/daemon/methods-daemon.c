@@ -87,11 +87,9 @@ gboolean
 sb_method_guide_get (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
 {
   g_autofree char *section = sb_json_get_string (params, "section");
-  g_autoptr (GString) sections = g_string_new ("node");
-  g_autofree char *text = NULL;
-
-  if (g_strcmp0 (section, "node") == 0)
-    text = g_strdup (sb_resource_text ("guide/node.md"));
+  g_autoptr (GString) sections = g_string_new ("files, node, settings");
+  g_autofree char *resource = g_strdup_printf ("guide/%s.md", section != NULL ? section : "main");
+  g_autofree char *text = section != NULL ? g_strdup (sb_resource_text (resource)) : NULL;
 
   for (guint i = 0; text == NULL && i < daemon->plugins->len; i++)
     {

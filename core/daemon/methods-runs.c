@@ -131,6 +131,7 @@ submit (SbDaemon *daemon, SbCall *call, SbRunRequest *request, SbJson arguments,
 
   request->caller = sb_call_get_caller (call);
   request->arguments = kept;
+  request->may_ask = sb_json_is_true (sb_json_get (sb_call_get_params (call), "_mayAsk"));
   run = sb_run_submit (daemon, request, error);
   if (run != NULL)
     wait_for (run, call, wait, TRUE);

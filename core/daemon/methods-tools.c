@@ -7,51 +7,18 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "daemon/errand.h"
+#include "daemon/metadata.h"
 #include "daemon/methods.h"
-#include "daemon/session.h"
 #include "daemon/tools.h"
-
-#define INSTALL_TIMEOUT_MS 10000
+#include "daemon/vault.h"
 #define PAGE_TOOLS 50
 #define PAGE_BYTES (30 * SB_KIB)
 
-/* Reading a tool's metadata means running its top-level code, in a sandbox. */
-typedef struct
-{
-  SbDaemon *daemon;
-  SbCall *call;
-  GBytes *source;
-  SbTicket ticket;
-  SbSession *session;
-} Install;
-
-static void
-install_free (Install *install)
-{
-  g_clear_pointer (&install->session, sb_session_free);
-  sb_queue_leave (install->daemon->queue, &install->ticket);
-  g_bytes_unref (install->source);
-  g_free (install);
-}
-
-static void
-on_install_failed (const GError *error, gpointer user_data)
-{
-  Install *install = user_data;
-  sunaba_error reply = { sb_error_code (error), error->message };
-
-  if (g_error_matches (error, SB_ERROR, SB_ERROR_TOOL_ERROR))
-    reply.code = "invalid_tool";
-  else if (g_error_matches (error, SB_ERROR, SB_ERROR_TIMEOUT))
-    reply.message = "The tool's top-level code ran for over 10 s. Move the work into main().";
-
-  sb_call_finish (install->call, NULL, &reply);
-  install_free (install);
-}
-
 static gboolean
-store_tool (Install *install, SbJson exported, GString *out, GError **error)
+store_tool (SbDaemon *daemon, SbJson source, SbJson exported, GString *out, GError **error)
 {
+  g_auto (GStrv) missing = NULL;
   g_autoptr (SbMetadata) metadata = sb_metadata_new (exported, NULL, error);
   SbTool tool;
 
@@ -61,90 +28,50 @@ store_tool (Install *install, SbJson exported, GString *out, GError **error)
     return sb_fail (
         error, SB_ERROR_INVALID_TOOL,
         "To be installed, a tool needs a name: export const metadata = { name: \"my_tool\" };");
-  if (sb_bus_has_tool (install->daemon->bus, metadata->name))
+  if (sb_bus_has_tool (daemon->bus, metadata->name))
     return sb_fail (error, SB_ERROR_INVALID_TOOL,
                     "metadata.name \"%s\" is a built-in tool's name. Choose another.",
                     metadata->name);
 
-  tool = (SbTool){ metadata->name, 0, sb_json_of (metadata->json),
-                   sb_json_of_bytes (install->source) };
-  if (!sb_tools_add (install->daemon->store, &tool, error))
+  tool = (SbTool){ metadata->name, 0, sb_json_of (metadata->json), source };
+  if (!sb_tools_add (daemon->store, &tool, error))
     return FALSE;
 
   sb_json_add_string (out, "name", tool.name);
   sb_json_add_int (out, "version", tool.version);
   sb_grant_write (metadata->grant, out, "permissions");
-  sb_json_open (out, "missingSettings", '[');
-  sb_json_add_members (out,
-                       sb_json_get (sb_json_get (tool.metadata, "settingsSchema"), "required"));
-  sb_json_close (out, ']');
+  missing = sb_vault_list_missing (daemon->store, tool.name, tool.metadata);
+  sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
   return TRUE;
 }
 
 static void
-on_install_loaded (SbJson exported, gpointer user_data)
+on_loaded (SbDaemon *daemon, SbCall *call, SbJson exported, const GError *failure)
 {
-  Install *install = user_data;
   g_autoptr (GString) out = sb_json_new ('{');
   g_autoptr (GError) error = NULL;
 
-  if (!store_tool (install, exported, out, &error))
-    {
-      on_install_failed (error, install);
-      return;
-    }
+  if (g_error_matches (failure, SB_ERROR, SB_ERROR_TOOL_ERROR))
+    sb_fail (&error, SB_ERROR_INVALID_TOOL, "%s", failure->message);
+  else if (g_error_matches (failure, SB_ERROR, SB_ERROR_TIMEOUT))
+    sb_fail (&error, SB_ERROR_TIMEOUT,
+             "The tool's top-level code ran for over 10 s. Move the work into main().");
+  else if (failure == NULL)
+    store_tool (daemon, sb_json_get (sb_call_get_params (call), "content"), exported, out, &error);
 
   sb_json_close (out, '}');
-  sb_call_return (install->call, sb_json_of_string (out));
-  install_free (install);
+  if (error != NULL || failure != NULL)
+    sb_call_return_error (call, error != NULL ? error : failure);
+  else
+    sb_call_return (call, sb_json_of_string (out));
 }
 
-static void
-on_install_turn (gpointer user_data)
-{
-  static const SbScriptHandlers handlers = { .loaded = on_install_loaded,
-                                             .failed = on_install_failed };
-  Install *install = user_data;
-  g_autoptr (SbCaller) caller = sb_caller_new (SB_CALLER_SESSION);
-  g_autoptr (GError) error = NULL;
-  SbScript script = { install->source, TRUE, sb_limits_default (), caller };
-
-  script.limits.timeout_ms = INSTALL_TIMEOUT_MS;
-  install->session = sb_session_new (install->daemon, &error);
-  if (install->session == NULL ||
-      !sb_session_load (install->session, &script, &handlers, install, &error))
-    on_install_failed (error, install);
-}
-
-static void
-on_install_cancelled (void *user_data)
-{
-  g_autoptr (GError) error = g_error_new (SB_ERROR, SB_ERROR_CANCELLED, "Nothing was installed.");
-
-  on_install_failed (error, user_data);
-}
-
+/* Reading a tool's metadata means running its top-level code. */
 gboolean
 sb_method_tools_install (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
-  SbJson source = sb_json_get (params, "content");
-  Install *install;
-
-  if (!sb_session_check_source (source, error) ||
-      !sb_queue_check_room (daemon->queue, source.length, error))
-    return FALSE;
-
-  install = g_new0 (Install, 1);
-  install->daemon = daemon;
-  install->call = call;
-  install->source = sb_call_keep (call, source);
-  install->ticket = (SbTicket){ .start = on_install_turn,
-                                .user_data = install,
-                                .memory_mb = sb_limits_default ().memory_mb,
-                                .argument_bytes = source.length };
-  sb_call_on_cancel (call, on_install_cancelled, install);
-  sb_queue_enter (daemon->queue, &install->ticket);
-  return TRUE;
+  return sb_errand_start (daemon, call, sb_json_get (params, "content"), SB_JSON_NONE, on_loaded,
+                          error);
 }
 
 gboolean

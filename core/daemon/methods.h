@@ -29,3 +29,29 @@ SbQuickMethod sb_method_tools_uninstall, sb_method_tools_rollback, sb_method_too
 SbSlowMethod sb_method_runs_start, sb_method_runs_enqueue, sb_method_runs_eval,
     sb_method_tasks_wait;
 SbQuickMethod sb_method_tasks_list, sb_method_tasks_cancel;
+
+/* methods-files.c */
+SbSlowMethod sb_method_files_read, sb_method_files_upload, sb_method_files_open;
+SbQuickMethod sb_method_files_stat, sb_method_files_list, sb_method_files_put,
+    sb_method_files_write;
+SbQuickMethod sb_method_files_adjust, sb_method_files_close, sb_method_files_mkdir,
+    sb_method_files_remove;
+SbQuickMethod sb_method_files_rename, sb_method_files_root, sb_method_files_share;
+
+/* methods-undo.c */
+SbQuickMethod sb_method_tasks_undo;
+
+/* methods-settings.c */
+SbSlowMethod sb_method_settings_set, sb_method_settings_values;
+SbQuickMethod sb_method_settings_unset, sb_method_settings_describe;
+
+/* methods-state.c */
+SbSlowMethod sb_method_vault_get, sb_method_vault_set;
+SbQuickMethod sb_method_state_get, sb_method_state_set;
+
+/* methods-approval.c */
+SbQuickMethod sb_method_approvals_list, sb_method_approvals_describe, sb_method_approvals_grant;
+SbQuickMethod sb_method_approvals_answer;
+
+/* methods-doctor.c */
+SbSlowMethod sb_method_doctor_check;

@@ -70,10 +70,11 @@ sb_named_sandbox_claim (SbDaemon *daemon, SbCaller *caller, const char *id, GErr
 
   if (sandbox == NULL && g_hash_table_size (daemon->sandboxes) >= MAX_SANDBOXES)
     {
-      sb_fail (error, SB_ERROR_BUSY,
-               "%d sandboxIds are alive already. Use one of those, leave sandboxId out, or wait "
-               "until one has been idle for %d minutes.",
-               MAX_SANDBOXES, IDLE_MINUTES);
+      sb_fail (
+          error, SB_ERROR_BUSY,
+          "%d sandboxIds are alive already, among all clients. Use one of your own, leave sandboxId "
+          "out, or wait until one has been idle for %d minutes.",
+          MAX_SANDBOXES, IDLE_MINUTES);
       return NULL;
     }
 

@@ -87,6 +87,8 @@ start_call (SbPeer *peer, const SbFrame *frame, SbCaller *caller)
       return;
     }
 
+  params.data = frame->data;
+  params.data_length = frame->data_length;
   open = g_new (OpenCall, 1);
   *open = (OpenCall){ peer, frame->id,
                       sb_bus_call (peer->bus, caller, frame->name, &params, &listener, open) };

@@ -127,19 +127,30 @@ load_module (SbPlugin *plugin, GError **error)
   return TRUE;
 }
 
+gboolean
+sb_plugin_load (SbPlugin *plugin, GError **error)
+{
+  if (plugin->table == NULL && plugin->failure == NULL && !load_module (plugin, &plugin->failure))
+    g_prefix_error (&plugin->failure, "Cannot load the plugin %s: ", plugin->id);
+
+  if (plugin->failure != NULL)
+    g_propagate_error (error, g_error_copy (plugin->failure));
+  return plugin->failure == NULL;
+}
+
 static void
 invoke (SbCall *call, SbJson params, gpointer user_data)
 {
   SbPlugin *plugin = user_data;
   sunaba_message message = sb_message (params, sb_call_get_fd (call));
+  g_autoptr (GError) error = NULL;
 
-  if (plugin->table == NULL && plugin->failure == NULL && !load_module (plugin, &plugin->failure))
-    g_prefix_error (&plugin->failure, "Cannot load the plugin %s: ", plugin->id);
-
-  if (plugin->table != NULL)
+  message.data = sb_call_get_data (call, &message.data_length);
+  host_record (call, "plugins", plugin->id);
+  if (sb_plugin_load (plugin, &error))
     plugin->table->invoke (call, sb_call_get_method (call), &message);
   else
-    sb_call_return_error (call, plugin->failure);
+    sb_call_return_error (call, error);
 }
 
 static void
@@ -192,7 +203,9 @@ read_manifest (SbPlugin *plugin, const char *path, GError **error)
 
   abi = sb_json_get (manifest, "abi");
   module = sb_json_get_string (manifest, "module");
+  g_free (plugin->id);
   plugin->id = sb_json_get_string (manifest, "id");
+  g_free (plugin->module_path);
   plugin->module_path = g_build_filename (plugin->folder, module, NULL);
 
   return check_abi (sb_json_to_int (sb_json_get (abi, "major"), 0),
@@ -205,6 +218,9 @@ static void
 declare (SbPlugin *plugin)
 {
   SbJson methods, keys, entry;
+
+  if (plugin->failure != NULL)
+    return;
 
   sb_json_unpack (sb_json_of (plugin->manifest), "methods", &methods, "config", &keys, NULL);
   for (SbJsonIter iter = sb_json_iter (keys); sb_json_next (&iter, NULL, &entry);)
@@ -234,7 +250,6 @@ sb_plugins_find (SbBus *bus, SbConfig *config, const char *folder)
   for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
     {
       g_autofree char *path = g_build_filename (folder, name, "manifest.json", NULL);
-      g_autoptr (GError) error = NULL;
       SbPlugin *plugin;
 
       if (!g_file_test (path, G_FILE_TEST_EXISTS))
@@ -245,12 +260,13 @@ sb_plugins_find (SbBus *bus, SbConfig *config, const char *folder)
                             .config = config,
                             .caller = sb_caller_new (SB_CALLER_SERVICE),
                             .folder = g_path_get_dirname (path) };
-      if (read_manifest (plugin, path, &error))
-        g_ptr_array_add (plugins, plugin);
-      else
+      plugin->id = g_strdup (name);
+      plugin->module_path = g_strdup (path);
+      g_ptr_array_add (plugins, plugin);
+      if (!read_manifest (plugin, path, &plugin->failure))
         {
-          g_message ("Left out the plugin in %s: %s", plugin->folder, error->message);
-          plugin_free (plugin);
+          g_prefix_error (&plugin->failure, "Left out the plugin in %s: ", plugin->folder);
+          g_message ("%s", plugin->failure->message);
         }
     }
 
@@ -280,6 +296,7 @@ sb_plugin_read_guide (SbPlugin *plugin)
   g_autofree char *path = g_build_filename (plugin->folder, "guide.md", NULL);
   char *text = NULL;
 
-  g_file_get_contents (path, &text, NULL, NULL);
+  if (plugin->failure == NULL)
+    g_file_get_contents (path, &text, NULL, NULL);
   return text;
 }

@@ -10,8 +10,11 @@
 typedef struct sunaba_context SbPlugin;
 
 /* Reads each subfolder's manifest, and declares its methods and keys. A broken
- * one is logged and left out. Returns: (transfer full): the SbPlugins, by id. */
+ * one is logged, and offers nothing. Returns: (transfer full): the SbPlugins, by id. */
 GPtrArray *sb_plugins_find (SbBus *bus, SbConfig *config, const char *folder);
+
+/* Loads the module, unless that has been tried. */
+gboolean sb_plugin_load (SbPlugin *plugin, GError **error);
 
 const char *sb_plugin_get_id (SbPlugin *plugin);
 const char *sb_plugin_get_module_path (SbPlugin *plugin);

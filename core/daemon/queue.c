@@ -36,10 +36,21 @@ sb_queue_free (SbQueue *queue)
   g_free (queue);
 }
 
+static guint64
+count_memory_mb (SbQueue *queue)
+{
+  guint64 total = 0;
+
+  for (GList *link = queue->running.head; link != NULL; link = link->next)
+    total += ((SbTicket *) link->data)->memory_mb;
+
+  return total;
+}
+
 static gboolean
 has_place (SbQueue *queue, const SbTicket *ticket)
 {
-  guint64 memory_mb = ticket->memory_mb;
+  guint64 memory_mb = count_memory_mb (queue) + ticket->memory_mb;
   guint in_lane = 0;
   guint in_group = 0;
 
@@ -47,7 +58,6 @@ has_place (SbQueue *queue, const SbTicket *ticket)
     {
       const SbTicket *other = link->data;
 
-      memory_mb += other->memory_mb;
       in_lane += other->background == ticket->background;
       in_group += g_strcmp0 (other->group, ticket->group) == 0;
     }
@@ -66,7 +76,7 @@ find_next (SbQueue *queue)
     {
       SbTicket *ticket = link->data;
 
-      if (ticket->group != NULL && !g_hash_table_add (held_groups, (gpointer) ticket->group))
+      if (ticket->in_order && !g_hash_table_add (held_groups, (gpointer) ticket->group))
         continue;
       if (has_place (queue, ticket))
         return ticket;
@@ -143,6 +153,22 @@ sb_queue_move_to_background (SbQueue *queue, SbTicket *ticket)
 {
   ticket->background = TRUE;
   look_again (queue);
+}
+
+gboolean
+sb_queue_resize (SbQueue *queue, SbTicket *ticket, guint memory_mb)
+{
+  gboolean grows = memory_mb > ticket->memory_mb;
+
+  ticket->memory_mb = memory_mb;
+  if (!grows || count_memory_mb (queue) <= queue->memory_budget_mb || queue->running.length == 1)
+    return TRUE;
+
+  move_to (ticket, NULL);
+  ticket->list = &queue->waiting;
+  g_queue_push_head_link (ticket->list, &ticket->link);
+  look_again (queue);
+  return FALSE;
 }
 
 gboolean

@@ -21,9 +21,10 @@ typedef struct
   guint memory_mb;
   gsize argument_bytes;
 
-  /* At most group_limit of a group run at once, and they start in order. */
+  /* At most group_limit of a group run at once. */
   const char *group;
   guint group_limit;
+  gboolean in_order; /* within its group, whatever the lanes */
 
   GQueue *list;
   GList link;
@@ -43,6 +44,10 @@ void sb_queue_enter (SbQueue *queue, SbTicket *ticket);
 void sb_queue_leave (SbQueue *queue, SbTicket *ticket);
 
 void sb_queue_move_to_background (SbQueue *queue, SbTicket *ticket);
+
+/* For a ticket that has started, and needs more memory than it said. If that
+ * does not fit, returns FALSE: the ticket waits again, first in line. */
+gboolean sb_queue_resize (SbQueue *queue, SbTicket *ticket, guint memory_mb);
 
 /* Whether nothing runs or waits. */
 gboolean sb_queue_is_empty (SbQueue *queue);

@@ -6,6 +6,11 @@
 
 #define MAX_LINES 10000
 
+/* The last lines are for lists that are still short, so that reading many
+ * files cannot keep a host out of the receipt. */
+#define RESERVED_LINES 1000
+#define SHORT_LIST_BYTES 8192
+
 struct SbReceipt
 {
   GTree *lists;     /* name → GString of the list's JSON items */
@@ -52,7 +57,8 @@ sb_receipt_record (SbReceipt *receipt, const char *list, const char *subject)
   if (g_hash_table_contains (receipt->seen, line))
     return;
 
-  if (g_hash_table_size (receipt->seen) == MAX_LINES)
+  if (g_hash_table_size (receipt->seen) >=
+      MAX_LINES - (items != NULL && items->len > SHORT_LIST_BYTES ? RESERVED_LINES : 0))
     {
       receipt->truncated = TRUE;
       return;

@@ -6,6 +6,8 @@
     <file>schemas/metadata.json</file>
     <file>schemas/result.json</file>
     <file>guide/main.md</file>
+    <file>guide/files.md</file>
     <file>guide/node.md</file>
+    <file>guide/settings.md</file>
   </gresource>
 </gresources>

@@ -10,6 +10,7 @@
 #include "base/schema.h"
 #include "daemon/resources.h"
 
+#define MAX_BLOCKS 10000
 #define MAX_PROGRESS_MESSAGE_CHARS 1000
 
 static gboolean
@@ -54,7 +55,7 @@ check_block (SbJson schemas, SbJson block, const char *name, GError **error)
 gboolean
 sb_result_check (SbJson result, gboolean *is_error, GError **error)
 {
-  SbJson schema, block_schemas, content, flag, block;
+  SbJson schema, block_schemas, content, structured, flag, block;
   gsize index = 0;
 
   /* The result's own object is not part of the tool's value. */
@@ -64,10 +65,15 @@ sb_result_check (SbJson result, gboolean *is_error, GError **error)
 
   sb_json_unpack (sb_resource_json ("schemas/result.json"), "result", &schema, "blocks",
                   &block_schemas, NULL);
+  sb_json_unpack (result, "content", &content, "structuredContent", &structured, "isError", &flag,
+                  NULL);
+  if (sb_json_count (content) > MAX_BLOCKS || sb_json_count (result) > 3)
+    return sb_fail (error, SB_ERROR_TOO_LARGE,
+                    "A result may have %d content blocks. Join their text.", MAX_BLOCKS);
+  if (content.text == NULL && structured.text == NULL)
+    return sb_fail (error, SB_ERROR_TOOL_ERROR, "The result has no content.");
   if (!sb_schema_check (schema, result, "result", SB_ERROR_TOOL_ERROR, error))
     return FALSE;
-
-  sb_json_unpack (result, "content", &content, "isError", &flag, NULL);
   for (SbJsonIter iter = sb_json_iter (content); sb_json_next (&iter, NULL, &block);)
     {
       g_autofree char *name = g_strdup_printf ("result.content[%zu]", index++);

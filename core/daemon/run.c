@@ -1,40 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "daemon/run.h"
-
 #include "base/bounds.h"
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "daemon/console.h"
 #include "daemon/history.h"
-#include "daemon/named-sandbox.h"
+#include "daemon/housekeeping.h"
 #include "daemon/result.h"
-
-/* Progress is passed on this often, after a first burst. */
-#define PROGRESS_BURST 100
-#define PROGRESS_INTERVAL_US (50 * G_TIME_SPAN_MILLISECOND)
-
-struct SbRun
-{
-  SbDaemon *daemon;
-  char *id;
-  SbTask task;
-  SbTicket ticket;
-  GSList *watchers;
-  gboolean detached;
-
-  GBytes *source;
-  GBytes *arguments;
-  char *type;
-  SbMetadata *metadata; /* NULL until a one-off script has loaded */
-  SbNamedSandbox *sandbox;
-
-  SbSession *session; /* NULL while queued */
-  SbCaller *caller;   /* of the worker's calls */
-  SbConsole *console;
-  char *progress;
-  gint64 n_progress_events;
-};
+#include "daemon/run-private.h"
 
 static void
 run_free (SbRun *run)
@@ -42,6 +14,10 @@ run_free (SbRun *run)
   g_clear_pointer (&run->sandbox, sb_named_sandbox_release);
   g_clear_pointer (&run->metadata, sb_metadata_free);
   g_clear_pointer (&run->arguments, g_bytes_unref);
+  g_clear_pointer (&run->uploads, g_hash_table_unref);
+  g_clear_pointer (&run->subject, sb_subject_free);
+  g_clear_pointer (&run->grant, sb_grant_unref);
+  sb_mask_free (run->mask);
   g_bytes_unref (run->source);
   sb_caller_unref (run->caller);
   sb_console_free (run->console);
@@ -71,24 +47,48 @@ write_receipt (SbRun *run)
   return receipt;
 }
 
+/* After this, nothing more is done in the run's name, and its receipt is whole. */
+static void
+stop_calls (SbRun *run)
+{
+  run->caller->run = NULL;
+  g_cancellable_cancel (run->caller->gone);
+  g_clear_pointer (&run->caller->files, sb_access_free);
+  g_clear_pointer (&run->vault_job, sb_vault_job_forget);
+  sb_run_drop_question (run);
+}
+
+/* Takes @json. A secret may have been stored after it was printed. */
+static GString *
+mask (SbRun *run, GString *json)
+{
+  g_autofree char *masked = sb_mask_json (run->mask, sb_json_of_string (json));
+
+  return masked != NULL ? g_string_assign (json, masked) : json;
+}
+
 /* Stores the outcome, hands it to those who wait, and destroys the sandbox. */
 static void
 finish (SbRun *run, const char *status, SbJson result, gboolean keep_sandbox)
 {
   SbDaemon *daemon = run->daemon;
-  g_autoptr (GString) receipt = write_receipt (run);
-  g_autoptr (GString) console = sb_console_to_json (run->console);
+  g_autoptr (GString) receipt = NULL;
+  g_autoptr (GString) console = mask (run, sb_console_to_json (run->console));
   g_autoptr (GString) json = g_string_new (NULL);
   g_autoptr (GError) error = NULL;
   g_autoptr (GSList) watchers = g_steal_pointer (&run->watchers);
 
+  /* A script that was frozen halfway would go on in the next. */
+  keep_sandbox = keep_sandbox && run->question == NULL;
+  stop_calls (run);
+  receipt = mask (run, write_receipt (run));
   run->task.status = status;
   run->task.ended_ms = g_get_real_time () / 1000;
   run->task.receipt = sb_json_of_string (receipt);
   run->task.console = sb_json_of_string (console);
   run->task.result = result;
   if (!sb_history_update (daemon->store, &run->task, run->detached, &error))
-    g_warning ("The result of task %s is not stored: %s", run->id, error->message);
+    g_message ("The result of task %s is not stored: %s", run->id, error->message);
 
   g_hash_table_remove (daemon->runs, run->id);
   sb_task_write (&run->task, json);
@@ -104,16 +104,19 @@ finish (SbRun *run, const char *status, SbJson result, gboolean keep_sandbox)
   else if (run->session != NULL)
     sb_session_free (run->session);
 
+  sb_housekeeping_note_growth (daemon, json->len);
   sb_queue_leave (daemon->queue, &run->ticket);
   run_free (run);
   sb_daemon_release (daemon);
 }
 
-static void
-on_failed (const GError *error, gpointer user_data)
+void
+sb_run_fail (const GError *error, gpointer user_data)
 {
   SbRun *run = user_data;
-  g_autoptr (GString) result = sb_task_error_result (error);
+  g_autofree char *masked = sb_mask_text (run->mask, error->message);
+  g_autoptr (GString) result = sb_task_error_result (
+      &(GError){ error->domain, error->code, masked != NULL ? masked : error->message });
   gboolean stopped = g_error_matches (error, SB_ERROR, SB_ERROR_CANCELLED) ||
                      g_error_matches (error, SB_ERROR, SB_ERROR_INTERRUPTED);
 
@@ -125,44 +128,21 @@ static void
 on_returned (SbJson result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
+  g_autofree char *masked = sb_mask_json (sb_run_get_mask (user_data), result);
   gboolean is_error;
+
+  if (masked != NULL)
+    result = sb_json_of (masked);
 
   if (sb_result_check (result, &is_error, &error))
     finish (user_data, is_error ? "failed" : "completed", result, TRUE);
   else
-    on_failed (error, user_data);
+    sb_run_fail (error, user_data);
 }
 
-static gboolean
-note_progress (SbRun *run, SbJson event)
+void
+sb_run_emit (SbRun *run, const char *name, SbJson event)
 {
-  char *progress = sb_result_read_progress (event);
-
-  if (progress == NULL)
-    return FALSE;
-
-  g_free (run->progress);
-  run->progress = progress;
-  if (run->n_progress_events >
-      PROGRESS_BURST + sb_session_get_elapsed_us (run->session) / PROGRESS_INTERVAL_US)
-    return FALSE;
-
-  run->n_progress_events++;
-  return TRUE;
-}
-
-/* What is passed on is bounded, so that no tool can flood a client. */
-static void
-on_event (const char *name, SbJson event, gpointer user_data)
-{
-  SbRun *run = user_data;
-
-  if (g_str_equal (name, "progress") && note_progress (run, event))
-    event = sb_json_of (run->progress);
-  else if (!g_str_equal (name, "console") || sb_json_string_length (event) == 0 ||
-           !sb_console_append (run->console, event))
-    return;
-
   for (GSList *link = run->watchers; link != NULL; link = link->next)
     {
       SbRunWatcher *watcher = link->data;
@@ -171,8 +151,8 @@ on_event (const char *name, SbJson event, gpointer user_data)
     }
 }
 
-static SbLimits
-get_limits (SbRun *run)
+SbLimits
+sb_run_get_limits (SbRun *run)
 {
   SbLimits limits = run->metadata != NULL ? run->metadata->limits : sb_limits_default ();
 
@@ -183,42 +163,10 @@ get_limits (SbRun *run)
 }
 
 static gboolean
-call_main (SbRun *run, SbJson exported_metadata, GError **error)
-{
-  g_autoptr (GBytes) arguments = g_steal_pointer (&run->arguments);
-  SbLimits limits;
-  SbGrant *grant;
-
-  /* An installed tool runs under what was stored, whatever it exports today. */
-  if (run->metadata == NULL &&
-      (run->metadata = sb_metadata_new (exported_metadata, run->type, error)) == NULL)
-    return FALSE;
-
-  grant = run->sandbox != NULL ? sb_named_sandbox_admit (run->sandbox, run->metadata, error)
-                               : run->metadata->grant;
-  if (grant == NULL)
-    return FALSE;
-
-  limits = get_limits (run);
-  run->ticket.memory_mb = limits.memory_mb;
-  sb_caller_grant (run->caller, run->id, grant);
-  return sb_session_call_main (run->session, run->id, run->metadata, sb_json_of_bytes (arguments),
-                               &limits, error);
-}
-
-static void
-on_loaded (SbJson metadata, gpointer user_data)
-{
-  g_autoptr (GError) error = NULL;
-
-  if (!call_main (user_data, metadata, &error))
-    on_failed (error, user_data);
-}
-
-static gboolean
 load (SbRun *run, GError **error)
 {
-  static const SbScriptHandlers handlers = { on_event, on_loaded, on_returned, on_failed };
+  static const SbScriptHandlers handlers = { sb_run_on_event, sb_run_on_loaded, on_returned,
+                                             sb_run_fail };
   SbScript script = { .source = run->source,
                       .reads_metadata = run->metadata == NULL,
                       .caller = run->caller };
@@ -228,7 +176,7 @@ load (SbRun *run, GError **error)
   if (run->session == NULL && (run->session = sb_session_new (run->daemon, error)) == NULL)
     return FALSE;
 
-  script.limits = get_limits (run);
+  script.limits = sb_run_get_limits (run);
   run->task.status = "running";
   return sb_session_load (run->session, &script, &handlers, run, error);
 }
@@ -239,7 +187,7 @@ on_turn (gpointer user_data)
   g_autoptr (GError) error = NULL;
 
   if (!load (user_data, &error))
-    on_failed (error, user_data);
+    sb_run_fail (error, user_data);
 }
 
 static gboolean
@@ -265,7 +213,7 @@ enter_queue (SbRun *run, gboolean background)
     .start = on_turn,
     .user_data = run,
     .background = background,
-    .memory_mb = get_limits (run).memory_mb,
+    .memory_mb = sb_run_get_limits (run).memory_mb,
     .argument_bytes = sb_json_of_bytes (run->arguments).length,
   };
 
@@ -273,6 +221,7 @@ enter_queue (SbRun *run, gboolean background)
     {
       run->ticket.group = sb_named_sandbox_get_key (run->sandbox);
       run->ticket.group_limit = 1;
+      run->ticket.in_order = TRUE;
     }
   else if (run->metadata != NULL && run->metadata->concurrency > 0)
     {
@@ -293,12 +242,15 @@ sb_run_submit (SbDaemon *daemon, const SbRunRequest *request, GError **error)
 
   run = g_new0 (SbRun, 1);
   run->daemon = daemon;
-  run->id = g_strdup_printf ("%08x%08x", g_random_int (), g_random_int ());
+  run->id = sb_task_new_id ();
   run->source = g_bytes_ref (request->source);
   run->arguments = request->arguments != NULL ? g_bytes_ref (request->arguments) : NULL;
   run->type = g_strdup (request->type);
   run->caller = sb_caller_new (SB_CALLER_SESSION);
+  run->caller->run = run;
   run->console = sb_console_new ();
+  run->mask = sb_mask_new ();
+  run->may_ask = request->may_ask;
 
   if (request->metadata.text != NULL &&
       (run->metadata = sb_metadata_new (request->metadata, NULL, error)) == NULL)
@@ -346,10 +298,22 @@ sb_run_get_task (SbRun *run)
   return task;
 }
 
+SbMask *
+sb_run_get_mask (SbRun *run)
+{
+  return run->mask;
+}
+
+gboolean
+sb_run_was_given_file (SbRun *run, const char *path)
+{
+  return run->uploads != NULL && g_hash_table_contains (run->uploads, path);
+}
+
 guint
 sb_run_get_timeout_ms (SbRun *run)
 {
-  return get_limits (run).timeout_ms;
+  return sb_run_get_limits (run).timeout_ms;
 }
 
 void
@@ -363,7 +327,7 @@ sb_run_detach (SbRun *run)
   run->detached = TRUE;
   sb_queue_move_to_background (run->daemon->queue, &run->ticket);
   if (!sb_history_update (run->daemon->store, &run->task, TRUE, &error))
-    g_warning ("Task %s is not on the disk: %s", run->id, error->message);
+    g_message ("Task %s is not on the disk: %s", run->id, error->message);
 }
 
 void
@@ -371,7 +335,7 @@ sb_run_cancel (SbRun *run)
 {
   g_autoptr (GError) error = g_error_new (SB_ERROR, SB_ERROR_CANCELLED, "The run was cancelled.");
 
-  on_failed (error, run);
+  sb_run_fail (error, run);
 }
 
 void
@@ -383,5 +347,5 @@ sb_runs_interrupt (SbDaemon *daemon)
       "The daemon was stopped before this run ended. It may have done part of its work.");
 
   for (GList *link = runs; link != NULL; link = link->next)
-    on_failed (error, link->data);
+    sb_run_fail (error, link->data);
 }

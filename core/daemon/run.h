@@ -4,11 +4,10 @@
 
 #pragma once
 
-#include "daemon/daemon.h"
+#include "daemon/approval.h"
+#include "daemon/mask.h"
 #include "daemon/metadata.h"
 #include "daemon/task.h"
-
-typedef struct SbRun SbRun;
 
 /* Borrowed by sb_run_submit(). */
 typedef struct
@@ -17,6 +16,7 @@ typedef struct
   GBytes *source;    /* a JSON string */
   GBytes *arguments; /* a JSON object, or NULL */
   gboolean background;
+  gboolean may_ask; /* the caller answers "question" events, by asking the user */
 
   /* For an installed tool. */
   SbJson metadata;
@@ -55,3 +55,24 @@ void sb_run_cancel (SbRun *run);
 
 /* Ends every run, as the daemon stops. */
 void sb_runs_interrupt (SbDaemon *daemon);
+
+SbMask *sb_run_get_mask (SbRun *run);
+
+/* Whether the caller passed {"$file": @path} in the arguments. */
+gboolean sb_run_was_given_file (SbRun *run, const char *path);
+
+/* The rest need a run whose module has loaded. */
+
+const SbSubject *sb_run_get_subject (SbRun *run);
+
+/* Runs once the user has answered, or the run has ended. It should try again. */
+typedef void (*SbResumeFunc) (gpointer user_data);
+
+/* Returns TRUE if the user has approved @scopes. If they are being asked,
+ * returns FALSE with @error unset, and @resume runs later. With a NULL @resume
+ * they are not asked. */
+gboolean sb_run_require (SbRun *run, SbScopes scopes, SbResumeFunc resume, gpointer user_data,
+                         GError **error);
+
+gboolean sb_run_awaits (SbRun *run, const char *token);
+void sb_run_answer (SbRun *run, gboolean approves);

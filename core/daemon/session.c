@@ -14,6 +14,7 @@ struct SbSession
   SbWorker *worker; /* NULL once it has ended */
   SbPeer *peer;
   guint32 step_id;
+  gboolean is_spoiled; /* a script failed halfway, and would go on in the next */
   gsize peak_bytes;
 
   /* The current script. */
@@ -116,7 +117,9 @@ on_answer (SbSession *session, const SbFrame *frame)
 
   if (frame->type == SB_FRAME_EVENT)
     {
-      if (session->handlers->event != NULL)
+      if (g_str_equal (frame->name, "unfinished"))
+        session->is_spoiled = TRUE;
+      else if (session->handlers->event != NULL)
         session->handlers->event (frame->name, frame->body, session->user_data);
       return;
     }
@@ -191,7 +194,7 @@ sb_session_free (SbSession *session)
 gboolean
 sb_session_is_alive (SbSession *session)
 {
-  return session->worker != NULL;
+  return session->worker != NULL && !session->is_spoiled;
 }
 
 gboolean
@@ -213,17 +216,25 @@ sb_session_load (SbSession *session, const SbScript *script, const SbScriptHandl
 }
 
 gboolean
-sb_session_call_main (SbSession *session, const char *task_id, const SbMetadata *metadata,
-                      SbJson arguments, const SbLimits *limits, GError **error)
+sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *limits,
+                      GError **error)
 {
   GString *params = sb_json_new ('{');
 
   session->step_done = session->handlers->returned;
   session->limits = *limits;
-  sb_json_add_string (params, "taskId", task_id);
-  sb_json_add (params, "metadata", sb_json_of (metadata->json));
-  sb_json_add (params, "arguments", arguments);
+  sb_json_add_string (params, "taskId", input->task_id);
+  sb_json_add (params, "metadata", input->metadata);
+  sb_json_add (params, "arguments", input->arguments);
+  sb_json_add (params, "settings", input->settings);
   return send_step (session, "main", params, error);
+}
+
+void
+sb_session_set_paused (SbSession *session, gboolean paused)
+{
+  sb_worker_set_frozen (session->worker, paused);
+  sb_watchdog_set_paused (session->watchdog, paused);
 }
 
 void

@@ -41,8 +41,20 @@ typedef struct
 
 gboolean sb_session_load (SbSession *session, const SbScript *script,
                           const SbScriptHandlers *handlers, gpointer user_data, GError **error);
-gboolean sb_session_call_main (SbSession *session, const char *task_id, const SbMetadata *metadata,
-                               SbJson arguments, const SbLimits *limits, GError **error);
+/* What main() is called with. All but the metadata may be left out. */
+typedef struct
+{
+  const char *task_id;
+  SbJson metadata;
+  SbJson arguments;
+  SbJson settings;
+} SbInput;
+
+gboolean sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *limits,
+                               GError **error);
+
+/* Freezes a script that has to wait for the user or the queue, and stops its clock. */
+void sb_session_set_paused (SbSession *session, gboolean paused);
 
 /* Ends the script's open calls, and freezes the worker until the next load. */
 void sb_session_rest (SbSession *session);

@@ -34,6 +34,47 @@ static const char *const migrations[] = {
   "  result TEXT);"
   "CREATE INDEX tasks_by_tool ON tasks (tool);"
   "CREATE INDEX tasks_unfinished ON tasks (seq) WHERE ended_ms IS NULL;",
+
+  "CREATE TABLE changes (" /* see files/journal.h */
+  "  task TEXT NOT NULL,"
+  "  path TEXT NOT NULL,"
+  "  before TEXT NOT NULL,"
+  "  after TEXT,"
+  "  kept TEXT,"
+  "  time_ms INTEGER NOT NULL,"
+  "  PRIMARY KEY (task, path)) WITHOUT ROWID;"
+  "CREATE INDEX changes_by_age ON changes (time_ms, kept) WHERE kept IS NOT NULL;"
+  "CREATE INDEX changes_by_kept ON changes (kept) WHERE kept IS NOT NULL;"
+  "CREATE TABLE shares ("
+  "  name TEXT PRIMARY KEY NOT NULL,"
+  "  folder TEXT NOT NULL);"
+  "CREATE TABLE state ("
+  "  tool TEXT NOT NULL,"
+  "  key TEXT NOT NULL,"
+  "  value TEXT NOT NULL,"
+  "  PRIMARY KEY (tool, key));"
+  "CREATE TABLE sealed (" /* see vault.h */
+  "  tool TEXT NOT NULL,"
+  "  space TEXT NOT NULL,"
+  "  key TEXT NOT NULL,"
+  "  is_secret INTEGER NOT NULL,"
+  "  value TEXT NOT NULL,"
+  "  PRIMARY KEY (tool, space, key));"
+  "CREATE TABLE approvals (" /* see approval.h */
+  "  subject TEXT NOT NULL,"
+  "  digest TEXT NOT NULL,"
+  "  scopes INTEGER NOT NULL,"
+  "  time_ms INTEGER NOT NULL,"
+  "  until_ms INTEGER NOT NULL,"
+  "  permissions TEXT NOT NULL,"
+  "  source TEXT NOT NULL,"
+  "  PRIMARY KEY (subject, digest));"
+  "CREATE TABLE approval_requests ("
+  "  subject TEXT PRIMARY KEY NOT NULL,"
+  "  scopes INTEGER NOT NULL,"
+  "  time_ms INTEGER NOT NULL,"
+  "  permissions TEXT NOT NULL,"
+  "  source TEXT NOT NULL);",
 };
 
 struct SbStore
@@ -83,7 +124,7 @@ migrate (SbStore *store, GError **error)
   if ((version == 0 && !execute (store, "PRAGMA auto_vacuum = INCREMENTAL", error)) ||
       !execute (store,
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "PRAGMA journal_size_limit = 8388608",
+                "PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = FAST",
                 error))
     return FALSE;
 
@@ -194,6 +235,48 @@ sb_query_run (SbQuery *query, GError **error)
   g_autoptr (SbQuery) running = query;
 
   return step (running, error) == SQLITE_DONE;
+}
+
+GStrv
+sb_query_collect (SbQuery *query)
+{
+  g_autoptr (GStrvBuilder) values = g_strv_builder_new ();
+  g_autoptr (SbQuery) running = query;
+
+  while (sb_query_step (running, NULL))
+    for (int column = 0; column < sqlite3_column_count (running); column++)
+      g_strv_builder_add (values, sb_query_string (running, column));
+
+  return g_strv_builder_end (values);
+}
+
+int
+sb_store_count_changed (SbStore *store)
+{
+  return sqlite3_changes (store->db);
+}
+
+gboolean
+sb_store_commit (SbStore *store, SbQuery *query, GError **error)
+{
+  return sb_store_begin (store, error) && sb_store_end (store, sb_query_run (query, error), error);
+}
+
+gint64
+sb_store_get_size (SbStore *store)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      store,
+      "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+      "");
+
+  return sb_query_step (query, NULL) ? sqlite3_column_int64 (query, 0) : 0;
+}
+
+void
+sb_store_shrink (SbStore *store)
+{
+  execute (store, "PRAGMA incremental_vacuum", NULL);
 }
 
 void

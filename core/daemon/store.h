@@ -29,6 +29,12 @@ gboolean sb_query_step (SbQuery *query, GError **error);
 gboolean sb_query_run (SbQuery *query, GError **error);
 void sb_query_reset (SbQuery *query);
 
+/* Every column of every row, none of which may be NULL. Resets the query. */
+GStrv sb_query_collect (SbQuery *query);
+
+/* The rows that the last query inserted, updated or deleted. */
+int sb_store_count_changed (SbStore *store);
+
 /* Valid until the next step or reset. */
 const char *sb_query_string (SbQuery *query, int column);
 SbJson sb_query_json (SbQuery *query, int column);
@@ -39,6 +45,15 @@ gboolean sb_store_begin (SbStore *store, GError **error);
 
 /* Commits if @ok, and rolls back otherwise. Returns whether it committed. */
 gboolean sb_store_end (SbStore *store, gboolean ok, GError **error);
+
+/* Runs @query as a transaction of its own. */
+gboolean sb_store_commit (SbStore *store, SbQuery *query, GError **error);
+
+/* The bytes that hold data. */
+gint64 sb_store_get_size (SbStore *store);
+
+/* Gives free pages back to the file system. */
+void sb_store_shrink (SbStore *store);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbQuery, sb_query_reset)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbStore, sb_store_free)

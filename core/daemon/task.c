@@ -7,6 +7,12 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 
+char *
+sb_task_new_id (void)
+{
+  return g_strdup_printf ("%08x%08x", g_random_int (), g_random_int ());
+}
+
 void
 sb_json_add_time (GString *out, const char *key, gint64 unix_ms)
 {

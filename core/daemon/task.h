@@ -21,8 +21,10 @@ typedef struct
   SbJson progress;
   SbJson receipt;
   SbJson console; /* a string */
-  SbJson result;
+  SbJson result;  /* without "content", that is the text of its structuredContent */
 } SbTask;
+
+char *sb_task_new_id (void);
 
 void sb_task_write (const SbTask *task, GString *out);
 

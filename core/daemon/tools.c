@@ -140,6 +140,11 @@ sb_tools_remove (SbStore *store, const char *name, GError **error)
   ok =
       sb_query_run (sb_store_query (store, "DELETE FROM tools WHERE name = ?", "s", name), error) &&
       sb_query_run (sb_store_query (store, "DELETE FROM tool_versions WHERE name = ?", "s", name),
+                    error) &&
+      sb_query_run (sb_store_query (store, "DELETE FROM state WHERE tool = ?", "s", name), error) &&
+      sb_query_run (sb_store_query (store, "DELETE FROM sealed WHERE tool = ?", "s", name),
+                    error) &&
+      sb_query_run (sb_store_query (store, "DELETE FROM approvals WHERE subject = ?", "s", name),
                     error);
   return sb_store_end (store, ok, error);
 }

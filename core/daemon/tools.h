@@ -32,7 +32,7 @@ void sb_tools_write_versions (SbStore *store, const char *name, GString *out);
 /* Makes @tool the current version, and sets its number. */
 gboolean sb_tools_add (SbStore *store, SbTool *tool, GError **error);
 
-/* Removes every version. */
+/* Removes every version, with the tool's state, settings and approvals. */
 gboolean sb_tools_remove (SbStore *store, const char *name, GError **error);
 
 /* Makes the version before the current one current. Later ones are kept. */

@@ -22,6 +22,7 @@ struct SbWatchdog
   SbWorker *worker;
   SbLimits limits;
   gint64 start_us;
+  gint64 paused_us; /* since when */
   gint64 window_us;
   GArray *samples; /* oldest first */
   guint timer;
@@ -121,6 +122,19 @@ sb_watchdog_free (SbWatchdog *watchdog)
   sb_clear_source (&watchdog->timer);
   g_array_unref (watchdog->samples);
   g_free (watchdog);
+}
+
+void
+sb_watchdog_set_paused (SbWatchdog *watchdog, gboolean paused)
+{
+  sb_clear_source (&watchdog->timer);
+  if (paused)
+    watchdog->paused_us = g_get_monotonic_time ();
+  else
+    {
+      watchdog->start_us += g_get_monotonic_time () - watchdog->paused_us;
+      schedule_tick (watchdog);
+    }
 }
 
 void

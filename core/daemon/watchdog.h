@@ -17,5 +17,8 @@ SbWatchdog *sb_watchdog_new (SbWorker *worker, guint cpu_window_s, SbWatchdogFun
                              gpointer user_data);
 void sb_watchdog_free (SbWatchdog *watchdog);
 
+/* Stops the clock, and starts it again. */
+void sb_watchdog_set_paused (SbWatchdog *watchdog, gboolean paused);
+
 /* The timeout still counts from the start. */
 void sb_watchdog_set_limits (SbWatchdog *watchdog, const SbLimits *limits);

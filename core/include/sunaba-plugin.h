@@ -43,6 +43,10 @@ typedef struct
   const char *json; /* one valid JSON value in UTF-8; not NUL-terminated */
   size_t length;
   int fd; /* a descriptor that travels with the message, or -1 */
+
+  /* Bytes that travel with a call's parameters, such as those to write to a file. */
+  const void *data;
+  size_t data_length;
 } sunaba_message;
 
 typedef struct

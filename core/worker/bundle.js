@@ -55,8 +55,12 @@ const { metafile } = await build({
   format: "esm",
   platform: "neutral",
   mainFields: ["module", "main"],
-  // The library that TextDecoder is built on would otherwise try to build on TextDecoder.
-  define: { "globalThis.TextDecoder": "undefined", "globalThis.TextEncoder": "undefined" },
+  // Libraries take these for Node's native ones, and would build on what is built on them.
+  define: {
+    "globalThis.Buffer": "undefined",
+    "globalThis.TextDecoder": "undefined",
+    "globalThis.TextEncoder": "undefined",
+  },
   target: "firefox102",
   legalComments: "none",
   plugins: [standIns],

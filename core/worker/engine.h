@@ -27,7 +27,7 @@ typedef struct
   gpointer owned; /* in a result: what the engine passes to g_free() afterwards */
 } SbValue;
 
-#define SB_MAX_NATIVE_ARGS 4
+#define SB_MAX_NATIVE_ARGS 5
 
 /* A C function that built-in modules find on import.meta.native. It must not
  * call back into the engine. */

@@ -22,8 +22,8 @@ native_send (const SbValue *args)
   if (body.length > SB_MAX_PAYLOAD_BYTES || sb_json_exceeds_depth (body, SB_MAX_FRAME_DEPTH))
     return sb_value_number (FALSE);
 
-  sb_loop_send (
-      &(SbFrame){ (SbFrameType) args[0].number, (guint32) args[1].number, args[2].data, body, -1 });
+  sb_loop_send (&(SbFrame){ (SbFrameType) args[0].number, (guint32) args[1].number, args[2].data,
+                            body, -1, args[4].data, args[4].length });
   return sb_value_number (TRUE);
 }
 
@@ -83,6 +83,13 @@ native_transmit (const SbValue *args)
       send ((int) args[0].number, args[1].data, args[1].length, MSG_DONTWAIT | MSG_NOSIGNAL);
 
   return sb_value_number (sent < 0 && errno == EAGAIN ? 0 : (double) sent);
+}
+
+static SbValue
+native_read_at (const SbValue *args)
+{
+  return sb_value_number ((double) pread ((int) args[0].number, (char *) args[2].data,
+                                          args[2].length, (off_t) args[1].number));
 }
 
 static SbValue
@@ -149,7 +156,7 @@ native_fit_memory (const SbValue *args)
 }
 
 const SbNative sb_natives[] = {
-  { "send", "nnss", native_send },
+  { "send", "nnssb", native_send },
   { "awaitDaemon", "", native_await_daemon },
   { "startTimer", "nn", native_start_timer },
   { "stopTimer", "n", native_stop_timer },
@@ -157,6 +164,7 @@ const SbNative sb_natives[] = {
   { "unwatch", "n", native_unwatch },
   { "receive", "n", native_receive },
   { "transmit", "nb", native_transmit },
+  { "readAt", "nnb", native_read_at },
   { "finish", "n", native_finish },
   { "close", "n", native_close },
   { "encodeUtf8", "s", native_encode_utf8 },

@@ -8,7 +8,9 @@
  *   load  {source, readsMetadata, memoryLimit}       → the metadata, or null
  *   main  {taskId, metadata, arguments, memoryLimit} → the tool's result
  *
- * Both give "console" events, a string each, and main gives "progress" events.
+ * Both give "console" events, a string each, and main gives "progress" and
+ * "notification" events. "unfinished" precedes the error of a script that is
+ * still under way. main also takes settings.
  * The worker's own calls go to the bus. */
 
 #pragma once

@@ -16,7 +16,11 @@ typedef struct
   char **args; /* what follows the command's name, without the options */
   gboolean json;
   char *arguments; /* --args */
+  char *duration;  /* --for */
   int limit;
+  gboolean yes;
+  gboolean force;
+  gboolean dry_run;
   SbClient *client;
 } SbCli;
 
@@ -24,12 +28,26 @@ typedef struct
  * once it has told the user why. */
 typedef gboolean SbCommand (SbCli *cli, GError **error);
 
-SbCommand sb_command_run;                                                /* run.c */
-SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback; /* tools.c */
-SbCommand sb_command_list, sb_command_show;
-SbCommand sb_command_history, sb_command_task, sb_command_cancel;                /* tasks.c */
-SbCommand sb_command_config_path, sb_command_config_list, sb_command_config_get; /* setup.c */
-SbCommand sb_command_config_set, sb_command_connect, sb_command_stop;
+SbCommand sb_command_run, sb_command_approve, sb_command_doctor;
+
+/* tools.c */
+SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback, sb_command_list,
+    sb_command_show;
+
+/* tasks.c */
+SbCommand sb_command_history, sb_command_task, sb_command_cancel, sb_command_undo;
+
+/* settings.c */
+SbCommand sb_command_settings_set, sb_command_settings_list, sb_command_settings_unset;
+
+/* files.c */
+SbCommand sb_command_files_path, sb_command_files_ls, sb_command_files_put, sb_command_files_get;
+SbCommand sb_command_files_share, sb_command_files_unshare;
+
+/* setup.c */
+SbCommand sb_command_config_path, sb_command_config_list, sb_command_config_get,
+    sb_command_config_set;
+SbCommand sb_command_connect, sb_command_stop;
 
 /* cli.c */
 
@@ -64,3 +82,11 @@ char *sb_join_strings (SbJson array);
 
 /* An RFC 3339 time, in the local zone. */
 char *sb_format_time (SbJson time);
+
+char *sb_describe_permissions (SbJson permissions);
+
+/* prompt.c */
+
+/* Returns NULL at the end of the input. */
+char *sb_prompt (const char *question, gboolean hidden);
+gboolean sb_confirm (const char *question);

@@ -31,12 +31,29 @@ static const Command commands[] = {
   { "history", "[NAME] [--limit N]", "List runs, newest first", sb_command_history, 0, 1 },
   { "task", "ID", "Show a run's receipt, console and result", sb_command_task, 1, 1 },
   { "cancel", "ID", "Stop a run", sb_command_cancel, 1, 1 },
+  { "undo", "ID [--dry-run]", "Put back the files that a run changed", sb_command_undo, 1, 1 },
+  { "approve", "[TOOL|HOST] [--yes] [--for TIME]", "Review and approve what waits for you",
+    sb_command_approve, 0, 1 },
+  { "settings set", "TOOL KEY", "Enter a value, at a prompt or from stdin", sb_command_settings_set,
+    2, 2 },
+  { "settings list", "TOOL", "List a tool's settings, without its secrets",
+    sb_command_settings_list, 1, 1 },
+  { "settings unset", "TOOL KEY", "Remove a value", sb_command_settings_unset, 2, 2 },
+  { "files path", "", "Print where the tools' files are", sb_command_files_path, 0, 0 },
+  { "files ls", "[PATH]", "List a folder of them", sb_command_files_ls, 0, 1 },
+  { "files put", "SOURCE [DEST] [--force]", "Copy a file or folder in", sb_command_files_put, 1,
+    2 },
+  { "files get", "PATH [DEST] [--force]", "Copy a file or folder out", sb_command_files_get, 1, 2 },
+  { "files share", "DIR NAME", "Let tools read a folder at /Shared/NAME", sb_command_files_share, 2,
+    2 },
+  { "files unshare", "NAME", "Stop sharing a folder", sb_command_files_unshare, 1, 1 },
   { "config path", "", "Print where the configuration is", sb_command_config_path, 0, 0 },
   { "config list", "", "List the keys and their values", sb_command_config_list, 0, 0 },
   { "config get", "KEY", "Print a key's value", sb_command_config_get, 1, 1 },
   { "config set", "KEY VALUE", "Set a key", sb_command_config_set, 2, 2 },
   { "config unset", "KEY", "Remove a key", sb_command_config_set, 1, 1 },
   { "connect", "", "Print the block for an MCP client's configuration", sb_command_connect, 0, 0 },
+  { "doctor", "", "Try each part, and name the fix for what fails", sb_command_doctor, 0, 0 },
   { "stop", "", "Stop the daemon, and interrupt its runs", sb_command_stop, 0, 0 },
 };
 
@@ -49,9 +66,9 @@ print_help (FILE *stream)
     {
       g_autofree char *usage = g_strjoin (" ", commands[i].name, commands[i].usage, NULL);
 
-      sb_printf (stream, "  %-29s %s\n", usage, commands[i].summary);
+      sb_printf (stream, "  %-41s %s\n", usage, commands[i].summary);
     }
-  sb_printf (stream, "\n  %-29s %s\n  %-29s %s\n", "--help",
+  sb_printf (stream, "\n  %-41s %s\n  %-41s %s\n", "--help",
              "Show this, or after a command, its options", "--version", "Print the version");
 }
 
@@ -72,6 +89,14 @@ find_command (char **args, int *n_words)
   return NULL;
 }
 
+static gboolean
+takes_option (const Command *command, const char *name)
+{
+  const char *found = strstr (command->usage, name);
+
+  return found != NULL && strchr (" ]", found[strlen (name)]) != NULL;
+}
+
 /* Arguments are taken as file names are, as bytes: MCP clients and scripts
  * often run without a UTF-8 locale. */
 static gboolean
@@ -81,6 +106,11 @@ parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError
     { "args", 0, 0, G_OPTION_ARG_FILENAME, &cli->arguments,
       "The tool's input, or - to read it from stdin", "JSON" },
     { "limit", 0, 0, G_OPTION_ARG_INT, &cli->limit, "How many to list, up to 1000 (20)", "N" },
+    { "yes", 0, 0, G_OPTION_ARG_NONE, &cli->yes, "Approve without asking", NULL },
+    { "for", 0, 0, G_OPTION_ARG_FILENAME, &cli->duration,
+      "Also cover the tool's edits for this long, such as 1h", "TIME" },
+    { "force", 0, 0, G_OPTION_ARG_NONE, &cli->force, "Overwrite files", NULL },
+    { "dry-run", 0, 0, G_OPTION_ARG_NONE, &cli->dry_run, "Only tell what would happen", NULL },
   };
   const GOptionEntry common[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, &cli->json, "Print JSON", NULL },
@@ -94,7 +124,7 @@ parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError
   g_option_context_set_summary (context, command->summary);
   g_option_context_add_main_entries (context, common, NULL);
   for (gsize i = 0; i < G_N_ELEMENTS (optional); i++)
-    if (strstr (command->usage, optional[i].long_name) != NULL)
+    if (takes_option (command, optional[i].long_name))
       g_option_context_add_main_entries (
           context, (GOptionEntry[]){ optional[i], G_OPTION_ENTRY_NULL }, NULL);
 
@@ -142,6 +172,7 @@ run_command (const Command *command, int argc, char **argv)
   g_clear_pointer (&cli.client, sb_client_free);
   g_strfreev (cli.args);
   g_free (cli.arguments);
+  g_free (cli.duration);
   if (ok)
     return EXIT_SUCCESS;
 

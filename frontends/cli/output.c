@@ -64,10 +64,13 @@ sb_print_string (FILE *stream, SbJson string)
 void
 sb_print_content (FILE *stream, SbJson result)
 {
-  SbJson block;
+  SbJson content, structured, block;
 
-  for (SbJsonIter iter = sb_json_iter (sb_json_get (result, "content"));
-       sb_json_next (&iter, NULL, &block);)
+  sb_json_unpack (result, "content", &content, "structuredContent", &structured, NULL);
+  if (content.text == NULL && structured.text != NULL)
+    sb_printf (stream, "%.*s\n", (int) structured.length, structured.text);
+
+  for (SbJsonIter iter = sb_json_iter (content); sb_json_next (&iter, NULL, &block);)
     {
       g_autofree char *type = sb_json_get_string (block, "type");
 
@@ -84,6 +87,23 @@ sb_join_strings (SbJson array)
   g_auto (GStrv) strings = sb_json_to_strv (array);
 
   return g_strjoinv (", ", strings);
+}
+
+char *
+sb_describe_permissions (SbJson permissions)
+{
+  g_autofree char *hosts = NULL;
+  SbJson domains, reads, writes;
+  const char *files = "no files";
+
+  sb_json_unpack (permissions, "domainsAllowed", &domains, "fsEnabled", &reads, "fsWriteEnabled",
+                  &writes, NULL);
+  hosts =
+      sb_json_contains (domains, "*") ? g_strdup ("any public host") : sb_join_strings (domains);
+  if (sb_json_is_true (reads))
+    files = sb_json_is_true (writes) ? "reads and writes files" : "reads files";
+
+  return g_strdup_printf ("%s%s; %s", *hosts != '\0' ? "reaches " : "no network", hosts, files);
 }
 
 char *

@@ -9,7 +9,10 @@ get_name (SbJson task)
 {
   char *name = sb_json_get_string (task, "name");
 
-  return name != NULL ? name : g_strdup ("(script)");
+  return name != NULL ? name
+                      : g_strdup (sb_json_get (sb_json_get (task, "receipt"), "undoOf").text != NULL
+                                      ? "(undo)"
+                                      : "(script)");
 }
 
 static void
@@ -47,9 +50,22 @@ sb_command_history (SbCli *cli, GError **error)
 }
 
 static void
+print_list (const char *label, SbJson list)
+{
+  g_auto (GStrv) items = sb_json_to_strv (list);
+
+  for (char **item = items; *item != NULL; item++)
+    sb_printf (stdout, "%s: %s\n", label, g_strdelimit (*item, "\r\n", ' '));
+}
+
+static void
 print_receipt (SbJson receipt)
 {
-  static const char *const lists[][2] = { { "hosts", "Reached" }, { "refusedHosts", "Refused" } };
+  static const char *const lists[][2] = {
+    { "hosts", "Reached" },          { "refusedHosts", "Refused" }, { "filesRead", "Read" },
+    { "filesWritten", "Wrote" },     { "filesRemoved", "Removed" }, { "plugins", "Used" },
+    { "notifications", "Notified" },
+  };
   gint64 duration_ms = sb_json_to_int (sb_json_get (receipt, "durationMs"), -1);
   gint64 memory_mb = sb_json_to_int (sb_json_get (receipt, "peakMemoryMb"), -1);
 
@@ -59,12 +75,9 @@ print_receipt (SbJson receipt)
     sb_printf (stdout, "Memory:  %" G_GINT64_FORMAT " MB at most\n", memory_mb);
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
-    {
-      g_autofree char *items = sb_join_strings (sb_json_get (receipt, lists[i][0]));
-
-      if (*items != '\0')
-        sb_printf (stdout, "%s: %s\n", lists[i][1], items);
-    }
+    print_list (lists[i][1], sb_json_get (receipt, lists[i][0]));
+  if (sb_json_is_true (sb_json_get (receipt, "truncated")))
+    sb_printf (stdout, "The receipt is cut short.\n");
 }
 
 gboolean
@@ -110,4 +123,40 @@ sb_command_cancel (SbCli *cli, GError **error)
     sb_printf (stdout, "%s: %s\n", cli->args[0], status);
 
   return result != NULL;
+}
+
+gboolean
+sb_command_undo (SbCli *cli, GError **error)
+{
+  GString *params = sb_json_new ('{');
+  g_autofree char *result = NULL;
+  g_autofree char *undo_id = NULL;
+  SbJson restored, removed, skipped, item;
+
+  sb_json_add_string (params, "taskId", cli->args[0]);
+  sb_json_add_boolean (params, "dryRun", cli->dry_run);
+  sb_json_close (params, '}');
+  result = sb_cli_call (cli, "tasks.undo", g_string_free (params, FALSE), error);
+  if (result == NULL || sb_cli_print_json (cli, result))
+    return result != NULL;
+
+  sb_json_unpack (sb_json_of (result), "restored", &restored, "removed", &removed, "skipped",
+                  &skipped, NULL);
+  print_list (cli->dry_run ? "Would restore" : "Restored", restored);
+  print_list (cli->dry_run ? "Would remove" : "Removed", removed);
+  for (SbJsonIter iter = sb_json_iter (skipped); sb_json_next (&iter, NULL, &item);)
+    {
+      g_autofree char *path = sb_json_get_string (item, "path");
+      g_autofree char *reason = sb_json_get_string (item, "reason");
+
+      sb_printf (stdout, "Skipped: %s (%s)\n", path, reason);
+    }
+
+  undo_id = sb_json_get_string (sb_json_of (result), "taskId");
+  if (sb_json_count (restored) + sb_json_count (removed) == 0)
+    sb_printf (stderr, "There is nothing to put back.\n");
+  else if (undo_id != NULL)
+    sb_printf (stderr, "To take this back: sunaba undo %s\n", undo_id);
+
+  return TRUE;
 }

@@ -6,23 +6,6 @@
 
 #include "cli/cli.h"
 
-static char *
-describe_permissions (SbJson permissions)
-{
-  g_autofree char *hosts = NULL;
-  SbJson domains, reads, writes;
-  const char *files = "no files";
-
-  sb_json_unpack (permissions, "domainsAllowed", &domains, "fsEnabled", &reads, "fsWriteEnabled",
-                  &writes, NULL);
-  hosts =
-      sb_json_contains (domains, "*") ? g_strdup ("any public host") : sb_join_strings (domains);
-  if (sb_json_is_true (reads))
-    files = sb_json_is_true (writes) ? "reads and writes files" : "reads files";
-
-  return g_strdup_printf ("%s%s; %s", *hosts != '\0' ? "reaches " : "no network", hosts, files);
-}
-
 static gint64
 get_version (const char *tool)
 {
@@ -35,6 +18,7 @@ sb_command_install (SbCli *cli, GError **error)
   g_autoptr (GString) params = sb_json_new ('{');
   g_autofree char *result = NULL;
   g_autofree char *name = NULL;
+  g_autofree char *missing = NULL;
   g_autofree char *permissions = NULL;
 
   if (!sb_cli_add_source (params, cli->args[0], error))
@@ -47,9 +31,14 @@ sb_command_install (SbCli *cli, GError **error)
     return result != NULL;
 
   name = sb_json_get_string (sb_json_of (result), "name");
-  permissions = describe_permissions (sb_json_get (sb_json_of (result), "permissions"));
+  permissions = sb_describe_permissions (sb_json_get (sb_json_of (result), "permissions"));
   sb_printf (stdout, "Installed %s, version %" G_GINT64_FORMAT ": %s\n", name, get_version (result),
              permissions);
+
+  missing = sb_join_strings (sb_json_get (sb_json_of (result), "missingSettings"));
+  if (*missing != '\0')
+    sb_printf (stderr, "It needs the settings %s. Enter each with: sunaba settings set %s KEY\n",
+               missing, name);
   return TRUE;
 }
 
@@ -150,7 +139,7 @@ sb_command_show (SbCli *cli, GError **error)
 
   sb_json_unpack (sb_json_of (result), "permissions", &granted, "versions", &versions, "content",
                   &content, NULL);
-  permissions = describe_permissions (granted);
+  permissions = sb_describe_permissions (granted);
 
   /* As a comment, so that the output is still a tool. */
   sb_printf (stdout, "// %s, version %" G_GINT64_FORMAT " of %zu: %s\n", cli->args[0],

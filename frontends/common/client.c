@@ -27,6 +27,7 @@ struct SbClient
   SbEventFunc on_event;
   gpointer user_data;
   char *result;
+  int result_fd;
   GError *error;
   gboolean lost;
 };
@@ -37,12 +38,16 @@ on_frame (const SbFrame *frame, gpointer user_data)
   SbClient *client = user_data;
 
   if (frame->type == SB_FRAME_RESULT)
-    client->result = sb_json_dup (frame->body);
+    {
+      client->result = sb_json_dup (frame->body);
+      sb_clear_fd (&client->result_fd);
+      client->result_fd = frame->fd >= 0 ? fcntl (frame->fd, F_DUPFD_CLOEXEC, 3) : -1;
+    }
   else if (frame->type == SB_FRAME_ERROR)
     {
       g_autofree char *message = sb_json_to_string (frame->body);
 
-      sb_fail (&client->error, sb_error_from_code (frame->name, SB_ERROR_INTERNAL), "%s", message);
+      client->error = sb_error_new_from_code (frame->name, message);
     }
   else if (client->on_event != NULL)
     client->on_event (frame->name, frame->body, client->user_data);
@@ -60,6 +65,7 @@ void
 sb_client_free (SbClient *client)
 {
   sb_channel_free (client->channel);
+  sb_clear_fd (&client->result_fd);
   g_free (client->config_problem);
   g_free (client->hello);
   g_free (client);
@@ -70,6 +76,20 @@ sb_client_start (SbClient *client, const char *method, SbJson params, int fd)
 {
   sb_channel_send (client->channel,
                    &(SbFrame){ SB_FRAME_CALL, ++client->call_id, method, params, fd });
+}
+
+void
+sb_client_start_with_data (SbClient *client, const char *method, SbJson params, gconstpointer data,
+                           gsize length)
+{
+  sb_channel_send (client->channel, &(SbFrame){ SB_FRAME_CALL, ++client->call_id, method, params,
+                                                -1, data, length });
+}
+
+int
+sb_client_take_fd (SbClient *client)
+{
+  return g_steal_fd (&client->result_fd);
 }
 
 void
@@ -132,6 +152,7 @@ greet_daemon (int folder_fd)
     return NULL;
 
   client = g_new0 (SbClient, 1);
+  client->result_fd = -1;
   client->channel = sb_channel_new (g_steal_fd (&fd), &handlers, client);
   sb_channel_trust_peer (client->channel);
   client->hello = sb_client_call (client, "daemon.hello", sb_json_of ("{}"), NULL);

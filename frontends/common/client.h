@@ -19,7 +19,12 @@ const char *sb_client_get_config_problem (SbClient *client);
 
 /* One call is open at a time. Borrows @fd, which may be -1. */
 void sb_client_start (SbClient *client, const char *method, SbJson params, int fd);
+void sb_client_start_with_data (SbClient *client, const char *method, SbJson params,
+                                gconstpointer data, gsize length);
 void sb_client_cancel (SbClient *client);
+
+/* The descriptor that came with the last result, or -1. */
+int sb_client_take_fd (SbClient *client);
 
 /* Waits for the call's result, as JSON. @on_event may be NULL. */
 char *sb_client_finish (SbClient *client, SbEventFunc on_event, gpointer user_data, GError **error);

@@ -1,6 +1,7 @@
 shared_module(
   id,
   'batch.c',
+  'elicitation.c',
   'plugin.c',
   'preview.c',
   'protocol.c',

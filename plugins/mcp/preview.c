@@ -172,7 +172,6 @@ sb_reply_cut (SbReply *reply, gsize offset)
   notice = word_notice (reply, offset, end, total, hides_media);
   sb_reply_add_printf (reply, "[%s]", notice);
   reply->next_offset = end < total ? (gint64) end : -1;
-  reply->is_preview = !keeps_structured;
   if (!keeps_structured)
     reply->structured = describe_page (reply, sb_json_of_string (joined), notice, total);
 }

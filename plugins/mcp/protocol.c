@@ -7,7 +7,7 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "mcp/request.h"
+#include "mcp/elicitation.h"
 #include "mcp/tasks.h"
 #include "mcp/tools.h"
 
@@ -29,6 +29,7 @@ sb_client_new (sunaba_call *parent, SbJson methods, SbRevision revision,
   client->methods = sb_json_dup (methods);
   client->legacy_revision =
       revision != SB_MCP_UNKNOWN ? MIN (revision, SB_MCP_LAST_LEGACY) : SB_MCP_LAST_LEGACY;
+  client->questions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   client->transport = transport;
   client->user_data = user_data;
   return client;
@@ -40,6 +41,7 @@ sb_client_close (SbClient *client)
   while (!sb_client_is_idle (client))
     sb_request_interrupt (g_queue_peek_head (&client->requests));
 
+  sb_elicitation_close (client);
   g_free (client->methods);
   g_free (client);
 }
@@ -59,6 +61,8 @@ handle_initialize (SbRequest *request, SbJson params)
 
   client->legacy_revision =
       wanted != SB_MCP_UNKNOWN ? MIN (wanted, SB_MCP_LAST_LEGACY) : SB_MCP_LAST_LEGACY;
+  client->legacy_can_elicit = client->legacy_revision >= SB_MCP_2025_06_18 &&
+                              sb_can_elicit (sb_json_get (params, "capabilities"));
   client->transport->initialized (client->legacy_revision, client->user_data);
 
   sb_json_add_string (result, "protocolVersion", sb_revision_name (client->legacy_revision));
@@ -167,6 +171,7 @@ read_meta (SbRequest *request, SbJson meta)
     return TRUE;
 
   request->revision = SB_MCP_MODERN;
+  request->can_elicit = sb_can_elicit (capabilities);
   request->accepts_tasks =
       sb_json_get (sb_json_get (capabilities, "extensions"), SB_MCP_TASKS_EXTENSION).text != NULL;
 
@@ -232,9 +237,11 @@ handle_message (SbClient *client, SbJson message, SbResponses *responses)
                   "result", &result, "error", &error, NULL);
   has_valid_id = is_id (id);
 
-  /* A response. We send no requests, and must not answer it. */
   if (method.text == NULL && (result.text != NULL || error.text != NULL))
-    return;
+    {
+      sb_elicitation_receive (client, id, result);
+      return;
+    }
 
   if (!sb_json_equals (version, "2.0") || sb_json_type (method) != SB_JSON_STRING ||
       (id.text != NULL && !has_valid_id))

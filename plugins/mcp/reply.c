@@ -7,6 +7,8 @@
 #include "base/json-writer.h"
 
 #define MAX_NAMED_HOSTS 20
+#define MAX_LINKS 20
+#define MAX_LINK_DEPTH 8
 
 static SbReply *
 reply_new (void)
@@ -91,6 +93,8 @@ sb_reply_from_result (SbJson result)
   reply->is_error = sb_json_is_true (is_error);
   for (SbJsonIter iter = sb_json_iter (content); sb_json_next (&iter, NULL, &block);)
     g_array_append_val (reply->blocks, block);
+  if (content.text == NULL && reply->structured.text != NULL)
+    sb_reply_add_text (reply, sb_reply_quote (reply, reply->structured));
 
   return reply;
 }
@@ -175,6 +179,69 @@ add_refused_hosts (SbReply *reply, SbJson hosts)
       list->str);
 }
 
+static void
+add_link (SbReply *reply, const char *path, guint n_files)
+{
+  g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
+  g_autofree char *uri = g_strconcat ("sunaba://", escaped, NULL);
+  g_autofree char *count = n_files > 0 ? g_strdup_printf ("%u files written", n_files) : NULL;
+  g_autofree char *json = sb_json_object ("type", "resource_link", "uri", uri, "name", path,
+                                          "description", count, NULL);
+  SbJson block = sb_reply_keep (reply, g_string_new (json));
+
+  g_array_append_val (reply->blocks, block);
+}
+
+/* @path, cut to its first @depth folders. */
+static char *
+folder_at (const char *path, guint depth)
+{
+  const char *end = path;
+
+  for (const char *next; depth > 0 && (next = strchr (end + 1, '/')) != NULL; depth--)
+    end = next;
+
+  return g_strndup (path, end - path);
+}
+
+/* Returns FALSE, and adds nothing, if that would be too many links. */
+static gboolean
+add_links_by_folder (SbReply *reply, GStrv paths, guint depth)
+{
+  g_autoptr (GHashTable) counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GList) folders = NULL;
+
+  for (char **path = paths; *path != NULL; path++)
+    {
+      char *folder = folder_at (*path, depth);
+
+      g_hash_table_replace (
+          counts, folder,
+          GUINT_TO_POINTER (GPOINTER_TO_UINT (g_hash_table_lookup (counts, folder)) + 1));
+      if (g_hash_table_size (counts) > MAX_LINKS && depth > 1)
+        return FALSE;
+    }
+
+  folders = g_list_sort (g_hash_table_get_keys (counts), (GCompareFunc) g_strcmp0);
+  for (GList *link = folders; link != NULL; link = link->next)
+    add_link (reply, link->data, GPOINTER_TO_UINT (g_hash_table_lookup (counts, link->data)));
+  return TRUE;
+}
+
+static void
+add_links (SbReply *reply, SbJson written)
+{
+  g_auto (GStrv) paths = sb_json_to_strv (written);
+  guint depth = MAX_LINK_DEPTH;
+
+  if (g_strv_length (paths) <= MAX_LINKS)
+    for (char **path = paths; *path != NULL; path++)
+      add_link (reply, *path, 0);
+  else
+    while (!add_links_by_folder (reply, paths, depth))
+      depth--;
+}
+
 SbReply *
 sb_reply_from_task (SbJson task)
 {
@@ -194,6 +261,7 @@ sb_reply_from_task (SbJson task)
     add_console (reply, console);
   if (refused.text != NULL)
     add_refused_hosts (reply, refused);
+  add_links (reply, sb_json_get (receipt, "filesWritten"));
   if (new_sandbox.text != NULL)
     sb_reply_add_printf (
         reply,
@@ -237,24 +305,37 @@ adapt_block (SbReply *reply, SbJson block, SbRevision revision)
   return block;
 }
 
-void
-sb_reply_write (SbReply *reply, SbRevision revision, GString *out)
+static gboolean
+has_place_for (SbJson structured, SbRevision revision)
 {
-  gboolean has_place =
-      revision == SB_MCP_MODERN ||
-      (revision >= SB_MCP_2025_06_18 && sb_json_type (reply->structured) == SB_JSON_OBJECT);
+  return revision == SB_MCP_MODERN ||
+         (revision >= SB_MCP_2025_06_18 && sb_json_type (structured) == SB_JSON_OBJECT);
+}
 
-  if (reply->structured.text != NULL && !has_place && !reply->is_preview &&
-      !sb_reply_repeats (reply, reply->structured))
+void
+sb_reply_adapt (SbReply *reply, SbRevision revision)
+{
+  for (guint i = 0; i < reply->blocks->len; i++)
+    g_array_index (reply->blocks, SbJson, i) =
+        adapt_block (reply, g_array_index (reply->blocks, SbJson, i), revision);
+
+  if (reply->structured.text == NULL || has_place_for (reply->structured, revision))
+    return;
+
+  if (!sb_reply_repeats (reply, reply->structured))
     sb_reply_add_text (reply, sb_reply_quote (reply, reply->structured));
+  reply->structured = SB_JSON_NONE;
+}
 
+void
+sb_reply_write (const SbReply *reply, SbRevision revision, GString *out)
+{
   sb_json_open (out, "content", '[');
   for (guint i = 0; i < reply->blocks->len; i++)
-    sb_json_add (out, NULL,
-                 adapt_block (reply, g_array_index (reply->blocks, SbJson, i), revision));
+    sb_json_add (out, NULL, g_array_index (reply->blocks, SbJson, i));
   sb_json_close (out, ']');
 
-  if (has_place)
+  if (has_place_for (reply->structured, revision))
     sb_json_add (out, "structuredContent", reply->structured);
   sb_json_add_boolean (out, "isError", reply->is_error);
 }

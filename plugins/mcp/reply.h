@@ -19,9 +19,8 @@ typedef struct
   gboolean is_pending;
   char *task_id;
   SbJson progress;
-  gint64 next_offset;  /* -1 unless it is a preview with more to come */
-  gboolean is_preview; /* and the structured content only repeats it */
-  GPtrArray *kept;     /* the text that was made for it */
+  gint64 next_offset; /* -1 unless it is a preview with more to come */
+  GPtrArray *kept;    /* the text that was made for it */
 } SbReply;
 
 SbReply *sb_reply_from_result (SbJson result);
@@ -43,9 +42,11 @@ void sb_reply_add_printf (SbReply *reply, const char *format, ...) G_GNUC_PRINTF
 /* Whether one of the text blocks is exactly @json. */
 gboolean sb_reply_repeats (const SbReply *reply, SbJson json);
 
-/* Adds content, structuredContent and isError to an open object. What
- * @revision has no place for becomes text. */
-void sb_reply_write (SbReply *reply, SbRevision revision, GString *out);
+/* Turns into text what @revision has no place for. */
+void sb_reply_adapt (SbReply *reply, SbRevision revision);
+
+/* Adds content, structuredContent and isError to an open object. */
+void sb_reply_write (const SbReply *reply, SbRevision revision, GString *out);
 
 /* Returns: (transfer full) (nullable): the _meta object. */
 GString *sb_reply_get_meta (const SbReply *reply);

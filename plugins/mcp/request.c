@@ -7,6 +7,7 @@
 #include "base/json-writer.h"
 #include "build-config.h"
 #include "common/host.h"
+#include "mcp/elicitation.h"
 
 struct SbResponses
 {
@@ -43,6 +44,7 @@ sb_request_new (SbClient *client, SbJson id, SbResponses *responses)
   request->client = client;
   request->id = id.text != NULL ? sb_json_dup (id) : g_strdup ("null");
   request->revision = client->legacy_revision;
+  request->can_elicit = client->legacy_can_elicit;
   request->last_progress = -INFINITY;
   request->responses = responses;
   if (responses != NULL)
@@ -71,6 +73,11 @@ void
 sb_request_drop (SbRequest *request)
 {
   detach (request);
+
+  /* Then it is freed when its call ends. */
+  if (request->call != NULL)
+    return;
+
   g_free (request->progress_token);
   g_free (request->id);
   g_free (request);
@@ -159,6 +166,12 @@ on_event (const char *name, const sunaba_message *event, void *user_data)
   g_autoptr (GString) params = NULL;
   double progress;
 
+  if (request->client != NULL && request->can_elicit && g_str_equal (name, "question"))
+    {
+      sb_elicit (request, sb_message_json (event));
+      return;
+    }
+
   if (request->client == NULL || request->progress_token == NULL || !g_str_equal (name, "progress"))
     return;
 
@@ -187,10 +200,19 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
     sb_request_drop (request);
 }
 
+static const sunaba_listener listener = { on_event, on_done };
+
+void
+sb_request_call_as_plugin (SbRequest *request, const char *method, SbJson params,
+                           SbRequestFunc on_answer)
+{
+  request->on_answer = on_answer;
+  request->call = sb_host_call (NULL, method, params, &listener, request);
+}
+
 void
 sb_request_call (SbRequest *request, const char *method, SbJson params, SbRequestFunc on_answer)
 {
-  static const sunaba_listener listener = { on_event, on_done };
 
   request->on_answer = on_answer;
   request->call = sb_host_call (request->client->parent, method, params, &listener, request);

@@ -28,7 +28,9 @@ struct SbClient
   sunaba_call *parent;
   char *methods;
   SbRevision legacy_revision;
-  GQueue requests; /* that are open */
+  gboolean legacy_can_elicit;
+  GQueue requests;       /* that are open */
+  GHashTable *questions; /* the tokens of those that the user has been asked */
   const SbTransport *transport;
   gpointer user_data;
 };
@@ -44,11 +46,13 @@ struct SbRequest
   char *id; /* JSON */
   SbRevision revision;
   gboolean accepts_tasks;
+  gboolean can_elicit;
   char *progress_token; /* JSON, or NULL */
   double last_progress;
 
   sunaba_call *call;
   SbRequestFunc on_answer;
+  SbRequestFunc on_resumed; /* see elicitation.c */
 
   /* For tools/call. */
   SbJson method; /* its description, in client->methods; absent for an installed tool */
@@ -74,6 +78,10 @@ void sb_request_drop (SbRequest *request);
  * does not run if the request is cancelled or its client closed. */
 void sb_request_call (SbRequest *request, const char *method, SbJson params,
                       SbRequestFunc on_answer);
+
+/* The same, but not as the assistant. */
+void sb_request_call_as_plugin (SbRequest *request, const char *method, SbJson params,
+                                SbRequestFunc on_answer);
 
 /* Stops the call, and sends nothing. */
 void sb_request_cancel (SbRequest *request);

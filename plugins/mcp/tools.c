@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/json-writer.h"
+#include "mcp/elicitation.h"
 #include "mcp/preview.h"
 #include "mcp/tasks.h"
 
@@ -87,7 +88,8 @@ add_repaired (GString *out, SbJson key, SbJson schema, SbJson value)
     {
       g_autofree char *name = sb_json_to_string (inner_key);
 
-      if (name == NULL || sb_json_type (inner) != SB_JSON_NULL)
+      /* Keys that start with "_" are ours to add. */
+      if (name == NULL || (sb_json_type (inner) != SB_JSON_NULL && name[0] != '_'))
         add_repaired (out, inner_key, name != NULL ? sb_json_get (properties, name) : items, inner);
     }
   sb_json_close (out, bracket == '{' ? '}' : ']');
@@ -130,6 +132,7 @@ on_answer (SbRequest *request, SbJson result, const sunaba_error *error)
       return;
     }
 
+  sb_reply_adapt (reply, request->revision);
   if (error == NULL)
     sb_reply_cut (reply, request->offset);
 
@@ -162,6 +165,12 @@ sb_handle_tools_call (SbRequest *request, SbJson params)
 
   /* Any other name is taken for an installed tool's. */
   method = request->method = find_tool (request->client, name);
+  if (request->revision == SB_MCP_MODERN && sb_json_get (params, "requestState").text != NULL)
+    {
+      sb_elicitation_resume (request, params, on_answer);
+      return;
+    }
+
   if (method.text == NULL)
     {
       own_call = sb_json_new ('{');
@@ -173,6 +182,12 @@ sb_handle_tools_call (SbRequest *request, SbJson params)
     }
 
   add_repaired (repaired, SB_JSON_NONE, sb_json_get (method, "params"), arguments);
+  if (request->can_elicit && repaired->str[0] == '{')
+    {
+      sb_json_add_boolean (g_string_truncate (repaired, repaired->len - 1), "_mayAsk", TRUE);
+      sb_json_close (repaired, '}');
+    }
+
   request->offset = sb_json_to_int (sb_json_get (sb_json_of_string (repaired), "offset"), 0);
   method_name = sb_json_get_string (method, "name");
   sb_request_call (request, method_name, sb_json_of_string (repaired), on_answer);

@@ -104,13 +104,18 @@ sb_http_body_check_end (GInputStream *body, GError **error)
 {
   g_autoptr (GCancellable) cancelled = g_cancellable_new ();
   GInputStream *framing = find_framing (body);
+  g_autoptr (GError) problem = NULL;
+  gssize length;
   char byte;
 
-  g_cancellable_cancel (cancelled);
+  if (framing == NULL)
+    return TRUE;
 
-  /* The first read rules out a decoder that has finished ahead of the chunks. */
-  if (framing == NULL || g_pollable_stream_read (framing, &byte, 1, FALSE, NULL, NULL) != 0 ||
-      g_input_stream_read (framing, &byte, 1, cancelled, NULL) == 0)
+  /* This read rules out a decoder that has finished ahead of the chunks. */
+  length = g_pollable_stream_read (framing, &byte, 1, FALSE, NULL, &problem);
+  g_cancellable_cancel (cancelled);
+  if (length > 0 || g_error_matches (problem, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK) ||
+      (length == 0 && g_input_stream_read (framing, &byte, 1, cancelled, NULL) == 0))
     return TRUE;
 
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT,

@@ -1,32 +1,18 @@
 // The daemon's life: starting, stopping, crashing and being upgraded.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BUILD, Home, SLOW, execute, isAlive, tool, until } from "./support/home.js";
+import { Home, SLOW, execute, isAlive, tool, until } from "./support/home.js";
 import { assertError, textOf } from "./support/mcp.js";
 
 const NAP = tool("await new Promise((resolve) => setTimeout(resolve, input.ms)); return 'woke';");
 const startNap = async (client, ms) =>
   (await client.eval(NAP, { arguments: { ms }, waitMs: 100 })).structuredContent.taskId;
-const sql = (home, statement) =>
-  execFileSync("sqlite3", [path.join(home.folder, "sunaba.db"), statement], {
-    encoding: "utf8",
-  }).trim();
-
-/** A home whose programs are installed under a folder of its own, and may be changed. */
-function installedHome(t) {
-  const home = Home.for(t);
-  const root = path.join(home.scratch, "root");
-  execFileSync("meson", ["install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir", root]);
-  const find = (name) => execFileSync("find", [root, "-name", name], { encoding: "utf8" }).trim();
-  home.build = path.dirname(find("sunabad"));
-  return { home, parts: path.dirname(find("sunaba-worker")) };
-}
 
 test("ten frontends that start together start one daemon", async (t) => {
   const home = Home.for(t);
@@ -101,7 +87,7 @@ test("after a crash no process is left, results remain, and unfinished tasks are
   const next = await home.connect();
   assert.equal((await next.call("get_call_tool_result", { taskId: done })).content[0].text, "kept");
   assertError(await next.call("get_call_tool_result", { taskId: unfinished }), "interrupted");
-  assert.equal(sql(home, "PRAGMA integrity_check"), "ok");
+  assert.equal(home.sql("PRAGMA integrity_check"), "ok");
 });
 
 test("stop interrupts runs, and a connected client carries on with a new daemon", async (t) => {
@@ -124,7 +110,7 @@ test("stop interrupts runs, and a connected client carries on with a new daemon"
 });
 
 test("installed under a prefix, an outdated daemon is replaced once it has no run", async (t) => {
-  const { home } = installedHome(t);
+  const { home } = Home.installed(t);
   const client = await home.connect();
   const taskId = await startNap(client, 60_000);
   const [old] = home.daemons();
@@ -141,7 +127,7 @@ test("installed under a prefix, an outdated daemon is replaced once it has no ru
 });
 
 test("the worker falls back on source when the engine's build has changed", async (t) => {
-  const { home, parts } = installedHome(t);
+  const { home, parts } = Home.installed(t);
   const file = path.join(parts, "sunaba-worker.image");
   const image = fs.readFileSync(file);
   const id = image.indexOf("engine\0") + 8;
@@ -154,7 +140,7 @@ test("the worker falls back on source when the engine's build has changed", asyn
 });
 
 test("the daemon runs with a plugin missing, broken or too new", async (t) => {
-  const { home, parts } = installedHome(t);
+  const { home, parts } = Home.installed(t);
   const folder = path.join(parts, "plugins", "network");
   const manifest = JSON.parse(fs.readFileSync(path.join(folder, "manifest.json"), "utf8"));
   const withManifest = (text) => () => fs.writeFileSync(path.join(folder, "manifest.json"), text);
@@ -192,8 +178,8 @@ test("a database from a newer Sunaba is refused untouched", async (t) => {
   const home = Home.for(t);
   await home.ok("list");
   await home.ok("stop");
-  assert.equal(sql(home, "PRAGMA user_version"), "1");
-  sql(home, "PRAGMA user_version = 99");
+  assert.ok(Number(home.sql("PRAGMA user_version")) > 0);
+  home.sql("PRAGMA user_version = 99");
 
   const before = fs.readFileSync(path.join(home.folder, "sunaba.db"));
   const { status, stderr } = await home.cli("list");

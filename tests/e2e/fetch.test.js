@@ -78,7 +78,15 @@ const ROUTES = {
     response.writeHead(200, headers[query.get("kind")]);
     response.write(
       query.get("kind") === "gzip" ? zlib.gzipSync(BYTES).subarray(0, 1000) : "part",
-      () => request.socket.end(),
+      () =>
+        query.get("kind") === "reset"
+          ? setTimeout(() => request.socket.destroy(), 30)
+          : request.socket.end(),
+    );
+  },
+  unframed(request) {
+    request.socket.write("HTTP/1.1 200 OK\r\nConnection: close\r\n\r\nall", () =>
+      setTimeout(() => request.socket.destroy(), 30),
     );
   },
   chunks(request, response, query) {
@@ -176,8 +184,11 @@ for (const [protocol, origin] of [
     const whole = `const read = async (query) => (await fetch(${origin} + "/chunks" + query)).text();
       return [await read(""), await read("?text=a&text=b"), await read("?text=c&gzip")];`;
     assert.deepEqual(await value(whole), ["", "ab", "c"]);
+    assert.deepEqual(await value(`return [await (await fetch(${origin} + "/unframed")).text()];`), [
+      "all",
+    ]);
 
-    for (const query of ["?kind=length", "?kind=chunks", "?kind=gzip"]) {
+    for (const query of ["?kind=length", "?kind=chunks", "?kind=reset", "?kind=gzip"]) {
       assertError(
         await client.eval(script(`return (await fetch(${origin} + "/cut${query}")).text();`), {
           arguments: origins,

@@ -63,6 +63,7 @@ for (const [name, [makeClient, Transport]] of Object.entries(CLIENTS)) {
       "install_tool",
       "list_more_tools",
       "list_tasks",
+      "undo_task",
       "uninstall_tool",
     ]);
 
@@ -116,13 +117,16 @@ test("every example in the guide runs", async (t) => {
 
   const main = await read();
   const sections = main.match(/Further sections: (.*)\./)[1].split(", ");
-  assert.deepEqual(sections, ["node", "network"]);
+  assert.deepEqual(sections, ["files", "node", "settings", "network"]);
 
   const results = [];
   for (const guide of [main, ...(await Promise.all(sections.map(read)))]) {
     for (const example of examplesIn(guide)) {
-      const args = { url: `https://${host}/`, value: [1] };
-      const result = await client.eval(example.replace("example.com", host), { arguments: args });
+      const args = { url: `https://${host}/`, value: [1], file: "aGk=" };
+      const content = example.replace("example.com", host);
+      const result = /^ {2}name: /m.test(content)
+        ? await client.call((await client.install(content)).name, args)
+        : await client.eval(content, { arguments: args });
       results.push(result.structuredContent ?? textOf(result));
     }
   }
@@ -131,10 +135,13 @@ test("every example in the guide runs", async (t) => {
     { title: "砂場 & sand" },
     { counts: { b: 2, a: 1 } },
     "Done",
+    { lines: 2 },
+    { bytes: 2 },
     { base64: Buffer.from("砂場").toString("base64"), decoded: "砂場" },
+    { runs: 1, greeting: "Hello", hasKey: false },
     { status: 200, body: "[1]" },
   ]);
-  assert.match(await read("teleport"), /^not_found: .*node, network/);
+  assert.match(await read("teleport"), /^not_found: .*node, settings/);
 });
 
 test("the guide's list of globals is true", async (t) => {

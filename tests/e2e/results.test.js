@@ -47,6 +47,12 @@ test("a returned value becomes an MCP result", async () => {
     ["{ a: 1, b: undefined }", text('{"a":1}'), { a: 1 }],
     ["{ content: 'a page' }", text('{"content":"a page"}'), { content: "a page" }],
     ["{ content: [], id: 1 }", text('{"content":[],"id":1}'), { content: [], id: 1 }],
+    [
+      "{ isError: true, error: 'no' }",
+      text('{"isError":true,"error":"no"}'),
+      { isError: true, error: "no" },
+      true,
+    ],
     ["{ structuredContent: { a: 1 } }", text('{"a":1}'), { a: 1 }],
     ["{ content: [{ type: 'text', text: 'no' }], isError: true }", text("no"), undefined, true],
   ];
@@ -134,6 +140,19 @@ test("a result over 64 MB is too large", async () => {
   const repeat = (mb) =>
     client.eval(tool(`return "x".repeat(${mb} << 20);`, { memoryLimit: 1024 }), { waitMs: 50_000 });
   assertError(await repeat(65), "too_large", /64 MB/);
+  assert.equal(
+    (
+      await client.eval(tool("return { a: 'x'.repeat(40 << 20) };", { memoryLimit: 1024 }), {
+        waitMs: 50_000,
+      })
+    ).isError,
+    false,
+  );
+
+  const blocks = (count) =>
+    client.eval(tool(`return { content: Array(${count}).fill({ type: "text", text: "a" }) };`));
+  assertError(await blocks(10_001), "too_large", /10000 content blocks/);
+  assert.equal((await blocks(10_000)).content.length, 10_000);
   assert.equal((await repeat(63)).structuredContent.totalCharacters, 63 << 20);
 });
 
@@ -163,6 +182,14 @@ test("large structured content and images can be read by offset too", async () =
     tool(`return { content: [{ type: "text", text: "rows" }], structuredContent: ${make} };`),
   );
   assert.ok((await readAll(both)) === `rows${JSON.stringify(rows)}`);
+
+  const old = await home.connect("2025-03-26");
+  const asText = await old.eval(
+    tool(
+      `return { content: [{ type: "text", text: "ok" }], structuredContent: { a: "a".repeat(800000) } };`,
+    ),
+  );
+  assert.ok(textOf(asText).length < 41_000);
 
   const image = (length) =>
     client.eval(

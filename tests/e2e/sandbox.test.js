@@ -136,6 +136,24 @@ test("the memory limit holds for every kind of allocation, and cannot be caught"
   assert.equal(await client.value(tool(`${take} return 1;`, { memoryLimit: 512 })), 1);
 });
 
+test("a run that keeps a core busy over the whole window is ended, unless it says 100", async (t) => {
+  const own = Home.for(t);
+  await own.ok("config", "set", "limits.cpu-window-seconds", "1");
+  const ownClient = await own.connect();
+  const run = (body, cpuThreshold) =>
+    ownClient.eval(tool(body, { cpuThreshold }), { waitMs: 120_000 });
+
+  assertError(await run("for (;;);", 50), "cpu_limit", /50%.*cpuThreshold/);
+  assert.equal(
+    (await run("for (const end = Date.now() + 2000; Date.now() < end; );", 100)).isError,
+    false,
+  );
+  assert.equal(
+    (await run("await new Promise((resolve) => setTimeout(resolve, 1600));", 50)).isError,
+    false,
+  );
+});
+
 test("garbage alone never reaches a small limit", async () => {
   const body = `let total = 0;
     for (let i = 0; i < 300; i++) {

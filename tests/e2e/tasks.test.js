@@ -1,6 +1,7 @@
 // Waiting, queueing, cancelling, and the sandboxes that live on.
 
 import assert from "node:assert/strict";
+import { totalmem } from "node:os";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Home, tool, until } from "./support/home.js";
@@ -82,6 +83,11 @@ test("background runs queue, and never keep a waited call back", async (t) => {
     ["running", "queued"],
   );
 
+  // Nor does a queued run of the same tool, while the tool is under its own limit.
+  await client.install(tool(NAP, { name: "limited", concurrency: 4 }));
+  await start(client, "limited", { ms: 0 });
+  assert.equal(textOf(await client.call("limited", { ms: 0 })), "woke");
+
   // The run that waits keeps the version that it was submitted with.
   await client.install(tool("return 'replaced';", { name: "nap" }));
   await client.ok("cancel_task", { taskId: first });
@@ -99,6 +105,32 @@ test("concurrency limits one tool's runs, and 1,000 may wait", async (t) => {
 
   await start(client, "single", FOREVER);
   assertError(await client.call("single", FOREVER), "busy", /1000/);
+});
+
+test("runs queue past half of the machine's memory, also those that ask for it late", async (t) => {
+  const own = Home.for(t);
+  await own.ok("config", "set", "limits.concurrent-runs", "256");
+  const client = await own.connect();
+  const fitting = Math.max(Math.floor(totalmem() / 2 ** 32), 1);
+  const source = tool(
+    `tool.progress(1); ${NAP}`,
+    { memoryLimit: 2048 },
+    'import { tool } from "@deeptask/sandbox";',
+  );
+  const begin = async () =>
+    (await client.eval(source, { arguments: FOREVER, waitMs: 0 })).structuredContent.taskId;
+  const hasBegun = async (taskId) => (await client.ok("list_tasks", { taskId })).tasks[0].progress;
+
+  const ids = [];
+  while (ids.length < fitting) {
+    ids.push(await begin());
+    await until(() => hasBegun(ids.at(-1)), "it begins");
+  }
+  const last = await begin();
+  await sleep(300);
+  assert.deepEqual([await statusOf(client, last), await hasBegun(last)], ["queued", undefined]);
+  await client.ok("cancel_task", { taskId: ids[0] });
+  await until(() => hasBegun(last), "the last begins");
 });
 
 test("list_tasks pages from the newest, by tool", async () => {
@@ -201,11 +233,16 @@ test("nothing runs in a sandbox between scripts", async (t) => {
   assert.ok((await client.value(tool("return ticks;"), { sandboxId: "s" })) <= 2);
 });
 
-test("a limit or a cancellation ends a sandbox", async () => {
+test("a limit, a cancellation or failing halfway ends a sandbox", async () => {
   const client = await home.connect();
   const endings = [
     () => client.eval(tool("for (;;);", { defaultTimeout: 1000 }), { sandboxId: "e" }),
     () => client.eval(tool("new Uint8Array(2 ** 30);"), { sandboxId: "e" }),
+    () =>
+      client.eval(
+        tool("Promise.reject(1); await new Promise((r) => setTimeout(r, 10)); count = 99;"),
+        { sandboxId: "e" },
+      ),
     async () => {
       const { taskId } = (await client.eval(tool("for (;;);"), { sandboxId: "e", waitMs: 100 }))
         .structuredContent;

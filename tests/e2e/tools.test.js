@@ -66,7 +66,7 @@ test("wrong metadata is refused with the way to put it right", async () => {
     ],
     [
       { inputSchema: { properties: { a: { pattern: "(" } } } },
-      /inputSchema\.properties\.a\.pattern/,
+      /:\nmetadata\.inputSchema\.properties\.a\.pattern: .*u flag/,
     ],
     [{ inputSchema: { properties: { a: { $ref: "https://a.test/s" } } } }, /points to nothing/],
     [{ inputSchema: { type: "string" } }, /must be "object"/],

@@ -10,14 +10,27 @@ probe = executable(
   dependencies: glib,
 )
 
+# For tests/e2e/rogue.test.js.
+executable(
+  'rogue',
+  'rogue.c',
+  wire_sources,
+  include_directories: core_includes,
+  c_args: '-fno-sanitize=all',
+  link_args: '-fno-sanitize=all',
+  dependencies: glib,
+)
+
 unit_tests = {
   'address': files('../../plugins/network/address.c'),
   'bus': [],
   'channel': [],
   'hosts': [],
   'json': [],
+  'mask': [],
   'queue': [],
   'sandbox': [],
+  'temp': [],
 }
 
 foreach name, sources : unit_tests

@@ -102,12 +102,12 @@ send_bytewise (Fixture *f, const RawFrame *frame)
 {
   struct
   {
-    guint32 body_length, id;
+    guint32 body_length, data_length, id;
     guint8 type, has_fd;
     guint16 name_length;
     char payload[16];
-  } bytes = { frame->body_length, 1, frame->type, 0, frame->name_length, { 0 } };
-  gsize length = 12 + g_strlcpy (bytes.payload, frame->payload, sizeof bytes.payload);
+  } bytes = { frame->body_length, 0, 1, frame->type, 0, frame->name_length, { 0 } };
+  gsize length = 16 + g_strlcpy (bytes.payload, frame->payload, sizeof bytes.payload);
 
   for (gsize i = 0; i < length && !f->closed; i++)
     {

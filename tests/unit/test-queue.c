@@ -29,7 +29,7 @@ could_start (const Job *job)
     {
       gboolean same_group = job->ticket.group != NULL && other->ticket.group == job->ticket.group;
 
-      if (same_group && other < job && other->state == WAITING)
+      if (same_group && job->ticket.in_order && other < job && other->state == WAITING)
         return FALSE;
 
       in_lane += other->state == RUNNING && other->ticket.background == job->ticket.background;
@@ -75,6 +75,7 @@ test_random_traffic (void)
                           .user_data = job,
                           .background = g_rand_boolean (rand),
                           .group = groups[group],
+                          .in_order = group == 2,
                           .group_limit = MAX (group - 1, 1) },
                         WAITING };
           sb_queue_enter (queue, &job->ticket);

@@ -1,7 +1,7 @@
 // A Sunaba of a test's own: a data folder, and the real programs run against it.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
@@ -43,6 +43,28 @@ export function tool(body, metadata, topLevel = "") {
   return `${topLevel}${exported}\nexport async function main(input) {\n${body}\n}\n`;
 }
 
+/** A tool that has `fs` and `tool` in scope. */
+export function fileTool(body, metadata = { fsWriteEnabled: true }) {
+  return tool(
+    body,
+    metadata,
+    'import fs from "node:fs/promises"; import { tool } from "@deeptask/sandbox";',
+  );
+}
+
+/** Each path under `folder`, with a file's content or null for a folder. */
+export function snapshot(folder, prefix = "") {
+  return Object.assign(
+    {},
+    ...fs.readdirSync(folder, { withFileTypes: true }).map((entry) => {
+      const [file, name] = [path.join(folder, entry.name), `${prefix}/${entry.name}`];
+      return entry.isDirectory()
+        ? { [name]: null, ...snapshot(file, name) }
+        : { [name]: fs.readFileSync(file, "latin1") };
+    }),
+  );
+}
+
 function readProcess(pid) {
   try {
     const [, name, state, parent] = fs
@@ -78,6 +100,8 @@ export class Home {
       ASAN_OPTIONS: "intercept_tls_get_addr=0",
       UBSAN_OPTIONS: "halt_on_error=1:print_stacktrace=1",
       G_SLICE: "always-malloc",
+      // No test may reach the keyring or the desktop of whoever runs it.
+      XDG_RUNTIME_DIR: this.scratch,
       ...env,
     };
   }
@@ -87,6 +111,56 @@ export class Home {
     const home = new Home(options);
     t.after(() => home.close());
     return home;
+  }
+
+  /** A home whose programs are installed under a folder of its own, and may be changed. */
+  static installed(t) {
+    const home = Home.for(t);
+    const root = path.join(home.scratch, "root");
+    execFileSync("meson", ["install", "-C", BUILD, "--no-rebuild", "--quiet", "--destdir", root]);
+    const find = (name) => execFileSync("find", [root, "-name", name], { encoding: "utf8" }).trim();
+    home.build = path.dirname(find("sunabad"));
+    return { home, parts: path.dirname(find("sunaba-worker")) };
+  }
+
+  /** Where a path of the sandbox is on this machine. */
+  real(sandboxPath) {
+    return path.join(this.folder, "files", sandboxPath);
+  }
+
+  /** Puts a file in the sandbox, as the user's file manager would. */
+  place(sandboxPath, content) {
+    fs.mkdirSync(path.dirname(this.real(sandboxPath)), { recursive: true });
+    fs.writeFileSync(this.real(sandboxPath), content);
+  }
+
+  sql(statement) {
+    return execFileSync(
+      "sqlite3",
+      ["-cmd", ".timeout 5000", path.join(this.folder, "sunaba.db"), statement],
+      { encoding: "utf8" },
+    ).trim();
+  }
+
+  useKeyFile() {
+    return this.ok("config", "set", "secrets.key-file", path.join(this.scratch, "master.key"));
+  }
+
+  /** Runs a command in a terminal, and types each answer once its question has been printed. */
+  async atTerminal(args, answers) {
+    const child = spawn(
+      "script",
+      ["-qec", [this.program("sunaba"), ...args].map((arg) => `'${arg}'`).join(" "), "/dev/null"],
+      { env: this.env },
+    );
+    const closed = once(child, "close");
+    let screen = "";
+    child.stdout.setEncoding("utf8").on("data", (text) => (screen += text));
+    for (const [question, answer] of answers) {
+      await until(() => screen.includes(question), `it asks "${question}"`);
+      child.stdin.write(`${answer}\n`);
+    }
+    return { status: (await closed)[0], screen };
   }
 
   beforeClosing(cleanup) {

@@ -69,11 +69,11 @@ export class McpClient {
     return this.messages.filter((message) => message.method === method).map(({ params }) => params);
   }
 
-  async initialize(protocolVersion) {
+  async initialize(protocolVersion, capabilities = {}) {
     const clientInfo = { name: "test", version: "0" };
     const { result, error } = await this.request("initialize", {
       protocolVersion,
-      capabilities: {},
+      capabilities,
       clientInfo,
     });
     assert.equal(error, undefined);

@@ -1,10 +1,40 @@
 // @deeptask/sandbox
 
+import { request } from "../runtime/bus.js";
+import { refusal, withCallSite } from "../runtime/errors.js";
 import { self } from "../runtime/script.js";
 import { emit } from "../runtime/step.js";
 
+/**
+ * @param {string} method
+ * @param {unknown} key
+ * @param {unknown} [value]
+ */
+function call(method, key, value) {
+  return withCallSite(async () => {
+    const result = await request(method, { key, value }).catch((failure) => {
+      throw failure instanceof Error ? failure : refusal(failure.code, failure.message);
+    });
+    return result.value;
+  });
+}
+
+/** @param {"state" | "vault"} store */
+const openStore = (store) => ({
+  /** @param {string} key */
+  get: (key) => call(`${store}.get`, key),
+
+  /** @type {(key: string, value: unknown) => Promise<void>} */
+  set: (key, value) => call(`${store}.set`, key, value),
+
+  /** @param {string} key */
+  delete: (key) => call(`${store}.set`, key),
+});
+
 export const tool = {
   self,
+  state: openStore("state"),
+  secrets: openStore("vault"),
 
   /**
    * @param {number} done
@@ -16,5 +46,17 @@ export const tool = {
       throw new TypeError("tool.progress(done, total?, message?) takes a number first");
     }
     emit("progress", { progress: done, total, message });
+  },
+
+  /**
+   * @param {unknown} title
+   * @param {unknown} [body]
+   */
+  notify(title, body = "") {
+    try {
+      emit("notification", { title: String(title), body: String(body) });
+    } catch {
+      // A notification is never worth failing a run for.
+    }
   },
 };

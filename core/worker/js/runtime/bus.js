@@ -1,5 +1,6 @@
 // The worker's calls to the daemon, which decides on each of them.
 
+import { refusal } from "./errors.js";
 import { native, parse, stringify } from "./native.js";
 import { pending } from "./pending.js";
 
@@ -13,6 +14,20 @@ export const Frame = { CALL: 1, CANCEL: 2, EVENT: 3, RESULT: 4, ERROR: 5 };
  * @property {(failure: Failure | undefined, result?: any) => void} done Runs once.
  */
 
+const NO_DATA = new Uint8Array();
+
+/**
+ * @param {number} type
+ * @param {number} id
+ * @param {string} name
+ * @param {string} json
+ * @param {Uint8Array} [data]
+ * @returns {boolean} false, with nothing sent, if the JSON is too long or too deep
+ */
+export function send(type, id, name, json, data = NO_DATA) {
+  return native.send(type, id, name, json, data) === 1;
+}
+
 /** @type {Map<number, Call>} */
 const calls = new Map();
 let lastId = 0;
@@ -24,10 +39,11 @@ export class Call {
    * @param {string} method
    * @param {object} params
    * @param {Listener} listener
+   * @param {Uint8Array} [data]
    */
-  constructor(method, params, listener) {
-    if (!native.send(Frame.CALL, this.#id, method, stringify(params))) {
-      throw new RangeError("The request is too large");
+  constructor(method, params, listener, data) {
+    if (!send(Frame.CALL, this.#id, method, stringify(params), data)) {
+      throw refusal("too_large", "The request is too large, or nested too deeply.");
     }
     this.listener = listener;
     calls.set(this.#id, this);
@@ -49,9 +65,27 @@ export class Call {
   /** The listener's done() still runs. */
   cancel() {
     if (calls.has(this.#id)) {
-      native.send(Frame.CANCEL, this.#id, "", "null");
+      send(Frame.CANCEL, this.#id, "", "null");
     }
   }
+}
+
+/**
+ * A call without events. Rejects with a Failure.
+ * @param {string} method
+ * @param {object} params
+ * @param {Uint8Array} [data]
+ * @returns {Promise<any>} the result, with its descriptor as `fd`
+ */
+export function request(method, params, data) {
+  return new Promise((resolve, reject) => {
+    new Call(
+      method,
+      params,
+      { event() {}, done: (failure, result) => (failure ? reject(failure) : resolve(result)) },
+      data,
+    );
+  });
 }
 
 /**
@@ -73,6 +107,6 @@ export function onAnswer(type, id, name, body, fd) {
   if (type === Frame.ERROR) {
     call.listener.done({ code: name, message: parse(body) });
   } else {
-    call.listener.done(undefined, parse(body));
+    call.listener.done(undefined, fd < 0 ? parse(body) : { ...parse(body), fd });
   }
 }

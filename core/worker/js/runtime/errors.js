@@ -108,9 +108,12 @@ function explain(thrown) {
   const frames = toolFrames(thrown).slice(0, MAX_FRAMES);
   const position =
     positions.get(thrown) ?? frames.map(positionOf).find(({ file }) => file === script.file);
-  return (
-    text + (position ? quote(position) : "") + (frames.length > 1 ? `\n${frames.join("\n")}` : "")
-  );
+  if (position) {
+    text += quote(position);
+  } else if (frames.length > 0) {
+    text += "\nIt came from code that an earlier script left in this sandbox.";
+  }
+  return frames.length > 1 ? [text, ...frames].join("\n") : text;
 }
 
 /**

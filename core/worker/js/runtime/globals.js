@@ -10,6 +10,7 @@ const LAZY_GLOBALS = {
   blob: ["Blob", "File"],
   "form-data": ["FormData"],
   base64: ["atob", "btoa"],
+  buffer: ["Buffer"],
   "dom-exception": ["DOMException"],
   encoding: ["TextDecoder", "TextEncoder"],
   events: ["AbortController", "AbortSignal", "Event", "EventTarget"],

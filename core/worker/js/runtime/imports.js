@@ -3,7 +3,14 @@
 import { locate, refusal } from "./errors.js";
 
 /** A specifier, and its file in ../modules. */
-const IMPORTS = new Map([["@deeptask/sandbox", "sandbox.js"]]);
+const IMPORTS = new Map([
+  ["@deeptask/sandbox", "sandbox.js"],
+  ["node:buffer", "buffer.js"],
+  ["node:fs", "fs.js"],
+  ["node:fs/promises", "fs-promises.js"],
+  ["node:path", "path.js"],
+  ["node:path/posix", "path.js"],
+]);
 
 /**
  * @param {string} specifier
@@ -11,7 +18,7 @@ const IMPORTS = new Map([["@deeptask/sandbox", "sandbox.js"]]);
  * @param {number} column
  */
 export function resolveImport(specifier, line, column) {
-  const file = IMPORTS.get(specifier);
+  const file = IMPORTS.get(specifier) ?? IMPORTS.get(`node:${specifier}`);
   if (file !== undefined) {
     return file;
   }

@@ -7,6 +7,7 @@
  *   "form-data": typeof import("../modules/form-data.js"),
  *   "form-parser": typeof import("../modules/form-parser.js"),
  *   base64: typeof import("../modules/base64.js"),
+ *   buffer: typeof import("../modules/buffer.js"),
  *   "dom-exception": typeof import("../modules/dom-exception.js"),
  *   encoding: typeof import("../modules/encoding.js"),
  *   "encoding-full": typeof import("../modules/encoding-full.js"),
@@ -16,6 +17,7 @@
  *   inspect: typeof import("../modules/inspect.js"),
  *   "schema-refs": typeof import("../modules/schema-refs.js"),
  *   streams: typeof import("../modules/streams.js"),
+ *   uploads: typeof import("../modules/uploads.js"),
  *   url: typeof import("../modules/url.js"),
  * }} Modules
  */
@@ -24,7 +26,7 @@
  * @typedef {object} Native
  * @property {(file: string) => any} importBuiltin
  * @property {(source: string, file: string) => {evaluation: Promise<void>, exports: Record<string, unknown>}} startTool
- * @property {(type: number, id: number, name: string, json: string) => number} send
+ * @property {(type: number, id: number, name: string, json: string, data: Uint8Array) => number} send
  *   Gives 0, and sends nothing, if the JSON is too long or too deep.
  * @property {() => void} awaitDaemon Blocks until the daemon has sent something.
  * @property {(id: number, delayMs: number) => void} startTimer
@@ -35,6 +37,7 @@
  *   Empty at the end; undefined if nothing has arrived yet.
  * @property {(fd: number, bytes: Uint8Array) => number} transmit
  *   The number of bytes taken, or -1 if the other end is closed.
+ * @property {(fd: number, position: number, into: Uint8Array) => number} readAt
  * @property {(fd: number) => void} finish Ends the writing half of a socket.
  * @property {(fd: number) => void} close
  * @property {(text: string) => Uint8Array<ArrayBuffer>} encodeUtf8

@@ -58,13 +58,14 @@ function textContent(text) {
 }
 
 /**
+ * Without content, the structured content's text stands for it. That halves what is sent and stored.
  * @param {string | undefined} content
  * @param {string | undefined} structured
  * @param {unknown} isError
  */
 function join(content, structured, isError) {
   const member = structured === undefined ? "" : `,"structuredContent":${structured}`;
-  return `{"content":${content}${member},"isError":${Boolean(isError)}}`;
+  return `{"isError":${Boolean(isError)}${content === undefined ? "" : `,"content":${content}`}${member}}`;
 }
 
 /**
@@ -78,10 +79,13 @@ export function serializeResult(value) {
   }
   if (!isResult(value)) {
     const json = toJson(value);
-    return join(textContent(json), json?.startsWith("{") ? json : undefined, false);
+    return json?.startsWith("{")
+      ? join(undefined, json, value.isError === true)
+      : join(textContent(json), undefined, false);
   }
 
   const structured = toJson(value.structuredContent ?? undefined);
-  const content = value.content?.length > 0 ? toJson(value.content) : textContent(structured);
+  const content =
+    value.content?.length > 0 || structured === undefined ? toJson(value.content ?? []) : undefined;
   return join(content, structured, value.isError);
 }

@@ -11,6 +11,8 @@ import { lazy, parse, stringify } from "./native.js";
  * @typedef {Record<string, Schema | boolean>} Lookup
  */
 
+const BAD_PATTERN =
+  "It is not a regular expression under the u flag, which forbids needless escapes such as \\- and \\_.";
 const MAX_PROBLEMS = 10;
 const MAX_PROBLEM_CHARS = 300;
 
@@ -44,10 +46,14 @@ function findReferences(schema) {
  */
 function findProblems(value, schema, lookup, name) {
   const { errors } = validate(value, schema, "2020-12", lookup, false);
-  const causes = errors.filter(({ keyword }) => !WRAPPERS.includes(keyword));
+  const causes = errors.filter(
+    ({ keyword }, i) =>
+      !WRAPPERS.includes(keyword) &&
+      (keyword !== "additionalProperties" || errors[i + 1]?.keyword === "false"),
+  );
   return (causes.length > 0 ? causes : errors).map(({ instanceLocation, error }) => {
     const path = decodeURIComponent(instanceLocation.slice(1)).replaceAll("/", ".");
-    return `${name}${path}: ${error}`;
+    return `${name}${path}: ${error.includes('"sunaba-regex"') ? BAD_PATTERN : error}`;
   });
 }
 
@@ -152,6 +158,44 @@ function fillDefaults(schema, value, lookup) {
 }
 
 /**
+ * @param {Schema | undefined} schema
+ * @param {object} value changed in place
+ */
+export function withDefaults(schema, value) {
+  fillDefaults(schema, value, schema ? findReferences(schema) : {});
+  return value;
+}
+
+/**
+ * @param {Schema | boolean | undefined} schema
+ * @param {any} value
+ * @param {Lookup} lookup
+ * @param {string} name
+ * @returns {Promise<unknown>} the value, with each upload in it as plain base64
+ */
+async function resolveUploads(schema, value, lookup, name) {
+  if (!isObject(schema) || value === undefined) {
+    return value;
+  }
+  if (schema.contentEncoding === "base64") {
+    return lazy("uploads").readUpload(value, name, schema.maxLength);
+  }
+
+  for (const part of [lookup[schema.__absolute_ref__ ?? ""], ...(schema.allOf ?? [])]) {
+    value = await resolveUploads(part, value, lookup, name);
+  }
+  for (const key of typeof value === "object" && value !== null ? Object.keys(value) : []) {
+    const part = Array.isArray(value)
+      ? (schema.prefixItems?.[Number(key)] ?? schema.items)
+      : (schema.properties?.[key] ?? schema.additionalProperties);
+    if (isObject(part)) {
+      value[key] = await resolveUploads(part, value[key], lookup, `${name}.${key}`);
+    }
+  }
+  return value;
+}
+
+/**
  * Some clients send an object or an array as a string of JSON.
  * @param {Schema} schema
  * @param {Record<string, unknown>} input
@@ -174,13 +218,17 @@ function unwrapStrings(schema, input) {
  * @param {Schema | undefined} schema
  * @param {object} input changed in place
  */
-export function prepareArguments(schema, input) {
+export async function prepareArguments(schema, input) {
   if (schema === undefined) {
     return input;
   }
 
   const lookup = findReferences(schema);
   unwrapStrings(schema, /** @type {Record<string, unknown>} */ (input));
+
+  if (stringify(schema).includes('"contentEncoding"')) {
+    await resolveUploads(schema, input, lookup, "arguments");
+  }
 
   // The caller answers neither for what a default supplies, nor for a default
   // that breaks its own schema, such as null for a string.

@@ -3,7 +3,7 @@
 import { locate, refusal, script } from "./errors.js";
 import { native, stringify } from "./native.js";
 import { serializeResult } from "./result.js";
-import { checkSchema, prepareArguments, validateOutput } from "./schema.js";
+import { checkSchema, prepareArguments, validateOutput, withDefaults } from "./schema.js";
 
 /**
  * @typedef {import("./schema.js").Schema} Schema
@@ -16,6 +16,8 @@ export const self = {
   name: undefined,
   /** @type {string | undefined} */
   taskId: undefined,
+  /** @type {object} */
+  settings: {},
 };
 
 /** @type {(input: unknown) => unknown} */
@@ -83,20 +85,22 @@ export async function load({ source, readsMetadata, memoryLimit }) {
   return readsMetadata ? serializeMetadata(exports.metadata) : "null";
 }
 
-/** @param {{taskId: string, metadata: Metadata, arguments?: object, memoryLimit: number}} params */
-export async function main({ taskId, metadata, arguments: given = {}, memoryLimit }) {
+/** @param {{taskId: string, metadata: Metadata, arguments?: object, settings?: object, memoryLimit: number}} params */
+export async function main({
+  taskId,
+  metadata,
+  arguments: given = {},
+  settings = {},
+  memoryLimit,
+}) {
   fitMemory(memoryLimit);
-  Object.assign(self, { name: metadata.name, taskId });
+  Object.assign(self, {
+    name: metadata.name,
+    taskId,
+    settings: withDefaults(metadata.settingsSchema, settings),
+  });
 
-  const missing = metadata.settingsSchema?.required ?? [];
-  if (missing.length > 0) {
-    throw refusal(
-      "settings_required",
-      `The tool needs the settings ${missing.join(", ")}, and no installed plugin stores settings.`,
-    );
-  }
-
-  const json = serializeResult(await toolMain(prepareArguments(metadata.inputSchema, given)));
+  const json = serializeResult(await toolMain(await prepareArguments(metadata.inputSchema, given)));
   validateOutput(metadata.outputSchema, json);
   return json;
 }
@@ -114,6 +118,6 @@ export async function warmUp() {
   const schema = { properties: { a: { type: "string" }, b: { default: 1 } }, required: ["a"] };
   await evaluation;
   serializeResult(
-    await /** @type {typeof toolMain} */ (exports.main)(prepareArguments(schema, { a: "" })),
+    await /** @type {typeof toolMain} */ (exports.main)(await prepareArguments(schema, { a: "" })),
   );
 }

@@ -1,11 +1,11 @@
 // A step is one call from the daemon: loading a module, or running its main().
 
-import { Frame } from "./bus.js";
+import { Frame, send } from "./bus.js";
 import { describe, refusal } from "./errors.js";
 import { native, parse, stringify } from "./native.js";
 import { pending } from "./pending.js";
 
-/** @type {{id: number, json?: string, failure?: {thrown: unknown}} | undefined} */
+/** @type {{id: number, isSettled?: boolean, json?: string, failure?: {thrown: unknown}} | undefined} */
 let step;
 
 /** @type {Map<Promise<unknown>, unknown>} */
@@ -20,8 +20,8 @@ export function startStep(id, work, params) {
   /** @type {NonNullable<typeof step>} */
   const started = (step = { id });
   work(parse(params)).then(
-    (json) => (started.json = json),
-    (thrown) => (started.failure ??= { thrown }),
+    (json) => Object.assign(started, { isSettled: true, json }),
+    (thrown) => Object.assign(started, { isSettled: true, failure: started.failure ?? { thrown } }),
   );
 }
 
@@ -41,7 +41,7 @@ export function reportUncaught(thrown) {
  */
 export function emit(name, value) {
   if (step) {
-    native.send(Frame.EVENT, step.id, name, stringify(value));
+    send(Frame.EVENT, step.id, name, stringify(value));
   }
 }
 
@@ -68,7 +68,7 @@ export function tooLarge() {
  */
 function sendFailure(id, thrown) {
   const { code, message } = describe(thrown);
-  native.send(Frame.ERROR, id, code, stringify(message));
+  send(Frame.ERROR, id, code, stringify(message));
 }
 
 export function onTurnEnd() {
@@ -84,7 +84,10 @@ export function onTurnEnd() {
     return;
   }
 
-  const { id, json, failure } = step;
+  const { id, isSettled, json, failure } = step;
+  if (failure && !isSettled) {
+    emit("unfinished", null);
+  }
   if (failure) {
     sendFailure(id, failure.thrown);
   } else if (json === undefined) {
@@ -93,7 +96,7 @@ export function onTurnEnd() {
       "The tool waits for a promise that can never settle: no timer or request is left. " +
         "Make sure that resolve or reject is called on every path.",
     );
-  } else if (!native.send(Frame.RESULT, id, "", json)) {
+  } else if (!send(Frame.RESULT, id, "", json)) {
     sendFailure(id, tooLarge());
   }
 

@@ -2,11 +2,12 @@
 
 import { Call } from "../../runtime/bus.js";
 import { refusal } from "../../runtime/errors.js";
+import { Places } from "../../runtime/places.js";
 import { Socket } from "../../runtime/socket.js";
 import { Headers } from "./headers.js";
 
-/** More requests than this wait for a place before they are sent. */
-const MAX_AWAITING_HEADERS = 64;
+/** For requests that await their headers. */
+const places = new Places(64);
 
 /**
  * @typedef {object} Hop
@@ -18,11 +19,6 @@ const MAX_AWAITING_HEADERS = 64;
  *
  * @typedef {{status: number, statusText: string, headers: Headers, chunks: Exchange}} Reply
  */
-
-let awaitingHeaders = 0;
-
-/** @type {Set<() => void>} */
-const queue = new Set();
 
 /**
  * As in Node, the reason is the cause.
@@ -181,47 +177,13 @@ class Exchange {
 }
 
 /**
- * @param {AbortSignal | undefined} signal
- * @returns {Promise<void>}
- */
-function waitForPlace(signal) {
-  return new Promise((resolve, reject) => {
-    const leave = () => queue.delete(enter) && reject(signal?.reason);
-    const enter = () => {
-      signal?.removeEventListener("abort", leave);
-      resolve();
-    };
-    queue.add(enter);
-    signal?.addEventListener("abort", leave);
-  });
-}
-
-function passPlaceOn() {
-  const [enter] = queue;
-  if (queue.delete(enter)) {
-    enter();
-  } else {
-    awaitingHeaders--;
-  }
-}
-
-/**
  * Resolves when the response's headers have arrived.
  * @param {Hop} hop
  * @returns {Promise<Reply>}
  */
-export async function exchange(hop) {
-  hop.signal?.throwIfAborted();
-  if (awaitingHeaders < MAX_AWAITING_HEADERS) {
-    awaitingHeaders++;
-  } else {
-    await waitForPlace(hop.signal);
-  }
-
-  try {
-    hop.signal?.throwIfAborted();
-    return await new Promise((resolve, reject) => new Exchange(hop, resolve, reject));
-  } finally {
-    passPlaceOn();
-  }
+export function exchange(hop) {
+  return places.run(
+    () => new Promise((resolve, reject) => new Exchange(hop, resolve, reject)),
+    hop.signal,
+  );
 }

@@ -1,0 +1,99 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Approvals in words: for the user who decides, and for the assistant that is refused. */
+
+#include "daemon/approval.h"
+#include "daemon/difference.h"
+
+static gboolean
+reaches_anywhere (const SbSubject *subject)
+{
+  return g_strv_contains ((const char *const *) subject->grant->domains, "*");
+}
+
+static char *
+name_hosts (const SbSubject *subject)
+{
+  return reaches_anywhere (subject) ? g_strdup ("any host on the internet")
+                                    : g_strjoinv (", ", subject->grant->domains);
+}
+
+char *
+sb_approval_explain (const SbSubject *subject, SbScopes missing)
+{
+  g_autofree char *hosts = name_hosts (subject);
+  GString *text = g_string_new (NULL);
+
+  if (missing & SB_SCOPE_RUN)
+    g_string_append (text,
+                     "The user approves each new or changed tool that uses the network or files. ");
+  if (missing & SB_SCOPE_SECRETS)
+    g_string_append (text, "The tool's code is not the code that its secrets were entered for. ");
+  if (missing & SB_SCOPE_FILES)
+    g_string_append_printf (text, "Reading a file that this run did not make could send it to %s. ",
+                            hosts);
+
+  if ((missing & SB_SCOPE_FILES) && subject->shares_sandbox && reaches_anywhere (subject))
+    g_string_append (
+        text,
+        "With a sandboxId, \"*\" cannot be approved: list the hosts, or leave sandboxId out.");
+  else
+    g_string_append_printf (text, "Ask the user to run: sunaba approve %s", subject->name);
+
+  return g_string_free (text, FALSE);
+}
+
+static void
+append_source (SbDaemon *daemon, const SbSubject *subject, GString *text)
+{
+  g_auto (GStrv) last = sb_query_collect (sb_store_query (
+      daemon->store, "SELECT source FROM approvals WHERE subject = ? ORDER BY time_ms DESC LIMIT 1",
+      "s", subject->name));
+  g_autofree char *before = sb_json_to_string (sb_json_of (last[0]));
+  g_autofree char *after = sb_json_to_string (sb_json_of (subject->source));
+
+  if (g_strcmp0 (before, after) == 0)
+    g_string_append (text, "\nIts source has not changed since you last trusted it.\n");
+  else
+    {
+      g_string_append (text, before != NULL
+                                 ? "\nHow its source has changed since you last trusted it:\n"
+                                 : "\nIts source:\n");
+      sb_append_difference (text, before != NULL ? before : "", after);
+    }
+}
+
+/* The source comes first, so that a long one cannot push the rest off the screen. */
+char *
+sb_approval_describe (SbDaemon *daemon, const SbSubject *subject, SbScopes missing)
+{
+  g_autofree char *hosts = name_hosts (subject);
+  const SbGrant *grant = subject->grant;
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "%s asks for your approval.\n", subject->name);
+  append_source (daemon, subject, text);
+
+  g_string_append (text, "\nIts permissions:\n");
+  g_string_append_printf (text, *hosts != '\0' ? "  It reaches %s.\n" : "  It has no network.%s\n",
+                          hosts);
+  g_string_append (
+      text, grant->writes_files
+                ? "  It reads and changes the files in the sandbox, and reads shared folders.\n"
+            : grant->reads_files ? "  It reads the files in the sandbox and in shared folders.\n"
+                                 : "  It reads only files that are passed to it.\n");
+
+  if (missing != 0)
+    g_string_append (text, "\nApproving lets it:\n");
+  if (missing & SB_SCOPE_RUN)
+    g_string_append (text, "  Run.\n");
+  if (missing & SB_SCOPE_SECRETS)
+    g_string_append (text, "  Use the secrets that are stored for it.\n");
+  if (missing & SB_SCOPE_FILES)
+    g_string_append_printf (text, "  Send your files to %s. %s\n", hosts,
+                            reaches_anywhere (subject)
+                                ? "This holds for this source only."
+                                : "Every tool that lists only approved hosts may then do so.");
+
+  return g_string_free (text, FALSE);
+}

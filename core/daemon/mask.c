@@ -1,0 +1,238 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/mask.h"
+
+#include <string.h>
+
+#include "base/json-writer.h"
+
+#define MIN_SECRET_CHARS 6
+#define REPLACEMENT "[secret]"
+
+struct SbMask
+{
+  GPtrArray *needles;
+};
+
+SbMask *
+sb_mask_new (void)
+{
+  SbMask *mask = g_new (SbMask, 1);
+
+  mask->needles = g_ptr_array_new_with_free_func (g_free);
+  return mask;
+}
+
+void
+sb_mask_free (SbMask *mask)
+{
+  g_ptr_array_unref (mask->needles);
+  g_free (mask);
+}
+
+/* Takes @needle. */
+static void
+add_needle (SbMask *mask, char *needle)
+{
+  if (g_ptr_array_find_with_equal_func (mask->needles, needle, g_str_equal, NULL))
+    g_free (needle);
+  else
+    g_ptr_array_add (mask->needles, needle);
+}
+
+/* Inside longer data, as in "user:password", the secret can start at any of
+ * three offsets. Its needle is then the characters that depend on it alone. */
+static void
+add_base64 (SbMask *mask, const char *text)
+{
+  for (gsize shift = 0; shift < 3; shift++)
+    {
+      g_autofree char *shifted = g_strconcat (&"  "[2 - shift], text, NULL);
+      g_autofree char *encoded = g_base64_encode ((const guchar *) shifted, strlen (shifted));
+      gsize start = (shift * 8 + 5) / 6;
+      char *core = g_strndup (encoded + start, strlen (shifted) * 8 / 6 - start);
+
+      add_needle (mask, g_strdelimit (g_strdelimit (g_strdup (core), "+", '-'), "/", '_'));
+      add_needle (mask, core);
+      if (shift == 0)
+        add_needle (mask, g_steal_pointer (&encoded));
+    }
+}
+
+static char *
+replace_all (const char *text, const char *from, const char *to)
+{
+  GString *replaced = g_string_new (text);
+
+  g_string_replace (replaced, from, to, 0);
+  return g_string_free (replaced, FALSE);
+}
+
+static void
+add_url_encoded (SbMask *mask, const char *text)
+{
+  /* What RFC 3986, encodeURIComponent(), encodeURI(), a URL's query and its path leave as it is. */
+  static const char *const unescaped[] = { "", "!'()*", "!'()*;/?:@&=+$,#",
+                                           "!$%&()*+,/:;=?@[\\]^`{|}", "!$%&'()*+,/:;=@[]|" };
+  g_autofree char *form = g_uri_escape_string (text, "* ", FALSE);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (unescaped); i++)
+    add_needle (mask, g_uri_escape_string (text, unescaped[i], FALSE));
+
+  /* URLSearchParams. */
+  add_needle (mask, replace_all (g_strdelimit (form, " ", '+'), "~", "%7E"));
+}
+
+/* console.log() quotes a string that is inside an object, and splits it at line breaks. */
+static void
+add_as_logged (SbMask *mask, const char *text)
+{
+  g_autofree char *doubled = replace_all (text, "\\", "\\\\");
+  g_auto (GStrv) lines = g_strsplit_set (doubled, "\r\n", -1);
+
+  for (char **line = lines; *line != NULL; line++)
+    if (g_utf8_strlen (*line, -1) >= MIN_SECRET_CHARS)
+      {
+        add_needle (mask, g_strdup (*line));
+        add_needle (mask, replace_all (*line, "'", "\\'"));
+      }
+}
+
+static void
+add_json_escaped (SbMask *mask, const char *text)
+{
+  g_autofree char *escaped = g_strdup (text);
+
+  /* A result that holds JSON text is itself given as JSON text. */
+  for (int round = 0; round < 2; round++)
+    {
+      g_autoptr (GString) quoted = g_string_new (NULL);
+
+      sb_json_add_string (quoted, NULL, escaped);
+      g_free (escaped);
+      escaped = g_strndup (quoted->str + 1, quoted->len - 2);
+      add_needle (mask, g_strdup (escaped));
+      add_as_logged (mask, escaped);
+    }
+}
+
+void
+sb_mask_add (SbMask *mask, SbJson secret)
+{
+  g_autofree char *text =
+      sb_json_type (secret) == SB_JSON_NUMBER ? sb_json_dup (secret) : sb_json_to_string (secret);
+  SbJson item;
+
+  for (SbJsonIter iter = sb_json_iter (secret); sb_json_next (&iter, NULL, &item);)
+    sb_mask_add (mask, item);
+
+  if (text == NULL || g_utf8_strlen (text, -1) < MIN_SECRET_CHARS)
+    return;
+
+  add_needle (mask, g_strdup (text));
+  add_as_logged (mask, text);
+  add_json_escaped (mask, text);
+  add_url_encoded (mask, text);
+  add_base64 (mask, text);
+}
+
+/* Marks every match before it replaces any, since matches can overlap. */
+static gboolean
+hide (const SbMask *mask, GString *text)
+{
+  g_autoptr (GString) original = NULL;
+  g_autofree guint8 *hidden = NULL;
+
+  for (guint i = 0; i < mask->needles->len; i++)
+    {
+      const char *needle = mask->needles->pdata[i];
+      const char *end = text->str + text->len;
+      gsize length = strlen (needle);
+
+      for (const char *p = text->str; (p = memmem (p, end - p, needle, length)) != NULL;
+           p += length)
+        {
+          if (hidden == NULL)
+            hidden = g_malloc0 (text->len);
+          memset (hidden + (p - text->str), TRUE, length);
+        }
+    }
+
+  if (hidden == NULL)
+    return FALSE;
+
+  original = g_string_new_len (text->str, (gssize) text->len);
+  g_string_truncate (text, 0);
+  for (gsize i = 0; i < original->len; i++)
+    if (!hidden[i])
+      g_string_append_c (text, original->str[i]);
+    else if (i == 0 || !hidden[i - 1])
+      g_string_append (text, REPLACEMENT);
+
+  return TRUE;
+}
+
+char *
+sb_mask_text (const SbMask *mask, const char *text)
+{
+  g_autoptr (GString) copy = g_string_new (text);
+
+  return hide (mask, copy) ? g_string_free (g_steal_pointer (&copy), FALSE) : NULL;
+}
+
+typedef struct
+{
+  const SbMask *mask;
+  GString *out;
+  const char *copied; /* up to here */
+  GString *text;
+  GString *replacement;
+} Rewrite;
+
+/* Recurses no deeper than a frame may be nested. */
+static void
+rewrite_value (Rewrite *rewrite, SbJson json)
+{
+  SbJson key, item;
+
+  for (SbJsonIter iter = sb_json_iter (json); sb_json_next (&iter, &key, &item);)
+    {
+      rewrite_value (rewrite, key);
+      rewrite_value (rewrite, item);
+    }
+
+  g_string_truncate (rewrite->text, 0);
+  if (sb_json_type (json) == SB_JSON_NUMBER)
+    g_string_append_len (rewrite->text, json.text, (gssize) json.length);
+  else
+    sb_json_decode (json, rewrite->text);
+  if (rewrite->text->len < MIN_SECRET_CHARS || !hide (rewrite->mask, rewrite->text))
+    return;
+
+  sb_json_add_text (g_string_truncate (rewrite->replacement, 0), NULL, rewrite->text->str,
+                    rewrite->text->len);
+  g_string_append_len (rewrite->out, rewrite->copied, json.text - rewrite->copied);
+  g_string_append (rewrite->out, rewrite->replacement->str);
+  rewrite->copied = json.text + json.length;
+}
+
+char *
+sb_mask_json (const SbMask *mask, SbJson json)
+{
+  g_autoptr (GString) out = NULL;
+  g_autoptr (GString) text = NULL;
+  g_autoptr (GString) replacement = NULL;
+  Rewrite rewrite;
+
+  if (mask->needles->len == 0)
+    return NULL;
+
+  rewrite = (Rewrite){ mask, out = g_string_new (NULL), json.text, text = g_string_new (NULL),
+                       replacement = g_string_new (NULL) };
+  rewrite_value (&rewrite, json);
+  if (out->len == 0)
+    return NULL;
+
+  g_string_append_len (out, rewrite.copied, json.text + json.length - rewrite.copied);
+  return g_string_free (g_steal_pointer (&out), FALSE);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Hides a run's secrets in all that it outputs. */
+
+#pragma once
+
+#include "base/json.h"
+
+typedef struct SbMask SbMask;
+
+SbMask *sb_mask_new (void);
+void sb_mask_free (SbMask *mask);
+
+/* @secret is any JSON value; each string or number in it of 6 or more
+ * characters is hidden from now on: plain, JSON-escaped, URL-encoded or in base64. */
+void sb_mask_add (SbMask *mask, SbJson secret);
+
+/* Return: (transfer full) (nullable): a copy with the secrets hidden, or NULL
+ * if there was nothing to hide. */
+char *sb_mask_json (const SbMask *mask, SbJson json);
+char *sb_mask_text (const SbMask *mask, const char *text);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbMask, sb_mask_free)

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: MIT */
+
+/* doctor.check: tries each part for real. Each finding is an event. */
+
+#include "base/bounds.h"
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "daemon/errand.h"
+#include "daemon/methods.h"
+#include "daemon/plugin.h"
+#include "daemon/vault.h"
+#include "files/quota.h"
+
+/* Touches what is loaded lazily, too. */
+#define PROBE                                                                                      \
+  "\"export const metadata = { host: new URL('http://A.test').host };"                             \
+  "export function main() {}\""
+
+static void
+report (SbCall *call, const char *part, const char *status, const char *text)
+{
+  g_autofree char *event = sb_json_object ("part", part, "status", status, "text", text, NULL);
+  sunaba_message message = sb_message (sb_json_of (event), -1);
+
+  sb_call_emit (call, "finding", &message);
+}
+
+static void
+report_outcome (SbCall *call, const char *part, const GError *error, const char *if_fine)
+{
+  report (call, part, error != NULL ? "failed" : "ok", error != NULL ? error->message : if_fine);
+}
+
+static void
+check_configuration (SbDaemon *daemon, SbCall *call)
+{
+  g_autoptr (GError) error = NULL;
+
+  sb_config_refresh (daemon->config, &error);
+  report_outcome (call, "configuration", error, "Every key is known, and every value valid.");
+}
+
+static void
+check_disk (SbDaemon *daemon, SbCall *call)
+{
+  g_autoptr (GError) error = NULL;
+  SbTree *tree = sb_daemon_get_tree (daemon, &error);
+  g_autofree char *text = NULL;
+
+  if (tree != NULL)
+    {
+      text = g_strdup_printf (
+          "Files use %" G_GUINT64_FORMAT
+          " of their %u MB, and the disk has room for %" G_GUINT64_FORMAT " MB.",
+          sb_quota_count (tree) / SB_MIB, sb_config_get_uint (daemon->config, "files.quota-mb"),
+          sb_quota_get_disk_room (tree) / SB_MIB);
+      sb_quota_take (tree, 1, &error);
+    }
+
+  report_outcome (call, "disk", error, text);
+}
+
+static void
+check_plugins (SbDaemon *daemon, SbCall *call)
+{
+  for (guint i = 0; i < daemon->plugins->len; i++)
+    {
+      g_autofree char *part =
+          g_strconcat ("plugin ", sb_plugin_get_id (daemon->plugins->pdata[i]), NULL);
+      g_autoptr (GError) error = NULL;
+      g_autofree char *text = NULL;
+
+      if (!sb_plugin_load (daemon->plugins->pdata[i], &error))
+        text = g_strconcat (error->message, ". Reinstall Sunaba.", NULL);
+      report (call, part, text != NULL ? "failed" : "ok", text != NULL ? text : "It loads.");
+    }
+}
+
+static void
+on_key_checked (const sunaba_message *result, const sunaba_error *error, void *call)
+{
+  g_autofree char *status = sb_json_get_string (sb_message_json (result), "status");
+  g_autofree char *text = sb_json_get_string (sb_message_json (result), "text");
+
+  report (call, "keyring", error != NULL ? "failed" : status,
+          error != NULL ? error->message : text);
+  sb_call_return (call, sb_json_of ("{}"));
+}
+
+static void
+on_probed (SbDaemon *daemon, SbCall *call, SbJson metadata, const GError *error)
+{
+  static const sunaba_listener listener = { .done = on_key_checked };
+  gboolean no_sandbox = g_error_matches (error, SB_ERROR, SB_ERROR_SANDBOX_UNAVAILABLE);
+  gboolean is_right = sb_json_equals (sb_json_get (metadata, "host"), "a.test");
+  g_autoptr (GString) params = sb_json_new ('{');
+  g_autofree char *text = g_strdup_printf ("A test script failed (%s). Reinstall Sunaba.",
+                                           error != NULL ? error->message : "wrong answer");
+
+  report_outcome (call, "sandbox", no_sandbox ? error : NULL, "bubblewrap and seccomp work.");
+  if (!no_sandbox)
+    report (call, "engine", is_right ? "ok" : "failed",
+            is_right ? "SpiderMonkey runs a script." : text);
+
+  sb_vault_add_witness (daemon->store, params);
+  sb_json_close (params, '}');
+  sb_daemon_call_role (daemon, "check-key", sb_json_of_string (params), &listener, call);
+}
+
+gboolean
+sb_method_doctor_check (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  check_configuration (daemon, call);
+  check_disk (daemon, call);
+  check_plugins (daemon, call);
+  return sb_errand_start (daemon, call, sb_json_of (PROBE), SB_JSON_NONE, on_probed, error);
+}

@@ -1,0 +1,327 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The methods on the file tree. A run's changes are journaled; the user's are not. */
+
+#include <fcntl.h>
+
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "daemon/methods.h"
+#include "daemon/run.h"
+#include "files/shares.h"
+
+static SbAccess *
+get_access (SbDaemon *daemon, SbCall *call, GError **error)
+{
+  SbCaller *caller = sb_call_get_caller (call);
+  SbTree *tree = sb_daemon_get_tree (daemon, error);
+
+  if (tree == NULL)
+    return NULL;
+
+  if (caller->files == NULL && caller->run != NULL)
+    caller->files = sb_access_new (tree, sb_run_get_task (caller->run).id, caller->receipt,
+                                   caller->grant->domains[0] != NULL);
+  else if (caller->files == NULL)
+    caller->files = sb_access_new (tree, NULL, NULL, FALSE);
+
+  return caller->files;
+}
+
+static SbPlace *
+find_existing (SbDaemon *daemon, SbJson params, GError **error)
+{
+  g_autofree char *path = sb_json_get_string (params, "path");
+  SbTree *tree = sb_daemon_get_tree (daemon, error);
+  g_autoptr (SbPlace) place = tree != NULL ? sb_tree_find (tree, path, SB_TO_READ, error) : NULL;
+
+  return place != NULL && sb_place_check_exists (place, error) ? g_steal_pointer (&place) : NULL;
+}
+
+static SbHandle *
+find_handle (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  SbAccess *access = get_access (daemon, call, error);
+
+  return access != NULL ? sb_access_find_handle (
+                              access, sb_json_to_int (sb_json_get (params, "handle"), 0), error)
+                        : NULL;
+}
+
+static void
+write_time (GString *out, const char *key, struct timespec time)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  sb_json_add (
+      out, key,
+      sb_json_of (g_ascii_formatd (text, sizeof text, "%.3f",
+                                   (double) time.tv_sec * 1e3 + (double) time.tv_nsec / 1e6)));
+}
+
+static void
+write_status (GString *out, const struct stat *st)
+{
+  sb_json_add_int (out, "mode", st->st_mode);
+  sb_json_add_int (out, "size", st->st_size);
+  sb_json_add_int (out, "ino", (gint64) st->st_ino);
+  write_time (out, "atimeMs", st->st_atim);
+  write_time (out, "mtimeMs", st->st_mtim);
+  write_time (out, "ctimeMs", st->st_ctim);
+}
+
+gboolean
+sb_method_files_stat (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autoptr (SbPlace) place = find_existing (daemon, params, error);
+
+  if (place != NULL)
+    write_status (out, &place->st);
+
+  return place != NULL;
+}
+
+static void
+write_entry (int folder_fd, const char *name, const struct stat *st, gpointer out)
+{
+  sb_json_open (out, NULL, '{');
+  sb_json_add_string (out, "name", name);
+  sb_json_add_string (out, "type",
+                      S_ISDIR (st->st_mode)   ? "folder"
+                      : S_ISREG (st->st_mode) ? "file"
+                      : S_ISLNK (st->st_mode) ? "link"
+                                              : "other");
+  sb_json_add_int (out, "size", S_ISREG (st->st_mode) ? st->st_size : 0);
+  sb_json_close (out, '}');
+}
+
+gboolean
+sb_method_files_list (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autoptr (SbPlace) place = find_existing (daemon, params, error);
+
+  sb_json_open (out, "entries", '[');
+  if (place == NULL || !sb_tree_list (daemon->tree, place, write_entry, out, error))
+    return FALSE;
+
+  sb_json_close (out, ']');
+  return TRUE;
+}
+
+/* The one gate for a file's content. Returns -1 with @error unset if the call
+ * waits for the user, and will be started again. */
+static int
+open_to_read (SbAccess *access, SbCall *call, const SbPlace *place, GError **error)
+{
+  SbCaller *caller = sb_call_get_caller (call);
+  g_autofd int fd = sb_place_open (place, O_RDONLY, error);
+
+  if (fd < 0)
+    return -1;
+  if (caller->run != NULL && caller->grant->domains[0] != NULL && !sb_access_is_own (access, fd) &&
+      !sb_run_require (caller->run, SB_SCOPE_FILES, sb_call_restart, call, error))
+    return -1;
+
+  sb_access_note_read (access, place->path);
+  return g_steal_fd (&fd);
+}
+
+/* Takes @out, an object that is still open. */
+static void
+return_with_fd (SbCall *call, GString *out, int fd)
+{
+  g_autoptr (GString) result = g_string_append_c (out, '}');
+  sunaba_message message = sb_message (sb_json_of_string (result), fd);
+
+  sb_call_finish (call, &message, NULL);
+}
+
+gboolean
+sb_method_files_read (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autoptr (SbPlace) place = find_existing (daemon, params, error);
+  g_autofd int fd =
+      place != NULL ? open_to_read (get_access (daemon, call, NULL), call, place, error) : -1;
+  GString *out;
+
+  if (fd < 0)
+    return *error == NULL;
+
+  out = sb_json_new ('{');
+  write_status (out, &place->st);
+  return_with_fd (call, out, fd);
+  return TRUE;
+}
+
+gboolean
+sb_method_files_upload (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *path = sb_json_get_string (params, "path");
+
+  if (!sb_run_was_given_file (sb_call_get_caller (call)->run, path))
+    return sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The arguments do not name that file.");
+
+  return sb_method_files_read (daemon, call, params, error);
+}
+
+static SbOpenFlags
+read_flags (SbJson names)
+{
+  static const char *const known[] = { "create", "exclusive", "truncate", "append", "whole" };
+  SbOpenFlags flags = 0;
+
+  for (guint bit = 0; bit < G_N_ELEMENTS (known); bit++)
+    if (sb_json_contains (names, known[bit]))
+      flags |= 1U << bit;
+
+  return flags;
+}
+
+gboolean
+sb_method_files_open (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *path = sb_json_get_string (params, "path");
+  SbOpenFlags flags = read_flags (sb_json_get (params, "flags"));
+  gboolean reads = sb_json_contains (sb_json_get (params, "flags"), "read");
+  SbAccess *access = get_access (daemon, call, error);
+  g_autoptr (SbPlace) readable = NULL;
+  g_autofd int fd = -1;
+  SbHandle *handle;
+  GString *out;
+
+  if (access == NULL)
+    return FALSE;
+
+  if (reads && !(flags & (SB_OPEN_TRUNCATE | SB_OPEN_EXCLUSIVE)) &&
+      (readable = find_existing (daemon, params, NULL)) != NULL &&
+      (fd = open_to_read (access, call, readable, error)) < 0)
+    return *error == NULL;
+
+  sb_clear_fd (&fd);
+  handle = sb_access_open (access, path, flags, error);
+  if (handle == NULL)
+    return FALSE;
+  if (reads && (fd = sb_handle_open_reader (handle, error)) < 0)
+    {
+      sb_handle_close (handle, FALSE, NULL);
+      return FALSE;
+    }
+
+  out = sb_json_new ('{');
+  sb_json_add_int (out, "handle", sb_handle_get_id (handle));
+  return_with_fd (call, out, fd);
+  return TRUE;
+}
+
+static gboolean
+write_data (SbHandle *handle, SbCall *call, SbJson params, GError **error)
+{
+  gsize length;
+  gconstpointer data = sb_call_get_data (call, &length);
+
+  return sb_handle_write (handle, sb_json_to_int (sb_json_get (params, "position"), -1), data,
+                          length, error);
+}
+
+gboolean
+sb_method_files_put (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *path = sb_json_get_string (params, "path");
+  SbAccess *access = get_access (daemon, call, error);
+  SbHandle *handle =
+      access != NULL
+          ? sb_access_open (access, path, read_flags (sb_json_get (params, "flags")), error)
+          : NULL;
+  gboolean ok = handle != NULL && write_data (handle, call, params, error);
+
+  return handle != NULL && sb_handle_close (handle, ok, error) && ok;
+}
+
+gboolean
+sb_method_files_write (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  SbHandle *handle = find_handle (daemon, call, params, error);
+
+  return handle != NULL && write_data (handle, call, params, error);
+}
+
+gboolean
+sb_method_files_adjust (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  SbHandle *handle = find_handle (daemon, call, params, error);
+  SbJson length, accessed, modified, sync;
+  struct stat st;
+
+  sb_json_unpack (params, "length", &length, "accessed", &accessed, "modified", &modified, "sync",
+                  &sync, NULL);
+  if (handle == NULL ||
+      (length.text != NULL && !sb_handle_truncate (handle, sb_json_to_int (length, 0), error)) ||
+      (modified.text != NULL && !sb_handle_set_times (handle, sb_json_to_double (accessed, 0),
+                                                      sb_json_to_double (modified, 0), error)) ||
+      (sb_json_is_true (sync) && !sb_handle_sync (handle, error)) ||
+      !sb_handle_stat (handle, &st, error))
+    return FALSE;
+
+  write_status (out, &st);
+  return TRUE;
+}
+
+gboolean
+sb_method_files_close (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  SbHandle *handle = find_handle (daemon, call, params, error);
+
+  return handle != NULL &&
+         sb_handle_close (handle, !sb_json_is_true (sb_json_get (params, "discard")), error);
+}
+
+gboolean
+sb_method_files_mkdir (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *path = sb_json_get_string (params, "path");
+  SbAccess *access = get_access (daemon, call, error);
+
+  return access != NULL && sb_access_make_folder (access, path, error);
+}
+
+gboolean
+sb_method_files_remove (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *path = sb_json_get_string (params, "path");
+  SbAccess *access = get_access (daemon, call, error);
+
+  return access != NULL &&
+         sb_access_remove (access, path, sb_json_is_true (sb_json_get (params, "folder")), error);
+}
+
+gboolean
+sb_method_files_rename (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *from = sb_json_get_string (params, "path");
+  g_autofree char *to = sb_json_get_string (params, "to");
+  SbAccess *access = get_access (daemon, call, error);
+
+  return access != NULL && sb_access_rename (access, from, to, error);
+}
+
+gboolean
+sb_method_files_root (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  SbTree *tree = sb_daemon_get_tree (daemon, error);
+
+  if (tree != NULL)
+    sb_json_add_string (out, "path", tree->root_path);
+
+  return tree != NULL;
+}
+
+gboolean
+sb_method_files_share (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+  g_autofree char *folder = sb_json_get_string (params, "folder");
+
+  return folder != NULL ? sb_shares_add (daemon->store, name, folder, error)
+                        : sb_shares_remove (daemon->store, name, error);
+}

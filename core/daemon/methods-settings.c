@@ -1,0 +1,260 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The methods by which the user, and only the user, manages a tool's settings. */
+
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "daemon/approval.h"
+#include "daemon/errand.h"
+#include "daemon/methods.h"
+#include "daemon/tools.h"
+#include "daemon/vault.h"
+
+/* Returns the tool's settingsSchema. */
+static char *
+find_schema (SbDaemon *daemon, SbJson params, GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+  SbTool tool;
+  g_autoptr (SbQuery) query = sb_tools_find (daemon->store, name, &tool, error);
+  SbJson schema = query != NULL ? sb_json_get (tool.metadata, "settingsSchema") : SB_JSON_NONE;
+
+  if (query == NULL)
+    return NULL;
+
+  return schema.text != NULL ? sb_json_dup (schema) : g_strdup ("{}");
+}
+
+static SbJson
+get_property (const char *schema, const char *key)
+{
+  return sb_json_get (sb_json_get (sb_json_of (schema), "properties"), key);
+}
+
+/* Also one that only holds a password somewhere inside. */
+static gboolean
+is_secret (SbJson property)
+{
+  SbJson key, value;
+
+  for (SbJsonIter iter = sb_json_iter (property); sb_json_next (&iter, &key, &value);)
+    if ((sb_json_equals (key, "format") && sb_json_equals (value, "password")) ||
+        sb_json_equals (key, "$ref") || is_secret (value))
+      return TRUE;
+
+  return FALSE;
+}
+
+/* What was typed is a string, unless the schema wants something else and it is JSON. */
+static char *
+interpret (SbJson property, SbJson typed)
+{
+  g_autofree char *text = sb_json_to_string (typed);
+  SbJson type, choices, value;
+
+  sb_json_unpack (property, "type", &type, "enum", &choices, NULL);
+  if ((type.text == NULL && choices.text == NULL) || sb_json_equals (type, "string") ||
+      sb_json_contains (type, "string") || sb_json_contains (choices, text) ||
+      !sb_json_parse (text, strlen (text), SB_MAX_JSON_DEPTH / 2, &value, NULL))
+    value = typed;
+
+  return sb_json_dup (value);
+}
+
+static void
+on_stored (SbJson entries, const GError *error, gpointer call)
+{
+  if (error != NULL)
+    sb_call_return_error (call, error);
+  else
+    sb_call_return (call, sb_json_of ("{}"));
+}
+
+/* The secret is for the source that the user was asked about. If there are
+ * others, entering one does not hand those to changed code. */
+static gboolean
+bind_secret (SbDaemon *daemon, const SbSubject *subject, const char *key, GError **error)
+{
+  return sb_approval_revoke_secrets_of_others (daemon, subject, error) &&
+         (sb_vault_has_secrets (daemon->store, subject->name, key) ||
+          sb_approval_grant (daemon, subject, SB_SCOPE_SECRETS, 0, error));
+}
+
+static gboolean
+store (SbDaemon *daemon, SbCall *call, GError **error)
+{
+  SbJson params = sb_call_get_params (call);
+  g_autofree char *name = sb_json_get_string (params, "name");
+  g_autofree char *key = sb_json_get_string (params, "key");
+  g_autofree char *schema = find_schema (daemon, params, error);
+  SbJson property = get_property (schema, key);
+  g_autofree char *value = interpret (property, sb_json_get (params, "value"));
+  SbScopes scopes;
+  g_autoptr (SbSubject) subject =
+      schema != NULL ? sb_subject_find (daemon, name, &scopes, error) : NULL;
+
+  if (subject == NULL)
+    return FALSE;
+  if (!sb_json_equals (sb_json_get (params, "digest"), subject->digest))
+    return sb_fail (error, SB_ERROR_BUSY,
+                    "%s was changed while you typed. Look at it, and try again.", name);
+  if (is_secret (property) && !bind_secret (daemon, subject, key, error))
+    return FALSE;
+
+  sb_vault_write (daemon, name, SB_SPACE_SETTINGS, key, is_secret (property), sb_json_of (value),
+                  on_stored, call);
+  return TRUE;
+}
+
+static void
+on_checked (SbDaemon *daemon, SbCall *call, SbJson result, const GError *failure)
+{
+  g_autoptr (GError) error = NULL;
+
+  /* The first line speaks of arguments and an inputSchema. */
+  if (g_error_matches (failure, SB_ERROR, SB_ERROR_INVALID_ARGUMENTS))
+    {
+      g_autoptr (GString) problems = g_string_new (strchr (failure->message, '\n'));
+
+      g_string_replace (problems, "\narguments.", "\n", 0);
+      sb_fail (&error, SB_ERROR_INVALID_ARGUMENTS,
+               "The value does not match the tool's settingsSchema:%s", problems->str);
+    }
+
+  if (failure != NULL || !store (daemon, call, &error))
+    sb_call_return_error (call, error != NULL ? error : failure);
+}
+
+gboolean
+sb_method_settings_set (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  /* The worker checks arguments against an inputSchema, so it is given one. */
+  g_autoptr (GString) code = g_string_new (NULL);
+  g_autoptr (GString) source = g_string_new (NULL);
+  g_autoptr (GString) arguments = sb_json_new ('{');
+  g_autoptr (GString) schema_text = g_string_new (NULL);
+  g_autofree char *key = sb_json_get_string (params, "key");
+  g_autofree char *schema = find_schema (daemon, params, error);
+  g_autofree char *value = interpret (get_property (schema, key), sb_json_get (params, "value"));
+
+  if (schema == NULL || !sb_config_refresh (daemon->config, error))
+    return FALSE;
+  if (get_property (schema, key).text == NULL)
+    return sb_fail (
+        error, SB_ERROR_NOT_FOUND,
+        "The tool has no setting \"%s\". \"sunaba settings list\" shows those that it has.", key);
+
+  sb_json_add_string (schema_text, NULL, schema);
+  g_string_printf (code,
+                   "const { properties, $defs, definitions } = JSON.parse(%s);"
+                   "export const metadata = { inputSchema: { properties, $defs, definitions } };"
+                   "export function main() {}",
+                   schema_text->str);
+  sb_json_add_string (source, NULL, code->str);
+  sb_json_add (arguments, key, sb_json_of (value));
+  sb_json_close (arguments, '}');
+  return sb_errand_start (daemon, call, sb_json_of_string (source), sb_json_of_string (arguments),
+                          on_checked, error);
+}
+
+gboolean
+sb_method_settings_unset (SbDaemon *daemon, SbCall *call, SbJson params, GString *out,
+                          GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+  g_autofree char *key = sb_json_get_string (params, "key");
+  g_auto (GStrv) keys = sb_vault_list_keys (daemon->store, name, SB_SPACE_SETTINGS);
+
+  if (!g_strv_contains ((const char *const *) keys, key))
+    return sb_fail (error, SB_ERROR_NOT_FOUND, "%s has no value for \"%s\".", name, key);
+
+  return sb_vault_remove (daemon->store, name, SB_SPACE_SETTINGS, key, error);
+}
+
+static void
+write_setting (GString *out, const char *schema, const char *key, gboolean is_set)
+{
+  SbJson property = get_property (schema, key);
+
+  sb_json_open (out, NULL, '{');
+  sb_json_add_string (out, "key", key);
+  sb_json_add (out, "description", sb_json_get (property, "description"));
+  sb_json_add_boolean (out, "secret", is_secret (property));
+  sb_json_add_boolean (out, "required",
+                       sb_json_contains (sb_json_get (sb_json_of (schema), "required"), key));
+  sb_json_add_boolean (out, "set", is_set);
+  sb_json_close (out, '}');
+}
+
+gboolean
+sb_method_settings_describe (SbDaemon *daemon, SbCall *call, SbJson params, GString *out,
+                             GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+  g_autofree char *schema = find_schema (daemon, params, error);
+  g_auto (GStrv) stored = sb_vault_list_keys (daemon->store, name, SB_SPACE_SETTINGS);
+  SbScopes scopes;
+  g_autoptr (SbSubject) subject =
+      schema != NULL ? sb_subject_find (daemon, name, &scopes, error) : NULL;
+  SbJson key, property;
+
+  if (subject == NULL)
+    return FALSE;
+
+  sb_json_add_string (out, "digest", subject->digest);
+  sb_json_add (out, "permissions", sb_json_of (subject->permissions));
+  sb_json_add_boolean (out, "needsApproval",
+                       sb_approval_find_missing (daemon, subject, scopes & SB_SCOPE_SECRETS) != 0);
+  sb_json_open (out, "settings", '[');
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (schema), "properties"));
+       sb_json_next (&iter, &key, &property);)
+    {
+      g_autofree char *text = sb_json_to_string (key);
+
+      write_setting (out, schema, text, g_strv_contains ((const char *const *) stored, text));
+    }
+
+  /* Those that an earlier version had. */
+  for (char **text = stored; *text != NULL; text++)
+    if (get_property (schema, *text).text == NULL)
+      write_setting (out, schema, *text, TRUE);
+
+  sb_json_close (out, ']');
+  return TRUE;
+}
+
+static void
+on_read (SbJson entries, const GError *error, gpointer call)
+{
+  g_autoptr (GString) values = sb_json_new ('{');
+  SbJson entry, key, secret, value;
+
+  for (SbJsonIter iter = sb_json_iter (entries); sb_json_next (&iter, NULL, &entry);)
+    {
+      sb_json_unpack (entry, "key", &key, "secret", &secret, "value", &value, NULL);
+      if (!sb_json_is_true (secret))
+        sb_json_add_member (values, key, value);
+    }
+
+  sb_json_close (values, '}');
+  if (error != NULL)
+    sb_call_return_error (call, error);
+  else
+    sb_call_return (call, sb_json_of_string (values));
+}
+
+gboolean
+sb_method_settings_values (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+
+  if (sb_vault_is_empty (daemon->store, name))
+    sb_call_return (call, sb_json_of ("{}"));
+  else
+    sb_vault_read (daemon, name, on_read, call);
+
+  return TRUE;
+}

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A run that needs the user's approval. If its client can ask them, the run
+ * stands still until they answer. Otherwise it is refused. */
+
+#include <string.h>
+
+#include "base/cleanup.h"
+#include "base/json-writer.h"
+#include "daemon/run-private.h"
+
+#define ANSWER_TIMEOUT_MS (10 * 60 * 1000)
+
+/* The user must be shown all of what they approve, and a dialog holds only so much. */
+#define MAX_QUESTION_BYTES 20000
+
+typedef struct
+{
+  SbResumeFunc resume;
+  gpointer user_data;
+} Parked;
+
+const SbSubject *
+sb_run_get_subject (SbRun *run)
+{
+  if (run->subject == NULL)
+    {
+      run->subject = sb_subject_new (run->task.tool, sb_json_of_bytes (run->source), run->grant);
+      run->subject->shares_sandbox = run->sandbox != NULL;
+    }
+
+  return run->subject;
+}
+
+static void
+on_no_answer (gpointer user_data)
+{
+  SbRun *run = user_data;
+
+  run->question_timer = 0;
+  sb_run_answer (run, FALSE);
+}
+
+static gboolean
+ask (SbRun *run, SbScopes missing)
+{
+  g_autofree char *text = sb_approval_describe (run->daemon, run->subject, missing);
+  g_autofree char *event = NULL;
+
+  if (!run->may_ask || run->watchers == NULL || strlen (text) > MAX_QUESTION_BYTES)
+    return FALSE;
+
+  run->question = g_uuid_string_random ();
+  run->asked_scopes = missing;
+  run->question_timer = g_timeout_add_once (ANSWER_TIMEOUT_MS, on_no_answer, run);
+  sb_session_set_paused (run->session, TRUE);
+
+  event = sb_json_object ("token", run->question, "text", text, NULL);
+  sb_run_emit (run, "question", sb_json_of (event));
+  return TRUE;
+}
+
+gboolean
+sb_run_require (SbRun *run, SbScopes scopes, SbResumeFunc resume, gpointer user_data,
+                GError **error)
+{
+  SbScopes missing = scopes & ~run->approved;
+
+  if (missing != 0)
+    missing = sb_approval_find_missing (run->daemon, sb_run_get_subject (run), missing);
+  run->approved |= scopes & ~missing;
+  if (missing == 0)
+    return TRUE;
+
+  if (resume == NULL || (run->question == NULL && !ask (run, missing)))
+    return sb_approval_refuse (run->daemon, run->subject, missing, error);
+
+  g_queue_push_tail (&run->parked, g_memdup2 (&(Parked){ resume, user_data }, sizeof (Parked)));
+  return FALSE;
+}
+
+gboolean
+sb_run_awaits (SbRun *run, const char *token)
+{
+  return g_strcmp0 (run->question, token) == 0;
+}
+
+static void
+close_question (SbRun *run)
+{
+  sb_clear_source (&run->question_timer);
+  g_clear_pointer (&run->question, g_free);
+}
+
+/* What resumes may end the run, so the list is taken from it first. */
+static void
+resume_parked (SbRun *run, gboolean with_own)
+{
+  GQueue parked = run->parked;
+
+  g_queue_init (&run->parked);
+  for (Parked *next; (next = g_queue_pop_head (&parked)) != NULL; g_free (next))
+    if (with_own || next->user_data != run)
+      next->resume (next->user_data);
+}
+
+void
+sb_run_answer (SbRun *run, gboolean approves)
+{
+  g_autoptr (GError) error = NULL;
+
+  close_question (run);
+  if (approves && !sb_approval_grant (run->daemon, run->subject, run->asked_scopes, 0, &error))
+    g_message ("Cannot store an approval: %s", error->message);
+
+  /* Whatever is still missing is now refused, and never asked twice. */
+  run->may_ask =
+      approves && sb_approval_find_missing (run->daemon, run->subject, run->asked_scopes) == 0;
+  sb_session_set_paused (run->session, FALSE);
+  resume_parked (run, TRUE);
+}
+
+void
+sb_run_drop_question (SbRun *run)
+{
+  close_question (run);
+  resume_parked (run, FALSE);
+}

@@ -1,0 +1,77 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What a worker reports while it runs. All that is passed on is masked, and
+ * bounded, so that no tool can flood a client or the desktop. */
+
+#include "base/json-writer.h"
+#include "daemon/result.h"
+#include "daemon/run-private.h"
+
+/* Progress is passed on this often, after a first burst. */
+#define PROGRESS_BURST 100
+#define PROGRESS_INTERVAL_US (50 * G_TIME_SPAN_MILLISECOND)
+
+#define MAX_NOTIFICATIONS 100
+#define MAX_TITLE_CHARS 200
+#define MAX_BODY_CHARS 1000
+
+static void
+on_progress (SbRun *run, SbJson event)
+{
+  char *progress = sb_result_read_progress (event);
+
+  if (progress == NULL)
+    return;
+
+  g_free (run->progress);
+  run->progress = progress;
+  if (run->n_progress_events >
+      PROGRESS_BURST + sb_session_get_elapsed_us (run->session) / PROGRESS_INTERVAL_US)
+    return;
+
+  run->n_progress_events++;
+  sb_run_emit (run, "progress", sb_json_of (progress));
+}
+
+static char *
+get_start (SbJson event, const char *key, gsize max_chars)
+{
+  g_autofree char *slice = sb_json_string_slice (sb_json_get (event, key), 0, max_chars);
+
+  return slice != NULL ? sb_json_to_string (sb_json_of (slice)) : g_strdup ("");
+}
+
+static void
+on_notification (SbRun *run, SbJson event)
+{
+  g_autofree char *title = get_start (event, "title", MAX_TITLE_CHARS);
+  g_autofree char *body = get_start (event, "body", MAX_BODY_CHARS);
+  g_autofree char *line = g_strconcat (title, *body != '\0' ? ": " : "", body, NULL);
+  g_autofree char *params =
+      sb_json_object ("title", title, "body", body, "tool", run->task.tool, NULL);
+
+  if (run->caller->grant == NULL || run->n_notifications == MAX_NOTIFICATIONS)
+    return;
+
+  run->n_notifications++;
+  sb_receipt_record (run->caller->receipt, "notifications", line);
+  sb_daemon_call_role (run->daemon, "notify", sb_json_of (params), NULL, NULL);
+}
+
+void
+sb_run_on_event (const char *name, SbJson event, gpointer user_data)
+{
+  SbRun *run = user_data;
+  g_autofree char *masked = sb_mask_json (run->mask, event);
+
+  if (masked != NULL)
+    event = sb_json_of (masked);
+
+  if (g_str_equal (name, "progress"))
+    on_progress (run, event);
+  else if (g_str_equal (name, "notification"))
+    on_notification (run, event);
+  else if (g_str_equal (name, "console") && sb_json_string_length (event) > 0 &&
+           sb_console_append (run->console, event))
+    sb_run_emit (run, name, event);
+}

@@ -1,0 +1,162 @@
+/* SPDX-License-Identifier: MIT */
+
+/* From a loaded module to main(): permissions, room in memory, approval, settings. */
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "daemon/run-private.h"
+
+static void
+find_uploads (GHashTable *paths, SbJson value)
+{
+  SbJson key, member;
+
+  for (SbJsonIter iter = sb_json_iter (value); sb_json_next (&iter, &key, &member);)
+    if (sb_json_equals (key, "$file") && sb_json_type (member) == SB_JSON_STRING)
+      g_hash_table_add (paths, sb_json_to_string (member));
+    else
+      find_uploads (paths, member);
+}
+
+static void
+call_main (SbRun *run, SbJson settings)
+{
+  g_autoptr (GBytes) arguments = g_steal_pointer (&run->arguments);
+  SbInput input = { run->id, sb_json_of (run->metadata->json), sb_json_of_bytes (arguments),
+                    settings };
+  SbLimits limits = sb_run_get_limits (run);
+  g_autoptr (GError) error = NULL;
+
+  if (input.arguments.text != NULL &&
+      memmem (input.arguments.text, input.arguments.length, "$file", strlen ("$file")))
+    {
+      run->uploads = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+      find_uploads (run->uploads, input.arguments);
+    }
+
+  sb_caller_grant (run->caller, run->id, run->grant);
+  if (!sb_session_call_main (run->session, &input, &limits, &error))
+    sb_run_fail (error, run);
+}
+
+static void
+on_settings (SbJson entries, const GError *error, gpointer user_data)
+{
+  SbRun *run = user_data;
+  g_autoptr (GString) settings = sb_json_new ('{');
+  SbJson entry, space, key, secret, value;
+
+  run->vault_job = NULL;
+  if (error != NULL)
+    {
+      sb_run_fail (error, run);
+      return;
+    }
+
+  for (SbJsonIter iter = sb_json_iter (entries); sb_json_next (&iter, NULL, &entry);)
+    {
+      sb_json_unpack (entry, "space", &space, "key", &key, "secret", &secret, "value", &value,
+                      NULL);
+      if (sb_json_is_true (secret))
+        sb_mask_add (run->mask, value);
+      if (sb_json_equals (space, SB_SPACE_SETTINGS))
+        sb_json_add_member (settings, key, value);
+    }
+
+  sb_json_close (settings, '}');
+  call_main (run, sb_json_of_string (settings));
+}
+
+static gboolean
+check_settings (SbRun *run, GError **error)
+{
+  g_auto (GStrv) missing =
+      sb_vault_list_missing (run->daemon->store, run->task.tool, sb_json_of (run->metadata->json));
+  g_autofree char *names = NULL;
+  g_autofree char *first = NULL;
+
+  if (missing[0] == NULL)
+    return TRUE;
+
+  names = g_strjoinv (", ", missing);
+  if (run->task.tool == NULL)
+    return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED,
+                    "Only an installed tool has settings (%s). Install it first.", names);
+
+  /* The user will paste this into a shell, and the tool chose the key. */
+  first = strspn (missing[0], G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.") == strlen (missing[0])
+              ? g_strdup (missing[0])
+              : g_shell_quote (missing[0]);
+  return sb_fail (
+      error, SB_ERROR_SETTINGS_REQUIRED,
+      "The tool needs the settings: %s. Only the user can enter them, each as in: sunaba settings set %s %s",
+      names, run->task.tool, first);
+}
+
+/* Runs again after each wait. */
+static void
+advance (gpointer user_data)
+{
+  SbRun *run = user_data;
+  SbDaemon *daemon = run->daemon;
+  const char *tool = run->task.tool;
+  g_autoptr (GError) error = NULL;
+
+  if (!check_settings (run, &error) ||
+      !sb_run_require (run, sb_approval_needed_to_start (daemon, tool, run->grant), advance, run,
+                       &error))
+    {
+      if (error != NULL)
+        sb_run_fail (error, run);
+    }
+  else if (tool != NULL && !sb_vault_is_empty (daemon->store, tool))
+    run->vault_job = sb_vault_read (daemon, tool, on_settings, run);
+  else
+    call_main (run, SB_JSON_NONE);
+}
+
+static void
+on_room (gpointer user_data)
+{
+  SbRun *run = user_data;
+
+  run->task.status = "running";
+  sb_session_set_paused (run->session, FALSE);
+  advance (run);
+}
+
+static gboolean
+admit (SbRun *run, SbJson exported_metadata, GError **error)
+{
+  SbGrant *grant;
+
+  /* An installed tool runs under what was stored, whatever it exports today. */
+  if (run->metadata == NULL &&
+      (run->metadata = sb_metadata_new (exported_metadata, run->type, error)) == NULL)
+    return FALSE;
+
+  grant = run->sandbox != NULL ? sb_named_sandbox_admit (run->sandbox, run->metadata, error)
+                               : run->metadata->grant;
+  run->grant = grant != NULL ? sb_grant_ref (grant) : NULL;
+  return grant != NULL;
+}
+
+void
+sb_run_on_loaded (SbJson metadata, gpointer user_data)
+{
+  SbRun *run = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (!admit (run, metadata, &error))
+    sb_run_fail (error, run);
+  else if (sb_queue_resize (run->daemon->queue, &run->ticket, sb_run_get_limits (run).memory_mb))
+    advance (run);
+  else
+    {
+      run->ticket.start = on_room;
+      run->task.status = "queued";
+      sb_session_set_paused (run->session, TRUE);
+    }
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A tool's encrypted values: the settings that the user enters, and what the
+ * tool keeps in tool.secrets. The core stores them; the plugin that has the
+ * roles "seal" and "unseal" holds the key. */
+
+#pragma once
+
+#include "daemon/daemon.h"
+
+#define SB_SPACE_SETTINGS "settings"
+#define SB_SPACE_SECRETS "secrets"
+
+typedef struct SbVaultJob SbVaultJob;
+
+/* For a read, @entries is [{space, key, secret, value}]. Runs from the main loop. */
+typedef void (*SbVaultFunc) (SbJson entries, const GError *error, gpointer user_data);
+
+SbVaultJob *sb_vault_read (SbDaemon *daemon, const char *tool, SbVaultFunc func,
+                           gpointer user_data);
+SbVaultJob *sb_vault_write (SbDaemon *daemon, const char *tool, const char *space, const char *key,
+                            gboolean is_secret, SbJson value, SbVaultFunc func, gpointer user_data);
+
+/* The job's function will not run. */
+void sb_vault_job_forget (SbVaultJob *job);
+
+/* The rest need no key. */
+
+gboolean sb_vault_remove (SbStore *store, const char *tool, const char *space, const char *key,
+                          GError **error);
+GStrv sb_vault_list_keys (SbStore *store, const char *tool, const char *space);
+gboolean sb_vault_is_empty (SbStore *store, const char *tool);
+
+/* Whether @tool has a secret, apart from the setting @except, which may be NULL. */
+gboolean sb_vault_has_secrets (SbStore *store, const char *tool, const char *except);
+
+/* The required settings that have neither a value nor a default. @tool may be NULL. */
+GStrv sb_vault_list_missing (SbStore *store, const char *tool, SbJson metadata);
+
+/* Adds "witness", any stored value, if there is one. By it the plugin knows
+ * that a key must exist already, and whether it has the right one. */
+void sb_vault_add_witness (SbStore *store, GString *params);

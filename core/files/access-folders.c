@@ -1,0 +1,172 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Making, removing and renaming. */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "files/access-private.h"
+#include "files/journal.h"
+#include "files/path.h"
+#include "files/quota.h"
+
+gboolean
+sb_access_make_folder (SbAccess *access, const char *path, GError **error)
+{
+  g_autoptr (SbPlace) existing = sb_tree_find (access->tree, path, SB_TO_READ, NULL);
+  g_autoptr (SbPlace) place = NULL;
+  gboolean ok;
+
+  /* Also where nothing may be made, so that making the parents of a path works. */
+  if (existing != NULL && existing->exists)
+    return sb_fail_with_errno (error, EEXIST, "%s", "");
+
+  if ((place = sb_tree_find (access->tree, path, SB_TO_CHANGE, error)) == NULL ||
+      !sb_access_count_new (access, error) || !sb_quota_take (access->tree, 1, error) ||
+      !sb_journal_keep (access->tree, access->task_id, place, FALSE, error))
+    return FALSE;
+
+  ok = sb_check_call (mkdirat (place->folder_fd, place->name, 0700), error);
+  sb_journal_settle (access->tree, access->task_id, place->path);
+  return ok;
+}
+
+gboolean
+sb_access_remove (SbAccess *access, const char *path, gboolean is_folder, GError **error)
+{
+  g_autoptr (SbPlace) place = sb_tree_find (access->tree, path, SB_TO_CHANGE, error);
+  gboolean ok;
+
+  if (place == NULL || !sb_place_check_exists (place, error) ||
+      !sb_journal_keep (access->tree, access->task_id, place, FALSE, error))
+    return FALSE;
+
+  ok =
+      sb_check_call (unlinkat (place->folder_fd, place->name, is_folder ? AT_REMOVEDIR : 0), error);
+  sb_journal_settle (access->tree, access->task_id, place->path);
+  if (ok)
+    sb_access_note_removed (access, place->path);
+  return ok;
+}
+
+/* To the journal, moving a folder removes each thing in it and makes another. */
+typedef struct
+{
+  SbAccess *access;
+  GPtrArray *pairs; /* for each entry, its old path and its new one */
+  GPtrArray *files; /* the new paths that are files; borrowed from pairs */
+  GError *error;
+} Move;
+
+typedef struct
+{
+  Move *move;
+  const char *from;
+  const char *to;
+} Level;
+
+static void keep_moved (Move *move, const SbPlace *from, const char *to);
+
+static void
+keep_moved_child (int folder_fd, const char *name, const struct stat *st, gpointer user_data)
+{
+  const Level *level = user_data;
+  Move *move = level->move;
+  g_autofree char *from = sb_path_child (level->from, name);
+  g_autofree char *joined = sb_path_child (level->to, name);
+  g_autofree char *to = move->error == NULL ? sb_path_normalize (joined, &move->error) : NULL;
+
+  if (to != NULL &&
+      sb_journal_keep_absent (move->access->tree, move->access->task_id, to, &move->error))
+    keep_moved (move, &(SbPlace){ from, folder_fd, name, TRUE, *st }, to);
+
+  /* Sets its status change time, by which /Temp is cleaned. */
+  if (sb_path_is_within (level->to, SB_TEMP))
+    utimensat (folder_fd, name, (struct timespec[]){ st->st_atim, st->st_mtim },
+               AT_SYMLINK_NOFOLLOW);
+}
+
+static void
+keep_moved (Move *move, const SbPlace *from, const char *to)
+{
+  char *new_path = g_strdup (to);
+
+  g_ptr_array_add (move->pairs, g_strdup (from->path));
+  g_ptr_array_add (move->pairs, new_path);
+  if (!sb_journal_keep (move->access->tree, move->access->task_id, from, FALSE, &move->error))
+    return;
+
+  if (!S_ISDIR (from->st.st_mode))
+    g_ptr_array_add (move->files, new_path);
+  else if (!sb_folder_foreach (from->folder_fd, from->name, keep_moved_child,
+                               &(Level){ move, from->path, to }))
+    sb_check_call (-1, &move->error);
+}
+
+static void
+note_move (SbAccess *access, const Move *move)
+{
+  for (guint i = 0; i < move->pairs->len; i += 2)
+    sb_access_note_removed (access, move->pairs->pdata[i]);
+  for (guint i = 0; i < move->files->len; i++)
+    sb_access_note_written (access, move->files->pdata[i]);
+  for (guint i = 0; i < access->handles->len; i++)
+    sb_handle_note_move (access->handles->pdata[i], move->pairs->pdata[0], move->pairs->pdata[1]);
+}
+
+static void
+note_entry (int folder_fd, const char *name, const struct stat *st, gpointer has_entries)
+{
+  *(gboolean *) has_entries = TRUE;
+}
+
+/* The journal takes the paths beneath @to to be free, so this cannot be left to the kernel. */
+static gboolean
+check_move (const SbPlace *from, const SbPlace *to, GError **error)
+{
+  gboolean has_entries = FALSE;
+
+  if (S_ISDIR (from->st.st_mode) && sb_path_is_within (to->path, from->path))
+    return sb_fail_with_errno (error, EINVAL, "A folder cannot move into itself.");
+
+  if (to->exists && S_ISDIR (to->st.st_mode) &&
+      (S_ISDIR (from->st.st_mode) || sb_path_is_within (from->path, to->path)))
+    sb_folder_foreach (to->folder_fd, to->name, note_entry, &has_entries);
+
+  return !has_entries || sb_fail_with_errno (error, ENOTEMPTY, "%s", "");
+}
+
+gboolean
+sb_access_rename (SbAccess *access, const char *from_path, const char *to_path, GError **error)
+{
+  g_autoptr (SbPlace) from = sb_tree_find (access->tree, from_path, SB_TO_CHANGE, error);
+  g_autoptr (SbPlace) to =
+      from != NULL ? sb_tree_find (access->tree, to_path, SB_TO_CHANGE, error) : NULL;
+  g_autoptr (GPtrArray) pairs = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) files = g_ptr_array_new ();
+  Move move = { access, pairs, files, NULL };
+
+  if (to == NULL || !sb_place_check_exists (from, error))
+    return FALSE;
+  if (g_str_equal (from->path, to->path))
+    return TRUE;
+  if (!check_move (from, to, error) ||
+      !sb_journal_keep (access->tree, access->task_id, to, FALSE, error))
+    return FALSE;
+
+  keep_moved (&move, from, to->path);
+  if (move.error == NULL &&
+      sb_check_call (renameat (from->folder_fd, from->name, to->folder_fd, to->name), &move.error))
+    note_move (access, &move);
+
+  for (guint i = 0; i < pairs->len; i++)
+    sb_journal_settle (access->tree, access->task_id, pairs->pdata[i]);
+
+  if (move.error != NULL)
+    g_propagate_error (error, move.error);
+  return move.error == NULL;
+}

@@ -1,0 +1,315 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Files that are open for writing. */
+
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "files/access-private.h"
+#include "files/journal.h"
+#include "files/path.h"
+#include "files/quota.h"
+#include "files/staging.h"
+
+#define MAX_OPEN_FILES 256
+
+struct SbHandle
+{
+  SbAccess *access;
+  gint64 id;
+  char *path;
+  SbOpenFlags flags;
+  int fd;
+  SbStaged *staged; /* a whole file, until it has its place */
+  gboolean needs_stamp;
+};
+
+static void
+handle_free (SbHandle *handle)
+{
+  g_clear_pointer (&handle->staged, sb_staged_free);
+  sb_clear_fd (&handle->fd);
+  g_free (handle->path);
+  g_free (handle);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbHandle, handle_free)
+
+static gboolean
+check_flags (const SbPlace *place, SbOpenFlags flags, GError **error)
+{
+  g_autofd int fd = -1;
+
+  if (!place->exists)
+    return (flags & SB_OPEN_CREATE) || sb_place_check_exists (place, error);
+  if (flags & SB_OPEN_EXCLUSIVE)
+    return sb_fail_with_errno (error, EEXIST, "%s", "");
+
+  /* Replacing needs no permission on the file, but a read-only one should stay. */
+  return (fd = sb_place_open (place, O_WRONLY, error)) >= 0;
+}
+
+/* Gives the staged file its place. The old one lives on as the kept one. */
+static gboolean
+put (SbHandle *handle, const SbPlace *place, GError **error)
+{
+  SbAccess *access = handle->access;
+  g_autoptr (SbStaged) staged = g_steal_pointer (&handle->staged);
+
+  if (place->exists)
+    fchmod (handle->fd, place->st.st_mode & 0777);
+
+  return (place->exists || sb_access_count_new (access, error)) &&
+         sb_journal_keep (access->tree, access->task_id, place, FALSE, error) &&
+         sb_staged_put (staged, place->folder_fd, place->name, error);
+}
+
+static gboolean
+take_staged (SbHandle *handle, SbStaged *staged)
+{
+  if (staged == NULL)
+    return FALSE;
+
+  sb_clear_fd (&handle->fd);
+  handle->fd = g_steal_fd (&staged->fd);
+  handle->staged = staged;
+  return TRUE;
+}
+
+static gboolean
+open_new (SbHandle *handle, const SbPlace *place, GError **error)
+{
+  SbTree *tree = handle->access->tree;
+
+  if (!sb_quota_take (tree, 1, error) || !take_staged (handle, sb_staged_new (tree, error)))
+    return FALSE;
+
+  handle->needs_stamp = TRUE;
+  sb_access_note_own (handle->access, handle->fd);
+  return (handle->flags & SB_OPEN_WHOLE) || put (handle, place, error);
+}
+
+static gboolean
+open_in_place (SbHandle *handle, const SbPlace *place, GError **error)
+{
+  SbAccess *access = handle->access;
+  gboolean is_own;
+
+  handle->fd = sb_place_open (place, O_RDWR, error);
+  if (handle->fd < 0)
+    return FALSE;
+  if (place->st.st_nlink == 1 && !sb_access_is_anothers (access, handle->fd))
+    return sb_journal_keep (access->tree, access->task_id, place, TRUE, error);
+
+  /* Its other name may be a kept file, or be outside the tree; or a run that
+   * has the network may read it. None of these must see the change. */
+  is_own = sb_access_is_own (access, handle->fd);
+  if (!take_staged (handle, sb_staged_new_copy (access->tree, handle->fd, error)))
+    return FALSE;
+  if (is_own)
+    sb_access_note_own (access, handle->fd);
+
+  return put (handle, place, error);
+}
+
+SbHandle *
+sb_access_open (SbAccess *access, const char *path, SbOpenFlags flags, GError **error)
+{
+  static gint64 last_id;
+  g_autoptr (SbPlace) place = sb_tree_find (access->tree, path, SB_TO_CHANGE, error);
+  g_autoptr (SbHandle) handle = NULL;
+
+  if (place == NULL || !check_flags (place, flags, error))
+    return NULL;
+  if (access->handles->len >= MAX_OPEN_FILES)
+    {
+      sb_fail_with_errno (error, EMFILE, "A run may have %d files open. Close some.",
+                          MAX_OPEN_FILES);
+      return NULL;
+    }
+
+  handle = g_new (SbHandle, 1);
+  *handle = (SbHandle){ access, ++last_id, g_strdup (place->path), flags, -1 };
+  if (!place->exists || (flags & (SB_OPEN_TRUNCATE | SB_OPEN_WHOLE))
+          ? !open_new (handle, place, error)
+          : !open_in_place (handle, place, error))
+    {
+      sb_journal_settle (access->tree, access->task_id, place->path);
+      return NULL;
+    }
+
+  if (handle->staged == NULL)
+    sb_access_note_written (access, handle->path);
+  g_ptr_array_add (access->handles, handle);
+  return g_steal_pointer (&handle);
+}
+
+SbHandle *
+sb_access_find_handle (SbAccess *access, gint64 id, GError **error)
+{
+  for (guint i = 0; i < access->handles->len; i++)
+    if (sb_handle_get_id (access->handles->pdata[i]) == id)
+      return access->handles->pdata[i];
+
+  sb_fail_with_errno (error, EBADF,
+                      "The file is closed. A script's files are closed when it ends.");
+  return NULL;
+}
+
+gint64
+sb_handle_get_id (SbHandle *handle)
+{
+  return handle->id;
+}
+
+int
+sb_handle_open_reader (SbHandle *handle, GError **error)
+{
+  g_autofree char *link = g_strdup_printf ("/proc/self/fd/%d", handle->fd);
+  int fd = open (link, O_RDONLY | O_CLOEXEC);
+
+  sb_check_call (fd, error);
+  return fd;
+}
+
+gboolean
+sb_handle_stat (SbHandle *handle, struct stat *st, GError **error)
+{
+  return sb_check_call (fstat (handle->fd, st), error);
+}
+
+/* Holes count as written, so a sparse file cannot later be filled past the quota. */
+static gboolean
+grow_to (SbHandle *handle, gint64 size, gint64 end, GError **error)
+{
+  handle->needs_stamp = TRUE;
+  return sb_quota_take (handle->access->tree, MAX (end - size, 0), error);
+}
+
+gboolean
+sb_handle_write (SbHandle *handle, gint64 position, gconstpointer data, gsize length,
+                 GError **error)
+{
+  struct stat st;
+
+  if (!sb_handle_stat (handle, &st, error))
+    return FALSE;
+  if (position < 0 || (handle->flags & SB_OPEN_APPEND))
+    position = st.st_size;
+  if (!grow_to (handle, st.st_size, position + (gint64) length, error))
+    return FALSE;
+
+  for (gsize done = 0; done < length;)
+    {
+      gssize written =
+          pwrite (handle->fd, (const char *) data + done, length - done, position + (gint64) done);
+
+      if (!sb_check_call (written, error))
+        return FALSE;
+      done += written;
+    }
+
+  return TRUE;
+}
+
+gboolean
+sb_handle_truncate (SbHandle *handle, gint64 length, GError **error)
+{
+  struct stat st;
+
+  return sb_handle_stat (handle, &st, error) && grow_to (handle, st.st_size, length, error) &&
+         sb_check_call (ftruncate (handle->fd, length), error);
+}
+
+static struct timespec
+to_timespec (double seconds)
+{
+  double whole = floor (seconds);
+
+  return (struct timespec){ (time_t) whole, MIN (lround ((seconds - whole) * 1e6), 999999) * 1000 };
+}
+
+gboolean
+sb_handle_set_times (SbHandle *handle, double accessed_s, double modified_s, GError **error)
+{
+  handle->needs_stamp = FALSE;
+  return sb_check_call (futimens (handle->fd, (struct timespec[]){ to_timespec (accessed_s),
+                                                                   to_timespec (modified_s) }),
+                        error);
+}
+
+gboolean
+sb_handle_sync (SbHandle *handle, GError **error)
+{
+  return sb_check_call (fsync (handle->fd), error);
+}
+
+void
+sb_handle_note_move (SbHandle *handle, const char *from, const char *to)
+{
+  g_autofree char *old = NULL;
+
+  if (handle->staged != NULL || !sb_path_is_within (handle->path, from))
+    return;
+
+  old = g_steal_pointer (&handle->path);
+  handle->path = g_strconcat (to, old + strlen (from), NULL);
+}
+
+/* The kernel's own clock ticks in milliseconds, and two writes could share a state. */
+static void
+stamp (SbHandle *handle)
+{
+  struct timespec times[2] = { { .tv_nsec = UTIME_OMIT } };
+
+  if (handle->needs_stamp && clock_gettime (CLOCK_REALTIME, &times[1]) == 0)
+    futimens (handle->fd, times);
+}
+
+/* Not if another run has replaced it meanwhile: undo must skip that. */
+static gboolean
+is_in_its_place (SbHandle *handle)
+{
+  g_autoptr (SbPlace) place = sb_tree_find (handle->access->tree, handle->path, SB_TO_READ, NULL);
+  struct stat st;
+
+  return place == NULL || !place->exists ||
+         (fstat (handle->fd, &st) == 0 && st.st_ino == place->st.st_ino);
+}
+
+gboolean
+sb_handle_close (SbHandle *handle, gboolean commit, GError **error)
+{
+  g_autoptr (SbHandle) closing = handle;
+  SbAccess *access = closing->access;
+  g_autoptr (SbPlace) place = NULL;
+  gboolean ok;
+
+  g_ptr_array_remove_fast (access->handles, handle);
+  stamp (handle);
+  if (handle->staged == NULL)
+    {
+      if (is_in_its_place (handle))
+        sb_journal_settle (access->tree, access->task_id, handle->path);
+      else
+        sb_journal_settle_as_replaced (access->tree, access->task_id, handle->path);
+      return TRUE;
+    }
+
+  if (!commit)
+    return TRUE;
+
+  place = sb_tree_find (access->tree, handle->path, SB_TO_CHANGE, error);
+  if (place == NULL || !check_flags (place, handle->flags, error))
+    return FALSE;
+
+  ok = put (handle, place, error);
+  sb_journal_settle (access->tree, access->task_id, handle->path);
+  if (ok)
+    sb_access_note_written (access, handle->path);
+  return ok;
+}

@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "files/access-private.h"
+
+#define MAX_NEW_FILES 100000
+
+/* A file's identity → the access whose own it is. */
+static GHashTable *owners;
+
+static int
+compare_paths (gconstpointer a, gconstpointer b, gpointer user_data)
+{
+  return strcmp (a, b);
+}
+
+SbAccess *
+sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt, gboolean tracks_own)
+{
+  SbAccess *access = g_new0 (SbAccess, 1);
+
+  if (owners == NULL)
+    owners = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  access->tree = tree;
+  access->task_id = g_strdup (task_id);
+  access->receipt = receipt;
+  access->tracks_own = tracks_own;
+  access->own = g_ptr_array_new_with_free_func (g_free);
+  access->handles = g_ptr_array_new ();
+  access->written = g_tree_new_full (compare_paths, NULL, g_free, NULL);
+  return access;
+}
+
+static void
+record (SbAccess *access, const char *list, const char *path)
+{
+  if (access->receipt != NULL)
+    sb_receipt_record (access->receipt, list, path);
+}
+
+void
+sb_access_free (SbAccess *access)
+{
+  while (access->handles->len > 0)
+    sb_handle_close (access->handles->pdata[0], FALSE, NULL);
+
+  for (GTreeNode *node = g_tree_node_first (access->written); node != NULL;
+       node = g_tree_node_next (node))
+    record (access, "filesWritten", g_tree_node_key (node));
+  for (guint i = 0; i < access->own->len; i++)
+    if (g_hash_table_lookup (owners, access->own->pdata[i]) == access)
+      g_hash_table_remove (owners, access->own->pdata[i]);
+
+  g_tree_unref (access->written);
+  g_ptr_array_unref (access->handles);
+  g_ptr_array_unref (access->own);
+  g_free (access->task_id);
+  g_free (access);
+}
+
+/* By inode, so that renaming a file makes it nobody's own; and by birth, since
+ * the numbers of removed files are used again. */
+static char *
+identify (int fd)
+{
+  struct statx st = { 0 };
+
+  statx (fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &st);
+  return g_strdup_printf ("%u:%u %llu %lld.%u", st.stx_dev_major, st.stx_dev_minor, st.stx_ino,
+                          st.stx_btime.tv_sec, st.stx_btime.tv_nsec);
+}
+
+static SbAccess *
+find_owner (int fd)
+{
+  g_autofree char *identity = g_hash_table_size (owners) > 0 ? identify (fd) : NULL;
+
+  return identity != NULL ? g_hash_table_lookup (owners, identity) : NULL;
+}
+
+gboolean
+sb_access_is_own (SbAccess *access, int fd)
+{
+  return find_owner (fd) == access;
+}
+
+gboolean
+sb_access_is_anothers (SbAccess *access, int fd)
+{
+  SbAccess *owner = find_owner (fd);
+
+  return owner != NULL && owner != access;
+}
+
+void
+sb_access_note_own (SbAccess *access, int fd)
+{
+  char *identity = access->tracks_own || g_hash_table_size (owners) > 0 ? identify (fd) : NULL;
+
+  /* A new file is never an earlier owner's, whatever number it has. */
+  if (access->tracks_own)
+    {
+      g_ptr_array_add (access->own, identity);
+      g_hash_table_insert (owners, g_strdup (identity), access);
+    }
+  else if (identity != NULL)
+    {
+      g_hash_table_remove (owners, identity);
+      g_free (identity);
+    }
+}
+
+gboolean
+sb_access_count_new (SbAccess *access, GError **error)
+{
+  if (access->task_id != NULL && access->n_made++ >= MAX_NEW_FILES)
+    return sb_fail_with_errno (error, ENOSPC, "A run may make at most %d files and folders.",
+                               MAX_NEW_FILES);
+
+  return TRUE;
+}
+
+void
+sb_access_note_read (SbAccess *access, const char *path)
+{
+  record (access, "filesRead", path);
+}
+
+void
+sb_access_note_written (SbAccess *access, const char *path)
+{
+  if (access->receipt != NULL)
+    g_tree_insert (access->written, g_strdup (path), NULL);
+}
+
+void
+sb_access_note_removed (SbAccess *access, const char *path)
+{
+  g_tree_remove (access->written, path);
+  record (access, "filesRemoved", path);
+}

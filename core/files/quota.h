@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+
+/* How much the tree and the files kept for undo may hold. Every byte is
+ * written by the daemon, so the count is made before the write. */
+
+#pragma once
+
+#include "files/tree.h"
+
+/* The disk is left this much. */
+#define SB_DISK_RESERVE_MB 512
+
+/* Fails with ENOSPC at the quota, or when the disk is nearly full. First it
+ * lets go of kept files that are over a day old. */
+gboolean sb_quota_take (SbTree *tree, guint64 bytes, GError **error);
+
+/* Walks the tree. */
+guint64 sb_quota_count (SbTree *tree);
+
+guint64 sb_quota_get_disk_room (SbTree *tree);

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "files/staging.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/sendfile.h>
+
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "files/quota.h"
+
+static SbStaged *
+staged_new (SbTree *tree)
+{
+  static guint64 last_number;
+  SbStaged *staged = g_new (SbStaged, 1);
+
+  *staged = (SbStaged){ tree, g_strdup_printf ("%" G_GUINT64_FORMAT, ++last_number), -1 };
+  return staged;
+}
+
+SbStaged *
+sb_staged_new (SbTree *tree, GError **error)
+{
+  g_autoptr (SbStaged) staged = staged_new (tree);
+
+  staged->fd = openat (tree->staging_fd, staged->name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  return sb_check_call (staged->fd, error) ? g_steal_pointer (&staged) : NULL;
+}
+
+SbStaged *
+sb_staged_new_copy (SbTree *tree, int fd, GError **error)
+{
+  g_autoptr (SbStaged) staged = NULL;
+  gssize copied = 1;
+  struct stat st;
+
+  if (!sb_check_call (fstat (fd, &st), error) || !sb_quota_take (tree, st.st_size, error) ||
+      (staged = sb_staged_new (tree, error)) == NULL)
+    return NULL;
+
+  for (off_t offset = 0; offset < st.st_size && copied > 0;)
+    copied = sendfile (staged->fd, fd, &offset, st.st_size - offset);
+
+  if (!sb_check_call (copied, error) ||
+      !sb_check_call (fchmod (staged->fd, st.st_mode & 0777), error) ||
+      !sb_check_call (futimens (staged->fd, (struct timespec[]){ st.st_atim, st.st_mtim }), error))
+    return NULL;
+
+  return g_steal_pointer (&staged);
+}
+
+SbStaged *
+sb_staged_new_link (SbTree *tree, int folder_fd, const char *name, GError **error)
+{
+  g_autoptr (SbStaged) staged = staged_new (tree);
+
+  return sb_check_call (linkat (folder_fd, name, tree->staging_fd, staged->name, 0), error)
+             ? g_steal_pointer (&staged)
+             : NULL;
+}
+
+gboolean
+sb_staged_put (SbStaged *staged, int folder_fd, const char *name, GError **error)
+{
+  if (!sb_check_call (renameat (staged->tree->staging_fd, staged->name, folder_fd, name), error))
+    return FALSE;
+
+  g_clear_pointer (&staged->name, g_free);
+  return TRUE;
+}
+
+void
+sb_staged_free (SbStaged *staged)
+{
+  if (staged->name != NULL)
+    unlinkat (staged->tree->staging_fd, staged->name, 0);
+
+  sb_clear_fd (&staged->fd);
+  g_free (staged->name);
+  g_free (staged);
+}

@@ -1,0 +1,288 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "files/tree.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <string.h>
+#include <sys/syscall.h>
+
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "base/places.h"
+#include "files/path.h"
+#include "files/shares.h"
+
+/* Holds our own files when the root is on another file system than the data folder. */
+#define PRIVATE ".sunaba"
+
+#define ADVICE                                                                                     \
+  "A tool's files are in /Temp, /Documents, /Images, /Videos, /Audios and /Downloads. The user "   \
+  "can share another folder, to be read at /Shared/NAME, with: sunaba files share DIR NAME"
+
+static const char *const standard_folders[] = { "Temp",   "Documents", "Images", "Videos",
+                                                "Audios", "Downloads", NULL };
+
+static int
+make_folder (int parent_fd, const char *name)
+{
+  mkdirat (parent_fd, name, 0700);
+  return openat (parent_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+static gboolean
+is_same_mount (int a, int b)
+{
+  struct statx first, second;
+
+  return statx (a, "", AT_EMPTY_PATH, STATX_MNT_ID, &first) == 0 &&
+         statx (b, "", AT_EMPTY_PATH, STATX_MNT_ID, &second) == 0 &&
+         first.stx_mnt_id == second.stx_mnt_id && first.stx_dev_major == second.stx_dev_major &&
+         first.stx_dev_minor == second.stx_dev_minor;
+}
+
+static void
+remove_entry (int folder_fd, const char *name, const struct stat *st, gpointer user_data)
+{
+  unlinkat (folder_fd, name, 0);
+}
+
+static gboolean
+open_folders (SbTree *tree, int data_folder_fd)
+{
+  g_autofd int private_fd = -1;
+
+  g_mkdir_with_parents (tree->root_path, 0700);
+  tree->root_fd = open (tree->root_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (tree->root_fd < 0)
+    return FALSE;
+
+  for (const char *const *name = standard_folders; *name != NULL; name++)
+    mkdirat (tree->root_fd, *name, 0700);
+
+  if (!is_same_mount (tree->root_fd, data_folder_fd) &&
+      (data_folder_fd = private_fd = make_folder (tree->root_fd, PRIVATE)) < 0)
+    return FALSE;
+
+  return (tree->staging_fd = make_folder (data_folder_fd, "staging")) >= 0 &&
+         (tree->kept_fd = make_folder (data_folder_fd, "kept")) >= 0 &&
+         sb_folder_foreach (tree->staging_fd, ".", remove_entry, NULL);
+}
+
+SbTree *
+sb_tree_open (SbConfig *config, SbStore *store, int data_folder_fd, GError **error)
+{
+  const char *root = sb_config_get (config, "files.root");
+  g_autoptr (SbTree) tree = g_new (SbTree, 1);
+
+  *tree = (SbTree){ config, store, root != NULL ? g_strdup (root) : sb_data_path ("files"),
+                    -1,     -1,    -1 };
+  if (root != NULL && !sb_check_shareable (root, error))
+    return NULL;
+  if (open_folders (tree, data_folder_fd))
+    return g_steal_pointer (&tree);
+
+  sb_fail_errno (error, "Cannot use the folder %s for files", tree->root_path);
+  return NULL;
+}
+
+void
+sb_tree_free (SbTree *tree)
+{
+  sb_clear_fd (&tree->root_fd);
+  sb_clear_fd (&tree->staging_fd);
+  sb_clear_fd (&tree->kept_fd);
+  g_free (tree->root_path);
+  g_free (tree);
+}
+
+void
+sb_place_free (SbPlace *place)
+{
+  sb_clear_fd (&place->folder_fd);
+  g_free (place->path);
+  g_free (place);
+}
+
+static gboolean
+is_in_standard_folder (const char *path)
+{
+  g_autofree char *top = g_strndup (path + 1, strcspn (path + 1, "/"));
+
+  return g_strv_contains (standard_folders, top);
+}
+
+static gboolean
+fail_at (const char *path, int code, GError **error)
+{
+  if (code == ELOOP)
+    return sb_fail_with_errno (error, code, "Links are not followed.");
+
+  return sb_fail_with_errno (error, code, "%s",
+                             code == ENOENT && !is_in_standard_folder (path) ? ADVICE : "");
+}
+
+static gboolean
+check_intent (const char *path, SbIntent intent, GError **error)
+{
+  if (sb_path_is_within (path, "/" PRIVATE))
+    return fail_at (path, ENOENT, error);
+  if (intent == SB_TO_CHANGE && sb_path_is_within (path, SB_SHARED))
+    return sb_fail_with_errno (error, EACCES,
+                               "A shared folder is read-only. Write to /Documents or /Temp.");
+  if (intent == SB_TO_CHANGE && sb_path_depth (path) < 2)
+    return sb_fail_with_errno (error, EACCES, "The root cannot be changed. " ADVICE);
+
+  return TRUE;
+}
+
+/* @relative is "" for the base itself. Sets errno on failure. */
+static gboolean
+open_parent (SbPlace *place, int base_fd, const char *relative)
+{
+  const char *slash = strrchr (relative, '/');
+  g_autofree char *parent = slash != NULL && slash > relative
+                                ? g_strndup (relative + 1, slash - relative - 1)
+                                : g_strdup (".");
+  struct open_how how = { .flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
+                          .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS };
+
+  place->name = slash != NULL ? slash + 1 : ".";
+  place->folder_fd = (int) syscall (SYS_openat2, base_fd, parent, &how, sizeof how);
+  if (place->folder_fd < 0)
+    return FALSE;
+
+  place->exists = fstatat (place->folder_fd, place->name, &place->st, AT_SYMLINK_NOFOLLOW) == 0;
+  return place->exists || errno == ENOENT;
+}
+
+static gboolean
+open_in_share (SbTree *tree, SbPlace *place)
+{
+  const char *name = place->path + strlen (SB_SHARED "/");
+  g_autofree char *share = g_strndup (name, strcspn (name, "/"));
+  g_autofd int share_fd = sb_shares_open (tree->store, share);
+
+  return share_fd >= 0 && open_parent (place, share_fd, name + strlen (share));
+}
+
+SbPlace *
+sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
+{
+  g_autoptr (SbPlace) place = g_new (SbPlace, 1);
+  gboolean is_shared;
+  gboolean opened;
+
+  *place = (SbPlace){ .path = sb_path_normalize (path, error), .folder_fd = -1 };
+  if (place->path == NULL || !check_intent (place->path, intent, error))
+    return NULL;
+
+  /* /Shared is not on the disk, and borrows the root's status. */
+  is_shared = sb_path_is_within (place->path, SB_SHARED);
+  if (sb_path_depth (place->path) == (is_shared ? 1 : 0))
+    opened = open_parent (place, tree->root_fd, "");
+  else
+    opened =
+        is_shared ? open_in_share (tree, place) : open_parent (place, tree->root_fd, place->path);
+
+  if (opened)
+    return g_steal_pointer (&place);
+
+  fail_at (place->path, errno, error);
+  return NULL;
+}
+
+gboolean
+sb_place_check_exists (const SbPlace *place, GError **error)
+{
+  return place->exists || fail_at (place->path, ENOENT, error);
+}
+
+static gboolean
+check_regular (const SbPlace *place, mode_t mode, GError **error)
+{
+  if (S_ISDIR (mode) || S_ISLNK (mode))
+    return fail_at (place->path, S_ISDIR (mode) ? EISDIR : ELOOP, error);
+
+  return S_ISREG (mode) || sb_fail_with_errno (error, EACCES, "Only regular files can be opened.");
+}
+
+/* Checked before, so that no device is opened, and after, in case of a swap. */
+int
+sb_place_open (const SbPlace *place, int flags, GError **error)
+{
+  g_autofd int fd = -1;
+  struct stat st;
+
+  if (!sb_place_check_exists (place, error) || !check_regular (place, place->st.st_mode, error))
+    return -1;
+
+  fd = openat (place->folder_fd, place->name,
+               flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+  if (fd < 0 || fstat (fd, &st) < 0)
+    {
+      fail_at (place->path, errno, error);
+      return -1;
+    }
+
+  return check_regular (place, st.st_mode, error) ? g_steal_fd (&fd) : -1;
+}
+
+gboolean
+sb_folder_foreach (int parent_fd, const char *name, SbEntryFunc func, gpointer user_data)
+{
+  int fd = openat (parent_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  DIR *folder = fd >= 0 ? fdopendir (fd) : NULL;
+  struct stat st;
+
+  if (folder == NULL)
+    {
+      sb_clear_fd (&fd);
+      return FALSE;
+    }
+
+  for (const struct dirent *entry; (entry = readdir (folder)) != NULL;)
+    if (!g_str_equal (entry->d_name, ".") && !g_str_equal (entry->d_name, "..") &&
+        fstatat (fd, entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0)
+      func (fd, entry->d_name, &st, user_data);
+
+  closedir (folder);
+  return TRUE;
+}
+
+typedef struct
+{
+  SbEntryFunc func;
+  gpointer user_data;
+} Listener;
+
+static void
+give_unless_reserved (int folder_fd, const char *name, const struct stat *st, gpointer user_data)
+{
+  const Listener *listener = user_data;
+
+  if (!g_str_equal (name, PRIVATE) && !g_str_equal (name, &SB_SHARED[1]))
+    listener->func (folder_fd, name, st, listener->user_data);
+}
+
+gboolean
+sb_tree_list (SbTree *tree, const SbPlace *place, SbEntryFunc func, gpointer user_data,
+              GError **error)
+{
+  gboolean is_root = sb_path_depth (place->path) == 0;
+  gboolean is_shares = g_str_equal (place->path, SB_SHARED);
+  g_auto (GStrv) shares = is_root || is_shares ? sb_shares_list (tree->store) : NULL;
+
+  for (char **name = shares; is_shares && *name != NULL; name++)
+    func (-1, *name, &place->st, user_data);
+  if (is_root && shares[0] != NULL)
+    func (-1, &SB_SHARED[1], &place->st, user_data);
+
+  if (is_shares || (is_root ? sb_folder_foreach (tree->root_fd, ".", give_unless_reserved,
+                                                 &(Listener){ func, user_data })
+                            : sb_folder_foreach (place->folder_fd, place->name, func, user_data)))
+    return TRUE;
+
+  return fail_at (place->path, place->exists && S_ISLNK (place->st.st_mode) ? ELOOP : errno, error);
+}

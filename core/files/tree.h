@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The tools' file tree: the one place that turns a path into a file.
+ *
+ * Every path is opened beneath a descriptor, by a call that refuses links. No
+ * string is checked first and opened later. */
+
+#pragma once
+
+#include <sys/stat.h>
+
+#include "daemon/config.h"
+#include "daemon/store.h"
+
+#define SB_TEMP "/Temp"
+#define SB_SHARED "/Shared"
+
+typedef struct
+{
+  SbConfig *config;
+  SbStore *store;
+  char *root_path;
+  int root_fd;
+
+  /* Out of every tool's reach, and on the root's file system. */
+  int staging_fd; /* files that are being written */
+  int kept_fd;    /* what undo restores */
+
+  /* For quota.c. */
+  guint64 used_bytes;
+  gint64 counted_us;
+} SbTree;
+
+/* Makes what is missing, and empties the staging folder. */
+SbTree *sb_tree_open (SbConfig *config, SbStore *store, int data_folder_fd, GError **error);
+void sb_tree_free (SbTree *tree);
+
+/* A name in an open folder. Use only with calls that do not follow a link. */
+typedef struct
+{
+  char *path; /* normalized */
+  int folder_fd;
+  const char *name;
+  gboolean exists;
+  struct stat st;
+} SbPlace;
+
+typedef enum
+{
+  SB_TO_READ,
+  SB_TO_CHANGE,
+} SbIntent;
+
+/* Fails with SB_ERRNO if the folder is missing, or @intent is not allowed there. */
+SbPlace *sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error);
+void sb_place_free (SbPlace *place);
+
+/* Fails with ENOENT, and advice where there is some. */
+gboolean sb_place_check_exists (const SbPlace *place, GError **error);
+
+/* Opens an existing regular file, and nothing else. Returns -1 on failure. */
+int sb_place_open (const SbPlace *place, int flags, GError **error);
+
+/* @st is of the entry itself, never of a link's target. */
+typedef void (*SbEntryFunc) (int folder_fd, const char *name, const struct stat *st,
+                             gpointer user_data);
+
+/* Gives each entry of the folder @name. Sets errno on failure. */
+gboolean sb_folder_foreach (int parent_fd, const char *name, SbEntryFunc func, gpointer user_data);
+
+/* The same, as a tool sees it: with the shares, and without our own folder. */
+gboolean sb_tree_list (SbTree *tree, const SbPlace *place, SbEntryFunc func, gpointer user_data,
+                       GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbPlace, sb_place_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbTree, sb_tree_free)

@@ -1,0 +1,76 @@
+// node:fs/promises
+
+import { withCallSite } from "../runtime/errors.js";
+import * as files from "./fs/files.js";
+import { withoutLinks } from "./fs/folders.js";
+import * as folders from "./fs/folders.js";
+import { constants } from "./fs/stats.js";
+
+/**
+ * @template {(...args: any[]) => Promise<unknown>} F
+ * @param {F} operation
+ */
+const traced = (operation) =>
+  /** @type {F} */ ((...args) => withCallSite(() => operation(...args)));
+
+export { constants };
+export const access = traced(files.access);
+export const appendFile = traced(files.appendFile);
+export const copyFile = traced(files.copyFile);
+export const cp = traced(folders.cp);
+export const link = traced(withoutLinks("link"));
+export const lstat = traced(files.lstat);
+export const mkdir = traced(folders.mkdir);
+export const mkdtemp = traced(folders.mkdtemp);
+export const open = traced(files.open);
+export const opendir = traced(folders.opendir);
+export const readFile = traced(files.readFile);
+export const readdir = traced(folders.readdir);
+export const readlink = traced(withoutLinks("readlink"));
+export const realpath = traced(folders.realpath);
+export const rename = traced(files.rename);
+export const rm = traced(folders.rm);
+export const rmdir = traced(folders.rmdir);
+export const stat = traced(files.stat);
+export const symlink = traced(withoutLinks("symlink"));
+export const truncate = traced(files.truncate);
+export const unlink = traced(files.unlink);
+export const utimes = traced(files.utimes);
+export const writeFile = traced(files.writeFile);
+
+/** Every file is private to the user, whatever mode a tool asks for. */
+export const chmod = traced(
+  async (/** @type {unknown} */ path) => void (await files.stat(path, undefined, "chmod")),
+);
+
+export default {
+  ...{
+    access,
+    appendFile,
+    chmod,
+    constants,
+    copyFile,
+    cp,
+    link,
+    lstat,
+    mkdir,
+    mkdtemp,
+    open,
+    opendir,
+  },
+  ...{
+    readFile,
+    readdir,
+    readlink,
+    realpath,
+    rename,
+    rm,
+    rmdir,
+    stat,
+    symlink,
+    truncate,
+    unlink,
+    utimes,
+    writeFile,
+  },
+};

@@ -1,0 +1,133 @@
+// The operations on whole files.
+
+import { Places } from "../../runtime/places.js";
+import { CHUNK_BYTES, broker, ignore, readOptions, systemError, toPath } from "./broker.js";
+import { FileHandle, parseFlags, toBytes, toChunks } from "./handle.js";
+import { Stats, constants } from "./stats.js";
+
+/** Keeps any number of these well inside the limit on open files. */
+const operations = new Places(32);
+
+/**
+ * @template T
+ * @param {Promise<FileHandle>} opening
+ * @param {(handle: FileHandle) => Promise<T>} work
+ */
+async function using(opening, work) {
+  const handle = await opening;
+  try {
+    const result = await work(handle);
+    await handle.close();
+    return result;
+  } catch (error) {
+    await handle.end(true);
+    throw error;
+  }
+}
+
+/** @type {(path: unknown, flags?: string | number) => Promise<FileHandle>} */
+export async function open(path, flags) {
+  return FileHandle.open(toPath(path), parseFlags(flags ?? "r"));
+}
+
+/** @type {(path: unknown, options?: unknown) => Promise<string | Uint8Array>} */
+export async function readFile(path, options) {
+  if (path instanceof FileHandle) {
+    return path.readFile(options);
+  }
+  return operations.run(() =>
+    using(open(path, readOptions(options).flag), (handle) => handle.readFile(options)),
+  );
+}
+
+/** @type {(path: unknown, data: unknown, options?: unknown) => Promise<void>} */
+export async function writeFile(path, data, options) {
+  if (path instanceof FileHandle) {
+    return path.writeFile(data, options);
+  }
+
+  const { flag = "w", encoding } = readOptions(options);
+  const name = toPath(path);
+  const given = (parseFlags(flag) ?? []).filter((each) => each !== "read");
+  const flags = given.includes("truncate") ? [...given, "whole"] : given;
+  if (toChunks(data) === data) {
+    // It takes no place among the operations: its source may be waiting for one.
+    return using(FileHandle.open(name, flags), (handle) => handle.writeFile(data, options));
+  }
+
+  const bytes = toBytes(data, encoding);
+  if (bytes.length > CHUNK_BYTES || flag === "r+") {
+    return operations.run(() =>
+      using(FileHandle.open(name, flags), (handle) => handle.writeFile(bytes)),
+    );
+  }
+  await broker("put", { path: name, flags }, { syscall: "open", path: name }, bytes);
+}
+
+/** @type {(path: unknown, data: unknown, options?: unknown) => Promise<void>} */
+export async function appendFile(path, data, options) {
+  return writeFile(path, data, { flag: "a", ...readOptions(options) });
+}
+
+/** @type {(from: unknown, to: unknown, mode?: number) => Promise<void>} */
+export async function copyFile(from, to, mode = 0) {
+  const attempt = { syscall: "copyfile", path: toPath(from), dest: toPath(to) };
+  const flags = ["create", "whole", ...(mode & constants.COPYFILE_EXCL ? ["exclusive"] : [])];
+  await operations.run(() =>
+    using(FileHandle.open(attempt.path, undefined, attempt), (source) =>
+      using(FileHandle.open(attempt.dest, flags, attempt), async (target) => {
+        const { size } = await source.stat();
+        await target.writeFile(source.chunks(Math.min(size + 1, CHUNK_BYTES)));
+      }),
+    ),
+  );
+}
+
+/** @type {(path: unknown, length?: number) => Promise<void>} */
+export async function truncate(path, length) {
+  return operations.run(() =>
+    using(FileHandle.open(toPath(path), []), (handle) => handle.truncate(length)),
+  );
+}
+
+/** @type {(path: unknown, accessed: Date | number, modified: Date | number) => Promise<void>} */
+export async function utimes(path, accessed, modified) {
+  const change = () =>
+    using(FileHandle.open(toPath(path), []), (handle) => handle.utimes(accessed, modified));
+  await operations.run(change).catch((error) => ignore(error, "EISDIR"));
+}
+
+/** @type {(path: unknown, options?: unknown, syscall?: string) => Promise<Stats>} */
+export async function lstat(path, options, syscall = "lstat") {
+  const name = toPath(path);
+  return new Stats(await broker("stat", { path: name }, { syscall, path: name }));
+}
+
+/** @type {(path: unknown, options?: unknown, syscall?: string) => Promise<Stats>} */
+export async function stat(path, options, syscall = "stat") {
+  const stats = await lstat(path, options, syscall);
+  if (stats.isSymbolicLink()) {
+    throw systemError("ELOOP", { syscall, path: toPath(path) }, "Links are not followed.");
+  }
+  return stats;
+}
+
+/** @type {(path: unknown, mode?: number) => Promise<void>} */
+export async function access(path, mode = constants.F_OK) {
+  const stats = await stat(path, undefined, "access");
+  const isShared = /^\/*Shared(\/|$)/.test(toPath(path));
+  if (((stats.mode >> 6) & mode) !== mode || (mode & constants.W_OK && isShared)) {
+    throw systemError("EACCES", { syscall: "access", path: toPath(path) });
+  }
+}
+
+/** @type {(from: unknown, to: unknown) => Promise<void>} */
+export async function rename(from, to) {
+  const attempt = { syscall: "rename", path: toPath(from), dest: toPath(to) };
+  await broker("rename", { path: attempt.path, to: attempt.dest }, attempt);
+}
+
+/** @param {unknown} path */
+export async function unlink(path) {
+  await broker("remove", { path: toPath(path) }, { syscall: "unlink", path: toPath(path) });
+}

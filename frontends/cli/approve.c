@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: MIT */
+
+/* sunaba approve */
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+
+static gboolean
+parse_duration (const char *text, gint64 *ms, GError **error)
+{
+  static const char units[] = "smhd";
+  static const gint64 unit_us[] = { G_TIME_SPAN_SECOND, G_TIME_SPAN_MINUTE, G_TIME_SPAN_HOUR,
+                                    G_TIME_SPAN_DAY };
+  char *end;
+  guint64 count = g_ascii_strtoull (text, &end, 10);
+  const char *unit = strlen (end) == 1 ? strchr (units, *end) : NULL;
+
+  if (unit == NULL || count == 0 || count > 100000)
+    {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                   "--for takes a time such as 30m, 1h or 2d.");
+      return FALSE;
+    }
+
+  *ms = (gint64) count * unit_us[unit - units] / 1000;
+  return TRUE;
+}
+
+static gboolean
+approve (SbCli *cli, const char *name, gint64 for_ms, GError **error)
+{
+  g_autofree char *described =
+      sb_cli_call (cli, "approvals.describe", sb_json_object ("name", name, NULL), error);
+  g_autofree char *granted = NULL;
+  SbJson text, digest, scopes;
+  GString *params;
+
+  if (described == NULL)
+    return FALSE;
+
+  sb_json_unpack (sb_json_of (described), "text", &text, "digest", &digest, "scopes", &scopes,
+                  NULL);
+  sb_print_string (stdout, text);
+  if (for_ms > 0)
+    sb_printf (stdout, "For %s, this also covers edits that ask for no more, unseen.\n",
+               cli->duration);
+
+  if (!cli->yes && !isatty (STDIN_FILENO))
+    return sb_fail (error, SB_ERROR_APPROVAL_REQUIRED,
+                    "Nothing was approved. Run this in a terminal, or add --yes.");
+  if (!cli->yes && !sb_confirm ("\nApprove?"))
+    return sb_fail (error, SB_ERROR_CANCELLED, "%s was not approved.", name);
+
+  params = sb_json_new ('{');
+  sb_json_add_string (params, "name", name);
+  sb_json_add (params, "digest", digest);
+  sb_json_add (params, "scopes", scopes);
+  sb_json_add_int (params, "forMs", for_ms);
+  sb_json_close (params, '}');
+  granted = sb_cli_call (cli, "approvals.grant", g_string_free (params, FALSE), error);
+  if (granted != NULL)
+    sb_printf (stdout, "Approved %s\n", name);
+
+  return granted != NULL;
+}
+
+gboolean
+sb_command_approve (SbCli *cli, GError **error)
+{
+  g_autofree char *list = NULL;
+  g_auto (GStrv) waiting = NULL;
+  gint64 for_ms = 0;
+
+  if (cli->duration != NULL && !parse_duration (cli->duration, &for_ms, error))
+    return FALSE;
+  if (cli->args[0] != NULL)
+    return approve (cli, cli->args[0], for_ms, error);
+
+  list = sb_cli_call (cli, "approvals.list", g_strdup ("{}"), error);
+  if (list == NULL || (!cli->yes && sb_cli_print_json (cli, list)))
+    return list != NULL;
+
+  waiting = sb_json_to_strv (sb_json_get (sb_json_of (list), "waiting"));
+  if (waiting[0] == NULL)
+    sb_printf (stderr, "Nothing waits for approval.\n");
+
+  for (char **name = waiting; *name != NULL && *error == NULL; name++)
+    if (!cli->yes && !isatty (STDIN_FILENO))
+      sb_printf (stdout, "%s\n", *name);
+    else if (!approve (cli, *name, for_ms, error) &&
+             g_error_matches (*error, SB_ERROR, SB_ERROR_CANCELLED))
+      g_clear_error (error);
+
+  return *error == NULL;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+/* sunaba doctor */
+
+#include "cli/cli.h"
+
+typedef struct
+{
+  SbCli *cli;
+  GString *findings;
+  gboolean has_failure;
+} Report;
+
+static void
+on_finding (const char *name, SbJson finding, gpointer user_data)
+{
+  Report *report = user_data;
+  g_autofree char *part = sb_json_get_string (finding, "part");
+  g_autofree char *status = sb_json_get_string (finding, "status");
+  g_autofree char *text = sb_json_get_string (finding, "text");
+
+  report->has_failure |= g_str_equal (status, "failed");
+  sb_json_add (report->findings, NULL, finding);
+  if (!report->cli->json)
+    sb_printf (stdout, "%-6s  %s: %s\n", status, part, text);
+}
+
+gboolean
+sb_command_doctor (SbCli *cli, GError **error)
+{
+  g_autoptr (GString) findings = g_string_new ("{\"findings\":[");
+  Report report = { cli, findings, FALSE };
+  g_autofree char *result = NULL;
+
+  if (sb_cli_get_client (cli, error) == NULL)
+    return FALSE;
+
+  sb_client_start (cli->client, "doctor.check", sb_json_of ("{}"), -1);
+  result = sb_client_finish (cli->client, on_finding, &report, error);
+  if (result != NULL)
+    sb_cli_print_json (cli, g_string_append (findings, "]}")->str);
+
+  return result != NULL && !report.has_failure;
+}

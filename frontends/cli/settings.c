@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: MIT */
+
+/* sunaba settings. A value never comes from the command line, where other
+ * processes and the shell's history would see it. */
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/bounds.h"
+#include "base/places.h"
+#include "cli/cli.h"
+
+#define MAX_VALUE_BYTES (64 * SB_KIB)
+
+static char *
+describe (SbCli *cli, GError **error)
+{
+  return sb_cli_call (cli, "settings.describe", sb_json_object ("name", cli->args[0], NULL), error);
+}
+
+static SbJson
+find_setting (const char *description, const char *key)
+{
+  SbJson setting;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (description), "settings"));
+       sb_json_next (&iter, NULL, &setting);)
+    if (sb_json_equals (sb_json_get (setting, "key"), key))
+      return setting;
+
+  return SB_JSON_NONE;
+}
+
+static char *
+read_piped (GError **error)
+{
+  g_autoptr (GString) text = sb_read_up_to (stdin, MAX_VALUE_BYTES + 1);
+
+  if (text == NULL || text->len > MAX_VALUE_BYTES ||
+      !g_utf8_validate_len (text->str, text->len, NULL))
+    {
+      sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "A value must be UTF-8 text of at most %zu KB.",
+               MAX_VALUE_BYTES / SB_KIB);
+      return NULL;
+    }
+
+  /* What echo and editors add is not part of it. */
+  if (g_str_has_suffix (text->str, "\n"))
+    g_string_truncate (text, text->len - (g_str_has_suffix (text->str, "\r\n") ? 2 : 1));
+  return g_strdup (text->str + (g_str_has_prefix (text->str, "\uFEFF") ? strlen ("\uFEFF") : 0));
+}
+
+static char *
+read_value (SbCli *cli, const char *description, SbJson setting, GError **error)
+{
+  g_autofree char *permissions =
+      sb_describe_permissions (sb_json_get (sb_json_of (description), "permissions"));
+  g_autofree char *question =
+      g_strdup_printf ("%s (%s)\nValue of %s: ", cli->args[0], permissions, cli->args[1]);
+  g_autofree char *value =
+      isatty (STDIN_FILENO)
+          ? sb_prompt (question, sb_json_is_true (sb_json_get (setting, "secret")))
+          : read_piped (error);
+
+  if (value != NULL && *value != '\0')
+    return g_steal_pointer (&value);
+
+  if (*error == NULL)
+    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+             "No value was given. To remove one, use: sunaba settings unset");
+  return NULL;
+}
+
+/* Returns whether the user has switched to a key file. */
+static gboolean
+offer_key_file (SbCli *cli, const GError *error)
+{
+  g_autofree char *path = sb_data_path ("master.key");
+  g_autofree char *question =
+      g_strdup_printf ("There is no keyring. Keep the master key in %s instead?", path);
+  g_autofree char *result = NULL;
+
+  if (isatty (STDIN_FILENO) && strstr (error->message, "config set secrets.key-file") != NULL &&
+      sb_confirm (question))
+    result = sb_cli_call (
+        cli, "config.set",
+        sb_json_object ("key", "secrets.key-file", "value", path, "folder", "/", NULL), NULL);
+
+  return result != NULL;
+}
+
+gboolean
+sb_command_settings_set (SbCli *cli, GError **error)
+{
+  g_autofree char *description = describe (cli, error);
+  SbJson setting = find_setting (description, cli->args[1]);
+  g_autofree char *digest = sb_json_get_string (sb_json_of (description), "digest");
+  g_autofree char *value = NULL;
+  g_autofree char *params = NULL;
+  g_autofree char *result = NULL;
+  g_autofree char *after = NULL;
+
+  if (description == NULL)
+    return FALSE;
+  if (setting.text == NULL)
+    return sb_fail (error, SB_ERROR_NOT_FOUND,
+                    "%s has no setting \"%s\". See: sunaba settings list %s", cli->args[0],
+                    cli->args[1], cli->args[0]);
+  if ((value = read_value (cli, description, setting, error)) == NULL)
+    return FALSE;
+
+  params = sb_json_object ("name", cli->args[0], "key", cli->args[1], "value", value, "digest",
+                           digest, NULL);
+  result = sb_cli_call (cli, "settings.set", g_strdup (params), error);
+  if (result == NULL && offer_key_file (cli, *error))
+    {
+      g_clear_error (error);
+      result = sb_cli_call (cli, "settings.set", g_strdup (params), error);
+    }
+
+  after = result != NULL ? describe (cli, NULL) : NULL;
+  if (sb_json_is_true (sb_json_get (sb_json_of (after), "needsApproval")))
+    sb_printf (
+        stderr,
+        "Stored. The tool has changed since its other secrets were entered: sunaba approve %s\n",
+        cli->args[0]);
+
+  return result != NULL;
+}
+
+gboolean
+sb_command_settings_unset (SbCli *cli, GError **error)
+{
+  g_autofree char *result =
+      sb_cli_call (cli, "settings.unset",
+                   sb_json_object ("name", cli->args[0], "key", cli->args[1], NULL), error);
+
+  return result != NULL;
+}
+
+static void
+print_setting (SbJson setting, const char *key, SbJson value)
+{
+  g_autofree char *shown = sb_json_dup (value);
+  const char *state =
+      sb_json_is_true (sb_json_get (setting, "required")) ? "(required, not set)" : "(not set)";
+
+  if (sb_json_is_true (sb_json_get (setting, "set")))
+    state = shown != NULL ? shown : "(set)";
+
+  sb_printf (stdout, "%s = %s\n", key, state);
+}
+
+gboolean
+sb_command_settings_list (SbCli *cli, GError **error)
+{
+  g_autofree char *description = describe (cli, error);
+  g_autoptr (GString) json = sb_json_new ('{');
+  g_autofree char *values = NULL;
+  SbJson setting;
+
+  if (description == NULL)
+    return FALSE;
+
+  /* Without the key, the names are still listed, and then the error. */
+  values = sb_cli_call (cli, "settings.values", sb_json_object ("name", cli->args[0], NULL), error);
+  sb_json_open (json, "settings", '[');
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (description), "settings"));
+       sb_json_next (&iter, NULL, &setting);)
+    {
+      g_autofree char *key = sb_json_get_string (setting, "key");
+      SbJson value = sb_json_get (sb_json_of (values), key);
+
+      sb_json_open (json, NULL, '{');
+      sb_json_add_members (json, setting);
+      sb_json_add (json, "value", value);
+      sb_json_close (json, '}');
+      if (!cli->json)
+        print_setting (setting, key, value);
+    }
+
+  if (values != NULL)
+    sb_cli_print_json (cli, g_string_append (json, "]}")->str);
+  return values != NULL;
+}

@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <gio/gio.h>
+
+#include "common/host.h"
+
+#define PER_MINUTE 5
+#define TIMEOUT_MS 1000
+
+/* When the last ones were shown, as a ring. */
+static gint64 shown_us[PER_MINUTE];
+static guint n_shown;
+
+typedef struct
+{
+  sunaba_call *call;
+  SbJson params;
+} Notice;
+
+static void
+finish (Notice *notice)
+{
+  sb_host_complete (notice->call, sb_json_of ("{}"));
+  g_free (notice);
+}
+
+static void
+on_shown (GObject *connection, GAsyncResult *result, gpointer notice)
+{
+  g_dbus_connection_close (G_DBUS_CONNECTION (connection), NULL, NULL, NULL);
+  finish (notice);
+}
+
+static void
+on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Notice *notice = user_data;
+  g_autoptr (GDBusConnection) connection = g_dbus_connection_new_for_address_finish (result, NULL);
+  g_autofree char *tool = sb_json_get_string (notice->params, "tool");
+  g_autofree char *title = sb_json_get_string (notice->params, "title");
+  g_autofree char *body = sb_json_get_string (notice->params, "body");
+
+  /* The name keeps a tool from passing for another program. The body is markup. */
+  g_autofree char *summary = g_strdup_printf ("%s: %s", tool != NULL ? tool : "A script", title);
+  g_autofree char *markup = g_markup_escape_text (body, -1);
+
+  if (connection == NULL)
+    finish (notice);
+  else
+    g_dbus_connection_call (
+        connection, "org.freedesktop.Notifications", "/org/freedesktop/Notifications",
+        "org.freedesktop.Notifications", "Notify",
+        g_variant_new ("(susssasa{sv}i)", "Sunaba", 0, "", summary, markup, NULL, NULL, -1), NULL,
+        G_DBUS_CALL_FLAGS_NONE, TIMEOUT_MS, NULL, on_shown, notice);
+}
+
+static void
+invoke (sunaba_call *call, const char *method, const sunaba_message *params)
+{
+  const char *address = g_getenv ("DBUS_SESSION_BUS_ADDRESS");
+  gint64 *oldest_us = &shown_us[n_shown % PER_MINUTE];
+  Notice *notice = g_memdup2 (&(Notice){ call, sb_message_json (params) }, sizeof (Notice));
+
+  if (address == NULL ||
+      (n_shown >= PER_MINUTE && g_get_monotonic_time () - *oldest_us < G_TIME_SPAN_MINUTE))
+    {
+      finish (notice);
+      return;
+    }
+
+  n_shown++;
+  *oldest_us = g_get_monotonic_time ();
+  g_dbus_connection_new_for_address (address,
+                                     G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
+                                         G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
+                                     NULL, NULL, on_connected, notice);
+}
+
+const sunaba_plugin sunaba_plugin_v1 = {
+  .size = sizeof (sunaba_plugin),
+  .init = sb_plugin_init,
+  .invoke = invoke,
+};

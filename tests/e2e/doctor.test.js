@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { Home } from "./support/home.js";
+
+test("doctor finds a healthy installation healthy", async (t) => {
+  const home = Home.for(t);
+  await home.useKeyFile();
+  const { findings } = await home.json("doctor");
+  assert.deepEqual(
+    findings.map(({ part, status }) => `${status} ${part}`),
+    [
+      "configuration",
+      "disk",
+      "plugin mcp",
+      "plugin network",
+      "plugin notify",
+      "plugin secrets",
+      "sandbox",
+      "engine",
+      "keyring",
+    ].map((part) => `ok ${part}`),
+  );
+  assert.equal(fs.existsSync(path.join(home.scratch, "master.key")), false);
+});
+
+test("doctor names the fix for each failure", async (t) => {
+  const { home, parts } = Home.installed(t);
+  await home.ok("config", "set", "files.quota-mb", "1");
+  await home.ok("stop");
+  home.place("/Documents/big", Buffer.alloc(2 << 20));
+  fs.writeFileSync(path.join(parts, "plugins/network/network.so"), "junk");
+  home.env.PATH = path.dirname(
+    home.file("bin/bwrap", "#!/bin/sh\necho 'bwrap: loopback: Failed RTM_NEWADDR' >&2\n", {
+      mode: 0o755,
+    }),
+  );
+
+  const { status, stdout } = await home.cli("doctor");
+  assert.equal(status, 1);
+  assert.match(stdout, /^failed +disk: .*config set files\.quota-mb/m);
+  assert.match(stdout, /^failed +plugin network: .*Reinstall/m);
+  assert.match(stdout, /^failed +sandbox: .*bwrap-userns-restrict/m);
+  assert.match(stdout, /^note +keyring: .*config set secrets\.key-file/m);
+});

@@ -1,0 +1,89 @@
+// tests/unit/rogue.c takes the worker's place, and sends whatever it is told to.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { BUILD, Home, ROOT, snapshot } from "./support/home.js";
+import { assertError } from "./support/mcp.js";
+
+const manifests = [
+  "core/daemon",
+  ...fs.readdirSync(path.join(ROOT, "plugins")).map((id) => `plugins/${id}`),
+].map((folder) => path.join(ROOT, folder, "manifest.json"));
+const methods = manifests
+  .filter(fs.existsSync)
+  .flatMap((file) => JSON.parse(fs.readFileSync(file, "utf8")).methods);
+
+async function setUp(t) {
+  const { home, parts } = Home.installed(t);
+  fs.copyFileSync(path.join(BUILD, "tests/unit/rogue"), path.join(parts, "sunaba-worker"));
+  const client = await home.connect();
+  home.place("/Documents/a", "mine");
+  return { home, run: (plan) => client.eval(JSON.stringify({ metadata: {}, ...plan })) };
+}
+
+test("a worker with no permissions gains nothing from any method", async (t) => {
+  const { home, run } = await setUp(t);
+  const body = { path: "/Documents/a", key: "k", url: "http://localhost/", method: "GET" };
+  const { answers } = (await run({ frames: methods.map(({ name }) => ({ name, body })) }))
+    .structuredContent;
+
+  assert.ok(methods.length > 40);
+  assert.deepEqual(
+    answers.slice(0, methods.length),
+    Array(methods.length).fill("permission_denied"),
+  );
+  assert.deepEqual(answers.slice(methods.length).sort(), [
+    "network_denied",
+    ...Array(methods.length - 1).fill("permission_denied"),
+  ]);
+  assert.deepEqual(snapshot(home.real("/Documents")), { "/a": "mine" });
+});
+
+test("a worker that may write gets no descriptor that writes, and no handle but its own", async (t) => {
+  const { home, run } = await setUp(t);
+  const frames = [
+    { name: "files.read", body: { path: "/Documents/a" } },
+    { name: "files.open", body: { path: "/Temp/b", flags: ["create", "read"] } },
+    { name: "files.read", body: { path: "/Documents" } },
+    { name: "files.read", body: { path: "/../sunaba.db" } },
+    { name: "files.read", body: { path: "/Documents/a\0" } },
+    { name: "files.write", body: { handle: 99 } },
+    { name: "files.adjust", body: { handle: 1, length: 1e300 } },
+    { name: "files.share", body: { name: "all", folder: "/" } },
+  ];
+  const { answers } = (await run({ metadata: { fsWriteEnabled: true }, frames })).structuredContent;
+  assert.deepEqual(answers.slice(frames.length), [
+    "ok",
+    "ok",
+    "EISDIR",
+    "ENOENT",
+    "ENOENT",
+    "EBADF",
+    "ENOSPC",
+    "permission_denied",
+  ]);
+  assert.equal(fs.readFileSync(home.real("/Documents/a"), "utf8"), "mine");
+});
+
+test("a worker that breaks the protocol or lies ends only its own run", async (t) => {
+  const { home, run } = await setUp(t);
+  const [daemon] = home.daemons();
+  const events = [null, 5, [], { progress: "a" }, { title: 5 }].flatMap((body) =>
+    ["console", "progress", "notification", "question", "ready"].map((name) => ({
+      type: 3,
+      name,
+      body,
+    })),
+  );
+
+  assert.deepEqual((await run({ frames: [...events, { type: 2 }] })).structuredContent, {
+    answers: [],
+  });
+  assertError(await run({ junk: "x".repeat(100) }), "tool_error", /not a frame/);
+  assertError(await run({ frames: [{ type: 5, name: "timeout", body: 5 }] }), "tool_error");
+  assertError(await run({ metadata: { memoryLimit: 1e6 } }), "invalid_tool");
+  assertError(await run({ frames: [{ type: 4, body: { content: 5 } }] }), "tool_error", /content/);
+  assert.deepEqual(home.daemons(), [daemon]);
+});

@@ -1,0 +1,9 @@
+# Compiled in every build, so that they cannot rot. scripts/fuzz links and runs them.
+static_library(
+  'fuzz-targets',
+  'fuzz-channel.c',
+  'fuzz-hosts.c',
+  'fuzz-json.c',
+  'fuzz-path.c',
+  dependencies: base,
+)

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <string.h>
+
+#include "base/json-writer.h"
+#include "daemon/difference.h"
+#include "daemon/mask.h"
+
+static void
+test_hides_in_json (void)
+{
+  g_autoptr (SbMask) mask = sb_mask_new ();
+  g_autofree char *masked = NULL;
+
+  sb_mask_add (mask, sb_json_of ("[\"p\\\"ss/w+rd\", 1234567, \"short\"]"));
+  masked = sb_mask_json (
+      mask,
+      sb_json_of (
+          "{\"\\u0070\\\"ss/w+rd\": [1234567, 1e21, \"short\", \"a p%22ss%2Fw%2Brd\\u0000\", \"\\ud800\"]}"));
+  g_assert_cmpstr (
+      masked, ==,
+      "{\"[secret]\": [\"[secret]\", 1e21, \"short\", \"a [secret]\\u0000\", \"\\ud800\"]}");
+  g_assert_null (sb_mask_json (mask, sb_json_of ("[\"nothing to hide\"]")));
+}
+
+static char *
+random_word (GRand *rand, int min_length, int max_length)
+{
+  GString *word = g_string_new (NULL);
+
+  for (int i = g_rand_int_range (rand, min_length, max_length); i > 0; i--)
+    g_string_append_c (word, (char) g_rand_int_range (rand, ' ', 127));
+
+  return g_string_free (word, FALSE);
+}
+
+/* Wherever the secret lies in the encoded data, at most a few bits of it are left. */
+static void
+test_hides_in_base64 (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (20260101);
+
+  for (int round = 0; round < 2000; round++)
+    {
+      g_autoptr (SbMask) mask = sb_mask_new ();
+      g_autoptr (GString) json = g_string_new (NULL);
+      g_autofree char *secret = random_word (rand, 6, 30);
+      g_autofree char *before = random_word (rand, 0, 8);
+      g_autofree char *after = random_word (rand, 0, 8);
+      g_autofree char *data = g_strconcat (before, secret, after, NULL);
+      g_autofree char *encoded = g_base64_encode ((const guchar *) data, strlen (data));
+      g_autofree char *masked = NULL;
+
+      sb_json_add_string (json, NULL, secret);
+      sb_mask_add (mask, sb_json_of_string (json));
+      masked = sb_mask_text (mask, encoded);
+      g_assert_nonnull (masked);
+      g_assert_cmpuint (strlen (masked) - strlen ("[secret]"), <=,
+                        strlen (encoded) - (strlen (secret) * 4 / 3 - 1));
+    }
+}
+
+static void
+test_difference (void)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+
+  sb_append_difference (out, "1\n2\n3\n4\n5\n6\n7\n8\n9\n10",
+                        "0\n1\n2\n3\n4\n5\n6\n7\n8\n// a\u2028steal()\r\n10");
+  g_assert_cmpstr (out->str, ==,
+                   "+ 0\n  1\n  2\n  3\n  …\n  6\n  7\n  8\n- 9\n+ // a\\u{2028}steal()\n  10\n");
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/mask/hides-in-json-and-leaves-the-rest", test_hides_in_json);
+  g_test_add_func ("/mask/hides-anywhere-in-base64", test_hides_in_base64);
+  g_test_add_func ("/difference/shows-each-change-and-hidden-characters", test_difference);
+  return g_test_run ();
+}
