@@ -33,8 +33,7 @@ static const char *const migrations[] = {
   "  console TEXT," /* the large columns come last, so that listings skip them */
   "  result TEXT);"
   "CREATE INDEX tasks_by_tool ON tasks (tool);"
-  "CREATE INDEX tasks_unfinished ON tasks (seq) WHERE ended_ms IS NULL;",
-
+  "CREATE INDEX tasks_unfinished ON tasks (seq) WHERE ended_ms IS NULL;"
   "CREATE TABLE changes (" /* see files/journal.h */
   "  task TEXT NOT NULL,"
   "  path TEXT NOT NULL,"

@@ -6,7 +6,7 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
-import { Home, execute, fileTool, snapshot, tool } from "./support/home.js";
+import { Home, SLOW, execute, fileTool, snapshot, tool } from "./support/home.js";
 import { assertError, textOf } from "./support/mcp.js";
 
 const home = new Home();
@@ -234,6 +234,19 @@ test("256 files may be open, and any number of operations may be started", async
     await handles[0].close();
     return [same, full, await code(fs.open(names[256]))];`);
   assert.deepEqual(outcome, [true, "EMFILE", "ok"]);
+});
+
+test("a run may make 100,000 files and folders", SLOW, async (t) => {
+  const root = fs.mkdtempSync("/dev/shm/sunaba-test-");
+  const own = Home.for(t);
+  t.after(() => fs.rmSync(root, { recursive: true }));
+  own.file("home/config.ini", `[files]\nroot=${root}\n`);
+  const body = `for (let i = 0; i < 100000; i += 500) await Promise.all(Array.from({ length: 500 }, (_, j) => fs.writeFile("/Temp/" + (i + j), "")));
+    await fs.writeFile("/Temp/0", "again");
+    await fs.writeFile("/Temp/more", "");`;
+  const result = await (await own.connect()).eval(fileTool(body), { waitMs: 200_000 });
+  assertError(result, "tool_error", /ENOSPC.*'\/Temp\/more'.*100000/);
+  assert.equal((await own.json("task", result._meta["sunaba/taskId"])).receipt.truncated, true);
 });
 
 test("writes stop at the quota, where kept files count, and old ones go first", async (t) => {

@@ -25,6 +25,7 @@ unit_tests = {
   'address': files('../../plugins/network/address.c'),
   'bus': [],
   'channel': [],
+  'history': [],
   'hosts': [],
   'json': [],
   'mask': [],
