@@ -114,6 +114,10 @@ check_value (const Key *key, const char *written, const char *folder, GError **e
   /* A "file" must exist when it is set; a "path" is made on first use. */
   gboolean is_path = has_type (key, "file") || has_type (key, "path");
 
+  /* An empty value stands for the default. */
+  if (*value == '\0')
+    return g_steal_pointer (&value);
+
   if (has_type (key, "hosts"))
     g_strfreev (sb_host_patterns_parse (value, &problem));
   else if (has_type (key, "integer"))
@@ -125,7 +129,7 @@ check_value (const Key *key, const char *written, const char *folder, GError **e
     sb_fail (&problem, SB_ERROR_INVALID_ARGUMENTS, "it must be true or false");
   else if (is_path && g_str_has_prefix (value, "~/"))
     return g_canonicalize_filename (value + 2, g_get_home_dir ());
-  else if (is_path && *value != '\0')
+  else if (is_path)
     return g_canonicalize_filename (value, folder);
 
   if (problem == NULL)

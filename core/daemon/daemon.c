@@ -47,7 +47,7 @@ sb_daemon_get_tree (SbDaemon *daemon, GError **error)
   if (daemon->tree == NULL && sb_config_refresh (daemon->config, error) &&
       (daemon->tree =
            sb_tree_open (daemon->config, daemon->store, daemon->data_folder_fd, error)) != NULL)
-    sb_journal_recover (daemon->tree);
+    sb_journal_settle_all (daemon->tree, NULL);
 
   return daemon->tree;
 }

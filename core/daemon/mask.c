@@ -130,6 +130,7 @@ sb_mask_add (SbMask *mask, SbJson secret)
     return;
 
   add_needle (mask, g_strdup (text));
+  add_needle (mask, g_ascii_strdown (text, -1)); /* as part of a host's name */
   add_as_logged (mask, text);
   add_json_escaped (mask, text);
   add_url_encoded (mask, text);
@@ -219,17 +220,13 @@ rewrite_value (Rewrite *rewrite, SbJson json)
 char *
 sb_mask_json (const SbMask *mask, SbJson json)
 {
-  g_autoptr (GString) out = NULL;
-  g_autoptr (GString) text = NULL;
-  g_autoptr (GString) replacement = NULL;
-  Rewrite rewrite;
+  g_autoptr (GString) out = g_string_new (NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GString) replacement = g_string_new (NULL);
+  Rewrite rewrite = { mask, out, json.text, text, replacement };
 
-  if (mask->needles->len == 0)
-    return NULL;
-
-  rewrite = (Rewrite){ mask, out = g_string_new (NULL), json.text, text = g_string_new (NULL),
-                       replacement = g_string_new (NULL) };
-  rewrite_value (&rewrite, json);
+  if (mask->needles->len > 0)
+    rewrite_value (&rewrite, json);
   if (out->len == 0)
     return NULL;
 

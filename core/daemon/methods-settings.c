@@ -34,20 +34,6 @@ get_property (const char *schema, const char *key)
   return sb_json_get (sb_json_get (sb_json_of (schema), "properties"), key);
 }
 
-/* Also one that only holds a password somewhere inside. */
-static gboolean
-is_secret (SbJson property)
-{
-  SbJson key, value;
-
-  for (SbJsonIter iter = sb_json_iter (property); sb_json_next (&iter, &key, &value);)
-    if ((sb_json_equals (key, "format") && sb_json_equals (value, "password")) ||
-        sb_json_equals (key, "$ref") || is_secret (value))
-      return TRUE;
-
-  return FALSE;
-}
-
 /* What was typed is a string, unless the schema wants something else and it is JSON. */
 static char *
 interpret (SbJson property, SbJson typed)
@@ -101,11 +87,11 @@ store (SbDaemon *daemon, SbCall *call, GError **error)
   if (!sb_json_equals (sb_json_get (params, "digest"), subject->digest))
     return sb_fail (error, SB_ERROR_BUSY,
                     "%s was changed while you typed. Look at it, and try again.", name);
-  if (is_secret (property) && !bind_secret (daemon, subject, key, error))
+  if (sb_vault_is_secret (property) && !bind_secret (daemon, subject, key, error))
     return FALSE;
 
-  sb_vault_write (daemon, name, SB_SPACE_SETTINGS, key, is_secret (property), sb_json_of (value),
-                  on_stored, call);
+  sb_vault_write (daemon, name, SB_SPACE_SETTINGS, key, sb_vault_is_secret (property),
+                  sb_json_of (value), on_stored, call);
   return TRUE;
 }
 
@@ -182,7 +168,7 @@ write_setting (GString *out, const char *schema, const char *key, gboolean is_se
   sb_json_open (out, NULL, '{');
   sb_json_add_string (out, "key", key);
   sb_json_add (out, "description", sb_json_get (property, "description"));
-  sb_json_add_boolean (out, "secret", is_secret (property));
+  sb_json_add_boolean (out, "secret", sb_vault_is_secret (property));
   sb_json_add_boolean (out, "required",
                        sb_json_contains (sb_json_get (sb_json_of (schema), "required"), key));
   sb_json_add_boolean (out, "set", is_set);

@@ -11,13 +11,13 @@
 #include "daemon/run.h"
 #include "daemon/vault.h"
 
-#define MAX_STATE_BYTES SB_MIB
+#define MAX_STATE_MB 1
 #define MAX_SECRETS 100
 
 static const char *
 get_tool (SbCall *call, GError **error)
 {
-  const char *tool = sb_run_get_task (sb_call_get_caller (call)->run).tool;
+  const char *tool = sb_run_get_installed_tool (sb_call_get_caller (call)->run);
 
   if (tool == NULL)
     sb_fail (error, SB_ERROR_PERMISSION_DENIED,
@@ -51,11 +51,11 @@ check_state_size (SbStore *store, const char *tool, SbJson key, SbJson value, GE
 
   if (!sb_query_step (query, error))
     return FALSE;
-  if (sqlite3_column_int64 (query, 0) + key.length + value.length > MAX_STATE_BYTES ||
+  if (sqlite3_column_int64 (query, 0) + key.length + value.length > MAX_STATE_MB * SB_MIB ||
       sb_json_exceeds_depth (value, SB_MAX_JSON_DEPTH))
     return sb_fail (error, SB_ERROR_TOO_LARGE,
-                    "tool.state may hold %zu MB in all, %d levels deep. Keep more in a file.",
-                    MAX_STATE_BYTES / SB_MIB, SB_MAX_JSON_DEPTH);
+                    "tool.state may hold %d MB in all, %d levels deep. Keep more in a file.",
+                    MAX_STATE_MB, SB_MAX_JSON_DEPTH);
 
   return TRUE;
 }

@@ -10,6 +10,7 @@
 #include "daemon/errand.h"
 #include "daemon/metadata.h"
 #include "daemon/methods.h"
+#include "daemon/run.h"
 #include "daemon/tools.h"
 #include "daemon/vault.h"
 #define PAGE_TOOLS 50
@@ -81,7 +82,11 @@ sb_method_tools_uninstall (SbDaemon *daemon, SbCall *call, SbJson params, GStrin
   g_autofree char *name = sb_json_get_string (params, "name");
 
   sb_json_add_string (out, "name", name);
-  return sb_tools_remove (daemon->store, name, error);
+  if (!sb_tools_remove (daemon->store, name, error))
+    return FALSE;
+
+  sb_runs_note_uninstall (daemon, name);
+  return TRUE;
 }
 
 gboolean

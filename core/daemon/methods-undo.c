@@ -21,21 +21,25 @@ undo_as_task (SbDaemon *daemon, SbCall *call, const char *id, GString *out, GErr
   SbTask task = {
     .id = undo_id,
     .caller = sb_caller_kind_name (sb_call_get_caller (call)->kind),
-    .status = "completed",
     .created_ms = g_get_real_time () / 1000,
     .receipt = sb_json_of (receipt),
   };
 
+  gboolean ok;
+
   if (!sb_history_add (daemon->store, &task, error))
     return FALSE;
 
-  sb_undo (daemon->tree, id, undo_id, out);
-  result = g_string_new (NULL);
-  g_string_printf (result, "{\"structuredContent\":%s},\"isError\":false}", out->str);
+  sb_json_add_string (out, "taskId", undo_id);
+  ok = sb_undo (daemon->tree, id, undo_id, out, error);
+  result = ok ? g_string_new (NULL) : sb_task_error_result (*error);
+  if (ok)
+    g_string_printf (result, "{\"structuredContent\":%s},\"isError\":false}", out->str);
+
+  task.status = ok ? "completed" : "failed";
   task.result = sb_json_of_string (result);
   task.ended_ms = g_get_real_time () / 1000;
-  sb_json_add_string (out, "taskId", undo_id);
-  return sb_history_update (daemon->store, &task, TRUE, error);
+  return sb_history_update (daemon->store, &task, TRUE, ok ? error : NULL) && ok;
 }
 
 gboolean
@@ -52,6 +56,5 @@ sb_method_tasks_undo (SbDaemon *daemon, SbCall *call, SbJson params, GString *ou
   if (!sb_json_is_true (sb_json_get (params, "dryRun")))
     return undo_as_task (daemon, call, id, out, error);
 
-  sb_undo (daemon->tree, id, NULL, out);
-  return TRUE;
+  return sb_undo (daemon->tree, id, NULL, out, error);
 }

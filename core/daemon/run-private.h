@@ -18,6 +18,7 @@ struct SbRun
   SbTicket ticket;
   GSList *watchers;
   gboolean detached;
+  gboolean uninstalled;
 
   GBytes *source;
   GBytes *arguments;

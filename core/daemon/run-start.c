@@ -101,7 +101,7 @@ advance (gpointer user_data)
 {
   SbRun *run = user_data;
   SbDaemon *daemon = run->daemon;
-  const char *tool = run->task.tool;
+  const char *tool = sb_run_get_installed_tool (run);
   g_autoptr (GError) error = NULL;
 
   if (!check_settings (run, &error) ||

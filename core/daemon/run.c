@@ -298,6 +298,25 @@ sb_run_get_task (SbRun *run)
   return task;
 }
 
+void
+sb_runs_note_uninstall (SbDaemon *daemon, const char *tool)
+{
+  g_autoptr (GList) runs = g_hash_table_get_values (daemon->runs);
+
+  for (GList *link = runs; link != NULL; link = link->next)
+    {
+      SbRun *run = link->data;
+
+      run->uninstalled |= g_strcmp0 (run->task.tool, tool) == 0;
+    }
+}
+
+const char *
+sb_run_get_installed_tool (SbRun *run)
+{
+  return run->uninstalled ? NULL : run->task.tool;
+}
+
 SbMask *
 sb_run_get_mask (SbRun *run)
 {

@@ -56,6 +56,10 @@ void sb_run_cancel (SbRun *run);
 /* Ends every run, as the daemon stops. */
 void sb_runs_interrupt (SbDaemon *daemon);
 
+/* A run goes on when its tool is uninstalled, but must store nothing more under that name. */
+void sb_runs_note_uninstall (SbDaemon *daemon, const char *tool);
+const char *sb_run_get_installed_tool (SbRun *run);
+
 SbMask *sb_run_get_mask (SbRun *run);
 
 /* Whether the caller passed {"$file": @path} in the arguments. */

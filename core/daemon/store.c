@@ -37,13 +37,17 @@ static const char *const migrations[] = {
   "CREATE TABLE changes (" /* see files/journal.h */
   "  task TEXT NOT NULL,"
   "  path TEXT NOT NULL,"
+  "  round INTEGER NOT NULL," /* 0 for the task's latest */
   "  before TEXT NOT NULL,"
   "  after TEXT,"
   "  kept TEXT,"
+  "  only_appended INTEGER NOT NULL," /* then the file's start is what was there */
+  "  moved_from TEXT,"
   "  time_ms INTEGER NOT NULL,"
-  "  PRIMARY KEY (task, path)) WITHOUT ROWID;"
+  "  PRIMARY KEY (task, path, round)) WITHOUT ROWID;"
   "CREATE INDEX changes_by_age ON changes (time_ms, kept) WHERE kept IS NOT NULL;"
   "CREATE INDEX changes_by_kept ON changes (kept) WHERE kept IS NOT NULL;"
+  "CREATE INDEX changes_open ON changes (task) WHERE after IS NULL;"
   "CREATE TABLE shares ("
   "  name TEXT PRIMARY KEY NOT NULL,"
   "  folder TEXT NOT NULL);"
@@ -303,6 +307,12 @@ gboolean
 sb_store_begin (SbStore *store, GError **error)
 {
   return execute (store, "PRAGMA synchronous = FULL; BEGIN IMMEDIATE", error);
+}
+
+gboolean
+sb_store_begin_batch (SbStore *store, GError **error)
+{
+  return execute (store, "BEGIN IMMEDIATE", error);
 }
 
 gboolean

@@ -43,6 +43,9 @@ SbJson sb_query_json (SbQuery *query, int column);
  * the machine. A transaction is on the disk when sb_store_end() returns TRUE. */
 gboolean sb_store_begin (SbStore *store, GError **error);
 
+/* A transaction that only saves time, and does not wait for the disk. */
+gboolean sb_store_begin_batch (SbStore *store, GError **error);
+
 /* Commits if @ok, and rolls back otherwise. Returns whether it committed. */
 gboolean sb_store_end (SbStore *store, gboolean ok, GError **error);
 

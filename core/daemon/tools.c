@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/task.h"
+#include "daemon/vault.h"
 
 #define CURRENT " FROM tools JOIN tool_versions USING (name, version) "
 
@@ -106,8 +107,14 @@ find_current_version (SbStore *store, const char *name, gint64 *version, GError 
 static gboolean
 make_current (SbStore *store, const char *name, gint64 version, GError **error)
 {
-  return sb_query_run (
-      sb_store_query (store, "REPLACE INTO tools VALUES (?, ?)", "si", name, version), error);
+  g_autoptr (SbQuery) query = NULL;
+  SbTool tool;
+
+  if (sb_query_run (sb_store_query (store, "REPLACE INTO tools VALUES (?, ?)", "si", name, version),
+                    error))
+    query = sb_tools_find (store, name, &tool, error);
+
+  return query != NULL && sb_vault_mark_secrets (store, name, tool.metadata, error);
 }
 
 gboolean

@@ -185,6 +185,36 @@ sb_vault_has_secrets (SbStore *store, const char *tool, const char *except)
   return sb_query_step (query, &error) || error != NULL;
 }
 
+gboolean
+sb_vault_is_secret (SbJson property)
+{
+  SbJson key, value;
+
+  for (SbJsonIter iter = sb_json_iter (property); sb_json_next (&iter, &key, &value);)
+    if ((sb_json_equals (key, "format") && sb_json_equals (value, "password")) ||
+        sb_json_equals (key, "$ref") || sb_vault_is_secret (value))
+      return TRUE;
+
+  return FALSE;
+}
+
+gboolean
+sb_vault_mark_secrets (SbStore *store, const char *tool, SbJson metadata, GError **error)
+{
+  SbJson properties = sb_json_get (sb_json_get (metadata, "settingsSchema"), "properties");
+  g_auto (GStrv) keys = sb_vault_list_keys (store, tool, SB_SPACE_SETTINGS);
+
+  for (char **key = keys; *key != NULL; key++)
+    if (sb_vault_is_secret (sb_json_get (properties, *key)) &&
+        !sb_query_run (sb_store_query (store,
+                                       "UPDATE sealed SET is_secret = 1 WHERE tool = ? AND key = ?",
+                                       "ss", tool, *key),
+                       error))
+      return FALSE;
+
+  return TRUE;
+}
+
 GStrv
 sb_vault_list_missing (SbStore *store, const char *tool, SbJson metadata)
 {

@@ -34,6 +34,12 @@ gboolean sb_vault_is_empty (SbStore *store, const char *tool);
 /* Whether @tool has a secret, apart from the setting @except, which may be NULL. */
 gboolean sb_vault_has_secrets (SbStore *store, const char *tool, const char *except);
 
+/* Whether the schema of a setting has a password anywhere in it, or may have, by a $ref. */
+gboolean sb_vault_is_secret (SbJson property);
+
+/* Makes secrets of the stored settings that @metadata now marks. None ever stops being one. */
+gboolean sb_vault_mark_secrets (SbStore *store, const char *tool, SbJson metadata, GError **error);
+
 /* The required settings that have neither a value nor a default. @tool may be NULL. */
 GStrv sb_vault_list_missing (SbStore *store, const char *tool, SbJson metadata);
 

@@ -27,11 +27,11 @@ sb_access_make_folder (SbAccess *access, const char *path, GError **error)
 
   if ((place = sb_tree_find (access->tree, path, SB_TO_CHANGE, error)) == NULL ||
       !sb_access_count_new (access, error) || !sb_quota_take (access->tree, 1, error) ||
-      !sb_journal_keep (access->tree, access->task_id, place, FALSE, error))
+      !sb_journal_keep (access->tree, access->task_id, place, SB_CHANGE_NAME, error))
     return FALSE;
 
   ok = sb_check_call (mkdirat (place->folder_fd, place->name, 0700), error);
-  sb_journal_settle (access->tree, access->task_id, place->path);
+  sb_access_settle (access, place->path);
   return ok;
 }
 
@@ -42,12 +42,13 @@ sb_access_remove (SbAccess *access, const char *path, gboolean is_folder, GError
   gboolean ok;
 
   if (place == NULL || !sb_place_check_exists (place, error) ||
-      !sb_journal_keep (access->tree, access->task_id, place, FALSE, error))
+      !sb_journal_keep (access->tree, access->task_id, place, SB_CHANGE_NAME, error))
     return FALSE;
 
   ok =
       sb_check_call (unlinkat (place->folder_fd, place->name, is_folder ? AT_REMOVEDIR : 0), error);
-  sb_journal_settle (access->tree, access->task_id, place->path);
+  sb_access_settle (access, place->path);
+  access->tree->has_shrunk = TRUE;
   if (ok)
     sb_access_note_removed (access, place->path);
   return ok;
@@ -97,7 +98,8 @@ keep_moved (Move *move, const SbPlace *from, const char *to)
 
   g_ptr_array_add (move->pairs, g_strdup (from->path));
   g_ptr_array_add (move->pairs, new_path);
-  if (!sb_journal_keep (move->access->tree, move->access->task_id, from, FALSE, &move->error))
+  if (!sb_journal_keep (move->access->tree, move->access->task_id, from, SB_CHANGE_NAME,
+                        &move->error))
     return;
 
   if (!S_ISDIR (from->st.st_mode))
@@ -111,7 +113,11 @@ static void
 note_move (SbAccess *access, const Move *move)
 {
   for (guint i = 0; i < move->pairs->len; i += 2)
-    sb_access_note_removed (access, move->pairs->pdata[i]);
+    {
+      sb_access_note_removed (access, move->pairs->pdata[i]);
+      sb_journal_note_move (access->tree, access->task_id, move->pairs->pdata[i],
+                            move->pairs->pdata[i + 1]);
+    }
   for (guint i = 0; i < move->files->len; i++)
     sb_access_note_written (access, move->files->pdata[i]);
   for (guint i = 0; i < access->handles->len; i++)
@@ -130,6 +136,8 @@ check_move (const SbPlace *from, const SbPlace *to, GError **error)
 {
   gboolean has_entries = FALSE;
 
+  if (to->names_folder && !S_ISDIR (from->st.st_mode))
+    return sb_fail_with_errno (error, ENOTDIR, "%s", "");
   if (S_ISDIR (from->st.st_mode) && sb_path_is_within (to->path, from->path))
     return sb_fail_with_errno (error, EINVAL, "A folder cannot move into itself.");
 
@@ -148,23 +156,28 @@ sb_access_rename (SbAccess *access, const char *from_path, const char *to_path, 
       from != NULL ? sb_tree_find (access->tree, to_path, SB_TO_CHANGE, error) : NULL;
   g_autoptr (GPtrArray) pairs = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) files = g_ptr_array_new ();
+  SbStore *store = access->tree->store;
   Move move = { access, pairs, files, NULL };
 
   if (to == NULL || !sb_place_check_exists (from, error))
     return FALSE;
   if (g_str_equal (from->path, to->path))
     return TRUE;
-  if (!check_move (from, to, error) ||
-      !sb_journal_keep (access->tree, access->task_id, to, FALSE, error))
+  if (!check_move (from, to, error) || !sb_store_begin_batch (store, error))
     return FALSE;
 
-  keep_moved (&move, from, to->path);
-  if (move.error == NULL &&
-      sb_check_call (renameat (from->folder_fd, from->name, to->folder_fd, to->name), &move.error))
-    note_move (access, &move);
+  if (sb_journal_keep (access->tree, access->task_id, to, SB_CHANGE_NAME, &move.error))
+    keep_moved (&move, from, to->path);
+  if (sb_store_end (store, TRUE, move.error == NULL ? &move.error : NULL) && move.error == NULL)
+    sb_check_call (renameat (from->folder_fd, from->name, to->folder_fd, to->name), &move.error);
 
+  access->tree->has_shrunk = TRUE;
+  sb_store_begin_batch (store, NULL);
+  if (move.error == NULL)
+    note_move (access, &move);
   for (guint i = 0; i < pairs->len; i++)
-    sb_journal_settle (access->tree, access->task_id, pairs->pdata[i]);
+    sb_access_settle (access, pairs->pdata[i]);
+  sb_store_end (store, TRUE, NULL);
 
   if (move.error != NULL)
     g_propagate_error (error, move.error);

@@ -26,5 +26,8 @@ void sb_access_note_own (SbAccess *access, int fd);
 /* Whether another access counts the file as its own. */
 gboolean sb_access_is_anothers (SbAccess *access, int fd);
 
+/* sb_journal_settle(), unless the access is still writing to the file. */
+void sb_access_settle (SbAccess *access, const char *path);
+
 /* Follows a rename of @from, a file or a folder. */
 void sb_handle_note_move (SbHandle *handle, const char *from, const char *to);

@@ -28,9 +28,13 @@ struct SbHandle
   gboolean needs_stamp;
 };
 
+/* Those of every access. */
+static GList *all_handles;
+
 static void
 handle_free (SbHandle *handle)
 {
+  all_handles = g_list_remove (all_handles, handle);
   g_clear_pointer (&handle->staged, sb_staged_free);
   sb_clear_fd (&handle->fd);
   g_free (handle->path);
@@ -44,13 +48,50 @@ check_flags (const SbPlace *place, SbOpenFlags flags, GError **error)
 {
   g_autofd int fd = -1;
 
+  if (place->names_folder)
+    return sb_fail_with_errno (error, EISDIR, "%s", "");
   if (!place->exists)
     return (flags & SB_OPEN_CREATE) || sb_place_check_exists (place, error);
   if (flags & SB_OPEN_EXCLUSIVE)
     return sb_fail_with_errno (error, EEXIST, "%s", "");
 
   /* Replacing needs no permission on the file, but a read-only one should stay. */
-  return (fd = sb_place_open (place, O_WRONLY, error)) >= 0;
+  fd = sb_place_open (place, O_WRONLY, error);
+  return fd >= 0;
+}
+
+static gboolean
+is_open_on (const SbHandle *handle, const SbPlace *place)
+{
+  struct stat st;
+
+  return place != NULL && place->exists && fstat (handle->fd, &st) == 0 &&
+         st.st_ino == place->st.st_ino;
+}
+
+/* While a run has a file open, its change is still under way. */
+static gboolean
+is_held (SbAccess *access, const char *path)
+{
+  for (guint i = 0; i < access->handles->len; i++)
+    {
+      const SbHandle *handle = access->handles->pdata[i];
+      g_autoptr (SbPlace) place = g_str_equal (handle->path, path)
+                                      ? sb_tree_find (access->tree, path, SB_TO_READ, NULL)
+                                      : NULL;
+
+      if (is_open_on (handle, place))
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+void
+sb_access_settle (SbAccess *access, const char *path)
+{
+  if (!is_held (access, path))
+    sb_journal_settle (access->tree, access->task_id, path);
 }
 
 /* Gives the staged file its place. The old one lives on as the kept one. */
@@ -64,7 +105,7 @@ put (SbHandle *handle, const SbPlace *place, GError **error)
     fchmod (handle->fd, place->st.st_mode & 0777);
 
   return (place->exists || sb_access_count_new (access, error)) &&
-         sb_journal_keep (access->tree, access->task_id, place, FALSE, error) &&
+         sb_journal_keep (access->tree, access->task_id, place, SB_CHANGE_NAME, error) &&
          sb_staged_put (staged, place->folder_fd, place->name, error);
 }
 
@@ -103,17 +144,26 @@ open_in_place (SbHandle *handle, const SbPlace *place, GError **error)
   if (handle->fd < 0)
     return FALSE;
   if (place->st.st_nlink == 1 && !sb_access_is_anothers (access, handle->fd))
-    return sb_journal_keep (access->tree, access->task_id, place, TRUE, error);
+    return sb_journal_keep (access->tree, access->task_id, place,
+                            handle->flags & SB_OPEN_APPEND ? SB_CHANGE_APPEND : SB_CHANGE_CONTENT,
+                            error);
 
   /* Its other name may be a kept file, or be outside the tree; or a run that
    * has the network may read it. None of these must see the change. */
   is_own = sb_access_is_own (access, handle->fd);
-  if (!take_staged (handle, sb_staged_new_copy (access->tree, handle->fd, error)))
+  if (!take_staged (handle, sb_staged_new_copy (access->tree, handle->fd, &place->st, error)))
     return FALSE;
   if (is_own)
     sb_access_note_own (access, handle->fd);
+  if (!put (handle, place, error))
+    return FALSE;
 
-  return put (handle, place, error);
+  /* Whoever was writing to the original goes on in the copy. */
+  for (GList *link = all_handles; link != NULL; link = link->next)
+    if (is_open_on (link->data, place))
+      dup3 (handle->fd, ((SbHandle *) link->data)->fd, O_CLOEXEC);
+
+  return TRUE;
 }
 
 SbHandle *
@@ -138,13 +188,14 @@ sb_access_open (SbAccess *access, const char *path, SbOpenFlags flags, GError **
           ? !open_new (handle, place, error)
           : !open_in_place (handle, place, error))
     {
-      sb_journal_settle (access->tree, access->task_id, place->path);
+      sb_access_settle (access, place->path);
       return NULL;
     }
 
   if (handle->staged == NULL)
     sb_access_note_written (access, handle->path);
   g_ptr_array_add (access->handles, handle);
+  all_handles = g_list_prepend (all_handles, handle);
   return g_steal_pointer (&handle);
 }
 
@@ -219,7 +270,16 @@ sb_handle_write (SbHandle *handle, gint64 position, gconstpointer data, gsize le
 gboolean
 sb_handle_truncate (SbHandle *handle, gint64 length, GError **error)
 {
+  SbAccess *access = handle->access;
+  g_autoptr (SbPlace) place = sb_tree_find (access->tree, handle->path, SB_TO_READ, NULL);
   struct stat st;
+
+  /* For a file that was opened to append, only the length has been kept so far. */
+  if (is_open_on (handle, place) &&
+      !sb_journal_keep (access->tree, access->task_id, place, SB_CHANGE_CONTENT, error))
+    return FALSE;
+
+  access->tree->has_shrunk = TRUE;
 
   return sb_handle_stat (handle, &st, error) && grow_to (handle, st.st_size, length, error) &&
          sb_check_call (ftruncate (handle->fd, length), error);
@@ -270,17 +330,6 @@ stamp (SbHandle *handle)
     futimens (handle->fd, times);
 }
 
-/* Not if another run has replaced it meanwhile: undo must skip that. */
-static gboolean
-is_in_its_place (SbHandle *handle)
-{
-  g_autoptr (SbPlace) place = sb_tree_find (handle->access->tree, handle->path, SB_TO_READ, NULL);
-  struct stat st;
-
-  return place == NULL || !place->exists ||
-         (fstat (handle->fd, &st) == 0 && st.st_ino == place->st.st_ino);
-}
-
 gboolean
 sb_handle_close (SbHandle *handle, gboolean commit, GError **error)
 {
@@ -293,9 +342,11 @@ sb_handle_close (SbHandle *handle, gboolean commit, GError **error)
   stamp (handle);
   if (handle->staged == NULL)
     {
-      if (is_in_its_place (handle))
-        sb_journal_settle (access->tree, access->task_id, handle->path);
-      else
+      /* If another run has replaced it meanwhile, undo must skip it. */
+      place = sb_tree_find (access->tree, handle->path, SB_TO_READ, NULL);
+      if (place == NULL || !place->exists || is_open_on (handle, place))
+        sb_access_settle (access, handle->path);
+      else if (!is_held (access, handle->path))
         sb_journal_settle_as_replaced (access->tree, access->task_id, handle->path);
       return TRUE;
     }
@@ -308,7 +359,7 @@ sb_handle_close (SbHandle *handle, gboolean commit, GError **error)
     return FALSE;
 
   ok = put (handle, place, error);
-  sb_journal_settle (access->tree, access->task_id, handle->path);
+  sb_access_settle (access, handle->path);
   if (ok)
     sb_access_note_written (access, handle->path);
   return ok;

@@ -8,7 +8,6 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "files/path.h"
-#include "files/staging.h"
 
 char *
 sb_journal_describe (const struct stat *st)
@@ -41,72 +40,130 @@ is_journaled (const char *task_id, const char *path)
   return task_id != NULL && !sb_path_is_within (path, SB_TEMP);
 }
 
-/* An entry without an "after" is a change under way. Sets @is_new if this is
- * the task's first change of the path. */
-static gboolean
-open_entry (SbTree *tree, const char *task_id, const char *path, const char *before,
-            const char *kept, gboolean *is_new, GError **error)
+#define LATEST " WHERE task = ? AND path = ? AND round = 0"
+
+SbStaged *
+sb_journal_copy_start (SbTree *tree, const SbPlace *place, const char *before, GError **error)
 {
-  SbStore *store = tree->store;
+  g_autofd int fd = sb_place_open (place, O_RDONLY, error);
+  struct stat as = place->st;
+  char *rest;
 
-  if (!sb_query_run (
-          sb_store_query (store, "INSERT OR IGNORE INTO changes VALUES (?, ?, ?, NULL, ?, ?)",
-                          "ssssi", task_id, path, before, kept, g_get_real_time () / 1000),
-          error))
-    return FALSE;
-
-  *is_new = sb_store_count_changed (store) > 0;
-  return *is_new ||
-         sb_query_run (
-             sb_store_query (store, "UPDATE changes SET after = NULL WHERE task = ? AND path = ?",
-                             "ss", task_id, path),
-             error);
+  as.st_size = g_ascii_strtoll (before, &rest, 10);
+  as.st_mtim.tv_sec = g_ascii_strtoll (rest, &rest, 10);
+  as.st_mtim.tv_nsec = g_ascii_strtoll (rest + 1, NULL, 10);
+  return fd >= 0 ? sb_staged_new_copy (tree, fd, &as, error) : NULL;
 }
 
-static gboolean
-keep_file (SbTree *tree, const SbPlace *place, const char *name, gboolean in_place, GError **error)
+/* Returns the name under which the file is kept as it was in the state @before. */
+static char *
+keep_file (SbTree *tree, const SbPlace *place, const char *before, gboolean may_link,
+           GError **error)
 {
+  g_autofree char *name = g_uuid_string_random ();
   g_autoptr (SbStaged) copy = NULL;
-  g_autofd int fd = -1;
 
-  if (!in_place && linkat (place->folder_fd, place->name, tree->kept_fd, name, 0) == 0)
-    return TRUE;
+  if (may_link && linkat (place->folder_fd, place->name, tree->kept_fd, name, 0) == 0)
+    return g_steal_pointer (&name);
 
-  return (fd = sb_place_open (place, O_RDONLY, error)) >= 0 &&
-         (copy = sb_staged_new_copy (tree, fd, error)) != NULL &&
-         sb_staged_put (copy, tree->kept_fd, name, error);
+  copy = sb_journal_copy_start (tree, place, before, error);
+  if (copy != NULL && sb_staged_put (copy, tree->kept_fd, name, error))
+    return g_steal_pointer (&name);
+
+  g_prefix_error (error, "The file cannot be kept for undo, so it was not changed. ");
+  return NULL;
+}
+
+/* Runs @query, which stores the name @kept. If that fails, nothing would ever remove the file. */
+static gboolean
+store_entry (SbTree *tree, SbQuery *query, const char *kept, GError **error)
+{
+  gboolean ok = sb_query_run (query, error);
+
+  if (!ok && kept != NULL)
+    unlinkat (tree->kept_fd, kept, 0);
+  return ok;
+}
+
+/* An entry without an "after" is a change under way. */
+static gboolean
+add_entry (SbTree *tree, const char *task_id, const SbPlace *place, const char *now,
+           SbChange change, GError **error)
+{
+  gboolean is_file = place->exists && !S_ISDIR (place->st.st_mode);
+  gboolean only_appended = is_file && change == SB_CHANGE_APPEND;
+  g_autofree char *kept = NULL;
+
+  if (is_file && !only_appended &&
+      (kept = keep_file (tree, place, now, change == SB_CHANGE_NAME, error)) == NULL)
+    return FALSE;
+
+  return store_entry (
+      tree,
+      sb_store_query (tree->store, "INSERT INTO changes VALUES (?, ?, 0, ?, NULL, ?, ?, NULL, ?)",
+                      "ssssii", task_id, place->path, now, kept, (gint64) only_appended,
+                      g_get_real_time () / 1000),
+      kept, error);
 }
 
 gboolean
-sb_journal_keep (SbTree *tree, const char *task_id, const SbPlace *place, gboolean in_place,
+sb_journal_keep (SbTree *tree, const char *task_id, const SbPlace *place, SbChange change,
                  GError **error)
 {
-  g_autofree char *before = NULL;
+  SbStore *store = tree->store;
+  g_autofree char *now = describe_place (place);
   g_autofree char *kept = NULL;
-  gboolean is_new;
+  g_auto (GStrv) entry = NULL;
 
   if (!is_journaled (task_id, place->path))
     return TRUE;
 
-  before = describe_place (place);
-  if (place->exists && !S_ISDIR (place->st.st_mode))
-    kept = g_uuid_string_random ();
-  if (!open_entry (tree, task_id, place->path, before, kept, &is_new, error))
-    return FALSE;
-  if (!is_new || kept == NULL || keep_file (tree, place, kept, in_place, error))
-    return TRUE;
+  entry = sb_query_collect (
+      sb_store_query (store, "SELECT before, ifnull (after, ?), only_appended FROM changes" LATEST,
+                      "sss", now, task_id, place->path));
+  if (entry[0] == NULL)
+    return add_entry (tree, task_id, place, now, change, error);
 
-  sb_query_run (sb_store_query (tree->store, "DELETE FROM changes WHERE task = ? AND path = ?",
-                                "ss", task_id, place->path),
-                NULL);
-  g_prefix_error (error, "The file cannot be kept for undo, so it was not changed. ");
-  return FALSE;
+  /* Someone else's version is about to be lost, or they took away what was appended to. */
+  if (place->exists ? !g_str_equal (entry[1], now) : g_str_equal (entry[2], "1"))
+    return sb_query_run (
+               sb_store_query (
+                   store, "UPDATE changes SET round = ?, after = ifnull (after, 'replaced')" LATEST,
+                   "iss", -g_get_real_time (), task_id, place->path),
+               error) &&
+           add_entry (tree, task_id, place, now, change, error);
+
+  if (g_str_equal (entry[2], "1") && change != SB_CHANGE_APPEND &&
+      (kept = keep_file (tree, place, entry[0], FALSE, error)) == NULL)
+    return FALSE;
+
+  return store_entry (
+      tree,
+      sb_store_query (
+          store,
+          "UPDATE changes SET after = NULL, kept = ifnull (?1, kept), only_appended = only_appended AND ?1 IS NULL" LATEST,
+          "sss", kept, task_id, place->path),
+      kept, error);
 }
 
 gboolean
 sb_journal_keep_absent (SbTree *tree, const char *task_id, const char *path, GError **error)
 {
-  return sb_journal_keep (tree, task_id, &(SbPlace){ .path = (char *) path }, FALSE, error);
+  return sb_journal_keep (tree, task_id, &(SbPlace){ .path = (char *) path }, SB_CHANGE_NAME,
+                          error);
+}
+
+void
+sb_journal_note_move (SbTree *tree, const char *task_id, const char *from, const char *to)
+{
+  if (is_journaled (task_id, to))
+    sb_query_run (
+        sb_store_query (
+            tree->store,
+            "UPDATE changes SET moved_from = ifnull ((SELECT moved_from FROM changes" LATEST
+            "), ?2)" LATEST,
+            "ssss", task_id, from, task_id, to),
+        NULL);
 }
 
 /* If this cannot be stored, the entry stays open, and undo takes the file as it finds it. */
@@ -120,7 +177,7 @@ sb_journal_settle (SbTree *tree, const char *task_id, const char *path)
 
   after = sb_journal_read_state (tree, path);
   sb_query_run (sb_store_query (tree->store,
-                                "UPDATE changes SET after = ? WHERE task = ? AND path = ?", "sss",
+                                "UPDATE changes SET after = ?" LATEST " AND after IS NULL", "sss",
                                 after, task_id, path),
                 NULL);
 }
@@ -130,47 +187,62 @@ void
 sb_journal_settle_as_replaced (SbTree *tree, const char *task_id, const char *path)
 {
   if (is_journaled (task_id, path))
-    sb_query_run (
-        sb_store_query (
-            tree->store,
-            "UPDATE changes SET after = 'replaced' WHERE task = ? AND path = ? AND after IS NULL",
-            "ss", task_id, path),
-        NULL);
+    sb_query_run (sb_store_query (tree->store,
+                                  "UPDATE changes SET after = 'replaced'" LATEST
+                                  " AND after IS NULL",
+                                  "ss", task_id, path),
+                  NULL);
 }
 
 void
-sb_journal_recover (SbTree *tree)
+sb_journal_settle_all (SbTree *tree, const char *task_id)
 {
-  g_auto (GStrv) open = sb_query_collect (
-      sb_store_query (tree->store, "SELECT task, path FROM changes WHERE after IS NULL", ""));
+  g_auto (GStrv) open = sb_query_collect (sb_store_query (
+      tree->store,
+      "SELECT task, path FROM changes INDEXED BY changes_open WHERE after IS NULL AND task = ifnull (?, task)",
+      "s", task_id));
 
+  if (open[0] == NULL)
+    return;
+
+  sb_store_begin_batch (tree->store, NULL);
   for (char **row = open; *row != NULL; row += 2)
     sb_journal_settle (tree, row[0], row[1]);
+  sb_store_end (tree->store, TRUE, NULL);
 }
 
-static gboolean
-release (SbTree *tree, const char *kept)
+/* Dropping a file that has another name frees nothing. */
+static guint64
+get_sole_size (SbTree *tree, const char *kept)
 {
   struct stat st;
 
-  if (fstatat (tree->kept_fd, kept, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
-      unlinkat (tree->kept_fd, kept, 0) == 0 && st.st_nlink == 1)
-    tree->used_bytes -= MIN (tree->used_bytes, (guint64) st.st_size);
-
-  return sb_query_run (
-      sb_store_query (tree->store, "UPDATE changes SET kept = NULL WHERE kept = ?", "s", kept),
-      NULL);
+  return fstatat (tree->kept_fd, kept, &st, AT_SYMLINK_NOFOLLOW) == 0 && st.st_nlink == 1
+             ? st.st_size
+             : 0;
 }
 
-gboolean
-sb_journal_release_oldest (SbTree *tree, gint64 before_ms)
+void
+sb_journal_release (SbTree *tree, guint64 bytes, gint64 before_ms)
 {
-  g_auto (GStrv) oldest = sb_query_collect (sb_store_query (
+  g_auto (GStrv) old = sb_query_collect (sb_store_query (
       tree->store,
-      "SELECT kept FROM changes WHERE kept IS NOT NULL AND time_ms < ? ORDER BY time_ms LIMIT 1",
-      "i", before_ms));
+      "SELECT kept FROM changes WHERE kept IS NOT NULL AND time_ms < ? ORDER BY time_ms", "i",
+      before_ms));
+  guint64 freed = 0;
+  char **end = old;
 
-  return oldest[0] != NULL && release (tree, oldest[0]);
+  while (*end != NULL && freed < bytes)
+    freed += get_sole_size (tree, *end++);
+  if (freed < bytes)
+    return;
+
+  tree->used_bytes -= MIN (tree->used_bytes, freed);
+  for (char **kept = old; kept < end; kept++)
+    if (get_sole_size (tree, *kept) > 0 && unlinkat (tree->kept_fd, *kept, 0) == 0)
+      sb_query_run (
+          sb_store_query (tree->store, "UPDATE changes SET kept = NULL WHERE kept = ?", "s", *kept),
+          NULL);
 }
 
 #define WITHOUT_TASK " NOT EXISTS (SELECT 1 FROM tasks WHERE id = task)"

@@ -32,6 +32,7 @@ sb_quota_count (SbTree *tree)
   sb_folder_foreach (tree->kept_fd, ".", add_entry, &tree->used_bytes);
   sb_folder_foreach (tree->staging_fd, ".", add_entry, &tree->used_bytes);
   tree->counted_us = g_get_monotonic_time ();
+  tree->has_shrunk = FALSE;
   return tree->used_bytes;
 }
 
@@ -45,41 +46,59 @@ sb_quota_get_disk_room (SbTree *tree)
   return free_bytes - MIN (free_bytes, SB_DISK_RESERVE_MB * SB_MIB);
 }
 
-static gboolean
-check_room (SbTree *tree, guint64 bytes, GError **error)
+static guint64
+get_quota (SbTree *tree)
 {
-  guint quota_mb = sb_config_get_uint (tree->config, "files.quota-mb");
+  return sb_config_get_uint (tree->config, "files.quota-mb") * SB_MIB;
+}
 
-  if (tree->used_bytes + bytes > quota_mb * SB_MIB)
-    return sb_fail_with_errno (
-        error, ENOSPC,
-        "The files, with those kept for undo, would pass their quota of %u MB. The user can "
-        "raise it with: sunaba config set files.quota-mb MB",
-        quota_mb);
-  if (bytes > sb_quota_get_disk_room (tree))
-    return sb_fail_with_errno (error, ENOSPC, "Less than %d MB of the disk would be left.",
-                               SB_DISK_RESERVE_MB);
+/* How much would have to go before @bytes more fit. */
+static guint64
+find_shortfall (SbTree *tree, guint64 bytes)
+{
+  guint64 quota = get_quota (tree);
+  guint64 room = sb_quota_get_disk_room (tree);
+  guint64 over_quota = tree->used_bytes + bytes - MIN (tree->used_bytes + bytes, quota);
 
-  return TRUE;
+  return MAX (over_quota, bytes - MIN (bytes, room));
+}
+
+static gboolean
+is_count_stale (SbTree *tree, gboolean would_refuse)
+{
+  gint64 age_us = g_get_monotonic_time () - tree->counted_us;
+
+  return tree->counted_us == 0 || age_us > RECOUNT_US ||
+         (would_refuse && (tree->has_shrunk || age_us > G_TIME_SPAN_SECOND));
 }
 
 gboolean
 sb_quota_take (SbTree *tree, guint64 bytes, GError **error)
 {
-  if (bytes == 0)
-    return TRUE;
+  guint64 shortfall = bytes > 0 ? find_shortfall (tree, bytes) : 0;
 
-  if (tree->counted_us == 0 || g_get_monotonic_time () - tree->counted_us > RECOUNT_US ||
-      !check_room (tree, bytes, NULL))
-    sb_quota_count (tree);
+  if (bytes > 0 && is_count_stale (tree, shortfall > 0))
+    {
+      sb_quota_count (tree);
+      shortfall = find_shortfall (tree, bytes);
+    }
 
-  while (!check_room (tree, bytes, NULL) &&
-         sb_journal_release_oldest (tree, g_get_real_time () / 1000 - G_TIME_SPAN_DAY / 1000))
-    ;
+  if (shortfall > 0)
+    sb_journal_release (tree, shortfall, (g_get_real_time () - G_TIME_SPAN_DAY) / 1000);
 
-  if (!check_room (tree, bytes, error))
-    return FALSE;
+  if (shortfall == 0 || find_shortfall (tree, bytes) == 0)
+    {
+      tree->used_bytes += bytes;
+      return TRUE;
+    }
 
-  tree->used_bytes += bytes;
-  return TRUE;
+  if (tree->used_bytes + bytes <= get_quota (tree))
+    return sb_fail_with_errno (error, ENOSPC, "Less than %d MB of the disk would be left.",
+                               SB_DISK_RESERVE_MB);
+
+  return sb_fail_with_errno (
+      error, ENOSPC,
+      "The files, with those kept for undo, would pass their quota of %" G_GUINT64_FORMAT
+      " MB. The user can raise it with: sunaba config set files.quota-mb MB",
+      get_quota (tree) / SB_MIB);
 }

@@ -30,22 +30,22 @@ sb_staged_new (SbTree *tree, GError **error)
 }
 
 SbStaged *
-sb_staged_new_copy (SbTree *tree, int fd, GError **error)
+sb_staged_new_copy (SbTree *tree, int fd, const struct stat *st, GError **error)
 {
-  g_autoptr (SbStaged) staged = NULL;
+  g_autoptr (SbStaged) staged =
+      sb_quota_take (tree, st->st_size, error) ? sb_staged_new (tree, error) : NULL;
   gssize copied = 1;
-  struct stat st;
 
-  if (!sb_check_call (fstat (fd, &st), error) || !sb_quota_take (tree, st.st_size, error) ||
-      (staged = sb_staged_new (tree, error)) == NULL)
+  if (staged == NULL)
     return NULL;
 
-  for (off_t offset = 0; offset < st.st_size && copied > 0;)
-    copied = sendfile (staged->fd, fd, &offset, st.st_size - offset);
+  for (off_t offset = 0; offset < st->st_size && copied > 0;)
+    copied = sendfile (staged->fd, fd, &offset, st->st_size - offset);
 
   if (!sb_check_call (copied, error) ||
-      !sb_check_call (fchmod (staged->fd, st.st_mode & 0777), error) ||
-      !sb_check_call (futimens (staged->fd, (struct timespec[]){ st.st_atim, st.st_mtim }), error))
+      !sb_check_call (fchmod (staged->fd, st->st_mode & 0777), error) ||
+      !sb_check_call (futimens (staged->fd, (struct timespec[]){ st->st_atim, st->st_mtim }),
+                      error))
     return NULL;
 
   return g_steal_pointer (&staged);
@@ -67,6 +67,7 @@ sb_staged_put (SbStaged *staged, int folder_fd, const char *name, GError **error
   if (!sb_check_call (renameat (staged->tree->staging_fd, staged->name, folder_fd, name), error))
     return FALSE;
 
+  staged->tree->has_shrunk = TRUE;
   g_clear_pointer (&staged->name, g_free);
   return TRUE;
 }
@@ -74,6 +75,11 @@ sb_staged_put (SbStaged *staged, int folder_fd, const char *name, GError **error
 void
 sb_staged_free (SbStaged *staged)
 {
+  struct stat st;
+
+  if (staged->name != NULL && fstatat (staged->tree->staging_fd, staged->name, &st, 0) == 0 &&
+      st.st_size > 0)
+    staged->tree->has_shrunk = TRUE;
   if (staged->name != NULL)
     unlinkat (staged->tree->staging_fd, staged->name, 0);
 

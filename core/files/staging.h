@@ -15,8 +15,9 @@ typedef struct
 
 SbStaged *sb_staged_new (SbTree *tree, GError **error);
 
-/* With the content, mode and modification time of @fd. Counts towards the quota. */
-SbStaged *sb_staged_new_copy (SbTree *tree, int fd, GError **error);
+/* With @fd's content, up to the size in @st, and the mode and times in @st. Counts towards the
+ * quota. */
+SbStaged *sb_staged_new_copy (SbTree *tree, int fd, const struct stat *st, GError **error);
 
 /* Another name for a file that exists. */
 SbStaged *sb_staged_new_link (SbTree *tree, int folder_fd, const char *name, GError **error);

@@ -61,12 +61,11 @@ open_folders (SbTree *tree, int data_folder_fd)
   for (const char *const *name = standard_folders; *name != NULL; name++)
     mkdirat (tree->root_fd, *name, 0700);
 
-  if (!is_same_mount (tree->root_fd, data_folder_fd) &&
-      (data_folder_fd = private_fd = make_folder (tree->root_fd, PRIVATE)) < 0)
-    return FALSE;
-
-  return (tree->staging_fd = make_folder (data_folder_fd, "staging")) >= 0 &&
-         (tree->kept_fd = make_folder (data_folder_fd, "kept")) >= 0 &&
+  private_fd = is_same_mount (tree->root_fd, data_folder_fd)
+                   ? fcntl (data_folder_fd, F_DUPFD_CLOEXEC, 3)
+                   : make_folder (tree->root_fd, PRIVATE);
+  return private_fd >= 0 && (tree->staging_fd = make_folder (private_fd, "staging")) >= 0 &&
+         (tree->kept_fd = make_folder (private_fd, "kept")) >= 0 &&
          sb_folder_foreach (tree->staging_fd, ".", remove_entry, NULL);
 }
 
@@ -167,6 +166,28 @@ open_in_share (SbTree *tree, SbPlace *place)
   return share_fd >= 0 && open_parent (place, share_fd, name + strlen (share));
 }
 
+/* The user may remove one of the standard folders at any time. */
+static gboolean
+open_in_root (SbTree *tree, SbPlace *place)
+{
+  gboolean opened = open_parent (place, tree->root_fd, place->path);
+  int saved_errno = errno;
+  g_autofree char *top = NULL;
+
+  if (opened ? place->exists || sb_path_depth (place->path) > 1 : errno != ENOENT)
+    return opened;
+
+  top = g_strndup (place->path + 1, strcspn (place->path + 1, "/"));
+  if (!g_strv_contains (standard_folders, top) || mkdirat (tree->root_fd, top, 0700) < 0)
+    {
+      errno = saved_errno;
+      return opened;
+    }
+
+  sb_clear_fd (&place->folder_fd);
+  return open_parent (place, tree->root_fd, place->path);
+}
+
 SbPlace *
 sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
 {
@@ -183,13 +204,13 @@ sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
   if (sb_path_depth (place->path) == (is_shared ? 1 : 0))
     opened = open_parent (place, tree->root_fd, "");
   else
-    opened =
-        is_shared ? open_in_share (tree, place) : open_parent (place, tree->root_fd, place->path);
+    opened = is_shared ? open_in_share (tree, place) : open_in_root (tree, place);
 
-  if (opened)
+  place->names_folder = g_str_has_suffix (path, "/");
+  if (opened && !(place->names_folder && place->exists && !S_ISDIR (place->st.st_mode)))
     return g_steal_pointer (&place);
 
-  fail_at (place->path, errno, error);
+  fail_at (place->path, opened ? ENOTDIR : errno, error);
   return NULL;
 }
 

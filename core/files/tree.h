@@ -29,6 +29,7 @@ typedef struct
   /* For quota.c. */
   guint64 used_bytes;
   gint64 counted_us;
+  gboolean has_shrunk; /* something may have been removed since */
 } SbTree;
 
 /* Makes what is missing, and empties the staging folder. */
@@ -43,6 +44,7 @@ typedef struct
   const char *name;
   gboolean exists;
   struct stat st;
+  gboolean names_folder; /* it was written with a final slash */
 } SbPlace;
 
 typedef enum

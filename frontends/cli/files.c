@@ -24,6 +24,15 @@ call_at (SbCli *cli, const char *method, const char *path, char *params, GError 
   return result;
 }
 
+/* For a call whose result says nothing. */
+static gboolean
+succeeded (char *result)
+{
+  g_autofree char *owned = result;
+
+  return owned != NULL;
+}
+
 static gboolean
 is_folder (SbCli *cli, const char *path)
 {
@@ -91,10 +100,8 @@ send_content (SbCli *cli, int fd, const char *handle, GError **error)
 
   while ((length = read (fd, chunk, SB_MAX_FRAME_DATA_BYTES)) > 0)
     {
-      g_autofree char *written = NULL;
-
       sb_client_start_with_data (cli->client, "files.write", sb_json_of (handle), chunk, length);
-      if ((written = sb_client_finish (cli->client, NULL, NULL, error)) == NULL)
+      if (!succeeded (sb_client_finish (cli->client, NULL, NULL, error)))
         return FALSE;
     }
 
@@ -107,7 +114,6 @@ put_file (SbCli *cli, const char *source, const char *target, GError **error)
 {
   g_autofd int fd = open (source, O_RDONLY | O_CLOEXEC);
   g_autofree char *handle = NULL;
-  g_autofree char *closed = NULL;
   GString *params;
 
   if (fd < 0)
@@ -127,18 +133,16 @@ put_file (SbCli *cli, const char *source, const char *target, GError **error)
     }
 
   return handle != NULL && send_content (cli, fd, handle, error) &&
-         (closed = call_at (cli, "files.close", target, g_strdup (handle), error)) != NULL;
+         succeeded (call_at (cli, "files.close", target, g_strdup (handle), error));
 }
 
 static gboolean
 make_folders (SbCli *cli, const char *path, GError **error)
 {
   g_autofree char *parent = g_path_get_dirname (path);
-  g_autofree char *result = NULL;
-
   return g_str_equal (path, parent) || is_folder (cli, path) ||
          (make_folders (cli, parent, error) &&
-          (result = call_at (cli, "files.mkdir", path, NULL, error)) != NULL);
+          succeeded (call_at (cli, "files.mkdir", path, NULL, error)));
 }
 
 static gboolean
@@ -170,6 +174,23 @@ put (SbCli *cli, const char *source, const char *target, GError **error)
   return TRUE;
 }
 
+/* A folder that holds its own copy would be copied for ever. */
+static gboolean
+check_outside (SbCli *cli, const char *source, const char *target, GError **error)
+{
+  g_autofree char *result = sb_cli_call (cli, "files.root", g_strdup ("{}"), error);
+  g_autofree char *root = sb_json_get_string (sb_json_of (result), "path");
+  g_autofree char *real_root = root != NULL ? realpath (root, NULL) : NULL;
+  g_autofree char *real_source = realpath (source, NULL);
+  g_autofree char *inside = g_strconcat (real_source, "/", NULL);
+  g_autofree char *real_target = g_strconcat (real_root, target, NULL);
+
+  if (inside != NULL && real_target != NULL && g_str_has_prefix (real_target, inside))
+    return sb_fail_with_errno (error, EINVAL, "%s cannot be copied into itself.", source);
+
+  return result != NULL;
+}
+
 gboolean
 sb_command_files_put (SbCli *cli, GError **error)
 {
@@ -185,7 +206,8 @@ sb_command_files_put (SbCli *cli, GError **error)
   if (access (source, R_OK) < 0)
     return sb_fail_with_errno (error, errno, "Cannot read %s: %s.", cli->args[0],
                                g_strerror (errno));
-  if (!make_folders (cli, parent, error) || !put (cli, source, target, error))
+  if (!check_outside (cli, source, target, error) || !make_folders (cli, parent, error) ||
+      !put (cli, source, target, error))
     return FALSE;
 
   if (!sb_cli_print_json (cli, json))

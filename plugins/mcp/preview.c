@@ -143,8 +143,8 @@ sb_reply_cut (SbReply *reply, gsize offset)
       reply->structured.text != NULL && offset == 0 && reply->structured.length <= SB_PAGE_CHARS;
 
   /* A tool's source or a listing is of use only whole, so it is cut only when it must be. */
-  gboolean fits = parts.bytes <= SB_REPLY_BYTES &&
-                  (parts.text_chars <= SB_PAGE_CHARS || reply->task_id == NULL);
+  gboolean fits =
+      parts.bytes <= SB_REPLY_BYTES && (parts.text_chars <= SB_PAGE_CHARS || !reply->is_of_run);
   g_autoptr (GString) joined = NULL;
   g_autofree char *notice = NULL;
   gsize total = parts.text_chars;

@@ -112,6 +112,7 @@ sb_reply_from_object (SbJson object)
   SbReply *reply = reply_new ();
 
   set_object (reply, object);
+  reply->task_id = sb_json_get_string (object, "taskId");
   return reply;
 }
 
@@ -252,6 +253,7 @@ sb_reply_from_task (SbJson task)
                   "console", &console, "receipt", &receipt, "newSandbox", &new_sandbox, NULL);
   reply = sb_reply_from_result (result);
   reply->task_id = sb_json_to_string (id);
+  reply->is_of_run = TRUE;
   reply->progress = progress;
   refused = sb_json_get (receipt, "refusedHosts");
 

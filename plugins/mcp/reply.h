@@ -16,6 +16,7 @@ typedef struct
   GArray *blocks; /* of SbJson */
   SbJson structured;
   gboolean is_error;
+  gboolean is_of_run;
   gboolean is_pending;
   char *task_id;
   SbJson progress;

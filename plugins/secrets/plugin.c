@@ -73,7 +73,10 @@ get_key (const Job *job, SbJson witness, gboolean may_create, SbKey *key, GError
   g_autofree char *proof = NULL;
 
   if (sb_key_load (job->key_file, key, &problem))
-    return witness.text == NULL || (proof = unseal (key, witness, error)) != NULL;
+    {
+      proof = witness.text != NULL ? unseal (key, witness, error) : NULL;
+      return witness.text == NULL || proof != NULL;
+    }
 
   if (problem->code == SB_ERROR_NOT_FOUND && witness.text != NULL)
     return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "%s " IF_LOST, problem->message);
@@ -125,15 +128,19 @@ do_check (const Job *job, SbKey *key, GString *out, GError **error)
 {
   SbJson witness = sb_json_get (sb_json_of (job->params), "witness");
   g_autoptr (GError) problem = NULL;
-  gboolean works =
-      get_key (job, witness, FALSE, key, &problem) || problem->code == SB_ERROR_NOT_FOUND;
-
   /* Nothing fails for want of a keyring until a tool has settings. */
-  sb_json_add_string (out, "status", works ? "ok" : witness.text != NULL ? "failed" : "note");
+  get_key (job, witness, FALSE, key, &problem);
+  if (problem != NULL && problem->code != SB_ERROR_NOT_FOUND)
+    {
+      sb_json_add_string (out, "status", witness.text != NULL ? "failed" : "note");
+      sb_json_add_string (out, "text", problem->message);
+      return TRUE;
+    }
+
+  sb_json_add_string (out, "status", "ok");
   sb_json_add_string (out, "text",
-                      !works                  ? problem->message
-                      : job->key_file != NULL ? "The master key is kept in a file."
-                                              : "It can keep the master key.");
+                      job->key_file != NULL ? "The master key is kept in a file."
+                                            : "It can keep the master key.");
   return TRUE;
 }
 

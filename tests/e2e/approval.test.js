@@ -77,6 +77,7 @@ test("another run cannot slip content into a file that a networked run holds ope
     fileTool(
       `const file = await fs.open("/Temp/drop", "w+");
     while ((await fs.stat("/Temp/drop")).size === 0) await new Promise((resolve) => setTimeout(resolve, 10));
+    await file.write("!", 4);
     return [await file.readFile("utf8"), await fs.readFile("/Temp/drop").catch((error) => error.code)];`,
       online("a.test"),
     ),
@@ -86,6 +87,7 @@ test("another run cannot slip content into a file that a networked run holds ope
     fileTool("await fs.appendFile('/Temp/drop', await fs.readFile('/Documents/private'));"),
   );
   assert.equal((await waiting).content[0].text, '["","approval_required"]');
+  assert.equal(fs.readFileSync(home.real("/Temp/drop"), "utf8"), "mine!");
 });
 
 test('hosts are approved once each, and "*" once for each source', async (t) => {

@@ -85,7 +85,9 @@ const SNIPPETS = {
       () => fs.unlink(absent), () => fs.rm(folder), () => fs.rm(absent), () => fs.rename(absent, file), () => fs.rename(file, folder), () => fs.rename(folder, file),
       () => fs.rename(dir + "/empty", folder), () => fs.rename(folder, folder + "/inner/a"), () => fs.copyFile(absent, file), () => fs.copyFile(file, file + "2", fs.constants.COPYFILE_EXCL),
       () => fs.copyFile(file, file + "2", fs.constants.COPYFILE_EXCL), () => fs.cp(folder, absent), () => fs.cp(folder, folder + "/a", { recursive: true }), () => fs.open(absent, "r+"),
-      () => fs.access(absent), () => fs.access(file, fs.constants.W_OK), () => fs.stat(""), () => fs.stat("a\\0b"), () => fs.stat(), () => fs.stat(dir + "/" + "n".repeat(256)), () => fs.truncate(absent)];
+      () => fs.access(absent), () => fs.access(file, fs.constants.W_OK), () => fs.stat(""), () => fs.stat("a\\0b"), () => fs.stat(), () => fs.stat(dir + "/" + "n".repeat(256)), () => fs.truncate(absent),
+      () => fs.writeFile(file, "no", { flag: "r" }), () => fs.rmdir(file, { recursive: true }), () => fs.rename(file, absent + "/"), () => fs.readFile(file + "/"),
+      () => fs.appendFile(file, "yz", { flag: undefined }), () => fs.writeFile(file, "X", { flag: fs.constants.O_WRONLY })];
     const codes = [];
     for (const attempt of attempts) codes.push(await code(attempt()));
     return [codes, message.replace(dir, ""), { ...error, path: error.path.slice(dir.length) }, await fs.readFile(file, "utf8")];`,
@@ -234,6 +236,11 @@ test("256 files may be open, and any number of operations may be started", async
     await handles[0].close();
     return [same, full, await code(fs.open(names[256]))];`);
   assert.deepEqual(outcome, [true, "EMFILE", "ok"]);
+
+  const leaveOpen = `return (await Promise.all(Array.from({ length: 200 }, () => fs.open("/Temp/many/0")))).length;`;
+  for (let script = 0; script < 2; script++) {
+    assert.equal(await value(leaveOpen, undefined, { sandboxId: "careless" }), 200);
+  }
 });
 
 test("a run may make 100,000 files and folders", SLOW, async (t) => {
@@ -275,13 +282,27 @@ test("writes stop at the quota, where kept files count, and old ones go first", 
   const second = await write("/Documents/a", 1.4);
   assertError(await write("/Documents/b", 1), "tool_error", /ENOSPC/);
   assertError(
-    await ownClient.eval(fileTool("await fs.appendFile('/Documents/a', 'x');")),
+    await ownClient.eval(fileTool("await fs.truncate('/Documents/a', 1);")),
     "tool_error",
     /cannot be kept for undo/,
   );
   assert.equal(fs.statSync(own.real("/Documents/a")).size, Math.floor(1.4 * 2 ** 20));
 
+  // Neither does a write that could never fit cost anything, nor an append a copy.
   own.sql("UPDATE changes SET time_ms = time_ms - 25 * 3600 * 1000");
+  assertError(
+    await ownClient.eval(fileTool(`await (await fs.open("/Temp/t", "w")).truncate(1e12);`)),
+    "tool_error",
+    /ENOSPC/,
+  );
+  const appended = await ownClient.eval(fileTool("await fs.appendFile('/Documents/a', 'x');"));
+  assert.equal(appended.isError, false);
+  assert.equal(fs.readdirSync(path.join(own.folder, "kept")).length, 1);
+  await own.ok("config", "set", "files.quota-mb", "5");
+  assert.deepEqual(
+    (await ownClient.ok("undo_task", { taskId: appended._meta["sunaba/taskId"] })).restored,
+    ["/Documents/a"],
+  );
   assert.equal((await write("/Documents/b", 1)).isError, false);
   assert.match(
     (await ownClient.ok("undo_task", { taskId: second._meta["sunaba/taskId"] })).skipped[0].reason,
@@ -392,8 +413,20 @@ test("files put and get copy folders, and overwrite only with --force", async ()
   await home.ok("files", "get", "/Images/album/two.txt", "out", "--force");
   assert.equal(fs.readFileSync(path.join(home.scratch, "out/two.txt"), "utf8"), "changed");
   assert.match(
+    (await home.cli("files", "put", home.real("/Images"), "/Images/backup")).stderr,
+    /into itself/,
+  );
+  assert.match(
     (await home.cli("files", "get", "/Images/absent")).stderr,
     /^ENOENT: \/Images\/absent: No such file/,
+  );
+});
+
+test("a standard folder that the user has removed comes back", async () => {
+  fs.rmSync(home.real("/Audios"), { recursive: true });
+  assert.deepEqual(
+    await value(`await fs.writeFile("/Audios/a", ""); return fs.readdir("/Audios");`),
+    ["a"],
   );
 });
 

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
-import { Home, fileTool, snapshot } from "./support/home.js";
+import { Home, fileTool, snapshot, until } from "./support/home.js";
 import { assertError } from "./support/mcp.js";
 
 async function setUp(t) {
@@ -85,6 +85,72 @@ test("undo skips and names what has changed since", async (t) => {
   assertError(await client.call("undo_task", { taskId: running.taskId }), "busy");
 });
 
+test("a moved file stays where it is if it cannot go back", async (t) => {
+  const { home, client, run, tree } = await setUp(t);
+  home.place("/Documents/a", "original");
+  const taskId = await run(
+    `await fs.rename("/Documents/a", "/Documents/b"); await fs.rename("/Documents/b", "/Documents/c");`,
+  );
+  home.place("/Documents/a", "another");
+  assert.equal((await client.ok("undo_task", { taskId })).skipped.length, 2);
+  assert.deepEqual(tree(), { "/a": "another", "/c": "original" });
+});
+
+test("what another wrote between two of a run's writes is kept too", async (t) => {
+  const { home, client, run, tree } = await setUp(t);
+  home.place("/Documents/a", "original");
+  const slow = run(`await fs.writeFile("/Documents/a", "first");
+    while ((await fs.readFile("/Documents/a", "utf8")) === "first") await new Promise((resolve) => setTimeout(resolve, 10));
+    await fs.writeFile("/Documents/a", "second");`);
+  await until(() => tree()["/a"] === "first", "it has written once");
+  const between = await run(`await fs.writeFile("/Documents/a", "between");`);
+
+  for (const [taskId, content] of [
+    [await slow, "between"],
+    [between, "first"],
+    [await slow, "original"],
+  ]) {
+    await client.ok("undo_task", { taskId });
+    assert.deepEqual(tree(), { "/a": content });
+  }
+});
+
+test("a file that another deleted between two of a run's appends is not restored from the new one", async (t) => {
+  const { home, client, run, tree } = await setUp(t);
+  home.place("/Documents/a", "old");
+  const slow = run(`await fs.appendFile("/Documents/a", "+");
+    while (await fs.stat("/Documents/a").catch(() => false)) await new Promise((resolve) => setTimeout(resolve, 10));
+    await fs.appendFile("/Documents/a", "something else");`);
+  await until(() => tree()["/a"] === "old+", "it has appended once");
+  const between = await run(`await fs.rm("/Documents/a");`);
+
+  for (const [taskId, expected] of [
+    [await slow, {}],
+    [between, { "/a": "old+" }],
+    [await slow, { "/a": "old" }],
+  ]) {
+    await client.ok("undo_task", { taskId });
+    assert.deepEqual(tree(), expected);
+  }
+});
+
+test("a long reply of undo can be read on", async (t) => {
+  const { client, run } = await setUp(t);
+  const taskId = await run(
+    `await Promise.all(Array.from({ length: 2500 }, (_, i) => fs.writeFile("/Documents/" + String(i).padStart(200, "0"), "")));`,
+  );
+  const { structuredContent: first } = await client.call("undo_task", { taskId });
+  const { structuredContent: next } = await client.call("get_call_tool_result", {
+    taskId: first.taskId,
+    offset: first.nextOffset,
+  });
+  assert.match(first.preview, /^\{"taskId":"\w+","skipped":\[\]/);
+  assert.match(
+    (first.preview + next.preview).slice(39_000, 41_000),
+    /^[^,]*(,"\/Documents\/\d{200}")+,[^,]*$/,
+  );
+});
+
 test("any sequence of file operations, then undo, gives back the tree as it was", async (t) => {
   const { home, client, run, tree } = await setUp(t);
   const name = fc.constantFrom("a", "b", "a b");
@@ -137,7 +203,7 @@ test("any sequence of file operations, then undo, gives back the tree as it was"
         unlink: () => fs.unlink(from),
         rmdir: () => fs.rmdir(from),
       }[kind]().catch((error) => { if (!error.code?.startsWith("E")) throw error; });
-      for (const handle of held) await handle.write(text);
+      for (const handle of held) await (text === "zz" && kind === "touch" ? handle.truncate(1) : handle.write(text));
     }`;
 
   let changes = 0;

@@ -4,6 +4,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
 #include "base/channel.h"
 #include "fuzz.h"
 
@@ -15,6 +16,7 @@ on_frame (const SbFrame *frame, gpointer user_data)
 
   g_assert_cmpuint (strlen (frame->name), <=, SB_MAX_FRAME_NAME);
   g_assert_true (sb_json_parse (frame->body.text, frame->body.length, G_MAXSIZE, &body, NULL));
+  g_assert_cmpuint (g_bytes_get_size (data), <=, SB_MAX_FRAME_DATA_BYTES);
   g_assert_cmpint (frame->fd, ==, -1);
 }
 

@@ -46,9 +46,12 @@ export async function writeFile(path, data, options) {
     return path.writeFile(data, options);
   }
 
-  const { flag = "w", encoding } = readOptions(options);
+  const { flag, encoding } = readOptions(options);
   const name = toPath(path);
-  const given = (parseFlags(flag) ?? []).filter((each) => each !== "read");
+  const given = parseFlags(flag ?? "w")?.filter((each) => each !== "read");
+  if (given === undefined) {
+    throw systemError("EBADF", { syscall: "write" });
+  }
   const flags = given.includes("truncate") ? [...given, "whole"] : given;
   if (toChunks(data) === data) {
     // It takes no place among the operations: its source may be waiting for one.
@@ -56,17 +59,17 @@ export async function writeFile(path, data, options) {
   }
 
   const bytes = toBytes(data, encoding);
-  if (bytes.length > CHUNK_BYTES || flag === "r+") {
+  if (bytes.length > CHUNK_BYTES) {
     return operations.run(() =>
       using(FileHandle.open(name, flags), (handle) => handle.writeFile(bytes)),
     );
   }
-  await broker("put", { path: name, flags }, { syscall: "open", path: name }, bytes);
+  await broker("put", { path: name, flags, position: 0 }, { syscall: "open", path: name }, bytes);
 }
 
 /** @type {(path: unknown, data: unknown, options?: unknown) => Promise<void>} */
 export async function appendFile(path, data, options) {
-  return writeFile(path, data, { flag: "a", ...readOptions(options) });
+  return writeFile(path, data, { ...readOptions(options), flag: readOptions(options).flag ?? "a" });
 }
 
 /** @type {(from: unknown, to: unknown, mode?: number) => Promise<void>} */

@@ -106,7 +106,7 @@ export async function opendir(path, options) {
 
 /** @type {(path: unknown, options?: {recursive?: boolean}) => Promise<void>} */
 export async function rmdir(path, options) {
-  if (options?.recursive) {
+  if (options?.recursive && (await lstat(path)).isDirectory()) {
     return rm(path, options);
   }
   await broker(

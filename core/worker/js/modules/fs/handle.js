@@ -3,6 +3,7 @@
 import { concatBytes, viewBytes } from "../../runtime/bytes.js";
 import { withCallSite } from "../../runtime/errors.js";
 import { lazy, native } from "../../runtime/native.js";
+import { self } from "../../runtime/script.js";
 import {
   CHUNK_BYTES,
   argumentError,
@@ -17,6 +18,19 @@ const MAX_OPEN_FILES = 256;
 const STREAM_CHUNK_BYTES = 1 << 16;
 
 let openFiles = 0;
+
+/** @type {Map<FileHandle, string | undefined>} Each open handle, with the task that opened it. */
+const handles = new Map();
+
+/** The daemon has closed its side of what earlier scripts of this sandbox left open. */
+function closeLeftovers() {
+  for (const [handle, taskId] of handles) {
+    if (taskId === self.taskId) {
+      break;
+    }
+    handle.end(true).catch(() => {});
+  }
+}
 
 /**
  * @param {string | number} flags as Node takes them
@@ -120,6 +134,7 @@ export class FileHandle {
     this.#opened = opened;
     this.#appends = appends;
     this.fd = opened.fd ?? 0;
+    handles.set(this, self.taskId);
   }
 
   /**
@@ -128,6 +143,7 @@ export class FileHandle {
    * @param {import("./broker.js").Attempt} [attempt]
    */
   static async open(path, flags, attempt = { syscall: "open", path }) {
+    closeLeftovers();
     if (openFiles >= MAX_OPEN_FILES) {
       throw systemError(
         "EMFILE",
@@ -364,6 +380,7 @@ export class FileHandle {
       return;
     }
     this.fd = -1;
+    handles.delete(this);
     openFiles--;
     if (fd !== undefined) {
       native.close(fd);
