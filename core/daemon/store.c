@@ -127,7 +127,8 @@ migrate (SbStore *store, GError **error)
   if ((version == 0 && !execute (store, "PRAGMA auto_vacuum = INCREMENTAL", error)) ||
       !execute (store,
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                "PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = FAST",
+                "PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = FAST;"
+                "PRAGMA cache_size = -512",
                 error))
     return FALSE;
 

@@ -8,14 +8,13 @@ import { test } from "node:test";
 import { Home, execute, fileTool, until } from "./support/home.js";
 import { assertError, textOf } from "./support/mcp.js";
 
-function start(t, home, command, args, input = "") {
+function start(t, home, command, args, input) {
   const env = { ...home.env, DBUS_SESSION_BUS_ADDRESS: `unix:path=${home.scratch}/bus` };
-  const child = spawn(command, args, { env });
+  const child = spawn(command, args, { env, stdio: [input ? "pipe" : "ignore", "pipe", "ignore"] });
   const exited = once(child, "exit");
   const handle = { output: "", stop: () => (child.kill(), exited) };
   child.stdout.setEncoding("utf8").on("data", (text) => (handle.output += text));
-  child.stderr.resume();
-  child.stdin.end(input);
+  child.stdin?.end(input);
   t.after(handle.stop);
   return handle;
 }
