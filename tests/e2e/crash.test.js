@@ -153,8 +153,10 @@ test("nor with a disk that fills up", SLOW, async (t) => {
     execFileSync("umount", ["--lazy", home.folder]);
   });
 
+  // The present options name the owner by an id that a user namespace does not know.
+  const resize = (bytes) =>
+    execFileSync("mount", ["--options-mode=ignore", "-o", `remount,size=${bytes}`, home.folder]);
   // Leaves it a few pages, so that it fills in the middle of the work.
-  const resize = (bytes) => execFileSync("mount", ["-o", `remount,size=${bytes}`, home.folder]);
   const fill = (round) => {
     const { blocks, bfree, bsize } = fs.statfsSync(home.folder);
     resize((blocks - bfree + (round % 25) * 4) * bsize);
