@@ -167,6 +167,15 @@ sb_journal_note_move (SbTree *tree, const char *task_id, const char *from, const
 }
 
 /* If this cannot be stored, the entry stays open, and undo takes the file as it finds it. */
+static void
+settle_as (SbTree *tree, const char *task_id, const char *path, const char *after)
+{
+  sb_query_run (sb_store_query (tree->store,
+                                "UPDATE changes SET after = ?" LATEST " AND after IS NULL", "sss",
+                                after, task_id, path),
+                NULL);
+}
+
 void
 sb_journal_settle (SbTree *tree, const char *task_id, const char *path)
 {
@@ -176,10 +185,7 @@ sb_journal_settle (SbTree *tree, const char *task_id, const char *path)
     return;
 
   after = sb_journal_read_state (tree, path);
-  sb_query_run (sb_store_query (tree->store,
-                                "UPDATE changes SET after = ?" LATEST " AND after IS NULL", "sss",
-                                after, task_id, path),
-                NULL);
+  settle_as (tree, task_id, path, after);
 }
 
 /* If the task itself replaced it, the entry is settled already. */
@@ -187,11 +193,7 @@ void
 sb_journal_settle_as_replaced (SbTree *tree, const char *task_id, const char *path)
 {
   if (is_journaled (task_id, path))
-    sb_query_run (sb_store_query (tree->store,
-                                  "UPDATE changes SET after = 'replaced'" LATEST
-                                  " AND after IS NULL",
-                                  "ss", task_id, path),
-                  NULL);
+    settle_as (tree, task_id, path, "replaced");
 }
 
 void

@@ -3,6 +3,7 @@
 import { concatBytes } from "../runtime/bytes.js";
 import { native } from "../runtime/native.js";
 import { File, adopt, bytesOf, toWellFormed } from "./blob.js";
+import { addPairMethods } from "./pairs.js";
 
 /** @typedef {[name: string, value: string | File]} Entry */
 
@@ -88,28 +89,6 @@ export class FormData {
     }
   }
 
-  *keys() {
-    for (const [name] of this) {
-      yield name;
-    }
-  }
-
-  *values() {
-    for (const [, value] of this) {
-      yield value;
-    }
-  }
-
-  /**
-   * @param {(value: string | File, name: string, form: FormData) => void} callback
-   * @param {unknown} [thisArg]
-   */
-  forEach(callback, thisArg) {
-    for (const [name, value] of this) {
-      callback.call(thisArg, value, name, this);
-    }
-  }
-
   [Symbol.iterator]() {
     return this.entries();
   }
@@ -122,6 +101,8 @@ export class FormData {
     return [...this];
   }
 }
+
+addPairMethods(FormData.prototype);
 
 /** @param {string} text */
 const toCrlf = (text) => text.replace(/\r\n?|\n/g, "\r\n");

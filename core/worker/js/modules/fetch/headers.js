@@ -1,3 +1,5 @@
+import { addPairMethods } from "../pairs.js";
+
 export const TOKEN = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
 
 /** @typedef {Iterable<Iterable<unknown>> | Record<string, unknown>} Init */
@@ -118,28 +120,6 @@ export class Headers {
     }
   }
 
-  *keys() {
-    for (const [name] of this) {
-      yield name;
-    }
-  }
-
-  *values() {
-    for (const [, value] of this) {
-      yield value;
-    }
-  }
-
-  /**
-   * @param {(value: string, name: string, headers: Headers) => void} callback
-   * @param {unknown} [thisArg]
-   */
-  forEach(callback, thisArg) {
-    for (const [name, value] of this) {
-      callback.call(thisArg, value, name, this);
-    }
-  }
-
   [Symbol.iterator]() {
     return this.entries();
   }
@@ -148,3 +128,5 @@ export class Headers {
     return Object.fromEntries(this);
   }
 }
+
+addPairMethods(Headers.prototype);
