@@ -65,7 +65,7 @@ worker = executable(
   c_args: '-fno-sanitize=all',
   cpp_args: ['-fno-sanitize=all', mozjs_args],
   link_args: '-fno-sanitize=all',
-  dependencies: [glib, mozjs, dependency('threads')],
+  dependencies: worker_dependencies,
   install: true,
   install_dir: parts_dir,
 )

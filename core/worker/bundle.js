@@ -1,5 +1,5 @@
-// Bundles the worker's JavaScript: main.js, and each file of js/modules, with
-// what they share split into chunks.
+// Bundles the worker's JavaScript: main.js, and each file of the entry folders,
+// with what they share split into chunks. js/node/fs.js becomes node-fs.js.
 //
 // Usage: node bundle.js OUTPUT_FOLDER DEPFILE TARGET
 
@@ -10,6 +10,8 @@ import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("js", import.meta.url));
 const [outdir, depfile, target] = process.argv.slice(2);
+
+const ENTRY_FOLDERS = ["modules", "node"];
 
 /** An importer, what it imports, and the file of js/stand-ins that it gets instead. */
 const STAND_INS = [
@@ -43,12 +45,18 @@ const standIns = {
   },
 };
 
-const modules = readdirSync(join(root, "modules")).filter((name) => name.endsWith(".js"));
+const entries = ENTRY_FOLDERS.flatMap((folder) =>
+  readdirSync(join(root, folder))
+    .filter((name) => name.endsWith(".js"))
+    .map((name) => ({
+      in: join(root, folder, name),
+      out: `${folder === "modules" ? "" : `${folder}-`}${name.slice(0, -".js".length)}`,
+    })),
+);
 
 rmSync(outdir, { recursive: true, force: true });
 const { metafile } = await build({
-  entryPoints: [join(root, "main.js"), ...modules.map((name) => join(root, "modules", name))],
-  entryNames: "[name]",
+  entryPoints: [{ in: join(root, "main.js"), out: "main" }, ...entries],
   outdir,
   bundle: true,
   splitting: true,
@@ -69,7 +77,7 @@ const { metafile } = await build({
 });
 
 const inputs = [
-  join(root, "modules"),
+  ...ENTRY_FOLDERS.map((folder) => join(root, folder)),
   ...Object.keys(metafile.inputs).filter((path) => !path.includes(":")),
 ];
 writeFileSync(

@@ -55,6 +55,18 @@ sb_modules_compile (JSContext *cx, const char *name, GBytes *source)
   return g_bytes_new (code.begin (), code.length ());
 }
 
+/* "FILE#NAME" is a module that has one export of FILE, also as its default. */
+static already_AddRefed<JS::Stencil>
+compile_excerpt (JSContext *cx, const char *name)
+{
+  g_auto (GStrv) parts = g_strsplit (name, "#", 2);
+  char *text =
+      g_strdup_printf ("export { %s, %s as default } from \"%s\";", parts[1], parts[1], parts[0]);
+  g_autoptr (GBytes) source = g_bytes_new_take (text, strlen (text));
+
+  return compile_builtin (cx, name, source, false);
+}
+
 static already_AddRefed<JS::Stencil>
 read_builtin (JSContext *cx, const char *name)
 {
@@ -94,7 +106,8 @@ get_builtin (JSContext *cx, const char *name)
   if (known.isObject ())
     return &known.toObject ();
 
-  RefPtr<JS::Stencil> stencil = read_builtin (cx, name);
+  RefPtr<JS::Stencil> stencil =
+      strchr (name, '#') != nullptr ? compile_excerpt (cx, name) : read_builtin (cx, name);
   if (!stencil)
     return nullptr;
 
@@ -170,8 +183,10 @@ fill_import_meta (JSContext *cx, JS::HandleValue module_private, JS::HandleObjec
   if (is_builtin (module_private))
     return JS_DefineProperty (cx, meta, "native", *native_object, 0);
 
-  JS::RootedString url (cx, JS_NewStringCopyZ (cx, "file:///tool.mjs"));
-  return url && JS_DefineProperty (cx, meta, "url", url, JSPROP_ENUMERATE);
+  JS::RootedValue arg (cx, JS::ObjectValue (*meta));
+  JS::RootedValue ignored (cx);
+
+  return sb_call_export (cx, "fillImportMeta", JS::HandleValueArray (arg), &ignored);
 }
 
 /* Built-in modules have no top-level await, so they are ready on return. */

@@ -16,6 +16,9 @@ bool sb_call_export (JSContext *cx, const char *function, const JS::HandleValueA
 bool sb_value_to_js (JSContext *cx, const SbValue &value, JS::MutableHandleValue result);
 bool sb_define_natives (JSContext *cx, JS::HandleObject object, const SbNative *natives);
 
+/* engine-objects.cpp */
+bool sb_define_object_natives (JSContext *cx, JS::HandleObject object);
+
 /* engine-modules.cpp */
 bool sb_modules_init (JSContext *cx, JS::HandleObject native);
 JSObject *sb_modules_import_builtin (JSContext *cx, const char *name);

@@ -4,10 +4,42 @@
 
 #include <js/CharacterEncoding.h>
 #include <js/Conversions.h>
+#include <js/MemoryFunctions.h>
+#include <js/Object.h>
 #include <js/experimental/TypedData.h>
 #include <jsfriendapi.h>
 
 #include "worker/engine-private.h"
+
+static void
+finalize_handle (JS::GCContext *, JSObject *object)
+{
+  auto *value = JS::GetMaybePtrFromReservedSlot<SbValue> (object, 0);
+
+  JS::RemoveAssociatedMemory (object, value->length, JS::MemoryUse::Embedding1);
+  value->free_handle (value->handle);
+  delete value;
+}
+
+static const JSClassOps handle_ops = { nullptr, nullptr, nullptr,        nullptr,
+                                       nullptr, nullptr, finalize_handle };
+static const JSClass handle_class = { "Handle",
+                                      JSCLASS_HAS_RESERVED_SLOTS (1) | JSCLASS_FOREGROUND_FINALIZE,
+                                      &handle_ops };
+
+static JSObject *
+new_handle (JSContext *cx, const SbValue &value)
+{
+  JSObject *object = JS_NewObjectWithGivenProto (cx, &handle_class, nullptr);
+
+  if (object != nullptr)
+    {
+      JS::SetReservedSlot (object, 0, JS::PrivateValue (new SbValue (value)));
+      JS::AddAssociatedMemory (object, value.length, JS::MemoryUse::Embedding1);
+    }
+
+  return object;
+}
 
 static JSObject *
 new_byte_array (JSContext *cx, const char *data, size_t length)
@@ -41,6 +73,16 @@ sb_value_to_js (JSContext *cx, const SbValue &value, JS::MutableHandleValue resu
     {
       result.setObjectOrNull (new_byte_array (cx, value.data, value.length));
       return result.isObject ();
+    }
+  else if (value.type == SB_VALUE_HANDLE)
+    {
+      result.setObjectOrNull (new_handle (cx, value));
+      return result.isObject ();
+    }
+  else if (value.type == SB_VALUE_ERROR)
+    {
+      JS_ReportErrorUTF8 (cx, "%s", value.data);
+      return false;
     }
 
   return true;
@@ -88,6 +130,11 @@ read_argument (JSContext *cx, char letter, JS::HandleValue from, SbValue *value)
     return read_string (cx, from, value);
   if (letter == 'b' && from.isObject () && JS_IsArrayBufferViewObject (&from.toObject ()))
     return read_bytes (cx, from, value);
+  if (letter == 'h' && from.isObject () && JS::GetClass (&from.toObject ()) == &handle_class)
+    {
+      *value = *JS::GetMaybePtrFromReservedSlot<SbValue> (&from.toObject (), 0);
+      return true;
+    }
   if (letter == 'n' && from.isNumber ())
     {
       *value = sb_value_number (from.toNumber ());
@@ -126,7 +173,7 @@ call_native (JSContext *cx, unsigned argc, JS::Value *vp)
 bool
 sb_define_natives (JSContext *cx, JS::HandleObject object, const SbNative *natives)
 {
-  for (const SbNative *native = natives; native != nullptr && native->name != nullptr; native++)
+  for (const SbNative *native = natives; native->name != nullptr; native++)
     {
       JSFunction *function = js::DefineFunctionWithReserved (cx, object, native->name, call_native,
                                                              strlen (native->signature), 0);

@@ -130,7 +130,7 @@ init_self_hosted (GBytes **written)
 }
 
 static bool
-enter_global (const SbNative *natives)
+enter_global (const SbNative *const *natives)
 {
   static const JSClass global_class = {
     "global", JSCLASS_GLOBAL_FLAGS, &JS::DefaultGlobalClassOps, nullptr, nullptr, nullptr
@@ -149,12 +149,18 @@ enter_global (const SbNative *natives)
 
   JS::EnterRealm (context, global);
   JS::RootedObject native (context, JS_NewPlainObject (context));
-  return native && sb_define_natives (context, native, natives) &&
-         sb_modules_init (context, native);
+  if (!native)
+    return false;
+
+  for (; natives != nullptr && *natives != nullptr; natives++)
+    if (!sb_define_natives (context, native, *natives))
+      return false;
+
+  return sb_define_object_natives (context, native) && sb_modules_init (context, native);
 }
 
 gboolean
-sb_engine_start (const SbNative *natives, GBytes **self_hosted, GError **error)
+sb_engine_start (const SbNative *const *natives, GBytes **self_hosted, GError **error)
 {
   /* The heap's own limit ignores array buffers; RLIMIT_DATA does the job. */
   if (!JS_Init () || !start_helper_threads () || (context = JS_NewContext (G_MAXUINT32)) == nullptr)
@@ -200,17 +206,17 @@ sb_call_export (JSContext *cx, const char *function, const JS::HandleValueArray 
   return JS_CallFunctionName (cx, *main_module, function, args, result);
 }
 
-void
+gboolean
 sb_engine_call (const char *function, const SbValue *args, gsize n_args)
 {
   JS::RootedValueVector values (context);
-  JS::RootedValue ignored (context);
+  JS::RootedValue result (context);
   bool ok = values.resize (n_args);
 
   for (gsize i = 0; ok && i < n_args; i++)
     ok = sb_value_to_js (context, args[i], values[i]);
 
-  if (!ok || !sb_call_export (context, function, values, &ignored))
+  if (!ok || !sb_call_export (context, function, values, &result))
     {
       g_autoptr (GError) error = nullptr;
 
@@ -221,6 +227,7 @@ sb_engine_call (const char *function, const SbValue *args, gsize n_args)
 
   values.clear ();
   js::RunJobs (context);
+  return result.isTrue ();
 }
 
 /* The defaults suit a browser, and let garbage alone fill a small limit. */

@@ -16,6 +16,8 @@ typedef enum
   SB_VALUE_NUMBER,
   SB_VALUE_STRING, /* UTF-8 */
   SB_VALUE_BYTES,  /* a Uint8Array */
+  SB_VALUE_HANDLE, /* an object that owns a pointer */
+  SB_VALUE_ERROR,  /* as a result only: throws an Error */
 } SbValueType;
 
 typedef struct
@@ -25,29 +27,33 @@ typedef struct
   const char *data; /* a string argument is also NUL-terminated */
   gsize length;
   gpointer owned; /* in a result: what the engine passes to g_free() afterwards */
+  gpointer handle;
+  GDestroyNotify free_handle;
 } SbValue;
 
-#define SB_MAX_NATIVE_ARGS 5
+#define SB_MAX_NATIVE_ARGS 10
 
 /* A C function that built-in modules find on import.meta.native. It must not
  * call back into the engine. */
 typedef struct
 {
   const char *name;
-  const char *signature; /* a letter for each argument: n(umber), s(tring), b(ytes) */
+  const char *signature; /* a letter for each argument: n(umber), s(tring), b(ytes), h(andle) */
   SbValue (*func) (const SbValue *args);
 } SbNative;
 
-/* @natives ends with a NULL name. If @self_hosted is given, it receives the
- * bytecode for SB_IMAGE_SELF_HOSTED, and the image is not read. */
-gboolean sb_engine_start (const SbNative *natives, GBytes **self_hosted, GError **error);
+/* @natives ends with NULL, and each of its tables with a NULL name. If
+ * @self_hosted is given, it receives the bytecode for SB_IMAGE_SELF_HOSTED,
+ * and the image is not read. */
+gboolean sb_engine_start (const SbNative *const *natives, GBytes **self_hosted, GError **error);
 
 /* Evaluates the built-in module whose exports sb_engine_call() calls. */
 gboolean sb_engine_load_main (const char *name, GError **error);
 
 /* Calls an export, then runs promise jobs until none is left. An exception
- * that escapes is a fault of ours, and ends the process. */
-void sb_engine_call (const char *function, const SbValue *args, gsize n_args);
+ * that escapes is a fault of ours, and ends the process.
+ * Returns: whether the export returned true */
+gboolean sb_engine_call (const char *function, const SbValue *args, gsize n_args);
 
 /* Makes garbage collection keep the heap well inside the limit. */
 void sb_engine_fit_memory (guint limit_mb);
@@ -69,6 +75,22 @@ sb_value_data (SbValueType type, const char *data, gsize length, gpointer owned)
   SbValue value = { type, 0, data, length, owned };
 
   return value;
+}
+
+/* The garbage collector frees @handle, and counts @size bytes for it until then. */
+static inline SbValue
+sb_value_handle (gpointer handle, GDestroyNotify free_handle, gsize size)
+{
+  SbValue value = { SB_VALUE_HANDLE, 0, NULL, size, NULL, handle, free_handle };
+
+  return value;
+}
+
+/* Takes @message. */
+static inline SbValue
+sb_value_error (char *message)
+{
+  return sb_value_data (SB_VALUE_ERROR, message, strlen (message), message);
 }
 
 G_END_DECLS

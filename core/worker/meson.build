@@ -1,4 +1,5 @@
 mozjs = dependency('mozjs-102', include_type: 'system')
+worker_dependencies = [glib, mozjs, dependency('threads')]
 
 # SpiderMonkey is built without RTTI, and its rooted pointers look dangling to GCC.
 mozjs_args = meson.get_compiler('cpp').get_supported_arguments(
@@ -9,6 +10,7 @@ mozjs_args = meson.get_compiler('cpp').get_supported_arguments(
 
 worker_sources = wire_sources + files(
   'engine-modules.cpp',
+  'engine-objects.cpp',
   'engine-values.cpp',
   'engine.cpp',
   'image.c',
@@ -17,6 +19,10 @@ worker_sources = wire_sources + files(
   'main.c',
   'natives.c',
 )
+
+subdir('compression')
+subdir('crypto')
+subdir('segment')
 
 if not fs.is_dir(meson.project_source_root() / 'node_modules' / 'esbuild')
   error('The JavaScript libraries are missing. Run: npm ci --omit=dev --ignore-scripts')

@@ -155,7 +155,7 @@ native_fit_memory (const SbValue *args)
   return undefined;
 }
 
-const SbNative sb_natives[] = {
+static const SbNative natives[] = {
   { "send", "nnssb", native_send },
   { "awaitDaemon", "", native_await_daemon },
   { "startTimer", "nn", native_start_timer },
@@ -174,4 +174,8 @@ const SbNative sb_natives[] = {
   { "now", "", native_now },
   { "fitMemory", "n", native_fit_memory },
   { NULL, NULL, NULL },
+};
+
+const SbNative *const sb_natives[] = {
+  natives, sb_crypto_natives, sb_compression_natives, sb_segment_natives, NULL,
 };

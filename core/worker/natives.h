@@ -4,5 +4,9 @@
 
 #include "worker/engine.h"
 
-/* js/runtime/native.js describes each of them. */
-extern const SbNative sb_natives[];
+/* The tables of the subfolders, and all tables. The JavaScript that calls a
+ * function describes it. */
+extern const SbNative sb_compression_natives[];
+extern const SbNative sb_crypto_natives[];
+extern const SbNative sb_segment_natives[];
+extern const SbNative *const sb_natives[];

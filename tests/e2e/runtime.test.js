@@ -5,15 +5,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { format } from "node:util";
-import { Home, execute, tool } from "./support/home.js";
+import { Home, tool } from "./support/home.js";
+import { testAgainstNode24 } from "./support/node24.js";
 
 const home = new Home();
 const client = await home.connect();
 after(() => home.close());
-
-const HELPERS = `
-  const attempt = (work) => { try { return work(); } catch (error) { return error.name; } };
-  const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));`;
 
 const SNIPPETS = {
   "timers and microtasks run in order": `
@@ -133,19 +130,7 @@ const SNIPPETS = {
     return [(1234.5).toLocaleString("de-DE"), (1234.5).toLocaleString(), attempt(instance.exports.f), new WebAssembly.Memory({ initial: 1 }).grow(1)];`,
 };
 
-const node24 = process.env.SUNABA_NODE24;
-const needsNode24 = {
-  skip: node24 ? false : "Node 24 is not here; scripts/test fetches it with micromamba",
-};
-
-for (const [name, snippet] of Object.entries(SNIPPETS)) {
-  test(name, needsNode24, async () => {
-    const source = tool(HELPERS + snippet);
-    const input = `${source} console.log(JSON.stringify(await main()));`;
-    const { stdout } = await execute(node24, ["--input-type=module"], { input, env: {} });
-    assert.deepEqual(await client.value(source), JSON.parse(stdout));
-  });
-}
+testAgainstNode24(client, SNIPPETS);
 
 test("console formats as Node does", async () => {
   const args =

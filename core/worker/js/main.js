@@ -5,7 +5,7 @@ import { defineGlobals } from "./runtime/globals.js";
 import { load, main, warmUp } from "./runtime/script.js";
 import { startStep } from "./runtime/step.js";
 
-export { resolveImport } from "./runtime/imports.js";
+export { fillImportMeta, resolveImport } from "./runtime/imports.js";
 export { onReady } from "./runtime/socket.js";
 export { onRejection, onTurnEnd } from "./runtime/step.js";
 export { onTimer } from "./runtime/timers.js";

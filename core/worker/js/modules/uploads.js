@@ -2,7 +2,7 @@
 
 import { refusal } from "../runtime/errors.js";
 import { native } from "../runtime/native.js";
-import { broker, readInto } from "./fs/broker.js";
+import { broker, readInto } from "../node/fs/broker.js";
 
 /**
  * @param {string} path

@@ -5,12 +5,19 @@ import { locate, refusal } from "./errors.js";
 /** A specifier, and its file in ../modules. */
 const IMPORTS = new Map([
   ["@deeptask/sandbox", "sandbox.js"],
-  ["node:buffer", "buffer.js"],
-  ["node:fs", "fs.js"],
-  ["node:fs/promises", "fs-promises.js"],
-  ["node:path", "path.js"],
-  ["node:path/posix", "path.js"],
+  ["node:buffer", "node-buffer.js"],
+  ["node:crypto", "node-crypto.js"],
+  ["node:zlib", "node-zlib.js"],
+  ["node:fs", "node-fs.js"],
+  ["node:fs/promises", "node-fs-promises.js"],
+  ["node:path", "node-path.js"],
+  ["node:path/posix", "node-path.js"],
 ]);
+
+/** @param {object} meta a tool's import.meta */
+export function fillImportMeta(meta) {
+  Object.assign(meta, { dirname: "/", filename: "/tool.mjs", url: "file:///tool.mjs" });
+}
 
 /**
  * @param {string} specifier

@@ -7,7 +7,7 @@
  *   "form-data": typeof import("../modules/form-data.js"),
  *   "form-parser": typeof import("../modules/form-parser.js"),
  *   base64: typeof import("../modules/base64.js"),
- *   buffer: typeof import("../modules/buffer.js"),
+ *   "node-buffer": typeof import("../node/buffer.js"),
  *   "dom-exception": typeof import("../modules/dom-exception.js"),
  *   encoding: typeof import("../modules/encoding.js"),
  *   "encoding-full": typeof import("../modules/encoding-full.js"),

@@ -75,7 +75,7 @@ export function toBytes(data, encoding) {
   if (typeof data === "string") {
     return !encoding || /^utf-?8$/i.test(encoding)
       ? native.encodeUtf8(data)
-      : lazy("buffer").Buffer.from(data, encoding);
+      : lazy("node-buffer").Buffer.from(data, encoding);
   }
   if (!ArrayBuffer.isView(data)) {
     throw argumentError(
@@ -107,7 +107,7 @@ export function fromBytes(bytes, encoding) {
   if (text !== undefined) {
     return text;
   }
-  const buffer = lazy("buffer").Buffer.from(
+  const buffer = lazy("node-buffer").Buffer.from(
     /** @type {ArrayBuffer} */ (bytes.buffer),
     bytes.byteOffset,
     bytes.length,
@@ -232,7 +232,7 @@ export class FileHandle {
       typeof args[0] === "object" && args[0] !== null
         ? args[0]
         : { offset: args[0], length: args[1], position: args[2] };
-    const buffer = given ?? options.buffer ?? lazy("buffer").Buffer.alloc(16384);
+    const buffer = given ?? options.buffer ?? lazy("node-buffer").Buffer.alloc(16384);
     const rest = toBytes(buffer).subarray(options.offset ?? 0);
     return {
       bytesRead: this.#read(rest.subarray(0, options.length ?? undefined), options.position),

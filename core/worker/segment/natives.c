@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "worker/natives.h"
+
+const SbNative sb_segment_natives[] = {
+  { NULL, NULL, NULL },
+};
