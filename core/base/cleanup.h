@@ -19,9 +19,9 @@ sb_clear_fd (int *fd)
   errno = saved_errno;
 }
 
-#ifndef g_autofd
+/* A newer GLib has its own, which warns under our GLIB_VERSION_MAX_ALLOWED. */
+#undef g_autofd
 #define g_autofd __attribute__ ((cleanup (sb_clear_fd)))
-#endif
 
 static inline void
 sb_clear_source (guint *id)
