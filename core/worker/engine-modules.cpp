@@ -14,6 +14,7 @@
 #include <js/experimental/JSStencil.h>
 
 #include "worker/engine-private.h"
+#include "worker/engine-versions.h"
 #include "worker/image.h"
 
 static JS::PersistentRootedObject *builtins; /* file name → module */
@@ -159,7 +160,7 @@ evaluate (JSContext *cx, JS::HandleObject module)
 {
   JS::RootedValue promise (cx);
 
-  if (!module || !JS::ModuleInstantiate (cx, module) || !JS::ModuleEvaluate (cx, module, &promise))
+  if (!module || !sb_link_module (cx, module) || !JS::ModuleEvaluate (cx, module, &promise))
     return nullptr;
 
   return &promise.toObject ();
@@ -224,21 +225,33 @@ native_import_builtin (JSContext *cx, unsigned argc, JS::Value *vp)
 static bool
 check_imports (JSContext *cx, JS::HandleObject module)
 {
-  JS::RootedObject requests (cx, JS::GetRequestedModules (cx, module));
-  JS::RootedValue request (cx);
+  SbImport import;
 
-  for (uint32_t i = 0; JS_GetElement (cx, requests, i, &request); i++)
+  for (uint32_t i = 0; sb_get_import (cx, module, i, &import); i++)
     {
-      uint32_t line, column;
-
-      if (request.isUndefined ())
+      if (import.specifier == nullptr)
         return true;
-
-      JS::GetRequestedModuleSourcePos (cx, request, &line, &column);
-      if (!get_import_of_tool (cx, JS::GetRequestedModuleSpecifier (cx, request), line, column))
+      if (!get_import_of_tool (cx, import.specifier, import.line, import.column))
         break;
     }
 
+  return false;
+}
+
+/* Makes the pending error's columnNumber count from 0. Returns false. */
+static bool
+fail_with_zero_based_column (JSContext *cx)
+{
+  JS::RootedValue value (cx);
+
+  if (!JS_GetPendingException (cx, &value) || !value.isObject ())
+    return false;
+
+  JS::AutoSaveExceptionState pending (cx);
+  JS::RootedObject error (cx, &value.toObject ());
+
+  if (JS_GetProperty (cx, error, "columnNumber", &value) && value.isInt32 ())
+    JS_DefineProperty (cx, error, "columnNumber", value.toInt32 () - SB_FIRST_ERROR_COLUMN, 0);
   return false;
 }
 
@@ -260,8 +273,8 @@ native_start_tool (JSContext *cx, unsigned argc, JS::Value *vp)
 
   JS::RootedObject module (cx,
                            JS::CompileModule (cx, options.setFileAndLine (file.get (), 1), text));
-  if (!module || !check_imports (cx, module))
-    return false;
+  if (!module || !check_imports (cx, module) || !sb_link_module (cx, module))
+    return fail_with_zero_based_column (cx);
 
   JS::RootedObject evaluation (cx, evaluate (cx, module));
   JS::RootedObject exports (cx, evaluation ? JS::GetModuleNamespace (cx, module) : nullptr);

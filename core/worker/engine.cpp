@@ -5,7 +5,6 @@
 #include <js/BuildId.h>
 #include <js/CallAndConstruct.h>
 #include <js/ContextOptions.h>
-#include <js/HelperThreadAPI.h>
 #include <js/Initialization.h>
 #include <js/MemoryCallbacks.h>
 #include <js/Promise.h>
@@ -13,10 +12,10 @@
 #include <js/Stack.h>
 #include <jsfriendapi.h>
 #include <pthread.h>
-#include <semaphore.h>
 #include <unistd.h>
 
 #include "worker/engine-private.h"
+#include "worker/engine-versions.h"
 #include "worker/image.h"
 #include "worker/protocol.h"
 
@@ -36,15 +35,24 @@ static const size_t SCRIPT_STACK_BYTES = SB_WORKER_STACK_BYTES / 2;
 
 static JSContext *context;
 static JS::PersistentRootedObject *main_module;
-static sem_t helper_tasks;
+static GAsyncQueue *helper_tasks;
 static GBytes *written_self_hosted;
 
 static void *
 run_helper_thread (void *)
 {
   for (;;)
-    if (sem_wait (&helper_tasks) == 0)
-      JS::RunHelperThreadTask ();
+    {
+      g_autofree auto *task = static_cast<SbHelperTask *> (g_async_queue_pop (helper_tasks));
+
+      sb_run_helper_task (*task);
+    }
+}
+
+static void
+queue_helper_task (SbHelperTask task)
+{
+  g_async_queue_push (helper_tasks, g_memdup2 (&task, sizeof (SbHelperTask)));
 }
 
 static bool
@@ -53,15 +61,14 @@ start_helper_threads ()
   pthread_attr_t attributes;
   pthread_t thread;
 
-  sem_init (&helper_tasks, 0, 0);
+  helper_tasks = g_async_queue_new ();
   pthread_attr_init (&attributes);
   pthread_attr_setstacksize (&attributes, HELPER_STACK_BYTES);
   for (size_t i = 0; i < N_HELPER_THREADS; i++)
     if (pthread_create (&thread, &attributes, run_helper_thread, nullptr) != 0)
       return false;
 
-  JS::SetHelperThreadTaskCallback ([] (JS::DispatchReason) { sem_post (&helper_tasks); },
-                                   N_HELPER_THREADS, HELPER_STACK_BYTES);
+  JS::SetHelperThreadTaskCallback (queue_helper_task, N_HELPER_THREADS, HELPER_STACK_BYTES);
   return true;
 }
 
@@ -103,7 +110,7 @@ fail_with_exception (GError **error, const char *what)
     return sb_fail (error, SB_ERROR_INTERNAL, "%s failed", what);
 
   return sb_fail (error, SB_ERROR_INTERNAL, "%s failed at %s:%u: %s", what,
-                  report.report ()->filename, report.report ()->lineno,
+                  sb_file_of_report (report.report ()), report.report ()->lineno,
                   report.toStringResult ().c_str ());
 }
 
@@ -137,10 +144,8 @@ enter_global (const SbNative *const *natives)
   };
   JS::RealmOptions options;
 
-  options.creationOptions ()
-      .setSharedMemoryAndAtomicsEnabled (true)
-      .setWeakRefsEnabled (JS::WeakRefSpecifier::EnabledWithoutCleanupSome)
-      .setPropertyErrorMessageFixEnabled (true);
+  options.creationOptions ().setSharedMemoryAndAtomicsEnabled (true);
+  sb_enable_features (options.creationOptions ());
 
   JS::RootedObject global (context, JS_NewGlobalObject (context, &global_class, nullptr,
                                                         JS::DontFireOnNewGlobalHook, options));
@@ -149,7 +154,7 @@ enter_global (const SbNative *const *natives)
 
   JS::EnterRealm (context, global);
   JS::RootedObject native (context, JS_NewPlainObject (context));
-  if (!native)
+  if (!native || !sb_remove_features (context, global))
     return false;
 
   for (; natives != nullptr && *natives != nullptr; natives++)
