@@ -5,22 +5,41 @@
 
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { createRequire } from "node:module";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("js", import.meta.url));
 const [outdir, depfile, target] = process.argv.slice(2);
 
-const ENTRY_FOLDERS = ["modules", "node"];
+const cheerio = pathToFileURL(createRequire(import.meta.url).resolve("cheerio"));
+
+const ENTRY_FOLDERS = ["language", "libraries", "modules", "node"];
 
 /** An importer, what it imports, and the file of js/stand-ins that it gets instead. */
 const STAND_INS = [
   ["@cfworker/json-schema/dist/esm/validate.js", "./dereference.js", "json-schema.js"],
   ["@cfworker/json-schema/dist/esm/validate.js", "./format.js", "json-schema.js"],
+  ["core-js/internals/array-buffer-transfer.js", "../internals/detach-transferable", "detach.cjs"],
+  ["core-js/modules/web.structured-clone.js", "../internals/detach-transferable", "detach.cjs"],
   ["whatwg-url/lib/url-miscellaneous.js", "tr46", "tr46.js"],
   ["whatwg-url/lib/url-state-machine.js", "@exodus/bytes/encoding.js", "url-encoding.js"],
   ["whatwg-url/lib/url-state-machine.js", "@exodus/bytes/whatwg.js", "url-encoding.js"],
 ];
+
+/** What libraries import of Node's, or of other copies of it, and the built-in module that they get. */
+const BUILT_INS = new Map([
+  ["abort-controller", "events"],
+  ["buffer", "node-buffer"],
+  ["events", "node-events"],
+  ["node:path", "node-path"],
+  ["node:querystring", "node-querystring"],
+  ["process/", "process"],
+  ["safe-buffer", "node-buffer"],
+  ["stream", "node-stream"],
+  ["string_decoder/", "node-string_decoder"],
+  ["util/", "node-util"],
+]);
 
 const unused = new Set(STAND_INS);
 
@@ -45,6 +64,25 @@ const standIns = {
   },
 };
 
+/**
+ * Going through lazy() keeps a require() inside a function from loading its module early.
+ * @type {import("esbuild").Plugin}
+ */
+const builtIns = {
+  name: "built-ins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[^.]/ }, ({ importer, path }) => {
+      const name = importer.includes("node_modules") ? BUILT_INS.get(path) : undefined;
+      return name === undefined ? undefined : { path: name, namespace: "built-in" };
+    });
+    bundler.onLoad({ filter: /./, namespace: "built-in" }, ({ path }) => ({
+      contents: `const loaded = require("./runtime/native.js").lazy("${path}");
+        module.exports = loaded.default ?? loaded.process ?? loaded;`,
+      resolveDir: root,
+    }));
+  },
+};
+
 const entries = ENTRY_FOLDERS.flatMap((folder) =>
   readdirSync(join(root, folder))
     .filter((name) => name.endsWith(".js"))
@@ -63,15 +101,17 @@ const { metafile } = await build({
   format: "esm",
   platform: "neutral",
   mainFields: ["module", "main"],
+  alias: { cheerio: fileURLToPath(new URL("../browser/index.js", cheerio)) },
   // Libraries take these for Node's native ones, and would build on what is built on them.
   define: {
     "globalThis.Buffer": "undefined",
     "globalThis.TextDecoder": "undefined",
     "globalThis.TextEncoder": "undefined",
+    BUILD_ARCH: JSON.stringify(process.arch),
   },
   target: "firefox102",
   legalComments: "none",
-  plugins: [standIns],
+  plugins: [standIns, builtIns],
   metafile: true,
   logLevel: "warning",
 });

@@ -15,6 +15,7 @@ typedef struct
 } Timer;
 
 static SbChannel *channel;
+static gint64 turn_start_us;
 static GSource *timer_source;
 static GSequence *timers;        /* of Timer, the next one first */
 static GHashTable *timers_by_id; /* id → GSequenceIter */
@@ -24,8 +25,10 @@ static GHashTable *timers_by_id; /* id → GSequenceIter */
 static void
 take_turn (const char *function, const SbValue *args, gsize n_args)
 {
+  turn_start_us = g_get_monotonic_time ();
   sb_engine_call (function, args, n_args);
-  sb_engine_call ("onTurnEnd", NULL, 0);
+  while (sb_engine_call ("onJobsDone", NULL, 0))
+    continue;
 }
 
 static void
@@ -86,7 +89,10 @@ sb_loop_start_timer (guint id, double delay_ms)
 {
   Timer *timer = g_new (Timer, 1);
 
-  *timer = (Timer){ id, g_get_monotonic_time () + (gint64) (delay_ms * G_TIME_SPAN_MILLISECOND) };
+  /* An immediate comes before every timeout of its turn, however long the turn takes. */
+  gint64 start_us = delay_ms > 0 ? g_get_monotonic_time () : turn_start_us;
+
+  *timer = (Timer){ id, start_us + (gint64) (delay_ms * G_TIME_SPAN_MILLISECOND) };
   g_hash_table_insert (timers_by_id, GUINT_TO_POINTER (id),
                        g_sequence_insert_sorted (timers, timer, compare_timers, NULL));
   arm_timer_source ();

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -148,6 +149,26 @@ native_now (const SbValue *args)
   return sb_value_number ((double) g_get_monotonic_time () / G_TIME_SPAN_MILLISECOND);
 }
 
+static gint64
+to_microseconds (struct timeval time)
+{
+  return time.tv_sec * G_USEC_PER_SEC + time.tv_usec;
+}
+
+static SbValue
+native_usage (const SbValue *args)
+{
+  struct rusage usage = { 0 };
+  char *json;
+
+  getrusage (RUSAGE_SELF, &usage);
+  json = g_strdup_printf ("{\"user\":%" G_GINT64_FORMAT ",\"system\":%" G_GINT64_FORMAT
+                          ",\"peakBytes\":%" G_GINT64_FORMAT "}",
+                          to_microseconds (usage.ru_utime), to_microseconds (usage.ru_stime),
+                          (gint64) usage.ru_maxrss * SB_KIB);
+  return sb_value_data (SB_VALUE_STRING, json, strlen (json), json);
+}
+
 static SbValue
 native_fit_memory (const SbValue *args)
 {
@@ -172,6 +193,7 @@ static const SbNative natives[] = {
   { "encodeBase64", "b", native_encode_base64 },
   { "decodeBase64", "s", native_decode_base64 },
   { "now", "", native_now },
+  { "usage", "", native_usage },
   { "fitMemory", "n", native_fit_memory },
   { NULL, NULL, NULL },
 };

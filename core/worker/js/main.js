@@ -2,17 +2,29 @@
 
 import { Frame, onAnswer } from "./runtime/bus.js";
 import { defineGlobals } from "./runtime/globals.js";
+import { completeLanguage } from "./runtime/language.js";
 import { load, main, warmUp } from "./runtime/script.js";
-import { startStep } from "./runtime/step.js";
+import { endTurn, reportRejections, startStep } from "./runtime/step.js";
+import { runTicks } from "./runtime/ticks.js";
 
 export { fillImportMeta, resolveImport } from "./runtime/imports.js";
 export { onReady } from "./runtime/socket.js";
-export { onRejection, onTurnEnd } from "./runtime/step.js";
+export { onRejection } from "./runtime/step.js";
 export { onTimer } from "./runtime/timers.js";
 
 export function onStart() {
   defineGlobals();
+  completeLanguage();
   warmUp();
+}
+
+/** Called when no promise job is left. @returns {boolean} whether it may have made new ones */
+export function onJobsDone() {
+  if (runTicks() || reportRejections()) {
+    return true;
+  }
+  endTurn();
+  return false;
 }
 
 /**

@@ -1,19 +1,13 @@
+import { fromCodeUnits, toCodeUnits } from "../runtime/bytes.js";
 import { native } from "../runtime/native.js";
-
-/** Few enough to be the arguments of one call. */
-const PIECE_BYTES = 8192;
 
 /** @param {unknown} data */
 export function btoa(data) {
   const text = `${data}`;
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) {
-    if (text.charCodeAt(i) > 0xff) {
-      throw new DOMException("Invalid character", "InvalidCharacterError");
-    }
-    bytes[i] = text.charCodeAt(i);
+  if (/[^\0-\xff]/.test(text)) {
+    throw new DOMException("Invalid character", "InvalidCharacterError");
   }
-  return native.encodeBase64(bytes);
+  return native.encodeBase64(toCodeUnits(text, new Uint8Array(text.length)));
 }
 
 /** @param {unknown} data */
@@ -29,14 +23,5 @@ export function atob(data) {
     );
   }
 
-  const bytes = native.decodeBase64(text.padEnd(Math.ceil(text.length / 4) * 4, "="));
-  let binary = "";
-  for (let start = 0; start < bytes.length; start += PIECE_BYTES) {
-    binary += Reflect.apply(
-      String.fromCharCode,
-      undefined,
-      bytes.subarray(start, start + PIECE_BYTES),
-    );
-  }
-  return binary;
+  return fromCodeUnits(native.decodeBase64(text.padEnd(Math.ceil(text.length / 4) * 4, "=")));
 }

@@ -13,7 +13,24 @@ import { timerGlobals } from "../runtime/timers.js";
 
 export { Event, EventTarget };
 
-setErrorHandler(reportUncaught);
+export class CustomEvent extends Event {
+  #detail;
+
+  /**
+   * @param {string} type
+   * @param {CustomEventInit<unknown>} [options]
+   */
+  constructor(type, options) {
+    super(type, options);
+    this.#detail = options?.detail ?? null;
+  }
+
+  get detail() {
+    return this.#detail;
+  }
+}
+
+setErrorHandler((error) => reportUncaught(error));
 setWarningHandler(() => {});
 
 const INTERNAL = Symbol();

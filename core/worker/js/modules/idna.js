@@ -1,1 +1,1 @@
-export { toASCII } from "tr46";
+export { toASCII, toUnicode } from "tr46";

@@ -1,103 +1,150 @@
-// node:buffer. The conversions that carry bulk data are native.
+// node:buffer: the package of that name, with our codecs and with what Node has added since.
 
-import { Buffer } from "buffer/";
+import { Buffer } from "buffer/index.js";
+import { viewBytes } from "../runtime/bytes.js";
 import { lazy, native } from "../runtime/native.js";
+import { invalidType, outOfRange } from "../runtime/node-errors.js";
+import { defaultOf } from "../runtime/properties.js";
+import * as exported from "./buffer.js";
+import { CODECS, codecOf } from "./buffer/codecs.js";
 
-const { from, byteLength, isEncoding, prototype } = Buffer;
-const { toString, write } = prototype;
+export { atob, btoa } from "../modules/base64.js";
+export { Blob, File } from "../modules/blob.js";
+export { Buffer };
+export const kMaxLength = 2 ** 31 - 1;
+export const kStringMaxLength = 2 ** 30 - 2;
+export const constants = { MAX_LENGTH: kMaxLength, MAX_STRING_LENGTH: kStringMaxLength };
 
-/** @param {unknown} encoding */
-const nameOf = (encoding) =>
-  (typeof encoding === "string" ? encoding : "utf8").toLowerCase().replace("-", "");
+const { prototype } = Buffer;
 
 /** @param {Uint8Array} bytes */
 const wrap = (bytes) => Object.setPrototypeOf(bytes, prototype);
 
+/** @param {unknown} value */
+const adopt = (value) =>
+  value instanceof Uint8Array ? wrap(/** @type {Uint8Array} */ (viewBytes(value))) : value;
+
+/** @type {(text: string, encoding?: unknown) => Uint8Array} */
+const encode = (text, encoding) =>
+  codecOf(encoding && typeof encoding === "string" ? encoding : undefined).encode(text);
+
 /**
- * As lenient as Node: either alphabet, and anything else is skipped.
- * @param {string} text
+ * Replaces a method with one that is given the old one first.
+ * @param {any} owner
+ * @param {string} name
+ * @param {(this: any, original: Function, ...args: any[]) => unknown} method
  */
-function decodeBase64(text) {
-  const clean = /[^A-Za-z0-9+/=]/.test(text)
-    ? text
-        .replaceAll("-", "+")
-        .replaceAll("_", "/")
-        .replace(/[^A-Za-z0-9+/=]/g, "")
-    : text;
-  const [digits] = clean.split("=", 1);
-  const whole = digits.length % 4 === 1 ? digits.slice(0, -1) : digits;
-  return native.decodeBase64(whole.padEnd(Math.ceil(whole.length / 4) * 4, "="));
+function override(owner, name, method) {
+  const original = owner[name];
+  owner[name] = function (/** @type {unknown[]} */ ...args) {
+    return method.call(this, original, ...args);
+  };
 }
 
-/** @type {Record<string, {encode: (text: string) => Uint8Array, decode: (bytes: Uint8Array) => string} | undefined>} */
-const CODECS = {
-  utf8: {
-    encode: native.encodeUtf8,
-    decode: (bytes) =>
-      native.decodeUtf8(bytes) ??
-      new (lazy("encoding").TextDecoder)("utf-8", { ignoreBOM: true }).decode(bytes),
-  },
-  base64: { encode: decodeBase64, decode: native.encodeBase64 },
-  base64url: {
-    encode: decodeBase64,
-    decode: (bytes) =>
-      native.encodeBase64(bytes).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", ""),
-  },
-};
+override(Buffer, "from", (from, value, encoding, length) => {
+  if (typeof value === "string") {
+    return wrap(encode(value, encoding));
+  }
+  if (typeof value !== "object" || value === null) {
+    throw invalidType("value", "a string, a Buffer, an ArrayBuffer or an array", value);
+  }
+  return from(value, encoding, length);
+});
+
+for (const name of ["alloc", "allocUnsafe", "allocUnsafeSlow"]) {
+  override(Buffer, name, (allocate, size, fill, encoding) => {
+    if (typeof size !== "number") {
+      throw invalidType("size", "of type number", size);
+    }
+    if (!(size >= 0 && size <= kMaxLength)) {
+      throw outOfRange("size", `>= 0 && <= ${kMaxLength}`, size);
+    }
+    return allocate(size, fill, encoding);
+  });
+}
+
+override(Buffer, "byteLength", (measure, value, encoding) =>
+  typeof value === "string" ? encode(value, encoding).length : measure(value),
+);
 
 Object.assign(Buffer, {
-  /** @type {(value: any, encoding?: any, length?: any) => Buffer} */
-  from(value, encoding, length) {
-    const codec = typeof value === "string" && CODECS[nameOf(encoding || undefined)];
-    return codec
-      ? wrap(codec.encode(value))
-      : Reflect.apply(from, Buffer, [value, encoding, length]);
-  },
+  isEncoding: (/** @type {unknown} */ name) =>
+    typeof name === "string" && CODECS.has(name.toLowerCase()),
 
-  /** @type {(value: any, encoding?: string) => number} */
-  byteLength: (value, encoding) =>
-    byteLength(value, nameOf(encoding) === "base64url" ? "base64" : encoding),
-
-  /** @param {string} encoding */
-  isEncoding: (encoding) => nameOf(encoding) === "base64url" || isEncoding(encoding),
+  /** @type {(view: Uint8Array, offset?: number, length?: number) => Buffer} */
+  copyBytesFrom: (view, offset = 0, length = Infinity) =>
+    wrap(new Uint8Array(viewBytes(view.subarray(offset, offset + length)) ?? [])),
 });
 
 Object.assign(prototype, {
   /** @type {(this: Buffer, encoding?: string, start?: number, end?: number) => string} */
-  toString(encoding, start = 0, end = undefined) {
-    const codec = CODECS[nameOf(encoding)];
-    return codec
-      ? codec.decode(this.subarray(Math.max(start, 0), Math.max(end ?? this.length, 0)))
-      : toString.call(this, encoding, start, end);
-  },
-
-  /** @type {(this: Buffer, ...args: unknown[]) => number} */
-  write(text, ...rest) {
-    return Reflect.apply(write, this, [
-      text,
-      ...rest.map((arg) => (arg === "base64url" ? "base64" : arg)),
-    ]);
+  toString(encoding, start = 0, end = this.length) {
+    const bytes = /** @type {Uint8Array} */ (viewBytes(this));
+    return codecOf(encoding).decode(bytes.subarray(Math.max(start, 0), Math.max(end, 0)));
   },
 });
 
+override(prototype, "write", function (write, ...args) {
+  return write.apply(
+    this,
+    args.map((arg, i) => (i > 0 && arg === "base64url" ? "base64" : arg)),
+  );
+});
+
 // Node's take any Uint8Array, as the needle and as `this`.
-for (const name of /** @type {const} */ (["indexOf", "lastIndexOf", "equals"])) {
-  const method = prototype[name];
-  /** @param {unknown} value */
-  const adopt = (value) =>
-    value instanceof Uint8Array
-      ? wrap(new Uint8Array(value.buffer, value.byteOffset, value.length))
-      : value;
-  Object.assign(prototype, {
-    /** @type {(this: Uint8Array, ...args: unknown[]) => unknown} */
-    [name](other, ...rest) {
-      return Reflect.apply(method, adopt(this), [adopt(other), ...rest]);
-    },
+for (const name of ["indexOf", "lastIndexOf", "equals", "copy"]) {
+  override(prototype, name, function (method, other, ...rest) {
+    return method.call(adopt(this), adopt(other), ...rest);
   });
 }
 
-const kMaxLength = 2 ** 31 - 1;
-const constants = { MAX_LENGTH: kMaxLength, MAX_STRING_LENGTH: 2 ** 30 - 2 };
+// The package's errors for a number or an offset out of range have no code.
+for (const name of Object.keys(prototype).filter((each) => /^(read|write)[A-Z]/.test(each))) {
+  const method = Reflect.get(prototype, name);
+  Reflect.set(
+    prototype,
+    name,
+    function (/** @type {any} */ a, /** @type {any} */ b, /** @type {any} */ c) {
+      try {
+        // @ts-expect-error: this is a Buffer
+        return method.call(this, a, b, c);
+      } catch (error) {
+        throw Object.assign(Object(error), { code: Object(error).code ?? "ERR_OUT_OF_RANGE" });
+      }
+    },
+  );
+}
 
-export { Buffer, constants, kMaxLength };
-export default { Buffer, constants, kMaxLength };
+/** @param {unknown} input */
+function bytesOf(input) {
+  const bytes = viewBytes(input);
+  if (!bytes) {
+    throw invalidType("input", "an instance of ArrayBuffer, Buffer, or TypedArray", input);
+  }
+  return bytes;
+}
+
+/** @param {unknown} input */
+export const isAscii = (input) => bytesOf(input).every((byte) => byte < 0x80);
+
+/** @param {unknown} input */
+export function isUtf8(input) {
+  const bytes = bytesOf(input);
+  try {
+    return (
+      native.decodeUtf8(bytes) !== undefined ||
+      new (lazy("encoding").TextDecoder)("utf-8", { fatal: true }).decode(bytes) !== undefined
+    );
+  } catch {
+    return false;
+  }
+}
+
+/** @type {(source: Uint8Array, from: string, to: string) => Buffer} */
+export function transcode(source, from, to) {
+  const text = codecOf(from).decode(source);
+  const foreign = { ascii: /[^\0-\x7f]/gu, latin1: /[^\0-\xff]/gu, binary: /[^\0-\xff]/gu }[to];
+  return wrap(encode(foreign ? text.replace(foreign, "?") : text, to));
+}
+
+export default defaultOf(exported);

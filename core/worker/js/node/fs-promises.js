@@ -1,6 +1,9 @@
 // node:fs/promises
 
 import { withCallSite } from "../runtime/errors.js";
+import { lazy } from "../runtime/native.js";
+import { defaultOf } from "../runtime/properties.js";
+import * as exported from "./fs-promises.js";
 import * as files from "./fs/files.js";
 import { withoutLinks } from "./fs/folders.js";
 import * as folders from "./fs/folders.js";
@@ -43,34 +46,7 @@ export const chmod = traced(
   async (/** @type {unknown} */ path) => void (await files.stat(path, undefined, "chmod")),
 );
 
-export default {
-  ...{
-    access,
-    appendFile,
-    chmod,
-    constants,
-    copyFile,
-    cp,
-    link,
-    lstat,
-    mkdir,
-    mkdtemp,
-    open,
-    opendir,
-  },
-  ...{
-    readFile,
-    readdir,
-    readlink,
-    realpath,
-    rename,
-    rm,
-    rmdir,
-    stat,
-    symlink,
-    truncate,
-    unlink,
-    utimes,
-    writeFile,
-  },
-};
+/** @type {typeof import("../modules/glob.js").glob} */
+export const glob = (patterns, options) => lazy("glob").glob(patterns, options);
+
+export default defaultOf(exported);

@@ -1,6 +1,7 @@
 // node:path. The working directory is the root of the sandbox's files.
 
 import posixPath from "path-browserify";
+import { lazy } from "../runtime/native.js";
 
 export const { basename, delimiter, dirname, extname, isAbsolute, join, normalize, parse, sep } =
   posixPath;
@@ -20,7 +21,11 @@ export const format = (parts) =>
 /** @param {string} path */
 export const toNamespacedPath = (path) => path;
 
+/** @type {(path: string, pattern: string) => boolean} */
+export const matchesGlob = (path, pattern) => lazy("glob").matches(path, pattern);
+
 export const posix = {
+  matchesGlob,
   basename,
   delimiter,
   dirname,

@@ -21,3 +21,31 @@ export function concatBytes(chunks) {
   }
   return all;
 }
+
+/** Few enough to be the arguments of one call. */
+const PIECE_UNITS = 8192;
+
+/** @param {Uint8Array | Uint16Array} units a character code in each */
+export function fromCodeUnits(units) {
+  let text = "";
+  for (let start = 0; start < units.length; start += PIECE_UNITS) {
+    text += Reflect.apply(
+      String.fromCharCode,
+      undefined,
+      units.subarray(start, start + PIECE_UNITS),
+    );
+  }
+  return text;
+}
+
+/**
+ * @template {Uint8Array | Uint16Array} Units
+ * @param {string} text
+ * @param {Units} units as many as `text` has
+ */
+export function toCodeUnits(text, units) {
+  for (let i = 0; i < units.length; i++) {
+    units[i] = text.charCodeAt(i);
+  }
+  return units;
+}

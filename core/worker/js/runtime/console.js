@@ -25,12 +25,16 @@ function format(args) {
   return isPlain ? args.join(" ") : lazy("inspect").format(...args);
 }
 
-/** @param {...unknown} args */
-function log(...args) {
-  const text = `${indent}${format(args).replaceAll("\n", `\n${indent}`)}\n`;
+/** @param {string} text */
+export function write(text) {
   for (let start = 0; start < text.length; start += PIECE_CHARS) {
     emit("console", text.slice(start, start + PIECE_CHARS));
   }
+}
+
+/** @param {...unknown} args */
+function log(...args) {
+  write(`${indent}${format(args).replaceAll("\n", `\n${indent}`)}\n`);
 }
 
 /** @param {...unknown} label */
@@ -58,10 +62,17 @@ export const console = {
   debug: log,
   warn: log,
   error: log,
-  table: (/** @type {unknown} */ rows) => log(rows),
+  dirxml: log,
+  clear() {},
   group,
   groupCollapsed: group,
   timeLog,
+
+  /** @type {(data: unknown, columns?: string[]) => void} */
+  table: (data, columns) =>
+    log(
+      typeof data === "object" && data !== null ? lazy("table").formatTable(data, columns) : data,
+    ),
 
   groupEnd() {
     indent = indent.slice(2);

@@ -5,6 +5,9 @@ import { lazy } from "./native.js";
 const MAX_MESSAGE_CHARS = 8000;
 const MAX_FRAMES = 6;
 const EXCERPT_CHARS = 160;
+
+/** Enough to reach the end of an import statement. */
+const ADVICE_LINES = 40;
 const TOOL_FRAME = /^ {4}at (?:.* \()?(tool(?:-\d+)?\.mjs):(\d+):(\d+)\)?$/;
 
 /** @typedef {{file: string, line: number, column: number}} Position */
@@ -78,11 +81,17 @@ function positionOf(frame) {
   return { file, line: Number(line), column: Number(column) };
 }
 
-/** @param {Position} position */
-function quote({ line, column }) {
-  const text = script.source.split(/\r\n|[\n\r\u2028\u2029]/, line)[line - 1] ?? "";
+/**
+ * The line of the source, and advice if there is any for it.
+ * @param {Position} position
+ * @param {string} message
+ */
+function quote({ line, column }, message) {
+  const lines = script.source.split(/\r\n|[\n\r\u2028\u2029]/, line + ADVICE_LINES).slice(line - 1);
   const start = Math.max(0, column - EXCERPT_CHARS / 2);
-  return `\nAt line ${line}, column ${column}: ${text.slice(start, start + EXCERPT_CHARS).trim()}`;
+  const excerpt = (lines[0] ?? "").slice(start, start + EXCERPT_CHARS).trim();
+  const advice = lazy("advice").advise(message, lines.join("\n"), column);
+  return `\nAt line ${line}, column ${column}: ${excerpt}${advice && `\n${advice}`}`;
 }
 
 /** @param {unknown} thrown */
@@ -109,19 +118,22 @@ function explain(thrown) {
   const position =
     positions.get(thrown) ?? frames.map(positionOf).find(({ file }) => file === script.file);
   if (position) {
-    text += quote(position);
+    text += quote(position, summarize(thrown));
   } else if (frames.length > 0) {
     text += "\nIt came from code that an earlier script left in this sandbox.";
   }
   return frames.length > 1 ? [text, ...frames].join("\n") : text;
 }
 
+/** @param {unknown} thrown */
+export const codeOf = (thrown) => codes.get(Object(thrown)) ?? "tool_error";
+
 /**
  * @param {unknown} thrown
  * @returns {{code: string, message: string}}
  */
 export function describe(thrown) {
-  const code = codes.get(Object(thrown)) ?? "tool_error";
+  const code = codeOf(thrown);
   try {
     return { code, message: explain(thrown) };
   } catch {

@@ -3,6 +3,7 @@
 
 import { console } from "./console.js";
 import { lazy } from "./native.js";
+import { define, defineLazily } from "./properties.js";
 import { timerGlobals } from "./timers.js";
 
 /** @type {{[Name in keyof import("./native.js").Modules]?: (keyof import("./native.js").Modules[Name])[]}} */
@@ -15,7 +16,10 @@ const LAZY_GLOBALS = {
   compression: ["CompressionStream", "DecompressionStream"],
   "dom-exception": ["DOMException"],
   encoding: ["TextDecoder", "TextEncoder"],
-  events: ["AbortController", "AbortSignal", "Event", "EventTarget"],
+  "text-streams": ["TextDecoderStream", "TextEncoderStream"],
+  events: ["AbortController", "AbortSignal", "CustomEvent", "Event", "EventTarget"],
+  process: ["navigator", "process"],
+  "node-perf_hooks": ["performance", "PerformanceEntry", "PerformanceObserver"],
   fetch: ["fetch", "Headers", "Request", "Response"],
   streams: [
     "ByteLengthQueuingStrategy",
@@ -35,33 +39,15 @@ const LAZY_GLOBALS = {
   url: ["URL", "URLSearchParams"],
 };
 
-/**
- * @template T
- * @param {string} name
- * @param {T} value
- */
-function define(name, value) {
-  Reflect.defineProperty(globalThis, name, { value, writable: true, configurable: true });
-  return value;
-}
-
 export function defineGlobals() {
   for (const [name, value] of Object.entries({ console, global: globalThis, ...timerGlobals })) {
-    define(name, value);
+    define(globalThis, name, value);
   }
 
   for (const [module, names] of Object.entries(LAZY_GLOBALS)) {
     for (const name of names) {
-      Object.defineProperty(globalThis, name, {
-        get() {
-          const value = Object(lazy(/** @type {keyof typeof LAZY_GLOBALS} */ (module)))[name];
-          return value && define(name, value);
-        },
-        set(value) {
-          define(name, value);
-        },
-        configurable: true,
-      });
+      const load = () => Object(lazy(/** @type {keyof typeof LAZY_GLOBALS} */ (module)))[name];
+      defineLazily(globalThis, name, load);
     }
   }
 }

@@ -1,24 +1,47 @@
 // The C and C++ side. Only built-in modules have import.meta.native.
 
 /**
- * The files of ../modules, each of which is evaluated on first use.
+ * The files of ../modules and ../node that others load on first use.
  * @typedef {{
- *   blob: typeof import("../modules/blob.js"),
- *   "form-data": typeof import("../modules/form-data.js"),
- *   "form-parser": typeof import("../modules/form-parser.js"),
+ *   advice: typeof import("../modules/advice.js"),
  *   base64: typeof import("../modules/base64.js"),
- *   "node-buffer": typeof import("../node/buffer.js"),
+ *   blob: typeof import("../modules/blob.js"),
+ *   compression: typeof import("../modules/compression.js"),
+ *   "date-parser": typeof import("../modules/date-parser.js"),
+ *   "deep-equal": typeof import("../modules/deep-equal.js"),
  *   "dom-exception": typeof import("../modules/dom-exception.js"),
+ *   "duration-format": typeof import("../modules/duration-format.js"),
  *   encoding: typeof import("../modules/encoding.js"),
  *   "encoding-full": typeof import("../modules/encoding-full.js"),
  *   events: typeof import("../modules/events.js"),
  *   fetch: typeof import("../modules/fetch.js"),
+ *   "file-streams": typeof import("../modules/file-streams.js"),
+ *   "form-data": typeof import("../modules/form-data.js"),
+ *   "form-parser": typeof import("../modules/form-parser.js"),
+ *   glob: typeof import("../modules/glob.js"),
+ *   "html-encoding": typeof import("../modules/html-encoding.js"),
  *   idna: typeof import("../modules/idna.js"),
  *   inspect: typeof import("../modules/inspect.js"),
+ *   mime: typeof import("../modules/mime.js"),
+ *   "node-buffer": typeof import("../node/buffer.js"),
+ *   "node-events": typeof import("../node/events.js"),
+ *   "node-module": typeof import("../node/module.js"),
+ *   "node-perf_hooks": typeof import("../node/perf_hooks.js"),
+ *   "node-readline": typeof import("../node/readline.js"),
+ *   "node-stream": typeof import("../node/stream.js"),
+ *   "node-timers-promises": typeof import("../node/timers-promises.js"),
+ *   "node-util": typeof import("../node/util.js"),
+ *   "parse-args": typeof import("../modules/parse-args.js"),
+ *   process: typeof import("../modules/process.js"),
  *   "schema-refs": typeof import("../modules/schema-refs.js"),
+ *   segmenter: typeof import("../modules/segmenter.js"),
+ *   "stream-adapters": typeof import("../modules/stream-adapters.js"),
  *   streams: typeof import("../modules/streams.js"),
+ *   table: typeof import("../modules/table.js"),
+ *   "text-streams": typeof import("../modules/text-streams.js"),
  *   uploads: typeof import("../modules/uploads.js"),
  *   url: typeof import("../modules/url.js"),
+ *   "web-crypto": typeof import("../modules/web-crypto.js"),
  * }} Modules
  */
 
@@ -46,7 +69,12 @@
  * @property {(bytes: Uint8Array) => string} encodeBase64
  * @property {(padded: string) => Uint8Array<ArrayBuffer>} decodeBase64
  * @property {() => number} now Monotonic milliseconds.
+ * @property {() => string} usage JSON: microseconds of CPU as `user` and `system`, and `peakBytes`.
  * @property {(limitMb: number) => void} fitMemory
+ * @property {(value: unknown) => string | undefined} classOf The engine's name for a kind of object.
+ * @property {(promise: Promise<unknown>, into: unknown[]) => void} peekPromise
+ *   Puts the state (pending, fulfilled or rejected, from 0) and the value in the array.
+ * @property {(buffer: ArrayBuffer) => void} detach
  */
 
 export const { native } = /** @type {ImportMeta & {native: Native}} */ (import.meta);

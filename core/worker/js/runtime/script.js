@@ -24,6 +24,10 @@ export const self = {
 let toolMain;
 let scriptCount = 0;
 let fittedLimit = 0;
+let startTime = 0;
+
+/** When the first script arrived, by native.now(). The worker may be much older. */
+export const timeOrigin = () => startTime;
 
 /** @param {number} memoryLimit */
 function fitMemory(memoryLimit) {
@@ -71,6 +75,7 @@ function serializeMetadata(metadata) {
 /** @param {{source: string, readsMetadata: boolean, memoryLimit: number}} params */
 export async function load({ source, readsMetadata, memoryLimit }) {
   fitMemory(memoryLimit);
+  startTime ||= native.now();
   const { evaluation, exports } = start(source);
   await evaluation;
 

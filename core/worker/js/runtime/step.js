@@ -1,7 +1,7 @@
 // A step is one call from the daemon: loading a module, or running its main().
 
 import { Frame, send } from "./bus.js";
-import { describe, refusal } from "./errors.js";
+import { codeOf, describe, refusal } from "./errors.js";
 import { native, parse, stringify } from "./native.js";
 import { pending } from "./pending.js";
 
@@ -25,13 +25,35 @@ export function startStep(id, work, params) {
   );
 }
 
-/**
- * Fails the step, as an uncaught exception ends a Node process.
- * @param {unknown} thrown
- */
-export function reportUncaught(thrown) {
+/** Gives an event to the listeners of `process`, and says whether there were any. */
+export const processEvents = {
+  /** @type {(name: string, ...args: unknown[]) => boolean} */
+  emit: () => false,
+};
+
+/** @param {unknown} thrown */
+export function failStep(thrown) {
   if (step) {
     step.failure ??= { thrown };
+  }
+}
+
+/**
+ * Fails the step, as an uncaught exception ends a Node process that has no listener for it.
+ * @param {unknown} thrown
+ * @param {Promise<unknown>} [promise] if it is a rejection
+ */
+export function reportUncaught(thrown, promise) {
+  const origin = promise ? "unhandledRejection" : "uncaughtException";
+  try {
+    const isHeard =
+      (promise && processEvents.emit(origin, thrown, promise)) ||
+      processEvents.emit("uncaughtException", thrown, origin);
+    if (!isHeard) {
+      failStep(thrown);
+    }
+  } catch (error) {
+    failStep(error);
   }
 }
 
@@ -71,15 +93,21 @@ function sendFailure(id, thrown) {
   send(Frame.ERROR, id, code, stringify(message));
 }
 
-export function onTurnEnd() {
-  for (const reason of unhandled.values()) {
+/** @returns {boolean} whether there were any */
+export function reportRejections() {
+  const rejections = [...unhandled];
+  unhandled.clear();
+  for (const [promise, reason] of rejections) {
     // What an earlier script of this sandbox left running is not this one's fault.
-    if (describe(reason).code !== "cancelled") {
-      reportUncaught(reason);
+    if (codeOf(reason) !== "cancelled") {
+      reportUncaught(reason, promise);
     }
   }
-  unhandled.clear();
+  return rejections.length > 0;
+}
 
+/** Answers the daemon, if the step has ended. */
+export function endTurn() {
   if (!step || (!step.failure && step.json === undefined && pending.size > 0)) {
     return;
   }

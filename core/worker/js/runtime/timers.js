@@ -1,8 +1,10 @@
 // setTimeout and its kin, with Node's handles.
 
-import { native } from "./native.js";
+import { lazy, native } from "./native.js";
+import { checkFunction } from "./node-errors.js";
 import { pending } from "./pending.js";
 import { reportUncaught } from "./step.js";
+import { runTicks } from "./ticks.js";
 
 const MAX_DELAY_MS = 2 ** 31 - 1;
 
@@ -11,15 +13,6 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 /** @type {Map<number, {timer: Timeout, fire: () => void}>} */
 const active = new Map();
 let lastId = 0;
-
-/** @param {unknown} callback */
-function checkCallback(callback) {
-  if (typeof callback !== "function") {
-    throw Object.assign(new TypeError('The "callback" argument must be a function'), {
-      code: "ERR_INVALID_ARG_TYPE",
-    });
-  }
-}
 
 class Timeout {
   #id = ++lastId;
@@ -35,7 +28,7 @@ class Timeout {
    * @param {boolean} repeats
    */
   constructor(callback, args, delayMs, repeats) {
-    checkCallback(callback);
+    checkFunction(callback);
     this.#delayMs = delayMs;
     this.#fire = () => {
       this.#stop();
@@ -85,6 +78,10 @@ class Timeout {
     return this;
   }
 
+  [Symbol.for("nodejs.util.inspect.custom")]() {
+    return `Timeout { id: ${this.#id} }`;
+  }
+
   [Symbol.toPrimitive]() {
     return this.#id;
   }
@@ -97,6 +94,7 @@ export function onTimer(id) {
   } catch (error) {
     reportUncaught(error);
   }
+  runTicks();
 }
 
 /** @param {unknown} delay */
@@ -126,9 +124,15 @@ export const timerGlobals = {
 
   /** @param {Callback} callback */
   queueMicrotask(callback) {
-    checkCallback(callback);
+    checkFunction(callback);
     Promise.resolve()
       .then(() => void callback())
-      .catch(reportUncaught);
+      .catch((error) => reportUncaught(error));
   },
 };
+
+for (const name of /** @type {const} */ (["setTimeout", "setImmediate"])) {
+  Object.defineProperty(timerGlobals[name], Symbol.for("nodejs.util.promisify.custom"), {
+    get: () => lazy("node-timers-promises")[name],
+  });
+}

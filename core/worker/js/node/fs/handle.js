@@ -12,19 +12,18 @@ import {
   readOptions,
   systemError,
 } from "./broker.js";
+import { descriptors } from "./descriptors.js";
 import { Stats, constants } from "./stats.js";
 
 const MAX_OPEN_FILES = 256;
 const STREAM_CHUNK_BYTES = 1 << 16;
 
 let openFiles = 0;
-
-/** @type {Map<FileHandle, string | undefined>} Each open handle, with the task that opened it. */
-const handles = new Map();
+let lastDescriptor = 2;
 
 /** The daemon has closed its side of what earlier scripts of this sandbox left open. */
 function closeLeftovers() {
-  for (const [handle, taskId] of handles) {
+  for (const { handle, taskId } of descriptors.values()) {
     if (taskId === self.taskId) {
       break;
     }
@@ -133,8 +132,8 @@ export class FileHandle {
     this.#path = path;
     this.#opened = opened;
     this.#appends = appends;
-    this.fd = opened.fd ?? 0;
-    handles.set(this, self.taskId);
+    this.fd = ++lastDescriptor;
+    descriptors.set(this.fd, { handle: this, taskId: self.taskId });
   }
 
   /**
@@ -319,22 +318,19 @@ export class FileHandle {
     return lazy("streams").ReadableStream.from(this.chunks());
   }
 
-  /** Closes the file at its end, as Node does. */
-  async *readLines() {
-    const decoder = new TextDecoder();
-    let partial = "";
-    try {
-      for (const chunk of this.chunks()) {
-        const lines = decoder.decode(chunk, { stream: true }).split("\n");
-        lines[0] = partial + lines[0];
-        partial = lines.pop() ?? "";
-        yield* lines.map((line) => (line.endsWith("\r") ? line.slice(0, -1) : line));
-      }
-      partial += decoder.decode();
-      yield* partial === "" ? [] : [partial];
-    } finally {
-      await this.close();
-    }
+  /** @param {object} [options] */
+  createReadStream(options) {
+    return new (lazy("file-streams").ReadStream)(undefined, { ...options, fd: this });
+  }
+
+  /** @param {object} [options] */
+  createWriteStream(options) {
+    return new (lazy("file-streams").WriteStream)(undefined, { ...options, fd: this });
+  }
+
+  /** @param {object} [options] */
+  readLines(options) {
+    return lazy("node-readline").createInterface({ input: this.createReadStream(options) });
   }
 
   async stat() {
@@ -379,8 +375,8 @@ export class FileHandle {
     if (this.fd < 0) {
       return;
     }
+    descriptors.delete(this.fd);
     this.fd = -1;
-    handles.delete(this);
     openFiles--;
     if (fd !== undefined) {
       native.close(fd);

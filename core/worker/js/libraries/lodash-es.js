@@ -1,0 +1,3 @@
+export * from "lodash-es";
+// @ts-expect-error: the types lack it
+export { default } from "lodash-es";

@@ -1,0 +1,4 @@
+import Papa from "papaparse";
+
+export const { parse, unparse } = Papa;
+export default Papa;

@@ -1,0 +1,122 @@
+// What to write in place of something that works on Node and not here.
+
+import { LIBRARIES, NODE_MODULES, findImport } from "../runtime/imports.js";
+import { native } from "../runtime/native.js";
+
+/** @type {[modules: string[], reason: string][]} */
+const ABSENT = [
+  [
+    ["child_process", "cluster"],
+    "A tool cannot start programs. Do the work in JavaScript, with node:fs/promises for files, " +
+      "fetch for the network, and what @deeptask/sandbox offers.",
+  ],
+  [
+    ["http", "https", "http2"],
+    "A tool has no sockets, and cannot be a server. Make requests with the global fetch(), " +
+      "and list the hosts in metadata.domainsAllowed.",
+  ],
+  [
+    ["net", "tls", "dgram", "dns", "dns/promises"],
+    "A tool has no sockets. Use the global fetch() with an HTTP API, and list the hosts in " +
+      "metadata.domainsAllowed.",
+  ],
+  [
+    ["worker_threads"],
+    "A tool has one thread. Use Promise.all() to wait for several things at once, or " +
+      "batch_call_tools to run tools in parallel.",
+  ],
+];
+
+/** @param {string} specifier */
+export function explainImport(specifier) {
+  const [, reason] =
+    ABSENT.find(([names]) => names.includes(specifier.replace(/^node:/, ""))) ?? [];
+  return `Cannot import "${specifier}". ${
+    reason ??
+    `A tool is one file, and can import @deeptask/sandbox, the libraries ${LIBRARIES.join(", ")}, ` +
+      `and these of Node's modules: ${NODE_MODULES.join(", ")}. fetch and crypto are globals.`
+  }`;
+}
+
+/**
+ * The engine's message, the source from the error's position on, the whole
+ * line, and the advice for an error that matches all that are given.
+ * @type {{message?: RegExp, rest?: RegExp, line?: RegExp, advice: string}[]}
+ */
+const HINTS = [
+  {
+    message: /regular expression flag v/,
+    advice:
+      "The regular expression flag v is not supported. Use u, and write a difference such as " +
+      "[\\p{L}--[a-z]] as (?![a-z])\\p{L}. To find whole emoji, use Intl.Segmenter.",
+  },
+  {
+    message: /invalid regexp group/,
+    line: /\(\?[ims]*-?[ims]+:/,
+    advice:
+      "Modifiers such as (?i:…) are not supported in a regular expression. " +
+      "Put the flag on the whole expression, or spell out both cases, as in [aA].",
+  },
+  {
+    message: /duplicate capture group name/,
+    advice:
+      "Two groups of a regular expression cannot have one name, even as alternatives. " +
+      "Name them apart, and join them with ??.",
+  },
+  {
+    message: /^SyntaxError/,
+    line: /\busing\s+[\w$]+\s*(=|of\b)/,
+    advice:
+      "Declarations with using are not supported. Use const, and release the resource in " +
+      "try { … } finally { … }.",
+  },
+  {
+    message: /^SyntaxError/,
+    rest: /^(with|assert)\s*\{|^,\s*\{\s*(with|assert)\b/,
+    advice:
+      "Import attributes (with { … }) are not supported, and a tool is one file. " +
+      "Put the data in the source, or read it with JSON.parse(await readFile(…)).",
+  },
+  {
+    message: /^SyntaxError/,
+    rest: /^@/,
+    advice: "Decorators are not supported. Call the function on the class or method yourself.",
+  },
+  {
+    message: /^SyntaxError/,
+    line: /^\s*(export\s+)?(interface|enum|type)\s+\w|\bimport\s+type\b|[\w)}\]]\??:\s*(string|number|boolean|any|unknown|void|(Promise|Record|Array)<)|\bas\s+(const|any|string|number)\b/,
+    advice: "This looks like TypeScript. A tool is JavaScript: leave out the types.",
+  },
+  {
+    message: /^ReferenceError: (require|module|exports) is not defined/,
+    advice: 'A tool is an ES module. Write import … from "…", and export async function main.',
+  },
+  {
+    message: /^ReferenceError: __(dir|file)name is not defined/,
+    advice: "A tool has no folder of its own. Use a path such as /Documents or /Temp.",
+  },
+];
+
+/**
+ * @param {string} message
+ * @param {string} line
+ */
+function listExports(message, line) {
+  const [, specifier] = /from\s*["']([^"']+)/.exec(line) ?? [];
+  const file = /import not found|doesn't provide an export/.test(message) && findImport(specifier);
+  return file ? `${specifier} exports: ${Object.keys(native.importBuiltin(file)).join(", ")}.` : "";
+}
+
+/**
+ * @param {string} message with the error's name
+ * @param {string} source from the start of the error's line on
+ * @param {number} column from 1
+ */
+export function advise(message, source, column) {
+  const [line] = source.split("\n", 1);
+  const parts = { message, line, rest: line.slice(column - 1) };
+  const hint = HINTS.find((each) =>
+    Object.entries(parts).every(([name, text]) => Object(each)[name]?.test(text) ?? true),
+  );
+  return hint?.advice ?? listExports(message, source);
+}

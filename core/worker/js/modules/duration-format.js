@@ -1,0 +1,1 @@
+export { DurationFormat } from "@formatjs/intl-durationformat";

@@ -1,0 +1,140 @@
+// fs.createReadStream() and fs.createWriteStream()
+
+import { Buffer } from "../node/buffer.js";
+import { readOptions } from "../node/fs/broker.js";
+import { handleOf } from "../node/fs/descriptors.js";
+import { open } from "../node/fs/files.js";
+import { Readable, Writable } from "../node/stream.js";
+import { checkInteger, outOfRange } from "../runtime/node-errors.js";
+import { nextTick } from "../runtime/ticks.js";
+
+/**
+ * @typedef {import("../node/fs/handle.js").FileHandle} FileHandle
+ * @typedef {(error?: any) => void} Callback
+ */
+
+/** @type {(work: Promise<unknown>, done: Callback) => void} */
+const settle = (work, done) =>
+  void work.then(
+    () => nextTick(done),
+    (error) => nextTick(done, error),
+  );
+
+/**
+ * What both kinds of stream do with their file.
+ * @template {new (...args: any[]) => import("node:stream").Readable | import("node:stream").Writable} Base
+ * @param {Base} Base
+ */
+const withFile = (Base) =>
+  class extends Base {
+    /** @type {FileHandle | undefined} */
+    handle;
+    #closesFile;
+    #flags;
+
+    /** @param {...any} args a path, and Node's options */
+    constructor(...args) {
+      const [path, options] = args;
+      super({ ...options, autoDestroy: options.autoClose ?? true });
+      this.handle = (options.fd ?? undefined) && handleOf(options.fd);
+      this.path = this.handle ? undefined : path;
+      this.position =
+        options.start === undefined ? undefined : checkInteger(options.start, "start");
+      this.#closesFile = options.autoClose ?? true;
+      this.#flags = options.flags;
+    }
+
+    get pending() {
+      return this.handle === undefined;
+    }
+
+    /** @param {Callback} done */
+    _construct(done) {
+      if (this.handle) {
+        return done();
+      }
+      const opening = open(this.path, this.#flags).then((handle) => (this.handle = handle));
+      settle(opening, (error) => {
+        done(error);
+        if (this.handle) {
+          this.emit("open", this.handle.fd);
+          this.emit("ready");
+        }
+      });
+    }
+
+    /** @type {(error: Error | null, done: Callback) => void} */
+    _destroy(error, done) {
+      const closing = (this.#closesFile || this.path) && this.handle?.close();
+      settle(Promise.resolve(closing), (failure) => done(error ?? failure));
+    }
+
+    /** @param {Callback} [callback] */
+    close(callback = () => {}) {
+      this.#closesFile = true;
+      if (this.closed) {
+        return nextTick(callback);
+      }
+      this.once("close", callback);
+      if (this instanceof Writable && !this.writableFinished) {
+        this.end(() => this.destroy());
+      } else {
+        this.destroy();
+      }
+    }
+  };
+
+export class ReadStream extends withFile(Readable) {
+  bytesRead = 0;
+  #remaining;
+
+  /** @param {unknown} path @param {unknown} [given] options */
+  constructor(path, given) {
+    const { start = 0, end = Infinity } = readOptions(given);
+    if (start > end) {
+      throw outOfRange("start", `<= "end" (here: ${end})`, start);
+    }
+    super(path, { flags: "r", ...readOptions(given) });
+    this.#remaining = end - start + 1;
+  }
+
+  /** @param {number} size */
+  _read(size) {
+    const chunk = Buffer.allocUnsafe(Math.min(size, this.#remaining));
+    const position = this.position === undefined ? null : this.position + this.bytesRead;
+
+    // A turn of the loop between chunks lets timers run while a file streams.
+    setImmediate(async () => {
+      try {
+        const read = await /** @type {FileHandle} */ (this.handle).read(chunk, { position });
+        this.bytesRead += read.bytesRead;
+        this.#remaining -= read.bytesRead;
+        nextTick(() => this.push(read.bytesRead > 0 ? chunk.subarray(0, read.bytesRead) : null));
+      } catch (error) {
+        this.destroy(/** @type {Error} */ (error));
+      }
+    });
+  }
+}
+
+export class WriteStream extends withFile(Writable) {
+  bytesWritten = 0;
+
+  /** @param {unknown} path @param {unknown} [given] options */
+  constructor(path, given) {
+    const options = readOptions(given);
+    super(path, { flags: "w", defaultEncoding: options.encoding ?? "utf8", ...options });
+  }
+
+  /** @type {(chunks: {chunk: Uint8Array}[], done: Callback) => void} */
+  _writev(chunks, done) {
+    const writing = /** @type {FileHandle} */ (this.handle).writev(
+      chunks.map(({ chunk }) => chunk),
+      this.position === undefined ? undefined : this.position + this.bytesWritten,
+    );
+    settle(
+      writing.then(({ bytesWritten }) => (this.bytesWritten += bytesWritten)),
+      done,
+    );
+  }
+}

@@ -1,0 +1,1 @@
+export { getEncoding } from "encoding-sniffer/sniffer";

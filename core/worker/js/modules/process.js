@@ -1,0 +1,104 @@
+// The parts of `process` and `navigator` that say nothing of the user or their machine.
+
+import { console, write } from "../runtime/console.js";
+import { refusal } from "../runtime/errors.js";
+import { lazy, native } from "../runtime/native.js";
+import { defineLazily } from "../runtime/properties.js";
+import { timeOrigin } from "../runtime/script.js";
+import { failStep, processEvents } from "../runtime/step.js";
+import { nextTick } from "../runtime/ticks.js";
+import { EventEmitter } from "../node/events.js";
+
+const NS_PER_SECOND = 1_000_000_000n;
+
+const nanoseconds = () => BigInt(Math.round(native.now() * 1000)) * 1000n;
+
+/** @param {[number, number]} [since] */
+function hrtime([seconds, rest] = [0, 0]) {
+  const elapsed = nanoseconds() - BigInt(seconds) * NS_PER_SECOND - BigInt(rest);
+  return [Number(elapsed / NS_PER_SECOND), Number(elapsed % NS_PER_SECOND)];
+}
+
+/** @type {() => {user: number, system: number, peakBytes: number}} */
+const usage = () => JSON.parse(native.usage());
+
+/** The engine tells only the most memory that the process has held. */
+function memoryUsage() {
+  const rss = usage().peakBytes;
+  return { rss, heapTotal: rss, heapUsed: rss, external: 0, arrayBuffers: 0 };
+}
+
+/** @param {number} fd */
+function openOutput(fd) {
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  const output = new (lazy("node-stream").Writable)({
+    write(/** @type {Uint8Array} */ chunk, _encoding, done) {
+      write(decoder.decode(chunk, { stream: true }));
+      done();
+    },
+  });
+  return Object.assign(output, { fd });
+}
+
+export const process = Object.assign(new EventEmitter(), {
+  [Symbol.toStringTag]: "process",
+  // @ts-expect-error: bundle.js defines it
+  arch: /** @type {string} */ (BUILD_ARCH),
+  argv: ["node", "/tool.mjs"],
+  cwd: () => "/",
+  /** @type {Record<string, string | undefined>} */
+  env: {},
+  execArgv: [],
+  hrtime: Object.assign(hrtime, { bigint: nanoseconds }),
+  memoryUsage: Object.assign(memoryUsage, { rss: () => usage().peakBytes }),
+  nextTick,
+  pid: 1,
+  platform: "linux",
+  release: { name: "node" },
+  title: "node",
+  uptime: () => (native.now() - timeOrigin()) / 1000,
+  version: "v24.0.0",
+  versions: { node: "24.0.0" },
+
+  cpuUsage(since = { user: 0, system: 0 }) {
+    const { user, system } = usage();
+    return { user: user - since.user, system: system - since.system };
+  },
+
+  /** @param {string | Error} warning */
+  emitWarning(warning) {
+    const error =
+      typeof warning === "string"
+        ? Object.assign(new Error(warning), { name: "Warning" })
+        : warning;
+    console.warn("%s", String(error));
+    nextTick(() => process.emit("warning", error));
+  },
+
+  /** @param {number} [status] */
+  exit(status = 0) {
+    const error = refusal(
+      "tool_error",
+      `The tool called process.exit(${status}), and so gave no result. Return from main(), or throw an error.`,
+    );
+    failStep(error);
+    throw error;
+  },
+
+  /** @param {string} name */
+  getBuiltinModule: (name) => lazy("node-module").getBuiltinModule(name),
+});
+
+defineLazily(process, "stdin", () => lazy("node-stream").Readable.from([], { objectMode: false }));
+defineLazily(process, "stdout", () => openOutput(1));
+defineLazily(process, "stderr", () => openOutput(2));
+
+processEvents.emit = (name, ...args) => process.emit(name, ...args);
+
+export const navigator = {
+  hardwareConcurrency: 1,
+  language: "en-US",
+  languages: ["en-US"],
+  platform: "Linux",
+  userAgent: "Node.js/24",
+};

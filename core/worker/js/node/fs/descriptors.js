@@ -1,0 +1,15 @@
+// The numbers that stand for open files. They are not the process's own descriptors.
+
+import { systemError } from "./broker.js";
+
+/** @type {Map<number, {handle: import("./handle.js").FileHandle, taskId: string | undefined}>} */
+export const descriptors = new Map();
+
+/** @param {number | import("./handle.js").FileHandle} file */
+export function handleOf(file) {
+  const handle = typeof file === "number" ? descriptors.get(file)?.handle : file;
+  if (handle === undefined) {
+    throw systemError("EBADF", { syscall: "fstat" });
+  }
+  return handle;
+}

@@ -1,0 +1,112 @@
+// What Node 24's language has and the engine lacks. Most of it starts as an
+// accessor that loads its polyfill, so that a tool pays only for what it touches.
+
+import { defineDate } from "./date.js";
+import { lazy } from "./native.js";
+import { define, defineLazily } from "./properties.js";
+
+const { getPrototypeOf } = Object;
+const TypedArray = getPrototypeOf(Uint8Array);
+const IteratorPrototype = getPrototypeOf(getPrototypeOf([].values()));
+
+/** @type {[file: string, owner: object, names: string][]} */
+const POLYFILLS = [
+  ["array", Array.prototype, "findLast findLastIndex toReversed toSorted toSpliced with"],
+  ["array-async", Array, "fromAsync"],
+  ["typed-array", TypedArray.prototype, "findLast findLastIndex toReversed toSorted with"],
+  ["typed-array", DataView.prototype, "getFloat16 setFloat16"],
+  ["typed-array", Math, "f16round"],
+  ["group", Object, "groupBy"],
+  ["group", Map, "groupBy"],
+  ["set", Set.prototype, "difference intersection symmetricDifference union"],
+  ["set", Set.prototype, "isDisjointFrom isSubsetOf isSupersetOf"],
+  ["iterator", globalThis, "Iterator"],
+  ["iterator", IteratorPrototype, "drop filter flatMap map take"],
+  ["iterator", IteratorPrototype, "every find forEach reduce some toArray"],
+  ["promise", Promise, "try withResolvers"],
+  ["string", String.prototype, "isWellFormed toWellFormed"],
+  ["string", RegExp, "escape"],
+  ["error", Error, "isError"],
+  ["error", globalThis, "AsyncDisposableStack DisposableStack SuppressedError"],
+  ["clone", globalThis, "structuredClone"],
+  ["transfer", ArrayBuffer.prototype, "detached transfer transferToFixedLength"],
+];
+
+let isLoading = false;
+
+/**
+ * A polyfill looks for what it is about to define, and for its kin. It must find none.
+ * @param {string} file
+ * @param {object} owner
+ * @param {string} name
+ */
+function definePolyfill(file, owner, name) {
+  Object.defineProperty(owner, name, {
+    get() {
+      if (isLoading) {
+        return undefined;
+      }
+      isLoading = true;
+      try {
+        missing.get(file)?.forEach(([object, key]) => Reflect.deleteProperty(object, key));
+        lazy(/** @type {any} */ (`language-${file}`));
+      } finally {
+        isLoading = false;
+      }
+      return Reflect.get(owner, name, this);
+    },
+    set(value) {
+      Reflect.defineProperty(this, name, {
+        ...{ value, writable: true, configurable: true },
+        enumerable: this !== owner,
+      });
+    },
+    configurable: true,
+  });
+}
+
+/** @type {Map<string, [owner: object, name: string][]>} */
+const missing = new Map();
+
+/**
+ * @param {object} target
+ * @param {Function} [omitted] whose frame, and those above it, are left out
+ */
+function captureStackTrace(target, omitted) {
+  const frames = String(new Error().stack).split("\n").slice(2);
+  const start = omitted ? frames.findIndex((line) => line.includes(` ${omitted.name} (`)) + 1 : 0;
+  const header = Error.prototype.toString.call(target);
+  define(
+    target,
+    "stack",
+    [header, ...frames.slice(start, start + Error.stackTraceLimit)].join("\n"),
+  );
+}
+
+export function completeLanguage() {
+  for (const [file, owner, names] of POLYFILLS) {
+    for (const name of names.split(" ").filter((each) => !(each in owner))) {
+      missing.set(file, [...(missing.get(file) ?? []), [owner, name]]);
+      definePolyfill(file, owner, name);
+    }
+  }
+
+  for (const name of ["dispose", "asyncDispose"].filter((each) => !(each in Symbol))) {
+    Object.defineProperty(Symbol, name, { value: Symbol(`Symbol.${name}`) });
+  }
+
+  define(Error, "captureStackTrace", captureStackTrace);
+  Error.stackTraceLimit = 10;
+  defineDate();
+  completeIntl();
+}
+
+/** Intl has its own members, which load with the first use of one. */
+function completeIntl() {
+  if (!("Segmenter" in Intl)) {
+    defineLazily(Intl, "Segmenter", () => lazy("segmenter")?.Segmenter);
+  }
+  if (!("DurationFormat" in Intl)) {
+    defineLazily(Intl, "DurationFormat", () => lazy("duration-format")?.DurationFormat);
+  }
+}
