@@ -16,6 +16,9 @@ export default [
   { ignores: ["core/worker/js/**"], languageOptions: { globals: globals.node } },
   {
     files: ["core/worker/js/**"],
-    languageOptions: { ecmaVersion: 2022, globals: globals["shared-node-browser"] },
+    languageOptions: {
+      ecmaVersion: 2022,
+      globals: { ...globals["shared-node-browser"], BUILD_ARCH: "readonly" },
+    },
   },
 ];

@@ -6,13 +6,14 @@
 import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { createRequire } from "node:module";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("js", import.meta.url));
 const [outdir, depfile, target] = process.argv.slice(2);
 
-const cheerio = pathToFileURL(createRequire(import.meta.url).resolve("cheerio"));
+/** @type {(name: string, path: string) => string} a file near a package's entry for Node */
+const near = (name, path) => join(createRequire(import.meta.url).resolve(name), "..", path);
 
 const ENTRY_FOLDERS = ["language", "libraries", "modules", "node"];
 
@@ -20,8 +21,10 @@ const ENTRY_FOLDERS = ["language", "libraries", "modules", "node"];
 const STAND_INS = [
   ["@cfworker/json-schema/dist/esm/validate.js", "./dereference.js", "json-schema.js"],
   ["@cfworker/json-schema/dist/esm/validate.js", "./format.js", "json-schema.js"],
+  ["assert/build/assert.js", "./internal/util/comparisons", "../modules/deep-equal.js"],
   ["core-js/internals/array-buffer-transfer.js", "../internals/detach-transferable", "detach.cjs"],
   ["core-js/modules/web.structured-clone.js", "../internals/detach-transferable", "detach.cjs"],
+  ["path-unified/src/path.js", "./validators.js", "path-validators.js"],
   ["whatwg-url/lib/url-miscellaneous.js", "tr46", "tr46.js"],
   ["whatwg-url/lib/url-state-machine.js", "@exodus/bytes/encoding.js", "url-encoding.js"],
   ["whatwg-url/lib/url-state-machine.js", "@exodus/bytes/whatwg.js", "url-encoding.js"],
@@ -34,6 +37,7 @@ const BUILT_INS = new Map([
   ["events", "node-events"],
   ["node:path", "node-path"],
   ["node:querystring", "node-querystring"],
+  ["process", "process"],
   ["process/", "process"],
   ["safe-buffer", "node-buffer"],
   ["stream", "node-stream"],
@@ -101,16 +105,19 @@ const { metafile } = await build({
   format: "esm",
   platform: "neutral",
   mainFields: ["module", "main"],
-  alias: { cheerio: fileURLToPath(new URL("../browser/index.js", cheerio)) },
+  alias: { cheerio: near("cheerio", "../browser/index.js"), yaml: near("yaml", "index.js") },
   // Libraries take these for Node's native ones, and would build on what is built on them.
   define: {
     "globalThis.Buffer": "undefined",
+    "globalThis.Buffer.allocUnsafe": "Buffer.allocUnsafe",
     "globalThis.TextDecoder": "undefined",
     "globalThis.TextEncoder": "undefined",
+    "process.platform": '"linux"',
     BUILD_ARCH: JSON.stringify(process.arch),
   },
   target: "firefox102",
   legalComments: "none",
+  keepNames: true,
   plugins: [standIns, builtIns],
   metafile: true,
   logLevel: "warning",

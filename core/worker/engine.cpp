@@ -174,6 +174,7 @@ sb_engine_start (const SbNative *const *natives, GBytes **self_hosted, GError **
   JS::SetProcessBuildIdOp (get_build_id);
   JS::SetOutOfMemoryCallback (context, on_out_of_memory, nullptr);
   JS::SetPromiseRejectionTrackerCallback (context, on_rejection);
+  JS_SetFutexCanWait (context);
   JS_SetNativeStackQuota (context, SCRIPT_STACK_BYTES);
   js::SetStackFormat (context, js::StackFormat::V8);
 

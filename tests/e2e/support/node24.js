@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { execute, tool } from "./home.js";
+import { ROOT, execute, tool } from "./home.js";
 
 const node24 = process.env.SUNABA_NODE24;
 
@@ -15,13 +15,22 @@ const HELPERS = `
   const codeOf = async (work) => { try { await work(); return "no error"; } catch (error) { return [error.name, error.code]; } };
   const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));`;
 
-/** What a tool's main() returns on Node 24, as JSON. */
-export async function runOnNode24(source, args = {}, env = {}) {
-  const input = `${source}\nprocess.stdout.write(JSON.stringify(await main(${JSON.stringify(args)})));`;
-  const { status, stdout, stderr } = await execute(node24, ["--input-type=module"], { input, env });
-  assert.equal(status, 0, stderr);
-  return JSON.parse(stdout);
+/** What a tool's main() returns on Node 24, as JSON, and what it prints to either stream. */
+export async function traceOnNode24(source, args = {}, env = {}) {
+  const input = `${source}
+    globalThis.process.stderr.write = (text) => globalThis.process.stdout.write(text);
+    globalThis.process.stdout.write("\\0" + JSON.stringify(await main(${JSON.stringify(args)})));`;
+  const { status, stdout, stderr } = await execute(
+    node24,
+    ["--no-warnings", "--input-type=module"],
+    { input, env, cwd: ROOT },
+  );
+  assert.equal(status, 0, stdout + stderr);
+  const end = stdout.lastIndexOf("\0");
+  return { output: stdout.slice(0, end), value: JSON.parse(stdout.slice(end + 1)) };
 }
+
+export const runOnNode24 = async (...args) => (await traceOnNode24(...args)).value;
 
 /** Makes a test of each body of main(), which must return the same here and on Node 24. */
 export function testAgainstNode24(client, snippets, imports = "") {

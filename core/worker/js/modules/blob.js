@@ -2,6 +2,7 @@
 
 import { concatBytes, viewBytes } from "../runtime/bytes.js";
 import { lazy, native } from "../runtime/native.js";
+import { showAs } from "../runtime/properties.js";
 
 const CHUNK_BYTES = 64 * 1024;
 
@@ -110,12 +111,11 @@ export class Blob {
   get [Symbol.toStringTag]() {
     return "Blob";
   }
-
-  [Symbol.for("nodejs.util.inspect.custom")]() {
-    const { size, type } = this;
-    return this instanceof File ? { size, type, name: this.name } : { size, type };
-  }
 }
+
+showAs(Blob.prototype, ({ size, type, name, lastModified }) =>
+  name === undefined ? { size, type } : { size, type, name, lastModified },
+);
 
 /** @param {unknown} value */
 export function toWellFormed(value) {

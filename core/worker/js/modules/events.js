@@ -8,6 +8,7 @@ import {
   setEventAttributeValue,
   setWarningHandler,
 } from "event-target-shim";
+import { showAs } from "../runtime/properties.js";
 import { reportUncaught } from "../runtime/step.js";
 import { timerGlobals } from "../runtime/timers.js";
 
@@ -119,6 +120,8 @@ export class AbortSignal extends EventTarget {
     }
   }
 }
+
+showAs(AbortSignal.prototype, ({ aborted }) => ({ aborted }));
 
 export class AbortController {
   #signal = new AbortSignal(INTERNAL);

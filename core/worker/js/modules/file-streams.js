@@ -7,6 +7,7 @@ import { open } from "../node/fs/files.js";
 import { Readable, Writable } from "../node/stream.js";
 import { checkInteger, outOfRange } from "../runtime/node-errors.js";
 import { nextTick } from "../runtime/ticks.js";
+import { timerGlobals } from "../runtime/timers.js";
 
 /**
  * @typedef {import("../node/fs/handle.js").FileHandle} FileHandle
@@ -22,8 +23,7 @@ const settle = (work, done) =>
 
 /**
  * What both kinds of stream do with their file.
- * @template {new (...args: any[]) => import("node:stream").Readable | import("node:stream").Writable} Base
- * @param {Base} Base
+ * @param {new (options: object) => import("node:stream").Duplex} Base
  */
 const withFile = (Base) =>
   class extends Base {
@@ -32,9 +32,11 @@ const withFile = (Base) =>
     #closesFile;
     #flags;
 
-    /** @param {...any} args a path, and Node's options */
-    constructor(...args) {
-      const [path, options] = args;
+    /**
+     * @param {unknown} path
+     * @param {Record<string, any>} options
+     */
+    constructor(path, options) {
       super({ ...options, autoDestroy: options.autoClose ?? true });
       this.handle = (options.fd ?? undefined) && handleOf(options.fd);
       this.path = this.handle ? undefined : path;
@@ -76,7 +78,7 @@ const withFile = (Base) =>
         return nextTick(callback);
       }
       this.once("close", callback);
-      if (this instanceof Writable && !this.writableFinished) {
+      if (this.writableFinished === false) {
         this.end(() => this.destroy());
       } else {
         this.destroy();
@@ -84,7 +86,7 @@ const withFile = (Base) =>
     }
   };
 
-export class ReadStream extends withFile(Readable) {
+export class ReadStream extends withFile(Object(Readable)) {
   bytesRead = 0;
   #remaining;
 
@@ -104,7 +106,7 @@ export class ReadStream extends withFile(Readable) {
     const position = this.position === undefined ? null : this.position + this.bytesRead;
 
     // A turn of the loop between chunks lets timers run while a file streams.
-    setImmediate(async () => {
+    timerGlobals.setImmediate(async () => {
       try {
         const read = await /** @type {FileHandle} */ (this.handle).read(chunk, { position });
         this.bytesRead += read.bytesRead;
@@ -117,7 +119,7 @@ export class ReadStream extends withFile(Readable) {
   }
 }
 
-export class WriteStream extends withFile(Writable) {
+export class WriteStream extends withFile(Object(Writable)) {
   bytesWritten = 0;
 
   /** @param {unknown} path @param {unknown} [given] options */

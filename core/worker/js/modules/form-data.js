@@ -2,6 +2,7 @@
 
 import { concatBytes } from "../runtime/bytes.js";
 import { native } from "../runtime/native.js";
+import { showAs } from "../runtime/properties.js";
 import { File, adopt, bytesOf, toWellFormed } from "./blob.js";
 import { addPairMethods } from "./pairs.js";
 
@@ -96,11 +97,9 @@ export class FormData {
   get [Symbol.toStringTag]() {
     return "FormData";
   }
-
-  [Symbol.for("nodejs.util.inspect.custom")]() {
-    return [...this];
-  }
 }
+
+showAs(FormData.prototype, Object.fromEntries);
 
 addPairMethods(FormData.prototype);
 

@@ -2,9 +2,11 @@
 
 import picomatch from "picomatch/posix.js";
 import { readdir } from "../node/fs-promises.js";
-import { Dirent } from "../node/fs/stats.js";
+
 import { ignore, toPath } from "../node/fs/broker.js";
 import { join, resolve } from "../node/path.js";
+
+/** @typedef {import("../node/fs/stats.js").Dirent} Dirent */
 
 /** @type {(path: string, patterns: string | string[]) => boolean} */
 export const matches = (path, patterns) => picomatch(patterns)(path);

@@ -42,8 +42,7 @@ function openOutput(fd) {
 
 export const process = Object.assign(new EventEmitter(), {
   [Symbol.toStringTag]: "process",
-  // @ts-expect-error: bundle.js defines it
-  arch: /** @type {string} */ (BUILD_ARCH),
+  arch: BUILD_ARCH,
   argv: ["node", "/tool.mjs"],
   cwd: () => "/",
   /** @type {Record<string, string | undefined>} */

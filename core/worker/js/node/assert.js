@@ -1,8 +1,6 @@
 // node:assert
 
-import published from "assert/build/assert.js";
-
-const assert = /** @type {typeof import("node:assert")} */ (published);
+import assert from "assert/build/assert.js";
 
 export const { AssertionError, deepEqual, deepStrictEqual, doesNotMatch, doesNotReject } = assert;
 export const { doesNotThrow, equal, fail, ifError, match, notDeepEqual } = assert;

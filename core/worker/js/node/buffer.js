@@ -36,7 +36,8 @@ const encode = (text, encoding) =>
  */
 function override(owner, name, method) {
   const original = owner[name];
-  owner[name] = function (/** @type {unknown[]} */ ...args) {
+  /** @type {(this: unknown, ...args: unknown[]) => unknown} */
+  owner[name] = function (...args) {
     return method.call(this, original, ...args);
   };
 }
@@ -101,18 +102,14 @@ for (const name of ["indexOf", "lastIndexOf", "equals", "copy"]) {
 // The package's errors for a number or an offset out of range have no code.
 for (const name of Object.keys(prototype).filter((each) => /^(read|write)[A-Z]/.test(each))) {
   const method = Reflect.get(prototype, name);
-  Reflect.set(
-    prototype,
-    name,
-    function (/** @type {any} */ a, /** @type {any} */ b, /** @type {any} */ c) {
-      try {
-        // @ts-expect-error: this is a Buffer
-        return method.call(this, a, b, c);
-      } catch (error) {
-        throw Object.assign(Object(error), { code: Object(error).code ?? "ERR_OUT_OF_RANGE" });
-      }
-    },
-  );
+  /** @type {(this: Buffer, a: unknown, b: unknown, c: unknown) => unknown} */
+  Object(prototype)[name] = function (a, b, c) {
+    try {
+      return method.call(this, a, b, c);
+    } catch (error) {
+      throw Object.assign(Object(error), { code: Object(error).code ?? "ERR_OUT_OF_RANGE" });
+    }
+  };
 }
 
 /** @param {unknown} input */

@@ -1,15 +1,15 @@
 // node:events: the emitter from npm, and what Node has added to it since.
 
-import Emitter from "events/events.js";
+import EventEmitter from "events/events.js";
 import { abortError, invalidType } from "../runtime/node-errors.js";
 
-export const EventEmitter = /** @type {typeof import("node:events").EventEmitter} */ (Emitter);
+export { EventEmitter };
 export const errorMonitor = Symbol("events.errorMonitor");
 
-const { emit } = Emitter.prototype;
+const { emit } = EventEmitter.prototype;
 
 /** @type {(this: import("node:events").EventEmitter, name: string, ...args: unknown[]) => boolean} */
-Emitter.prototype.emit = function (name, ...args) {
+EventEmitter.prototype.emit = function (name, ...args) {
   if (name !== "error") {
     return emit.call(this, name, ...args);
   }

@@ -1,22 +1,19 @@
 // node:stream: Node's own, as readable-stream publishes it, and the adapters that it leaves out.
 
-// @ts-expect-error: it has the types of node:stream
-import Published from "readable-stream/lib/stream.js";
+import Stream from "readable-stream/lib/stream.js";
 import { lazy } from "../runtime/native.js";
-
-const Stream = /** @type {typeof import("node:stream")} */ (Published);
 
 export { Stream };
 export const { Duplex, PassThrough, Readable, Transform, Writable } = Stream;
 export const { addAbortSignal, finished, pipeline, promises } = Stream;
 export const { getDefaultHighWaterMark, setDefaultHighWaterMark, isErrored, isReadable } = Stream;
-export const { compose, destroy, isDestroyed, isDisturbed, isWritable } = Published;
+export const { compose, destroy, isDestroyed, isDisturbed, isWritable } = Object(Stream);
 
 setDefaultHighWaterMark(false, 64 * 1024);
 
 for (const kind of /** @type {const} */ (["Duplex", "Readable", "Writable"])) {
   for (const name of /** @type {const} */ (["fromWeb", "toWeb"])) {
-    Published[kind][name] = (/** @type {any} */ stream, /** @type {any} */ options) =>
+    Object(Stream[kind])[name] = (/** @type {any} */ stream, /** @type {any} */ options) =>
       lazy("stream-adapters")[kind][name](stream, options);
   }
 }

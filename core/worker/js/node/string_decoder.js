@@ -6,19 +6,20 @@ import { invalidType, nodeError } from "../runtime/node-errors.js";
 import { Buffer } from "./buffer.js";
 
 /** The package knows neither base64url nor any bytes but a Buffer's. */
-export class StringDecoder extends Decoder {
-  /** @param {string} [encoding] */
+export class StringDecoder {
+  #decoder;
+  /** @param {BufferEncoding} [encoding] */
   constructor(encoding) {
     if (encoding && !Buffer.isEncoding(encoding)) {
       throw nodeError("ERR_UNKNOWN_ENCODING", `Unknown encoding: ${encoding}`, TypeError);
     }
-    super(encoding === "base64url" ? "base64" : encoding);
-    this.isUrlSafe = encoding === "base64url";
+    this.#decoder = new Decoder(encoding === "base64url" ? "base64" : encoding);
+    this.encoding = encoding === "base64url" ? encoding : Object(this.#decoder).encoding;
   }
 
   /** @param {string} text */
   #spell(text) {
-    return this.isUrlSafe ? Buffer.from(text, "base64").toString("base64url") : text;
+    return this.encoding === "base64url" ? Buffer.from(text, "base64").toString("base64url") : text;
   }
 
   /** @param {unknown} chunk */
@@ -30,7 +31,13 @@ export class StringDecoder extends Decoder {
     if (!bytes) {
       throw invalidType("buf", "an instance of Buffer, TypedArray, or DataView", chunk);
     }
-    return this.#spell(super.write(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)));
+    const buffer = Object.setPrototypeOf(bytes, Buffer.prototype);
+    return this.#spell(this.#decoder.write(buffer));
+  }
+
+  /** @param {any} [chunk] */
+  end(chunk) {
+    return (chunk === undefined ? "" : this.write(chunk)) + this.#spell(this.#decoder.end());
   }
 }
 

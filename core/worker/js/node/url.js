@@ -11,7 +11,8 @@ export { URL, URLSearchParams };
 export const { Url, fileURLToPath, parse, resolve, resolveObject, urlToHttpOptions } = legacy;
 
 /** @param {string} domain */
-export const domainToASCII = (domain) => URL.parse(`ws://${domain}`)?.hostname ?? "";
+export const domainToASCII = (domain) =>
+  URL.canParse(`ws://${domain}`) ? new URL(`ws://${domain}`).hostname : "";
 
 /** @param {string} domain */
 export const domainToUnicode = (domain) => lazy("idna").toUnicode(domainToASCII(domain)).domain;

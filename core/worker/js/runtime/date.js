@@ -24,7 +24,7 @@ function toTime(value) {
 }
 
 export function defineDate() {
-  /** @param {...any} args */
+  /** @type {(...args: any[]) => unknown} */
   function Date(...args) {
     if (new.target === undefined) {
       return EngineDate();

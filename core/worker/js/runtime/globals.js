@@ -47,7 +47,7 @@ export function defineGlobals() {
   for (const [module, names] of Object.entries(LAZY_GLOBALS)) {
     for (const name of names) {
       const load = () => Object(lazy(/** @type {keyof typeof LAZY_GLOBALS} */ (module)))[name];
-      defineLazily(globalThis, name, load);
+      defineLazily(globalThis, String(name), load);
     }
   }
 }

@@ -2,8 +2,9 @@
 // accessor that loads its polyfill, so that a tool pays only for what it touches.
 
 import { defineDate } from "./date.js";
+import { completeIntl } from "./intl.js";
 import { lazy } from "./native.js";
-import { define, defineLazily } from "./properties.js";
+import { define } from "./properties.js";
 
 const { getPrototypeOf } = Object;
 const TypedArray = getPrototypeOf(Uint8Array);
@@ -32,6 +33,8 @@ const POLYFILLS = [
   ["transfer", ArrayBuffer.prototype, "detached transfer transferToFixedLength"],
 ];
 
+/** @type {Map<string, [owner: object, name: string][]>} What each file has to define. */
+const missing = new Map();
 let isLoading = false;
 
 /**
@@ -65,9 +68,6 @@ function definePolyfill(file, owner, name) {
   });
 }
 
-/** @type {Map<string, [owner: object, name: string][]>} */
-const missing = new Map();
-
 /**
  * @param {object} target
  * @param {Function} [omitted] whose frame, and those above it, are left out
@@ -99,14 +99,4 @@ export function completeLanguage() {
   Error.stackTraceLimit = 10;
   defineDate();
   completeIntl();
-}
-
-/** Intl has its own members, which load with the first use of one. */
-function completeIntl() {
-  if (!("Segmenter" in Intl)) {
-    defineLazily(Intl, "Segmenter", () => lazy("segmenter")?.Segmenter);
-  }
-  if (!("DurationFormat" in Intl)) {
-    defineLazily(Intl, "DurationFormat", () => lazy("duration-format")?.DurationFormat);
-  }
 }

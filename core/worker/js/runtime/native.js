@@ -32,6 +32,7 @@
  *   "node-timers-promises": typeof import("../node/timers-promises.js"),
  *   "node-util": typeof import("../node/util.js"),
  *   "parse-args": typeof import("../modules/parse-args.js"),
+ *   "number-rounding": typeof import("../modules/number-rounding.js"),
  *   process: typeof import("../modules/process.js"),
  *   "schema-refs": typeof import("../modules/schema-refs.js"),
  *   segmenter: typeof import("../modules/segmenter.js"),

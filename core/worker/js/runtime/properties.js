@@ -41,3 +41,21 @@ export function defaultOf(exports) {
   );
   return Object.fromEntries(names.map((name) => [name, Reflect.get(exports, name)]));
 }
+
+/**
+ * Says what the console shows of a class's objects, after the class's name.
+ * @param {object} prototype
+ * @param {(value: any) => object | string} summarize
+ */
+export function showAs(prototype, summarize) {
+  /** @type {(this: object, depth: number, options: object, inspect: Function) => string} */
+  function show(depth, options, inspect) {
+    const { name } = this.constructor;
+    if (depth < 0) {
+      return `[${name}]`;
+    }
+    const summary = summarize(this);
+    return `${name} ${typeof summary === "string" ? summary : inspect(summary, { ...options, depth })}`;
+  }
+  define(prototype, Symbol.for("nodejs.util.inspect.custom"), show);
+}

@@ -78,10 +78,6 @@ class Timeout {
     return this;
   }
 
-  [Symbol.for("nodejs.util.inspect.custom")]() {
-    return `Timeout { id: ${this.#id} }`;
-  }
-
   [Symbol.toPrimitive]() {
     return this.#id;
   }

@@ -1,4 +1,5 @@
 import { addPairMethods } from "../pairs.js";
+import { showAs } from "../../runtime/properties.js";
 
 export const TOKEN = /^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/;
 
@@ -123,10 +124,8 @@ export class Headers {
   [Symbol.iterator]() {
     return this.entries();
   }
-
-  [Symbol.for("nodejs.util.inspect.custom")]() {
-    return Object.fromEntries(this);
-  }
 }
+
+showAs(Headers.prototype, Object.fromEntries);
 
 addPairMethods(Headers.prototype);

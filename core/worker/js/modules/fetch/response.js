@@ -1,4 +1,5 @@
 import { native, stringify } from "../../runtime/native.js";
+import { showAs } from "../../runtime/properties.js";
 import { Body, BodyOwner, bodyOf, setBody } from "./body.js";
 import { Headers } from "./headers.js";
 
@@ -111,11 +112,11 @@ export class Response extends BodyOwner {
   clone() {
     return assemble({ ...this.#head, headers: new Headers(this.headers) }, bodyOf(this).clone());
   }
-
-  [Symbol.for("nodejs.util.inspect.custom")]() {
-    return { ...this.#head, ok: this.ok, bodyUsed: this.bodyUsed };
-  }
 }
+
+showAs(Response.prototype, ({ status, statusText, headers, bodyUsed, ok, redirected, url }) => ({
+  ...{ status, statusText, headers, bodyUsed, ok, redirected, url },
+}));
 
 /**
  * @param {Head} head
