@@ -1,6 +1,6 @@
 // Symmetric ciphers.
 
-import { lazy, parse } from "../../runtime/native.js";
+import { native, parse } from "../../runtime/native.js";
 import { checkString, nodeError } from "../../runtime/node-errors.js";
 import { NO_BYTES, toBuffer, toBytes } from "./encoding.js";
 import { LazyTransform, step } from "./lazy-transform.js";
@@ -10,6 +10,7 @@ import { openssl, withCodes } from "./openssl.js";
 /**
  * @typedef {import("node:stream").TransformCallback} Done
  * @typedef {import("node:stream").TransformOptions & {authTagLength?: number}} Options
+ * @typedef {[name: string, key: unknown, iv: unknown, options?: Options]} Arguments
  * @typedef {{mode: string, keyLength: number, ivLength: number, blockSize: number, authenticated: boolean}} Traits
  */
 
@@ -29,6 +30,10 @@ const invalidTag = (length) =>
   );
 
 const notAuthentic = () => new Error("Unsupported state or unable to authenticate data");
+
+/** @type {(encoding: string) => import("node:string_decoder").StringDecoder} */
+const newDecoder = (encoding) =>
+  new (native.importBuiltin("node-string_decoder.js").StringDecoder)(encoding);
 
 /** @type {(name: string) => Traits} */
 export function requireCipher(name) {
@@ -69,7 +74,7 @@ class Cipher extends LazyTransform {
 
   /**
    * @param {boolean} encrypts
-   * @param {[name: string, key: unknown, iv: unknown, options?: Options]} args
+   * @param {Arguments} args
    */
   constructor(encrypts, ...[name, key, iv, options]) {
     super(options);
@@ -104,9 +109,7 @@ class Cipher extends LazyTransform {
     if (!encoding || encoding === "buffer") {
       return toBuffer(bytes);
     }
-    this.#decoder ??= new (lazy("node-string_decoder").StringDecoder)(
-      /** @type {BufferEncoding} */ (encoding),
-    );
+    this.#decoder ??= newDecoder(encoding);
     return this.#decoder[method](toBuffer(bytes));
   }
 
@@ -197,8 +200,6 @@ class Cipher extends LazyTransform {
     step(done, () => this.final());
   }
 }
-
-/** @typedef {[name: string, key: unknown, iv: unknown, options?: Options]} Arguments */
 
 export class Cipheriv extends Cipher {
   /** @param {Arguments} args */
