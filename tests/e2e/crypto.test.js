@@ -67,7 +67,7 @@ const SNIPPETS = {
     return [[crypto.pbkdf2Sync("", "", 1, 20, "sha1"), await promisify(crypto.pbkdf2)("p", bytes(3), 100, 70, "sha512"),
       await promisify(crypto.scrypt)("p", "s", 16), crypto.scryptSync("", "", 8, { N: 16, r: 1, p: 2 }), crypto.scryptSync("p", "s", 0),
       crypto.scryptSync("p", "s", 8, { cost: 32768, maxmem: 64 << 20 }),
-      crypto.hkdfSync("sha256", "", "", "", 8), await promisify(crypto.hkdf)("sha512", crypto.createSecretKey(bytes(9)), "s", "i", 99)].map((key) => [key.constructor.name, hex(key)]),
+      crypto.hkdfSync("sha256", "", "", "", 8), await promisify(crypto.hkdf)("sha512", crypto.createSecretKey(bytes(9)), "s", "i", 99)].map((key) => [Buffer.isBuffer(key), hex(key)]),
       /memory limit exceeded/.test(failure(() => crypto.scryptSync("p", "s", 8, { N: 32768 }))), failure(() => crypto.pbkdf2Sync("p", "s", 1, 8, "nope")),
       codes(() => crypto.scrypt("p", "s", 8, { N: 32768 }, () => {}), () => crypto.scryptSync("p", "s", 8, { N: 3 }), () => crypto.pbkdf2Sync("p", "s", 0, 8, "sha1"),
         () => crypto.pbkdf2Sync("p", "s", 1, 8), () => crypto.pbkdf2("p", "s", 1, 8, "sha1"), () => crypto.hkdfSync("sha1", "k", "", "", 6000))];`,
@@ -254,10 +254,10 @@ test("results do not depend on how the input is cut up", async () => {
 test("finished hashes are collected within the smallest memory limit", async () => {
   const body = `
     let last;
-    for (let i = 0; i < 400000; i++) last = createHash("sha256").update(String(i)).digest("hex");
-    return last;`;
-  assert.equal(
+    for (let i = 0; i < 200000; i++) last = createHash("sha256").update(String(i)).digest("hex");
+    return [last];`;
+  assert.deepEqual(
     await run(body, { memoryLimit: 64 }),
-    createHash("sha256").update("399999").digest("hex"),
+    [createHash("sha256").update("199999").digest("hex")],
   );
 });

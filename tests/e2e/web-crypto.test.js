@@ -1,7 +1,8 @@
 // The global crypto, compared with Node 24's and exchanging keys and messages with it.
 
-import { after } from "node:test";
-import { Home } from "./support/home.js";
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { Home, tool } from "./support/home.js";
 import { testBothWays } from "./support/interop.js";
 import { testAgainstNode24 } from "./support/node24.js";
 
@@ -77,7 +78,7 @@ const SNIPPETS = {
       () => subtle.encrypt(gcm, key, bytes(1)), () => subtle.decrypt(gcm, cbc, bytes(20)), () => subtle.decrypt(gcm, key, bytes(20)), () => subtle.decrypt(gcm, key, bytes(2)),
       () => subtle.decrypt({ name: "AES-GCM" }, key, bytes(20)), () => subtle.decrypt({ ...gcm, tagLength: 8 }, key, bytes(20)), () => subtle.decrypt(gcm, {}, bytes(20)),
       () => subtle.decrypt({ name: "AES-CBC", iv: bytes(3) }, cbc, bytes(16)), () => subtle.decrypt({ name: "AES-CBC", iv: bytes(16) }, cbc, bytes(16)),
-      () => subtle.exportKey("raw", key), () => subtle.exportKey("spki", privateKey), () => subtle.sign(P256, publicKey, bytes(1)),
+      () => subtle.exportKey("spki", privateKey), () => subtle.sign(P256, publicKey, bytes(1)),
       () => raw(5, "AES-GCM", "encrypt"), () => raw(16, "AES-GCM", "sign"), () => raw(16, "AES-GCM"), () => raw(16, "AES-GCM", "nope"), () => raw(16, "nope", "sign"), () => raw(0, HMAC, "sign"), () => raw(1, "HMAC", "sign"),
       () => subtle.importKey("spki", bytes(9), P256, true, ["verify"]), () => subtle.importKey("spki", spki, "Ed25519", true, ["verify"]), () => subtle.importKey("pkcs8", spki, P256, true, ["sign"]),
       () => subtle.importKey("jwk", { kty: "oct", k: "AAAA", alg: "HS512" }, HMAC, true, ["sign"]),
@@ -85,6 +86,14 @@ const SNIPPETS = {
 };
 
 testAgainstNode24(client, SNIPPETS, HELPERS);
+
+// The name is the standard's. Node 24 has InvalidAccessException.
+test("only an extractable key can be exported", async () => {
+  const body = `
+    return names(...[true, false].map((extractable) => async () =>
+      subtle.exportKey("raw", await subtle.generateKey(HMAC, extractable, ["sign"]))));`;
+  assert.deepEqual(await client.value(tool(body, undefined, HELPERS)), ["no error", "InvalidAccessError"]);
+});
 
 const EXCHANGES = {
   "signatures and verifying keys": {

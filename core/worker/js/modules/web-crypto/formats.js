@@ -105,7 +105,7 @@ export function exportMaterial(format, { material, algorithm, extractable, usage
     return material.bytes.slice();
   }
   if ((material.type === "private") !== (format === "pkcs8")) {
-    fail("InvalidAccessError", `A ${material.type} key has no ${format} format`);
+    fail("NotSupportedError", `A ${material.type} key has no ${format} format`);
   }
   return format === "raw"
     ? publicPoint(material)
