@@ -256,8 +256,7 @@ test("finished hashes are collected within the smallest memory limit", async () 
     let last;
     for (let i = 0; i < 200000; i++) last = createHash("sha256").update(String(i)).digest("hex");
     return [last];`;
-  assert.deepEqual(
-    await run(body, { memoryLimit: 64 }),
-    [createHash("sha256").update("199999").digest("hex")],
-  );
+  assert.deepEqual(await run(body, { memoryLimit: 64 }), [
+    createHash("sha256").update("199999").digest("hex"),
+  ]);
 });

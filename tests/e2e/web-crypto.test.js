@@ -92,7 +92,10 @@ test("only an extractable key can be exported", async () => {
   const body = `
     return names(...[true, false].map((extractable) => async () =>
       subtle.exportKey("raw", await subtle.generateKey(HMAC, extractable, ["sign"]))));`;
-  assert.deepEqual(await client.value(tool(body, undefined, HELPERS)), ["no error", "InvalidAccessError"]);
+  assert.deepEqual(await client.value(tool(body, undefined, HELPERS)), [
+    "no error",
+    "InvalidAccessError",
+  ]);
 });
 
 const EXCHANGES = {

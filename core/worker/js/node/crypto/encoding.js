@@ -7,7 +7,7 @@ import { invalidType } from "../../runtime/node-errors.js";
 
 export const NO_BYTES = new Uint8Array(0);
 
-const HEX_DIGITS = native.encodeUtf8("0123456789abcdef");
+export const HEX_DIGITS = native.encodeUtf8("0123456789abcdef");
 
 /** @param {Uint8Array} bytes */
 export function toHex(bytes) {

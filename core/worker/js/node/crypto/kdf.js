@@ -48,16 +48,20 @@ export function scryptSync(password, salt, length, options = {}) {
   if (needed > maxmem) {
     throw invalidScrypt(`memory limit exceeded: they need a maxmem of ${needed}`);
   }
-  return toBuffer(
-    derive("SCRYPT", length, {
-      pass: toBytes(password, "password"),
-      salt: toBytes(salt, "salt"),
-      n,
-      r,
-      p,
-      maxmem_bytes: maxmem,
-    }),
-  );
+
+  const [pass, saltBytes] = [toBytes(password, "password"), toBytes(salt, "salt")];
+  try {
+    return toBuffer(
+      derive("SCRYPT", length, { pass, salt: saltBytes, n, r, p, maxmem_bytes: maxmem }),
+    );
+  } catch (error) {
+    // With these parameters checked, OpenSSL can only have run out of memory.
+    throw Object(error).library
+      ? invalidScrypt(
+          `they need ${Math.ceil(needed / 2 ** 20)} MB, which is over the tool's memoryLimit`,
+        )
+      : error;
+  }
 }
 
 /** @type {(digest: string, key: unknown, salt: unknown, info: unknown, length: number) => ArrayBuffer} */

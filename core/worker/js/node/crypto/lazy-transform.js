@@ -2,7 +2,7 @@
 // node:stream when something first looks for an inherited member, and an
 // instance becomes a stream when something first looks for its state.
 
-import { native } from "../../runtime/native.js";
+import { lazy } from "../../runtime/native.js";
 
 /** @typedef {import("node:stream").TransformOptions} Options */
 
@@ -30,7 +30,7 @@ class Base {
 }
 
 function inherit() {
-  const { Transform } = native.importBuiltin("node-stream.js");
+  const { Transform } = lazy("node-stream");
   Object.setPrototypeOf(Base.prototype, Transform.prototype);
   return Transform;
 }

@@ -1,6 +1,7 @@
 // Random values, and the comparison of secrets.
 
 import { viewBytes } from "../../runtime/bytes.js";
+import { native } from "../../runtime/native.js";
 import {
   checkFunction,
   checkInteger,
@@ -8,25 +9,31 @@ import {
   nodeError,
   outOfRange,
 } from "../../runtime/node-errors.js";
-import { toBuffer, toHex } from "./encoding.js";
+import { HEX_DIGITS, toBuffer } from "./encoding.js";
 import { callBack, openssl } from "./openssl.js";
 
 const MAX_BYTES = 2 ** 31 - 1;
 const INTEGER_BYTES = 6;
 const INTEGER_LIMIT = 2 ** (8 * INTEGER_BYTES);
 
+/** Version 4: each x is any digit, and y is one of 8, 9, a and b. */
+const UUID_PATTERN = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx";
+const uuid = native.encodeUtf8(UUID_PATTERN);
+
 /** Spares small values a system call each. */
 const pool = new Uint8Array(1024);
 let taken = pool.length;
 
-/** @param {number} length */
-function takeFromPool(length) {
-  if (taken + length > pool.length) {
+function randomByte() {
+  if (taken === pool.length) {
     openssl.fillRandom(pool);
     taken = 0;
   }
-  return pool.subarray(taken, (taken += length));
+  return pool[taken++];
 }
+
+/** @type {(bytes: number) => number} */
+const randomNumber = (bytes) => (bytes === 0 ? 0 : randomNumber(bytes - 1) * 256 + randomByte());
 
 /** @type {(value: unknown, name: string) => Uint8Array} */
 function requireBytes(value, name) {
@@ -105,17 +112,20 @@ export function randomInt(min, max, callback) {
   // A draw from the last, partial run of the range would favour small results.
   let draw;
   do {
-    draw = takeFromPool(INTEGER_BYTES).reduce((sum, byte) => sum * 256 + byte, 0);
+    draw = randomNumber(INTEGER_BYTES);
   } while (draw >= INTEGER_LIMIT - (INTEGER_LIMIT % range));
   return deliver(min + (draw % range), callback);
 }
 
 export function randomUUID() {
-  const bytes = takeFromPool(16);
-  bytes[6] = (bytes[6] & 0x0f) | 0x40; // the version
-  bytes[8] = (bytes[8] & 0x3f) | 0x80; // the variant
-  const hex = toHex(bytes);
-  return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`;
+  for (let i = 0; i < uuid.length; i++) {
+    if (UUID_PATTERN[i] === "x") {
+      uuid[i] = HEX_DIGITS[randomByte() & 15];
+    } else if (UUID_PATTERN[i] === "y") {
+      uuid[i] = HEX_DIGITS[8 + (randomByte() & 3)];
+    }
+  }
+  return /** @type {string} */ (native.decodeUtf8(uuid));
 }
 
 /**
