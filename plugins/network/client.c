@@ -92,6 +92,9 @@ sb_client_open (const char *task_id, const SbTarget *target, SbRoute *route)
   /* A 401 is the tool's to answer. */
   soup_session_remove_feature_by_type (client->session, SOUP_TYPE_AUTH_MANAGER);
 
+  /* So is compression, which keeps a stranger's compressed data out of the daemon. */
+  soup_session_remove_feature_by_type (client->session, SOUP_TYPE_CONTENT_DECODER);
+
   if (clients == NULL)
     clients = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, client_free);
   g_hash_table_insert (clients, client->key, client);

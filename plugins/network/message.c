@@ -85,7 +85,7 @@ sb_http_message_new (const SbTarget *target, SbJson params, GError **error)
   return g_steal_pointer (&message);
 }
 
-/* The stream beneath any decoder, which takes the chunks apart. */
+/* The stream beneath libsoup's wrappers, which takes the chunks apart. */
 static GInputStream *
 find_framing (GInputStream *body)
 {
@@ -104,18 +104,10 @@ sb_http_body_check_end (GInputStream *body, GError **error)
 {
   g_autoptr (GCancellable) cancelled = g_cancellable_new ();
   GInputStream *framing = find_framing (body);
-  g_autoptr (GError) problem = NULL;
-  gssize length;
   char byte;
 
-  if (framing == NULL)
-    return TRUE;
-
-  /* This read rules out a decoder that has finished ahead of the chunks. */
-  length = g_pollable_stream_read (framing, &byte, 1, FALSE, NULL, &problem);
   g_cancellable_cancel (cancelled);
-  if (length > 0 || g_error_matches (problem, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK) ||
-      (length == 0 && g_input_stream_read (framing, &byte, 1, cancelled, NULL) == 0))
+  if (framing == NULL || g_input_stream_read (framing, &byte, 1, cancelled, NULL) == 0)
     return TRUE;
 
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT,

@@ -17,6 +17,15 @@ const state = { closed: [], uploads: [], held: [] };
 
 const ENCODERS = {
   gzip: ["gzip", zlib.gzipSync],
+  "gzip in several members": [
+    "gzip",
+    (data) => {
+      const bytes = Buffer.from(data);
+      const parts = [bytes.subarray(0, 1), "", bytes.subarray(1, 70_000), bytes.subarray(70_000)];
+      return Buffer.concat(parts.map((part) => zlib.gzipSync(part)));
+    },
+  ],
+  "deflate within gzip": ["deflate, X-Gzip", (bytes) => zlib.gzipSync(zlib.deflateSync(bytes))],
   deflate: ["deflate", zlib.deflateSync],
   "raw deflate": ["deflate", zlib.deflateRawSync],
   brotli: [
@@ -26,7 +35,34 @@ const ENCODERS = {
   ],
 };
 
+const GZIP = zlib.gzipSync("text");
+
+/** A Content-Encoding, a body, and what a tool reads. */
+const ODD_BODIES = [
+  ["gzip", "", ""],
+  ["gzip", "not packed", "not packed"],
+  ["gzip", Buffer.concat([GZIP, Buffer.from("\r\n")]), "text"],
+  ["gzip", GZIP.subarray(0, -8), "text"],
+  ["gzip", Buffer.concat([GZIP.subarray(0, -8), Buffer.alloc(8)]), "Z_DATA_ERROR"],
+  ["zstd", Buffer.from("28b52ffd2003190000616263", "hex"), "abc"],
+  ["unknown", "as it is", "as it is"],
+  [Array(6).fill("gzip").join(), GZIP, "the response has more than 5 content encodings"],
+];
+
 const ROUTES = {
+  odd(request, response, query) {
+    const [encoding, body] = ODD_BODIES[query.get("n")];
+    response.writeHead(200, { "content-encoding": encoding }).end(body);
+  },
+  bomb(request, response) {
+    const member = zlib.gzipSync(Buffer.alloc(10_000_000));
+    response.writeHead(200, { "content-encoding": "gzip" });
+    response.end(Buffer.concat(Array(20).fill(member)));
+  },
+  unframedGzip(request, response, query) {
+    request.socket.write("HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Encoding: gzip\r\n\r\n");
+    request.socket.end(query.has("cut") ? GZIP.subarray(0, 13) : GZIP);
+  },
   packed(request, response, query) {
     const [encoding, pack] = ENCODERS[query.get("kind")];
     const packed = pack(query.has("small") ? "砂" : BYTES);
@@ -99,7 +135,9 @@ const ROUTES = {
   },
   endless(request, response, query) {
     response.on("close", () => state.closed.push(query.get("id")));
-    if (query.has("start")) {
+    if (query.has("gzip")) {
+      response.writeHead(200, { "content-encoding": "gzip" }).write(GZIP);
+    } else if (query.has("start")) {
       response.write("first");
     }
   },
@@ -182,8 +220,8 @@ for (const [protocol, origin] of [
 
   test(`${protocol}: a body that breaks off is an error`, async () => {
     const whole = `const read = async (query) => (await fetch(${origin} + "/chunks" + query)).text();
-      return [await read(""), await read("?text=a&text=b"), await read("?text=c&gzip")];`;
-    assert.deepEqual(await value(whole), ["", "ab", "c"]);
+      return [await read(""), await read("?text=a&text=b"), await read("?text=c&text=d&gzip")];`;
+    assert.deepEqual(await value(whole), ["", "ab", "cd"]);
     assert.deepEqual(await value(`return [await (await fetch(${origin} + "/unframed")).text()];`), [
       "all",
     ]);
@@ -219,6 +257,57 @@ for (const [protocol, origin] of [
     );
   });
 }
+
+test("compression is asked for unless the tool says otherwise, and its headers stay", async () => {
+  const seen = await value(`
+    const asked = async (origin, headers) => (await (await fetch(origin + "/echo", { headers })).json()).headers["accept-encoding"];
+    const { headers } = await fetch(site + "/packed?kind=gzip&small&length");
+    return [await asked(site), await asked(secure), await asked(site, { range: "bytes=1-" }), await asked(site, { "accept-encoding": "zstd" }),
+      headers.get("content-encoding"), headers.get("content-length")];`);
+  const length = `${zlib.gzipSync("砂").length}`;
+  assert.deepEqual(seen, [
+    "gzip, deflate",
+    "br, gzip, deflate",
+    "identity",
+    "zstd",
+    "gzip",
+    length,
+  ]);
+});
+
+test("a sloppy compressed body is read, and a damaged one is an error", async () => {
+  const paths = [...ODD_BODIES.map((_, n) => `/odd?n=${n}`), "/unframedGzip", "/unframedGzip?cut"];
+  const read = await value(`
+    const read = (path) => fetch(site + path).then((response) => response.text()).catch(({ cause }) => cause.code ?? cause.message);
+    return Promise.all(${JSON.stringify(paths)}.map(read));`);
+  assert.deepEqual(read, [...ODD_BODIES.map((row) => row[2]), "text", "Z_BUF_ERROR"]);
+});
+
+test("a compressed body streams in bounded memory", async () => {
+  const source = tool(
+    `let length = 0;
+    for await (const chunk of (await fetch(input.site + "/bomb")).body) length += chunk.length;
+    return length;`,
+    { networkEnabled: true, domainsAllowed: ["*"], memoryLimit: 64 },
+  );
+  assert.equal(await client.value(source, { arguments: origins, waitMs: 50_000 }), 200_000_000);
+});
+
+test("cancelling a compressed body closes the request, read or not", async () => {
+  const first = await value(`
+    await (await fetch(site + "/endless?gzip&id=unread")).body.cancel();
+    const reader = (await fetch(site + "/endless?gzip&id=waiting")).body.getReader();
+    const { value } = await reader.read();
+    const waiting = reader.read();
+    await fetch(site + "/echo");
+    await reader.cancel();
+    return [new TextDecoder().decode(value), (await waiting).done];`);
+  assert.deepEqual(first, ["text", true]);
+  await until(
+    () => ["unread", "waiting"].every((id) => state.closed.includes(id)),
+    "both are closed",
+  );
+});
 
 test("an upload that breaks off never looks whole to the server", async () => {
   const body = `async function* parts() { yield "part"; await new Promise((resolve) => setTimeout(resolve, 300)); throw new Error("ran dry"); }

@@ -1,4 +1,4 @@
-// CompressionStream and DecompressionStream.
+// CompressionStream and DecompressionStream, and the decoder that fetch loads for a compressed body.
 
 import { Codec, trailingJunk } from "../node/zlib/codec.js";
 import { FORMATS } from "../node/zlib/formats.js";
@@ -6,6 +6,8 @@ import { NO_BYTES } from "../node/zlib/options.js";
 import { viewBytes } from "../runtime/bytes.js";
 import { lazy, native } from "../runtime/native.js";
 import { invalidType, nodeError } from "../runtime/node-errors.js";
+
+export { decodeBody } from "./fetch/decoding.js";
 
 /** Enough that a tool can write a small input, and close, before it reads. */
 const HIGH_WATER_BYTES = 256 * 1024;

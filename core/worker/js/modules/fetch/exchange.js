@@ -2,6 +2,7 @@
 
 import { Call } from "../../runtime/bus.js";
 import { refusal } from "../../runtime/errors.js";
+import { lazy } from "../../runtime/native.js";
 import { Places } from "../../runtime/places.js";
 import { Socket } from "../../runtime/socket.js";
 import { Headers } from "./headers.js";
@@ -17,7 +18,8 @@ const places = new Places(64);
  * @property {import("./body.js").Source} body
  * @property {AbortSignal | undefined} signal
  *
- * @typedef {{status: number, statusText: string, headers: Headers, chunks: Exchange}} Reply
+ * @typedef {AsyncIterableIterator<Uint8Array> & {return(): Promise<IteratorResult<Uint8Array>>}} Chunks
+ * @typedef {{status: number, statusText: string, headers: Headers, chunks: Chunks}} Reply
  */
 
 /**
@@ -37,6 +39,20 @@ function toError({ code, message }) {
   return code === code.toLowerCase()
     ? refusal(code, message, TypeError)
     : fetchFailed(message, code);
+}
+
+/**
+ * The daemon neither asks for compression nor undoes it.
+ * @param {Hop} hop
+ */
+function headersToSend({ url, headers }) {
+  if (headers.has("accept-encoding")) {
+    return [...headers];
+  }
+
+  // A range of compressed bytes could not be decoded.
+  const codings = url.protocol === "https:" ? "br, gzip, deflate" : "gzip, deflate";
+  return [...headers, ["accept-encoding", headers.has("range") ? "identity" : codings]];
 }
 
 /** Also the response's body, as an async iterator. */
@@ -67,7 +83,7 @@ class Exchange {
    * @param {(error: unknown) => void} onFailure
    */
   constructor(hop, onReply, onFailure) {
-    const { url, method, headers, body, signal } = hop;
+    const { url, method, body, signal } = hop;
     const bodyLength = body === null ? undefined : body instanceof Uint8Array ? body.length : -1;
 
     this.#hop = hop;
@@ -75,7 +91,7 @@ class Exchange {
     this.#onFailure = onFailure;
     this.#call = new Call(
       "network.request",
-      { url: url.href, method, headers: [...headers], bodyLength },
+      { url: url.href, method, headers: headersToSend(hop), bodyLength },
       {
         event: (name, value, fd) => this.#onEvent(name, value, new Socket(fd)),
         done: (failure) => (failure ? this.#abort(toError(failure)) : this.#complete()),
@@ -98,7 +114,20 @@ class Exchange {
     } else {
       this.#download = socket;
       this.#call.setAwaited(false);
-      this.#onReply({ ...head, headers: Headers.received(head.headers), chunks: this });
+      this.#reply({ ...head, headers: Headers.received(head.headers) });
+    }
+  }
+
+  /** @param {Omit<Reply, "chunks">} head */
+  #reply(head) {
+    const context = { signal: this.#hop.signal, toError: fetchFailed };
+    try {
+      const chunks = head.headers.has("content-encoding")
+        ? lazy("compression").decodeBody(this, head.headers, context)
+        : this;
+      this.#onReply({ ...head, chunks });
+    } catch (error) {
+      this.#abort(error);
     }
   }
 
