@@ -106,7 +106,7 @@ test("errors give the tool's own line and column", async () => {
     [
       '\n\nimport pad from "left-pad";',
       "invalid_tool",
-      /"left-pad".*can import: @deeptask\/sandbox.*\nAt line 3, column 17/,
+      /"left-pad".*can import @deeptask\/sandbox.*\nAt line 3, column 17/,
     ],
     [
       'import { nothing } from "@deeptask/sandbox";',
@@ -124,7 +124,7 @@ test("errors give the tool's own line and column", async () => {
     ],
     [tool("await new Response('{').json();"), "tool_error", /SyntaxError.*\nAt line 3/],
     [tool("await fetch('http://a.test/');"), "network_denied", /\nAt line 3, column 7/],
-    [tool("await import('node:net');"), "invalid_tool", /can import/],
+    [tool("await import('node:net');"), "invalid_tool", /has no sockets/],
     [
       tool("setTimeout(() => { throw new Error('late'); }); await new Promise(() => {});"),
       "tool_error",

@@ -111,6 +111,11 @@ export class ReadStream extends withFile(Object(Readable)) {
         const read = await /** @type {FileHandle} */ (this.handle).read(chunk, { position });
         this.bytesRead += read.bytesRead;
         this.#remaining -= read.bytesRead;
+
+        // A stream that is left paused never ends, and must not use up the open files.
+        if (read.bytesRead === 0 && this.path !== undefined) {
+          await this.handle?.close();
+        }
         nextTick(() => this.push(read.bytesRead > 0 ? chunk.subarray(0, read.bytesRead) : null));
       } catch (error) {
         this.destroy(/** @type {Error} */ (error));

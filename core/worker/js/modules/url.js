@@ -39,7 +39,7 @@ Object.defineProperties(prototype, {
 showAs(prototype, (url) => Object.fromEntries(PARTS.split(" ").map((name) => [name, url[name]])));
 showAs(URLSearchParams.prototype, (params) => {
   const pairs = [...params].map((pair) =>
-    pair.map((text) => lazy("inspect").inspect(text)).join(" => "),
+    pair.map((/** @type {string} */ text) => lazy("inspect").inspect(text)).join(" => "),
   );
   const isLong = pairs.join(", ").length > 80;
   return pairs.length === 0

@@ -79,7 +79,7 @@ Object.assign(Buffer, {
 
 Object.assign(prototype, {
   /** @type {(this: Buffer, encoding?: string, start?: number, end?: number) => string} */
-  toString(encoding, start = 0, end = this.length) {
+  toString(encoding, start = 0, end = Infinity) {
     const bytes = /** @type {Uint8Array} */ (viewBytes(this));
     return codecOf(encoding).decode(bytes.subarray(Math.max(start, 0), Math.max(end, 0)));
   },

@@ -8,7 +8,7 @@ import { resolve as resolvePath } from "./path.js";
 import * as exported from "./url.js";
 
 export { URL, URLSearchParams };
-export const { Url, fileURLToPath, parse, resolve, resolveObject, urlToHttpOptions } = legacy;
+export const { fileURLToPath, parse, resolve, urlToHttpOptions } = legacy;
 
 /** @param {string} domain */
 export const domainToASCII = (domain) =>

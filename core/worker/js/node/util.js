@@ -31,7 +31,9 @@ define(inspect, "custom", Symbol.for("nodejs.util.inspect.custom"));
 for (const name of ["colors", "defaultOptions", "styles"]) {
   Object.defineProperty(inspect, name, {
     get: () => Reflect.get(loadInspect().inspect, name),
-    set: (value) => void Reflect.set(loadInspect().inspect, name, value),
+    set(value) {
+      Reflect.set(loadInspect().inspect, name, value);
+    },
   });
 }
 

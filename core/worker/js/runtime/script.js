@@ -45,10 +45,11 @@ function start(source) {
   try {
     return native.startTool(source, script.file);
   } catch (error) {
-    const { name, message, lineNumber, columnNumber, code } = /** @type {any} */ (error);
-    throw code
-      ? error
-      : locate(refusal("invalid_tool", `${name}: ${message}`), lineNumber, columnNumber);
+    const { name, message, fileName, lineNumber, columnNumber, code } = /** @type {any} */ (error);
+    const failure = code ? error : refusal("invalid_tool", `${name}: ${message}`);
+    throw !code && fileName === script.file && lineNumber > 0
+      ? locate(Object(failure), lineNumber, columnNumber)
+      : failure;
   }
 }
 

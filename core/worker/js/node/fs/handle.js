@@ -330,7 +330,20 @@ export class FileHandle {
 
   /** @param {object} [options] */
   readLines(options) {
-    return lazy("node-readline").createInterface({ input: this.createReadStream(options) });
+    const input = this.createReadStream(options);
+    const lines = lazy("node-readline").createInterface({ input });
+    const events = lines[Symbol.asyncIterator]();
+
+    // Unlike Node's, it loses no line to a loop that starts late, and closes when one is left.
+    return Object.assign(lines, {
+      async *[Symbol.asyncIterator]() {
+        try {
+          yield* events;
+        } finally {
+          await new Promise((resolve) => input.close(resolve));
+        }
+      },
+    });
   }
 
   async stat() {
