@@ -13,9 +13,19 @@ after(() => home.close());
 
 const folder = new URL("chores/", import.meta.url);
 
-for (const name of fs.readdirSync(folder)) {
+const read = (name) => fs.readFileSync(new URL(name, folder), "utf8");
+
+/** It needs AsyncLocalStorage, for which SpiderMonkey has no hook. */
+const UNSUPPORTED = "import_trace.mjs";
+
+test(`${UNSUPPORTED} is told what to write instead`, async () => {
+  const { content } = await client.eval(read(UNSUPPORTED));
+  assert.match(content[0].text, /^invalid_tool: .*async_hooks.*Pass it as an argument/);
+});
+
+for (const name of fs.readdirSync(folder).filter((each) => each !== UNSUPPORTED)) {
   test(name, NEEDS_NODE24, async () => {
-    const source = fs.readFileSync(new URL(name, folder), "utf8");
+    const source = read(name);
     const [result, expected] = await Promise.all([
       client.eval(source),
       traceOnNode24(source, {}, ZONE),

@@ -71,7 +71,7 @@ testAgainstNode24(client, {
   "rounding in Intl.NumberFormat": `
     const modes = ["ceil", "floor", "expand", "trunc", "halfCeil", "halfFloor", "halfExpand", "halfTrunc", "halfEven"];
     const numbers = [0, 1.005, 1.015, -1.025, 2.5, -0.001, 1234.5678, 19.999, 1e21, 12n, NaN];
-    const options = [{ maximumFractionDigits: 2 }, { style: "percent" }, { maximumSignificantDigits: 3 }, { style: "currency", currency: "JPY" },
+    const options = [{ maximumFractionDigits: 2 }, { style: "percent" }, { maximumSignificantDigits: 3 }, { style: "currency", currency: "JPY", signDisplay: "negative", useGrouping: "min2" },
       { style: "currency", currency: "USD", roundingIncrement: 5 }, { style: "currency", currency: "USD", trailingZeroDisplay: "stripIfInteger" }];
     return [modes.map((roundingMode) => options.map((each) => numbers.map(new Intl.NumberFormat("en-US", { ...each, roundingMode }).format).join(" "))),
       (1.7).toLocaleString("en-US", { maximumFractionDigits: 0, roundingMode: "floor" }), Intl.NumberFormat("de").format(1000.5),

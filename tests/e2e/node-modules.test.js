@@ -92,6 +92,7 @@ testAgainstNode24(
         samples.map((sample) => checks.filter((name) => util.types["is" + name](sample))), util.format("%s %d %j %o", "a", "5", { a: 1 }, [1]),
         util.parseArgs({ args: ["-v", "--name=a", "b"], options: { v: { type: "boolean", short: "v" }, name: { type: "string" } }, allowPositionals: true }),
         (await codeOf(() => util.parseArgs({ args: ["--no"] })))[1], mime.essence, mime.params.get("charset"), mime.params.get("x"), mime, await codeOf(() => new util.MIMEType("x")),
+        Object.entries(util.parseEnv('# note\\nZ=1 # one\\r\\nexport B = "a\\\\nb #"\\nC=\\'x\\ny\\'\\nD=\\nnothing\\nZ=a=b')),
         util.styleText("red", "a"), util.styleText(["bold", "red"], "a", { validateStream: false }), util.stripVTControlCharacters("\\x1b[1ma")];`,
     "deep equality": `
       const cyclic = () => { const value = { list: [] }; value.list.push(value); return value; };
@@ -168,7 +169,10 @@ testAgainstNode24(
       performance.mark("b", { startTime: 5, detail: 1 });
       const measures = [performance.measure("m", "a", "b"), performance.measure("n", { start: "b", duration: 4 }), performance.measure("o", { end: 9, duration: 1 })];
       performance.clearMarks("a");
-      return [ticks, await timers.setTimeout(1, "a"), await timers.setImmediate("b"), await codeOf(() => timers.setTimeout(1e6, 0, { signal: AbortSignal.timeout(1) })),
+      const histogram = (await import("perf_hooks")).createHistogram();
+      [5, 9, 70000, 123456789, 2049, 8, 8].forEach((value) => histogram.record(value));
+      return [histogram.count, histogram.min, histogram.max, histogram.mean, Math.round(histogram.stddev), [1, 25, 50, 60, 75, 99].map((each) => histogram.percentile(each)),
+        ticks, await timers.setTimeout(1, "a"), await timers.setImmediate("b"), await codeOf(() => timers.setTimeout(1e6, 0, { signal: AbortSignal.timeout(1) })),
         measures, await observed, performance.getEntriesByType("mark"), attempt(() => performance.measure("x", "a")), Math.abs(performance.timeOrigin + performance.now() - Date.now()) < 1000];`,
     "process, os and module": `
       const start = process.hrtime();

@@ -20,6 +20,7 @@ const ABSENT = [
     "A tool has no sockets. Use the global fetch() with an HTTP API, and list the hosts in " +
       "metadata.domainsAllowed.",
   ],
+  [["async_hooks"], "The engine cannot follow a value across await. Pass it as an argument."],
   [
     ["worker_threads"],
     "A tool has one thread. Use Promise.all() to wait for several things at once, or " +

@@ -85,7 +85,10 @@ export const process = Object.assign(new EventEmitter(), {
   },
 
   /** @param {string} name */
-  getBuiltinModule: (name) => lazy("node-module").getBuiltinModule(name),
+  getBuiltinModule(name) {
+    const { createRequire, isBuiltin } = lazy("node-module");
+    return isBuiltin(name) ? createRequire()(name) : undefined;
+  },
 });
 
 defineLazily(process, "stdin", () => lazy("node-stream").Readable.from([], { objectMode: false }));

@@ -17,7 +17,4 @@ function require(specifier) {
 
 export const createRequire = () => require;
 
-/** @param {string} name */
-export const getBuiltinModule = (name) => (isBuiltin(name) ? require(name) : undefined);
-
 export default { builtinModules, createRequire, isBuiltin };

@@ -1,6 +1,6 @@
 // node:perf_hooks and the global `performance`: the clock, marks and measures.
 
-import { native } from "../runtime/native.js";
+import { lazy, native } from "../runtime/native.js";
 import { timeOrigin } from "../runtime/script.js";
 import { timerGlobals } from "../runtime/timers.js";
 
@@ -136,4 +136,7 @@ export const performance = {
   clearMeasures: (name) => clear("measure", name),
 };
 
-export default { PerformanceEntry, PerformanceObserver, performance };
+/** @param {object} [options] */
+export const createHistogram = (options) => new (lazy("histogram").Histogram)(options);
+
+export default { PerformanceEntry, PerformanceObserver, createHistogram, performance };

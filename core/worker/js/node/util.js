@@ -3,7 +3,7 @@
 import { TextDecoder, TextEncoder } from "../modules/encoding.js";
 import { MIMEType } from "../modules/mime.js";
 import { lazy } from "../runtime/native.js";
-import { checkFunction, invalidValue, nodeError } from "../runtime/node-errors.js";
+import { checkFunction, checkString, invalidValue, nodeError } from "../runtime/node-errors.js";
 import { defaultOf, define } from "../runtime/properties.js";
 import { nextTick } from "../runtime/ticks.js";
 import types from "./util-types.js";
@@ -108,6 +108,21 @@ export function styleText(styles, text, options) {
     }
     return options?.validateStream === false ? `\x1b[${codes[0]}m${inner}\x1b[${codes[1]}m` : inner;
   }, text);
+}
+
+const ENV_ENTRY =
+  /^[ \t]*(?:export +)?([^\s=#]+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|`([^`]*)`|([^#\n]*))/gm;
+
+/** @param {string} content of a .env file */
+export function parseEnv(content) {
+  checkString(content, "content");
+  const entries = [...content.replaceAll("\r", "").matchAll(ENV_ENTRY)].map(
+    ([, name, double, single, backtick, bare]) => [
+      name,
+      double?.replaceAll("\\n", "\n") ?? single ?? backtick ?? bare.trim(),
+    ],
+  );
+  return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : Number(a > b))));
 }
 
 /** @param {unknown} text */

@@ -3,30 +3,34 @@
 import { lazy } from "./native.js";
 import { define, defineLazily } from "./properties.js";
 
-/** SpiderMonkey 102 ignores these, and would print a number that is rounded otherwise. */
-const NEWER_OPTIONS = [
-  "roundingIncrement",
-  "roundingMode",
-  "roundingPriority",
-  "trailingZeroDisplay",
-];
-
-/** @param {any} options */
-const hasNewerOption = (options) => NEWER_OPTIONS.some((name) => options?.[name] !== undefined);
+/**
+ * SpiderMonkey 102 ignores most of these, and would print another number than Node does.
+ * @param {Intl.NumberFormatOptions | undefined} options
+ */
+const hasNewerOption = (options) =>
+  Boolean(
+    options?.roundingIncrement ||
+    options?.roundingMode ||
+    options?.roundingPriority ||
+    options?.trailingZeroDisplay ||
+    options?.signDisplay === "negative" ||
+    options?.useGrouping === "min2",
+  );
 
 function completeNumberFormat() {
   const { NumberFormat } = Intl;
   const { toLocaleString } = Number.prototype;
 
-  /** @type {(format: Intl.NumberFormat, args: any[]) => Intl.NumberFormat} */
-  const complete = (format, [locales, options]) =>
-    hasNewerOption(options)
-      ? lazy("number-rounding").addRounding(format, locales, options)
-      : format;
+  /** @type {(args: any[], target: Function) => Intl.NumberFormat} */
+  function create([locales, options], target) {
+    /** @param {object} given */
+    const make = (given) => Reflect.construct(NumberFormat, [locales, given], target);
+    return hasNewerOption(options) ? lazy("number-format").emulate(make, options) : make(options);
+  }
 
   Intl.NumberFormat = new Proxy(NumberFormat, {
-    apply: (_, self, args) => complete(new NumberFormat(...args), args),
-    construct: (_, args, target) => complete(Reflect.construct(NumberFormat, args, target), args),
+    apply: (_, self, args) => create(args, NumberFormat),
+    construct: (_, args, target) => create(args, target),
   });
 
   /** @type {(this: number, locales?: string, options?: object) => string} */

@@ -1,4 +1,4 @@
-// Intl.NumberFormat's rounding options, for an engine without them: the number
+// Intl.NumberFormat's newer options, for an engine without them. The number
 // is rounded first, and the engine has nothing left to round.
 
 import { define } from "../runtime/properties.js";
@@ -22,17 +22,13 @@ function shift(/** @type {number} */ number, /** @type {number} */ places) {
 }
 
 /**
- * @param {Intl.NumberFormat} format
- * @param {string | undefined} locales
  * @param {Intl.NumberFormatOptions} options
+ * @param {Intl.ResolvedNumberFormatOptions} resolved
+ * @returns {(value: any) => any}
  */
-export function addRounding(format, locales, options) {
+function rounderFor(options, resolved) {
   const { roundingMode = "halfExpand", roundingIncrement = 1, roundingPriority = "auto" } = options;
-  const {
-    maximumFractionDigits = 0,
-    maximumSignificantDigits,
-    ...resolved
-  } = format.resolvedOptions();
+  const { maximumFractionDigits = 0, maximumSignificantDigits } = resolved;
   const movesAway = DIRECTIONS[roundingMode.replace("half", "").toLowerCase()];
   const rounds = roundingMode !== "halfExpand" || roundingIncrement !== 1;
   if (!movesAway) {
@@ -45,8 +41,7 @@ export function addRounding(format, locales, options) {
     );
   }
 
-  /** @param {any} value */
-  function round(value) {
+  return (value) => {
     const size = Math.abs(Number(value));
     if (!rounds || size === 0 || !(size < Number.MAX_SAFE_INTEGER)) {
       return value;
@@ -62,19 +57,40 @@ export function addRounding(format, locales, options) {
         : rest > 0 && movesAway?.(value < 0, steps % 2 >= 1);
     const rounded = (steps - rest + Number(isUp)) * roundingIncrement;
     return Math.sign(Number(value)) * shift(rounded, -places);
-  }
+  };
+}
 
-  const { prototype } = Intl.NumberFormat;
-  const whole =
-    options.trailingZeroDisplay === "stripIfInteger" &&
-    Reflect.construct(prototype.constructor, [locales, { ...options, minimumFractionDigits: 0 }]);
+/**
+ * @param {(options: object) => Intl.NumberFormat} make gives a format of the engine's
+ * @param {Intl.NumberFormatOptions} options
+ */
+export function emulate(make, options) {
+  const hidesNegativeZero = options.signDisplay === "negative";
+  const known = hidesNegativeZero ? { ...options, signDisplay: "auto" } : options;
+  const format = make(known);
+  const round = rounderFor(options, format.resolvedOptions());
 
   /** @param {unknown} value */
   function formatToParts(value) {
-    const rounded = round(value);
-    const parts = prototype.formatToParts.call(format, rounded);
-    const fraction = parts.find(({ type }) => type === "fraction")?.value;
-    return whole && /^0+$/.test(fraction ?? "") ? whole.formatToParts(rounded) : parts;
+    const number = round(value);
+    const parts = Intl.NumberFormat.prototype.formatToParts.call(format, number);
+    const digits = (/** @type {string} */ type) =>
+      parts.map((part) => (part.type === type ? part.value : "")).join("");
+
+    /** @type {Intl.NumberFormatOptions} */
+    const changes = {};
+    if (options.trailingZeroDisplay === "stripIfInteger" && /^0+$/.test(digits("fraction"))) {
+      changes.minimumFractionDigits = 0;
+    }
+    if (options.useGrouping === "min2" && digits("integer").length === 4) {
+      changes.useGrouping = false;
+    }
+    if (hidesNegativeZero && /^0+$/.test(digits("integer") + digits("fraction"))) {
+      changes.signDisplay = "never";
+    }
+    return Object.keys(changes).length > 0
+      ? make({ ...known, ...changes }).formatToParts(number)
+      : parts;
   }
 
   define(format, "formatToParts", formatToParts);
