@@ -3,7 +3,7 @@
 //
 // Usage: node bundle.js OUTPUT_FOLDER DEPFILE TARGET
 
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
@@ -96,8 +96,24 @@ const entries = ENTRY_FOLDERS.flatMap((folder) =>
     })),
 );
 
+/**
+ * Files that the same entries reach share a chunk. If all reach the whole
+ * runtime, a worker starts by loading one chunk, not a dozen.
+ * @type {import("esbuild").Plugin}
+ */
+const oneRuntime = {
+  name: "one-runtime",
+  setup(bundler) {
+    bundler.onLoad({ filter: /\.js$/ }, ({ path }) =>
+      entries.some((entry) => entry.in === path)
+        ? { contents: `import "../main.js";${readFileSync(path, "utf8")}` }
+        : undefined,
+    );
+  },
+};
+
 rmSync(outdir, { recursive: true, force: true });
-const { metafile } = await build({
+const { metafile, outputFiles } = await build({
   entryPoints: [{ in: join(root, "main.js"), out: "main" }, ...entries],
   outdir,
   bundle: true,
@@ -105,7 +121,12 @@ const { metafile } = await build({
   format: "esm",
   platform: "neutral",
   mainFields: ["module", "main"],
-  alias: { cheerio: near("cheerio", "../browser/index.js"), yaml: near("yaml", "index.js") },
+  alias: {
+    // The package's index would bring the rest of it into every worker's start.
+    "json-schema-validate": near("@cfworker/json-schema", "../esm/validate.js"),
+    cheerio: near("cheerio", "../browser/index.js"),
+    yaml: near("yaml", "index.js"),
+  },
   // Libraries take these for Node's native ones, and would build on what is built on them.
   define: {
     "globalThis.Buffer": "undefined",
@@ -117,11 +138,22 @@ const { metafile } = await build({
   },
   target: "firefox102",
   legalComments: "none",
-  keepNames: true,
-  plugins: [standIns, builtIns],
+  write: false,
+  plugins: [standIns, builtIns, oneRuntime],
   metafile: true,
   logLevel: "warning",
 });
+
+// A class that refers to itself comes out as `var Blob = class _Blob`, and would be printed so.
+// esbuild's keepNames would mend that, but at a cost for every function that is loaded.
+mkdirSync(outdir, { recursive: true });
+for (const { path, text } of outputFiles) {
+  const mended = text.replace(
+    /= class _(\w+) (?:extends [\w$.]+ )?\{$/gm,
+    '$& static { Object.defineProperty(this, "name", { value: "$1" }); }',
+  );
+  writeFileSync(path, mended);
+}
 
 const inputs = [
   ...ENTRY_FOLDERS.map((folder) => join(root, folder)),

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
 /* The file is a GVariant vardict: "engine" is the engine's build id, and
- * "source/NAME" and "code/NAME" are byte strings. */
+ * "code/NAME" and "source/NAME" are byte strings. It is sorted, since GVariant's
+ * own lookup reads every key. */
 
 #include "worker/image.h"
 
@@ -66,22 +67,49 @@ sb_image_engine_id (void)
   return id;
 }
 
+static GVariant *
+look_up (const char *key)
+{
+  gsize low = 0;
+  gsize high = g_variant_n_children (image);
+
+  while (low < high)
+    {
+      gsize middle = (low + high) / 2;
+      g_autoptr (GVariant) entry = g_variant_get_child_value (image, middle);
+      g_autoptr (GVariant) its_key = g_variant_get_child_value (entry, 0);
+      int order = strcmp (key, g_variant_get_string (its_key, NULL));
+      GVariant *value;
+
+      if (order == 0)
+        {
+          g_variant_get_child (entry, 1, "v", &value);
+          return value;
+        }
+
+      low = order > 0 ? middle + 1 : low;
+      high = order < 0 ? middle : high;
+    }
+
+  return NULL;
+}
+
 gboolean
 sb_image_open (int fd, GError **error)
 {
   g_autoptr (GMappedFile) file = g_mapped_file_new_from_fd (fd, FALSE, error);
   g_autoptr (GBytes) bytes = NULL;
-  const char *engine;
+  g_autoptr (GVariant) engine = NULL;
 
   if (file == NULL)
     return FALSE;
 
   bytes = g_mapped_file_get_bytes (file);
   image = g_variant_ref_sink (g_variant_new_from_bytes (G_VARIANT_TYPE_VARDICT, bytes, TRUE));
-  if (!g_variant_lookup (image, "engine", "&s", &engine))
+  if ((engine = look_up ("engine")) == NULL)
     return sb_fail (error, SB_ERROR_INTERNAL, "The worker's image is damaged");
 
-  bytecode_fits = g_str_equal (engine, sb_image_engine_id ());
+  bytecode_fits = g_str_equal (g_variant_get_string (engine, NULL), sb_image_engine_id ());
   return TRUE;
 }
 
@@ -89,7 +117,7 @@ static GBytes *
 get_entry (const char *prefix, const char *name)
 {
   g_autofree char *key = g_strconcat (prefix, name, NULL);
-  g_autoptr (GVariant) value = g_variant_lookup_value (image, key, G_VARIANT_TYPE_BYTESTRING);
+  g_autoptr (GVariant) value = look_up (key);
 
   return value != NULL ? g_variant_get_data_as_bytes (value) : NULL;
 }
@@ -107,16 +135,14 @@ sb_image_get_bytecode (const char *name)
 }
 
 static void
-add_entry (GVariantBuilder *entries, const char *prefix, const char *name, GBytes *bytes)
+add_entry (GTree *entries, const char *prefix, const char *name, GBytes *bytes)
 {
-  g_autofree char *key = g_strconcat (prefix, name, NULL);
-
-  g_variant_builder_add (entries, "{sv}", key,
-                         g_variant_new_from_bytes (G_VARIANT_TYPE_BYTESTRING, bytes, TRUE));
+  g_tree_insert (entries, g_strconcat (prefix, name, NULL),
+                 g_variant_new_from_bytes (G_VARIANT_TYPE_BYTESTRING, bytes, TRUE));
 }
 
 static gboolean
-add_module (GVariantBuilder *entries, const char *folder, const char *name, GError **error)
+add_module (GTree *entries, const char *folder, const char *name, GError **error)
 {
   g_autofree char *path = g_build_filename (folder, name, NULL);
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
@@ -131,10 +157,17 @@ add_module (GVariantBuilder *entries, const char *folder, const char *name, GErr
   return TRUE;
 }
 
+static int
+compare_keys (gconstpointer a, gconstpointer b, gpointer user_data)
+{
+  return strcmp (a, b);
+}
+
 gboolean
 sb_image_write (const char *folder, const char *path, GError **error)
 {
-  g_auto (GVariantBuilder) entries = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
+  g_auto (GVariantBuilder) builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
+  g_autoptr (GTree) entries = g_tree_new_full (compare_keys, NULL, g_free, NULL);
   g_autoptr (GDir) dir = g_dir_open (folder, 0, error);
   g_autoptr (GBytes) self_hosted = NULL;
   g_autoptr (GVariant) result = NULL;
@@ -142,13 +175,16 @@ sb_image_write (const char *folder, const char *path, GError **error)
   if (dir == NULL || !sb_engine_start (NULL, &self_hosted, error))
     return FALSE;
 
-  g_variant_builder_add (&entries, "{sv}", "engine", g_variant_new_string (sb_image_engine_id ()));
-  add_entry (&entries, "code/", SB_IMAGE_SELF_HOSTED, self_hosted);
+  g_tree_insert (entries, g_strdup ("engine"), g_variant_new_string (sb_image_engine_id ()));
+  add_entry (entries, "code/", SB_IMAGE_SELF_HOSTED, self_hosted);
   for (const char *name; (name = g_dir_read_name (dir)) != NULL;)
-    if (!add_module (&entries, folder, name, error))
+    if (!add_module (entries, folder, name, error))
       return FALSE;
 
-  result = g_variant_ref_sink (g_variant_builder_end (&entries));
+  for (GTreeNode *node = g_tree_node_first (entries); node != NULL; node = g_tree_node_next (node))
+    g_variant_builder_add (&builder, "{sv}", g_tree_node_key (node), g_tree_node_value (node));
+
+  result = g_variant_ref_sink (g_variant_builder_end (&builder));
   return g_file_set_contents (path, g_variant_get_data (result),
                               (gssize) g_variant_get_size (result), error);
 }

@@ -10,6 +10,9 @@ declare module "assert/build/assert.js" {
 declare module "events/events.js" {
   export { default } from "node:events";
 }
+declare module "json-schema-validate" {
+  export { validate } from "@cfworker/json-schema";
+}
 declare module "readable-stream/lib/stream.js" {
   export { default } from "node:stream";
 }

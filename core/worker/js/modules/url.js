@@ -3,7 +3,7 @@
 import { URL as StandardUrl, URLSearchParams } from "whatwg-url";
 import { lazy } from "../runtime/native.js";
 import { nodeError } from "../runtime/node-errors.js";
-import { showAs } from "../runtime/properties.js";
+import { restoreNames, showAs } from "../runtime/properties.js";
 
 const PARTS =
   "href origin protocol username password host hostname port pathname search searchParams hash";
@@ -24,6 +24,8 @@ export const URL = new Proxy(StandardUrl, {
     parsing(() => Reflect.construct(target, args, newTarget), args[0]),
 });
 export { URLSearchParams };
+
+restoreNames({ URL, URLSearchParams });
 
 const { prototype } = StandardUrl;
 const href = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(prototype, "href"));

@@ -2,7 +2,7 @@
 // of subtle load their work on the first call.
 
 import { getRandomValues, randomUUID } from "../node/crypto/random.js";
-import { native } from "../runtime/native.js";
+import { lazy } from "../runtime/native.js";
 import { CryptoKey, illegalConstructor } from "./web-crypto/crypto-key.js";
 
 const SUBTLE_METHODS = /** @type {const} */ ([
@@ -20,9 +20,6 @@ const SUBTLE_METHODS = /** @type {const} */ ([
   "wrapKey",
 ]);
 
-/** @type {typeof import("./subtle.js")} */
-let methods;
-
 class SubtleCrypto {
   constructor() {
     throw illegalConstructor();
@@ -37,8 +34,7 @@ for (const name of SUBTLE_METHODS) {
   Object.assign(SubtleCrypto.prototype, {
     /** @param {unknown[]} args */
     async [name](...args) {
-      methods ??= native.importBuiltin("subtle.js");
-      return Reflect.apply(methods[name], undefined, args);
+      return Reflect.apply(Object(lazy("subtle"))[name], undefined, args);
     },
   });
 }

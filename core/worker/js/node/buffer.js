@@ -4,7 +4,7 @@ import { Buffer } from "buffer/index.js";
 import { viewBytes } from "../runtime/bytes.js";
 import { lazy, native } from "../runtime/native.js";
 import { invalidType, outOfRange } from "../runtime/node-errors.js";
-import { defaultOf } from "../runtime/properties.js";
+import { defaultOf, restoreNames } from "../runtime/properties.js";
 import * as exported from "./buffer.js";
 import { CODECS, codecOf } from "./buffer/codecs.js";
 
@@ -143,5 +143,7 @@ export function transcode(source, from, to) {
   const foreign = { ascii: /[^\0-\x7f]/gu, latin1: /[^\0-\xff]/gu, binary: /[^\0-\xff]/gu }[to];
   return wrap(encode(foreign ? text.replace(foreign, "?") : text, to));
 }
+
+restoreNames({ Buffer });
 
 export default defaultOf(exported);

@@ -2,9 +2,12 @@
 
 import EventEmitter from "events/events.js";
 import { abortError, invalidType } from "../runtime/node-errors.js";
+import { restoreNames } from "../runtime/properties.js";
 
 export { EventEmitter };
 export const errorMonitor = Symbol("events.errorMonitor");
+
+restoreNames({ EventEmitter });
 
 const { emit } = EventEmitter.prototype;
 

@@ -142,7 +142,5 @@ export const writeFileSync = absent("writeFileSync");
 export const writeSync = absent("writeSync", "open");
 
 const fs = defaultOf(exported);
-for (const name of /** @type {const} */ (["ReadStream", "WriteStream"])) {
-  defineLazily(fs, name, () => lazy("file-streams")[name]);
-}
+defineLazily(fs, "ReadStream WriteStream", (name) => Object(lazy("file-streams"))[name]);
 export default fs;

@@ -2,6 +2,7 @@
 
 import Stream from "readable-stream/lib/stream.js";
 import { lazy } from "../runtime/native.js";
+import { restoreNames } from "../runtime/properties.js";
 
 export { Stream };
 export const { Duplex, PassThrough, Readable, Transform, Writable } = Stream;
@@ -9,6 +10,7 @@ export const { addAbortSignal, finished, pipeline, promises } = Stream;
 export const { getDefaultHighWaterMark, setDefaultHighWaterMark, isErrored, isReadable } = Stream;
 export const { compose, destroy, isDestroyed, isDisturbed, isWritable } = Object(Stream);
 
+restoreNames({ Duplex, PassThrough, Readable, Stream, Transform, Writable });
 setDefaultHighWaterMark(false, 64 * 1024);
 
 for (const kind of /** @type {const} */ (["Duplex", "Readable", "Writable"])) {

@@ -35,7 +35,10 @@ export function defineDate() {
     return Reflect.construct(EngineDate, args, new.target === Date ? EngineDate : new.target);
   }
 
-  Object.defineProperties(Date, Object.getOwnPropertyDescriptors(EngineDate));
+  Object.defineProperties(Date, { name: { value: "Date" }, length: { value: 7 } });
+  Date.prototype = EngineDate.prototype;
+  define(Date, "now", EngineDate.now);
+  define(Date, "UTC", EngineDate.UTC);
   define(Date, "parse", parse);
   define(Date.prototype, "constructor", define(globalThis, "Date", Date));
 }

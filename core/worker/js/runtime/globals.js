@@ -6,48 +6,34 @@ import { lazy } from "./native.js";
 import { define, defineLazily } from "./properties.js";
 import { timerGlobals } from "./timers.js";
 
-/** @type {{[Name in keyof import("./native.js").Modules]?: (keyof import("./native.js").Modules[Name])[]}} */
-const LAZY_GLOBALS = {
-  blob: ["Blob", "File"],
-  "form-data": ["FormData"],
-  base64: ["atob", "btoa"],
-  "node-buffer": ["Buffer"],
-  "web-crypto": ["crypto", "Crypto", "CryptoKey", "SubtleCrypto"],
-  compression: ["CompressionStream", "DecompressionStream"],
-  "dom-exception": ["DOMException"],
-  encoding: ["TextDecoder", "TextEncoder"],
-  "text-streams": ["TextDecoderStream", "TextEncoderStream"],
-  events: ["AbortController", "AbortSignal", "CustomEvent", "Event", "EventTarget"],
-  process: ["navigator", "process"],
-  "node-perf_hooks": ["performance", "PerformanceEntry", "PerformanceObserver"],
-  fetch: ["fetch", "Headers", "Request", "Response"],
-  streams: [
-    "ByteLengthQueuingStrategy",
-    "CountQueuingStrategy",
-    "ReadableByteStreamController",
-    "ReadableStream",
-    "ReadableStreamBYOBReader",
-    "ReadableStreamBYOBRequest",
-    "ReadableStreamDefaultController",
-    "ReadableStreamDefaultReader",
-    "TransformStream",
-    "TransformStreamDefaultController",
-    "WritableStream",
-    "WritableStreamDefaultController",
-    "WritableStreamDefaultWriter",
-  ],
-  url: ["URL", "URLSearchParams"],
-};
+/** @type {[module: keyof import("./native.js").Modules, names: string][]} */
+const LAZY_GLOBALS = [
+  ["base64", "atob btoa"],
+  ["blob", "Blob File"],
+  ["compression", "CompressionStream DecompressionStream"],
+  ["dom-exception", "DOMException"],
+  ["encoding", "TextDecoder TextEncoder"],
+  ["events", "AbortController AbortSignal CustomEvent Event EventTarget"],
+  ["fetch", "fetch Headers Request Response"],
+  ["form-data", "FormData"],
+  ["node-buffer", "Buffer"],
+  ["node-perf_hooks", "performance PerformanceEntry PerformanceObserver"],
+  ["process", "navigator process"],
+  ["streams", "ByteLengthQueuingStrategy CountQueuingStrategy"],
+  ["streams", "ReadableByteStreamController ReadableStreamBYOBReader ReadableStreamBYOBRequest"],
+  ["streams", "ReadableStream ReadableStreamDefaultController ReadableStreamDefaultReader"],
+  ["streams", "TransformStream TransformStreamDefaultController"],
+  ["streams", "WritableStream WritableStreamDefaultController WritableStreamDefaultWriter"],
+  ["text-streams", "TextDecoderStream TextEncoderStream"],
+  ["url", "URL URLSearchParams"],
+  ["web-crypto", "crypto Crypto CryptoKey SubtleCrypto"],
+];
 
 export function defineGlobals() {
   for (const [name, value] of Object.entries({ console, global: globalThis, ...timerGlobals })) {
     define(globalThis, name, value);
   }
-
-  for (const [module, names] of Object.entries(LAZY_GLOBALS)) {
-    for (const name of names) {
-      const load = () => Object(lazy(/** @type {keyof typeof LAZY_GLOBALS} */ (module)))[name];
-      defineLazily(globalThis, String(name), load);
-    }
+  for (const [module, names] of LAZY_GLOBALS) {
+    defineLazily(globalThis, names, (name) => Object(lazy(module))[name]);
   }
 }

@@ -46,10 +46,6 @@ export function completeIntl() {
   if (!("formatRange" in Intl.NumberFormat.prototype)) {
     completeNumberFormat();
   }
-  if (!("Segmenter" in Intl)) {
-    defineLazily(Intl, "Segmenter", () => lazy("segmenter")?.Segmenter);
-  }
-  if (!("DurationFormat" in Intl)) {
-    defineLazily(Intl, "DurationFormat", () => lazy("duration-format")?.DurationFormat);
-  }
+  defineLazily(Intl, "Segmenter", () => lazy("segmenter")?.Segmenter);
+  defineLazily(Intl, "DurationFormat", () => lazy("duration-format")?.DurationFormat);
 }

@@ -3,8 +3,8 @@
 
 import { defineDate } from "./date.js";
 import { completeIntl } from "./intl.js";
-import { lazy } from "./native.js";
-import { define } from "./properties.js";
+import { native } from "./native.js";
+import { define, defineAccessors, defineLazily } from "./properties.js";
 
 const { getPrototypeOf } = Object;
 const TypedArray = getPrototypeOf(Uint8Array);
@@ -33,39 +33,28 @@ const POLYFILLS = [
   ["transfer", ArrayBuffer.prototype, "detached transfer transferToFixedLength"],
 ];
 
-/** @type {Map<string, [owner: object, name: string][]>} What each file has to define. */
-const missing = new Map();
 let isLoading = false;
 
 /**
  * A polyfill looks for what it is about to define, and for its kin. It must find none.
  * @param {string} file
- * @param {object} owner
- * @param {string} name
  */
-function definePolyfill(file, owner, name) {
-  Object.defineProperty(owner, name, {
-    get() {
-      if (isLoading) {
-        return undefined;
+function loadPolyfill(file) {
+  for (const [, owner, names] of POLYFILLS.filter((row) => row[0] === file)) {
+    for (const name of names.split(" ")) {
+      const { get, set } = Object.getOwnPropertyDescriptor(owner, name) ?? {};
+      if (get && get === set) {
+        Reflect.deleteProperty(owner, name);
       }
-      isLoading = true;
-      try {
-        missing.get(file)?.forEach(([object, key]) => Reflect.deleteProperty(object, key));
-        lazy(/** @type {any} */ (`language-${file}`));
-      } finally {
-        isLoading = false;
-      }
-      return Reflect.get(owner, name, this);
-    },
-    set(value) {
-      Reflect.defineProperty(this, name, {
-        ...{ value, writable: true, configurable: true },
-        enumerable: this !== owner,
-      });
-    },
-    configurable: true,
-  });
+    }
+  }
+
+  isLoading = true;
+  try {
+    native.importBuiltin(`language-${file}.js`);
+  } finally {
+    isLoading = false;
+  }
 }
 
 /**
@@ -85,16 +74,12 @@ function captureStackTrace(target, omitted) {
 
 export function completeLanguage() {
   for (const [file, owner, names] of POLYFILLS) {
-    for (const name of names.split(" ").filter((each) => !(each in owner))) {
-      missing.set(file, [...(missing.get(file) ?? []), [owner, name]]);
-      definePolyfill(file, owner, name);
-    }
+    defineAccessors(owner, names, (name, receiver) =>
+      isLoading ? undefined : (loadPolyfill(file), Reflect.get(owner, name, receiver)),
+    );
   }
 
-  for (const name of ["dispose", "asyncDispose"].filter((each) => !(each in Symbol))) {
-    Object.defineProperty(Symbol, name, { value: Symbol(`Symbol.${name}`) });
-  }
-
+  defineLazily(Symbol, "dispose asyncDispose", (name) => Symbol(`Symbol.${name}`));
   define(Error, "captureStackTrace", captureStackTrace);
   Error.stackTraceLimit = 10;
   defineDate();

@@ -39,6 +39,8 @@
  *   segmenter: typeof import("../modules/segmenter.js"),
  *   "stream-adapters": typeof import("../modules/stream-adapters.js"),
  *   streams: typeof import("../modules/streams.js"),
+ *   subtle: typeof import("../modules/subtle.js"),
+ *   "node-string_decoder": typeof import("../node/string_decoder.js"),
  *   table: typeof import("../modules/table.js"),
  *   "text-streams": typeof import("../modules/text-streams.js"),
  *   uploads: typeof import("../modules/uploads.js"),
@@ -77,6 +79,8 @@
  * @property {(promise: Promise<unknown>, into: unknown[]) => void} peekPromise
  *   Puts the state (pending, fulfilled or rejected, from 0) and the value in the array.
  * @property {(buffer: ArrayBuffer) => void} detach
+ * @property {(owner: object, names: string, handler: (name: string, receiver: object, ...value: unknown[]) => unknown) => void} defineAccessors
+ *   For each of the space-separated names that the owner lacks. One function is both getter and setter.
  */
 
 export const { native } = /** @type {ImportMeta & {native: Native}} */ (import.meta);

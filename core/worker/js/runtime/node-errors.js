@@ -34,7 +34,7 @@ function describeType(value) {
 export const invalidType = (name, expected, value) =>
   nodeError(
     "ERR_INVALID_ARG_TYPE",
-    `The "${name}" argument must be ${expected}. Received ${describeType(value)}`,
+    `The "${name}" ${name.includes(".") ? "property" : "argument"} must be ${expected}. Received ${describeType(value)}`,
     TypeError,
   );
 

@@ -1,5 +1,7 @@
 // Properties as the engine's own are: writable, but not enumerable.
 
+import { native } from "./native.js";
+
 /**
  * @template T
  * @param {object} owner
@@ -12,21 +14,42 @@ export function define(owner, name, value) {
 }
 
 /**
+ * Defines those of the properties that the owner lacks, as accessors.
  * @param {object} owner
- * @param {string} name
- * @param {() => unknown} load gives undefined while the value's own module is loading
+ * @param {string} names separated by spaces
+ * @param {(name: string, receiver: object) => unknown} get
  */
-export function defineLazily(owner, name, load) {
-  Object.defineProperty(owner, name, {
-    get() {
-      const value = load();
-      return value && define(owner, name, value);
-    },
-    set(value) {
-      define(owner, name, value);
-    },
-    configurable: true,
+export function defineAccessors(owner, names, get) {
+  native.defineAccessors(owner, names, (name, receiver = owner, ...values) =>
+    values.length === 0
+      ? get(name, receiver)
+      : Reflect.defineProperty(receiver, name, {
+          ...{ value: values[0], writable: true, configurable: true },
+          enumerable: receiver !== owner,
+        }),
+  );
+}
+
+/**
+ * @param {object} owner
+ * @param {string} names separated by spaces
+ * @param {(name: string) => unknown} load gives undefined while the value's own module is loading
+ */
+export function defineLazily(owner, names, load) {
+  defineAccessors(owner, names, (name) => {
+    const value = load(name);
+    return value && define(owner, name, value);
   });
+}
+
+/**
+ * Bundling numbers a class whose name is taken, as Buffer2.
+ * @param {Record<string, unknown>} classes
+ */
+export function restoreNames(classes) {
+  for (const [name, value] of Object.entries(classes)) {
+    Reflect.defineProperty(Object(value), "name", { value: name });
+  }
 }
 
 /**

@@ -1,7 +1,7 @@
 // A tool's JSON Schemas, draft 2020-12. As the draft says, "format" describes
 // a value and does not reject one.
 
-import { validate } from "@cfworker/json-schema";
+import { validate } from "json-schema-validate";
 import { refusal } from "./errors.js";
 import { META_SCHEMA } from "./meta-schema.js";
 import { lazy, parse, stringify } from "./native.js";

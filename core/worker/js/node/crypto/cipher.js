@@ -1,6 +1,6 @@
 // Symmetric ciphers.
 
-import { native, parse } from "../../runtime/native.js";
+import { lazy, parse } from "../../runtime/native.js";
 import { checkString, nodeError } from "../../runtime/node-errors.js";
 import { NO_BYTES, toBuffer, toBytes } from "./encoding.js";
 import { LazyTransform, step } from "./lazy-transform.js";
@@ -32,8 +32,7 @@ const invalidTag = (length) =>
 const notAuthentic = () => new Error("Unsupported state or unable to authenticate data");
 
 /** @type {(encoding: string) => import("node:string_decoder").StringDecoder} */
-const newDecoder = (encoding) =>
-  new (native.importBuiltin("node-string_decoder.js").StringDecoder)(encoding);
+const newDecoder = (encoding) => new (lazy("node-string_decoder").StringDecoder)(encoding);
 
 /** @type {(name: string) => Traits} */
 export function requireCipher(name) {
