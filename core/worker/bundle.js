@@ -21,7 +21,7 @@ const ENTRY_FOLDERS = ["language", "libraries", "modules", "node"];
 const STAND_INS = [
   ["@cfworker/json-schema/dist/esm/validate.js", "./dereference.js", "json-schema.js"],
   ["@cfworker/json-schema/dist/esm/validate.js", "./format.js", "json-schema.js"],
-  ["assert/build/assert.js", "./internal/util/comparisons", "../modules/deep-equal.js"],
+  
   ["core-js/internals/array-buffer-transfer.js", "../internals/detach-transferable", "detach.cjs"],
   ["core-js/modules/web.structured-clone.js", "../internals/detach-transferable", "detach.cjs"],
   ["path-unified/src/path.js", "./validators.js", "path-validators.js"],
@@ -32,6 +32,7 @@ const STAND_INS = [
 
 /** What libraries import of Node's, or of other copies of it, and the built-in module that they get. */
 const BUILT_INS = new Map([
+  ["./internal/util/comparisons", "deep-equal"],
   ["abort-controller", "events"],
   ["buffer", "node-buffer"],
   ["events", "node-events"],
@@ -75,7 +76,7 @@ const standIns = {
 const builtIns = {
   name: "built-ins",
   setup(bundler) {
-    bundler.onResolve({ filter: /^[^.]/ }, ({ importer, path }) => {
+    bundler.onResolve({ filter: /./ }, ({ importer, path }) => {
       const name = importer.includes("node_modules") ? BUILT_INS.get(path) : undefined;
       return name === undefined ? undefined : { path: name, namespace: "built-in" };
     });

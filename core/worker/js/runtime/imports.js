@@ -4,33 +4,32 @@ import { locate, refusal } from "./errors.js";
 import { lazy, native } from "./native.js";
 
 /** Each has a file in ../node, with a hyphen for the slash. */
-export const NODE_MODULES = [
-  ...["assert", "assert/strict", "buffer", "crypto", "events", "fs", "fs/promises", "module", "os"],
-  ...["path", "path/posix", "perf_hooks", "process", "querystring", "readline"],
-  ...["readline/promises", "stream", "stream/consumers", "stream/promises", "stream/web"],
-  ...["string_decoder", "timers", "timers/promises", "url", "util", "util/types", "zlib"],
-];
+export const NODE_MODULES = (
+  "assert assert/strict buffer crypto events fs fs/promises module os path path/posix perf_hooks " +
+  "process querystring readline readline/promises stream stream/consumers stream/promises " +
+  "stream/web string_decoder timers timers/promises url util util/types zlib"
+).split(" ");
 
 /** Each has a file in ../libraries. */
-export const LIBRARIES = [
-  ...["cheerio", "date-fns", "date-fns/locale", "fast-xml-parser", "lodash-es", "marked"],
-  ...["papaparse", "yaml", "zod", "zod/mini", "zod/v3"],
-];
+export const LIBRARIES = (
+  "cheerio date-fns date-fns/locale fast-xml-parser lodash-es marked papaparse yaml zod " +
+  "zod/mini zod/v3"
+).split(" ");
 
-const FILES = new Map([
-  ["@deeptask/sandbox", "sandbox.js"],
-  ...NODE_MODULES.flatMap((name) =>
-    [name, `node:${name}`].map((key) => entry(key, `node/${name}`)),
-  ),
-  ...LIBRARIES.map((name) => entry(name, `libraries/${name}`)),
-  entry("zod/v4", "libraries/zod"),
-  entry("zod/v4/mini", "libraries/zod/mini"),
-  entry("cheerio/slim", "libraries/cheerio"),
-]);
+/** @type {Record<string, string | undefined>} */
+const SYNONYMS = { "cheerio/slim": "cheerio", "zod/v4": "zod", "zod/v4/mini": "zod/mini" };
 
-/** @type {(specifier: string, path: string) => [string, string]} */
-function entry(specifier, path) {
-  return [specifier, `${path.replaceAll("/", "-")}.js`];
+/** @param {string} specifier */
+function findFile(specifier) {
+  const module = specifier.replace(/^node:/, "");
+  const library = Object.hasOwn(SYNONYMS, specifier) ? `${SYNONYMS[specifier]}` : specifier;
+  if (specifier === "@deeptask/sandbox") {
+    return "sandbox.js";
+  }
+  if (NODE_MODULES.includes(module)) {
+    return `node-${module.replace("/", "-")}.js`;
+  }
+  return LIBRARIES.includes(library) ? `libraries-${library.replace("/", "-")}.js` : undefined;
 }
 
 /**
@@ -40,7 +39,7 @@ function entry(specifier, path) {
 function findExcerpt(specifier) {
   const [, library, path] =
     /^(date-fns\/locale|date-fns|lodash-es)\/([\w-]+)(?:\.js)?$/.exec(specifier) ?? [];
-  const file = FILES.get(library);
+  const file = library && findFile(library);
   const name = path?.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
   return file && name !== "default" && name in native.importBuiltin(file)
     ? `${file}#${name}`
@@ -51,7 +50,7 @@ function findExcerpt(specifier) {
  * @param {string} specifier
  * @returns {string | undefined} the built-in module's name in the image
  */
-export const findImport = (specifier) => FILES.get(specifier) ?? findExcerpt(specifier);
+export const findImport = (specifier) => findFile(specifier) ?? findExcerpt(specifier);
 
 /**
  * @param {string} specifier
