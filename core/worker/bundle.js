@@ -21,7 +21,7 @@ const ENTRY_FOLDERS = ["language", "libraries", "modules", "node"];
 const STAND_INS = [
   ["@cfworker/json-schema/dist/esm/validate.js", "./dereference.js", "json-schema.js"],
   ["@cfworker/json-schema/dist/esm/validate.js", "./format.js", "json-schema.js"],
-  
+
   ["core-js/internals/array-buffer-transfer.js", "../internals/detach-transferable", "detach.cjs"],
   ["core-js/modules/web.structured-clone.js", "../internals/detach-transferable", "detach.cjs"],
   ["path-unified/src/path.js", "./validators.js", "path-validators.js"],

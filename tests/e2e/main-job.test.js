@@ -1,6 +1,7 @@
 // The job that Sunaba is for, done through both official clients.
 
 import assert from "node:assert/strict";
+import { createHash } from "node:crypto";
 import https from "node:https";
 import path from "node:path";
 import { test } from "node:test";
@@ -159,4 +160,12 @@ test("the guide's list of globals is true", async (t) => {
   assert.ok(names("Globals").length > 10);
   assert.deepEqual(await present(names("Globals")), names("Globals"));
   assert.deepEqual(await present(names("Missing")), []);
+
+  for (const label of ["Modules", "Libraries"]) {
+    const list = guide.match(new RegExp(`- ${label}.*`))[0].match(/(?<=`)[\w/-]+(?=`)/g);
+    const source = tool(
+      "return (await Promise.all(input.list.map((name) => import(name)))).length;",
+    );
+    assert.equal(await client.value(source, { arguments: { list } }), list.length);
+  }
 });

@@ -1,3 +1,5 @@
+import { restoreNames } from "../runtime/properties.js";
+
 /** The numbers that the older names still carry. */
 const LEGACY_CODES = new Map([
   ["IndexSizeError", 1],
@@ -34,3 +36,5 @@ export class DOMException extends Error {
     return LEGACY_CODES.get(this.name) ?? 0;
   }
 }
+
+restoreNames({ DOMException });

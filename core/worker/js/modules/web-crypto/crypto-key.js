@@ -1,4 +1,5 @@
 import { materials } from "../../node/crypto/material.js";
+import { showAs } from "../../runtime/properties.js";
 import { nodeError } from "../../runtime/node-errors.js";
 
 /**
@@ -59,3 +60,7 @@ export class CryptoKey {
     return "CryptoKey";
   }
 }
+
+showAs(CryptoKey.prototype, ({ type, extractable, algorithm, usages }) => ({
+  ...{ type, extractable, algorithm, usages },
+}));

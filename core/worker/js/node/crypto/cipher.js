@@ -32,7 +32,8 @@ const invalidTag = (length) =>
 const notAuthentic = () => new Error("Unsupported state or unable to authenticate data");
 
 /** @type {(encoding: string) => import("node:string_decoder").StringDecoder} */
-const newDecoder = (encoding) => new (lazy("node-string_decoder").StringDecoder)(encoding);
+const newDecoder = (encoding) =>
+  new (lazy("node-string_decoder").StringDecoder)(/** @type {BufferEncoding} */ (encoding));
 
 /** @type {(name: string) => Traits} */
 export function requireCipher(name) {
