@@ -138,7 +138,10 @@ test("every example in the guide runs", async (t) => {
     "Done",
     { lines: 2 },
     { bytes: 2 },
-    { base64: Buffer.from("砂場").toString("base64"), decoded: "砂場" },
+    {
+      items: ["場", "砂"],
+      sha256: createHash("sha256").update("<ul><li>砂<li>場</ul>").digest("hex"),
+    },
     { runs: 1, greeting: "Hello", hasKey: false },
     { status: 200, body: "[1]" },
   ]);
