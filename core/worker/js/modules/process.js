@@ -28,16 +28,43 @@ function memoryUsage() {
   return { rss, heapTotal: rss, heapUsed: rss, external: 0, arrayBuffers: 0 };
 }
 
-/** @param {number} fd */
+/**
+ * It only announces its end, so that a pipeline into it does not silence what follows.
+ * @param {number} fd
+ */
 function openOutput(fd) {
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   const output = new (lazy("node-stream").Writable)({
+    autoDestroy: false,
     write(/** @type {Uint8Array} */ chunk, _encoding, done) {
       write(decoder.decode(chunk, { stream: true }));
       done();
     },
   });
-  return Object.assign(output, { fd });
+
+  // pipeline() sets this on a stream that outlives destroy().
+  Object.defineProperty(output, Symbol.for("nodejs.stream.destroyed"), { set() {} });
+
+  return Object.assign(output.setMaxListeners(0), {
+    fd,
+
+    /** @param {...any} args [chunk[, encoding]][, callback] */
+    end(...args) {
+      if (typeof args.at(-1) === "function") {
+        output.once("finish", args.pop());
+      }
+      if (args[0] !== undefined && args[0] !== null) {
+        output.write(args[0], args[1]);
+      }
+      nextTick(() => output.emit("finish"));
+      return output;
+    },
+
+    destroy() {
+      nextTick(() => output.emit("close"));
+      return output;
+    },
+  });
 }
 
 export const process = Object.assign(new EventEmitter(), {
