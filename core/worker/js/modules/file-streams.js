@@ -6,6 +6,9 @@ import { handleOf } from "../node/fs/descriptors.js";
 import { open } from "../node/fs/files.js";
 import { Readable, Writable } from "../node/stream.js";
 import { checkInteger, outOfRange } from "../runtime/node-errors.js";
+import { define } from "../runtime/properties.js";
+import { self } from "../runtime/script.js";
+import { LEFTOVER } from "../runtime/step.js";
 import { nextTick } from "../runtime/ticks.js";
 import { timerGlobals } from "../runtime/timers.js";
 
@@ -31,6 +34,10 @@ const withFile = (Base) =>
     handle;
     #closesFile;
     #flags;
+    #taskId = self.taskId;
+
+    /** False while only calls of write() drive it, whose errors are the caller's. */
+    #runsAlone = this.readable;
 
     /**
      * @param {unknown} path
@@ -44,6 +51,7 @@ const withFile = (Base) =>
         options.start === undefined ? undefined : checkInteger(options.start, "start");
       this.#closesFile = options.autoClose ?? true;
       this.#flags = options.flags;
+      this.once("pipe", () => (this.#runsAlone = true));
     }
 
     get pending() {
@@ -67,6 +75,9 @@ const withFile = (Base) =>
 
     /** @type {(error: Error | null, done: Callback) => void} */
     _destroy(error, done) {
+      if (error instanceof Error && this.#runsAlone && this.#taskId !== self.taskId) {
+        define(error, LEFTOVER, true);
+      }
       const closing = (this.#closesFile || this.path) && this.handle?.close();
       settle(Promise.resolve(closing), (failure) => done(error ?? failure));
     }

@@ -31,12 +31,18 @@ export const processEvents = {
   emit: () => false,
 };
 
+/** Marks the error of something that an earlier script of this sandbox left running. */
+export const LEFTOVER = Symbol("leftover");
+
 /** @param {unknown} thrown */
 export function failStep(thrown) {
   if (step) {
     step.failure ??= { thrown };
   }
 }
+
+/** @param {unknown} thrown */
+const isLeftover = (thrown) => codeOf(thrown) === "cancelled" || Object(thrown)[LEFTOVER] === true;
 
 /**
  * Fails the step, as an uncaught exception ends a Node process that has no listener for it.
@@ -46,7 +52,9 @@ export function failStep(thrown) {
 export function reportUncaught(thrown, promise) {
   const origin = promise ? "unhandledRejection" : "uncaughtException";
   try {
+    // What an earlier script left running is not this one's fault.
     const isHeard =
+      isLeftover(thrown) ||
       (promise && processEvents.emit(origin, thrown, promise)) ||
       processEvents.emit("uncaughtException", thrown, origin);
     if (!isHeard) {
@@ -98,10 +106,7 @@ export function reportRejections() {
   const rejections = [...unhandled];
   unhandled.clear();
   for (const [promise, reason] of rejections) {
-    // What an earlier script of this sandbox left running is not this one's fault.
-    if (codeOf(reason) !== "cancelled") {
-      reportUncaught(reason, promise);
-    }
+    reportUncaught(reason, promise);
   }
   return rejections.length > 0;
 }
