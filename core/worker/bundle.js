@@ -88,6 +88,32 @@ const builtIns = {
   },
 };
 
+/** Where there is no import to redirect: a file, a text that it holds once, and its replacement. */
+const EDITS = [
+  [
+    "node-inspect-extracted/dist/inspect.js",
+    ",getExternalValue:()=>",
+    `,...require(${JSON.stringify(join(root, "stand-ins/inspect-bindings.js"))})$&`,
+  ],
+  // The warning holds the emitter, which would be printed whole.
+  ["events/events.js", "console.warn(warning)", 'console.warn("%s", String(warning))'],
+];
+
+/** @type {import("esbuild").Plugin} */
+const edits = {
+  name: "edits",
+  setup(bundler) {
+    for (const [file, text, replacement] of EDITS) {
+      bundler.onLoad({ filter: new RegExp(`/node_modules/${file}$`) }, ({ path }) => {
+        const source = readFileSync(path, "utf8");
+        return source.split(text).length === 2
+          ? { contents: source.replace(text, replacement) }
+          : { errors: [{ text: `${file} no longer holds ${text} once` }] };
+      });
+    }
+  },
+};
+
 const entries = ENTRY_FOLDERS.flatMap((folder) =>
   readdirSync(join(root, folder))
     .filter((name) => name.endsWith(".js"))
@@ -140,7 +166,7 @@ const { metafile, outputFiles } = await build({
   target: "firefox102",
   legalComments: "none",
   write: false,
-  plugins: [standIns, builtIns, oneRuntime],
+  plugins: [standIns, builtIns, edits, oneRuntime],
   metafile: true,
   logLevel: "warning",
 });
