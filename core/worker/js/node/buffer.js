@@ -1,16 +1,17 @@
 // node:buffer: the package of that name, with our codecs and with what Node has added since.
 
 import { Buffer } from "buffer/index.js";
-import { viewBytes } from "../runtime/bytes.js";
+import { compareBytes, viewBytes } from "../runtime/bytes.js";
 import { lazy, native } from "../runtime/native.js";
-import { invalidType, outOfRange } from "../runtime/node-errors.js";
-import { defaultOf, restoreNames } from "../runtime/properties.js";
+import { checkInteger, checkString, invalidType, outOfRange } from "../runtime/node-errors.js";
+import { defaultOf, define, restoreNames } from "../runtime/properties.js";
 import * as exported from "./buffer.js";
-import { CODECS, codecOf } from "./buffer/codecs.js";
+import { CODECS, codecOf, encodeWithin } from "./buffer/codecs.js";
 
 export { atob, btoa } from "../modules/base64.js";
 export { Blob, File } from "../modules/blob.js";
 export { Buffer };
+export const INSPECT_MAX_BYTES = 50;
 export const kMaxLength = 2 ** 31 - 1;
 export const kStringMaxLength = 2 ** 30 - 2;
 export const constants = { MAX_LENGTH: kMaxLength, MAX_STRING_LENGTH: kStringMaxLength };
@@ -85,17 +86,75 @@ Object.assign(prototype, {
   },
 });
 
-override(prototype, "write", function (write, ...args) {
-  return write.apply(
-    this,
-    args.map((arg, i) => (i > 0 && arg === "base64url" ? "base64" : arg)),
+/** @type {(value: unknown, name: string) => Uint8Array} */
+function checkBytes(value, name) {
+  if (!(value instanceof Uint8Array)) {
+    throw invalidType(name, "an instance of Buffer or Uint8Array", value);
+  }
+  return value;
+}
+
+/** @type {(bytes: Uint8Array, name: string, start?: number, end?: number) => Uint8Array} */
+const range = (bytes, name, start = 0, end = bytes.length) =>
+  bytes.subarray(
+    checkInteger(start, `${name}Start`),
+    checkInteger(end, `${name}End`, 0, bytes.length),
   );
+
+// The package's comparisons copy both sides whole, however little of them is compared.
+Buffer.compare = (a, b) => compareBytes(checkBytes(a, "buf1"), checkBytes(b, "buf2"));
+
+Object.assign(prototype, {
+  /** @type {(this: Buffer, target: unknown, ...bounds: number[]) => number} */
+  compare(target, targetStart, targetEnd, sourceStart, sourceEnd) {
+    return compareBytes(
+      range(this, "source", sourceStart, sourceEnd),
+      range(checkBytes(target, "target"), "target", targetStart, targetEnd),
+    );
+  },
+
+  /** @type {(this: Buffer, other: unknown) => boolean} */
+  equals(other) {
+    const bytes = checkBytes(other, "otherBuffer");
+    return this.length === bytes.length && compareBytes(this, bytes) === 0;
+  },
+
+  /** @type {(this: Buffer, text: string, ...args: any[]) => number} [offset[, length]][, encoding] */
+  write(text, ...args) {
+    checkString(text, "argument");
+    const named = args.findIndex((arg) => typeof arg === "string");
+    const [offset = 0, length = this.length] = named < 0 ? args : args.slice(0, named);
+    const room = Math.min(
+      this.length - checkInteger(offset, "offset", 0, this.length),
+      checkInteger(length, "length", 0, this.length),
+    );
+    const bytes = encodeWithin(text, args[named] || undefined, room);
+    this.set(bytes, offset);
+    return bytes.length;
+  },
+
+  /** @this {Buffer} */
+  inspect() {
+    const shown = this.toString("hex", 0, INSPECT_MAX_BYTES).replace(/..(?!$)/g, "$& ");
+    const rest = this.length - INSPECT_MAX_BYTES;
+    return `<Buffer ${shown}${rest > 0 ? ` ... ${rest} more byte${rest > 1 ? "s" : ""}` : ""}>`;
+  },
+});
+define(prototype, Symbol.for("nodejs.util.inspect.custom"), Object(prototype).inspect);
+
+// Node's take any Uint8Array, as the other party and as `this`.
+override(prototype, "copy", function (copy, target, ...rest) {
+  return copy.call(adopt(this), adopt(target), ...rest);
 });
 
-// Node's take any Uint8Array, as the needle and as `this`.
-for (const name of ["indexOf", "lastIndexOf", "equals", "copy"]) {
-  override(prototype, name, function (method, other, ...rest) {
-    return method.call(adopt(this), adopt(other), ...rest);
+for (const name of ["indexOf", "lastIndexOf"]) {
+  override(prototype, name, function (search, needle, ...rest) {
+    if (needle?.length !== 0) {
+      return search.call(adopt(this), adopt(needle), ...rest);
+    }
+    const start = Math.trunc(rest[0] < 0 ? rest[0] + this.length : rest[0]);
+    const edge = name === "indexOf" ? 0 : this.length;
+    return Number.isNaN(start) ? edge : Math.min(Math.max(start, 0), this.length);
   });
 }
 

@@ -22,6 +22,16 @@ export function concatBytes(chunks) {
   return all;
 }
 
+/** @type {(a: Uint8Array, b: Uint8Array) => number} -1, 0 or 1 */
+export function compareBytes(a, b) {
+  const shared = Math.min(a.length, b.length);
+  let i = 0;
+  while (i < shared && a[i] === b[i]) {
+    i++;
+  }
+  return Math.sign(i < shared ? a[i] - b[i] : a.length - b.length);
+}
+
 /** Few enough to be the arguments of one call. */
 const PIECE_UNITS = 8192;
 

@@ -19,6 +19,13 @@ function decodeBase64(text) {
         .replaceAll("_", "/")
         .replace(/[^A-Za-z0-9+/=]/g, "")
     : text;
+
+  // Padding a text anew would copy it.
+  const padding = clean.indexOf("=");
+  if (clean.length % 4 === 0 && (padding < 0 || /^==?$/.test(clean.slice(padding)))) {
+    return native.decodeBase64(clean);
+  }
+
   const [digits] = clean.split("=", 1);
   const whole = digits.length % 4 === 1 ? digits.slice(0, -1) : digits;
   return native.decodeBase64(whole.padEnd(Math.ceil(whole.length / 4) * 4, "="));
@@ -92,4 +99,23 @@ export function codecOf(encoding = "utf8") {
     throw nodeError("ERR_UNKNOWN_ENCODING", `Unknown encoding: ${encoding}`, TypeError);
   }
   return codec;
+}
+
+/**
+ * As much of a text as fits, without a part of a character.
+ * @type {(text: string, encoding: unknown, room: number) => Uint8Array}
+ */
+export function encodeWithin(text, encoding, room) {
+  const codec = codecOf(encoding);
+  const isText = codec === utf8 || codec === utf16le || codec === latin1;
+  const bytes = codec.encode(isText ? text.slice(0, room + 1) : text);
+  if (bytes.length <= room) {
+    return bytes;
+  }
+
+  let end = codec === utf16le ? room - (room % 2) : room;
+  while (codec === utf8 && (bytes[end] & 0xc0) === 0x80) {
+    end--;
+  }
+  return bytes.subarray(0, end);
 }
