@@ -2,12 +2,32 @@
 // by which any two URLs are equal.
 
 import * as types from "../node/util-types.js";
-import { viewBytes } from "../runtime/bytes.js";
+import { compareBytes, viewBytes } from "../runtime/bytes.js";
+import { lazy } from "../runtime/native.js";
 
 const { propertyIsEnumerable, toString } = Object.prototype;
 
 /** @param {unknown} value */
 const isObject = (value) => typeof value === "object" && value !== null;
+
+/**
+ * A text that strictly equal values share, made of the primitives at their top level.
+ * @param {any} value
+ */
+function outline(value) {
+  if (!isObject(value)) {
+    return typeof value === "function" ? "" : String(value);
+  }
+  if (types.isDate(value)) {
+    return `${value.valueOf()}`;
+  }
+  const items = ArrayBuffer.isView(value)
+    ? [viewBytes(value)?.subarray(0, 64).join()]
+    : Object.keys(value)
+        .sort()
+        .map((key) => Reflect.get(value, key));
+  return items.map((item) => (Object(item) === item ? "" : String(item))).join();
+}
 
 class Comparison {
   /** @type {Map<object, object[]>} The pairs that are being compared. */
@@ -29,9 +49,13 @@ class Comparison {
     if (a === b || partners.includes(b)) {
       return true;
     }
-    this.#open.set(a, [...partners, b]);
-    const result = this.#sameKind(a, b) && this.#sameContent(a, b) && this.#sameProperties(a, b);
+    partners.push(b);
     this.#open.set(a, partners);
+    const result = this.#sameKind(a, b) && this.#sameContent(a, b) && this.#sameProperties(a, b);
+    partners.pop();
+    if (partners.length === 0) {
+      this.#open.delete(a);
+    }
     return result;
   }
 
@@ -47,10 +71,16 @@ class Comparison {
   #sameContent(a, b) {
     /** @param {...string} names */
     const sameIn = (...names) => names.every((name) => this.equal(a[name], b[name]));
+    if (Array.isArray(a)) {
+      return a.length === b.length;
+    }
+    if (!this.isStrict && (a instanceof Float32Array || a instanceof Float64Array)) {
+      return a.length === b.length && a.every((number, i) => number === b[i]);
+    }
     const bytes = viewBytes(a);
     if (bytes) {
       const other = /** @type {Uint8Array} */ (viewBytes(b));
-      return bytes.length === other.length && bytes.every((byte, i) => byte === other[i]);
+      return bytes.length === other.length && compareBytes(bytes, other) === 0;
     }
     if (types.isMap(a) || types.isSet(a)) {
       return a.size === b.size && this.#sameMembers(a, b);
@@ -59,16 +89,28 @@ class Comparison {
       return Object.is(a.valueOf(), b.valueOf());
     }
     if (a instanceof Error) {
-      return sameIn("name", "message", "cause", "errors");
+      return "cause" in a === "cause" in b && sameIn("name", "message", "cause", "errors");
     }
     if (types.isRegExp(a)) {
       return sameIn("source", "flags", "lastIndex");
     }
-    if (a[Symbol.toStringTag] === "URL" || a[Symbol.toStringTag] === "URLSearchParams") {
-      return `${a}` === `${b}`;
+    switch (a[Symbol.toStringTag]) {
+      case "URL":
+      case "URLSearchParams":
+        return `${a}` === `${b}`;
+      case "Blob":
+      case "File":
+        return sameIn("size", "type", "name", "lastModified");
+      case "KeyObject":
+        return a.equals(b);
+      case "CryptoKey": {
+        const { KeyObject } = lazy("node-crypto");
+        const sameKey = this.equal(KeyObject.from(a), KeyObject.from(b));
+        return sameKey && sameIn("algorithm", "extractable", "usages");
+      }
+      default:
+        return !(types.isWeakMap(a) || types.isWeakSet(a) || types.isPromise(a));
     }
-    const isOpaque = types.isWeakMap(a) || types.isWeakSet(a) || types.isPromise(a);
-    return Array.isArray(a) ? sameIn("length") : !isOpaque;
   }
 
   /** Order does not count. @type {(a: Map<unknown, unknown>, b: Map<unknown, unknown>) => boolean} */
@@ -76,8 +118,19 @@ class Comparison {
     /** @type {(entry: [unknown, unknown]) => boolean} */
     const differs = ([key]) =>
       !(a.has(key) && b.has(key) && this.equal(a.get?.(key), b.get?.(key)));
-    const candidates = new Set([...b.entries()].filter(differs));
+
+    // Sorting the members into groups spares comparing each with all the others.
+    /** @param {[unknown, unknown]} entry */
+    const groupOf = ([key]) => (this.isStrict ? outline(key) : "");
+    /** @type {Map<string, Set<[unknown, unknown]>>} */
+    const groups = new Map();
+    for (const entry of [...b.entries()].filter(differs)) {
+      const group = groupOf(entry);
+      groups.set(group, (groups.get(group) ?? new Set()).add(entry));
+    }
+
     return [...a.entries()].filter(differs).every((entry) => {
+      const candidates = groups.get(groupOf(entry)) ?? new Set();
       for (const candidate of candidates) {
         if (this.equal(entry[0], candidate[0]) && (!a.get || this.equal(entry[1], candidate[1]))) {
           return candidates.delete(candidate);

@@ -25,6 +25,7 @@
  *   inspect: typeof import("../modules/inspect.js"),
  *   mime: typeof import("../modules/mime.js"),
  *   "node-buffer": typeof import("../node/buffer.js"),
+ *   "node-crypto": typeof import("../node/crypto.js"),
  *   "node-events": typeof import("../node/events.js"),
  *   "node-module": typeof import("../node/module.js"),
  *   "node-perf_hooks": typeof import("../node/perf_hooks.js"),
