@@ -1,7 +1,8 @@
 // node:readline, for lines of a stream. A tool has no terminal.
 
 import { invalidType, nodeError } from "../runtime/node-errors.js";
-import { EventEmitter, on } from "./events.js";
+import { EventEmitter } from "./events.js";
+import { iterate } from "./events/listening.js";
 import { StringDecoder } from "./string_decoder.js";
 
 const LINE_END = /\r\n|[\n\r\u2028\u2029]/;
@@ -116,14 +117,8 @@ export class Interface extends EventEmitter {
   }
 
   [Symbol.asyncIterator]() {
-    const events = this.#lines ?? on(this, "line", { close: ["close"], highWaterMark: 1024 });
-    return (this.#lines ??= {
-      next: () => events.next().then(({ done, value }) => ({ done, value: value?.[0] })),
-      return: () => /** @type {any} */ (events).return(),
-      [Symbol.asyncIterator]() {
-        return this;
-      },
-    });
+    const options = { close: ["close"], highWaterMark: 1024 };
+    return (this.#lines ??= iterate(this, "line", options, (args) => args[0]));
   }
 }
 
