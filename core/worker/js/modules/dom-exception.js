@@ -35,6 +35,10 @@ export class DOMException extends Error {
   get code() {
     return LEGACY_CODES.get(this.name) ?? 0;
   }
+
+  get [Symbol.toStringTag]() {
+    return "DOMException";
+  }
 }
 
 restoreNames({ DOMException });
