@@ -1,0 +1,135 @@
+// Node's modules with large inputs, at their edges, and across the scripts of one sandbox.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import fc from "fast-check";
+import { Home, tool } from "./support/home.js";
+import { NEEDS_NODE24, runOnNode24, testAgainstNode24 } from "./support/node24.js";
+
+const home = new Home();
+const client = await home.connect();
+after(() => home.close());
+
+const IMPORTS = `import assert from "node:assert"; import crypto from "node:crypto"; import events from "node:events";
+  import fs from "node:fs"; import { Readable } from "node:stream"; import { pipeline } from "node:stream/promises";
+  import util from "node:util"; import zlib from "node:zlib";`;
+
+testAgainstNode24(
+  client,
+  {
+    "long arrays and buffers are printed within the memory limit": `
+      const sparse = Object.assign([1, , 3], { name: "a", "01": 1, "-1": 2, 4294967295: 3, [Symbol("s")]: 4 });
+      return [new Uint8Array(2e7), new Array(3e6).fill(7), Buffer.alloc(51), Buffer.alloc(1e6), Buffer.alloc(0), sparse]
+        .map((value) => util.inspect(value)).concat(util.inspect([1], { showHidden: true }));`,
+
+    "deep equality sees what keys, blobs and errors hold": `
+      const key = (text) => crypto.subtle.importKey("raw", Buffer.from(text), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
+      const makers = [crypto.createSecretKey, key, (text) => new Blob([text]), (text) => new Error("e", text === "a" ? {} : { cause: undefined })];
+      const results = [await codeOf(() => assert.deepEqual(Float64Array.of(0), Float64Array.of(-0)))];
+      for (const make of makers) {
+        results.push(util.isDeepStrictEqual(await make("a"), await make("a")), util.isDeepStrictEqual(await make("a"), await make("bb")));
+      }
+      return results;`,
+
+    "large sets and maps of objects are compared in any order": `
+      const rows = (flip) => Array.from({ length: 10000 }, (_, id) => (flip ? { tags: [id], id } : { id, tags: [id] }));
+      const others = rows(true).reverse();
+      const index = (list) => new Map(list.map((row) => [row, row.id]));
+      const mixed = () => [new Date(1), new Date(2), Buffer.from("a"), [1], { a: [1] }, { a: [2] }, NaN];
+      return [
+        util.isDeepStrictEqual(new Set(rows()), new Set(others)),
+        util.isDeepStrictEqual(index(rows()), index(others)),
+        util.isDeepStrictEqual(new Set(rows()), new Set(others.with(0, { id: 9999, tags: [] }))),
+        util.isDeepStrictEqual(new Set(mixed()), new Set(mixed().reverse())),
+      ];`,
+
+    "a DOMException is cloned as one": `
+      const copy = structuredClone(new DOMException("m", "AbortError"));
+      return [copy.name, copy.message, copy.code, copy instanceof DOMException, Object.prototype.toString.call(copy)];`,
+
+    "events.on() gives what it heard before an error, and then ends": `
+      const emitter = new events();
+      const heard = events.on(emitter, "x");
+      const early = [heard.next(), heard.next()];
+      [1, 2, 3].forEach((n) => emitter.emit("x", n));
+      emitter.emit("error", new RangeError());
+      return [await Promise.all(early), await heard.next(), await codeOf(() => heard.next()), await heard.next(), emitter.eventNames()];`,
+  },
+  IMPORTS,
+);
+
+test("Buffer writes, compares and searches as Node's does", NEEDS_NODE24, async () => {
+  const text = fc.string({ unit: fc.constantFrom(..."ab0é€😀"), maxLength: 5 });
+  const place = fc.integer({ min: -1, max: 9 });
+  const encoding = fc.constantFrom("utf8", "utf16le", "latin1");
+  const cases = fc.sample(fc.tuple(text, text, place, place, encoding), { seed: 1, numRuns: 200 });
+  const source = tool(`
+    const attempt = (work) => { try { return work(); } catch (error) { return error.code; } };
+    const written = (...args) => attempt(() => { const into = Buffer.alloc(8); return [into.write(...args), into.toString("hex")]; });
+    return input.cases.map(([text, other, m, n, encoding]) => {
+      const [a, b] = [Buffer.from(text), Buffer.from(other)];
+      return [written(text, encoding), written(text, m, encoding), written(text, m, n, encoding),
+        written(a.toString("hex"), m, "hex"), written(a.toString("base64url"), m, n, "base64url"),
+        Buffer.compare(a, b), a.equals(b), attempt(() => a.compare(b, m, n)), attempt(() => a.compare(b, 0, b.length, m, n)),
+        a.indexOf("", m), a.lastIndexOf("", m), a.lastIndexOf(""), a.includes(b)];
+    });`);
+  assert.deepEqual(
+    await client.value(source, { arguments: { cases } }),
+    await runOnNode24(source, { cases }),
+  );
+});
+
+test("process.stdout still prints after a pipeline has ended in it", async () => {
+  const source = tool(
+    `await pipeline(Readable.from(["a"]), process.stdout);
+     await pipeline(Readable.from(["b"]), process.stdout);
+     await pipeline(async function* () { throw new Error("lost"); }, process.stdout).catch(() => {});
+     for (let i = 0; i < 2; i++) await pipeline(fs.createReadStream("/Temp/none"), process.stdout).catch(() => {});
+     await pipeline(async function* () { yield "c"; }, process.stdout);
+     await new Promise((resolve) => process.stdout.end("d", resolve));
+     process.stdout.write("e");
+     return 1;`,
+    undefined,
+    IMPORTS,
+  );
+  assert.equal((await client.eval(source)).content[1].text, "Console output:\nabcde");
+});
+
+test("too many listeners are warned of in a line", async () => {
+  const source = tool(
+    'const emitter = new events(); for (let i = 0; i < 11; i++) emitter.on("x", () => {}); return 1;',
+    undefined,
+    IMPORTS,
+  );
+  assert.match(
+    (await client.eval(source)).content[1].text,
+    /^Console output:\nMaxListenersExceededWarning: .* 11 x listeners .*\n$/,
+  );
+});
+
+test("streams that a script leaves running do not fail the next, but writing to one does", async () => {
+  home.place("/Temp/large", Buffer.alloc(2e7));
+  const run = async (body) =>
+    (await client.eval(tool(body, { fsWriteEnabled: true }, IMPORTS), { sandboxId: "streams" }))
+      .content[0].text;
+
+  const leave = `
+    globalThis.log = fs.createWriteStream("/Temp/log");
+    await events.once(log, "ready");
+    globalThis.reader = fs.createReadStream("/Temp/large");
+    const piped = fs.createReadStream("/Temp/large");
+    piped.pipe(zlib.createGzip({ level: 0 })).pipe(fs.createWriteStream("/Temp/copy"));
+    await Promise.all([events.once(reader, "data"), events.once(piped, "data")]);
+    return "left";`;
+  assert.equal(await run(leave), "left");
+
+  const next = `
+    await fs.promises.readFile("/Temp/log");
+    while (!reader.closed) await new Promise(setImmediate);
+    return "unharmed";`;
+  assert.equal(await run(next), "unharmed");
+  assert.match(
+    await run('log.write("late"); await new Promise((resolve) => log.on("close", resolve));'),
+    /EBADF/,
+  );
+});
