@@ -53,7 +53,7 @@ testAgainstNode24(
       const early = [heard.next(), heard.next()];
       [1, 2, 3].forEach((n) => emitter.emit("x", n));
       emitter.emit("error", new RangeError());
-      return [await Promise.all(early), await heard.next(), await codeOf(() => heard.next()), await heard.next(), emitter.eventNames()];`,
+      return [JSON.stringify(await Promise.all(early)), await heard.next(), await codeOf(() => heard.next()), await heard.next(), emitter.eventNames()];`,
   },
   IMPORTS,
 );

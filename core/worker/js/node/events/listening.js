@@ -70,7 +70,7 @@ export function iterate(
       }
     }
     if (due.length > 0) {
-      return Promise.resolve({ done: false, value: /** @type {Item} */ (due.pop()) });
+      return Promise.resolve({ value: /** @type {Item} */ (due.pop()), done: false });
     }
     if (!end) {
       return new Promise((resolve) => waiting.push(resolve));
@@ -79,7 +79,7 @@ export function iterate(
     end = {};
     return "error" in outcome
       ? Promise.reject(outcome.error)
-      : Promise.resolve({ done: true, value: undefined });
+      : Promise.resolve({ value: undefined, done: true });
   }
 
   /** @param {{error?: unknown}} outcome */
@@ -106,7 +106,7 @@ export function iterate(
     next,
     async return() {
       finish({});
-      return { done: true, value: undefined };
+      return { value: undefined, done: true };
     },
     [Symbol.asyncIterator]() {
       return this;
