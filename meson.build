@@ -5,7 +5,13 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['buildtype=debugoptimized', 'c_std=gnu17', 'cpp_std=c++17', 'warning_level=2'],
+  default_options: [
+    'buildtype=debugoptimized',
+    'c_std=gnu17',
+    'cpp_std=c++17',
+    'pkgconfig.relocatable=true',
+    'warning_level=2',
+  ],
 )
 
 fs = import('fs')
@@ -28,6 +34,7 @@ add_project_arguments('-Wmissing-prototypes', '-Wshadow', '-Wwrite-strings', lan
 
 glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 gio = dependency('gio-unix-2.0', include_type: 'system')
+gmodule = dependency('gmodule-no-export-2.0', include_type: 'system')
 libm = cc.find_library('m')
 
 # The programs find their private parts relative to themselves.
@@ -51,20 +58,33 @@ config_include = include_directories('.')
 subdir('core')
 subdir('plugins')
 subdir('frontends')
+subdir('plugin-template')
+
+import('pkgconfig').generate(
+  name: 'sunaba-plugin',
+  description: 'The interface between Sunaba and its plugins',
+  extra_cflags: '-I${headerdir}',
+  variables: {'headerdir': '${includedir}', 'sunaba': '${prefix}' / get_option('bindir') / 'sunaba'},
+  uninstalled_variables: {'headerdir': '${srcdir}/core/include', 'sunaba': '${prefix}/sunaba'},
+)
 
 # Declared here so that they lie side by side at the top of the build folder.
 sunabad = executable('sunabad', 'core/daemon/main.c', dependencies: daemon, install: true)
 sunaba = executable('sunaba', cli_sources, dependencies: frontend, install: true)
 sunaba_mcp = executable('sunaba-mcp', mcp_stdio_sources, dependencies: frontend, install: true)
 
-# The sanitizers' runtime cannot live under the worker's memory limit and seccomp filter.
+executable(
+  'sunaba-host',
+  host_sources,
+  dependencies: [wire, gmodule],
+  install: true,
+  install_dir: parts_dir,
+)
+
 worker = executable(
   'sunaba-worker',
   worker_sources,
-  include_directories: [config_include, core_includes],
-  c_args: '-fno-sanitize=all',
-  cpp_args: ['-fno-sanitize=all', mozjs_args],
-  link_args: '-fno-sanitize=all',
+  cpp_args: mozjs_args,
   dependencies: worker_dependencies,
   install: true,
   install_dir: parts_dir,
@@ -79,6 +99,7 @@ worker_image = custom_target(
 )
 
 if get_option('tests')
+  subdir('tests/trial')
   subdir('tests/unit')
   subdir('tests/fuzz')
 endif

@@ -1,7 +1,7 @@
 core_includes = include_directories('.', 'include')
 install_headers('include/sunaba-plugin.h')
 
-# All that the worker needs of base.
+# All that a sandbox needs of base.
 wire_sources = files(
   'base/channel.c',
   'base/error.c',
@@ -24,6 +24,22 @@ base = declare_dependency(
     pic: true,
   ),
 )
+
+# For code in a sandbox, where the sanitizers' runtime cannot live.
+unsanitized = declare_dependency(compile_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all')
+wire = declare_dependency(
+  include_directories: [config_include, core_includes],
+  dependencies: [glib, unsanitized],
+  link_with: static_library(
+    'wire',
+    wire_sources,
+    include_directories: core_includes,
+    dependencies: [glib, unsanitized],
+    pic: true,
+  ),
+)
+
+host_sources = files('base/module.c', 'host/call.c', 'host/files.c', 'host/link.c', 'host/main.c')
 
 subdir('daemon')
 subdir('worker')

@@ -13,6 +13,7 @@ cli_sources = files(
   'cli/files.c',
   'cli/main.c',
   'cli/output.c',
+  'cli/plugins.c',
   'cli/prompt.c',
   'cli/run.c',
   'cli/settings.c',

@@ -4,8 +4,14 @@ plugin = declare_dependency(
   dependencies: base,
 )
 
+capability = declare_dependency(
+  sources: files('common/capability.c', 'common/host.c'),
+  include_directories: include_directories('.'),
+  dependencies: wire,
+)
+
 # A plugin's folder in the build tree is laid out as it is once installed.
-foreach id : ['mcp', 'network', 'notify', 'secrets']
+foreach id : ['archive', 'image', 'mcp', 'network', 'notify', 'secrets']
   if get_option(id).allowed()
     plugin_dir = parts_dir / 'plugins' / id
     subdir(id)

@@ -2,6 +2,8 @@
 
 #include "base/json-writer.h"
 
+#include <math.h>
+
 #include <string.h>
 
 static void
@@ -115,6 +117,15 @@ sb_json_add_int (GString *out, const char *key, gint64 value)
 {
   begin_value (out, key);
   g_string_append_printf (out, "%" G_GINT64_FORMAT, value);
+}
+
+void
+sb_json_add_double (GString *out, const char *key, double value)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  sb_json_add (out, key,
+               sb_json_of (isfinite (value) ? g_ascii_dtostr (text, sizeof text, value) : "null"));
 }
 
 void

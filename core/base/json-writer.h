@@ -22,6 +22,8 @@ void sb_json_add_string (GString *out, const char *key, const char *value);
 void sb_json_add_text (GString *out, const char *key, const char *text, gsize length);
 void sb_json_add_strv (GString *out, const char *key, const char *const *values);
 void sb_json_add_int (GString *out, const char *key, gint64 value);
+/* Infinity and NaN become null. */
+void sb_json_add_double (GString *out, const char *key, double value);
 void sb_json_add_boolean (GString *out, const char *key, gboolean value);
 
 /* Copies one member of another object, or all of them. */

@@ -50,10 +50,11 @@ check_range (double actual, SbJson minimum, SbJson maximum, const char *unit)
 static char *
 check_value (SbJson schema, SbJson value)
 {
-  SbJson type, choices, minimum, maximum, min_length, max_length, max_items;
+  SbJson type, choices, minimum, maximum, min_length, max_length, min_items, max_items;
 
   sb_json_unpack (schema, "type", &type, "enum", &choices, "minimum", &minimum, "maximum", &maximum,
-                  "minLength", &min_length, "maxLength", &max_length, "maxItems", &max_items, NULL);
+                  "minLength", &min_length, "maxLength", &max_length, "minItems", &min_items,
+                  "maxItems", &max_items, NULL);
 
   if (choices.text != NULL)
     {
@@ -69,8 +70,8 @@ check_value (SbJson schema, SbJson value)
   if (min_length.text != NULL || max_length.text != NULL)
     return check_range ((double) sb_json_string_length (value), min_length, max_length,
                         " characters long");
-  if (max_items.text != NULL)
-    return check_range ((double) sb_json_count (value), SB_JSON_NONE, max_items, " items long");
+  if (min_items.text != NULL || max_items.text != NULL)
+    return check_range ((double) sb_json_count (value), min_items, max_items, " items long");
 
   return check_range (sb_json_to_double (value, NAN), minimum, maximum, "");
 }
@@ -147,7 +148,7 @@ check_items (SbJson schema, SbJson array, const char *name)
   return problem;
 }
 
-/* Recurses as deep as the schema, which is ours, and no deeper. */
+/* Recurses as deep as the schema, which is a manifest's, and no deeper. */
 static char *
 find_problem (SbJson schema, SbJson value, const char *name)
 {

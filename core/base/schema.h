@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Checks JSON against the part of JSON Schema that our own descriptions use:
- * type, enum, minimum, maximum, minLength, maxLength, items, maxItems,
+ * type, enum, minimum, maximum, minLength, maxLength, items, minItems, maxItems,
  * properties, required, and additionalProperties: false, which lets keys that
  * start with "_" pass.
  *

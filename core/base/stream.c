@@ -288,7 +288,7 @@ sb_stream_new (int fd, const SbStreamHandlers *handlers, gpointer user_data)
   stream->user_data = user_data;
   stream->input = g_string_new (NULL);
   stream->tag = g_source_add_unix_fd (&stream->source, fd, G_IO_IN);
-  g_source_attach (&stream->source, NULL);
+  g_source_attach (&stream->source, g_main_context_get_thread_default ());
   return stream;
 }
 

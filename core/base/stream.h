@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A buffered Unix stream socket on the default main context. */
+/* A buffered Unix stream socket on the thread's default main context. */
 
 #pragma once
 

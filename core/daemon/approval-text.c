@@ -83,6 +83,9 @@ sb_approval_describe (SbDaemon *daemon, const SbSubject *subject, SbScopes missi
             : grant->reads_files ? "  It reads the files in the sandbox and in shared folders.\n"
                                  : "  It reads only files that are passed to it.\n");
 
+  for (char **id = grant->plugins; *id != NULL; id++)
+    g_string_append_printf (text, "  It uses the plugin %s.\n", *id);
+
   if (missing != 0)
     g_string_append (text, "\nApproving lets it:\n");
   if (missing & SB_SCOPE_RUN)

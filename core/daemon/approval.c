@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/hosts.h"
+#include "daemon/plugin.h"
 #include "daemon/tools.h"
 #include "daemon/vault.h"
 
@@ -92,7 +93,8 @@ find_approved (SbDaemon *daemon, const SbSubject *subject)
   while (sb_query_step (query, NULL))
     {
       g_autoptr (SbGrant) grant = sb_grant_new (sb_query_json (query, 1), NULL);
-      g_autofree char *excess = grant != NULL ? sb_grant_find_excess (grant, subject->grant) : NULL;
+      g_autofree char *excess =
+          grant != NULL ? sb_plugins_find_excess (daemon, grant, subject->grant) : NULL;
 
       if (grant != NULL && excess == NULL)
         approved |= sqlite3_column_int (query, 0);

@@ -3,6 +3,7 @@
 #include "daemon/bus.h"
 
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/cleanup.h"
 #include "base/json-writer.h"
@@ -16,6 +17,8 @@ typedef struct
   SbJson tool;
   SbJson role;
   SbJson permission;
+  char *plugin; /* for a capability, which the caller must have been granted */
+  SbJson granted_by;
   gboolean callers[SB_N_CALLER_KINDS];
   gboolean acts_for_assistant;
   SbMethodFunc func;
@@ -61,6 +64,7 @@ method_free (gpointer data)
   Method *method = data;
 
   g_free (method->name);
+  g_free (method->plugin);
   g_free (method);
 }
 
@@ -100,7 +104,8 @@ sb_bus_add_method (SbBus *bus, SbJson description, SbMethodFunc func, gpointer u
                       .user_data = user_data };
   sb_json_unpack (description, "params", &method->params, "tool", &method->tool, "callers",
                   &callers, "actsFor", &acts_for, "role", &method->role, "permission",
-                  &method->permission, NULL);
+                  &method->permission, "grantedBy", &method->granted_by, NULL);
+  method->plugin = sb_json_get_string (description, "plugin");
   for (int kind = 0; kind < SB_N_CALLER_KINDS; kind++)
     method->callers[kind] = sb_json_contains (callers, sb_caller_kind_name (kind));
   method->acts_for_assistant = sb_json_equals (acts_for, "assistant");
@@ -108,6 +113,22 @@ sb_bus_add_method (SbBus *bus, SbJson description, SbMethodFunc func, gpointer u
   g_ptr_array_add (bus->methods, method);
   g_hash_table_insert (bus->methods_by_name, method->name, method);
   return TRUE;
+}
+
+/* They stay in the array, for the calls that are open. */
+void
+sb_bus_remove_methods (SbBus *bus, gpointer user_data)
+{
+  for (guint i = 0; i < bus->methods->len; i++)
+    {
+      Method *method = bus->methods->pdata[i];
+
+      if (method->user_data == user_data)
+        {
+          g_hash_table_remove (bus->methods_by_name, method->name);
+          memset (method->callers, 0, sizeof method->callers);
+        }
+    }
 }
 
 gboolean
@@ -156,6 +177,18 @@ sb_bus_count_calls (SbBus *bus)
   return bus->n_calls;
 }
 
+static void
+refuse_plugin (const Method *method, const SbGrant *grant, GError **error)
+{
+  g_autofree char *flag = sb_json_to_string (method->granted_by);
+  g_autofree char *other_way = g_strconcat (flag, ": true, or ", NULL);
+
+  sb_fail (error, SB_ERROR_PERMISSION_DENIED,
+           "This tool may not use %s. Add to its metadata: %scapabilities: [\"default\", \"%s\"]",
+           method->plugin, flag != NULL && grant->has_default_plugins ? other_way : "",
+           method->plugin);
+}
+
 /* The one place that decides who may call what. */
 static const Method *
 admit (SbBus *bus, const SbCaller *caller, const char *name, SbJson params, GError **error)
@@ -170,6 +203,9 @@ admit (SbBus *bus, const SbCaller *caller, const char *name, SbJson params, GErr
   else if (!method->callers[caller->kind])
     sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The %s may not call %s.",
              sb_caller_kind_name (caller->kind), name);
+  else if (method->plugin != NULL &&
+           !sb_grant_has_plugin (caller->grant, method->plugin, method->granted_by))
+    refuse_plugin (method, caller->grant, error);
   else if (caller->grant != NULL && !sb_grant_has (caller->grant, method->permission))
     sb_fail (error, SB_ERROR_PERMISSION_DENIED,
              "This tool lacks a permission. Add to its metadata: %.*s: true",
@@ -293,6 +329,12 @@ SbJson
 sb_call_get_params (SbCall *call)
 {
   return sb_json_of_bytes (call->params);
+}
+
+SbJson
+sb_call_get_schema (SbCall *call)
+{
+  return call->method->params;
 }
 
 gconstpointer

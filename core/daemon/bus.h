@@ -24,6 +24,9 @@ void sb_bus_free (SbBus *bus);
 gboolean sb_bus_add_method (SbBus *bus, SbJson description, SbMethodFunc func, gpointer user_data,
                             GError **error);
 
+/* Those that were added with @user_data. Their descriptions must still outlive the bus. */
+void sb_bus_remove_methods (SbBus *bus, gpointer user_data);
+
 /* Whether a method is offered to assistants as the tool @name. */
 gboolean sb_bus_has_tool (SbBus *bus, const char *name);
 
@@ -52,6 +55,7 @@ void sb_call_abandon (SbCall *call);
 const char *sb_call_get_method (SbCall *call);
 SbCaller *sb_call_get_caller (SbCall *call);
 SbJson sb_call_get_params (SbCall *call);
+SbJson sb_call_get_schema (SbCall *call);
 gconstpointer sb_call_get_data (SbCall *call, gsize *length);
 int sb_call_get_fd (SbCall *call);
 

@@ -3,6 +3,7 @@
 #include "daemon/caller.h"
 
 #include "base/json-writer.h"
+#include "capability/crew.h"
 
 const char *
 sb_caller_kind_name (SbCallerKind kind)
@@ -55,6 +56,14 @@ void
 sb_caller_unref (SbCaller *caller)
 {
   g_rc_box_release_full (caller, caller_clear);
+}
+
+SbCrew *
+sb_caller_get_crew (SbCaller *caller)
+{
+  if (caller->crew == NULL)
+    caller->crew = sb_crew_new ();
+  return caller->crew;
 }
 
 void

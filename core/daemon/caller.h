@@ -10,6 +10,7 @@
 #include "daemon/receipt.h"
 #include "files/access.h"
 
+typedef struct SbCrew SbCrew;
 typedef struct SbRun SbRun;
 
 typedef enum
@@ -31,7 +32,8 @@ typedef struct
   /* For a session. Without a grant, the tool's top-level code is running. */
   SbGrant *grant;
   SbReceipt *receipt;
-  SbRun *run; /* NULL once it has ended */
+  SbRun *run;   /* NULL once it has ended */
+  SbCrew *crew; /* made on first use, and freed as the run ends */
 
   SbAccess *files; /* made on first use */
 } SbCaller;
@@ -42,6 +44,8 @@ void sb_caller_unref (SbCaller *caller);
 
 /* Gives a session's caller its permissions, as main() is about to start. */
 void sb_caller_grant (SbCaller *caller, const char *task_id, SbGrant *grant);
+
+SbCrew *sb_caller_get_crew (SbCaller *caller);
 
 const char *sb_caller_kind_name (SbCallerKind kind);
 

@@ -52,6 +52,35 @@ sb_daemon_get_tree (SbDaemon *daemon, GError **error)
   return daemon->tree;
 }
 
+SbAccess *
+sb_daemon_get_access (SbDaemon *daemon, SbCaller *caller, GError **error)
+{
+  SbTree *tree = sb_daemon_get_tree (daemon, error);
+
+  if (tree == NULL)
+    return NULL;
+
+  if (caller->files == NULL && caller->run != NULL)
+    caller->files = sb_access_new (tree, sb_run_get_task (caller->run).id, caller->receipt,
+                                   caller->grant->domains[0] != NULL);
+  else if (caller->files == NULL)
+    caller->files = sb_access_new (tree, NULL, NULL, FALSE);
+
+  return caller->files;
+}
+
+void
+sb_daemon_hide_own_folders (SbDaemon *daemon, SbLauncher *launcher)
+{
+  g_autofree char *plugins = sb_part_path ("plugins");
+  g_autofree char *data = sb_data_path (NULL);
+
+  sb_launcher_hide (launcher, plugins);
+  sb_launcher_hide (launcher, data);
+  if (daemon->tree != NULL && !g_str_has_prefix (daemon->tree->root_path, data))
+    sb_launcher_hide (launcher, daemon->tree->root_path);
+}
+
 void
 sb_daemon_call_role (SbDaemon *daemon, const char *role, SbJson params,
                      const sunaba_listener *listener, gpointer user_data)
@@ -82,7 +111,13 @@ describe_installation (SbDaemon *daemon)
   describe_file (out, program);
   describe_file (out, image);
   for (guint i = 0; i < daemon->plugins->len; i++)
-    describe_file (out, sb_plugin_get_module_path (daemon->plugins->pdata[i]));
+    {
+      const SbPlugin *plugin = daemon->plugins->pdata[i];
+      g_autofree char *module = sb_plugin_get_module_path (plugin);
+
+      if (plugin->is_bundled)
+        describe_file (out, module);
+    }
 
   return g_string_free (out, FALSE);
 }
@@ -103,8 +138,6 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
   g_autofree char *database = sb_data_path ("sunaba.db");
   g_autofree char *worker = sb_part_path ("sunaba-worker");
   g_autofree char *image = sb_part_path ("sunaba-worker.image");
-  g_autofree char *plugins = sb_part_path ("plugins");
-
   daemon->on_demand = on_demand;
   daemon->data_folder_fd = data_folder_fd;
   daemon->self = sb_caller_new (SB_CALLER_SERVICE);
@@ -113,6 +146,8 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
   daemon->queue = sb_queue_new (daemon->config);
   daemon->runs = g_hash_table_new (g_str_hash, g_str_equal);
   daemon->sandboxes = g_hash_table_new (g_str_hash, g_str_equal);
+  daemon->plugins = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_plugin_free);
+  daemon->removed_plugins = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_plugin_free);
 
   /* The first workers start while the rest is set up. */
   daemon->pool = sb_pool_new (sb_launcher_new (worker, image));
@@ -122,7 +157,7 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
     return NULL;
 
   sb_methods_register (daemon);
-  daemon->plugins = sb_plugins_find (daemon->bus, daemon->config, plugins);
+  sb_plugins_find (daemon);
   daemon->installation = describe_installation (daemon);
 
   sb_housekeeping_start (daemon);
@@ -191,7 +226,9 @@ sb_daemon_free (SbDaemon *daemon)
   g_hash_table_unref (daemon->sandboxes);
   g_hash_table_unref (daemon->runs);
   g_clear_pointer (&daemon->store, sb_store_free);
-  g_clear_pointer (&daemon->plugins, g_ptr_array_unref);
+  g_ptr_array_unref (daemon->plugins);
+  g_ptr_array_unref (daemon->removed_plugins);
+  g_free (daemon->capabilities);
   sb_pool_free (daemon->pool);
   sb_queue_free (daemon->queue);
   sb_config_free (daemon->config);

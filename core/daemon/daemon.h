@@ -24,9 +24,11 @@ typedef struct
   SbTree *tree;   /* see sb_daemon_get_tree() */
   SbCaller *self; /* of the daemon's own calls */
   int data_folder_fd;
-  GPtrArray *plugins;    /* of SbPlugin */
-  GHashTable *runs;      /* task id → SbRun, until it ends */
-  GHashTable *sandboxes; /* "CALLER/sandboxId" → SbNamedSandbox */
+  GPtrArray *plugins;         /* of SbPlugin */
+  GPtrArray *removed_plugins; /* which calls and sandboxes may still refer to */
+  char *capabilities;         /* JSON: each id that a tool can import → its methods, or null */
+  GHashTable *runs;           /* task id → SbRun, until it ends */
+  GHashTable *sandboxes;      /* "CALLER/sandboxId" → SbNamedSandbox */
 
   gboolean on_demand;
   gboolean stopping;
@@ -52,6 +54,12 @@ void sb_daemon_release (SbDaemon *daemon);
 
 /* Opens the tree on first use. It stays where it is until the daemon ends. */
 SbTree *sb_daemon_get_tree (SbDaemon *daemon, GError **error);
+
+/* The caller's use of that tree, which it keeps. */
+SbAccess *sb_daemon_get_access (SbDaemon *daemon, SbCaller *caller, GError **error);
+
+/* Keeps the plugins and the user's data out of a sandbox, wherever they are installed. */
+void sb_daemon_hide_own_folders (SbDaemon *daemon, SbLauncher *launcher);
 
 /* Calls whichever plugin has @role. @listener may be NULL. */
 void sb_daemon_call_role (SbDaemon *daemon, const char *role, SbJson params,

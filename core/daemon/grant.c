@@ -30,6 +30,21 @@ normalize_domains (SbJson entries, GError **error)
   return g_steal_pointer (&domains);
 }
 
+static void
+read_plugins (SbGrant *grant, SbJson capabilities)
+{
+  g_autoptr (GStrvBuilder) named = g_strv_builder_new ();
+  g_auto (GStrv) ids = sb_json_to_strv (capabilities);
+
+  for (char **id = ids; *id != NULL; id++)
+    if (!g_str_equal (*id, "default"))
+      g_strv_builder_add (named, *id);
+
+  grant->plugins = g_strv_builder_end (named);
+  grant->has_default_plugins =
+      capabilities.text == NULL || sb_json_contains (capabilities, "default");
+}
+
 SbGrant *
 sb_grant_new (SbJson metadata, GError **error)
 {
@@ -48,6 +63,7 @@ sb_grant_new (SbJson metadata, GError **error)
   grant->domains = grant->network ? g_steal_pointer (&domains) : g_new0 (char *, 1);
   grant->writes_files = sb_json_is_true (writes);
   grant->reads_files = sb_json_is_true (reads) || grant->writes_files;
+  read_plugins (grant, sb_json_get (metadata, "capabilities"));
   return grant;
 }
 
@@ -63,6 +79,7 @@ grant_clear (gpointer data)
   SbGrant *grant = data;
 
   g_strfreev (grant->domains);
+  g_strfreev (grant->plugins);
 }
 
 void
@@ -76,7 +93,16 @@ sb_grant_has (const SbGrant *grant, SbJson permission)
 {
   return permission.text == NULL ||
          (grant->reads_files && sb_json_equals (permission, "fsEnabled")) ||
-         (grant->writes_files && sb_json_equals (permission, "fsWriteEnabled"));
+         (grant->writes_files && sb_json_equals (permission, "fsWriteEnabled")) ||
+         (grant->network && sb_json_equals (permission, "networkEnabled"));
+}
+
+gboolean
+sb_grant_has_plugin (const SbGrant *grant, const char *id, SbJson granted_by)
+{
+  return g_strv_contains ((const char *const *) grant->plugins, id) ||
+         (grant->has_default_plugins && granted_by.text != NULL &&
+          sb_grant_has (grant, granted_by));
 }
 
 char *
@@ -104,5 +130,13 @@ sb_grant_write (const SbGrant *grant, GString *out, const char *key)
   sb_json_add_strv (out, "domainsAllowed", (const char *const *) grant->domains);
   sb_json_add_boolean (out, "fsEnabled", grant->reads_files);
   sb_json_add_boolean (out, "fsWriteEnabled", grant->writes_files);
+  if (grant->plugins[0] != NULL || !grant->has_default_plugins)
+    {
+      sb_json_open (out, "capabilities", '[');
+      sb_json_add_string (out, NULL, grant->has_default_plugins ? "default" : NULL);
+      for (char **id = grant->plugins; *id != NULL; id++)
+        sb_json_add_string (out, NULL, *id);
+      sb_json_close (out, ']');
+    }
   sb_json_close (out, '}');
 }

@@ -12,6 +12,8 @@ typedef struct
   GStrv domains; /* normalized; empty without network */
   gboolean reads_files;
   gboolean writes_files;
+  GStrv plugins;                /* those that it names */
+  gboolean has_default_plugins; /* those that the flags above bring */
 } SbGrant;
 
 /* From a tool's metadata, whose types have been checked. */
@@ -22,7 +24,10 @@ void sb_grant_unref (SbGrant *grant);
 /* @permission is a method's, and is absent if it needs none. */
 gboolean sb_grant_has (const SbGrant *grant, SbJson permission);
 
-/* Names one thing that @wanted has and @grant lacks, or returns NULL. */
+/* @granted_by is the manifest's, and is absent for a plugin that has to be named. */
+gboolean sb_grant_has_plugin (const SbGrant *grant, const char *id, SbJson granted_by);
+
+/* Names one thing, other than a plugin, that @wanted has and @grant lacks, or returns NULL. */
 char *sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted);
 
 /* Writes the permissions under the names that metadata gives them. */

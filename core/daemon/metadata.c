@@ -55,20 +55,14 @@ check_name (SbJson json, GError **error)
 }
 
 static gboolean
-check_plugins (SbJson metadata, const char *assumed_type, GError **error)
+check_type (SbJson metadata, const char *assumed_type, GError **error)
 {
-  g_auto (GStrv) wanted = sb_json_to_strv (sb_json_get (metadata, "capabilities"));
   g_autofree char *own_type = sb_json_get_string (metadata, "type");
   const char *type = own_type != NULL ? own_type : assumed_type;
 
   if (type != NULL && !g_str_equal (type, "node"))
     return sb_fail (error, SB_ERROR_INVALID_TOOL,
                     "No installed plugin runs tools of type \"%s\". Use \"node\".", type);
-
-  for (char **id = wanted; *id != NULL; id++)
-    if (!g_str_equal (*id, "default"))
-      return sb_fail (error, SB_ERROR_INVALID_TOOL,
-                      "metadata.capabilities names \"%s\", but no such plugin is installed.", *id);
 
   return TRUE;
 }
@@ -86,7 +80,7 @@ check (SbJson json, const char *type, GError **error)
 
   return sb_schema_check (schema, json, "metadata", SB_ERROR_INVALID_TOOL, error) &&
          check_spelling (sb_json_get (schema, "properties"), json, error) &&
-         check_name (sb_json_get (json, "name"), error) && check_plugins (json, type, error);
+         check_name (sb_json_get (json, "name"), error) && check_type (json, type, error);
 }
 
 SbMetadata *

@@ -97,8 +97,8 @@ sb_method_guide_get (SbDaemon *daemon, SbCall *call, SbJson params, GString *out
       g_autofree char *guide = sb_plugin_read_guide (plugin);
 
       if (guide != NULL)
-        g_string_append_printf (sections, ", %s", sb_plugin_get_id (plugin));
-      if (g_strcmp0 (section, sb_plugin_get_id (plugin)) == 0)
+        g_string_append_printf (sections, ", %s", plugin->id);
+      if (g_strcmp0 (section, plugin->id) == 0)
         text = g_steal_pointer (&guide);
     }
 

@@ -5,6 +5,7 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "capability/host.h"
 #include "daemon/errand.h"
 #include "daemon/methods.h"
 #include "daemon/plugin.h"
@@ -61,22 +62,6 @@ check_disk (SbDaemon *daemon, SbCall *call)
 }
 
 static void
-check_plugins (SbDaemon *daemon, SbCall *call)
-{
-  for (guint i = 0; i < daemon->plugins->len; i++)
-    {
-      g_autofree char *part =
-          g_strconcat ("plugin ", sb_plugin_get_id (daemon->plugins->pdata[i]), NULL);
-      g_autoptr (GError) error = NULL;
-      g_autofree char *text = NULL;
-
-      if (!sb_plugin_load (daemon->plugins->pdata[i], &error))
-        text = g_strconcat (error->message, ". Reinstall Sunaba.", NULL);
-      report (call, part, text != NULL ? "failed" : "ok", text != NULL ? text : "It loads.");
-    }
-}
-
-static void
 on_key_checked (const sunaba_message *result, const sunaba_error *error, void *call)
 {
   g_autofree char *status = sb_json_get_string (sb_message_json (result), "status");
@@ -107,11 +92,61 @@ on_probed (SbDaemon *daemon, SbCall *call, SbJson metadata, const GError *error)
   sb_daemon_call_role (daemon, "check-key", sb_json_of_string (params), &listener, call);
 }
 
+static gboolean check_plugins (SbDaemon *daemon, guint first, SbCall *call, GError **error);
+
+static void
+report_plugin (SbCall *call, const SbPlugin *plugin, const GError *error)
+{
+  g_autofree char *part = g_strconcat ("plugin ", plugin->id, NULL);
+  g_autofree char *problem = g_strdup (error != NULL ? error->message : "");
+  g_autofree char *text = NULL;
+
+  text = g_strdup_printf ("%s%s %s%s", problem, g_str_has_suffix (problem, ".") ? "" : ".",
+                          plugin->is_bundled ? "Reinstall Sunaba."
+                                             : "Install it again, or run: sunaba plugin remove ",
+                          plugin->is_bundled ? "" : plugin->id);
+  report (call, part, error != NULL ? "failed" : "ok", error != NULL ? text : "It loads.");
+}
+
+static void
+on_plugin_probed (SbPlugin *plugin, const GError *failure, gpointer call)
+{
+  guint index = plugin->daemon->plugins->len;
+  g_autoptr (GError) error = NULL;
+
+  /* The sandbox has a finding of its own. */
+  if (!g_error_matches (failure, SB_ERROR, SB_ERROR_SANDBOX_UNAVAILABLE))
+    report_plugin (call, plugin, failure);
+
+  g_ptr_array_find (plugin->daemon->plugins, plugin, &index);
+  if (!check_plugins (plugin->daemon, index + 1, call, &error))
+    sb_call_return_error (call, error);
+}
+
+/* Then goes on to the engine. */
+static gboolean
+check_plugins (SbDaemon *daemon, guint first, SbCall *call, GError **error)
+{
+  for (guint i = first; i < daemon->plugins->len; i++)
+    {
+      SbPlugin *plugin = daemon->plugins->pdata[i];
+
+      if (!plugin->is_capability || plugin->failure != NULL)
+        {
+          sb_service_load (plugin, NULL);
+          report_plugin (call, plugin, plugin->failure);
+        }
+      else if (sb_host_probe (plugin, on_plugin_probed, call, NULL))
+        return TRUE;
+    }
+
+  return sb_errand_start (daemon, call, sb_json_of (PROBE), SB_JSON_NONE, on_probed, error);
+}
+
 gboolean
 sb_method_doctor_check (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
   check_configuration (daemon, call);
   check_disk (daemon, call);
-  check_plugins (daemon, call);
-  return sb_errand_start (daemon, call, sb_json_of (PROBE), SB_JSON_NONE, on_probed, error);
+  return check_plugins (daemon, 0, call, error);
 }

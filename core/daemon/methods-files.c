@@ -14,19 +14,7 @@
 static SbAccess *
 get_access (SbDaemon *daemon, SbCall *call, GError **error)
 {
-  SbCaller *caller = sb_call_get_caller (call);
-  SbTree *tree = sb_daemon_get_tree (daemon, error);
-
-  if (tree == NULL)
-    return NULL;
-
-  if (caller->files == NULL && caller->run != NULL)
-    caller->files = sb_access_new (tree, sb_run_get_task (caller->run).id, caller->receipt,
-                                   caller->grant->domains[0] != NULL);
-  else if (caller->files == NULL)
-    caller->files = sb_access_new (tree, NULL, NULL, FALSE);
-
-  return caller->files;
+  return sb_daemon_get_access (daemon, sb_call_get_caller (call), error);
 }
 
 static SbPlace *

@@ -10,6 +10,7 @@
 #include "daemon/errand.h"
 #include "daemon/metadata.h"
 #include "daemon/methods.h"
+#include "daemon/plugin.h"
 #include "daemon/run.h"
 #include "daemon/tools.h"
 #include "daemon/vault.h"
@@ -23,7 +24,7 @@ store_tool (SbDaemon *daemon, SbJson source, SbJson exported, GString *out, GErr
   g_autoptr (SbMetadata) metadata = sb_metadata_new (exported, NULL, error);
   SbTool tool;
 
-  if (metadata == NULL)
+  if (metadata == NULL || !sb_plugins_check_named (daemon, metadata->grant, error))
     return FALSE;
   if (metadata->name == NULL)
     return sb_fail (

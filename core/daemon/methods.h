@@ -38,6 +38,14 @@ SbQuickMethod sb_method_files_adjust, sb_method_files_close, sb_method_files_mkd
     sb_method_files_remove;
 SbQuickMethod sb_method_files_rename, sb_method_files_root, sb_method_files_share;
 
+/* methods-parcels.c */
+SbQuickMethod sb_method_parcels_append;
+SbSlowMethod sb_method_parcels_take;
+
+/* methods-plugins.c */
+SbQuickMethod sb_method_plugins_check_id, sb_method_plugins_list, sb_method_plugins_remove;
+SbSlowMethod sb_method_plugins_install;
+
 /* methods-undo.c */
 SbQuickMethod sb_method_tasks_undo;
 

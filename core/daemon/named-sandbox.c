@@ -4,6 +4,7 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "daemon/plugin.h"
 
 #define MAX_SANDBOXES 8
 #define IDLE_MINUTES 10
@@ -152,7 +153,7 @@ sb_named_sandbox_admit (SbNamedSandbox *sandbox, const SbMetadata *metadata, GEr
   if (metadata->sets_memory && metadata->limits.memory_mb > sandbox->memory_mb)
     excess = g_strdup_printf ("a memoryLimit over %u", sandbox->memory_mb);
   else
-    excess = sb_grant_find_excess (sandbox->grant, metadata->grant);
+    excess = sb_plugins_find_excess (sandbox->daemon, sandbox->grant, metadata->grant);
 
   if (excess == NULL)
     return sandbox->grant;

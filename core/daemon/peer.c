@@ -9,6 +9,8 @@ struct SbPeer
   SbBus *bus;
   SbChannel *channel;
   GHashTable *calls; /* id → OpenCall */
+  SbPeerFunc on_answered;
+  gpointer user_data;
 };
 
 typedef struct
@@ -56,7 +58,8 @@ static void
 on_done (const sunaba_message *result, const sunaba_error *error, void *user_data)
 {
   OpenCall *open = user_data;
-  SbChannel *channel = open->peer->channel;
+  SbPeer *peer = open->peer;
+  SbChannel *channel = peer->channel;
 
   if (error != NULL)
     sb_channel_send_error (channel, open->id, error->code, error->message);
@@ -65,7 +68,22 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
                                           result->fd });
 
   open->call = NULL;
-  g_hash_table_remove (open->peer->calls, GUINT_TO_POINTER (open->id));
+  g_hash_table_remove (peer->calls, GUINT_TO_POINTER (open->id));
+  if (peer->on_answered != NULL)
+    peer->on_answered (error, peer->user_data);
+}
+
+void
+sb_peer_watch (SbPeer *peer, SbPeerFunc func, gpointer user_data)
+{
+  peer->on_answered = func;
+  peer->user_data = user_data;
+}
+
+guint
+sb_peer_count_calls (SbPeer *peer)
+{
+  return g_hash_table_size (peer->calls);
 }
 
 static void

@@ -18,5 +18,11 @@ void sb_peer_free (SbPeer *peer);
 /* Acts on a call or a cancellation, and ignores other frames. */
 void sb_peer_handle (SbPeer *peer, const SbFrame *frame, SbCaller *caller);
 
+/* @func runs after each call has been answered, with its error or NULL. It may free the peer. */
+typedef void (*SbPeerFunc) (const sunaba_error *error, gpointer user_data);
+void sb_peer_watch (SbPeer *peer, SbPeerFunc func, gpointer user_data);
+
+guint sb_peer_count_calls (SbPeer *peer);
+
 /* Answers each open call with @error, and abandons it. */
 void sb_peer_fail_calls (SbPeer *peer, const sunaba_error *error);

@@ -2,301 +2,296 @@
 
 #include "daemon/plugin.h"
 
-#include <gmodule.h>
 #include <string.h>
 
-#include "base/bounds.h"
-#include "base/schema.h"
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "base/places.h"
+#include "capability/job.h"
+#include "capability/reference.h"
+#include "daemon/manifest.h"
 #include "daemon/resources.h"
 
-/* The size of a plugin's table at minor version 0. */
-#define MIN_TABLE_SIZE (offsetof (sunaba_plugin, shutdown) + sizeof (void (*) (void)))
-
-struct sunaba_context
-{
-  SbBus *bus;
-  SbConfig *config;
-  SbCaller *caller;
-  char *folder;
-  char *manifest;
-  char *id;
-  char *module_path;
-
-  const sunaba_plugin *table; /* once loaded */
-  GError *failure;            /* or why it cannot be */
-};
-
-static void
-host_complete (sunaba_call *call, const sunaba_message *result)
-{
-  sb_call_finish (call, result, NULL);
-}
-
-static void
-host_fail (sunaba_call *call, const sunaba_error *error)
-{
-  sb_call_finish (call, NULL, error);
-}
-
-static sunaba_call *
-host_call (SbPlugin *plugin, sunaba_call *parent, const char *method, const sunaba_message *params,
-           const sunaba_listener *listener, void *data)
-{
-  if (parent != NULL)
-    return sb_bus_call_under (parent, method, params, listener, data);
-
-  return sb_bus_call (plugin->bus, plugin->caller, method, params, listener, data);
-}
-
-static void
-host_log (SbPlugin *plugin, const char *text)
-{
-  g_message ("%s: %s", plugin->id, text);
-}
-
-static const char *
-host_caller (sunaba_call *call)
-{
-  return sb_call_get_caller (call)->json;
-}
-
-static void
-host_record (sunaba_call *call, const char *list, const char *subject)
-{
-  SbReceipt *receipt = sb_call_get_caller (call)->receipt;
-
-  if (receipt != NULL)
-    sb_receipt_record (receipt, list, subject);
-}
-
-static const char *
-host_config (SbPlugin *plugin, const char *key)
-{
-  return sb_config_get (plugin->config, key);
-}
-
-static const sunaba_host host = {
-  .size = sizeof (sunaba_host),
-  .minor = SUNABA_ABI_MINOR,
-  .complete = host_complete,
-  .fail = host_fail,
-  .emit = sb_call_emit,
-  .on_cancel = sb_call_on_cancel,
-  .call = host_call,
-  .cancel = sb_call_cancel,
-  .log = host_log,
-  .caller = host_caller,
-  .record = host_record,
-  .config = host_config,
-};
-
 static gboolean
-check_abi (gint64 major, gint64 minor, GError **error)
+is_reserved (SbDaemon *daemon, const char *id)
 {
-  if (major == SUNABA_ABI_MAJOR && minor <= SUNABA_ABI_MINOR)
-    return TRUE;
+  SbPlugin *known = sb_plugins_lookup (daemon, id);
+  SbJson core = sb_resource_json ("manifest.json");
+  g_autofree char *prefix = g_strconcat (id, ".", NULL);
+  SbJson method;
 
-  return sb_fail (error, SB_ERROR_INTERNAL,
-                  "it needs plugin ABI %" G_GINT64_FORMAT ".%" G_GINT64_FORMAT
-                  ", and this Sunaba has %d.%d",
-                  major, minor, SUNABA_ABI_MAJOR, SUNABA_ABI_MINOR);
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (core, "methods"));
+       sb_json_next (&iter, NULL, &method);)
+    {
+      g_autofree char *name = sb_json_get_string (method, "name");
+
+      if (g_str_has_prefix (name, prefix))
+        return TRUE;
+    }
+
+  return (known != NULL && known->is_bundled) ||
+         sb_json_contains (sb_json_get (core, "capabilityIds"), id) ||
+         sb_json_contains (sb_json_get (core, "reservedIds"), id);
 }
 
-static gboolean
-load_module (SbPlugin *plugin, GError **error)
-{
-  GModule *module = g_module_open_full (plugin->module_path, G_MODULE_BIND_LOCAL, error);
-  const sunaba_plugin *table = NULL;
-
-  if (module == NULL)
-    return FALSE;
-
-  /* Types that a module has registered cannot be taken back. */
-  g_module_make_resident (module);
-
-  if (!g_module_symbol (module, SUNABA_PLUGIN_SYMBOL, (gpointer *) &table) ||
-      table->size < MIN_TABLE_SIZE)
-    return sb_fail (error, SB_ERROR_INTERNAL,
-                    "its module does not export a valid " SUNABA_PLUGIN_SYMBOL);
-  if (!check_abi (SUNABA_ABI_MAJOR, table->minor, error))
-    return FALSE;
-  if (!table->init (&host, plugin))
-    return sb_fail (error, SB_ERROR_INTERNAL, "it failed to start; the daemon's log says why");
-
-  plugin->table = table;
-  return TRUE;
-}
-
+/* An id is a folder's name, and a name in JavaScript. */
 gboolean
-sb_plugin_load (SbPlugin *plugin, GError **error)
+sb_plugins_check_id (SbDaemon *daemon, const char *id, GError **error)
 {
-  if (plugin->table == NULL && plugin->failure == NULL && !load_module (plugin, &plugin->failure))
-    g_prefix_error (&plugin->failure, "Cannot load the plugin %s: ", plugin->id);
+  if (!g_regex_match_simple ("^[a-z][a-z0-9_]{0,31}\\z", id, 0, 0))
+    return sb_fail (
+        error, SB_ERROR_INVALID_ARGUMENTS,
+        "\"%s\" cannot be an id. Use up to 32 lowercase letters, digits and underscores, "
+        "with a letter first",
+        id);
 
-  if (plugin->failure != NULL)
-    g_propagate_error (error, g_error_copy (plugin->failure));
-  return plugin->failure == NULL;
+  return !is_reserved (daemon, id) || sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                                               "the id \"%s\" is Sunaba's own. Choose another", id);
 }
 
-static void
-invoke (SbCall *call, SbJson params, gpointer user_data)
+static gboolean
+read_manifest (SbPlugin *plugin, GError **error)
 {
-  SbPlugin *plugin = user_data;
-  sunaba_message message = sb_message (params, sb_call_get_fd (call));
-  g_autoptr (GError) error = NULL;
+  g_autofree char *path = g_build_filename (plugin->folder, "manifest.json", NULL);
 
-  message.data = sb_call_get_data (call, &message.data_length);
-  host_record (call, "plugins", plugin->id);
-  if (sb_plugin_load (plugin, &error))
-    plugin->table->invoke (call, sb_call_get_method (call), &message);
-  else
-    sb_call_return_error (call, error);
+  if ((plugin->manifest = sb_manifest_read (path, plugin->is_bundled, error)) == NULL)
+    return FALSE;
+
+  g_free (plugin->id);
+  plugin->id = sb_json_to_string (sb_plugin_get (plugin, "id"));
+  plugin->is_capability = sb_json_equals (sb_plugin_get (plugin, "kind"), "capability");
+  return plugin->is_bundled || sb_plugins_check_id (plugin->daemon, plugin->id, error);
 }
 
-static void
-plugin_free (gpointer data)
+SbPlugin *
+sb_plugin_new (SbDaemon *daemon, const char *folder, gboolean is_bundled)
 {
-  SbPlugin *plugin = data;
+  SbPlugin *plugin = g_new (SbPlugin, 1);
 
+  *plugin = (SbPlugin){ daemon, g_strdup (folder), g_path_get_basename (folder), is_bundled,
+                        .caller = sb_caller_new (SB_CALLER_SERVICE) };
+  read_manifest (plugin, &plugin->failure);
+  return plugin;
+}
+
+void
+sb_plugin_free (SbPlugin *plugin)
+{
   if (plugin->table != NULL && plugin->table->shutdown != NULL)
     plugin->table->shutdown ();
 
   g_clear_error (&plugin->failure);
   sb_caller_unref (plugin->caller);
-  g_free (plugin->module_path);
   g_free (plugin->id);
   g_free (plugin->manifest);
   g_free (plugin->folder);
   g_free (plugin);
 }
 
-/* A plugin's methods and keys start with its id, so that none can take another's. */
-static gboolean
-check_names (SbPlugin *plugin, SbJson entries, const char *member, GError **error)
+SbJson
+sb_plugin_get (const SbPlugin *plugin, const char *key)
 {
-  g_autofree char *prefix = g_strconcat (plugin->id, ".", NULL);
-  SbJson entry;
+  return sb_json_get (sb_json_of (plugin->manifest), key);
+}
 
-  for (SbJsonIter iter = sb_json_iter (entries); sb_json_next (&iter, NULL, &entry);)
+char *
+sb_plugin_get_module_path (const SbPlugin *plugin)
+{
+  g_autofree char *module = sb_json_to_string (sb_plugin_get (plugin, "module"));
+
+  return g_build_filename (plugin->folder, module != NULL ? module : "manifest.json", NULL);
+}
+
+static gboolean
+offers_capability (const SbPlugin *plugin)
+{
+  return plugin != NULL && plugin->is_capability && plugin->failure == NULL;
+}
+
+gboolean
+sb_plugin_is_granted (const SbPlugin *plugin, const SbGrant *grant)
+{
+  return offers_capability (plugin) &&
+         sb_grant_has_plugin (grant, plugin->id, sb_plugin_get (plugin, "grantedBy"));
+}
+
+char *
+sb_plugin_read_guide (const SbPlugin *plugin)
+{
+  g_autofree char *path = g_build_filename (plugin->folder, "guide.md", NULL);
+  g_autofree char *text = NULL;
+
+  if (plugin->failure == NULL)
+    g_file_get_contents (path, &text, NULL, NULL);
+
+  return offers_capability (plugin) ? sb_reference_write (sb_json_of (plugin->manifest), text)
+                                    : g_steal_pointer (&text);
+}
+
+SbPlugin *
+sb_plugins_lookup (SbDaemon *daemon, const char *id)
+{
+  for (guint i = 0; i < daemon->plugins->len; i++)
+    if (g_strcmp0 (((SbPlugin *) daemon->plugins->pdata[i])->id, id) == 0)
+      return daemon->plugins->pdata[i];
+
+  return NULL;
+}
+
+static void
+write_method_names (const SbPlugin *plugin, GString *out)
+{
+  SbJson method;
+
+  sb_json_open (out, plugin->id, '[');
+  for (SbJsonIter iter = sb_json_iter (sb_plugin_get (plugin, "methods"));
+       sb_json_next (&iter, NULL, &method);)
     {
-      g_autofree char *name = sb_json_get_string (entry, member);
+      g_autofree char *name = sb_json_get_string (method, "name");
 
-      if (!g_str_has_prefix (name, prefix))
-        return sb_fail (error, SB_ERROR_INTERNAL, "%s must start with \"%s\"", name, prefix);
+      sb_json_add_string (out, NULL, name + strlen (plugin->id) + 1);
+    }
+  sb_json_close (out, ']');
+}
+
+/* The ids that tools know can be imported also when their plugins are not installed. */
+static void
+list_capabilities (SbDaemon *daemon)
+{
+  g_auto (GStrv) known =
+      sb_json_to_strv (sb_json_get (sb_resource_json ("manifest.json"), "capabilityIds"));
+  GString *out = sb_json_new ('{');
+
+  for (char **id = known; *id != NULL; id++)
+    if (!offers_capability (sb_plugins_lookup (daemon, *id)))
+      sb_json_add (out, *id, sb_json_of ("null"));
+  for (guint i = 0; i < daemon->plugins->len; i++)
+    if (offers_capability (daemon->plugins->pdata[i]))
+      write_method_names (daemon->plugins->pdata[i], out);
+
+  sb_json_close (out, '}');
+  g_free (daemon->capabilities);
+  daemon->capabilities = g_string_free (out, FALSE);
+}
+
+static void
+declare (SbDaemon *daemon, SbPlugin *plugin)
+{
+  SbMethodFunc invoke = plugin->is_capability ? sb_job_start : sb_service_invoke;
+  SbJson methods, keys, entry;
+
+  g_ptr_array_add (daemon->plugins, plugin);
+  if (plugin->failure != NULL)
+    {
+      g_prefix_error (&plugin->failure, "Left out the plugin in %s: ", plugin->folder);
+      g_message ("%s", plugin->failure->message);
+      return;
+    }
+
+  sb_json_unpack (sb_json_of (plugin->manifest), "methods", &methods, "config", &keys, NULL);
+  for (SbJsonIter iter = sb_json_iter (keys); sb_json_next (&iter, NULL, &entry);)
+    sb_config_declare (daemon->config, entry);
+  for (SbJsonIter iter = sb_json_iter (methods); sb_json_next (&iter, NULL, &entry);)
+    sb_bus_add_method (daemon->bus, entry, invoke, plugin, NULL);
+}
+
+void
+sb_plugins_add (SbDaemon *daemon, SbPlugin *plugin)
+{
+  declare (daemon, plugin);
+  list_capabilities (daemon);
+}
+
+void
+sb_plugins_remove (SbDaemon *daemon, SbPlugin *plugin)
+{
+  guint index;
+
+  g_ptr_array_find (daemon->plugins, plugin, &index);
+  g_ptr_array_add (daemon->removed_plugins, g_ptr_array_steal_index (daemon->plugins, index));
+  sb_bus_remove_methods (daemon->bus, plugin);
+  list_capabilities (daemon);
+}
+
+static int
+compare_strings (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+static void
+find_in (SbDaemon *daemon, const char *parent, gboolean is_bundled)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GDir) dir = g_dir_open (parent, 0, NULL);
+
+  for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
+    g_ptr_array_add (names, g_strdup (name));
+
+  /* The order of the methods must not depend on the file system. */
+  g_ptr_array_sort (names, compare_strings);
+  for (guint i = 0; i < names->len; i++)
+    {
+      const char *name = names->pdata[i];
+      g_autofree char *folder = g_build_filename (parent, name, NULL);
+      g_autofree char *manifest = g_build_filename (folder, "manifest.json", NULL);
+      SbPlugin *plugin;
+
+      if (name[0] == '.' || !g_file_test (manifest, G_FILE_TEST_EXISTS))
+        continue;
+
+      plugin = sb_plugin_new (daemon, folder, is_bundled);
+      if (plugin->failure == NULL && !g_str_equal (plugin->id, name))
+        sb_fail (&plugin->failure, SB_ERROR_INTERNAL, "its folder must be named %s", plugin->id);
+
+      g_free (plugin->id);
+      plugin->id = g_strdup (name);
+      declare (daemon, plugin);
+    }
+}
+
+void
+sb_plugins_find (SbDaemon *daemon)
+{
+  g_autofree char *bundled = sb_part_path ("plugins");
+  g_autofree char *users = sb_data_path ("plugins");
+
+  find_in (daemon, bundled, TRUE);
+  find_in (daemon, users, FALSE);
+  list_capabilities (daemon);
+}
+
+gboolean
+sb_plugins_check_named (SbDaemon *daemon, const SbGrant *grant, GError **error)
+{
+  for (char **id = grant->plugins; *id != NULL; id++)
+    {
+      SbPlugin *plugin = sb_plugins_lookup (daemon, *id);
+
+      if (!offers_capability (plugin))
+        return sb_fail (
+            error, SB_ERROR_INVALID_TOOL, "metadata.capabilities names \"%s\", but %s%s.", *id,
+            plugin != NULL && plugin->failure != NULL ? "it is broken. " : "",
+            plugin != NULL && plugin->failure != NULL
+                ? plugin->failure->message
+                : "no such plugin is installed. The user can see with: sunaba plugin list");
     }
 
   return TRUE;
 }
 
-static gboolean
-read_manifest (SbPlugin *plugin, const char *path, GError **error)
-{
-  g_autofree char *module = NULL;
-  SbJson manifest, abi;
-  gsize length;
-
-  if (!g_file_get_contents (path, &plugin->manifest, &length, error) ||
-      !sb_json_parse (plugin->manifest, length, SB_MAX_JSON_DEPTH, &manifest, error) ||
-      !sb_schema_check (sb_resource_json ("schemas/manifest.json"), manifest, "manifest",
-                        SB_ERROR_INTERNAL, error))
-    return FALSE;
-
-  abi = sb_json_get (manifest, "abi");
-  module = sb_json_get_string (manifest, "module");
-  g_free (plugin->id);
-  plugin->id = sb_json_get_string (manifest, "id");
-  g_free (plugin->module_path);
-  plugin->module_path = g_build_filename (plugin->folder, module, NULL);
-
-  return check_abi (sb_json_to_int (sb_json_get (abi, "major"), 0),
-                    sb_json_to_int (sb_json_get (abi, "minor"), 0), error) &&
-         check_names (plugin, sb_json_get (manifest, "methods"), "name", error) &&
-         check_names (plugin, sb_json_get (manifest, "config"), "key", error);
-}
-
-static void
-declare (SbPlugin *plugin)
-{
-  SbJson methods, keys, entry;
-
-  if (plugin->failure != NULL)
-    return;
-
-  sb_json_unpack (sb_json_of (plugin->manifest), "methods", &methods, "config", &keys, NULL);
-  for (SbJsonIter iter = sb_json_iter (keys); sb_json_next (&iter, NULL, &entry);)
-    sb_config_declare (plugin->config, entry);
-
-  for (SbJsonIter iter = sb_json_iter (methods); sb_json_next (&iter, NULL, &entry);)
-    {
-      g_autoptr (GError) error = NULL;
-
-      if (!sb_bus_add_method (plugin->bus, entry, invoke, plugin, &error))
-        g_warning ("In the plugin %s: %s", plugin->id, error->message);
-    }
-}
-
-static int
-compare_ids (gconstpointer a, gconstpointer b)
-{
-  return strcmp ((*(SbPlugin *const *) a)->id, (*(SbPlugin *const *) b)->id);
-}
-
-GPtrArray *
-sb_plugins_find (SbBus *bus, SbConfig *config, const char *folder)
-{
-  GPtrArray *plugins = g_ptr_array_new_with_free_func (plugin_free);
-  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
-
-  for (const char *name; dir != NULL && (name = g_dir_read_name (dir)) != NULL;)
-    {
-      g_autofree char *path = g_build_filename (folder, name, "manifest.json", NULL);
-      SbPlugin *plugin;
-
-      if (!g_file_test (path, G_FILE_TEST_EXISTS))
-        continue;
-
-      plugin = g_new (SbPlugin, 1);
-      *plugin = (SbPlugin){ .bus = bus,
-                            .config = config,
-                            .caller = sb_caller_new (SB_CALLER_SERVICE),
-                            .folder = g_path_get_dirname (path) };
-      plugin->id = g_strdup (name);
-      plugin->module_path = g_strdup (path);
-      g_ptr_array_add (plugins, plugin);
-      if (!read_manifest (plugin, path, &plugin->failure))
-        {
-          g_prefix_error (&plugin->failure, "Left out the plugin in %s: ", plugin->folder);
-          g_message ("%s", plugin->failure->message);
-        }
-    }
-
-  /* The order of the methods must not depend on the file system. */
-  g_ptr_array_sort (plugins, compare_ids);
-  for (guint i = 0; i < plugins->len; i++)
-    declare (plugins->pdata[i]);
-
-  return plugins;
-}
-
-const char *
-sb_plugin_get_id (SbPlugin *plugin)
-{
-  return plugin->id;
-}
-
-const char *
-sb_plugin_get_module_path (SbPlugin *plugin)
-{
-  return plugin->module_path;
-}
-
 char *
-sb_plugin_read_guide (SbPlugin *plugin)
+sb_plugins_find_excess (SbDaemon *daemon, const SbGrant *grant, const SbGrant *wanted)
 {
-  g_autofree char *path = g_build_filename (plugin->folder, "guide.md", NULL);
-  char *text = NULL;
+  char *excess = sb_grant_find_excess (grant, wanted);
 
-  if (plugin->failure == NULL)
-    g_file_get_contents (path, &text, NULL, NULL);
-  return text;
+  for (guint i = 0; excess == NULL && i < daemon->plugins->len; i++)
+    {
+      SbPlugin *plugin = daemon->plugins->pdata[i];
+
+      if (sb_plugin_is_granted (plugin, wanted) && !sb_plugin_is_granted (plugin, grant))
+        excess = g_strdup_printf ("the plugin \"%s\"", plugin->id);
+    }
+
+  return excess;
 }

@@ -2,6 +2,7 @@
 
 #include "daemon/receipt.h"
 
+#include "base/compare.h"
 #include "base/json-writer.h"
 
 #define MAX_LINES 10000
@@ -24,18 +25,12 @@ free_string (gpointer string)
   g_string_free (string, TRUE);
 }
 
-static int
-compare_names (gconstpointer a, gconstpointer b, gpointer user_data)
-{
-  return g_strcmp0 (a, b);
-}
-
 SbReceipt *
 sb_receipt_new (void)
 {
   SbReceipt *receipt = g_new0 (SbReceipt, 1);
 
-  receipt->lists = g_tree_new_full (compare_names, NULL, g_free, free_string);
+  receipt->lists = g_tree_new_full (sb_compare_strings, NULL, g_free, free_string);
   receipt->seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return receipt;
 }

@@ -12,6 +12,7 @@
 #define PROGRESS_INTERVAL_US (50 * G_TIME_SPAN_MILLISECOND)
 
 #define MAX_NOTIFICATIONS 100
+#define MAX_FAILURES 100
 #define MAX_TITLE_CHARS 200
 #define MAX_BODY_CHARS 1000
 
@@ -58,6 +59,16 @@ on_notification (SbRun *run, SbJson event)
   sb_daemon_call_role (run->daemon, "notify", sb_json_of (params), NULL, NULL);
 }
 
+static void
+on_failure (SbRun *run, SbJson event)
+{
+  g_autofree char *start = sb_json_string_slice (event, 0, MAX_BODY_CHARS);
+  g_autofree char *line = sb_json_to_string (sb_json_of (start));
+
+  if (line != NULL && run->n_failures++ < MAX_FAILURES)
+    sb_receipt_record (run->caller->receipt, "failedCalls", line);
+}
+
 void
 sb_run_on_event (const char *name, SbJson event, gpointer user_data)
 {
@@ -71,6 +82,8 @@ sb_run_on_event (const char *name, SbJson event, gpointer user_data)
     on_progress (run, event);
   else if (g_str_equal (name, "notification"))
     on_notification (run, event);
+  else if (g_str_equal (name, "failure"))
+    on_failure (run, event);
   else if (g_str_equal (name, "console") && sb_json_string_length (event) > 0 &&
            sb_console_append (run->console, event))
     sb_run_emit (run, name, event);

@@ -35,6 +35,7 @@ struct SbRun
   char *progress;
   gint64 n_progress_events;
   guint n_notifications;
+  guint n_failures;
   SbVaultJob *vault_job;
 
   /* For run-approval.c. */

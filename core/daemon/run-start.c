@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "daemon/plugin.h"
 #include "daemon/run-private.h"
 
 static void
@@ -135,6 +136,9 @@ admit (SbRun *run, SbJson exported_metadata, GError **error)
   /* An installed tool runs under what was stored, whatever it exports today. */
   if (run->metadata == NULL &&
       (run->metadata = sb_metadata_new (exported_metadata, run->type, error)) == NULL)
+    return FALSE;
+
+  if (!sb_plugins_check_named (run->daemon, run->metadata->grant, error))
     return FALSE;
 
   grant = run->sandbox != NULL ? sb_named_sandbox_admit (run->sandbox, run->metadata, error)

@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "capability/crew.h"
 #include "daemon/history.h"
 #include "daemon/housekeeping.h"
 #include "daemon/result.h"
@@ -53,6 +54,7 @@ stop_calls (SbRun *run)
 {
   run->caller->run = NULL;
   g_cancellable_cancel (run->caller->gone);
+  g_clear_pointer (&run->caller->crew, sb_crew_free);
   g_clear_pointer (&run->caller->files, sb_access_free);
   g_clear_pointer (&run->vault_job, sb_vault_job_forget);
   sb_run_drop_question (run);

@@ -77,6 +77,7 @@ send_source (SbSession *session, GError **error)
   session->watchdog = sb_watchdog_new (session->worker, cpu_window_s, on_fatal, session);
   sb_json_add (params, "source", sb_json_of_bytes (source));
   sb_json_add_boolean (params, "readsMetadata", session->reads_metadata);
+  sb_json_add (params, "capabilities", sb_json_of (session->daemon->capabilities));
   return send_step (session, "load", params, error);
 }
 

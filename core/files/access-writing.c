@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <math.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/cleanup.h"
 #include "base/error.h"
@@ -101,12 +100,9 @@ put (SbHandle *handle, const SbPlace *place, GError **error)
   SbAccess *access = handle->access;
   g_autoptr (SbStaged) staged = g_steal_pointer (&handle->staged);
 
-  if (place->exists)
-    fchmod (handle->fd, place->st.st_mode & 0777);
-
   return (place->exists || sb_access_count_new (access, error)) &&
          sb_journal_keep (access->tree, access->task_id, place, SB_CHANGE_NAME, error) &&
-         sb_staged_put (staged, place->folder_fd, place->name, error);
+         sb_staged_replace (staged, place, error);
 }
 
 static gboolean
@@ -233,38 +229,13 @@ sb_handle_stat (SbHandle *handle, struct stat *st, GError **error)
   return sb_check_call (fstat (handle->fd, st), error);
 }
 
-/* Holes count as written, so a sparse file cannot later be filled past the quota. */
-static gboolean
-grow_to (SbHandle *handle, gint64 size, gint64 end, GError **error)
-{
-  handle->needs_stamp = TRUE;
-  return sb_quota_take (handle->access->tree, MAX (end - size, 0), error);
-}
-
 gboolean
 sb_handle_write (SbHandle *handle, gint64 position, gconstpointer data, gsize length,
                  GError **error)
 {
-  struct stat st;
-
-  if (!sb_handle_stat (handle, &st, error))
-    return FALSE;
-  if (position < 0 || (handle->flags & SB_OPEN_APPEND))
-    position = st.st_size;
-  if (!grow_to (handle, st.st_size, position + (gint64) length, error))
-    return FALSE;
-
-  for (gsize done = 0; done < length;)
-    {
-      gssize written =
-          pwrite (handle->fd, (const char *) data + done, length - done, position + (gint64) done);
-
-      if (!sb_check_call (written, error))
-        return FALSE;
-      done += written;
-    }
-
-  return TRUE;
+  handle->needs_stamp = TRUE;
+  return sb_quota_write (handle->access->tree, handle->fd,
+                         handle->flags & SB_OPEN_APPEND ? -1 : position, data, length, error);
 }
 
 gboolean
@@ -281,7 +252,10 @@ sb_handle_truncate (SbHandle *handle, gint64 length, GError **error)
 
   access->tree->has_shrunk = TRUE;
 
-  return sb_handle_stat (handle, &st, error) && grow_to (handle, st.st_size, length, error) &&
+  handle->needs_stamp = TRUE;
+
+  return sb_handle_stat (handle, &st, error) &&
+         sb_quota_take (access->tree, MAX (length - st.st_size, 0), error) &&
          sb_check_call (ftruncate (handle->fd, length), error);
 }
 
@@ -320,16 +294,6 @@ sb_handle_note_move (SbHandle *handle, const char *from, const char *to)
   handle->path = g_strconcat (to, old + strlen (from), NULL);
 }
 
-/* The kernel's own clock ticks in milliseconds, and two writes could share a state. */
-static void
-stamp (SbHandle *handle)
-{
-  struct timespec times[2] = { { .tv_nsec = UTIME_OMIT } };
-
-  if (handle->needs_stamp && clock_gettime (CLOCK_REALTIME, &times[1]) == 0)
-    futimens (handle->fd, times);
-}
-
 gboolean
 sb_handle_close (SbHandle *handle, gboolean commit, GError **error)
 {
@@ -339,7 +303,8 @@ sb_handle_close (SbHandle *handle, gboolean commit, GError **error)
   gboolean ok;
 
   g_ptr_array_remove_fast (access->handles, handle);
-  stamp (handle);
+  if (handle->needs_stamp)
+    sb_journal_stamp (handle->fd);
   if (handle->staged == NULL)
     {
       /* If another run has replaced it meanwhile, undo must skip it. */

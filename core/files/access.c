@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "files/access-private.h"
 
@@ -11,12 +12,6 @@
 
 /* A file's identity → the access whose own it is. */
 static GHashTable *owners;
-
-static int
-compare_paths (gconstpointer a, gconstpointer b, gpointer user_data)
-{
-  return strcmp (a, b);
-}
 
 SbAccess *
 sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt, gboolean tracks_own)
@@ -32,7 +27,7 @@ sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt, gboolean t
   access->tracks_own = tracks_own;
   access->own = g_ptr_array_new_with_free_func (g_free);
   access->handles = g_ptr_array_new ();
-  access->written = g_tree_new_full (compare_paths, NULL, g_free, NULL);
+  access->written = g_tree_new_full (sb_compare_strings, NULL, g_free, NULL);
   return access;
 }
 

@@ -26,6 +26,15 @@ describe_place (const SbPlace *place)
                                         : g_strdup (SB_STATE_ABSENT);
 }
 
+void
+sb_journal_stamp (int fd)
+{
+  struct timespec times[2] = { { .tv_nsec = UTIME_OMIT } };
+
+  if (clock_gettime (CLOCK_REALTIME, &times[1]) == 0)
+    futimens (fd, times);
+}
+
 char *
 sb_journal_read_state (SbTree *tree, const char *path)
 {

@@ -19,6 +19,10 @@
 char *sb_journal_describe (const struct stat *st);
 char *sb_journal_read_state (SbTree *tree, const char *path);
 
+/* Sets that time. The kernel's own clock ticks in milliseconds, and two writes could share a state.
+ */
+void sb_journal_stamp (int fd);
+
 /* Each of these does nothing in /Temp, or when @task_id is NULL. */
 
 typedef enum

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "base/bounds.h"
 #include "base/error.h"
@@ -101,4 +102,30 @@ sb_quota_take (SbTree *tree, guint64 bytes, GError **error)
       "The files, with those kept for undo, would pass their quota of %" G_GUINT64_FORMAT
       " MB. The user can raise it with: sunaba config set files.quota-mb MB",
       get_quota (tree) / SB_MIB);
+}
+
+gboolean
+sb_quota_write (SbTree *tree, int fd, gint64 position, gconstpointer data, gsize length,
+                GError **error)
+{
+  struct stat st;
+
+  if (!sb_check_call (fstat (fd, &st), error))
+    return FALSE;
+  if (position < 0)
+    position = st.st_size;
+  if (!sb_quota_take (tree, MAX (position + (gint64) length - st.st_size, 0), error))
+    return FALSE;
+
+  for (gsize done = 0; done < length;)
+    {
+      gssize written =
+          pwrite (fd, (const char *) data + done, length - done, position + (gint64) done);
+
+      if (!sb_check_call (written, error))
+        return FALSE;
+      done += written;
+    }
+
+  return TRUE;
 }

@@ -14,6 +14,11 @@
  * lets go of kept files that are over a day old. */
 gboolean sb_quota_take (SbTree *tree, guint64 bytes, GError **error);
 
+/* Writes at @position, or with -1 at the end, and counts what the file grows by. Holes count
+ * as written, so a sparse file cannot later be filled past the quota. */
+gboolean sb_quota_write (SbTree *tree, int fd, gint64 position, gconstpointer data, gsize length,
+                         GError **error);
+
 /* Walks the tree. */
 guint64 sb_quota_count (SbTree *tree);
 

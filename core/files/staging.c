@@ -61,6 +61,15 @@ sb_staged_new_link (SbTree *tree, int folder_fd, const char *name, GError **erro
              : NULL;
 }
 
+int
+sb_staged_open (SbStaged *staged, int flags, GError **error)
+{
+  int fd = openat (staged->tree->staging_fd, staged->name, flags | O_CLOEXEC);
+
+  sb_check_call (fd, error);
+  return fd;
+}
+
 gboolean
 sb_staged_put (SbStaged *staged, int folder_fd, const char *name, GError **error)
 {
@@ -70,6 +79,15 @@ sb_staged_put (SbStaged *staged, int folder_fd, const char *name, GError **error
   staged->tree->has_shrunk = TRUE;
   g_clear_pointer (&staged->name, g_free);
   return TRUE;
+}
+
+gboolean
+sb_staged_replace (SbStaged *staged, const SbPlace *place, GError **error)
+{
+  if (place->exists)
+    fchmodat (staged->tree->staging_fd, staged->name, place->st.st_mode & 0777, 0);
+
+  return sb_staged_put (staged, place->folder_fd, place->name, error);
 }
 
 void

@@ -8,8 +8,10 @@
  * result or error.
  *
  * Threads: every function here, in both tables, is called on the thread that
- * called init(). A service plugin shares that thread, and its default
- * GMainContext, with the whole daemon, so it must never block.
+ * called init(), unless its comment says otherwise. That thread runs GLib's
+ * default main context. A service plugin shares it with the whole daemon, and
+ * must never block. A capability plugin has a sandboxed process to itself, gets
+ * one call at a time there, and may block.
  *
  * Ownership: every pointer and descriptor that is passed, in either direction,
  * is borrowed until the function returns, unless its comment says otherwise.
@@ -27,7 +29,7 @@
 #include <stdint.h>
 
 #define SUNABA_ABI_MAJOR 1
-#define SUNABA_ABI_MINOR 0
+#define SUNABA_ABI_MINOR 1
 #define SUNABA_PLUGIN_SYMBOL "sunaba_plugin_v1"
 
 /* The host's record of one loaded plugin. Valid until shutdown() returns. */
@@ -36,6 +38,25 @@ typedef struct sunaba_context sunaba_context;
 /* One call. An incoming call is valid until the plugin completes or fails it,
  * an outgoing one until its listener's done() returns. */
 typedef struct sunaba_call sunaba_call;
+
+/* A file that a capability is writing. Valid until close_output(), or until its call ends. */
+typedef struct sunaba_output sunaba_output;
+
+typedef enum
+{
+  SUNABA_ENTRY_FILE,
+  SUNABA_ENTRY_FOLDER,
+  SUNABA_ENTRY_OTHER, /* a link or a device, which cannot be opened */
+} sunaba_entry_type;
+
+/* An input, or something in an input folder. */
+typedef struct
+{
+  const char *path;
+  sunaba_entry_type type;
+  int64_t size;
+  int64_t modified_ms; /* since 1970 */
+} sunaba_entry;
 
 /* Parameters, an event or a result. */
 typedef struct
@@ -73,7 +94,9 @@ typedef struct
   uint32_t minor; /* the host's minor version */
 
   /* End an incoming call. Calls that were made under it and are still open
-   * are cancelled. */
+   * are cancelled. A capability's result is the `data` that the tool gets: an
+   * object, or NULL for an empty one. Its outputs take their places on
+   * complete(), and are dropped on fail(). */
   void (*complete) (sunaba_call *call, const sunaba_message *result);
   void (*fail) (sunaba_call *call, const sunaba_error *error);
 
@@ -81,12 +104,14 @@ typedef struct
   void (*emit) (sunaba_call *call, const char *name, const sunaba_message *event);
 
   /* Sets the function that runs, at most once, when the caller cancels or goes
-   * away. The plugin must still end the call. Set it before invoke() returns. */
+   * away. The plugin must still end the call. Set it before invoke() returns.
+   * A capability needs none: cancelling destroys its sandbox. */
   void (*on_cancel) (sunaba_call *call, void (*cancelled) (void *data), void *data);
 
   /* Calls a method. Under a @parent, the call has that call's caller and is
    * cancelled with it; with NULL, the caller is the plugin itself. @listener
-   * must stay valid until its done() has run. Never returns NULL. */
+   * must stay valid until its done() has run. Never returns NULL. A capability
+   * may call only what its manifest lists under "uses", and only under a parent. */
   sunaba_call *(*call) (sunaba_context *context, sunaba_call *parent, const char *method,
                         const sunaba_message *params, const sunaba_listener *listener, void *data);
 
@@ -109,6 +134,47 @@ typedef struct
    * has passed the check for the type that the manifest gives it, and is valid
    * until control returns to the host. */
   const char *(*config) (sunaba_context *context, const char *key);
+
+  /* Since 1.1. The rest is for capabilities, on any thread, and NULL for a service.
+   *
+   * If the host cannot do what is asked, as when the quota is full or the user
+   * has not approved, it fails the call with the reason and destroys the
+   * sandbox. So most of these have no failure for the plugin to handle. */
+
+  /* An option, by its name or by a path such as "steps/0/width". A string lives as
+   * long as the call, and is NULL if the option is absent or is no string. true is
+   * 1 and false is 0, and a list gives its length. */
+  const char *(*get_string) (sunaba_call *call, const char *option);
+  double (*get_number) (sunaba_call *call, const char *option, double fallback);
+
+  /* Add a member to the result, beside any that complete() is given. */
+  void (*set_string) (sunaba_call *call, const char *key, const char *value);
+  void (*set_number) (sunaba_call *call, const char *key, double value);
+
+  /* @path is the value of an input option, or a path that walk_input() gave. Returns
+   * a descriptor that reads the file and that the plugin closes, or -1 with errno set. */
+  int (*open_input) (sunaba_call *call, const char *path);
+
+  /* Gives @each the input at @path and, if it is a folder, all that is beneath it:
+   * each folder before its content, in the order of the names. @each may use the
+   * functions here, and returns false to stop. Returns false if it was stopped. */
+  bool (*walk_input) (sunaba_call *call, const char *path,
+                      bool (*each) (const sunaba_entry *entry, void *data), void *data);
+
+  /* Starts a file. For a method with an output folder, @name is a relative path
+   * in it; a final slash makes a folder, and gives NULL. For a method with one
+   * output, @name, such as "photo.png", suggests a name if the tool gave none.
+   * At most 64 may be open at once. */
+  sunaba_output *(*create_output) (sunaba_call *call, const char *name);
+
+  /* Writes at @offset, or with -1, after the last write. */
+  void (*write_output) (sunaba_output *output, const void *bytes, size_t length, int64_t offset);
+
+  /* Optional: complete() closes what is still open. A @modified_ms of 0 means now. */
+  void (*close_output) (sunaba_output *output, int64_t modified_ms);
+
+  /* Tells the user how far the call is. Call it as often as is convenient. */
+  void (*progress) (sunaba_call *call, double done, double total);
 } sunaba_host;
 
 /* What a plugin exports. */

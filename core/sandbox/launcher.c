@@ -9,12 +9,13 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+#include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "files/path.h"
+#include "host/protocol.h"
 #include "sandbox/syscalls.h"
 #include "worker/protocol.h"
-
-#define PROGRAM_INSIDE "/sunaba-worker"
 
 /* The descriptors that only bubblewrap uses follow the worker's. */
 #define START_FILTER_FD 6
@@ -25,9 +26,10 @@ G_STATIC_ASSERT (START_FILTER_FD == SB_WORKER_FILTER_FD + 1);
 struct SbLauncher
 {
   char *program;
-  char *image;
-  GBytes *start_filter;
-  GBytes *run_filter;
+  char *image; /* NULL for a plugin */
+  SbFilter filter;
+  GPtrArray *args;    /* beyond those of every sandbox */
+  GPtrArray *mounted; /* the real paths of the system's folders that it sees */
 };
 
 /* clang-format off */
@@ -52,23 +54,89 @@ static const char *const isolation[] = {
 };
 /* clang-format on */
 
-static const char *const library_folders[] = { "/usr/lib", "/usr/lib64", "/lib", "/lib64" };
+static const char *const library_folders[] = { "/usr/lib", "/usr/lib64", "/lib", "/lib64", NULL };
+
+/* What libraries of any kind expect beside themselves. */
+static const char *const plugin_folders[] = { "/etc/alternatives", "/usr/local/lib",
+                                              "/usr/share/zoneinfo", NULL };
+
+G_GNUC_NULL_TERMINATED static void
+add_args (SbLauncher *launcher, ...)
+{
+  va_list args;
+
+  va_start (args, launcher);
+  for (const char *arg; (arg = va_arg (args, const char *)) != NULL;)
+    g_ptr_array_add (launcher->args, g_strdup (arg));
+  va_end (args);
+}
+
+static void
+mount_system_paths (SbLauncher *launcher, const char *const *paths)
+{
+  for (; *paths != NULL; paths++)
+    {
+      g_autofree char *target = g_file_read_link (*paths, NULL);
+      char *real = target == NULL ? realpath (*paths, NULL) : NULL;
+
+      if (target != NULL)
+        add_args (launcher, "--symlink", target, *paths, NULL);
+      else if (real != NULL)
+        {
+          add_args (launcher, "--ro-bind-try", *paths, *paths, NULL);
+          g_ptr_array_add (launcher->mounted, real);
+        }
+    }
+}
 
 SbLauncher *
 sb_launcher_new (const char *program, const char *image)
 {
-  SbLauncher *launcher = g_new0 (SbLauncher, 1);
+  SbLauncher *launcher = g_new (SbLauncher, 1);
 
-  launcher->program = g_strdup (program);
-  launcher->image = g_strdup (image);
+  *launcher = (SbLauncher){ g_strdup (program), g_strdup (image), SB_FILTER_START,
+                            g_ptr_array_new_null_terminated (0, g_free, TRUE),
+                            g_ptr_array_new_with_free_func (g_free) };
+  mount_system_paths (launcher, library_folders);
   return launcher;
+}
+
+/* There is no /proc: through it, an input's descriptor could be opened again for writing. */
+SbLauncher *
+sb_launcher_new_for_plugin (const char *program, const char *folder,
+                            const char *const *system_paths, guint tmp_mb)
+{
+  SbLauncher *launcher = sb_launcher_new (program, NULL);
+  g_autofree char *tmp_bytes = g_strdup_printf ("%zu", tmp_mb * SB_MIB);
+
+  launcher->filter = SB_FILTER_PARSER;
+  mount_system_paths (launcher, plugin_folders);
+  mount_system_paths (launcher, system_paths);
+  add_args (launcher, "--ro-bind", folder, SB_HOST_PLUGIN_FOLDER, "--dev", "/dev", "--remount-ro",
+            "/dev", "--size", tmp_bytes, "--tmpfs", "/tmp", NULL);
+  add_args (launcher, "--setenv", "HOME", "/tmp", "--setenv", "LC_ALL", "C.UTF-8", "--setenv",
+            "PATH", "/usr/bin", NULL);
+  return launcher;
+}
+
+void
+sb_launcher_hide (SbLauncher *launcher, const char *folder)
+{
+  g_autofree char *real = realpath (folder, NULL);
+
+  for (guint i = 0; real != NULL && i < launcher->mounted->len; i++)
+    if (sb_path_is_within (real, launcher->mounted->pdata[i]))
+      {
+        add_args (launcher, "--tmpfs", real, "--remount-ro", real, NULL);
+        return;
+      }
 }
 
 void
 sb_launcher_free (SbLauncher *launcher)
 {
-  g_clear_pointer (&launcher->start_filter, g_bytes_unref);
-  g_clear_pointer (&launcher->run_filter, g_bytes_unref);
+  g_ptr_array_unref (launcher->args);
+  g_ptr_array_unref (launcher->mounted);
   g_free (launcher->program);
   g_free (launcher->image);
   g_free (launcher);
@@ -79,27 +147,18 @@ build_command (SbLauncher *launcher)
 {
   g_autoptr (GStrvBuilder) args = g_strv_builder_new ();
   g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
+  const char *inside = launcher->image != NULL ? "/sunaba-worker" : "/sunaba-host";
 
   g_strv_builder_add (args, "bwrap");
   g_strv_builder_addv (args, (const char **) isolation);
-
-  for (gsize i = 0; i < G_N_ELEMENTS (library_folders); i++)
-    {
-      const char *folder = library_folders[i];
-      g_autofree char *target = g_file_read_link (folder, NULL);
-
-      if (target != NULL)
-        g_strv_builder_add_many (args, "--symlink", target, folder, NULL);
-      else
-        g_strv_builder_add_many (args, "--ro-bind-try", folder, folder, NULL);
-    }
+  g_strv_builder_addv (args, (const char **) launcher->args->pdata);
 
   /* The engine has its own zone rules, and needs only the name. */
   g_strv_builder_add_many (args, "--setenv", "TZ", g_time_zone_get_identifier (zone), NULL);
 
   /* The root is a tmpfs, which would be memory outside the limit. */
-  g_strv_builder_add_many (args, "--ro-bind", launcher->program, PROGRAM_INSIDE, "--remount-ro",
-                           "/", "--", PROGRAM_INSIDE, NULL);
+  g_strv_builder_add_many (args, "--ro-bind", launcher->program, inside, "--remount-ro", "/", "--",
+                           inside, NULL);
   return g_strv_builder_end (args);
 }
 
@@ -173,17 +232,6 @@ open_socket_pair (int *ours, int *theirs)
   return TRUE;
 }
 
-static gboolean
-compile_filters (SbLauncher *launcher, GError **error)
-{
-  if (launcher->start_filter == NULL)
-    launcher->start_filter = sb_seccomp_compile (SB_FILTER_START, error);
-  if (launcher->start_filter != NULL && launcher->run_filter == NULL)
-    launcher->run_filter = sb_seccomp_compile (SB_FILTER_RUN, error);
-
-  return launcher->run_filter != NULL;
-}
-
 gboolean
 sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
 {
@@ -197,20 +245,22 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
   g_autofd int image = -1;
   g_autofd int start_filter = -1;
   g_autofd int run_filter = -1;
+  GBytes *first = sb_seccomp_get (launcher->filter, error);
+  GBytes *second = first != NULL ? sb_seccomp_get (SB_FILTER_RUN, error) : NULL;
   int failure;
 
-  if (!compile_filters (launcher, error))
+  if (second == NULL)
     return FALSE;
 
-  if ((image = open (launcher->image, O_RDONLY | O_CLOEXEC)) < 0)
+  if ((image = open (launcher->image != NULL ? launcher->image : "/dev/null",
+                     O_RDONLY | O_CLOEXEC)) < 0)
     return sb_fail (error, SB_ERROR_SANDBOX_UNAVAILABLE, "Cannot open %s: %s. Reinstall Sunaba.",
                     launcher->image, g_strerror (errno));
 
   /* The info goes to a file. If the daemon died, writing to a pipe would fail,
    * and bubblewrap would exit and leave its child waiting. */
   if ((null = open ("/dev/null", O_RDONLY | O_CLOEXEC)) < 0 ||
-      (start_filter = copy_to_memfd (launcher->start_filter)) < 0 ||
-      (run_filter = copy_to_memfd (launcher->run_filter)) < 0 ||
+      (start_filter = copy_to_memfd (first)) < 0 || (run_filter = copy_to_memfd (second)) < 0 ||
       !open_socket_pair (&channel, &their_channel) ||
       (info = memfd_create ("info", MFD_CLOEXEC)) < 0 || !open_pipe (&output, &their_output))
     return sb_fail (error, SB_ERROR_SANDBOX_UNAVAILABLE, "Cannot prepare a sandbox: %s.",

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Starts a program inside bubblewrap, in the script worker's sandbox. */
+/* Starts a program inside bubblewrap, as a script worker or as a plugin's host. */
 
 #pragma once
 
@@ -18,7 +18,14 @@ typedef struct
 } SbLaunch;
 
 SbLauncher *sb_launcher_new (const char *program, const char *image);
+/* The sandbox has @folder at SB_HOST_PLUGIN_FOLDER, those of @system_paths that exist, and a
+ * /tmp of @tmp_mb. Only /tmp can be written. */
+SbLauncher *sb_launcher_new_for_plugin (const char *program, const char *folder,
+                                        const char *const *system_paths, guint tmp_mb);
 void sb_launcher_free (SbLauncher *launcher);
+
+/* Keeps @folder out of the sandbox, also if it lies in one that is mounted. */
+void sb_launcher_hide (SbLauncher *launcher, const char *folder);
 
 gboolean sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error);
 

@@ -5,7 +5,9 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 #include "base/cleanup.h"
 #include "base/error.h"
@@ -20,6 +22,8 @@ typedef struct
 #define ANY(name) { SCMP_SYS (name), { 0 } }
 #define MASKED(name, arg, mask, value) { SCMP_SYS (name), { arg, SCMP_CMP_MASKED_EQ, mask, value } }
 #define EQUAL(name, arg, value) { SCMP_SYS (name), { arg, SCMP_CMP_EQ, value, 0 } }
+
+#define IOCTL_GROUP(group) MASKED (ioctl, 1, 0xff00, (group) << 8)
 
 #define NEW_NAMESPACES \
   (CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWPID | CLONE_NEWIPC | CLONE_NEWUTS | \
@@ -63,17 +67,75 @@ static const Rule while_starting[] = {
   /* Applying the second filter. */
   ANY (seccomp),
 };
+
+/* For a plugin, these fail with EPERM and the rest are allowed. */
+static const Rule never_for_plugins[] = {
+  /* Leaving or reshaping the sandbox. */
+  ANY (unshare), ANY (setns), ANY (mount), ANY (umount2), ANY (pivot_root), ANY (chroot),
+  MASKED (clone, 0, CLONE_NEWUSER, CLONE_NEWUSER),
+  ANY (open_tree), ANY (move_mount), ANY (fsopen), ANY (fsconfig), ANY (fsmount), ANY (fspick),
+  ANY (mount_setattr), ANY (name_to_handle_at), ANY (open_by_handle_at),
+
+  /* Parts of the kernel that no parser needs, and that exploits often start from. */
+  ANY (add_key), ANY (keyctl), ANY (request_key), ANY (bpf), ANY (userfaultfd),
+  ANY (io_uring_setup), ANY (io_uring_enter), ANY (io_uring_register), ANY (perf_event_open),
+  ANY (ptrace), ANY (process_vm_readv), ANY (process_vm_writev), ANY (modify_ldt),
+  ANY (mbind), ANY (migrate_pages), ANY (move_pages), ANY (set_mempolicy),
+  ANY (syslog), ANY (uselib), ANY (acct), ANY (quotactl), ANY (splice), ANY (vmsplice),
+  { SCMP_SYS (socket), { 0, SCMP_CMP_NE, AF_UNIX, 0 } },
+  { SCMP_SYS (socketpair), { 0, SCMP_CMP_NE, AF_UNIX, 0 } },
+
+  /* Typing into a terminal. The kernel reads only the low 32 bits of a request. */
+  MASKED (ioctl, 1, G_MAXUINT32, TIOCSTI), MASKED (ioctl, 1, G_MAXUINT32, TIOCLINUX),
+
+  /* An input's descriptor cannot write, but its owner could still change the
+   * file's mode, times and attributes through it, or keep others from opening it. */
+  ANY (fchmod), ANY (fchown), ANY (fchownat), ANY (utimensat), ANY (futimesat),
+  ANY (fsetxattr), ANY (fremovexattr), MASKED (fcntl, 1, G_MAXUINT32, F_SETLEASE),
+  IOCTL_GROUP ('f'), IOCTL_GROUP ('v'), IOCTL_GROUP ('X'), IOCTL_GROUP (0x94), IOCTL_GROUP (0xf5),
+
+  /* Memory that is not resident in a process, and so is outside the budget. */
+  ANY (memfd_create), ANY (shmget), ANY (msgget),
+
+  /* Raising a limit. */
+  ANY (setrlimit), { SCMP_SYS (prlimit64), { 2, SCMP_CMP_NE, 0, 0 } },
+};
 /* clang-format on */
 
+/* Calls that are newer than this table, such as fchmodat2(), seem not to exist. Since Linux 5.1,
+ * all architectures number them alike. */
+#define FIRST_UNREVIEWED_CALL 451
+#define LAST_UNREVIEWED_CALL 511
+
 static int
-allow (scmp_filter_ctx context, const Rule *rules, gsize n_rules)
+add_rules (scmp_filter_ctx context, guint32 action, const Rule *rules, gsize n_rules)
 {
   int result = 0;
 
   for (gsize i = 0; i < n_rules && result == 0; i++)
-    result = seccomp_rule_add_array (context, SCMP_ACT_ALLOW, rules[i].call,
-                                     rules[i].when.op != 0 ? 1 : 0, &rules[i].when);
+    result = seccomp_rule_add_array (context, action, rules[i].call, rules[i].when.op != 0 ? 1 : 0,
+                                     &rules[i].when);
 
+  return result;
+}
+
+static int
+add_policy (scmp_filter_ctx context, SbFilter filter)
+{
+  int result;
+
+  if (filter == SB_FILTER_PARSER)
+    {
+      result = add_rules (context, SCMP_ACT_ERRNO (EPERM), never_for_plugins,
+                          G_N_ELEMENTS (never_for_plugins));
+      for (int call = FIRST_UNREVIEWED_CALL; call <= LAST_UNREVIEWED_CALL && result == 0; call++)
+        result = seccomp_rule_add (context, SCMP_ACT_ERRNO (ENOSYS), call, 0);
+      return result;
+    }
+
+  result = add_rules (context, SCMP_ACT_ALLOW, always, G_N_ELEMENTS (always));
+  if (result == 0 && filter == SB_FILTER_START)
+    result = add_rules (context, SCMP_ACT_ALLOW, while_starting, G_N_ELEMENTS (while_starting));
   return result;
 }
 
@@ -81,10 +143,7 @@ allow (scmp_filter_ctx context, const Rule *rules, gsize n_rules)
 static int
 export_filter (scmp_filter_ctx context, SbFilter filter, int fd)
 {
-  int result = allow (context, always, G_N_ELEMENTS (always));
-
-  if (result == 0 && filter == SB_FILTER_START)
-    result = allow (context, while_starting, G_N_ELEMENTS (while_starting));
+  int result = add_policy (context, filter);
 
   /* A filter cannot read clone3()'s flags. ENOSYS makes libc use clone(). */
   if (result == 0)
@@ -97,12 +156,13 @@ export_filter (scmp_filter_ctx context, SbFilter filter, int fd)
   return result == 0 ? seccomp_export_bpf (context, fd) : result;
 }
 
-GBytes *
-sb_seccomp_compile (SbFilter filter, GError **error)
+static GBytes *
+compile (SbFilter filter, GError **error)
 {
   g_autofd int fd = memfd_create ("filter", MFD_CLOEXEC);
   g_autoptr (GMappedFile) program = NULL;
-  scmp_filter_ctx context = fd >= 0 ? seccomp_init (SCMP_ACT_ERRNO (EPERM)) : NULL;
+  guint32 otherwise = filter == SB_FILTER_PARSER ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO (EPERM);
+  scmp_filter_ctx context = fd >= 0 ? seccomp_init (otherwise) : NULL;
 
   if (context != NULL)
     {
@@ -119,4 +179,14 @@ sb_seccomp_compile (SbFilter filter, GError **error)
     }
 
   return g_mapped_file_get_bytes (program);
+}
+
+GBytes *
+sb_seccomp_get (SbFilter filter, GError **error)
+{
+  static GBytes *programs[SB_FILTER_PARSER + 1];
+
+  if (programs[filter] == NULL)
+    programs[filter] = compile (filter, error);
+  return programs[filter];
 }

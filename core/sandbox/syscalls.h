@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The system calls that a script worker may make. */
+/* The system calls that a sandbox may make. */
 
 #pragma once
 
@@ -13,7 +13,10 @@ typedef enum
 
   /* Applied by the worker before it reads a tool. Takes those calls away again. */
   SB_FILTER_RUN,
+
+  /* For a capability plugin, whose libraries need more than can be listed. */
+  SB_FILTER_PARSER,
 } SbFilter;
 
-/* Returns: (transfer full): the BPF program. */
-GBytes *sb_seccomp_compile (SbFilter filter, GError **error);
+/* Returns: (transfer none): the BPF program. */
+GBytes *sb_seccomp_get (SbFilter filter, GError **error);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* One script worker in its sandbox, seen from the daemon. */
+/* One script worker, or one plugin's host, in its sandbox, seen from the daemon. */
 
 #pragma once
 
@@ -46,3 +46,12 @@ void sb_worker_set_frozen (SbWorker *worker, gboolean frozen);
 
 SbMemoryUse sb_worker_get_memory_use (SbWorker *worker);
 gint64 sb_worker_get_cpu_time_us (SbWorker *worker);
+
+typedef struct
+{
+  gsize private_bytes;
+  gint64 cpu_us;
+} SbFamilyUse;
+
+/* Of the worker and all the processes that it has started. */
+SbFamilyUse sb_worker_get_family_use (SbWorker *worker);

@@ -56,16 +56,13 @@ sb_modules_compile (JSContext *cx, const char *name, GBytes *source)
   return g_bytes_new (code.begin (), code.length ());
 }
 
-/* "FILE#NAME" is a module that has one export of FILE, also as its default. */
+/* A module whose exports are not known at build time has its source for a name. */
 static already_AddRefed<JS::Stencil>
-compile_excerpt (JSContext *cx, const char *name)
+compile_generated (JSContext *cx, const char *text)
 {
-  g_auto (GStrv) parts = g_strsplit (name, "#", 2);
-  char *text =
-      g_strdup_printf ("export { %s, %s as default } from \"%s\";", parts[1], parts[1], parts[0]);
-  g_autoptr (GBytes) source = g_bytes_new_take (text, strlen (text));
+  g_autoptr (GBytes) source = g_bytes_new (text, strlen (text));
 
-  return compile_builtin (cx, name, source, false);
+  return compile_builtin (cx, "generated", source, false);
 }
 
 static already_AddRefed<JS::Stencil>
@@ -108,7 +105,7 @@ get_builtin (JSContext *cx, const char *name)
     return &known.toObject ();
 
   RefPtr<JS::Stencil> stencil =
-      strchr (name, '#') != nullptr ? compile_excerpt (cx, name) : read_builtin (cx, name);
+      g_str_has_prefix (name, "export ") ? compile_generated (cx, name) : read_builtin (cx, name);
   if (!stencil)
     return nullptr;
 

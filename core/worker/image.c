@@ -9,6 +9,7 @@
 #include <link.h>
 #include <string.h>
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "worker/engine.h"
 
@@ -157,17 +158,11 @@ add_module (GTree *entries, const char *folder, const char *name, GError **error
   return TRUE;
 }
 
-static int
-compare_keys (gconstpointer a, gconstpointer b, gpointer user_data)
-{
-  return strcmp (a, b);
-}
-
 gboolean
 sb_image_write (const char *folder, const char *path, GError **error)
 {
   g_auto (GVariantBuilder) builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
-  g_autoptr (GTree) entries = g_tree_new_full (compare_keys, NULL, g_free, NULL);
+  g_autoptr (GTree) entries = g_tree_new_full (sb_compare_strings, NULL, g_free, NULL);
   g_autoptr (GDir) dir = g_dir_open (folder, 0, error);
   g_autoptr (GBytes) self_hosted = NULL;
   g_autoptr (GVariant) result = NULL;

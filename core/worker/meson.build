@@ -1,5 +1,5 @@
 mozjs = dependency('mozjs-128', 'mozjs-102', include_type: 'system')
-worker_dependencies = [glib, mozjs, dependency('threads')]
+worker_dependencies = [wire, mozjs, dependency('threads')]
 
 # SpiderMonkey is built without RTTI, and its rooted pointers look dangling to GCC.
 mozjs_args = meson.get_compiler('cpp').get_supported_arguments(
@@ -8,7 +8,7 @@ mozjs_args = meson.get_compiler('cpp').get_supported_arguments(
   '-Wno-dangling-pointer',
 )
 
-worker_sources = wire_sources + files(
+worker_sources = files(
   'engine-modules.cpp',
   'engine-objects.cpp',
   'engine-values.cpp',

@@ -5,13 +5,12 @@
  * Once it is locked down, the worker sends the event "ready". The daemon then
  * calls, one at a time:
  *
- *   load  {source, readsMetadata, memoryLimit}       → the metadata, or null
- *   main  {taskId, metadata, arguments, memoryLimit} → the tool's result
+ *   load  {source, readsMetadata, capabilities, memoryLimit} → the metadata, or null
+ *   main  {taskId, metadata, arguments, memoryLimit}         → the tool's result
  *
- * Both give "console" events, a string each, and main gives "progress" and
- * "notification" events. "unfinished" precedes the error of a script that is
- * still under way. main also takes settings.
- * The worker's own calls go to the bus. */
+ * Both give "console" events, a string each, and main gives "progress", "notification"
+ * and, for a capability's call, "failure" events. "unfinished" precedes the error of a script that
+ * is still under way. main also takes settings. The worker's own calls go to the bus. */
 
 #pragma once
 

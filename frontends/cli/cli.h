@@ -44,6 +44,10 @@ SbCommand sb_command_settings_set, sb_command_settings_list, sb_command_settings
 SbCommand sb_command_files_path, sb_command_files_ls, sb_command_files_put, sb_command_files_get;
 SbCommand sb_command_files_share, sb_command_files_unshare;
 
+/* plugins.c */
+SbCommand sb_command_plugin_list, sb_command_plugin_show, sb_command_plugin_new;
+SbCommand sb_command_plugin_install, sb_command_plugin_remove;
+
 /* setup.c */
 SbCommand sb_command_config_path, sb_command_config_list, sb_command_config_get,
     sb_command_config_set;

@@ -93,6 +93,7 @@ char *
 sb_describe_permissions (SbJson permissions)
 {
   g_autofree char *hosts = NULL;
+  g_autofree char *plugins = sb_join_strings (sb_json_get (permissions, "capabilities"));
   SbJson domains, reads, writes;
   const char *files = "no files";
 
@@ -103,7 +104,8 @@ sb_describe_permissions (SbJson permissions)
   if (sb_json_is_true (reads))
     files = sb_json_is_true (writes) ? "reads and writes files" : "reads files";
 
-  return g_strdup_printf ("%s%s; %s", *hosts != '\0' ? "reaches " : "no network", hosts, files);
+  return g_strdup_printf ("%s%s; %s%s%s", *hosts != '\0' ? "reaches " : "no network", hosts, files,
+                          *plugins != '\0' ? "; plugins: " : "", plugins);
 }
 
 char *

@@ -90,6 +90,7 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
   g_autoptr (GString) console = g_string_new (NULL);
   g_autoptr (GString) json = sb_json_new ('{');
   g_autofree char *refused = NULL;
+  g_auto (GStrv) failed_calls = NULL;
   SbJson id, result, console_json, receipt;
   gboolean failed;
 
@@ -119,6 +120,10 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
   refused = sb_join_strings (sb_json_get (receipt, "refusedHosts"));
   if (*refused != '\0')
     sb_printf (stderr, "Refused hosts: %s\n", refused);
+
+  failed_calls = sb_json_to_strv (sb_json_get (receipt, "failedCalls"));
+  for (char **line = failed_calls; *line != NULL; line++)
+    sb_printf (stderr, "Failed call: %s\n", *line);
 
   return !failed;
 }

@@ -62,9 +62,9 @@ static void
 print_receipt (SbJson receipt)
 {
   static const char *const lists[][2] = {
-    { "hosts", "Reached" },          { "refusedHosts", "Refused" }, { "filesRead", "Read" },
-    { "filesWritten", "Wrote" },     { "filesRemoved", "Removed" }, { "plugins", "Used" },
-    { "notifications", "Notified" },
+    { "hosts", "Reached" },      { "refusedHosts", "Refused" },   { "filesRead", "Read" },
+    { "filesWritten", "Wrote" }, { "filesRemoved", "Removed" },   { "plugins", "Used" },
+    { "failedCalls", "Failed" }, { "notifications", "Notified" },
   };
   gint64 duration_ms = sb_json_to_int (sb_json_get (receipt, "durationMs"), -1);
   gint64 memory_mb = sb_json_to_int (sb_json_get (receipt, "peakMemoryMb"), -1);

@@ -6,6 +6,7 @@
 
 #include "base/json-writer.h"
 
+#define MAX_FAILED_CALLS 10
 #define MAX_NAMED_HOSTS 20
 #define MAX_LINKS 20
 #define MAX_LINK_DEPTH 8
@@ -162,6 +163,21 @@ add_console (SbReply *reply, SbJson console)
 }
 
 static void
+add_failed_calls (SbReply *reply, SbJson calls)
+{
+  g_auto (GStrv) lines = sb_json_to_strv (calls);
+  g_autoptr (GString) list = g_string_new (NULL);
+  guint n_lines = g_strv_length (lines);
+
+  for (guint i = 0; i < MIN (n_lines, MAX_FAILED_CALLS); i++)
+    g_string_append_printf (list, "\n%s", lines[i]);
+  if (n_lines > MAX_FAILED_CALLS)
+    g_string_append_printf (list, "\nAnd %u more.", n_lines - MAX_FAILED_CALLS);
+  if (n_lines > 0)
+    sb_reply_add_printf (reply, "Failed calls:%s", list->str);
+}
+
+static void
 add_refused_hosts (SbReply *reply, SbJson hosts)
 {
   g_auto (GStrv) names = sb_json_to_strv (hosts);
@@ -263,6 +279,7 @@ sb_reply_from_task (SbJson task)
     add_console (reply, console);
   if (refused.text != NULL)
     add_refused_hosts (reply, refused);
+  add_failed_calls (reply, sb_json_get (receipt, "failedCalls"));
   add_links (reply, sb_json_get (receipt, "filesWritten"));
   if (new_sandbox.text != NULL)
     sb_reply_add_printf (

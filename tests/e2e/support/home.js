@@ -230,12 +230,17 @@ export class Home {
       .map(({ pid }) => pid);
   }
 
+  /** The sandboxes of the daemon's capability plugins. */
+  hosts() {
+    return this.workers("sunaba-host");
+  }
+
   /** The daemon's workers, oldest first. */
-  workers() {
+  workers(program = "sunaba-worker") {
     const all = processes();
     const daemons = this.daemons();
     const sandboxes = all.filter(({ parent }) => daemons.includes(parent)).map(({ pid }) => pid);
-    return all.filter(({ parent, name }) => sandboxes.includes(parent) && name === "sunaba-worker");
+    return all.filter(({ parent, name }) => sandboxes.includes(parent) && name === program);
   }
 
   log() {

@@ -1,6 +1,6 @@
 // What to write in place of something that works on Node and not here.
 
-import { LIBRARIES, NODE_MODULES, findImport } from "../runtime/imports.js";
+import { LIBRARIES, NODE_MODULES, capabilities, findImport } from "../runtime/imports.js";
 import { native } from "../runtime/native.js";
 
 /** @type {[modules: string[], reason: string][]} */
@@ -109,6 +109,17 @@ function listExports(message, line) {
 }
 
 /**
+ * @param {string} message
+ * @param {string} line
+ */
+function listMethods(message, line) {
+  const [, name] = /\.(\w+) is not a function/.exec(message) ?? [];
+  const [, id] = new RegExp(`(\\w+)\\.${name}\\b`).exec(line) ?? [];
+  const methods = Object.hasOwn(capabilities.methods, id) && capabilities.methods[id];
+  return methods ? `${id} has the methods: ${methods.join(", ")}.` : "";
+}
+
+/**
  * @param {string} message with the error's name
  * @param {string} source from the start of the error's line on
  * @param {number} column from 1
@@ -119,5 +130,5 @@ export function advise(message, source, column) {
   const hint = HINTS.find((each) =>
     Object.entries(parts).every(([name, text]) => Object(each)[name]?.test(text) ?? true),
   );
-  return hint?.advice ?? listExports(message, source);
+  return hint?.advice ?? (listMethods(message, line) || listExports(message, source));
 }

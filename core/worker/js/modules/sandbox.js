@@ -2,8 +2,9 @@
 
 import { request } from "../runtime/bus.js";
 import { refusal, withCallSite } from "../runtime/errors.js";
+import { lazy } from "../runtime/native.js";
 import { self } from "../runtime/script.js";
-import { emit } from "../runtime/step.js";
+import { emit, progress } from "../runtime/step.js";
 
 /**
  * @param {string} method
@@ -31,6 +32,28 @@ const openStore = (store) => ({
   delete: (key) => call(`${store}.set`, key),
 });
 
+/**
+ * @param {string} id
+ * @param {string[] | null} methods null if the plugin is not installed, so that any call says so
+ */
+export function capability(id, methods) {
+  /** @param {string} name */
+  const method = (name) => (/** @type {unknown} */ options) =>
+    lazy("capability").callCapability(`${id}.${name}`, options);
+
+  return methods
+    ? Object.fromEntries(methods.map((name) => [name, method(name)]))
+    : new Proxy(
+        {},
+        {
+          get: (_, name) =>
+            typeof name === "string" && !["then", "toJSON"].includes(name)
+              ? method(name)
+              : undefined,
+        },
+      );
+}
+
 export const tool = {
   self,
   state: openStore("state"),
@@ -45,6 +68,7 @@ export const tool = {
     if (!Number.isFinite(done)) {
       throw new TypeError("tool.progress(done, total?, message?) takes a number first");
     }
+    progress.ownedBy = self.taskId;
     emit("progress", { progress: done, total, message });
   },
 

@@ -1,7 +1,7 @@
 // What a tool may import.
 
 import { locate, refusal } from "./errors.js";
-import { lazy, native } from "./native.js";
+import { lazy, native, stringify } from "./native.js";
 
 /** Each has a file in ../node, with a hyphen for the slash. */
 export const NODE_MODULES = (
@@ -19,12 +19,23 @@ export const LIBRARIES = (
 /** @type {Record<string, string | undefined>} */
 const SYNONYMS = { "cheerio/slim": "cheerio", "zod/v4": "zod", "zod/v4/mini": "zod/mini" };
 
+/** @type {{methods: Record<string, string[] | null>}} By id; null for one that is not installed. */
+export const capabilities = { methods: {} };
+
+function writeSandboxModule() {
+  const lines = Object.entries(capabilities.methods).map(
+    ([id, methods], i) =>
+      `const p${i} = capability("${id}", ${stringify(methods)}); export { p${i} as ${id} };`,
+  );
+  return `export { tool } from "sandbox.js"; import { capability } from "sandbox.js"; ${lines.join("")}`;
+}
+
 /** @param {string} specifier */
 function findFile(specifier) {
   const module = specifier.replace(/^node:/, "");
   const library = Object.hasOwn(SYNONYMS, specifier) ? `${SYNONYMS[specifier]}` : specifier;
   if (specifier === "@deeptask/sandbox") {
-    return "sandbox.js";
+    return writeSandboxModule();
   }
   if (NODE_MODULES.includes(module)) {
     return `node-${module.replace("/", "-")}.js`;
@@ -42,13 +53,13 @@ function findExcerpt(specifier) {
   const file = library && findFile(library);
   const name = path?.replace(/-(.)/g, (_, letter) => letter.toUpperCase());
   return file && name !== "default" && name in native.importBuiltin(file)
-    ? `${file}#${name}`
+    ? `export { ${name}, ${name} as default } from "${file}";`
     : undefined;
 }
 
 /**
  * @param {string} specifier
- * @returns {string | undefined} the built-in module's name in the image
+ * @returns {string | undefined} the built-in module's name in the image, or its source
  */
 export const findImport = (specifier) => findFile(specifier) ?? findExcerpt(specifier);
 

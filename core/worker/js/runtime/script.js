@@ -1,6 +1,7 @@
 // The two steps of a script: load evaluates the module, and main calls it.
 
 import { locate, refusal, script } from "./errors.js";
+import { capabilities } from "./imports.js";
 import { native, stringify } from "./native.js";
 import { serializeResult } from "./result.js";
 import { checkSchema, prepareArguments, validateOutput, withDefaults } from "./schema.js";
@@ -73,8 +74,9 @@ function serializeMetadata(metadata) {
   return json ?? "null";
 }
 
-/** @param {{source: string, readsMetadata: boolean, memoryLimit: number}} params */
-export async function load({ source, readsMetadata, memoryLimit }) {
+/** @param {{source: string, readsMetadata: boolean, capabilities: typeof capabilities.methods, memoryLimit: number}} params */
+export async function load({ source, readsMetadata, capabilities: methods, memoryLimit }) {
+  capabilities.methods = methods;
   fitMemory(memoryLimit);
   startTime ||= native.now();
   const { evaluation, exports } = start(source);

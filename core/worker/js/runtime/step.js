@@ -8,6 +8,9 @@ import { pending } from "./pending.js";
 /** @type {{id: number, isSettled?: boolean, json?: string, failure?: {thrown: unknown}} | undefined} */
 let step;
 
+/** The task that reports its own progress, which that of its capability calls would only muddle. */
+export const progress = { ownedBy: /** @type {string | undefined} */ (undefined) };
+
 /** @type {Map<Promise<unknown>, unknown>} */
 const unhandled = new Map();
 

@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "files/batch.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "files/access-private.h"
+#include "files/journal.h"
+#include "files/path.h"
+#include "files/quota.h"
+
+#define ENTRIES_AT_ONCE 64
+
+typedef struct
+{
+  char *path;
+  SbStaged *file; /* NULL for a folder */
+} Entry;
+
+struct SbBatch
+{
+  SbAccess *access;
+  GHashTable *entries; /* path → Entry */
+  GPtrArray *folders;  /* those to make, each after its parent */
+  GPtrArray *files;
+  guint n_counted; /* towards the run's limit, until the commit */
+  guint n_done;    /* of the folders, then the files */
+  gboolean has_failed;
+};
+
+static void
+entry_free (gpointer data)
+{
+  Entry *entry = data;
+
+  g_clear_pointer (&entry->file, sb_staged_free);
+  g_free (entry->path);
+  g_free (entry);
+}
+
+SbBatch *
+sb_batch_new (SbAccess *access)
+{
+  SbBatch *batch = g_new (SbBatch, 1);
+
+  *batch = (SbBatch){ access, g_hash_table_new_full (g_str_hash, g_str_equal, NULL, entry_free),
+                      g_ptr_array_new (), g_ptr_array_new () };
+  return batch;
+}
+
+void
+sb_batch_free (SbBatch *batch)
+{
+  for (gboolean is_done = batch->n_done == 0; !is_done && !batch->has_failed;)
+    sb_batch_commit_some (batch, &is_done, NULL);
+
+  batch->access->n_made -= batch->n_counted;
+  g_ptr_array_unref (batch->folders);
+  g_ptr_array_unref (batch->files);
+  g_hash_table_unref (batch->entries);
+  g_free (batch);
+}
+
+static Entry *
+add_entry (SbBatch *batch, const char *path)
+{
+  Entry *entry = g_new0 (Entry, 1);
+
+  entry->path = g_strdup (path);
+  g_hash_table_insert (batch->entries, entry->path, entry);
+  return entry;
+}
+
+static gboolean
+count_new (SbBatch *batch, GError **error)
+{
+  batch->n_counted++;
+  return sb_access_count_new (batch->access, error);
+}
+
+/* Sets @place if the folder above @path exists already. */
+static gboolean
+add_parents (SbBatch *batch, const char *path, SbPlace **place, GError **error)
+{
+  g_autofree char *parent = g_path_get_dirname (path);
+  g_autoptr (GError) problem = NULL;
+
+  *place = sb_tree_find (batch->access->tree, path, SB_TO_CHANGE, &problem);
+  if (*place == NULL && !g_error_matches (problem, SB_ERRNO, ENOENT))
+    {
+      g_propagate_error (error, g_steal_pointer (&problem));
+      return FALSE;
+    }
+
+  return *place != NULL || sb_batch_add_folder (batch, parent, error);
+}
+
+gboolean
+sb_batch_add_folder (SbBatch *batch, const char *path, GError **error)
+{
+  Entry *entry = g_hash_table_lookup (batch->entries, path);
+  g_autoptr (SbPlace) existing = NULL;
+  g_autoptr (SbPlace) place = NULL;
+
+  if (entry != NULL)
+    return entry->file == NULL || sb_fail_with_errno (error, ENOTDIR, "%s is a file.", path);
+
+  existing = sb_tree_find (batch->access->tree, path, SB_TO_READ, NULL);
+  if (existing != NULL && existing->exists)
+    return S_ISDIR (existing->st.st_mode) ||
+           sb_fail_with_errno (error, ENOTDIR, "%s is not a folder.", path);
+  if (!add_parents (batch, path, &place, error) || !count_new (batch, error))
+    return FALSE;
+
+  g_ptr_array_add (batch->folders, add_entry (batch, path));
+  return TRUE;
+}
+
+static gboolean
+check_file (SbBatch *batch, const char *path, gboolean *exists, GError **error)
+{
+  Entry *entry = g_hash_table_lookup (batch->entries, path);
+  g_autoptr (SbPlace) place = NULL;
+  g_autofd int fd = -1;
+
+  if (entry != NULL && entry->file == NULL)
+    return sb_fail_with_errno (error, EISDIR, "%s", "");
+  if (!add_parents (batch, path, &place, error))
+    return FALSE;
+
+  /* Replacing needs no permission on the file, but a read-only one should stay. */
+  *exists = place != NULL && place->exists;
+  return !*exists || (fd = sb_place_open (place, O_WRONLY, error)) >= 0;
+}
+
+gboolean
+sb_batch_check_file (SbBatch *batch, const char *path, GError **error)
+{
+  gboolean exists;
+
+  return check_file (batch, path, &exists, error);
+}
+
+gboolean
+sb_batch_add_file (SbBatch *batch, const char *path, SbStaged *file, GError **error)
+{
+  g_autoptr (SbStaged) staged = file;
+  Entry *entry = g_hash_table_lookup (batch->entries, path);
+  gboolean exists = FALSE;
+
+  if (!check_file (batch, path, &exists, error) ||
+      (entry == NULL && !exists && !count_new (batch, error)))
+    return FALSE;
+
+  if (entry == NULL)
+    g_ptr_array_add (batch->files, entry = add_entry (batch, path));
+
+  sb_access_note_own (batch->access, staged->fd);
+  sb_clear_fd (&staged->fd);
+  g_clear_pointer (&entry->file, sb_staged_free);
+  entry->file = g_steal_pointer (&staged);
+  return TRUE;
+}
+
+/* Another call of the same run may have made it meanwhile. */
+static gboolean
+make_folder (SbBatch *batch, const Entry *entry, GError **error)
+{
+  g_autoptr (SbPlace) place = sb_tree_find (batch->access->tree, entry->path, SB_TO_READ, NULL);
+
+  return (place != NULL && place->exists && S_ISDIR (place->st.st_mode)) ||
+         sb_access_make_folder (batch->access, entry->path, error);
+}
+
+static gboolean
+keep_all (SbAccess *access, Entry **entries, guint n_entries, GPtrArray *places, GError **error)
+{
+  gboolean ok = TRUE;
+
+  if (!sb_store_begin_batch (access->tree->store, error))
+    return FALSE;
+
+  for (guint i = 0; ok && i < n_entries; i++)
+    {
+      SbPlace *place = sb_tree_find (access->tree, entries[i]->path, SB_TO_CHANGE, error);
+
+      if (place != NULL)
+        g_ptr_array_add (places, place);
+      ok = place != NULL && (place->exists || sb_access_count_new (access, error)) &&
+           sb_journal_keep (access->tree, access->task_id, place, SB_CHANGE_NAME, error);
+    }
+
+  return sb_store_end (access->tree->store, TRUE, ok ? error : NULL) && ok;
+}
+
+/* The journal has its entries before any file moves, as it does for one file. */
+static gboolean
+put_files (SbAccess *access, Entry **entries, guint n_entries, GError **error)
+{
+  g_autoptr (GPtrArray) places = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_place_free);
+  gboolean ok = keep_all (access, entries, n_entries, places, error);
+
+  for (guint i = 0; ok && i < n_entries; i++)
+    {
+      const SbPlace *place = places->pdata[i];
+
+      ok = sb_staged_replace (entries[i]->file, place, error);
+      if (ok)
+        sb_access_note_written (access, place->path);
+    }
+
+  sb_store_begin_batch (access->tree->store, NULL);
+  for (guint i = 0; i < places->len; i++)
+    sb_access_settle (access, entries[i]->path);
+  sb_store_end (access->tree->store, TRUE, NULL);
+  return ok;
+}
+
+gboolean
+sb_batch_commit_some (SbBatch *batch, gboolean *is_done, GError **error)
+{
+  guint n_folders = batch->folders->len;
+  guint end = MIN (batch->n_done + ENTRIES_AT_ONCE, n_folders + batch->files->len);
+  gboolean ok = TRUE;
+
+  batch->access->n_made -= batch->n_counted;
+  batch->n_counted = 0;
+
+  for (; ok && batch->n_done < MIN (end, n_folders); batch->n_done++)
+    ok = make_folder (batch, batch->folders->pdata[batch->n_done], error);
+  if (ok && batch->n_done < end)
+    ok = put_files (batch->access, (Entry **) &batch->files->pdata[batch->n_done - n_folders],
+                    end - batch->n_done, error);
+
+  batch->n_done = end;
+  batch->has_failed = !ok;
+  *is_done = end == n_folders + batch->files->len;
+  return ok;
+}
+
+void
+sb_batch_write_paths (SbBatch *batch, GString *out)
+{
+  for (guint i = 0; i < batch->files->len; i++)
+    sb_json_add_string (out, NULL, ((Entry *) batch->files->pdata[i])->path);
+}

@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A call's inputs and outputs. The daemon opens the ones and writes the others. */
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/json-writer.h"
+#include "host/call.h"
+
+/* Libraries write a few bytes at a time, and the daemon gets this many at once. */
+#define PIECE_BYTES (128 * SB_KIB)
+
+struct sunaba_output
+{
+  sunaba_call *call;
+  guint32 number;
+  gint64 offset; /* of what is held */
+  GByteArray *held;
+};
+
+static char *
+ask_about (const char *method, const char *path, int *fd)
+{
+  g_autofree char *params = sb_json_object ("path", path, NULL);
+
+  return sb_link_request (method, sb_json_of (params), fd);
+}
+
+int
+sb_open_input (sunaba_call *call, const char *path)
+{
+  int fd = -1;
+
+  g_free (ask_about ("open", path, &fd));
+  return fd;
+}
+
+static sunaba_entry
+read_entry (const char *path, SbJson json)
+{
+  return (sunaba_entry){ path, (sunaba_entry_type) sb_json_to_int (sb_json_get (json, "type"), 0),
+                         sb_json_to_int (sb_json_get (json, "size"), 0),
+                         sb_json_to_int (sb_json_get (json, "modifiedMs"), 0) };
+}
+
+bool
+sb_walk_input (sunaba_call *call, const char *path,
+               bool (*each) (const sunaba_entry *entry, void *data), void *data)
+{
+  g_autofree char *listing = ask_about ("list", path, NULL);
+  sunaba_entry entry = read_entry (path, sb_json_of (listing));
+  SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (listing), "entries"));
+  bool goes_on = each (&entry, data);
+
+  for (SbJson json; goes_on && sb_json_next (&iter, NULL, &json);)
+    {
+      g_autofree char *name = sb_json_get_string (json, "name");
+      g_autofree char *child = g_build_filename (path, name, NULL);
+
+      entry = read_entry (child, json);
+      goes_on = entry.type == SUNABA_ENTRY_FOLDER ? sb_walk_input (call, child, each, data)
+                                                  : each (&entry, data);
+    }
+
+  return goes_on;
+}
+
+static GString *
+start_event (guint32 output)
+{
+  GString *event = sb_json_new ('{');
+
+  sb_json_add_int (event, "output", output);
+  return event;
+}
+
+sunaba_output *
+sb_create_output (sunaba_call *call, const char *name)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&call->lock);
+  guint32 number = sb_link_new_id ();
+  GString *event = start_event (number);
+  sunaba_output *output;
+
+  sb_json_add_string (event, "name", name);
+  sb_call_send_event (call, "create", event, NULL, 0);
+  if (g_str_has_suffix (name, "/"))
+    return NULL;
+
+  output = g_new (sunaba_output, 1);
+  *output = (sunaba_output){ call, number, 0, g_byte_array_new () };
+  g_ptr_array_add (call->outputs, output);
+  return output;
+}
+
+static void
+send_held (sunaba_output *output)
+{
+  GString *event;
+
+  if (output->held->len == 0)
+    return;
+
+  event = start_event (output->number);
+  sb_json_add_int (event, "offset", output->offset);
+  sb_call_send_event (output->call, "write", event, output->held->data, output->held->len);
+  output->offset += output->held->len;
+  g_byte_array_set_size (output->held, 0);
+}
+
+void
+sb_write_output (sunaba_output *output, const void *bytes, size_t length, int64_t offset)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&output->call->lock);
+
+  if (offset >= 0 && offset != output->offset + output->held->len)
+    {
+      send_held (output);
+      output->offset = offset;
+    }
+
+  for (gsize done = 0; done < length;)
+    {
+      gsize piece = MIN (length - done, PIECE_BYTES - output->held->len);
+
+      g_byte_array_append (output->held, (const guint8 *) bytes + done, piece);
+      done += piece;
+      if (output->held->len == PIECE_BYTES)
+        send_held (output);
+    }
+}
+
+void
+sb_close_output (sunaba_output *output, int64_t modified_ms)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&output->call->lock);
+  GString *event = start_event (output->number);
+
+  send_held (output);
+  sb_json_add_int (event, "modifiedMs", modified_ms);
+  sb_call_send_event (output->call, "close", event, NULL, 0);
+
+  g_ptr_array_remove (output->call->outputs, output);
+  g_byte_array_unref (output->held);
+  g_free (output);
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The host's connection to the daemon, for any thread. */
+
+#pragma once
+
+#include "base/channel.h"
+
+/* Runs on the default main context, for each frame that no request is waiting for. */
+typedef void (*SbLinkFunc) (const SbFrame *frame);
+
+/* The process exits when the daemon hangs up. */
+void sb_link_open (int fd, SbLinkFunc func);
+
+/* Blocks until the daemon has taken the frame. */
+void sb_link_send (const SbFrame *frame);
+
+guint32 sb_link_new_id (void);
+
+/* Calls @method and waits. Returns the result, and its descriptor in @fd if
+ * that is given, or NULL with errno set. */
+char *sb_link_request (const char *method, SbJson params, int *fd);

@@ -1,0 +1,173 @@
+// Calls to a capability plugin: bytes go out and come back as parcels, and a failure is a result.
+
+import { Call, request } from "../runtime/bus.js";
+import { viewBytes } from "../runtime/bytes.js";
+import { lazy, native } from "../runtime/native.js";
+import { Places } from "../runtime/places.js";
+
+import { self } from "../runtime/script.js";
+import { emit, progress } from "../runtime/step.js";
+
+/** As SB_MAX_FRAME_DATA_BYTES. */
+const PIECE_BYTES = 1 << 20;
+
+/** A tool may start any number of calls at once; this many are under way. */
+const places = new Places(32);
+let openCalls = 0;
+
+/** @param {number} id */
+async function takeParcel(id) {
+  const { fd, size } = await request("parcels.take", { id });
+  try {
+    const bytes = lazy("node-buffer").Buffer.alloc(size);
+    for (let done = 0, length = 1; done < size && length > 0; done += length) {
+      length = native.readAt(fd, done, bytes.subarray(done));
+    }
+    return bytes;
+  } finally {
+    native.close(fd);
+  }
+}
+
+/**
+ * @param {Uint8Array} bytes
+ * @param {number[]} sent gets the parcel's id
+ */
+async function sendParcel(bytes, sent) {
+  const { id } = await request("parcels.append", {}, bytes.subarray(0, PIECE_BYTES));
+  sent.push(id);
+  for (let done = PIECE_BYTES; done < bytes.length; done += PIECE_BYTES) {
+    await request("parcels.append", { id }, bytes.subarray(done, done + PIECE_BYTES));
+  }
+  return id;
+}
+
+/**
+ * A copy of the options with a stand-in for each run of bytes.
+ * @param {any} value
+ * @param {{source: any, standIn: {$bytes?: number}}[]} found
+ * @returns {unknown}
+ */
+function withoutBytes(value, found) {
+  if (typeof value !== "object" || value === null) {
+    return value;
+  }
+  if (viewBytes(value) || typeof value.arrayBuffer === "function") {
+    return found[found.push({ source: value, standIn: {} }) - 1].standIn;
+  }
+  if (Array.isArray(value)) {
+    return value.map((item) => withoutBytes(item, found));
+  }
+  return "toJSON" in value
+    ? value
+    : Object.fromEntries(
+        Object.entries(value).map(([key, item]) => [key, withoutBytes(item, found)]),
+      );
+}
+
+/**
+ * @param {string} method
+ * @param {object} params
+ * @param {Record<string, any>} options as the tool gave them
+ * @returns {Promise<any>}
+ */
+function invoke(method, params, options) {
+  /** @type {AbortSignal | undefined} */
+  const signal = options.signal;
+  return new Promise((resolve, reject) => {
+    const cancel = () => call.cancel();
+    const call = new Call(method, params, {
+      event(name, event) {
+        if (name === "emit") {
+          const callback = options[`on${event.name[0].toUpperCase()}${event.name.slice(1)}`];
+          queueMicrotask(() => callback?.(event.value));
+        } else if (openCalls === 1 && progress.ownedBy !== self.taskId) {
+          emit("progress", { ...event, message: method });
+        }
+      },
+      done(failure, result) {
+        signal?.removeEventListener("abort", cancel);
+        return failure ? reject(failure) : resolve(result);
+      },
+    });
+    signal?.addEventListener("abort", cancel);
+  });
+}
+
+/**
+ * @param {string} method
+ * @param {Record<string, any>} options
+ * @param {object} params
+ * @param {Parameters<typeof withoutBytes>[1]} found
+ */
+async function exchange(method, options, params, found) {
+  /** @type {number[]} */
+  const sent = [];
+  try {
+    for (const { source, standIn } of found) {
+      standIn.$bytes = await sendParcel(
+        viewBytes(source) ?? new Uint8Array(await source.arrayBuffer()),
+        sent,
+      );
+    }
+    options.signal?.throwIfAborted();
+    const { files, data, parcel, parcels } = await invoke(method, params, options);
+    if (parcel !== undefined) {
+      data.bytes = await takeParcel(parcel);
+    }
+    for (const { name, id } of parcels ?? []) {
+      (data.outputs ??= []).push({ name, bytes: await takeParcel(id) });
+    }
+    return { files, data: parcels ? { outputs: [], ...data } : data };
+  } catch (failure) {
+    // A call that was refused has not used them up.
+    await Promise.allSettled(
+      sent.map((id) => request("parcels.take", { id }).then(({ fd }) => native.close(fd))),
+    );
+    throw failure;
+  }
+}
+
+/** @param {string[]} files */
+const describeFiles = (files) =>
+  files.length === 0
+    ? "Done."
+    : `Wrote ${files.length === 1 ? files[0] : `${files.length} files`}.`;
+
+/**
+ * @param {string} method
+ * @param {any} [options]
+ */
+export async function callCapability(method, options = {}) {
+  openCalls++;
+  try {
+    if (typeof options !== "object" || options === null || viewBytes(options)) {
+      throw new TypeError(
+        `${method} takes one object of options, such as { input: "/Documents/a" }.`,
+      );
+    }
+
+    /** @type {Parameters<typeof withoutBytes>[1]} */
+    const found = [];
+    const given = Object.entries(options)
+      .filter(([key, value]) => key !== "signal" && value !== null)
+      .map(([key, value]) => [key, typeof value === "function" || withoutBytes(value, found)]);
+    const {
+      files,
+      data: { message, ...data },
+    } = await places.run(
+      () => exchange(method, options, Object.fromEntries(given), found),
+      options.signal,
+    );
+    return { files, data, isError: false, message: message ?? describeFiles(files) };
+  } catch (failure) {
+    const { code = "invalid_arguments", message: cause } = Object(failure);
+    const message = options?.signal?.aborted
+      ? "cancelled: The call was cancelled."
+      : `${code}: ${cause}`;
+    emit("failure", `${method}: ${message}`);
+    return { files: [], data: {}, isError: true, message };
+  } finally {
+    openCalls--;
+  }
+}
