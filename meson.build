@@ -5,13 +5,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: [
-    'buildtype=debugoptimized',
-    'c_std=gnu17',
-    'cpp_std=c++17',
-    'pkgconfig.relocatable=true',
-    'warning_level=2',
-  ],
+  default_options: ['buildtype=debugoptimized', 'c_std=gnu17', 'cpp_std=c++17', 'warning_level=2'],
 )
 
 fs = import('fs')
@@ -39,10 +33,9 @@ libm = cc.find_library('m')
 
 # The programs find their private parts relative to themselves.
 parts_dir = get_option('libdir') / 'sunaba'
+relative_path = ['realpath', '--canonicalize-missing', '--no-symlinks']
 parts_from_bindir = run_command(
-  'realpath',
-  '--canonicalize-missing',
-  '--no-symlinks',
+  relative_path,
   '--relative-to=' + get_option('prefix') / get_option('bindir'),
   get_option('prefix') / parts_dir,
   check: true,
@@ -60,11 +53,22 @@ subdir('plugins')
 subdir('frontends')
 subdir('plugin-template')
 
+# An installation can be moved, and so can its header.
+prefix_from_pc = '${pcfiledir}' / run_command(
+  relative_path,
+  '--relative-to=' + get_option('prefix') / get_option('libdir') / 'pkgconfig',
+  get_option('prefix'),
+  check: true,
+).stdout().strip()
+
 import('pkgconfig').generate(
   name: 'sunaba-plugin',
   description: 'The interface between Sunaba and its plugins',
   extra_cflags: '-I${headerdir}',
-  variables: {'headerdir': '${includedir}', 'sunaba': '${prefix}' / get_option('bindir') / 'sunaba'},
+  variables: {
+    'headerdir': prefix_from_pc / get_option('includedir'),
+    'sunaba': prefix_from_pc / get_option('bindir') / 'sunaba',
+  },
   uninstalled_variables: {'headerdir': '${srcdir}/core/include', 'sunaba': '${prefix}/sunaba'},
 )
 

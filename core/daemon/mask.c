@@ -9,6 +9,10 @@
 #define MIN_SECRET_CHARS 6
 #define REPLACEMENT "[secret]"
 
+/* Bounds the work for each piece. A longer secret, such as a key in PEM, is also hidden line by
+ * line. */
+#define MAX_HELD_BYTES 1024
+
 struct SbMask
 {
   GPtrArray *needles;
@@ -179,6 +183,37 @@ sb_mask_text (const SbMask *mask, const char *text)
   g_autoptr (GString) copy = g_string_new (text);
 
   return hide (mask, copy) ? g_string_free (g_steal_pointer (&copy), FALSE) : NULL;
+}
+
+/* Whether a needle that starts at @start reaches past @cut, as far as the text tells. */
+static gboolean
+crosses (const SbMask *mask, const GString *text, gsize start, gsize cut)
+{
+  for (guint i = 0; i < mask->needles->len; i++)
+    {
+      const char *needle = mask->needles->pdata[i];
+      gsize same = 0;
+
+      while (start + same < text->len && needle[same] != '\0' &&
+             needle[same] == text->str[start + same])
+        same++;
+      if (needle[same] == '\0' ? start + same > cut : start + same == text->len)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+gsize
+sb_mask_count_settled (const SbMask *mask, const GString *text)
+{
+  gsize cut = text->len;
+
+  for (gsize back = 1; mask->needles->len > 0 && back <= MIN (text->len, MAX_HELD_BYTES); back++)
+    if (crosses (mask, text, text->len - back, cut))
+      cut = text->len - back;
+
+  return cut;
 }
 
 typedef struct

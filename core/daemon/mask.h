@@ -20,4 +20,8 @@ void sb_mask_add (SbMask *mask, SbJson secret);
 char *sb_mask_json (const SbMask *mask, SbJson json);
 char *sb_mask_text (const SbMask *mask, const char *text);
 
+/* For text that arrives in pieces: how many of its bytes can be masked and passed on
+ * without cutting a secret that the next piece may complete. */
+gsize sb_mask_count_settled (const SbMask *mask, const GString *text);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbMask, sb_mask_free)

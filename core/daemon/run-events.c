@@ -70,12 +70,34 @@ on_failure (SbRun *run, SbJson event)
 }
 
 void
+sb_run_release_output (SbRun *run, gsize length)
+{
+  g_autoptr (GString) json = g_string_new (NULL);
+  g_autofree char *masked = NULL;
+  SbJson text;
+
+  sb_json_add_text (json, NULL, run->held_output->str, length);
+  g_string_erase (run->held_output, 0, (gssize) length);
+  masked = sb_mask_json (run->mask, sb_json_of_string (json));
+  text = masked != NULL ? sb_json_of (masked) : sb_json_of_string (json);
+  if (length > 0 && sb_console_append (run->console, text))
+    sb_run_emit (run, "console", text);
+}
+
+void
 sb_run_on_event (const char *name, SbJson event, gpointer user_data)
 {
   SbRun *run = user_data;
-  g_autofree char *masked = sb_mask_json (run->mask, event);
+  g_autofree char *masked = NULL;
 
-  if (masked != NULL)
+  if (g_str_equal (name, "console"))
+    {
+      sb_json_decode (event, run->held_output);
+      sb_run_release_output (run, sb_mask_count_settled (run->mask, run->held_output));
+      return;
+    }
+
+  if ((masked = sb_mask_json (run->mask, event)) != NULL)
     event = sb_json_of (masked);
 
   if (g_str_equal (name, "progress"))
@@ -84,7 +106,4 @@ sb_run_on_event (const char *name, SbJson event, gpointer user_data)
     on_notification (run, event);
   else if (g_str_equal (name, "failure"))
     on_failure (run, event);
-  else if (g_str_equal (name, "console") && sb_json_string_length (event) > 0 &&
-           sb_console_append (run->console, event))
-    sb_run_emit (run, name, event);
 }

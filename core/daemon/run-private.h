@@ -31,6 +31,7 @@ struct SbRun
   SbSession *session; /* NULL while queued */
   SbCaller *caller;   /* of the worker's calls */
   SbConsole *console;
+  GString *held_output; /* the console's last bytes, which may be the start of a secret */
   SbMask *mask;
   char *progress;
   gint64 n_progress_events;
@@ -58,6 +59,9 @@ void sb_run_on_loaded (SbJson metadata, gpointer run);
 
 /* run-events.c: what the worker reports meanwhile. */
 void sb_run_on_event (const char *name, SbJson event, gpointer run);
+
+/* Masks @length bytes of the held output, and passes them on. */
+void sb_run_release_output (SbRun *run, gsize length);
 
 /* run-approval.c */
 void sb_run_drop_question (SbRun *run);

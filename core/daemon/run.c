@@ -22,6 +22,7 @@ run_free (SbRun *run)
   g_bytes_unref (run->source);
   sb_caller_unref (run->caller);
   sb_console_free (run->console);
+  g_string_free (run->held_output, TRUE);
   g_free (run->progress);
   g_free (run->type);
   g_free (run->id);
@@ -75,7 +76,7 @@ finish (SbRun *run, const char *status, SbJson result, gboolean keep_sandbox)
 {
   SbDaemon *daemon = run->daemon;
   g_autoptr (GString) receipt = NULL;
-  g_autoptr (GString) console = mask (run, sb_console_to_json (run->console));
+  g_autoptr (GString) console = NULL;
   g_autoptr (GString) json = g_string_new (NULL);
   g_autoptr (GError) error = NULL;
   g_autoptr (GSList) watchers = g_steal_pointer (&run->watchers);
@@ -83,6 +84,8 @@ finish (SbRun *run, const char *status, SbJson result, gboolean keep_sandbox)
   /* A script that was frozen halfway would go on in the next. */
   keep_sandbox = keep_sandbox && run->question == NULL;
   stop_calls (run);
+  sb_run_release_output (run, run->held_output->len);
+  console = mask (run, sb_console_to_json (run->console));
   receipt = mask (run, write_receipt (run));
   run->task.status = status;
   run->task.ended_ms = g_get_real_time () / 1000;
@@ -251,6 +254,7 @@ sb_run_submit (SbDaemon *daemon, const SbRunRequest *request, GError **error)
   run->caller = sb_caller_new (SB_CALLER_SESSION);
   run->caller->run = run;
   run->console = sb_console_new ();
+  run->held_output = g_string_new (NULL);
   run->mask = sb_mask_new ();
   run->may_ask = request->may_ask;
 

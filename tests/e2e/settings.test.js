@@ -269,3 +269,16 @@ test("tool.secrets are encrypted, masked and approved as secret settings are", a
   await home.ok("stop");
   assert.doesNotMatch(Object.values(snapshot(home.folder)).join(), /token-\d+-abc/);
 });
+
+test("a secret that is written in pieces is masked in the live output too", async (t) => {
+  const home = Home.for(t);
+  await home.useKeyFile();
+  const source = fileTool(
+    `const token = "token-砂-abcdef";
+     await tool.secrets.set("token", token);
+     for (const piece of [..."a " + token + token + " b ", token.slice(0, 8), "! ", token.slice(0, 3)]) process.stdout.write(piece);`,
+    { name: "pieces" },
+  );
+  await home.ok("install", home.file("pieces.mjs", source));
+  assert.match((await home.cli("run", "pieces")).stderr, /^a (\[secret\])+ b token-砂-! tok$/);
+});

@@ -21,6 +21,9 @@ executable(
   dependencies: glib,
 )
 
+# Its checks are made as it is compiled.
+static_library('abi', 'abi.c', include_directories: core_includes)
+
 unit_tests = {
   'address': files('../../plugins/network/address.c'),
   'bus': [],
