@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include "archive/reader.h"
+#include "archive/source.h"
+#include "archive/zip-checks.h"
+
+#define SB_TAR_BLOCK_BYTES 512
+
+struct SbReader
+{
+  SbJob *job;
+  gboolean reports_progress;
+  const char *password;
+  const char *encoding;
+
+  SbSource *source;
+  GError *source_error;
+  struct archive *archive; /* NULL for a lone compressed file */
+  struct archive_entry *header;
+  SbEntry entry;
+  gint64 n_read;
+  SbZipDirectory directory;
+};
+
+/* sb_source_read(), with progress. */
+gboolean sb_reader_read_source (SbReader *reader, GError **error);
+
+/* Whether libarchive's last message has @words. It has one code for all that is wrong with a file.
+ */
+gboolean sb_reader_says (SbReader *reader, const char *words);
+
+/* These set @error and return FALSE. The first explains libarchive's last error. */
+gboolean sb_reader_fail (SbReader *reader, GError **error);
+gboolean sb_reader_fail_cannot_decrypt (SbReader *reader, GError **error);
+gboolean sb_reader_fail_names (SbReader *reader, GError **error);
+gboolean sb_reader_fail_too_many (SbReader *reader, GError **error);
+gboolean sb_reader_fail_unknown (SbReader *reader, GError **error);
+
+/* The message is the input's path, then @predicate. */
+gboolean sb_reader_refuse (SbReader *reader, const char *predicate, GError **error);

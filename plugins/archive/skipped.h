@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What a call left out, for its result. */
+
+#pragma once
+
+#include "common/capability.h"
+
+typedef struct
+{
+  GString *list; /* an open array, once there is something in it */
+  char *first;
+  guint count;
+} SbSkipped;
+
+void sb_skipped_clear (SbSkipped *skipped);
+void sb_skipped_add (SbSkipped *skipped, const char *name, const char *reason);
+
+/* Adds "skipped" to the result, and a message if there is any. */
+void sb_skipped_report (SbSkipped *skipped, SbJob *job);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SbSkipped, sb_skipped_clear)

@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "archive/source.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+gboolean
+sb_source_fail_damaged (SbSource *source, const char *detail, GError **error)
+{
+  g_autofree char *shown = sb_excerpt (detail != NULL ? detail : "it cannot be read to its end");
+
+  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                  "%s is damaged or cut short (%s). Get a new copy of it.", source->path,
+                  g_strstrip (shown));
+}
+
+static gboolean
+open_gzip (SbSource *source, GError **error)
+{
+  int fd = dup (source->fd);
+
+  source->compression = "gz";
+  if (fd < 0 || (source->gzip = gzdopen (fd, "rb")) == NULL)
+    return sb_fail_errno (error, "Cannot read %s", source->path);
+
+  gzbuffer (source->gzip, sizeof source->block / 2);
+  return TRUE;
+}
+
+static gboolean
+open_filter (SbSource *source, const char *compression, int (*enable) (struct archive *),
+             GError **error)
+{
+  struct archive_entry *entry;
+
+  source->compression = compression;
+  source->filter = archive_read_new ();
+
+  /* A warning means that libarchive would run a program. */
+  if (enable (source->filter) != ARCHIVE_OK)
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                    "%s is a .%s file, and this system's libarchive was built without that format.",
+                    source->path, compression);
+
+  archive_read_support_format_raw (source->filter);
+  archive_read_support_format_empty (source->filter);
+  if (archive_read_open_fd (source->filter, source->fd, sizeof source->block) != ARCHIVE_OK ||
+      archive_read_next_header (source->filter, &entry) < ARCHIVE_OK ||
+      archive_filter_code (source->filter, 0) == ARCHIVE_FILTER_NONE)
+    return sb_source_fail_damaged (source, archive_error_string (source->filter), error);
+
+  return TRUE;
+}
+
+static gboolean
+open_compression (SbSource *source, GError **error)
+{
+  guint8 magic[6] = { 0 };
+
+  if (pread (source->fd, magic, sizeof magic, 0) < 0)
+    return sb_fail_errno (error, "Cannot read %s", source->path);
+
+  if (memcmp (magic, "\x1f\x8b", 2) == 0)
+    return open_gzip (source, error);
+  if (memcmp (magic, "\3757zXZ", 5) == 0)
+    return open_filter (source, "xz", archive_read_support_filter_xz, error);
+
+  /* pzstd starts with a frame that readers skip. */
+  if (memcmp (magic, "\x28\xb5\x2f\xfd", 4) == 0 || memcmp (magic, "\x50\x2a\x4d\x18", 4) == 0)
+    return open_filter (source, "zst", archive_read_support_filter_zstd, error);
+
+  return TRUE;
+}
+
+SbSource *
+sb_source_open (SbJob *job, GError **error)
+{
+  g_autoptr (SbSource) source = g_new0 (SbSource, 1);
+  struct stat st;
+
+  source->path = sb_host->get_string (job->call, "input");
+  if ((source->fd = sb_job_open (job, source->path, error)) < 0 ||
+      !sb_check_call (fstat (source->fd, &st), error) || !open_compression (source, error) ||
+      !sb_source_read (source, error))
+    return NULL;
+
+  source->size = st.st_size;
+  source->modified_ms = st.st_mtim.tv_sec * 1000 + st.st_mtim.tv_nsec / 1000000;
+  sb_source_unread (source);
+  return g_steal_pointer (&source);
+}
+
+void
+sb_source_free (SbSource *source)
+{
+  g_clear_pointer (&source->gzip, gzclose);
+  g_clear_pointer (&source->filter, archive_read_free);
+  if (source->fd >= 0)
+    close (source->fd);
+  g_free (source);
+}
+
+static gssize
+read_block (SbSource *source, const char **problem)
+{
+  gssize length;
+  int status;
+
+  if (source->gzip != NULL)
+    {
+      length = gzread (source->gzip, source->block, sizeof source->block);
+      gzerror (source->gzip, &status);
+      *problem = status == Z_BUF_ERROR ? "its gzip data ends early" : "its gzip data is corrupt";
+      return status == Z_OK ? length : -1;
+    }
+
+  if (source->filter == NULL)
+    {
+      length = read (source->fd, source->block, sizeof source->block);
+      *problem = length < 0 ? g_strerror (errno) : NULL;
+      return length;
+    }
+
+  if (archive_format (source->filter) == ARCHIVE_FORMAT_EMPTY)
+    return 0;
+
+  length = archive_read_data (source->filter, source->block, sizeof source->block);
+  *problem = archive_error_string (source->filter);
+  return length;
+}
+
+gboolean
+sb_source_read (SbSource *source, GError **error)
+{
+  const char *problem = NULL;
+  gssize length;
+
+  if (source->is_block_unread)
+    {
+      source->is_block_unread = FALSE;
+      return TRUE;
+    }
+
+  if ((length = read_block (source, &problem)) < 0)
+    return sb_source_fail_damaged (source, problem, error);
+
+  source->length = length;
+  while (length > 0 && source->block[length - 1] == 0)
+    length--;
+  if (length > 0)
+    source->data_end = MAX (source->data_end, source->position + length);
+
+  source->position += (gint64) source->length;
+  return TRUE;
+}
+
+void
+sb_source_unread (SbSource *source)
+{
+  source->is_block_unread = TRUE;
+}
+
+gint64
+sb_source_seek (SbSource *source, gint64 offset, int whence)
+{
+  gint64 position = lseek (source->fd, offset, whence);
+
+  if (position >= 0)
+    {
+      source->position = position;
+      source->is_block_unread = FALSE;
+    }
+
+  return position;
+}
+
+void
+sb_source_report_progress (SbSource *source, SbJob *job)
+{
+  sb_host->progress (job->call, (double) lseek (source->fd, 0, SEEK_CUR), (double) source->size);
+}
+
+gint64
+sb_source_find_last (SbSource *source, gint64 span, const char *mark, gssize mark_length)
+{
+  gint64 start = MAX (source->size - span, 0);
+  g_autofree char *tail = g_malloc (span);
+
+  for (gssize at = pread (source->fd, tail, span, start) - mark_length; at >= 0; at--)
+    if (memcmp (tail + at, mark, mark_length) == 0)
+      return start + at;
+
+  return -1;
+}
+
+gint64
+sb_source_number_at (SbSource *source, gint64 offset, gssize length)
+{
+  guint64 number = 0;
+
+  if (pread (source->fd, &number, length, offset) != length)
+    return -1;
+
+  return (gint64) MIN (GUINT64_FROM_LE (number), G_MAXINT64 / 2);
+}
+
+gboolean
+sb_source_has_at (SbSource *source, gint64 offset, const char *mark)
+{
+  char found[8];
+  gssize length = pread (source->fd, found, sizeof found, offset);
+
+  return length >= (gssize) strlen (mark) && memcmp (found, mark, strlen (mark)) == 0;
+}

@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: MIT */
+
+/* An input's bytes, without the gzip, xz or zstd around them.
+ *
+ * Left to itself, libarchive stops at a tar's last entry, before the checksum
+ * of the stream, and it never checks gzip's. So this layer stands apart, can
+ * be read to its end, and uses zlib for gzip. */
+
+#pragma once
+
+#include <archive.h>
+#include <zlib.h>
+
+#include "base/bounds.h"
+#include "common/capability.h"
+
+typedef struct
+{
+  const char *path;
+  int fd;
+  gint64 size; /* of the file */
+  gint64 modified_ms;
+  const char *compression; /* "gz", "xz", "zst" or NULL */
+
+  gint64 position; /* in the content, after the block */
+  gint64 data_end; /* after the last byte read that was not zero */
+  gsize length;    /* of the block */
+  guint8 block[128 * SB_KIB];
+
+  /*< private >*/
+  gboolean is_block_unread;
+  gzFile gzip;
+  struct archive *filter;
+} SbSource;
+
+/* The block holds the start of the content, which the first read gives again. */
+SbSource *sb_source_open (SbJob *job, GError **error);
+void sb_source_free (SbSource *source);
+
+/* Fills the block. Its length is 0 at the end. */
+gboolean sb_source_read (SbSource *source, GError **error);
+
+/* Makes the next read give the same block. */
+void sb_source_unread (SbSource *source);
+
+/* As lseek(). Only without compression. */
+gint64 sb_source_seek (SbSource *source, gint64 offset, int whence);
+
+/* These look at the file itself, and do not move in it. */
+
+/* Where @mark last starts in the last @span bytes, or -1. */
+gint64 sb_source_find_last (SbSource *source, gint64 span, const char *mark, gssize mark_length);
+
+/* A little-endian number of @length bytes, or -1 outside the file. */
+gint64 sb_source_number_at (SbSource *source, gint64 offset, gssize length);
+
+/* @mark has at most 8 bytes. */
+gboolean sb_source_has_at (SbSource *source, gint64 offset, const char *mark);
+
+void sb_source_report_progress (SbSource *source, SbJob *job);
+
+/* @detail may be NULL. */
+gboolean sb_source_fail_damaged (SbSource *source, const char *detail, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbSource, sb_source_free)

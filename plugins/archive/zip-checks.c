@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The offsets are those of PKWARE's APPNOTE, section 4.3. */
+
+#include "archive/zip-checks.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#define END_BYTES 22
+#define LOCATOR_BYTES 20
+#define CENTRAL_BYTES 46
+#define LOCAL_BYTES 30
+#define MAX_COMPARED_BYTES 1024
+
+SbZipDirectory
+sb_zip_find_directory (SbSource *source)
+{
+  gint64 end = sb_source_find_last (source, END_BYTES + G_MAXUINT16, "PK\5\6", 4);
+  gint64 end64 = sb_source_has_at (source, end - LOCATOR_BYTES, "PK\6\7")
+                     ? sb_source_number_at (source, end - LOCATOR_BYTES + 8, 8)
+                     : -1;
+
+  if (end < 0)
+    return (SbZipDirectory){ -1, -1 };
+  if (sb_source_has_at (source, end64, "PK\6\6"))
+    return (SbZipDirectory){ sb_source_number_at (source, end64 + 32, 8),
+                             sb_source_number_at (source, end64 + 48, 8) };
+
+  return (SbZipDirectory){ sb_source_number_at (source, end + 10, 2),
+                           sb_source_number_at (source, end + 16, 4) };
+}
+
+static guint
+get_u16 (const guint8 *bytes)
+{
+  return bytes[0] | (guint) bytes[1] << 8;
+}
+
+/* Old writers use another separator or code page for each copy, which is no damage. */
+static gboolean
+is_comparable (guint8 byte)
+{
+  return byte < 0x80 && byte != '\\';
+}
+
+static gboolean
+agrees_with_local (SbSource *source, const guint8 *central)
+{
+  guint32 offset = get_u16 (central + 42) | get_u16 (central + 44) << 16;
+  guint length = MIN (get_u16 (central + 28), MAX_COMPARED_BYTES);
+  const guint8 *name = central + CENTRAL_BYTES;
+  guint8 local[LOCAL_BYTES + MAX_COMPARED_BYTES];
+
+  if (offset == G_MAXUINT32 ||
+      pread (source->fd, local, LOCAL_BYTES + length, offset) != LOCAL_BYTES + length ||
+      get_u16 (local + 26) != length)
+    return TRUE;
+
+  for (guint i = 0; i < length; i++)
+    if (name[i] != local[LOCAL_BYTES + i] && is_comparable (name[i]) &&
+        is_comparable (local[LOCAL_BYTES + i]))
+      return FALSE;
+
+  return TRUE;
+}
+
+gboolean
+sb_zip_names_agree (SbSource *source, SbZipDirectory directory)
+{
+  guint8 central[CENTRAL_BYTES + MAX_COMPARED_BYTES] = { 0 };
+
+  for (gint64 at = directory.offset;
+       pread (source->fd, central, sizeof central, at) >= CENTRAL_BYTES &&
+       memcmp (central, "PK\1\2", 4) == 0;
+       at +=
+       CENTRAL_BYTES + get_u16 (central + 28) + get_u16 (central + 30) + get_u16 (central + 32))
+    if (!agrees_with_local (source, central))
+      return FALSE;
+
+  return TRUE;
+}
