@@ -1,0 +1,143 @@
+// Times the archive plugin beside bsdtar, which has the same library. They take turns, and
+// 7-Zip checks what we write. An argument scales the sizes: 0.1 takes a tenth of each.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import fs from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Home, tool } from "../e2e/support/home.js";
+
+const SCALE = Number(process.argv[2] ?? 1);
+const MEGABYTES = Math.ceil(1024 * SCALE);
+const SMALL_FILES = Math.ceil(99_000 * SCALE); // a run may make 100,000 files and folders
+const WATCH_MS = 100;
+const ROUNDS = SCALE < 0.5 ? 3 : 1;
+
+const TOOL = tool(
+  `const times = [];
+  let result;
+  for (let i = 0; i < input.repeat; i++) {
+    const start = performance.now();
+    result = await archive[input.method](input.options);
+    times.push(performance.now() - start);
+    if (result.isError) throw new Error(result.message);
+  }
+  await new Promise((resolve) => setTimeout(resolve, ${3 * WATCH_MS}));
+  return { times, count: (result.data.entries ?? result.files).length };`,
+  { name: "job", fsWriteEnabled: true, defaultTimeout: 300_000 },
+  'import { archive } from "@deeptask/sandbox";',
+);
+
+const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
+const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+const run = (home, command, ...args) =>
+  execFileSync(command, args, { cwd: home.real("/Documents"), encoding: "utf8" });
+
+async function start() {
+  const home = new Home();
+  const client = await home.connect();
+  await client.install(TOOL);
+  const call = async (method, options, repeat = 1) => {
+    const input = JSON.stringify({ method, options, repeat });
+    return JSON.parse(await home.ok("run", "job", "--args", input));
+  };
+  return { home, call };
+}
+
+/** A plugin's process ends with its run, so it is watched meanwhile. */
+async function watchMemory(home, running) {
+  let [hosts, peakKb] = [[], 0];
+  const timer = setInterval(() => {
+    hosts = hosts.length > 0 ? hosts : home.hosts();
+    for (const { pid } of hosts) {
+      fs.readFile(`/proc/${pid}/status`, "utf8", (error, status) => {
+        peakKb = Math.max(peakKb, Number(status?.match(/VmHWM:\s*(\d+)/)?.[1] ?? 0));
+      });
+    }
+  }, WATCH_MS);
+  const { times } = await running.finally(() => clearInterval(timer));
+  assert.ok(peakKb > 0);
+  return { ms: times[0], peakKb };
+}
+
+async function timeCalls() {
+  const [first, later] = [[], []];
+  for (let round = 0; round < 7; round++) {
+    const { home, call } = await start();
+    home.place("/Documents/a.txt", "a");
+    run(home, "bsdtar", "-acf", "a.zip", "a.txt");
+    await sleep(150);
+    const { times, count } = await call("list", { input: "/Documents/a.zip" }, 50);
+    assert.equal(count, 1);
+    first.push(times[0]);
+    later.push(...times.slice(1));
+    await home.close();
+  }
+  row("The first call (target 100 ms)", `${median(first).toFixed(1)} ms`, "", "", "");
+  row("A later call (target 2 ms)", `${median(later).toFixed(2)} ms`, "", "", "");
+}
+
+/** Logs and, as photos would be, noise, by turns. */
+function placeLargeFiles(home) {
+  const lines = Array.from({ length: 40_000 }, (_, i) => `${i} GET /items/${(i * i) % 9973} 200\n`);
+  const log = Buffer.alloc(1 << 20, lines.join(""));
+  const noise = createHash("shake128", { outputLength: 1 << 20 }).digest();
+  for (let i = 0; i < MEGABYTES; i++) {
+    home.place(`/Documents/data/${i}`, i % 2 ? noise : log);
+  }
+  return MEGABYTES;
+}
+
+function placeSmallFiles(home) {
+  for (let i = 0; i < SMALL_FILES; i++) {
+    home.place(`/Documents/data/${i % 100}/${i}.txt`, `File ${i}\n`.repeat(20));
+  }
+  return SMALL_FILES;
+}
+
+async function compare(name, home, ours, theirs) {
+  const [here, there] = [[], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    here.push(await watchMemory(home, ours(round)));
+    const begin = performance.now();
+    theirs(round);
+    there.push(performance.now() - begin);
+  }
+  const times = [median(here.map(({ ms }) => ms)), median(there)];
+  const peak = Math.max(...here.map(({ peakKb }) => peakKb)) / 1024;
+  const ratio = `${(times[0] / times[1]).toFixed(2)}×`;
+  row(name, ...times.map((ms) => `${ms.toFixed(0)} ms`), ratio, `${peak.toFixed(0)} MB`);
+}
+
+async function timeZip(what, place) {
+  const { home, call } = await start();
+  const count = place(home);
+  const zip = "/Documents/ours.zip";
+
+  await compare(
+    `ZIP of ${what}`,
+    home,
+    () => call("compress", { inputs: ["/Documents/data"], output: zip }),
+    () => run(home, "bsdtar", "-acf", "theirs.zip", "data"),
+  );
+  assert.match(run(home, "7zz", "t", "ours.zip"), new RegExp(`Files: ${count}\\n`));
+
+  await compare(
+    "Extracting it",
+    home,
+    (round) => call("extract", { input: zip, outputDir: `/Documents/ours-${round}` }),
+    (round) => {
+      fs.mkdirSync(home.real(`/Documents/theirs-${round}`));
+      run(home, "bsdtar", "-xf", "ours.zip", "-C", `theirs-${round}`);
+    },
+  );
+  run(home, "diff", "-r", "data", "ours-0/data");
+  await home.close();
+}
+
+row("", "Sunaba", "bsdtar", "Ratio", "The plugin's peak memory");
+row(...Array(5).fill("---"));
+await timeCalls();
+await timeZip(`${MEGABYTES} MB`, placeLargeFiles);
+await timeZip(`${SMALL_FILES} small files`, placeSmallFiles);
