@@ -116,7 +116,10 @@ set_level (SbWriter *writer, int level)
     return !ZSTD_isError (
         ZSTD_CCtx_setParameter (writer->zstd, ZSTD_c_compressionLevel, zstd_levels[level]));
 
-  option = g_strdup_printf ("compression-level=%d", level);
+  /* As in 7-Zip, 0 stores. */
+  option = level == 0 && format->code == ARCHIVE_FORMAT_7ZIP
+               ? g_strdup ("compression=copy")
+               : g_strdup_printf ("compression-level=%d", level);
   return archive_write_set_options (writer->archive, option) == ARCHIVE_OK;
 }
 

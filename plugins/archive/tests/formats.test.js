@@ -37,7 +37,7 @@ test("7-Zip and tar read each format, at each end of the levels", async (t) => {
       assertCopied(`/Documents/${copy}`);
     }
     assert.ok(format === "tar" || sizes[2] < 5000, format);
-    assert.ok(!["zip", "tar.gz"].includes(format) || sizes[0] > 300_000, format);
+    assert.ok(!["zip", "7z", "tar.gz"].includes(format) || sizes[0] > 300_000, format);
   }
   assert.match(sh("zstd -l 9.tar.zst"), /XXH64/);
   assert.match(sh("7zz l -slt 9.zip src/請求書/①é.txt"), /Characteristics = .*UTF8/);
