@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the methods do between reading and writing. */
+
+#pragma once
+
+#include "picture.h"
+
+/* Changes a picture. @options are those of a method, or of one step of a pipeline. */
+typedef gboolean SbStep (SbPicture *picture, SbJob *job, SbJson options, GError **error);
+
+SbStep sb_step_resize, sb_step_crop, sb_step_rotate, sb_step_flip; /* geometry.c */
+SbStep sb_step_composite, sb_step_watermark;                       /* overlay.c */
+SbStep sb_step_adjust;                                             /* adjust.c */
+SbStep sb_step_trim;                                               /* trim.c */
+
+/* Lays the images that @options names out in a grid, which replaces @picture, their first. */
+SbStep sb_step_join;
+
+/* inspect.c */
+gboolean sb_run_info (SbJob *job, GError **error);
+gboolean sb_run_stats (SbJob *job, GError **error);
