@@ -5,7 +5,8 @@
 #include <libheif/heif.h>
 #include <string.h>
 
-#define PRESET "superfast"
+/* The next slower one takes four times as long, for a file of the same size. */
+#define PRESET "ultrafast"
 
 typedef struct heif_context Context;
 typedef struct heif_encoder Encoder;
