@@ -16,6 +16,16 @@
 /* Without these, libvips makes up the missing part of a file. */
 #define STRICT_STREAM "access", VIPS_ACCESS_SEQUENTIAL, "fail_on", VIPS_FAIL_ON_TRUNCATED
 
+static int
+get_jpeg_shrink (double shrink)
+{
+  int factor = 8;
+
+  while (factor > 1 && shrink / factor < FILTERED_SHRINK)
+    factor /= 2;
+  return factor;
+}
+
 /* Gives @n_frames frames, one below the other. If the format allows, they come
  * smaller by up to the factor @shrink. */
 static int
@@ -23,7 +33,6 @@ load (const SbPicture *picture, VipsImage **out, int n_frames, double shrink)
 {
   const char *loader = picture->format->loader;
   VipsSource *source = picture->source;
-  int rough = CLAMP (shrink / FILTERED_SHRINK, 1, 8);
 
   if (n_frames > 1)
     return vips_call (loader, source, out, STRICT_STREAM, "n", n_frames, NULL);
@@ -31,8 +40,8 @@ load (const SbPicture *picture, VipsImage **out, int n_frames, double shrink)
   switch (picture->format->id)
     {
     case SB_FORMAT_JPEG:
-      return vips_call (loader, source, out, STRICT_STREAM, "shrink",
-                        1 << g_bit_nth_msf (rough, -1), NULL);
+      return vips_call (loader, source, out, STRICT_STREAM, "shrink", get_jpeg_shrink (shrink),
+                        NULL);
     case SB_FORMAT_WEBP:
       return vips_call (loader, source, out, STRICT_STREAM, "scale", MIN (1, 2 / shrink), NULL);
     case SB_FORMAT_SVG:
@@ -65,7 +74,7 @@ read_header (SbPicture *picture, GError **error)
   if (!check_stored_size (picture, size.width, size.height, 1, error))
     return FALSE;
   if ((picture->format->id == SB_FORMAT_GIF && sb_gif_is_truncated (picture->source)) ||
-      load (picture, &picture->header, 1, 1) != 0)
+      load (picture, &picture->header, 1, 1) != 0 || picture->header == NULL)
     return sb_picture_fail (picture, error);
 
   is_turned = vips_image_get_orientation_swap (picture->header);

@@ -104,23 +104,6 @@ encode (VipsImage *strip, VipsTarget *target, const SbFormat *format, SbJson opt
     }
 }
 
-static int
-flatten (VipsImage *in, VipsImage **out, gconstpointer data)
-{
-  const SbColor *color = data;
-  g_autoptr (SbInk) ink = NULL;
-  double opacity = color->rgba[3] / 255;
-  double on_white[3];
-
-  if (in->Bands == 3)
-    return sb_pixels_keep (in, out);
-
-  for (int i = 0; i < 3; i++)
-    on_white[i] = color->rgba[i] * opacity + 255 * (1 - opacity);
-  ink = vips_array_double_new (on_white, 3);
-  return vips_flatten (in, out, "background", ink, NULL);
-}
-
 static gboolean
 fit_format (SbPicture *picture, const SbFormat *format, SbJson options, GError **error)
 {
@@ -137,7 +120,7 @@ fit_format (SbPicture *picture, const SbFormat *format, SbJson options, GError *
     return FALSE;
   if (format->id != SB_FORMAT_JPEG && !sb_option_is_true (options, "flatten"))
     return TRUE;
-  return sb_picture_map (picture, flatten, &background, error);
+  return sb_picture_map (picture, sb_pixels_flatten, &background, error);
 }
 
 static void

@@ -8,16 +8,16 @@
 #include "base/error.h"
 
 static const SbFormat formats[] = {
-  { SB_FORMAT_JPEG, "jpeg", "jpegload_source", "jpg", 65500, .loads_scaled = TRUE },
-  { SB_FORMAT_PNG, "png", "pngload_source", "png", 1000000 },
-  { SB_FORMAT_WEBP, "webp", "webpload_source", "webp", 16383, .has_frames = TRUE,
+  { "jpeg", "jpegload_source", "jpg", SB_FORMAT_JPEG, 65500, .loads_scaled = TRUE },
+  { "png", "pngload_source", "png", SB_FORMAT_PNG, 1000000 },
+  { "webp", "webpload_source", "webp", SB_FORMAT_WEBP, 16383, .has_frames = TRUE,
     .loads_scaled = TRUE },
-  { SB_FORMAT_GIF, "gif", "gifload_source", "gif", 65535, .has_frames = TRUE },
-  { SB_FORMAT_TIFF, "tiff", "tiffload_source", "tiff", 1000000, .has_frames = TRUE },
-  { SB_FORMAT_AVIF, "avif", "heifload_source", "avif", 16384 },
-  { SB_FORMAT_HEIC, "heic", "heifload_source", "heic", 16384 },
-  { SB_FORMAT_BMP, "bmp" },
-  { SB_FORMAT_SVG, "svg", "svgload_source", .loads_scaled = TRUE },
+  { "gif", "gifload_source", "gif", SB_FORMAT_GIF, 65535, .has_frames = TRUE },
+  { "tiff", "tiffload_source", "tiff", SB_FORMAT_TIFF, 1000000, .has_frames = TRUE },
+  { "avif", "heifload_source", "avif", SB_FORMAT_AVIF, 16384 },
+  { "heic", "heifload_source", "heic", SB_FORMAT_HEIC, 16384 },
+  { "bmp", NULL, NULL, SB_FORMAT_BMP },
+  { "svg", "svgload_source", NULL, SB_FORMAT_SVG, .loads_scaled = TRUE },
 };
 
 static gboolean

@@ -21,10 +21,10 @@ typedef enum
 
 typedef struct
 {
-  SbFormatId id;
   const char *name;
   const char *loader;    /* NULL if libvips has none */
   const char *extension; /* NULL if it is only read */
+  SbFormatId id;
   int max_side;
   gboolean has_frames;
   gboolean loads_scaled;

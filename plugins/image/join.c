@@ -142,7 +142,8 @@ draw_picture (SbPicture *canvas, const Grid *grid, guint index, GError **error)
     {
       g_autoptr (SbImage) frame = NULL;
 
-      if (sb_pixels_add_alpha (shown->pdata[i], &frame, grid->has_alpha) ||
+      if ((grid->has_alpha ? sb_pixels_add_alpha (shown->pdata[i], &frame, TRUE)
+                           : sb_pixels_flatten (shown->pdata[i], &frame, &grid->background)) ||
           vips_draw_image (canvas->frames->pdata[i], frame, left, top, NULL))
         return sb_picture_fail (picture, error);
     }
@@ -159,6 +160,9 @@ needs_alpha (const Grid *grid, const SbPicture *canvas)
 {
   gint64 bare_pixels = (gint64) canvas->width * canvas->height;
 
+  if (grid->background.rgba[3] == 255)
+    return FALSE;
+
   for (guint i = 0; i < grid->pictures->len; i++)
     {
       const SbPicture *picture = grid->pictures->pdata[i];
@@ -168,7 +172,7 @@ needs_alpha (const Grid *grid, const SbPicture *canvas)
       bare_pixels -= (gint64) picture->width * picture->height;
     }
 
-  return bare_pixels > 0 && grid->background.rgba[3] < 255;
+  return bare_pixels > 0;
 }
 
 gboolean

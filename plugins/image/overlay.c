@@ -105,7 +105,9 @@ blend_frames (SbPicture *picture, GPtrArray *tops, const Layer *layer, GError **
                     "An overlay at left %d, top %d lies outside %s, which is %d×%d here.",
                     layer->area.left, layer->area.top, picture->path, picture->width,
                     picture->height);
-  if (!sb_picture_decode (picture, error))
+
+  /* A patch and its surroundings are read separately, which a stream does not allow. */
+  if (!sb_picture_hold (picture, error))
     return FALSE;
 
   for (guint i = 0; i < picture->frames->len; i++)

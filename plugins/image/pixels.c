@@ -108,3 +108,20 @@ sb_pixels_crop (VipsImage *in, VipsImage **out, gconstpointer data)
 
   return vips_crop (in, out, area->left, area->top, area->width, area->height, NULL);
 }
+
+int
+sb_pixels_flatten (VipsImage *in, VipsImage **out, gconstpointer data)
+{
+  const SbColor *color = data;
+  g_autoptr (SbInk) ink = NULL;
+  double opacity = color->rgba[3] / 255;
+  double on_white[3];
+
+  if (in->Bands == 3)
+    return sb_pixels_keep (in, out);
+
+  for (int i = 0; i < 3; i++)
+    on_white[i] = color->rgba[i] * opacity + 255 * (1 - opacity);
+  ink = vips_array_double_new (on_white, 3);
+  return vips_flatten (in, out, "background", ink, NULL);
+}

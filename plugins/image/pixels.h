@@ -38,3 +38,6 @@ int sb_pixels_embed (VipsImage *in, VipsImage **out, const VipsRect *canvas,
 
 /* An SbFrameFunc, whose @data is the VipsRect to keep. */
 int sb_pixels_crop (VipsImage *in, VipsImage **out, gconstpointer data);
+
+/* An SbFrameFunc that removes alpha. @data is the SbColor behind, which itself lies on white. */
+int sb_pixels_flatten (VipsImage *in, VipsImage **out, gconstpointer data);

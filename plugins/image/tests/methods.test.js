@@ -137,6 +137,15 @@ test("composite places, fades, tiles and masks", async () => {
   shows("masked.png", [120, 80], [5, 5, CLEAR], [55, 35, [...RED, 255]]);
 });
 
+test("overlays may lie anywhere on a tall photo, which is read only once", async () => {
+  magick("-size 400x3000 xc:black tall.jpg");
+  const overlays = [{ left: 77, top: 333 }, { tile: true, opacity: 0 }, { gravity: "south" }].map(
+    (place) => ({ input: "grey.png", ...place }),
+  );
+  await edit("composite", { tall: { overlays } }, "tall.jpg");
+  shows("tall.png", [400, 3000], [76, 333, BLACK], [77, 333, [127]], [0, 2999, [127]]);
+});
+
 test("a watermark's text is drawn as it is typed", async () => {
   const plain = { fontSize: 20, opacity: 1 };
   await edit(
@@ -165,9 +174,11 @@ test("join makes a grid", async () => {
   const inputs = ["q.png", "white.png", "q.jpg"];
   await succeed(
     ["join", { inputs, output: "row.png" }],
+    ["join", { inputs: ["row.png"], output: "backed.png", background: "blue" }],
     ["join", { inputs, output: "grid.png", columns: 2, gap: 4, width: 60, background: "#000" }],
   );
   shows("row.png", [260, 80], [5, 5, RED], [130, 5, CLEAR], [130, 40, WHITE], [255, 75, YELLOW]);
+  shows("backed.png", [260, 80], [130, 5, [...BLUE, 255]]);
   shows("grid.png", [84, 84], [62, 20, BLACK], [70, 20, WHITE], [5, 50, RED], [70, 70, BLACK]);
 });
 

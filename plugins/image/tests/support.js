@@ -24,7 +24,7 @@ export const real = (name) => home.real(`/Documents/${name}`);
 export const at = (name) => `/Documents/${name}`;
 
 const run = (program, args, encoding = "utf8") =>
-  execFileSync(program, args, { cwd: real(""), encoding, stdio: "pipe" });
+  execFileSync(program, args, { cwd: real(""), encoding, stdio: "pipe", maxBuffer: 1 << 26 });
 
 /** Runs a program in /Documents. Its arguments are the words of `line`. */
 export const shell = (line, encoding) => {
