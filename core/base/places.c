@@ -4,16 +4,33 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "build-config.h"
 
+gboolean
+sb_has_own_home (void)
+{
+  const char *home = g_getenv ("SUNABA_HOME");
+
+  return home != NULL && *home != '\0';
+}
+
+char *
+sb_runtime_path (const char *name)
+{
+  g_autofree char *usual = g_strdup_printf ("/run/user/%u", (guint) getuid ());
+  const char *folder = g_getenv ("XDG_RUNTIME_DIR");
+
+  return g_build_filename (folder != NULL ? folder : usual, name, NULL);
+}
+
 static char *
 build_path (const char *xdg_folder, const char *name)
 {
-  const char *home = g_getenv ("SUNABA_HOME");
-  g_autofree char *folder = home != NULL && *home != '\0'
-                                ? g_canonicalize_filename (home, NULL)
+  g_autofree char *folder = sb_has_own_home ()
+                                ? g_canonicalize_filename (g_getenv ("SUNABA_HOME"), NULL)
                                 : g_build_filename (xdg_folder, "sunaba", NULL);
 
   return g_build_filename (folder, name, NULL);

@@ -7,7 +7,13 @@
 #include <glib.h>
 #include <sys/un.h>
 
+/* Whether SUNABA_HOME is set. */
+gboolean sb_has_own_home (void);
+
 char *sb_config_path (void);
+
+/* @name in the session's runtime folder, also where an MCP client has dropped its variable. */
+char *sb_runtime_path (const char *name);
 
 /* @name in the data folder, or with NULL, the folder. */
 char *sb_data_path (const char *name);

@@ -6,6 +6,7 @@
 
 #include "base/cleanup.h"
 #include "base/places.h"
+#include "daemon/broadcast.h"
 #include "daemon/history.h"
 #include "daemon/housekeeping.h"
 #include "daemon/methods.h"
@@ -184,6 +185,10 @@ sb_daemon_run (SbDaemon *daemon)
   sb_daemon_hold (daemon);
   sb_daemon_release (daemon);
 
+  /* A mistake in the configuration must not pass for an unset key. */
+  if (sb_config_refresh (daemon->config, NULL))
+    sb_broadcast (daemon, "start", sb_json_of ("{}"), NULL, NULL);
+
   while (!daemon->stopping)
     g_main_context_iteration (NULL, TRUE);
 
@@ -217,6 +222,7 @@ sb_daemon_free (SbDaemon *daemon)
   /* The runs go first, so that clients still get their replies. */
   sb_runs_interrupt (daemon);
   g_clear_pointer (&daemon->server, sb_server_free);
+  sb_broadcast (daemon, "stop", sb_json_of ("{}"), NULL, NULL);
   wind_down (daemon);
 
   sb_clear_source (&daemon->idle_timer);

@@ -62,9 +62,7 @@ switch_to_log (int folder_fd)
 static void
 find_session_bus (void)
 {
-  g_autofree char *usual = g_strdup_printf ("/run/user/%u", (guint) getuid ());
-  const char *folder = g_getenv ("XDG_RUNTIME_DIR");
-  g_autofree char *path = g_build_filename (folder != NULL ? folder : usual, "bus", NULL);
+  g_autofree char *path = sb_runtime_path ("bus");
   g_autofree char *escaped = g_dbus_address_escape_value (path);
   g_autofree char *address = g_strconcat ("unix:path=", escaped, NULL);
 

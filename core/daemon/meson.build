@@ -38,6 +38,8 @@ daemon = declare_dependency(
     '../base/module.c',
     'approval-text.c',
     'approval.c',
+    'autostart.c',
+    'broadcast.c',
     'bus.c',
     'caller.c',
     'config.c',

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "build-config.h"
+#include "daemon/broadcast.h"
 #include "daemon/methods.h"
 #include "daemon/plugin.h"
 #include "daemon/resources.h"
@@ -70,8 +71,20 @@ sb_method_config_get (SbDaemon *daemon, SbCall *call, SbJson params, GString *ou
   return TRUE;
 }
 
+static void
+on_restarted (SbJson results, const GError *error, gpointer call)
+{
+  g_autofree char *text =
+      error != NULL ? g_strconcat ("The key is saved. ", error->message, NULL) : NULL;
+
+  if (error != NULL)
+    sb_call_finish (call, NULL, &(sunaba_error){ sb_error_code (error), text });
+  else
+    sb_call_return (call, results);
+}
+
 gboolean
-sb_method_config_set (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+sb_method_config_set (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
   g_autofree char *key = sb_json_get_string (params, "key");
   g_autofree char *value = sb_json_get_string (params, "value");
@@ -80,7 +93,14 @@ sb_method_config_set (SbDaemon *daemon, SbCall *call, SbJson params, GString *ou
   if (!g_path_is_absolute (folder))
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "folder must be an absolute path.");
 
-  return sb_config_set (daemon->config, key, value, folder, error);
+  if (!sb_config_set (daemon->config, key, value, folder, error))
+    return FALSE;
+
+  if (sb_config_refresh (daemon->config, NULL))
+    sb_broadcast (daemon, "start", sb_json_of ("{}"), on_restarted, call);
+  else
+    sb_call_return (call, sb_json_of ("{}"));
+  return TRUE;
 }
 
 gboolean

@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "daemon/broadcast.h"
 #include "daemon/errand.h"
 #include "daemon/metadata.h"
 #include "daemon/methods.h"
@@ -16,6 +17,18 @@
 #include "daemon/vault.h"
 #define PAGE_TOOLS 50
 #define PAGE_BYTES (30 * SB_KIB)
+
+static void
+announce_change (SbDaemon *daemon, const char *name, gboolean is_removed, SbBroadcastFunc func,
+                 SbCall *call)
+{
+  g_autoptr (GString) params = sb_json_new ('{');
+
+  sb_json_add_string (params, "name", name);
+  sb_json_add_boolean (params, "removed", is_removed);
+  sb_json_close (params, '}');
+  sb_broadcast (daemon, "tools-changed", sb_json_of_string (params), func, call);
+}
 
 static gboolean
 store_tool (SbDaemon *daemon, SbJson source, SbJson exported, GString *out, GError **error)
@@ -39,6 +52,7 @@ store_tool (SbDaemon *daemon, SbJson source, SbJson exported, GString *out, GErr
   if (!sb_tools_add (daemon->store, &tool, error))
     return FALSE;
 
+  announce_change (daemon, tool.name, FALSE, NULL, NULL);
   sb_json_add_string (out, "name", tool.name);
   sb_json_add_int (out, "version", tool.version);
   sb_grant_write (metadata->grant, out, "permissions");
@@ -76,17 +90,28 @@ sb_method_tools_install (SbDaemon *daemon, SbCall *call, SbJson params, GError *
                           error);
 }
 
+/* The services add what ended with the tool. */
+static void
+on_uninstalled (SbJson results, const GError *error, gpointer call)
+{
+  g_autoptr (GString) out = sb_json_new ('{');
+
+  sb_json_add (out, "name", sb_json_get (sb_call_get_params (call), "name"));
+  sb_json_add_members (out, results);
+  sb_json_close (out, '}');
+  sb_call_return (call, sb_json_of_string (out));
+}
+
 gboolean
-sb_method_tools_uninstall (SbDaemon *daemon, SbCall *call, SbJson params, GString *out,
-                           GError **error)
+sb_method_tools_uninstall (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
   g_autofree char *name = sb_json_get_string (params, "name");
 
-  sb_json_add_string (out, "name", name);
   if (!sb_tools_remove (daemon->store, name, error))
     return FALSE;
 
   sb_runs_note_uninstall (daemon, name);
+  announce_change (daemon, name, TRUE, on_uninstalled, call);
   return TRUE;
 }
 
@@ -100,6 +125,7 @@ sb_method_tools_rollback (SbDaemon *daemon, SbCall *call, SbJson params, GString
   if (!sb_tools_roll_back (daemon->store, name, &version, error))
     return FALSE;
 
+  announce_change (daemon, name, FALSE, NULL, NULL);
   sb_json_add_string (out, "name", name);
   sb_json_add_int (out, "version", version);
   return TRUE;

@@ -18,7 +18,7 @@ static const struct
   { "bus.describe", .quick = sb_method_bus_describe },
   { "config.get", .quick = sb_method_config_get },
   { "config.list", .quick = sb_method_config_list },
-  { "config.set", .quick = sb_method_config_set },
+  { "config.set", .slow = sb_method_config_set },
   { "daemon.hello", .quick = sb_method_daemon_hello },
   { "daemon.stop", .quick = sb_method_daemon_stop },
   { "doctor.check", .slow = sb_method_doctor_check },
@@ -60,7 +60,7 @@ static const struct
   { "tools.install", .slow = sb_method_tools_install },
   { "tools.list", .quick = sb_method_tools_list },
   { "tools.rollback", .quick = sb_method_tools_rollback },
-  { "tools.uninstall", .quick = sb_method_tools_uninstall },
+  { "tools.uninstall", .slow = sb_method_tools_uninstall },
   { "vault.get", .slow = sb_method_vault_get },
   { "vault.set", .slow = sb_method_vault_set },
 };

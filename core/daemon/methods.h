@@ -17,13 +17,12 @@ void sb_methods_register (SbDaemon *daemon);
 
 /* methods-daemon.c */
 SbQuickMethod sb_method_daemon_hello, sb_method_daemon_stop, sb_method_bus_describe;
-SbQuickMethod sb_method_config_list, sb_method_config_get, sb_method_config_set,
-    sb_method_guide_get;
+SbQuickMethod sb_method_config_list, sb_method_config_get, sb_method_guide_get;
+SbSlowMethod sb_method_config_set;
 
 /* methods-tools.c */
-SbSlowMethod sb_method_tools_install;
-SbQuickMethod sb_method_tools_uninstall, sb_method_tools_rollback, sb_method_tools_get,
-    sb_method_tools_list;
+SbSlowMethod sb_method_tools_install, sb_method_tools_uninstall;
+SbQuickMethod sb_method_tools_rollback, sb_method_tools_get, sb_method_tools_list;
 
 /* methods-runs.c */
 SbSlowMethod sb_method_runs_start, sb_method_runs_enqueue, sb_method_runs_eval,

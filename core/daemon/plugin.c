@@ -83,6 +83,7 @@ sb_plugin_free (SbPlugin *plugin)
   g_clear_error (&plugin->failure);
   sb_caller_unref (plugin->caller);
   g_free (plugin->id);
+  g_free (plugin->state_folder);
   g_free (plugin->manifest);
   g_free (plugin->folder);
   g_free (plugin);

@@ -19,6 +19,8 @@ typedef struct sunaba_context
   /* For a service. */
   SbCaller *caller;
   const sunaba_plugin *table; /* once loaded */
+  gboolean holds_daemon;
+  char *state_folder;
 } SbPlugin;
 
 /* Reads the manifest. If that is broken, the plugin has a failure. */

@@ -3,6 +3,8 @@
 /* Service plugins, which run inside the daemon. */
 
 #include "base/module.h"
+#include "base/places.h"
+#include "daemon/autostart.h"
 #include "daemon/plugin.h"
 
 static void
@@ -54,6 +56,29 @@ host_config (SbPlugin *plugin, const char *key)
   return sb_config_get (plugin->daemon->config, key);
 }
 
+static void
+host_hold (SbPlugin *plugin, bool holds)
+{
+  if (holds == plugin->holds_daemon || plugin->daemon->stopping)
+    return;
+
+  plugin->holds_daemon = holds;
+  (holds ? sb_daemon_hold : sb_daemon_release) (plugin->daemon);
+  sb_autostart_update (plugin->daemon);
+}
+
+static const char *
+host_state_folder (SbPlugin *plugin)
+{
+  g_autofree char *name = g_build_filename ("state", plugin->id, NULL);
+
+  if (plugin->state_folder == NULL)
+    plugin->state_folder = sb_data_path (name);
+
+  g_mkdir_with_parents (plugin->state_folder, 0700);
+  return plugin->state_folder;
+}
+
 static const sunaba_host host = {
   .size = sizeof (sunaba_host),
   .minor = SUNABA_ABI_MINOR,
@@ -67,6 +92,8 @@ static const sunaba_host host = {
   .caller = host_caller,
   .record = host_record,
   .config = host_config,
+  .hold = host_hold,
+  .state_folder = host_state_folder,
 };
 
 gboolean

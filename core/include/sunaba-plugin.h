@@ -29,7 +29,7 @@
 #include <stdint.h>
 
 #define SUNABA_ABI_MAJOR 1
-#define SUNABA_ABI_MINOR 1
+#define SUNABA_ABI_MINOR 2
 #define SUNABA_PLUGIN_SYMBOL "sunaba_plugin_v1"
 
 /* The host's record of one loaded plugin. Valid until shutdown() returns. */
@@ -135,7 +135,7 @@ typedef struct
    * until control returns to the host. */
   const char *(*config) (sunaba_context *context, const char *key);
 
-  /* Since 1.1. The rest is for capabilities, on any thread, and NULL for a service.
+  /* Since 1.1. These are for capabilities, on any thread, and NULL for a service.
    *
    * If the host cannot do what is asked, as when the quota is full or the user
    * has not approved, it fails the call with the reason and destroys the
@@ -175,6 +175,14 @@ typedef struct
 
   /* Tells the user how far the call is. Call it as often as is convenient. */
   void (*progress) (sunaba_call *call, double done, double total);
+
+  /* Since 1.2. These are for services, and NULL for a capability. */
+
+  /* While any plugin holds the daemon, it does not exit when idle, and it starts at login. */
+  void (*hold) (sunaba_context *context, bool holds);
+
+  /* A folder that exists, is private to the plugin, and is kept. Valid until shutdown() returns. */
+  const char *(*state_folder) (sunaba_context *context);
 } sunaba_host;
 
 /* What a plugin exports. */

@@ -156,7 +156,7 @@ test("the daemon runs with a plugin missing, broken or too new", async (t) => {
     ],
     [
       withManifest(JSON.stringify({ ...manifest, abi: { major: 1, minor: 99 } })),
-      /needs plugin ABI 1\.99, and this Sunaba has 1\.1/,
+      /needs plugin ABI 1\.99, and this Sunaba has 1\.2/,
     ],
     [
       withManifest(JSON.stringify({ ...manifest, abi: { major: 2, minor: 0 } })),

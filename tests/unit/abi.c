@@ -78,7 +78,11 @@ PIN_AT (sunaba_entry, modified_ms, 2 * sizeof (void *) + 8, int64_t);
 _Static_assert(SUNABA_ENTRY_FILE == 0 && SUNABA_ENTRY_FOLDER == 1 && SUNABA_ENTRY_OTHER == 2,
                "sunaba_entry_type has changed");
 
+/* 1.2 */
+PIN (sunaba_host, hold, 22, void (*) (sunaba_context *, bool));
+PIN (sunaba_host, state_folder, 23, const char *(*) (sunaba_context *) );
+
 /* The one place that does change: a table that has grown needs a new minor version. */
-_Static_assert(SUNABA_ABI_MINOR == 1 && sizeof (sunaba_host) == 22 * sizeof (void *) &&
+_Static_assert(SUNABA_ABI_MINOR == 2 && sizeof (sunaba_host) == 24 * sizeof (void *) &&
                    sizeof (sunaba_plugin) == 5 * sizeof (void *),
                "Raise SUNABA_ABI_MINOR for a new member, and pin it here");

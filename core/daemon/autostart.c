@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/autostart.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#include "base/places.h"
+#include "daemon/plugin.h"
+
+#define UNIT "sunabad.service"
+#define NOTICE                                                                                     \
+  "# Sunaba writes and removes this file, as its schedules and its HTTP port need it.\n"
+
+/* Both formats take a word in double quotes, and expand what follows a percent sign. */
+static char *
+quote (const char *word, const char *dollar, const char *backslash)
+{
+  GString *text = g_string_new ("\"");
+
+  for (; *word != '\0'; word++)
+    if (*word == '$')
+      g_string_append (text, dollar);
+    else if (*word == '%')
+      g_string_append (text, "%%");
+    else if (*word == '\\')
+      g_string_append_printf (text, "%s%s", backslash, backslash);
+    else if (*word == '"' || (*word == '`' && backslash[1] != '\0'))
+      g_string_append_printf (text, "%s%c", backslash, *word);
+    else
+      g_string_append_c (text, *word);
+
+  return g_string_free (g_string_append_c (text, '"'), FALSE);
+}
+
+/* A login may lack the variables that this daemon found its data by. */
+static char *
+write_command (const char *dollar, const char *backslash)
+{
+  GString *command = g_string_new ("/usr/bin/env");
+  g_autofree char *program = sb_program_path ("sunabad");
+  g_autofree char *config = g_strconcat ("XDG_CONFIG_HOME=", g_get_user_config_dir (), NULL);
+  g_autofree char *data = g_strconcat ("XDG_DATA_HOME=", g_get_user_data_dir (), NULL);
+
+  for (const char *const *word = (const char *const[]){ config, data, program, NULL };
+       *word != NULL; word++)
+    {
+      g_autofree char *quoted = quote (*word, dollar, backslash);
+
+      g_string_append_printf (command, " %s", quoted);
+    }
+
+  return g_string_free (g_string_append (command, " --on-demand"), FALSE);
+}
+
+static char *
+write_unit (void)
+{
+  g_autofree char *command = write_command ("$$", "\\");
+
+  return g_strdup_printf (NOTICE "[Unit]\nDescription=Sunaba\n\n"
+                                 "[Service]\nExecStart=%s\nRestart=on-abnormal\n\n"
+                                 "[Install]\nWantedBy=default.target\n",
+                          command);
+}
+
+static char *
+write_entry (void)
+{
+  g_autofree char *command = write_command ("\\\\$", "\\\\");
+
+  return g_strdup_printf (
+      NOTICE "[Desktop Entry]\nType=Application\nName=Sunaba\nNoDisplay=true\nExec=%s\n", command);
+}
+
+static gboolean
+make_parent (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  return g_mkdir_with_parents (folder, 0700) == 0;
+}
+
+/* With a NULL @text, removes it. A file of the user's own stays as it is. */
+static void
+set_file (const char *path, const char *text)
+{
+  g_autofree char *old = NULL;
+  g_autoptr (GError) error = NULL;
+
+  if (g_file_get_contents (path, &old, NULL, NULL) && !g_str_has_prefix (old, NOTICE))
+    return;
+
+  if (text == NULL && old != NULL)
+    g_unlink (path);
+  else if (g_strcmp0 (old, text) != 0 &&
+           (make_parent (path), !g_file_set_contents (path, text, -1, &error)))
+    g_message ("Sunaba will not start at login: %s", error->message);
+}
+
+static gboolean
+has_systemd (void)
+{
+  g_autofree char *runtime = sb_runtime_path ("systemd");
+
+  return g_file_test (runtime, G_FILE_TEST_IS_DIR);
+}
+
+void
+sb_autostart_update (SbDaemon *daemon)
+{
+  const char *config = g_get_user_config_dir ();
+  g_autofree char *unit_path = g_build_filename (config, "systemd/user", UNIT, NULL);
+  g_autofree char *link =
+      g_build_filename (config, "systemd/user/default.target.wants", UNIT, NULL);
+  g_autofree char *entry_path = g_build_filename (config, "autostart/sunabad.desktop", NULL);
+  gboolean is_wanted = FALSE;
+  g_autofree char *unit = NULL;
+  g_autofree char *entry = NULL;
+
+  if (sb_has_own_home ())
+    return;
+
+  for (guint i = 0; i < daemon->plugins->len; i++)
+    is_wanted |= ((SbPlugin *) daemon->plugins->pdata[i])->holds_daemon;
+
+  unit = is_wanted && has_systemd () ? write_unit () : NULL;
+  entry = is_wanted && unit == NULL ? write_entry () : NULL;
+  set_file (unit_path, unit);
+  set_file (entry_path, entry);
+
+  /* This is all that "systemctl --user enable" does. */
+  if (unit != NULL && make_parent (link) && symlink ("../" UNIT, link) < 0 && errno != EEXIST)
+    g_message ("Sunaba will not start at login: cannot make %s: %s", link, g_strerror (errno));
+  else if (!g_file_test (unit_path, G_FILE_TEST_EXISTS))
+    g_unlink (link);
+}

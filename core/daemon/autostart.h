@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Starting the daemon at login, for as long as a plugin holds it. */
+
+#pragma once
+
+#include "daemon/daemon.h"
+
+/* Writes or removes a systemd user unit, or where there is no systemd, an XDG
+ * autostart entry. Does nothing for a SUNABA_HOME, which a login would not have. */
+void sb_autostart_update (SbDaemon *daemon);

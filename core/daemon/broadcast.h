@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Tells the services of something that concerns them all. Each that has a method with the role
+ * hears:
+ *
+ *   start          as the daemon starts, and after each change of the configuration. It loads
+ *                  the plugin, unless the method's "whenSet" names a key that is not set
+ *   stop           as the daemon ends. The plugin ends the calls that it has made
+ *   tools-changed  {name, removed} */
+
+#pragma once
+
+#include "daemon/daemon.h"
+
+/* @results is an object with the members of all results. @error is the first, or NULL. */
+typedef void (*SbBroadcastFunc) (SbJson results, const GError *error, gpointer user_data);
+
+/* @func may be NULL, and may run before this returns. */
+void sb_broadcast (SbDaemon *daemon, const char *role, SbJson params, SbBroadcastFunc func,
+                   gpointer user_data);
