@@ -110,6 +110,7 @@ sb_method_guide_get (SbDaemon *daemon, SbCall *call, SbJson params, GString *out
   g_autoptr (GString) sections = g_string_new ("files, node, settings");
   g_autofree char *resource = g_strdup_printf ("guide/%s.md", section != NULL ? section : "main");
   g_autofree char *text = section != NULL ? g_strdup (sb_resource_text (resource)) : NULL;
+  g_auto (GStrv) names = NULL;
 
   for (guint i = 0; text == NULL && i < daemon->plugins->len; i++)
     {
@@ -131,5 +132,9 @@ sb_method_guide_get (SbDaemon *daemon, SbCall *call, SbJson params, GString *out
                     sections->str);
 
   sb_json_add_string (out, "text", text);
+  names =
+      section == NULL ? g_strsplit (g_string_prepend (sections, "main, ")->str, ", ", -1) : NULL;
+  if (names != NULL)
+    sb_json_add_strv (out, "sections", (const char *const *) names);
   return TRUE;
 }

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "capability/host.h"
+#include "daemon/broadcast.h"
 #include "daemon/errand.h"
 #include "daemon/methods.h"
 #include "daemon/plugin.h"
@@ -143,10 +144,34 @@ check_plugins (SbDaemon *daemon, guint first, SbCall *call, GError **error)
   return sb_errand_start (daemon, call, sb_json_of (PROBE), SB_JSON_NONE, on_probed, error);
 }
 
+typedef struct
+{
+  SbDaemon *daemon;
+  SbCall *call;
+} Check;
+
+static void
+on_started (SbJson results, const GError *failure, gpointer user_data)
+{
+  g_autofree Check *check = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (failure != NULL)
+    report (check->call, "services", "failed", failure->message);
+  if (!check_plugins (check->daemon, 0, check->call, &error))
+    sb_call_return_error (check->call, error);
+}
+
 gboolean
 sb_method_doctor_check (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
   check_configuration (daemon, call);
   check_disk (daemon, call);
-  return check_plugins (daemon, 0, call, error);
+
+  if (!sb_config_refresh (daemon->config, NULL))
+    return check_plugins (daemon, 0, call, error);
+
+  sb_broadcast (daemon, "start", sb_json_of ("{}"), on_started,
+                g_memdup2 (&(Check){ daemon, call }, sizeof (Check)));
+  return TRUE;
 }

@@ -153,6 +153,32 @@ sb_method_files_upload (SbDaemon *daemon, SbCall *call, SbJson params, GError **
   return sb_method_files_read (daemon, call, params, error);
 }
 
+/* The assistant could as well run a tool with fsEnabled, unless the user wants to approve each. */
+gboolean
+sb_method_files_view (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autoptr (GString) out = sb_json_new ('{');
+  g_autoptr (SbPlace) place = NULL;
+  g_autofd int fd = -1;
+
+  if (!sb_config_refresh (daemon->config, error))
+    return FALSE;
+  if (sb_approval_needed_to_start (daemon, NULL, &(SbGrant){ .reads_files = TRUE }) != 0)
+    return sb_fail (error, SB_ERROR_APPROVAL_REQUIRED,
+                    "The user approves each use of their files. Read it with a tool.");
+  if ((place = find_existing (daemon, params, error)) == NULL)
+    return FALSE;
+
+  sb_json_add_string (out, "path", place->path);
+  sb_json_add_int (out, "size", place->st.st_size);
+  if (S_ISDIR (place->st.st_mode) ? !sb_method_files_list (daemon, call, params, out, error)
+                                  : (fd = sb_place_open (place, O_RDONLY, error)) < 0)
+    return FALSE;
+
+  return_with_fd (call, g_steal_pointer (&out), fd);
+  return TRUE;
+}
+
 static SbOpenFlags
 read_flags (SbJson names)
 {

@@ -35,6 +35,7 @@ static const struct
   { "files.share", .quick = sb_method_files_share },
   { "files.stat", .quick = sb_method_files_stat },
   { "files.upload", .slow = sb_method_files_upload },
+  { "files.view", .slow = sb_method_files_view },
   { "files.write", .quick = sb_method_files_write },
   { "guide.get", .quick = sb_method_guide_get },
   { "parcels.append", .quick = sb_method_parcels_append },

@@ -30,7 +30,8 @@ SbSlowMethod sb_method_runs_start, sb_method_runs_enqueue, sb_method_runs_eval,
 SbQuickMethod sb_method_tasks_list, sb_method_tasks_cancel;
 
 /* methods-files.c */
-SbSlowMethod sb_method_files_read, sb_method_files_upload, sb_method_files_open;
+SbSlowMethod sb_method_files_read, sb_method_files_upload, sb_method_files_view,
+    sb_method_files_open;
 SbQuickMethod sb_method_files_stat, sb_method_files_list, sb_method_files_put,
     sb_method_files_write;
 SbQuickMethod sb_method_files_adjust, sb_method_files_close, sb_method_files_mkdir,

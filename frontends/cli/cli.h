@@ -21,6 +21,7 @@ typedef struct
   gboolean yes;
   gboolean force;
   gboolean dry_run;
+  gboolean http;
   SbClient *client;
 } SbCli;
 

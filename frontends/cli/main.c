@@ -59,7 +59,8 @@ static const Command commands[] = {
   { "config get", "KEY", "Print a key's value", sb_command_config_get, 1, 1 },
   { "config set", "KEY VALUE", "Set a key", sb_command_config_set, 2, 2 },
   { "config unset", "KEY", "Remove a key", sb_command_config_set, 1, 1 },
-  { "connect", "", "Print the block for an MCP client's configuration", sb_command_connect, 0, 0 },
+  { "connect", "[--http]", "Print the block for an MCP client's configuration", sb_command_connect,
+    0, 0 },
   { "doctor", "", "Try each part, and name the fix for what fails", sb_command_doctor, 0, 0 },
   { "stop", "", "Stop the daemon, and interrupt its runs", sb_command_stop, 0, 0 },
 };
@@ -116,6 +117,8 @@ parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError
     { "yes", 0, 0, G_OPTION_ARG_NONE, &cli->yes, "Approve without asking", NULL },
     { "for", 0, 0, G_OPTION_ARG_FILENAME, &cli->duration,
       "Also cover the tool's edits for this long, such as 1h", "TIME" },
+    { "http", 0, 0, G_OPTION_ARG_NONE, &cli->http,
+      "Give the URL and the token, in place of a command", NULL },
     { "force", 0, 0, G_OPTION_ARG_NONE, &cli->force, "Overwrite files", NULL },
     { "dry-run", 0, 0, G_OPTION_ARG_NONE, &cli->dry_run, "Only tell what would happen", NULL },
   };

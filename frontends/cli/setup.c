@@ -81,16 +81,46 @@ add_environment (GString *server)
     g_string_append_printf (server, ",\n      \"env\": %s}", variables->str);
 }
 
+static gboolean
+describe_http (SbCli *cli, GString *server, GError **error)
+{
+  g_autofree char *result = sb_cli_call (cli, "mcp.start", g_strdup ("{}"), error);
+  g_autofree char *url = sb_json_get_string (sb_json_of (result), "url");
+  g_autofree char *path = sb_json_get_string (sb_json_of (result), "tokenFile");
+  g_autoptr (GString) header = g_string_new (NULL);
+  g_autofree char *token = NULL;
+  g_autofree char *value = NULL;
+
+  if (result != NULL && url == NULL)
+    return sb_fail (error, SB_ERROR_INVALID_CONFIG,
+                    "HTTP is off. Choose a port, as in: sunaba config set mcp.http-port 7862");
+  if (result == NULL || !g_file_get_contents (path, &token, NULL, error))
+    return FALSE;
+
+  value = g_strconcat ("Bearer ", g_strstrip (token), NULL);
+  sb_json_add_string (header, NULL, value);
+  g_string_printf (
+      server,
+      "\"type\": \"http\",\n      \"url\": \"%s\",\n      \"headers\": { \"Authorization\": %s }",
+      url, header->str);
+  return TRUE;
+}
+
 gboolean
 sb_command_connect (SbCli *cli, GError **error)
 {
   g_autofree char *program = sb_program_path ("sunaba-mcp");
   g_autoptr (GString) server = g_string_new (NULL);
 
-  sb_json_add_string (server, NULL, program);
-  add_environment (server);
-  sb_printf (stdout,
-             "{\n  \"mcpServers\": {\n    \"sunaba\": {\n      \"command\": %s\n    }\n  }\n}\n",
+  if (cli->http && !describe_http (cli, server, error))
+    return FALSE;
+  if (!cli->http)
+    {
+      sb_json_add_string (server, NULL, program);
+      add_environment (g_string_prepend (server, "\"command\": "));
+    }
+
+  sb_printf (stdout, "{\n  \"mcpServers\": {\n    \"sunaba\": {\n      %s\n    }\n  }\n}\n",
              server->str);
   return TRUE;
 }

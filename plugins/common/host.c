@@ -44,6 +44,19 @@ sb_host_call (sunaba_call *parent, const char *method, SbJson params,
   return sb_host->call (sb_context, parent, method, &message, listener, user_data);
 }
 
+static void
+ignore_answer (const sunaba_message *result, const sunaba_error *error, void *user_data)
+{
+}
+
+void
+sb_host_tell (const char *method, SbJson params)
+{
+  static const sunaba_listener listener = { .done = ignore_answer };
+
+  sb_host_call (NULL, method, params, &listener, NULL);
+}
+
 const char *
 sb_host_config (const char *key)
 {

@@ -19,4 +19,6 @@ void sb_host_fail (sunaba_call *call, const GError *error);
 void sb_host_emit (sunaba_call *call, const char *name, SbJson event, int fd);
 sunaba_call *sb_host_call (sunaba_call *parent, const char *method, SbJson params,
                            const sunaba_listener *listener, gpointer user_data);
+/* A call of the plugin's own, whose answer does not matter. */
+void sb_host_tell (const char *method, SbJson params);
 const char *sb_host_config (const char *key);

@@ -58,7 +58,7 @@ sb_elicit (SbRequest *request, SbJson question)
   sb_json_add (out, "id", token);
   write_request (out, request->revision, question);
   sb_json_close (out, '}');
-  client->transport->send (out, client->user_data);
+  client->transport->send (out, request->channel);
   g_string_free (out, TRUE);
 }
 
@@ -76,19 +76,14 @@ write_answer (const char *token, SbJson result)
   return params;
 }
 
-static void
-ignore_result (const sunaba_message *result, const sunaba_error *error, void *user_data)
-{
-}
-
-/* With no parent the caller is this plugin. The assistant may not make this call. */
+/* The caller is this plugin. The assistant may not make this call. */
 static void
 pass_on (const char *token, SbJson result)
 {
-  static const sunaba_listener listener = { .done = ignore_result };
+
   g_autoptr (GString) params = write_answer (token, result);
 
-  sb_host_call (NULL, "approvals.answer", sb_json_of_string (params), &listener, NULL);
+  sb_host_tell ("approvals.answer", sb_json_of_string (params));
 }
 
 void

@@ -8,6 +8,8 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "mcp/elicitation.h"
+#include "mcp/prompts.h"
+#include "mcp/resources.h"
 #include "mcp/tasks.h"
 #include "mcp/tools.h"
 
@@ -18,6 +20,11 @@
 
 #define MAX_BATCH_MESSAGES 100
 #define EDGE_BYTES 200
+
+#define CAPABILITIES                                                                               \
+  "\"tools\":{\"listChanged\":true},\"resources\":{},\"prompts\":{},\"completions\":{}"
+
+static GList *clients;
 
 SbClient *
 sb_client_new (sunaba_call *parent, SbJson methods, SbRevision revision,
@@ -30,6 +37,8 @@ sb_client_new (sunaba_call *parent, SbJson methods, SbRevision revision,
   client->legacy_revision =
       revision != SB_MCP_UNKNOWN ? MIN (revision, SB_MCP_LAST_LEGACY) : SB_MCP_LAST_LEGACY;
   client->questions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  client->is_legacy = revision != SB_MCP_UNKNOWN;
+  clients = g_list_prepend (clients, client);
   client->transport = transport;
   client->user_data = user_data;
   return client;
@@ -38,7 +47,8 @@ sb_client_new (sunaba_call *parent, SbJson methods, SbRevision revision,
 void
 sb_client_close (SbClient *client)
 {
-  while (!sb_client_is_idle (client))
+  clients = g_list_remove (clients, client);
+  while (client->requests.length > 0)
     sb_request_interrupt (g_queue_peek_head (&client->requests));
 
   sb_elicitation_close (client);
@@ -49,7 +59,11 @@ sb_client_close (SbClient *client)
 gboolean
 sb_client_is_idle (SbClient *client)
 {
-  return client->requests.length == 0;
+  for (GList *link = client->requests.head; link != NULL; link = link->next)
+    if (!((SbRequest *) link->data)->is_subscription)
+      return FALSE;
+
+  return TRUE;
 }
 
 static void
@@ -63,10 +77,12 @@ handle_initialize (SbRequest *request, SbJson params)
       wanted != SB_MCP_UNKNOWN ? MIN (wanted, SB_MCP_LAST_LEGACY) : SB_MCP_LAST_LEGACY;
   client->legacy_can_elicit = client->legacy_revision >= SB_MCP_2025_06_18 &&
                               sb_can_elicit (sb_json_get (params, "capabilities"));
-  client->transport->initialized (client->legacy_revision, client->user_data);
+  client->is_legacy = TRUE;
+  if (client->transport->initialized != NULL)
+    client->transport->initialized (client->legacy_revision, client->user_data);
 
   sb_json_add_string (result, "protocolVersion", sb_revision_name (client->legacy_revision));
-  sb_json_add (result, "capabilities", sb_json_of ("{\"tools\":{\"listChanged\":true}}"));
+  sb_json_add (result, "capabilities", sb_json_of ("{" CAPABILITIES ",\"logging\":{}}"));
   sb_add_server_info (result, "serverInfo");
   sb_json_add_string (result, "instructions", INSTRUCTIONS);
   sb_request_respond (request, result, "complete", SB_JSON_NONE);
@@ -76,6 +92,17 @@ static void
 handle_ping (SbRequest *request, SbJson params)
 {
   sb_request_respond (request, sb_json_new ('{'), "complete", SB_JSON_NONE);
+}
+
+/* A tool's console is at the level info. */
+static void
+handle_set_level (SbRequest *request, SbJson params)
+{
+  SbJson level = sb_json_get (params, "level");
+
+  request->client->wants_console =
+      sb_json_equals (level, "debug") || sb_json_equals (level, "info");
+  handle_ping (request, params);
 }
 
 static void
@@ -92,32 +119,52 @@ handle_discover (SbRequest *request, SbJson params)
   add_modern_versions (result, "supportedVersions");
   sb_json_add (
       result, "capabilities",
-      sb_json_of ("{\"tools\":{\"listChanged\":true},\"extensions\":{\"" SB_MCP_TASKS_EXTENSION
-                  "\":{}}}"));
+      sb_json_of ("{" CAPABILITIES ",\"extensions\":{\"" SB_MCP_TASKS_EXTENSION "\":{}}}"));
   sb_json_add_string (result, "instructions", INSTRUCTIONS);
-  sb_add_cache_hints (result);
-  sb_request_respond (request, result, "complete", SB_JSON_NONE);
+  sb_request_respond_cacheable (request, result);
 }
 
-/* The list of tools is fixed while a daemon runs, so the acknowledgement is
- * all that a subscription ever gets. It has no response. */
+/* Takes @params, an object that is still open. */
+static void
+notify_subscription (SbRequest *request, const char *method, GString *params)
+{
+  g_autoptr (GString) out = params;
+
+  sb_json_open (out, "_meta", '{');
+  sb_json_add (out, SB_MCP_PREFIX "subscriptionId", sb_json_of (request->id));
+  sb_client_notify (request->client, request, method,
+                    sb_json_of_string (g_string_append (out, "}}")));
+}
+
+/* It has no response, and lasts until it is cancelled. */
 static void
 handle_listen (SbRequest *request, SbJson params)
 {
-  g_autoptr (GString) ack = sb_json_new ('{');
+  GString *ack = sb_json_new ('{');
 
-  sb_json_open (ack, "notifications", '{');
-  if (sb_json_is_true (sb_json_get (sb_json_get (params, "notifications"), "toolsListChanged")))
-    sb_json_add_boolean (ack, "toolsListChanged", TRUE);
-  sb_json_close (ack, '}');
-  sb_json_open (ack, "_meta", '{');
-  sb_json_add (ack, SB_MCP_PREFIX "subscriptionId", sb_json_of (request->id));
-  sb_json_close (ack, '}');
-  sb_json_close (ack, '}');
+  request->is_subscription = TRUE;
+  request->hears_of_tools =
+      sb_json_is_true (sb_json_get (sb_json_get (params, "notifications"), "toolsListChanged"));
+  sb_json_add (ack, "notifications",
+               sb_json_of (request->hears_of_tools ? "{\"toolsListChanged\":true}" : "{}"));
+  notify_subscription (request, "notifications/subscriptions/acknowledged", ack);
+}
 
-  sb_client_notify (request->client, "notifications/subscriptions/acknowledged",
-                    sb_json_of_string (ack));
-  sb_request_drop (request);
+void
+sb_clients_announce_tools (void)
+{
+  const char *method = "notifications/tools/list_changed";
+
+  for (GList *each = clients; each != NULL; each = each->next)
+    {
+      SbClient *client = each->data;
+
+      if (client->is_legacy)
+        sb_client_notify (client, NULL, method, SB_JSON_NONE);
+      for (GList *link = client->requests.head; link != NULL; link = link->next)
+        if (((SbRequest *) link->data)->hears_of_tools)
+          notify_subscription (link->data, method, sb_json_new ('{'));
+    }
 }
 
 static const struct
@@ -129,6 +176,13 @@ static const struct
 } methods[] = {
   { "tools/call", TRUE, TRUE, sb_handle_tools_call },
   { "tools/list", TRUE, TRUE, sb_handle_tools_list },
+  { "resources/list", TRUE, TRUE, sb_handle_resources_list },
+  { "resources/templates/list", TRUE, TRUE, sb_handle_resource_templates_list },
+  { "resources/read", TRUE, TRUE, sb_handle_resources_read },
+  { "completion/complete", TRUE, TRUE, sb_handle_complete },
+  { "prompts/list", TRUE, TRUE, sb_handle_prompts_list },
+  { "prompts/get", TRUE, TRUE, sb_handle_prompts_get },
+  { "logging/setLevel", TRUE, FALSE, handle_set_level },
   { "initialize", TRUE, FALSE, handle_initialize },
   { "ping", TRUE, FALSE, handle_ping },
   { "server/discover", FALSE, TRUE, handle_discover },
@@ -177,13 +231,8 @@ read_meta (SbRequest *request, SbJson meta)
 
   if (sb_json_type (version) == SB_JSON_STRING && sb_revision_from_json (version) != SB_MCP_MODERN)
     refuse_version (request, version);
-  else if (sb_json_type (version) != SB_JSON_STRING ||
-           sb_json_type (capabilities) != SB_JSON_OBJECT)
-    sb_request_fail (request, SB_RPC_INVALID_PARAMS,
-                     "invalid_arguments: _meta needs " SB_MCP_PREFIX
-                     "protocolVersion, a string, and " SB_MCP_PREFIX
-                     "clientCapabilities, an object.",
-                     SB_JSON_NONE);
+  else if (!sb_is_modern_meta (meta))
+    sb_request_fail (request, SB_RPC_INVALID_PARAMS, SB_MCP_META_ADVICE, SB_JSON_NONE);
   else
     return TRUE;
 
@@ -227,8 +276,19 @@ cancel_request (SbClient *client, SbJson id)
       }
 }
 
+void
+sb_client_cancel_from (SbClient *client, gpointer channel)
+{
+  for (GList *link = client->requests.head, *next; link != NULL; link = next)
+    {
+      next = link->next;
+      if (((SbRequest *) link->data)->channel == channel)
+        sb_request_cancel (link->data);
+    }
+}
+
 static void
-handle_message (SbClient *client, SbJson message, SbResponses *responses)
+handle_message (SbClient *client, SbJson message, SbResponses *responses, gpointer channel)
 {
   SbJson version, id, method, params, result, error;
   gboolean has_valid_id;
@@ -245,23 +305,23 @@ handle_message (SbClient *client, SbJson message, SbResponses *responses)
 
   if (!sb_json_equals (version, "2.0") || sb_json_type (method) != SB_JSON_STRING ||
       (id.text != NULL && !has_valid_id))
-    sb_request_fail (sb_request_new (client, has_valid_id ? id : SB_JSON_NONE, responses),
+    sb_request_fail (sb_request_new (client, has_valid_id ? id : SB_JSON_NONE, responses, channel),
                      SB_RPC_INVALID_REQUEST,
                      "invalid_arguments: The message is not a JSON-RPC 2.0 request.", SB_JSON_NONE);
   else if (has_valid_id)
-    dispatch (sb_request_new (client, id, responses), method, params);
+    dispatch (sb_request_new (client, id, responses, channel), method, params);
   else if (sb_json_equals (method, "notifications/cancelled"))
     cancel_request (client, sb_json_get (params, "requestId"));
 }
 
 static void
-handle_batch (SbClient *client, SbJson batch)
+handle_batch (SbClient *client, SbJson batch, gpointer channel)
 {
-  SbResponses *responses = sb_responses_new ();
+  SbResponses *responses = sb_responses_new (channel);
   SbJson message;
 
   for (SbJsonIter iter = sb_json_iter (batch); sb_json_next (&iter, NULL, &message);)
-    handle_message (client, message, responses);
+    handle_message (client, message, responses, channel);
 
   sb_responses_release (responses, client);
 }
@@ -283,7 +343,8 @@ match_id (const char *pattern, const char *text, gsize length)
 /* An error without an id leaves a client waiting until its timeout. Clients
  * write the id before the parameters or after them, so it is near one end. */
 static void
-refuse_unreadable (SbClient *client, const char *text, gsize length, int code, const char *message)
+refuse_unreadable (SbClient *client, const char *text, gsize length, int code, const char *message,
+                   gpointer channel)
 {
   gsize edge = MIN (length, EDGE_BYTES);
   g_autofree char *id =
@@ -293,18 +354,20 @@ refuse_unreadable (SbClient *client, const char *text, gsize length, int code, c
     id = match_id ("[}\"]\\s*,\\s*" ID_PATTERN "(?:,\\s*" PLAIN_MEMBER ")*\\}\\s*$",
                    text + length - edge, edge);
 
-  sb_request_fail (sb_request_new (client, sb_json_of (id), NULL), code, message, SB_JSON_NONE);
+  sb_request_fail (sb_request_new (client, sb_json_of (id), NULL, channel), code, message,
+                   SB_JSON_NONE);
 }
 
 void
-sb_client_refuse_oversized (SbClient *client, const char *edges, gsize length)
+sb_client_refuse_oversized (SbClient *client, const char *edges, gsize length, gpointer channel)
 {
   refuse_unreadable (client, edges, length, SB_RPC_INVALID_REQUEST,
-                     "too_large: A message may be at most 64 MB. Send the data in smaller pieces.");
+                     "too_large: A message may be at most 64 MB. Send the data in smaller pieces.",
+                     channel);
 }
 
 void
-sb_client_receive (SbClient *client, const char *text, gsize length)
+sb_client_receive (SbClient *client, const char *text, gsize length, gpointer channel)
 {
   g_autoptr (GError) error = NULL;
   SbJson message;
@@ -315,12 +378,12 @@ sb_client_receive (SbClient *client, const char *text, gsize length)
       g_autofree char *reason =
           g_strdup_printf ("%s: The message is %s.", sb_error_code (error), error->message);
 
-      refuse_unreadable (client, text, length, SB_RPC_PARSE_ERROR, reason);
+      refuse_unreadable (client, text, length, SB_RPC_PARSE_ERROR, reason, channel);
     }
   else if (sb_json_type (message) == SB_JSON_ARRAY &&
            client->legacy_revision == SB_MCP_2025_03_26 &&
            sb_json_count (message) - 1 < MAX_BATCH_MESSAGES)
-    handle_batch (client, message);
+    handle_batch (client, message, channel);
   else
-    handle_message (client, message, NULL);
+    handle_message (client, message, NULL, channel);
 }

@@ -9,15 +9,18 @@
 
 typedef struct SbClient SbClient;
 
+/* A channel is where the answers to a message go: the connection, or one HTTP request. */
 typedef struct
 {
   /* May change @message. */
-  void (*send) (GString *message, gpointer user_data);
+  void (*send) (GString *message, gpointer channel);
+  void (*request_started) (gpointer channel); /* may be NULL */
+  void (*request_ended) (gpointer channel);
 
-  /* A request has ended. */
-  void (*request_ended) (gpointer user_data);
+  /* Sends what no request asked for. */
+  void (*announce) (GString *message, gpointer user_data);
 
-  /* A legacy client has settled on @revision. */
+  /* A legacy client has settled on @revision. May be NULL. */
   void (*initialized) (SbRevision revision, gpointer user_data);
 } SbTransport;
 
@@ -29,9 +32,15 @@ SbClient *sb_client_new (sunaba_call *parent, SbJson methods, SbRevision revisio
 /* Answers the requests that are open with an error, and frees the client. */
 void sb_client_close (SbClient *client);
 
-void sb_client_receive (SbClient *client, const char *text, gsize length);
+void sb_client_receive (SbClient *client, const char *text, gsize length, gpointer channel);
+void sb_client_cancel_from (SbClient *client, gpointer channel);
+
+/* Tells each client that listens that the list of tools has changed. */
+void sb_clients_announce_tools (void);
 
 /* For a message over the limit, of which only both ends are given. */
-void sb_client_refuse_oversized (SbClient *client, const char *edges, gsize length);
+void sb_client_refuse_oversized (SbClient *client, const char *edges, gsize length,
+                                 gpointer channel);
 
+/* Subscriptions do not count. */
 gboolean sb_client_is_idle (SbClient *client);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/json-writer.h"
+#include "mcp/resources.h"
 
 #define MAX_FAILED_CALLS 10
 #define MAX_NAMED_HOSTS 20
@@ -199,8 +200,7 @@ add_refused_hosts (SbReply *reply, SbJson hosts)
 static void
 add_link (SbReply *reply, const char *path, guint n_files)
 {
-  g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
-  g_autofree char *uri = g_strconcat ("sunaba://", escaped, NULL);
+  g_autofree char *uri = sb_uri_of_path (path);
   g_autofree char *count = n_files > 0 ? g_strdup_printf ("%u files written", n_files) : NULL;
   g_autofree char *json = sb_json_object ("type", "resource_link", "uri", uri, "name", path,
                                           "description", count, NULL);

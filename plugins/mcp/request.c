@@ -13,14 +13,15 @@ struct SbResponses
 {
   GString *array;
   guint n_holders;
+  gpointer channel;
 };
 
 SbResponses *
-sb_responses_new (void)
+sb_responses_new (gpointer channel)
 {
   SbResponses *responses = g_new (SbResponses, 1);
 
-  *responses = (SbResponses){ sb_json_new ('['), 1 };
+  *responses = (SbResponses){ sb_json_new ('['), 1, channel };
   return responses;
 }
 
@@ -31,13 +32,13 @@ sb_responses_release (SbResponses *responses, SbClient *client)
     return;
 
   if (responses->array->len > 1)
-    client->transport->send (g_string_append_c (responses->array, ']'), client->user_data);
+    client->transport->send (g_string_append_c (responses->array, ']'), responses->channel);
   g_string_free (responses->array, TRUE);
   g_free (responses);
 }
 
 SbRequest *
-sb_request_new (SbClient *client, SbJson id, SbResponses *responses)
+sb_request_new (SbClient *client, SbJson id, SbResponses *responses, gpointer channel)
 {
   SbRequest *request = g_new0 (SbRequest, 1);
 
@@ -49,6 +50,10 @@ sb_request_new (SbClient *client, SbJson id, SbResponses *responses)
   request->responses = responses;
   if (responses != NULL)
     responses->n_holders++;
+
+  request->channel = channel;
+  if (client->transport->request_started != NULL)
+    client->transport->request_started (channel);
 
   request->link.data = request;
   g_queue_push_tail_link (&client->requests, &request->link);
@@ -66,7 +71,7 @@ detach (SbRequest *request)
   g_queue_unlink (&client->requests, &request->link);
   if (request->responses != NULL)
     sb_responses_release (request->responses, client);
-  client->transport->request_ended (client->user_data);
+  client->transport->request_ended (request->channel);
 }
 
 void
@@ -78,6 +83,9 @@ sb_request_drop (SbRequest *request)
   if (request->call != NULL)
     return;
 
+  if (request->partial != NULL)
+    g_string_free (request->partial, TRUE);
+  g_free (request->subject);
   g_free (request->progress_token);
   g_free (request->id);
   g_free (request);
@@ -96,7 +104,7 @@ send_response (SbRequest *request, const char *member, GString *value)
   if (request->responses != NULL)
     sb_json_add (request->responses->array, NULL, sb_json_of_string (message));
   else
-    request->client->transport->send (message, request->client->user_data);
+    request->client->transport->send (message, request->channel);
 }
 
 void
@@ -128,6 +136,18 @@ sb_request_respond (SbRequest *request, GString *result, const char *result_type
   sb_request_drop (request);
 }
 
+void
+sb_request_respond_cacheable (SbRequest *request, GString *result)
+{
+  if (request->revision == SB_MCP_MODERN)
+    {
+      sb_json_add_int (result, "ttlMs", 0);
+      sb_json_add_string (result, "cacheScope", "private");
+    }
+
+  sb_request_respond (request, result, "complete", SB_JSON_NONE);
+}
+
 static void
 send_error (SbRequest *request, int code, const char *message, SbJson data)
 {
@@ -148,7 +168,7 @@ sb_request_fail (SbRequest *request, int code, const char *message, SbJson data)
 }
 
 void
-sb_client_notify (SbClient *client, const char *method, SbJson params)
+sb_client_notify (SbClient *client, SbRequest *request, const char *method, SbJson params)
 {
   g_autoptr (GString) message = sb_json_new ('{');
 
@@ -156,7 +176,28 @@ sb_client_notify (SbClient *client, const char *method, SbJson params)
   sb_json_add_string (message, "method", method);
   sb_json_add (message, "params", params);
   sb_json_close (message, '}');
-  client->transport->send (message, client->user_data);
+  if (request != NULL)
+    client->transport->send (message, request->channel);
+  else
+    client->transport->announce (message, client->user_data);
+}
+
+gboolean
+sb_is_modern_meta (SbJson meta)
+{
+  return sb_json_type (sb_json_get (meta, SB_MCP_PREFIX "protocolVersion")) == SB_JSON_STRING &&
+         sb_json_type (sb_json_get (meta, SB_MCP_PREFIX "clientCapabilities")) == SB_JSON_OBJECT;
+}
+
+static void
+pass_on_console (SbRequest *request, SbJson text)
+{
+  g_autoptr (GString) params = sb_json_new ('{');
+
+  sb_json_add_string (params, "level", "info");
+  sb_json_add (params, "data", text);
+  sb_json_close (params, '}');
+  sb_client_notify (request->client, request, "notifications/message", sb_json_of_string (params));
 }
 
 static void
@@ -172,6 +213,10 @@ on_event (const char *name, const sunaba_message *event, void *user_data)
       return;
     }
 
+  if (request->client != NULL && request->client->wants_console &&
+      request->revision != SB_MCP_MODERN && g_str_equal (name, "console"))
+    pass_on_console (request, sb_message_json (event));
+
   if (request->client == NULL || request->progress_token == NULL || !g_str_equal (name, "progress"))
     return;
 
@@ -185,7 +230,7 @@ on_event (const char *name, const sunaba_message *event, void *user_data)
   sb_json_add (params, "progressToken", sb_json_of (request->progress_token));
   sb_json_add_members (params, sb_message_json (event));
   sb_json_close (params, '}');
-  sb_client_notify (request->client, "notifications/progress", sb_json_of_string (params));
+  sb_client_notify (request->client, request, "notifications/progress", sb_json_of_string (params));
 }
 
 static void
@@ -194,6 +239,7 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
   SbRequest *request = user_data;
 
   request->call = NULL;
+  request->answer_fd = result != NULL ? result->fd : -1;
   if (request->client != NULL)
     request->on_answer (request, sb_message_json (result), error);
   else
@@ -221,14 +267,16 @@ sb_request_call (SbRequest *request, const char *method, SbJson params, SbReques
 void
 sb_request_cancel (SbRequest *request)
 {
-  sb_host->cancel (request->call);
-  detach (request);
+  if (request->call != NULL)
+    sb_host->cancel (request->call);
+  sb_request_drop (request);
 }
 
 void
 sb_request_interrupt (SbRequest *request)
 {
-  send_error (request, SB_RPC_INTERNAL_ERROR, "interrupted: The daemon was stopped. Try again.",
-              SB_JSON_NONE);
-  detach (request);
+  if (!request->is_subscription)
+    send_error (request, SB_RPC_INTERNAL_ERROR, "interrupted: The daemon was stopped. Try again.",
+                SB_JSON_NONE);
+  sb_request_drop (request);
 }

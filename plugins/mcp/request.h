@@ -8,6 +8,9 @@
 
 #define SB_MCP_PREFIX "io.modelcontextprotocol/"
 #define SB_MCP_TASKS_EXTENSION SB_MCP_PREFIX "tasks"
+#define SB_MCP_META_ADVICE                                                                         \
+  "invalid_arguments: _meta needs " SB_MCP_PREFIX "protocolVersion, a string, and " SB_MCP_PREFIX  \
+  "clientCapabilities, an object."
 
 enum
 {
@@ -16,6 +19,8 @@ enum
   SB_RPC_METHOD_NOT_FOUND = -32601,
   SB_RPC_INVALID_PARAMS = -32602,
   SB_RPC_INTERNAL_ERROR = -32603,
+  SB_RPC_RESOURCE_NOT_FOUND = -32002,
+  SB_RPC_HEADER_MISMATCH = -32020,
   SB_RPC_MISSING_CAPABILITY = -32021,
   SB_RPC_UNSUPPORTED_VERSION = -32022,
 };
@@ -29,8 +34,10 @@ struct SbClient
   char *methods;
   SbRevision legacy_revision;
   gboolean legacy_can_elicit;
-  GQueue requests;       /* that are open */
-  GHashTable *questions; /* the tokens of those that the user has been asked */
+  gboolean is_legacy;     /* it has made the handshake */
+  gboolean wants_console; /* as log messages */
+  GQueue requests;        /* that are open */
+  GHashTable *questions;  /* the tokens of those that the user has been asked */
   const SbTransport *transport;
   gpointer user_data;
 };
@@ -42,6 +49,7 @@ struct SbRequest
 {
   SbClient *client; /* NULL once nothing more may be sent */
   GList link;
+  gpointer channel;
   SbResponses *responses;
   char *id; /* JSON */
   SbRevision revision;
@@ -53,24 +61,33 @@ struct SbRequest
   sunaba_call *call;
   SbRequestFunc on_answer;
   SbRequestFunc on_resumed; /* see elicitation.c */
+  int answer_fd;            /* borrowed while on_answer runs, or -1 */
+  char *subject;            /* what on_answer needs of the parameters */
+  GString *partial;         /* a result that takes several calls */
+
+  /* For subscriptions/listen, which stays open. */
+  gboolean is_subscription;
+  gboolean hears_of_tools;
 
   /* For tools/call. */
   SbJson method; /* its description, in client->methods; absent for an installed tool */
   gint64 offset;
 };
 
-SbResponses *sb_responses_new (void);
+SbResponses *sb_responses_new (gpointer channel);
 
 /* Sends them once the last request has been answered too. */
 void sb_responses_release (SbResponses *responses, SbClient *client);
 
 /* @id may be absent, for an error about a message that has none. */
-SbRequest *sb_request_new (SbClient *client, SbJson id, SbResponses *responses);
+SbRequest *sb_request_new (SbClient *client, SbJson id, SbResponses *responses, gpointer channel);
 
 /* Each of these ends @request. */
 
 /* Takes @result, an object that is still open. @meta adds to its _meta. */
 void sb_request_respond (SbRequest *request, GString *result, const char *result_type, SbJson meta);
+/* The same, for a list or a resource, which a modern client is told not to keep. */
+void sb_request_respond_cacheable (SbRequest *request, GString *result);
 void sb_request_fail (SbRequest *request, int code, const char *message, SbJson data);
 void sb_request_drop (SbRequest *request);
 
@@ -89,5 +106,8 @@ void sb_request_cancel (SbRequest *request);
 /* Sends an error now, and leaves the call to end with its parent. */
 void sb_request_interrupt (SbRequest *request);
 
-void sb_client_notify (SbClient *client, const char *method, SbJson params);
+/* With a NULL @request, announces it. */
+void sb_client_notify (SbClient *client, SbRequest *request, const char *method, SbJson params);
+
+gboolean sb_is_modern_meta (SbJson meta);
 void sb_add_server_info (GString *out, const char *key);

@@ -92,7 +92,7 @@ skip_long_line (Connection *connection, const char *data, gsize length, gboolean
 
   if (is_last)
     {
-      sb_client_refuse_oversized (connection->client, edges->str, edges->len);
+      sb_client_refuse_oversized (connection->client, edges->str, edges->len, connection);
       g_string_free (g_steal_pointer (&connection->long_line), TRUE);
     }
 
@@ -117,7 +117,7 @@ on_input (const char *data, gsize length, gpointer user_data)
     }
 
   if (sb_json_view (data, line_length).length > 0)
-    sb_client_receive (connection->client, data, line_length);
+    sb_client_receive (connection->client, data, line_length, connection);
   return line_length + 1;
 }
 
@@ -137,7 +137,10 @@ static void
 on_described (const sunaba_message *result, const sunaba_error *error, void *user_data)
 {
   static const SbStreamHandlers handlers = { on_input, on_ended };
-  static const SbTransport transport = { send_line, finish_if_drained, announce_revision };
+  static const SbTransport transport = { .send = send_line,
+                                         .request_ended = finish_if_drained,
+                                         .announce = send_line,
+                                         .initialized = announce_revision };
   Connection *connection = user_data;
 
   if (error != NULL)

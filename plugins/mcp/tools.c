@@ -4,21 +4,76 @@
 
 #include "base/bounds.h"
 #include "base/json-writer.h"
+#include "common/host.h"
 #include "mcp/elicitation.h"
+#include "mcp/listed-schema.h"
 #include "mcp/preview.h"
 #include "mcp/tasks.h"
 
-void
-sb_add_cache_hints (GString *result)
+gboolean
+sb_lists_installed_tools (void)
 {
-  sb_json_add_int (result, "ttlMs", 0);
-  sb_json_add_string (result, "cacheScope", "private");
+  return g_str_equal (sb_host_config ("mcp.list-installed-tools"), "true");
+}
+
+static SbJson
+find_tool (SbClient *client, const char *name)
+{
+  SbJson method;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_of (client->methods));
+       sb_json_next (&iter, NULL, &method);)
+    if (sb_json_equals (sb_json_get (method, "tool"), name))
+      return method;
+
+  return SB_JSON_NONE;
+}
+
+/* A modern client has to take any schema. No outputSchema is shown, since a reply may be a task. */
+static void
+add_installed (SbRequest *request, SbJson tool)
+{
+  g_autofree char *name = sb_json_get_string (tool, "name");
+  SbJson description = sb_json_get (tool, "description");
+
+  /* A built-in tool may have taken its name since it was installed. */
+  if (find_tool (request->client, name).text != NULL)
+    return;
+
+  sb_json_open (request->partial, NULL, '{');
+  sb_json_add_string (request->partial, "name", name);
+  sb_json_add (request->partial, "description",
+               description.text != NULL ? description : sb_json_get (tool, "name"));
+  sb_add_listed_schema (request->partial, "inputSchema", sb_json_get (tool, "inputSchema"),
+                        request->revision != SB_MCP_MODERN);
+  sb_json_close (request->partial, '}');
+}
+
+/* Few clients ask for a second page, so all go into one. */
+static void
+on_page (SbRequest *request, SbJson page, const sunaba_error *error)
+{
+  g_autofree char *cursor = sb_json_get_string (page, "nextCursor");
+  g_autofree char *params = sb_json_object ("cursor", cursor, NULL);
+  SbJson tool;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (page, "tools"));
+       sb_json_next (&iter, NULL, &tool);)
+    add_installed (request, tool);
+
+  if (error != NULL)
+    sb_request_fail (request, SB_RPC_INTERNAL_ERROR, error->message, SB_JSON_NONE);
+  else if (cursor != NULL)
+    sb_request_call (request, "tools.list", sb_json_of (params), on_page);
+  else
+    sb_request_respond_cacheable (request,
+                                  g_string_append_c (g_steal_pointer (&request->partial), ']'));
 }
 
 void
 sb_handle_tools_list (SbRequest *request, SbJson params)
 {
-  GString *result = sb_json_new ('{');
+  GString *result = request->partial = sb_json_new ('{');
   SbJson method, name, summary, schema, annotations;
 
   sb_json_open (result, "tools", '[');
@@ -38,24 +93,11 @@ sb_handle_tools_list (SbRequest *request, SbJson params)
         sb_json_add (result, "annotations", annotations);
       sb_json_close (result, '}');
     }
-  sb_json_close (result, ']');
 
-  if (request->revision == SB_MCP_MODERN)
-    sb_add_cache_hints (result);
-  sb_request_respond (request, result, "complete", SB_JSON_NONE);
-}
-
-static SbJson
-find_tool (SbClient *client, const char *name)
-{
-  SbJson method;
-
-  for (SbJsonIter iter = sb_json_iter (sb_json_of (client->methods));
-       sb_json_next (&iter, NULL, &method);)
-    if (sb_json_equals (sb_json_get (method, "tool"), name))
-      return method;
-
-  return SB_JSON_NONE;
+  if (sb_lists_installed_tools ())
+    sb_request_call (request, "tools.list", sb_json_of ("{}"), on_page);
+  else
+    on_page (request, SB_JSON_NONE, NULL);
 }
 
 /* Copies @value, and undoes two habits of clients as far as @schema describes

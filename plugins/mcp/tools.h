@@ -10,5 +10,4 @@
 void sb_handle_tools_list (SbRequest *request, SbJson params);
 void sb_handle_tools_call (SbRequest *request, SbJson params);
 
-/* For the modern results that must say how they may be cached. */
-void sb_add_cache_hints (GString *result);
+gboolean sb_lists_installed_tools (void);

@@ -26,7 +26,13 @@ test("a legacy revision is accepted, and an unknown one gets the latest", async 
   for (const [asked, other] of Object.entries(answers)) {
     const result = await home.spawnClient().initialize(asked);
     assert.equal(result.protocolVersion, other || asked);
-    assert.deepEqual(result.capabilities, { tools: { listChanged: true } });
+    assert.deepEqual(result.capabilities, {
+      tools: { listChanged: true },
+      resources: {},
+      prompts: {},
+      completions: {},
+      logging: {},
+    });
     assert.equal(result.serverInfo.name, "sunaba");
   }
 });

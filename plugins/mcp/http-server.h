@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The HTTP port: who may speak to it. */
+
+#pragma once
+
+#include <glib.h>
+
+/* Opens, moves or closes the port, as the configuration now says. */
+gboolean sb_http_update (GError **error);
+void sb_http_stop (void);
+
+/* Return: (nullable): while the port is open. */
+char *sb_http_get_url (void);
+const char *sb_http_get_token_path (void);
