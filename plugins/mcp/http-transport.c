@@ -203,10 +203,15 @@ header_matches (SoupServerMessage *message, const char *name, SbJson value)
 static const char *
 find_mismatch (SoupServerMessage *message, SbJson method, SbJson params, SbJson version)
 {
-  SbJson name = sb_json_equals (method, "resources/read") ? sb_json_get (params, "uri")
-                : sb_json_equals (method, "tools/call") || sb_json_equals (method, "prompts/get")
-                    ? sb_json_get (params, "name")
-                    : SB_JSON_NONE;
+  static const char *const named_by[][2] = {
+    { "tools/call", "name" },  { "prompts/get", "name" },    { "resources/read", "uri" },
+    { "tasks/get", "taskId" }, { "tasks/update", "taskId" }, { "tasks/cancel", "taskId" },
+  };
+  SbJson name = SB_JSON_NONE;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (named_by); i++)
+    if (sb_json_equals (method, named_by[i][0]))
+      name = sb_json_get (params, named_by[i][1]);
 
   if (!header_matches (message, "MCP-Protocol-Version", version))
     return "MCP-Protocol-Version";
