@@ -25,6 +25,12 @@ base = declare_dependency(
   ),
 )
 
+sqlite = dependency('sqlite3')
+sqlite_store = declare_dependency(
+  dependencies: sqlite,
+  link_with: static_library('sqlite-store', 'base/sqlite-store.c', dependencies: [base, sqlite], pic: true),
+)
+
 # For code in a sandbox, where the sanitizers' runtime cannot live.
 unsanitized = declare_dependency(compile_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all')
 wire = declare_dependency(

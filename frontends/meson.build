@@ -16,6 +16,7 @@ cli_sources = files(
   'cli/plugins.c',
   'cli/prompt.c',
   'cli/run.c',
+  'cli/schedules.c',
   'cli/settings.c',
   'cli/setup.c',
   'cli/tasks.c',

@@ -11,7 +11,7 @@ capability = declare_dependency(
 )
 
 # A plugin's folder in the build tree is laid out as it is once installed.
-foreach id : ['archive', 'image', 'mcp', 'network', 'notify', 'secrets']
+foreach id : ['archive', 'image', 'mcp', 'network', 'notify', 'scheduler', 'secrets']
   if get_option(id).allowed()
     plugin_dir = parts_dir / 'plugins' / id
     subdir(id)

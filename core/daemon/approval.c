@@ -130,6 +130,30 @@ sb_approval_find_missing (SbDaemon *daemon, const SbSubject *subject, SbScopes w
   return wanted & ~approved;
 }
 
+/* Many tools that may read files only write them, and never need that approval. */
+static gboolean
+is_known_to_read_files (SbDaemon *daemon, const SbSubject *subject)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      daemon->store,
+      "SELECT 1 FROM approvals WHERE subject = ?1 AND scopes & ?2 UNION ALL"
+      " SELECT 1 FROM approval_requests WHERE subject = ?1 AND scopes & ?2 AND source = ?3",
+      "sis", subject->name, (gint64) SB_SCOPE_FILES, subject->source);
+
+  return sb_query_step (query, NULL);
+}
+
+SbScopes
+sb_approval_find_awaited (SbDaemon *daemon, const SbSubject *subject)
+{
+  SbScopes scopes = sb_approval_needed_to_start (daemon, subject->name, subject->grant);
+
+  if (subject->grant->reads_files && is_known_to_read_files (daemon, subject))
+    scopes |= SB_SCOPE_FILES;
+
+  return sb_approval_find_missing (daemon, subject, scopes);
+}
+
 gboolean
 sb_approval_grant_hosts (SbDaemon *daemon, const char *const *patterns, GError **error)
 {

@@ -41,6 +41,9 @@ SbScopes sb_approval_needed_to_start (SbDaemon *daemon, const char *tool, const 
 
 SbScopes sb_approval_find_missing (SbDaemon *daemon, const SbSubject *subject, SbScopes wanted);
 
+/* What a run of the installed tool @subject can be expected to be refused for. */
+SbScopes sb_approval_find_awaited (SbDaemon *daemon, const SbSubject *subject);
+
 /* For @for_ms, this also covers other sources of the tool that ask for no more. */
 gboolean sb_approval_grant (SbDaemon *daemon, const SbSubject *subject, SbScopes scopes,
                             gint64 for_ms, GError **error);

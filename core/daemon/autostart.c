@@ -125,6 +125,10 @@ sb_autostart_update (SbDaemon *daemon)
   for (guint i = 0; i < daemon->plugins->len; i++)
     is_wanted |= ((SbPlugin *) daemon->plugins->pdata[i])->holds_daemon;
 
+  /* With a mistake in the configuration, a plugin that needs the daemon may not have started. */
+  if (!is_wanted && !sb_config_refresh (daemon->config, NULL))
+    return;
+
   unit = is_wanted && has_systemd () ? write_unit () : NULL;
   entry = is_wanted && unit == NULL ? write_entry () : NULL;
   set_file (unit_path, unit);

@@ -52,6 +52,10 @@ should_hear (SbPlugin *plugin, SbJson method, const char *role)
   if (plugin->failure != NULL || !sb_json_equals (sb_json_get (method, "role"), role))
     return FALSE;
 
+  /* A mistake in the configuration must not pass for an unset key. */
+  if (key != NULL && !sb_config_refresh (plugin->daemon->config, NULL))
+    return FALSE;
+
   return plugin->table != NULL ||
          (g_str_equal (role, "start") &&
           (key == NULL || sb_config_get (plugin->daemon->config, key) != NULL));

@@ -185,9 +185,7 @@ sb_daemon_run (SbDaemon *daemon)
   sb_daemon_hold (daemon);
   sb_daemon_release (daemon);
 
-  /* A mistake in the configuration must not pass for an unset key. */
-  if (sb_config_refresh (daemon->config, NULL))
-    sb_broadcast (daemon, "start", sb_json_of ("{}"), NULL, NULL);
+  sb_broadcast (daemon, "start", sb_json_of ("{}"), NULL, NULL);
 
   while (!daemon->stopping)
     g_main_context_iteration (NULL, TRUE);

@@ -3,7 +3,7 @@ daemon_dependencies = [
   gio,
   gmodule,
   dependency('libseccomp'),
-  dependency('sqlite3'),
+  sqlite_store,
 ]
 
 daemon = declare_dependency(
@@ -63,6 +63,7 @@ daemon = declare_dependency(
     'methods-settings.c',
     'methods-state.c',
     'methods-tools.c',
+    'methods-unattended.c',
     'methods-undo.c',
     'methods.c',
     'named-sandbox.c',

@@ -122,6 +122,22 @@ wait_for (SbRun *run, SbCall *call, SbJson wait_param, gboolean started_run)
   sb_call_on_cancel (call, on_wait_cancelled, waiter);
 }
 
+void
+sb_methods_follow_run (SbRun *run, SbCall *call)
+{
+  g_autoptr (GString) out = g_string_new (NULL);
+  SbTask task = sb_run_get_task (run);
+  Waiter *waiter = g_new (Waiter, 1);
+
+  *waiter = (Waiter){
+    .call = call, .run = run, .watcher = { on_run_event, answer, waiter }, .started_run = TRUE
+  };
+  sb_run_watch (run, &waiter->watcher);
+  sb_call_on_cancel (call, on_wait_cancelled, waiter);
+  sb_task_write (&task, out);
+  on_run_event ("task", sb_json_of_string (out), waiter);
+}
+
 static gboolean
 submit (SbDaemon *daemon, SbCall *call, SbRunRequest *request, SbJson arguments, SbJson wait,
         GError **error)

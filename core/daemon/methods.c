@@ -62,6 +62,9 @@ static const struct
   { "tools.list", .quick = sb_method_tools_list },
   { "tools.rollback", .quick = sb_method_tools_rollback },
   { "tools.uninstall", .slow = sb_method_tools_uninstall },
+  { "unattended.check", .slow = sb_method_unattended_check },
+  { "unattended.check-arguments", .slow = sb_method_unattended_check_arguments },
+  { "unattended.run", .slow = sb_method_unattended_run },
   { "vault.get", .slow = sb_method_vault_get },
   { "vault.set", .slow = sb_method_vault_set },
 };

@@ -29,6 +29,9 @@ SbSlowMethod sb_method_runs_start, sb_method_runs_enqueue, sb_method_runs_eval,
     sb_method_tasks_wait;
 SbQuickMethod sb_method_tasks_list, sb_method_tasks_cancel;
 
+/* Sends @call the event "task" now, and ends it when @run ends. */
+void sb_methods_follow_run (SbRun *run, SbCall *call);
+
 /* methods-files.c */
 SbSlowMethod sb_method_files_read, sb_method_files_upload, sb_method_files_view,
     sb_method_files_open;
@@ -45,6 +48,10 @@ SbSlowMethod sb_method_parcels_take;
 /* methods-plugins.c */
 SbQuickMethod sb_method_plugins_check_id, sb_method_plugins_list, sb_method_plugins_remove;
 SbSlowMethod sb_method_plugins_install;
+
+/* methods-unattended.c */
+SbSlowMethod sb_method_unattended_check, sb_method_unattended_check_arguments;
+SbSlowMethod sb_method_unattended_run;
 
 /* methods-undo.c */
 SbQuickMethod sb_method_tasks_undo;

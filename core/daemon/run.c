@@ -270,7 +270,8 @@ sb_run_submit (SbDaemon *daemon, const SbRunRequest *request, GError **error)
     .id = run->id,
     .tool = run->metadata != NULL ? run->metadata->name : NULL,
     .version = request->version,
-    .caller = sb_caller_kind_name (request->caller->kind),
+    .caller =
+        request->origin != NULL ? request->origin : sb_caller_kind_name (request->caller->kind),
     .status = "queued",
     .created_ms = g_get_real_time () / 1000,
   };

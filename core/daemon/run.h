@@ -13,8 +13,9 @@
 typedef struct
 {
   SbCaller *caller;
-  GBytes *source;    /* a JSON string */
-  GBytes *arguments; /* a JSON object, or NULL */
+  GBytes *source;     /* a JSON string */
+  GBytes *arguments;  /* a JSON object, or NULL */
+  const char *origin; /* static; if set, the history has it in place of the kind of caller */
   gboolean background;
   gboolean may_ask; /* the caller answers "question" events, by asking the user */
 

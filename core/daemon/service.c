@@ -2,6 +2,8 @@
 
 /* Service plugins, which run inside the daemon. */
 
+#include <string.h>
+
 #include "base/module.h"
 #include "base/places.h"
 #include "daemon/autostart.h"
@@ -23,6 +25,8 @@ static sunaba_call *
 host_call (SbPlugin *plugin, sunaba_call *parent, const char *method, const sunaba_message *params,
            const sunaba_listener *listener, void *data)
 {
+  if (strchr (method, '.') == NULL)
+    method = sb_bus_find_role (plugin->daemon->bus, method);
   if (parent != NULL)
     return sb_bus_call_under (parent, method, params, listener, data);
 

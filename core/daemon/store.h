@@ -1,62 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The SQLite database. */
+/* The daemon's database. */
 
 #pragma once
 
-#include <sqlite3.h>
+#include "base/sqlite-store.h"
 
-#include "base/json.h"
-
-typedef struct SbStore SbStore;
-
-/* Makes or migrates the database. One from a newer Sunaba is refused untouched. */
 SbStore *sb_store_open (const char *path, GError **error);
-void sb_store_free (SbStore *store);
-
-/* A statement that is reset when it goes out of scope. Use with g_autoptr. */
-typedef sqlite3_stmt SbQuery;
-
-/* @sql must be a literal: the prepared statement is cached under its address.
- * @types has a letter for each parameter, which must outlive the query:
- *   s  const char *, or NULL      i  gint64      j  SbJson, which may be absent */
-SbQuery *sb_store_query (SbStore *store, const char *sql, const char *types, ...);
-
-/* Returns TRUE for a row. FALSE is the end, or a failure if @error is set. */
-gboolean sb_query_step (SbQuery *query, GError **error);
-
-/* Runs a query that gives no rows, and resets it. */
-gboolean sb_query_run (SbQuery *query, GError **error);
-void sb_query_reset (SbQuery *query);
-
-/* Every column of every row, none of which may be NULL. Resets the query. */
-GStrv sb_query_collect (SbQuery *query);
-
-/* The rows that the last query inserted, updated or deleted. */
-int sb_store_count_changed (SbStore *store);
-
-/* Valid until the next step or reset. */
-const char *sb_query_string (SbQuery *query, int column);
-SbJson sb_query_json (SbQuery *query, int column);
-
-/* A change outside a transaction survives a crash of the daemon, but not of
- * the machine. A transaction is on the disk when sb_store_end() returns TRUE. */
-gboolean sb_store_begin (SbStore *store, GError **error);
-
-/* A transaction that only saves time, and does not wait for the disk. */
-gboolean sb_store_begin_batch (SbStore *store, GError **error);
-
-/* Commits if @ok, and rolls back otherwise. Returns whether it committed. */
-gboolean sb_store_end (SbStore *store, gboolean ok, GError **error);
-
-/* Runs @query as a transaction of its own. */
-gboolean sb_store_commit (SbStore *store, SbQuery *query, GError **error);
-
-/* The bytes that hold data. */
-gint64 sb_store_get_size (SbStore *store);
-
-/* Gives free pages back to the file system. */
-void sb_store_shrink (SbStore *store);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbQuery, sb_query_reset)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbStore, sb_store_free)

@@ -41,6 +41,22 @@ sb_tools_find (SbStore *store, const char *name, SbTool *tool, GError **error)
   return NULL;
 }
 
+SbQuery *
+sb_tools_find_before (SbStore *store, const char *name, gint64 bound, SbTool *tool)
+{
+  g_autoptr (SbQuery) query =
+      sb_store_query (store,
+                      "SELECT name, version, metadata, source FROM tool_versions"
+                      " WHERE name = ? AND version < ? ORDER BY version DESC LIMIT 1",
+                      "si", name, bound);
+
+  if (!sb_query_step (query, NULL))
+    return NULL;
+
+  *tool = read_tool (query);
+  return g_steal_pointer (&query);
+}
+
 gboolean
 sb_tools_list (SbStore *store, const char *first, SbToolFunc func, gpointer user_data,
                GError **error)

@@ -21,6 +21,9 @@ typedef struct
 /* Returns: (transfer full): the query that @tool, the current version, points into. */
 SbQuery *sb_tools_find (SbStore *store, const char *name, SbTool *tool, GError **error);
 
+/* The same for the highest version below @bound. Returns NULL if there is none. */
+SbQuery *sb_tools_find_before (SbStore *store, const char *name, gint64 bound, SbTool *tool);
+
 /* Gives the tools from the name @first on, in order, until @func returns FALSE. */
 typedef gboolean (*SbToolFunc) (const SbTool *tool, gpointer user_data);
 gboolean sb_tools_list (SbStore *store, const char *first, SbToolFunc func, gpointer user_data,

@@ -111,7 +111,8 @@ typedef struct
   /* Calls a method. Under a @parent, the call has that call's caller and is
    * cancelled with it; with NULL, the caller is the plugin itself. @listener
    * must stay valid until its done() has run. Never returns NULL. A capability
-   * may call only what its manifest lists under "uses", and only under a parent. */
+   * may call only what its manifest lists under "uses", and only under a parent. Since
+   * 1.2, a service may give a role, such as "notify", in place of a method. */
   sunaba_call *(*call) (sunaba_context *context, sunaba_call *parent, const char *method,
                         const sunaba_message *params, const sunaba_listener *listener, void *data);
 

@@ -17,7 +17,11 @@ typedef struct
   gboolean json;
   char *arguments; /* --args */
   char *duration;  /* --for */
+  char *zone;      /* --tz */
+  char *from;
+  int count;
   int limit;
+  gboolean no_catch_up;
   gboolean yes;
   gboolean force;
   gboolean dry_run;
@@ -37,6 +41,10 @@ SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback, sb_comm
 
 /* tasks.c */
 SbCommand sb_command_history, sb_command_task, sb_command_cancel, sb_command_undo;
+
+/* schedules.c */
+SbCommand sb_command_schedule_add, sb_command_schedule_list, sb_command_schedule_rm;
+SbCommand sb_command_schedule_pause, sb_command_schedule_resume, sb_command_schedule_next;
 
 /* settings.c */
 SbCommand sb_command_settings_set, sb_command_settings_list, sb_command_settings_unset;
@@ -67,6 +75,9 @@ GString *sb_read_up_to (FILE *file, gsize max_bytes);
 
 /* Adds the text of the file at @path to @params, as "content". */
 gboolean sb_cli_add_source (GString *params, const char *path, GError **error);
+
+/* Adds @option, the value of --args, to @params as "arguments". */
+gboolean sb_cli_add_arguments (GString *params, const char *option, GError **error);
 
 /* With --json, prints @json and returns TRUE. */
 gboolean sb_cli_print_json (SbCli *cli, const char *json);

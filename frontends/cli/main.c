@@ -9,6 +9,7 @@
 #include "cli/cli.h"
 
 #define EXIT_USAGE 2
+#define USAGE_COLUMNS 41
 
 typedef struct
 {
@@ -34,6 +35,15 @@ static const Command commands[] = {
   { "undo", "ID [--dry-run]", "Put back the files that a run changed", sb_command_undo, 1, 1 },
   { "approve", "[TOOL|HOST] [--yes] [--for TIME]", "Review and approve what waits for you",
     sb_command_approve, 0, 1 },
+  { "schedule add", "TOOL CRON [--args JSON] [--tz ZONE] [--no-catch-up]",
+    "Run a tool at set times", sb_command_schedule_add, 2, 2 },
+  { "schedule list", "", "List the schedules, with their last outcomes", sb_command_schedule_list,
+    0, 0 },
+  { "schedule rm", "ID", "Remove a schedule", sb_command_schedule_rm, 1, 1 },
+  { "schedule pause", "ID", "Keep a schedule from firing", sb_command_schedule_pause, 1, 1 },
+  { "schedule resume", "ID", "Let it fire again, from now on", sb_command_schedule_resume, 1, 1 },
+  { "schedule next", "CRON [--tz ZONE] [--from TIME] [--count N]",
+    "Print when an expression would fire", sb_command_schedule_next, 1, 1 },
   { "settings set", "TOOL KEY", "Enter a value, at a prompt or from stdin", sb_command_settings_set,
     2, 2 },
   { "settings list", "TOOL", "List a tool's settings, without its secrets",
@@ -74,7 +84,10 @@ print_help (FILE *stream)
     {
       g_autofree char *usage = g_strjoin (" ", commands[i].name, commands[i].usage, NULL);
 
-      sb_printf (stream, "  %-41s %s\n", usage, commands[i].summary);
+      if (strlen (usage) > USAGE_COLUMNS)
+        sb_printf (stream, "  %s\n", usage);
+      sb_printf (stream, "  %-*s %s\n", USAGE_COLUMNS, strlen (usage) > USAGE_COLUMNS ? "" : usage,
+                 commands[i].summary);
     }
   sb_printf (stream, "\n  %-41s %s\n  %-41s %s\n", "--help",
              "Show this, or after a command, its options", "--version", "Print the version");
@@ -119,6 +132,13 @@ parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError
       "Also cover the tool's edits for this long, such as 1h", "TIME" },
     { "http", 0, 0, G_OPTION_ARG_NONE, &cli->http,
       "Give the URL and the token, in place of a command", NULL },
+    { "tz", 0, 0, G_OPTION_ARG_FILENAME, &cli->zone,
+      "A time zone, such as Asia/Tokyo (the system's)", "ZONE" },
+    { "no-catch-up", 0, 0, G_OPTION_ARG_NONE, &cli->no_catch_up,
+      "Skip what is missed in sleep or downtime", NULL },
+    { "from", 0, 0, G_OPTION_ARG_FILENAME, &cli->from, "Start after this RFC 3339 time (now)",
+      "TIME" },
+    { "count", 0, 0, G_OPTION_ARG_INT, &cli->count, "How many to print, up to 10000 (5)", "N" },
     { "force", 0, 0, G_OPTION_ARG_NONE, &cli->force, "Overwrite files", NULL },
     { "dry-run", 0, 0, G_OPTION_ARG_NONE, &cli->dry_run, "Only tell what would happen", NULL },
   };
@@ -167,7 +187,7 @@ static int
 run_command (const Command *command, int argc, char **argv)
 {
   g_autoptr (GError) error = NULL;
-  SbCli cli = { .limit = 20 };
+  SbCli cli = { .count = 5, .limit = 20 };
   gboolean ok = parse_options (command, argc, argv, &cli, &error) && command->run (&cli, &error);
 
   if (ok && (fflush (stdout) != 0 || ferror (stdout)))
@@ -183,6 +203,8 @@ run_command (const Command *command, int argc, char **argv)
   g_strfreev (cli.args);
   g_free (cli.arguments);
   g_free (cli.duration);
+  g_free (cli.zone);
+  g_free (cli.from);
   if (ok)
     return EXIT_SUCCESS;
 

@@ -8,38 +8,6 @@
 #include "base/bounds.h"
 #include "cli/cli.h"
 
-static gboolean
-add_arguments (GString *params, const char *option, GError **error)
-{
-  g_autoptr (GError) problem = NULL;
-  g_autoptr (GString) text = g_str_equal (option, "-")
-                                 ? sb_read_up_to (stdin, SB_MAX_PAYLOAD_BYTES + 1)
-                                 : g_string_new (option);
-  SbJson arguments;
-
-  if (text == NULL)
-    return sb_fail_errno (error, "Cannot read --args from the standard input");
-  if (text->len > SB_MAX_PAYLOAD_BYTES)
-    return sb_fail (error, SB_ERROR_TOO_LARGE, "--args is over %zu MB.",
-                    SB_MAX_PAYLOAD_BYTES / SB_MIB);
-
-  if (sb_json_parse (text->str, text->len, SB_MAX_JSON_DEPTH, &arguments, &problem) &&
-      sb_json_type (arguments) == SB_JSON_OBJECT)
-    {
-      sb_json_add (params, "arguments", arguments);
-      return TRUE;
-    }
-
-  if (g_error_matches (problem, SB_ERROR, SB_ERROR_TOO_LARGE))
-    return sb_fail (error, SB_ERROR_TOO_LARGE, "--args is %s.", problem->message);
-
-  g_set_error (
-      error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-      "invalid_arguments: --args is %s. Give a JSON object, such as '{\"name\": \"value\"}'.",
-      problem != NULL ? problem->message : "not an object");
-  return FALSE;
-}
-
 /* @user_data counts the bytes of console output that have been shown. */
 static void
 on_event (const char *name, SbJson event, gpointer user_data)
@@ -139,7 +107,7 @@ sb_command_run (SbCli *cli, GError **error)
   g_autofree char *task = NULL;
   gsize shown_bytes = 0;
 
-  if (cli->arguments != NULL && !add_arguments (params, cli->arguments, error))
+  if (cli->arguments != NULL && !sb_cli_add_arguments (params, cli->arguments, error))
     return FALSE;
 
   if (!is_file)

@@ -23,7 +23,8 @@ print_row (SbJson task)
   g_autofree char *time = sb_format_time (sb_json_get (task, "createdAt"));
   g_autofree char *name = get_name (task);
 
-  sb_printf (stdout, "%s  %s  %-11s  %s\n", id, time, status, name);
+  sb_printf (stdout, "%s  %s  %-11s  %s%s\n", id, time, status, name,
+             sb_json_equals (sb_json_get (task, "caller"), "schedule") ? " (scheduled)" : "");
 }
 
 gboolean

@@ -52,11 +52,22 @@ gboolean
 sb_command_uninstall (SbCli *cli, GError **error)
 {
   g_autofree char *result = call_with_name (cli, "tools.uninstall", error);
+  SbJsonIter ended = sb_json_iter (sb_json_get (sb_json_of (result), "endedSchedules"));
+  SbJson schedule;
 
-  if (result != NULL && !sb_cli_print_json (cli, result))
-    sb_printf (stdout, "Uninstalled %s\n", cli->args[0]);
+  if (result == NULL || sb_cli_print_json (cli, result))
+    return result != NULL;
 
-  return result != NULL;
+  sb_printf (stdout, "Uninstalled %s\n", cli->args[0]);
+  while (sb_json_next (&ended, NULL, &schedule))
+    {
+      g_autofree char *id = sb_json_get_string (schedule, "scheduleId");
+      g_autofree char *cron = sb_json_get_string (schedule, "cron");
+
+      sb_printf (stdout, "Ended its schedule %s (%s)\n", id, cron);
+    }
+
+  return TRUE;
 }
 
 gboolean

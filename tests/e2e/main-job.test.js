@@ -63,9 +63,12 @@ for (const [name, [makeClient, Transport]] of Object.entries(CLIENTS)) {
       "get_tool_script_syntax",
       "install_tool",
       "list_more_tools",
+      "list_schedules",
       "list_tasks",
+      "schedule_tool",
       "undo_task",
       "uninstall_tool",
+      "unschedule_tool",
     ]);
 
     const guide = textOf(await client.callTool({ name: "get_tool_script_syntax", arguments: {} }));
@@ -118,7 +121,7 @@ test("every example in the guide runs", async (t) => {
 
   const main = await read();
   const sections = main.match(/Further sections: (.*)\./)[1].split(", ");
-  assert.deepEqual(sections, ["files", "node", "settings", "network"]);
+  assert.deepEqual(sections, ["files", "node", "settings", "network", "scheduler"]);
 
   const results = [];
   for (const guide of [main, ...(await Promise.all(sections.map(read)))]) {

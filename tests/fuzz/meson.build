@@ -2,8 +2,10 @@
 static_library(
   'fuzz-targets',
   'fuzz-channel.c',
+  'fuzz-cron.c',
   'fuzz-hosts.c',
   'fuzz-json.c',
   'fuzz-path.c',
+  include_directories: '../../plugins',
   dependencies: base,
 )

@@ -21,6 +21,18 @@ executable(
   dependencies: glib,
 )
 
+# For plugins/scheduler/tests.
+shared_module('clock', 'clock.c', name_prefix: '', dependencies: unsanitized)
+executable(
+  'cron-times',
+  'cron-times.c',
+  '../../plugins/scheduler/cron-next.c',
+  '../../plugins/scheduler/cron-parse.c',
+  '../../plugins/scheduler/zone.c',
+  include_directories: '../../plugins',
+  dependencies: base,
+)
+
 # Its checks are made as it is compiled.
 static_library('abi', 'abi.c', include_directories: core_includes)
 

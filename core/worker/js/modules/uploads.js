@@ -2,6 +2,7 @@
 
 import { refusal } from "../runtime/errors.js";
 import { native } from "../runtime/native.js";
+import { self } from "../runtime/script.js";
 import { broker, readInto } from "../node/fs/broker.js";
 
 /**
@@ -38,11 +39,14 @@ async function readAsBase64(path, name, maxLength) {
  * Gives the plain base64 that the tool expects.
  * @param {any} value base64, a data: URL, or {$file}
  * @param {string} name
- * @param {number} [maxLength]
+ * @param {{minLength?: number, maxLength?: number}} schema
  */
-export async function readUpload(value, name, maxLength = Infinity) {
+export async function readUpload(value, name, { minLength = 0, maxLength = Infinity }) {
   if (typeof value?.$file === "string") {
-    return readAsBase64(value.$file, name, maxLength);
+    // Outside a task, arguments are only being checked for later, and the file need not exist yet.
+    return self.taskId === undefined
+      ? "A".repeat(minLength)
+      : readAsBase64(value.$file, name, maxLength);
   }
   if (typeof value !== "string") {
     return value;

@@ -178,7 +178,7 @@ async function resolveUploads(schema, value, lookup, name) {
     return value;
   }
   if (schema.contentEncoding === "base64") {
-    return lazy("uploads").readUpload(value, name, schema.maxLength);
+    return lazy("uploads").readUpload(value, name, schema);
   }
 
   for (const part of [lookup[schema.__absolute_ref__ ?? ""], ...(schema.allOf ?? [])]) {

@@ -1,0 +1,255 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "base/sqlite-store.h"
+
+#include "base/error.h"
+
+#define BUSY_TIMEOUT_MS 2000
+
+struct SbStore
+{
+  sqlite3 *db;
+  GHashTable *statements; /* address of the SQL → sqlite3_stmt */
+};
+
+static gboolean
+fail (sqlite3 *db, GError **error)
+{
+  return sb_fail (error, SB_ERROR_INTERNAL, "Cannot use the database %s: %s.",
+                  sqlite3_db_filename (db, "main"), sqlite3_errmsg (db));
+}
+
+static gboolean
+execute (SbStore *store, const char *sql, GError **error)
+{
+  return sqlite3_exec (store->db, sql, NULL, NULL, NULL) == SQLITE_OK || fail (store->db, error);
+}
+
+static int
+read_version (void *version, int n_columns, char **values, char **names)
+{
+  *(guint64 *) version = g_ascii_strtoull (values[0], NULL, 10);
+  return 0;
+}
+
+static gboolean
+migrate (SbStore *store, const char *const *migrations, GError **error)
+{
+  gsize n_migrations = g_strv_length ((char **) migrations);
+  guint64 version = 0;
+
+  if (sqlite3_exec (store->db, "PRAGMA user_version", read_version, &version, NULL) != SQLITE_OK)
+    return fail (store->db, error);
+
+  if (version > n_migrations)
+    {
+      sqlite3_db_config (store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+      return sb_fail (error, SB_ERROR_INTERNAL,
+                      "%s was written by a newer Sunaba (schema %" G_GUINT64_FORMAT
+                      ", where this one knows %zu). Upgrade Sunaba; the file is unchanged.",
+                      sqlite3_db_filename (store->db, "main"), version, n_migrations);
+    }
+
+  /* auto_vacuum can only be chosen before the first table is made. */
+  if ((version == 0 && !execute (store, "PRAGMA auto_vacuum = INCREMENTAL", error)) ||
+      !execute (store,
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                "PRAGMA journal_size_limit = 8388608; PRAGMA secure_delete = FAST;"
+                "PRAGMA cache_size = -512",
+                error))
+    return FALSE;
+
+  for (; version < n_migrations; version++)
+    {
+      g_autofree char *sql = g_strdup_printf ("%s PRAGMA user_version = %" G_GUINT64_FORMAT,
+                                              migrations[version], version + 1);
+
+      if (!sb_store_begin (store, error) ||
+          !sb_store_end (store, execute (store, sql, error), error))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+static void
+finalize_statement (gpointer statement)
+{
+  sqlite3_finalize (statement);
+}
+
+SbStore *
+sb_store_new (const char *path, const char *const *migrations, GError **error)
+{
+  g_autoptr (SbStore) store = g_new0 (SbStore, 1);
+
+  store->statements = g_hash_table_new_full (NULL, NULL, NULL, finalize_statement);
+  if (sqlite3_open (path, &store->db) != SQLITE_OK)
+    {
+      sb_fail (error, SB_ERROR_INTERNAL, "Cannot open the database %s: %s.", path,
+               sqlite3_errmsg (store->db));
+      return NULL;
+    }
+
+  sqlite3_busy_timeout (store->db, BUSY_TIMEOUT_MS);
+  return migrate (store, migrations, error) ? g_steal_pointer (&store) : NULL;
+}
+
+void
+sb_store_free (SbStore *store)
+{
+  g_hash_table_unref (store->statements);
+  sqlite3_close (store->db);
+  g_free (store);
+}
+
+static void
+bind_json (SbQuery *query, int index, SbJson json)
+{
+  sqlite3_bind_text64 (query, index, json.text, json.length, SQLITE_STATIC, SQLITE_UTF8);
+}
+
+/* A statement that cannot be prepared is NULL, and fails at its first step. */
+SbQuery *
+sb_store_query (SbStore *store, const char *sql, const char *types, ...)
+{
+  SbQuery *query = g_hash_table_lookup (store->statements, sql);
+  va_list args;
+
+  if (query == NULL)
+    {
+      if (sqlite3_prepare_v3 (store->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &query, NULL) !=
+          SQLITE_OK)
+        {
+          g_warning ("Cannot prepare a query: %s", sqlite3_errmsg (store->db));
+          return NULL;
+        }
+      g_hash_table_insert (store->statements, (gpointer) sql, query);
+    }
+
+  va_start (args, types);
+  for (int i = 0; types[i] != '\0'; i++)
+    if (types[i] == 's')
+      sqlite3_bind_text (query, i + 1, va_arg (args, const char *), -1, SQLITE_STATIC);
+    else if (types[i] == 'i')
+      sqlite3_bind_int64 (query, i + 1, va_arg (args, gint64));
+    else
+      bind_json (query, i + 1, va_arg (args, SbJson));
+  va_end (args);
+
+  return query;
+}
+
+/* Returns SQLITE_ROW or SQLITE_DONE, or sets @error. */
+static int
+step (SbQuery *query, GError **error)
+{
+  int result = query != NULL ? sqlite3_step (query) : SQLITE_MISUSE;
+
+  if (query == NULL)
+    sb_fail (error, SB_ERROR_INTERNAL, "Cannot read the database. See the daemon's log.");
+  else if (result != SQLITE_ROW && result != SQLITE_DONE)
+    fail (sqlite3_db_handle (query), error);
+
+  return result;
+}
+
+gboolean
+sb_query_step (SbQuery *query, GError **error)
+{
+  return step (query, error) == SQLITE_ROW;
+}
+
+gboolean
+sb_query_run (SbQuery *query, GError **error)
+{
+  g_autoptr (SbQuery) running = query;
+
+  return step (running, error) == SQLITE_DONE;
+}
+
+GStrv
+sb_query_collect (SbQuery *query)
+{
+  g_autoptr (GStrvBuilder) values = g_strv_builder_new ();
+  g_autoptr (SbQuery) running = query;
+
+  while (sb_query_step (running, NULL))
+    for (int column = 0; column < sqlite3_column_count (running); column++)
+      g_strv_builder_add (values, sb_query_string (running, column));
+
+  return g_strv_builder_end (values);
+}
+
+int
+sb_store_count_changed (SbStore *store)
+{
+  return sqlite3_changes (store->db);
+}
+
+gboolean
+sb_store_commit (SbStore *store, SbQuery *query, GError **error)
+{
+  return sb_store_begin (store, error) && sb_store_end (store, sb_query_run (query, error), error);
+}
+
+gint64
+sb_store_get_size (SbStore *store)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      store,
+      "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+      "");
+
+  return sb_query_step (query, NULL) ? sqlite3_column_int64 (query, 0) : 0;
+}
+
+void
+sb_store_shrink (SbStore *store)
+{
+  execute (store, "PRAGMA incremental_vacuum", NULL);
+}
+
+void
+sb_query_reset (SbQuery *query)
+{
+  sqlite3_reset (query);
+  sqlite3_clear_bindings (query);
+}
+
+const char *
+sb_query_string (SbQuery *query, int column)
+{
+  return (const char *) sqlite3_column_text (query, column);
+}
+
+SbJson
+sb_query_json (SbQuery *query, int column)
+{
+  const char *text = sb_query_string (query, column);
+
+  return sb_json_view (text, sqlite3_column_bytes (query, column));
+}
+
+gboolean
+sb_store_begin (SbStore *store, GError **error)
+{
+  return execute (store, "PRAGMA synchronous = FULL; BEGIN IMMEDIATE", error);
+}
+
+gboolean
+sb_store_begin_batch (SbStore *store, GError **error)
+{
+  return execute (store, "BEGIN IMMEDIATE", error);
+}
+
+gboolean
+sb_store_end (SbStore *store, gboolean ok, GError **error)
+{
+  ok = ok && execute (store, "COMMIT", error);
+  if (!ok)
+    execute (store, "ROLLBACK", NULL);
+
+  execute (store, "PRAGMA synchronous = NORMAL", NULL);
+  return ok;
+}

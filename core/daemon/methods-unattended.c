@@ -1,0 +1,194 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The methods for a service that runs tools later, when nobody is there to ask. */
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "daemon/errand.h"
+#include "daemon/methods.h"
+#include "daemon/run.h"
+#include "daemon/tools.h"
+#include "daemon/vault.h"
+
+/* One version of a tool. */
+typedef struct
+{
+  gint64 number;
+  char *metadata;
+  SbSubject *subject;
+} Version;
+
+static void
+version_free (Version *version)
+{
+  sb_subject_free (version->subject);
+  g_free (version->metadata);
+  g_free (version);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Version, version_free)
+
+/* The version below @later, or with NULL, the current one. */
+static Version *
+find_version (SbDaemon *daemon, const char *name, const Version *later, GError **error)
+{
+  SbTool tool = { 0 };
+  g_autoptr (SbQuery) query = later != NULL
+                                  ? sb_tools_find_before (daemon->store, name, later->number, &tool)
+                                  : sb_tools_find (daemon->store, name, &tool, error);
+  g_autoptr (SbGrant) grant = query != NULL ? sb_grant_new (tool.metadata, error) : NULL;
+
+  if (grant == NULL)
+    return NULL;
+
+  return g_memdup2 (&(Version){ tool.version, sb_json_dup (tool.metadata),
+                                sb_subject_new (name, tool.source, grant) },
+                    sizeof (Version));
+}
+
+/* If none is approved, gives the current one, whose run will say what it lacks. */
+static Version *
+find_last_approved (SbDaemon *daemon, const char *name, GError **error)
+{
+  g_autoptr (Version) current = NULL;
+  Version *earlier;
+  SbScopes awaited;
+
+  if (!sb_config_refresh (daemon->config, error) ||
+      (current = find_version (daemon, name, NULL, error)) == NULL)
+    return NULL;
+
+  awaited = sb_approval_find_awaited (daemon, current->subject);
+  if (awaited == 0)
+    return g_steal_pointer (&current);
+
+  /* So that "sunaba approve" offers it. */
+  sb_approval_refuse (daemon, current->subject, awaited, NULL);
+
+  earlier = find_version (daemon, name, current, NULL);
+  while (earlier != NULL && sb_approval_find_awaited (daemon, earlier->subject) != 0)
+    {
+      g_autoptr (Version) passed = earlier;
+
+      earlier = find_version (daemon, name, passed, NULL);
+    }
+
+  return earlier != NULL ? earlier : g_steal_pointer (&current);
+}
+
+static void
+on_arguments_checked (SbDaemon *daemon, SbCall *call, SbJson result, const GError *failure)
+{
+  g_autofree char *name = sb_json_get_string (sb_call_get_params (call), "name");
+  g_autoptr (GError) error = NULL;
+
+  /* It may have been uninstalled meanwhile. */
+  g_autoptr (Version) version = find_version (daemon, name, NULL, &error);
+
+  if (failure != NULL || version == NULL)
+    sb_call_return_error (call, failure != NULL ? failure : error);
+  else
+    sb_call_return (call, sb_json_of ("{}"));
+}
+
+/* The worker checks the arguments of any script, so it gets an empty one with the tool's schema. */
+gboolean
+sb_method_unattended_check_arguments (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+  g_autoptr (Version) version = find_version (daemon, name, NULL, error);
+  g_autoptr (GString) metadata = g_string_new (NULL);
+  g_autoptr (GString) source = g_string_new (NULL);
+  g_autofree char *code = NULL;
+  SbJson arguments = sb_json_get (params, "arguments");
+
+  if (version == NULL)
+    return FALSE;
+
+  sb_json_add_string (metadata, NULL, version->metadata);
+  code = g_strdup_printf ("export const metadata = { inputSchema: JSON.parse(%s).inputSchema };"
+                          "export function main() {}",
+                          metadata->str);
+  sb_json_add_string (source, NULL, code);
+  return sb_errand_start (daemon, call, sb_json_of_string (source),
+                          arguments.text != NULL ? arguments : sb_json_of ("{}"),
+                          on_arguments_checked, error);
+}
+
+typedef struct
+{
+  SbCall *call;
+  GString *out;
+} Check;
+
+static void
+finish_check (const sunaba_message *key_finding, const sunaba_error *error, void *user_data)
+{
+  g_autofree Check *check = user_data;
+  g_autoptr (GString) out = check->out;
+  SbJson finding = sb_message_json (key_finding);
+
+  if (sb_json_equals (sb_json_get (finding, "status"), "failed"))
+    sb_json_add (out, "keyProblem", sb_json_get (finding, "text"));
+
+  sb_json_close (out, '}');
+  sb_call_return (check->call, sb_json_of_string (out));
+}
+
+gboolean
+sb_method_unattended_check (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  static const sunaba_listener listener = { .done = finish_check };
+  g_autofree char *name = sb_json_get_string (params, "name");
+  g_autoptr (Version) version = find_last_approved (daemon, name, error);
+  g_autoptr (GString) key_params = sb_json_new ('{');
+  Check *check;
+
+  if (version == NULL)
+    return FALSE;
+
+  check = g_memdup2 (&(Check){ call, sb_json_new ('{') }, sizeof (Check));
+  sb_grant_write (version->subject->grant, check->out, "permissions");
+  if (!sb_json_is_true (sb_json_get (params, "checkKey")) ||
+      sb_vault_is_empty (daemon->store, name))
+    {
+      finish_check (NULL, NULL, check);
+      return TRUE;
+    }
+
+  sb_vault_add_witness (daemon->store, key_params);
+  sb_json_close (key_params, '}');
+  sb_daemon_call_role (daemon, "check-key", sb_json_of_string (key_params), &listener, check);
+  return TRUE;
+}
+
+gboolean
+sb_method_unattended_run (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+  g_autofree char *origin = sb_json_get_string (params, "origin");
+  g_autoptr (Version) version = find_last_approved (daemon, name, error);
+  g_autoptr (GBytes) arguments = sb_call_keep (call, sb_json_get (params, "arguments"));
+  g_autoptr (GBytes) source = NULL;
+  SbRun *run;
+
+  if (version == NULL)
+    return FALSE;
+
+  source = g_bytes_new (version->subject->source, strlen (version->subject->source));
+  run = sb_run_submit (daemon,
+                       &(SbRunRequest){ .caller = sb_call_get_caller (call),
+                                        .source = source,
+                                        .arguments = arguments,
+                                        .origin = g_intern_string (origin),
+                                        .background = TRUE,
+                                        .metadata = sb_json_of (version->metadata),
+                                        .version = version->number },
+                       error);
+  if (run != NULL)
+    sb_methods_follow_run (run, call);
+
+  return run != NULL;
+}

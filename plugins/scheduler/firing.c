@@ -1,0 +1,285 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A schedule goes round: idle, checking, ready, running. It is looked at only while idle, so no
+ * run overlaps the last, and all that fell due meanwhile is one firing. */
+
+#include "scheduler/firing.h"
+
+#include "base/cleanup.h"
+#include "base/json-writer.h"
+#include "common/host.h"
+#include "scheduler/alarm.h"
+#include "scheduler/connectivity.h"
+#include "scheduler/outcome.h"
+#include "scheduler/timetable.h"
+
+/* A firing that is later than this was missed. */
+#define GRACE_S 10
+
+/* Nothing announces an unlocked keyring or a mended file, so a firing that waits asks again. */
+#define MAX_RETRY_DELAY_S 60
+
+static guint review_source;
+static gboolean is_stopped;
+
+static void
+start_call (SbSchedule *schedule, SbPhase phase, const char *method, GString *params,
+            const sunaba_listener *listener)
+{
+  sb_json_close (params, '}');
+  schedule->phase = phase;
+  schedule->call =
+      sb_host_call (NULL, method, sb_json_of_string (params), listener, sb_schedule_ref (schedule));
+}
+
+static void
+end_call (SbSchedule *schedule)
+{
+  schedule->call = NULL;
+  schedule->phase = SB_PHASE_IDLE;
+  sb_firing_review ();
+}
+
+static void
+on_run_event (const char *name, const sunaba_message *event, void *schedule)
+{
+  if (g_str_equal (name, "task"))
+    sb_outcome_update (schedule, sb_message_json (event), NULL);
+}
+
+static void
+on_run_done (const sunaba_message *result, const sunaba_error *error, void *user_data)
+{
+  g_autoptr (SbSchedule) schedule = user_data;
+
+  end_call (schedule);
+  sb_outcome_update (schedule, sb_message_json (result), error);
+}
+
+static void
+start_run (SbSchedule *schedule)
+{
+  static const sunaba_listener listener = { on_run_event, on_run_done };
+  g_autoptr (GString) params = sb_json_new ('{');
+  g_autoptr (GError) error = NULL;
+  g_autofree char *arguments = sb_timetable_read_arguments (schedule, G_MAXINT64, &error);
+
+  sb_json_add_string (params, "name", schedule->tool);
+  sb_json_add (params, "arguments", sb_json_of (arguments));
+  sb_json_add_string (params, "origin", "schedule");
+  if (error == NULL)
+    start_call (schedule, SB_PHASE_RUNNING, "unattended.run", params, &listener);
+  else
+    sb_outcome_update (schedule, SB_JSON_NONE,
+                       &(sunaba_error){ sb_error_code (error), error->message });
+}
+
+/* For a run that was under way when the last daemon died. The history knows how far it got. */
+static void
+recover_run (SbSchedule *schedule)
+{
+  static const sunaba_listener listener = { .done = on_run_done };
+  SbJson task_id = sb_json_get (sb_json_of (schedule->last_run), "taskId");
+  g_autoptr (GString) params = sb_json_new ('{');
+
+  sb_json_add (params, "taskId", task_id);
+  if (task_id.text != NULL)
+    start_call (schedule, SB_PHASE_RUNNING, "tasks.wait", params, &listener);
+  else
+    sb_outcome_update (
+        schedule, SB_JSON_NONE,
+        &(sunaba_error){ "interrupted", "The daemon ended as the run was to start." });
+}
+
+/* @advice is for the user, if they have to act. */
+static void
+wait_for (SbSchedule *schedule, const char *what, const char *advice)
+{
+  gint64 now = sb_now ();
+  gint64 regular = sb_cron_next (&schedule->cron, schedule->zone, now);
+
+  if (advice != NULL && g_strcmp0 (what, schedule->waits_for) != 0)
+    sb_notify (schedule, "A scheduled run is waiting", advice);
+
+  schedule->waits_for = what;
+  schedule->retry_delay_s = CLAMP (schedule->retry_delay_s * 2, 1, MAX_RETRY_DELAY_S);
+  schedule->retry = MIN (now + schedule->retry_delay_s, regular);
+}
+
+static void
+on_network_changed (void)
+{
+  GPtrArray *all = sb_timetable_get_all ();
+
+  for (guint i = 0; i < all->len; i++)
+    ((SbSchedule *) all->pdata[i])->retry = 0;
+
+  sb_firing_review ();
+}
+
+static gboolean
+should_wait_for_network (const SbSchedule *schedule, SbJson permissions)
+{
+  return schedule->is_late &&
+         sb_connectivity_is_missing (sb_json_get (permissions, "domainsAllowed"),
+                                     on_network_changed) &&
+         !(sb_connectivity_is_uncertain () && schedule->retry_delay_s == MAX_RETRY_DELAY_S);
+}
+
+/* Any other error is left for the run to meet, and to report. */
+static void
+on_checked (const sunaba_message *result, const sunaba_error *error, void *user_data)
+{
+  g_autoptr (SbSchedule) schedule = user_data;
+  SbJson answer = sb_message_json (result);
+  g_autofree char *key_problem = sb_json_get_string (answer, "keyProblem");
+
+  end_call (schedule);
+  if (is_stopped || schedule->is_removed)
+    return;
+
+  if (error != NULL && g_str_equal (error->code, "invalid_config"))
+    wait_for (schedule, "configuration", error->message);
+  else if (key_problem != NULL)
+    wait_for (schedule, "keyring", key_problem);
+  else if (should_wait_for_network (schedule, sb_json_get (answer, "permissions")))
+    wait_for (schedule, "network", NULL);
+  else
+    schedule->phase = SB_PHASE_READY;
+}
+
+static void
+handle_due (SbSchedule *schedule, gint64 now)
+{
+  static const sunaba_listener listener = { .done = on_checked };
+  g_autoptr (GString) params = sb_json_new ('{');
+  gint64 recent = now - GRACE_S - 1;
+  gboolean has_one_on_time =
+      sb_cron_next (&schedule->cron, schedule->zone, MAX (schedule->settled, recent)) <= now;
+
+  if (!schedule->catches_up && !has_one_on_time)
+    {
+      schedule->skipped = schedule->next;
+      sb_schedule_settle (schedule, now);
+      sb_timetable_note (schedule);
+      return;
+    }
+
+  /* A wait ends with the next regular firing, so that a wrong idea of the network or a lost key
+   * shows as a failure, and not as silence. */
+  schedule->is_late = schedule->catches_up && schedule->next <= recent &&
+                      !(has_one_on_time && schedule->waits_for != NULL);
+  sb_json_add_string (params, "name", schedule->tool);
+  sb_json_add_boolean (params, "checkKey", schedule->is_late);
+  start_call (schedule, SB_PHASE_CHECKING, "unattended.check", params, &listener);
+}
+
+/* The record comes first: a kill between the two loses a run, and never repeats one. */
+static void
+fire_ready (GPtrArray *all, gint64 now)
+{
+  g_autoptr (GPtrArray) ready = g_ptr_array_new ();
+  g_autofree char *last_run = sb_outcome_new (now);
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      SbSchedule *schedule = all->pdata[i];
+
+      if (schedule->phase != SB_PHASE_READY)
+        continue;
+
+      schedule->phase = SB_PHASE_IDLE;
+      if (!schedule->is_paused && schedule->next <= now)
+        g_ptr_array_add (ready, schedule);
+    }
+
+  if (ready->len > 0)
+    sb_timetable_record_firings (ready, now, last_run, &error);
+
+  for (guint i = 0; i < ready->len; i++)
+    if (error == NULL)
+      start_run (ready->pdata[i]);
+    else
+      wait_for (ready->pdata[i], "disk", error->message);
+}
+
+static void
+warn_once (SbSchedule *schedule, gint64 now)
+{
+  g_autofree char *warning = schedule->has_warned ? NULL : sb_schedule_get_warning (schedule, now);
+
+  if (warning == NULL)
+    return;
+
+  schedule->has_warned = TRUE;
+  sb_notify (schedule, "A schedule is not firing", warning);
+}
+
+/* When the schedule next needs a look. A retry that is far off dates from another clock. */
+static gint64
+get_wake_time (const SbSchedule *schedule, gint64 now)
+{
+  if (schedule->phase != SB_PHASE_IDLE || schedule->is_paused)
+    return SB_NEVER;
+
+  return schedule->retry > now + MAX_RETRY_DELAY_S ? schedule->next
+                                                   : MAX (schedule->next, schedule->retry);
+}
+
+static gboolean
+review (gpointer user_data)
+{
+  GPtrArray *all = sb_timetable_get_all ();
+  g_autoptr (GError) error = NULL;
+  gint64 now = sb_now ();
+  gint64 earliest = SB_NEVER;
+
+  review_source = 0;
+  fire_ready (all, now);
+  for (guint i = 0; i < all->len; i++)
+    {
+      SbSchedule *schedule = all->pdata[i];
+      gint64 wake_time;
+
+      if (schedule->phase == SB_PHASE_IDLE && sb_outcome_is_open (schedule))
+        recover_run (schedule);
+      if (get_wake_time (schedule, now) <= now)
+        handle_due (schedule, now);
+      if (!schedule->is_paused)
+        warn_once (schedule, now);
+
+      wake_time = get_wake_time (schedule, now);
+      earliest = MIN (earliest, wake_time);
+    }
+
+  if (all->len == 0)
+    sb_alarm_close ();
+  else if (sb_alarm_open (sb_firing_review, &error))
+    sb_alarm_set (earliest);
+  else
+    sb_notify (all->pdata[0], "No schedule can fire", error->message);
+
+  return G_SOURCE_REMOVE;
+}
+
+void
+sb_firing_review (void)
+{
+  if (review_source == 0 && !is_stopped)
+    review_source = g_idle_add_full (G_PRIORITY_DEFAULT, review, NULL, NULL);
+}
+
+void
+sb_firing_stop (void)
+{
+  GPtrArray *all = sb_timetable_get_all ();
+
+  is_stopped = TRUE;
+  sb_clear_source (&review_source);
+  sb_alarm_close ();
+  sb_connectivity_stop ();
+  for (guint i = 0; all != NULL && i < all->len; i++)
+    if (((SbSchedule *) all->pdata[i])->call != NULL)
+      sb_host->cancel (((SbSchedule *) all->pdata[i])->call);
+}

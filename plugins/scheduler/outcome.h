@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What becomes of a firing: its schedule's last run, and what the user is told. */
+
+#pragma once
+
+#include "scheduler/schedule.h"
+
+/* The last run of a schedule that is about to start one. */
+char *sb_outcome_new (gint64 now);
+
+/* Whether the last run has no end yet. */
+gboolean sb_outcome_is_open (const SbSchedule *schedule);
+
+/* Stores how @task stands, or that there is none because of @error. Tells the user of a failure. */
+void sb_outcome_update (SbSchedule *schedule, SbJson task, const sunaba_error *error);
+
+/* Shows a notification, and writes it to the log for machines with no desktop. */
+void sb_notify (const SbSchedule *schedule, const char *title, const char *body);

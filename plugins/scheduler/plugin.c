@@ -1,0 +1,262 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The plugin's methods. manifest.json describes them. */
+
+#include "base/bounds.h"
+#include "base/json-writer.h"
+#include "common/host.h"
+#include "scheduler/alarm.h"
+#include "scheduler/firing.h"
+#include "scheduler/timetable.h"
+#include "scheduler/zone.h"
+
+#define MAX_ARGUMENT_BYTES SB_MIB
+#define MAX_LISTED_ARGUMENT_BYTES 4096
+
+/* Adds members to @out, an open object, or fails. */
+typedef gboolean Method (SbJson params, GString *out, GError **error);
+
+static void
+answer (sunaba_call *call, Method *method, SbJson params)
+{
+  g_autoptr (GString) out = sb_json_new ('{');
+  g_autoptr (GError) error = NULL;
+
+  if (!sb_timetable_load (&error) || !method (params, out, &error))
+    {
+      sb_host_fail (call, error);
+      return;
+    }
+
+  sb_firing_review ();
+  sb_json_close (out, '}');
+  sb_host_complete (call, sb_json_of_string (out));
+}
+
+/* One that is not in the timetable yet. */
+static SbSchedule *
+read_schedule (SbJson params, GError **error)
+{
+  g_autofree char *id = g_strdup_printf ("%04x%08x", g_random_int () >> 16, g_random_int ());
+  g_autofree char *tool = sb_json_get_string (params, "name");
+  g_autofree char *cron = sb_json_get_string (params, "cron");
+  g_autofree char *zone = sb_json_get_string (params, "timezone");
+  g_autoptr (SbSchedule) schedule = sb_schedule_new (id, tool, cron, zone, sb_now ());
+  SbJson catch_up = sb_json_get (params, "catchUp");
+
+  schedule->catches_up = catch_up.text == NULL || sb_json_is_true (catch_up);
+  if (schedule->problem != NULL)
+    g_propagate_error (error, g_steal_pointer (&schedule->problem));
+  else if (sb_json_get (params, "arguments").length > MAX_ARGUMENT_BYTES)
+    sb_fail (error, SB_ERROR_TOO_LARGE,
+             "A schedule's arguments may be at most 1 MB. Put the data in a file.");
+  else
+    return g_steal_pointer (&schedule);
+
+  return NULL;
+}
+
+static gboolean
+add_checked (SbJson params, GString *out, GError **error)
+{
+  g_autoptr (SbSchedule) schedule = read_schedule (params, error);
+
+  if (schedule == NULL || !sb_timetable_add (schedule, sb_json_get (params, "arguments"), error))
+    return FALSE;
+
+  sb_schedule_write (schedule, schedule->settled, out);
+  return TRUE;
+}
+
+typedef struct
+{
+  sunaba_call *call;
+  SbJson params;
+} Addition;
+
+static void
+on_arguments_checked (const sunaba_message *result, const sunaba_error *error, void *user_data)
+{
+  g_autofree Addition *addition = user_data;
+
+  if (error != NULL)
+    sb_host->fail (addition->call, error);
+  else
+    answer (addition->call, add_checked, addition->params);
+}
+
+static void
+start_adding (sunaba_call *call, SbJson params)
+{
+  static const sunaba_listener listener = { .done = on_arguments_checked };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (SbSchedule) trial = read_schedule (params, &error);
+
+  if (trial == NULL)
+    sb_host_fail (call, error);
+  else
+    sb_host_call (call, "unattended.check-arguments", params, &listener,
+                  g_memdup2 (&(Addition){ call, params }, sizeof (Addition)));
+}
+
+static gboolean
+list (SbJson params, GString *out, GError **error)
+{
+  GPtrArray *all = sb_timetable_get_all ();
+  gint64 now = sb_now ();
+
+  sb_json_open (out, "schedules", '[');
+  for (guint i = 0; i < all->len; i++)
+    {
+      g_autofree char *arguments =
+          sb_timetable_read_arguments (all->pdata[i], MAX_LISTED_ARGUMENT_BYTES, NULL);
+
+      sb_json_open (out, NULL, '{');
+      sb_schedule_write (all->pdata[i], now, out);
+      sb_json_add (out, "arguments", sb_json_of (arguments));
+      sb_json_close (out, '}');
+    }
+  sb_json_close (out, ']');
+  return TRUE;
+}
+
+static SbSchedule *
+find (SbJson params, GError **error)
+{
+  g_autofree char *id = sb_json_get_string (params, "scheduleId");
+
+  return sb_timetable_find (id, error);
+}
+
+static gboolean
+remove_one (SbJson params, GString *out, GError **error)
+{
+  g_autoptr (GPtrArray) schedules = g_ptr_array_new ();
+  SbSchedule *schedule = find (params, error);
+
+  if (schedule == NULL)
+    return FALSE;
+
+  sb_json_add_string (out, "scheduleId", schedule->id);
+  g_ptr_array_add (schedules, schedule);
+  return sb_timetable_remove (schedules, error);
+}
+
+static gboolean
+pause_one (SbJson params, GString *out, GError **error)
+{
+  SbSchedule *schedule = find (params, error);
+
+  if (schedule == NULL || !sb_timetable_set_paused (schedule, TRUE, schedule->settled, error))
+    return FALSE;
+
+  sb_schedule_write (schedule, sb_now (), out);
+  return TRUE;
+}
+
+/* What fell in a pause was not missed, and is not made up for. */
+static gboolean
+resume_one (SbJson params, GString *out, GError **error)
+{
+  SbSchedule *schedule = find (params, error);
+  gint64 now = sb_now ();
+  gboolean starts_anew;
+
+  if (schedule == NULL)
+    return FALSE;
+
+  starts_anew =
+      sb_schedule_is_ahead (schedule, now) || (schedule->is_paused && schedule->settled < now);
+  if (!sb_timetable_set_paused (schedule, FALSE, starts_anew ? now : schedule->settled, error))
+    return FALSE;
+
+  sb_schedule_write (schedule, now, out);
+  return TRUE;
+}
+
+static gboolean
+preview (SbJson params, GString *out, GError **error)
+{
+  g_autoptr (SbSchedule) schedule = read_schedule (params, error);
+  g_autofree char *from = sb_json_get_string (params, "from");
+  gint64 after = sb_now ();
+
+  if (schedule == NULL ||
+      (from != NULL && !sb_zone_parse_time (schedule->zone, from, &after, error)))
+    return FALSE;
+
+  sb_schedule_write_times (schedule, after, sb_json_to_int (sb_json_get (params, "count"), 1), out);
+  return TRUE;
+}
+
+static gboolean
+end_with_tool (SbJson params, GString *out, GError **error)
+{
+  g_autoptr (GPtrArray) ended = g_ptr_array_new ();
+  GPtrArray *all = sb_timetable_get_all ();
+  SbJson name, removed;
+
+  sb_json_unpack (params, "name", &name, "removed", &removed, NULL);
+  for (guint i = 0; sb_json_is_true (removed) && i < all->len; i++)
+    if (sb_json_equals (name, ((SbSchedule *) all->pdata[i])->tool))
+      g_ptr_array_add (ended, all->pdata[i]);
+  if (ended->len == 0)
+    return TRUE;
+
+  sb_json_open (out, "endedSchedules", '[');
+  for (guint i = 0; i < ended->len; i++)
+    {
+      const SbSchedule *schedule = ended->pdata[i];
+      g_autofree char *entry =
+          sb_json_object ("scheduleId", schedule->id, "cron", schedule->expression, NULL);
+
+      sb_json_add (out, NULL, sb_json_of (entry));
+    }
+  sb_json_close (out, ']');
+  return sb_timetable_remove (ended, error);
+}
+
+/* Every answer loads the timetable and reviews it, which is all that starting takes. */
+static gboolean
+start (SbJson params, GString *out, GError **error)
+{
+  return TRUE;
+}
+
+static void
+invoke (sunaba_call *call, const char *name, const sunaba_message *params)
+{
+  static const struct
+  {
+    const char *name;
+    Method *method;
+  } methods[] = {
+    { "schedules.list", list },
+    { "schedules.next", preview },
+    { "schedules.pause", pause_one },
+    { "schedules.remove", remove_one },
+    { "schedules.resume", resume_one },
+    { "schedules.start", start },
+    { "schedules.tools-changed", end_with_tool },
+  };
+
+  if (g_str_equal (name, "schedules.add"))
+    start_adding (call, sb_message_json (params));
+  else if (g_str_equal (name, "schedules.stop"))
+    {
+      sb_firing_stop ();
+      sb_host_complete (call, sb_json_of ("{}"));
+    }
+
+  for (gsize i = 0; i < G_N_ELEMENTS (methods); i++)
+    if (g_str_equal (name, methods[i].name))
+      answer (call, methods[i].method, sb_message_json (params));
+}
+
+const sunaba_plugin sunaba_plugin_v1 = {
+  .size = sizeof (sunaba_plugin),
+  .minor = 2,
+  .init = sb_plugin_init,
+  .invoke = invoke,
+  .shutdown = sb_timetable_close,
+};

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "scheduler/schedule.h"
+
+#include "base/json-writer.h"
+#include "scheduler/zone.h"
+
+#define N_NEXT_RUNS 3
+
+/* A clock that is put back by less is simply waited for. */
+#define FAR_AHEAD_S (G_TIME_SPAN_DAY / G_TIME_SPAN_SECOND)
+
+SbSchedule *
+sb_schedule_new (const char *id, const char *tool, const char *expression, const char *zone_name,
+                 gint64 settled)
+{
+  SbSchedule *schedule = g_rc_box_new0 (SbSchedule);
+
+  schedule->id = g_strdup (id);
+  schedule->tool = g_strdup (tool);
+  schedule->expression = g_strdup (expression);
+  if (sb_cron_parse (expression, &schedule->cron, &schedule->problem))
+    schedule->zone = sb_zone_find (zone_name, &schedule->problem);
+  if (schedule->zone == NULL)
+    schedule->zone = g_time_zone_new_utc ();
+
+  schedule->zone_name =
+      g_strdup (zone_name != NULL ? zone_name : g_time_zone_get_identifier (schedule->zone));
+  sb_schedule_settle (schedule, settled);
+  return schedule;
+}
+
+SbSchedule *
+sb_schedule_ref (SbSchedule *schedule)
+{
+  return g_rc_box_acquire (schedule);
+}
+
+static void
+schedule_clear (gpointer data)
+{
+  SbSchedule *schedule = data;
+
+  g_clear_error (&schedule->problem);
+  g_time_zone_unref (schedule->zone);
+  g_free (schedule->id);
+  g_free (schedule->tool);
+  g_free (schedule->expression);
+  g_free (schedule->zone_name);
+  g_free (schedule->last_run);
+}
+
+void
+sb_schedule_unref (SbSchedule *schedule)
+{
+  g_rc_box_release_full (schedule, schedule_clear);
+}
+
+static gint64
+find_next (const SbSchedule *schedule, gint64 after)
+{
+  return schedule->problem == NULL ? sb_cron_next (&schedule->cron, schedule->zone, after)
+                                   : SB_NEVER;
+}
+
+void
+sb_schedule_settle (SbSchedule *schedule, gint64 time)
+{
+  schedule->settled = time;
+  schedule->next = find_next (schedule, time);
+  schedule->waits_for = NULL;
+  schedule->retry = schedule->retry_delay_s = 0;
+  schedule->has_warned = FALSE;
+}
+
+gboolean
+sb_schedule_is_ahead (const SbSchedule *schedule, gint64 now)
+{
+  return schedule->settled - now > FAR_AHEAD_S;
+}
+
+char *
+sb_schedule_get_warning (const SbSchedule *schedule, gint64 now)
+{
+  if (schedule->problem != NULL)
+    return g_strdup (schedule->problem->message);
+  if (!sb_schedule_is_ahead (schedule, now))
+    return NULL;
+
+  return g_strdup_printf ("The clock has gone back, and nothing fires until it has caught up. If "
+                          "it is right now, start from here with: sunaba schedule resume %s",
+                          schedule->id);
+}
+
+void
+sb_schedule_write_times (const SbSchedule *schedule, gint64 after, gint64 count, GString *out)
+{
+  sb_json_add_string (out, "timezone", schedule->zone_name);
+  sb_json_open (out, "nextRuns", '[');
+  while (count-- > 0 && (after = find_next (schedule, after)) != SB_NEVER)
+    sb_zone_add_time (schedule->zone, out, NULL, after);
+  sb_json_close (out, ']');
+}
+
+void
+sb_schedule_write (const SbSchedule *schedule, gint64 now, GString *out)
+{
+  g_autofree char *warning = sb_schedule_get_warning (schedule, now);
+
+  sb_json_add_string (out, "scheduleId", schedule->id);
+  sb_json_add_string (out, "name", schedule->tool);
+  sb_json_add_string (out, "cron", schedule->expression);
+  sb_schedule_write_times (schedule, MAX (now, schedule->settled),
+                           schedule->is_paused ? 0 : N_NEXT_RUNS, out);
+  sb_json_add_boolean (out, "catchUp", schedule->catches_up);
+  sb_json_add_boolean (out, "paused", schedule->is_paused);
+  sb_json_add (out, "lastRun", sb_json_of (schedule->last_run));
+  if (schedule->skipped != 0)
+    sb_zone_add_time (schedule->zone, out, "lastSkipped", schedule->skipped);
+  if (!schedule->is_paused && schedule->next <= now)
+    sb_json_add_string (out, "waitingFor",
+                        schedule->phase == SB_PHASE_RUNNING ? "last run" : schedule->waits_for);
+  sb_json_add_string (out, "warning", warning);
+}

@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+
+/* One schedule. Times are seconds since 1970. */
+
+#pragma once
+
+#include "base/message.h"
+#include "scheduler/cron.h"
+
+typedef enum
+{
+  SB_PHASE_IDLE,
+  SB_PHASE_CHECKING, /* whether the run could start */
+  SB_PHASE_READY,    /* to be recorded, and started */
+  SB_PHASE_RUNNING,
+} SbPhase;
+
+typedef struct
+{
+  char *id;
+  char *tool;
+  char *expression;
+  char *zone_name;
+  gboolean catches_up;
+  gboolean is_paused;
+
+  /* Every firing up to this time has been started or skipped. That the clock cannot lower it is
+   * what keeps one from firing twice. */
+  gint64 settled;
+  gint64 skipped; /* the last firing that was, or 0 */
+  char *last_run; /* JSON, or NULL */
+
+  /* The rest is not stored. */
+  SbCron cron;
+  GTimeZone *zone;
+  GError *problem; /* why it cannot fire, such as a zone that the system has dropped */
+  gint64 next;     /* the first firing after settled */
+  gboolean is_removed;
+
+  /* For firing.c. */
+  SbPhase phase;
+  sunaba_call *call; /* while checking or running */
+  gboolean is_late;
+  const char *waits_for;
+  gint64 retry;
+  gint64 retry_delay_s;
+  gboolean has_warned;
+} SbSchedule;
+
+/* @zone_name is NULL for the system's. Check the result's problem. */
+SbSchedule *sb_schedule_new (const char *id, const char *tool, const char *expression,
+                             const char *zone_name, gint64 settled);
+SbSchedule *sb_schedule_ref (SbSchedule *schedule);
+void sb_schedule_unref (SbSchedule *schedule);
+
+/* Sets settled and next, and ends any wait. */
+void sb_schedule_settle (SbSchedule *schedule, gint64 time);
+
+/* Whether it was made, or fired, while the clock was far ahead of where it is now. */
+gboolean sb_schedule_is_ahead (const SbSchedule *schedule, gint64 now);
+
+/* What keeps it from firing until the user acts, or NULL. */
+char *sb_schedule_get_warning (const SbSchedule *schedule, gint64 now);
+
+/* Adds "timezone", and "nextRuns" with @count times later than @after. */
+void sb_schedule_write_times (const SbSchedule *schedule, gint64 after, gint64 count, GString *out);
+
+/* Adds all that a listing shows to an open object, but for the arguments. */
+void sb_schedule_write (const SbSchedule *schedule, gint64 now, GString *out);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbSchedule, sb_schedule_unref)

@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "scheduler/timetable.h"
+
+#include "common/host.h"
+
+#define MAX_SCHEDULES 1000
+
+static const char *const migrations[] = {
+  "CREATE TABLE schedules ("
+  "  seq INTEGER PRIMARY KEY,"
+  "  id TEXT NOT NULL UNIQUE,"
+  "  tool TEXT NOT NULL,"
+  "  cron TEXT NOT NULL,"
+  "  zone TEXT NOT NULL,"
+  "  settled INTEGER NOT NULL,"
+  "  catches_up INTEGER NOT NULL,"
+  "  is_paused INTEGER NOT NULL DEFAULT 0,"
+  "  skipped INTEGER NOT NULL DEFAULT 0,"
+  "  last_run TEXT,"
+  "  arguments TEXT);",
+  NULL,
+};
+
+static SbStore *store;
+static GPtrArray *all;
+
+static char *
+get_path (void)
+{
+  return g_build_filename (sb_host->state_folder (sb_context), "schedules.db", NULL);
+}
+
+static gboolean
+open_store (GError **error)
+{
+  g_autofree char *path = get_path ();
+
+  if (store == NULL)
+    store = sb_store_new (path, migrations, error);
+
+  return store != NULL;
+}
+
+static gboolean
+read_all (GPtrArray *schedules, GError **error)
+{
+  g_autoptr (SbQuery) query =
+      sb_store_query (store,
+                      "SELECT id, tool, cron, zone, settled, catches_up, is_paused, skipped,"
+                      " last_run FROM schedules ORDER BY seq",
+                      "");
+  GError *failure = NULL;
+
+  while (sb_query_step (query, &failure))
+    {
+      SbSchedule *schedule = sb_schedule_new (
+          sb_query_string (query, 0), sb_query_string (query, 1), sb_query_string (query, 2),
+          sb_query_string (query, 3), sqlite3_column_int64 (query, 4));
+
+      schedule->catches_up = sqlite3_column_int (query, 5);
+      schedule->is_paused = sqlite3_column_int (query, 6);
+      schedule->skipped = sqlite3_column_int64 (query, 7);
+      schedule->last_run = g_strdup (sb_query_string (query, 8));
+      g_ptr_array_add (schedules, schedule);
+    }
+
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  return failure == NULL;
+}
+
+gboolean
+sb_timetable_load (GError **error)
+{
+  g_autoptr (GPtrArray) schedules = NULL;
+  g_autofree char *path = NULL;
+
+  if (all != NULL)
+    return TRUE;
+
+  path = get_path ();
+  schedules = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_schedule_unref);
+  if (g_file_test (path, G_FILE_TEST_EXISTS) &&
+      !(open_store (error) && read_all (schedules, error)))
+    return FALSE;
+
+  all = g_steal_pointer (&schedules);
+  sb_host->hold (sb_context, all->len > 0);
+  return TRUE;
+}
+
+void
+sb_timetable_close (void)
+{
+  g_clear_pointer (&all, g_ptr_array_unref);
+  g_clear_pointer (&store, sb_store_free);
+}
+
+GPtrArray *
+sb_timetable_get_all (void)
+{
+  return all;
+}
+
+SbSchedule *
+sb_timetable_find (const char *id, GError **error)
+{
+  g_autofree char *shown = sb_excerpt (id);
+
+  for (guint i = 0; i < all->len; i++)
+    if (g_str_equal (((SbSchedule *) all->pdata[i])->id, id))
+      return all->pdata[i];
+
+  sb_fail (error, SB_ERROR_NOT_FOUND,
+           "No schedule has the id \"%s\". list_schedules and \"sunaba schedule list\" show them.",
+           shown);
+  return NULL;
+}
+
+char *
+sb_timetable_read_arguments (const SbSchedule *schedule, gint64 max_bytes, GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      store,
+      "SELECT arguments FROM schedules WHERE id = ? AND length (CAST (arguments AS BLOB)) <= ?",
+      "si", schedule->id, max_bytes);
+
+  return sb_query_step (query, error) ? g_strdup (sb_query_string (query, 0)) : NULL;
+}
+
+gboolean
+sb_timetable_add (SbSchedule *schedule, SbJson arguments, GError **error)
+{
+  if (all->len >= MAX_SCHEDULES)
+    return sb_fail (error, SB_ERROR_TOO_LARGE,
+                    "There are 1,000 schedules, which is the limit. Remove one first.");
+
+  if (!open_store (error) ||
+      !sb_store_commit (store,
+                        sb_store_query (store,
+                                        "INSERT INTO schedules (id, tool, cron, zone, settled,"
+                                        " catches_up, arguments) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                                        "ssssiij", schedule->id, schedule->tool,
+                                        schedule->expression, schedule->zone_name,
+                                        schedule->settled, (gint64) schedule->catches_up,
+                                        arguments),
+                        error))
+    return FALSE;
+
+  g_ptr_array_add (all, sb_schedule_ref (schedule));
+  sb_host->hold (sb_context, true);
+  return TRUE;
+}
+
+gboolean
+sb_timetable_remove (GPtrArray *schedules, GError **error)
+{
+  gboolean ok = TRUE;
+
+  if (!sb_store_begin (store, error))
+    return FALSE;
+
+  for (guint i = 0; ok && i < schedules->len; i++)
+    ok = sb_query_run (sb_store_query (store, "DELETE FROM schedules WHERE id = ?", "s",
+                                       ((SbSchedule *) schedules->pdata[i])->id),
+                       error);
+  if (!sb_store_end (store, ok, error))
+    return FALSE;
+
+  for (guint i = 0; i < schedules->len; i++)
+    {
+      ((SbSchedule *) schedules->pdata[i])->is_removed = TRUE;
+      g_ptr_array_remove (all, schedules->pdata[i]);
+    }
+
+  sb_host->hold (sb_context, all->len > 0);
+  return TRUE;
+}
+
+gboolean
+sb_timetable_set_paused (SbSchedule *schedule, gboolean is_paused, gint64 settled, GError **error)
+{
+  if (!sb_store_commit (
+          store,
+          sb_store_query (store, "UPDATE schedules SET is_paused = ?, settled = ? WHERE id = ?",
+                          "iis", (gint64) is_paused, settled, schedule->id),
+          error))
+    return FALSE;
+
+  schedule->is_paused = is_paused;
+  sb_schedule_settle (schedule, settled);
+  return TRUE;
+}
+
+gboolean
+sb_timetable_record_firings (GPtrArray *schedules, gint64 now, const char *last_run, GError **error)
+{
+  gboolean ok = TRUE;
+
+  if (!sb_store_begin (store, error))
+    return FALSE;
+
+  for (guint i = 0; ok && i < schedules->len; i++)
+    ok = sb_query_run (
+        sb_store_query (store, "UPDATE schedules SET settled = ?, last_run = ? WHERE id = ?", "iss",
+                        now, last_run, ((SbSchedule *) schedules->pdata[i])->id),
+        error);
+  if (!sb_store_end (store, ok, error))
+    return FALSE;
+
+  for (guint i = 0; i < schedules->len; i++)
+    {
+      SbSchedule *schedule = schedules->pdata[i];
+
+      sb_schedule_settle (schedule, now);
+      g_free (schedule->last_run);
+      schedule->last_run = g_strdup (last_run);
+    }
+
+  return TRUE;
+}
+
+void
+sb_timetable_note (const SbSchedule *schedule)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (!sb_query_run (
+          sb_store_query (
+              store, "UPDATE schedules SET settled = ?, skipped = ?, last_run = ? WHERE id = ?",
+              "iiss", schedule->settled, schedule->skipped, schedule->last_run, schedule->id),
+          &error))
+    sb_host->log (sb_context, error->message);
+}

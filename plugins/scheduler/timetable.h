@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+
+/* All schedules, in memory and in the plugin's database. The database is made with the first. */
+
+#pragma once
+
+#include "base/sqlite-store.h"
+#include "scheduler/schedule.h"
+
+/* Reads the database, if there is one and it has not been read. Comes before the rest. */
+gboolean sb_timetable_load (GError **error);
+void sb_timetable_close (void);
+
+/* Of SbSchedule, oldest first. */
+GPtrArray *sb_timetable_get_all (void);
+SbSchedule *sb_timetable_find (const char *id, GError **error);
+
+/* Returns NULL without setting @error if they are absent, or longer than @max_bytes. */
+char *sb_timetable_read_arguments (const SbSchedule *schedule, gint64 max_bytes, GError **error);
+
+/* These are on the disk when they return, and otherwise change nothing. */
+
+gboolean sb_timetable_add (SbSchedule *schedule, SbJson arguments, GError **error);
+gboolean sb_timetable_remove (GPtrArray *schedules, GError **error);
+gboolean sb_timetable_set_paused (SbSchedule *schedule, gboolean is_paused, gint64 settled,
+                                  GError **error);
+
+/* Settles each of @schedules at @now, with @last_run as its last run. */
+gboolean sb_timetable_record_firings (GPtrArray *schedules, gint64 now, const char *last_run,
+                                      GError **error);
+
+/* Stores an outcome or a skip. It does not wait for the disk, since losing one repeats no run. */
+void sb_timetable_note (const SbSchedule *schedule);
