@@ -78,13 +78,13 @@ sb_command_schedule_add (SbCli *cli, GError **error)
   sb_json_add_string (params, "name", cli->args[0]);
   sb_json_add_boolean (params, "catchUp", !cli->no_catch_up);
   return show (
-      cli, call_with_cron (cli, "schedules.add", g_steal_pointer (&params), cli->args[1], error));
+      cli, call_with_cron (cli, "scheduler.add", g_steal_pointer (&params), cli->args[1], error));
 }
 
 gboolean
 sb_command_schedule_list (SbCli *cli, GError **error)
 {
-  g_autofree char *result = sb_cli_call (cli, "schedules.list", g_strdup ("{}"), error);
+  g_autofree char *result = sb_cli_call (cli, "scheduler.list", g_strdup ("{}"), error);
   SbJson schedules = sb_json_get (sb_json_of (result), "schedules");
   SbJson schedule;
 
@@ -108,7 +108,7 @@ call_with_id (SbCli *cli, const char *method, GError **error)
 gboolean
 sb_command_schedule_rm (SbCli *cli, GError **error)
 {
-  g_autofree char *result = call_with_id (cli, "schedules.remove", error);
+  g_autofree char *result = call_with_id (cli, "scheduler.remove", error);
 
   if (result != NULL && !sb_cli_print_json (cli, result))
     sb_printf (stdout, "Removed %s\n", cli->args[0]);
@@ -119,13 +119,13 @@ sb_command_schedule_rm (SbCli *cli, GError **error)
 gboolean
 sb_command_schedule_pause (SbCli *cli, GError **error)
 {
-  return show (cli, call_with_id (cli, "schedules.pause", error));
+  return show (cli, call_with_id (cli, "scheduler.pause", error));
 }
 
 gboolean
 sb_command_schedule_resume (SbCli *cli, GError **error)
 {
-  return show (cli, call_with_id (cli, "schedules.resume", error));
+  return show (cli, call_with_id (cli, "scheduler.resume", error));
 }
 
 gboolean
@@ -137,7 +137,7 @@ sb_command_schedule_next (SbCli *cli, GError **error)
 
   sb_json_add_string (params, "from", cli->from);
   sb_json_add_int (params, "count", cli->count);
-  result = call_with_cron (cli, "schedules.next", params, cli->args[0], error);
+  result = call_with_cron (cli, "scheduler.next", params, cli->args[0], error);
   if (result == NULL || sb_cli_print_json (cli, result))
     return result != NULL;
 

@@ -231,18 +231,18 @@ invoke (sunaba_call *call, const char *name, const sunaba_message *params)
     const char *name;
     Method *method;
   } methods[] = {
-    { "schedules.list", list },
-    { "schedules.next", preview },
-    { "schedules.pause", pause_one },
-    { "schedules.remove", remove_one },
-    { "schedules.resume", resume_one },
-    { "schedules.start", start },
-    { "schedules.tools-changed", end_with_tool },
+    { "scheduler.list", list },
+    { "scheduler.next", preview },
+    { "scheduler.pause", pause_one },
+    { "scheduler.remove", remove_one },
+    { "scheduler.resume", resume_one },
+    { "scheduler.start", start },
+    { "scheduler.tools-changed", end_with_tool },
   };
 
-  if (g_str_equal (name, "schedules.add"))
+  if (g_str_equal (name, "scheduler.add"))
     start_adding (call, sb_message_json (params));
-  else if (g_str_equal (name, "schedules.stop"))
+  else if (g_str_equal (name, "scheduler.stop"))
     {
       sb_firing_stop ();
       sb_host_complete (call, sb_json_of ("{}"));

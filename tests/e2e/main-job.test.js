@@ -147,6 +147,7 @@ test("every example in the guide runs", async (t) => {
     },
     { runs: 1, greeting: "Hello", hasKey: false },
     { status: 200, body: "[1]" },
+    { reminded: true },
   ]);
   assert.match(await read("teleport"), /^not_found: .*node, settings/);
 });

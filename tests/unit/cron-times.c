@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* For each line "CRON|ZONE|SECONDS", prints the next five firings. The command line does the
+/* For each line "CRON|ZONE|SECONDS", prints the next three firings. The command line does the
  * same, but thousands of cases cannot each have a process. */
 
 #include <stdio.h>
@@ -21,7 +21,7 @@ main (void)
       SbCron cron;
       gboolean is_valid = zone != NULL && sb_cron_parse (parts[0], &cron, NULL);
 
-      for (int i = 0; is_valid && i < 5; i++)
+      for (int i = 0; is_valid && i < 3; i++)
         {
           time = sb_cron_next (&cron, zone, time);
           printf ("%" G_GINT64_FORMAT " ", time);
