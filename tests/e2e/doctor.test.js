@@ -16,6 +16,7 @@ test("doctor finds a healthy installation healthy", async (t) => {
       "plugin mcp",
       "plugin network",
       "plugin notify",
+      "plugin scheduler",
       "plugin secrets",
       "sandbox",
       "engine",
