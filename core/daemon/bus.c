@@ -191,7 +191,7 @@ refuse_plugin (const Method *method, const SbGrant *grant, GError **error)
 
 /* The one place that decides who may call what. */
 static const Method *
-admit (SbBus *bus, const SbCaller *caller, const char *name, SbJson params, GError **error)
+admit (SbBus *bus, const SbCaller *caller, const char *name, GError **error)
 {
   const Method *method = g_hash_table_lookup (bus->methods_by_name, name);
 
@@ -210,10 +210,21 @@ admit (SbBus *bus, const SbCaller *caller, const char *name, SbJson params, GErr
     sb_fail (error, SB_ERROR_PERMISSION_DENIED,
              "This tool lacks a permission. Add to its metadata: %.*s: true",
              (int) method->permission.length - 2, method->permission.text + 1);
-  else if (sb_schema_check (method->params, params, "", SB_ERROR_INVALID_ARGUMENTS, error))
+  else
     return method;
 
   return NULL;
+}
+
+gboolean
+sb_bus_check_capability (SbBus *bus, const SbCaller *caller, const char *name, GError **error)
+{
+  const Method *method = admit (bus, caller, name, error);
+
+  if (method != NULL && method->plugin == NULL)
+    return sb_fail (error, SB_ERROR_PERMISSION_DENIED, "%s is not a capability's method.", name);
+
+  return method != NULL;
 }
 
 static gboolean
@@ -255,7 +266,10 @@ sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_mess
   SbCall *call = g_new0 (SbCall, 1);
 
   call->bus = bus;
-  call->method = admit (bus, caller, method, sb_message_json (params), &call->refusal);
+  call->method = admit (bus, caller, method, &call->refusal);
+  if (call->method != NULL && !sb_schema_check (call->method->params, sb_message_json (params), "",
+                                                SB_ERROR_INVALID_ARGUMENTS, &call->refusal))
+    call->method = NULL;
   call->params = g_bytes_new (params->json, call->method != NULL ? params->length : 0);
   call->data = g_bytes_new (params->data, call->method != NULL ? params->data_length : 0);
   call->fd = params->fd >= 0 ? fcntl (params->fd, F_DUPFD_CLOEXEC, 3) : -1;

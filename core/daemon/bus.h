@@ -37,6 +37,10 @@ const char *sb_bus_find_role (SbBus *bus, const char *role);
 /* Adds the descriptions of the methods that @caller may call to an open array. */
 void sb_bus_describe (SbBus *bus, const SbCaller *caller, GString *out);
 
+/* Whether @name is a capability's method that @caller may call. */
+gboolean sb_bus_check_capability (SbBus *bus, const SbCaller *caller, const char *name,
+                                  GError **error);
+
 guint sb_bus_count_calls (SbBus *bus);
 
 /* For the caller. The handle is valid until the listener's done() returns. */

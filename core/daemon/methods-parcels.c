@@ -10,22 +10,29 @@
 #include "capability/crew.h"
 #include "daemon/methods.h"
 
+/* Parcels take room on the disk, so only a tool that may use a capability has any. */
 static SbParcels *
-get_parcels (SbCall *call)
+get_parcels (SbDaemon *daemon, SbCall *call, GError **error)
 {
-  return sb_crew_get_parcels (sb_caller_get_crew (sb_call_get_caller (call)));
+  g_autofree char *method = sb_json_get_string (sb_call_get_params (call), "for");
+  SbCaller *caller = sb_call_get_caller (call);
+
+  return sb_bus_check_capability (daemon->bus, caller, method, error)
+             ? sb_crew_get_parcels (sb_caller_get_crew (caller))
+             : NULL;
 }
 
 gboolean
 sb_method_parcels_append (SbDaemon *daemon, SbCall *call, SbJson params, GString *out,
                           GError **error)
 {
-  SbTree *tree = sb_daemon_get_tree (daemon, error);
+  SbParcels *parcels = get_parcels (daemon, call, error);
+  SbTree *tree = parcels != NULL ? sb_daemon_get_tree (daemon, error) : NULL;
   gint64 id = sb_json_to_int (sb_json_get (params, "id"), 0);
   gsize length;
   gconstpointer data = sb_call_get_data (call, &length);
 
-  if (tree == NULL || !sb_parcels_append (get_parcels (call), tree, &id, data, length, error))
+  if (tree == NULL || !sb_parcels_append (parcels, tree, &id, data, length, error))
     return FALSE;
 
   sb_json_add_int (out, "id", id);
@@ -35,8 +42,9 @@ sb_method_parcels_append (SbDaemon *daemon, SbCall *call, SbJson params, GString
 gboolean
 sb_method_parcels_take (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
-  g_autoptr (SbStaged) parcel =
-      sb_parcels_take (get_parcels (call), sb_json_to_int (sb_json_get (params, "id"), 0), error);
+  SbParcels *parcels = get_parcels (daemon, call, error);
+  gint64 id = sb_json_to_int (sb_json_get (params, "id"), 0);
+  g_autoptr (SbStaged) parcel = parcels != NULL ? sb_parcels_take (parcels, id, error) : NULL;
   g_autofd int fd = parcel != NULL ? sb_staged_open (parcel, O_RDONLY, error) : -1;
   g_autofree char *result = NULL;
   sunaba_message message;

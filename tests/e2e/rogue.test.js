@@ -25,7 +25,14 @@ async function setUp(t) {
 
 test("a worker with no permissions gains nothing from any method", async (t) => {
   const { home, run } = await setUp(t);
-  const body = { path: "/Documents/a", key: "k", url: "http://localhost/", method: "GET" };
+  const body = {
+    path: "/Documents/a",
+    key: "k",
+    url: "http://localhost/",
+    method: "GET",
+    for: "archive.list",
+    id: 1,
+  };
   const { answers } = (await run({ frames: methods.map(({ name }) => ({ name, body })) }))
     .structuredContent;
 

@@ -15,9 +15,9 @@ const PIECE_BYTES = 1 << 20;
 const places = new Places(32);
 let openCalls = 0;
 
-/** @param {number} id */
-async function takeParcel(id) {
-  const { fd, size } = await request("parcels.take", { id });
+/** @type {(method: string, id: number) => Promise<Uint8Array>} */
+async function takeParcel(method, id) {
+  const { fd, size } = await request("parcels.take", { for: method, id });
   try {
     const bytes = lazy("node-buffer").Buffer.alloc(size);
     for (let done = 0, length = 1; done < size && length > 0; done += length) {
@@ -30,14 +30,15 @@ async function takeParcel(id) {
 }
 
 /**
+ * @param {string} method
  * @param {Uint8Array} bytes
  * @param {number[]} sent gets the parcel's id
  */
-async function sendParcel(bytes, sent) {
-  const { id } = await request("parcels.append", {}, bytes.subarray(0, PIECE_BYTES));
+async function sendParcel(method, bytes, sent) {
+  const { id } = await request("parcels.append", { for: method }, bytes.subarray(0, PIECE_BYTES));
   sent.push(id);
   for (let done = PIECE_BYTES; done < bytes.length; done += PIECE_BYTES) {
-    await request("parcels.append", { id }, bytes.subarray(done, done + PIECE_BYTES));
+    await request("parcels.append", { for: method, id }, bytes.subarray(done, done + PIECE_BYTES));
   }
   return id;
 }
@@ -106,6 +107,7 @@ async function exchange(method, options, params, found) {
   try {
     for (const { source, standIn } of found) {
       standIn.$bytes = await sendParcel(
+        method,
         viewBytes(source) ?? new Uint8Array(await source.arrayBuffer()),
         sent,
       );
@@ -113,16 +115,18 @@ async function exchange(method, options, params, found) {
     options.signal?.throwIfAborted();
     const { files, data, parcel, parcels } = await invoke(method, params, options);
     if (parcel !== undefined) {
-      data.bytes = await takeParcel(parcel);
+      data.bytes = await takeParcel(method, parcel);
     }
     for (const { name, id } of parcels ?? []) {
-      (data.outputs ??= []).push({ name, bytes: await takeParcel(id) });
+      (data.outputs ??= []).push({ name, bytes: await takeParcel(method, id) });
     }
     return { files, data: parcels ? { outputs: [], ...data } : data };
   } catch (failure) {
     // A call that was refused has not used them up.
     await Promise.allSettled(
-      sent.map((id) => request("parcels.take", { id }).then(({ fd }) => native.close(fd))),
+      sent.map((id) =>
+        request("parcels.take", { for: method, id }).then(({ fd }) => native.close(fd)),
+      ),
     );
     throw failure;
   }
