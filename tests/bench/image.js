@@ -20,7 +20,7 @@ assert.ok(node24, "Set SUNABA_NODE24 to a Node 24");
 const home = new Home();
 const client = await home.connect();
 const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
-const magick = (line) => execFileSync("convert", line.split(" "), { maxBuffer: 1 << 28 });
+const magick = (line) => execFileSync("/usr/bin/convert", line.split(" "), { maxBuffer: 1 << 28 });
 const install = (name, body) =>
   client.install(
     tool(

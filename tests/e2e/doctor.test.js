@@ -13,6 +13,8 @@ test("doctor finds a healthy installation healthy", async (t) => {
     [
       "configuration",
       "disk",
+      "plugin archive",
+      "plugin image",
       "plugin mcp",
       "plugin network",
       "plugin notify",

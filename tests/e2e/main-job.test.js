@@ -121,7 +121,15 @@ test("every example in the guide runs", async (t) => {
 
   const main = await read();
   const sections = main.match(/Further sections: (.*)\./)[1].split(", ");
-  assert.deepEqual(sections, ["files", "node", "settings", "network", "scheduler"]);
+  assert.deepEqual(sections, [
+    "files",
+    "node",
+    "settings",
+    "archive",
+    "image",
+    "network",
+    "scheduler",
+  ]);
 
   const results = [];
   for (const guide of [main, ...(await Promise.all(sections.map(read)))]) {
@@ -146,6 +154,8 @@ test("every example in the guide runs", async (t) => {
       sha256: createHash("sha256").update("<ul><li>砂<li>場</ul>").digest("hex"),
     },
     { runs: 1, greeting: "Hello", hasKey: false },
+    { files: ["/Temp/copy/report/total.txt"] },
+    { width: 300, height: 300 },
     { status: 200, body: "[1]" },
     { reminded: true },
   ]);

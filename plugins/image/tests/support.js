@@ -31,7 +31,7 @@ export const shell = (line, encoding) => {
   const [program, ...args] = line.trim().split(/\s+/);
   return run(program, args, encoding);
 };
-export const magick = (line, encoding) => shell(`convert-im6 ${line}`, encoding);
+export const magick = (line, encoding) => shell(`/usr/bin/convert ${line}`, encoding);
 
 /** 120×80: red and lime above, blue and yellow below. */
 export const QUARTERS =
