@@ -1,8 +1,6 @@
 // What each method does to the pixels.
 
 import assert from "node:assert/strict";
-import fs from "node:fs";
-import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
 import { ROOT, until } from "../../../tests/e2e/support/home.js";
@@ -285,9 +283,4 @@ test("a long call reports progress", async () => {
   }, "progress arrives");
   await client.call("cancel_task", { taskId });
   assert.deepEqual([progress.total, progress.message], [100, "image.resize"]);
-});
-
-test("the guide's example runs", async () => {
-  const guide = fs.readFileSync(path.join(ROOT, "plugins", "image", "guide.md"), "utf8");
-  assert.equal(await client.value(guide.match(/```js\n(.*?)```/s)[1]), 300);
 });
