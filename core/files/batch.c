@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 #include "base/cleanup.h"
 #include "base/error.h"
@@ -96,7 +97,12 @@ add_parents (SbBatch *batch, const char *path, SbPlace **place, GError **error)
       return FALSE;
     }
 
-  return *place != NULL || sb_batch_add_folder (batch, parent, error);
+  if (*place == NULL)
+    return sb_batch_add_folder (batch, parent, error);
+
+  /* Found out only in the commit, this would leave a part of the batch in place. */
+  return faccessat ((*place)->folder_fd, ".", W_OK | X_OK, AT_EACCESS) == 0 ||
+         sb_fail_with_errno (error, errno, "The folder %s is read-only.", parent);
 }
 
 gboolean

@@ -246,6 +246,23 @@ test("a call that fails leaves no file and changes none", async (t) => {
   assert.equal((await call("make", { names: ["a", "folder/b"], outputDir })).isError, false);
 });
 
+const NOT_ROOT = { skip: process.getuid() === 0 && "root may write to any folder" };
+
+test("a read-only folder fails a call before any output is in place", NOT_ROOT, async (t) => {
+  const { call, home } = await start(t);
+  const outputDir = "/Documents/out";
+  fs.mkdirSync(home.real(`${outputDir}/locked`), { recursive: true });
+  fs.chmodSync(home.real(`${outputDir}/locked`), 0o555);
+  const before = snapshot(home.real("/"));
+
+  for (const last of ["locked/b", "locked/new/b"]) {
+    const { message } = await call("make", { names: ["new/a", last], outputDir });
+    assert.match(message, /^EACCES: .*The folder \/Documents\/out\/locked is read-only/);
+    assert.deepEqual(snapshot(home.real("/")), before);
+  }
+  assert.equal((await call("make", { names: ["new/a", "locked/"], outputDir })).isError, false);
+});
+
 test("bytes go in and come back without any permission for files", async (t) => {
   const { client, call, home } = await start(t);
   const bare = { capabilities: ["trial"] };
