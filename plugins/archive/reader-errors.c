@@ -24,6 +24,9 @@ sb_reader_refuse (SbReader *reader, const char *predicate, GError **error)
 gboolean
 sb_reader_fail_unknown (SbReader *reader, GError **error)
 {
+  if (!sb_source_check_whole (reader->source, error))
+    return FALSE;
+
   return sb_reader_refuse (
       reader,
       reader->source->size == 0

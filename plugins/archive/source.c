@@ -7,10 +7,39 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define ZIP_END_BYTES 22
+
+/* Most parts show it only by their name. The last of a ZIP has its number in its end record. */
+gboolean
+sb_source_check_whole (SbSource *source, GError **error)
+{
+  gint64 end = source->size - ZIP_END_BYTES;
+
+  if (!g_regex_match_simple ("\\.([rz]\\d\\d|part\\d+\\.rar|(7z|zip|tar|gz|xz|zst)\\.\\d{3})$",
+                             source->path, G_REGEX_CASELESS, 0) &&
+      !(sb_source_has_at (source, end, "PK\5\6") && sb_source_number_at (source, end + 4, 2) > 0))
+    return TRUE;
+
+  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                  "%s seems to be one part of a split archive, which cannot be read. "
+                  "Ask for it as one file.",
+                  source->path);
+}
+
 gboolean
 sb_source_fail_damaged (SbSource *source, const char *detail, GError **error)
 {
   g_autofree char *shown = sb_excerpt (detail != NULL ? detail : "it cannot be read to its end");
+
+  if (!sb_source_check_whole (source, error))
+    return FALSE;
+
+  /* libarchive cannot raise libzstd's limit. */
+  if (detail != NULL && strstr (detail, "requires too much memory") != NULL)
+    return sb_fail (error, SB_ERROR_TOO_LARGE,
+                    "%s needs a zstd window of over 128 MB. Ask for it packed with --long=27 "
+                    "at most.",
+                    source->path);
 
   return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                   "%s is damaged or cut short (%s). Get a new copy of it.", source->path,

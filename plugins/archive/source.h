@@ -62,4 +62,7 @@ void sb_source_report_progress (SbSource *source, SbJob *job);
 /* @detail may be NULL. */
 gboolean sb_source_fail_damaged (SbSource *source, const char *detail, GError **error);
 
+/* For an input that could not be read: fails if it looks like one part of a split archive. */
+gboolean sb_source_check_whole (SbSource *source, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbSource, sb_source_free)

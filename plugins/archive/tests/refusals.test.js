@@ -79,6 +79,19 @@ test("what is no archive of ours is told so", async (t) => {
   await refused("list", { input }, /a\.zip is empty/);
 });
 
+test("a sound archive that cannot be read is not called damaged", async (t) => {
+  const { home, sh, ok, refused } = await start(t);
+  home.place("/Documents/data", noise(100_000));
+  sh(`zip -q -s 64k a.zip data; 7zz a -v64k a.7z data; 7zz a -v1m whole.7z data
+      for bits in 27 28; do zstd --long=$bits <data >$bits.zst; done`);
+  for (const name of ["a.z01", "a.zip", "a.7z.001", "a.7z.002"]) {
+    await refused("extract", { input: `/Documents/${name}` }, /one part of a split archive/);
+  }
+  await refused("extract", { input: "/Documents/28.zst" }, /^too_large: .* zstd window/);
+  await ok("extract", { input: "/Documents/whole.7z.001" });
+  await ok("extract", { input: "/Documents/27.zst" });
+});
+
 test("links and devices are skipped and reported, both ways", async (t) => {
   const { home, ok, sh } = await start(t);
   sh("mkdir d; echo x > d/a; ln -s a d/soft; mkfifo d/pipe");
