@@ -7,6 +7,8 @@
 
 #include "base/error.h"
 
+#define SVG_PROLOG_BYTES 65536
+
 static const SbFormat formats[] = {
   { "jpeg", "jpegload_source", "jpg", SB_FORMAT_JPEG, 65500, .loads_scaled = TRUE },
   { "png", "pngload_source", "png", SB_FORMAT_PNG, 1000000 },
@@ -99,6 +101,26 @@ has_brand (const guchar *head, gsize length, const char *brand)
   return FALSE;
 }
 
+/* libvips looks for "<svg" in the first 1000 bytes, as UTF-8. That misses a drawing that starts
+ * with its licence or has another encoding, and takes a web page with an icon for one. */
+static gboolean
+has_svg_root (VipsSource *source)
+{
+  static const char pattern[] = "\\A(?:\\xef\\xbb\\xbf|\\xff\\xfe|\\xfe\\xff)?"
+                                "(?>\\s+|<\\?.*?\\?>|<!--.*?-->|<!DOCTYPE[^[>]*(?:\\[.*?]\\s*)?>)*+"
+                                "<(?:\\w+:)?svg[\\s/>]";
+  guchar *head = NULL;
+  gint64 length = vips_source_sniff_at_most (source, &head, SVG_PROLOG_BYTES);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  /* Without its zeros, the markup of UTF-16 is ASCII. */
+  for (gint64 i = 0; i < length; i++)
+    if (head[i] != 0)
+      g_string_append_c (text, (char) head[i]);
+
+  return g_regex_match_simple (pattern, text->str, G_REGEX_RAW | G_REGEX_DOTALL, 0);
+}
+
 static gboolean
 matches (const SbFormat *format, VipsSource *source)
 {
@@ -119,6 +141,10 @@ matches (const SbFormat *format, VipsSource *source)
     case SB_FORMAT_BMP:
       /* The size of the header tells it from a text that starts with these letters. */
       return length >= 26 && memcmp (head, "BM", 2) == 0 && memcmp (head + 15, "\0\0", 3) == 0;
+    case SB_FORMAT_SVG:
+      if (length < 2 || memcmp (head, "\x1f\x8b", 2) != 0)
+        return has_loader (format) && has_svg_root (source);
+      G_GNUC_FALLTHROUGH;
     default:
       return has_loader (format) && vips_foreign_is_a_source (format->loader, source);
     }

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
+import { gzipSync } from "node:zlib";
 import * as support from "./support.js";
 
 const { ANIMATION, BLUE, CLEAR, LIME, QUARTERS, RED, WHITE, YELLOW, at, attempt, client } = support;
@@ -219,6 +220,24 @@ test("an SVG is drawn at the size asked for, and loads no other file", async () 
   shows("bar.png", [400, 400], [199, 9, [...RED, 255]], [200, 9, CLEAR]);
   showsQuarters("inline.png", [12, 8]);
   shows("linked.png", [12, 8], [3, 2, CLEAR]);
+});
+
+test("an SVG is known by its root element, whatever comes before", async () => {
+  const drawing = svg(4, 4, '<rect width="4" height="4" fill="red"/>');
+  const declared = (encoding) => `<?xml version="1.0" encoding="${encoding}"?>\r\n<!-- café -->`;
+  const files = Object.entries({
+    licence: `\ufeff<!-- ${"<free> ".repeat(500)} -->\n${drawing}`,
+    doctype: `<!DOCTYPE svg PUBLIC "a" "b" [\n<!ENTITY c "d">\n]>${drawing}`,
+    latin1: Buffer.from(declared("ISO-8859-1") + drawing, "latin1"),
+    utf16: Buffer.from(`\ufeff${declared("UTF-16")}${drawing}`, "utf16le"),
+    gzip: gzipSync(drawing),
+  });
+  files.forEach(([name, content]) => home.place(at(`${name}.svg`), content));
+  await succeed(...files.map(([name]) => convert(`${name}.svg`, `${name}.png`)));
+  files.forEach(([name]) => shows(`${name}.png`, [4, 4], [2, 2, RED]));
+
+  home.place(at("page.jpg"), `<!DOCTYPE html><html><body>${drawing} Not found</body></html>`);
+  await refuse(["info", { input: "page.jpg" }, /page.jpg is not an image/]);
 });
 
 test("a truncated, empty or foreign file is refused by name", async () => {
