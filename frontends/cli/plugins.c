@@ -62,6 +62,16 @@ print_list (const char *label, SbJson items)
     sb_printf (stdout, "%s: %s\n", label, list);
 }
 
+/* A source folder has the manifest too, so giving it is an easy slip. */
+static void
+point_to_build_folder (const char *folder, GError **error)
+{
+  g_autofree char *recipe = g_build_filename (folder, "meson.build", NULL);
+
+  if (g_file_test (recipe, G_FILE_TEST_EXISTS))
+    g_prefix_error (error, "That is a source folder. Did you mean its build folder? ");
+}
+
 gboolean
 sb_command_plugin_install (SbCli *cli, GError **error)
 {
@@ -70,6 +80,8 @@ sb_command_plugin_install (SbCli *cli, GError **error)
       sb_cli_call (cli, "plugins.install", sb_json_object ("folder", folder, NULL), error);
   g_autofree char *id = sb_json_get_string (sb_json_of (result), "id");
 
+  if (result == NULL)
+    point_to_build_folder (folder, error);
   if (result == NULL || sb_cli_print_json (cli, result))
     return result != NULL;
 

@@ -34,6 +34,8 @@ for (const [where, open] of [
       "sunaba plugin new hello && cd hello && meson setup build && meson compile -C build && sunaba plugin install build",
     );
     assert.match(await shell(home, "meson test -C hello/build"), /Ok: +1/);
+    const { stderr } = await home.cli("plugin", "install", path.join(home.scratch, "hello"));
+    assert.match(stderr, /Did you mean its build folder/);
 
     const example = await exampleOf(client, "hello");
     assert.equal(textOf(await client.eval(example)), "Hello, world!");
