@@ -39,7 +39,7 @@ shared_module(
   'heic',
   'heic.c',
   name_prefix: '',
-  dependencies: [dependency('libheif', include_type: 'system'), vips],
+  dependencies: [dependency('libheif', include_type: 'system'), unsanitized, vips],
   install: true,
   install_dir: plugin_dir,
 )
