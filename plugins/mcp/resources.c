@@ -2,6 +2,7 @@
 
 #include "mcp/resources.h"
 
+#include <errno.h>
 #include <gio/gio.h>
 #include <string.h>
 #include <unistd.h>
@@ -14,8 +15,10 @@
 #define GUIDE "sunaba://guide/"
 #define TEMPLATE FILES "/{+path}"
 
-/* In base64, still under the 10 MB at which the npm clients hang up. */
+/* The npm clients hang up at 10 MB. The largest file fits in base64. */
+#define MAX_CONTENT_BYTES (10 * SB_MIB - 256 * SB_KIB)
 #define MAX_FILE_MB 7
+#define TOO_LARGE_ADVICE "Read a part with a tool, or have the user run: sunaba files get PATH"
 #define MAX_COMPLETIONS 100
 
 char *
@@ -83,17 +86,30 @@ refuse (SbRequest *request, const char *code, const char *message)
                    text, sb_json_of (data));
 }
 
-static void
+/* Returns FALSE, and leaves @request open, if the reply would be too large. */
+static gboolean
 respond_with (SbRequest *request, const char *type, const char *key, const char *text)
 {
   g_autofree char *content =
       sb_json_object ("uri", request->subject, "mimeType", type, key, text, NULL);
-  GString *out = sb_json_new ('{');
+  GString *out;
 
+  if (strlen (content) > MAX_CONTENT_BYTES)
+    return FALSE;
+
+  out = sb_json_new ('{');
   sb_json_open (out, "contents", '[');
   sb_json_add (out, NULL, sb_json_of (content));
   sb_json_close (out, ']');
   sb_request_respond_cacheable (request, out);
+  return TRUE;
+}
+
+static void
+refuse_too_large (SbRequest *request)
+{
+  refuse (request, "too_large",
+          "A resource may be at most " G_STRINGIFY (MAX_FILE_MB) " MB. " TOO_LARGE_ADVICE);
 }
 
 static void
@@ -103,8 +119,8 @@ on_guide (SbRequest *request, SbJson result, const sunaba_error *error)
 
   if (error != NULL)
     refuse (request, error->code, error->message);
-  else
-    respond_with (request, "text/markdown", "text", text);
+  else if (!respond_with (request, "text/markdown", "text", text))
+    refuse_too_large (request);
 }
 
 /* Returns: (transfer full): the entries' paths, sorted, with a final slash for a folder. */
@@ -143,7 +159,8 @@ respond_with_folder (SbRequest *request, SbJson view)
     }
 
   g_list_free_full (paths, g_free);
-  respond_with (request, "text/uri-list", "text", text->str);
+  if (!respond_with (request, "text/uri-list", "text", text->str))
+    refuse_too_large (request);
 }
 
 /* The type is from the name alone: the daemon looks into no file of the user's. */
@@ -157,11 +174,20 @@ respond_with_file (SbRequest *request, SbJson view, gsize size)
   g_autofree char *base64 = NULL;
 
   if (length < 0)
-    refuse (request, "EIO", "");
-  else if (g_utf8_validate_len (content, length, NULL))
-    respond_with (request, g_content_type_is_unknown (type) ? "text/plain" : type, "text", content);
-  else
-    respond_with (request, type, "blob", base64 = g_base64_encode ((guchar *) content, length));
+    {
+      refuse (request, "EIO", g_strerror (errno));
+      return;
+    }
+
+  /* Escapes can make a text six times as long, and then it goes as a blob too. */
+  if (g_utf8_validate_len (content, length, NULL) &&
+      respond_with (request, g_content_type_is_unknown (type) ? "text/plain" : type, "text",
+                    content))
+    return;
+
+  base64 = g_base64_encode ((guchar *) content, length);
+  if (!respond_with (request, type, "blob", base64))
+    refuse_too_large (request);
 }
 
 static void
@@ -174,10 +200,7 @@ on_viewed (SbRequest *request, SbJson view, const sunaba_error *error)
   else if (request->answer_fd < 0)
     respond_with_folder (request, view);
   else if (size > MAX_FILE_MB * SB_MIB)
-    refuse (request, "too_large",
-            "A resource may be at most " G_STRINGIFY (
-                MAX_FILE_MB) " MB. Read a part with a tool, "
-                             "or have the user run: sunaba files get PATH");
+    refuse_too_large (request);
   else
     respond_with_file (request, view, size);
 }

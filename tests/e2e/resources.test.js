@@ -33,6 +33,11 @@ test("the guide, files and folders can be read, and nothing else", async (t) => 
   });
   assert.equal((await read(`${folder}bytes`)).blob, "AP8=");
   assert.equal((await read("sunaba:///Documents/empty")).text, "");
+  home.place("/Documents/escapes", Buffer.alloc(2 << 20, 1));
+  assert.equal(
+    Buffer.from((await read("sunaba:///Documents/escapes")).blob, "base64").length,
+    2 << 20,
+  );
 
   for (const [uri, message] of [
     ["sunaba:///Documents/link", /^ELOOP/],
