@@ -8,6 +8,7 @@
 
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "mcp/http-listener.h"
 #include "mcp/request.h"
 
 /* Node's fetch gives up on a stream that is silent for five minutes. */
@@ -119,7 +120,7 @@ SbExchange *
 sb_exchange_new (SoupServerMessage *message, gboolean is_modern)
 {
   SbExchange *exchange = g_new (SbExchange, 1);
-  int fd = g_socket_get_fd (soup_server_message_get_socket (message));
+  int fd = sb_http_get_fd (message);
 
   *exchange = (SbExchange){ g_object_ref (message), is_modern, STATE_WAITING, 1,
                             g_unix_fd_add (fd, G_IO_IN | G_IO_HUP, on_hang_up, exchange) };

@@ -10,6 +10,7 @@
 #include "base/cleanup.h"
 #include "common/host.h"
 #include "mcp/http-exchange.h"
+#include "mcp/http-listener.h"
 #include "mcp/http-transport.h"
 
 #define TOKEN_BYTES 32
@@ -17,6 +18,7 @@
 #define LOOPBACK "(localhost|127\\.0\\.0\\.1|\\[::1\\])(:[0-9]+)?\\z"
 
 static SoupServer *server;
+static GSocketService *listener;
 static guint open_port;
 static char *token_path;
 static char *token_digest;
@@ -46,6 +48,7 @@ read_token (GError **error)
 {
   const char *configured = sb_host_config ("mcp.http-token-file");
   g_autofree char *text = NULL;
+  g_autofree char *earlier = NULL;
   const char *token;
 
   g_free (token_path);
@@ -64,8 +67,13 @@ read_token (GError **error)
         "%s must hold one word of at least %d ASCII characters. Remove the file to get a new token",
         token_path, MIN_TOKEN_CHARS);
 
-  g_free (token_digest);
+  earlier = g_steal_pointer (&token_digest);
   token_digest = digest (token);
+
+  /* The streams and sandboxes that an old token opened must not outlast it. */
+  if (g_strcmp0 (earlier, token_digest) != 0)
+    sb_http_end_sessions ();
+
   return TRUE;
 }
 
@@ -114,6 +122,8 @@ on_headers (SoupServer *source, SoupServerMessage *message, const char *path, GH
 {
   SoupMessageHeaders *headers = soup_server_message_get_request_headers (message);
 
+  soup_message_headers_replace (soup_server_message_get_response_headers (message), "Connection",
+                                "close");
   if (!is_local (headers))
     sb_http_refuse (
         message, SOUP_STATUS_FORBIDDEN,
@@ -141,15 +151,23 @@ on_request (SoupServer *source, SoupServerMessage *message, const char *path, GH
   sb_http_handle (message);
 }
 
+static gboolean
+disconnect (gpointer old_server)
+{
+  soup_server_disconnect (old_server);
+  return G_SOURCE_REMOVE;
+}
+
 void
 sb_http_stop (void)
 {
   if (server == NULL)
     return;
 
+  g_clear_pointer (&listener, sb_http_listener_free);
+  soup_server_remove_handler (server, "/");
   sb_http_end_sessions ();
-  soup_server_disconnect (server);
-  g_clear_object (&server);
+  g_idle_add_full (G_PRIORITY_DEFAULT_IDLE, disconnect, g_steal_pointer (&server), g_object_unref);
 }
 
 static gboolean
@@ -159,7 +177,8 @@ listen_on (guint port, GError **error)
   open_port = port;
   soup_server_add_early_handler (server, NULL, on_headers, NULL, NULL);
   soup_server_add_handler (server, NULL, on_request, NULL, NULL);
-  return soup_server_listen_local (server, port, 0, error);
+  listener = sb_http_listener_new (server, port, error);
+  return listener != NULL;
 }
 
 gboolean

@@ -8,6 +8,8 @@
 
 /* Opens, moves or closes the port, as the configuration now says. */
 gboolean sb_http_update (GError **error);
+
+/* The connections stay until the main loop is next idle, so that their last replies are written. */
 void sb_http_stop (void);
 
 /* Return: (nullable): while the port is open. */

@@ -143,21 +143,30 @@ sb_http_on_session_call (sunaba_call *call, SbJson params)
   sb_host_call (call, "bus.describe", sb_json_of ("{}"), &listener, g_steal_pointer (&id));
 }
 
-static void
-make_room (void)
+static Session *
+find_oldest_idle (gboolean may_listen)
 {
-  for (GList *link = sessions.tail; sessions.length >= MAX_SESSIONS && link != NULL;
-       link = link->prev)
+  for (GList *link = sessions.tail; link != NULL; link = link->prev)
     {
       Session *session = link->data;
 
       if (!g_str_equal (session->id, MODERN_ID) && session->client != NULL &&
-          sb_client_is_idle (session->client))
-        {
-          end_session (session);
-          return;
-        }
+          sb_client_is_idle (session->client) && (may_listen || session->stream == NULL))
+        return session;
     }
+
+  return NULL;
+}
+
+/* A client that listens is still there, however long it has been quiet. */
+static void
+make_room (void)
+{
+  Session *session;
+
+  while (sessions.length >= MAX_SESSIONS && ((session = find_oldest_idle (FALSE)) != NULL ||
+                                             (session = find_oldest_idle (TRUE)) != NULL))
+    end_session (session);
 }
 
 /* Takes @id. */

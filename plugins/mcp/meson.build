@@ -3,6 +3,7 @@ shared_module(
   'batch.c',
   'elicitation.c',
   'http-exchange.c',
+  'http-listener.c',
   'http-server.c',
   'http-transport.c',
   'listed-schema.c',

@@ -34,6 +34,19 @@ start (sunaba_call *call)
 }
 
 static void
+complete_stop (gpointer call)
+{
+  sb_host_complete (call, sb_json_of ("{}"));
+}
+
+static void
+stop (sunaba_call *call)
+{
+  sb_http_stop ();
+  g_idle_add_once (complete_stop, call);
+}
+
+static void
 invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 {
   if (g_str_equal (method, "mcp.serve"))
@@ -44,11 +57,11 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
     sb_http_on_session_call (call, sb_message_json (params));
   else if (g_str_equal (method, "mcp.start"))
     start (call);
+  else if (g_str_equal (method, "mcp.stop"))
+    stop (call);
   else
     {
-      if (g_str_equal (method, "mcp.stop"))
-        sb_http_stop ();
-      else if (sb_lists_installed_tools ())
+      if (sb_lists_installed_tools ())
         sb_clients_announce_tools ();
       sb_host_complete (call, sb_json_of ("{}"));
     }

@@ -276,7 +276,8 @@ void
 sb_request_interrupt (SbRequest *request)
 {
   if (!request->is_subscription)
-    send_error (request, SB_RPC_INTERNAL_ERROR, "interrupted: The daemon was stopped. Try again.",
+    send_error (request, SB_RPC_INTERNAL_ERROR,
+                "interrupted: The daemon was stopped, or the session ended. Try again.",
                 SB_JSON_NONE);
   sb_request_drop (request);
 }

@@ -22,7 +22,7 @@ const INITIALIZE = {
 const META = { [`${PREFIX}protocolVersion`]: "2026-07-28", [`${PREFIX}clientCapabilities`]: {} };
 
 /** Starts a request. A header that is null is left out. */
-function start(server, message, { headers, method = "POST", path } = {}) {
+function start(server, message, { headers, method = "POST", path, agent = false } = {}) {
   const all = {
     ...server.headers,
     "content-type": "application/json",
@@ -31,7 +31,7 @@ function start(server, message, { headers, method = "POST", path } = {}) {
   };
   const request = http.request(new URL(path ?? "", server.url), {
     method,
-    agent: false,
+    agent,
     headers: Object.fromEntries(Object.entries(all).filter(([, value]) => value !== null)),
   });
   return request.end(
@@ -157,7 +157,11 @@ test("the port and the token follow the configuration, and a failure is named", 
   const first = await serveHttp(home);
   await home.ok("stop");
   await home.ok("list");
-  assert.equal((await send(first, INITIALIZE)).status, 200);
+  const session = { "mcp-session-id": (await send(first, INITIALIZE)).headers["mcp-session-id"] };
+  const ping = async (server) =>
+    (await send(server, { method: "ping" }, { headers: session })).status;
+  await home.ok("connect", "--http");
+  assert.equal(await ping(first), 200);
 
   await home.ok(
     "config",
@@ -167,8 +171,8 @@ test("the port and the token follow the configuration, and a failure is named", 
   );
   const own = { ...first, headers: { Authorization: "Bearer a-token-of-my-own" } };
   assert.deepEqual(
-    [(await send(first, INITIALIZE)).status, (await send(own, INITIALIZE)).status],
-    [401, 200],
+    [(await send(first, INITIALIZE)).status, (await send(own, INITIALIZE)).status, await ping(own)],
+    [401, 200, 404],
   );
   assert.match(
     (await home.cli("config", "set", "mcp.http-token-file", home.file("short", "abc"))).stderr,
@@ -320,11 +324,14 @@ test("a legacy session is needed, known, and can be ended", async (t) => {
   await readBody(stream);
   assert.equal(await ping(session), 404);
 
-  const [old, used] = [await open(), await open()];
+  const [listening, old, used] = [await open(), await open(), await open()];
+  const listener = start(server, undefined, { method: "GET", headers: listening });
+  await once(listener, "response");
   for (let i = 0; i < 110; i++) {
     await Promise.all([open(), ping(used)]);
   }
-  assert.deepEqual([await ping(old), await ping(used)], [404, 200]);
+  assert.deepEqual([await ping(old), await ping(used), await ping(listening)], [404, 200, 200]);
+  listener.destroy();
 });
 
 test("a modern request's headers must match its body", async (t) => {
@@ -372,4 +379,23 @@ test("hanging up cancels a modern call, and not a legacy one", async (t) => {
     await until(async () => (await status()) !== "running", "it ends");
     assert.equal(await status(), expected);
   }
+});
+
+test("a connection leaves no descriptor behind, and a stop is answered", async (t) => {
+  const home = Home.for(t);
+  const server = await serveHttp(home);
+  const port = Number(new URL(server.url).port).toString(16).toUpperCase().padStart(4, "0");
+  const halfClosed = new RegExp(`:${port} \\w+:\\w+ 08 `);
+  for (const headers of [{}, { Authorization: null }]) {
+    const agent = new http.Agent({ keepAlive: true });
+    await send(server, INITIALIZE, { headers, agent });
+    agent.destroy();
+  }
+
+  const content = tool("await new Promise((resolve) => setTimeout(resolve, 60_000));");
+  const reply = send(server, ...modernCall("eval_tool_script", { content }));
+  await until(async () => (await home.json("history")).tasks[0]?.status === "running", "it runs");
+  assert.doesNotMatch(fs.readFileSync("/proc/net/tcp", "utf8"), halfClosed);
+  await home.ok("stop");
+  assert.match((await reply).text, /interrupted: /);
 });
