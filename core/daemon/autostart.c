@@ -9,7 +9,7 @@
 #include "base/places.h"
 #include "daemon/plugin.h"
 
-#define UNIT "sunabad.service"
+#define LINK_FOLDER "systemd/user/default.target.wants"
 #define NOTICE                                                                                     \
   "# Sunaba writes and removes this file, as its schedules and its HTTP port need it.\n"
 
@@ -82,21 +82,23 @@ make_parent (const char *path)
   return g_mkdir_with_parents (folder, 0700) == 0;
 }
 
-/* With a NULL @text, removes it. A file of the user's own stays as it is. */
-static void
+/* With a NULL @text, removes it. Returns FALSE for a file of the user's own, which stays. */
+static gboolean
 set_file (const char *path, const char *text)
 {
   g_autofree char *old = NULL;
   g_autoptr (GError) error = NULL;
 
   if (g_file_get_contents (path, &old, NULL, NULL) && !g_str_has_prefix (old, NOTICE))
-    return;
+    return FALSE;
 
   if (text == NULL && old != NULL)
     g_unlink (path);
   else if (g_strcmp0 (old, text) != 0 &&
            (make_parent (path), !g_file_set_contents (path, text, -1, &error)))
     g_message ("Sunaba will not start at login: %s", error->message);
+
+  return TRUE;
 }
 
 static gboolean
@@ -107,14 +109,52 @@ has_systemd (void)
   return g_file_test (runtime, G_FILE_TEST_IS_DIR);
 }
 
+/* Each data folder has a daemon of its own, which must not remove the files of another. */
+static char *
+build_path (const char *folder, const char *extension)
+{
+  g_autofree char *usual = g_canonicalize_filename ("../.local/share", g_get_user_config_dir ());
+  g_autofree char *data = g_canonicalize_filename (g_get_user_data_dir (), NULL);
+  g_autofree char *digest = g_compute_checksum_for_string (G_CHECKSUM_SHA256, data, -1);
+  g_autofree char *name = g_str_equal (data, usual)
+                              ? g_strconcat ("sunabad.", extension, NULL)
+                              : g_strdup_printf ("sunabad-%.8s.%s", digest, extension);
+
+  return g_build_filename (g_get_user_config_dir (), folder, name, NULL);
+}
+
+/* The link is all that "systemctl --user enable" makes. */
+static void
+set_unit (const char *text)
+{
+  g_autofree char *path = build_path ("systemd/user", "service");
+  g_autofree char *link = build_path (LINK_FOLDER, "service");
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *target = g_build_filename ("..", name, NULL);
+
+  if (!set_file (path, text))
+    return;
+
+  if (text == NULL)
+    g_unlink (link);
+  else if (!make_parent (link) || (symlink (target, link) < 0 && errno != EEXIST))
+    g_message ("Sunaba will not start at login: cannot make %s: %s", link, g_strerror (errno));
+}
+
+gboolean
+sb_autostart_is_on (void)
+{
+  g_autofree char *link = build_path (LINK_FOLDER, "service");
+  g_autofree char *entry = build_path ("autostart", "desktop");
+
+  return !sb_has_own_home () &&
+         (g_file_test (link, G_FILE_TEST_EXISTS) || g_file_test (entry, G_FILE_TEST_EXISTS));
+}
+
 void
 sb_autostart_update (SbDaemon *daemon)
 {
-  const char *config = g_get_user_config_dir ();
-  g_autofree char *unit_path = g_build_filename (config, "systemd/user", UNIT, NULL);
-  g_autofree char *link =
-      g_build_filename (config, "systemd/user/default.target.wants", UNIT, NULL);
-  g_autofree char *entry_path = g_build_filename (config, "autostart/sunabad.desktop", NULL);
+  g_autofree char *entry_path = build_path ("autostart", "desktop");
   gboolean is_wanted = FALSE;
   g_autofree char *unit = NULL;
   g_autofree char *entry = NULL;
@@ -131,12 +171,6 @@ sb_autostart_update (SbDaemon *daemon)
 
   unit = is_wanted && has_systemd () ? write_unit () : NULL;
   entry = is_wanted && unit == NULL ? write_entry () : NULL;
-  set_file (unit_path, unit);
+  set_unit (unit);
   set_file (entry_path, entry);
-
-  /* This is all that "systemctl --user enable" does. */
-  if (unit != NULL && make_parent (link) && symlink ("../" UNIT, link) < 0 && errno != EEXIST)
-    g_message ("Sunaba will not start at login: cannot make %s: %s", link, g_strerror (errno));
-  else if (!g_file_test (unit_path, G_FILE_TEST_EXISTS))
-    g_unlink (link);
 }

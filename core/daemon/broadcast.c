@@ -2,10 +2,13 @@
 
 #include "daemon/broadcast.h"
 
+#include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/autostart.h"
 #include "daemon/plugin.h"
+
+#define RECHECK_S 1
 
 typedef struct
 {
@@ -16,6 +19,9 @@ typedef struct
   SbBroadcastFunc func;
   gpointer user_data;
 } Broadcast;
+
+/* While this is set, a start waits for the configuration to be mended, and holds the daemon. */
+static guint recheck_timer;
 
 static void
 on_done (const sunaba_message *result, const sunaba_error *error, void *user_data)
@@ -45,16 +51,54 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
 }
 
 static gboolean
+recheck (gpointer user_data)
+{
+  SbDaemon *daemon = user_data;
+
+  if (sb_config_refresh (daemon->config, NULL))
+    sb_broadcast (daemon, "start", sb_json_of ("{}"), NULL, NULL);
+
+  return G_SOURCE_CONTINUE;
+}
+
+/* After a login, no command may ever come that would start @plugin. A file that cannot be read at
+ * all does not show @key, and then the last daemon's need counts. */
+static void
+put_off_start (SbPlugin *plugin, const char *key, const GError *mistake)
+{
+  SbDaemon *daemon = plugin->daemon;
+
+  if (recheck_timer != 0 || (sb_config_get (daemon->config, key) == NULL && !sb_autostart_is_on ()))
+    return;
+
+  g_message ("%s: %s", plugin->id, mistake->message);
+  sb_daemon_hold (daemon);
+  recheck_timer = g_timeout_add_seconds (RECHECK_S, recheck, daemon);
+}
+
+static void
+stop_rechecking (SbDaemon *daemon)
+{
+  if (recheck_timer != 0)
+    sb_daemon_release (daemon);
+  sb_clear_source (&recheck_timer);
+}
+
+static gboolean
 should_hear (SbPlugin *plugin, SbJson method, const char *role)
 {
   g_autofree char *key = sb_json_get_string (method, "whenSet");
+  g_autoptr (GError) mistake = NULL;
 
   if (plugin->failure != NULL || !sb_json_equals (sb_json_get (method, "role"), role))
     return FALSE;
 
   /* A mistake in the configuration must not pass for an unset key. */
-  if (key != NULL && !sb_config_refresh (plugin->daemon->config, NULL))
-    return FALSE;
+  if (key != NULL && !sb_config_refresh (plugin->daemon->config, &mistake))
+    {
+      put_off_start (plugin, key, mistake);
+      return FALSE;
+    }
 
   return plugin->table != NULL ||
          (g_str_equal (role, "start") &&
@@ -69,6 +113,9 @@ sb_broadcast (SbDaemon *daemon, const char *role, SbJson params, SbBroadcastFunc
   sunaba_message message = sb_message (params, -1);
   Broadcast *broadcast = g_new (Broadcast, 1);
   SbJson method;
+
+  if (g_str_equal (role, "start") || g_str_equal (role, "stop"))
+    stop_rechecking (daemon);
 
   *broadcast = (Broadcast){
     g_str_equal (role, "start") ? daemon : NULL, 1, sb_json_new ('{'), NULL, func, user_data

@@ -5,7 +5,8 @@
  *
  *   start          as the daemon starts, and after each change of the configuration. It loads
  *                  the plugin, unless the method's "whenSet" names a key that is not set. While
- *                  the configuration has a mistake, only methods without "whenSet" hear it
+ *                  the configuration has a mistake, only methods without "whenSet" hear it, and it
+ *                  comes again once that is mended
  *   stop           as the daemon ends. The plugin ends the calls that it has made
  *   tools-changed  {name, removed} */
 

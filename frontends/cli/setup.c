@@ -81,10 +81,20 @@ add_environment (GString *server)
     g_string_append_printf (server, ",\n      \"env\": %s}", variables->str);
 }
 
+/* Asking for the key fails on a mistake in the configuration, which would pass for "off". */
+static char *
+start_http (SbCli *cli, GError **error)
+{
+  g_autofree char *port =
+      sb_cli_call (cli, "config.get", sb_json_object ("key", "mcp.http-port", NULL), error);
+
+  return port != NULL ? sb_cli_call (cli, "mcp.start", g_strdup ("{}"), error) : NULL;
+}
+
 static gboolean
 describe_http (SbCli *cli, GString *server, GError **error)
 {
-  g_autofree char *result = sb_cli_call (cli, "mcp.start", g_strdup ("{}"), error);
+  g_autofree char *result = start_http (cli, error);
   g_autofree char *url = sb_json_get_string (sb_json_of (result), "url");
   g_autofree char *path = sb_json_get_string (sb_json_of (result), "tokenFile");
   g_autoptr (GString) header = g_string_new (NULL);

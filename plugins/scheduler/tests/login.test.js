@@ -5,6 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { Home, execute, tool, until } from "../../../tests/e2e/support/home.js";
+import { serveHttp } from "../../../tests/e2e/support/http.js";
 
 const ODD = `a b "c" 'd' $e \${f} %g \\h \`i\` 砂`;
 const UNIT = ".config/systemd/user/sunabad.service";
@@ -70,10 +71,48 @@ test("without systemd, an autostart entry starts the daemon on the same data", a
 });
 
 test("a unit that the user wrote stays as it is", async (t) => {
-  const { home, at, add } = await start(t, { systemd: true });
+  const { home, at, add, present } = await start(t, { systemd: true });
   home.file(path.join(ODD, UNIT), "[Unit]\n");
   await home.ok("schedule", "rm", await add());
-  assert.equal(fs.readFileSync(at(UNIT), "utf8"), "[Unit]\n");
+  assert.deepEqual([fs.readFileSync(at(UNIT), "utf8"), present()], ["[Unit]\n", [UNIT]]);
+});
+
+test("each data folder starts at login by itself", async (t) => {
+  const { home, at, add } = await start(t, {});
+  const entries = () => fs.readdirSync(path.dirname(at(ENTRY))).sort();
+  const env = { ...home.env, XDG_DATA_HOME: path.join(home.scratch, "other") };
+  home.beforeClosing(() => home.cli("stop", { env }));
+  await add();
+
+  await home.ok("install", "job.mjs", { env });
+  assert.deepEqual(entries(), ["sunabad.desktop"]);
+  await home.ok("schedule", "add", "job", "@yearly", { env });
+  assert.match(entries().join(), /^sunabad-\w{8}\.desktop,sunabad\.desktop$/);
+  await home.ok("uninstall", "job", { env });
+  assert.deepEqual(entries(), ["sunabad.desktop"]);
+});
+
+test("HTTP needs the entry too, and starts once a broken config.ini is mended", async (t) => {
+  const { home, at, add, present } = await start(t, {});
+  const id = await add();
+  const { url, headers } = await serveHttp(home);
+  await home.ok("schedule", "rm", id);
+  await home.ok("stop");
+
+  const config = at(".config/sunaba/config.ini");
+  const mended = fs.readFileSync(config);
+  const isServed = () => fetch(url, { headers }).then(Boolean, () => false);
+  fs.appendFileSync(config, "nonsense\n");
+  const { stderr } = await home.cli("connect", "--http");
+  assert.match(stderr, /nonsense/);
+  assert.doesNotMatch(stderr, /HTTP is off/);
+  assert.match(home.log(), /mcp: .*nonsense/);
+  assert.deepEqual([await isServed(), present()], [false, [ENTRY]]);
+
+  fs.writeFileSync(config, mended);
+  await until(isServed, "it serves, with no command");
+  await home.ok("config", "unset", "mcp.http-port");
+  assert.deepEqual(present(), []);
 });
 
 test("a SUNABA_HOME does not start at login", async (t) => {
