@@ -42,10 +42,14 @@ print_schedule (SbJson schedule)
   g_autofree char *cron = sb_json_get_string (schedule, "cron");
   g_autofree char *zone = sb_json_get_string (schedule, "timezone");
   SbJsonIter times = sb_json_iter (sb_json_get (schedule, "nextRuns"));
+  g_autofree char *arguments = sb_json_dup (sb_json_get (schedule, "arguments"));
   SbJson next;
 
-  sb_printf (stdout, "%s  %s  %s  %s%s\n", id, name, g_strdelimit (cron, "\r\n", ' '), zone,
+  sb_printf (stdout, "%s  %s  %s  %s%s%s\n", id, name, g_strdelimit (cron, "\r\n", ' '), zone,
+             sb_json_is_true (sb_json_get (schedule, "catchUp")) ? "" : "  (no catch-up)",
              sb_json_is_true (sb_json_get (schedule, "paused")) ? "  (paused)" : "");
+  if (arguments != NULL)
+    sb_printf (stdout, "  %-12s %s\n", "Arguments:", g_strdelimit (arguments, "\r\n", ' '));
   if (sb_json_next (&times, NULL, &next))
     print_detail ("Next run:", next);
   if (sb_json_get (schedule, "lastRun").text != NULL)

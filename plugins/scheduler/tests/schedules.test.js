@@ -53,7 +53,10 @@ test("an assistant makes, lists and removes a schedule, whose arguments are chec
   const { taskId } = await home.ended(scheduleId);
   assert.deepEqual(await client.ok("get_call_tool_result", { taskId }), { n: 1, file: "aGk=" });
   assert.match(await home.ok("history"), /completed +echo \(scheduled\)\n$/);
-  assert.match(await home.ok("schedule", "list"), /Last run: +2030-01-01 .*, completed/);
+  assert.match(
+    await home.ok("schedule", "list"),
+    /Arguments: +\{"n":1,.*Last run: +2030-01-01 .*, completed/s,
+  );
 
   assert.deepEqual(await client.ok("unschedule_tool", { scheduleId }), { scheduleId });
   assertError(await client.call("unschedule_tool", { scheduleId }), "not_found");
