@@ -94,7 +94,8 @@ sb_inputs_add (SbInputs *inputs, const char *option, SbJson value, gboolean may_
 
   if (path == NULL || *path == '\0')
     sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s must be a path or a Uint8Array.", option);
-  else if (g_str_has_prefix (path, "http://") || g_str_has_prefix (path, "https://"))
+  else if (g_str_has_prefix (path, "http://") || g_str_has_prefix (path, "https://") ||
+           g_str_has_prefix (path, "data:"))
     sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
              "%s is a URL. Fetch it first, and pass its bytes or the file that holds them.",
              option);
@@ -186,6 +187,12 @@ sb_inputs_list (SbInputs *inputs, const char *path, GString *out, GError **error
     }
 
   place = sb_tree_find (inputs->tree, path, SB_TO_READ, error);
+
+  /* A listing gives such a name with U+FFFD for its bad bytes, and nothing has that name. */
+  if (place != NULL && !place->exists && strstr (place->name, "\uFFFD") != NULL)
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                    "%s has a name that is not UTF-8. The user can rename it.", path);
+
   return (place != NULL && list_place (inputs->tree, place, out, error)) ||
          sb_explain_file_error (error, "list", path);
 }

@@ -105,6 +105,7 @@ test("a wrong option is a result that names it, and follows the reply", async (t
     ["copy", {}, /input is required/],
     ["copy", { input: 5 }, /input must be a path or a Uint8Array/],
     ["copy", { input: "https://a.test/a" }, /input is a URL\. Fetch it first/],
+    ["copy", { input: "data:text/plain,a" }, /input is a URL\. Fetch it first/],
     [
       "copy",
       { input: "/Documents/b.txt" },

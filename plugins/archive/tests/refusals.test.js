@@ -138,6 +138,14 @@ test("no name is lost in silence", async (t) => {
   assert.deepEqual(namesOf(await ok("list", { input: tar.files[0] })), ["a\\b"]);
 });
 
+test("a file or folder whose name is not UTF-8 is named as the cause", async (t) => {
+  const { sh, refused } = await start(t);
+  sh(`name=$(printf 'caf\\351'); mkdir a b "b/$name"; touch "a/$name"`);
+  for (const input of ["/Documents/a", "/Documents/b"]) {
+    await refused("compress", { inputs: [input] }, /caf\ufffd has a name that is not UTF-8/);
+  }
+});
+
 test("the quota stops a bomb, and nothing is left", async (t) => {
   const { home, ok, refused, sh } = await start(t);
   await home.ok("config", "set", "files.quota-mb", "5");
