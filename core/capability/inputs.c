@@ -69,10 +69,10 @@ add_path (SbInputs *inputs, const char *path, gboolean may_be_folder, GError **e
 {
   g_autoptr (SbPlace) place = sb_tree_find (inputs->tree, path, SB_TO_READ, error);
   g_autofree char *shown = sb_excerpt (path);
-  g_autofd int fd = -1;
+  gboolean is_tree = may_be_folder && place != NULL && place->exists && S_ISDIR (place->st.st_mode);
+  g_autofd int fd = place != NULL && !is_tree ? sb_place_open (place, O_RDONLY, error) : -1;
 
-  if (place == NULL || (!(may_be_folder && place->exists && S_ISDIR (place->st.st_mode)) &&
-                        (fd = sb_place_open (place, O_RDONLY, error)) < 0))
+  if (place == NULL || (!is_tree && fd < 0))
     {
       sb_explain_file_error (error, "read", shown);
       return NULL;

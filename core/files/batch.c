@@ -140,7 +140,8 @@ check_file (SbBatch *batch, const char *path, gboolean *exists, GError **error)
 
   /* Replacing needs no permission on the file, but a read-only one should stay. */
   *exists = place != NULL && place->exists;
-  return !*exists || (fd = sb_place_open (place, O_WRONLY, error)) >= 0;
+  fd = *exists ? sb_place_open (place, O_WRONLY, error) : -1;
+  return !*exists || fd >= 0;
 }
 
 gboolean
