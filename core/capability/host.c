@@ -7,10 +7,13 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "base/places.h"
+#include "capability/program.h"
+#include "sandbox/family.h"
 
 #define DEFAULT_MEMORY_MB 1024
 #define TICK_MS 50
 #define MAX_LOG_LINES 100
+#define MAX_MESSAGE_CHARS 2000
 
 /* The budget is for resident memory, which is polled. RLIMIT_DATA also counts
  * what threads only reserve, and so is no more than a backstop. */
@@ -63,7 +66,7 @@ static void
 on_tick (gpointer user_data)
 {
   SbHost *host = user_data;
-  SbFamilyUse use = sb_worker_get_family_use (host->worker);
+  SbUse use = sb_family_get_use (sb_host_get_pid (host));
   guint window_s = sb_config_get_uint (host->plugin->daemon->config, "limits.cpu-window-seconds");
   gint64 now_us = g_get_monotonic_time ();
 
@@ -74,7 +77,7 @@ on_tick (gpointer user_data)
       host->active_cpu_us = use.cpu_us;
     }
 
-  if (use.private_bytes > host->memory_mb * SB_MIB)
+  if (use.anonymous_bytes + use.shared_bytes > host->memory_mb * SB_MIB)
     end_for_memory (host);
   else if (now_us - host->active_us > window_s * G_TIME_SPAN_SECOND ||
            (!host->is_loaded && use.cpu_us > window_s * G_TIME_SPAN_SECOND))
@@ -88,7 +91,9 @@ on_ready (gpointer user_data)
   g_autoptr (GString) params = sb_json_new ('{');
   g_autoptr (GError) error = NULL;
 
-  if (!sb_worker_limit_memory (host->worker, RESERVED_MB (host->memory_mb), &error))
+  /* A browser reserves far more than it uses, and its session watches what it does use. */
+  if (!host->plugin->is_companion &&
+      !sb_worker_limit_memory (host->worker, RESERVED_MB (host->memory_mb), &error))
     {
       host->handlers->ended (host, error, host->user_data);
       return;
@@ -112,6 +117,8 @@ on_loaded (SbHost *host, const SbFrame *frame)
     {
       host->is_loaded = TRUE;
       host->is_busy = FALSE;
+      if (host->plugin->is_companion)
+        sb_clear_source (&host->timer);
       host->handlers->loaded (host, host->user_data);
       return;
     }
@@ -163,8 +170,11 @@ new_launcher (SbPlugin *plugin, guint memory_mb)
 {
   g_auto (GStrv) paths = sb_json_to_strv (sb_plugin_get (plugin, "systemPaths"));
   g_autofree char *program = sb_part_path ("sunaba-host");
-  SbLauncher *launcher =
-      sb_launcher_new_for_plugin (program, plugin->folder, (const char *const *) paths, memory_mb);
+  SbProfile profile = sb_json_equals (sb_plugin_get (plugin, "profile"), "browser")
+                          ? SB_PROFILE_BROWSER
+                          : SB_PROFILE_PARSER;
+  SbLauncher *launcher = sb_launcher_new_for_plugin (program, profile, plugin->folder,
+                                                     (const char *const *) paths, memory_mb);
 
   sb_daemon_hide_own_folders (plugin->daemon, launcher);
   return launcher;
@@ -176,10 +186,11 @@ sb_host_start (SbPlugin *plugin, const SbHostHandlers *handlers, gpointer user_d
   static const SbWorkerHandlers worker_handlers = { on_ready, on_frame, on_ended };
   guint memory_mb = sb_json_to_int (sb_plugin_get (plugin, "memoryMb"), DEFAULT_MEMORY_MB);
   g_autoptr (SbLauncher) launcher = new_launcher (plugin, memory_mb);
-  SbWorker *worker = sb_worker_start (launcher, error);
+  SbWorker *worker;
   SbHost *host;
 
-  if (worker == NULL)
+  if (!sb_program_mount (plugin, launcher, error) ||
+      (worker = sb_worker_start (launcher, error)) == NULL)
     return NULL;
 
   host = g_new (SbHost, 1);
@@ -200,6 +211,36 @@ SbChannel *
 sb_host_get_channel (SbHost *host)
 {
   return sb_worker_get_channel (host->worker);
+}
+
+pid_t
+sb_host_get_pid (SbHost *host)
+{
+  return sb_worker_get_pid (host->worker);
+}
+
+GString *
+sb_host_describe_call (SbCall *call, SbJson options)
+{
+  GString *params = sb_json_new ('{');
+
+  sb_json_add_string (params, "method", sb_call_get_method (call));
+  sb_json_add (params, "options", options);
+  sb_json_add (params, "caller", sb_json_of (sb_call_get_caller (call)->json));
+  return g_string_append_c (params, '}');
+}
+
+/* A code that is none of ours becomes tool_error. */
+GError *
+sb_host_read_error (const SbFrame *frame)
+{
+  g_autofree char *start = sb_json_string_slice (frame->body, 0, MAX_MESSAGE_CHARS);
+  g_autofree char *message = sb_json_to_string (sb_json_of (start));
+  GError *error = sb_error_new_from_code (frame->name, message != NULL ? message : "It failed.");
+
+  if (error->domain == SB_ERROR)
+    error->code = sb_error_from_code (frame->name, SB_ERROR_TOOL_ERROR);
+  return error;
 }
 
 void

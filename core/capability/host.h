@@ -25,6 +25,11 @@ SbHost *sb_host_start (SbPlugin *plugin, const SbHostHandlers *handlers, gpointe
 void sb_host_free (SbHost *host);
 
 SbChannel *sb_host_get_channel (SbHost *host);
+pid_t sb_host_get_pid (SbHost *host);
+
+/* The parameters of "invoke", and the error that answers it. */
+GString *sb_host_describe_call (SbCall *call, SbJson options);
+GError *sb_host_read_error (const SbFrame *frame);
 
 /* While it is, a plugin that neither computes nor sends anything is taken to hang. */
 void sb_host_set_busy (SbHost *host, gboolean is_busy);

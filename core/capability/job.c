@@ -12,8 +12,6 @@
 #include "capability/options.h"
 #include "daemon/peer.h"
 
-#define MAX_MESSAGE_CHARS 2000
-
 struct SbJob
 {
   SbCall *call;
@@ -134,17 +132,13 @@ void
 sb_job_invoke (SbJob *job, SbHost *host)
 {
   static guint32 last_id;
-  g_autoptr (GString) params = sb_json_new ('{');
+  g_autoptr (GString) params = sb_host_describe_call (job->call, sb_json_of (job->options));
 
   job->host = host;
   job->id = ++last_id;
   job->peer = sb_peer_new (job->plugin->daemon->bus, sb_host_get_channel (host));
   sb_peer_watch (job->peer, on_answered, job);
 
-  sb_json_add_string (params, "method", sb_call_get_method (job->call));
-  sb_json_add (params, "options", sb_json_of (job->options));
-  sb_json_add (params, "caller", sb_json_of (sb_call_get_caller (job->call)->json));
-  sb_json_close (params, '}');
   sb_channel_send (sb_host_get_channel (host),
                    &(SbFrame){ SB_FRAME_CALL, job->id, "invoke", sb_json_of_string (params), -1 });
   sb_host_set_busy (host, TRUE);
@@ -249,23 +243,10 @@ commit_some (gpointer user_data)
     }
 }
 
-/* A code that is none of ours becomes tool_error. */
-static GError *
-read_error (const SbFrame *frame)
-{
-  g_autofree char *start = sb_json_string_slice (frame->body, 0, MAX_MESSAGE_CHARS);
-  g_autofree char *message = sb_json_to_string (sb_json_of (start));
-  GError *error = sb_error_new_from_code (frame->name, message != NULL ? message : "It failed.");
-
-  if (error->domain == SB_ERROR)
-    error->code = sb_error_from_code (frame->name, SB_ERROR_TOOL_ERROR);
-  return error;
-}
-
 static void
 on_answer (SbJob *job, const SbFrame *frame)
 {
-  g_autoptr (GError) error = frame->type == SB_FRAME_ERROR ? read_error (frame) : NULL;
+  g_autoptr (GError) error = frame->type == SB_FRAME_ERROR ? sb_host_read_error (frame) : NULL;
 
   sb_peer_fail_calls (job->peer, &(sunaba_error){ "cancelled", "The call has ended." });
   g_clear_pointer (&job->peer, sb_peer_free);

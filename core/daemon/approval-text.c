@@ -83,6 +83,8 @@ sb_approval_describe (SbDaemon *daemon, const SbSubject *subject, SbScopes missi
             : grant->reads_files ? "  It reads the files in the sandbox and in shared folders.\n"
                                  : "  It reads only files that are passed to it.\n");
 
+  if (grant->is_puppeteer)
+    g_string_append (text, "  It uses a browser, which reaches only the same hosts.\n");
   for (char **id = grant->plugins; *id != NULL; id++)
     g_string_append_printf (text, "  It uses the plugin %s.\n", *id);
 

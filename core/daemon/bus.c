@@ -20,6 +20,7 @@ typedef struct
   char *plugin; /* for a capability, which the caller must have been granted */
   SbJson granted_by;
   gboolean callers[SB_N_CALLER_KINDS];
+  gboolean is_for_plugins; /* a script may not call it itself */
   gboolean acts_for_assistant;
   SbMethodFunc func;
   gpointer user_data;
@@ -108,6 +109,7 @@ sb_bus_add_method (SbBus *bus, SbJson description, SbMethodFunc func, gpointer u
   method->plugin = sb_json_get_string (description, "plugin");
   for (int kind = 0; kind < SB_N_CALLER_KINDS; kind++)
     method->callers[kind] = sb_json_contains (callers, sb_caller_kind_name (kind));
+  method->is_for_plugins = sb_json_is_true (sb_json_get (description, "pluginsOnly"));
   method->acts_for_assistant = sb_json_equals (acts_for, "assistant");
 
   g_ptr_array_add (bus->methods, method);
@@ -180,8 +182,9 @@ sb_bus_count_calls (SbBus *bus)
 static void
 refuse_plugin (const Method *method, const SbGrant *grant, GError **error)
 {
-  g_autofree char *flag = sb_json_to_string (method->granted_by);
-  g_autofree char *other_way = g_strconcat (flag, ": true, or ", NULL);
+  g_autofree char *flag =
+      method->granted_by.text != NULL ? sb_permission_describe (method->granted_by) : NULL;
+  g_autofree char *other_way = g_strconcat (flag, ", or ", NULL);
 
   sb_fail (error, SB_ERROR_PERMISSION_DENIED,
            "This tool may not use %s. Add to its metadata: %scapabilities: [\"default\", \"%s\"]",
@@ -191,7 +194,7 @@ refuse_plugin (const Method *method, const SbGrant *grant, GError **error)
 
 /* The one place that decides who may call what. */
 static const Method *
-admit (SbBus *bus, const SbCaller *caller, const char *name, GError **error)
+admit (SbBus *bus, const SbCaller *caller, gboolean is_plugin, const char *name, GError **error)
 {
   const Method *method = g_hash_table_lookup (bus->methods_by_name, name);
 
@@ -200,7 +203,7 @@ admit (SbBus *bus, const SbCaller *caller, const char *name, GError **error)
              "Top-level code has no permissions. Move this call into main().");
   else if (method == NULL)
     sb_fail (error, SB_ERROR_NOT_FOUND, "No installed plugin offers %s.", name);
-  else if (!method->callers[caller->kind])
+  else if (!method->callers[caller->kind] || (method->is_for_plugins && !is_plugin))
     sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The %s may not call %s.",
              sb_caller_kind_name (caller->kind), name);
   else if (method->plugin != NULL &&
@@ -219,7 +222,7 @@ admit (SbBus *bus, const SbCaller *caller, const char *name, GError **error)
 gboolean
 sb_bus_check_capability (SbBus *bus, const SbCaller *caller, const char *name, GError **error)
 {
-  const Method *method = admit (bus, caller, name, error);
+  const Method *method = admit (bus, caller, FALSE, name, error);
 
   if (method != NULL && method->plugin == NULL)
     return sb_fail (error, SB_ERROR_PERMISSION_DENIED, "%s is not a capability's method.", name);
@@ -259,14 +262,14 @@ schedule_turn (SbCall *call)
     call->next_turn = g_idle_add_full (G_PRIORITY_DEFAULT, take_turn, call, NULL);
 }
 
-SbCall *
-sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_message *params,
-             const sunaba_listener *listener, gpointer user_data)
+static SbCall *
+start_call (SbBus *bus, SbCaller *caller, gboolean is_plugin, const char *method,
+            const sunaba_message *params, const sunaba_listener *listener, gpointer user_data)
 {
   SbCall *call = g_new0 (SbCall, 1);
 
   call->bus = bus;
-  call->method = admit (bus, caller, method, &call->refusal);
+  call->method = admit (bus, caller, is_plugin, method, &call->refusal);
   if (call->method != NULL && !sb_schema_check (call->method->params, sb_message_json (params), "",
                                                 SB_ERROR_INVALID_ARGUMENTS, &call->refusal))
     call->method = NULL;
@@ -284,6 +287,21 @@ sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_mess
   bus->n_calls++;
   schedule_turn (call);
   return call;
+}
+
+SbCall *
+sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_message *params,
+             const sunaba_listener *listener, gpointer user_data)
+{
+  return start_call (bus, caller, FALSE, method, params, listener, user_data);
+}
+
+SbCall *
+sb_bus_call_from_plugin (SbBus *bus, SbCaller *caller, const char *method,
+                         const sunaba_message *params, const sunaba_listener *listener,
+                         gpointer user_data)
+{
+  return start_call (bus, caller, TRUE, method, params, listener, user_data);
 }
 
 static void

@@ -47,6 +47,9 @@ guint sb_bus_count_calls (SbBus *bus);
 
 SbCall *sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_message *params,
                      const sunaba_listener *listener, gpointer user_data);
+SbCall *sb_bus_call_from_plugin (SbBus *bus, SbCaller *caller, const char *method,
+                                 const sunaba_message *params, const sunaba_listener *listener,
+                                 gpointer user_data);
 SbCall *sb_bus_call_under (SbCall *parent, const char *method, const sunaba_message *params,
                            const sunaba_listener *listener, gpointer user_data);
 void sb_call_cancel (SbCall *call);

@@ -10,6 +10,7 @@
 #include "daemon/receipt.h"
 #include "files/access.h"
 
+typedef struct SbCompanion SbCompanion;
 typedef struct SbCrew SbCrew;
 typedef struct SbRun SbRun;
 
@@ -32,8 +33,9 @@ typedef struct
   /* For a session. Without a grant, the tool's top-level code is running. */
   SbGrant *grant;
   SbReceipt *receipt;
-  SbRun *run;   /* NULL once it has ended */
-  SbCrew *crew; /* made on first use, and freed as the run ends */
+  SbRun *run;             /* NULL once it has ended */
+  SbCrew *crew;           /* made on first use, and freed as the run ends */
+  SbCompanion *companion; /* the session's, while it serves this caller */
 
   SbAccess *files; /* made on first use */
 } SbCaller;

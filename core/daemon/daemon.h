@@ -26,7 +26,7 @@ typedef struct
   int data_folder_fd;
   GPtrArray *plugins;         /* of SbPlugin */
   GPtrArray *removed_plugins; /* which calls and sandboxes may still refer to */
-  char *capabilities;         /* JSON: each id that a tool can import → its methods, or null */
+  char *capabilities;         /* JSON, for core/worker/js/runtime/imports.js */
   GHashTable *runs;           /* task id → SbRun, until it ends */
   GHashTable *sandboxes;      /* "CALLER/sandboxId" → SbNamedSandbox */
 

@@ -63,6 +63,7 @@ sb_grant_new (SbJson metadata, GError **error)
   grant->domains = grant->network ? g_steal_pointer (&domains) : g_new0 (char *, 1);
   grant->writes_files = sb_json_is_true (writes);
   grant->reads_files = sb_json_is_true (reads) || grant->writes_files;
+  grant->is_puppeteer = sb_json_equals (sb_json_get (metadata, "type"), "puppeteer");
   read_plugins (grant, sb_json_get (metadata, "capabilities"));
   return grant;
 }
@@ -94,7 +95,16 @@ sb_grant_has (const SbGrant *grant, SbJson permission)
   return permission.text == NULL ||
          (grant->reads_files && sb_json_equals (permission, "fsEnabled")) ||
          (grant->writes_files && sb_json_equals (permission, "fsWriteEnabled")) ||
-         (grant->network && sb_json_equals (permission, "networkEnabled"));
+         (grant->network && sb_json_equals (permission, "networkEnabled")) ||
+         (grant->is_puppeteer && sb_json_equals (permission, "puppeteer"));
+}
+
+char *
+sb_permission_describe (SbJson permission)
+{
+  g_autofree char *name = sb_json_to_string (permission);
+
+  return g_strdup_printf (g_str_equal (name, "puppeteer") ? "type: \"%s\"" : "%s: true", name);
 }
 
 gboolean
@@ -130,6 +140,7 @@ sb_grant_write (const SbGrant *grant, GString *out, const char *key)
   sb_json_add_strv (out, "domainsAllowed", (const char *const *) grant->domains);
   sb_json_add_boolean (out, "fsEnabled", grant->reads_files);
   sb_json_add_boolean (out, "fsWriteEnabled", grant->writes_files);
+  sb_json_add_string (out, "type", grant->is_puppeteer ? "puppeteer" : NULL);
   if (grant->plugins[0] != NULL || !grant->has_default_plugins)
     {
       sb_json_open (out, "capabilities", '[');

@@ -12,6 +12,7 @@ typedef struct
   GStrv domains; /* normalized; empty without network */
   gboolean reads_files;
   gboolean writes_files;
+  gboolean is_puppeteer;
   GStrv plugins;                /* those that it names */
   gboolean has_default_plugins; /* those that the flags above bring */
 } SbGrant;
@@ -26,6 +27,9 @@ gboolean sb_grant_has (const SbGrant *grant, SbJson permission);
 
 /* @granted_by is the manifest's, and is absent for a plugin that has to be named. */
 gboolean sb_grant_has_plugin (const SbGrant *grant, const char *id, SbJson granted_by);
+
+/* The line of metadata that gives @permission. */
+char *sb_permission_describe (SbJson permission);
 
 /* Names one thing, other than a plugin, that @wanted has and @grant lacks, or returns NULL. */
 char *sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted);

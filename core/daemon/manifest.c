@@ -187,6 +187,21 @@ check_system_path (const char *path, GError **error)
 }
 
 static gboolean
+check_third_party (SbJson manifest, GError **error)
+{
+  static const char *const members[] = { "config", "grantedBy", "program", "script" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (members); i++)
+    if (sb_json_get (manifest, members[i]).text != NULL)
+      return sb_fail (error, SB_ERROR_INTERNAL, "only a bundled plugin may have \"%s\"",
+                      members[i]);
+
+  return !sb_json_equals (sb_json_get (manifest, "profile"), "browser") ||
+         sb_fail (error, SB_ERROR_INTERNAL,
+                  "only a bundled plugin may have the profile \"browser\"");
+}
+
+static gboolean
 check (SbJson manifest, gboolean is_bundled, GError **error)
 {
   g_autofree char *id = sb_json_get_string (manifest, "id");
@@ -195,8 +210,8 @@ check (SbJson manifest, gboolean is_bundled, GError **error)
 
   if (strchr (module, '/') != NULL)
     return sb_fail (error, SB_ERROR_INTERNAL, "its module must be a file beside the manifest");
-  if (!is_bundled && sb_json_get (manifest, "grantedBy").text != NULL)
-    return sb_fail (error, SB_ERROR_INTERNAL, "only a bundled plugin may have \"grantedBy\"");
+  if (!is_bundled && !check_third_party (manifest, error))
+    return FALSE;
 
   for (char **path = paths; *path != NULL; path++)
     if (!check_system_path (*path, error))

@@ -11,6 +11,7 @@ daemon = declare_dependency(
   link_whole: static_library(
     'daemon',
     gnome.compile_resources('daemon-resources', 'resources.xml'),
+    '../capability/companion.c',
     '../capability/crew.c',
     '../capability/host.c',
     '../capability/inputs.c',
@@ -18,6 +19,7 @@ daemon = declare_dependency(
     '../capability/options.c',
     '../capability/outputs.c',
     '../capability/parcels.c',
+    '../capability/program.c',
     '../capability/reference.c',
     '../files/access-folders.c',
     '../files/access-writing.c',
@@ -31,6 +33,7 @@ daemon = declare_dependency(
     '../files/temp.c',
     '../files/tree.c',
     '../files/undo.c',
+    '../sandbox/family.c',
     '../sandbox/launcher.c',
     '../sandbox/pool.c',
     '../sandbox/syscalls.c',

@@ -6,8 +6,11 @@
 
 #include "base/bounds.h"
 #include "base/schema.h"
+#include "base/json-writer.h"
 #include "daemon/resources.h"
 #include "daemon/spelling.h"
+
+#define PUPPETEER_MEMORY_MB 512
 
 SbLimits
 sb_limits_default (void)
@@ -55,20 +58,7 @@ check_name (SbJson json, GError **error)
 }
 
 static gboolean
-check_type (SbJson metadata, const char *assumed_type, GError **error)
-{
-  g_autofree char *own_type = sb_json_get_string (metadata, "type");
-  const char *type = own_type != NULL ? own_type : assumed_type;
-
-  if (type != NULL && !g_str_equal (type, "node"))
-    return sb_fail (error, SB_ERROR_INVALID_TOOL,
-                    "No installed plugin runs tools of type \"%s\". Use \"node\".", type);
-
-  return TRUE;
-}
-
-static gboolean
-check (SbJson json, const char *type, GError **error)
+check (SbJson json, GError **error)
 {
   SbJson schema = sb_resource_json ("schemas/metadata.json");
 
@@ -80,7 +70,17 @@ check (SbJson json, const char *type, GError **error)
 
   return sb_schema_check (schema, json, "metadata", SB_ERROR_INVALID_TOOL, error) &&
          check_spelling (sb_json_get (schema, "properties"), json, error) &&
-         check_name (sb_json_get (json, "name"), error) && check_type (json, type, error);
+         check_name (sb_json_get (json, "name"), error);
+}
+
+static char *
+assume_type (SbJson json, const char *type)
+{
+  GString *out = sb_json_new ('{');
+
+  sb_json_add_string (out, "type", sb_json_get (json, "type").text == NULL ? type : NULL);
+  sb_json_add_members (out, json);
+  return g_string_free (g_string_append_c (out, '}'), FALSE);
 }
 
 SbMetadata *
@@ -88,19 +88,26 @@ sb_metadata_new (SbJson json, const char *type, GError **error)
 {
   SbLimits defaults = sb_limits_default ();
   SbJson name, timeout, memory, cpu, concurrency;
+  g_autofree char *text = NULL;
   SbMetadata *metadata;
   SbGrant *grant;
 
   if (sb_json_type (json) == SB_JSON_NULL)
     json = sb_json_of ("{}");
-  if (!check (json, type, error) || (grant = sb_grant_new (json, error)) == NULL)
+  if (!check (json, error))
     return NULL;
+
+  text = type != NULL ? assume_type (json, type) : sb_json_dup (json);
+  if ((grant = sb_grant_new (sb_json_of (text), error)) == NULL)
+    return NULL;
+  if (grant->is_puppeteer)
+    defaults.memory_mb = PUPPETEER_MEMORY_MB;
 
   sb_json_unpack (json, "name", &name, "defaultTimeout", &timeout, "memoryLimit", &memory,
                   "cpuThreshold", &cpu, "concurrency", &concurrency, NULL);
 
   metadata = g_new0 (SbMetadata, 1);
-  metadata->json = sb_json_dup (json);
+  metadata->json = g_steal_pointer (&text);
   metadata->name = sb_json_to_string (name);
   metadata->grant = grant;
   metadata->limits.timeout_ms = sb_json_to_int (timeout, defaults.timeout_ms);

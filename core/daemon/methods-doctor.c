@@ -109,6 +109,16 @@ report_plugin (SbCall *call, const SbPlugin *plugin, const GError *error)
   report (call, part, error != NULL ? "failed" : "ok", error != NULL ? text : "It loads.");
 }
 
+/* Whoever runs no such tools needs none. */
+static void
+report_missing_program (SbCall *call, const SbPlugin *plugin, const GError *error)
+{
+  g_autofree char *part = g_strconcat ("plugin ", plugin->id, NULL);
+
+  report (call, part, g_error_matches (error, SB_ERROR, SB_ERROR_NOT_FOUND) ? "note" : "failed",
+          error->message);
+}
+
 static void
 on_plugin_probed (SbPlugin *plugin, const GError *failure, gpointer call)
 {
@@ -131,14 +141,17 @@ check_plugins (SbDaemon *daemon, guint first, SbCall *call, GError **error)
   for (guint i = first; i < daemon->plugins->len; i++)
     {
       SbPlugin *plugin = daemon->plugins->pdata[i];
+      g_autoptr (GError) problem = NULL;
 
       if (!plugin->is_capability || plugin->failure != NULL)
         {
           sb_service_load (plugin, NULL);
           report_plugin (call, plugin, plugin->failure);
         }
-      else if (sb_host_probe (plugin, on_plugin_probed, call, NULL))
+      else if (sb_host_probe (plugin, on_plugin_probed, call, &problem))
         return TRUE;
+      else if (!g_error_matches (problem, SB_ERROR, SB_ERROR_SANDBOX_UNAVAILABLE))
+        report_missing_program (call, plugin, problem);
     }
 
   return sb_errand_start (daemon, call, sb_json_of (PROBE), SB_JSON_NONE, on_probed, error);

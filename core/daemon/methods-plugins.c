@@ -21,8 +21,9 @@ describe (const SbPlugin *plugin, GString *out)
   sb_json_add_boolean (out, "bundled", plugin->is_bundled);
   sb_json_add_string (out, "problem", plugin->failure != NULL ? plugin->failure->message : NULL);
   sb_json_add (out, "methods",
-               sb_json_get (sb_json_of (plugin->daemon->capabilities),
-                            plugin->failure == NULL ? plugin->id : ""));
+               plugin->is_companion ? sb_json_of ("[]")
+                                    : sb_json_get (sb_json_of (plugin->daemon->capabilities),
+                                                   plugin->failure == NULL ? plugin->id : ""));
   for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
     sb_json_add (out, keys[i], sb_plugin_get (plugin, keys[i]));
 }

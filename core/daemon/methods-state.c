@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* tool.state and tool.secrets: what an installed tool keeps for itself. */
+/* tool.state, tool.secrets and persistSession: what an installed tool keeps for itself. */
 
 #include <string.h>
 
@@ -13,6 +13,7 @@
 
 #define MAX_STATE_MB 1
 #define MAX_SECRETS 100
+#define MAX_SESSION_MB 2
 
 static const char *
 get_tool (SbCall *call, GError **error)
@@ -20,8 +21,9 @@ get_tool (SbCall *call, GError **error)
   const char *tool = sb_run_get_installed_tool (sb_call_get_caller (call)->run);
 
   if (tool == NULL)
-    sb_fail (error, SB_ERROR_PERMISSION_DENIED,
-             "Only an installed tool has tool.state and tool.secrets. Install it first.");
+    sb_fail (
+        error, SB_ERROR_PERMISSION_DENIED,
+        "Only an installed tool has tool.state, tool.secrets and persistSession. Install it first.");
 
   return tool;
 }
@@ -162,4 +164,26 @@ sb_method_vault_set (SbDaemon *daemon, SbCall *call, SbJson params, GError **err
   sb_mask_add (sb_run_get_mask (run), value);
   sb_vault_write (daemon, tool, SB_SPACE_SECRETS, key, TRUE, value, on_secrets, call);
   return TRUE;
+}
+
+gboolean
+sb_method_vault_keep_session (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  SbRun *run = sb_call_get_caller (call)->run;
+  const char *tool = get_tool (call, error);
+
+  if (tool == NULL)
+    return FALSE;
+  if (params.length > MAX_SESSION_MB * SB_MIB)
+    return sb_fail (error, SB_ERROR_TOO_LARGE, "A session may hold %d MB.", MAX_SESSION_MB);
+  if (!claim_secrets (daemon, run, tool, error))
+    return FALSE;
+
+  sb_mask_add (sb_run_get_mask (run), sb_json_get (params, "secrets"));
+  if (sb_json_get (params, "session").text != NULL)
+    sb_vault_write (daemon, tool, SB_SPACE_SESSION, "", TRUE, params, on_secrets, call);
+  else if (sb_vault_remove (daemon->store, tool, SB_SPACE_SESSION, "", error))
+    sb_call_return (call, sb_json_of ("{}"));
+
+  return *error == NULL;
 }

@@ -66,6 +66,7 @@ static const struct
   { "unattended.check-arguments", .slow = sb_method_unattended_check_arguments },
   { "unattended.run", .slow = sb_method_unattended_run },
   { "vault.get", .slow = sb_method_vault_get },
+  { "vault.keep-session", .slow = sb_method_vault_keep_session },
   { "vault.set", .slow = sb_method_vault_set },
 };
 

@@ -61,7 +61,7 @@ SbSlowMethod sb_method_settings_set, sb_method_settings_values;
 SbQuickMethod sb_method_settings_unset, sb_method_settings_describe;
 
 /* methods-state.c */
-SbSlowMethod sb_method_vault_get, sb_method_vault_set;
+SbSlowMethod sb_method_vault_get, sb_method_vault_keep_session, sb_method_vault_set;
 SbQuickMethod sb_method_state_get, sb_method_state_set;
 
 /* methods-approval.c */

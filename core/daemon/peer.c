@@ -9,6 +9,7 @@ struct SbPeer
   SbBus *bus;
   SbChannel *channel;
   GHashTable *calls; /* id → OpenCall */
+  gboolean is_plugin;
   SbPeerFunc on_answered;
   gpointer user_data;
 };
@@ -43,6 +44,12 @@ sb_peer_free (SbPeer *peer)
 {
   g_hash_table_unref (peer->calls);
   g_free (peer);
+}
+
+void
+sb_peer_set_is_plugin (SbPeer *peer)
+{
+  peer->is_plugin = TRUE;
 }
 
 static void
@@ -108,8 +115,9 @@ start_call (SbPeer *peer, const SbFrame *frame, SbCaller *caller)
   params.data = frame->data;
   params.data_length = frame->data_length;
   open = g_new (OpenCall, 1);
-  *open = (OpenCall){ peer, frame->id,
-                      sb_bus_call (peer->bus, caller, frame->name, &params, &listener, open) };
+  *open = (OpenCall){ peer, frame->id };
+  open->call = (peer->is_plugin ? sb_bus_call_from_plugin : sb_bus_call) (
+      peer->bus, caller, frame->name, &params, &listener, open);
   g_hash_table_insert (peer->calls, GUINT_TO_POINTER (frame->id), open);
 }
 

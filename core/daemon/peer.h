@@ -15,6 +15,9 @@ SbPeer *sb_peer_new (SbBus *bus, SbChannel *channel);
 /* Abandons the calls that are open. */
 void sb_peer_free (SbPeer *peer);
 
+/* Lets it call the methods that are marked "pluginsOnly". */
+void sb_peer_set_is_plugin (SbPeer *peer);
+
 /* Acts on a call or a cancellation, and ignores other frames. */
 void sb_peer_handle (SbPeer *peer, const SbFrame *frame, SbCaller *caller);
 

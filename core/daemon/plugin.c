@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "base/places.h"
+#include "capability/companion.h"
 #include "capability/job.h"
 #include "capability/reference.h"
 #include "daemon/manifest.h"
@@ -60,6 +61,7 @@ read_manifest (SbPlugin *plugin, GError **error)
   g_free (plugin->id);
   plugin->id = sb_json_to_string (sb_plugin_get (plugin, "id"));
   plugin->is_capability = sb_json_equals (sb_plugin_get (plugin, "kind"), "capability");
+  plugin->is_companion = sb_plugin_get (plugin, "script").text != NULL;
   return plugin->is_bundled || sb_plugins_check_id (plugin->daemon, plugin->id, error);
 }
 
@@ -125,8 +127,35 @@ sb_plugin_read_guide (const SbPlugin *plugin)
   if (plugin->failure == NULL)
     g_file_get_contents (path, &text, NULL, NULL);
 
-  return offers_capability (plugin) ? sb_reference_write (sb_json_of (plugin->manifest), text)
-                                    : g_steal_pointer (&text);
+  /* A companion's methods are for its script. */
+  return offers_capability (plugin) && !plugin->is_companion
+             ? sb_reference_write (sb_json_of (plugin->manifest), text)
+             : g_steal_pointer (&text);
+}
+
+char *
+sb_plugin_read_script (const SbPlugin *plugin, GError **error)
+{
+  g_autofree char *name = sb_json_to_string (sb_plugin_get (plugin, "script"));
+  g_autofree char *path = g_build_filename (plugin->folder, name, NULL);
+  char *source = NULL;
+
+  g_file_get_contents (path, &source, NULL, error);
+  return source;
+}
+
+SbPlugin *
+sb_plugins_find_companion (SbDaemon *daemon, const SbGrant *grant)
+{
+  for (guint i = 0; i < daemon->plugins->len; i++)
+    {
+      SbPlugin *plugin = daemon->plugins->pdata[i];
+
+      if (plugin->is_companion && sb_plugin_is_granted (plugin, grant))
+        return plugin;
+    }
+
+  return NULL;
 }
 
 SbPlugin *
@@ -143,6 +172,14 @@ static void
 write_method_names (const SbPlugin *plugin, GString *out)
 {
   SbJson method;
+
+  if (plugin->is_companion)
+    {
+      g_autofree char *line = sb_permission_describe (sb_plugin_get (plugin, "grantedBy"));
+
+      sb_json_add_string (out, plugin->id, line);
+      return;
+    }
 
   sb_json_open (out, plugin->id, '[');
   for (SbJsonIter iter = sb_json_iter (sb_plugin_get (plugin, "methods"));
@@ -178,7 +215,9 @@ list_capabilities (SbDaemon *daemon)
 static void
 declare (SbDaemon *daemon, SbPlugin *plugin)
 {
-  SbMethodFunc invoke = plugin->is_capability ? sb_job_start : sb_service_invoke;
+  SbMethodFunc invoke = plugin->is_companion    ? sb_companion_invoke
+                        : plugin->is_capability ? sb_job_start
+                                                : sb_service_invoke;
   SbJson methods, keys, entry;
 
   g_ptr_array_add (daemon->plugins, plugin);
@@ -265,6 +304,10 @@ sb_plugins_find (SbDaemon *daemon)
 gboolean
 sb_plugins_check_named (SbDaemon *daemon, const SbGrant *grant, GError **error)
 {
+  if (grant->is_puppeteer && grant->has_default_plugins &&
+      sb_plugins_find_companion (daemon, grant) == NULL)
+    return sb_fail (error, SB_ERROR_INVALID_TOOL,
+                    "No installed plugin runs tools of type \"puppeteer\". Use \"node\".");
   for (char **id = grant->plugins; *id != NULL; id++)
     {
       SbPlugin *plugin = sb_plugins_lookup (daemon, *id);

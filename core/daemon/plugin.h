@@ -13,8 +13,9 @@ typedef struct sunaba_context
   char *id; /* the folder's name, if the manifest is broken */
   gboolean is_bundled;
   gboolean is_capability;
-  char *manifest;  /* checked and completed; see manifest.h */
-  GError *failure; /* why it offers nothing */
+  gboolean is_companion; /* see capability/companion.h */
+  char *manifest;        /* checked and completed; see manifest.h */
+  GError *failure;       /* why it offers nothing */
 
   /* For a service. */
   SbCaller *caller;
@@ -35,9 +36,15 @@ gboolean sb_plugin_is_granted (const SbPlugin *plugin, const SbGrant *grant);
 /* Returns: (nullable): the plugin's section of the guide. */
 char *sb_plugin_read_guide (const SbPlugin *plugin);
 
+/* The JavaScript of a companion. */
+char *sb_plugin_read_script (const SbPlugin *plugin, GError **error);
+
 /* Fills daemon->plugins with the bundled ones and the user's, each in the order of their ids. */
 void sb_plugins_find (SbDaemon *daemon);
 SbPlugin *sb_plugins_lookup (SbDaemon *daemon, const char *id);
+
+/* Returns: (nullable): the companion that @grant brings. */
+SbPlugin *sb_plugins_find_companion (SbDaemon *daemon, const SbGrant *grant);
 
 /* Whether a plugin of the user's may have @id. */
 gboolean sb_plugins_check_id (SbDaemon *daemon, const char *id, GError **error);
@@ -48,7 +55,7 @@ void sb_plugins_add (SbDaemon *daemon, SbPlugin *plugin);
 /* Calls that are under way go on. */
 void sb_plugins_remove (SbDaemon *daemon, SbPlugin *plugin);
 
-/* Refuses a grant that names a plugin which is not installed. */
+/* Refuses a grant that names a plugin, or has the type of one, which is not installed. */
 gboolean sb_plugins_check_named (SbDaemon *daemon, const SbGrant *grant, GError **error);
 
 /* Names one thing that @wanted has and @grant lacks, plugins included, or returns NULL. */

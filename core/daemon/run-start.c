@@ -22,11 +22,15 @@ find_uploads (GHashTable *paths, SbJson value)
 }
 
 static void
-call_main (SbRun *run, SbJson settings)
+call_main (SbRun *run, SbJson settings, SbJson session)
 {
   g_autoptr (GBytes) arguments = g_steal_pointer (&run->arguments);
-  SbInput input = { run->id, sb_json_of (run->metadata->json), sb_json_of_bytes (arguments),
-                    settings };
+  SbInput input = { run->id,
+                    sb_json_of (run->metadata->json),
+                    sb_json_of_bytes (arguments),
+                    settings,
+                    session,
+                    sb_plugins_find_companion (run->daemon, run->grant) };
   SbLimits limits = sb_run_get_limits (run);
   g_autoptr (GError) error = NULL;
 
@@ -48,6 +52,7 @@ on_settings (SbJson entries, const GError *error, gpointer user_data)
   SbRun *run = user_data;
   g_autoptr (GString) settings = sb_json_new ('{');
   SbJson entry, space, key, secret, value;
+  SbJson session = SB_JSON_NONE;
 
   run->vault_job = NULL;
   if (error != NULL)
@@ -60,6 +65,8 @@ on_settings (SbJson entries, const GError *error, gpointer user_data)
     {
       sb_json_unpack (entry, "space", &space, "key", &key, "secret", &secret, "value", &value,
                       NULL);
+      if (sb_json_equals (space, SB_SPACE_SESSION))
+        sb_json_unpack (value, "session", &session, "secrets", &value, NULL);
       if (sb_json_is_true (secret))
         sb_mask_add (run->mask, value);
       if (sb_json_equals (space, SB_SPACE_SETTINGS))
@@ -67,7 +74,7 @@ on_settings (SbJson entries, const GError *error, gpointer user_data)
     }
 
   sb_json_close (settings, '}');
-  call_main (run, sb_json_of_string (settings));
+  call_main (run, sb_json_of_string (settings), session);
 }
 
 static gboolean
@@ -115,7 +122,7 @@ advance (gpointer user_data)
   else if (tool != NULL && !sb_vault_is_empty (daemon->store, tool))
     run->vault_job = sb_vault_read (daemon, tool, on_settings, run);
   else
-    call_main (run, SB_JSON_NONE);
+    call_main (run, SB_JSON_NONE, SB_JSON_NONE);
 }
 
 static void

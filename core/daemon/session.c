@@ -7,12 +7,14 @@
 #include "base/json-writer.h"
 #include "daemon/peer.h"
 #include "daemon/watchdog.h"
+#include "sandbox/family.h"
 
 struct SbSession
 {
   SbDaemon *daemon;
   SbWorker *worker; /* NULL once it has ended */
   SbPeer *peer;
+  SbCompanion *companion;
   guint32 step_id;
   gboolean is_spoiled; /* a script failed halfway, and would go on in the next */
   gsize peak_bytes;
@@ -34,6 +36,7 @@ end_worker (SbSession *session)
 {
   g_clear_pointer (&session->watchdog, sb_watchdog_free);
   g_clear_pointer (&session->peer, sb_peer_free);
+  g_clear_pointer (&session->companion, sb_companion_free);
   g_clear_pointer (&session->worker, sb_worker_free);
 }
 
@@ -216,11 +219,36 @@ sb_session_load (SbSession *session, const SbScript *script, const SbScriptHandl
   return !sb_worker_is_ready (session->worker) || send_source (session, error);
 }
 
+static gboolean
+add_companion (SbSession *session, SbPlugin *plugin, GString *params, GError **error)
+{
+  g_autofree char *source = NULL;
+
+  if (session->companion == NULL &&
+      ((session->companion = sb_companion_new (plugin, on_fatal, session, error)) == NULL ||
+       (source = sb_plugin_read_script (plugin, error)) == NULL))
+    {
+      session->is_spoiled = TRUE;
+      return FALSE;
+    }
+
+  sb_companion_serve (session->companion, session->caller);
+  sb_watchdog_set_companion (session->watchdog, session->companion);
+  sb_json_open (params, "companion", '{');
+  sb_json_add_string (params, "id", plugin->id);
+  sb_json_add_string (params, "source", source);
+  sb_json_close (params, '}');
+  return TRUE;
+}
+
 gboolean
 sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *limits,
                       GError **error)
 {
-  GString *params = sb_json_new ('{');
+  g_autoptr (GString) params = sb_json_new ('{');
+
+  if (input->companion != NULL && !add_companion (session, input->companion, params, error))
+    return FALSE;
 
   session->step_done = session->handlers->returned;
   session->limits = *limits;
@@ -228,7 +256,8 @@ sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *
   sb_json_add (params, "metadata", input->metadata);
   sb_json_add (params, "arguments", input->arguments);
   sb_json_add (params, "settings", input->settings);
-  return send_step (session, "main", params, error);
+  sb_json_add (params, "session", input->session);
+  return send_step (session, "main", g_steal_pointer (&params), error);
 }
 
 void
@@ -236,6 +265,8 @@ sb_session_set_paused (SbSession *session, gboolean paused)
 {
   sb_worker_set_frozen (session->worker, paused);
   sb_watchdog_set_paused (session->watchdog, paused);
+  if (session->companion != NULL)
+    sb_companion_set_frozen (session->companion, paused);
 }
 
 void
@@ -244,6 +275,8 @@ sb_session_rest (SbSession *session)
   forget_script (session);
   sb_worker_set_frozen (session->worker, TRUE);
   sb_peer_fail_calls (session->peer, &(sunaba_error){ "cancelled", "The script has ended." });
+  if (session->companion != NULL)
+    sb_companion_rest (session->companion);
 }
 
 gint64
@@ -257,7 +290,10 @@ sb_session_get_peak_bytes (SbSession *session)
 {
   if (session->worker != NULL && sb_worker_is_ready (session->worker))
     {
-      gsize now = sb_worker_get_memory_use (session->worker).peak_bytes;
+      gsize now = sb_process_get_use (sb_worker_get_pid (session->worker)).peak_bytes;
+
+      if (session->companion != NULL)
+        now += sb_companion_get_peak_bytes (session->companion);
 
       session->peak_bytes = MAX (session->peak_bytes, now);
     }

@@ -10,6 +10,7 @@
 
 #include "daemon/daemon.h"
 #include "daemon/metadata.h"
+#include "daemon/plugin.h"
 
 typedef struct SbSession SbSession;
 
@@ -48,6 +49,8 @@ typedef struct
   SbJson metadata;
   SbJson arguments;
   SbJson settings;
+  SbJson session;      /* what persistSession has kept */
+  SbPlugin *companion; /* see capability/companion.h */
 } SbInput;
 
 gboolean sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *limits,

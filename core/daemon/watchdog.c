@@ -6,7 +6,12 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 
+#include "sandbox/family.h"
+
 #define TICK_MS 250
+
+/* Nothing else bounds a companion's memory. */
+#define COMPANION_TICK_MS 100
 
 /* For what RLIMIT_DATA leaves out in an honest worker: its stack and compiled code. */
 #define MEMORY_SLACK_MB 32
@@ -20,6 +25,7 @@ typedef struct
 struct SbWatchdog
 {
   SbWorker *worker;
+  SbCompanion *companion; /* or NULL */
   SbLimits limits;
   gint64 start_us;
   gint64 paused_us; /* since when */
@@ -31,9 +37,9 @@ struct SbWatchdog
 };
 
 static gboolean
-check_cpu (SbWatchdog *watchdog, gint64 now_us, GError **error)
+check_cpu (SbWatchdog *watchdog, gint64 now_us, gint64 cpu_us, GError **error)
 {
-  Sample now = { now_us, sb_worker_get_cpu_time_us (watchdog->worker) };
+  Sample now = { now_us, cpu_us };
   GArray *samples = g_array_append_val (watchdog->samples, now);
   const Sample *oldest;
 
@@ -55,8 +61,30 @@ check_cpu (SbWatchdog *watchdog, gint64 now_us, GError **error)
 }
 
 static gboolean
+check_memory (SbWatchdog *watchdog, gsize worker_bytes, GError **error)
+{
+  SbCompanion *companion = watchdog->companion;
+  guint limit_mb = watchdog->limits.memory_mb;
+
+  /* RLIMIT_DATA stops counting memory that is made read-only. */
+  if (worker_bytes > (limit_mb + MEMORY_SLACK_MB) * SB_MIB)
+    {
+      g_propagate_error (error, sb_memory_limit_error_new (limit_mb));
+      return FALSE;
+    }
+
+  return companion == NULL ||
+         worker_bytes + sb_companion_measure (companion) <= limit_mb * SB_MIB ||
+         sb_fail (error, SB_ERROR_MEMORY_LIMIT,
+                  "The tool and its %s used more than %u MB together. Keep less open at once, or "
+                  "raise metadata.memoryLimit (at most 2048).",
+                  sb_companion_get_id (companion), limit_mb);
+}
+
+static gboolean
 check (SbWatchdog *watchdog, GError **error)
 {
+  SbUse use = sb_process_get_use (sb_worker_get_pid (watchdog->worker));
   const SbLimits *limits = &watchdog->limits;
   gint64 now_us = g_get_monotonic_time ();
 
@@ -66,15 +94,8 @@ check (SbWatchdog *watchdog, GError **error)
         "The tool ran longer than %u ms. If it needs more, raise metadata.defaultTimeout.",
         limits->timeout_ms);
 
-  /* RLIMIT_DATA stops counting memory that is made read-only. */
-  if (sb_worker_get_memory_use (watchdog->worker).private_bytes >
-      (limits->memory_mb + MEMORY_SLACK_MB) * SB_MIB)
-    {
-      g_propagate_error (error, sb_memory_limit_error_new (limits->memory_mb));
-      return FALSE;
-    }
-
-  return check_cpu (watchdog, now_us, error);
+  return check_memory (watchdog, use.anonymous_bytes + use.shared_bytes, error) &&
+         check_cpu (watchdog, now_us, use.cpu_us, error);
 }
 
 static void on_tick (gpointer user_data);
@@ -85,8 +106,10 @@ schedule_tick (SbWatchdog *watchdog)
   gint64 left_ms =
       watchdog->limits.timeout_ms - (g_get_monotonic_time () - watchdog->start_us) / 1000;
 
+  gint64 tick_ms = watchdog->companion != NULL ? COMPANION_TICK_MS : TICK_MS;
+
   sb_clear_source (&watchdog->timer);
-  watchdog->timer = g_timeout_add_once (CLAMP (left_ms, 0, TICK_MS), on_tick, watchdog);
+  watchdog->timer = g_timeout_add_once (CLAMP (left_ms, 0, tick_ms), on_tick, watchdog);
 }
 
 static void
@@ -135,6 +158,12 @@ sb_watchdog_set_paused (SbWatchdog *watchdog, gboolean paused)
       watchdog->start_us += g_get_monotonic_time () - watchdog->paused_us;
       schedule_tick (watchdog);
     }
+}
+
+void
+sb_watchdog_set_companion (SbWatchdog *watchdog, SbCompanion *companion)
+{
+  watchdog->companion = companion;
 }
 
 void

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "capability/companion.h"
 #include "daemon/metadata.h"
 #include "sandbox/worker.h"
 
@@ -19,6 +20,9 @@ void sb_watchdog_free (SbWatchdog *watchdog);
 
 /* Stops the clock, and starts it again. */
 void sb_watchdog_set_paused (SbWatchdog *watchdog, gboolean paused);
+
+/* Its memory counts from now on. It must outlive the watchdog. */
+void sb_watchdog_set_companion (SbWatchdog *watchdog, SbCompanion *companion);
 
 /* The timeout still counts from the start. */
 void sb_watchdog_set_limits (SbWatchdog *watchdog, const SbLimits *limits);

@@ -22,6 +22,8 @@ sb_call_invoke (const sunaba_plugin *plugin, const SbFrame *frame)
   call->id = frame->id;
   call->request = sb_json_dup (frame->body);
   call->options = sb_message (sb_json_get (sb_json_of (call->request), "options"), -1);
+  call->options.data = g_memdup2 (frame->data, frame->data_length);
+  call->options.data_length = frame->data_length;
   call->caller = sb_json_dup (sb_json_get (frame->body, "caller"));
   call->strings = g_string_chunk_new (SB_KIB);
   call->data = sb_json_new ('{');
@@ -43,16 +45,17 @@ sb_call_send_event (sunaba_call *call, const char *name, GString *event, gconstp
 }
 
 static void
-end_call (sunaba_call *call, SbFrameType type, const char *name, const GString *body)
+end_call (sunaba_call *call, SbFrameType type, const char *name, const GString *body, int fd)
 {
   while (call->outputs->len > 0)
     sb_close_output (call->outputs->pdata[0], 0);
-  sb_link_send (&(SbFrame){ type, call->id, name, sb_json_of_string (body), -1 });
+  sb_link_send (&(SbFrame){ type, call->id, name, sb_json_of_string (body), fd });
 
   g_mutex_clear (&call->lock);
   g_ptr_array_unref (call->outputs);
   g_string_free (call->data, TRUE);
   g_string_chunk_free (call->strings);
+  g_free ((gpointer) call->options.data);
   g_free (call->caller);
   g_free (call->request);
   g_free (call);
@@ -64,7 +67,7 @@ host_fail (sunaba_call *call, const sunaba_error *error)
   g_autoptr (GString) message = g_string_new (NULL);
 
   sb_json_add_string (message, NULL, error->message);
-  end_call (call, SB_FRAME_ERROR, error->code, message);
+  end_call (call, SB_FRAME_ERROR, error->code, message, -1);
 }
 
 static void
@@ -82,18 +85,20 @@ host_complete (sunaba_call *call, const sunaba_message *result)
     {
       sb_json_add_members (call->data, data);
       sb_json_close (call->data, '}');
-      end_call (call, SB_FRAME_RESULT, NULL, call->data);
+      end_call (call, SB_FRAME_RESULT, NULL, call->data, result != NULL ? result->fd : -1);
     }
 }
 
 static void
 host_emit (sunaba_call *call, const char *name, const sunaba_message *event)
 {
-  GString *body = sb_json_new ('{');
+  g_autoptr (GString) body = sb_json_new ('{');
 
   sb_json_add_string (body, "name", name);
   sb_json_add (body, "value", sb_message_json (event));
-  sb_call_send_event (call, "emit", body, NULL, 0);
+  sb_json_close (body, '}');
+  sb_link_send (&(SbFrame){ SB_FRAME_EVENT, call->id, "emit", sb_json_of_string (body),
+                            event != NULL ? event->fd : -1 });
 }
 
 static void

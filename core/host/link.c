@@ -25,9 +25,13 @@ frame_copy (const SbFrame *frame)
 {
   SbFrame *copy = g_new (SbFrame, 1);
 
-  *copy = (SbFrame){ frame->type, frame->id, g_strdup (frame->name),
+  *copy = (SbFrame){ frame->type,
+                     frame->id,
+                     g_strdup (frame->name),
                      sb_json_view (sb_json_dup (frame->body), frame->body.length),
-                     frame->fd >= 0 ? fcntl (frame->fd, F_DUPFD_CLOEXEC, 3) : -1 };
+                     frame->fd >= 0 ? fcntl (frame->fd, F_DUPFD_CLOEXEC, 3) : -1,
+                     g_memdup2 (frame->data, frame->data_length),
+                     frame->data_length };
   return copy;
 }
 
@@ -37,6 +41,7 @@ frame_free (SbFrame *frame)
   sb_clear_fd (&frame->fd);
   g_free ((char *) frame->name);
   g_free ((char *) frame->body.text);
+  g_free ((gpointer) frame->data);
   g_free (frame);
 }
 

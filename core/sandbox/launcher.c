@@ -23,6 +23,8 @@
 #define N_FDS 8
 G_STATIC_ASSERT (START_FILTER_FD == SB_WORKER_FILTER_FD + 1);
 
+#define PROGRAM_FOLDER "/program"
+
 struct SbLauncher
 {
   char *program;
@@ -36,7 +38,7 @@ struct SbLauncher
 static const char *const isolation[] = {
   /* No network, and no view of other processes. --unshare-all alone would go
    * on without a user namespace. */
-  "--unshare-all", "--unshare-user", "--disable-userns",
+  "--unshare-all", "--unshare-user",
 
   /* Nobody in particular, also when the daemon is root. */
   "--uid", "65534", "--gid", "65534", "--cap-drop", "ALL", "--hostname", "sunaba",
@@ -101,15 +103,21 @@ sb_launcher_new (const char *program, const char *image)
   return launcher;
 }
 
-/* There is no /proc: through it, an input's descriptor could be opened again for writing. */
+/* A parser has no /proc: through it, an input's descriptor could be opened again for writing.
+ * A browser is handed no file's descriptor. */
 SbLauncher *
-sb_launcher_new_for_plugin (const char *program, const char *folder,
+sb_launcher_new_for_plugin (const char *program, SbProfile profile, const char *folder,
                             const char *const *system_paths, guint tmp_mb)
 {
   SbLauncher *launcher = sb_launcher_new (program, NULL);
   g_autofree char *tmp_bytes = g_strdup_printf ("%zu", tmp_mb * SB_MIB);
 
-  launcher->filter = SB_FILTER_PARSER;
+  launcher->filter = profile == SB_PROFILE_BROWSER ? SB_FILTER_BROWSER : SB_FILTER_PARSER;
+  if (profile == SB_PROFILE_BROWSER)
+    {
+      mount_system_paths (launcher, (const char *const[]){ "/bin", "/usr", NULL });
+      add_args (launcher, "--proc", "/proc", NULL);
+    }
   mount_system_paths (launcher, plugin_folders);
   mount_system_paths (launcher, system_paths);
   add_args (launcher, "--ro-bind", folder, SB_HOST_PLUGIN_FOLDER, "--dev", "/dev", "--remount-ro",
@@ -117,6 +125,24 @@ sb_launcher_new_for_plugin (const char *program, const char *folder,
   add_args (launcher, "--setenv", "HOME", "/tmp", "--setenv", "LC_ALL", "C.UTF-8", "--setenv",
             "PATH", "/usr/bin", NULL);
   return launcher;
+}
+
+void
+sb_launcher_add_program (SbLauncher *launcher, const char *path, gboolean with_folder)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *inside = g_build_filename (PROGRAM_FOLDER, name, NULL);
+
+  for (guint i = 0; i < launcher->mounted->len; i++)
+    if (sb_path_is_within (path, launcher->mounted->pdata[i]))
+      {
+        add_args (launcher, "--setenv", "SUNABA_PROGRAM", path, NULL);
+        return;
+      }
+
+  add_args (launcher, "--ro-bind", with_folder ? folder : path,
+            with_folder ? PROGRAM_FOLDER : inside, "--setenv", "SUNABA_PROGRAM", inside, NULL);
 }
 
 void
@@ -151,6 +177,8 @@ build_command (SbLauncher *launcher)
 
   g_strv_builder_add (args, "bwrap");
   g_strv_builder_addv (args, (const char **) isolation);
+  if (launcher->filter != SB_FILTER_BROWSER)
+    g_strv_builder_add (args, "--disable-userns");
   g_strv_builder_addv (args, (const char **) launcher->args->pdata);
 
   /* The engine has its own zone rules, and needs only the name. */

@@ -17,12 +17,21 @@ typedef struct
   int output_fd; /* what bubblewrap and the program print */
 } SbLaunch;
 
+typedef enum
+{
+  SB_PROFILE_PARSER,
+  SB_PROFILE_BROWSER, /* adds /usr, /proc, and user namespaces for a sandbox of its own */
+} SbProfile;
+
 SbLauncher *sb_launcher_new (const char *program, const char *image);
 /* The sandbox has @folder at SB_HOST_PLUGIN_FOLDER, those of @system_paths that exist, and a
  * /tmp of @tmp_mb. Only /tmp can be written. */
-SbLauncher *sb_launcher_new_for_plugin (const char *program, const char *folder,
+SbLauncher *sb_launcher_new_for_plugin (const char *program, SbProfile profile, const char *folder,
                                         const char *const *system_paths, guint tmp_mb);
 void sb_launcher_free (SbLauncher *launcher);
+
+/* Mounts the program at @path, or its whole folder, and names it in the variable SUNABA_PROGRAM. */
+void sb_launcher_add_program (SbLauncher *launcher, const char *path, gboolean with_folder);
 
 /* Keeps @folder out of the sandbox, also if it lies in one that is mounted. */
 void sb_launcher_hide (SbLauncher *launcher, const char *folder);

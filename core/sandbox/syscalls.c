@@ -71,8 +71,7 @@ static const Rule while_starting[] = {
 /* For a plugin, these fail with EPERM and the rest are allowed. */
 static const Rule never_for_plugins[] = {
   /* Leaving or reshaping the sandbox. */
-  ANY (unshare), ANY (setns), ANY (mount), ANY (umount2), ANY (pivot_root), ANY (chroot),
-  MASKED (clone, 0, CLONE_NEWUSER, CLONE_NEWUSER),
+  ANY (setns), ANY (mount), ANY (umount2), ANY (pivot_root),
   ANY (open_tree), ANY (move_mount), ANY (fsopen), ANY (fsconfig), ANY (fsmount), ANY (fspick),
   ANY (mount_setattr), ANY (name_to_handle_at), ANY (open_by_handle_at),
 
@@ -82,20 +81,28 @@ static const Rule never_for_plugins[] = {
   ANY (ptrace), ANY (process_vm_readv), ANY (process_vm_writev), ANY (modify_ldt),
   ANY (mbind), ANY (migrate_pages), ANY (move_pages), ANY (set_mempolicy),
   ANY (syslog), ANY (uselib), ANY (acct), ANY (quotactl), ANY (splice), ANY (vmsplice),
-  { SCMP_SYS (socket), { 0, SCMP_CMP_NE, AF_UNIX, 0 } },
+  { SCMP_SYS (socket), { 0, SCMP_CMP_GT, AF_INET, 0 } }, /* all but AF_UNIX and AF_INET */
   { SCMP_SYS (socketpair), { 0, SCMP_CMP_NE, AF_UNIX, 0 } },
 
   /* Typing into a terminal. The kernel reads only the low 32 bits of a request. */
   MASKED (ioctl, 1, G_MAXUINT32, TIOCSTI), MASKED (ioctl, 1, G_MAXUINT32, TIOCLINUX),
+
+  /* Memory that is not resident in a process, and so is outside the budget. */
+  ANY (memfd_create), ANY (shmget), ANY (msgget),
+};
+
+static const Rule never_for_parsers[] = {
+  /* A browser reaches its proxy on the sandbox's own loopback. */
+  EQUAL (socket, 0, AF_INET),
+
+  /* Becoming root in a namespace, which opens more of the kernel. */
+  ANY (unshare), ANY (chroot), MASKED (clone, 0, CLONE_NEWUSER, CLONE_NEWUSER),
 
   /* An input's descriptor cannot write, but its owner could still change the
    * file's mode, times and attributes through it, or keep others from opening it. */
   ANY (fchmod), ANY (fchown), ANY (fchownat), ANY (utimensat), ANY (futimesat),
   ANY (fsetxattr), ANY (fremovexattr), MASKED (fcntl, 1, G_MAXUINT32, F_SETLEASE),
   IOCTL_GROUP ('f'), IOCTL_GROUP ('v'), IOCTL_GROUP ('X'), IOCTL_GROUP (0x94), IOCTL_GROUP (0xf5),
-
-  /* Memory that is not resident in a process, and so is outside the budget. */
-  ANY (memfd_create), ANY (shmget), ANY (msgget),
 
   /* Raising a limit. */
   ANY (setrlimit), { SCMP_SYS (prlimit64), { 2, SCMP_CMP_NE, 0, 0 } },
@@ -119,15 +126,24 @@ add_rules (scmp_filter_ctx context, guint32 action, const Rule *rules, gsize n_r
   return result;
 }
 
+static gboolean
+is_for_plugin (SbFilter filter)
+{
+  return filter == SB_FILTER_PARSER || filter == SB_FILTER_BROWSER;
+}
+
 static int
 add_policy (scmp_filter_ctx context, SbFilter filter)
 {
   int result;
 
-  if (filter == SB_FILTER_PARSER)
+  if (is_for_plugin (filter))
     {
       result = add_rules (context, SCMP_ACT_ERRNO (EPERM), never_for_plugins,
                           G_N_ELEMENTS (never_for_plugins));
+      if (result == 0 && filter == SB_FILTER_PARSER)
+        result = add_rules (context, SCMP_ACT_ERRNO (EPERM), never_for_parsers,
+                            G_N_ELEMENTS (never_for_parsers));
       for (int call = FIRST_UNREVIEWED_CALL; call <= LAST_UNREVIEWED_CALL && result == 0; call++)
         result = seccomp_rule_add (context, SCMP_ACT_ERRNO (ENOSYS), call, 0);
       return result;
@@ -161,7 +177,7 @@ compile (SbFilter filter, GError **error)
 {
   g_autofd int fd = memfd_create ("filter", MFD_CLOEXEC);
   g_autoptr (GMappedFile) program = NULL;
-  guint32 otherwise = filter == SB_FILTER_PARSER ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO (EPERM);
+  guint32 otherwise = is_for_plugin (filter) ? SCMP_ACT_ALLOW : SCMP_ACT_ERRNO (EPERM);
   scmp_filter_ctx context = fd >= 0 ? seccomp_init (otherwise) : NULL;
 
   if (context != NULL)
@@ -184,7 +200,7 @@ compile (SbFilter filter, GError **error)
 GBytes *
 sb_seccomp_get (SbFilter filter, GError **error)
 {
-  static GBytes *programs[SB_FILTER_PARSER + 1];
+  static GBytes *programs[SB_FILTER_BROWSER + 1];
 
   if (programs[filter] == NULL)
     programs[filter] = compile (filter, error);

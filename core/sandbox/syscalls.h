@@ -16,6 +16,9 @@ typedef enum
 
   /* For a capability plugin, whose libraries need more than can be listed. */
   SB_FILTER_PARSER,
+
+  /* The same, less what a browser needs for a sandbox of its own. */
+  SB_FILTER_BROWSER,
 } SbFilter;
 
 /* Returns: (transfer none): the BPF program. */

@@ -287,82 +287,8 @@ sb_worker_set_frozen (SbWorker *worker, gboolean frozen)
   send_signal (worker, frozen ? SIGSTOP : SIGCONT);
 }
 
-static gsize
-status_bytes (const char *status, const char *field)
+pid_t
+sb_worker_get_pid (SbWorker *worker)
 {
-  const char *line = strstr (status, field);
-
-  return line != NULL ? g_ascii_strtoull (line + strlen (field), NULL, 10) * SB_KIB : 0;
-}
-
-static SbMemoryUse
-read_memory_use (pid_t pid)
-{
-  g_autofree char *path = g_strdup_printf ("/proc/%d/status", pid);
-  g_autofd int fd = open (path, O_RDONLY | O_CLOEXEC);
-  g_autofree char *status = read_available (fd);
-
-  return (SbMemoryUse){ status_bytes (status, "\nRssAnon:") + status_bytes (status, "\nRssShmem:"),
-                        status_bytes (status, "\nVmHWM:") };
-}
-
-static gint64
-read_cpu_time_us (pid_t pid)
-{
-  struct timespec used = { 0 };
-  clockid_t clock;
-
-  if (clock_getcpuclockid (pid, &clock) == 0)
-    clock_gettime (clock, &used);
-
-  return used.tv_sec * G_USEC_PER_SEC + used.tv_nsec / 1000;
-}
-
-SbMemoryUse
-sb_worker_get_memory_use (SbWorker *worker)
-{
-  return read_memory_use (worker->pid);
-}
-
-gint64
-sb_worker_get_cpu_time_us (SbWorker *worker)
-{
-  return read_cpu_time_us (worker->pid);
-}
-
-static void
-add_children (GArray *family, pid_t pid)
-{
-  g_autofree char *folder = g_strdup_printf ("/proc/%d/task", pid);
-  g_autoptr (GDir) threads = g_dir_open (folder, 0, NULL);
-
-  for (const char *thread; threads != NULL && (thread = g_dir_read_name (threads)) != NULL;)
-    {
-      g_autofree char *path = g_build_filename (folder, thread, "children", NULL);
-      g_autofree char *list = NULL;
-      pid_t child;
-
-      if (g_file_get_contents (path, &list, NULL, NULL))
-        for (char *next = list; (child = (pid_t) g_ascii_strtoll (next, &next, 10)) > 0;)
-          g_array_append_val (family, child);
-    }
-}
-
-SbFamilyUse
-sb_worker_get_family_use (SbWorker *worker)
-{
-  g_autoptr (GArray) family = g_array_new (FALSE, FALSE, sizeof (pid_t));
-  SbFamilyUse use = { 0 };
-
-  g_array_append_val (family, worker->pid);
-  for (guint i = 0; i < family->len; i++)
-    {
-      pid_t pid = g_array_index (family, pid_t, i);
-
-      use.private_bytes += read_memory_use (pid).private_bytes;
-      use.cpu_us += read_cpu_time_us (pid);
-      add_children (family, pid);
-    }
-
-  return use;
+  return worker->pid;
 }

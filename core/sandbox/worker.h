@@ -19,12 +19,6 @@ typedef struct
   void (*ended) (const GError *reason, gpointer user_data);
 } SbWorkerHandlers;
 
-typedef struct
-{
-  gsize private_bytes; /* resident, and not backed by a file */
-  gsize peak_bytes;    /* the most that was resident at once, libraries included */
-} SbMemoryUse;
-
 SbWorker *sb_worker_start (SbLauncher *launcher, GError **error);
 
 /* Destroys the sandbox. */
@@ -44,14 +38,4 @@ gboolean sb_worker_limit_memory (SbWorker *worker, guint limit_mb, GError **erro
 /* A frozen worker executes nothing, whatever state it is in. */
 void sb_worker_set_frozen (SbWorker *worker, gboolean frozen);
 
-SbMemoryUse sb_worker_get_memory_use (SbWorker *worker);
-gint64 sb_worker_get_cpu_time_us (SbWorker *worker);
-
-typedef struct
-{
-  gsize private_bytes;
-  gint64 cpu_us;
-} SbFamilyUse;
-
-/* Of the worker and all the processes that it has started. */
-SbFamilyUse sb_worker_get_family_use (SbWorker *worker);
+pid_t sb_worker_get_pid (SbWorker *worker);

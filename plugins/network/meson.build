@@ -1,7 +1,9 @@
 shared_module(
   id,
   'address.c',
+  'answer.c',
   'client.c',
+  'connection.c',
   'lookup.c',
   'message.c',
   'pinned-address.c',

@@ -2,12 +2,19 @@
 
 #include "common/host.h"
 #include "network/client.h"
+#include "network/connection.h"
 #include "network/request.h"
+#include "network/tls.h"
 
 static void
 invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 {
-  sb_request_start (call, sb_message_json (params));
+  if (g_str_equal (method, "network.request"))
+    sb_request_start (call, sb_message_json (params));
+  else if (g_str_equal (method, "network.connect"))
+    sb_connection_start (call, sb_message_json (params));
+  else
+    sb_tls_list_authorities (call);
 }
 
 const sunaba_plugin sunaba_plugin_v1 = {

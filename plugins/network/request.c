@@ -6,11 +6,11 @@
 #include "network/request.h"
 
 #include <gio/gunixoutputstream.h>
-#include <sys/socket.h>
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "common/host.h"
+#include "network/answer.h"
 #include "network/client.h"
 #include "network/lookup.h"
 #include "network/message.h"
@@ -35,62 +35,15 @@ typedef struct
   char *chunk;
 } Request;
 
-/* The codes that Node gives, since tools test for them. */
-static const char *
-system_code (const GError *error)
-{
-  if (error->domain == G_RESOLVER_ERROR)
-    return error->code == G_RESOLVER_ERROR_NOT_FOUND ? "ENOTFOUND" : "EAI_AGAIN";
-  if (g_error_matches (error, G_TLS_ERROR, G_TLS_ERROR_BAD_CERTIFICATE))
-    return "CERT_UNTRUSTED";
-  if (error->domain != G_IO_ERROR)
-    return "EPROTO";
-
-  switch (error->code)
-    {
-    case G_IO_ERROR_CONNECTION_REFUSED:
-      return "ECONNREFUSED";
-    case G_IO_ERROR_HOST_UNREACHABLE:
-      return "EHOSTUNREACH";
-    case G_IO_ERROR_NETWORK_UNREACHABLE:
-      return "ENETUNREACH";
-    case G_IO_ERROR_TIMED_OUT:
-      return "ETIMEDOUT";
-    case G_IO_ERROR_PROXY_AUTH_FAILED:
-      return "ERR_PROXY_AUTH";
-    case G_IO_ERROR_PROXY_FAILED:
-    case G_IO_ERROR_PROXY_NOT_ALLOWED:
-      return "ERR_PROXY_TUNNEL";
-    default:
-      return "ECONNRESET";
-    }
-}
-
-static void
-fail_call (Request *request, const GError *error)
-{
-  g_autofree char *message = NULL;
-
-  if (g_error_matches (error, SB_ERROR, SB_ERROR_NETWORK_DENIED) && request->target != NULL)
-    sb_host->record (request->call, "refusedHosts", request->target->pattern);
-
-  if (error->domain == SB_ERROR || request->target == NULL)
-    sb_host_fail (request->call, error);
-  else if (g_cancellable_is_cancelled (request->cancellable))
-    sb_host->fail (request->call, &(sunaba_error){ "cancelled", "The request was cancelled." });
-  else
-    {
-      message = g_strdup_printf ("%s: %s", request->target->pattern, error->message);
-      sb_host->fail (request->call, &(sunaba_error){ system_code (error), message });
-    }
-}
-
 /* @error is NULL for success. */
 static void
 finish (Request *request, const GError *error)
 {
-  if (error != NULL)
-    fail_call (request, error);
+  if (error != NULL && error->domain != SB_ERROR &&
+      g_cancellable_is_cancelled (request->cancellable))
+    sb_host->fail (request->call, &(sunaba_error){ "cancelled", "The request was cancelled." });
+  else if (error != NULL)
+    sb_answer_fail (request->call, request->target, error);
   else
     sb_host_complete (request->call, sb_json_of ("{}"));
 
@@ -111,23 +64,6 @@ finish (Request *request, const GError *error)
   g_free (request->task_id);
   g_free (request->chunk);
   g_free (request);
-}
-
-/* Sends the caller one end of a new socket pair with an event. Returns the other, or -1. */
-static int
-emit_with_socket (Request *request, const char *name, SbJson event, GError **error)
-{
-  int ends[2];
-
-  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) < 0)
-    {
-      sb_fail_errno (error, "Cannot make a socket for the body");
-      return -1;
-    }
-
-  sb_host_emit (request->call, name, event, ends[1]);
-  close (ends[1]);
-  return ends[0];
 }
 
 static void read_chunk (Request *request);
@@ -205,7 +141,7 @@ on_response (GObject *source, GAsyncResult *result, gpointer user_data)
   if (request->body != NULL && sb_route_check_response (route, request->message, &error))
     {
       head = sb_http_message_describe_response (request->message);
-      fd = emit_with_socket (request, "response", sb_json_of_string (head), &error);
+      fd = sb_answer_emit_socket (request->call, "response", sb_json_of_string (head), &error);
     }
 
   if (fd < 0)
@@ -228,7 +164,7 @@ send_request (Request *request, GError **error)
 
   if (body_length.text != NULL && request->upload == NULL)
     {
-      int fd = emit_with_socket (request, "upload", sb_json_of ("{}"), error);
+      int fd = sb_answer_emit_socket (request->call, "upload", sb_json_of ("{}"), error);
 
       if (fd < 0)
         return FALSE;

@@ -70,7 +70,8 @@ sb_route_new_proxied (const SbTarget *target, GList *addresses, SbProxy *proxy,
 
   route->proxy = sb_proxy_ref (proxy);
   route->is_by_name = addresses == NULL;
-  route->is_relayed = route->is_by_name && !proxy->is_socks && !sb_target_is_secure (target);
+  route->is_relayed =
+      route->is_by_name && !proxy->is_socks && !sb_target_is_secure (target) && !target->is_raw;
 
   for (char **host = destinations; *host != NULL; host++)
     for (GList *link = proxy_addresses; link != NULL; link = link->next)

@@ -10,6 +10,7 @@
 #include "base/hosts.h"
 
 #define MAX_URL_BYTES SB_MIB
+#define HTTPS_PORT 443
 
 /* Anything else could break out of the request line. */
 static gboolean
@@ -72,6 +73,19 @@ sb_target_new (const char *url, GError **error)
   target->pattern = sb_host_pattern_for (host, target->port);
   target->uri = build_uri (parsed, host, url);
   target->host = g_steal_pointer (&host);
+  return target;
+}
+
+SbTarget *
+sb_target_new_raw (const char *host, guint16 port, GError **error)
+{
+  g_autofree char *normalized = host != NULL ? sb_host_normalize (host) : NULL;
+  g_autofree char *url = g_strdup_printf ("%s://%s:%u/", port == HTTPS_PORT ? "https" : "http",
+                                          normalized != NULL ? normalized : "", port);
+  SbTarget *target = sb_target_new (url, error);
+
+  if (target != NULL)
+    target->is_raw = TRUE;
   return target;
 }
 

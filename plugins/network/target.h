@@ -11,11 +11,15 @@ typedef struct
 {
   char *host; /* normalized; see base/hosts.h */
   guint16 port;
-  char *pattern; /* the entry that would allow it */
-  GUri *uri;     /* with the normalized host */
+  char *pattern;   /* the entry that would allow it */
+  GUri *uri;       /* with the normalized host */
+  gboolean is_raw; /* the caller speaks the protocol itself */
 } SbTarget;
 
 SbTarget *sb_target_new (const char *url, GError **error);
+
+/* Port 443 is taken for https, and any other for http. */
+SbTarget *sb_target_new_raw (const char *host, guint16 port, GError **error);
 void sb_target_free (SbTarget *target);
 gboolean sb_target_is_secure (const SbTarget *target);
 

@@ -2,9 +2,32 @@
 
 #include "network/tls.h"
 
-#include "common/host.h"
+#include "base/json-writer.h"
 
 #define PROBLEMS_KEY "sunaba-certificate-problems"
+
+/* A file that cannot be read adds no authority, as for a request. */
+void
+sb_tls_list_authorities (sunaba_call *call)
+{
+  const char *path = sb_host_config ("network.ca-file");
+  g_autolist (GTlsCertificate) certificates =
+      path != NULL ? g_tls_certificate_list_new_from_file (path, NULL) : NULL;
+  g_autoptr (GString) out = sb_json_new ('{');
+
+  sb_json_open (out, "certificates", '[');
+  for (GList *link = certificates; link != NULL; link = link->next)
+    {
+      g_autoptr (GByteArray) der = NULL;
+      g_autofree char *base64 = NULL;
+
+      g_object_get (link->data, "certificate", &der, NULL);
+      base64 = g_base64_encode (der->data, der->len);
+      sb_json_add_string (out, NULL, base64);
+    }
+
+  sb_host_complete (call, sb_json_of_string (g_string_append (out, "]}")));
+}
 
 /* Takes what the system's authorities find wrong with @chain, and returns what is left. */
 static GTlsCertificateFlags

@@ -6,6 +6,11 @@
 
 #include <libsoup/soup.h>
 
+#include "common/host.h"
+
+/* network.authorities */
+void sb_tls_list_authorities (sunaba_call *call);
+
 /* Applies to each connection that is opened for @message. */
 void sb_tls_guard (SoupMessage *message);
 

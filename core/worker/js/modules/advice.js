@@ -20,6 +20,11 @@ const ABSENT = [
     "A tool has no sockets. Use the global fetch() with an HTTP API, and list the hosts in " +
       "metadata.domainsAllowed.",
   ],
+  [
+    ["puppeteer", "puppeteer-core", "playwright", "playwright-core"],
+    'The browser is launched for you. Set metadata.type to "puppeteer", import { browser } from ' +
+      '"@deeptask/sandbox", and take the Puppeteer Page from browser.getPage().',
+  ],
   [["async_hooks"], "The engine cannot follow a value across await. Pass it as an argument."],
   [
     ["worker_threads"],
@@ -116,7 +121,7 @@ function listMethods(message, line) {
   const [, name] = /\.(\w+) is not a function/.exec(message) ?? [];
   const [, id] = new RegExp(`(\\w+)\\.${name}\\b`).exec(line) ?? [];
   const methods = Object.hasOwn(capabilities.methods, id) && capabilities.methods[id];
-  return methods ? `${id} has the methods: ${methods.join(", ")}.` : "";
+  return Array.isArray(methods) ? `${id} has the methods: ${methods.join(", ")}.` : "";
 }
 
 /**

@@ -32,26 +32,57 @@ const openStore = (store) => ({
   delete: (key) => call(`${store}.set`, key),
 });
 
+/** @param {(name: string) => unknown} get */
+const anyMember = (get) =>
+  new Proxy(
+    {},
+    {
+      get: (_, name) =>
+        typeof name === "string" && !["then", "toJSON"].includes(name) ? get(name) : undefined,
+    },
+  );
+
 /**
  * @param {string} id
- * @param {string[] | null} methods null if the plugin is not installed, so that any call says so
+ * @param {string} line of metadata that grants it
+ */
+function companion(id, line) {
+  const refuse = () => {
+    throw refusal(
+      "permission_denied",
+      self.taskId && !(id in lazy("companion").prepared)
+        ? `This tool may not use ${id}. Add to its metadata: ${line}, or capabilities: ["default", "${id}"]`
+        : "Top-level code has no permissions. Move this call into main().",
+    );
+  };
+
+  return anyMember((name) => {
+    const { prepared } = lazy("companion");
+    const member = prepared[id]?.[name];
+
+    // A method may be taken at the top level, and called in main().
+    return prepared[id] && typeof member !== "function"
+      ? member
+      : (/** @type {unknown[]} */ ...args) =>
+          prepared[id] ? prepared[id][name](...args) : refuse();
+  });
+}
+
+/**
+ * @param {string} id
+ * @param {string[] | string | null} methods null if the plugin is not installed, so that any call says so
  */
 export function capability(id, methods) {
+  if (typeof methods === "string") {
+    return companion(id, methods);
+  }
   /** @param {string} name */
   const method = (name) => (/** @type {unknown} */ options) =>
     lazy("capability").callCapability(`${id}.${name}`, options);
 
   return methods
     ? Object.fromEntries(methods.map((name) => [name, method(name)]))
-    : new Proxy(
-        {},
-        {
-          get: (_, name) =>
-            typeof name === "string" && !["then", "toJSON"].includes(name)
-              ? method(name)
-              : undefined,
-        },
-      );
+    : anyMember(method);
 }
 
 export const tool = {

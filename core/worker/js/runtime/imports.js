@@ -19,7 +19,10 @@ export const LIBRARIES = (
 /** @type {Record<string, string | undefined>} */
 const SYNONYMS = { "cheerio/slim": "cheerio", "zod/v4": "zod", "zod/v4/mini": "zod/mini" };
 
-/** @type {{methods: Record<string, string[] | null>}} By id; null for one that is not installed. */
+/**
+ * By id: a plugin's methods; null if it is not installed; for a companion, the metadata that grants it.
+ * @type {{methods: Record<string, string[] | string | null>}}
+ */
 export const capabilities = { methods: {} };
 
 function writeSandboxModule() {

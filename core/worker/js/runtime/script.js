@@ -2,13 +2,13 @@
 
 import { locate, refusal, script } from "./errors.js";
 import { capabilities } from "./imports.js";
-import { native, stringify } from "./native.js";
+import { lazy, native, stringify } from "./native.js";
 import { serializeResult } from "./result.js";
 import { checkSchema, prepareArguments, validateOutput, withDefaults } from "./schema.js";
 
 /**
  * @typedef {import("./schema.js").Schema} Schema
- * @typedef {{name?: string, inputSchema?: Schema, outputSchema?: Schema, settingsSchema?: Schema}} Metadata
+ * @typedef {{name?: string, persistSession?: boolean, inputSchema?: Schema, outputSchema?: Schema, settingsSchema?: Schema}} Metadata
  */
 
 /** What the tool sees as tool.self. */
@@ -93,12 +93,23 @@ export async function load({ source, readsMetadata, capabilities: methods, memor
   return readsMetadata ? serializeMetadata(exports.metadata) : "null";
 }
 
-/** @param {{taskId: string, metadata: Metadata, arguments?: object, settings?: object, memoryLimit: number}} params */
+/**
+ * @param {object} params
+ * @param {string} params.taskId
+ * @param {Metadata} params.metadata
+ * @param {object} [params.arguments]
+ * @param {object} [params.settings]
+ * @param {{id: string, source?: string}} [params.companion]
+ * @param {string} [params.session]
+ * @param {number} params.memoryLimit
+ */
 export async function main({
   taskId,
   metadata,
   arguments: given = {},
   settings = {},
+  companion,
+  session,
   memoryLimit,
 }) {
   fitMemory(memoryLimit);
@@ -108,7 +119,13 @@ export async function main({
     settings: withDefaults(metadata.settingsSchema, settings),
   });
 
-  const json = serializeResult(await toolMain(await prepareArguments(metadata.inputSchema, given)));
+  const input = await prepareArguments(metadata.inputSchema, given);
+  const run = { persistSession: metadata.persistSession === true, session };
+  const json = serializeResult(
+    await (companion
+      ? lazy("companion").accompany(companion, run, () => toolMain(input))
+      : toolMain(input)),
+  );
   validateOutput(metadata.outputSchema, json);
   return json;
 }

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The system's program that a plugin's manifest asks for. */
+
+#pragma once
+
+#include "daemon/plugin.h"
+
+/* Finds it through the user's setting or on PATH, and lets the sandbox see it.
+ * Succeeds also for a plugin that asks for none. */
+gboolean sb_program_mount (const SbPlugin *plugin, SbLauncher *launcher, GError **error);

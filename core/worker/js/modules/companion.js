@@ -1,0 +1,92 @@
+// Runs the script of a plugin that lives as long as the sandbox, such as the browser.
+
+import { Call } from "../runtime/bus.js";
+import { refusal, withCallSite } from "../runtime/errors.js";
+import { native } from "../runtime/native.js";
+import { Socket } from "../runtime/socket.js";
+import { emit, failStep } from "../runtime/step.js";
+
+/**
+ * What such a script exports.
+ * @typedef {object} Script
+ * @property {(host: Host, run: Run) => Promise<object>} prepare Before each main(). Gives what the tool imports.
+ * @property {() => Promise<void>} finish After each main(), also if that threw.
+ */
+
+/** @typedef {{persistSession: boolean, session?: string}} Run `session` is what keepSession() stored. */
+
+/**
+ * @param {string} method
+ * @param {object} params
+ * @param {{data?: Uint8Array, onSocket?: (name: string, socket: Socket) => void}} [more]
+ * @returns {Promise<any>} the result, with its descriptor as `fd`
+ */
+const call = (method, params, { data, onSocket } = {}) =>
+  new Promise((resolve, reject) => {
+    /** @type {import("../runtime/bus.js").Listener} */
+    const listener = {
+      event: (_, { name }, fd) => onSocket?.(name, new Socket(fd)),
+      done: (failure, result) =>
+        failure ? reject(refusal(failure.code, failure.message)) : resolve(result),
+    };
+    new Call(method, params, listener, data);
+  });
+
+const host = {
+  call,
+  readAt: native.readAt,
+  close: native.close,
+  refusal,
+  withCallSite,
+
+  /** Ends the run at once. */
+  fail: failStep,
+
+  /**
+   * Stores an installed tool's session, encrypted. A failure is told in the reply, and leaves the result be.
+   * @param {string | undefined} session
+   * @param {string[]} secrets are masked in what this run and later ones give
+   */
+  keepSession: (session, secrets) =>
+    call("vault.keep-session", { session, secrets }).catch(({ code, message }) =>
+      emit("failure", `persistSession: ${code}: ${message}`),
+    ),
+};
+
+/** @typedef {typeof host} Host */
+
+/** @type {Script | undefined} */
+let script;
+
+/** @type {Record<string, Record<string, any> | undefined>} What the tool imports, by the plugin's id, during main(). */
+export const prepared = {};
+
+/**
+ * @template T
+ * @param {{id: string, source?: string}} plugin only a sandbox's first script brings the source
+ * @param {Run} run
+ * @param {() => T} main
+ */
+export async function accompany({ id, source }, run, main) {
+  if (source !== undefined) {
+    const { evaluation, exports } = native.startTool(source, `${id}.mjs`);
+    await evaluation;
+    script = /** @type {Script} */ (exports);
+  }
+
+  const { prepare, finish } = /** @type {Script} */ (script);
+  try {
+    prepared[id] = await prepare(host, run);
+  } catch (error) {
+    // A later script must not find it half made.
+    emit("unfinished", null);
+    throw error;
+  }
+
+  try {
+    return await main();
+  } finally {
+    prepared[id] = undefined;
+    await finish();
+  }
+}

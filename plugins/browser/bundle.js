@@ -1,0 +1,44 @@
+// Bundles the plugin's script with puppeteer-core.
+//
+// Usage: node bundle.js OUTPUT DEPFILE
+
+import { readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const [outfile, depfile] = process.argv.slice(2);
+
+/**
+ * Node 24 has no Uint8Array.fromBase64, so tools expect a Buffer from screenshot().
+ * @type {import("esbuild").Plugin}
+ */
+const buffers = {
+  name: "buffers",
+  setup(bundler) {
+    bundler.onLoad({ filter: /puppeteer\/util\/encoding\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace("'fromBase64' in Uint8Array", "false"),
+    }));
+  },
+};
+
+// Puppeteer sends the source of its functions to the page, and names errors after their classes.
+// So names stay, and the target is one that needs no helpers.
+const { metafile } = await build({
+  entryPoints: [fileURLToPath(new URL("js/main.js", import.meta.url))],
+  outfile,
+  bundle: true,
+  format: "esm",
+  platform: "browser",
+  target: "firefox102",
+  external: ["node:*"],
+  define: { "process.version": "undefined" },
+  minifyWhitespace: true,
+  legalComments: "none",
+  plugins: [buffers],
+  metafile: true,
+  logLevel: "warning",
+});
+
+const inputs = Object.keys(metafile.inputs).map((path) => resolve(path).replaceAll(" ", "\\ "));
+writeFileSync(depfile, `${outfile}: ${inputs.join(" ")}\n`);

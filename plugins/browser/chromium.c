@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "browser/chromium.h"
+
+#include <glib-unix.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include "base/cleanup.h"
+#include "browser/authorities.h"
+
+/* clang-format off */
+static const char *const flags[] = {
+  "--headless", "--remote-debugging-pipe", "--user-data-dir=/tmp/profile", "--enable-automation",
+  "--no-first-run", "--password-store=basic", "--hide-scrollbars", "--mute-audio",
+
+  /* Only what is fatal: the daemon quotes this output if Chromium ends. */
+  "--log-level=3", "--disable-crash-reporter",
+
+  /* Everything by the proxy, which carries only TCP. */
+  "--proxy-bypass-list=<-loopback>", "--disable-quic",
+  "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+
+  /* No requests of its own. */
+  "--disable-background-networking", "--disable-component-update", "--disable-sync",
+  "--disable-default-apps", "--disable-client-side-phishing-detection", "--metrics-recording-only",
+
+  /* Shared memory goes to /tmp, where it is counted. So does the cache. */
+  "--disable-dev-shm-usage", "--disk-cache-size=16000000", "--disable-gpu",
+
+  /* Being frozen between scripts is no hang. */
+  "--disable-hang-monitor", "--disable-gpu-watchdog",
+
+  /* Pages behave as under Puppeteer's launcher: none is in the background, and nothing prompts. */
+  "--allow-pre-commit-input", "--disable-background-timer-throttling",
+  "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
+  "--disable-ipc-flooding-protection", "--disable-popup-blocking", "--disable-prompt-on-repost",
+  "--force-color-profile=srgb", "--export-tagged-pdf", "--generate-pdf-document-outline",
+  "--disable-features=AcceptCHFrame,IsolateSandboxedIframes,MediaRouter,OptimizationHints,"
+  "ProcessPerSiteUpToMainFrameThreshold,Translate",
+  NULL,
+};
+/* clang-format on */
+
+static void
+on_ended (GPid pid, int wait_status, gpointer user_data)
+{
+  if (WIFSIGNALED (wait_status))
+    g_printerr ("Chromium ended with the signal %d", WTERMSIG (wait_status));
+  else
+    g_printerr ("Chromium ended with the status %d", WEXITSTATUS (wait_status));
+  _exit (EXIT_FAILURE);
+}
+
+static GStrv
+build_command (guint16 socks_port)
+{
+  g_autoptr (GStrvBuilder) args = g_strv_builder_new ();
+  g_autofree char *proxy = g_strdup_printf ("--proxy-server=socks5://127.0.0.1:%u", socks_port);
+
+  g_strv_builder_add (args, g_getenv ("SUNABA_PROGRAM"));
+  g_strv_builder_addv (args, (const char **) flags);
+  g_strv_builder_add_many (args, proxy, "about:blank", NULL);
+  return g_strv_builder_end (args);
+}
+
+/* Returns Chromium's end, or -1. */
+static int
+emit_socket (sunaba_call *call, const char *name)
+{
+  int ends[2];
+
+  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+    return -1;
+
+  g_unix_set_fd_nonblocking (ends[0], TRUE, NULL);
+  sb_host_emit (call, name, sb_json_of ("null"), ends[0]);
+  close (ends[0]);
+  return ends[1];
+}
+
+gboolean
+sb_chromium_start (sunaba_call *call, guint16 socks_port, GError **error)
+{
+  static const int numbers[] = { 3, 4 };
+  g_auto (GStrv) argv = build_command (socks_port);
+  g_auto (GStrv) envp = g_environ_setenv (g_get_environ (), "HOME", SB_BROWSER_HOME, TRUE);
+  g_autofd int commands = emit_socket (call, "commands");
+  g_autofd int replies = commands >= 0 ? emit_socket (call, "replies") : -1;
+  GPid pid;
+
+  if (replies < 0)
+    return sb_fail_errno (error, "Cannot make a socket for Chromium");
+
+  envp = g_environ_setenv (envp, "XDG_CACHE_HOME", "/tmp/cache", TRUE);
+  envp = g_environ_setenv (envp, "XDG_CONFIG_HOME", "/tmp/config", TRUE);
+  if (!g_spawn_async_with_pipes_and_fds (NULL, (const char **) argv, (const char **) envp,
+                                         G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, -1, -1, -1,
+                                         (int[]){ commands, replies }, numbers,
+                                         G_N_ELEMENTS (numbers), &pid, NULL, NULL, NULL, error))
+    return FALSE;
+
+  g_child_watch_add (pid, on_ended, NULL);
+  return TRUE;
+}

@@ -1,0 +1,98 @@
+// puppeteer-core, fitted to the sandbox's files, network and errors.
+
+import { createWriteStream } from "node:fs";
+import fs from "node:fs/promises";
+import { ElementHandle } from "puppeteer-core/internal/api/ElementHandle.js";
+import { Locator } from "puppeteer-core/internal/api/locators/locators.js";
+import { Page } from "puppeteer-core/internal/api/Page.js";
+import { _connectToCdpBrowser } from "puppeteer-core/internal/cdp/BrowserConnector.js";
+import { CdpElementHandle } from "puppeteer-core/internal/cdp/ElementHandle.js";
+import { CdpFrame } from "puppeteer-core/internal/cdp/Frame.js";
+import { CdpPage } from "puppeteer-core/internal/cdp/Page.js";
+import { environment } from "puppeteer-core/internal/environment.js";
+import { navigate } from "./navigation.js";
+import { stageUploads } from "./uploads.js";
+
+/**
+ * @typedef {import("puppeteer-core/internal/cdp/Browser.js").CdpBrowser} Browser
+ * @typedef {import("./main.js").Host} Host
+ */
+
+/**
+ * @param {any} prototype
+ * @param {string} name
+ * @param {(original: (...args: any[]) => any, self: any, ...args: any[]) => unknown} replacement
+ */
+function wrap(prototype, name, replacement) {
+  const original = prototype[name];
+
+  /** @type {(this: unknown, ...args: unknown[]) => unknown} */
+  const value = function (...args) {
+    return replacement(original.bind(this), this, ...args);
+  };
+  Object.defineProperty(prototype, name, { value, writable: true, configurable: true });
+}
+
+/**
+ * Makes a failure point at the tool's line, as V8's stack traces do across await.
+ * @type {(host: Host, prototype: object) => void}
+ */
+function traceCalls(host, prototype) {
+  for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
+    if (typeof value === "function" && !/^(_|constructor$)/.test(name)) {
+      wrap(prototype, name, (original, _, ...args) => {
+        const result = original(...args);
+        return result instanceof Promise ? host.withCallSite(() => result) : result;
+      });
+    }
+  }
+}
+
+/**
+ * With no listener for these, Puppeteer would wait until the run's timeout.
+ * @type {(host: Host, type: string, event: any) => void}
+ */
+function handleUnheard(host, type, event) {
+  if (type === "dialog") {
+    (event.type() === "beforeunload" ? event.accept() : event.dismiss()).catch(() => {});
+  } else if (type === "error") {
+    host.fail(host.refusal("tool_error", "A page crashed in the browser. Try again."));
+  }
+}
+
+/** @param {Host} host */
+function fit(host) {
+  Object.assign(environment.value, {
+    readFile: fs.readFile,
+    writeFile: fs.writeFile,
+    openFileForWriting: (/** @type {string} */ path) => fs.open(path, "w"),
+    createWriteStream,
+    mkdir: fs.mkdir,
+  });
+
+  wrap(CdpFrame.prototype, "goto", (goto, frame, url, options) =>
+    navigate(host, frame, url, () => goto(url, options)),
+  );
+  wrap(CdpElementHandle.prototype, "uploadFile", async (uploadFile, _, ...paths) =>
+    uploadFile(...(await stageUploads(host, paths))),
+  );
+  for (const { prototype } of [Page, CdpPage, ElementHandle, CdpElementHandle, Locator]) {
+    traceCalls(host, prototype);
+  }
+  wrap(CdpPage.prototype, "emit", (emit, page, type, event) =>
+    page.listenerCount(type) > 0
+      ? emit(type, event)
+      : (handleUnheard(host, type, event), emit(type, event)),
+  );
+}
+
+/**
+ * @param {Host} host
+ * @param {import("./transport.js").Transport} transport
+ */
+export function attach(host, transport) {
+  fit(host);
+
+  // Only the run's timeout bounds a command.
+  return _connectToCdpBrowser(transport, "", { protocolTimeout: 0 }, () => undefined);
+}

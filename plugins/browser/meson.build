@@ -1,0 +1,25 @@
+shared_module(
+  id,
+  'authorities.c',
+  'chromium.c',
+  'plugin.c',
+  'socks.c',
+  'transfers.c',
+  name_prefix: '',
+  dependencies: [sandboxed_plugin, gio, dependency('nss', include_type: 'system')],
+  install: true,
+  install_dir: plugin_dir,
+)
+
+custom_target(
+  output: 'browser.js',
+  input: 'bundle.js',
+  depfile: 'browser.d',
+  command: [find_program('node'), '@INPUT@', '@OUTPUT@', '@DEPFILE@'],
+  install: true,
+  install_dir: plugin_dir,
+)
+
+foreach file : ['guide.md', 'manifest.json']
+  fs.copyfile(file, install: true, install_dir: plugin_dir)
+endforeach
