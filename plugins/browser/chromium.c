@@ -13,13 +13,14 @@
 static const char *const flags[] = {
   "--headless", "--remote-debugging-pipe", "--user-data-dir=/tmp/profile", "--enable-automation",
   "--no-first-run", "--password-store=basic", "--hide-scrollbars", "--mute-audio",
-
-  /* Only what is fatal: the daemon quotes this output if Chromium ends. */
-  "--log-level=3", "--disable-crash-reporter",
+  "--disable-crash-reporter",
 
   /* Everything by the proxy, which carries only TCP. */
   "--proxy-bypass-list=<-loopback>", "--disable-quic",
   "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+
+  /* Finding no other interface, WebRTC would wait for ever. */
+  "--allow-loopback-in-peer-connection",
 
   /* No requests of its own. */
   "--disable-background-networking", "--disable-component-update", "--disable-sync",
@@ -42,14 +43,47 @@ static const char *const flags[] = {
 };
 /* clang-format on */
 
-static void
-on_ended (GPid pid, int wait_status, gpointer user_data)
+static char *last_words;
+
+/* A healthy Chromium logs errors too, such as that there is no D-Bus. */
+static gboolean
+on_output (GIOChannel *output, GIOCondition condition, gpointer user_data)
 {
-  if (WIFSIGNALED (wait_status))
-    g_printerr ("Chromium ended with the signal %d", WTERMSIG (wait_status));
-  else
-    g_printerr ("Chromium ended with the status %d", WEXITSTATUS (wait_status));
+  GIOStatus status;
+  char *line;
+
+  while ((status = g_io_channel_read_line (output, &line, NULL, NULL, NULL)) == G_IO_STATUS_NORMAL)
+    if (line[0] == '[' && strstr (line, ":FATAL:") == NULL)
+      g_free (line);
+    else
+      {
+        g_free (last_words);
+        last_words = line;
+      }
+
+  return status == G_IO_STATUS_AGAIN;
+}
+
+/* The daemon quotes what is printed here. */
+static void
+on_ended (GPid pid, int wait_status, gpointer output)
+{
+  on_output (output, G_IO_IN, NULL);
+  g_printerr ("Chromium ended with %s %d. %s", WIFSIGNALED (wait_status) ? "signal" : "status",
+              WIFSIGNALED (wait_status) ? WTERMSIG (wait_status) : WEXITSTATUS (wait_status),
+              last_words != NULL ? last_words : "");
   _exit (EXIT_FAILURE);
+}
+
+static void
+watch (GPid pid, int output_fd)
+{
+  GIOChannel *output = g_io_channel_unix_new (output_fd);
+
+  g_io_channel_set_encoding (output, NULL, NULL);
+  g_io_channel_set_flags (output, G_IO_FLAG_NONBLOCK, NULL);
+  g_io_add_watch (output, G_IO_IN | G_IO_HUP, on_output, NULL);
+  g_child_watch_add (pid, on_ended, output);
 }
 
 static GStrv
@@ -87,6 +121,7 @@ sb_chromium_start (sunaba_call *call, guint16 socks_port, GError **error)
   g_auto (GStrv) envp = g_environ_setenv (g_get_environ (), "HOME", SB_BROWSER_HOME, TRUE);
   g_autofd int commands = emit_socket (call, "commands");
   g_autofd int replies = commands >= 0 ? emit_socket (call, "replies") : -1;
+  int output_fd;
   GPid pid;
 
   if (replies < 0)
@@ -95,11 +130,12 @@ sb_chromium_start (sunaba_call *call, guint16 socks_port, GError **error)
   envp = g_environ_setenv (envp, "XDG_CACHE_HOME", "/tmp/cache", TRUE);
   envp = g_environ_setenv (envp, "XDG_CONFIG_HOME", "/tmp/config", TRUE);
   if (!g_spawn_async_with_pipes_and_fds (NULL, (const char **) argv, (const char **) envp,
-                                         G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, -1, -1, -1,
-                                         (int[]){ commands, replies }, numbers,
-                                         G_N_ELEMENTS (numbers), &pid, NULL, NULL, NULL, error))
+                                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
+                                         NULL, NULL, -1, -1, -1, (int[]){ commands, replies },
+                                         numbers, G_N_ELEMENTS (numbers), &pid, NULL, NULL,
+                                         &output_fd, error))
     return FALSE;
 
-  g_child_watch_add (pid, on_ended, NULL);
+  watch (pid, output_fd);
   return TRUE;
 }

@@ -14,6 +14,7 @@ test("doctor finds a healthy installation healthy", async (t) => {
       "configuration",
       "disk",
       "plugin archive",
+      "plugin browser",
       "plugin image",
       "plugin mcp",
       "plugin network",

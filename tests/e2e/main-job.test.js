@@ -30,9 +30,9 @@ async function startSite(home) {
   ]);
   const site = await listen(
     https.createServer(credentials, async (request, response) =>
-      response.end(
-        request.method === "POST" ? await readBody(request) : "<title>\n砂場 & sand</title>",
-      ),
+      response
+        .setHeader("content-type", "text/html; charset=utf-8")
+        .end(request.method === "POST" ? await readBody(request) : "<title>\n砂場 & sand</title>"),
     ),
   );
   home.beforeClosing(() => site.close());
@@ -126,6 +126,7 @@ test("every example in the guide runs", async (t) => {
     "node",
     "settings",
     "archive",
+    "browser",
     "image",
     "network",
     "scheduler",
@@ -155,6 +156,8 @@ test("every example in the guide runs", async (t) => {
     },
     { runs: 1, greeting: "Hello", hasKey: false },
     { files: ["/Temp/copy/report/total.txt"] },
+    { status: 200, title: "砂場 & sand", links: [] },
+    { pdf: "/Documents/invoice.pdf" },
     { width: 300, height: 300 },
     { status: 200, body: "[1]" },
     { reminded: true },

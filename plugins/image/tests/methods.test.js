@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { ROOT, until } from "../../../tests/e2e/support/home.js";
+import { until } from "../../../tests/e2e/support/home.js";
 import * as support from "./support.js";
 
 const { ANIMATION, BLACK, BLUE, CLEAR, LIME, QUARTERS, RED, WHITE, YELLOW, client } = support;

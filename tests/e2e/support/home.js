@@ -82,6 +82,12 @@ const processes = () =>
     .filter((name) => /^\d+$/.test(name))
     .flatMap(readProcess);
 
+/** A process and all that it has started. */
+export const familyOf = (pid, all = processes()) => [
+  ...readProcess(pid),
+  ...all.filter(({ parent }) => parent === pid).flatMap((child) => familyOf(child.pid, all)),
+];
+
 export const isAlive = (pid) => readProcess(pid).length > 0;
 
 export class Home {

@@ -1,0 +1,11 @@
+// What the examples use of the sandbox's module.
+
+declare module "@deeptask/sandbox" {
+  import type { Browser, Page } from "puppeteer-core";
+
+  export const tool: { self: { settings: Record<string, string> } };
+  export const browser: Browser & {
+    getPage(): Page;
+    download(action: () => unknown, options?: { timeout?: number }): Promise<string>;
+  };
+}
