@@ -3,7 +3,7 @@
 /* Tells the services of something that concerns them all. Each that has a method with the role
  * hears:
  *
- *   start          as the daemon starts, and after each change of the configuration. It loads
+ *   start          as the daemon starts, and after a key of such a plugin is set. It loads
  *                  the plugin, unless the method's "whenSet" names a key that is not set. While
  *                  the configuration has a mistake, only methods without "whenSet" hear it, and it
  *                  comes again once that is mended

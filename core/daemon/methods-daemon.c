@@ -71,6 +71,23 @@ sb_method_config_get (SbDaemon *daemon, SbCall *call, SbJson params, GString *ou
   return TRUE;
 }
 
+/* Whether a plugin's start depends on @key or its neighbours. */
+static gboolean
+concerns_start (SbDaemon *daemon, const char *key)
+{
+  g_autofree char *id = g_strndup (key, strcspn (key, "."));
+  SbPlugin *plugin = sb_plugins_lookup (daemon, id);
+  SbJson method;
+
+  for (SbJsonIter iter =
+           sb_json_iter (plugin != NULL ? sb_plugin_get (plugin, "methods") : SB_JSON_NONE);
+       sb_json_next (&iter, NULL, &method);)
+    if (sb_json_equals (sb_json_get (method, "role"), "start"))
+      return TRUE;
+
+  return FALSE;
+}
+
 static void
 on_restarted (SbJson results, const GError *error, gpointer call)
 {
@@ -96,7 +113,7 @@ sb_method_config_set (SbDaemon *daemon, SbCall *call, SbJson params, GError **er
   if (!sb_config_set (daemon->config, key, value, folder, error))
     return FALSE;
 
-  if (sb_config_refresh (daemon->config, NULL))
+  if (concerns_start (daemon, key))
     sb_broadcast (daemon, "start", sb_json_of ("{}"), on_restarted, call);
   else
     sb_call_return (call, sb_json_of ("{}"));

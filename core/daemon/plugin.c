@@ -13,6 +13,12 @@
 #include "daemon/manifest.h"
 #include "daemon/resources.h"
 
+#define JAVASCRIPT_WORDS                                                                           \
+  "^(arguments|await|break|case|catch|class|const|continue|debugger|delete|do|else|enum|eval|"     \
+  "export|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|"    \
+  "new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|"      \
+  "typeof|var|void|while|with|yield)$"
+
 static gboolean
 is_reserved (SbDaemon *daemon, const char *id)
 {
@@ -45,6 +51,10 @@ sb_plugins_check_id (SbDaemon *daemon, const char *id, GError **error)
         "\"%s\" cannot be an id. Use up to 32 lowercase letters, digits and underscores, "
         "with a letter first",
         id);
+
+  if (g_regex_match_simple (JAVASCRIPT_WORDS, id, 0, 0))
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                    "\"%s\" is a word of JavaScript, and cannot be imported. Choose another", id);
 
   return !is_reserved (daemon, id) || sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                                                "the id \"%s\" is Sunaba's own. Choose another", id);

@@ -93,6 +93,21 @@ print_help (FILE *stream)
              "Show this, or after a command, its options", "--version", "Print the version");
 }
 
+/* The commands that start with @word, such as "schedule". Returns whether there are any. */
+static gboolean
+print_group (const char *word)
+{
+  g_autofree char *prefix = g_strconcat (word, " ", NULL);
+  guint count = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_str_has_prefix (commands[i].name, prefix))
+      sb_printf (stderr, "%s sunaba %s %s\n", count++ == 0 ? "Usage:" : "      ", commands[i].name,
+                 commands[i].usage != NULL ? commands[i].usage : "");
+
+  return count > 0;
+}
+
 /* Sets @n_words to the number of arguments that the name takes up. */
 static const Command *
 find_command (char **args, int *n_words)
@@ -236,6 +251,9 @@ main (int argc, char **argv)
       print_help (stdout);
       return EXIT_SUCCESS;
     }
+
+  if (argc == 2 && print_group (argv[1]))
+    return EXIT_USAGE;
 
   if (argc > 1)
     sb_printf (stderr, "sunaba: \"%s%s%s\" is not a command.\n\n", argv[1], argc > 2 ? " " : "",

@@ -188,6 +188,7 @@ test("the port and the token follow the configuration, and a failure is named", 
     /The key is saved.*already in use/,
   );
   assert.match((await home.cli("doctor")).stdout, /failed +services: Cannot serve HTTP/);
+  await home.ok("config", "set", "network.deny", "example.org");
   await home.ok("config", "set", "mcp.http-port", String(await freePort()));
   const last = JSON.parse(await home.ok("connect", "--http")).mcpServers.sunaba;
   assert.equal((await send(last, INITIALIZE)).status, 200);

@@ -128,6 +128,9 @@ test("a plugin that cannot work is refused by name, and the installed one stays"
       { id },
       new RegExp(`id "${id}" is Sunaba's own`),
     ]),
+    [{ id: "class" }, /word of JavaScript/],
+    [{ profile: "browser" }, /only a bundled plugin may have the profile/],
+    [{ script: "trial.js" }, /only a bundled plugin may have "script"/],
     ...["My-Plugin", "../up"].map((id) => [{ id }, /cannot be an id/]),
   ]) {
     const { status, stderr } = await home.cli(
