@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/bounds.h"
-#include "base/schema.h"
 #include "base/json-writer.h"
+#include "base/schema.h"
 #include "daemon/resources.h"
 #include "daemon/spelling.h"
 
