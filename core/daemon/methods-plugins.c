@@ -182,12 +182,12 @@ sb_method_plugins_install (SbDaemon *daemon, SbCall *call, SbJson params, GError
 {
   g_autofree char *folder = sb_json_get_string (params, "folder");
   g_autoptr (SbPlugin) original = sb_plugin_new (daemon, folder, FALSE);
-  g_autoptr (GError) problem = NULL;
-  SbPlugin *copy = original->failure == NULL ? copy_plugin (original, &problem) : NULL;
+  g_autoptr (GError) problem = g_steal_pointer (&original->failure);
+  SbPlugin *copy = problem == NULL ? copy_plugin (original, &problem) : NULL;
 
-  if (copy == NULL)
+  if (problem != NULL)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "Cannot install the plugin in %s: %s",
-                    folder, (problem != NULL ? problem : original->failure)->message);
+                    folder, problem->message);
 
   if (copy->failure != NULL || !sb_host_probe (copy, on_probed, call, &problem))
     {

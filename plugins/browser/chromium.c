@@ -37,8 +37,7 @@ static const char *const flags[] = {
   "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
   "--disable-ipc-flooding-protection", "--disable-popup-blocking", "--disable-prompt-on-repost",
   "--force-color-profile=srgb", "--export-tagged-pdf", "--generate-pdf-document-outline",
-  "--disable-features=AcceptCHFrame,IsolateSandboxedIframes,MediaRouter,OptimizationHints,"
-  "ProcessPerSiteUpToMainFrameThreshold,Translate",
+  "--disable-features=AcceptCHFrame,IsolateSandboxedIframes,MediaRouter,OptimizationHints,Translate",
   NULL,
 };
 /* clang-format on */
