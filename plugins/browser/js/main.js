@@ -24,9 +24,8 @@ async function launch(host) {
 
   // Puppeteer is evaluated while Chromium starts.
   const launched = await (await import("./puppeteer.js")).attach(host, transport);
-  page = await (
-    await launched.waitForTarget((target) => target.type() === "page", { timeout: 0 })
-  ).asPage();
+  await launched.waitForTarget((target) => target.type() === "page", { timeout: 0 });
+  [page] = await launched.pages();
 
   // Tools close their browser by habit. This one ends with the sandbox.
   return Object.assign(launched, {

@@ -26,6 +26,10 @@ test("goto waits for the network, and a response gives its bytes", async () => {
   );
 });
 
+test("the first page has Puppeteer's default viewport, as later ones do", async () => {
+  assert.deepEqual(await value("return page.viewport();"), { width: 800, height: 600 });
+});
+
 test("locators, typing, frames, pop-ups and dialogs work", async () => {
   pages["/form"] = `<input id=name><select><option>a<option>b</select>
     <button onclick="out.textContent = document.querySelector('#name').value + prompt('Why?')">Send</button>
