@@ -190,6 +190,12 @@ sb_companion_rest (SbCompanion *companion)
   stop_serving (companion);
 }
 
+gboolean
+sb_companion_was_called (SbCompanion *companion)
+{
+  return companion->last_id > 0;
+}
+
 void
 sb_companion_set_frozen (SbCompanion *companion, gboolean frozen)
 {

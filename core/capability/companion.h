@@ -23,6 +23,9 @@ void sb_companion_serve (SbCompanion *companion, SbCaller *caller);
 /* Ends the open calls in both directions, and freezes it. */
 void sb_companion_rest (SbCompanion *companion);
 
+/* Whether its script has made a call, and so is in the worker. */
+gboolean sb_companion_was_called (SbCompanion *companion);
+
 void sb_companion_set_frozen (SbCompanion *companion, gboolean frozen);
 
 /* Its proportional set size and its /tmp. */

@@ -224,9 +224,12 @@ add_companion (SbSession *session, SbPlugin *plugin, GString *params, GError **e
 {
   g_autofree char *source = NULL;
 
-  if (session->companion == NULL &&
-      ((session->companion = sb_companion_new (plugin, on_fatal, session, error)) == NULL ||
-       (source = sb_plugin_read_script (plugin, error)) == NULL))
+  if (session->companion == NULL)
+    session->companion = sb_companion_new (plugin, on_fatal, session, error);
+
+  /* An earlier script may have ended before it got to the source, as for bad arguments. */
+  if (session->companion == NULL || (!sb_companion_was_called (session->companion) &&
+                                     (source = sb_plugin_read_script (plugin, error)) == NULL))
     {
       session->is_spoiled = TRUE;
       return FALSE;

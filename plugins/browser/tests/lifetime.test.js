@@ -128,6 +128,10 @@ test("a sandboxId keeps the page, frozen between scripts, and other runs start e
   const read = `await page.goto("http://a.test/");
     return page.evaluate(() => [document.cookie, localStorage.length]);`;
 
+  // The first script ends before its browser is prepared.
+  const strict = script("", { inputSchema: { required: ["absent"] } });
+  assertError(await client.eval(strict, { sandboxId: "walk" }), "invalid_arguments");
+
   await step(
     `await page.goto("http://a.test/");
     return page.evaluate(() => (document.cookie = "a=1", localStorage.b = 2, window.kept = 3));`,

@@ -63,7 +63,7 @@ export const prepared = {};
 
 /**
  * @template T
- * @param {{id: string, source?: string}} plugin only a sandbox's first script brings the source
+ * @param {{id: string, source?: string}} plugin the source comes until it has been run
  * @param {Run} run
  * @param {() => T} main
  */
