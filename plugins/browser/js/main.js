@@ -34,8 +34,7 @@ async function launch(host) {
     getPage: () => page,
 
     /** @type {(action: () => unknown, options?: {timeout?: number}) => Promise<string>} */
-    download: (action, options) =>
-      host.withCallSite(() => download(host, launched, action, options)),
+    download: (action, options) => host.trace(() => download(host, launched, action, options)),
   });
 }
 

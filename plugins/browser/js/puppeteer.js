@@ -2,7 +2,10 @@
 
 import { createWriteStream } from "node:fs";
 import fs from "node:fs/promises";
+import { Browser as BaseBrowser } from "puppeteer-core/internal/api/Browser.js";
+import { BrowserContext } from "puppeteer-core/internal/api/BrowserContext.js";
 import { ElementHandle } from "puppeteer-core/internal/api/ElementHandle.js";
+import { Frame } from "puppeteer-core/internal/api/Frame.js";
 import { Locator } from "puppeteer-core/internal/api/locators/locators.js";
 import { Page } from "puppeteer-core/internal/api/Page.js";
 import { _connectToCdpBrowser } from "puppeteer-core/internal/cdp/BrowserConnector.js";
@@ -17,6 +20,19 @@ import { stageUploads } from "./uploads.js";
  * @typedef {import("puppeteer-core/internal/cdp/Browser.js").CdpBrowser} Browser
  * @typedef {import("./main.js").Host} Host
  */
+
+/** The classes whose methods wait, or look for elements. */
+const TRACED = [
+  BaseBrowser,
+  BrowserContext,
+  Page,
+  CdpPage,
+  Frame,
+  CdpFrame,
+  ElementHandle,
+  CdpElementHandle,
+  Locator,
+];
 
 /**
  * @param {any} prototype
@@ -42,7 +58,7 @@ function traceCalls(host, prototype) {
     if (typeof value === "function" && !/^(_|constructor$)/.test(name)) {
       wrap(prototype, name, (original, _, ...args) => {
         const result = original(...args);
-        return result instanceof Promise ? host.withCallSite(() => result) : result;
+        return result instanceof Promise ? host.trace(() => result) : result;
       });
     }
   }
@@ -76,7 +92,7 @@ function fit(host) {
   wrap(CdpElementHandle.prototype, "uploadFile", async (uploadFile, _, ...paths) =>
     uploadFile(...(await stageUploads(host, paths))),
   );
-  for (const { prototype } of [Page, CdpPage, ElementHandle, CdpElementHandle, Locator]) {
+  for (const { prototype } of TRACED) {
     traceCalls(host, prototype);
   }
   wrap(CdpPage.prototype, "emit", (emit, page, type, event) =>

@@ -188,6 +188,19 @@ test("a failure has Puppeteer's name, and the tool's line", async () => {
     "tool_error",
     /^tool_error: TimeoutError: Waiting for selector `#none`[^]*At line 5, .*waitForSelector/,
   );
+  assertError(await attempt(`await page.mainFrame().click("#none");`), "tool_error", /At line 4, /);
+});
+
+test("a wait that an earlier script left does not fail a later one", async () => {
+  await value(`globalThis.waits = [0, 1, 2].map(() => new AbortController());
+    page.waitForNavigation({ signal: waits[0].signal });
+    page.mainFrame().waitForSelector("#none", { signal: waits[1].signal });
+    browser.waitForTarget(() => false, { signal: waits[2].signal });
+    return 1;`);
+  assert.equal(
+    await value("waits.forEach((wait) => wait.abort()); return page.evaluate(() => 6 * 7);"),
+    42,
+  );
 });
 
 test("a script may close its page and its browser, and the next has both", async () => {

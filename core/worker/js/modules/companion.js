@@ -4,7 +4,7 @@ import { Call } from "../runtime/bus.js";
 import { refusal, withCallSite } from "../runtime/errors.js";
 import { native } from "../runtime/native.js";
 import { Socket } from "../runtime/socket.js";
-import { emit, failStep } from "../runtime/step.js";
+import { LEFTOVER, emit, failStep } from "../runtime/step.js";
 
 /**
  * What such a script exports.
@@ -32,12 +32,31 @@ const call = (method, params, { data, onSocket } = {}) =>
     new Call(method, params, listener, data);
   });
 
+let runs = 0;
+
+/**
+ * Makes a failure point at the tool's call, and keeps it from ending a later script of the sandbox.
+ * @template T
+ * @param {() => Promise<T>} work
+ */
+async function trace(work) {
+  const run = runs;
+  try {
+    return await withCallSite(work);
+  } catch (error) {
+    if (run !== runs) {
+      Reflect.defineProperty(Object(error), LEFTOVER, { value: true });
+    }
+    throw error;
+  }
+}
+
 const host = {
   call,
   readAt: native.readAt,
   close: native.close,
   refusal,
-  withCallSite,
+  trace,
 
   /** Ends the run at once. */
   fail: failStep,
@@ -68,6 +87,7 @@ export const prepared = {};
  * @param {() => T} main
  */
 export async function accompany({ id, source }, run, main) {
+  runs++;
   if (source !== undefined) {
     const { evaluation, exports } = native.startTool(source, `${id}.mjs`);
     await evaluation;
