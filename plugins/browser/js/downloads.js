@@ -1,5 +1,6 @@
 // browser.download(): Chromium saves to its own /tmp, and the file then moves to /Downloads.
 
+import { Buffer } from "node:buffer";
 import fs from "node:fs/promises";
 import { parse } from "node:path";
 
@@ -13,6 +14,7 @@ import { parse } from "node:path";
 const STAGING = "/tmp/downloads";
 const FOLDER = "/Downloads";
 const PIECE_BYTES = 1 << 20;
+const MAX_NAME_BYTES = 255;
 const BEGIN_TIMEOUT_MS = 30_000;
 
 /** A download does not say what caused it, so one action at a time waits for its own to begin. */
@@ -66,13 +68,24 @@ function* read(host, fd) {
   }
 }
 
+/**
+ * Shortens a name that no file system would take, and keeps its extension.
+ * @type {(suggested: string, copy: number) => string}
+ */
+function nameOf(suggested, copy) {
+  const { name, ext } = parse(suggested || "download");
+  const [stem, end] = Buffer.byteLength(ext) < MAX_NAME_BYTES / 2 ? [name, ext] : [suggested, ""];
+  const tail = copy > 0 ? ` (${copy})${end}` : end;
+  const room = new Uint8Array(MAX_NAME_BYTES - Buffer.byteLength(tail));
+  return stem.slice(0, new TextEncoder().encodeInto(stem, room).read) + tail;
+}
+
 /** @type {(host: Host, begun: Begun) => Promise<string>} */
 async function save(host, { guid, suggestedFilename }) {
-  const { name, ext } = parse(suggestedFilename || "download");
   const { fd } = await host.call("browser.take", { guid });
   try {
     for (let copy = 0; ; copy++) {
-      const path = `${FOLDER}/${name}${copy > 0 ? ` (${copy})` : ""}${ext}`;
+      const path = `${FOLDER}/${nameOf(suggestedFilename, copy)}`;
       try {
         await fs.writeFile(path, read(host, fd), { flag: "wx" });
         return path;
@@ -88,6 +101,21 @@ async function save(host, { guid, suggestedFilename }) {
 }
 
 let active = 0;
+
+/**
+ * For a context that is made while a download is awaited.
+ * @param {Browser} browser
+ */
+export const admitNewContexts = (browser) => active > 0 && setBehavior(browser, "allowAndName");
+
+/**
+ * Chromium would accept a folder of the tool's, which it cannot see, and save nothing.
+ * @type {(method: string, params?: {behavior?: string, downloadPath?: string}) => boolean}
+ */
+export const divertsDownloads = (method, params) =>
+  method.endsWith(".setDownloadBehavior") &&
+  /^allow/.test(params?.behavior ?? "") &&
+  params?.downloadPath !== STAGING;
 
 /** @type {(host: Host, browser: Browser, action: () => unknown, options?: {timeout?: number}) => Promise<string>} */
 export async function download(host, browser, action, { timeout = BEGIN_TIMEOUT_MS } = {}) {

@@ -2,7 +2,11 @@
 
 /** @typedef {import("./main.js").Host} Host */
 
-const UNTRUSTED = "The user can trust its authority with: sunaba config set network.ca-file FILE";
+const ADVICE = {
+  "net::ERR_CERT_AUTHORITY_INVALID":
+    "The user can trust its authority with: sunaba config set network.ca-file FILE",
+  "net::ERR_ABORTED": "If that is a file, use: await browser.download(() => page.goto(url))",
+};
 
 /**
  * This is for a clear message. What keeps the user's files from a page is that none is mounted.
@@ -62,9 +66,8 @@ export async function navigate(host, frame, url, goto) {
     if (/net::ERR_SOCKS_CONNECTION/.test(message)) {
       throw (await explainConnection(host, last)) ?? error;
     }
-    throw /net::ERR_CERT_AUTHORITY_INVALID/.test(message)
-      ? new Error(`${message}. ${UNTRUSTED}`)
-      : error;
+    const [, advice] = Object.entries(ADVICE).find(([code]) => `${message}`.startsWith(code)) ?? [];
+    throw advice ? new Error(`${message}. ${advice}`) : error;
   } finally {
     frame.page().off("requestfailed", follow);
   }

@@ -8,16 +8,19 @@ import { ElementHandle } from "puppeteer-core/internal/api/ElementHandle.js";
 import { Frame } from "puppeteer-core/internal/api/Frame.js";
 import { Locator } from "puppeteer-core/internal/api/locators/locators.js";
 import { Page } from "puppeteer-core/internal/api/Page.js";
+import { CdpBrowser } from "puppeteer-core/internal/cdp/Browser.js";
 import { _connectToCdpBrowser } from "puppeteer-core/internal/cdp/BrowserConnector.js";
+import { Connection } from "puppeteer-core/internal/cdp/Connection.js";
 import { CdpElementHandle } from "puppeteer-core/internal/cdp/ElementHandle.js";
 import { CdpFrame } from "puppeteer-core/internal/cdp/Frame.js";
 import { CdpPage } from "puppeteer-core/internal/cdp/Page.js";
 import { environment } from "puppeteer-core/internal/environment.js";
+import { admitNewContexts, divertsDownloads } from "./downloads.js";
 import { navigate } from "./navigation.js";
 import { stageUploads } from "./uploads.js";
 
 /**
- * @typedef {import("puppeteer-core/internal/cdp/Browser.js").CdpBrowser} Browser
+ * @typedef {CdpBrowser} Browser
  * @typedef {import("./main.js").Host} Host
  */
 
@@ -76,6 +79,22 @@ function handleUnheard(host, type, event) {
   }
 }
 
+function fitDownloads() {
+  const advice =
+    'In place of setDownloadBehavior, use: const path = await browser.download(() => page.click("a"))';
+
+  wrap(Connection.prototype, "_rawSend", (send, _, callbacks, method, params, ...rest) =>
+    divertsDownloads(method, params)
+      ? Promise.reject(new Error(advice))
+      : send(callbacks, method, params, ...rest),
+  );
+  wrap(CdpBrowser.prototype, "createBrowserContext", async (create, browser, options) => {
+    const context = await create(options);
+    await admitNewContexts(browser);
+    return context;
+  });
+}
+
 /** @param {Host} host */
 function fit(host) {
   Object.assign(environment.value, {
@@ -108,6 +127,7 @@ function fit(host) {
  */
 export function attach(host, transport) {
   fit(host);
+  fitDownloads();
 
   // Only the run's timeout bounds a command.
   return _connectToCdpBrowser(transport, "", { protocolTimeout: 0 }, () => undefined);

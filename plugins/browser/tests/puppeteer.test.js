@@ -182,6 +182,36 @@ test("a download gets a new name, and one that breaks off leaves nothing", async
   );
 });
 
+test("a download may have any name and a new context, and other ways point to it", async () => {
+  pages["/long"] = (_, response) =>
+    response
+      .writeHead(200, {
+        "content-disposition": `attachment; filename*=UTF-8''${encodeURIComponent("明".repeat(90))}.csv`,
+      })
+      .end("a,b");
+
+  assert.deepEqual(
+    await value(`let context;
+      const paths = [
+        await browser.download(() => page.goto("http://a.test/long")),
+        await browser.download(async () => {
+          context = await browser.createBrowserContext();
+          await (await context.newPage()).goto("http://a.test/long");
+        }),
+      ];
+      await context.close();
+      return paths;`),
+    [`/Downloads/${"明".repeat(83)}.csv`, `/Downloads/${"明".repeat(82)} (1).csv`],
+  );
+  for (const body of [
+    `await page.goto("http://a.test/long");`,
+    `const cdp = await page.createCDPSession();
+    await cdp.send("Page.setDownloadBehavior", { behavior: "allow", downloadPath: "/Downloads" });`,
+  ]) {
+    assertError(await attempt(body), "tool_error", /use: .*browser\.download/);
+  }
+});
+
 test("a failure has Puppeteer's name, and the tool's line", async () => {
   assertError(
     await attempt(`await page.title();\nawait page.waitForSelector("#none", { timeout: 20 });`),
