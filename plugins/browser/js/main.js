@@ -2,14 +2,16 @@
 
 import { restoreCookies } from "./cookies.js";
 import { download } from "./downloads.js";
+import { attach } from "./puppeteer.js";
 import { connect } from "./transport.js";
 
 /**
  * @typedef {import("../../../core/worker/js/modules/companion.js").Host} Host
+ * @typedef {import("../../../core/worker/js/modules/companion.js").Script} Script
  * @typedef {import("./puppeteer.js").Browser} Browser
  */
 
-/** @type {Browser | undefined} */
+/** @type {Browser} */
 let browser;
 
 /** @type {import("puppeteer-core/internal/api/Page.js").Page} */
@@ -18,17 +20,14 @@ let page;
 /** @type {(() => Promise<void>) | undefined} */
 let saveCookies;
 
-/** @param {Host} host */
-async function launch(host) {
-  const transport = await connect(host);
-
-  // Puppeteer is evaluated while Chromium starts.
-  const launched = await (await import("./puppeteer.js")).attach(host, transport);
+/** @type {Script["launch"]} */
+export async function launch(host, started) {
+  const launched = await attach(host, connect(await started));
   await launched.waitForTarget((target) => target.type() === "page", { timeout: 0 });
   [page] = await launched.pages();
 
   // Tools close their browser by habit. This one ends with the sandbox.
-  return Object.assign(launched, {
+  browser = Object.assign(launched, {
     close: async () => {},
     disconnect: async () => {},
     getPage: () => page,
@@ -38,9 +37,8 @@ async function launch(host) {
   });
 }
 
-/** @type {import("../../../core/worker/js/modules/companion.js").Script["prepare"]} */
+/** @type {Script["prepare"]} */
 export async function prepare(host, { persistSession, session }) {
-  browser ??= await launch(host);
   if (page.isClosed()) {
     page = await browser.newPage();
   }

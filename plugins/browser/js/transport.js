@@ -32,15 +32,8 @@ async function receive(socket, transport) {
   setTimeout(() => transport.onclose?.(), GRACE_MS);
 }
 
-/**
- * Starts Chromium.
- * @param {import("./main.js").Host} host
- */
-export async function connect(host) {
-  /** @type {Record<string, Socket>} */
-  const sockets = {};
-  await host.call("browser.start", {}, { onSocket: (name, socket) => (sockets[name] = socket) });
-
+/** @param {import("../../../core/worker/js/modules/companion.js").Sockets} sockets */
+export function connect(sockets) {
   let sent = Promise.resolve(true);
 
   /** @type {Transport} */

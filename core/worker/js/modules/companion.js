@@ -9,9 +9,12 @@ import { LEFTOVER, emit, failStep } from "../runtime/step.js";
 /**
  * What such a script exports.
  * @typedef {object} Script
+ * @property {(host: Host, started: Promise<Sockets>) => Promise<void>} launch Once, with what the plugin's `start` method gives.
  * @property {(host: Host, run: Run) => Promise<object>} prepare Before each main(). Gives what the tool imports.
  * @property {() => Promise<void>} finish After each main(), also if that threw.
  */
+
+/** @typedef {Record<string, Socket>} Sockets by the name of the event that carried each */
 
 /** @typedef {{persistSession: boolean, session?: string}} Run `session` is what keepSession() stored. */
 
@@ -80,6 +83,25 @@ let script;
 /** @type {Record<string, Record<string, any> | undefined>} What the tool imports, by the plugin's id, during main(). */
 export const prepared = {};
 
+/** @param {string} id */
+async function start(id) {
+  /** @type {Sockets} */
+  const sockets = {};
+  await call(`${id}.start`, {}, { onSocket: (name, socket) => (sockets[name] = socket) });
+  return sockets;
+}
+
+/** @type {(id: string, source: string) => Promise<Script>} */
+async function launch(id, source) {
+  // The plugin's program starts while its script is compiled.
+  const started = start(id);
+  const { evaluation, exports } = native.startTool(source, `${id}.mjs`);
+  const loaded = /** @type {Script} */ (exports);
+  await evaluation;
+  await loaded.launch(host, started);
+  return loaded;
+}
+
 /**
  * @template T
  * @param {{id: string, source?: string}} plugin the source comes until it has been run
@@ -88,15 +110,9 @@ export const prepared = {};
  */
 export async function accompany({ id, source }, run, main) {
   runs++;
-  if (source !== undefined) {
-    const { evaluation, exports } = native.startTool(source, `${id}.mjs`);
-    await evaluation;
-    script = /** @type {Script} */ (exports);
-  }
-
-  const { prepare, finish } = /** @type {Script} */ (script);
   try {
-    prepared[id] = await prepare(host, run);
+    script ??= await launch(id, /** @type {string} */ (source));
+    prepared[id] = await script.prepare(host, run);
   } catch (error) {
     // A later script must not find it half made.
     emit("unfinished", null);
@@ -107,6 +123,6 @@ export async function accompany({ id, source }, run, main) {
     return await main();
   } finally {
     prepared[id] = undefined;
-    await finish();
+    await script.finish();
   }
 }
