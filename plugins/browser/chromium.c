@@ -25,6 +25,14 @@ static const char *const flags[] = {
   /* No requests of its own. */
   "--disable-background-networking", "--disable-component-update", "--disable-sync",
   "--disable-default-apps", "--disable-client-side-phishing-detection", "--metrics-recording-only",
+  "--disable-component-extensions-with-background-pages",
+
+  /* The full browser has no switch for these, but refuses to connect to port 1. */
+  "--gaia-url=https://localhost:1", "--gcm-checkin-url=https://localhost:1",
+  "--component-updater=url-source=https://localhost:1",
+
+  /* On Linux the network service has no sandbox, so a process for it would only cost time. */
+  "--enable-features=NetworkServiceInProcess2",
 
   /* Shared memory goes to /tmp, where it is counted. So does the cache. */
   "--disable-dev-shm-usage", "--disk-cache-size=16000000", "--disable-gpu",
@@ -37,7 +45,11 @@ static const char *const flags[] = {
   "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
   "--disable-ipc-flooding-protection", "--disable-popup-blocking", "--disable-prompt-on-repost",
   "--force-color-profile=srgb", "--export-tagged-pdf", "--generate-pdf-document-outline",
-  "--disable-features=AcceptCHFrame,IsolateSandboxedIframes,MediaRouter,OptimizationHints,Translate",
+
+  /* Puppeteer's list, then a request of its own and a renderer that no page has asked for. */
+  ("--disable-features=AcceptCHFrame,IsolateSandboxedIframes,MediaRouter,OptimizationHints,"
+   "ProcessPerSiteUpToMainFrameThreshold,Translate,WebUIOmniboxAimPopup,WebUIOmniboxPopup,"
+   "WebUIReloadButton,NetworkTimeServiceQuerying,SpareRendererForSitePerProcess"),
   NULL,
 };
 /* clang-format on */

@@ -123,6 +123,24 @@ test("Chromium is found on PATH or by the setting, and without it the error has 
   assert.match((await run()).stderr, /Chromium ended with status 0/);
 });
 
+const FULL = "/usr/lib/chromium/chromium";
+
+test(
+  "the full Chromium asks for no host of its own",
+  { skip: !fs.existsSync(FULL) && "it is not installed" },
+  async (t) => {
+    const full = Home.for(t);
+    await trustSites(full);
+    await full.ok("config", "set", "browser.chromium", FULL);
+    const visit = script(
+      `await page.goto("http://a.test/", { waitUntil: "networkidle0" }); return page.title();`,
+    );
+
+    // The reply would name a refused host.
+    assert.equal(textOf(await (await full.connect()).eval(visit)), "a.test");
+  },
+);
+
 test("a sandboxId keeps the page, frozen between scripts, and other runs start empty", async () => {
   const step = (body, sandboxId) => client.value(script(body), { sandboxId });
   const read = `await page.goto("http://a.test/");
