@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <gio/gio.h>
+#include <sys/socket.h>
 
 #include "base/json-writer.h"
 
@@ -37,11 +38,18 @@ struct Client
 static GHashTable *failures; /* destination → {code, message} */
 
 static void
-client_free (Client *client)
+client_clear (gpointer data)
 {
+  Client *client = data;
+
   g_object_unref (client->connection);
   g_free (client->destination);
-  g_free (client);
+}
+
+static void
+client_unref (Client *client)
+{
+  g_rc_box_release_full (client, client_clear);
 }
 
 static void
@@ -54,7 +62,7 @@ on_read (GObject *source, GAsyncResult *result, gpointer user_data)
   if (length == client->length)
     client->next (client);
   else
-    client_free (client);
+    client_unref (client);
 }
 
 static void
@@ -82,6 +90,23 @@ reply (Client *client, guint8 status)
   say (client, bytes, sizeof bytes);
 }
 
+/* Where a response ends with its connection, only a reset tells Chromium that it broke off. */
+static void
+reset_on_close (Client *client)
+{
+  static const struct linger at_once = { .l_onoff = 1 };
+
+  setsockopt (g_socket_get_fd (g_socket_connection_get_socket (client->connection)), SOL_SOCKET,
+              SO_LINGER, &at_once, sizeof at_once);
+}
+
+static void
+on_spliced (GObject *source, GAsyncResult *result, gpointer client)
+{
+  client_unref (client);
+}
+
+/* Chromium's socket closes when both the relay and the call have ended. */
 static void
 on_connected (const char *name, const sunaba_message *event, void *user_data)
 {
@@ -93,7 +118,8 @@ on_connected (const char *name, const sunaba_message *event, void *user_data)
   g_hash_table_remove (failures, client->destination);
   reply (client, SUCCEEDED);
   g_io_stream_splice_async (G_IO_STREAM (client->connection), G_IO_STREAM (server),
-                            G_IO_STREAM_SPLICE_NONE, G_PRIORITY_DEFAULT, NULL, NULL, NULL);
+                            G_IO_STREAM_SPLICE_NONE, G_PRIORITY_DEFAULT, NULL, on_spliced,
+                            g_rc_box_acquire (client));
 }
 
 static void
@@ -109,8 +135,10 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
                            sb_json_object ("code", error->code, "message", error->message, NULL));
       reply (client, FAILED);
     }
+  else if (error != NULL || sb_json_is_true (sb_json_get (sb_message_json (result), "reset")))
+    reset_on_close (client);
 
-  client_free (client);
+  client_unref (client);
 }
 
 static void
@@ -135,7 +163,7 @@ on_request (Client *client)
   if (client->bytes[1] == CONNECT && client->bytes[3] == NAME)
     expect (client, client->bytes[4] + 2, on_destination);
   else
-    client_free (client);
+    client_unref (client);
 }
 
 static void
@@ -155,7 +183,7 @@ static gboolean
 on_incoming (GSocketService *service, GSocketConnection *connection, GObject *source,
              gpointer user_data)
 {
-  Client *client = g_new0 (Client, 1);
+  Client *client = g_rc_box_new0 (Client);
 
   client->connection = g_object_ref (connection);
   expect (client, 2, on_greeting);

@@ -17,26 +17,31 @@ typedef struct
   SbRoute *route;
 } Connection;
 
-/* @error is NULL for success. */
 static void
-finish (Connection *connection, const GError *error)
+connection_free (Connection *connection)
 {
-  if (error != NULL)
-    sb_answer_fail (connection->call, connection->target, error);
-  else
-    sb_host_complete (connection->call, sb_json_of ("{}"));
-
   g_clear_pointer (&connection->route, sb_route_unref);
   g_clear_pointer (&connection->target, sb_target_free);
   g_object_unref (connection->cancellable);
   g_free (connection);
 }
 
-/* However it ended, the caller has seen its socket close. */
+static void
+fail (Connection *connection, const GError *error)
+{
+  sb_answer_fail (connection->call, connection->target, error);
+  connection_free (connection);
+}
+
+/* The caller's socket closes the same way, whether or not all of the data came. */
 static void
 on_spliced (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  finish (user_data, NULL);
+  Connection *connection = user_data;
+  gboolean is_clean = g_io_stream_splice_finish (result, NULL);
+
+  sb_host_complete (connection->call, sb_json_of (is_clean ? "{}" : "{\"reset\":true}"));
+  connection_free (connection);
 }
 
 static gboolean
@@ -72,7 +77,7 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
     {
       if (route->proxy != NULL)
         sb_proxy_explain (route->proxy, &error);
-      finish (connection, error);
+      fail (connection, error);
     }
 }
 
@@ -96,7 +101,7 @@ on_route_found (GObject *source, GAsyncResult *result, gpointer user_data)
   if (route != NULL)
     connect_route (user_data, route);
   else
-    finish (user_data, error);
+    fail (user_data, error);
 }
 
 static void
@@ -121,5 +126,5 @@ sb_connection_start (sunaba_call *call, SbJson params)
   if (connection->target != NULL && sb_policy_check_host (permissions, connection->target, &error))
     sb_lookup_route (connection->target, connection->cancellable, on_route_found, connection);
   else
-    finish (connection, error);
+    fail (connection, error);
 }

@@ -147,11 +147,25 @@ test("a download gets a new name, and one that breaks off leaves nothing", async
     "content-type": "application/octet-stream",
     ...more,
   });
-  pages["/file"] = (_, response) => response.writeHead(200, attach("../明細.bin")).end(bytes);
   pages["/broken"] = (_, response) =>
     response
       .writeHead(200, attach("broken.bin", { "content-length": 9e6 }))
       .write(bytes, () => response.destroy());
+
+  // These two have no length, so only how the connection ends tells whether all came.
+  pages["/reset"] = ({ socket }) => {
+    socket.write("HTTP/1.1 200 OK\r\nContent-Disposition: attachment; filename=reset.bin\r\n\r\n");
+    socket.write(bytes, () => socket.resetAndDestroy());
+  };
+  pages["/file"] = ({ socket }) =>
+    socket.end(
+      Buffer.concat([
+        Buffer.from(
+          `HTTP/1.1 200 OK\r\nContent-Disposition: ${attach("../明細.bin")["content-disposition"]}\r\n\r\n`,
+        ),
+        bytes,
+      ]),
+    );
   pages["/links"] = `<a href=/file>File</a><a download=made.csv href="data:text/csv,a,b">Made</a>`;
 
   const paths = await value(`await page.goto("http://a.test/links");
@@ -164,11 +178,13 @@ test("a download gets a new name, and one that breaks off leaves nothing", async
   assert.deepEqual([first, `${made}`, second], [bytes, "a,b", bytes]);
   assert.match(paths.sort().join(), /^\/Downloads\/[^/]*明細 \(1\)\.bin,/);
 
-  assertError(
-    await attempt(`await browser.download(() => page.goto("http://a.test/broken"));`),
-    "tool_error",
-    /broken\.bin broke off/,
-  );
+  for (const name of ["broken", "reset"]) {
+    assertError(
+      await attempt(`await browser.download(() => page.goto("http://a.test/${name}"));`),
+      "tool_error",
+      new RegExp(`${name}\\.bin broke off`),
+    );
+  }
   assertError(
     await attempt("await browser.download(() => {}, { timeout: 50 });"),
     "tool_error",
