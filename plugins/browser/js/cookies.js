@@ -8,6 +8,13 @@ const MIN_TOKEN_CHARS = 16;
 /** @param {Cookie} cookie */
 const isToken = ({ httpOnly, value }) => httpOnly || value.length >= MIN_TOKEN_CHARS;
 
+/**
+ * A cookie of a credentialless frame has a partition with no name, and would come back in none.
+ * @param {Cookie} cookie
+ */
+const canBeRestored = ({ partitionKey, partitionKeyOpaque }) =>
+  partitionKey !== undefined || partitionKeyOpaque === undefined;
+
 /** @param {Cookie} cookie */
 const toParameter = ({ expires, session, ...cookie }) =>
   session ? cookie : { ...cookie, expires };
@@ -25,7 +32,7 @@ export async function restoreCookies(host, browser, stored) {
   }
 
   return async () => {
-    const { cookies } = await connection.send("Storage.getCookies");
+    const cookies = (await connection.send("Storage.getCookies")).cookies.filter(canBeRestored);
     const session = cookies.length > 0 ? JSON.stringify(cookies) : undefined;
     if (session !== stored) {
       await host.keepSession(

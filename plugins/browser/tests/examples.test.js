@@ -65,6 +65,27 @@ test("one logs in once for two runs, and its cookies are kept as secrets are", a
   assert.equal(textOf(await call(name)), "[secret]");
 });
 
+test("a kept cookie stays in its partition, and keeps its expiry", async () => {
+  const setting = (cookies, html) => (_, response) =>
+    response.writeHead(200, { "set-cookie": cookies }).end(html);
+  pages["/outer"] = setting(
+    ["a=1; Max-Age=999", "b=2; Secure; Partitioned"],
+    "<iframe credentialless src=/inner></iframe>",
+  );
+  pages["/inner"] = setting("c=3; Secure; SameSite=None");
+  const body = `if (input.url) await page.goto(input.url);
+    const all = await browser.cookies();
+    return Object.fromEntries(all.map((c) => [c.name, [Math.round(c.expires), c.partitionKey ?? null]]));`;
+  const { name } = await client.install(script(body, { name: "jar", persistSession: true }));
+
+  const { c, ...kept } = await client.ok("call_tool", {
+    name,
+    arguments: { url: "https://a.test/outer" },
+  });
+  assert.ok(c && kept.a[0] > 0 && kept.b[1]);
+  assert.deepEqual(await client.ok("call_tool", { name }), kept);
+});
+
 test("a one-off script is told that its session is not kept", async () => {
   const body =
     'await browser.setCookie({ name: "a", value: "1", domain: "a.test" }); return "Done";';
