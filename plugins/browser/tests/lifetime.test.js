@@ -100,6 +100,20 @@ test("a script-heavy page fits the default memory, which counts the browser", as
   assertError(await visit({ memoryLimit: 128 }), "memory_limit", /128 MB/);
 });
 
+test("a response that is open takes no more memory than it has brought", async () => {
+  pages["/open"] = (_, response) => response.write("x".repeat(2000));
+  const body = `await page.goto("http://a.test/");
+    await page.evaluate(async () => {
+      window.kept = await Promise.all(Array.from({ length: 100 }, (_, i) => fetch(\`//h\${i}.a.test/open\`)));
+    });
+    return (await page.goto("http://a.test/used")).text();`;
+  pages["/used"] = (_, response) => {
+    const { blocks, bfree, bsize } = fs.statfsSync(`/proc/${home.hosts().at(-1).pid}/root/tmp`);
+    response.end(`${(blocks - bfree) * bsize}`);
+  };
+  assert.ok(Number(textOf(await client.eval(script(body)))) < 50e6);
+});
+
 test("Chromium is found on PATH or by the setting, and without it the error has the command", async (t) => {
   const bare = Home.for(t);
   bare.env.PATH = path.dirname(bare.file("bin/other", ""));
