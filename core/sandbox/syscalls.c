@@ -107,6 +107,9 @@ static const Rule never_for_parsers[] = {
   /* Raising a limit. */
   ANY (setrlimit), { SCMP_SYS (prlimit64), { 2, SCMP_CMP_NE, 0, 0 } },
 };
+/* These succeed and do nothing. Chromium fills a 2 MB file in /tmp for each open response, so that a
+ * page of small images would take hundreds of megabytes. */
+static const Rule ignored_for_browsers[] = { ANY (fallocate) };
 /* clang-format on */
 
 /* Calls that are newer than this table, such as fchmodat2(), seem not to exist. Since Linux 5.1,
@@ -144,6 +147,9 @@ add_policy (scmp_filter_ctx context, SbFilter filter)
       if (result == 0 && filter == SB_FILTER_PARSER)
         result = add_rules (context, SCMP_ACT_ERRNO (EPERM), never_for_parsers,
                             G_N_ELEMENTS (never_for_parsers));
+      if (result == 0 && filter == SB_FILTER_BROWSER)
+        result = add_rules (context, SCMP_ACT_ERRNO (0), ignored_for_browsers,
+                            G_N_ELEMENTS (ignored_for_browsers));
       for (int call = FIRST_UNREVIEWED_CALL; call <= LAST_UNREVIEWED_CALL && result == 0; call++)
         result = seccomp_rule_add (context, SCMP_ACT_ERRNO (ENOSYS), call, 0);
       return result;

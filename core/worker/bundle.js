@@ -97,6 +97,12 @@ const EDITS = [
   ],
   // The warning holds the emitter, which would be printed whole.
   ["events/events.js", "console.warn(warning)", 'console.warn("%s", String(warning))'],
+  // Once a listener has changed the list, the index is of the old copy.
+  [
+    "event-target-shim/index.mjs",
+    "removeListenerAt(list, i, !cow)",
+    "(list.listeners === listeners ? $& : void removeListenerAt(list, list.listeners.indexOf(listener)))",
+  ],
 ];
 
 /** @type {import("esbuild").Plugin} */

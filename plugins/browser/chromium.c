@@ -3,7 +3,6 @@
 #include "browser/chromium.h"
 
 #include <glib-unix.h>
-#include <seccomp.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -125,21 +124,6 @@ emit_socket (sunaba_call *call, const char *name)
   return ends[1];
 }
 
-/* Chromium sizes a 2 MB file in /tmp for each open response, then fills it with fallocate(). A page
- * of small images would take hundreds of megabytes. With that call doing nothing, a file takes only
- * what is written to it. */
-static gboolean
-keep_files_sparse (GError **error)
-{
-  scmp_filter_ctx filter = seccomp_init (SCMP_ACT_ALLOW);
-  gboolean ok = filter != NULL &&
-                seccomp_rule_add (filter, SCMP_ACT_ERRNO (0), SCMP_SYS (fallocate), 0) == 0 &&
-                seccomp_load (filter) == 0;
-
-  seccomp_release (filter);
-  return ok || sb_fail (error, SB_ERROR_INTERNAL, "Cannot load the browser's seccomp filter.");
-}
-
 gboolean
 sb_chromium_start (sunaba_call *call, guint16 socks_port, GError **error)
 {
@@ -153,8 +137,6 @@ sb_chromium_start (sunaba_call *call, guint16 socks_port, GError **error)
 
   if (replies < 0)
     return sb_fail_errno (error, "Cannot make a socket for Chromium");
-  if (!keep_files_sparse (error))
-    return FALSE;
 
   envp = g_environ_setenv (envp, "XDG_CACHE_HOME", "/tmp/cache", TRUE);
   envp = g_environ_setenv (envp, "XDG_CONFIG_HOME", "/tmp/config", TRUE);

@@ -43,6 +43,15 @@ testAgainstNode24(
         util.isDeepStrictEqual(new Set(mixed()), new Set(mixed().reverse())),
       ];`,
 
+    "listeners may remove each other while an event is dispatched": `
+      const [target, heard] = [new EventTarget(), []];
+      const leave = () => (heard.push("a"), target.removeEventListener("x", leave));
+      target.addEventListener("x", leave);
+      for (const name of "bc") target.addEventListener("x", () => heard.push(name), { once: true });
+      target.addEventListener("x", () => heard.push("d"));
+      [1, 2].forEach(() => target.dispatchEvent(new Event("x")));
+      return heard;`,
+
     "a DOMException is cloned as one": `
       const copy = structuredClone(new DOMException("m", "AbortError"));
       return [copy.name, copy.message, copy.code, copy instanceof DOMException, Object.prototype.toString.call(copy)];`,
