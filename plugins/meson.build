@@ -13,7 +13,7 @@ sandboxed_plugin = declare_dependency(
 capability = declare_dependency(sources: files('common/capability.c'), dependencies: sandboxed_plugin)
 
 # A plugin's folder in the build tree is laid out as it is once installed.
-foreach id : ['archive', 'browser', 'image', 'mcp', 'network', 'notify', 'scheduler', 'secrets']
+foreach id : ['archive', 'browser', 'document', 'image', 'mcp', 'network', 'notify', 'scheduler', 'secrets']
   if get_option(id).allowed()
     plugin_dir = parts_dir / 'plugins' / id
     subdir(id)

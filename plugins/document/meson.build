@@ -1,0 +1,24 @@
+document_sources = files('convert.c', 'package.c', 'plugin.c', 'selection.c', 'source.c', 'text.c')
+document_dependencies = [
+  capability,
+  libm,
+  dependency('libxml-2.0', include_type: 'system'),
+  dependency('libzip', include_type: 'system'),
+]
+
+foreach part : ['markup', 'office', 'pdf', 'search', 'table']
+  subdir(part)
+endforeach
+
+shared_module(
+  id,
+  document_sources,
+  name_prefix: '',
+  dependencies: document_dependencies,
+  install: true,
+  install_dir: plugin_dir,
+)
+
+foreach file : ['guide.md', 'manifest.json']
+  fs.copyfile(file, install: true, install_dir: plugin_dir)
+endforeach

@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "document/package.h"
+
+#include <zip.h>
+
+#include "base/bounds.h"
+
+#define MAX_PART_MB 2048
+#define ODF_TYPE "application/vnd.oasis.opendocument."
+
+struct SbPackage
+{
+  const SbSource *source;
+  zip_t *zip;
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_file_t, zip_fclose)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlTextReader, xmlFreeTextReader)
+
+SbPackage *
+sb_package_open (const SbSource *source, GError **error)
+{
+  gsize size;
+  gconstpointer data = g_bytes_get_data (source->bytes, &size);
+  zip_source_t *buffer = zip_source_buffer_create (data, size, 0, NULL);
+  zip_t *zip = zip_open_from_source (buffer, ZIP_RDONLY, NULL);
+
+  if (zip != NULL)
+    return g_memdup2 (&(SbPackage){ source, zip }, sizeof (SbPackage));
+
+  zip_source_free (buffer);
+  sb_source_fail (source, error,
+                  "damaged or cut short: the end of its ZIP is missing. Get it again.");
+  return NULL;
+}
+
+void
+sb_package_free (SbPackage *package)
+{
+  zip_discard (package->zip);
+  g_free (package);
+}
+
+/* Only the exact name is looked up by hash. */
+static zip_int64_t
+locate (SbPackage *package, const char *part)
+{
+  zip_int64_t index = zip_name_locate (package->zip, part, 0);
+
+  return index >= 0 ? index : zip_name_locate (package->zip, part, ZIP_FL_NOCASE);
+}
+
+gboolean
+sb_package_has (SbPackage *package, const char *part)
+{
+  return locate (package, part) >= 0;
+}
+
+typedef struct
+{
+  zip_file_t *file;
+  guint64 length;
+  gboolean has_failed;
+} Stream;
+
+static int
+read_some (void *context, char *buffer, int room)
+{
+  Stream *stream = context;
+  zip_int64_t length = zip_fread (stream->file, buffer, room);
+
+  stream->length += MAX (length, 0);
+  stream->has_failed |= length < 0 || stream->length > MAX_PART_MB * SB_MIB;
+  return stream->has_failed ? -1 : (int) length;
+}
+
+gboolean
+sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer user_data,
+                 GError **error)
+{
+  zip_int64_t index = locate (package, part);
+  g_autoptr (zip_file_t) file = index >= 0 ? zip_fopen_index (package->zip, index, 0) : NULL;
+  Stream stream = { file };
+  g_autoptr (xmlTextReader) reader = NULL;
+  int status = -1;
+
+  if (file != NULL)
+    reader = xmlReaderForIO (read_some, NULL, &stream, NULL, NULL,
+                             XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+  while (reader != NULL && (status = xmlTextReaderRead (reader)) == 1)
+    if (!each (reader, user_data, error))
+      return FALSE;
+
+  if (stream.length > MAX_PART_MB * SB_MIB)
+    return sb_fail (error, SB_ERROR_TOO_LARGE, "%s unpacks to over %d MB. Split it.",
+                    package->source->path, MAX_PART_MB);
+
+  return (status == 0 && !stream.has_failed) ||
+         sb_source_fail (package->source, error, "damaged: its part %s %s. Get it again.", part,
+                         index < 0 ? "is missing" : "cannot be read");
+}
+
+static gboolean
+has_name (xmlTextReader *reader, const char *name)
+{
+  return g_str_equal (xmlTextReaderConstLocalName (reader), name);
+}
+
+gboolean
+sb_xml_is_start (xmlTextReader *reader, const char *name)
+{
+  return xmlTextReaderNodeType (reader) == XML_READER_TYPE_ELEMENT && has_name (reader, name);
+}
+
+gboolean
+sb_xml_is_end (xmlTextReader *reader, const char *name)
+{
+  return (xmlTextReaderNodeType (reader) == XML_READER_TYPE_END_ELEMENT ||
+          xmlTextReaderIsEmptyElement (reader) == 1) &&
+         has_name (reader, name);
+}
+
+/* Of two with one local name, as id and r:id, the one with a namespace counts. */
+char *
+sb_xml_get_attribute (xmlTextReader *reader, const char *name)
+{
+  const xmlAttr *found = NULL;
+
+  for (const xmlAttr *attribute = xmlTextReaderCurrentNode (reader)->properties; attribute != NULL;
+       attribute = attribute->next)
+    if (g_str_equal (attribute->name, name) && (found == NULL || attribute->ns != NULL))
+      found = attribute;
+
+  if (found == NULL)
+    return NULL;
+  return g_strdup (found->children != NULL && found->children->content != NULL
+                       ? (const char *) found->children->content
+                       : "");
+}
+
+static void
+relation_free (gpointer data)
+{
+  SbRelation *relation = data;
+
+  g_free (relation->id);
+  g_free (relation->type);
+  g_free (relation->part);
+  g_free (relation);
+}
+
+typedef struct
+{
+  const char *folder;
+  GPtrArray *relations;
+} Listing;
+
+static gboolean
+add_relation (xmlTextReader *reader, gpointer user_data, GError **error)
+{
+  Listing *listing = user_data;
+  g_autofree char *id = NULL;
+  g_autofree char *type = NULL;
+  g_autofree char *target = NULL;
+  g_autofree char *mode = NULL;
+  g_autofree char *path = NULL;
+
+  if (!sb_xml_is_start (reader, "Relationship"))
+    return TRUE;
+
+  id = sb_xml_get_attribute (reader, "Id");
+  type = sb_xml_get_attribute (reader, "Type");
+  target = sb_xml_get_attribute (reader, "Target");
+  mode = sb_xml_get_attribute (reader, "TargetMode");
+  if (id == NULL || type == NULL || target == NULL || g_strcmp0 (mode, "External") == 0)
+    return TRUE;
+
+  path = g_canonicalize_filename (target, listing->folder);
+  g_ptr_array_add (listing->relations,
+                   g_memdup2 (&(SbRelation){ g_steal_pointer (&id), g_path_get_basename (type),
+                                             g_strdup (path + strspn (path, "/")) },
+                              sizeof (SbRelation)));
+  return TRUE;
+}
+
+GPtrArray *
+sb_package_list_relations (SbPackage *package, const char *part, GError **error)
+{
+  g_autoptr (GPtrArray) relations = g_ptr_array_new_with_free_func (relation_free);
+  const char *name = strchr (part, '/') != NULL ? strrchr (part, '/') + 1 : part;
+  g_autofree char *folder = g_strdup_printf ("/%.*s", (int) (name - part), part);
+  g_autofree char *list = g_strdup_printf ("%s_rels/%s.rels", folder + 1, name);
+
+  if (sb_package_has (package, list) &&
+      !sb_package_walk (package, list, add_relation, &(Listing){ folder, relations }, error))
+    return NULL;
+
+  return g_steal_pointer (&relations);
+}
+
+const char *
+sb_relations_find_type (GPtrArray *relations, const char *type)
+{
+  for (guint i = 0; i < relations->len; i++)
+    if (g_str_equal (((SbRelation *) relations->pdata[i])->type, type))
+      return ((SbRelation *) relations->pdata[i])->part;
+
+  return NULL;
+}
+
+/* From [Content_Types].xml, or from ODF's manifest. */
+static gboolean
+find_main_type (xmlTextReader *reader, gpointer user_data, GError **error)
+{
+  static const struct
+  {
+    const char *pattern;
+    SbFormat format;
+  } types[] = {
+    { "*word*.main+xml", SB_FORMAT_DOCX },       { "*spreadsheetml*.main+xml", SB_FORMAT_XLSX },
+    { "*excel*.main+xml", SB_FORMAT_XLSX },      { "*presentationml*.main+xml", SB_FORMAT_PPTX },
+    { "*powerpoint*.main+xml", SB_FORMAT_PPTX }, { ODF_TYPE "text*", SB_FORMAT_ODT },
+    { ODF_TYPE "spreadsheet*", SB_FORMAT_ODS },  { ODF_TYPE "presentation*", SB_FORMAT_ODP },
+  };
+  SbFormat *format = user_data;
+  g_autofree char *type = NULL;
+  g_autofree char *path = NULL;
+
+  if (sb_xml_is_start (reader, "encryption-data"))
+    *format = SB_FORMAT_LOCKED;
+  else if (sb_xml_is_start (reader, "Override") || sb_xml_is_start (reader, "Default"))
+    type = sb_xml_get_attribute (reader, "ContentType");
+  else if (sb_xml_is_start (reader, "file-entry") &&
+           g_strcmp0 (path = sb_xml_get_attribute (reader, "full-path"), "/") == 0)
+    type = sb_xml_get_attribute (reader, "media-type");
+
+  for (gsize i = 0; type != NULL && *format == SB_FORMAT_OTHER && i < G_N_ELEMENTS (types); i++)
+    if (g_pattern_match_simple (types[i].pattern, type))
+      *format = types[i].format;
+
+  return TRUE;
+}
+
+gboolean
+sb_package_identify (const SbSource *source, SbFormat *format, GError **error)
+{
+  g_autoptr (SbPackage) package = sb_package_open (source, error);
+  const char *index = "[Content_Types].xml";
+
+  if (package == NULL)
+    return FALSE;
+  if (!sb_package_has (package, index))
+    index = "META-INF/manifest.xml";
+
+  *format = SB_FORMAT_OTHER;
+  return !sb_package_has (package, index) ||
+         sb_package_walk (package, index, find_main_type, format, error);
+}

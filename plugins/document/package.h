@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The ZIP of XML parts that an Office or ODF file is. */
+
+#pragma once
+
+#include <libxml/xmlreader.h>
+
+#include "document/source.h"
+
+typedef struct SbPackage SbPackage;
+
+/* @source must outlive it. */
+SbPackage *sb_package_open (const SbSource *source, GError **error);
+void sb_package_free (SbPackage *package);
+
+/* A part's name has no slash first, and its case does not matter. */
+gboolean sb_package_has (SbPackage *package, const char *part);
+
+/* Gives @each every node of @part in turn, and fails if that does, or if the part is missing or
+ * damaged. It streams, and loads no entity. */
+typedef gboolean (*SbNodeFunc) (xmlTextReader *reader, gpointer user_data, GError **error);
+gboolean sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer user_data,
+                          GError **error);
+
+typedef struct
+{
+  char *id;
+  char *type; /* the last segment, such as "worksheet" */
+  char *part;
+} SbRelation;
+
+/* What an Office file's @part refers to inside the package; "" stands for the package itself. */
+GPtrArray *sb_package_list_relations (SbPackage *package, const char *part, GError **error);
+
+/* Returns: (transfer none) (nullable): the first part of @type. */
+const char *sb_relations_find_type (GPtrArray *relations, const char *type);
+
+/* Names are local: Office's two editions have different namespaces. */
+gboolean sb_xml_is_start (xmlTextReader *reader, const char *name);
+gboolean sb_xml_is_end (xmlTextReader *reader, const char *name); /* also for <name/> */
+char *sb_xml_get_attribute (xmlTextReader *reader, const char *name);
+
+gboolean sb_package_identify (const SbSource *source, SbFormat *format, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbPackage, sb_package_free)

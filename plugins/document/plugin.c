@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "document/pdf/pdf.h"
+#include "document/search/search.h"
+#include "document/table/table.h"
+
+const SbMethod sb_methods[] = {
+  { "info", sb_method_info },
+  { "extractText", sb_method_extract_text },
+  { "convert", sb_method_convert },
+  { "readTable", sb_method_read_table },
+  { "writeTable", sb_method_write_table },
+  { "mergePdf", sb_method_merge_pdf },
+  { "splitPdf", sb_method_split_pdf },
+  { "extractPages", sb_method_extract_pages },
+  { "rotatePdf", sb_method_rotate_pdf },
+  { "watermarkPdf", sb_method_watermark_pdf },
+  { "compressPdf", sb_method_compress_pdf },
+  { "protectPdf", sb_method_protect_pdf },
+  { "unlockPdf", sb_method_unlock_pdf },
+  { "readForm", sb_method_read_form },
+  { "fillForm", sb_method_fill_form },
+  { "renderPdf", sb_method_render_pdf },
+  { "search", sb_method_search },
+  { NULL },
+};
+
+const sunaba_plugin sunaba_plugin_v1 = {
+  .size = sizeof (sunaba_plugin),
+  .minor = 1,
+  .init = sb_plugin_init,
+  .invoke = sb_capability_invoke,
+};

@@ -1,0 +1,228 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "document/source.h"
+
+#include "base/bounds.h"
+#include "base/cleanup.h"
+#include "document/package.h"
+
+/* A PDF's header may come this late, and HTML's first tag. */
+#define HEAD_BYTES SB_KIB
+#define MAX_TEXT_MB 256
+
+#define OLE_MAGIC "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
+
+static const char *const names[] = {
+  "other", "pdf", "image", "docx", "xlsx",   "pptx", "odt",      "ods", "odp",
+  "doc",   "xls", "ppt",   "rtf",  "locked", "html", "markdown", "csv", "text",
+};
+G_STATIC_ASSERT (G_N_ELEMENTS (names) == SB_FORMAT_TEXT + 1);
+
+const char *
+sb_format_name (SbFormat format)
+{
+  return names[format];
+}
+
+static gboolean
+matches (const char *pattern, const char *data, gsize length)
+{
+  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+
+  return g_regex_match_full (regex, data, (gssize) length, 0, 0, NULL, NULL);
+}
+
+/* A stream's name is UTF-16, at the start of a 128-byte entry of the directory. */
+static gboolean
+has_ole_stream (const char *data, gsize length, const char *name)
+{
+  glong units;
+  g_autofree gunichar2 *wide = g_utf8_to_utf16 (name, -1, NULL, &units, NULL);
+
+  for (gsize offset = 512; offset + 128 <= length; offset += 128)
+    if (memcmp (data + offset, wide, (units + 1) * 2) == 0)
+      return TRUE;
+
+  return FALSE;
+}
+
+static SbFormat
+identify_ole (const char *data, gsize length)
+{
+  if (has_ole_stream (data, length, "EncryptedPackage"))
+    return SB_FORMAT_LOCKED;
+  if (has_ole_stream (data, length, "PowerPoint Document"))
+    return SB_FORMAT_PPT;
+  if (has_ole_stream (data, length, "WordDocument"))
+    return SB_FORMAT_DOC;
+
+  return has_ole_stream (data, length, "Workbook") ? SB_FORMAT_XLS : SB_FORMAT_OTHER;
+}
+
+static SbFormat
+identify_text (const SbSource *source, const char *head, gsize length)
+{
+  static const char *const by_name[] = {
+    [SB_FORMAT_HTML] = "(?i)\\.x?html?\\z",
+    [SB_FORMAT_MARKDOWN] = "(?i)\\.(md|markdown|mdx)\\z",
+    [SB_FORMAT_CSV] = "(?i)\\.(csv|tsv|tab)\\z",
+  };
+  SbJson from = sb_json_get (source->job->options, "from");
+
+  for (SbFormat format = SB_FORMAT_HTML; format <= SB_FORMAT_TEXT; format++)
+    if (sb_json_equals (from, names[format]))
+      return format;
+  if (matches (
+          "(?i)\\A(\xef\xbb\xbf)?\\s*(<\\?xml[^>]*>\\s*)?(<!--.*?-->\\s*)*<(!doctype html|html|head|body)\\b",
+          head, length))
+    return SB_FORMAT_HTML;
+  for (SbFormat format = SB_FORMAT_HTML; format < SB_FORMAT_TEXT; format++)
+    if (matches (by_name[format], source->path, strlen (source->path)))
+      return format;
+
+  /* Bytes have no name. */
+  if (source->path[0] == '/')
+    return SB_FORMAT_TEXT;
+  return matches ("\\A\\s*<[a-zA-Z][^>]*>.*</", head, length) ? SB_FORMAT_HTML : SB_FORMAT_MARKDOWN;
+}
+
+static gboolean
+identify (SbSource *source, GError **error)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (source->bytes, &size);
+  gsize length = MIN (size, HEAD_BYTES);
+  gboolean may_be_wide = sb_json_get (source->job->options, "encoding").text != NULL ||
+                         matches ("\\A(\xff\xfe|\xfe\xff)", data, length);
+
+  if (matches ("\\APK\x03\x04", data, length))
+    return sb_package_identify (source, &source->format, error);
+
+  if (matches ("\\A" OLE_MAGIC, data, length))
+    source->format = identify_ole (data, size);
+  else if (
+      matches (
+          "\\A(\x89PNG|\xff\xd8\xff|GIF8[79]a|II\\*\\0|MM\\0\\*|RIFF....WEBP|BM....\\0\\0\\0\\0|"
+          "....ftyp(avif|hei[cx]|mif1))",
+          data, length))
+    source->format = SB_FORMAT_IMAGE;
+  else if (matches ("(\\A(\xef\xbb\xbf)?\\s*%PDF-|%PDF-\\d\\.\\d[\r\n]+(%|\\d+ 0 obj))", data,
+                    length))
+    source->format = SB_FORMAT_PDF;
+  else if (matches ("\\A\\{\\\\rtf", data, length))
+    source->format = SB_FORMAT_RTF;
+  else if (may_be_wide || !matches ("[\\0-\x08]", data, length))
+    source->format = identify_text (source, data, length);
+
+  return TRUE;
+}
+
+SbSource *
+sb_source_open (SbJob *job, const char *path, GError **error)
+{
+  g_autoptr (SbSource) source = g_new (SbSource, 1);
+  g_autoptr (GMappedFile) file = NULL;
+
+  *source = (SbSource){ job, g_strdup (path), sb_job_open (job, path, error) };
+  if (source->fd < 0 || (file = g_mapped_file_new_from_fd (source->fd, FALSE, error)) == NULL)
+    return NULL;
+
+  source->bytes = g_mapped_file_get_bytes (file);
+  if (g_bytes_get_size (source->bytes) == 0)
+    {
+      sb_source_fail (source, error, "empty.");
+      return NULL;
+    }
+
+  return identify (source, error) ? g_steal_pointer (&source) : NULL;
+}
+
+gboolean
+sb_source_check_readable (const SbSource *source, GError **error)
+{
+  if (source->format == SB_FORMAT_LOCKED)
+    return sb_source_fail (source, error,
+                           "protected with a password, which only a PDF's can be given for. The "
+                           "user can save a copy without one.");
+
+  return source->format != SB_FORMAT_OTHER ||
+         sb_source_fail (source, error,
+                         "no document that can be read: not PDF, Office, ODF, an image or text. "
+                         "If it is text in UTF-16, give its encoding.");
+}
+
+SbSource *
+sb_source_open_input (SbJob *job, GError **error)
+{
+  g_autoptr (SbSource) source =
+      sb_source_open (job, sb_host->get_string (job->call, "input"), error);
+
+  return source != NULL && sb_source_check_readable (source, error) ? g_steal_pointer (&source)
+                                                                    : NULL;
+}
+
+void
+sb_source_free (SbSource *source)
+{
+  g_clear_pointer (&source->bytes, g_bytes_unref);
+  sb_clear_fd (&source->fd);
+  g_free (source->path);
+  g_free (source);
+}
+
+char *
+sb_source_decode (const SbSource *source, const char *encoding, GError **error)
+{
+  gsize size, length;
+  const char *data = g_bytes_get_data (source->bytes, &size);
+  g_autoptr (GError) problem = NULL;
+  g_autofree char *text = NULL;
+
+  if (encoding == NULL)
+    encoding = sb_host->get_string (source->job->call, "encoding");
+  if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
+    encoding = "UTF-16";
+  else if (encoding == NULL || (size >= 3 && memcmp (data, "\uFEFF", 3) == 0))
+    encoding = "UTF-8";
+
+  if (size > MAX_TEXT_MB * SB_MIB)
+    sb_fail (error, SB_ERROR_TOO_LARGE, "%s is over %d MB of text. Split it.", source->path,
+             MAX_TEXT_MB);
+  else if ((text = g_convert (data, (gssize) size, "UTF-8", encoding, &size, &length, &problem)) !=
+               NULL &&
+           size == g_bytes_get_size (source->bytes) && strlen (text) == length)
+    return g_str_has_prefix (text, "\uFEFF") ? g_strdup (text + 3) : g_steal_pointer (&text);
+  else if (g_error_matches (problem, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION))
+    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+             "The encoding \"%s\" is unknown. Give a name such as CP932 or windows-1252.",
+             encoding);
+  else
+    sb_source_fail (
+        source, error,
+        "not %s text. Give its encoding, such as encoding: \"CP932\" for Japanese Windows "
+        "or \"windows-1252\" for Western.",
+        encoding);
+
+  return NULL;
+}
+
+gboolean
+sb_source_fail (const SbSource *source, GError **error, const char *format, ...)
+{
+  g_autofree char *text = NULL;
+  va_list args;
+
+  va_start (args, format);
+  text = g_strdup_vprintf (format, args);
+  va_end (args);
+
+  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s is %s", source->path, text);
+}
+
+void
+sb_source_save_as (const SbSource *source, const char *extension, gconstpointer data, gsize length)
+{
+  g_autofree char *name = sb_name_after (source->path, extension);
+
+  sb_host->write_output (sb_host->create_output (source->job->call, name), data, length, -1);
+}

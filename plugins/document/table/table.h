@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+
+/* CSV, TSV, XLSX and ODS. */
+
+#pragma once
+
+#include "document/text.h"
+
+SbTextReader sb_sheets_read_text;
+SbConverter sb_table_convert;
+SbDocumentMethod sb_method_read_table, sb_method_write_table;
