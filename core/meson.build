@@ -26,9 +26,10 @@ base = declare_dependency(
 )
 
 sqlite = dependency('sqlite3')
+sqlite_store_sources = files('base/sqlite-store.c')
 sqlite_store = declare_dependency(
   dependencies: sqlite,
-  link_with: static_library('sqlite-store', 'base/sqlite-store.c', dependencies: [base, sqlite], pic: true),
+  link_with: static_library('sqlite-store', sqlite_store_sources, dependencies: [base, sqlite], pic: true),
 )
 
 # For code in a sandbox, where the sanitizers' runtime cannot live.

@@ -134,8 +134,8 @@ sb_companion_new (SbPlugin *plugin, SbCompanionFunc on_ended, gpointer user_data
   static const SbHostHandlers handlers = { on_loaded, on_frame, on_host_ended };
   g_autofree SbCompanion *companion = g_new (SbCompanion, 1);
 
-  *companion = (SbCompanion){ plugin, sb_host_start (plugin, &handlers, companion, error), on_ended,
-                              user_data };
+  *companion = (SbCompanion){ plugin, sb_host_start (plugin, FALSE, &handlers, companion, error),
+                              on_ended, user_data };
   if (companion->host == NULL)
     return NULL;
 

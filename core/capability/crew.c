@@ -13,6 +13,7 @@ typedef struct
   SbCrew *crew;
   SbPlugin *plugin;
   SbHost *host;
+  gboolean has_cache;
   gboolean is_loaded;
   SbJob *job; /* NULL while it is free */
 } Member;
@@ -98,7 +99,7 @@ on_ended (SbHost *host, const GError *reason, gpointer user_data)
 
 /* Returns NULL with @error unset if the job has to wait. */
 static Member *
-find_member (SbCrew *crew, SbPlugin *plugin, GError **error)
+find_member (SbCrew *crew, SbPlugin *plugin, gboolean with_cache, GError **error)
 {
   static const SbHostHandlers handlers = { on_loaded, on_frame, on_ended };
   gint64 room = sb_json_to_int (sb_plugin_get (plugin, "parallelCalls"),
@@ -109,16 +110,19 @@ find_member (SbCrew *crew, SbPlugin *plugin, GError **error)
     {
       Member *member = crew->members->pdata[i];
 
-      if (member->plugin == plugin && member->job == NULL)
+      if (member->plugin != plugin || member->has_cache != with_cache)
+        continue;
+      if (member->job == NULL)
         return member;
-      room -= member->plugin == plugin;
+      room--;
     }
 
   if (room <= 0)
     return NULL;
 
   hired = g_new (Member, 1);
-  *hired = (Member){ crew, plugin, sb_host_start (plugin, &handlers, hired, error) };
+  *hired = (Member){ crew, plugin, sb_host_start (plugin, with_cache, &handlers, hired, error),
+                     with_cache };
   if (hired->host == NULL)
     return NULL;
 
@@ -130,7 +134,7 @@ static void
 assign (SbCrew *crew, SbJob *job)
 {
   g_autoptr (GError) error = NULL;
-  Member *member = find_member (crew, sb_job_get_plugin (job), &error);
+  Member *member = find_member (crew, sb_job_get_plugin (job), sb_job_gets_cache (job), &error);
 
   if (error != NULL)
     sb_job_fail (job, error);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "base/places.h"
+#include "capability/cache.h"
 #include "capability/program.h"
 #include "sandbox/family.h"
 
@@ -29,6 +30,7 @@ struct SbHost
   const SbHostHandlers *handlers;
   gpointer user_data;
   guint memory_mb;
+  char *cache; /* its path, or NULL */
   gboolean is_loaded;
   guint n_log_lines;
 
@@ -79,6 +81,8 @@ on_tick (gpointer user_data)
 
   if (use.anonymous_bytes + use.shared_bytes > host->memory_mb * SB_MIB)
     end_for_memory (host);
+  else if (host->cache != NULL && !sb_cache_check (host->cache))
+    end (host, SB_ERROR_TOO_LARGE, "put over %d MB in its cache, which was emptied.", SB_CACHE_MB);
   else if (now_us - host->active_us > window_s * G_TIME_SPAN_SECOND ||
            (!host->is_loaded && use.cpu_us > window_s * G_TIME_SPAN_SECOND))
     end (host, SB_ERROR_TIMEOUT, "hung for %u s, and was stopped.", window_s);
@@ -181,20 +185,24 @@ new_launcher (SbPlugin *plugin, guint memory_mb)
 }
 
 SbHost *
-sb_host_start (SbPlugin *plugin, const SbHostHandlers *handlers, gpointer user_data, GError **error)
+sb_host_start (SbPlugin *plugin, gboolean with_cache, const SbHostHandlers *handlers,
+               gpointer user_data, GError **error)
 {
   static const SbWorkerHandlers worker_handlers = { on_ready, on_frame, on_ended };
   guint memory_mb = sb_json_to_int (sb_plugin_get (plugin, "memoryMb"), DEFAULT_MEMORY_MB);
   g_autoptr (SbLauncher) launcher = new_launcher (plugin, memory_mb);
+  g_autofree char *cache = with_cache ? sb_cache_make (plugin->id) : NULL;
   SbWorker *worker;
   SbHost *host;
 
+  if (cache != NULL)
+    sb_launcher_add_cache (launcher, cache);
   if (!sb_program_mount (plugin, launcher, error) ||
       (worker = sb_worker_start (launcher, error)) == NULL)
     return NULL;
 
   host = g_new (SbHost, 1);
-  *host = (SbHost){ plugin, worker, handlers, user_data, memory_mb };
+  *host = (SbHost){ plugin, worker, handlers, user_data, memory_mb, g_steal_pointer (&cache) };
   sb_worker_set_handlers (worker, &worker_handlers, host);
   return host;
 }
@@ -204,6 +212,7 @@ sb_host_free (SbHost *host)
 {
   sb_clear_source (&host->timer);
   sb_worker_free (host->worker);
+  g_free (host->cache);
   g_free (host);
 }
 
@@ -276,7 +285,7 @@ gboolean
 sb_host_probe (SbPlugin *plugin, SbProbeFunc func, gpointer user_data, GError **error)
 {
   static const SbHostHandlers handlers = { .loaded = on_probe_loaded, .ended = on_probe_ended };
-  SbHost *host = sb_host_start (plugin, &handlers, NULL, error);
+  SbHost *host = sb_host_start (plugin, FALSE, &handlers, NULL, error);
 
   if (host != NULL)
     host->user_data = g_memdup2 (&(Probe){ func, user_data }, sizeof (Probe));

@@ -18,8 +18,8 @@ typedef struct
   void (*ended) (SbHost *host, const GError *reason, gpointer user_data);
 } SbHostHandlers;
 
-SbHost *sb_host_start (SbPlugin *plugin, const SbHostHandlers *handlers, gpointer user_data,
-                       GError **error);
+SbHost *sb_host_start (SbPlugin *plugin, gboolean with_cache, const SbHostHandlers *handlers,
+                       gpointer user_data, GError **error);
 
 /* Destroys the sandbox. */
 void sb_host_free (SbHost *host);

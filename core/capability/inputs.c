@@ -130,9 +130,23 @@ sb_inputs_check (SbInputs *inputs, const char *path, GError **error)
   return sb_fail_with_errno (error, EACCES, "The call does not name that file.");
 }
 
+/* Nobody can set the status change time. The result fits a double. */
+static gint64
+get_version (const struct stat *st)
+{
+  const guint64 parts[] = { st->st_ino,          st->st_size,        st->st_mtim.tv_sec,
+                            st->st_mtim.tv_nsec, st->st_ctim.tv_sec, st->st_ctim.tv_nsec };
+  guint64 hash = 0;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    hash = (hash ^ parts[i]) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) + (hash >> 32);
+  return (gint64) (hash >> 11);
+}
+
 static void
 write_status (GString *out, const struct stat *st)
 {
+  sb_json_add_int (out, "version", get_version (st));
   sb_json_add_int (out, "type",
                    S_ISREG (st->st_mode)   ? SUNABA_ENTRY_FILE
                    : S_ISDIR (st->st_mode) ? SUNABA_ENTRY_FOLDER

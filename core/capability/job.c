@@ -11,6 +11,7 @@
 #include "capability/crew.h"
 #include "capability/options.h"
 #include "daemon/peer.h"
+#include "daemon/run.h"
 
 struct SbJob
 {
@@ -20,6 +21,7 @@ struct SbJob
   SbInputs *inputs;
   SbOutputs *outputs;
   char *options;
+  gboolean gets_cache;
 
   /* While the plugin works. */
   SbHost *host;
@@ -73,6 +75,12 @@ sb_job_abandon (SbJob *job)
   sb_job_fail (job, error);
 }
 
+static gboolean
+has_flag (SbCall *call, const char *name)
+{
+  return sb_json_is_true (sb_json_get (sb_call_get_description (call), name));
+}
+
 void
 sb_job_start (SbCall *call, SbJson options, gpointer user_data)
 {
@@ -102,6 +110,7 @@ sb_job_start (SbCall *call, SbJson options, gpointer user_data)
       return;
     }
 
+  job->gets_cache = has_flag (call, "cache") && sb_run_may_read_all (caller->run);
   sb_receipt_record (caller->receipt, "plugins", plugin->id);
   sb_call_on_cancel (call, on_cancelled, job);
   sb_crew_add (job->crew, job);
@@ -111,6 +120,12 @@ SbPlugin *
 sb_job_get_plugin (SbJob *job)
 {
   return job->plugin;
+}
+
+gboolean
+sb_job_gets_cache (SbJob *job)
+{
+  return job->gets_cache;
 }
 
 /* A plugin that waits for the user or for a server does not hang. */
@@ -181,7 +196,13 @@ list_input (SbJob *job, const SbFrame *frame)
   g_autoptr (GError) error = NULL;
 
   if (sb_inputs_check (job->inputs, path, &error) &&
-      sb_inputs_list (job->inputs, path, out, &error))
+      !sb_inputs_list (job->inputs, path, out, &error) && has_flag (job->call, "skipsUnreadable"))
+    {
+      g_clear_error (&error);
+      sb_json_add_int (out, "type", SUNABA_ENTRY_UNREADABLE);
+    }
+
+  if (error == NULL)
     sb_channel_send (sb_host_get_channel (job->host),
                      &(SbFrame){ SB_FRAME_RESULT, frame->id, NULL,
                                  sb_json_of_string (g_string_append_c (out, '}')), -1 });

@@ -15,6 +15,7 @@ void sb_job_start (SbCall *call, SbJson options, gpointer plugin);
 /* The rest is for the crew. */
 
 SbPlugin *sb_job_get_plugin (SbJob *job);
+gboolean sb_job_gets_cache (SbJob *job);
 void sb_job_invoke (SbJob *job, SbHost *host);
 void sb_job_on_frame (SbJob *job, const SbFrame *frame);
 

@@ -364,6 +364,12 @@ sb_call_get_params (SbCall *call)
 }
 
 SbJson
+sb_call_get_description (SbCall *call)
+{
+  return call->method->description;
+}
+
+SbJson
 sb_call_get_schema (SbCall *call)
 {
   return call->method->params;

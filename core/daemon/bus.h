@@ -62,6 +62,7 @@ void sb_call_abandon (SbCall *call);
 const char *sb_call_get_method (SbCall *call);
 SbCaller *sb_call_get_caller (SbCall *call);
 SbJson sb_call_get_params (SbCall *call);
+SbJson sb_call_get_description (SbCall *call);
 SbJson sb_call_get_schema (SbCall *call);
 gconstpointer sb_call_get_data (SbCall *call, gsize *length);
 int sb_call_get_fd (SbCall *call);

@@ -11,6 +11,7 @@ daemon = declare_dependency(
   link_whole: static_library(
     'daemon',
     gnome.compile_resources('daemon-resources', 'resources.xml'),
+    '../capability/cache.c',
     '../capability/companion.c',
     '../capability/crew.c',
     '../capability/host.c',

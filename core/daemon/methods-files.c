@@ -7,6 +7,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "capability/cache.h"
 #include "daemon/methods.h"
 #include "daemon/run.h"
 #include "files/shares.h"
@@ -336,6 +337,11 @@ sb_method_files_share (SbDaemon *daemon, SbCall *call, SbJson params, GString *o
   g_autofree char *name = sb_json_get_string (params, "name");
   g_autofree char *folder = sb_json_get_string (params, "folder");
 
-  return folder != NULL ? sb_shares_add (daemon->store, name, folder, error)
-                        : sb_shares_remove (daemon->store, name, error);
+  if (folder != NULL)
+    return sb_shares_add (daemon->store, name, folder, error);
+  if (!sb_shares_remove (daemon->store, name, error))
+    return FALSE;
+
+  sb_caches_clear ();
+  return TRUE;
 }

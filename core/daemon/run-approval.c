@@ -80,6 +80,14 @@ sb_run_require (SbRun *run, SbScopes scopes, SbResumeFunc resume, gpointer user_
 }
 
 gboolean
+sb_run_may_read_all (SbRun *run)
+{
+  return run->grant->reads_files &&
+         (run->grant->domains[0] == NULL || (run->approved & SB_SCOPE_FILES) ||
+          sb_approval_find_missing (run->daemon, sb_run_get_subject (run), SB_SCOPE_FILES) == 0);
+}
+
+gboolean
 sb_run_awaits (SbRun *run, const char *token)
 {
   return g_strcmp0 (run->question, token) == 0;

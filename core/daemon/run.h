@@ -79,5 +79,8 @@ typedef void (*SbResumeFunc) (gpointer user_data);
 gboolean sb_run_require (SbRun *run, SbScopes scopes, SbResumeFunc resume, gpointer user_data,
                          GError **error);
 
+/* Whether it may read files without asking, whichever they are. */
+gboolean sb_run_may_read_all (SbRun *run);
+
 gboolean sb_run_awaits (SbRun *run, const char *token);
 void sb_run_answer (SbRun *run, gboolean approves);

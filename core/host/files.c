@@ -40,9 +40,13 @@ sb_open_input (sunaba_call *call, const char *path)
 static sunaba_entry
 read_entry (const char *path, SbJson json)
 {
-  return (sunaba_entry){ path, (sunaba_entry_type) sb_json_to_int (sb_json_get (json, "type"), 0),
-                         sb_json_to_int (sb_json_get (json, "size"), 0),
-                         sb_json_to_int (sb_json_get (json, "modifiedMs"), 0) };
+  SbJson type, size, modified, version;
+
+  sb_json_unpack (json, "type", &type, "size", &size, "modifiedMs", &modified, "version", &version,
+                  NULL);
+  return (sunaba_entry){ path, (sunaba_entry_type) sb_json_to_int (type, 0),
+                         sb_json_to_int (size, 0), sb_json_to_int (modified, 0),
+                         sb_json_to_int (version, 0) };
 }
 
 bool

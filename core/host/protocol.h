@@ -22,12 +22,13 @@
  * During invoke, the host may call these, and what the manifest lists under "uses":
  *
  *   open  {path}  → null, with a descriptor
- *   list  {path}  → the path's own {type, size, modifiedMs}, with "entries" for a
- *                   folder: the same for each thing in it, with a "name" */
+ *   list  {path}  → the path's own {type, size, modifiedMs, version}, with "entries"
+ *                   for a folder: the same for each thing in it, with a "name" */
 
 #pragma once
 
 #include "worker/protocol.h"
 
 #define SB_HOST_PLUGIN_FOLDER "/plugin"
+#define SB_HOST_CACHE_FOLDER "/cache"
 #define SB_HOST_MAX_OPEN_OUTPUTS 64

@@ -29,7 +29,7 @@
 #include <stdint.h>
 
 #define SUNABA_ABI_MAJOR 1
-#define SUNABA_ABI_MINOR 2
+#define SUNABA_ABI_MINOR 3
 #define SUNABA_PLUGIN_SYMBOL "sunaba_plugin_v1"
 
 /* The host's record of one loaded plugin. Valid until shutdown() returns. */
@@ -47,6 +47,9 @@ typedef enum
   SUNABA_ENTRY_FILE,
   SUNABA_ENTRY_FOLDER,
   SUNABA_ENTRY_OTHER, /* a link or a device, which cannot be opened */
+
+  /* Since 1.3. A folder that cannot be listed, for a method with "skipsUnreadable". */
+  SUNABA_ENTRY_UNREADABLE,
 } sunaba_entry_type;
 
 /* An input, or something in an input folder. */
@@ -56,6 +59,7 @@ typedef struct
   sunaba_entry_type type;
   int64_t size;
   int64_t modified_ms; /* since 1970 */
+  int64_t version; /* Since 1.3. Changes when the file does, also if its size and time do not. */
 } sunaba_entry;
 
 /* Parameters, an event or a result. */

@@ -146,6 +146,12 @@ sb_launcher_add_program (SbLauncher *launcher, const char *path, gboolean with_f
 }
 
 void
+sb_launcher_add_cache (SbLauncher *launcher, const char *folder)
+{
+  add_args (launcher, "--bind", folder, SB_HOST_CACHE_FOLDER, NULL);
+}
+
+void
 sb_launcher_hide (SbLauncher *launcher, const char *folder)
 {
   g_autofree char *real = realpath (folder, NULL);

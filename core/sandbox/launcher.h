@@ -33,6 +33,9 @@ void sb_launcher_free (SbLauncher *launcher);
 /* Mounts the program at @path, or its whole folder, and names it in the variable SUNABA_PROGRAM. */
 void sb_launcher_add_program (SbLauncher *launcher, const char *path, gboolean with_folder);
 
+/* Mounts @folder at SB_HOST_CACHE_FOLDER, for writing. */
+void sb_launcher_add_cache (SbLauncher *launcher, const char *folder);
+
 /* Keeps @folder out of the sandbox, also if it lies in one that is mounted. */
 void sb_launcher_hide (SbLauncher *launcher, const char *folder);
 

@@ -27,7 +27,7 @@ const SbMethod sb_methods[] = {
 
 const sunaba_plugin sunaba_plugin_v1 = {
   .size = sizeof (sunaba_plugin),
-  .minor = 1,
+  .minor = 3,
   .init = sb_plugin_init,
   .invoke = sb_capability_invoke,
 };

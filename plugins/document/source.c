@@ -27,7 +27,17 @@ sb_format_name (SbFormat format)
 static gboolean
 matches (const char *pattern, const char *data, gsize length)
 {
-  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+  static GHashTable
+      *compiled; /* by the pattern's address, since a search opens thousands of files */
+  GRegex *regex;
+
+  if (compiled == NULL)
+    compiled = g_hash_table_new (NULL, NULL);
+  if ((regex = g_hash_table_lookup (compiled, pattern)) == NULL)
+    {
+      regex = g_regex_new (pattern, G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+      g_hash_table_insert (compiled, (gpointer) pattern, regex);
+    }
 
   return g_regex_match_full (regex, data, (gssize) length, 0, 0, NULL, NULL);
 }
@@ -92,8 +102,10 @@ identify (SbSource *source, GError **error)
   gsize size;
   const char *data = g_bytes_get_data (source->bytes, &size);
   gsize length = MIN (size, HEAD_BYTES);
-  gboolean may_be_wide = sb_json_get (source->job->options, "encoding").text != NULL ||
-                         matches ("\\A(\xff\xfe|\xfe\xff)", data, length);
+  gboolean may_be_wide =
+      (source->encoding != NULL &&
+       g_regex_match_simple ("^(UTF.?(16|32)|UCS)", source->encoding, G_REGEX_CASELESS, 0)) ||
+      matches ("\\A(\xff\xfe|\xfe\xff)", data, length);
 
   if (matches ("\\APK\x03\x04", data, length))
     return sb_package_identify (source, &source->format, error);
@@ -123,7 +135,8 @@ sb_source_open (SbJob *job, const char *path, GError **error)
   g_autoptr (SbSource) source = g_new (SbSource, 1);
   g_autoptr (GMappedFile) file = NULL;
 
-  *source = (SbSource){ job, g_strdup (path), sb_job_open (job, path, error) };
+  *source = (SbSource){ job, g_strdup (path), sb_job_open (job, path, error),
+                        .encoding = sb_host->get_string (job->call, "encoding") };
   if (source->fd < 0 || (file = g_mapped_file_new_from_fd (source->fd, FALSE, error)) == NULL)
     return NULL;
 
@@ -179,7 +192,7 @@ sb_source_decode (const SbSource *source, const char *encoding, GError **error)
   g_autofree char *text = NULL;
 
   if (encoding == NULL)
-    encoding = sb_host->get_string (source->job->call, "encoding");
+    encoding = source->encoding;
   if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
     encoding = "UTF-16";
   else if (encoding == NULL || (size >= 3 && memcmp (data, "\uFEFF", 3) == 0))

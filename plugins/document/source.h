@@ -43,6 +43,7 @@ typedef struct
   int fd;
   GBytes *bytes; /* mapped */
   SbFormat format;
+  const char *encoding; /* the option, or NULL */
 } SbSource;
 
 /* Refuses an empty file, and a damaged ZIP. */

@@ -1,0 +1,155 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "document/search/index.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include "base/bounds.h"
+#include "base/cleanup.h"
+#include "document/search/tokens.h"
+
+/* Raise the number when the tables, the tokens or a format's text change. */
+#define NAME "index-1.db"
+
+/* FTS5's snippet() takes time by the square of a row's matches. Pieces overlap by a phrase. */
+#define PIECE_BYTES (8 * SB_KIB)
+#define OVERLAP_BYTES 256
+
+#define LOCK_INTERVAL_US (20 * G_TIME_SPAN_MILLISECOND)
+
+/* A run that may not read every file has no cache, and makes an index of its own. */
+static const char *
+get_folder (void)
+{
+  return g_file_test ("/cache", G_FILE_TEST_IS_DIR) ? "/cache" : "/tmp";
+}
+
+int
+sb_index_lock (SbJob *job, GError **error)
+{
+  g_autofd int fd = open (get_folder (), O_RDONLY | O_CLOEXEC);
+
+  while (fd >= 0 && flock (fd, LOCK_EX | LOCK_NB) < 0)
+    {
+      if (errno != EWOULDBLOCK)
+        sb_clear_fd (&fd);
+
+      /* Silence would be taken for a hang. */
+      sb_host->progress (job->call, 0, 1);
+      g_usleep (LOCK_INTERVAL_US);
+    }
+
+  if (fd < 0)
+    sb_fail_errno (error, "Cannot lock the search index");
+  return g_steal_fd (&fd);
+}
+
+void
+sb_index_discard (void)
+{
+  g_autoptr (GDir) folder = g_dir_open (get_folder (), 0, NULL);
+
+  for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
+    if (g_str_has_prefix (name, "index-"))
+      {
+        g_autofree char *path = g_build_filename (get_folder (), name, NULL);
+
+        unlink (path);
+      }
+}
+
+SbStore *
+sb_index_open (GError **error)
+{
+  static const char *const migrations[] = {
+    "CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE NOT NULL, version INTEGER,"
+    "  settings TEXT, attempts INTEGER, read_s INTEGER)",
+    NULL,
+  };
+  g_autofree char *path = g_build_filename (get_folder (), NAME, NULL);
+  g_autoptr (SbStore) store = NULL;
+
+  if (!g_file_test (path, G_FILE_TEST_EXISTS))
+    sb_index_discard ();
+
+  store = sb_store_new (path, migrations, error);
+  return store != NULL && sb_tokens_register (store, error) &&
+                 sb_query_run (sb_store_query (store,
+                                               "CREATE VIRTUAL TABLE IF NOT EXISTS words"
+                                               " USING fts5 (text, tokenize = sunaba)",
+                                               ""),
+                               error)
+             ? g_steal_pointer (&store)
+             : NULL;
+}
+
+gboolean
+sb_index_remove (SbStore *store, const char *path, GError **error)
+{
+  g_auto (GStrv) ids = sb_query_collect (
+      sb_store_query (store, "DELETE FROM files WHERE path = ? RETURNING id", "s", path));
+  gint64 first = ids[0] != NULL ? g_ascii_strtoll (ids[0], NULL, 10) << SB_FILE_SHIFT : 0;
+
+  return ids[0] == NULL ||
+         sb_query_run (sb_store_query (store, "DELETE FROM words WHERE rowid >= ? AND rowid < ?",
+                                       "ii", first,
+                                       first + (G_GINT64_CONSTANT (1) << SB_FILE_SHIFT)),
+                       error);
+}
+
+/* The nearest place at or before @position that is inside no character, and if one is near, no
+ * word. */
+static const char *
+find_cut (const char *position)
+{
+  for (const char *space = position; space > position - OVERLAP_BYTES; space--)
+    if (g_ascii_isspace (*space))
+      return space;
+
+  while ((*position & 0xc0) == 0x80)
+    position--;
+  return position;
+}
+
+static gboolean
+add_page (SbStore *store, gint64 file, const SbPage *page, GError **error)
+{
+  gint64 id = file << SB_FILE_SHIFT | (gint64) page->number << SB_PAGE_SHIFT;
+  const char *last = page->text + strlen (page->text);
+
+  for (const char *start = page->text, *end;; start = find_cut (end - OVERLAP_BYTES))
+    {
+      g_autofree char *piece = NULL;
+
+      end = last - start > (gssize) PIECE_BYTES ? find_cut (start + PIECE_BYTES) : last;
+      piece = g_utf8_make_valid (start, end - start);
+      if (!sb_query_run (sb_store_query (store, "INSERT INTO words (rowid, text) VALUES (?, ?)",
+                                         "is", id++, piece),
+                         error))
+        return FALSE;
+      if (end == last)
+        return TRUE;
+    }
+}
+
+gboolean
+sb_index_put (SbStore *store, const sunaba_entry *entry, const char *settings, guint n_attempts,
+              GPtrArray *pages, GError **error)
+{
+  SbQuery *query;
+  gboolean ok;
+  gint64 file;
+
+  if (!sb_index_remove (store, entry->path, error))
+    return FALSE;
+
+  query = sb_store_query (store, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, unixepoch ())",
+                          "sisi", entry->path, entry->version, settings, (gint64) n_attempts);
+  ok = sb_query_run (query, error);
+  file = sqlite3_last_insert_rowid (sqlite3_db_handle (query));
+  for (guint i = 0; ok && pages != NULL && i < pages->len; i++)
+    ok = add_page (store, file, pages->pdata[i], error);
+
+  return ok;
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The index: which files have been read, and their text in FTS5. */
+
+#pragma once
+
+#include "base/sqlite-store.h"
+#include "document/text.h"
+
+/* A row of `words` is a piece of a page. Its id is the file's, the page's and the piece's. */
+#define SB_PAGE_SHIFT 20
+#define SB_FILE_SHIFT 40
+
+/* The SQL that picks the files at or under the path ?1, which has no final slash. */
+#define SB_UNDER_PATH "(path = ?1 OR (path > ?1 || '/' AND path < ?1 || '0'))"
+
+/* Waits until no other search has it. Returns a descriptor that holds it, or -1. */
+int sb_index_lock (SbJob *job, GError **error);
+
+SbStore *sb_index_open (GError **error);
+void sb_index_discard (void);
+
+/* Replaces what is known of a file. @settings are the options that its text depends on, or NULL.
+ * @pages may be NULL. */
+gboolean sb_index_put (SbStore *store, const sunaba_entry *entry, const char *settings,
+                       guint n_attempts, GPtrArray *pages, GError **error);
+gboolean sb_index_remove (SbStore *store, const char *path, GError **error);

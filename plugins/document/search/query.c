@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A document matches if it has every word, on whichever pages. */
+
+#include "document/search/query.h"
+
+#include "base/cleanup.h"
+#include "base/json-writer.h"
+#include "document/search/tokens.h"
+
+typedef struct
+{
+  gint64 id;
+  char *path;
+  guint n_words; /* of the query's first words, in a row */
+  guint n_listed;
+} Document;
+
+typedef struct
+{
+  gint64 id; /* a row's, without the piece */
+  Document *document;
+  guint n_words;
+  guint last_word;
+  double score; /* BM25, which adds up over words */
+  gint64 best_row;
+  double best_score;
+  guint place; /* among its document's pages */
+} Page;
+
+typedef struct
+{
+  SbStore *store;
+  GHashTable *documents; /* by id */
+  GHashTable *pages;     /* by id */
+} Search;
+
+GStrv
+sb_query_split (const char *query)
+{
+  g_auto (GStrv) words = g_regex_split_simple ("(*UCP)\\s+", query, 0, 0);
+  g_autoptr (GStrvBuilder) phrases = g_strv_builder_new ();
+
+  for (char **word = words; *word != NULL; word++)
+    if (sb_tokens_exist_in (*word))
+      {
+        g_autofree char *phrase = g_strconcat ("\"", g_strdelimit (*word, "\"", '\''), "\"", NULL);
+
+        g_strv_builder_add (phrases, phrase);
+      }
+
+  return g_strv_builder_end (phrases);
+}
+
+static void
+document_free (gpointer data)
+{
+  g_free (((Document *) data)->path);
+  g_free (data);
+}
+
+static gboolean
+list_documents (Search *search, const char *root, GError **error)
+{
+  g_autoptr (SbQuery) query =
+      sb_store_query (search->store, "SELECT id, path FROM files WHERE " SB_UNDER_PATH, "s", root);
+
+  while (sb_query_step (query, error))
+    {
+      Document *document = g_new (Document, 1);
+
+      *document =
+          (Document){ sqlite3_column_int64 (query, 0), g_strdup (sb_query_string (query, 1)) };
+      g_hash_table_insert (search->documents, &document->id, document);
+    }
+
+  return *error == NULL;
+}
+
+/* @word counts from 1. */
+static void
+count_row (Search *search, guint word, gint64 row, double score)
+{
+  Document *document = g_hash_table_lookup (search->documents, &(gint64){ row >> SB_FILE_SHIFT });
+  Page *page = g_hash_table_lookup (search->pages, &(gint64){ row >> SB_PAGE_SHIFT });
+
+  if (document == NULL || document->n_words < word - 1)
+    return;
+
+  if (page == NULL)
+    {
+      page = g_memdup2 (&(Page){ row >> SB_PAGE_SHIFT, document, .best_row = row }, sizeof (Page));
+      g_hash_table_insert (search->pages, &page->id, page);
+    }
+
+  document->n_words = word;
+  page->n_words += page->last_word != word;
+  page->last_word = word;
+  page->score += score;
+  if (score > page->best_score)
+    {
+      page->best_score = score;
+      page->best_row = row;
+    }
+}
+
+static gboolean
+find_word (Search *search, guint word, const char *phrase, GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      search->store, "SELECT rowid, -bm25 (words) FROM words WHERE words MATCH ?", "s", phrase);
+
+  while (sb_query_step (query, error))
+    count_row (search, word, sqlite3_column_int64 (query, 0), sqlite3_column_double (query, 1));
+
+  return *error == NULL;
+}
+
+static int
+compare_pages (gconstpointer a, gconstpointer b)
+{
+  const Page *first = *(Page *const *) a;
+  const Page *second = *(Page *const *) b;
+
+  if (first->place != second->place)
+    return first->place < second->place ? -1 : 1;
+  if (first->n_words != second->n_words)
+    return first->n_words > second->n_words ? -1 : 1;
+  if (first->score != second->score)
+    return first->score > second->score ? -1 : 1;
+  if (first->document != second->document)
+    return strcmp (first->document->path, second->document->path);
+
+  return first->id < second->id ? -1 : 1;
+}
+
+/* Every document's best page comes before any second best, so that a long one cannot fill the
+ * list. Beside its best, only pages with all the words are listed. */
+static GPtrArray *
+rank (Search *search, guint n_words)
+{
+  g_autoptr (GPtrArray) candidates = g_ptr_array_new ();
+  GPtrArray *ranked = g_ptr_array_new ();
+  GHashTableIter iter;
+  Page *page;
+
+  g_hash_table_iter_init (&iter, search->pages);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &page))
+    if (page->document->n_words == n_words)
+      g_ptr_array_add (candidates, page);
+
+  g_ptr_array_sort (candidates, compare_pages);
+  for (guint i = 0; i < candidates->len; i++)
+    {
+      page = candidates->pdata[i];
+      page->place = page->document->n_listed++;
+      if (page->place == 0 || page->n_words == n_words)
+        g_ptr_array_add (ranked, page);
+    }
+
+  g_ptr_array_sort (ranked, compare_pages);
+  return ranked;
+}
+
+static gboolean
+write_match (Search *search, SbJob *job, const Page *page, const char *any_word, GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      search->store,
+      "SELECT snippet (words, 0, '', '', '…', 40) FROM words WHERE words MATCH ? AND rowid = ?",
+      "si", any_word, page->best_row);
+  g_autoptr (GRegex) spaces = g_regex_new ("\\s+", 0, 0, NULL);
+  g_autofree char *snippet = NULL;
+
+  /* So that the receipt has each file that is quoted. */
+  G_GNUC_UNUSED g_autofd int fd = sb_host->open_input (job->call, page->document->path);
+
+  if (!sb_query_step (query, error))
+    return *error == NULL;
+
+  snippet = g_regex_replace_literal (spaces, sb_query_string (query, 0), -1, 0, " ", 0, NULL);
+  sb_json_open (job->data, NULL, '{');
+  sb_json_add_string (job->data, "path", page->document->path);
+  sb_json_add_int (job->data, "page", page->id & ((1 << (SB_FILE_SHIFT - SB_PAGE_SHIFT)) - 1));
+  sb_json_add_string (job->data, "snippet", g_strstrip (snippet));
+  sb_json_close (job->data, '}');
+  return TRUE;
+}
+
+gboolean
+sb_index_search (SbStore *store, SbJob *job, const char *root, GStrv phrases, GError **error)
+{
+  g_autoptr (GHashTable) documents =
+      g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, document_free);
+  g_autoptr (GHashTable) pages = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
+  g_autofree char *any_word = g_strjoinv (" OR ", phrases);
+  guint limit = (guint) sb_host->get_number (job->call, "limit", 0);
+  guint n_words = g_strv_length (phrases);
+  Search search = { store, documents, pages };
+  g_autoptr (GPtrArray) ranked = NULL;
+  gboolean ok = list_documents (&search, root, error);
+
+  for (guint i = 0; ok && i < n_words; i++)
+    ok = find_word (&search, i + 1, phrases[i], error);
+
+  ranked = rank (&search, n_words);
+  sb_json_open (job->data, "matches", '[');
+  for (guint i = 0; ok && i < MIN (limit, ranked->len); i++)
+    ok = write_match (&search, job, ranked->pdata[i], any_word, error);
+  sb_json_close (job->data, ']');
+  sb_json_add_int (job->data, "total", ranked->len);
+  return ok;
+}

@@ -1,0 +1,140 @@
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import fc from "fast-check";
+import { assertError } from "../../../tests/e2e/support/mcp.js";
+import { at, client, documentTool, home, place, real, refuse, sh, succeed } from "./support.js";
+
+const INDEX = path.join(home.folder, "cache", "document", "index-1.db");
+const names = ({ matches }) => matches.map((match) => path.basename(match.path));
+const search = (folder, query, more) => ["search", { path: at(folder), query, ...more }];
+const find = async (folder, ...queries) =>
+  (await succeed(...queries.map((query) => search(folder, query)))).map(names);
+
+test("case and width do not matter, and Japanese words of any length are found", async () => {
+  place("words/a.txt", "本日、東京のＡＢＣ商事へ請求書を送付。ｶﾞｲﾄﾞ参照。AI Straße");
+  place("words/b.txt", "関東、京都の請求\n書。\tfoo-bar AND air ﬁle");
+
+  const cases = {
+    東京: ["a.txt"],
+    請求書: ["b.txt", "a.txt"],
+    "abc商事　ai": ["a.txt"],
+    ガイド: ["a.txt"],
+    カイト: [],
+    STRASSE: ["a.txt"],
+    "foo-bar": ["b.txt"],
+    "bar-foo": [],
+    'AND "file* (': ["b.txt"],
+    "air OR 東京": [],
+  };
+  assert.deepEqual(await find("words", ...Object.keys(cases)), Object.values(cases));
+  await refuse(
+    [...search("words", "* ?"), /no letter or digit/],
+    [...search("none", "a"), /^ENOENT/],
+  );
+});
+
+test("any run of words is found, wherever it is in a long text", async () => {
+  const word = fc.oneof(fc.stringMatching(/^[a-z]{3,9} $/), fc.stringMatching(/^[ぁ-ん亜-腕]{2}$/));
+  const words = fc.sample(word, { seed: 8, numRuns: 3000 });
+  const queries = words.slice(2).map((_, i) =>
+    words
+      .slice(i, i + 3)
+      .join("")
+      .replaceAll(" ", "-"),
+  );
+  place("long/a.txt", words.join(""));
+
+  // Around where the first piece ends, and a sample of the rest.
+  const cut = words.findIndex((_, i) => Buffer.byteLength(words.slice(0, i).join("")) > 8192);
+  const chosen = queries.filter((_, i) => Math.abs(i - cut) < 60 || i % 100 === 0);
+  assert.deepEqual(
+    await find("long", ...chosen),
+    chosen.map(() => ["a.txt"]),
+  );
+});
+
+test("matches have their page and a snippet, and each document's best comes first", async () => {
+  const pdf = (name, pages) => [
+    "convert",
+    { input: place(`.${name}.txt`, pages.join("\f")), output: at(`ranked/${name}.pdf`) },
+  ];
+  await succeed(
+    pdf("long", ["Cover", "apple pear, apple and pear", "apple\npear", "apple"]),
+    pdf("apart", ["an apple", "a pear"]),
+    pdf("half", ["apple"]),
+  );
+
+  const [all, first] = await succeed(
+    search("ranked", "apple pear"),
+    search("ranked", "apple pear", { limit: 1 }),
+  );
+  assert.deepEqual(names(all), ["long.pdf", "apart.pdf", "long.pdf"]);
+  assert.deepEqual([all.matches[0].page, all.matches[2].page].sort(), [2, 3]);
+  assert.match(all.matches.find(({ page }) => page === 3).snippet, /^apple pear/);
+  assert.deepEqual([first.matches.length, first.total], [1, 3]);
+});
+
+test("the index follows changes, is kept, and is made anew if it is damaged", async () => {
+  place("live/a.txt", "one");
+  place("live/b.txt", "one");
+  place("live/.git/c.txt", "one");
+  place("lively/d.txt", "one");
+  assert.deepEqual(await find("lively", "one"), [["d.txt"]]);
+  assert.deepEqual(await find("live", "one"), [["a.txt", "b.txt"]]);
+
+  sh("cd live; cp -p a.txt .old; printf two > a.txt; touch -r .old a.txt; mv b.txt e.txt");
+  assert.deepEqual(await find("live", "one", "two"), [["e.txt"], ["a.txt"]]);
+
+  await find("live", "two");
+  const [{ taskId }] = (await home.json("history")).tasks;
+  assert.deepEqual((await home.json("task", taskId)).receipt.filesRead, [at("live/a.txt")]);
+
+  fs.writeFileSync(INDEX, "No database, and long enough to be taken for one.".repeat(100));
+  assert.deepEqual(await find("live", "two"), [["a.txt"]]);
+});
+
+test("files that cannot be read are named, and the rest are searched", async () => {
+  place("mixed/good.md", "東京");
+  place("mixed/cut.pdf", "%PDF-1.7\n1 0 obj\n");
+  place("mixed/program", "\x7fELF\0\0");
+  sh("iconv -t CP932 mixed/good.md > mixed/old.txt");
+  fs.mkdirSync(Buffer.concat([Buffer.from(real("mixed/")), Buffer.from([0xff])]));
+
+  const [plain, encoded] = await succeed(
+    search("mixed", "東京"),
+    search("mixed", "東京", { encoding: "CP932" }),
+  );
+  assert.deepEqual([names(plain), names(encoded)], [["good.md"], ["good.md", "old.txt"]]);
+  assert.match(
+    plain.unreadable.map((each) => `${path.basename(each.path)}: ${each.reason}`).join("\n"),
+    /^\ufffd: .*listed.*\ncut\.pdf: .*damaged.*\nold\.txt: .*encoding.*$/,
+  );
+});
+
+test("the index tells nothing to a run that may not read the files", async () => {
+  place("private/a.txt", "secret");
+  await find("private", "secret");
+  const online = documentTool(
+    `await fs.writeFile("/Temp/own.txt", "secret");
+    return (await document.search({ path: input.path, query: "secret" })).data.matches.length;`,
+    { networkEnabled: true, domainsAllowed: ["a.test"] },
+  );
+  const run = (where) => client.eval(online, { arguments: { path: where } });
+
+  assert.equal((await run("/Temp/own.txt")).content[0].text, "1");
+  assertError(await run(at("private")), "approval_required");
+
+  await home.ok("config", "set", "approval.file-hosts", "a.test");
+  assert.equal((await run(at("private"))).content[0].text, "1");
+});
+
+test("removing a share removes its text from the disk", async () => {
+  await home.ok("files", "share", path.dirname(home.file("books/a.txt", "chapter")), "books");
+  const [found] = await succeed(["search", { path: "/Shared", query: "chapter" }]);
+  assert.deepEqual([found.matches[0].path, fs.existsSync(INDEX)], ["/Shared/books/a.txt", true]);
+
+  await home.ok("files", "unshare", "books");
+  assert.deepEqual(fs.readdirSync(path.dirname(INDEX)), []);
+});
