@@ -3,6 +3,9 @@
 declare module "@deeptask/sandbox" {
   import type { Browser, Page } from "puppeteer-core";
 
+  type Result = { files: string[]; data: any; isError: boolean; message: string };
+
+  export const document: Record<string, (options: object) => Promise<Result>>;
   export const tool: { self: { settings: Record<string, string> } };
   export const browser: Browser & {
     getPage(): Page;

@@ -15,6 +15,7 @@ test("doctor finds a healthy installation healthy", async (t) => {
       "disk",
       "plugin archive",
       "plugin browser",
+      "plugin document",
       "plugin image",
       "plugin mcp",
       "plugin network",

@@ -82,7 +82,11 @@ _Static_assert(SUNABA_ENTRY_FILE == 0 && SUNABA_ENTRY_FOLDER == 1 && SUNABA_ENTR
 PIN (sunaba_host, hold, 22, void (*) (sunaba_context *, bool));
 PIN (sunaba_host, state_folder, 23, const char *(*) (sunaba_context *) );
 
+/* 1.3 */
+PIN_AT (sunaba_entry, version, 2 * sizeof (void *) + 16, int64_t);
+_Static_assert(SUNABA_ENTRY_UNREADABLE == 3, "sunaba_entry_type has changed");
+
 /* The one place that does change: a table that has grown needs a new minor version. */
-_Static_assert(SUNABA_ABI_MINOR == 2 && sizeof (sunaba_host) == 24 * sizeof (void *) &&
+_Static_assert(SUNABA_ABI_MINOR == 3 && sizeof (sunaba_host) == 24 * sizeof (void *) &&
                    sizeof (sunaba_plugin) == 5 * sizeof (void *),
                "Raise SUNABA_ABI_MINOR for a new member, and pin it here");
