@@ -64,7 +64,7 @@ sb_index_open (GError **error)
 {
   static const char *const migrations[] = {
     "CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE NOT NULL, version INTEGER,"
-    "  settings TEXT, attempts INTEGER, read_s INTEGER)",
+    "  settings TEXT, attempts INTEGER, read_s INTEGER);",
     NULL,
   };
   g_autofree char *path = g_build_filename (get_folder (), NAME, NULL);

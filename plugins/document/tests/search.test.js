@@ -3,7 +3,6 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
-import { assertError } from "../../../tests/e2e/support/mcp.js";
 import { at, client, documentTool, home, place, real, refuse, sh, succeed } from "./support.js";
 
 const INDEX = path.join(home.folder, "cache", "document", "index-1.db");
@@ -118,16 +117,18 @@ test("the index tells nothing to a run that may not read the files", async () =>
   await find("private", "secret");
   const online = documentTool(
     `await fs.writeFile("/Temp/own.txt", "secret");
-    return (await document.search({ path: input.path, query: "secret" })).data.matches.length;`,
+    const { data, message } = await document.search({ path: input.path, query: "secret" });
+    return data.matches?.[0].snippet ?? message;`,
     { networkEnabled: true, domainsAllowed: ["a.test"] },
   );
-  const run = (where) => client.eval(online, { arguments: { path: where } });
+  const run = async (where) =>
+    (await client.eval(online, { arguments: { path: where } })).content[0].text;
 
-  assert.equal((await run("/Temp/own.txt")).content[0].text, "1");
-  assertError(await run(at("private")), "approval_required");
+  assert.equal(await run("/Temp/own.txt"), "secret");
+  assert.match(await run(at("private")), /^approval_required/);
 
   await home.ok("config", "set", "approval.file-hosts", "a.test");
-  assert.equal((await run(at("private"))).content[0].text, "1");
+  assert.equal(await run(at("private")), "secret");
 });
 
 test("removing a share removes its text from the disk", async () => {
