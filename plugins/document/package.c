@@ -75,6 +75,19 @@ read_some (void *context, char *buffer, int room)
   return stream->has_failed ? -1 : (int) length;
 }
 
+static gboolean
+finish_part (SbPackage *package, const char *part, const Stream *stream, gboolean is_whole,
+             GError **error)
+{
+  if (stream->length > MAX_PART_MB * SB_MIB)
+    return sb_fail (error, SB_ERROR_TOO_LARGE, "%s unpacks to over %d MB. Split it.",
+                    package->source->path, MAX_PART_MB);
+
+  return (is_whole && !stream->has_failed) ||
+         sb_source_fail (package->source, error, "damaged: its part %s %s. Get it again.", part,
+                         sb_package_has (package, part) ? "cannot be read" : "is missing");
+}
+
 gboolean
 sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer user_data,
                  GError **error)
@@ -92,13 +105,46 @@ sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer
     if (!each (reader, user_data, error))
       return FALSE;
 
-  if (stream.length > MAX_PART_MB * SB_MIB)
-    return sb_fail (error, SB_ERROR_TOO_LARGE, "%s unpacks to over %d MB. Split it.",
-                    package->source->path, MAX_PART_MB);
+  return finish_part (package, part, &stream, status == 0, error);
+}
 
-  return (status == 0 && !stream.has_failed) ||
-         sb_source_fail (package->source, error, "damaged: its part %s %s. Get it again.", part,
-                         index < 0 ? "is missing" : "cannot be read");
+static gboolean
+ignore_node (xmlTextReader *reader, gpointer user_data, GError **error)
+{
+  return TRUE;
+}
+
+/* libzip compares the checksum at a part's end. */
+static gboolean
+check_part (SbPackage *package, const zip_stat_t *entry, GError **error)
+{
+  g_autoptr (zip_file_t) file = NULL;
+  Stream stream = { NULL };
+  char buffer[16 * SB_KIB];
+
+  /* Other programs keep what they like in customXml. */
+  if (entry->size > 0 && g_str_has_suffix (entry->name, ".xml") &&
+      !g_str_has_prefix (entry->name, "customXml/"))
+    return sb_package_walk (package, entry->name, ignore_node, NULL, error);
+
+  stream.file = file = zip_fopen_index (package->zip, entry->index, 0);
+  while (file != NULL && read_some (&stream, buffer, sizeof buffer) > 0)
+    continue;
+
+  return finish_part (package, entry->name, &stream, file != NULL, error);
+}
+
+gboolean
+sb_package_check (const SbSource *source, GError **error)
+{
+  g_autoptr (SbPackage) package = sb_package_open (source, error);
+  zip_stat_t entry;
+
+  for (guint64 i = 0; package != NULL && zip_stat_index (package->zip, i, 0, &entry) == 0; i++)
+    if (!check_part (package, &entry, error))
+      return FALSE;
+
+  return package != NULL;
 }
 
 static gboolean

@@ -41,6 +41,9 @@ gboolean sb_xml_is_start (xmlTextReader *reader, const char *name);
 gboolean sb_xml_is_end (xmlTextReader *reader, const char *name); /* also for <name/> */
 char *sb_xml_get_attribute (xmlTextReader *reader, const char *name);
 
+/* Fails if any part is damaged. */
+gboolean sb_package_check (const SbSource *source, GError **error);
+
 gboolean sb_package_identify (const SbSource *source, SbFormat *format, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbPackage, sb_package_free)
