@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "document/office/office.h"
+
+#include "document/office/page.h"
+#include "document/office/readers.h"
+#include "document/office/soffice.h"
+#include "document/table/table.h"
+
+gboolean
+sb_office_read_text (const SbSource *source, GPtrArray *pages, GError **error)
+{
+  g_autoptr (SbPackage) package = sb_package_open (source, error);
+  SbPackageReader *read = source->format == SB_FORMAT_DOCX   ? sb_docx_read_text
+                          : source->format == SB_FORMAT_PPTX ? sb_pptx_read_text
+                                                             : sb_odf_read_text;
+
+  return package != NULL && read (source, package, pages, error);
+}
+
+/* A binary part may hold braces of its own. */
+static gboolean
+check_rtf (const SbSource *source, GError **error)
+{
+  gsize size, depth = 0;
+  const char *data = g_bytes_get_data (source->bytes, &size);
+
+  for (gsize i = 0; i < size; i++)
+    if (size - i > 4 && memcmp (data + i, "\\bin", 4) == 0 && g_ascii_isdigit (data[i + 4]))
+      {
+        gsize length = 0;
+
+        for (i += 4; i < size && g_ascii_isdigit (data[i]); i++)
+          length = MIN (length * 10 + data[i] - '0', size);
+        i += length;
+      }
+    else if (data[i] == '\\')
+      i++;
+    else if (data[i] == '{')
+      depth++;
+    else if (data[i] == '}' && --depth == 0)
+      return TRUE;
+
+  return sb_source_fail (source, error, "damaged or cut short: its end is missing. Get it again.");
+}
+
+/* LibreOffice passes over damage in silence, and converts the rest. */
+static GBytes *
+prepare (const SbSource *source, GError **error)
+{
+  gboolean is_package = source->format >= SB_FORMAT_DOCX && source->format <= SB_FORMAT_ODP;
+
+  if (source->format == SB_FORMAT_HTML)
+    return sb_page_prepare (source, error);
+  if ((is_package && !sb_package_check (source, error)) ||
+      (source->format == SB_FORMAT_RTF && !check_rtf (source, error)))
+    return NULL;
+
+  return g_bytes_ref (source->bytes);
+}
+
+static GBytes *
+convert (const SbSource *source, const char *extension, GError **error)
+{
+  g_autoptr (GBytes) content = prepare (source, error);
+
+  return content != NULL ? sb_soffice_convert (source, content, extension, error) : NULL;
+}
+
+gboolean
+sb_office_convert (const SbSource *source, const char *format, GError **error)
+{
+  g_autoptr (GBytes) result = convert (source, format, error);
+
+  if (result != NULL)
+    sb_source_save_as (source, format, g_bytes_get_data (result, NULL), g_bytes_get_size (result));
+  return result != NULL;
+}
+
+/* By way of a package, so that the text is laid out as that of a newer file is. */
+gboolean
+sb_legacy_read_text (const SbSource *source, GPtrArray *pages, GError **error)
+{
+  SbFormat format = source->format == SB_FORMAT_XLS   ? SB_FORMAT_XLSX
+                    : source->format == SB_FORMAT_PPT ? SB_FORMAT_ODP
+                                                      : SB_FORMAT_ODT;
+  g_autoptr (GBytes) bytes = convert (source, sb_format_name (format), error);
+  SbSource package = { source->job, source->path, -1, bytes, format };
+
+  return bytes != NULL && (format == SB_FORMAT_XLSX ? sb_sheets_read_text
+                                                    : sb_office_read_text) (&package, pages, error);
+}
