@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
+#include "document/office/ole.h"
 #include "document/package.h"
 
 /* A PDF's header may come this late, and HTML's first tag. */
@@ -40,33 +41,6 @@ matches (const char *pattern, const char *data, gsize length)
     }
 
   return g_regex_match_full (regex, data, (gssize) length, 0, 0, NULL, NULL);
-}
-
-/* A stream's name is UTF-16, at the start of a 128-byte entry of the directory. */
-static gboolean
-has_ole_stream (const char *data, gsize length, const char *name)
-{
-  glong units;
-  g_autofree gunichar2 *wide = g_utf8_to_utf16 (name, -1, NULL, &units, NULL);
-
-  for (gsize offset = 512; offset + 128 <= length; offset += 128)
-    if (memcmp (data + offset, wide, (units + 1) * 2) == 0)
-      return TRUE;
-
-  return FALSE;
-}
-
-static SbFormat
-identify_ole (const char *data, gsize length)
-{
-  if (has_ole_stream (data, length, "EncryptedPackage"))
-    return SB_FORMAT_LOCKED;
-  if (has_ole_stream (data, length, "PowerPoint Document"))
-    return SB_FORMAT_PPT;
-  if (has_ole_stream (data, length, "WordDocument"))
-    return SB_FORMAT_DOC;
-
-  return has_ole_stream (data, length, "Workbook") ? SB_FORMAT_XLS : SB_FORMAT_OTHER;
 }
 
 static SbFormat
@@ -111,9 +85,9 @@ identify (SbSource *source, GError **error)
     return sb_package_identify (source, &source->format, error);
 
   if (matches ("\\A" OLE_MAGIC, data, length))
-    source->format = identify_ole (data, size);
-  else if (
-      matches (
+    return sb_ole_identify (source, &source->format, error);
+
+  if (matches (
           "\\A(\x89PNG|\xff\xd8\xff|GIF8[79]a|II\\*\\0|MM\\0\\*|RIFF....WEBP|BM....\\0\\0\\0\\0|"
           "....ftyp(avif|hei[cx]|mif1))",
           data, length))
