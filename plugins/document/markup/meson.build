@@ -1,1 +1,25 @@
-document_sources += files()
+document_sources += files(
+  'builder.c',
+  'docx-body.c',
+  'docx-package.c',
+  'html-parse.c',
+  'markup.c',
+  'pdf-flow.c',
+  'pdf-lines.c',
+  'pdf-pages.c',
+  'pdf-table.c',
+  'pictures.c',
+  'read-html.c',
+  'read-markdown.c',
+  'read-table.c',
+  'tree.c',
+  'write-html.c',
+  'write-markdown.c',
+  'write-text.c',
+)
+document_sources += gnome.compile_resources('markup-resources', 'resources.xml', c_name: 'sb_markup')
+
+foreach name : ['gdk-pixbuf-2.0', 'gumbo', 'libcmark-gfm', 'pangocairo']
+  document_dependencies += dependency(name, include_type: 'system')
+endforeach
+document_dependencies += gio

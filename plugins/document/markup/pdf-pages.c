@@ -1,0 +1,352 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Fills pages with strips, and draws them. */
+
+#include <cairo-pdf.h>
+
+#include "base/bounds.h"
+#include "document/markup/pdf.h"
+
+#define CHUNK_BYTES (256 * SB_KIB)
+#define N_LEVELS 6
+
+struct SbPager
+{
+  SbSetter *setter;
+  SbPaper paper;
+  sunaba_output *output;
+  GByteArray *unsent;
+  cairo_surface_t *surface;
+  cairo_t *cairo;
+
+  GPtrArray *waiting; /* strips that stay together */
+  gboolean must_break;
+  int page;
+  double y;                  /* below the top margin */
+  int outline[N_LEVELS + 1]; /* the parent for a heading below each level */
+};
+
+static void
+mark_clear (gpointer mark)
+{
+  g_clear_object (&((SbMark *) mark)->layout);
+}
+
+SbStrip *
+sb_strip_new (double height)
+{
+  SbStrip *strip = g_rc_box_new0 (SbStrip);
+
+  strip->height = height;
+  strip->marks = g_array_new (FALSE, FALSE, sizeof (SbMark));
+  g_array_set_clear_func (strip->marks, mark_clear);
+  return strip;
+}
+
+static void
+strip_clear (gpointer data)
+{
+  SbStrip *strip = data;
+
+  g_array_unref (strip->marks);
+  g_clear_pointer (&strip->header, g_ptr_array_unref);
+}
+
+void
+sb_strip_unref (gpointer strip)
+{
+  g_rc_box_release_full (strip, strip_clear);
+}
+
+void
+sb_strip_add (SbStrip *strip, SbMark mark)
+{
+  if (mark.layout != NULL)
+    g_object_ref (mark.layout);
+  g_array_append_val (strip->marks, mark);
+}
+
+void
+sb_strip_fill (SbStrip *strip, double x, double y, double width, double height, guint32 color)
+{
+  SbMark mark = { SB_MARK_FILL, x, y, width, height, color };
+
+  g_array_prepend_val (strip->marks, mark);
+}
+
+void
+sb_strip_shift (SbStrip *strip, double x, double y)
+{
+  for (guint i = 0; i < strip->marks->len; i++)
+    {
+      g_array_index (strip->marks, SbMark, i).x += x;
+      g_array_index (strip->marks, SbMark, i).y += y;
+    }
+}
+
+static void
+send_bytes (SbPager *pager)
+{
+  sb_host->write_output (pager->output, pager->unsent->data, pager->unsent->len, -1);
+  g_byte_array_set_size (pager->unsent, 0);
+}
+
+static cairo_status_t
+write_bytes (void *closure, const unsigned char *data, unsigned int length)
+{
+  SbPager *pager = closure;
+
+  if (g_byte_array_append (pager->unsent, data, length)->len >= CHUNK_BYTES)
+    send_bytes (pager);
+  return CAIRO_STATUS_SUCCESS;
+}
+
+SbPager *
+sb_pager_new (SbSetter *setter, const SbPaper *paper)
+{
+  const SbMarkup *markup = setter->markup;
+  g_autofree char *name = sb_name_after (markup->source->path, "pdf");
+  SbPager *pager = g_new (SbPager, 1);
+
+  *pager = (SbPager){ setter,
+                      *paper,
+                      sb_host->create_output (markup->source->job->call, name),
+                      g_byte_array_new (),
+                      .page = 1,
+                      .waiting = g_ptr_array_new_with_free_func (sb_strip_unref) };
+  pager->surface =
+      cairo_pdf_surface_create_for_stream (write_bytes, pager, paper->width, paper->height);
+  pager->cairo = cairo_create (pager->surface);
+
+  if (markup->title != NULL)
+    cairo_pdf_surface_set_metadata (pager->surface, CAIRO_PDF_METADATA_TITLE, markup->title);
+  if (markup->author != NULL)
+    cairo_pdf_surface_set_metadata (pager->surface, CAIRO_PDF_METADATA_AUTHOR, markup->author);
+  return pager;
+}
+
+static cairo_status_t
+read_png (void *closure, unsigned char *data, unsigned int length)
+{
+  const guchar **next = closure;
+
+  memcpy (data, *next, length);
+  *next += length;
+  return CAIRO_STATUS_SUCCESS;
+}
+
+/* Cairo embeds a JPEG as it is, and never looks at the surface's pixels. */
+static cairo_surface_t *
+new_image (const SbPicture *picture)
+{
+  gsize size;
+  const guchar *data = g_bytes_get_data (picture->bytes, &size);
+  char *id = g_strdup_printf ("picture-%u", picture->number);
+  cairo_surface_t *image =
+      picture->is_jpeg
+          ? cairo_image_surface_create (CAIRO_FORMAT_RGB24, picture->columns, picture->rows)
+          : cairo_image_surface_create_from_png_stream (read_png, &data);
+
+  if (picture->is_jpeg)
+    cairo_surface_set_mime_data (image, CAIRO_MIME_TYPE_JPEG, data, size, NULL, NULL);
+  cairo_surface_set_mime_data (image, CAIRO_MIME_TYPE_UNIQUE_ID, (guchar *) id, strlen (id), g_free,
+                               id);
+  return image;
+}
+
+static void
+draw_picture (cairo_t *cairo, const SbMark *mark)
+{
+  const SbPicture *picture = mark->subject;
+  cairo_surface_t *image = new_image (picture);
+
+  cairo_save (cairo);
+  cairo_translate (cairo, mark->x, mark->y);
+  cairo_scale (cairo, mark->width / picture->columns, mark->height / picture->rows);
+  cairo_set_source_surface (cairo, image, 0, 0);
+  cairo_paint (cairo);
+  cairo_restore (cairo);
+  cairo_surface_destroy (image);
+}
+
+static void
+add_tag (SbPager *pager, const char *tag, const char *attributes)
+{
+  cairo_tag_begin (pager->cairo, tag, attributes);
+  cairo_tag_end (pager->cairo, tag);
+}
+
+/* A link has no quote or backslash to end its attribute with. A relative one leads nowhere. */
+static void
+draw_link (SbPager *pager, const SbMark *mark)
+{
+  const SbBlock *target = sb_markup_find_target (pager->setter->markup, mark->subject);
+  g_autoptr (GString) attributes = g_string_new (NULL);
+
+  g_string_printf (attributes, "rect=[%.2f %.2f %.2f %.2f] ", mark->x, mark->y, mark->width,
+                   mark->height);
+  if (target != NULL)
+    g_string_append_printf (attributes, "dest='a%u'", target->anchor);
+  else if (g_uri_peek_scheme (mark->subject) != NULL)
+    g_string_append_printf (attributes, "uri='%s'", (const char *) mark->subject);
+  else
+    return;
+
+  add_tag (pager, CAIRO_TAG_LINK, attributes->str);
+}
+
+static void
+draw_anchor (SbPager *pager, const SbMark *mark)
+{
+  const SbBlock *block = mark->subject;
+  g_autofree char *place =
+      g_strdup_printf ("name='a%u' x=%.2f y=%.2f", block->anchor, mark->x, mark->y);
+  g_autofree char *link = g_strdup_printf ("dest='a%u'", block->anchor);
+  g_autofree char *label = sb_block_dup_label (block);
+  int entry;
+
+  add_tag (pager, CAIRO_TAG_DEST, place);
+  if (block->kind != SB_BLOCK_HEADING || *label == '\0')
+    return;
+
+  entry =
+      cairo_pdf_surface_add_outline (pager->surface, pager->outline[block->number - 1], label, link,
+                                     block->number == 1 ? CAIRO_PDF_OUTLINE_FLAG_OPEN : 0);
+  for (int level = block->number; level <= N_LEVELS; level++)
+    pager->outline[level] = entry;
+}
+
+static void
+draw_mark (SbPager *pager, const SbMark *mark)
+{
+  cairo_t *cairo = pager->cairo;
+  double top = MAX (mark->y, pager->paper.margin);
+
+  cairo_set_source_rgb (cairo, (mark->color >> 16) / 255.0, (mark->color >> 8 & 0xff) / 255.0,
+                        (mark->color & 0xff) / 255.0);
+  switch (mark->kind)
+    {
+    case SB_MARK_FILL:
+      /* A quote's bar reaches up through a gap, which a page's first strip has lost. */
+      cairo_rectangle (cairo, mark->x, top, mark->width, mark->y + mark->height - top);
+      cairo_fill (cairo);
+      break;
+    case SB_MARK_LINE:
+      cairo_move_to (cairo, mark->x, mark->y);
+      pango_cairo_show_layout_line (cairo, (PangoLayoutLine *) mark->subject);
+      cairo_new_path (cairo);
+      break;
+    case SB_MARK_PICTURE:
+      draw_picture (cairo, mark);
+      break;
+    case SB_MARK_LINK:
+      draw_link (pager, mark);
+      break;
+    case SB_MARK_ANCHOR:
+      draw_anchor (pager, mark);
+      break;
+    }
+}
+
+static void
+draw_strip (SbPager *pager, const SbStrip *strip, gboolean is_repeat)
+{
+  if (pager->y > 0)
+    pager->y += strip->gap;
+
+  for (guint i = 0; i < strip->marks->len; i++)
+    {
+      SbMark mark = g_array_index (strip->marks, SbMark, i);
+
+      mark.x += pager->paper.margin;
+      mark.y += pager->paper.margin + pager->y;
+      if (!is_repeat || mark.kind != SB_MARK_ANCHOR)
+        draw_mark (pager, &mark);
+    }
+
+  pager->y += strip->height;
+}
+
+static void
+end_page (SbPager *pager)
+{
+  g_autofree char *text = g_strdup_printf ("%d", pager->page++);
+  SbMark number = sb_setter_label (pager->setter, text, &(SbFace){ 9, 1, SB_INK_MUTED });
+
+  number.x = (pager->paper.width - number.width) / 2;
+  number.y = pager->paper.height - pager->paper.margin / 2;
+  draw_mark (pager, &number);
+  mark_clear (&number);
+
+  cairo_show_page (pager->cairo);
+  pager->y = 0;
+}
+
+static void
+place_waiting (SbPager *pager)
+{
+  double room = pager->paper.height - 2 * pager->paper.margin;
+  double total = 0;
+
+  for (guint i = 0; i < pager->waiting->len; i++)
+    {
+      const SbStrip *strip = pager->waiting->pdata[i];
+
+      total += strip->gap + strip->height;
+    }
+
+  for (guint i = 0; i < pager->waiting->len; i++)
+    {
+      const SbStrip *strip = pager->waiting->pdata[i];
+      double needed = i == 0 && total <= room ? total : strip->gap + strip->height;
+
+      if (pager->y > 0 && (pager->must_break || pager->y + needed > room))
+        {
+          end_page (pager);
+          for (guint j = 0; strip->header != NULL && j < strip->header->len; j++)
+            draw_strip (pager, strip->header->pdata[j], TRUE);
+        }
+      pager->must_break = FALSE;
+      draw_strip (pager, strip, FALSE);
+    }
+
+  g_ptr_array_set_size (pager->waiting, 0);
+}
+
+void
+sb_pager_add (SbPager *pager, SbStrip *strip)
+{
+  g_ptr_array_add (pager->waiting, strip);
+  if (!strip->keeps)
+    place_waiting (pager);
+}
+
+void
+sb_pager_break (SbPager *pager)
+{
+  place_waiting (pager);
+  pager->must_break = TRUE;
+}
+
+cairo_status_t
+sb_pager_finish (SbPager *pager)
+{
+  cairo_status_t status;
+
+  place_waiting (pager);
+  if (pager->page > 1)
+    end_page (pager);
+
+  status = cairo_status (pager->cairo);
+  cairo_destroy (pager->cairo);
+  cairo_surface_finish (pager->surface);
+  if (status == CAIRO_STATUS_SUCCESS)
+    status = cairo_surface_status (pager->surface);
+  send_bytes (pager);
+
+  cairo_surface_destroy (pager->surface);
+  g_byte_array_unref (pager->unsent);
+  g_ptr_array_unref (pager->waiting);
+  g_free (pager);
+  return status;
+}

@@ -1,0 +1,416 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What each HTML element means for the tree. One that is not named here only gives its text. */
+
+#include "document/markup/html-reader.h"
+
+#define POINTS_PER_PIXEL 0.75
+#define MAX_NUMBER 999999999
+
+typedef void ElementFunc (SbHtmlReader *reader, const GumboNode *element);
+
+const char *
+sb_html_get_attribute (const GumboNode *element, const char *name)
+{
+  const GumboAttribute *found = gumbo_get_attribute (&element->v.element.attributes, name);
+
+  return found != NULL ? found->value : NULL;
+}
+
+int
+sb_html_get_number (const GumboNode *element, const char *name, int fallback)
+{
+  const char *text = sb_html_get_attribute (element, name);
+  char *end = NULL;
+  guint64 number = text != NULL ? g_ascii_strtoull (text, &end, 10) : 0;
+
+  return end == NULL || end == text || *end == '%' || number > MAX_NUMBER ? fallback : (int) number;
+}
+
+static gboolean
+has_attribute (const GumboNode *element, const char *name, const char *value)
+{
+  const char *found = sb_html_get_attribute (element, name);
+
+  return found != NULL && (value == NULL || g_ascii_strcasecmp (found, value) == 0);
+}
+
+static char *
+find_in_style (const GumboNode *element, GRegex **cache, const char *pattern)
+{
+  return sb_markup_capture (sb_markup_regex (cache, pattern),
+                            sb_html_get_attribute (element, "style"));
+}
+
+GumboTag
+sb_html_get_tag (const GumboNode *node)
+{
+  static GRegex *regex;
+  g_autofree char *hiding = NULL;
+
+  if (node->type != GUMBO_NODE_ELEMENT || has_attribute (node, "hidden", NULL))
+    return GUMBO_TAG_LAST;
+
+  hiding = find_in_style (node, &regex, "(?i)(display)\\s*:\\s*none");
+  return hiding != NULL ? GUMBO_TAG_LAST : node->v.element.tag;
+}
+
+static SbAlign
+get_align (const GumboNode *element, SbAlign inherited)
+{
+  static GRegex *regex;
+  g_autofree char *styled = find_in_style (element, &regex, "(?i)text-align\\s*:\\s*(\\w+)");
+  const char *name = styled != NULL ? styled : sb_html_get_attribute (element, "align");
+
+  if (name == NULL)
+    return element->v.element.tag == GUMBO_TAG_CENTER ? SB_ALIGN_CENTER : inherited;
+  if (g_ascii_strcasecmp (name, "center") == 0)
+    return SB_ALIGN_CENTER;
+  return g_ascii_strcasecmp (name, "right") == 0 ? SB_ALIGN_RIGHT : SB_ALIGN_LEFT;
+}
+
+static const char *
+intern (SbHtmlReader *reader, const char *text)
+{
+  return g_string_chunk_insert_const (reader->builder.markup->strings, text != NULL ? text : "");
+}
+
+/* Returns NULL for a scheme that could run something. What is left is percent-encoded, so no
+ * browser can find another scheme in it by dropping white space. */
+static const char *
+clean_url (SbHtmlReader *reader, const char *url, gboolean is_image)
+{
+  static GRegex *safe;
+  g_autofree char *bare = g_strstrip (g_strdup (url != NULL ? url : ""));
+  g_autofree char *encoded = g_uri_escape_string (bare, "%:/?#[]@!$&()*+,;=", FALSE);
+
+  sb_markup_regex (&safe, "(?i)\\A((https?|ftp|mailto|tel):|[^:/?#]*+(?!:))");
+  return *encoded != '\0' && ((is_image && g_str_has_prefix (encoded, "data:image/")) ||
+                              g_regex_match (safe, encoded, 0, NULL))
+             ? intern (reader, encoded)
+             : NULL;
+}
+
+static void
+skip (SbHtmlReader *reader, const GumboNode *element)
+{
+}
+
+static void
+read_block (SbHtmlReader *reader, const GumboNode *element)
+{
+  SbBuilder *builder = &reader->builder;
+  SbAlign outer = builder->align;
+
+  sb_builder_end_block (builder);
+  if (!builder->is_pinned && has_attribute (element, "data-footnotes", NULL))
+    sb_builder_add_block (builder, SB_BLOCK_RULE);
+
+  builder->align = get_align (element, outer);
+  sb_html_read_children (reader, element);
+  builder->align = outer;
+  sb_builder_end_block (builder);
+}
+
+void
+sb_html_read_leaf (SbHtmlReader *reader, const GumboNode *element, SbBlock *leaf)
+{
+  leaf->align = get_align (element, leaf->align);
+  sb_builder_pin (&reader->builder, leaf);
+  sb_html_read_children (reader, element);
+  sb_builder_pin (&reader->builder, NULL);
+}
+
+static void
+read_container (SbHtmlReader *reader, const GumboNode *element, SbBlock *container)
+{
+  SbBlock *outer = reader->builder.container;
+
+  reader->builder.container = container;
+  read_block (reader, element);
+  reader->builder.container = outer;
+}
+
+static void
+read_heading (SbHtmlReader *reader, const GumboNode *element)
+{
+  SbMarkup *markup = reader->builder.markup;
+  SbBlock *heading = sb_builder_add_block (&reader->builder, SB_BLOCK_HEADING);
+
+  heading->number = (int) (element->v.element.tag - GUMBO_TAG_H1) + 1;
+  sb_html_read_leaf (reader, element, heading);
+  sb_builder_name_heading (&reader->builder, heading, reader->slugs);
+  if (markup->title == NULL && heading->number == 1 && heading->text->len > 0)
+    markup->title = sb_block_dup_label (heading);
+}
+
+static void
+read_code (SbHtmlReader *reader, const GumboNode *element)
+{
+  static GRegex *regex;
+  const GumboVector *children = &element->v.element.children;
+  const GumboNode *inner =
+      children->length > 0 && sb_html_get_tag (children->data[0]) == GUMBO_TAG_CODE
+          ? children->data[0]
+          : element;
+  g_autofree char *syntax = sb_markup_capture (sb_markup_regex (&regex, "\\blanguage-([\\w+#.-]+)"),
+                                               sb_html_get_attribute (inner, "class"));
+  SbBlock *code = sb_builder_add_block (&reader->builder, SB_BLOCK_CODE);
+
+  sb_html_read_leaf (reader, element, code);
+  code->align = SB_ALIGN_LEFT;
+  code->syntax = intern (reader, syntax);
+  if (g_str_has_suffix (code->text->str, "\n"))
+    g_string_truncate (code->text, --g_array_index (code->spans, SbSpan, 0).end);
+}
+
+static void
+read_quote (SbHtmlReader *reader, const GumboNode *element)
+{
+  read_container (reader, element, sb_builder_add_block (&reader->builder, SB_BLOCK_QUOTE));
+}
+
+static void
+read_list (SbHtmlReader *reader, const GumboNode *element)
+{
+  SbBlock *list = sb_builder_add_block (&reader->builder, SB_BLOCK_LIST);
+
+  list->is_ordered = element->v.element.tag == GUMBO_TAG_OL;
+  list->number = sb_html_get_number (element, "start", 1);
+  read_container (reader, element, list);
+}
+
+static void
+read_item (SbHtmlReader *reader, const GumboNode *element)
+{
+  if (reader->builder.container->kind == SB_BLOCK_LIST)
+    read_container (reader, element, sb_builder_add_block (&reader->builder, SB_BLOCK_ITEM));
+  else
+    read_block (reader, element);
+}
+
+static void
+read_rule (SbHtmlReader *reader, const GumboNode *element)
+{
+  sb_builder_add_block (&reader->builder, SB_BLOCK_RULE);
+}
+
+static void
+read_table (SbHtmlReader *reader, const GumboNode *element)
+{
+  if (sb_html_is_data_table (element))
+    sb_html_read_table (reader, element);
+  else
+    read_block (reader, element);
+}
+
+static void
+read_line_break (SbHtmlReader *reader, const GumboNode *element)
+{
+  sb_builder_add_line_break (&reader->builder);
+}
+
+static void
+read_link (SbHtmlReader *reader, const GumboNode *element)
+{
+  reader->builder.format.link = clean_url (reader, sb_html_get_attribute (element, "href"), FALSE);
+  if (!has_attribute (element, "data-footnote-backref", NULL))
+    sb_html_read_children (reader, element);
+}
+
+static void
+read_image (SbHtmlReader *reader, const GumboNode *element)
+{
+  SbBuilder *builder = &reader->builder;
+  const char *url = sb_html_get_attribute (element, "src");
+  gboolean is_in_code = builder->leaf != NULL && builder->leaf->kind == SB_BLOCK_CODE;
+  SbFigure figure = { .alt = intern (reader, sb_html_get_attribute (element, "alt")),
+                      .width = sb_html_get_number (element, "width", 0) * POINTS_PER_PIXEL };
+
+  if (reader->images == SB_IMAGES_REFER)
+    figure.url = clean_url (reader, url, TRUE);
+  else if (reader->images == SB_IMAGES_LOAD && url != NULL && *url != '\0')
+    sb_markup_load_picture (builder->markup, intern (reader, url), &figure.picture, &reader->error);
+
+  if (figure.picture != NULL && figure.width == 0)
+    figure.width = figure.picture->width;
+  if ((figure.url != NULL || figure.picture != NULL) && !is_in_code)
+    sb_builder_add_figure (builder, &figure);
+  else if (reader->images != SB_IMAGES_DROP)
+    sb_builder_add_text (builder, figure.alt);
+}
+
+static void
+read_input (SbHtmlReader *reader, const GumboNode *element)
+{
+  SbBlock *item = reader->builder.container;
+  gboolean is_checked = has_attribute (element, "checked", NULL);
+
+  if (!has_attribute (element, "type", "checkbox"))
+    return;
+
+  if (item->kind == SB_BLOCK_ITEM && item->children->len == 0)
+    {
+      item->is_task = TRUE;
+      item->is_done = is_checked;
+    }
+  else
+    sb_builder_add_text (&reader->builder, is_checked ? "☑" : "☐");
+}
+
+static void
+read_ruby_text (SbHtmlReader *reader, const GumboNode *element)
+{
+  sb_builder_add_text (&reader->builder, "(");
+  sb_html_read_children (reader, element);
+  sb_builder_add_text (&reader->builder, ")");
+}
+
+static void
+set_fact (char **fact, const char *text)
+{
+  static GRegex *spaces;
+  g_autofree char *value = g_regex_replace_literal (sb_markup_regex (&spaces, "[ \\t\\r\\n]+"),
+                                                    text, -1, 0, " ", 0, NULL);
+
+  if (*fact == NULL && *g_strstrip (value) != '\0')
+    *fact = g_steal_pointer (&value);
+}
+
+static void
+read_title (SbHtmlReader *reader, const GumboNode *element)
+{
+  const GumboVector *children = &element->v.element.children;
+
+  if (element->v.element.tag_namespace == GUMBO_NAMESPACE_HTML && children->length > 0)
+    set_fact (&reader->builder.markup->title, ((GumboNode *) children->data[0])->v.text.text);
+}
+
+static void
+read_meta (SbHtmlReader *reader, const GumboNode *element)
+{
+  if (has_attribute (element, "name", "author") && has_attribute (element, "content", NULL))
+    set_fact (&reader->builder.markup->author, sb_html_get_attribute (element, "content"));
+}
+
+static const struct
+{
+  const char *tags;
+  ElementFunc *read;
+  gboolean is_block;
+  SbStyle style;
+} meanings[] = {
+  { "script style iframe noembed noframes datalist rp desc annotation-xml", skip },
+  { "address article aside caption center dd details div dl fieldset figcaption figure footer form "
+    "header hgroup legend main nav option p section td textarea th tr",
+    read_block, TRUE },
+  { "dt summary", read_block, TRUE, SB_STYLE_BOLD },
+  { "h1 h2 h3 h4 h5 h6", read_heading, TRUE },
+  { "pre listing xmp plaintext", read_code, TRUE },
+  { "blockquote", read_quote, TRUE },
+  { "ul ol menu dir", read_list, TRUE },
+  { "li", read_item, TRUE },
+  { "hr", read_rule, TRUE },
+  { "table", read_table, TRUE },
+  { "br", read_line_break },
+  { "a", read_link },
+  { "img", read_image },
+  { "input", read_input },
+  { "rt", read_ruby_text },
+  { "title", read_title },
+  { "meta", read_meta },
+  { "b strong", sb_html_read_children, FALSE, SB_STYLE_BOLD },
+  { "i em cite dfn var", sb_html_read_children, FALSE, SB_STYLE_ITALIC },
+  { "s del strike", sb_html_read_children, FALSE, SB_STYLE_STRUCK },
+  { "u ins mark", sb_html_read_children, FALSE, SB_STYLE_UNDERLINED },
+  { "sup", sb_html_read_children, FALSE, SB_STYLE_RAISED },
+  { "sub", sb_html_read_children, FALSE, SB_STYLE_LOWERED },
+  { "code kbd samp tt", sb_html_read_children, FALSE, SB_STYLE_CODE },
+  { "", sb_html_read_children },
+};
+
+static guint
+find_meaning (GumboTag tag)
+{
+  static guint8 by_tag[GUMBO_TAG_LAST];
+  static gboolean is_filled;
+
+  if (!is_filled)
+    memset (by_tag, G_N_ELEMENTS (meanings) - 1, sizeof by_tag);
+  for (guint i = 0; !is_filled && i < G_N_ELEMENTS (meanings); i++)
+    {
+      g_auto (GStrv) names = g_strsplit (meanings[i].tags, " ", -1);
+
+      for (char **name = names; *name != NULL; name++)
+        by_tag[gumbo_tag_enum (*name)] = i;
+    }
+
+  is_filled = TRUE;
+  return by_tag[tag];
+}
+
+static void
+add_page_break (SbBuilder *builder, const char *asked_side, const char *side)
+{
+  if (asked_side != NULL && g_ascii_strcasecmp (asked_side, side) == 0 && !builder->is_pinned)
+    sb_builder_add_block (builder, SB_BLOCK_PAGE_BREAK);
+}
+
+static void
+read_element (SbHtmlReader *reader, const GumboNode *element, GumboTag tag)
+{
+  static GRegex *regex;
+  SbBuilder *builder = &reader->builder;
+  SbSpan outer = builder->format;
+  guint meaning = find_meaning (tag);
+  const char *id = sb_html_get_attribute (element, "id");
+  g_autofree char *break_side =
+      find_in_style (element, &regex, "(?i)break-(before|after)\\s*:\\s*(always|page)");
+
+  if (id == NULL && tag == GUMBO_TAG_A)
+    id = sb_html_get_attribute (element, "name");
+  if (id != NULL && *id != '\0')
+    g_ptr_array_add (builder->names, (gpointer) intern (reader, id));
+
+  add_page_break (builder, break_side, "before");
+  builder->format.style |= meanings[meaning].style;
+  if (meanings[meaning].is_block && builder->is_pinned)
+    read_block (reader, element);
+  else
+    meanings[meaning].read (reader, element);
+  builder->format = outer;
+  add_page_break (builder, break_side, "after");
+}
+
+void
+sb_html_read_children (SbHtmlReader *reader, const GumboNode *element)
+{
+  for (guint i = 0; i < element->v.element.children.length && reader->error == NULL; i++)
+    {
+      const GumboNode *child = element->v.element.children.data[i];
+      GumboTag tag = sb_html_get_tag (child);
+
+      if (tag != GUMBO_TAG_LAST)
+        read_element (reader, child, tag);
+      else if (child->type == GUMBO_NODE_TEXT || child->type == GUMBO_NODE_WHITESPACE ||
+               child->type == GUMBO_NODE_CDATA)
+        sb_builder_add_text (&reader->builder, child->v.text.text);
+    }
+}
+
+gboolean
+sb_markup_read_html (SbMarkup *markup, const char *html, SbImageUse images, GError **error)
+{
+  g_autoptr (GumboOutput) output = sb_markup_parse_html (markup->source, html, error);
+  g_autoptr (GPtrArray) names = g_ptr_array_new ();
+  g_autoptr (GHashTable) slugs = g_hash_table_new (NULL, NULL);
+  SbHtmlReader reader = { { markup, markup->body, .names = names }, images, slugs };
+
+  if (output == NULL)
+    return FALSE;
+
+  sb_html_read_children (&reader, output->root);
+  if (reader.error != NULL)
+    g_propagate_error (error, reader.error);
+  return reader.error == NULL;
+}

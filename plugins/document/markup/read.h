@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Markdown is read by way of HTML, so that the HTML inside it needs no second reader. */
+
+#pragma once
+
+#include <gumbo.h>
+
+#include "document/markup/tree.h"
+
+typedef enum
+{
+  SB_IMAGES_DROP,
+  SB_IMAGES_AS_TEXT,
+  SB_IMAGES_REFER,
+  SB_IMAGES_LOAD,
+} SbImageUse;
+
+gboolean sb_markup_read_markdown (SbMarkup *markup, SbImageUse images, GError **error);
+gboolean sb_markup_read_html (SbMarkup *markup, const char *html, SbImageUse images,
+                              GError **error);
+
+/* An HTML file as UTF-8. */
+char *sb_markup_decode_html (const SbSource *source, GError **error);
+
+/* The tree is shallow enough to recurse on. */
+GumboOutput *sb_markup_parse_html (const SbSource *source, const char *html, GError **error);
+void sb_markup_free_html (GumboOutput *output);
+
+/* @picture is NULL, without an error, for an image that is left out. @url must be interned. */
+gboolean sb_markup_load_picture (SbMarkup *markup, const char *url, const SbPicture **picture,
+                                 GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GumboOutput, sb_markup_free_html)
