@@ -5,7 +5,7 @@
 #include "document/markup/docx.h"
 
 #define EMUS_PER_POINT 12700
-#define MAX_COLUMN_CHARACTERS 40
+#define MAX_COLUMN_CHARACTERS 100
 #define PICTURE_NAMESPACE "http://schemas.openxmlformats.org/drawingml/2006/picture"
 
 /* Word has no nesting, so each paragraph states what it is inside. */
@@ -39,7 +39,7 @@ write_drawing (SbDocx *docx, const SbFigure *figure, double room)
   g_autofree char *name = g_strdup_printf ("image%u", figure->picture->number);
 
   sb_docx_open (docx, "w:drawing", NULL);
-  sb_docx_open (docx, "wp:inline", NULL);
+  sb_docx_open (docx, "wp:inline", "distT", "0", "distB", "0", "distL", "0", "distR", "0", NULL);
   sb_docx_add (docx, "wp:extent", "cx", cx, "cy", cy, NULL);
   sb_docx_add (docx, "wp:docPr", "id", id, "name", name, "descr", figure->alt, NULL);
   sb_docx_open (docx, "a:graphic", NULL);
@@ -139,12 +139,17 @@ write_span (SbDocx *docx, const char *text, const SbSpan *span, double room)
 static void
 open_paragraph (SbDocx *docx, const char *style, SbAlign align, Place *place)
 {
+  gboolean has_box = place->item != NULL && place->item->is_task;
+
   sb_docx_open (docx, "w:p", NULL);
   sb_docx_open (docx, "w:pPr", NULL);
   set (docx, "w:pStyle", style);
   if (place->starts_page)
     sb_docx_add (docx, "w:pageBreakBefore", NULL);
-  if (place->item != NULL)
+  if (has_box && g_str_equal (place->style, "ListBullet"))
+    sb_docx_add (docx, "w:ind", "w:left", SB_DIGITS (place->indent_twips), "w:hanging", "360",
+                 NULL);
+  else if (place->item != NULL)
     {
       sb_docx_open (docx, "w:numPr", NULL);
       set (docx, "w:ilvl", SB_DIGITS (MIN (place->list_depth, SB_DOCX_LEVELS) - 1));
@@ -157,8 +162,8 @@ open_paragraph (SbDocx *docx, const char *style, SbAlign align, Place *place)
     set (docx, "w:jc", align == SB_ALIGN_CENTER ? "center" : "right");
   sb_docx_close (docx, 1);
 
-  if (place->item != NULL && place->item->is_task)
-    write_span (docx, place->item->is_done ? "☑ " : "☐ ", &(SbSpan){ 0, strlen ("☐ ") }, 0);
+  if (has_box)
+    write_span (docx, place->item->is_done ? "☒\t" : "☐\t", &(SbSpan){ 0, strlen ("☐\t") }, 0);
   place->item = NULL;
   place->starts_page = FALSE;
 }

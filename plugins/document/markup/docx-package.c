@@ -187,7 +187,7 @@ write_document (SbDocx *docx)
 static void
 write_list_format (SbDocx *docx, const SbDocxList *entry, guint number)
 {
-  static const char *const bullets[] = { "•", "–", "·" };
+  static const char *const bullets[] = { "•", "◦", "–" };
   const SbBlock *list = entry->list;
   g_autofree char *pattern = g_strdup_printf ("%%%d.", entry->level + 1);
 

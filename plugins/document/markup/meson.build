@@ -6,6 +6,7 @@ document_sources += files(
   'markup.c',
   'pdf-flow.c',
   'pdf-lines.c',
+  'pdf-marks.c',
   'pdf-pages.c',
   'pdf-table.c',
   'pictures.c',

@@ -213,7 +213,7 @@ set_quote (Flow *flow, const SbBlock *block)
 static SbMark
 make_marker (Flow *flow, const SbBlock *list, guint index)
 {
-  static const char *const bullets[] = { "•", "–", "·" };
+  static const char *const bullets[] = { "•", "◦", "–" };
   const SbBlock *item = sb_block_child (list, index);
   g_autoptr (GString) text = g_string_new (NULL);
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Fills pages with strips, and draws them. */
+/* Fills pages with strips, and gives them their links and outline. */
 
 #include <cairo-pdf.h>
 
@@ -25,64 +25,6 @@ struct SbPager
   double y;                  /* below the top margin */
   int outline[N_LEVELS + 1]; /* the parent for a heading below each level */
 };
-
-static void
-mark_clear (gpointer mark)
-{
-  g_clear_object (&((SbMark *) mark)->layout);
-}
-
-SbStrip *
-sb_strip_new (double height)
-{
-  SbStrip *strip = g_rc_box_new0 (SbStrip);
-
-  strip->height = height;
-  strip->marks = g_array_new (FALSE, FALSE, sizeof (SbMark));
-  g_array_set_clear_func (strip->marks, mark_clear);
-  return strip;
-}
-
-static void
-strip_clear (gpointer data)
-{
-  SbStrip *strip = data;
-
-  g_array_unref (strip->marks);
-  g_clear_pointer (&strip->header, g_ptr_array_unref);
-}
-
-void
-sb_strip_unref (gpointer strip)
-{
-  g_rc_box_release_full (strip, strip_clear);
-}
-
-void
-sb_strip_add (SbStrip *strip, SbMark mark)
-{
-  if (mark.layout != NULL)
-    g_object_ref (mark.layout);
-  g_array_append_val (strip->marks, mark);
-}
-
-void
-sb_strip_fill (SbStrip *strip, double x, double y, double width, double height, guint32 color)
-{
-  SbMark mark = { SB_MARK_FILL, x, y, width, height, color };
-
-  g_array_prepend_val (strip->marks, mark);
-}
-
-void
-sb_strip_shift (SbStrip *strip, double x, double y)
-{
-  for (guint i = 0; i < strip->marks->len; i++)
-    {
-      g_array_index (strip->marks, SbMark, i).x += x;
-      g_array_index (strip->marks, SbMark, i).y += y;
-    }
-}
 
 static void
 send_bytes (SbPager *pager)
@@ -125,50 +67,6 @@ sb_pager_new (SbSetter *setter, const SbPaper *paper)
   return pager;
 }
 
-static cairo_status_t
-read_png (void *closure, unsigned char *data, unsigned int length)
-{
-  const guchar **next = closure;
-
-  memcpy (data, *next, length);
-  *next += length;
-  return CAIRO_STATUS_SUCCESS;
-}
-
-/* Cairo embeds a JPEG as it is, and never looks at the surface's pixels. */
-static cairo_surface_t *
-new_image (const SbPicture *picture)
-{
-  gsize size;
-  const guchar *data = g_bytes_get_data (picture->bytes, &size);
-  char *id = g_strdup_printf ("picture-%u", picture->number);
-  cairo_surface_t *image =
-      picture->is_jpeg
-          ? cairo_image_surface_create (CAIRO_FORMAT_RGB24, picture->columns, picture->rows)
-          : cairo_image_surface_create_from_png_stream (read_png, &data);
-
-  if (picture->is_jpeg)
-    cairo_surface_set_mime_data (image, CAIRO_MIME_TYPE_JPEG, data, size, NULL, NULL);
-  cairo_surface_set_mime_data (image, CAIRO_MIME_TYPE_UNIQUE_ID, (guchar *) id, strlen (id), g_free,
-                               id);
-  return image;
-}
-
-static void
-draw_picture (cairo_t *cairo, const SbMark *mark)
-{
-  const SbPicture *picture = mark->subject;
-  cairo_surface_t *image = new_image (picture);
-
-  cairo_save (cairo);
-  cairo_translate (cairo, mark->x, mark->y);
-  cairo_scale (cairo, mark->width / picture->columns, mark->height / picture->rows);
-  cairo_set_source_surface (cairo, image, 0, 0);
-  cairo_paint (cairo);
-  cairo_restore (cairo);
-  cairo_surface_destroy (image);
-}
-
 static void
 add_tag (SbPager *pager, const char *tag, const char *attributes)
 {
@@ -192,7 +90,10 @@ draw_link (SbPager *pager, const SbMark *mark)
   else
     return;
 
+  /* Cairo 1.16 refers to an object that it never writes if links are the only structure. */
+  cairo_tag_begin (pager->cairo, "Span", NULL);
   add_tag (pager, CAIRO_TAG_LINK, attributes->str);
+  cairo_tag_end (pager->cairo, "Span");
 }
 
 static void
@@ -232,12 +133,10 @@ draw_mark (SbPager *pager, const SbMark *mark)
       cairo_fill (cairo);
       break;
     case SB_MARK_LINE:
-      cairo_move_to (cairo, mark->x, mark->y);
-      pango_cairo_show_layout_line (cairo, (PangoLayoutLine *) mark->subject);
-      cairo_new_path (cairo);
+      sb_draw_line (cairo, mark);
       break;
     case SB_MARK_PICTURE:
-      draw_picture (cairo, mark);
+      sb_draw_picture (cairo, mark);
       break;
     case SB_MARK_LINK:
       draw_link (pager, mark);
@@ -276,7 +175,7 @@ end_page (SbPager *pager)
   number.x = (pager->paper.width - number.width) / 2;
   number.y = pager->paper.height - pager->paper.margin / 2;
   draw_mark (pager, &number);
-  mark_clear (&number);
+  g_object_unref (number.layout);
 
   cairo_show_page (pager->cairo);
   pager->y = 0;

@@ -81,7 +81,7 @@ SbMark sb_setter_label (SbSetter *setter, const char *text, const SbFace *face);
 gboolean sb_setter_set_table (SbSetter *setter, const SbBlock *table, double width,
                               SbStripFunc each, gpointer user_data);
 
-/* pdf-pages.c */
+/* pdf-marks.c */
 SbStrip *sb_strip_new (double height);
 void sb_strip_unref (gpointer strip);
 void sb_strip_add (SbStrip *strip, SbMark mark);
@@ -90,6 +90,10 @@ void sb_strip_shift (SbStrip *strip, double x, double y);
 /* Goes beneath what is there. */
 void sb_strip_fill (SbStrip *strip, double x, double y, double width, double height, guint32 color);
 
+void sb_draw_picture (cairo_t *cairo, const SbMark *mark);
+void sb_draw_line (cairo_t *cairo, const SbMark *mark);
+
+/* pdf-pages.c */
 typedef struct SbPager SbPager;
 
 SbPager *sb_pager_new (SbSetter *setter, const SbPaper *paper);

@@ -41,7 +41,7 @@ static char *
 get_fact (const char *yaml, const char *key)
 {
   g_autofree char *pattern = g_strdup_printf (
-      "(?im)^%s:[ \\t]*+(?:[>|][+-]?(?=\\r?$))?([^\\n]*(?:\\n[ \\t-][^\\n]*){0,100})", key);
+      "(?im)^%s:[ \\t]*+(?:[>|][+-]?(?=\\r?$))?([^\\n]*(?:\\n-?[ \\t][^\\n]*){0,100})", key);
   g_autoptr (GRegex) regex = g_regex_new (pattern, 0, 0, NULL);
   g_autofree char *value = sb_markup_capture (regex, yaml);
   g_autoptr (GString) fact = g_string_new (NULL);

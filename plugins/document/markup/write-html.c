@@ -114,11 +114,11 @@ write_content (Writer *writer, const SbBlock *block)
 static void
 write_element (Writer *writer, const char *tag, const SbBlock *block)
 {
-  static const char *const classes[] = { NULL, "center", "right" };
+  static const char *const styles[] = { NULL, "text-align: center", "text-align: right" };
 
   g_string_append_printf (writer->out, "<%s", tag);
   add_attribute (writer, "id", block->id);
-  add_attribute (writer, "class", classes[block->align]);
+  add_attribute (writer, "style", styles[block->align]);
   g_string_append (writer->out, block->text != NULL ? ">" : ">\n");
   write_content (writer, block);
   g_string_append_printf (writer->out, "</%s>\n", tag);
