@@ -7,8 +7,13 @@
 GArray *
 sb_select_pages (const SbSource *source, guint count, GError **error)
 {
+  return sb_select_ranges (source, sb_json_get (source->job->options, "pages"), count, error);
+}
+
+GArray *
+sb_select_ranges (const SbSource *source, SbJson ranges, guint count, GError **error)
+{
   g_autoptr (GArray) numbers = g_array_new (FALSE, FALSE, sizeof (guint));
-  SbJson ranges = sb_json_get (source->job->options, "pages");
   SbJson range, from, to;
 
   if (ranges.text == NULL && count > 0)
