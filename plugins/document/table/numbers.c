@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <math.h>
+
+#include "document/table/values.h"
+
+/* What a spreadsheet keeps. */
+#define MAX_DIGITS 15
+#define MAX_NUMBER_BYTES 64
+
+gboolean
+sb_number_is_digits (const char *text)
+{
+  return text[0] != '\0' && text[strspn (text, SB_DIGITS)] == '\0';
+}
+
+gboolean
+sb_number_is_code (const char *text)
+{
+  return sb_number_is_digits (text) && strlen (text) > (text[0] == '0' ? 1 : MAX_DIGITS);
+}
+
+static gsize
+copy_digits (const char **text, char **out)
+{
+  gsize count = strspn (*text, SB_DIGITS);
+
+  *out = mempcpy (*out, *text, count);
+  *text += count;
+  return count;
+}
+
+static const char *
+find_separator (const char *text, char decimal)
+{
+  static const char *const separators[] = { ",", ".", " ", "'", "\u00A0", "\u202F", "\u2019" };
+
+  for (gsize i = 0; text[0] != '\0' && i < G_N_ELEMENTS (separators); i++)
+    if (text[0] != decimal && g_str_has_prefix (text, separators[i]))
+      return separators[i];
+
+  return NULL;
+}
+
+static gboolean
+copy_whole_part (const char **text, char decimal, char **out)
+{
+  gboolean starts_with_zero = **text == '0';
+  gsize count = copy_digits (text, out);
+  const char *separator = find_separator (*text, decimal);
+
+  if (separator == NULL)
+    return count <= (starts_with_zero ? 1 : MAX_DIGITS);
+  if (starts_with_zero || count < 1 || count > 3)
+    return FALSE;
+
+  for (; g_str_has_prefix (*text, separator); count += 3)
+    {
+      *text += strlen (separator);
+      if (copy_digits (text, out) != 3)
+        return FALSE;
+    }
+  return count <= MAX_DIGITS;
+}
+
+static gboolean
+parse_with (const char *text, char decimal, double *number)
+{
+  char plain[MAX_NUMBER_BYTES + 1];
+  char *out = plain;
+  gboolean has_fraction;
+
+  /* Japanese accounts mark a negative amount with a triangle. */
+  if (text[0] != '\0' && g_utf8_strchr ("-\u2212▲△", -1, g_utf8_get_char (text)) != NULL)
+    {
+      *out++ = '-';
+      text = g_utf8_next_char (text);
+    }
+  if ((!g_ascii_isdigit (*text) && *text != decimal) || !copy_whole_part (&text, decimal, &out))
+    return FALSE;
+
+  has_fraction = *text == decimal;
+  if (has_fraction)
+    {
+      *out++ = '.';
+      text++;
+      if (copy_digits (&text, &out) == 0)
+        return FALSE;
+    }
+
+  /* 12E3 is more often the number of a part. */
+  if (g_ascii_tolower (*text) == 'e')
+    {
+      gboolean has_sign = text[1] == '+' || text[1] == '-';
+
+      if (!(has_sign || has_fraction) || !sb_number_is_digits (text + 1 + has_sign))
+        return FALSE;
+    }
+  else if (*text != '\0')
+    return FALSE;
+
+  g_strlcpy (out, text, plain + sizeof plain - out);
+  *number = g_ascii_strtod (plain, NULL);
+  return isfinite (*number);
+}
+
+/* Turns １２．５ into 12.5. NFKC would also make a number of ① and of 10². */
+static const char *
+make_narrow (const char *text, char *narrow)
+{
+  char *out = narrow;
+
+  for (; *text != '\0'; text = g_utf8_next_char (text))
+    {
+      gunichar c = g_utf8_get_char (text);
+
+      out += g_unichar_to_utf8 (c >= 0xff01 && c <= 0xff5e ? c - 0xff01 + '!' : c, out);
+    }
+  *out = '\0';
+  return narrow;
+}
+
+SbReading
+sb_number_parse (const char *text, double readings[2])
+{
+  SbReading valid = SB_READING_NONE;
+  char narrow[MAX_NUMBER_BYTES + 1];
+
+  if (strlen (text) > MAX_NUMBER_BYTES)
+    return SB_READING_NONE;
+
+  text = make_narrow (text, narrow);
+  if (strpbrk (text, ".,") == NULL)
+    return parse_with (text, '.', &readings[0]) ? SB_READING_CERTAIN : SB_READING_NONE;
+
+  if (parse_with (text, '.', &readings[0]))
+    valid |= SB_READING_FIRST;
+  if (parse_with (text, ',', &readings[1]) && !g_hostname_is_ip_address (text))
+    valid |= SB_READING_SECOND;
+  return valid;
+}
+
+void
+sb_number_append (double number, GString *out)
+{
+  static const char *const usual[] = { "%.15g", "%.16g", "%.17g" };
+  /* As plain digits, a number this large would be read back as a code. */
+  static const char *const large[] = { "%.15g", "%.15e", "%.16e" };
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  for (gsize i = 0; i < G_N_ELEMENTS (usual); i++)
+    {
+      g_ascii_formatd (text, sizeof text, fabs (number) < 1e15 ? usual[i] : large[i], number);
+      if (g_ascii_strtod (text, NULL) == number)
+        break;
+    }
+  g_string_append (out, text);
+}

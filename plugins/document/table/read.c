@@ -1,0 +1,278 @@
+/* SPDX-License-Identifier: MIT */
+
+/* readTable, and the text of a workbook. */
+
+#include "base/bounds.h"
+#include "document/selection.h"
+#include "document/table/formats.h"
+#include "document/table/table.h"
+#include "document/table/values.h"
+
+static gboolean
+read_any (const SbSource *source, SbBook *book, gboolean is_raw, GError **error)
+{
+  switch (source->format)
+    {
+    case SB_FORMAT_XLSX:
+      return sb_xlsx_read (source, book, error);
+    case SB_FORMAT_ODS:
+      return sb_ods_read (source, book, error);
+    case SB_FORMAT_CSV:
+    case SB_FORMAT_TEXT:
+    case SB_FORMAT_MARKDOWN:
+      return sb_csv_read (source, book, is_raw, error);
+    case SB_FORMAT_XLS:
+      return sb_source_fail (source, error,
+                             "in Excel's old format. Make an XLSX of it with document.convert.");
+    default:
+      return sb_source_fail (source, error,
+                             "%s, not CSV, TSV, XLSX or ODS. document.extractText gives its text.",
+                             sb_format_name (source->format));
+    }
+}
+
+static gboolean
+fail_choice (const SbBook *book, GError **error)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint i = 0; i < book->sheets->len; i++)
+    {
+      const SbSheet *sheet = book->sheets->pdata[i];
+
+      if (sheet->name != NULL)
+        sb_json_add_string (names, NULL, sheet->name);
+    }
+
+  if (names->len == 0)
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s has no sheets to choose from.",
+                    book->path);
+  if (book->choice.text == NULL)
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                    "%s has only hidden sheets. Give sheet, one of %s.", book->path, names->str);
+  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                  "%s has no sheet %.*s. Give a number from 1 to %u, or one of %s.", book->path,
+                  (int) book->choice.length, book->choice.text, book->sheets->len, names->str);
+}
+
+SbBook *
+sb_book_read (const SbSource *source, gboolean wants_all, gboolean is_raw, GError **error)
+{
+  g_autoptr (SbBook) book = sb_book_new (source->path);
+
+  book->wants_all = wants_all;
+  if (!wants_all)
+    book->choice = sb_json_get (source->job->options, "sheet");
+  if (!read_any (source, book, is_raw, error) ||
+      (book->chosen == NULL && !wants_all && !fail_choice (book, error)))
+    return NULL;
+
+  sb_book_sort (book);
+  return g_steal_pointer (&book);
+}
+
+/* A few bytes of a file can repeat a long string, or place a cell far from the others. */
+static gboolean
+check_size (const SbBook *book, const GString *out, GError **error)
+{
+  return out->len <= SB_MAX_PAYLOAD_BYTES - SB_MIB ||
+         sb_fail (error, SB_ERROR_TOO_LARGE,
+                  "The cells of %s take more than the %zu MB that a result may have. Make a CSV "
+                  "of it with document.convert, and read that as a stream.",
+                  book->path, SB_MAX_PAYLOAD_BYTES / SB_MIB);
+}
+
+static void
+add_cell (GString *out, const SbCell *cell)
+{
+  if (cell->type == SB_CELL_NUMBER)
+    sb_cell_append_text (cell, g_string_append (out, out->str[out->len - 1] == '[' ? "" : ","));
+  else if (cell->type == SB_CELL_BOOLEAN)
+    sb_json_add_boolean (out, NULL, cell->number != 0);
+  else
+    sb_json_add_string (out, NULL, cell->text);
+}
+
+typedef struct
+{
+  guint top, bottom, left, right; /* the bottom and the right are outside it */
+} Area;
+
+static gboolean
+add_row (const SbBook *book, const SbRow *row, const Area *area, GString *out, GError **error)
+{
+  guint next = 0;
+
+  sb_json_open (out, NULL, '[');
+  for (guint column = area->left; column < area->right; column++)
+    {
+      if (next < row->count && row->cells[next].column == column)
+        add_cell (out, &row->cells[next++]);
+      else
+        sb_json_add (out, NULL, sb_json_of ("null"));
+      if (!check_size (book, out, error))
+        return FALSE;
+    }
+  sb_json_close (out, ']');
+  return TRUE;
+}
+
+/* The columns that the rows from @top to @bottom use. */
+static Area
+find_area (const SbSheet *sheet, guint top, guint bottom)
+{
+  Area area = { top, bottom, G_MAXUINT, 0 };
+
+  for (SbRow row = { 0 }; sb_sheet_next_row (sheet, &row) && row.index < bottom;)
+    if (row.index >= top)
+      {
+        area.left = MIN (area.left, row.cells[0].column);
+        area.right = MAX (area.right, row.cells[row.count - 1].column + 1U);
+      }
+
+  return area;
+}
+
+static gboolean
+add_rows (const SbBook *book, const char *key, Area area, gboolean keeps_empty, GString *out,
+          GError **error)
+{
+  guint next = area.top;
+
+  sb_json_open (out, key, '[');
+  for (SbRow row = { 0 }; sb_sheet_next_row (book->chosen, &row) && row.index < area.bottom;)
+    {
+      for (; keeps_empty && next < row.index; next++)
+        if (!add_row (book, &(SbRow){ 0 }, &area, out, error))
+          return FALSE;
+      if (row.index >= area.top && !add_row (book, &row, &area, out, error))
+        return FALSE;
+      next++;
+    }
+  sb_json_close (out, ']');
+  return TRUE;
+}
+
+static void
+add_sheet_names (const SbBook *book, const char *key, gboolean only_hidden, GString *out)
+{
+  sb_json_open (out, key, '[');
+  for (guint i = 0; i < book->sheets->len; i++)
+    {
+      const SbSheet *sheet = book->sheets->pdata[i];
+
+      if (sheet->is_hidden || !only_hidden)
+        sb_json_add_string (out, NULL, sheet->name);
+    }
+  sb_json_close (out, ']');
+}
+
+/* "$5" or "(3.25)" among numbers would spoil a sum, and so would numbers that a sheet has as text.
+ */
+static void
+note_text_among_numbers (SbBook *book, guint header)
+{
+  const SbSheet *sheet = book->chosen;
+  const SbCell *cells = (const SbCell *) sheet->cells->data;
+  g_autofree guint8 *has_numbers = g_new0 (guint8, sheet->width);
+  double readings[2];
+
+  for (guint i = 0; i < sheet->cells->len; i++)
+    has_numbers[cells[i].column] |= cells[i].row > header && cells[i].type == SB_CELL_NUMBER;
+
+  for (const SbCell *cell = cells; cell < cells + sheet->cells->len; cell++)
+    if (cell->row > header && cell->type == SB_CELL_TEXT &&
+        (has_numbers[cell->column] ||
+         (sheet->name != NULL && sb_number_parse (cell->text, readings) != SB_READING_NONE)))
+      {
+        g_autofree char *name = sb_cell_name (cell);
+        g_autofree char *start =
+            g_utf8_substring (cell->text, 0, MIN (g_utf8_strlen (cell->text, -1), 40));
+
+        sb_book_note (book, "Cells such as %s, \"%s\", are text, not numbers.", name, start);
+        return;
+      }
+}
+
+gboolean
+sb_method_read_table (SbJob *job, GError **error)
+{
+  gboolean is_raw = sb_json_is_true (sb_json_get (job->options, "raw"));
+  g_autoptr (SbSource) source = sb_source_open_input (job, error);
+  g_autoptr (SbBook) book = source != NULL ? sb_book_read (source, FALSE, is_raw, error) : NULL;
+  const SbSheet *sheet;
+  guint header;
+  Area titles, table;
+
+  if (book == NULL)
+    return FALSE;
+
+  sheet = book->chosen;
+  header = is_raw ? 0 : sb_sheet_find_header (sheet);
+  titles = find_area (sheet, 0, header);
+  table = is_raw ? (Area){ 0, sheet->height, 0, sheet->width }
+                 : find_area (sheet, header, sheet->height);
+  if (!add_rows (book, "rows", table, is_raw, job->data, error) ||
+      !add_rows (book, "titleRows", titles, FALSE, job->data, error))
+    return FALSE;
+
+  if (titles.right > 0)
+    sb_book_note (book,
+                  "Row %u was taken as the header, and what is above it is in data.titleRows. "
+                  "raw: true keeps all in rows.",
+                  header + 1);
+  if (!is_raw)
+    note_text_among_numbers (book, header);
+  if (book->choice.text == NULL && book->sheets->len > 1)
+    sb_book_note (book, "This is \"%s\", one of %u sheets. Give sheet for another of data.sheets.",
+                  sheet->name, book->sheets->len);
+  sb_json_add_string (job->data, "sheet", sheet->name);
+  add_sheet_names (book, "sheets", FALSE, job->data);
+  add_sheet_names (book, "hiddenSheets", TRUE, job->data);
+  sb_book_report (book, job);
+  return TRUE;
+}
+
+/* The sheet's name, then a line for each row, with tabs between the cells. */
+static gboolean
+append_sheet (const SbBook *book, const SbSheet *sheet, GString *out, GError **error)
+{
+  g_string_append (out, sheet->name);
+  for (SbRow row = { 0 }; sb_sheet_next_row (sheet, &row);)
+    {
+      g_string_append_c (out, '\n');
+      for (guint i = 0, column = 0; i < row.count; i++)
+        {
+          for (; column < row.cells[i].column; column++)
+            g_string_append_c (out, '\t');
+          sb_cell_append_text (&row.cells[i], out);
+          if (!check_size (book, out, error))
+            return FALSE;
+        }
+    }
+
+  return TRUE;
+}
+
+gboolean
+sb_sheets_read_text (const SbSource *source, GPtrArray *pages, GError **error)
+{
+  g_autoptr (SbBook) book = sb_book_read (source, TRUE, FALSE, error);
+  g_autoptr (GString) all = g_string_new (NULL); /* the limit is for all pages together */
+  g_autoptr (GArray) numbers = NULL;
+
+  if (book == NULL || (numbers = sb_select_pages (source, book->sheets->len, error)) == NULL)
+    return FALSE;
+
+  for (guint i = 0; i < numbers->len; i++)
+    {
+      guint number = g_array_index (numbers, guint, i);
+      gsize start = all->len;
+
+      if (!append_sheet (book, book->sheets->pdata[number - 1], all, error))
+        return FALSE;
+      sb_pages_add (pages, number, g_strdup (all->str + start), FALSE);
+    }
+
+  return TRUE;
+}

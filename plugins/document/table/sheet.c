@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "document/table/sheet.h"
+
+#include "document/table/values.h"
+
+#define MAX_CELLS 20000000
+
+static void
+sheet_free (gpointer data)
+{
+  SbSheet *sheet = data;
+
+  g_array_unref (sheet->cells);
+  g_free (sheet->name);
+  g_free (sheet);
+}
+
+SbBook *
+sb_book_new (const char *path)
+{
+  SbBook book = {
+    .path = path,
+    .sheets = g_ptr_array_new_with_free_func (sheet_free),
+    .strings = g_string_chunk_new (1 << 16),
+    .notes = g_string_new (NULL),
+  };
+
+  return g_memdup2 (&book, sizeof book);
+}
+
+void
+sb_book_free (SbBook *book)
+{
+  g_ptr_array_unref (book->sheets);
+  g_string_chunk_free (book->strings);
+  g_string_free (book->notes, TRUE);
+  g_free (book);
+}
+
+static gboolean
+is_choice (SbJson choice, const SbSheet *sheet, guint number)
+{
+  if (choice.text == NULL)
+    return !sheet->is_hidden;
+
+  return sb_json_to_double (choice, 0) == number ||
+         (sheet->name != NULL && sb_json_equals (choice, sheet->name));
+}
+
+SbSheet *
+sb_book_add_sheet (SbBook *book, const char *name, gboolean is_hidden)
+{
+  SbSheet *sheet = g_new (SbSheet, 1);
+
+  *sheet = (SbSheet){ g_strdup (name), is_hidden, g_array_new (FALSE, FALSE, sizeof (SbCell)) };
+  g_ptr_array_add (book->sheets, sheet);
+  if (book->chosen == NULL && is_choice (book->choice, sheet, book->sheets->len))
+    book->chosen = sheet;
+
+  return book->wants_all || book->chosen == sheet ? sheet : NULL;
+}
+
+static int
+compare_places (gconstpointer first, gconstpointer second)
+{
+  const SbCell *a = first, *b = second;
+
+  if (a->row != b->row)
+    return a->row < b->row ? -1 : 1;
+  return (int) a->column - (int) b->column;
+}
+
+gboolean
+sb_book_add_cell (SbBook *book, SbSheet *sheet, SbCell cell, GError **error)
+{
+  GArray *cells = sheet->cells;
+
+  if (cell.type == SB_CELL_TEXT && cell.text[0] == '\0')
+    return TRUE;
+  if (++book->cell_count > MAX_CELLS)
+    return sb_fail (error, SB_ERROR_TOO_LARGE, "%s has over %d million cells. Split it.",
+                    book->path, MAX_CELLS / 1000000);
+
+  if (cells->len > 0 && compare_places (&g_array_index (cells, SbCell, cells->len - 1), &cell) >= 0)
+    sheet->is_unsorted = TRUE;
+  sheet->height = MAX (sheet->height, cell.row + 1);
+  sheet->width = MAX (sheet->width, cell.column + 1U);
+  g_array_append_val (cells, cell);
+  return TRUE;
+}
+
+const char *
+sb_book_keep (SbBook *book, const char *text)
+{
+  return g_string_chunk_insert (book->strings, text);
+}
+
+void
+sb_book_note (SbBook *book, const char *format, ...)
+{
+  va_list args;
+
+  if (book->notes->len > 0)
+    g_string_append_c (book->notes, ' ');
+  va_start (args, format);
+  g_string_append_vprintf (book->notes, format, args);
+  va_end (args);
+}
+
+void
+sb_book_report (const SbBook *book, SbJob *job)
+{
+  if (book->notes->len > 0)
+    sb_json_add_string (job->data, "message", book->notes->str);
+}
+
+/* The sort is stable, so of two cells in one place the later stays. */
+static void
+sort_cells (GArray *array)
+{
+  SbCell *cells = (SbCell *) array->data;
+  guint last = 0;
+
+  g_array_sort (array, compare_places);
+  for (guint i = 1; i < array->len; i++)
+    {
+      last += compare_places (&cells[last], &cells[i]) != 0;
+      cells[last] = cells[i];
+    }
+  g_array_set_size (array, last + 1);
+}
+
+void
+sb_book_sort (SbBook *book)
+{
+  for (guint i = 0; i < book->sheets->len; i++)
+    {
+      SbSheet *sheet = book->sheets->pdata[i];
+
+      if (sheet->is_unsorted)
+        sort_cells (sheet->cells);
+    }
+}
+
+gboolean
+sb_sheet_next_row (const SbSheet *sheet, SbRow *row)
+{
+  const SbCell *cells = (const SbCell *) sheet->cells->data;
+  gsize start = row->cells != NULL ? row->cells + row->count - cells : 0;
+
+  if (start == sheet->cells->len)
+    return FALSE;
+
+  *row = (SbRow){ cells + start, 1, cells[start].row };
+  while (start + row->count < sheet->cells->len && row->cells[row->count].row == row->index)
+    row->count++;
+  return TRUE;
+}
+
+void
+sb_cell_append_text (const SbCell *cell, GString *out)
+{
+  if (cell->type == SB_CELL_NUMBER)
+    sb_number_append (cell->number, out);
+  else if (cell->type == SB_CELL_BOOLEAN)
+    g_string_append (out, cell->number != 0 ? "TRUE" : "FALSE");
+  else
+    g_string_append (out, cell->text);
+}
+
+char *
+sb_cell_name (const SbCell *cell)
+{
+  GString *name = g_string_new (NULL);
+
+  for (guint rest = cell->column + 1U; rest > 0; rest = (rest - 1) / 26)
+    g_string_prepend_c (name, (char) ('A' + (rest - 1) % 26));
+  g_string_append_printf (name, "%u", cell->row + 1);
+  return g_string_free (name, FALSE);
+}

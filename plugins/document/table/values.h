@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Numbers and dates as people spell them. */
+
+#pragma once
+
+#include <glib.h>
+
+#define SB_DIGITS "0123456789"
+#define SB_DAY_MS 86400000
+
+/* A spelling may depend on a convention: 1.234 on the decimal mark, 1/2/2024 on the order. So a
+ * parser fills in two readings, and tells which of them are valid. */
+typedef enum
+{
+  SB_READING_NONE = 0,
+  SB_READING_FIRST = 1,  /* a decimal point; the month first */
+  SB_READING_SECOND = 2, /* a decimal comma; the day first */
+  SB_READING_EITHER = 3,
+  SB_READING_CERTAIN = 4, /* needs no convention, and is in the first */
+} SbReading;
+
+SbReading sb_number_parse (const char *text, double readings[2]);
+
+/* Whether @text is digits that a number would lose: a leading zero, or more than 15. */
+gboolean sb_number_is_code (const char *text);
+gboolean sb_number_is_digits (const char *text);
+
+/* With the fewest digits that give @number back. */
+void sb_number_append (double number, GString *out);
+
+typedef struct
+{
+  int day; /* as Excel counts from March 1900 on: 0 is 1899-12-30 */
+  int ms;
+  gboolean has_time;
+  gboolean is_utc;
+} SbMoment;
+
+SbReading sb_date_parse (const char *text, SbMoment readings[2]);
+
+/* Whether @text is a date as sb_date_format() spells it, or as JavaScript does. */
+gboolean sb_date_is_iso (const char *text);
+
+/* Returns: (nullable): ISO 8601, for the years 1 to 9999. */
+char *sb_date_format (const SbMoment *moment);
+
+/* Such as "09:30:00". The hours go on past 24. */
+char *sb_date_format_time (gint64 ms);

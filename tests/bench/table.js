@@ -1,0 +1,58 @@
+// Times writeTable and readTable at two sizes, to show that the time for a row does not grow.
+// Every cell that is read is compared with the one that was written.
+
+import { Home, tool } from "../e2e/support/home.js";
+
+const SIZES = [10_000, 100_000];
+const ROUNDS = 3;
+
+const TOOL = tool(
+  `const rows = [["id", "品名", "code", "price", "day", "paid"]];
+  for (let i = 1; i < input.size; i++) {
+    const day = new Date(Date.UTC(2020, 0, 1 + (i % 2000))).toISOString().slice(0, 10);
+    rows.push([i, "商品 " + i, String(i).padStart(8, "0"), ((i * i) % 99991) / 100, day, i % 3 === 0]);
+  }
+  const path = "/Documents/table." + input.format;
+  const times = { writeTable: [], readTable: [] };
+  async function time(method, options) {
+    const start = performance.now();
+    const result = await document[method](options);
+    times[method].push(performance.now() - start);
+    if (result.isError) throw new Error(result.message);
+    return result.data;
+  }
+  await document.writeTable({ rows: [[1]], output: path });
+  for (let round = 0; round < ${ROUNDS}; round++) {
+    await time("writeTable", { rows, output: path });
+    const read = (await time("readTable", { input: path })).rows;
+    if (!rows.every((row, i) => row.every((cell, j) => cell === read[i][j]))) {
+      throw new Error("The rows differ");
+    }
+  }
+  return times;`,
+  { name: "job", fsWriteEnabled: true, defaultTimeout: 300_000 },
+  'import { document } from "@deeptask/sandbox";',
+);
+
+const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
+const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
+
+const home = new Home();
+await (await home.connect()).install(TOOL);
+
+row("Six columns", ...SIZES.map((size) => `${size.toLocaleString("en")} rows`), "Ratio for a row");
+row(...Array(4).fill("---"));
+for (const format of ["xlsx", "csv"]) {
+  const results = [];
+  for (const size of SIZES) {
+    const input = JSON.stringify({ format, size });
+    results.push(JSON.parse(await home.ok("run", "job", "--args", input)));
+  }
+  for (const method of ["writeTable", "readTable"]) {
+    const times = results.map((result) => median(result[method]));
+    const ratio = times[1] / SIZES[1] / (times[0] / SIZES[0]);
+    const name = `\`${method}\`, ${format.toUpperCase()}`;
+    row(name, ...times.map((ms) => `${ms.toFixed(0)} ms`), `${ratio.toFixed(2)}×`);
+  }
+}
+await home.close();
