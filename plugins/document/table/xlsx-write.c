@@ -17,11 +17,18 @@
 #define MAX_GENERAL_WIDTH 11
 #define PORTRAIT_WIDTH 90
 
+/* In points. */
+#define LINE_HEIGHT 17
+#define MAX_ROW_HEIGHT 409
+
 typedef enum
 {
   STYLE_GENERAL,
   STYLE_TEXT,
   STYLE_WRAPPED,
+
+  /* Values, which are aligned right. */
+  STYLE_NUMBER,
   STYLE_INTEGER,
   STYLE_BOOLEAN,
   STYLE_DATE,
@@ -41,26 +48,29 @@ static const char *const number_formats[STYLE_COUNT] = {
   [STYLE_TIME] = "[hh]:mm:ss",
 };
 
+typedef enum
+{
+  PART_BODY,
+  PART_TITLE,
+  PART_HEADER,
+  PART_RIGHT_HEADER, /* over a column of values */
+  PART_COUNT,
+} Part;
+
 typedef struct
 {
   SbBook *book;
   lxw_workbook *workbook;
   lxw_worksheet *worksheet;
-  lxw_format *formats[2][STYLE_COUNT]; /* the body's and the header's */
+  lxw_format *formats[PART_COUNT][STYLE_COUNT];
   GString *scratch;
+  guint lines; /* of the tallest cell in the row */
 } Writer;
-
-typedef enum
-{
-  PART_BODY,
-  PART_HEADER,
-  PART_TITLE,
-} Part;
 
 static lxw_format *
 get_format (Writer *self, Part part, Style style)
 {
-  lxw_format **format = &self->formats[part == PART_HEADER][style];
+  lxw_format **format = &self->formats[part][style];
 
   if (*format != NULL)
     return *format;
@@ -71,7 +81,13 @@ get_format (Writer *self, Part part, Style style)
     format_set_num_format (*format, number_formats[style]);
   if (style == STYLE_WRAPPED)
     format_set_text_wrap (*format);
-  if (part == PART_HEADER)
+  if (style >= STYLE_NUMBER || part == PART_RIGHT_HEADER)
+    {
+      /* The indent keeps a value off the text in the next column. */
+      format_set_align (*format, LXW_ALIGN_RIGHT);
+      format_set_indent (*format, 1);
+    }
+  if (part >= PART_HEADER)
     {
       format_set_bold (*format);
       format_set_bg_color (*format, 0xf2f2f2);
@@ -80,22 +96,36 @@ get_format (Writer *self, Part part, Style style)
   return *format;
 }
 
-/* Returns the width of the widest line. */
-static guint
-measure (const char *text, guint *units)
+typedef struct
 {
-  guint widest = 0, width = 0;
+  guint units; /* of UTF-16, as Excel counts */
+  guint width; /* of the widest line */
+  guint lines; /* once wrapped */
+} Size;
 
-  for (*units = 0; *text != '\0'; text = g_utf8_next_char (text))
+static Size
+measure (const char *text)
+{
+  Size size = { .lines = 1 };
+  guint width = 0, wrapped = 0;
+
+  for (; *text != '\0'; text = g_utf8_next_char (text))
     {
       gunichar c = g_utf8_get_char (text);
+      guint step = c > 0x7f && g_unichar_iswide_cjk (c) ? 2 : 1;
 
-      *units += c > 0xffff ? 2 : 1;
-      width = c == '\n' ? 0 : width + (c > 0x7f && g_unichar_iswide_cjk (c) ? 2 : 1);
-      widest = MAX (widest, width);
+      size.units += c > 0xffff ? 2 : 1;
+      width = c == '\n' ? 0 : width + step;
+      size.width = MAX (size.width, width);
+      wrapped += step;
+      if (c == '\n' || wrapped > MAX_WIDTH)
+        {
+          size.lines++;
+          wrapped = 0;
+        }
     }
 
-  return widest;
+  return size;
 }
 
 /* libxlsxwriter leaves alone what looks like an escape, and what XML forbids beyond the control
@@ -143,16 +173,18 @@ write_text (Writer *self, const SbCell *cell, Part part, guint *width, GError **
 {
   const char *text = cell->text;
   Style style = STYLE_GENERAL;
-  guint units;
+  Size size = measure (text);
 
-  *width = measure (text, &units);
-  if (units > MAX_CELL_UNITS)
+  *width = size.width;
+  if (size.units > MAX_CELL_UNITS)
     return fail_cell (cell, "has more than Excel's 32,767 characters", error);
 
   if (strchr (text, '\n') != NULL || (*width > MAX_WIDTH && part != PART_TITLE))
     style = STYLE_WRAPPED;
   else if (g_ascii_isdigit (text[0]) || sb_csv_is_formula (text))
     style = STYLE_TEXT;
+  if (style == STYLE_WRAPPED)
+    self->lines = MAX (self->lines, size.lines);
 
   return check_status (worksheet_write_string (self->worksheet, cell->row, cell->column,
                                                escape (self->scratch, text),
@@ -207,6 +239,7 @@ write_cell (Writer *self, const SbCell *cell, Part part, guint *width, GError **
   if (cell->type == SB_CELL_NUMBER)
     {
       number = cell->number;
+      style = STYLE_NUMBER;
       if (fabs (number) > MAX_NUMBER)
         return fail_cell (cell, "has a number larger than Excel's largest", error);
 
@@ -234,6 +267,18 @@ has_text (const SbRow *row)
   return FALSE;
 }
 
+/* Goes by the row under the header. */
+static gboolean
+is_over_values (const SbSheet *sheet, SbRow row, guint column)
+{
+  if (sb_sheet_next_row (sheet, &row))
+    for (guint i = 0; i < row.count; i++)
+      if (row.cells[i].column == column)
+        return row.cells[i].type != SB_CELL_TEXT;
+
+  return FALSE;
+}
+
 static void
 fit_columns (lxw_worksheet *worksheet, const guint *widths, guint count)
 {
@@ -242,7 +287,7 @@ fit_columns (lxw_worksheet *worksheet, const guint *widths, guint count)
   for (guint i = 0; i < count; i++)
     {
       /* Capitals and bold are wider than a digit. */
-      double width = CLAMP (widths[i], MIN_WIDTH, MAX_WIDTH) * 1.1 + 2;
+      double width = CLAMP (widths[i], MIN_WIDTH, MAX_WIDTH) * 1.1 + 3;
 
       worksheet_set_column (worksheet, i, i, width, NULL);
       total += width;
@@ -273,14 +318,21 @@ write_rows (Writer *self, const SbSheet *sheet, GError **error)
 
       for (const SbCell *cell = row.cells; cell < row.cells + row.count; cell++)
         {
+          gboolean is_right = part == PART_HEADER && is_over_values (sheet, row, cell->column);
           guint width;
 
-          if (!write_cell (self, cell, part, &width, error))
+          if (!write_cell (self, cell, is_right ? PART_RIGHT_HEADER : part, &width, error))
             return FALSE;
           /* A title runs on over the empty cells beside it. */
           if (part != PART_TITLE || row.count > 1 || cell->type != SB_CELL_TEXT)
             widths[cell->column] = MAX (widths[cell->column], width);
         }
+
+      /* LibreOffice does not always make room for a second line. */
+      if (self->lines > 1)
+        worksheet_set_row (self->worksheet, row.index,
+                           MIN (self->lines * LINE_HEIGHT, MAX_ROW_HEIGHT), NULL);
+      self->lines = 0;
     }
 
   fit_columns (self->worksheet, widths, sheet->width);
