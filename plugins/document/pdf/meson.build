@@ -1,1 +1,25 @@
-document_sources += files()
+document_sources += files(
+  'appearance.c',
+  'assemble.c',
+  'compress.c',
+  'drawing.c',
+  'edit.c',
+  'file.c',
+  'fill.c',
+  'form-copy.c',
+  'form.c',
+  'images.c',
+  'layout.c',
+  'links.c',
+  'objects.c',
+  'ocr.c',
+  'picture.c',
+  'read.c',
+  'render.c',
+  'resources.c',
+  'watermark.c',
+)
+
+foreach name : ['gdk-pixbuf-2.0', 'libqpdf', 'pangocairo', 'poppler-glib']
+  document_dependencies += dependency(name, include_type: 'system')
+endforeach

@@ -1,0 +1,174 @@
+// Reading PDFs and pictures: order, OCR, passwords and damage.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import fc from "fast-check";
+import { numbered, pagesOf, stream, text } from "./pdf-fixtures.js";
+import { at, callAll, place, read, refuse, sh, succeed } from "./support.js";
+
+const extract = (input, options) => ["extractText", { input, ...options }];
+
+test("a label and its amount share a line, however the page is turned", async () => {
+  const rows = ["Design", "Hosting", "Support", "Travel", "Total"].map((label, i) => [
+    `${label} of the web site, as agreed in March`,
+    `${i + 1},200.00`,
+  ]);
+  const content = [0, 1]
+    .flatMap((column) => rows.map((row, i) => text(72 + 400 * column, 700 - 14 * i, row[column])))
+    .join("");
+  const pages = [0, 90, 180, 270].map((angle) => ({ content, keys: `/Rotate ${angle}` }));
+  const [data] = await succeed(extract(place("invoice.pdf", pagesOf(pages))));
+
+  const expected = rows.map((row) => row.join("\t")).join("\n");
+  assert.deepEqual(
+    data.pages,
+    [1, 2, 3, 4].map((page) => ({ page, text: expected, ocr: false })),
+  );
+});
+
+test("columns of prose are read one after the other", async () => {
+  const lines = (word) => [
+    `${word} heading`,
+    ...Array.from({ length: 6 }, (_, i) => `${word} column has its line ${i} here`),
+    "the end.",
+  ];
+  const words = ["First", "Second", "Third"];
+  const title = "A title that runs across all three of the columns";
+  const content = words.flatMap((word, column) =>
+    lines(word).map((line, i) => text(40 + 180 * column, 700 - 14 * i, line)),
+  );
+  const pdf = pagesOf([text(40, 730, title, 22) + content.join("")]);
+  const [data] = await succeed(extract(place("columns.pdf", pdf)));
+  assert.deepEqual(data.text.split(/\n+/), [title, ...words.flatMap(lines)]);
+});
+
+test("any table comes back row by row", async () => {
+  const cell = fc.stringMatching(/^[A-Za-z0-9]{1,8}$/);
+  const table = fc.array(fc.array(cell, { minLength: 1, maxLength: 4 }), { minLength: 1 });
+  const tables = fc.sample(table, { seed: 8, numRuns: 40 });
+  const pages = tables.map((rows) =>
+    rows.flatMap((row, y) => row.map((word, x) => text(40 + 130 * x, 700 - 16 * y, word))).join(""),
+  );
+  const [data] = await succeed(extract(place("tables.pdf", pagesOf(pages))));
+  assert.deepEqual(
+    data.pages.map((page) => page.text.split("\n").map((line) => line.split("\t"))),
+    tables,
+  );
+});
+
+test("a scan is recognised, or is said to be unread", async () => {
+  sh(`convert -size 900x260 xc:white -font "$(fc-match -f '%{file}' :lang=ja)" -pointsize 44 \
+      -annotate +40+80 '請求書を送付いたします' -annotate +40+180 Total -annotate +680+180 12,800 \
+      -depth 8 scan.png
+    convert scan.png gray:scan.raw
+    convert scan.png -crop 900x140+0+120 +repage -rotate 90 side.png
+    convert -size 900x260 xc:white scan.png -compress lzw two.tif`);
+  const image = stream(
+    `${read("scan.raw", "hex")}>`,
+    `/Subtype /Image /Width 900 /Height 260 /ColorSpace /DeviceGray /BitsPerComponent 8
+      /Filter /ASCIIHexDecode`,
+  );
+  const keys = "/MediaBox [0 0 216 80]";
+  const content = `q 216 0 0 62 0 18 cm /Scan Do Q ${text(4, 4, "No. 7", 8)}`;
+  const pages = [{ content, keys }, "", { content: "20 20 30 30 re f", keys }, text(9, 9, "Typed")];
+  const input = place(
+    "scan.pdf",
+    pagesOf(pages, { resources: "/XObject << /Scan @image >>", objects: { image } }),
+  );
+
+  const [all, shape, off, lacking, blank, side, tiff] = await callAll([
+    extract(input, { pages: "1-2,4" }),
+    extract(input, { pages: 3, language: "eng" }),
+    extract(input, { ocr: false }),
+    extract(input, { language: "xyz" }),
+    extract(input, { pages: 2, language: "xyz" }),
+    extract(at("side.png"), { language: "eng" }),
+    extract(at("two.tif"), { pages: 2, language: "eng" }),
+  ]);
+  assert.match(all.data.text, /^請求書を送付いたします\n+Total\t12,800\n+No\. 7/);
+  assert.deepEqual(
+    all.data.pages.map((page) => page.ocr),
+    [true, false, false],
+  );
+  assert.match(shape.message, /OCR .* page 3 of/);
+  assert.match(off.message, /left unread on pages 1, 3 .*ocr: false/);
+  assert.match(lacking.message, /pages 1, 3 .*sudo apt install tesseract-ocr-xyz/);
+  assert.match(lacking.data.text, /Typed/);
+  assert.deepEqual(blank.data.pages, [{ page: 2, text: "", ocr: false }]);
+  assert.match(side.data.text, /Total\t12,800/);
+  assert.match(tiff.data.text, /Total\t12,800/);
+
+  await refuse(
+    [...extract(input, { pages: 1, language: "xyz" }), /^not_found.*apt install tesseract-ocr-xyz/],
+    [...extract(input, { language: "../eng" }), /three letters/],
+    [...extract(place("half.png", read("scan.png").subarray(0, 900))), /truncated image/],
+  );
+});
+
+test("a password that is missing is told from one that is wrong", async () => {
+  place("open.pdf", numbered(2, "Page", { trailer: "/Info << /Title (Plan) /Author (Aki) >>" }));
+  sh("qpdf --encrypt 合言葉 owner 256 -- open.pdf locked.pdf");
+  const input = at("locked.pdf");
+
+  const [closed, opened, words] = await callAll([
+    ["info", { input }],
+    ["info", { input, password: "合言葉" }],
+    extract(input, { password: "合言葉", pages: "2" }),
+  ]);
+  const facts = { format: "pdf", pages: 2, title: "Plan", author: "Aki", encrypted: true };
+  assert.deepEqual(closed.data, { ...facts, pages: null, title: null, author: null });
+  assert.match(closed.message, /protected with a password/);
+  assert.deepEqual(opened.data, facts);
+  assert.equal(words.data.text, "Page 2");
+
+  await refuse(
+    [...extract(input), /Give it as password/],
+    [...extract(input, { password: "no" }), /password is wrong/],
+    ["info", { input, password: "no" }, /password is wrong/],
+    ["renderPdf", { input }, /Give it as password/],
+    ["mergePdf", { inputs: [at("open.pdf"), input] }, /locked.pdf is protected/],
+  );
+});
+
+test("damage is named, and repair counts only if nothing is lost", async () => {
+  const whole = numbered(3).toString("latin1");
+  const without = (pattern) => whole.replace(pattern, (found) => " ".repeat(found.length));
+  place("whole.pdf", whole);
+  sh("qpdf --linearize whole.pdf linear.pdf; qpdf whole.pdf packed.pdf");
+  const packed = read("packed.pdf");
+  const start = packed.lastIndexOf("\nstream\n") + 8;
+
+  const cases = [
+    ["cut.pdf", whole.slice(0, whole.indexOf("(Page 3)")), /truncated/],
+    ["cut-linear.pdf", read("linear.pdf").subarray(0, -400), /truncated/],
+    ["no-page.pdf", without(/\n5 0 obj.*?endobj/s), /damaged PDF/],
+    ["no-content.pdf", without(/\n8 0 obj.*?endobj/s), /damaged PDF/],
+    ["junk.pdf", "%PDF-1.4\nnothing\n%%EOF\n", /damaged PDF/],
+  ];
+  await refuse(
+    ...cases.flatMap(([name, content, pattern]) => {
+      const input = place(name, content);
+      return [
+        [...extract(input), pattern],
+        ["rotatePdf", { input, angle: 90 }, pattern],
+        ["mergePdf", { inputs: [at("whole.pdf"), input] }, pattern],
+        ["renderPdf", { input, dpi: 10 }, pattern],
+      ];
+    }),
+    [
+      ...extract(place("zeroed.pdf", Buffer.from(packed).fill(0, start, start + 20))),
+      /damaged PDF/,
+    ],
+    ["splitPdf", { input: place("words.pdf", "Only words") }, /not a PDF/],
+  );
+
+  const input = place("shifted.pdf", whole.replace("\n", "\n% an editor added this line\n"));
+  const [words, turned, garbled] = await callAll([
+    extract(input),
+    ["rotatePdf", { input, angle: 90 }],
+    extract(place("garbled.pdf", packed.fill(0xff, start + 4, start + 24))),
+  ]);
+  assert.match(garbled.message, /damaged/);
+  assert.equal(words.data.text, "Page 1\n\nPage 2\n\nPage 3");
+  assert.match(turned.message, /after repair/);
+});
