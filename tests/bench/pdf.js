@@ -8,7 +8,7 @@ import { Home, tool } from "../e2e/support/home.js";
 
 const PAGES = 500;
 const LINES = 50;
-const INPUTS = 20;
+const INPUTS = 4;
 const ROUNDS = 5;
 
 const TOOL = tool(

@@ -31,26 +31,30 @@ explain (const SbSource *source, GError **error)
   g_autoptr (SbPdf) pdf = sb_pdf_open (source, NULL, error);
 
   if (pdf != NULL && sb_pdf_check (pdf, TRUE, error))
-    sb_source_fail (source, error,
-                    "a damaged PDF that cannot be shown. A copy made by unlockPdf may be whole.");
+    sb_source_fail (source, error, "a damaged PDF that cannot be shown. Get a new copy of it.");
 }
 
-/* poppler turns a password into Latin-1, but AES-256 wants UTF-8. So the last try is with what
- * turns into that. */
+/* poppler never gets a password: it crashes on one that is wrong, and on one beyond Latin-1. */
 static PopplerDocument *
-load (const SbSource *source)
+load_decrypted (const SbSource *source, GError **error)
 {
-  const char *password = sb_host->get_string (source->job->call, "password");
-  PopplerDocument *document = poppler_document_new_from_bytes (source->bytes, NULL, NULL);
-  g_autofree char *widened = NULL;
+  g_autoptr (SbPdf) pdf = sb_pdf_open (source, NULL, error);
+  g_autoptr (GBytes) plain = NULL;
+  PopplerDocument *document;
+  const guint8 *data;
+  gsize length;
 
-  if (document == NULL && password != NULL)
-    document = poppler_document_new_from_bytes (source->bytes, password, NULL);
-  if (document != NULL || password == NULL)
-    return document;
+  if (pdf == NULL)
+    return NULL;
 
-  widened = g_convert (password, -1, "UTF-8", "ISO-8859-1", NULL, NULL, NULL);
-  return poppler_document_new_from_bytes (source->bytes, widened, NULL);
+  qpdf_set_preserve_encryption (sb_pdf_writer (pdf), FALSE);
+  if ((data = sb_pdf_write (pdf, &length, error)) == NULL)
+    return NULL;
+
+  plain = g_bytes_new (data, length);
+  if ((document = poppler_document_new_from_bytes (plain, NULL, NULL)) == NULL)
+    explain (source, error);
+  return document;
 }
 
 PopplerDocument *
@@ -65,13 +69,11 @@ sb_viewer_open (const SbSource *source, GError **error)
   g_atomic_int_set (&has_complained, FALSE);
   g_atomic_int_set (&has_met_garbage, FALSE);
   if (source->format == SB_FORMAT_PDF)
-    document = load (source);
-
+    document = poppler_document_new_from_bytes (source->bytes, NULL, NULL);
   if (document != NULL && poppler_document_get_n_pages (document) <= 0)
     g_clear_object (&document);
-  if (document == NULL)
-    explain (source, error);
-  return document;
+
+  return document != NULL ? document : load_decrypted (source, error);
 }
 
 PopplerPage *
