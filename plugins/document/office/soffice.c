@@ -46,7 +46,6 @@ static const struct
   /* Nothing in a document runs, and nothing outside it is loaded. */
   { "Office.Common/Security/Scripting", "DisableMacrosExecution", "true" },
   { "Office.Common/Security/Scripting", "MacroSecurityLevel", "3" },
-  { "Office.Common/Security/Scripting", "DisableActiveContent", "true" },
   { "Office.Common/Security/Scripting", "BlockUntrustedRefererLinks", "true" },
   { "Office.Calc/Content/Update", "Link", "1" },
 
@@ -157,10 +156,16 @@ run (const SbSource *source, const char *folder, const char *input, const char *
   const char *target =
       g_str_equal (extension, "html") ? "html:HTML (StarWriter):EmbedImages" : extension;
   const char *program = PROGRAM;
-  const char *argv[] = { program,      profile,        "-env:SecureUserConfig=false",
-                         "--headless", "--norestore",  "--nolockcheck",
-                         filter,       "--convert-to", target,
-                         "--outdir",   "out",          input,
+  const char *argv[] = { program,
+                         profile,
+                         "-env:SecureUserConfig=false",
+                         "--headless",
+                         "--norestore",
+                         "--nolockcheck",
+                         filter,
+                         "--convert-to",
+                         target,
+                         input,
                          NULL };
   g_autoptr (GError) problem = NULL;
 
@@ -206,12 +211,13 @@ explain_failure (const SbSource *source, int status, GError **error)
                          sb_format_name (source->format));
 }
 
+/* The output lies beside the input, so that relative links stay as they are. */
 static GBytes *
 convert_in (const char *folder, const SbSource *source, GBytes *content, const char *extension,
             GError **error)
 {
   g_autofree char *input = g_strconcat ("document.", sb_format_name (source->format), NULL);
-  g_autofree char *output = g_strconcat (folder, "/out/document.", extension, NULL);
+  g_autofree char *output = g_strconcat (folder, "/document.", extension, NULL);
   g_autoptr (GMappedFile) result = NULL;
   int status = 0;
 

@@ -195,9 +195,12 @@ test("the other formats convert, and the old ones are read", SLOW, async () => {
   const locked = read("text.doc");
   const start = locked.indexOf(Buffer.from([0xec, 0xa5]));
   const garbled = Buffer.from(locked).fill(0x41, start, start + 64);
+  const sealed = Buffer.from(locked);
+  sealed.write("EncryptedPackage", sealed.indexOf("WordDocument", 0, "utf16le"), "utf16le");
   locked[start + 11] |= 1;
   await refuse(
     ["convert", { input: place("locked.doc", locked) }, /password/],
+    ["convert", { input: place("sealed.docx", sealed) }, /password/],
     ["convert", { input: place("garbled.doc", garbled) }, /damaged/],
     ...["text.doc", "sheet.xls", "deck.ppt"].map((name) => [
       "extractText",
