@@ -277,8 +277,10 @@ find_main_type (xmlTextReader *reader, gpointer user_data, GError **error)
     *format = SB_FORMAT_LOCKED;
   else if (sb_xml_is_start (reader, "Override") || sb_xml_is_start (reader, "Default"))
     type = sb_xml_get_attribute (reader, "ContentType");
-  else if (sb_xml_is_start (reader, "file-entry") &&
-           g_strcmp0 (path = sb_xml_get_attribute (reader, "full-path"), "/") == 0)
+  else if (sb_xml_is_start (reader, "file-entry"))
+    path = sb_xml_get_attribute (reader, "full-path");
+
+  if (g_strcmp0 (path, "/") == 0)
     type = sb_xml_get_attribute (reader, "media-type");
 
   for (gsize i = 0; type != NULL && *format == SB_FORMAT_OTHER && i < G_N_ELEMENTS (types); i++)
