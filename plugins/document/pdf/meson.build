@@ -9,6 +9,7 @@ document_sources += files(
   'form-copy.c',
   'form.c',
   'images.c',
+  'layers.c',
   'layout.c',
   'links.c',
   'objects.c',

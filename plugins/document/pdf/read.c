@@ -2,7 +2,7 @@
 
 /* The text of PDFs and images: which pages need OCR, and what to say of those that stay unread. */
 
-#include "document/pdf/layout.h"
+#include "document/pdf/layers.h"
 #include "document/pdf/ocr.h"
 #include "document/pdf/pdf.h"
 #include "document/pdf/picture.h"
@@ -198,19 +198,17 @@ add_missed (const char *recognized, const char *layer)
 }
 
 static gboolean
-read_page (Reader *reader, PopplerPage *page, GPtrArray *pages, GError **error)
+read_page (Reader *reader, PopplerPage *page, const char *layer, GPtrArray *pages, GError **error)
 {
   guint number = poppler_page_get_index (page) + 1;
-  gboolean is_forced = sb_json_is_true (reader->ocr);
-  g_autofree char *layer = is_forced ? g_strdup ("") : sb_layout_read_page (page);
-  gboolean needs_ocr = is_forced || looks_scanned (page, layer);
+  gboolean needs_ocr = sb_json_is_true (reader->ocr) || looks_scanned (page, layer);
   g_autoptr (GdkPixbuf) picture = NULL;
   g_autofree char *text = NULL;
 
   reader->has_layer |= !needs_ocr && *layer != '\0';
   if (!needs_ocr || !can_recognize (reader, number))
     {
-      sb_pages_add (pages, number, g_steal_pointer (&layer), FALSE);
+      sb_pages_add (pages, number, g_strdup (layer), FALSE);
       return TRUE;
     }
 
@@ -236,18 +234,21 @@ sb_pdf_read_text (const SbSource *source, GPtrArray *pages, GError **error)
   g_auto (Reader) reader = reader_for (source);
   g_autoptr (SbViewer) document = sb_viewer_open (source, error);
   g_autoptr (GArray) numbers = NULL;
+  g_auto (GStrv) layers = NULL;
   gboolean has_empty = FALSE;
 
   if (document == NULL ||
       (numbers = sb_select_pages (source, poppler_document_get_n_pages (document), error)) == NULL)
     return FALSE;
+  if (!sb_json_is_true (reader.ocr))
+    layers = sb_layers_read (document, numbers);
 
   for (guint i = 0; i < numbers->len; i++)
     {
       g_autoptr (SbViewerPage) page =
           sb_viewer_get_page (source, document, g_array_index (numbers, guint, i), error);
 
-      if (page == NULL || !read_page (&reader, page, pages, error))
+      if (page == NULL || !read_page (&reader, page, layers != NULL ? layers[i] : "", pages, error))
         return FALSE;
       has_empty |= *((SbPage *) pages->pdata[pages->len - 1])->text == '\0';
       report_progress (source, i + 1, numbers->len);

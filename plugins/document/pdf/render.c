@@ -34,6 +34,23 @@ explain (const SbSource *source, GError **error)
     sb_source_fail (source, error, "a damaged PDF that cannot be shown. Get a new copy of it.");
 }
 
+static PopplerDocument *
+load (GBytes *bytes)
+{
+  PopplerDocument *document = poppler_document_new_from_bytes (bytes, NULL, NULL);
+
+  if (document != NULL)
+    g_object_set_data_full (G_OBJECT (document), "bytes", g_bytes_ref (bytes),
+                            (GDestroyNotify) g_bytes_unref);
+  return document;
+}
+
+PopplerDocument *
+sb_viewer_duplicate (PopplerDocument *document)
+{
+  return load (g_object_get_data (G_OBJECT (document), "bytes"));
+}
+
 /* poppler never gets a password: it crashes on one that is wrong, and on one beyond Latin-1. */
 static PopplerDocument *
 load_decrypted (const SbSource *source, GError **error)
@@ -52,7 +69,7 @@ load_decrypted (const SbSource *source, GError **error)
     return NULL;
 
   plain = g_bytes_new (data, length);
-  if ((document = poppler_document_new_from_bytes (plain, NULL, NULL)) == NULL)
+  if ((document = load (plain)) == NULL)
     explain (source, error);
   return document;
 }
@@ -69,7 +86,7 @@ sb_viewer_open (const SbSource *source, GError **error)
   g_atomic_int_set (&has_complained, FALSE);
   g_atomic_int_set (&has_met_garbage, FALSE);
   if (source->format == SB_FORMAT_PDF)
-    document = poppler_document_new_from_bytes (source->bytes, NULL, NULL);
+    document = load (source->bytes);
   if (document != NULL && poppler_document_get_n_pages (document) <= 0)
     g_clear_object (&document);
 

@@ -16,6 +16,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbViewer, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbViewerPage, g_object_unref)
 
 PopplerDocument *sb_viewer_open (const SbSource *source, GError **error);
+PopplerDocument *sb_viewer_duplicate (PopplerDocument *document);
 PopplerPage *sb_viewer_get_page (const SbSource *source, PopplerDocument *document, guint number,
                                  GError **error);
 

@@ -45,7 +45,7 @@ test("columns of prose are read one after the other", async () => {
 test("any table comes back row by row", async () => {
   const cell = fc.stringMatching(/^[A-Za-z0-9]{1,8}$/);
   const table = fc.array(fc.array(cell, { minLength: 1, maxLength: 4 }), { minLength: 1 });
-  const tables = fc.sample(table, { seed: 8, numRuns: 40 });
+  const tables = fc.sample(table, { seed: 8, numRuns: 80 });
   const pages = tables.map((rows) =>
     rows.flatMap((row, y) => row.map((word, x) => text(40 + 130 * x, 700 - 16 * y, word))).join(""),
   );
