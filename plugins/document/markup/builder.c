@@ -26,7 +26,7 @@ sb_builder_end_block (SbBuilder *builder)
 {
   const SbBlock *leaf = builder->leaf;
 
-  if (!builder->is_pinned)
+  if (!builder->is_pinned || leaf == NULL)
     builder->leaf = NULL;
   else if (leaf->kind != SB_BLOCK_CODE)
     builder->n_breaks = MAX (builder->n_breaks, 1);

@@ -256,7 +256,7 @@ guess_width (const SbBlock *table, guint column)
 static double *
 fit_columns (const SbBlock *table, guint count, double room)
 {
-  double *widths = g_new (double, count);
+  double *widths = g_new0 (double, count);
   double total = 0, cap = room;
 
   for (guint i = 0; i < count; i++)

@@ -2,6 +2,8 @@
 
 /* Fits a table's columns, and slices its rows into strips, so that a tall one can cross pages. */
 
+#include <math.h>
+
 #include "document/markup/pdf.h"
 
 #define SIZE 9.5
@@ -10,6 +12,8 @@
 /* As parts of the font's size. */
 #define PAD_X 0.6
 #define PAD_Y 0.3
+#define LEADING 1.45
+#define NARROWEST 5.4 /* of a column that wraps: Japanese may break after any character */
 
 /* A row of up to this part of a page stays whole, and such a header is repeated. */
 #define WHOLE_ROW 0.3
@@ -34,7 +38,7 @@ typedef struct
 static SbFace
 get_face (const Table *table, const SbBlock *row)
 {
-  return (SbFace){ table->size, 1.45, SB_INK, row->is_header };
+  return (SbFace){ table->size, LEADING, SB_INK, row->is_header };
 }
 
 static double
@@ -88,7 +92,8 @@ fit_columns (Table *table, double room)
     {
       double word = measure (table, i, TRUE);
 
-      table->columns[i].least = MIN (MIN (word, table->columns[i].most), room / 3);
+      word = CLAMP (word, NARROWEST * table->size, MAX (room / 3, NARROWEST * table->size));
+      table->columns[i].least = MIN (word, table->columns[i].most);
     }
 
   scale = room / apply_cap (table, 0, FALSE);
@@ -132,16 +137,22 @@ take_slice (Table *table)
   if (height == 0)
     return NULL;
 
+  /* A whole number of lines, so that those beside an image stay evenly spaced. */
+  height = ceil (height / (LEADING * table->size) - 0.001) * LEADING * table->size;
   slice = sb_strip_new (height);
   for (Column *column = table->columns; column < table->columns + table->n_columns; column++)
-    for (double y = 0; (line = peek_line (column)) != NULL && y + line->height <= height;)
-      {
-        sb_strip_shift (line, column->x + PAD_X * table->size, y);
-        for (guint i = 0; i < line->marks->len; i++)
-          sb_strip_add (slice, g_array_index (line->marks, SbMark, i));
-        y += line->height;
-        column->next++;
-      }
+    {
+      double y = 0;
+
+      while ((line = peek_line (column)) != NULL && y + line->height <= height + 0.1)
+        {
+          sb_strip_shift (line, column->x + PAD_X * table->size, y);
+          for (guint i = 0; i < line->marks->len; i++)
+            sb_strip_add (slice, g_array_index (line->marks, SbMark, i));
+          y += line->height;
+          column->next++;
+        }
+    }
 
   return slice;
 }
@@ -180,8 +191,11 @@ set_row (Table *table, const SbBlock *row, gboolean *is_whole)
       sb_setter_break_lines (table->setter, sb_block_child (row, i), &face,
                              column->width - 2 * PAD_X * table->size, collect, column->lines);
     }
-  for (SbStrip *slice; (slice = take_slice (table)) != NULL; height += slice->height)
-    g_ptr_array_add (slices, slice);
+  for (SbStrip *slice; (slice = take_slice (table)) != NULL;)
+    {
+      height += slice->height;
+      g_ptr_array_add (slices, slice);
+    }
   for (guint i = 0; i < table->n_columns; i++)
     g_ptr_array_unref (table->columns[i].lines);
 

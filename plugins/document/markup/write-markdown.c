@@ -6,9 +6,6 @@
 
 #include "document/markup/write.h"
 
-/* The extensions' library exports these, and no installed header declares them. */
-extern cmark_node_type CMARK_NODE_TABLE, CMARK_NODE_TABLE_ROW, CMARK_NODE_TABLE_CELL;
-
 /* Some spans of a block, and the format that their parents already give them. */
 typedef struct
 {
@@ -165,10 +162,45 @@ add_list (cmark_node *parent, const SbBlock *list)
     }
 }
 
-static cmark_node *
-add_table_part (cmark_node *parent, cmark_node_type type)
+typedef enum
 {
-  cmark_node *node = cmark_node_new_with_ext (type, cmark_find_syntax_extension ("table"));
+  PART_TABLE,
+  PART_ROW,
+  PART_CELL,
+} TablePart;
+
+/* No installed header names the types of a table's nodes, so a parsed table tells them. */
+static cmark_node_type
+get_table_type (TablePart part)
+{
+  static cmark_node_type types[PART_CELL + 1];
+  static const char sample[] = "|a|\n|-|\n";
+
+  if (types[part] == CMARK_NODE_NONE)
+    {
+      cmark_parser *parser = cmark_parser_new (CMARK_OPT_DEFAULT);
+      cmark_node *root, *node;
+
+      cmark_parser_attach_syntax_extension (parser, cmark_find_syntax_extension ("table"));
+      cmark_parser_feed (parser, sample, strlen (sample));
+      node = root = cmark_parser_finish (parser);
+      for (gsize i = 0; i < G_N_ELEMENTS (types); i++)
+        {
+          node = cmark_node_first_child (node);
+          types[i] = cmark_node_get_type (node);
+        }
+      cmark_node_free (root);
+      cmark_parser_free (parser);
+    }
+
+  return types[part];
+}
+
+static cmark_node *
+add_table_part (cmark_node *parent, TablePart part)
+{
+  cmark_node *node =
+      cmark_node_new_with_ext (get_table_type (part), cmark_find_syntax_extension ("table"));
 
   cmark_node_append_child (parent, node);
   return node;
@@ -181,7 +213,7 @@ add_table (cmark_node *parent, const SbBlock *table)
   const SbBlock *last = sb_block_child (table, table->children->len - 1);
   guint n_columns = last->children->len;
   g_autofree guint8 *alignments = g_new (guint8, n_columns);
-  cmark_node *node = add_table_part (parent, CMARK_NODE_TABLE);
+  cmark_node *node = add_table_part (parent, PART_TABLE);
 
   for (guint i = 0; i < n_columns; i++)
     alignments[i] = "\0cr"[sb_block_child (last, i)->align];
@@ -190,12 +222,11 @@ add_table (cmark_node *parent, const SbBlock *table)
 
   for (guint i = 0; i < table->children->len; i++)
     {
-      cmark_node *row = add_table_part (node, CMARK_NODE_TABLE_ROW);
+      cmark_node *row = add_table_part (node, PART_ROW);
 
       cmark_gfm_extensions_set_table_row_is_header (row, i == 0);
       for (guint j = 0; j < n_columns; j++)
-        add_text (add_table_part (row, CMARK_NODE_TABLE_CELL),
-                  sb_block_child (sb_block_child (table, i), j));
+        add_text (add_table_part (row, PART_CELL), sb_block_child (sb_block_child (table, i), j));
     }
 }
 

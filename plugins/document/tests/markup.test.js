@@ -81,7 +81,9 @@ test("no heading ends a page, and no word is lost from a long paragraph or cell"
   );
 
   assert.match(sh("pdfinfo heads.pdf"), /595\.\d+ x 419\.\d+ pts/);
-  for (const page of pagesOf("heads.pdf")) assert.match(page, /text\.\s+\d+\n$/);
+  for (const page of pagesOf("heads.pdf")) {
+    assert.match(page, /text\.\s+\d+\n$/);
+  }
   assert.equal(pagesOf("long.pdf").join().match(/w\d+/g).join(" "), `${words} ${words}`);
 });
 
@@ -136,7 +138,8 @@ last`;
 
 test("images come from data: URIs and assets alone", async () => {
   sh(`mkdir -p art; convert -size 3000x300 gradient: 'art/wide one.jpg'
-    convert -size 8x8 xc:blue small.png; head -c 60 small.png > art/cut.png; echo x > art/x.png`);
+    convert -size 8x8 xc:blue small.png; head -c 60 small.png > art/cut.png; echo x > art/x.png
+    head -c -200 art/wide*.jpg > art/cut.jpg`);
   const source = `![wide](art/wide%20one.jpg) ![far](https://a.test/far.png)
     ![](data:image/png;base64,${read("small.png", "base64")})`;
   const assets = [at("art")];
@@ -155,6 +158,7 @@ test("images come from data: URIs and assets alone", async () => {
     [...convert("beside.md", "![](art/../small.png)", "docx", { assets }), /option assets/],
     [...convert("gone.md", "![](art/gone.png)", "pdf", { assets }), /gone\.png.*no such file/],
     [...convert("cut.md", "![](art/cut.png)", "pdf", { assets }), /cut\.png.*damaged/],
+    [...convert("short.md", "![](art/cut.jpg)", "pdf", { assets }), /cut\.jpg.*cut short/],
     [...convert("other.md", "![](art/x.png)", "pdf", { assets }), /x\.png.*not PNG, JPEG/],
   );
 });
@@ -187,8 +191,9 @@ test("HTML gives its text, its facts and Markdown", async () => {
     /\n2\. +first\n +- \[x\] inner\n3\. +second\n/,
     /\n``` ?c\n {2}a\n {4}b\n```\n/,
     /\n\| A \| B\\\|C \|\n\| --- \| --: \|\n\| 1 \| 2 \|\n\| +\| 3<br>4 \|\n/,
-  ])
+  ]) {
     assert.match(read("page.md", "utf8"), part);
+  }
 });
 
 test("HTML is read in the charset that it declares", async () => {
@@ -200,7 +205,9 @@ test("HTML is read in the charset that it declares", async () => {
     ["extractText", { input: place("bare.html", cp932("")), encoding: "CP932" }],
   );
 
-  for (const { text } of results) assert.equal(text, "①東京");
+  for (const { text } of results) {
+    assert.equal(text, "①東京");
+  }
   await refuse([...extract("bare.html", cp932("")), /Give its encoding/]);
 });
 
