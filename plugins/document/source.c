@@ -179,7 +179,7 @@ sb_source_decode (const SbSource *source, const char *encoding, GError **error)
                NULL &&
            size == g_bytes_get_size (source->bytes) && strlen (text) == length)
     return g_str_has_prefix (text, "\uFEFF") ? g_strdup (text + 3) : g_steal_pointer (&text);
-  else if (g_error_matches (problem, G_CONVERT_ERROR, G_CONVERT_ERROR_NO_CONVERSION))
+  else if (problem != NULL && problem->code != G_CONVERT_ERROR_ILLEGAL_SEQUENCE)
     sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
              "The encoding \"%s\" is unknown. Give a name such as CP932 or windows-1252.",
              encoding);

@@ -6,6 +6,7 @@
 
 #include "document/markup/read.h"
 #include "document/markup/write.h"
+#include "document/paper.h"
 #include "document/selection.h"
 
 #define POINTS_PER_MM (72 / 25.4)
@@ -117,25 +118,10 @@ settle_language (SbMarkup *markup)
 static SbPaper
 choose_paper (const SbJob *job)
 {
-  /* The B sizes are Japan's. */
-  static const struct
-  {
-    const char *name;
-    double width_mm, height_mm, margin_mm;
-  } sizes[] = {
-    { "A4", 210, 297, 22 },        { "A3", 297, 420, 25 }, { "A5", 148, 210, 16 },
-    { "B4", 257, 364, 25 },        { "B5", 182, 257, 19 }, { "Letter", 215.9, 279.4, 22 },
-    { "Legal", 215.9, 355.6, 22 },
-  };
-  gboolean is_landscape = sb_json_is_true (sb_json_get (job->options, "landscape"));
-  gsize i = G_N_ELEMENTS (sizes) - 1;
+  SbPaperSize size = sb_get_paper_size (job, FALSE);
 
-  while (i > 0 && !sb_json_equals (sb_json_get (job->options, "paper"), sizes[i].name))
-    i--;
-
-  return (SbPaper){ (is_landscape ? sizes[i].height_mm : sizes[i].width_mm) * POINTS_PER_MM,
-                    (is_landscape ? sizes[i].width_mm : sizes[i].height_mm) * POINTS_PER_MM,
-                    sizes[i].margin_mm * POINTS_PER_MM };
+  return (SbPaper){ size.width_mm * POINTS_PER_MM, size.height_mm * POINTS_PER_MM,
+                    size.margin_mm * POINTS_PER_MM };
 }
 
 static void

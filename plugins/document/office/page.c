@@ -3,33 +3,18 @@
 #include "document/office/page.h"
 
 #include "document/markup/read.h"
+#include "document/paper.h"
 
 #define DECLARATION "<meta\\s[^<>]*?charset\\s*=\\s*[\"']?\\K[\\w.:-]+"
-
-static const struct
-{
-  const char *name;
-  int width_mm;
-  int height_mm;
-} papers[] = {
-  { "A4", 210, 297 }, { "A3", 297, 420 },     { "A5", 148, 210 },    { "B4", 257, 364 },
-  { "B5", 182, 257 }, { "Letter", 216, 279 }, { "Legal", 216, 356 },
-};
 
 /* It comes first, so that a page's own rule prevails. */
 static char *
 build_page_rule (const SbSource *source)
 {
-  SbJson name = sb_json_get (source->job->options, "paper");
-  gboolean is_landscape = sb_json_is_true (sb_json_get (source->job->options, "landscape"));
-  gsize i = G_N_ELEMENTS (papers) - 1;
+  SbPaperSize size = sb_get_paper_size (source->job, FALSE);
 
-  while (i > 0 && !sb_json_equals (name, papers[i].name))
-    i--;
-
-  return g_strdup_printf ("<style>@page { size: %dmm %dmm; margin: 20mm }</style>",
-                          is_landscape ? papers[i].height_mm : papers[i].width_mm,
-                          is_landscape ? papers[i].width_mm : papers[i].height_mm);
+  return g_strdup_printf ("<style>@page { size: %.0fmm %.0fmm; margin: 20mm }</style>",
+                          size.width_mm, size.height_mm);
 }
 
 GBytes *

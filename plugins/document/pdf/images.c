@@ -2,6 +2,7 @@
 
 /* Images as the pages of a PDF. */
 
+#include "document/paper.h"
 #include "document/pdf/drawing.h"
 #include "document/pdf/file.h"
 #include "document/pdf/pdf.h"
@@ -21,25 +22,9 @@ typedef struct
 static SbPdfBox
 get_paper (SbJob *job, gboolean is_wide)
 {
-  static const struct
-  {
-    const char *name;
-    double width_mm, height_mm;
-  } papers[] = {
-    { "A3", 297, 420 }, { "A4", 210, 297 },         { "A5", 148, 210 },        { "B4", 257, 364 },
-    { "B5", 182, 257 }, { "Letter", 215.9, 279.4 }, { "Legal", 215.9, 355.6 },
-  };
-  gsize i = 0;
-  double width, height;
+  SbPaperSize size = sb_get_paper_size (job, is_wide);
 
-  while (!sb_json_equals (sb_json_get (job->options, "paper"), papers[i].name))
-    i++;
-  width = papers[i].width_mm * 72 / 25.4;
-  height = papers[i].height_mm * 72 / 25.4;
-
-  return sb_host->get_number (job->call, "landscape", is_wide) != 0
-             ? (SbPdfBox){ 0, 0, height, width }
-             : (SbPdfBox){ 0, 0, width, height };
+  return (SbPdfBox){ 0, 0, size.width_mm * 72 / 25.4, size.height_mm * 72 / 25.4 };
 }
 
 /* FALSE for a kind of JPEG that a PDF cannot hold. */

@@ -34,7 +34,7 @@ test("the example writes a folder's invoice totals to a workbook", async () => {
       ["b.pdf", 11000, "¥"],
     ],
   );
-  assert.match(`${rows[3][3]} ${rows[4][3]}`, /amount 1\.080,50 .*damaged/);
+  assert.match(`${rows[3][3]} ${rows[4][3]}`, /amount 1\.080,50 .*truncated/);
 });
 
 test("a format is read from the content, and what cannot be read is told apart", async () => {

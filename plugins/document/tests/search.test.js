@@ -108,7 +108,7 @@ test("files that cannot be read are named, and the rest are searched", async () 
   assert.deepEqual([names(plain), names(encoded)], [["good.md"], ["good.md", "old.txt"]]);
   assert.match(
     plain.unreadable.map((each) => `${path.basename(each.path)}: ${each.reason}`).join("\n"),
-    /^\ufffd: .*listed.*\ncut\.pdf: .*damaged.*\nold\.txt: .*encoding.*$/,
+    /^\ufffd: .*listed.*\ncut\.pdf: .*truncated.*\nold\.txt: .*encoding.*$/,
   );
 });
 
