@@ -14,7 +14,7 @@ static const struct
 };
 
 SbPaperSize
-sb_get_paper_size (SbJob *job, gboolean is_wide)
+sb_get_paper_size (const SbJob *job, gboolean is_wide)
 {
   gsize i = G_N_ELEMENTS (papers) - 1;
   SbPaperSize size;

@@ -12,4 +12,4 @@ typedef struct
 } SbPaperSize;
 
 /* The options `paper` and `landscape`. @is_wide stands for the latter if it is left out. */
-SbPaperSize sb_get_paper_size (SbJob *job, gboolean is_wide);
+SbPaperSize sb_get_paper_size (const SbJob *job, gboolean is_wide);
