@@ -13,4 +13,5 @@ document_sources += files(
   'xlsx-read.c',
   'xlsx-write.c',
 )
-document_dependencies += dependency('xlsxwriter', include_type: 'system')
+# Its pkg-config file can bring minizip's zip.h, which would hide libzip's.
+document_dependencies += meson.get_compiler('c').find_library('xlsxwriter', has_headers: 'xlsxwriter.h')
