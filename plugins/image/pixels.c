@@ -32,7 +32,7 @@ sb_pixels_to_srgb (VipsImage *in, VipsImage **out)
   /* A broken profile is no reason to refuse a picture that every viewer shows. */
   if (vips_image_get_typeof (in, VIPS_META_ICC_NAME) != 0 &&
       vips_icc_transform (in, &profiled, "srgb", "embedded", TRUE, "depth", depth, "intent",
-                          VIPS_INTENT_PERCEPTUAL, NULL) != 0)
+                          VIPS_INTENT_RELATIVE, "black_point_compensation", TRUE, NULL) != 0)
     vips_error_clear ();
   if (profiled != NULL)
     in = profiled;
