@@ -11,6 +11,12 @@
 /* A noncharacter, which CommonMark takes for a letter. */
 #define SHIM "\xef\xb7\x90"
 
+/* Another, which hides a closing bracket from the parser. */
+#define MASK "\xef\xb7\x91"
+
+/* For each link, cmark-gfm goes through all the emphases before it in the paragraph. */
+#define MAX_BRACKETS 5000
+
 /* Any other tag is shown as it was typed: it is more likely List<String> than markup. */
 #define KNOWN_TAGS                                                                                 \
   "a|abbr|article|aside|b|big|blockquote|br|caption|center|cite|code|col|colgroup|dd|del|details|" \
@@ -198,14 +204,12 @@ prepare (cmark_node *root)
   cmark_iter_free (iter);
 }
 
-static char *
-render (const char *markdown)
+static cmark_node *
+parse (const char *text)
 {
   static const char *const extensions[] = { "table", "strikethrough", "autolink", "tasklist" };
-  g_autofree char *text = add_shims (markdown);
   cmark_parser *parser = cmark_parser_new (OPTIONS);
   cmark_node *root;
-  char *html;
 
   cmark_gfm_core_extensions_ensure_registered ();
   for (gsize i = 0; i < G_N_ELEMENTS (extensions); i++)
@@ -213,10 +217,77 @@ render (const char *markdown)
 
   cmark_parser_feed (parser, text, strlen (text));
   root = cmark_parser_finish (parser);
+  cmark_parser_free (parser);
+  return root;
+}
+
+static guint
+count (const char *text, const char *part)
+{
+  guint n = 0;
+
+  for (const char *p = strstr (text, part); p != NULL; p = strstr (p + 1, part))
+    n++;
+  return n;
+}
+
+/* Without closing brackets there are no links, and the same blocks are found quickly. A
+ * definition keeps its bracket, or a list of them would be a paragraph. */
+static cmark_node *
+parse_without_links (const char *text)
+{
+  g_autoptr (GString) masked = g_string_new (NULL);
+
+  for (const char *p = text; *p != '\0'; p++)
+    if (p[0] == ']' && p[1] != ':')
+      g_string_append (masked, MASK);
+    else
+      g_string_append_c (masked, *p);
+
+  return parse (masked->str);
+}
+
+static gboolean
+check_brackets (const SbSource *source, const char *text, GError **error)
+{
+  cmark_node *root;
+  cmark_iter *iter;
+  guint n = 0;
+
+  if (count (text, "]") <= MAX_BRACKETS)
+    return TRUE;
+
+  root = parse_without_links (text);
+  iter = cmark_iter_new (root);
+  while (n <= MAX_BRACKETS && cmark_iter_next (iter) != CMARK_EVENT_DONE)
+    {
+      cmark_node *node = cmark_iter_get_node (iter);
+
+      if (cmark_node_get_type (node) == CMARK_NODE_TEXT)
+        n += count (cmark_node_get_literal (node), MASK);
+      else if ((cmark_node_get_type (node) & CMARK_NODE_TYPE_MASK) == CMARK_NODE_TYPE_BLOCK)
+        n = 0;
+    }
+
+  cmark_iter_free (iter);
+  cmark_node_free (root);
+  return n <= MAX_BRACKETS ||
+         sb_fail (error, SB_ERROR_TOO_LARGE,
+                  "%s has over %d links or brackets in one paragraph. Divide it with empty lines, "
+                  "or give from: \"text\".",
+                  source->path, MAX_BRACKETS);
+}
+
+static char *
+render (const char *markdown)
+{
+  g_autofree char *text = add_shims (markdown);
+  cmark_node *root = parse (text);
+  char *html;
+
   prepare (root);
   html = cmark_render_html (root, OPTIONS, NULL);
   cmark_node_free (root);
-  cmark_parser_free (parser);
 
   remove_shims (html);
   return html;
@@ -226,7 +297,12 @@ gboolean
 sb_markup_read_markdown (SbMarkup *markup, SbImageUse images, GError **error)
 {
   g_autofree char *text = sb_source_decode (markup->source, NULL, error);
-  g_autofree char *html = text != NULL ? render (read_front_matter (markup, text)) : NULL;
+  const char *body = text != NULL ? read_front_matter (markup, text) : NULL;
+  g_autofree char *html = NULL;
 
-  return html != NULL && sb_markup_read_html (markup, html, images, error);
+  if (body == NULL || !check_brackets (markup->source, body, error))
+    return FALSE;
+
+  html = render (body);
+  return sb_markup_read_html (markup, html, images, error);
 }

@@ -257,6 +257,7 @@ test("what cannot be read or set is refused with its cause", async () => {
   const table = (count) => `${"|ab".repeat(count)}\n${"|-".repeat(count)}\n`;
   await succeed(
     convert("fine.md", `${"> - ".repeat(40)}deep\n\n${table(25)}`, "pdf"),
+    extract("links.md", `${"- [a] *b*\n".repeat(5001)}\n${"[a]: b\n".repeat(5001)}`),
     extract("fine.html", `${"<div>".repeat(300)}deep`),
   );
 
@@ -265,6 +266,7 @@ test("what cannot be read or set is refused with its cause", async () => {
     [...convert("deep.md", `${">".repeat(100_000)} x`, "pdf"), /nested over 400 levels/],
     [...extract("deep.html", "<div>".repeat(500)), /nested over 400 levels/],
     [...extract("deeper.html", "<b><span>".repeat(200_000)), /nested over 400 levels/],
+    [...extract("linked.md", "[a](b) *c*\n".repeat(5001)), /over 5000 links .* one paragraph/],
     [...convert("wide.md", table(80), "pdf"), /80 columns.*landscape/],
     [...convert("glyph.md", "a \u{10fffd}", "pdf"), /U\+10FFFD.*sudo apt install fonts-noto/],
   );
