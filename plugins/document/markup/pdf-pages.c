@@ -6,8 +6,10 @@
 
 #include "base/bounds.h"
 #include "document/markup/pdf.h"
+#include "document/pdf/fonts.h"
 
-#define CHUNK_BYTES (256 * SB_KIB)
+/* A PDF is held up to this size, so that its fonts can be trimmed. Beyond it they matter little. */
+#define HELD_BYTES (16 * SB_MIB)
 #define N_LEVELS 6
 
 struct SbPager
@@ -16,6 +18,7 @@ struct SbPager
   SbPaper paper;
   sunaba_output *output;
   GByteArray *unsent;
+  gboolean has_sent;
   cairo_surface_t *surface;
   cairo_t *cairo;
 
@@ -31,6 +34,21 @@ send_bytes (SbPager *pager)
 {
   sb_host->write_output (pager->output, pager->unsent->data, pager->unsent->len, -1);
   g_byte_array_set_size (pager->unsent, 0);
+  pager->has_sent = TRUE;
+}
+
+static void
+send_rest (SbPager *pager)
+{
+  g_autoptr (GBytes) drawn = g_bytes_new_static (pager->unsent->data, pager->unsent->len);
+  g_autoptr (GBytes) trimmed =
+      pager->has_sent ? NULL : sb_pdf_trim_fonts (pager->setter->markup->source, drawn);
+
+  if (trimmed == NULL)
+    send_bytes (pager);
+  else
+    sb_host->write_output (pager->output, g_bytes_get_data (trimmed, NULL),
+                           g_bytes_get_size (trimmed), -1);
 }
 
 static cairo_status_t
@@ -38,7 +56,7 @@ write_bytes (void *closure, const unsigned char *data, unsigned int length)
 {
   SbPager *pager = closure;
 
-  if (g_byte_array_append (pager->unsent, data, length)->len >= CHUNK_BYTES)
+  if (g_byte_array_append (pager->unsent, data, length)->len >= HELD_BYTES)
     send_bytes (pager);
   return CAIRO_STATUS_SUCCESS;
 }
@@ -241,7 +259,7 @@ sb_pager_finish (SbPager *pager)
   cairo_surface_finish (pager->surface);
   if (status == CAIRO_STATUS_SUCCESS)
     status = cairo_surface_status (pager->surface);
-  send_bytes (pager);
+  send_rest (pager);
 
   cairo_surface_destroy (pager->surface);
   g_byte_array_unref (pager->unsent);

@@ -6,6 +6,7 @@ document_sources += files(
   'edit.c',
   'file.c',
   'fill.c',
+  'fonts.c',
   'form-copy.c',
   'form.c',
   'images.c',
@@ -21,6 +22,6 @@ document_sources += files(
   'watermark.c',
 )
 
-foreach name : ['gdk-pixbuf-2.0', 'libqpdf', 'pangocairo', 'poppler-glib']
+foreach name : ['gdk-pixbuf-2.0', 'harfbuzz-subset', 'libqpdf', 'pangocairo', 'poppler-glib']
   document_dependencies += dependency(name, include_type: 'system')
 endforeach

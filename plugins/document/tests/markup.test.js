@@ -72,6 +72,20 @@ test("Markdown becomes a PDF with an outline, links, page numbers and a repeated
   pages.forEach((page, i) => assert.match(page, new RegExp(`\\n +${i + 1}\\n$`)));
 });
 
+test("a PDF has only as much of a Japanese font as it uses", async () => {
+  // Cairo alone embeds all of the font's subroutines for these.
+  const codes = Array.from({ length: 1600 }, (_, i) => [0xb0 + i / 94, 0xa1 + (i % 94)]);
+  const kanji = new TextDecoder("euc-jp").decode(Uint8Array.from(codes.flat()));
+  await succeed(convert("kanji.md", kanji, "pdf"));
+
+  assert.ok(read("kanji.pdf").length < 600_000);
+  assert.equal(sh("pdftotext kanji.pdf -").replace(/[\s\d]/g, ""), kanji);
+  assert.equal(
+    sh("qpdf --check kanji.pdf >/dev/null; pdftoppm -r 10 kanji.pdf 2>&1 >/dev/null"),
+    "",
+  );
+});
+
 test("no heading ends a page, and no word is lost from a long paragraph or cell", async () => {
   const words = lines(2500, (i) => `w${i}`).replaceAll("\n", " ");
   const sections = lines(60, (i) => `## Head${i}\n\n${"Some text. ".repeat(1 + ((i * 7) % 40))}\n`);
