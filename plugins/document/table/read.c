@@ -274,5 +274,6 @@ sb_sheets_read_text (const SbSource *source, GPtrArray *pages, GError **error)
       sb_pages_add (pages, number, g_strdup (all->str + start), FALSE);
     }
 
+  sb_book_report (book, source->job);
   return TRUE;
 }

@@ -208,6 +208,7 @@ test("an XLSX's booleans, errors, formulas and far cells are all there", async (
   const messages = await messagesOf(input, stale);
   assert.match(messages[0], /A900000 of "A" were saved without a value/);
   assert.match(messages[1], /A1 of "A" may not have been calculated/);
+  assert.match((await callAll([["extractText", { input: stale }]]))[0].message, /may not have/);
 });
 
 test("sheets are chosen by name or number, and each is a page of text", async () => {
