@@ -43,6 +43,13 @@ matches (const char *pattern, const char *data, gsize length)
   return g_regex_match_full (regex, data, (gssize) length, 0, 0, NULL, NULL);
 }
 
+static gboolean
+is_for_text (const SbJob *job)
+{
+  return g_str_equal (job->method, "extractText") ||
+         sb_json_equals (sb_json_get (job->options, "format"), "text");
+}
+
 static SbFormat
 identify_text (const SbSource *source, const char *head, gsize length)
 {
@@ -64,10 +71,12 @@ identify_text (const SbSource *source, const char *head, gsize length)
     if (matches (by_name[format], source->path, strlen (source->path)))
       return format;
 
-  /* Bytes have no name. */
+  /* Bytes have no name. As Markdown, a CSV's or a letter's lines would be run together. */
   if (source->path[0] == '/')
     return SB_FORMAT_TEXT;
-  return matches ("\\A\\s*<[a-zA-Z][^>]*>.*</", head, length) ? SB_FORMAT_HTML : SB_FORMAT_MARKDOWN;
+  if (matches ("\\A\\s*<[a-zA-Z][^>]*>.*</", head, length))
+    return SB_FORMAT_HTML;
+  return is_for_text (source->job) ? SB_FORMAT_TEXT : SB_FORMAT_MARKDOWN;
 }
 
 static gboolean
@@ -133,9 +142,10 @@ sb_source_check_readable (const SbSource *source, GError **error)
                            "user can save a copy without one.");
 
   return source->format != SB_FORMAT_OTHER ||
-         sb_source_fail (source, error,
-                         "no document that can be read: not PDF, Office, ODF, an image or text. "
-                         "If it is text in UTF-16, give its encoding.");
+         sb_source_fail (
+             source, error,
+             "damaged, or no document that can be read: not PDF, Office, ODF, an image or text. "
+             "If it is text in UTF-16, give its encoding.");
 }
 
 SbSource *
@@ -157,6 +167,29 @@ sb_source_free (SbSource *source)
   g_free (source);
 }
 
+/* Seven bits, with an escape to JIS X 0208. Those that colour a terminal's log have no dollar. */
+static gboolean
+is_iso_2022 (const char *data, gsize size)
+{
+  if (memmem (data, size, "\033$B", 3) == NULL && memmem (data, size, "\033$@", 3) == NULL)
+    return FALSE;
+
+  for (gsize i = 0; i < size; i++)
+    if ((data[i] & 0x80) != 0)
+      return FALSE;
+
+  return TRUE;
+}
+
+gboolean
+sb_source_is_utf8 (const SbSource *source)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (source->bytes, &size);
+
+  return g_utf8_validate_len (data, size, NULL) && !is_iso_2022 (data, size);
+}
+
 char *
 sb_source_decode (const SbSource *source, const char *encoding, GError **error)
 {
@@ -167,7 +200,15 @@ sb_source_decode (const SbSource *source, const char *encoding, GError **error)
 
   if (encoding == NULL)
     encoding = source->encoding;
-  if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
+  if (encoding == NULL && is_iso_2022 (data, size))
+    {
+      sb_source_fail (source, error, "not UTF-8 text. Give encoding: \"ISO-2022-JP\".");
+      return NULL;
+    }
+
+  if (size >= 4 && memcmp (data, "\xff\xfe\0\0", 4) == 0)
+    encoding = "UTF-32";
+  else if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
     encoding = "UTF-16";
   else if (encoding == NULL || (size >= 3 && memcmp (data, "\uFEFF", 3) == 0))
     encoding = "UTF-8";

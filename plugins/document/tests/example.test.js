@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { ROOT } from "../../../tests/e2e/support/home.js";
-import { at, client, place, refuse, succeed } from "./support.js";
+import { at, client, documentTool, place, refuse, succeed } from "./support.js";
 
 test("the example writes a folder's invoice totals to a workbook", async () => {
   const invoice = (name, markdown) => [
@@ -49,6 +49,16 @@ test("a format is read from the content, and what cannot be read is told apart",
     ).map(({ format }) => format),
     ["html", "text", "markdown"],
   );
+
+  // Bytes have no name to tell a table from Markdown, whose lines would be joined.
+  const bytes = documentTool(
+    `const given = new TextEncoder().encode("a,*b*\\nc,d");
+    const { data } = await document.convert({ input: given, format: "text" });
+    const { text } = (await document.extractText({ input: given })).data;
+    return { read: text, made: String(data.bytes) };`,
+    { fsWriteEnabled: false, fsEnabled: true },
+  );
+  assert.deepEqual(await client.value(bytes), { read: "a,*b*\nc,d", made: "a,*b*\nc,d" });
   await refuse(
     [...info("empty.pdf", ""), /empty\.pdf is empty/],
     [...info("cut.docx", "PK\x03\x04\x14\0"), /cut short/],

@@ -143,10 +143,12 @@ test("an ambiguous CSV names the line, the value and the option", async () => {
   const numbers = csv('a;b\n"x\ny";5\nz;1.234\n');
   const single = csv("price\n3\n1,5\n2,25\n");
   const japanese = csv(Buffer.from("93fa967b2c87400a", "hex"));
+  const jis = csv("\x1b$BF|K\\\x1b(B\n");
   await refuse(
     ["readTable", { input: numbers }, /line 4, "1.234" is 1.234 with decimal: "." and 1234 with/],
     ["readTable", { input: single }, /line 3, "1,5" may be one number or two cells.*delimiter/],
     ["readTable", { input: japanese }, /not UTF-8.*encoding: "CP932"/],
+    ["readTable", { input: jis }, /not UTF-8.*encoding: "ISO-2022-JP"/],
     ["readTable", { input: csv('a,b\n1,"open\n2,3\n') }, /quote that opens a cell on line 2/],
     ["readTable", { input: single, delimiter: '"' }, /delimiter must be/],
     ["readTable", { input: numbers, sheet: "A" }, /no sheets/],
@@ -159,6 +161,8 @@ test("an ambiguous CSV names the line, the value and the option", async () => {
     [csv("a;b\n0,5;1.234"), [["a", "b"], [0.5, 1234]]],
     [single, column("price", 3, 1.5, 2.25), { delimiter: ";" }],
     [japanese, [["日本", "①"]], { encoding: "CP932" }],
+    [jis, [["日本"]], { encoding: "ISO-2022-JP" }],
+    [csv(Buffer.from("fffe000061000000", "hex")), [["a"]]],
   );
 });
 
