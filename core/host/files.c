@@ -37,16 +37,23 @@ sb_open_input (sunaba_call *call, const char *path)
   return fd;
 }
 
+/* A search lists thousands of files, and sb_json_to_int() would go by way of a double. */
+static gint64
+read_whole (SbJson number)
+{
+  return number.text != NULL ? g_ascii_strtoll (number.text, NULL, 10) : 0;
+}
+
+/* The entry has no path yet. */
 static sunaba_entry
-read_entry (const char *path, SbJson json)
+read_entry (SbJson json, SbJson *name, SbJson *entries)
 {
   SbJson type, size, modified, version;
 
-  sb_json_unpack (json, "type", &type, "size", &size, "modifiedMs", &modified, "version", &version,
-                  NULL);
-  return (sunaba_entry){ path, (sunaba_entry_type) sb_json_to_int (type, 0),
-                         sb_json_to_int (size, 0), sb_json_to_int (modified, 0),
-                         sb_json_to_int (version, 0) };
+  sb_json_unpack (json, "name", name, "entries", entries, "type", &type, "size", &size,
+                  "modifiedMs", &modified, "version", &version, NULL);
+  return (sunaba_entry){ NULL, (sunaba_entry_type) read_whole (type), read_whole (size),
+                         read_whole (modified), read_whole (version) };
 }
 
 bool
@@ -54,16 +61,21 @@ sb_walk_input (sunaba_call *call, const char *path,
                bool (*each) (const sunaba_entry *entry, void *data), void *data)
 {
   g_autofree char *listing = ask_about ("list", path, NULL);
-  sunaba_entry entry = read_entry (path, sb_json_of (listing));
-  SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (listing), "entries"));
-  bool goes_on = each (&entry, data);
+  SbJson name, entries;
+  sunaba_entry entry = read_entry (sb_json_of (listing), &name, &entries);
+  SbJsonIter iter = sb_json_iter (entries);
+  bool goes_on;
 
+  entry.path = path;
+  goes_on = each (&entry, data);
   for (SbJson json; goes_on && sb_json_next (&iter, NULL, &json);)
     {
-      g_autofree char *name = sb_json_get_string (json, "name");
-      g_autofree char *child = g_build_filename (path, name, NULL);
+      g_autofree char *base = NULL;
+      g_autofree char *child = NULL;
 
-      entry = read_entry (child, json);
+      entry = read_entry (json, &name, &entries);
+      base = sb_json_to_string (name);
+      entry.path = child = g_build_filename (path, base, NULL);
       goes_on = entry.type == SUNABA_ENTRY_FOLDER ? sb_walk_input (call, child, each, data)
                                                   : each (&entry, data);
     }

@@ -11,7 +11,7 @@
 typedef struct
 {
   gint64 id;
-  char *path;
+  char *path;    /* NULL if it is outside the search */
   guint n_words; /* of the query's first words, in a row */
   guint n_listed;
 } Document;
@@ -31,6 +31,7 @@ typedef struct
 typedef struct
 {
   SbStore *store;
+  const char *root;
   GHashTable *documents; /* by id */
   GHashTable *pages;     /* by id */
 } Search;
@@ -59,32 +60,32 @@ document_free (gpointer data)
   g_free (data);
 }
 
-static gboolean
-list_documents (Search *search, const char *root, GError **error)
+static Document *
+get_document (Search *search, gint64 id, GError **error)
 {
-  g_autoptr (SbQuery) query =
-      sb_store_query (search->store, "SELECT id, path FROM files WHERE " SB_UNDER_PATH, "s", root);
+  Document *document = g_hash_table_lookup (search->documents, &id);
+  g_autoptr (SbQuery) query = NULL;
 
-  while (sb_query_step (query, error))
-    {
-      Document *document = g_new (Document, 1);
+  if (document != NULL)
+    return document;
 
-      *document =
-          (Document){ sqlite3_column_int64 (query, 0), g_strdup (sb_query_string (query, 1)) };
-      g_hash_table_insert (search->documents, &document->id, document);
-    }
-
-  return *error == NULL;
+  query = sb_store_query (search->store, "SELECT path FROM files WHERE id = ?2 AND " SB_UNDER_PATH,
+                          "si", search->root, id);
+  document = g_new (Document, 1);
+  *document =
+      (Document){ id, sb_query_step (query, error) ? g_strdup (sb_query_string (query, 0)) : NULL };
+  g_hash_table_insert (search->documents, &document->id, document);
+  return document;
 }
 
 /* @word counts from 1. */
 static void
-count_row (Search *search, guint word, gint64 row, double score)
+count_row (Search *search, guint word, gint64 row, double score, GError **error)
 {
-  Document *document = g_hash_table_lookup (search->documents, &(gint64){ row >> SB_FILE_SHIFT });
+  Document *document = get_document (search, row >> SB_FILE_SHIFT, error);
   Page *page = g_hash_table_lookup (search->pages, &(gint64){ row >> SB_PAGE_SHIFT });
 
-  if (document == NULL || document->n_words < word - 1)
+  if (document->path == NULL || document->n_words < word - 1)
     return;
 
   if (page == NULL)
@@ -110,8 +111,9 @@ find_word (Search *search, guint word, const char *phrase, GError **error)
   g_autoptr (SbQuery) query = sb_store_query (
       search->store, "SELECT rowid, -bm25 (words) FROM words WHERE words MATCH ?", "s", phrase);
 
-  while (sb_query_step (query, error))
-    count_row (search, word, sqlite3_column_int64 (query, 0), sqlite3_column_double (query, 1));
+  while (*error == NULL && sb_query_step (query, error))
+    count_row (search, word, sqlite3_column_int64 (query, 0), sqlite3_column_double (query, 1),
+               error);
 
   return *error == NULL;
 }
@@ -196,9 +198,9 @@ sb_index_search (SbStore *store, SbJob *job, const char *root, GStrv phrases, GE
   g_autofree char *any_word = g_strjoinv (" OR ", phrases);
   guint limit = (guint) sb_host->get_number (job->call, "limit", 0);
   guint n_words = g_strv_length (phrases);
-  Search search = { store, documents, pages };
+  Search search = { store, root, documents, pages };
   g_autoptr (GPtrArray) ranked = NULL;
-  gboolean ok = list_documents (&search, root, error);
+  gboolean ok = TRUE;
 
   for (guint i = 0; ok && i < n_words; i++)
     ok = find_word (&search, i + 1, phrases[i], error);
