@@ -10,7 +10,7 @@
 #include "document/search/tokens.h"
 
 /* Raise the number when the tables, the tokens or a format's text change. */
-#define NAME "index-1.db"
+#define NAME "index-2.db"
 
 /* FTS5's snippet() takes time by the square of a row's matches. Pieces overlap by a phrase. */
 #define PIECE_BYTES (8 * SB_KIB)
@@ -64,7 +64,7 @@ sb_index_open (GError **error)
 {
   static const char *const migrations[] = {
     "CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE NOT NULL, version INTEGER,"
-    "  settings TEXT, attempts INTEGER, read_s INTEGER);",
+    "  settings TEXT, remark TEXT, attempts INTEGER, skipped INTEGER, read_s INTEGER);",
     NULL,
   };
   g_autofree char *path = g_build_filename (get_folder (), NAME, NULL);
@@ -134,9 +134,9 @@ add_page (SbStore *store, gint64 file, const SbPage *page, GError **error)
 }
 
 gboolean
-sb_index_put (SbStore *store, const sunaba_entry *entry, const char *settings, guint n_attempts,
-              GPtrArray *pages, GError **error)
+sb_index_put (SbStore *store, const sunaba_entry *entry, const SbOutcome *outcome, GError **error)
 {
+  GPtrArray *pages = outcome->pages;
   SbQuery *query;
   gboolean ok;
   gint64 file;
@@ -144,8 +144,9 @@ sb_index_put (SbStore *store, const sunaba_entry *entry, const char *settings, g
   if (!sb_index_remove (store, entry->path, error))
     return FALSE;
 
-  query = sb_store_query (store, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, unixepoch ())",
-                          "sisi", entry->path, entry->version, settings, (gint64) n_attempts);
+  query = sb_store_query (store, "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, ?, unixepoch ())",
+                          "sissii", entry->path, entry->version, outcome->settings, outcome->remark,
+                          (gint64) outcome->n_attempts, (gint64) outcome->skipped);
   ok = sb_query_run (query, error);
   file = sqlite3_last_insert_rowid (sqlite3_db_handle (query));
   for (guint i = 0; ok && pages != NULL && i < pages->len; i++)

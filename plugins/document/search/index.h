@@ -20,8 +20,24 @@ int sb_index_lock (SbJob *job, GError **error);
 SbStore *sb_index_open (GError **error);
 void sb_index_discard (void);
 
-/* Replaces what is known of a file. @settings are the options that its text depends on, or NULL.
- * @pages may be NULL. */
-gboolean sb_index_put (SbStore *store, const sunaba_entry *entry, const char *settings,
-                       guint n_attempts, GPtrArray *pages, GError **error);
+typedef enum
+{
+  SB_SKIPPED_NOT,
+  SB_SKIPPED_IMAGE,
+  SB_SKIPPED_OTHER,
+} SbSkipped;
+
+/* What came of a file. Any member may be left out. */
+typedef struct
+{
+  GPtrArray *pages;
+  const char *settings; /* what the outcome depends on, beside the file */
+  const char *remark;   /* why some or all of its text is missing */
+  guint n_attempts;     /* that have not ended */
+  SbSkipped skipped;
+} SbOutcome;
+
+/* Replaces what is known of a file. */
+gboolean sb_index_put (SbStore *store, const sunaba_entry *entry, const SbOutcome *outcome,
+                       GError **error);
 gboolean sb_index_remove (SbStore *store, const char *path, GError **error);

@@ -4,10 +4,14 @@
 
 #include "base/bounds.h"
 #include "base/json-writer.h"
+#include "document/pdf/ocr.h"
 
 /* A file whose reading never ended this often is left alone for a day. It crashes the plugin or
  * outlasts the run, and would keep every other file from being found. */
 #define MAX_ATTEMPTS 2
+
+/* Counting an attempt takes a commit, which is more work than reading text of this size. */
+#define HARMLESS_BYTES (64 * SB_KIB)
 
 #define COMMIT_INTERVAL_US G_TIME_SPAN_SECOND
 #define MAX_INDEX_MB 1500
@@ -15,8 +19,10 @@
 typedef struct
 {
   gint64 version;
-  gboolean has_settings; /* it was read with the options of this call */
-  guint n_attempts;      /* 0 once it has been read */
+  gboolean applies; /* this call would make the same of that version */
+  guint n_attempts; /* 0 once it has been read */
+  SbSkipped skipped;
+  char *remark;
 } Known;
 
 typedef struct
@@ -24,8 +30,9 @@ typedef struct
   SbStore *store;
   SbJob *job;
   const char *root;
-  GString *unreadable;
-  char *settings;
+  SbGaps *gaps;
+  const char *text_settings;
+  const char *ocr_settings;
   GHashTable *known; /* path → Known, until the walk has met it */
   GArray *changed;   /* of Changed */
   gint64 commit_due_us;
@@ -43,21 +50,32 @@ changed_clear (gpointer data)
   g_free ((char *) ((Changed *) data)->entry.path);
 }
 
+static void
+known_free (gpointer data)
+{
+  g_free (((Known *) data)->remark);
+  g_free (data);
+}
+
 static gboolean
 list_known (Refresh *refresh, GError **error)
 {
   g_autoptr (SbQuery) query = sb_store_query (
       refresh->store,
       "SELECT path, iif (attempts > 0 AND read_s < unixepoch () - 86400, -1, version),"
-      "  coalesce (settings = ?2, 1), attempts FROM files WHERE " SB_UNDER_PATH,
-      "ss", refresh->root, refresh->settings);
+      "  coalesce (settings IN (?2, ?3), 1) AND NOT (skipped AND path = ?1), attempts, skipped,"
+      "  remark FROM files WHERE " SB_UNDER_PATH,
+      "sss", refresh->root, refresh->text_settings, refresh->ocr_settings);
 
   while (sb_query_step (query, error))
-    g_hash_table_insert (
-        refresh->known, g_strdup (sb_query_string (query, 0)),
-        g_memdup2 (&(Known){ sqlite3_column_int64 (query, 1), sqlite3_column_int (query, 2),
-                             sqlite3_column_int (query, 3) },
-                   sizeof (Known)));
+    {
+      Known known = { sqlite3_column_int64 (query, 1), sqlite3_column_int (query, 2),
+                      sqlite3_column_int (query, 3), sqlite3_column_int (query, 4),
+                      g_strdup (sb_query_string (query, 5)) };
+
+      g_hash_table_insert (refresh->known, g_strdup (sb_query_string (query, 0)),
+                           g_memdup2 (&known, sizeof known));
+    }
 
   return *error == NULL;
 }
@@ -65,9 +83,25 @@ list_known (Refresh *refresh, GError **error)
 static void
 report (Refresh *refresh, const char *path, const char *reason)
 {
-  g_autofree char *item = sb_json_object ("path", path, "reason", reason, NULL);
+  g_autofree char *item =
+      reason != NULL ? sb_json_object ("path", path, "reason", reason, NULL) : NULL;
 
-  sb_json_add (refresh->unreadable, NULL, sb_json_of (item));
+  if (item != NULL)
+    sb_json_add (refresh->gaps->unreadable, NULL, sb_json_of (item));
+}
+
+/* Such a file is missed if it turns out to be empty, or no document. Only text may be empty. */
+static gboolean
+is_expected (Refresh *refresh, const char *path, gboolean is_empty)
+{
+  static const char *const packed[] = {
+    ".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".odp", ".rtf", NULL,
+  };
+  static const char *const plain[] = { ".txt", ".csv", ".tsv", ".md", ".html", NULL };
+  g_autofree char *extension = g_ascii_strdown (strrchr (path, '.') ?: "", -1);
+
+  return g_str_equal (path, refresh->root) || g_strv_contains (packed, extension) ||
+         (!is_empty && g_strv_contains (plain, extension));
 }
 
 /* Such as .git, and the lock files of Office. */
@@ -84,14 +118,15 @@ compare (const sunaba_entry *entry, void *user_data)
 {
   Refresh *refresh = user_data;
   const Known *known = g_hash_table_lookup (refresh->known, entry->path);
-  gboolean is_same = known != NULL && known->version == entry->version && known->has_settings;
+  gboolean is_same = known != NULL && known->version == entry->version && known->applies;
   Changed changed = { *entry, is_same ? known->n_attempts : 0 };
 
   if (is_hidden (refresh, entry->path))
     return true;
   if (entry->type == SUNABA_ENTRY_UNREADABLE)
     report (refresh, entry->path, "The folder cannot be listed.");
-  if (entry->type != SUNABA_ENTRY_FILE || entry->size == 0)
+  if (entry->type != SUNABA_ENTRY_FILE ||
+      (entry->size == 0 && !is_expected (refresh, entry->path, TRUE)))
     return true;
 
   if (changed.n_attempts >= MAX_ATTEMPTS)
@@ -101,6 +136,11 @@ compare (const sunaba_entry *entry, void *user_data)
     {
       changed.entry.path = g_strdup (entry->path);
       g_array_append_val (refresh->changed, changed);
+    }
+  else
+    {
+      report (refresh, entry->path, known->remark);
+      refresh->gaps->n_images += known->skipped == SB_SKIPPED_IMAGE;
     }
 
   g_hash_table_remove (refresh->known, entry->path);
@@ -131,44 +171,83 @@ has_ocr (GPtrArray *pages)
 }
 
 /* OCR of every photo would take hours, so an image is read only if it is named itself. */
-static gboolean
-is_ignored (Refresh *refresh, const SbSource *source)
+static SbSkipped
+decide_skipping (Refresh *refresh, const SbSource *source)
 {
-  return !g_str_equal (source->path, refresh->root) &&
-         (source->format == SB_FORMAT_OTHER || source->format == SB_FORMAT_IMAGE);
+  if (source->format == SB_FORMAT_IMAGE && !g_str_equal (source->path, refresh->root))
+    return SB_SKIPPED_IMAGE;
+
+  return source->format == SB_FORMAT_OTHER && !is_expected (refresh, source->path, FALSE)
+             ? SB_SKIPPED_OTHER
+             : SB_SKIPPED_NOT;
+}
+
+/* The cause may be a program that is yet to be installed, or that failed only this once. */
+static gboolean
+may_pass (const SbSource *source, const GError *problem)
+{
+  return g_error_matches (problem, SB_ERROR, SB_ERROR_INTERNAL) ||
+         (source->format >= SB_FORMAT_DOC && source->format <= SB_FORMAT_RTF);
+}
+
+static gboolean
+read_source (Refresh *refresh, const sunaba_entry *entry, SbSource *source, GError **error)
+{
+  gboolean is_encoded = source->format == SB_FORMAT_OTHER ||
+                        (source->format >= SB_FORMAT_HTML && !sb_source_is_utf8 (source));
+  GString *said = g_string_assign (refresh->job->data, "{");
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (GPtrArray) pages = NULL;
+  g_autofree char *remark = NULL;
+  SbOutcome outcome = { NULL };
+
+  /* A folder has files of both kinds, so the option is for those that are not UTF-8. */
+  if (!is_encoded)
+    source->encoding = NULL;
+
+  outcome.pages = pages = sb_text_read (source, &problem);
+  outcome.remark = remark =
+      pages != NULL
+          ? sb_json_get_string (sb_json_of_string (g_string_append_c (said, '}')), "message")
+          : g_strdup (problem->message);
+  report (refresh, entry->path, remark);
+  if (pages == NULL && may_pass (source, problem))
+    return sb_index_remove (refresh->store, entry->path, error);
+
+  if (is_encoded)
+    outcome.settings = refresh->text_settings;
+  else if (pages == NULL || remark != NULL || has_ocr (pages))
+    outcome.settings = refresh->ocr_settings;
+  return sb_index_put (refresh->store, entry, &outcome, error);
 }
 
 static gboolean
 add (Refresh *refresh, const Changed *changed, GError **error)
 {
+  const sunaba_entry *entry = &changed->entry;
   g_autoptr (GError) problem = NULL;
-  g_autoptr (SbSource) source = sb_source_open (refresh->job, changed->entry.path, &problem);
-  g_autoptr (GPtrArray) pages = NULL;
-  gboolean is_encoded;
+  g_autoptr (SbSource) source = sb_source_open (refresh->job, entry->path, &problem);
+  SbOutcome outcome = { NULL };
 
-  if (source != NULL && is_ignored (refresh, source))
-    return sb_index_put (refresh->store, &changed->entry, NULL, 0, NULL, error);
+  if (source == NULL)
+    {
+      report (refresh, entry->path, problem->message);
+      return sb_index_remove (refresh->store, entry->path, error);
+    }
 
-  /* A folder has files of both kinds, so the option is for those that are not UTF-8. */
-  is_encoded = source != NULL && source->format >= SB_FORMAT_HTML &&
-               !g_utf8_validate_len (g_bytes_get_data (source->bytes, NULL),
-                                     g_bytes_get_size (source->bytes), NULL);
-  if (source != NULL && !is_encoded)
-    source->encoding = NULL;
+  if ((outcome.skipped = decide_skipping (refresh, source)) != SB_SKIPPED_NOT)
+    {
+      refresh->gaps->n_images += outcome.skipped == SB_SKIPPED_IMAGE;
+      outcome.settings = outcome.skipped == SB_SKIPPED_OTHER ? refresh->text_settings : NULL;
+      return sb_index_put (refresh->store, entry, &outcome, error);
+    }
 
-  if (source != NULL && source->format < SB_FORMAT_MARKDOWN &&
-      (!sb_index_put (refresh->store, &changed->entry, NULL, changed->n_attempts + 1, NULL,
-                      error) ||
-       !commit (refresh, error)))
+  outcome.n_attempts = changed->n_attempts + 1;
+  if ((source->format < SB_FORMAT_MARKDOWN || (gsize) entry->size > HARMLESS_BYTES) &&
+      (!sb_index_put (refresh->store, entry, &outcome, error) || !commit (refresh, error)))
     return FALSE;
 
-  if (source != NULL && (pages = sb_text_read (source, &problem)) != NULL)
-    return sb_index_put (refresh->store, &changed->entry,
-                         is_encoded || has_ocr (pages) ? refresh->settings : NULL, 0, pages, error);
-
-  /* It is tried again each time, since the cause may be a program that is yet to be installed. */
-  report (refresh, changed->entry.path, problem->message);
-  return sb_index_remove (refresh->store, changed->entry.path, error);
+  return read_source (refresh, entry, source, error);
 }
 
 static gboolean
@@ -193,19 +272,30 @@ apply (Refresh *refresh, GError **error)
   return TRUE;
 }
 
-gboolean
-sb_index_refresh (SbStore *store, SbJob *job, const char *root, GString *unreadable, GError **error)
+/* It changes with the option, and when what was missing is installed. */
+static char *
+describe_ocr (SbJob *job)
 {
-  g_autoptr (GHashTable) known = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (GError) problem = NULL;
+  char *language = sb_ocr_find_language (&(SbSource){ job, (char *) "" }, &problem);
+
+  return language != NULL ? language : g_strdup (problem->message);
+}
+
+gboolean
+sb_index_refresh (SbStore *store, SbJob *job, const char *root, SbGaps *gaps, GError **error)
+{
+  g_autoptr (GHashTable) known =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, known_free);
   g_autoptr (GArray) changed = g_array_new (FALSE, FALSE, sizeof (Changed));
-  g_autofree char *settings =
-      sb_json_object ("encoding", sb_host->get_string (job->call, "encoding"), "language",
-                      sb_host->get_string (job->call, "language"), NULL);
+  g_autofree char *text_settings =
+      sb_json_object ("encoding", sb_host->get_string (job->call, "encoding"), NULL);
+  g_autofree char *ocr_settings = describe_ocr (job);
 
   /* What a reader has to say of one file is not the search's message. */
-  g_autoptr (GString) remarks = sb_json_new ('{');
-  SbJob reading = { job->call, job->method, job->options, remarks };
-  Refresh refresh = { store, &reading, root, unreadable, settings, known, changed };
+  g_autoptr (GString) said = sb_json_new ('{');
+  SbJob reading = { job->call, job->method, job->options, said };
+  Refresh refresh = { store, &reading, root, gaps, text_settings, ocr_settings, known, changed };
 
   g_array_set_clear_func (changed, changed_clear);
   if (!list_known (&refresh, error))

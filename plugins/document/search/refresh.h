@@ -4,7 +4,13 @@
 
 #include "document/search/index.h"
 
-/* Makes the index agree with the files at @root, and adds those that cannot be read to the
- * open array @unreadable. Fails only if the index does. */
-gboolean sb_index_refresh (SbStore *store, SbJob *job, const char *root, GString *unreadable,
+/* What a search does not cover. */
+typedef struct
+{
+  GString *unreadable; /* an open array */
+  guint n_images;
+} SbGaps;
+
+/* Makes the index agree with the files at @root. Fails only if the index does. */
+gboolean sb_index_refresh (SbStore *store, SbJob *job, const char *root, SbGaps *gaps,
                            GError **error);

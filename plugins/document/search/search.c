@@ -8,23 +8,30 @@
 #include "document/search/refresh.h"
 
 static void
-summarize (SbJob *job, SbJson unreadable)
+summarize (SbJob *job, const SbGaps *gaps)
 {
+  SbJson unreadable = sb_json_of_string (g_string_append_c (gaps->unreadable, ']'));
   SbJsonIter iter = sb_json_iter (unreadable);
-  g_autofree char *reason = NULL;
-  g_autofree char *path = NULL;
-  g_autofree char *message = NULL;
+  g_autoptr (GString) message = g_string_new (NULL);
   SbJson first;
 
-  sb_json_add (job->data, "unreadable", unreadable);
-  if (!sb_json_next (&iter, NULL, &first))
-    return;
+  if (gaps->n_images > 0)
+    g_string_append_printf (message, "Images passed over: %u. To search one, give it as path. ",
+                            gaps->n_images);
+  if (sb_json_next (&iter, NULL, &first))
+    {
+      g_autofree char *path = sb_json_get_string (first, "path");
+      g_autofree char *reason = sb_json_get_string (first, "reason");
 
-  path = sb_json_get_string (first, "path");
-  reason = sb_json_get_string (first, "reason");
-  message = g_strdup_printf ("Not searched, and listed in data.unreadable: %zu, such as %s. %s",
-                             sb_json_count (unreadable), path, reason);
-  sb_json_add_string (job->data, "message", message);
+      g_string_append_printf (
+          message, "Not searched, or only in part, and listed in data.unreadable: %zu. %s%s%s",
+          sb_json_count (unreadable), strstr (reason, path) == NULL ? path : "",
+          strstr (reason, path) == NULL ? ": " : "", reason);
+    }
+
+  sb_json_add (job->data, "unreadable", unreadable);
+  if (message->len > 0)
+    sb_json_add_string (job->data, "message", g_strchomp (message->str));
 }
 
 /* A failure is the index's, which is then thrown away. */
@@ -35,16 +42,17 @@ attempt (SbJob *job, GStrv phrases, GError **error)
   const char *root = g_str_equal (path, "/") ? "" : path;
   g_autoptr (GString) unreadable = sb_json_new ('[');
   g_autoptr (SbStore) store = sb_index_open (error);
+  SbGaps gaps = { unreadable };
 
   g_string_assign (job->data, "{");
-  if (store == NULL || !sb_index_refresh (store, job, root, unreadable, error) ||
+  if (store == NULL || !sb_index_refresh (store, job, root, &gaps, error) ||
       !sb_index_search (store, job, root, phrases, error))
     {
       sb_index_discard ();
       return FALSE;
     }
 
-  summarize (job, sb_json_of_string (g_string_append_c (unreadable, ']')));
+  summarize (job, &gaps);
   return TRUE;
 }
 
@@ -59,7 +67,9 @@ sb_method_search (SbJob *job, GError **error)
                     "query has no letter or digit to search for.");
   if (sb_host->get_string (job->call, "path")[0] != '/')
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "path must be a file's or a folder's.");
-  if ((lock = sb_index_lock (job, error)) < 0)
+
+  lock = sb_index_lock (job, error);
+  if (lock < 0)
     return FALSE;
   if (attempt (job, phrases, error))
     return TRUE;

@@ -3,9 +3,21 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
-import { at, client, documentTool, home, place, real, refuse, sh, succeed } from "./support.js";
+import { pagesOf, text } from "./pdf-fixtures.js";
+import {
+  at,
+  callAll,
+  client,
+  documentTool,
+  home,
+  place,
+  real,
+  refuse,
+  sh,
+  succeed,
+} from "./support.js";
 
-const INDEX = path.join(home.folder, "cache", "document", "index-1.db");
+const INDEX = path.join(home.folder, "cache", "document", "index-2.db");
 const names = ({ matches }) => matches.map((match) => path.basename(match.path));
 const search = (folder, query, more) => ["search", { path: at(folder), query, ...more }];
 const find = async (folder, ...queries) =>
@@ -98,18 +110,43 @@ test("files that cannot be read are named, and the rest are searched", async () 
   place("mixed/good.md", "東京");
   place("mixed/cut.pdf", "%PDF-1.7\n1 0 obj\n");
   place("mixed/program", "\x7fELF\0\0");
+  place("mixed/empty.docx", "");
+  place("mixed/blank.txt", "");
+  place("mixed/wiped.PDF", "\0".repeat(2000));
   sh("iconv -t CP932 mixed/good.md > mixed/old.txt");
   fs.mkdirSync(Buffer.concat([Buffer.from(real("mixed/")), Buffer.from([0xff])]));
 
-  const [plain, encoded] = await succeed(
+  const [plain, again, encoded] = await succeed(
+    search("mixed", "東京"),
     search("mixed", "東京"),
     search("mixed", "東京", { encoding: "CP932" }),
   );
   assert.deepEqual([names(plain), names(encoded)], [["good.md"], ["good.md", "old.txt"]]);
   assert.match(
     plain.unreadable.map((each) => `${path.basename(each.path)}: ${each.reason}`).join("\n"),
-    /^\ufffd: .*listed.*\ncut\.pdf: .*truncated.*\nold\.txt: .*encoding.*$/,
+    /^\ufffd: .*listed.*\ncut\.pdf: .*truncated.*\nempty\.docx: .*empty.*\nold\.txt: .*encoding.*\nwiped\.PDF: .*damaged.*$/,
   );
+  const sorted = ({ unreadable }) => unreadable.map((each) => each.path + each.reason).sort();
+  assert.deepEqual(sorted(again), sorted(plain));
+});
+
+test("what was left unread is named each time, and is read once it can be", async () => {
+  place("gaps/part.pdf", pagesOf([text(50, 700, "apple"), "50 50 200 200 re f"]));
+  place("gaps/photo.png", Buffer.from("\x89PNG", "latin1"));
+  place("gaps/wide", Buffer.from("apple", "utf16le"));
+
+  const [first, second, photo, wide] = await callAll([
+    search("gaps", "apple", { language: "xyz" }),
+    search("gaps", "apple", { language: "xyz" }),
+    search("gaps/photo.png", "apple", { language: "xyz" }),
+    search("gaps", "apple", { language: "zyx", encoding: "UTF-16LE" }),
+  ]);
+  assert.deepEqual(names(first.data), ["part.pdf"]);
+  assert.match(first.message, /Images passed over: 1.*unread on page 2 of .*part.pdf.*ocr-xyz/);
+  assert.deepEqual(second, first);
+  assert.match(photo.data.unreadable[0].reason, /photo.png needs OCR/);
+  assert.deepEqual(names(wide.data).sort(), ["part.pdf", "wide"]);
+  assert.match(wide.message, /ocr-zyx/);
 });
 
 test("the index tells nothing to a run that may not read the files", async () => {
