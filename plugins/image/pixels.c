@@ -29,10 +29,14 @@ sb_pixels_to_srgb (VipsImage *in, VipsImage **out)
   /* Narrowing in the same step would clip the alpha. */
   int depth = in->BandFmt == VIPS_FORMAT_USHORT ? 16 : 8;
 
-  /* A broken profile is no reason to refuse a picture that every viewer shows. */
-  if (vips_image_get_typeof (in, VIPS_META_ICC_NAME) != 0 &&
-      vips_icc_transform (in, &profiled, "srgb", "embedded", TRUE, "depth", depth, "intent",
-                          VIPS_INTENT_RELATIVE, "black_point_compensation", TRUE, NULL) != 0)
+  gboolean is_cmyk = in->Type == VIPS_INTERPRETATION_CMYK;
+
+  /* A broken profile is no reason to refuse a picture that every viewer shows. Without
+   * black point compensation, ink's black would come out grey. */
+  if ((is_cmyk || vips_image_get_typeof (in, VIPS_META_ICC_NAME) != 0) &&
+      vips_icc_transform (in, &profiled, "srgb", "embedded", TRUE, "input_profile",
+                          is_cmyk ? "cmyk" : "srgb", "depth", depth, "intent", VIPS_INTENT_RELATIVE,
+                          "black_point_compensation", TRUE, NULL) != 0)
     vips_error_clear ();
   if (profiled != NULL)
     in = profiled;

@@ -103,7 +103,7 @@ test("a photo is upright, whatever its EXIF orientation", async () => {
 
 test("CMYK, 16-bit, grey and wide-gamut images become sRGB", async () => {
   magick("-size 32x32 xc:rgb(180,110,70) -type TrueColor -depth 8 tan.png");
-  shell("vips icc_transform tan.png cmyk.jpg cmyk --input-profile srgb");
+  shell("vips icc_transform tan.png cmyk.jpg cmyk --input-profile srgb --black-point-compensation");
   shell("vips icc_transform tan.png p3.png p3 --input-profile srgb");
   shell("vips copy cmyk.jpg bare.jpg[strip]");
   magick("p3.png -alpha set -channel A -evaluate set 50% png64:deep-p3.png");
