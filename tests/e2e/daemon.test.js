@@ -7,7 +7,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Home, SLOW, execute, isAlive, tool, until } from "./support/home.js";
+import { Home, ROOT, SLOW, execute, isAlive, tool, until } from "./support/home.js";
 import { assertError, textOf } from "./support/mcp.js";
 
 const NAP = tool("await new Promise((resolve) => setTimeout(resolve, input.ms)); return 'woke';");
@@ -56,7 +56,11 @@ test("started by hand, it stays in the foreground, alone, until a signal", async
 
 test("an idle daemon and its pool never wake up", async (t) => {
   const home = Home.for(t);
-  await (await home.connect()).eval(tool(""));
+  const client = await home.connect();
+  await until(() => home.workers().length === 2, "the pool is full");
+  const spares = home.workers();
+  await client.eval(tool(""));
+  await until(() => !spares.every(({ pid }) => isAlive(pid)), "the used worker has gone");
   const switches = () =>
     [...home.daemons(), ...home.workers().map(({ pid }) => pid)]
       .map((pid) => fs.readFileSync(`/proc/${pid}/status`, "utf8").match(/voluntary.*/gs)[0])
@@ -148,6 +152,8 @@ test("the daemon runs with a plugin missing, broken or too new", async (t) => {
     "tool.mjs",
     tool("return fetch('http://localhost/').catch((error) => error.message);"),
   );
+  const header = fs.readFileSync(path.join(ROOT, "core/include/sunaba-plugin.h"), "utf8");
+  const [, minor] = header.match(/#define SUNABA_ABI_MINOR (\d+)/);
   const cases = [
     [() => {}, /no network access/],
     [
@@ -156,7 +162,7 @@ test("the daemon runs with a plugin missing, broken or too new", async (t) => {
     ],
     [
       withManifest(JSON.stringify({ ...manifest, abi: { major: 1, minor: 99 } })),
-      /needs plugin ABI 1\.99, and this Sunaba has 1\.2/,
+      new RegExp(`needs plugin ABI 1\\.99, and this Sunaba has 1\\.${minor}\\b`),
     ],
     [
       withManifest(JSON.stringify({ ...manifest, abi: { major: 2, minor: 0 } })),
