@@ -4,33 +4,82 @@
 
 #include <glib-unix.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/bounds.h"
 #include "cli/cli.h"
 
-/* @user_data counts the bytes of console output that have been shown. */
+#define BAR_CELLS 30
+
+/* Short enough that the line does not wrap, and so can be erased. */
+#define BAR_MESSAGE_CHARS 20
+
+typedef struct
+{
+  gsize console_bytes; /* that have been shown */
+  gboolean is_mid_line;
+  gboolean has_bar;
+} Screen;
+
+static void
+erase_bar (Screen *screen)
+{
+  if (screen->has_bar)
+    (void) fputs ("\r\033[K", stderr);
+  screen->has_bar = FALSE;
+}
+
+static void
+draw_bar (Screen *screen, double share, const char *message)
+{
+  g_autofree char *start =
+      g_utf8_substring (message, 0, MIN (g_utf8_strlen (message, -1), BAR_MESSAGE_CHARS));
+  g_autofree char *cells = g_strnfill ((gsize) (share * BAR_CELLS), '#');
+
+  erase_bar (screen);
+  sb_printf (stderr, "[%-*s] %3d%% %s", BAR_CELLS, cells, (int) (share * 100),
+             g_strdelimit (start, "\t\n", ' '));
+  screen->has_bar = TRUE;
+}
+
+static void
+show_progress (Screen *screen, SbJson event)
+{
+  g_autofree char *message = sb_json_get_string (event, "message");
+  SbJson done, total;
+
+  sb_json_unpack (event, "progress", &done, "total", &total, NULL);
+  if (isatty (STDERR_FILENO) && sb_json_to_double (total, 0) > 0 && !screen->is_mid_line)
+    {
+      double share = sb_json_to_double (done, 0) / sb_json_to_double (total, 0);
+
+      draw_bar (screen, CLAMP (share, 0, 1), message != NULL ? message : "");
+      return;
+    }
+
+  erase_bar (screen);
+  sb_printf (stderr, "[%.15g%s%.*s] %s\n", sb_json_to_double (done, 0),
+             total.text != NULL ? "/" : "", (int) total.length,
+             total.text != NULL ? total.text : "", message != NULL ? message : "");
+  screen->is_mid_line = FALSE;
+}
+
 static void
 on_event (const char *name, SbJson event, gpointer user_data)
 {
   g_autoptr (GString) text = g_string_new (NULL);
-  gsize *shown_bytes = user_data;
+  Screen *screen = user_data;
 
   if (g_str_equal (name, "console"))
     {
       sb_json_decode (event, text);
+      erase_bar (screen);
       sb_print_text (stderr, text->str, text->len);
-      *shown_bytes += text->len;
+      screen->console_bytes += text->len;
+      screen->is_mid_line = !g_str_has_suffix (text->str, "\n");
     }
   else if (g_str_equal (name, "progress"))
-    {
-      SbJson done, total, message;
-
-      sb_json_unpack (event, "progress", &done, "total", &total, "message", &message, NULL);
-      sb_json_decode (message, text);
-      sb_printf (stderr, "[%.*s%s%.*s] %s\n", (int) done.length, done.text,
-                 total.text != NULL ? "/" : "", (int) total.length,
-                 total.text != NULL ? total.text : "", text->str);
-    }
+    show_progress (screen, event);
 }
 
 static gboolean
@@ -41,12 +90,13 @@ on_interrupt (gpointer client)
 }
 
 static char *
-wait_for_task (SbClient *client, gsize *shown_bytes, GError **error)
+wait_for_task (SbClient *client, Screen *screen, GError **error)
 {
   guint interrupt = g_unix_signal_add (SIGINT, on_interrupt, client);
   guint terminate = g_unix_signal_add (SIGTERM, on_interrupt, client);
-  char *task = sb_client_finish (client, on_event, shown_bytes, error);
+  char *task = sb_client_finish (client, on_event, screen, error);
 
+  erase_bar (screen);
   g_source_remove (interrupt);
   g_source_remove (terminate);
   return task;
@@ -105,7 +155,7 @@ sb_command_run (SbCli *cli, GError **error)
   gboolean is_file = strpbrk (what, "./") != NULL;
   g_autoptr (GString) params = sb_json_new ('{');
   g_autofree char *task = NULL;
-  gsize shown_bytes = 0;
+  Screen screen = { 0 };
 
   if (cli->arguments != NULL && !sb_cli_add_arguments (params, cli->arguments, error))
     return FALSE;
@@ -122,6 +172,6 @@ sb_command_run (SbCli *cli, GError **error)
   sb_json_close (params, '}');
   sb_client_start (cli->client, is_file ? "runs.eval" : "runs.start", sb_json_of_string (params),
                    -1);
-  task = wait_for_task (cli->client, &shown_bytes, error);
-  return task != NULL && report (cli, sb_json_of (task), shown_bytes);
+  task = wait_for_task (cli->client, &screen, error);
+  return task != NULL && report (cli, sb_json_of (task), screen.console_bytes);
 }

@@ -6,7 +6,7 @@ shared_module(
   'socks.c',
   'transfers.c',
   name_prefix: '',
-  dependencies: [sandboxed_plugin, gio, dependency('nss', include_type: 'system')],
+  dependencies: [capability, gio, dependency('nss', include_type: 'system')],
   install: true,
   install_dir: plugin_dir,
 )

@@ -5,6 +5,20 @@
 #include <errno.h>
 #include <string.h>
 
+bool
+sb_capability_init (const sunaba_host *host, sunaba_context *context,
+                    gboolean (*start) (GError **error))
+{
+  g_autoptr (GError) error = NULL;
+
+  sb_plugin_init (host, context);
+  if (start (&error))
+    return true;
+
+  host->log (context, error->message);
+  return false;
+}
+
 void
 sb_capability_invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 {
@@ -13,7 +27,7 @@ sb_capability_invoke (sunaba_call *call, const char *method, const sunaba_messag
   SbJob job = { call, strchr (method, '.') + 1, sb_message_json (params), data };
   const SbMethod *found = sb_methods;
 
-  while (!g_str_equal (found->name, job.method))
+  while (found->name != NULL && !g_str_equal (found->name, job.method))
     found++;
 
   if (found->run (&job, &error))
@@ -35,12 +49,46 @@ sb_job_open (SbJob *job, const char *path, GError **error)
 }
 
 char *
-sb_name_after (const char *input, const char *extension)
+sb_name_stem (const char *input)
 {
-  g_autofree char *name = g_path_get_basename (input);
+  char *name = g_path_get_basename (input);
   char *dot = strrchr (name, '.');
 
   if (dot != NULL && dot != name)
     *dot = '\0';
-  return g_strconcat (name, ".", extension, NULL);
+  return name;
+}
+
+char *
+sb_name_numbered (const char *stem, guint number, guint count, const char *extension)
+{
+  int n_digits = g_snprintf (NULL, 0, "%u", count);
+
+  return g_strdup_printf ("%s-%0*u.%s", stem, n_digits, number, extension);
+}
+
+char *
+sb_name_after (const char *input, const char *extension)
+{
+  g_autofree char *stem = sb_name_stem (input);
+
+  return g_strconcat (stem, ".", extension, NULL);
+}
+
+double
+sb_option_number (SbJson options, const char *name, double fallback)
+{
+  return sb_json_to_double (sb_json_get (options, name), fallback);
+}
+
+gboolean
+sb_option_is_true (SbJson options, const char *name)
+{
+  return sb_json_is_true (sb_json_get (options, name));
+}
+
+gboolean
+sb_option_equals (SbJson options, const char *name, const char *value)
+{
+  return sb_json_equals (sb_json_get (options, name), value);
 }

@@ -21,14 +21,29 @@ typedef struct
   gboolean (*run) (SbJob *job, GError **error);
 } SbMethod;
 
-/* Each plugin defines its own, which ends with a NULL name. */
+/* Each plugin defines its own. It ends with a NULL name, whose function gets all other methods. */
 extern const SbMethod sb_methods[];
+
+/* For a plugin's init(): runs @start, and logs why it failed. */
+bool sb_capability_init (const sunaba_host *host, sunaba_context *context,
+                         gboolean (*start) (GError **error));
 
 /* Can be a plugin's invoke(). An error of another domain than ours is the input's fault. */
 void sb_capability_invoke (sunaba_call *call, const char *method, const sunaba_message *params);
 
 /* Returns a descriptor to close, or -1. */
 int sb_job_open (SbJob *job, const char *path, GError **error);
+
+/* These read the options of a method, or an object among them. */
+double sb_option_number (SbJson options, const char *name, double fallback);
+gboolean sb_option_is_true (SbJson options, const char *name);
+gboolean sb_option_equals (SbJson options, const char *name, const char *value);
+
+/* @input's name, without its folder and extension. */
+char *sb_name_stem (const char *input);
+
+/* As "stem-007.png", with digits enough that @count such names sort in order. */
+char *sb_name_numbered (const char *stem, guint number, guint count, const char *extension);
 
 /* A name for the one output: @input's own, with another extension. */
 char *sb_name_after (const char *input, const char *extension);

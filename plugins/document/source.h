@@ -54,9 +54,6 @@ SbSource *sb_source_open_input (SbJob *job, GError **error);
 gboolean sb_source_check_readable (const SbSource *source, GError **error);
 void sb_source_free (SbSource *source);
 
-/* Whether its bytes are UTF-8, and not ISO-2022-JP, which would pass for that. */
-gboolean sb_source_is_utf8 (const SbSource *source);
-
 /* As UTF-8 without a BOM. The encoding is the BOM's, @encoding, the option's, or UTF-8. */
 char *sb_source_decode (const SbSource *source, const char *encoding, GError **error);
 

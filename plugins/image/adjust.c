@@ -2,7 +2,7 @@
 
 /* The step that changes tone and sharpness. */
 
-#include "options.h"
+#include "common/picture/place.h"
 #include "steps.h"
 
 #define MAX_BLUR 100

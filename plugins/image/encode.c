@@ -7,41 +7,17 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "common/picture/place.h"
+#include "common/picture/target.h"
 #include "heic.h"
 #include "metadata.h"
-#include "options.h"
-#include "picture.h"
+#include "steps.h"
 
 #define DEFAULT_QUALITY 80
 #define DEFAULT_HEIF_QUALITY 50
 
 /* Of 0 to 9. More takes several times as long, to save a few percent. */
 #define AVIF_EFFORT 1
-
-typedef struct
-{
-  sunaba_output *output;
-  gint64 offset;
-  gint64 length;
-} Sink;
-
-static gint64
-on_write (VipsTargetCustom *target, const void *bytes, gint64 length, Sink *sink)
-{
-  sb_host->write_output (sink->output, bytes, length, sink->offset);
-  sink->offset += length;
-  sink->length = MAX (sink->length, sink->offset);
-  return length;
-}
-
-static gint64
-on_seek (VipsTargetCustom *target, gint64 offset, int whence, Sink *sink)
-{
-  sink->offset = offset + (whence == SEEK_CUR   ? sink->offset
-                           : whence == SEEK_END ? sink->length
-                                                : 0);
-  return sink->offset;
-}
 
 /* libtiff reads what it wrote to link a page to the one before, and an output cannot be read. */
 static int
@@ -169,7 +145,6 @@ gboolean
 sb_picture_save (SbPicture *picture, SbJob *job, const SbFormat *format, GError **error)
 {
   g_autofree char *name = sb_name_after (picture->path, format->extension);
-  Sink sink = { 0 };
   g_autoptr (SbImage) strip = NULL;
   g_autoptr (SbTarget) target = NULL;
 
@@ -182,10 +157,7 @@ sb_picture_save (SbPicture *picture, SbJob *job, const SbFormat *format, GError 
   if (picture->frames->len > 1)
     set_timing (strip, picture);
 
-  sink.output = sb_host->create_output (job->call, name);
-  target = VIPS_TARGET (vips_target_custom_new ());
-  g_signal_connect (target, "write", G_CALLBACK (on_write), &sink);
-  g_signal_connect (target, "seek", G_CALLBACK (on_seek), &sink);
+  target = sb_target_new (job, name);
   if (encode (strip, target, format, job->options) != 0)
     return explain_failure (picture, format, error);
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "options.h"
+#include "common/picture/place.h"
 #include "steps.h"
 
 typedef struct

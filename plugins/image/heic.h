@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "libvips.h"
+#include "common/picture/libvips.h"
 
 #define SB_HEIC_MODULE "heic.so"
 

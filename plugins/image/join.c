@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "effort.h"
-#include "options.h"
+#include "common/picture/effort.h"
+#include "common/picture/place.h"
 #include "steps.h"
 
 typedef struct

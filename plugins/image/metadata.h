@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "formats.h"
+#include "common/picture/formats.h"
 
 /* Replaces the metadata of @image, which nothing else may be using, with the capture date
  * of @original, or with all that it has if @keeps_all. */

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-#include "options.h"
+#include "common/picture/place.h"
+#include "common/picture/text.h"
 #include "steps.h"
-#include "text.h"
 
 /* A watermark's defaults, as parts of the picture's size. */
 #define MARK_MARGIN 0.025

@@ -2,8 +2,8 @@
 
 /* Every method that writes an image opens one, runs steps on it, and saves it. */
 
-#include "effort.h"
-#include "progress.h"
+#include "common/picture/effort.h"
+#include "common/picture/progress.h"
 #include "steps.h"
 
 static SbStep run_pipeline;
@@ -76,26 +76,15 @@ run_edit (SbJob *job, GError **error)
 }
 
 const SbMethod sb_methods[] = {
-  { "info", sb_run_info },   { "stats", sb_run_stats },
-  { "adjust", run_edit },    { "composite", run_edit },
-  { "convert", run_edit },   { "crop", run_edit },
-  { "flip", run_edit },      { "join", run_edit },
-  { "pipeline", run_edit },  { "resize", run_edit },
-  { "rotate", run_edit },    { "trim", run_edit },
-  { "watermark", run_edit }, { NULL },
+  { "info", sb_run_info },
+  { "stats", sb_run_stats },
+  { NULL, run_edit },
 };
 
 static bool
 init (const sunaba_host *host, sunaba_context *context)
 {
-  g_autoptr (GError) error = NULL;
-
-  if (sb_plugin_init (host, context) && sb_formats_init (&error))
-    return true;
-
-  if (error != NULL)
-    host->log (context, error->message);
-  return false;
+  return sb_capability_init (host, context, sb_formats_init);
 }
 
 static void

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "picture.h"
+#include "common/picture/picture.h"
 
 /* Changes a picture. @options are those of a method, or of one step of a pipeline. */
 typedef gboolean SbStep (SbPicture *picture, SbJob *job, SbJson options, GError **error);
@@ -20,3 +20,6 @@ SbStep sb_step_join;
 /* inspect.c */
 gboolean sb_run_info (SbJob *job, GError **error);
 gboolean sb_run_stats (SbJob *job, GError **error);
+
+/* In encode.c. Writes the call's output, and describes it in the result. */
+gboolean sb_picture_save (SbPicture *picture, SbJob *job, const SbFormat *format, GError **error);

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#include "options.h"
+#include "common/picture/place.h"
 #include "steps.h"
 
 typedef struct

@@ -215,3 +215,23 @@ test("connect prints the block, with the data folder that this terminal uses", a
     mcpServers: { sunaba: { command } },
   });
 });
+
+test("progress is a bar at a terminal, and lines elsewhere", async (t) => {
+  const home = Home.for(t);
+  const script = home.file(
+    "steps.mjs",
+    tool(
+      `tool.progress(1, 4, "copying\\n\\x1b[2J");
+      await new Promise((resolve) => setTimeout(resolve, 300));
+      console.log("said");`,
+      undefined,
+      'import { tool } from "@deeptask/sandbox";',
+    ),
+  );
+  const { screen } = await home.atTerminal(["run", script], []);
+  assert.ok(
+    screen.startsWith(`[${"#".repeat(7).padEnd(30)}]  25% copying \\u001b[2J\r\x1b[Ksaid\r\n`),
+    screen,
+  );
+  assert.match((await home.cli("run", script)).stderr, /^\[1\/4\] copying\n/);
+});

@@ -126,11 +126,13 @@ test("every example in the guide runs", async (t) => {
     "node",
     "settings",
     "archive",
+    "audio",
     "browser",
     "document",
     "image",
     "network",
     "scheduler",
+    "video",
   ]);
 
   const results = [];
@@ -157,12 +159,14 @@ test("every example in the guide runs", async (t) => {
     },
     { runs: 1, greeting: "Hello", hasKey: false },
     { files: ["/Temp/copy/report/total.txt"] },
+    { seconds: 1, codec: "mp3" },
     { status: 200, title: "砂場 & sand", links: [] },
     { pdf: "/Documents/invoice.pdf" },
     { found: ["/Temp/invoices/tea.pdf, page 1"] },
     { width: 300, height: 300 },
     { status: 200, body: "[1]" },
     { reminded: true },
+    { seconds: 2, size: "320×180" },
   ]);
   assert.match(await read("teleport"), /^not_found: .*node, settings/);
 });

@@ -338,10 +338,8 @@ sb_pdf_select (SbPdf *pdf, GError **error)
 sunaba_output *
 sb_pdf_create_numbered (const SbSource *source, guint number, guint last, const char *extension)
 {
-  g_autofree char *stem = sb_name_after (source->path, "");
-  g_autofree char *widest = g_strdup_printf ("%u", last);
-  g_autofree char *name = g_strdup_printf ("%.*s-%0*u.%s", (int) strlen (stem) - 1, stem,
-                                           (int) strlen (widest), number, extension);
+  g_autofree char *stem = sb_name_stem (source->path);
+  g_autofree char *name = sb_name_numbered (stem, number, last, extension);
 
   return sb_host->create_output (source->job->call, name);
 }

@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/json-writer.h"
+#include "common/encoding.h"
 #include "document/pdf/ocr.h"
 
 /* A file whose reading never ended this often is left alone for a day. It crashes the plugin or
@@ -194,7 +195,7 @@ static gboolean
 read_source (Refresh *refresh, const sunaba_entry *entry, SbSource *source, GError **error)
 {
   gboolean is_encoded = source->format == SB_FORMAT_OTHER ||
-                        (source->format >= SB_FORMAT_HTML && !sb_source_is_utf8 (source));
+                        (source->format >= SB_FORMAT_HTML && !sb_is_utf8_text (source->bytes));
   GString *said = g_string_assign (refresh->job->data, "{");
   g_autoptr (GError) problem = NULL;
   g_autoptr (GPtrArray) pages = NULL;

@@ -1,10 +1,8 @@
 // Makes fixtures and judges outputs with ImageMagick and ExifTool, in one Sunaba for a test file.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import fs from "node:fs";
-import { after } from "node:test";
-import { Home, tool } from "../../../tests/e2e/support/home.js";
+import { useCapability } from "../../../tests/e2e/support/capability.js";
+import { tool } from "../../../tests/e2e/support/home.js";
 
 export const [RED, LIME, BLUE, YELLOW, WHITE, BLACK] = [
   [255, 0, 0],
@@ -15,22 +13,10 @@ export const [RED, LIME, BLUE, YELLOW, WHITE, BLACK] = [
   [0, 0, 0],
 ];
 
-export const home = new Home();
-export const client = await home.connect();
-after(() => home.close());
+export const { home, client, real, at, shell, attempt, succeed, refuse } =
+  await useCapability("image");
 home.place("/Documents/notes.txt", "BMW is no bitmap, though it starts as one does.");
 
-export const real = (name) => home.real(`/Documents/${name}`);
-export const at = (name) => `/Documents/${name}`;
-
-const run = (program, args, encoding = "utf8") =>
-  execFileSync(program, args, { cwd: real(""), encoding, stdio: "pipe", maxBuffer: 1 << 26 });
-
-/** Runs a program in /Documents. Its arguments are the words of `line`. */
-export const shell = (line, encoding) => {
-  const [program, ...args] = line.trim().split(/\s+/);
-  return run(program, args, encoding);
-};
 export const magick = (line, encoding) => shell(`/usr/bin/convert ${line}`, encoding);
 
 /** 120×80: red and lime above, blue and yellow below. */
@@ -48,48 +34,6 @@ export const ANIMATION = `-size 60x40 -loop 3 ${["red", "lime", "blue"]
 
 export const imageTool = (body, metadata = { fsWriteEnabled: true }) =>
   tool(body, metadata, 'import { image } from "@deeptask/sandbox";');
-
-/** Makes each call, [method, options], in one run. Names of files are relative to /Documents. */
-export function attempt(...calls) {
-  const list = JSON.parse(JSON.stringify(calls), (key, value) =>
-    ["input", "output", "image"].includes(key)
-      ? at(value)
-      : key === "inputs"
-        ? value.map(at)
-        : value,
-  );
-  return client.value(
-    imageTool(`const results = [];
-      for (const [method, options] of input.list) results.push(await image[method](options));
-      return results;`),
-    { arguments: { list } },
-  );
-}
-
-/** Gives the data of calls that must succeed. */
-export async function succeed(...calls) {
-  return (await attempt(...calls)).map(({ isError, message, data }, i) => {
-    assert.equal(isError, false, `${JSON.stringify(calls[i])}: ${message}`);
-    return data;
-  });
-}
-
-/** Each case is [method, options, the message]. */
-export async function refuse(...cases) {
-  const results = await attempt(...cases.map(([method, options]) => [method, options]));
-  cases.forEach(([method, options, pattern], i) => {
-    assert.match(
-      results[i].message,
-      pattern,
-      `${JSON.stringify([method, options])}: ${results[i].message}`,
-    );
-    assert.equal(results[i].isError, true);
-  });
-  assert.deepEqual(
-    cases.filter(([, { output }]) => output && fs.existsSync(real(output))),
-    [],
-  );
-}
 
 /** The frames of a file as they are stored, with no regard to orientation or profile. */
 export function look(name) {

@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "common/encoding.h"
+
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/error.h"
+
+#define MAX_TEXT_MB 256
+
+/* Seven bits, with an escape to JIS X 0208. Those that colour a terminal's log have no dollar. */
+static gboolean
+is_iso_2022 (const char *data, gsize size)
+{
+  if (memmem (data, size, "\033$B", 3) == NULL && memmem (data, size, "\033$@", 3) == NULL)
+    return FALSE;
+
+  for (gsize i = 0; i < size; i++)
+    if ((data[i] & 0x80) != 0)
+      return FALSE;
+
+  return TRUE;
+}
+
+gboolean
+sb_is_utf8_text (GBytes *bytes)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (bytes, &size);
+
+  return g_utf8_validate_len (data, size, NULL) && !is_iso_2022 (data, size);
+}
+
+char *
+sb_decode_text (GBytes *bytes, const char *path, const char *encoding, GError **error)
+{
+  gsize size, length;
+  const char *data = g_bytes_get_data (bytes, &size);
+  g_autoptr (GError) problem = NULL;
+  g_autofree char *text = NULL;
+
+  if (encoding == NULL && is_iso_2022 (data, size))
+    {
+      sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+               "%s is not UTF-8 text. Give encoding: \"ISO-2022-JP\".", path);
+      return NULL;
+    }
+
+  if (size >= 4 && memcmp (data, "\xff\xfe\0\0", 4) == 0)
+    encoding = "UTF-32";
+  else if (size >= 2 && (memcmp (data, "\xff\xfe", 2) == 0 || memcmp (data, "\xfe\xff", 2) == 0))
+    encoding = "UTF-16";
+  else if (encoding == NULL || (size >= 3 && memcmp (data, "\uFEFF", 3) == 0))
+    encoding = "UTF-8";
+
+  if (size > MAX_TEXT_MB * SB_MIB)
+    sb_fail (error, SB_ERROR_TOO_LARGE, "%s is over %d MB of text. Split it.", path, MAX_TEXT_MB);
+  else if ((text = g_convert (data, (gssize) size, "UTF-8", encoding, &size, &length, &problem)) !=
+               NULL &&
+           size == g_bytes_get_size (bytes) && strlen (text) == length)
+    return g_str_has_prefix (text, "\uFEFF") ? g_strdup (text + 3) : g_steal_pointer (&text);
+  else if (problem != NULL && problem->code != G_CONVERT_ERROR_ILLEGAL_SEQUENCE)
+    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+             "The encoding \"%s\" is unknown. Give a name such as CP932 or windows-1252.",
+             encoding);
+  else
+    sb_fail (
+        error, SB_ERROR_INVALID_ARGUMENTS,
+        "%s is not %s text. Give its encoding, such as encoding: \"CP932\" for Japanese Windows "
+        "or \"windows-1252\" for Western.",
+        path, encoding);
+
+  return NULL;
+}

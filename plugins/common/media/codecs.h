@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include <gst/gst.h>
+
+typedef struct
+{
+  const char *caps;
+  const char *name;    /* as ffprobe has it */
+  const char *parser;  /* or NULL */
+  const char *decoder; /* NULL for raw data */
+} SbCodec;
+
+/* Returns NULL for one that cannot be decoded. */
+const SbCodec *sb_codec_find (GstCaps *caps);

@@ -1,0 +1,298 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "common/media/container.h"
+
+#include <gst/base/gsttypefindhelper.h>
+#include <gst/tag/tag.h>
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "common/media/boxes.h"
+
+/* Enough to tell a format, and to hold the longest Ogg page. */
+#define HEAD_BYTES (64 * SB_KIB)
+#define ID3V1_BYTES 128
+#define MAX_ID3V2_BYTES (32 * SB_MIB)
+
+#define MP3_DECODER_DELAY_FRAMES 529
+#define EBML_SEGMENT 0x18538067
+
+/* Demuxers play a file as far as it goes, so each format's own count of its bytes is checked.
+ * One that counts its samples has that noted, to be checked once they have been read. */
+typedef gboolean WholeFunc (SbContainer *container, const guint8 *head);
+
+/* What lies past the end reads as zeros. */
+static guint8 *
+read_at (const SbContainer *container, goffset offset, gsize length)
+{
+  guint8 *bytes = g_malloc0 (length);
+
+  if (pread (container->fd, bytes, length, offset) < 0)
+    g_debug ("Cannot read %s: %s", container->path, g_strerror (errno));
+  return bytes;
+}
+
+static gboolean
+holds (const SbContainer *container, guint64 n_bytes)
+{
+  return n_bytes <= (guint64) (container->end - container->start);
+}
+
+static void
+take_tags (SbContainer *container, GstTagList *tags)
+{
+  if (tags == NULL)
+    return;
+
+  gst_tag_list_insert (container->tags, tags, GST_TAG_MERGE_KEEP);
+  gst_tag_list_unref (tags);
+}
+
+static gboolean
+read_id3v2 (SbContainer *container)
+{
+  g_autoptr (GstBuffer) header = gst_buffer_new_wrapped (
+      read_at (container, container->start, GST_TAG_ID3V2_HEADER_SIZE), GST_TAG_ID3V2_HEADER_SIZE);
+  gsize size = gst_tag_get_id3v2_tag_size (header);
+  g_autoptr (GstBuffer) tag = NULL;
+
+  if (size == 0 || size > MAX_ID3V2_BYTES || !holds (container, size))
+    return FALSE;
+
+  tag = gst_buffer_new_wrapped (read_at (container, container->start, size), size);
+  take_tags (container, gst_tag_list_from_id3v2_tag (tag));
+  container->start += (goffset) size;
+  return TRUE;
+}
+
+static void
+read_id3v1 (SbContainer *container)
+{
+  g_autofree guint8 *tag = read_at (container, container->end - ID3V1_BYTES, ID3V1_BYTES);
+
+  if (!holds (container, ID3V1_BYTES) || memcmp (tag, "TAG", 3) != 0)
+    return;
+
+  take_tags (container, gst_tag_list_new_from_id3v1 (tag));
+  container->end -= ID3V1_BYTES;
+}
+
+/* qtdemux measures AAC's packets against the movie's duration without their delay, and so leaves
+ * out the last. It is told of a longer movie; the track's own edit list still ends the sound. */
+static void
+lengthen_movie (SbContainer *container, goffset first_box)
+{
+  g_autofree guint8 *header = read_at (container, first_box, 28);
+
+  if (memcmp (header + 4, "mvhd", 5) != 0 || GST_READ_UINT32_BE (header + 24) == 0)
+    return;
+
+  container->for_sound.offset = first_box + 24;
+  GST_WRITE_UINT32_BE (container->for_sound.bytes,
+                       GST_READ_UINT32_BE (header + 24) + GST_READ_UINT32_BE (header + 20) / 7);
+}
+
+/* Phones append data of their own after the last box. */
+static gboolean
+is_whole_mp4 (SbContainer *container, const guint8 *head)
+{
+  for (goffset at = container->start; at < container->end;)
+    {
+      g_autofree guint8 *header = read_at (container, at, SB_BOX_MAX_HEADER_BYTES);
+      g_autofree char *type = g_strndup ((char *) header + 4, 4);
+      guint64 size = sb_box_read_size (header);
+
+      if (g_str_equal (type, "moov"))
+        lengthen_movie (container, at + 8);
+      if (g_str_equal (type, "moof"))
+        container->is_indexed = FALSE;
+      if (size < 8 || size > (guint64) (container->end - at))
+        return size == 0 ||
+               !g_strv_contains ((const char *const[]){ "mdat", "moof", "moov", NULL }, type);
+      at += (goffset) size;
+    }
+
+  return TRUE;
+}
+
+/* Returns G_MAXUINT64 for a size that is unknown. */
+static guint64
+read_ebml_size (const guint8 **at)
+{
+  int length = MIN (8, 8 - g_bit_nth_msf (**at, -1));
+  guint64 mask = G_MAXUINT64 >> (64 - 7 * length);
+  guint64 size = (GST_READ_UINT64_BE (*at) >> (64 - 8 * length)) & mask;
+
+  *at += length;
+  return size == mask ? G_MAXUINT64 : size;
+}
+
+/* A recorder that streams its file cannot know the size. */
+static gboolean
+is_whole_matroska (SbContainer *container, const guint8 *head)
+{
+  const guint8 *at = head + 4;
+  guint64 size = read_ebml_size (&at);
+
+  if (size > SB_KIB || GST_READ_UINT32_BE (at + size) != EBML_SEGMENT)
+    return TRUE;
+
+  at += size + 4;
+  size = read_ebml_size (&at);
+  container->is_indexed = size != G_MAXUINT64;
+  return !container->is_indexed || holds (container, size + (at - head));
+}
+
+/* A program that writes to a pipe states no size, or nearly 2 or 4 GB. Some state 8 bytes too many.
+ */
+static gboolean
+is_whole_riff (SbContainer *container, const guint8 *head)
+{
+  guint32 size = head[0] == 'F' ? GST_READ_UINT32_BE (head + 4) : GST_READ_UINT32_LE (head + 4);
+
+  return size >= 0x7fff0000 || holds (container, size);
+}
+
+static gboolean
+is_whole_ogg (SbContainer *container, const guint8 *head)
+{
+  gsize length = MIN (HEAD_BYTES, container->end - container->start);
+  g_autofree guint8 *tail = read_at (container, container->end - (goffset) length, length + 512);
+
+  for (const guint8 *page = tail; page < tail + length; page++)
+    if (memcmp (page, "OggS", 4) == 0)
+      {
+        const guint8 *end = page + 27 + page[26];
+        gboolean is_last = (page[5] & 4) != 0;
+
+        for (int i = 0; i < page[26]; i++)
+          end += page[27 + i];
+        if (end == tail + length || (is_last && end < tail + length))
+          return TRUE;
+      }
+
+  return FALSE;
+}
+
+/* The first frame may be a Xing header that counts the others, with a part from LAME that states
+ * their padding. GStreamer heeds that part only if LAME itself wrote it, and not FFmpeg. So
+ * the parser starts after the header's sync word, where it cannot see it. */
+static gboolean
+read_mp3_length (SbContainer *container, const guint8 *head)
+{
+  const guint8 *xing = memmem (head, 42, "Xing", 4);
+  const guint8 *lame;
+  guint32 padding;
+
+  read_id3v1 (container);
+  if ((xing == NULL && (xing = memmem (head, 42, "Info", 4)) == NULL) || (xing[7] & 3) != 3)
+    return TRUE;
+
+  container->start += 4;
+  container->n_frames = (gint64) GST_READ_UINT32_BE (xing + 8) * ((head[1] & 8) != 0 ? 1152 : 576);
+  lame = xing + 16 + ((xing[7] & 4) != 0 ? 100 : 0) + ((xing[7] & 8) != 0 ? 4 : 0);
+  if (lame[0] != 'L')
+    return TRUE;
+
+  padding = GST_READ_UINT24_BE (lame + 21);
+  container->n_delay_frames = (int) (padding >> 12) + MP3_DECODER_DELAY_FRAMES;
+  container->n_frames -= (padding >> 12) + (padding & 0xfff);
+  return TRUE;
+}
+
+/* The low 36 bits of these, in STREAMINFO. */
+static gboolean
+read_flac_length (SbContainer *container, const guint8 *head)
+{
+  container->n_frames =
+      (gint64) (GST_READ_UINT64_BE (head + 18) & G_GUINT64_CONSTANT (0xfffffffff));
+  return TRUE;
+}
+
+static const struct
+{
+  const char *caps;
+  const char *format;
+  const char *demuxer;
+  gboolean is_indexed;
+  WholeFunc *is_whole;
+} kinds[] = {
+  { "video/quicktime, variant=iso", "mp4", "qtdemux", TRUE, is_whole_mp4 },
+  { "video/quicktime", "mov", "qtdemux", TRUE, is_whole_mp4 },
+  { "audio/x-m4a", "m4a", "qtdemux", TRUE, is_whole_mp4 },
+  { "application/x-3gp", "3gp", "qtdemux", TRUE, is_whole_mp4 },
+  { "video/webm; audio/webm", "webm", "matroskademux", TRUE, is_whole_matroska },
+  { "video/x-matroska; audio/x-matroska", "mkv", "matroskademux", TRUE, is_whole_matroska },
+  { "audio/ogg; video/ogg; application/ogg", "ogg", "oggdemux", TRUE, is_whole_ogg },
+  { "audio/x-wav; audio/x-rf64", "wav", "wavparse", TRUE, is_whole_riff },
+  { "audio/x-aiff", "aiff", "aiffparse", TRUE, is_whole_riff },
+  { "video/x-msvideo", "avi", "avidemux", TRUE, is_whole_riff },
+  { "video/x-flv", "flv", "flvdemux" },
+  { "audio/mpeg, mpegversion=1", "mp3", "mpegaudioparse", FALSE, read_mp3_length },
+  { "audio/mpeg", "aac", "aacparse" },
+  { "audio/x-flac", "flac", "flacparse", FALSE, read_flac_length },
+  { "audio/x-amr-nb-sh; audio/x-amr-wb-sh", "amr", "amrparse" },
+};
+
+static gboolean
+identify (SbContainer *container, GError **error)
+{
+  g_autofree guint8 *head = read_at (container, container->start, HEAD_BYTES);
+  gsize length = MIN (HEAD_BYTES, container->end - container->start);
+  GstTypeFindProbability chance = GST_TYPE_FIND_NONE;
+  g_autoptr (GstCaps) type = gst_type_find_helper_for_data (NULL, head, length, &chance);
+
+  for (gsize i = 0; chance >= GST_TYPE_FIND_POSSIBLE && i < G_N_ELEMENTS (kinds); i++)
+    {
+      g_autoptr (GstCaps) known = gst_caps_from_string (kinds[i].caps);
+
+      if (!gst_caps_is_subset (type, known))
+        continue;
+
+      container->format = kinds[i].format;
+      container->demuxer = kinds[i].demuxer;
+      container->is_indexed = kinds[i].is_indexed;
+      return kinds[i].is_whole == NULL || kinds[i].is_whole (container, head) ||
+             sb_container_fail (container, "its end is missing", error);
+    }
+
+  if (memcmp (head, "ID3", 3) == 0)
+    return sb_container_fail (container, "it ends inside its tags", error);
+  return sb_fail (
+      error, SB_ERROR_INVALID_ARGUMENTS,
+      "%s is not audio or video in a format that can be read: MP4, MOV, WebM, MKV, AVI, "
+      "FLV, WAV, AIFF, MP3, AAC, M4A, FLAC, Ogg or AMR.",
+      container->path);
+}
+
+gboolean
+sb_container_open (SbContainer *container, const char *path, int fd, GError **error)
+{
+  *container = (SbContainer){ g_strdup (path), fd, 0, lseek (fd, 0, SEEK_END),
+                              .tags = gst_tag_list_new_empty () };
+  if (container->end <= 0)
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s is empty. Fetch or make it again.",
+                    path);
+
+  while (read_id3v2 (container))
+    ;
+  return identify (container, error);
+}
+
+void
+sb_container_clear (SbContainer *container)
+{
+  g_clear_pointer (&container->tags, gst_tag_list_unref);
+  g_clear_pointer (&container->path, g_free);
+  sb_clear_fd (&container->fd);
+}
+
+gboolean
+sb_container_fail (const SbContainer *container, const char *reason, GError **error)
+{
+  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                  "%s is cut short or damaged (%s). Try another copy of it.", container->path,
+                  reason);
+}

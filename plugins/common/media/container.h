@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What kind of file an input is, and whether all of it is there. */
+
+#pragma once
+
+#include "common/media/file-source.h"
+
+typedef struct
+{
+  char *path;
+  int fd;
+  goffset start; /* of what lies between the ID3 tags */
+  goffset end;
+  const char *format;
+  const char *demuxer;
+  gboolean is_indexed; /* it states its duration, and can be entered anywhere */
+  GstTagList *tags;
+
+  SbPatch for_sound;
+
+  /* What an MP3's encoder added before the sound; the length that MP3 or FLAC states, or 0. */
+  int n_delay_frames;
+  gint64 n_frames;
+} SbContainer;
+
+/* Takes @fd. Clear @container also after a failure. */
+gboolean sb_container_open (SbContainer *container, const char *path, int fd, GError **error);
+void sb_container_clear (SbContainer *container);
+
+/* Blames the file. Returns FALSE. */
+gboolean sb_container_fail (const SbContainer *container, const char *reason, GError **error);

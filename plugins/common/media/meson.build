@@ -1,0 +1,32 @@
+gstreamer = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
+media_dependencies = [capability, gstreamer, libm]
+foreach part : ['app', 'audio', 'base', 'pbutils', 'tag', 'video']
+  media_dependencies += dependency('gstreamer-@0@-1.0'.format(part), include_type: 'system')
+endforeach
+
+media = declare_dependency(
+  dependencies: media_dependencies,
+  link_with: static_library(
+    'media',
+    'amend.c',
+    'boxes.c',
+    'codecs.c',
+    'container.c',
+    'discover.c',
+    'elements.c',
+    'feed.c',
+    'file-source.c',
+    'media.c',
+    'output-sink.c',
+    'reader.c',
+    'sound-encoder.c',
+    'sound-level.c',
+    'sound-tempo.c',
+    'sound-track.c',
+    'sound.c',
+    'writer.c',
+    c_args: '-DSB_GST_PLUGINS_DIR="@0@"'.format(gstreamer.get_variable('pluginsdir')),
+    dependencies: media_dependencies,
+    pic: true,
+  ),
+)

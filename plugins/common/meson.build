@@ -1,0 +1,31 @@
+common_includes = include_directories('..')
+
+plugin = declare_dependency(sources: files('host.c'), include_directories: common_includes, dependencies: base)
+
+capability = declare_dependency(
+  include_directories: common_includes,
+  dependencies: wire,
+  link_with: static_library(
+    'capability',
+    'capability.c',
+    'encoding.c',
+    'host.c',
+    include_directories: common_includes,
+    dependencies: wire,
+    pic: true,
+  ),
+)
+
+wants_pictures = get_option('image').allowed() or get_option('video').allowed()
+wants_media = get_option('audio').allowed() or get_option('video').allowed()
+
+if wants_pictures or wants_media
+  pangocairo = dependency('pangocairo', include_type: 'system')
+  colors = declare_dependency(sources: files('color.c'), dependencies: [libm, pangocairo])
+endif
+if wants_pictures
+  subdir('picture')
+endif
+if wants_media
+  subdir('media')
+endif

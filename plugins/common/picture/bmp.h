@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+
+/* BMP, by GdkPixbuf. libvips would hand it to ImageMagick, and so open all of its decoders. */
+
+#pragma once
+
+#include "common/picture/libvips.h"
+
+/* Reads only the header. These return -1 as libvips does. */
+int sb_bmp_measure (VipsSource *source, VipsRect *size);
+
+int sb_bmp_load (VipsSource *source, VipsImage **out);

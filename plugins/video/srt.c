@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "srt.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+#define MAX_CUE_BYTES 4000
+
+#define TIME "(?:(\\d{1,3}):)?(\\d{1,2}):(\\d{1,2})(?:[,.:](\\d{1,3}))?"
+#define TIMING "^" TIME "\\s*-+>\\s*" TIME "(?:\\s.*)?$"
+
+/* The tags of the two formats. Any other angle bracket is text. */
+#define TAGS "</?(?:[ibus]|font(?:\\s[^>]*)?|[cv](?:[.\\s][^>]*)?)>|<[\\d:.]{9,}>|\\{\\\\[^}]*\\}"
+
+static void
+clear_cue (gpointer cue)
+{
+  g_free (((SbCue *) cue)->text);
+}
+
+static int
+compare_cues (gconstpointer a, gconstpointer b)
+{
+  double difference = ((const SbCue *) a)->start - ((const SbCue *) b)->start;
+
+  return (difference > 0) - (difference < 0);
+}
+
+static double
+read_time (GMatchInfo *match, int first_group)
+{
+  g_autofree char *fraction = g_match_info_fetch (match, first_group + 3);
+  g_autofree char *decimal = g_strconcat ("0.", fraction, NULL);
+  double seconds = 0;
+
+  for (int i = 0; i < 3; i++)
+    {
+      g_autofree char *digits = g_match_info_fetch (match, first_group + i);
+
+      seconds = seconds * 60 + g_ascii_strtod (digits, NULL);
+    }
+
+  return seconds + g_ascii_strtod (decimal, NULL);
+}
+
+static char *
+make_plain (GRegex *tags, const char *text)
+{
+  static const char *const entities[][2] = {
+    { "&lt;", "<" },
+    { "&gt;", ">" },
+    { "&nbsp;", "\u00a0" },
+    { "&amp;", "&" },
+  };
+  g_autofree char *untagged = g_regex_replace_literal (tags, text, -1, 0, "", 0, NULL);
+  GString *plain = g_string_new (g_strstrip (untagged));
+
+  for (gsize i = 0; i < G_N_ELEMENTS (entities); i++)
+    g_string_replace (plain, entities[i][0], entities[i][1], 0);
+  return g_string_free (plain, FALSE);
+}
+
+static gboolean
+is_timing (const char *line)
+{
+  return line != NULL && g_ascii_isdigit (line[0]) && strstr (line, "->") != NULL &&
+         strchr (line, ':') != NULL && strchr (line, ':') < line + 4;
+}
+
+/* Up to a blank line or, where that is missing, the next cue's number or timing. */
+static char *
+read_text (char **line)
+{
+  GString *text = g_string_new (NULL);
+
+  while (*line != NULL && **line == '\0')
+    line++;
+  for (; *line != NULL && **line != '\0' && !is_timing (*line); line++)
+    if (!is_timing (line[1]) || strspn (*line, "0123456789") < strlen (*line))
+      g_string_append_printf (text, "%s\n", *line);
+  return g_string_free (text, FALSE);
+}
+
+GArray *
+sb_srt_parse (const char *text, const char *path, GError **error)
+{
+  g_autoptr (GRegex) timing = g_regex_new (TIMING, 0, 0, NULL);
+  g_autoptr (GRegex) tags = g_regex_new (TAGS, G_REGEX_CASELESS, 0, NULL);
+  g_autoptr (GArray) cues = g_array_new (FALSE, FALSE, sizeof (SbCue));
+  g_auto (GStrv) lines = g_regex_split_simple ("\\r*\\n|\\r", text, G_REGEX_RAW, 0);
+
+  g_array_set_clear_func (cues, clear_cue);
+  for (char **line = lines; *line != NULL; line++)
+    g_strstrip (*line);
+
+  for (guint i = 0; lines[i] != NULL; i++)
+    {
+      g_autoptr (GMatchInfo) match = NULL;
+      g_autofree char *tagged = NULL;
+      const char *problem = NULL;
+
+      if (!is_timing (lines[i]))
+        continue;
+
+      tagged = read_text (lines + i + 1);
+      if (!g_regex_match (timing, lines[i], 0, &match))
+        problem = "is no timing such as 00:00:01,000 --> 00:00:02,500";
+      else if (read_time (match, 5) < read_time (match, 1))
+        problem = "ends before it starts";
+      else if (strlen (tagged) > MAX_CUE_BYTES)
+        problem = "starts a subtitle of over " G_STRINGIFY (MAX_CUE_BYTES) " bytes";
+      if (problem != NULL)
+        {
+          sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "Line %u of %s %s.", i + 1, path, problem);
+          return NULL;
+        }
+
+      g_array_append_vals (
+          cues, &(SbCue){ read_time (match, 1), read_time (match, 5), make_plain (tags, tagged) },
+          1);
+    }
+
+  if (cues->len == 0)
+    {
+      sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+               "%s has no subtitles. Each needs a line such as 00:00:01,000 --> 00:00:02,500, and "
+               "then its text.",
+               path);
+      return NULL;
+    }
+
+  g_array_sort (cues, compare_cues);
+  return g_steal_pointer (&cues);
+}
