@@ -2,7 +2,6 @@
 
 #include "common/media/media.h"
 
-#include <gst/video/video.h>
 #include <math.h>
 
 #include "common/media/discover.h"
@@ -43,6 +42,19 @@ choose_variable_rate (double usual, double average)
   return wanted > 23 ? 60 : 30;
 }
 
+/* A whole number, or a thousandth less as in television, if one of those is near. */
+static void
+set_nearest_rate (SbTrack *track, double measured)
+{
+  double whole = round (measured);
+
+  track->fps_n = (int) whole * 1000;
+  track->fps_d = fabs (measured * 1.001 - whole) < fabs (measured - whole) ? 1001 : 1000;
+  if (fabs (whole / measured - 1) > 0.01)
+    gst_util_double_to_fraction (MAX (round (measured * 1000) / 1000, 0.001), &track->fps_n,
+                                 &track->fps_d);
+}
+
 /* A container states the true rate, an average, the rate of its clock, or none. */
 static void
 find_frame_rate (SbTrack *track, GArray *times)
@@ -77,8 +89,8 @@ find_frame_rate (SbTrack *track, GArray *times)
     gst_util_double_to_fraction (
         choose_variable_rate (1 / MAX (gap[gaps->len / 2], 0.001), stated < 200 ? stated : 0),
         &track->fps_n, &track->fps_d);
-  else if (fabs (stated / measured - 1) > 0.02)
-    gst_video_guess_framerate (llround (GST_SECOND / measured), &track->fps_n, &track->fps_d);
+  else if (!(fabs (gaps->len / stated - gaps->len / measured) < 0.0015))
+    set_nearest_rate (track, measured);
 }
 
 static void
