@@ -53,8 +53,8 @@ sb_audio_info (SbAudioJob *audio, GError **error)
   sb_json_add_seconds (data, "duration", media->duration);
   sb_json_add_string (data, "format", media->container.format);
   sb_json_add_string (data, "codec", sb_track_get_codec_name (media->sound));
-  sb_json_add_int (data, "sampleRate", sb_track_get_int (media->sound, "rate"));
-  sb_json_add_int (data, "channels", sb_track_get_int (media->sound, "channels"));
+  sb_json_add_int (data, "sampleRate", media->sound->format.rate);
+  sb_json_add_int (data, "channels", media->sound->format.channels);
   sb_json_add_int (data, "tracks", media->sounds->len);
   sb_json_add_boolean (data, "hasCover", gst_tag_list_get_tag_size (tags, GST_TAG_IMAGE) > 0);
   add_tags (data, tags);

@@ -71,6 +71,9 @@ find_cuts (SbAudioJob *audio, GArray *cuts, GError **error)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "split needs either length, in seconds, or silence: true.");
 
+  if (length < WINDOW_S)
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "length must be at least %g s.", WINDOW_S);
+
   search.max_energy = level * level * (double) search.window_frames * format.channels;
   search.min_pause_frames = llround (sb_option_number (options, "minSilence", 0) * format.rate);
   n_frames = sb_sound_drain (sb_audio_decode (audio, 0), (SbPass){ audio->job, 0, SEARCH_PERCENT },

@@ -81,7 +81,10 @@ check_fits (SbWriter *writer, const SbTrack *track, const char *pad, GError **er
   g_autoptr (GstCaps) taken =
       gst_pad_template_get_caps (gst_element_get_pad_template (writer->muxer, pad));
 
-  return gst_caps_can_intersect (kind, taken) ||
+  /* A parser supplies what else the muxer needs to know. */
+  return (track->codec != NULL && track->codec->parser != NULL
+              ? gst_caps_can_intersect (kind, taken)
+              : gst_caps_is_subset (track->caps, taken)) ||
          sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                   "The output's format cannot hold the %s of %s as it is. Keep the input's "
                   "format, or leave out copy.",
@@ -140,7 +143,7 @@ sb_lane_copy (SbWriter *writer, const SbTrack *track, double *start, double end,
     return NULL;
 
   *start = copy->start;
-  copy->end = end - *start;
+  copy->end = MIN (end, track->media->duration) - *start;
   chain = sb_writer_begin_track (writer, is_video ? SB_QUEUED_FRAMES : 0);
   add_parsers (&chain, track);
   if ((lane->feed = sb_writer_end_track (writer, &chain, track->caps, error)) == NULL)

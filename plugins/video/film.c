@@ -7,7 +7,7 @@
 #include "common/picture/effort.h"
 #include "common/picture/picture.h"
 
-#define MIN_SIDE 2
+#define MIN_VIDEO_SIDE 16
 #define MAX_SIDE 8192
 
 static double
@@ -140,10 +140,12 @@ sb_film_resize (SbFilm *film)
 gboolean
 sb_film_settle_size (SbFilm *film, GError **error)
 {
-  if (MIN (film->width, film->height) < MIN_SIDE || MAX (film->width, film->height) > MAX_SIDE)
+  int min_side = film->is_rgb ? 1 : MIN_VIDEO_SIDE;
+
+  if (MIN (film->width, film->height) < min_side || MAX (film->width, film->height) > MAX_SIDE)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "The result would be %d×%d pixels, and a side must be from %d to %d.",
-                    film->width, film->height, MIN_SIDE, MAX_SIDE);
+                    film->width, film->height, min_side, MAX_SIDE);
 
   if (!film->is_rgb)
     {

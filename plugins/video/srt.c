@@ -12,7 +12,8 @@
 #define TIMING "^" TIME "\\s*-+>\\s*" TIME "(?:\\s.*)?$"
 
 /* The tags of the two formats. Any other angle bracket is text. */
-#define TAGS "</?(?:[ibus]|font(?:\\s[^>]*)?|[cv](?:[.\\s][^>]*)?)>|<[\\d:.]{9,}>|\\{\\\\[^}]*\\}"
+#define TAGS                                                                                       \
+  "<rt>[^<]*(?:</rt>)?|</?(?:[ibus]|ruby|(?:[cv]|font|lang)(?:[.\\s][^>]*)?)>|<[\\d:.]{9,}>|\\{\\\\[^}]*\\}"
 
 static void
 clear_cue (gpointer cue)
@@ -45,21 +46,35 @@ read_time (GMatchInfo *match, int first_group)
   return seconds + g_ascii_strtod (decimal, NULL);
 }
 
-static char *
-make_plain (GRegex *tags, const char *text)
+static gboolean
+decode_entity (const GMatchInfo *match, GString *out, gpointer user_data)
 {
-  static const char *const entities[][2] = {
-    { "&lt;", "<" },
-    { "&gt;", ">" },
-    { "&nbsp;", "\u00a0" },
-    { "&amp;", "&" },
+  static const char *const named[][2] = {
+    { "lt", "<" },   { "gt", ">" },        { "amp", "&" },      { "quot", "\"" },
+    { "apos", "'" }, { "nbsp", "\u00a0" }, { "lrm", "\u200e" }, { "rlm", "\u200f" },
   };
-  g_autofree char *untagged = g_regex_replace_literal (tags, text, -1, 0, "", 0, NULL);
-  GString *plain = g_string_new (g_strstrip (untagged));
+  g_autofree char *name = g_match_info_fetch (match, 1);
+  gboolean is_hex = g_str_has_prefix (name, "#x");
+  gunichar c = name[0] == '#' ? g_ascii_strtoull (name + 1 + is_hex, NULL, is_hex ? 16 : 10) : 0;
 
-  for (gsize i = 0; i < G_N_ELEMENTS (entities); i++)
-    g_string_replace (plain, entities[i][0], entities[i][1], 0);
-  return g_string_free (plain, FALSE);
+  for (gsize i = 0; i < G_N_ELEMENTS (named); i++)
+    if (g_str_equal (name, named[i][0]))
+      c = g_utf8_get_char (named[i][1]);
+
+  if (c != 0 && g_unichar_validate (c))
+    g_string_append_unichar (out, c);
+  else
+    g_string_append_printf (out, "&%s;", name);
+  return FALSE;
+}
+
+static char *
+make_plain (GRegex *tags, GRegex *entities, const char *text)
+{
+  g_autofree char *untagged = g_regex_replace_literal (tags, text, -1, 0, "", 0, NULL);
+
+  return g_regex_replace_eval (entities, g_strstrip (untagged), -1, 0, 0, decode_entity, NULL,
+                               NULL);
 }
 
 static gboolean
@@ -88,6 +103,7 @@ sb_srt_parse (const char *text, const char *path, GError **error)
 {
   g_autoptr (GRegex) timing = g_regex_new (TIMING, 0, 0, NULL);
   g_autoptr (GRegex) tags = g_regex_new (TAGS, G_REGEX_CASELESS, 0, NULL);
+  g_autoptr (GRegex) entities = g_regex_new ("&(#?\\w{1,7});", 0, 0, NULL);
   g_autoptr (GArray) cues = g_array_new (FALSE, FALSE, sizeof (SbCue));
   g_auto (GStrv) lines = g_regex_split_simple ("\\r*\\n|\\r", text, G_REGEX_RAW, 0);
 
@@ -117,9 +133,10 @@ sb_srt_parse (const char *text, const char *path, GError **error)
           return NULL;
         }
 
-      g_array_append_vals (
-          cues, &(SbCue){ read_time (match, 1), read_time (match, 5), make_plain (tags, tagged) },
-          1);
+      g_array_append_vals (cues,
+                           &(SbCue){ read_time (match, 1), read_time (match, 5),
+                                     make_plain (tags, entities, tagged) },
+                           1);
     }
 
   if (cues->len == 0)

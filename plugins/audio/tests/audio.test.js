@@ -115,7 +115,8 @@ test("convert sets the bit rate, sample rate and channels, or says what is possi
   await refuse(
     ["convert", { input, output: "no.opus", sampleRate: 44100 }, /Opus, sampleRate .* 48000/],
     ["convert", { input, output: "no.mp3", channels: 6 }, /MP3, channels must be at most 2/],
-    ["convert", { input, output: "no.mp3", bitrate: "loud" }, /bitrate must be from 8 to 320/],
+    ["convert", { input, output: "no.mp3", bitrate: "loud" }, /bitrate must be from 8 to 512/],
+    ["convert", { input, output: "no.mp3", bitrate: 100 }, /bitrate must be one of: 32, .* 320\./],
     ["convert", { input, output: "no.flac", bitrate: 128 }, /FLAC is lossless/],
     ["convert", { input, output: "no.wma" }, /must be one of: wav, mp3/],
   );
@@ -150,6 +151,39 @@ test("what recorders and phones write is read", async () => {
     near(duration, 4, 0.05, input);
     near(onsets(listen("read.mp3")), [0.25, 1.25], 0.003, input);
   }
+});
+
+test("the sample rate and channels are those of the sound, whatever the container states", async () => {
+  const cases = [
+    ["a.m4a", 96000, 2],
+    ["b.m4a", 44100, 1],
+    ["c.m4a", 48000, 6],
+    ["d.m4a", 16000, 1],
+    ["e.mp3", 8000, 1],
+  ];
+  for (const [input, rate, count] of cases) {
+    ffmpeg(`${tone(440, 2, { rate })} -ac ${count} ${input}`);
+    const results = await succeed(
+      ["info", { input }],
+      ["convert", { input, output: "again.m4a" }],
+      ["info", { input: "again.m4a" }],
+    );
+    for (const { sampleRate, channels, duration } of results) {
+      assert.deepEqual([sampleRate, channels, duration], [rate, count, 2], input);
+    }
+  }
+});
+
+test("a video's sound lasts as long as the video", async () => {
+  ffmpeg(`-f lavfi -i color=s=32x32:d=30:r=1 ${tone(440, 1)} short.mp4`);
+  const results = await succeed(
+    ["info", { input: "short.mp4" }],
+    ["trim", { input: "short.mp4", start: 0.5, end: 2.5 }],
+  );
+  assert.deepEqual(
+    results.map(({ duration }) => duration),
+    [30, 2],
+  );
 });
 
 test("cover art is kept, and a second track can be chosen", async () => {
@@ -299,7 +333,7 @@ test("split cuts by length and at pauses", async () => {
   near(onsets(listen("pauses/beeps-3.wav")), 0.45, 0.011);
   await refuse(
     ["split", { input: "low.wav", outputDir: "no" }, /either length.*or silence/],
-    ["split", { input: "low.wav", length: 0, outputDir: "no" }, /^too_large: .*10000 parts/],
+    ["split", { input: "low.wav", length: 0, outputDir: "no" }, /length must be at least/],
   );
 });
 
@@ -370,7 +404,11 @@ test("a bad input gets a message that names the cause, and leaves no file", asyn
   fs.writeFileSync(real("page.mp3"), "<html>Not found</html>");
   fs.writeFileSync(real("list.m3u8"), "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nlow.wav\n");
   ffmpeg("-f lavfi -i color=s=32x32:d=1 mute.mp4");
-  ffmpeg("-i low.wav -c:a wavpack strange.mka");
+  ffmpeg("-i low.wav -c:a wavpack strange.mka link.ogg");
+  fs.writeFileSync(
+    real("chain.ogg"),
+    Buffer.concat(["beeps.ogg", "link.ogg"].map((name) => fs.readFileSync(real(name)))),
+  );
 
   await refuse(
     ...[
@@ -380,6 +418,7 @@ test("a bad input gets a message that names the cause, and leaves no file", asyn
       ["list.m3u8", /is not audio or video/],
       ["mute.mp4", /has no sound/],
       ["strange.mka", /codec Wavpack, for which there is no decoder/],
+      ["chain.ogg", /is cut short or damaged/],
       ["absent.wav", /^ENOENT/],
     ].map(([input, pattern]) => ["convert", { input, output: "no.wav" }, pattern]),
     ["trim", { input: "low.wav", start: 2, output: "no.wav" }, /start is 2 s.*lasts 2\.000 s/],

@@ -17,7 +17,7 @@ static const SbCodec codecs[] = {
   { "video/x-raw", "rawvideo" },
 
   { "audio/mpeg, mpegversion=1", "mp3", "mpegaudioparse", "mpg123audiodec" },
-  { "audio/mpeg", "aac", NULL, "avdec_aac" },
+  { "audio/mpeg", "aac", "aacparse", "avdec_aac" },
   { "audio/x-opus", "opus", NULL, "opusdec" },
   { "audio/x-vorbis", "vorbis", NULL, "vorbisdec" },
   { "audio/x-flac", "flac", "flacparse", "flacdec" },
@@ -43,4 +43,13 @@ sb_codec_find (GstCaps *caps)
     }
 
   return NULL;
+}
+
+const int *
+sb_mp3_get_bitrates (int sample_rate)
+{
+  static const int high[] = { 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 0 };
+  static const int low[] = { 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 0 };
+
+  return sample_rate >= 32000 ? high : low;
 }

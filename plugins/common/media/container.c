@@ -10,6 +10,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "common/media/boxes.h"
+#include "common/media/codecs.h"
 
 /* Enough to tell a format, and to hold the longest Ogg page. */
 #define HEAD_BYTES (64 * SB_KIB)
@@ -79,19 +80,22 @@ read_id3v1 (SbContainer *container)
   container->end -= ID3V1_BYTES;
 }
 
-/* qtdemux measures AAC's packets against the movie's duration without their delay, and so leaves
- * out the last. It is told of a longer movie; the track's own edit list still ends the sound. */
+/* qtdemux ignores a track that is much shorter than the movie. It also ends a track too soon, by as
+ * much as its edit list hides at the start. Told of no duration, it does neither. */
 static void
-lengthen_movie (SbContainer *container, goffset first_box)
+take_movie_duration (SbContainer *container, goffset first_box)
 {
-  g_autofree guint8 *header = read_at (container, first_box, 28);
+  g_autofree guint8 *header = read_at (container, first_box, 40);
+  gboolean is_long = header[8] == 1;
+  guint32 timescale = GST_READ_UINT32_BE (header + (is_long ? 28 : 20));
+  int offset = is_long ? 36 : 24;
 
-  if (memcmp (header + 4, "mvhd", 5) != 0 || GST_READ_UINT32_BE (header + 24) == 0)
+  if (memcmp (header + 4, "mvhd", 4) != 0 || timescale == 0 ||
+      (is_long && GST_READ_UINT32_BE (header + 32) != 0))
     return;
 
-  container->for_sound.offset = first_box + 24;
-  GST_WRITE_UINT32_BE (container->for_sound.bytes,
-                       GST_READ_UINT32_BE (header + 24) + GST_READ_UINT32_BE (header + 20) / 7);
+  container->duration = (double) GST_READ_UINT32_BE (header + offset) / timescale;
+  container->blank = first_box + offset;
 }
 
 /* Phones append data of their own after the last box. */
@@ -105,7 +109,7 @@ is_whole_mp4 (SbContainer *container, const guint8 *head)
       guint64 size = sb_box_read_size (header);
 
       if (g_str_equal (type, "moov"))
-        lengthen_movie (container, at + 8);
+        take_movie_duration (container, at + 8);
       if (g_str_equal (type, "moof"))
         container->is_indexed = FALSE;
       if (size < 8 || size > (guint64) (container->end - at))
@@ -121,7 +125,7 @@ is_whole_mp4 (SbContainer *container, const guint8 *head)
 static guint64
 read_ebml_size (const guint8 **at)
 {
-  int length = MIN (8, 8 - g_bit_nth_msf (**at, -1));
+  int length = CLAMP (8 - g_bit_nth_msf (**at, -1), 1, 8);
   guint64 mask = G_MAXUINT64 >> (64 - 7 * length);
   guint64 size = (GST_READ_UINT64_BE (*at) >> (64 - 8 * length)) & mask;
 
@@ -176,9 +180,21 @@ is_whole_ogg (SbContainer *container, const guint8 *head)
   return FALSE;
 }
 
+static int
+measure_mp3_frame (const guint8 *header)
+{
+  static const int rates[] = { 44100, 48000, 32000, 1 };
+  static const int shifts_by_version[] = { 2, 2, 1, 0 };
+  int shift = shifts_by_version[header[1] >> 3 & 3];
+  int rate = MAX (1, rates[header[2] >> 2 & 3] >> shift);
+  int kbps = sb_mp3_get_bitrates (rate)[MAX (1, header[2] >> 4) - 1];
+
+  return (shift == 0 ? 144000 : 72000) * kbps / rate + (header[2] >> 1 & 1);
+}
+
 /* The first frame may be a Xing header that counts the others, with a part from LAME that states
  * their padding. GStreamer heeds that part only if LAME itself wrote it, and not FFmpeg. So
- * the parser starts after the header's sync word, where it cannot see it. */
+ * it is read here, and the parser starts after it. */
 static gboolean
 read_mp3_length (SbContainer *container, const guint8 *head)
 {
@@ -190,7 +206,7 @@ read_mp3_length (SbContainer *container, const guint8 *head)
   if ((xing == NULL && (xing = memmem (head, 42, "Info", 4)) == NULL) || (xing[7] & 3) != 3)
     return TRUE;
 
-  container->start += 4;
+  container->start = MIN (container->start + measure_mp3_frame (head), container->end);
   container->n_frames = (gint64) GST_READ_UINT32_BE (xing + 8) * ((head[1] & 8) != 0 ? 1152 : 576);
   lame = xing + 16 + ((xing[7] & 4) != 0 ? 100 : 0) + ((xing[7] & 8) != 0 ? 4 : 0);
   if (lame[0] != 'L')
@@ -200,6 +216,16 @@ read_mp3_length (SbContainer *container, const guint8 *head)
   container->n_delay_frames = (int) (padding >> 12) + MP3_DECODER_DELAY_FRAMES;
   container->n_frames -= (padding >> 12) + (padding & 0xfff);
   return TRUE;
+}
+
+/* Each tag states its size at its start, and again after its end. */
+static gboolean
+is_whole_flv (SbContainer *container, const guint8 *head)
+{
+  g_autofree guint8 *end = read_at (container, container->end - 4, 4);
+  g_autofree guint8 *tag = read_at (container, container->end - 4 - GST_READ_UINT32_BE (end), 4);
+
+  return GST_READ_UINT24_BE (tag + 1) + 11 == GST_READ_UINT32_BE (end);
 }
 
 /* The low 36 bits of these, in STREAMINFO. */
@@ -229,7 +255,7 @@ static const struct
   { "audio/x-wav; audio/x-rf64", "wav", "wavparse", TRUE, is_whole_riff },
   { "audio/x-aiff", "aiff", "aiffparse", TRUE, is_whole_riff },
   { "video/x-msvideo", "avi", "avidemux", TRUE, is_whole_riff },
-  { "video/x-flv", "flv", "flvdemux" },
+  { "video/x-flv", "flv", "flvdemux", FALSE, is_whole_flv },
   { "audio/mpeg, mpegversion=1", "mp3", "mpegaudioparse", FALSE, read_mp3_length },
   { "audio/mpeg", "aac", "aacparse" },
   { "audio/x-flac", "flac", "flacparse", FALSE, read_flac_length },

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "common/media/file-source.h"
+#include <gst/gst.h>
 
 typedef struct
 {
@@ -17,7 +17,9 @@ typedef struct
   gboolean is_indexed; /* it states its duration, and can be entered anywhere */
   GstTagList *tags;
 
-  SbPatch for_sound;
+  /* A duration that the demuxer is not to see, and where its four bytes are; or both 0. */
+  double duration;
+  goffset blank;
 
   /* What an MP3's encoder added before the sound; the length that MP3 or FLAC states, or 0. */
   int n_delay_frames;

@@ -25,14 +25,13 @@ on_pad_added (GstElement *demuxer, GstPad *pad, Pads *pads)
 }
 
 void
-sb_chain_add_demuxer (SbChain *chain, const SbContainer *container, const SbPatch *patch,
-                      SbPadFunc func, gpointer user_data)
+sb_chain_add_demuxer (SbChain *chain, const SbContainer *container, SbPadFunc func,
+                      gpointer user_data)
 {
   g_autoptr (GstPad) only = NULL;
   Pads *pads;
 
-  sb_chain_append (chain,
-                   sb_file_source_new (container->fd, container->start, container->end, patch));
+  sb_chain_append (chain, sb_file_source_new (container));
   sb_chain_add (chain, container->demuxer, NULL);
   if (chain->error != NULL)
     return;
@@ -52,11 +51,14 @@ sb_chain_add_parser (SbChain *chain, const SbContainer *container, const SbCodec
 }
 
 double
-sb_segment_get_time (const GstSegment *segment, GstClockTime pts)
+sb_container_get_time (const SbContainer *container, const GstSegment *segment, GstClockTime pts)
 {
   guint64 time = 0;
   int sign = gst_segment_to_stream_time_full (segment, GST_FORMAT_TIME, pts, &time);
 
+  /* matroskademux starts a segment at its first packet, and another when an earlier one follows. */
+  if (g_str_equal (container->demuxer, "matroskademux"))
+    return (double) pts / GST_SECOND;
   return sign * (double) time / GST_SECOND;
 }
 
@@ -154,7 +156,8 @@ on_packet (Watch *watch, GstBuffer *packet)
 
   if (isnan (watch->track->start) && GST_CLOCK_TIME_IS_VALID (pts) &&
       watch->segment.format == GST_FORMAT_TIME)
-    watch->track->start = MAX (0, sb_segment_get_time (&watch->segment, pts));
+    watch->track->start =
+        MAX (0, sb_container_get_time (&discovery->media->container, &watch->segment, pts));
 
   /* A parser sends its tags, and FLV makes its second pad, after the first packets. */
   discovery->n_packets++;
@@ -223,14 +226,16 @@ run (Discovery *discovery, GError **error)
   g_autofree char *problem = NULL;
   gint64 duration = 0;
 
-  sb_chain_add_demuxer (&chain, &media->container, NULL, on_pad, discovery);
+  sb_chain_add_demuxer (&chain, &media->container, on_pad, discovery);
   if (!sb_chain_finish (&chain, error))
     return FALSE;
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   problem =
       sb_pipeline_wait (pipeline, GST_MESSAGE_APPLICATION | GST_MESSAGE_EOS, GST_CLOCK_TIME_NONE);
-  if (gst_element_query_duration (pipeline, GST_FORMAT_TIME, &duration) && duration > 0)
+  media->duration = media->container.duration;
+  if (media->duration == 0 && gst_element_query_duration (pipeline, GST_FORMAT_TIME, &duration) &&
+      duration > 0)
     media->duration = (double) duration / GST_SECOND;
 
   g_clear_pointer (&pipeline, sb_pipeline_free);

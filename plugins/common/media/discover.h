@@ -9,14 +9,15 @@
 typedef void (*SbPadFunc) (GstPad *pad, guint index, gpointer user_data);
 
 /* Starts @chain with the file and its demuxer. */
-void sb_chain_add_demuxer (SbChain *chain, const SbContainer *container, const SbPatch *patch,
-                           SbPadFunc func, gpointer user_data);
+void sb_chain_add_demuxer (SbChain *chain, const SbContainer *container, SbPadFunc func,
+                           gpointer user_data);
 
 /* Adds the parser that a codec's packets need after this container's demuxer, if any. */
 void sb_chain_add_parser (SbChain *chain, const SbContainer *container, const SbCodec *codec);
 
 /* Where @pts falls on the demuxer's clock. */
-double sb_segment_get_time (const GstSegment *segment, GstClockTime pts);
+double sb_container_get_time (const SbContainer *container, const GstSegment *segment,
+                              GstClockTime pts);
 
 /* Reads the start of the file for its tracks, its tags and the duration that it states. */
 gboolean sb_media_discover (SbMedia *media, GError **error);

@@ -11,10 +11,7 @@ G_DECLARE_FINAL_TYPE (SbFileSource, sb_file_source, SB, FILE_SOURCE, GstBaseSrc)
 struct _SbFileSource
 {
   GstBaseSrc parent_instance;
-  int fd;
-  goffset start;
-  goffset end;
-  SbPatch patch;
+  const SbContainer *container;
 };
 
 G_DEFINE_FINAL_TYPE (SbFileSource, sb_file_source, GST_TYPE_BASE_SRC)
@@ -28,24 +25,27 @@ is_seekable (GstBaseSrc *source)
 static gboolean
 get_size (GstBaseSrc *source, guint64 *size)
 {
-  *size = SB_FILE_SOURCE (source)->end - SB_FILE_SOURCE (source)->start;
+  const SbContainer *container = SB_FILE_SOURCE (source)->container;
+
+  *size = container->end - container->start;
   return TRUE;
 }
 
 static GstFlowReturn
 fill (GstBaseSrc *source, guint64 offset, guint length, GstBuffer *buffer)
 {
-  SbFileSource *self = SB_FILE_SOURCE (source);
+  const SbContainer *container = SB_FILE_SOURCE (source)->container;
+  goffset start = container->start + (goffset) offset;
   GstMapInfo map;
   gssize n_read;
 
   gst_buffer_map (buffer, &map, GST_MAP_WRITE);
-  n_read = pread (self->fd, map.data, length, self->start + (goffset) offset);
+  n_read = pread (container->fd, map.data, length, start);
   if (n_read < 0)
-    GST_ELEMENT_ERROR (self, RESOURCE, READ, ("%s", g_strerror (errno)), (NULL));
-  for (int i = 0; self->patch.offset > 0 && i < 4; i++)
-    if ((guint64) (self->patch.offset + i - self->start) - offset < length)
-      map.data[self->patch.offset + i - self->start - offset] = self->patch.bytes[i];
+    GST_ELEMENT_ERROR (source, RESOURCE, READ, ("%s", g_strerror (errno)), (NULL));
+  for (goffset at = container->blank; container->blank > 0 && at < container->blank + 4; at++)
+    if (at >= start && at < start + n_read)
+      map.data[at - start] = 0;
 
   gst_buffer_unmap (buffer, &map);
   if (n_read < 0)
@@ -75,14 +75,10 @@ sb_file_source_init (SbFileSource *self)
 }
 
 GstElement *
-sb_file_source_new (int fd, goffset start, goffset end, const SbPatch *patch)
+sb_file_source_new (const SbContainer *container)
 {
   SbFileSource *self = g_object_new (sb_file_source_get_type (), NULL);
 
-  self->fd = fd;
-  self->start = start;
-  self->end = end;
-  if (patch != NULL)
-    self->patch = *patch;
+  self->container = container;
   return GST_ELEMENT (self);
 }

@@ -18,6 +18,7 @@
 /* Sound that begins this little before the picture is only its encoder's start. */
 #define PRIMING_S 0.05
 
+#define MAX_HALVED_RATE 24000
 #define MAX_PACKET_S 0.6
 #define ENTRY_SPACING_S 0.25
 
@@ -124,7 +125,8 @@ measure (SbTrack *track, GError **error)
         return FALSE;
       if (sample == NULL)
         break;
-      if (isnan (time = sb_sample_get_time (sample, track)))
+      if (isnan (time = sb_sample_get_time (sample, track)) ||
+          (is_indexed && time >= track->media->duration))
         continue;
 
       packet = gst_sample_get_buffer (sample);
@@ -175,6 +177,28 @@ measure_all (SbMedia *media, GError **error)
   return TRUE;
 }
 
+/* HE-AAC may state half its sample rate, and one channel for two. Only decoding tells. */
+static gboolean
+find_sound_format (SbTrack *track, GError **error)
+{
+  g_autoptr (GstCaps) any = gst_caps_new_empty_simple ("audio/x-raw");
+  g_autoptr (SbReader) reader = NULL;
+  g_autoptr (GstSample) sample = NULL;
+  const GstStructure *caps;
+
+  if (g_str_equal (sb_track_get_codec_name (track), "aac") &&
+      sb_track_get_int (track, "rate") <= MAX_HALVED_RATE &&
+      ((reader = sb_reader_new (track, any, error)) == NULL ||
+       !sb_reader_pull (reader, &sample, error)))
+    return FALSE;
+
+  caps = gst_caps_get_structure (sample != NULL ? gst_sample_get_caps (sample) : track->caps, 0);
+  gst_structure_get_int (caps, "rate", &track->format.rate);
+  gst_structure_get_int (caps, "channels", &track->format.channels);
+  return track->codec == NULL || (track->format.rate > 0 && track->format.channels > 0) ||
+         sb_container_fail (&track->media->container, "its sound has no sample rate", error);
+}
+
 static SbTrack *
 find_default (GPtrArray *tracks)
 {
@@ -204,7 +228,10 @@ choose_tracks (SbMedia *media, SbMediaKind needed, guint track, GError **error)
   const char *path = media->container.path;
 
   if (media->videos->len + media->sounds->len == 0)
-    return sb_container_fail (&media->container, "it holds no sound and no picture", error);
+    return sb_fail (
+        error, SB_ERROR_INVALID_ARGUMENTS,
+        "%s holds no sound and no picture: nothing was recorded, or it is cut short or damaged.",
+        path);
   if (needed == SB_MEDIA_VIDEO && media->videos->len == 0)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "%s has sound but no video. Use the methods of audio for it.", path);
@@ -257,7 +284,10 @@ sb_media_open (SbJob *job, const char *path, SbMediaKind needed, guint track, GE
   set_origin (media);
   if (needed == SB_MEDIA_SOUND)
     media->video = NULL;
-  return measure_all (media, error) ? g_steal_pointer (&media) : NULL;
+  return (media->sound == NULL || find_sound_format (media->sound, error)) &&
+                 measure_all (media, error)
+             ? g_steal_pointer (&media)
+             : NULL;
 }
 
 GPtrArray *

@@ -10,6 +10,12 @@
 
 typedef struct SbMedia SbMedia;
 
+typedef struct
+{
+  int rate;
+  int channels;
+} SbSoundFormat;
+
 /* Where decoding can start in a file that has no index. */
 typedef struct
 {
@@ -29,6 +35,8 @@ typedef struct
   double last; /* when its last packet is played */
   double end;
   GArray *entries; /* of SbEntry */
+
+  SbSoundFormat format; /* for the sound that is used */
 
   /* For video. A track whose rate varies has one here that loses little of it. */
   int fps_n, fps_d;

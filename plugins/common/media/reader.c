@@ -58,9 +58,10 @@ check_codec (const SbTrack *track, GError **error)
   gst_pb_utils_init ();
   name = gst_pb_utils_get_codec_description (track->caps);
   return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                  "%s uses the codec %s, for which there is no decoder. Save it again as H.264, "
-                  "HEVC, VP9 or AV1, with AAC, MP3, Opus or PCM sound.",
-                  track->media->container.path, name);
+                  "%s uses the codec %s, for which there is no decoder. Save it again with %s.",
+                  track->media->container.path, name,
+                  track == track->media->video ? "H.264, HEVC, VP9 or AV1"
+                                               : "AAC, MP3, Opus, FLAC or PCM");
 }
 
 SbReader *
@@ -93,8 +94,11 @@ sb_reader_new (const SbTrack *track, GstCaps *caps, GError **error)
   reader->sink = chain.last;
   gst_app_sink_set_caps (GST_APP_SINK (reader->sink), caps);
 
+  /* The frames that an edit list shows may need packets that it hides. */
+  gst_base_sink_set_drop_out_of_segment (GST_BASE_SINK (reader->sink), caps != NULL || is_sound);
+
   chain = (SbChain){ reader->pipeline };
-  sb_chain_add_demuxer (&chain, container, is_sound ? &container->for_sound : NULL, on_pad, reader);
+  sb_chain_add_demuxer (&chain, container, on_pad, reader);
   return sb_chain_finish (&chain, error) ? g_steal_pointer (&reader) : NULL;
 }
 
@@ -169,6 +173,8 @@ sb_sample_get_time (GstSample *sample, const SbTrack *track)
   GstClockTime pts = GST_BUFFER_PTS_IS_VALID (buffer) ? buffer->pts : buffer->dts;
 
   return GST_CLOCK_TIME_IS_VALID (pts)
-             ? sb_segment_get_time (gst_sample_get_segment (sample), pts) - track->media->origin
+             ? sb_container_get_time (&track->media->container, gst_sample_get_segment (sample),
+                                      pts) -
+                   track->media->origin
              : NAN;
 }

@@ -7,6 +7,7 @@
 
 #define AAC_DELAY_FRAMES 1024
 #define LAME_DELAY_FRAMES 576
+#define MAX_KBPS 512
 #define MAX_WAV_BYTES 0xfff00000
 
 struct SbSoundCodec
@@ -173,6 +174,27 @@ choose_rate (SbEncoding *encoding, int given, GError **error)
                   encoding->codec->title, list->str);
 }
 
+/* LAME goes no higher than 64 at the lowest sample rates. */
+static gboolean
+fit_mp3_bitrate (SbEncoding *encoding, gboolean is_given, GError **error)
+{
+  g_autoptr (GString) list = g_string_new (NULL);
+  int wanted = encoding->kbps;
+
+  for (const int *kbps = sb_mp3_get_bitrates (encoding->format.rate);
+       *kbps != 0 && (*kbps <= 64 || encoding->format.rate >= 16000); kbps++)
+    {
+      if (list->len == 0 || *kbps <= wanted)
+        encoding->kbps = *kbps;
+      g_string_append_printf (list, "%s%d", list->len > 0 ? ", " : "", *kbps);
+    }
+
+  return !is_given || encoding->kbps == wanted ||
+         sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                  "For MP3 at %d Hz, bitrate must be one of: %s.", encoding->format.rate,
+                  list->str);
+}
+
 /* 128, 128000 and "128k" are the same. */
 static gboolean
 choose_bitrate (SbEncoding *encoding, SbJson given, GError **error)
@@ -180,9 +202,8 @@ choose_bitrate (SbEncoding *encoding, SbJson given, GError **error)
   g_autofree char *text = sb_json_to_string (given);
   char *unit = NULL;
   double rate = text != NULL ? g_ascii_strtod (text, &unit) : sb_json_to_double (given, 0);
-  int max_kbps = encoding->codec != &mp3 ? 512 : encoding->format.rate >= 32000 ? 320 : 160;
 
-  encoding->kbps = MIN (encoding->codec->usual_kbps * encoding->format.channels, max_kbps);
+  encoding->kbps = MIN (encoding->codec->usual_kbps * encoding->format.channels, MAX_KBPS);
   if (given.text == NULL)
     return TRUE;
   if (encoding->kbps == 0)
@@ -190,11 +211,10 @@ choose_bitrate (SbEncoding *encoding, SbJson given, GError **error)
                     encoding->codec->title);
 
   rate /= rate >= 1000 ? 1000 : 1;
-  if (!(rate >= 8 && rate <= max_kbps) ||
+  if (!(rate >= 8 && rate <= MAX_KBPS) ||
       (unit != NULL && !g_regex_match_simple ("^ ?(k(bps)?)?$", unit, G_REGEX_CASELESS, 0)))
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "For %s at %d Hz, bitrate must be from 8 to %d kbit/s, as 128 or \"128k\".",
-                    encoding->codec->title, encoding->format.rate, max_kbps);
+                    "bitrate must be from 8 to %d kbit/s, as 128 or \"128k\".", MAX_KBPS);
 
   encoding->kbps = lround (rate);
   return TRUE;
@@ -221,7 +241,9 @@ sb_encoding_choose (SbEncoding *encoding, const char *name, SbMedia *const *sour
   encoding->format.channels =
       channels > 0 ? channels : MIN (encoding->format.channels, encoding->codec->max_channels);
   return choose_rate (encoding, sb_option_number (options, "sampleRate", 0), error) &&
-         choose_bitrate (encoding, sb_json_get (options, "bitrate"), error);
+         choose_bitrate (encoding, sb_json_get (options, "bitrate"), error) &&
+         (encoding->codec != &mp3 ||
+          fit_mp3_bitrate (encoding, sb_json_get (options, "bitrate").text != NULL, error));
 }
 
 GstPad *

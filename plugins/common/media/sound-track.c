@@ -122,9 +122,10 @@ sb_sound_decode (SbMedia *media, SbSoundFormat format, double start_s)
                   sb_media_ref (media),
                   .position = llround (start_s * format.rate) };
   SbSound *sound = g_rc_box_dup (sizeof track, &track.sound);
+  gint64 n_frames = MAX (0, llround (media->duration * format.rate) - track.position);
 
-  return media->is_padded
-             ? sb_sound_cut (sound,
-                             MAX (0, llround (media->duration * format.rate) - track.position))
-             : sound;
+  /* One track of several lasts as long as the file. */
+  if (media->videos->len + media->sounds->len > 1)
+    return sb_sound_fit (sound, n_frames);
+  return media->is_padded ? sb_sound_cut (sound, n_frames) : sound;
 }

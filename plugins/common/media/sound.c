@@ -37,9 +37,9 @@ sb_sound_format_cover (SbSoundFormat *format, const SbMedia *media)
   if (media->sound == NULL)
     return;
 
-  format->rate = CLAMP (sb_track_get_int (media->sound, "rate"), MAX (format->rate, 8000), 384000);
-  format->channels = CLAMP (sb_track_get_int (media->sound, "channels"), MAX (format->channels, 1),
-                            SB_SOUND_MAX_CHANNELS);
+  format->rate = CLAMP (media->sound->format.rate, MAX (format->rate, 8000), 384000);
+  format->channels =
+      CLAMP (media->sound->format.channels, MAX (format->channels, 1), SB_SOUND_MAX_CHANNELS);
 }
 
 GstCaps *

@@ -15,12 +15,6 @@
 /* Room for one read. */
 typedef float SbBlock[SB_SOUND_BLOCK_FRAMES * SB_SOUND_MAX_CHANNELS];
 
-typedef struct
-{
-  int rate;
-  int channels;
-} SbSoundFormat;
-
 typedef struct SbSound SbSound;
 
 /* The first member of each kind of sound. */

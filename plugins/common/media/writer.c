@@ -46,12 +46,20 @@ sb_writer_begin_track (SbWriter *writer, int max_buffers)
   return chain;
 }
 
+static GstPadProbeReturn
+on_first_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer writer)
+{
+  g_atomic_int_inc (&((SbWriter *) writer)->n_begun);
+  return GST_PAD_PROBE_REMOVE;
+}
+
 GstPad *
 sb_writer_end_track (SbWriter *writer, SbChain *chain, GstCaps *caps, GError **error)
 {
   const char *type = gst_structure_get_name (gst_caps_get_structure (caps, 0));
   const char *pad = g_str_has_prefix (type, "audio/") ? "audio_%u" : "video_%u";
 
+  sb_chain_add_probe (chain, GST_PAD_PROBE_TYPE_BUFFER, on_first_buffer, writer);
   if (!sb_chain_finish (chain, error))
     return NULL;
   if (gst_element_get_pad_template (writer->muxer, pad) == NULL)
@@ -111,5 +119,8 @@ sb_writer_finish (SbWriter *writer, GError **error)
     sb_writer_push (writer, writer->feeds->pdata[i], NULL, NULL);
 
   problem = sb_pipeline_wait (writer->pipeline, GST_MESSAGE_EOS, GST_CLOCK_TIME_NONE);
+  /* If all of a track fits its queue, nobody is told that the encoder refused it. */
+  if (problem == NULL && g_atomic_int_get (&writer->n_begun) < (int) writer->feeds->len)
+    return fail ("an encoder refused it", error);
   return problem == NULL || fail (problem, error);
 }

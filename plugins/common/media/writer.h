@@ -14,6 +14,7 @@ typedef struct
   SbPipeline *pipeline;
   GstElement *muxer;
   GPtrArray *feeds;
+  int n_begun; /* of the tracks, those that have reached the muxer */
   SbAmendment amendment;
 } SbWriter;
 

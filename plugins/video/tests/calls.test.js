@@ -8,7 +8,9 @@ import { tool, until } from "../../../tests/e2e/support/home.js";
 import { listen } from "../../../tests/e2e/support/servers.js";
 import { H264, client, counter, ffmpeg, home, real, refuse, succeed } from "./support.js";
 
-ffmpeg(`${counter(2)} ${H264} a.mp4 ${H264} -movflags faststart web.mp4 ${H264} a.mkv`);
+ffmpeg(
+  `${counter(2)} ${H264} a.mp4 ${H264} -movflags faststart web.mp4 ${H264} a.mkv ${H264} -c:a aac a.flv`,
+);
 
 const videoTool = (body) =>
   tool(body, { fsWriteEnabled: true }, 'import { video } from "@deeptask/sandbox";');
@@ -18,7 +20,7 @@ const slowly = (rate, size) =>
 
 test("a bad input gets a message that names the cause, and leaves no file", async () => {
   const change = (from, to, edit) => fs.writeFileSync(real(to), edit(fs.readFileSync(real(from))));
-  for (const name of ["a.mp4", "web.mp4", "a.mkv"]) {
+  for (const name of ["a.mp4", "web.mp4", "a.mkv", "a.flv"]) {
     change(name, `cut-${name}`, (bytes) => bytes.subarray(0, Math.floor(bytes.length * 0.7)));
   }
   change("web.mp4", "zeroed.mp4", (bytes) => bytes.fill(0, bytes.indexOf("mdat") + 4));
@@ -31,10 +33,9 @@ test("a bad input gets a message that names the cause, and leaves no file", asyn
 
   await refuse(
     ...[
-      ...["cut-a.mp4", "cut-web.mp4", "cut-a.mkv", "zeroed.mp4", "head.mp4"].map((name) => [
-        name,
-        /is cut short or damaged/,
-      ]),
+      ...["cut-a.mp4", "cut-web.mp4", "cut-a.mkv", "cut-a.flv", "zeroed.mp4", "head.mp4"].map(
+        (name) => [name, /is cut short or damaged/],
+      ),
       ["empty.mp4", /empty\.mp4 is empty/],
       ...["text.mp4", "list.m3u8", "list.mpd", "list.ffconcat"].map((name) => [
         name,
@@ -54,7 +55,10 @@ test("a bad input gets a message that names the cause, and leaves no file", asyn
     ["thumbnail", { input: "a.mp4", at: "01:00", output: "no.jpg" }, /at is 60 s/],
     ["frames", { input: "a.mp4", every: 0.0001, outputDir: "no" }, /^too_large: .*limit is 10000/],
   );
-  await succeed(["convert", { input: "web.mp4", output: "yes.mp4" }]);
+  await succeed(
+    ["convert", { input: "web.mp4", output: "yes.mp4" }],
+    ["convert", { input: "a.flv" }],
+  );
 });
 
 test("damage anywhere gives a result or a message, and neither a crash nor a hang", async () => {

@@ -164,6 +164,7 @@ test("resize, crop and rotate", async () => {
   await refuse(
     ["resize", { input }, /needs width, height or both/],
     ["resize", { input, height: 8000, output: "no.mp4" }, /13333×8000 pixels/],
+    ["resize", { input, width: 20, output: "no.mp4" }, /20×12 pixels.*from 16/],
     ["crop", { input, left: 100, width: 100, height: 10 }, /reaches to 200,10.*160×96/],
     ["rotate", { input, angle: 45 }, /multiple of 90/],
   );
@@ -263,7 +264,7 @@ test("subtitles are shown at their times, however the file was saved", async () 
     utf16: Buffer.from(`\ufeff${clean}`, "utf16le"),
     loose:
       "\n\n0:00:02.0-->0:00:02.5 X1:9 \n請求書を \n送ります\n7\n00:00:00,5 --> 00:00:01\n{\\an8}<i>Hello</i>",
-    vtt: "WEBVTT\n\nNOTE a -> b\n\nfirst\n00:00.500 --> 00:01.000 align:start\n<v Ann>Hello</v>\n\n00:02.000 --> 00:02.500\n請求書を\n送ります\n",
+    vtt: "WEBVTT\n\nNOTE a -> b\n\nfirst\n00:00.500 --> 00:01.000 align:start\n<v Ann><lang en>H&#101;llo</lang></v>\n\n00:02.000 --> 00:02.500\n<ruby>請求書<rt>せいきゅうしょ</rt></ruby>を\n送ります\n",
     cp932: Buffer.concat([Buffer.from(clean.split("請")[0]), japanese]),
   };
   const input = "ground.mp4";

@@ -25,6 +25,7 @@ const VP8 = "-c:v libvpx -deadline realtime -g 30 -c:a libopus";
 const SOURCES = {
   "count.mp4": `${H264} -g 30`,
   "count.mkv": `${H264} -g 30 -c:a flac`,
+  "obs.mkv": `${H264} -g 30 -c:a aac`,
   "hevc.mov":
     "-c:v libx265 -preset ultrafast -x265-params log-level=none:keyint=30 -tag:v hvc1 -pix_fmt yuv420p",
   "count.webm": "-c:v libvpx-vp9 -deadline realtime -g 30 -pix_fmt yuv420p",
@@ -50,7 +51,7 @@ test("info describes a video, also one that states no duration", async () => {
     );
   });
   assert.deepEqual(
-    results.slice(0, 5).map(({ codec }) => codec),
+    results.slice(1, 6).map(({ codec }) => codec),
     ["h264", "h264", "hevc", "vp9", "vp8"],
   );
 });
@@ -111,11 +112,21 @@ test("trim with copy keeps the packets, from the keyframe before", async () => {
     assert.deepEqual(look(output)[20].data, look(input)[50].data);
     plays(output, kept.length / 30, [0.5, 1.5], 0.015);
   }
-  await refuse([
-    "trim",
-    { input: "count.mp4", copy: true, output: "no.webm" },
-    /cannot hold the h264/,
-  ]);
+  await refuse(
+    ["trim", { input: "count.mp4", copy: true, output: "no.webm" }, /cannot hold the h264/],
+    ["trim", { input: "count.webm", copy: true, output: "no.mp4" }, /cannot hold the vp9/],
+  );
+});
+
+test("frames that an edit list hides are not shown, and are copied where others need them", async () => {
+  const input = "edited.mp4";
+  ffmpeg(`-ss 1.4 -i count.mp4 -c copy ${input}`);
+  const [{ start }] = await succeed(
+    ["trim", { input, start: 0.2, end: 1, copy: true, output: "copy.mp4" }],
+    ["mute", { input, output: "mute.mp4" }],
+  );
+  assert.deepEqual([start, numbers("copy.mp4").slice(0, 42)], [-0.4, range(30, 42)]);
+  assert.deepEqual(numbers("mute.mp4"), range(42, 108));
 });
 
 test("a variable frame rate keeps its sound in step", async () => {
