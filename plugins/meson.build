@@ -8,6 +8,7 @@ foreach id : [
   'document',
   'image',
   'mcp',
+  'model',
   'network',
   'notify',
   'scheduler',

@@ -259,7 +259,11 @@ aim_output (SbJson params, SbJson options, SbOutputs *outputs, GString *out, GEr
   if (value.text != NULL && path == NULL)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s must be a path.", key);
 
-  return sb_outputs_aim (outputs, is_file ? SB_OUTPUT_FILE : SB_OUTPUT_FOLDER, path, key, error) &&
+  return sb_outputs_aim (outputs,
+                         !is_file                                            ? SB_OUTPUT_FOLDER
+                         : sb_json_is_true (sb_json_get (option, "several")) ? SB_OUTPUT_FILES
+                                                                             : SB_OUTPUT_FILE,
+                         path, key, error) &&
          (formats.text == NULL || add_format (formats, is_file ? path : NULL, options, out, error));
 }
 

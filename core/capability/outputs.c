@@ -108,10 +108,10 @@ sb_outputs_aim (SbOutputs *outputs, SbOutputKind kind, const char *path, const c
     return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
                     "This tool cannot write files. Add to its metadata: fsWriteEnabled: true. "
                     "Or leave out %s, and read data.%s.",
-                    name, kind == SB_OUTPUT_FILE ? "bytes" : "outputs");
+                    name, kind == SB_OUTPUT_FOLDER ? "outputs" : "bytes");
   if (outputs->batch == NULL || shown == NULL)
     return TRUE;
-  if (path != NULL && (*path == '\0' || (kind == SB_OUTPUT_FILE && g_str_has_suffix (path, "/"))))
+  if (path != NULL && (*path == '\0' || (kind != SB_OUTPUT_FOLDER && g_str_has_suffix (path, "/"))))
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s needs a name.", name);
 
   return ((outputs->path = sb_path_normalize (path != NULL ? path : made_up, error)) != NULL &&
@@ -127,6 +127,17 @@ leaves_folder (const char *name)
   g_auto (GStrv) parts = g_strsplit (name, "/", -1);
 
   return name[0] == '/' || g_strv_contains ((const char *const *) parts, "..");
+}
+
+/* /a/photo.png, then /a/photo-2.png. */
+static char *
+number_path (const char *path, guint number)
+{
+  const char *dot = strrchr (strrchr (path, '/'), '.');
+  int stem_length = (int) (dot != NULL ? (gsize) (dot - path) : strlen (path));
+
+  return number == 1 ? g_strdup (path)
+                     : g_strdup_printf ("%.*s-%u%s", stem_length, path, number, path + stem_length);
 }
 
 static char *
@@ -146,7 +157,7 @@ find_path (SbOutputs *outputs, const char *name, GError **error)
     return g_strdup (name);
 
   joined = outputs->kind == SB_OUTPUT_FOLDER ? g_build_filename (outputs->path, name, NULL)
-           : outputs->path != NULL           ? g_strdup (outputs->path)
+           : outputs->path != NULL           ? number_path (outputs->path, outputs->n_created)
                                              : make_up_path (name);
   if ((path = sb_path_normalize (joined, error)) == NULL)
     sb_explain_file_error (error, "write", shown);
@@ -162,7 +173,8 @@ create (SbOutputs *outputs, gpointer number, SbJson event, GError **error)
 
   if (name == NULL || g_hash_table_size (outputs->open) >= SB_HOST_MAX_OPEN_OUTPUTS ||
       (outputs->kind != SB_OUTPUT_FOLDER &&
-       (outputs->kind == SB_OUTPUT_NONE || is_folder || outputs->n_created > 0)))
+       (outputs->kind == SB_OUTPUT_NONE || is_folder ||
+        (outputs->kind == SB_OUTPUT_FILE && outputs->n_created > 0))))
     return sb_fail (error, SB_ERROR_TOOL_ERROR,
                     "The plugin made more outputs than the method has, or than may be open.");
 
@@ -256,7 +268,8 @@ sb_outputs_commit_some (SbOutputs *outputs, gboolean *is_done, GError **error)
   outputs->is_committed = TRUE;
 
   /* The folders above an output that was never made are not wanted either. */
-  *is_done = outputs->batch == NULL || (outputs->kind == SB_OUTPUT_FILE && outputs->n_created == 0);
+  *is_done =
+      outputs->batch == NULL || (outputs->kind != SB_OUTPUT_FOLDER && outputs->n_created == 0);
   return *is_done || sb_batch_commit_some (outputs->batch, is_done, error) ||
          sb_explain_file_error (error, "write", outputs->path != NULL ? outputs->path : SB_TEMP);
 }
@@ -269,7 +282,7 @@ sb_outputs_write (SbOutputs *outputs, GString *out)
     sb_batch_write_paths (outputs->batch, out);
   sb_json_close (out, ']');
 
-  if (outputs->batch == NULL && outputs->kind == SB_OUTPUT_FOLDER)
+  if (outputs->batch == NULL && (outputs->kind == SB_OUTPUT_FOLDER || outputs->parcel_ids->len > 1))
     sb_json_add (out, "parcels", sb_json_of_string (g_string_append_c (outputs->parcel_list, ']')));
   else if (outputs->parcel_ids->len > 0)
     sb_json_add_int (out, "parcel", g_array_index (outputs->parcel_ids, gint64, 0));

@@ -15,6 +15,7 @@ typedef enum
 {
   SB_OUTPUT_NONE,
   SB_OUTPUT_FILE,
+  SB_OUTPUT_FILES, /* the second and later are numbered */
   SB_OUTPUT_FOLDER,
 } SbOutputKind;
 

@@ -255,7 +255,8 @@ host_progress (sunaba_call *call, double done, double total)
   call->next_progress_us = now_us + PROGRESS_INTERVAL_US;
   event = sb_json_new ('{');
   sb_json_add_double (event, "progress", done);
-  sb_json_add_double (event, "total", total);
+  if (total > 0)
+    sb_json_add_double (event, "total", total);
   sb_call_send_event (call, "progress", event, NULL, 0);
 }
 

@@ -178,7 +178,8 @@ typedef struct
   /* Optional: complete() closes what is still open. A @modified_ms of 0 means now. */
   void (*close_output) (sunaba_output *output, int64_t modified_ms);
 
-  /* Tells the user how far the call is. Call it as often as is convenient. */
+  /* Tells the user how far the call is. Call it as often as is convenient. @total is 0 if it
+   * is unknown. */
   void (*progress) (sunaba_call *call, double done, double total);
 
   /* Since 1.2. These are for services, and NULL for a capability. */

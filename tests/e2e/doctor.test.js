@@ -19,6 +19,7 @@ test("doctor finds a healthy installation healthy", async (t) => {
       "plugin document",
       "plugin image",
       "plugin mcp",
+      "plugin model",
       "plugin network",
       "plugin notify",
       "plugin scheduler",

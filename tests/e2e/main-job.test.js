@@ -32,7 +32,13 @@ async function startSite(home) {
     https.createServer(credentials, async (request, response) =>
       response
         .setHeader("content-type", "text/html; charset=utf-8")
-        .end(request.method === "POST" ? await readBody(request) : "<title>\n砂場 & sand</title>"),
+        .end(
+          request.url === "/v1/chat/completions"
+            ? JSON.stringify({ choices: [{ message: { content: '{"mood":"good"}' } }] })
+            : request.method === "POST"
+              ? await readBody(request)
+              : "<title>\n砂場 & sand</title>",
+        ),
     ),
   );
   home.beforeClosing(() => site.close());
@@ -130,6 +136,7 @@ test("every example in the guide runs", async (t) => {
     "browser",
     "document",
     "image",
+    "model",
     "network",
     "scheduler",
     "video",
@@ -139,7 +146,7 @@ test("every example in the guide runs", async (t) => {
   for (const guide of [main, ...(await Promise.all(sections.map(read)))]) {
     for (const example of examplesIn(guide)) {
       const args = { url: `https://${host}/`, value: [1], file: "aGk=" };
-      const content = example.replace("example.com", host);
+      const content = example.replaceAll("example.com", host);
       const result = /^ {2}name: /m.test(content)
         ? await client.call((await client.install(content)).name, args)
         : await client.eval(content, { arguments: args });
@@ -164,6 +171,7 @@ test("every example in the guide runs", async (t) => {
     { pdf: "/Documents/invoice.pdf" },
     { found: ["/Temp/invoices/tea.pdf, page 1"] },
     { width: 300, height: 300 },
+    { mood: "good" },
     { status: 200, body: "[1]" },
     { reminded: true },
     { seconds: 2, size: "320×180" },

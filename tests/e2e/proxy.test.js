@@ -44,7 +44,14 @@ async function answer(request, response) {
   const { host, "proxy-authorization": leaked = "" } = request.headers;
   const to = new URL(request.url, "http://any").searchParams.get("to");
   const body = await readBody(request);
-  response.writeHead(to ? 302 : 200, to ? { location: to } : {}).end(`${host}${leaked}${body}`);
+  const text = `${host}${leaked}${body}`;
+  response
+    .writeHead(to ? 302 : 200, to ? { location: to } : {})
+    .end(
+      request.url === "/v1/chat/completions"
+        ? JSON.stringify({ choices: [{ message: { content: text } }] })
+        : text,
+    );
 }
 
 /** What the proxies were asked for, and how the HTTP one behaves. */
@@ -232,6 +239,21 @@ test("a name that only the proxy can resolve needs https, or the user's consent"
   await configure(WITH_LOGIN, { login: true }, { "allow-private": "hidden.test;wiki" });
   await assertReaches("http://hidden.test/", ["GET http://hidden.test/"]);
   await assertReaches("http://wiki/", ["GET http://wiki/"]);
+});
+
+test("model works through a proxy with a login and a private authority", async () => {
+  const ask = async () =>
+    textOf(
+      await run(`const { model } = await import("@deeptask/sandbox");
+        const { data, message } = await model.generateText({ baseUrl: "https://a.test", model: "m", prompt: "hi" });
+        return data.text ?? message;`),
+    );
+
+  await configure(WITH_LOGIN, { login: true });
+  assert.match(await ask(), /^a\.test\{"model":"m"/);
+  assert.deepEqual(asked, [`CONNECT ${FAR}:443`]);
+  await configure(PROXY, { login: true });
+  assert.match(await ask(), /^tool_error: .*ERR_PROXY_AUTH/);
 });
 
 test("a 407 names the cause and the key", async () => {

@@ -4,7 +4,7 @@ import { Call, request } from "../runtime/bus.js";
 import { viewBytes } from "../runtime/bytes.js";
 import { lazy, native } from "../runtime/native.js";
 import { Places } from "../runtime/places.js";
-
+import { prepareObjectCheck } from "../runtime/schema.js";
 import { self } from "../runtime/script.js";
 import { emit, progress } from "../runtime/step.js";
 
@@ -14,6 +14,9 @@ const PIECE_BYTES = 1 << 20;
 /** A tool may start any number of calls at once; this many are under way. */
 const places = new Places(32);
 let openCalls = 0;
+
+/** A run's progress must rise, so a call's comes on top of that of the calls before it. */
+let earlier = { taskId: "", progress: 0 };
 
 /** @type {(method: string, id: number) => Promise<Uint8Array>} */
 async function takeParcel(method, id) {
@@ -75,6 +78,7 @@ function withoutBytes(value, found) {
 function invoke(method, params, options) {
   /** @type {AbortSignal | undefined} */
   const signal = options.signal;
+  const base = earlier.taskId === self.taskId ? earlier.progress : 0;
   return new Promise((resolve, reject) => {
     const cancel = () => call.cancel();
     const call = new Call(method, params, {
@@ -83,7 +87,9 @@ function invoke(method, params, options) {
           const callback = options[`on${event.name[0].toUpperCase()}${event.name.slice(1)}`];
           queueMicrotask(() => callback?.(event.value));
         } else if (openCalls === 1 && progress.ownedBy !== self.taskId) {
-          emit("progress", { ...event, message: method });
+          const total = event.total && base + event.total;
+          earlier = { taskId: `${self.taskId}`, progress: total ?? base + event.progress };
+          emit("progress", { progress: base + event.progress, total, message: method });
         }
       },
       done(failure, result) {
@@ -139,10 +145,19 @@ const describeFiles = (files) =>
     : `Wrote ${files.length === 1 ? files[0] : `${files.length} files`}.`;
 
 /**
+ * The option `schema` as JSON Schema, which zod can make of its own.
+ * @param {Record<string, any>} options
+ */
+const withPlainSchema = (options) =>
+  options.schema?.toJSONSchema ? { ...options, schema: options.schema.toJSONSchema() } : options;
+
+/**
  * @param {string} method
  * @param {any} [options]
  */
 export async function callCapability(method, options = {}) {
+  /** @type {{files: string[], data: Record<string, unknown>}} what a failure still gives */
+  let kept = { files: [], data: {} };
   openCalls++;
   try {
     if (typeof options !== "object" || options === null || viewBytes(options)) {
@@ -153,16 +168,26 @@ export async function callCapability(method, options = {}) {
 
     /** @type {Parameters<typeof withoutBytes>[1]} */
     const found = [];
-    const given = Object.entries(options)
-      .filter(([key, value]) => key !== "signal" && value !== null)
-      .map(([key, value]) => [key, typeof value === "function" || withoutBytes(value, found)]);
+    const params = Object.fromEntries(
+      Object.entries(withPlainSchema(options))
+        .filter(([key, value]) => key !== "signal" && value !== null)
+        .map(([key, value]) => [key, typeof value === "function" || withoutBytes(value, found)]),
+    );
+    const checkObject =
+      params.schema instanceof Object ? prepareObjectCheck(params.schema) : undefined;
     const {
       files,
-      data: { message, ...data },
-    } = await places.run(
-      () => exchange(method, options, Object.fromEntries(given), found),
-      options.signal,
-    );
+      data: { message, errorCode, ...data },
+    } = await places.run(() => exchange(method, options, params, found), options.signal);
+
+    const { object, ...unchecked } = data;
+    kept = { files, data: unchecked };
+    if (errorCode !== undefined) {
+      throw Object.assign(new Error(message), { code: errorCode });
+    }
+    if (object !== undefined) {
+      checkObject?.(object);
+    }
     return { files, data, isError: false, message: message ?? describeFiles(files) };
   } catch (failure) {
     const { code = "invalid_arguments", message: cause } = Object(failure);
@@ -170,7 +195,7 @@ export async function callCapability(method, options = {}) {
       ? "cancelled: The call was cancelled."
       : `${code}: ${cause}`;
     emit("failure", `${method}: ${message}`);
-    return { files: [], data: {}, isError: true, message };
+    return { ...kept, isError: true, message };
   } finally {
     openCalls--;
   }

@@ -99,6 +99,37 @@ function findBadReferences(schema) {
 }
 
 /**
+ * @param {object} given
+ * @param {string} name
+ * @param {string} code
+ * @returns {Schema} a copy
+ */
+function readSchema(given, name, code) {
+  const schema = parse(stringify(given));
+  const heading = `${name} is not a valid JSON Schema (2020-12):`;
+  refuseAny(findProblems(schema, META_SCHEMA, { "#": META_SCHEMA }, name), code, heading);
+  refuseAny(findBadReferences(schema), code, heading);
+  return parse(stringify(given));
+}
+
+/**
+ * Gives a function that refuses a `data.object` unless it matches a capability's option `schema`.
+ * @param {object} given
+ */
+export function prepareObjectCheck(given) {
+  const schema = {
+    ...("properties" in given && { type: /** @type {const} */ ("object") }),
+    ...readSchema(given, "schema", "invalid_arguments"),
+  };
+  return (/** @type {unknown} */ object) =>
+    refuseAny(
+      findProblems(object, schema, findReferences(schema), "object"),
+      "tool_error",
+      "The answer does not match the schema:",
+    );
+}
+
+/**
  * @param {unknown} exported
  * @param {string} name
  */
@@ -107,10 +138,7 @@ export function checkSchema(exported, name) {
     return;
   }
 
-  const schema = parse(stringify(exported));
-  const heading = `${name} is not a valid JSON Schema (2020-12):`;
-  refuseAny(findProblems(schema, META_SCHEMA, { "#": META_SCHEMA }, name), "invalid_tool", heading);
-  refuseAny(findBadReferences(schema), "invalid_tool", heading);
+  const schema = readSchema(exported, name, "invalid_tool");
   if (![schema.type ?? "object"].flat().includes("object")) {
     throw refusal("invalid_tool", `${name}.type must be "object", or be left out.`);
   }

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "model/events.h"
+
+#include <string.h>
+
+void
+sb_events_clear (SbEvents *events)
+{
+  g_string_free (events->input, TRUE);
+  g_string_free (events->data, TRUE);
+}
+
+/* Every provider repeats an event's name in its data, so no other field matters. */
+static void
+read_line (SbEvents *events, const char *line, gsize length)
+{
+  gsize skip = g_str_has_prefix (line, "\uFEFF") ? 3 : 0;
+
+  if (g_str_has_prefix (line + skip, "data:"))
+    g_string_append_c (
+        g_string_append_len (events->data, line + skip + 5, (gssize) (length - skip - 5)), '\n');
+}
+
+GString *
+sb_events_next (SbEvents *events)
+{
+  while (events->scanned < events->input->len)
+    {
+      char c = events->input->str[events->scanned++];
+      gboolean ends_crlf = c == '\n' && events->is_after_cr;
+      gsize start = events->line_start, length = events->scanned - 1 - start;
+      GString *data = events->data;
+
+      events->is_after_cr = c == '\r';
+      if (c != '\r' && c != '\n')
+        continue;
+
+      events->line_start = events->scanned;
+      if (length > 0)
+        read_line (events, events->input->str + start, length);
+      else if (!ends_crlf && data->len > 0)
+        {
+          events->data = g_string_new (NULL);
+          return data;
+        }
+    }
+
+  g_string_erase (events->input, 0, (gssize) events->line_start);
+  events->scanned -= events->line_start;
+  events->line_start = 0;
+  return NULL;
+}

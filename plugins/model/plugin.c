@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <string.h>
+
+#include "model/methods.h"
+
+static GSList *providers;
+
+static const struct
+{
+  const char *name;
+  SbModelMethod *run;
+  glong needs; /* the member of SbProvider */
+} methods[] = {
+  { "generateText", sb_model_generate_text, G_STRUCT_OFFSET (SbProvider, write_question) },
+  { "generateImage", sb_model_generate_image, G_STRUCT_OFFSET (SbProvider, generate_images) },
+  { "generateVideo", sb_model_generate_video, G_STRUCT_OFFSET (SbProvider, start_video) },
+  { "transcribe", sb_model_transcribe, G_STRUCT_OFFSET (SbProvider, transcribe) },
+  { "embed", sb_model_embed, G_STRUCT_OFFSET (SbProvider, embed) },
+};
+
+static int
+compare_providers (gconstpointer a, gconstpointer b)
+{
+  return strcmp (((const SbProvider *) a)->name, ((const SbProvider *) b)->name);
+}
+
+void
+sb_provider_register (const SbProvider *provider)
+{
+  providers = g_slist_insert_sorted (providers, (gpointer) provider, compare_providers);
+}
+
+static const SbProvider *
+find_provider (SbJob *job, glong needs, GError **error)
+{
+  const char *name = sb_host->get_string (job->call, "provider");
+  g_autoptr (GString) able = g_string_new (NULL);
+  gboolean exists = FALSE;
+
+  for (GSList *link = providers; link != NULL; link = link->next)
+    {
+      const SbProvider *provider = link->data;
+      gboolean is_named = g_ascii_strcasecmp (provider->name, name) == 0;
+
+      exists |= is_named;
+      if (G_STRUCT_MEMBER (gpointer, provider, needs) == NULL)
+        continue;
+      if (is_named)
+        return provider;
+      g_string_append_printf (able, "%s%s", able->len > 0 ? ", " : "", provider->name);
+    }
+
+  if (exists)
+    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s has no %s. These providers have it: %s.", name,
+             job->method, able->str);
+  else
+    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+             "provider must be one of: %s. For a compatible server, give baseUrl.", able->str);
+  return NULL;
+}
+
+static gboolean
+run (SbJob *job, GError **error)
+{
+  g_auto (SbClient) client = { NULL };
+  const SbProvider *provider;
+  gsize i = 0;
+
+  while (!g_str_equal (methods[i].name, job->method))
+    i++;
+  return (provider = find_provider (job, methods[i].needs, error)) != NULL &&
+         sb_client_init (&client, job, provider, error) && methods[i].run (&client, error);
+}
+
+void
+sb_job_fail_partly (SbJob *job, const GError *error)
+{
+  sb_json_add_string (job->data, "errorCode", sb_error_code (error));
+  sb_json_add_string (job->data, "message", error->message);
+}
+
+SbJson
+sb_json_first (SbJson array)
+{
+  SbJsonIter iter = sb_json_iter (array);
+  SbJson item;
+
+  return sb_json_next (&iter, NULL, &item) ? item : SB_JSON_NONE;
+}
+
+void
+sb_json_open_typed (GString *out, const char *key, const char *type)
+{
+  sb_json_open (out, key, '{');
+  sb_json_add_string (out, "type", type);
+}
+
+const SbMethod sb_methods[] = { { NULL, run } };
+
+const sunaba_plugin sunaba_plugin_v1 = {
+  .size = sizeof (sunaba_plugin),
+  .minor = 1,
+  .init = sb_plugin_init,
+  .invoke = sb_capability_invoke,
+};
