@@ -34,17 +34,18 @@ libm = cc.find_library('m')
 # The programs find their private parts relative to themselves.
 parts_dir = get_option('libdir') / 'sunaba'
 relative_path = ['realpath', '--canonicalize-missing', '--no-symlinks']
-parts_from_bindir = run_command(
-  relative_path,
-  '--relative-to=' + get_option('prefix') / get_option('bindir'),
-  get_option('prefix') / parts_dir,
-  check: true,
-).stdout().strip()
-
 config = configuration_data()
+foreach name, folder : {'SB_PARTS_FROM_BINDIR': parts_dir, 'SB_LOCALE_FROM_BINDIR': get_option('localedir')}
+  from_bindir = run_command(
+    relative_path,
+    '--relative-to=' + get_option('prefix') / get_option('bindir'),
+    get_option('prefix') / folder,
+    check: true,
+  )
+  config.set_quoted(name, from_bindir.stdout().strip())
+endforeach
 config.set_quoted('SB_VERSION', meson.project_version())
 config.set_quoted('SB_BINDIR', get_option('prefix') / get_option('bindir'))
-config.set_quoted('SB_PARTS_FROM_BINDIR', parts_from_bindir)
 configure_file(output: 'build-config.h', configuration: config)
 config_include = include_directories('.')
 

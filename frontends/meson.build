@@ -1,7 +1,15 @@
 frontend = declare_dependency(
-  sources: files('common/client.c'),
   include_directories: include_directories('.'),
   dependencies: base,
+  link_with: static_library(
+    'frontend',
+    'common/assistants.c',
+    'common/client.c',
+    'common/edit-jsonc.c',
+    'common/edit-toml.c',
+    'common/files.c',
+    dependencies: base,
+  ),
 )
 
 mcp_stdio_sources = files('mcp-stdio/main.c')
@@ -9,6 +17,7 @@ mcp_stdio_sources = files('mcp-stdio/main.c')
 cli_sources = files(
   'cli/approve.c',
   'cli/cli.c',
+  'cli/connect.c',
   'cli/doctor.c',
   'cli/files.c',
   'cli/main.c',

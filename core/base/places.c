@@ -81,12 +81,24 @@ sb_program_path (const char *name)
 }
 
 /* In the build folder the parts lie beside the programs. */
+static gboolean
+is_installed (void)
+{
+  g_autofree char *beside = sb_program_path ("sunaba-worker");
+
+  return !g_file_test (beside, G_FILE_TEST_EXISTS);
+}
+
+char *
+sb_locale_path (void)
+{
+  return sb_program_path (is_installed () ? SB_LOCALE_FROM_BINDIR : "po");
+}
+
 char *
 sb_part_path (const char *name)
 {
-  g_autofree char *beside = sb_program_path ("sunaba-worker");
-  gboolean is_installed = !g_file_test (beside, G_FILE_TEST_EXISTS);
-  g_autofree char *folder = sb_program_path (is_installed ? SB_PARTS_FROM_BINDIR : ".");
+  g_autofree char *folder = sb_program_path (is_installed () ? SB_PARTS_FROM_BINDIR : ".");
 
   return g_canonicalize_filename (name, folder);
 }

@@ -30,5 +30,8 @@ struct sockaddr_un sb_socket_address (int data_folder_fd);
 /* One of the programs that users run. */
 char *sb_program_path (const char *name);
 
+/* Where the translations are. */
+char *sb_locale_path (void);
+
 /* One of the private parts: the worker, its image or the plugins. */
 char *sb_part_path (const char *name);

@@ -43,24 +43,33 @@ sb_approval_explain (const SbSubject *subject, SbScopes missing)
   return g_string_free (text, FALSE);
 }
 
-static void
-append_source (SbDaemon *daemon, const SbSubject *subject, GString *text)
+char *
+sb_approval_compare (SbDaemon *daemon, const SbSubject *subject, gboolean *was_trusted)
 {
   g_auto (GStrv) last = sb_query_collect (sb_store_query (
       daemon->store, "SELECT source FROM approvals WHERE subject = ? ORDER BY time_ms DESC LIMIT 1",
       "s", subject->name));
   g_autofree char *before = sb_json_to_string (sb_json_of (last[0]));
   g_autofree char *after = sb_json_to_string (sb_json_of (subject->source));
+  GString *lines = g_string_new (NULL);
 
-  if (g_strcmp0 (before, after) == 0)
-    g_string_append (text, "\nIts source has not changed since you last trusted it.\n");
-  else
-    {
-      g_string_append (text, before != NULL
-                                 ? "\nHow its source has changed since you last trusted it:\n"
-                                 : "\nIts source:\n");
-      sb_append_difference (text, before != NULL ? before : "", after);
-    }
+  *was_trusted = before != NULL;
+  if (g_strcmp0 (before, after) != 0)
+    sb_append_difference (lines, before != NULL ? before : "", after);
+  return g_string_free (lines, FALSE);
+}
+
+static void
+append_source (SbDaemon *daemon, const SbSubject *subject, GString *text)
+{
+  gboolean was_trusted;
+  g_autofree char *lines = sb_approval_compare (daemon, subject, &was_trusted);
+
+  g_string_append (text, !was_trusted ? "\nIts source:\n"
+                         : *lines != '\0'
+                             ? "\nHow its source has changed since you last trusted it:\n"
+                             : "\nIts source has not changed since you last trusted it.\n");
+  g_string_append (text, lines);
 }
 
 /* The source comes first, so that a long one cannot push the rest off the screen. */

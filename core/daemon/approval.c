@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/hosts.h"
+#include "daemon/changes.h"
 #include "daemon/plugin.h"
 #include "daemon/tools.h"
 #include "daemon/vault.h"
@@ -220,7 +221,19 @@ sb_approval_refuse (SbDaemon *daemon, const SbSubject *subject, SbScopes missing
                                 subject->name, (gint64) missing, g_get_real_time () / 1000,
                                 subject->permissions, subject->source),
                 NULL);
+  sb_changes_note (sb_json_of ("\"approvals\""), daemon);
   return sb_fail (error, SB_ERROR_APPROVAL_REQUIRED, "%s", explanation);
+}
+
+gboolean
+sb_approval_drop_request (SbDaemon *daemon, const char *name, GError **error)
+{
+  return sb_query_run (sb_store_query (daemon->store,
+                                       "DELETE FROM approval_requests WHERE subject = ?", "s",
+                                       name),
+                       error) &&
+         (sb_store_count_changed (daemon->store) > 0 ||
+          sb_fail (error, SB_ERROR_NOT_FOUND, "%s does not wait for approval.", name));
 }
 
 GStrv

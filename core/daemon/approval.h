@@ -59,10 +59,17 @@ gboolean sb_approval_grant_hosts (SbDaemon *daemon, const char *const *patterns,
 gboolean sb_approval_refuse (SbDaemon *daemon, const SbSubject *subject, SbScopes missing,
                              GError **error);
 
+gboolean sb_approval_drop_request (SbDaemon *daemon, const char *name, GError **error);
+
 /* The names of those that have asked, oldest first. */
 GStrv sb_approval_list_requests (SbDaemon *daemon);
 
-/* approval-text.c: the permissions in plain words, and the source or how it has changed. */
+/* approval-text.c */
+
+/* The lines of the source that the user has not yet trusted: all of them unless @was_trusted. */
+char *sb_approval_compare (SbDaemon *daemon, const SbSubject *subject, gboolean *was_trusted);
+
+/* The permissions in plain words, and the source or how it has changed. */
 char *sb_approval_describe (SbDaemon *daemon, const SbSubject *subject, SbScopes missing);
 char *sb_approval_explain (const SbSubject *subject, SbScopes missing);
 

@@ -16,6 +16,7 @@ typedef struct
   SbJson params;
   SbJson tool;
   SbJson role;
+  SbJson changes;
   SbJson permission;
   char *plugin; /* for a capability, which the caller must have been granted */
   SbJson granted_by;
@@ -31,6 +32,8 @@ struct SbBus
   GPtrArray *methods; /* in the order of adding */
   GHashTable *methods_by_name;
   guint n_calls;
+  SbChangeFunc on_change;
+  gpointer user_data;
 };
 
 struct sunaba_call
@@ -70,9 +73,12 @@ method_free (gpointer data)
 }
 
 SbBus *
-sb_bus_new (void)
+sb_bus_new (SbChangeFunc on_change, gpointer user_data)
 {
   SbBus *bus = g_new0 (SbBus, 1);
+
+  bus->on_change = on_change;
+  bus->user_data = user_data;
 
   bus->methods = g_ptr_array_new_with_free_func (method_free);
   bus->methods_by_name = g_hash_table_new (g_str_hash, g_str_equal);
@@ -104,8 +110,9 @@ sb_bus_add_method (SbBus *bus, SbJson description, SbMethodFunc func, gpointer u
                       .func = func,
                       .user_data = user_data };
   sb_json_unpack (description, "params", &method->params, "tool", &method->tool, "callers",
-                  &callers, "actsFor", &acts_for, "role", &method->role, "permission",
-                  &method->permission, "grantedBy", &method->granted_by, NULL);
+                  &callers, "actsFor", &acts_for, "role", &method->role, "changes",
+                  &method->changes, "permission", &method->permission, "grantedBy",
+                  &method->granted_by, NULL);
   method->plugin = sb_json_get_string (description, "plugin");
   for (int kind = 0; kind < SB_N_CALLER_KINDS; kind++)
     method->callers[kind] = sb_json_contains (callers, sb_caller_kind_name (kind));
@@ -441,6 +448,9 @@ sb_call_finish (SbCall *call, const sunaba_message *result, const sunaba_error *
     call->listener->done (result, error, call->listener_data);
   if (call->nested_caller != call->caller)
     g_cancellable_cancel (call->nested_caller->gone);
+
+  if (error == NULL && call->method->changes.text != NULL)
+    call->bus->on_change (call->method->changes, call->bus->user_data);
 
   call->bus->n_calls--;
   sb_clear_source (&call->next_turn);

@@ -17,7 +17,10 @@ typedef struct sunaba_call SbCall;
 /* Must end @call exactly once, now or later. @params lives as long as @call. */
 typedef void (*SbMethodFunc) (SbCall *call, SbJson params, gpointer user_data);
 
-SbBus *sb_bus_new (void);
+/* Runs after a call has succeeded whose method's description has "changes", and gets that. */
+typedef void (*SbChangeFunc) (SbJson topic, gpointer user_data);
+
+SbBus *sb_bus_new (SbChangeFunc on_change, gpointer user_data);
 void sb_bus_free (SbBus *bus);
 
 /* @description is an entry of a manifest's "methods", and must outlive the bus. */

@@ -7,6 +7,7 @@
 #include "base/cleanup.h"
 #include "base/places.h"
 #include "daemon/broadcast.h"
+#include "daemon/changes.h"
 #include "daemon/history.h"
 #include "daemon/housekeeping.h"
 #include "daemon/methods.h"
@@ -142,7 +143,7 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
   daemon->on_demand = on_demand;
   daemon->data_folder_fd = data_folder_fd;
   daemon->self = sb_caller_new (SB_CALLER_SERVICE);
-  daemon->bus = sb_bus_new ();
+  daemon->bus = sb_bus_new (sb_changes_note, daemon);
   daemon->config = sb_config_new (config_path);
   daemon->queue = sb_queue_new (daemon->config);
   daemon->runs = g_hash_table_new (g_str_hash, g_str_equal);

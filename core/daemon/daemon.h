@@ -30,6 +30,8 @@ typedef struct
   GHashTable *runs;           /* task id → SbRun, until it ends */
   GHashTable *sandboxes;      /* "CALLER/sandboxId" → SbNamedSandbox */
 
+  GSList *watchers; /* see changes.h */
+
   gboolean on_demand;
   gboolean stopping;
   guint n_holds;

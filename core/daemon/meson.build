@@ -44,6 +44,7 @@ daemon = declare_dependency(
     'approval.c',
     'autostart.c',
     'broadcast.c',
+    'changes.c',
     'bus.c',
     'caller.c',
     'config.c',

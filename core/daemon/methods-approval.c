@@ -44,6 +44,24 @@ is_host (SbDaemon *daemon, const char *name)
   return strpbrk (name, ".:*") != NULL || (g_str_equal (name, "localhost") && subject == NULL);
 }
 
+/* What the text says, for a frontend that has its own words. */
+static void
+write_parts (SbDaemon *daemon, const SbSubject *subject, SbScopes scopes, GString *out)
+{
+  gboolean was_trusted;
+  g_autofree char *difference = sb_approval_compare (daemon, subject, &was_trusted);
+
+  sb_json_add_string (out, "digest", subject->digest);
+  sb_json_add (out, "permissions", sb_json_of (subject->permissions));
+  sb_json_add_string (out, "difference", difference);
+  sb_json_add_boolean (out, "wasTrusted", was_trusted);
+  sb_json_open (out, "asks", '[');
+  sb_json_add_string (out, NULL, scopes & SB_SCOPE_RUN ? "run" : NULL);
+  sb_json_add_string (out, NULL, scopes & SB_SCOPE_SECRETS ? "secrets" : NULL);
+  sb_json_add_string (out, NULL, scopes & SB_SCOPE_FILES ? "files" : NULL);
+  sb_json_close (out, ']');
+}
+
 gboolean
 sb_method_approvals_describe (SbDaemon *daemon, SbCall *call, SbJson params, GString *out,
                               GError **error)
@@ -68,9 +86,19 @@ sb_method_approvals_describe (SbDaemon *daemon, SbCall *call, SbJson params, GSt
     return FALSE;
 
   sb_json_add_string (out, "text", text);
-  sb_json_add_string (out, "digest", subject != NULL ? subject->digest : NULL);
   sb_json_add_int (out, "scopes", scopes);
+  if (subject != NULL)
+    write_parts (daemon, subject, scopes, out);
   return TRUE;
+}
+
+gboolean
+sb_method_approvals_deny (SbDaemon *daemon, SbCall *call, SbJson params, GString *out,
+                          GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+
+  return sb_approval_drop_request (daemon, name, error);
 }
 
 gboolean

@@ -4,12 +4,14 @@
 
 #include <fcntl.h>
 
+#include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "capability/cache.h"
 #include "daemon/methods.h"
 #include "daemon/run.h"
+#include "files/quota.h"
 #include "files/shares.h"
 
 static SbAccess *
@@ -329,6 +331,22 @@ sb_method_files_root (SbDaemon *daemon, SbCall *call, SbJson params, GString *ou
     sb_json_add_string (out, "path", tree->root_path);
 
   return tree != NULL;
+}
+
+gboolean
+sb_method_files_usage (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  if (!sb_method_files_root (daemon, call, params, out, error) ||
+      !sb_config_refresh (daemon->config, error))
+    return FALSE;
+
+  sb_json_add_int (out, "usedBytes", (gint64) sb_quota_count (daemon->tree));
+  sb_json_add_int (out, "quotaBytes",
+                   (gint64) (sb_config_get_uint (daemon->config, "files.quota-mb") * SB_MIB));
+  sb_json_open (out, "shares", '{');
+  sb_shares_write (daemon->store, out);
+  sb_json_close (out, '}');
+  return TRUE;
 }
 
 gboolean

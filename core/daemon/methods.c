@@ -12,10 +12,12 @@ static const struct
   SbSlowMethod *slow;
 } methods[] = {
   { "approvals.answer", .quick = sb_method_approvals_answer },
+  { "approvals.deny", .quick = sb_method_approvals_deny },
   { "approvals.describe", .quick = sb_method_approvals_describe },
   { "approvals.grant", .quick = sb_method_approvals_grant },
   { "approvals.list", .quick = sb_method_approvals_list },
   { "bus.describe", .quick = sb_method_bus_describe },
+  { "changes.watch", .slow = sb_method_changes_watch },
   { "config.get", .quick = sb_method_config_get },
   { "config.list", .quick = sb_method_config_list },
   { "config.set", .slow = sb_method_config_set },
@@ -35,6 +37,7 @@ static const struct
   { "files.share", .quick = sb_method_files_share },
   { "files.stat", .quick = sb_method_files_stat },
   { "files.upload", .slow = sb_method_files_upload },
+  { "files.usage", .quick = sb_method_files_usage },
   { "files.view", .slow = sb_method_files_view },
   { "files.write", .quick = sb_method_files_write },
   { "guide.get", .quick = sb_method_guide_get },

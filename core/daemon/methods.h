@@ -39,7 +39,8 @@ SbQuickMethod sb_method_files_stat, sb_method_files_list, sb_method_files_put,
     sb_method_files_write;
 SbQuickMethod sb_method_files_adjust, sb_method_files_close, sb_method_files_mkdir,
     sb_method_files_remove;
-SbQuickMethod sb_method_files_rename, sb_method_files_root, sb_method_files_share;
+SbQuickMethod sb_method_files_rename, sb_method_files_root, sb_method_files_usage,
+    sb_method_files_share;
 
 /* methods-parcels.c */
 SbQuickMethod sb_method_parcels_append;
@@ -66,7 +67,10 @@ SbQuickMethod sb_method_state_get, sb_method_state_set;
 
 /* methods-approval.c */
 SbQuickMethod sb_method_approvals_list, sb_method_approvals_describe, sb_method_approvals_grant;
-SbQuickMethod sb_method_approvals_answer;
+SbQuickMethod sb_method_approvals_answer, sb_method_approvals_deny;
+
+/* changes.c */
+SbSlowMethod sb_method_changes_watch;
 
 /* methods-doctor.c */
 SbSlowMethod sb_method_doctor_check;

@@ -4,6 +4,7 @@
  * bounded, so that no tool can flood a client or the desktop. */
 
 #include "base/json-writer.h"
+#include "daemon/changes.h"
 #include "daemon/result.h"
 #include "daemon/run-private.h"
 
@@ -32,6 +33,7 @@ on_progress (SbRun *run, SbJson event)
 
   run->n_progress_events++;
   sb_run_emit (run, "progress", sb_json_of (progress));
+  sb_changes_note_task (run->daemon, sb_run_get_task (run));
 }
 
 static char *

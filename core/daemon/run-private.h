@@ -51,6 +51,7 @@ struct SbRun
 
 /* run.c */
 void sb_run_fail (const GError *error, gpointer run);
+void sb_run_set_status (SbRun *run, const char *status);
 void sb_run_emit (SbRun *run, const char *name, SbJson event);
 SbLimits sb_run_get_limits (SbRun *run);
 

@@ -130,7 +130,7 @@ on_room (gpointer user_data)
 {
   SbRun *run = user_data;
 
-  run->task.status = "running";
+  sb_run_set_status (run, "running");
   sb_session_set_paused (run->session, FALSE);
   advance (run);
 }
@@ -167,7 +167,7 @@ sb_run_on_loaded (SbJson metadata, gpointer user_data)
   else
     {
       run->ticket.start = on_room;
-      run->task.status = "queued";
+      sb_run_set_status (run, "queued");
       sb_session_set_paused (run->session, TRUE);
     }
 }

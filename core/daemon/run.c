@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "capability/crew.h"
+#include "daemon/changes.h"
 #include "daemon/history.h"
 #include "daemon/housekeeping.h"
 #include "daemon/result.h"
@@ -104,6 +105,7 @@ finish (SbRun *run, const char *status, SbJson result, gboolean keep_sandbox)
       watcher->finished (sb_json_of_string (json), watcher->user_data);
     }
 
+  sb_changes_note_task (daemon, run->task);
   if (run->session != NULL && run->sandbox != NULL && keep_sandbox)
     sb_named_sandbox_return_session (run->sandbox, run->session);
   else if (run->session != NULL)
@@ -156,6 +158,13 @@ sb_run_emit (SbRun *run, const char *name, SbJson event)
     }
 }
 
+void
+sb_run_set_status (SbRun *run, const char *status)
+{
+  run->task.status = status;
+  sb_changes_note_task (run->daemon, sb_run_get_task (run));
+}
+
 SbLimits
 sb_run_get_limits (SbRun *run)
 {
@@ -182,7 +191,7 @@ load (SbRun *run, GError **error)
     return FALSE;
 
   script.limits = sb_run_get_limits (run);
-  run->task.status = "running";
+  sb_run_set_status (run, "running");
   return sb_session_load (run->session, &script, &handlers, run, error);
 }
 
@@ -272,7 +281,6 @@ sb_run_submit (SbDaemon *daemon, const SbRunRequest *request, GError **error)
     .version = request->version,
     .caller =
         request->origin != NULL ? request->origin : sb_caller_kind_name (request->caller->kind),
-    .status = "queued",
     .created_ms = g_get_real_time () / 1000,
   };
   if (!sb_history_add (daemon->store, &run->task, error))
@@ -280,6 +288,7 @@ sb_run_submit (SbDaemon *daemon, const SbRunRequest *request, GError **error)
 
   g_hash_table_insert (daemon->runs, run->id, run);
   sb_daemon_hold (daemon);
+  sb_run_set_status (run, "queued");
   enter_queue (run, request->background);
   return g_steal_pointer (&run);
 }

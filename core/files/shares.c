@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/json-writer.h"
 #include "base/places.h"
 #include "files/path.h"
 
@@ -76,6 +77,16 @@ GStrv
 sb_shares_list (SbStore *store)
 {
   return sb_query_collect (sb_store_query (store, "SELECT name FROM shares ORDER BY name", ""));
+}
+
+void
+sb_shares_write (SbStore *store, GString *out)
+{
+  g_autoptr (SbQuery) query =
+      sb_store_query (store, "SELECT name, folder FROM shares ORDER BY name", "");
+
+  while (sb_query_step (query, NULL))
+    sb_json_add_string (out, sb_query_string (query, 0), sb_query_string (query, 1));
 }
 
 int

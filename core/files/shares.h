@@ -10,6 +10,9 @@ gboolean sb_shares_add (SbStore *store, const char *name, const char *folder, GE
 gboolean sb_shares_remove (SbStore *store, const char *name, GError **error);
 GStrv sb_shares_list (SbStore *store);
 
+/* Adds each name, with its folder, to an open object. */
+void sb_shares_write (SbStore *store, GString *out);
+
 /* Returns -1, with errno set, on failure. */
 int sb_shares_open (SbStore *store, const char *name);
 

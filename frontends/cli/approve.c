@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* sunaba approve */
+/* sunaba approve, and deny */
 
 #include <string.h>
 #include <unistd.h>
@@ -64,6 +64,15 @@ approve (SbCli *cli, const char *name, gint64 for_ms, GError **error)
     sb_printf (stdout, "Approved %s\n", name);
 
   return granted != NULL;
+}
+
+gboolean
+sb_command_deny (SbCli *cli, GError **error)
+{
+  g_autofree char *result =
+      sb_cli_call (cli, "approvals.deny", sb_json_object ("name", cli->args[0], NULL), error);
+
+  return result != NULL;
 }
 
 gboolean

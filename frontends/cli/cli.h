@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "common/client.h"
+#include "common/files.h"
 
 /* One invocation. */
 typedef struct
@@ -33,7 +33,8 @@ typedef struct
  * once it has told the user why. */
 typedef gboolean SbCommand (SbCli *cli, GError **error);
 
-SbCommand sb_command_run, sb_command_approve, sb_command_doctor;
+SbCommand sb_command_run, sb_command_approve, sb_command_deny, sb_command_connect,
+    sb_command_doctor;
 
 /* tools.c */
 SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback, sb_command_list,
@@ -51,7 +52,7 @@ SbCommand sb_command_settings_set, sb_command_settings_list, sb_command_settings
 
 /* files.c */
 SbCommand sb_command_files_path, sb_command_files_ls, sb_command_files_put, sb_command_files_get;
-SbCommand sb_command_files_share, sb_command_files_unshare;
+SbCommand sb_command_files_share, sb_command_files_unshare, sb_command_files_usage;
 
 /* plugins.c */
 SbCommand sb_command_plugin_list, sb_command_plugin_show, sb_command_plugin_new;
@@ -60,7 +61,7 @@ SbCommand sb_command_plugin_install, sb_command_plugin_remove;
 /* setup.c */
 SbCommand sb_command_config_path, sb_command_config_list, sb_command_config_get,
     sb_command_config_set;
-SbCommand sb_command_connect, sb_command_stop;
+SbCommand sb_command_stop;
 
 /* cli.c */
 
@@ -69,12 +70,6 @@ SbClient *sb_cli_get_client (SbCli *cli, GError **error);
 
 /* Takes @params. Returns the result. */
 char *sb_cli_call (SbCli *cli, const char *method, char *params, GError **error);
-
-/* Returns NULL, with errno set, on failure. */
-GString *sb_read_up_to (FILE *file, gsize max_bytes);
-
-/* Adds the text of the file at @path to @params, as "content". */
-gboolean sb_cli_add_source (GString *params, const char *path, GError **error);
 
 /* Adds @option, the value of --args, to @params as "arguments". */
 gboolean sb_cli_add_arguments (GString *params, const char *option, GError **error);

@@ -162,7 +162,7 @@ sb_command_run (SbCli *cli, GError **error)
 
   if (!is_file)
     sb_json_add_string (params, "name", what);
-  else if (!sb_cli_add_source (params, what, error))
+  else if (!sb_json_add_source (params, what, error))
     return FALSE;
 
   if (sb_cli_get_client (cli, error) == NULL)

@@ -21,7 +21,7 @@ sb_command_install (SbCli *cli, GError **error)
   g_autofree char *missing = NULL;
   g_autofree char *permissions = NULL;
 
-  if (!sb_cli_add_source (params, cli->args[0], error))
+  if (!sb_json_add_source (params, cli->args[0], error))
     return FALSE;
 
   sb_json_close (params, '}');

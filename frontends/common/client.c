@@ -105,7 +105,7 @@ sb_client_finish (SbClient *client, SbEventFunc on_event, gpointer user_data, GE
   client->on_event = on_event;
   client->user_data = user_data;
   while (client->result == NULL && client->error == NULL && !client->closed)
-    g_main_context_iteration (NULL, TRUE);
+    g_main_context_iteration (g_main_context_get_thread_default (), TRUE);
 
   client->lost = client->result == NULL && client->error == NULL;
   if (client->error != NULL)
@@ -139,16 +139,37 @@ sb_client_get_config_problem (SbClient *client)
   return client->config_problem;
 }
 
+static int
+connect_in (int folder_fd)
+{
+  struct sockaddr_un address = sb_socket_address (folder_fd);
+  g_autofd int fd = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+  return fd >= 0 && connect (fd, (struct sockaddr *) &address, sizeof address) == 0
+             ? g_steal_fd (&fd)
+             : -1;
+}
+
+int
+sb_connect_socket (GError **error)
+{
+  g_autofd int folder_fd = sb_open_data_folder (error);
+  int fd = folder_fd >= 0 ? connect_in (folder_fd) : -1;
+
+  if (folder_fd >= 0 && fd < 0)
+    sb_fail_errno (error, "Cannot reach the daemon");
+  return fd;
+}
+
 /* Returns NULL if no daemon answers. */
 static SbClient *
 greet_daemon (int folder_fd)
 {
   static const SbChannelHandlers handlers = { on_frame, on_closed };
-  struct sockaddr_un address = sb_socket_address (folder_fd);
-  g_autofd int fd = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  g_autofd int fd = connect_in (folder_fd);
   g_autoptr (SbClient) client = NULL;
 
-  if (fd < 0 || connect (fd, (struct sockaddr *) &address, sizeof address) < 0)
+  if (fd < 0)
     return NULL;
 
   client = g_new0 (SbClient, 1);

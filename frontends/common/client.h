@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A frontend's connection to the daemon, which it starts if need be. */
+/* A frontend's connection to the daemon, which it starts if need be. It waits by
+ * running the thread's default main context. */
 
 #pragma once
 
@@ -13,6 +14,9 @@ typedef void (*SbEventFunc) (const char *name, SbJson event, gpointer user_data)
 /* Starts a daemon if none runs, and replaces an idle one that is outdated. */
 SbClient *sb_client_connect (GError **error);
 void sb_client_free (SbClient *client);
+
+/* A connection to a daemon that runs, for a frontend with many calls open at once. Or -1. */
+int sb_connect_socket (GError **error);
 
 /* Returns: (nullable): what is wrong with config.ini. */
 const char *sb_client_get_config_problem (SbClient *client);

@@ -54,7 +54,7 @@ set_up (Fixture *f, gconstpointer data)
     "{\"name\":\"work\",\"callers\":[\"assistant\",\"session\"]}",
   };
 
-  *f = (Fixture){ sb_bus_new (), NULL, g_string_new (NULL) };
+  *f = (Fixture){ sb_bus_new (NULL, NULL), NULL, g_string_new (NULL) };
   for (gsize i = 0; i < G_N_ELEMENTS (methods); i++)
     g_assert_true (sb_bus_add_method (f->bus, sb_json_of (methods[i]), stay_open, f, NULL));
 }

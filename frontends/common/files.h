@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Brings the user's files to the daemon. */
+
+#pragma once
+
+#include <stdio.h>
+
+#include "common/client.h"
+
+/* With NULL @params, they are {"path": @path}. An error of the file system names the path. */
+char *sb_client_call_at (SbClient *client, const char *method, const char *path, const char *params,
+                         GError **error);
+
+gboolean sb_client_is_folder (SbClient *client, const char *path);
+
+/* Copies a file or folder to @destination, or into it if that is a folder. Without @overwrites,
+ * fails with EEXIST. Adds the links and special files that it leaves out to @skipped.
+ * Returns the copy's path. */
+char *sb_client_put (SbClient *client, const char *source, const char *destination,
+                     gboolean overwrites, GPtrArray *skipped, GError **error);
+
+/* Returns NULL, with errno set, on failure. */
+GString *sb_read_up_to (FILE *file, gsize max_bytes);
+
+/* Adds the text of the tool at @path to @params, as "content". */
+gboolean sb_json_add_source (GString *params, const char *path, GError **error);
