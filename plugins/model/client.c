@@ -182,9 +182,12 @@ sb_client_send (SbClient *client, const SbRequest *request, GError **error)
       if (!retries || attempt == MAX_ATTEMPTS || failure.wait_s > MAX_WAIT_S)
         {
           if (exchange != NULL)
-            sb_failure_explain (&failure, client, attempt, error);
+            sb_failure_explain (&failure, client, attempt, request->starts_job, error);
           else
-            sb_fail_connection ("The request got no reply", problem, error);
+            sb_fail_connection (request->starts_job ? SB_MAY_HAVE_STARTED
+                                    " The request got no reply"
+                                                    : "The request got no reply",
+                                problem, error);
           return NULL;
         }
 

@@ -11,15 +11,19 @@ sb_events_clear (SbEvents *events)
   g_string_free (events->data, TRUE);
 }
 
-/* Every provider repeats an event's name in its data, so no other field matters. */
+/* Providers repeat an event's name in its data, but some servers mark an error only here. */
 static void
 read_line (SbEvents *events, const char *line, gsize length)
 {
-  gsize skip = g_str_has_prefix (line, "\uFEFF") ? 3 : 0;
+  const char *field = line + (g_str_has_prefix (line, "\uFEFF") ? 3 : 0);
+  const char *value = memchr (line, ':', length);
 
-  if (g_str_has_prefix (line + skip, "data:"))
-    g_string_append_c (
-        g_string_append_len (events->data, line + skip + 5, (gssize) (length - skip - 5)), '\n');
+  events->is_error |= g_str_has_prefix (field, "error:") ||
+                      g_str_has_prefix (field, "event: error") ||
+                      g_str_has_prefix (field, "event:error");
+  if (g_str_has_prefix (field, "data:") || g_str_has_prefix (field, "error:"))
+    g_string_append_c (g_string_append_len (events->data, value + 1, line + length - value - 1),
+                       '\n');
 }
 
 GString *

@@ -13,6 +13,7 @@ typedef struct
   gsize line_start;
   gboolean is_after_cr;
   GString *data;
+  gboolean is_error; /* an event has been marked as one */
 } SbEvents;
 
 #define SB_EVENTS_INIT                                                                             \

@@ -31,6 +31,19 @@ parse_retry_after (const char *text)
   return parse_number (text);
 }
 
+/* Compatible servers differ in where they put it. */
+static SbJson
+find_error (SbJson reply)
+{
+  SbJson error = sb_json_get (reply, "error");
+
+  if (sb_json_type (error) <= SB_JSON_NULL)
+    error = sb_json_get (sb_json_first (sb_json_get (reply, "choices")), "error");
+  if (sb_json_type (error) > SB_JSON_NULL)
+    return error;
+  return sb_option_equals (reply, "object", "error") ? reply : SB_JSON_NONE;
+}
+
 /* Google wraps the error of a stream in a list. */
 static SbJson
 parse_error (const GString *body)
@@ -41,7 +54,7 @@ parse_error (const GString *body)
     return SB_JSON_NONE;
   if (sb_json_type (json) == SB_JSON_ARRAY)
     json = sb_json_first (json);
-  return sb_json_get (json, "error").text != NULL ? sb_json_get (json, "error") : json;
+  return find_error (json).text != NULL ? find_error (json) : json;
 }
 
 static char *
@@ -136,7 +149,8 @@ fail_for_web_page (SbClient *client, int status, const GString *body, GError **e
 }
 
 void
-sb_failure_explain (const SbFailure *failure, SbClient *client, guint n_attempts, GError **error)
+sb_failure_explain (const SbFailure *failure, SbClient *client, guint n_attempts,
+                    gboolean starts_job, GError **error)
 {
   static const char *const blocks[] = { "moderation_blocked", "content_policy_violation",
                                         "content_filter", NULL };
@@ -161,6 +175,9 @@ sb_failure_explain (const SbFailure *failure, SbClient *client, guint n_attempts
     sb_fail (error, SB_ERROR_BUSY,
              "%s is limiting the rate of requests (HTTP 429, attempt %u: %s). Try again %s.", host,
              n_attempts, said, later);
+  else if (starts_job && (status == 408 || status >= 500))
+    sb_fail (error, SB_ERROR_TOOL_ERROR, "%s failed (HTTP %d: %s). " SB_MAY_HAVE_STARTED, host,
+             status, said);
   else if (is_web_page (failure->body))
     fail_for_web_page (client, status, failure->body, error);
   else if (kind != NULL && g_strv_contains (blocks, kind))
@@ -187,8 +204,8 @@ sb_reply_parse (SbClient *client, const GString *body, SbJson *json, GError **er
                        sb_json_type (*json) == SB_JSON_OBJECT;
   g_autofree char *said = NULL;
 
-  if (is_object && sb_json_type (sb_json_get (*json, "error")) <= SB_JSON_NULL)
-    return TRUE;
+  if (is_object)
+    return find_error (*json).text == NULL || sb_fail_reported (client, body, error);
   if (body->len == 0)
     return sb_fail (error, SB_ERROR_TOOL_ERROR, "The reply of %s is empty. Try again.",
                     client->host);
@@ -196,8 +213,24 @@ sb_reply_parse (SbClient *client, const GString *body, SbJson *json, GError **er
     return fail_for_web_page (client, 200, body, error);
 
   said = describe_body (client, body);
-  return sb_fail (error, SB_ERROR_TOOL_ERROR, "%s %s: %s", client->host,
-                  is_object ? "reported an error" : "sent something that is not a JSON object",
+  return sb_fail (error, SB_ERROR_TOOL_ERROR, "%s sent something that is not a JSON object: %s",
+                  client->host, said);
+}
+
+gboolean
+sb_fail_reported (SbClient *client, const GString *body, GError **error)
+{
+  g_autofree char *said = describe_body (client, body);
+
+  return sb_fail (error, SB_ERROR_TOOL_ERROR, "%s reported an error: %s", client->host, said);
+}
+
+gboolean
+sb_fail_stopped (SbClient *client, const char *reason, GError **error)
+{
+  g_autofree char *said = quote (client, reason);
+
+  return sb_fail (error, SB_ERROR_TOOL_ERROR, "The model stopped before the answer's end (%s).",
                   said);
 }
 

@@ -6,6 +6,8 @@
 
 #include "model/client.h"
 
+#define SB_MAY_HAVE_STARTED "It may have started and been charged, so it was not repeated."
+
 typedef enum
 {
   SB_ADVICE_NONE,
@@ -27,7 +29,7 @@ void sb_failure_clear (SbFailure *failure);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SbFailure, sb_failure_clear)
 
 void sb_failure_explain (const SbFailure *failure, SbClient *client, guint n_attempts,
-                         GError **error);
+                         gboolean starts_job, GError **error);
 
 /* For a 2xx body, or an event of one: fails unless it is a JSON object with no error in it. */
 gboolean sb_reply_parse (SbClient *client, const GString *body, SbJson *json, GError **error);
@@ -35,5 +37,7 @@ gboolean sb_reply_parse (SbClient *client, const GString *body, SbJson *json, GE
 /* These return FALSE. @what is as "The request failed"; a refusal by Sunaba is passed on as it is.
  */
 gboolean sb_fail_connection (const char *what, const GError *problem, GError **error);
+gboolean sb_fail_reported (SbClient *client, const GString *body, GError **error);
+gboolean sb_fail_stopped (SbClient *client, const char *reason, GError **error);
 gboolean sb_fail_refused (SbClient *client, const char *reason, GError **error);
 gboolean sb_fail_lacking (SbClient *client, const char *what, GError **error);

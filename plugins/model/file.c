@@ -57,7 +57,8 @@ sb_file_new_from_base64 (SbJson text)
 {
   g_autofree char *base64 = sb_json_to_string (text);
   gsize size = 0;
-  guchar *data = g_base64_decode (base64 != NULL ? base64 : "", &size);
+  const char *comma = base64 != NULL ? strchr (base64, ',') : NULL;
+  guchar *data = g_base64_decode (comma != NULL ? comma + 1 : base64 != NULL ? base64 : "", &size);
 
   return sb_file_new (g_bytes_new_take (data, size));
 }

@@ -15,6 +15,7 @@ typedef struct
 
 /* Takes @bytes. */
 SbFile *sb_file_new (GBytes *bytes);
+/* Also from a data: URL. */
 SbFile *sb_file_new_from_base64 (SbJson text);
 
 /* Refuses a file whose type does not match the pattern @types. @wanted says what would do. */

@@ -146,9 +146,10 @@ sb_model_generate_video (SbClient *client, GError **error)
   sb_host_emit (client->job->call, "job", sb_json_of_string (quoted), -1);
   if (!fetch_video (client, job, &problem))
     {
-      g_prefix_error (&problem,
-                      "The job %s was started, and giving it as job asks after it again. ",
-                      quoted->str);
+      g_prefix_error (
+          &problem,
+          "Got no video from the job %s. If the cause passes, give that as job, which costs nothing more. ",
+          quoted->str);
       sb_job_fail_partly (client->job, problem);
     }
 

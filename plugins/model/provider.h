@@ -38,7 +38,8 @@ typedef enum
 typedef struct
 {
   SbJob *job;
-  GString *text; /* a JSON string that is still open, so no character is lost or split */
+  GString *text;          /* a JSON string that is still open, so no character is lost or split */
+  gboolean is_recognised; /* as an answer of this provider's */
   SbEnding ending;
   GString *reason; /* the provider's own words for it */
   gint64 input_tokens;

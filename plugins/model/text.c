@@ -24,6 +24,7 @@ append_content (GString *open_string, SbJson string)
 void
 sb_answer_add_text (SbAnswer *answer, SbJson text)
 {
+  answer->is_recognised |= text.text != NULL;
   if (sb_json_type (text) != SB_JSON_STRING || text.length == 2)
     return;
 
@@ -145,21 +146,28 @@ ask (SbClient *client, GError **error)
   return sb_client_send (client, &(SbRequest){ path, parts, "application/json" }, error);
 }
 
+/* Sets @is_done at OpenAI's last event, after which a server may leave the connection open. */
 static gboolean
-read_event (SbClient *client, const GString *data, SbAnswer *answer, GError **error)
+read_events (SbClient *client, SbEvents *events, SbAnswer *answer, gboolean *is_done,
+             GError **error)
 {
-  const char *start = data->str + strspn (data->str, " \n");
-  SbJson event;
+  for (GString *next; !*is_done && (next = sb_events_next (events)) != NULL;)
+    {
+      g_autoptr (GString) data = next;
+      const char *start = data->str + strspn (data->str, " \n");
+      SbJson event;
 
-  if (g_str_has_prefix (start, "[DONE]") && answer->ending == SB_ENDING_NONE)
-    answer->ending = SB_ENDING_STOP;
-  if (*start == '\0' || g_str_has_prefix (start, "[DONE]"))
-    return TRUE;
-  if (!sb_reply_parse (client, data, &event, error))
-    return FALSE;
+      if (events->is_error)
+        return sb_fail_reported (client, data, error);
+      if ((*is_done = g_str_has_prefix (start, "[DONE]")) || *start == '\0')
+        continue;
+      if (!sb_reply_parse (client, data, &event, error))
+        return FALSE;
+      client->provider->read_answer (event, answer);
+    }
 
-  client->provider->read_answer (event, answer);
-  return TRUE;
+  return answer->text->len + events->input->len + events->data->len <= MAX_ANSWER_BYTES ||
+         sb_fail (error, SB_ERROR_TOO_LARGE, "The answer is over 32 MB. Give maxTokens.");
 }
 
 /* Only the provider's word that the answer has ended makes it whole. */
@@ -167,23 +175,16 @@ static gboolean
 read_stream (SbClient *client, SbExchange *exchange, SbAnswer *answer, GError **error)
 {
   g_auto (SbEvents) events = SB_EVENTS_INIT;
-  g_autoptr (GError) problem = NULL;
+  gboolean is_done = FALSE;
 
-  while (sb_exchange_read (exchange, events.input, &problem) > 0)
-    {
-      for (GString *next; (next = sb_events_next (&events)) != NULL;)
-        {
-          g_autoptr (GString) data = next;
+  while (!is_done && sb_exchange_read (exchange, events.input, NULL) > 0)
+    if (!read_events (client, &events, answer, &is_done, error))
+      return FALSE;
 
-          if (!read_event (client, data, answer, error))
-            return FALSE;
-        }
-
-      if (answer->text->len + events.input->len + events.data->len > MAX_ANSWER_BYTES)
-        return sb_fail (error, SB_ERROR_TOO_LARGE, "The answer is over 32 MB. Give maxTokens.");
-    }
-
-  return answer->ending != SB_ENDING_NONE ||
+  /* Some leave out the blank line after the last event. One that was cut is no JSON. */
+  g_string_append (events.input, "\n\n");
+  read_events (client, &events, answer, &is_done, NULL);
+  return is_done || answer->ending != SB_ENDING_NONE ||
          sb_fail (error, SB_ERROR_TOOL_ERROR,
                   "The stream from %s broke off before the answer's end. Try again.", client->host);
 }
@@ -201,9 +202,8 @@ read_answer (SbClient *client, SbExchange *exchange, SbAnswer *answer, GError **
     return FALSE;
 
   client->provider->read_answer (sb_json_of (reply), answer);
-  if (answer->ending == SB_ENDING_NONE)
-    answer->ending = SB_ENDING_STOP;
-  return TRUE;
+  return answer->is_recognised || answer->ending != SB_ENDING_NONE ||
+         sb_fail_lacking (client, "an answer", error);
 }
 
 static gboolean
@@ -216,19 +216,25 @@ check_ending (SbClient *client, const SbAnswer *answer, const char *text, GError
                     "The answer was cut at the token limit, and data.text holds its start. Raise "
                     "maxTokens, which also counts a model's thinking, or ask for less.");
   if (answer->ending == SB_ENDING_OTHER)
-    return sb_fail (error, SB_ERROR_TOOL_ERROR,
-                    "The model stopped before the answer's end (%.100s).", answer->reason->str);
+    return sb_fail_stopped (client, answer->reason->str, error);
 
   return *text != '\0' || sb_fail (error, SB_ERROR_TOOL_ERROR,
                                    "The model's answer is empty. Try again, or reword it.");
 }
 
-/* The worker checks it against the schema. Small models put JSON in a Markdown fence. */
+/* The worker checks it against the schema. Local models put their thinking before it, and a
+ * Markdown fence around it. */
 static gboolean
 add_object (GString *data, const char *text, GError **error)
 {
-  gsize length = strlen (text);
+  const char *thought_end = g_str_has_prefix (text, "<think>") ? strstr (text, "</think>") : NULL;
+  gsize length;
   SbJson object;
+
+  if (thought_end != NULL)
+    text = thought_end + strlen ("</think>");
+  text += strspn (text, " \r\n");
+  length = strlen (text);
 
   if (length > 6 && g_str_has_prefix (text, "```") && g_str_has_suffix (text, "```"))
     {
@@ -279,6 +285,8 @@ sb_model_generate_text (SbClient *client, GError **error)
     return FALSE;
   if (!read_answer (client, exchange, &answer, &problem))
     answer.ending = SB_ENDING_NONE;
+  else if (answer.ending == SB_ENDING_NONE)
+    answer.ending = SB_ENDING_STOP;
 
   plain = g_strstrip (sb_json_to_string (sb_json_of_string (g_string_append_c (text, '"'))));
   describe (&answer, job->data);
@@ -336,7 +344,11 @@ sb_model_embed (SbClient *client, GError **error)
       if (++done < total && batch->len < EMBEDDING_BATCH)
         continue;
       if (!embed_batch (client, batch, error))
-        return FALSE;
+        {
+          if (total > EMBEDDING_BATCH)
+            g_prefix_error (error, "For texts[%zu] to texts[%zu]: ", done - batch->len, done - 1);
+          return FALSE;
+        }
 
       /* Known after the first batch, before the rest is paid for. */
       if (job->data->len / done * total > SB_MAX_PAYLOAD_BYTES - SB_MIB)

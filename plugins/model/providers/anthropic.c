@@ -91,12 +91,31 @@ add_schema (GString *body, const char *key, SbJson schema)
   sb_json_close (body, '}');
 }
 
+/* Once it is closed, such an object could only come back empty. */
+static gboolean
+has_map (SbJson schema)
+{
+  SbJson member;
+
+  if (sb_option_equals (schema, "type", "object") &&
+      sb_json_get (schema, "properties").text == NULL)
+    return TRUE;
+  for (SbJsonIter iter = sb_json_iter (schema); sb_json_next (&iter, NULL, &member);)
+    if (has_map (member))
+      return TRUE;
+  return FALSE;
+}
+
 static char *
 write_question (SbClient *client, const SbQuestion *question, GString *body, GError **error)
 {
-  if (question->temperature.text != NULL)
+  if (question->temperature.text != NULL || has_map (question->schema))
     {
-      sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "anthropic takes no temperature. Leave it out.");
+      sb_fail (
+          error, SB_ERROR_INVALID_ARGUMENTS, "anthropic %s",
+          question->temperature.text != NULL
+              ? "takes no temperature. Leave it out."
+              : "needs the properties of each object in schema. For a map, ask for a list of keys and values.");
       return NULL;
     }
 

@@ -155,20 +155,28 @@ fail_for_no_image (SbClient *client, SbJson reply, GError **error)
   read_answer (reply, &answer);
   if (answer.ending == SB_ENDING_REFUSAL || text->len > 0)
     return sb_fail_refused (client, text->len > 0 ? text->str : reason->str, error);
-  return sb_fail_lacking (client, "an image", error);
+  return answer.ending == SB_ENDING_OTHER ? sb_fail_stopped (client, reason->str, error)
+                                          : sb_fail_lacking (client, "an image", error);
 }
 
 static gboolean
 generate_images (SbClient *client, guint count, GPtrArray *images, GError **error)
 {
-  GString *body = sb_json_new ('{');
+  const char *size = sb_host->get_string (client->job->call, "size");
   g_autofree char *reply = NULL;
+  GString *body;
   SbJson part;
 
+  if (sb_option_equals (client->job->options, "format", "webp") ||
+      (size != NULL && !g_regex_match_simple ("^(auto|[1-9]\\d*[x:][1-9]\\d*)$", size, 0, 0)))
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                    "gemini makes a PNG or a JPEG, of a size such as \"1024x1024\" or \"16:9\".");
+
+  body = sb_json_new ('{');
   sb_json_open (body, "contents", '[');
   add_content (body, NULL, &(SbTurn){ TRUE, sb_json_get (client->job->options, "prompt") });
   g_string_append (body, "],\"generationConfig\":{\"responseModalities\":[\"IMAGE\"]");
-  add_image_config (body, sb_host->get_string (client->job->call, "size"));
+  add_image_config (body, size);
   sb_json_close (body, '}');
   if ((reply = post (client, "generateContent", body, TRUE, error)) == NULL)
     return FALSE;

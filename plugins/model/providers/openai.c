@@ -7,6 +7,9 @@
 #include "model/failure.h"
 #include "model/provider.h"
 
+/* Ollama knows only the token limit's older name, which OpenAI's newer models refuse. */
+#define OLLAMA_PORT 11434
+
 static void
 add_file (GString *body, const SbFile *file)
 {
@@ -54,6 +57,8 @@ write_question (SbClient *client, const SbQuestion *question, GString *body, GEr
   sb_json_close (body, ']');
 
   sb_json_add (body, "max_completion_tokens", question->max_tokens);
+  if (g_uri_get_port (client->base) == OLLAMA_PORT)
+    sb_json_add (body, "max_tokens", question->max_tokens);
   sb_json_add (body, "temperature", question->temperature);
   if (question->streams)
     g_string_append (body, ",\"stream\":true,\"stream_options\":{\"include_usage\":true}");
@@ -71,10 +76,23 @@ write_question (SbClient *client, const SbQuestion *question, GString *body, GEr
   return g_strdup ("/chat/completions");
 }
 
+/* With the words of compatible servers. */
+static SbEnding
+read_ending (SbJson reason)
+{
+  g_autofree char *word = sb_json_to_string (reason);
+
+  if (word != NULL && g_regex_match_simple ("^(stop|eos|end_turn)", word, 0, 0))
+    return SB_ENDING_STOP;
+  if (word != NULL && g_str_has_suffix (word, "length"))
+    return SB_ENDING_LENGTH;
+  return sb_json_equals (reason, "content_filter") ? SB_ENDING_REFUSAL : SB_ENDING_OTHER;
+}
+
 static void
 read_answer (SbJson reply, SbAnswer *answer)
 {
-  SbJson choices, usage, message, delta, reason;
+  SbJson choices, usage, message, delta, reason, part;
 
   sb_json_unpack (reply, "choices", &choices, "usage", &usage, NULL);
   sb_json_unpack (sb_json_first (choices), "message", &message, "delta", &delta, "finish_reason",
@@ -83,13 +101,12 @@ read_answer (SbJson reply, SbAnswer *answer)
     message = delta;
 
   sb_answer_add_text (answer, sb_json_get (message, "content"));
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (message, "content"));
+       sb_json_next (&iter, NULL, &part);)
+    sb_answer_add_text (answer, sb_json_get (part, "text"));
+
   sb_answer_end (answer, SB_ENDING_REFUSAL, sb_json_get (message, "refusal"));
-  sb_answer_end (answer,
-                 sb_json_equals (reason, "stop") || sb_json_equals (reason, "eos") ? SB_ENDING_STOP
-                 : sb_json_equals (reason, "length")         ? SB_ENDING_LENGTH
-                 : sb_json_equals (reason, "content_filter") ? SB_ENDING_REFUSAL
-                                                             : SB_ENDING_OTHER,
-                 reason);
+  sb_answer_end (answer, read_ending (reason), reason);
   answer->input_tokens =
       sb_json_to_int (sb_json_get (usage, "prompt_tokens"), answer->input_tokens);
   answer->output_tokens =
@@ -103,9 +120,14 @@ add_image (SbClient *client, SbJson image, GPtrArray *images, GError **error)
   SbJson base64 = sb_json_get (image, "b64_json");
   GBytes *bytes = NULL;
 
+  if (url != NULL && g_str_has_prefix (url, "data:"))
+    base64 = sb_json_get (image, "url");
   if (url != NULL && sb_json_type (base64) != SB_JSON_STRING &&
       (bytes = sb_client_download (client, url, error)) == NULL)
-    return FALSE;
+    {
+      g_prefix_error (error, "The image was made, and is at %s ", url);
+      return FALSE;
+    }
 
   g_ptr_array_add (images, bytes != NULL ? sb_file_new (bytes) : sb_file_new_from_base64 (base64));
   return TRUE;

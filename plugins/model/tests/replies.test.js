@@ -175,6 +175,59 @@ test("a refusal in words, and a blocked prompt, give their reasons", async () =>
   await fail(/safety filter.*PROHIBITED_CONTENT/, "generateImage", { provider: "gemini", prompt });
 });
 
+test("the habits of compatible servers are understood", async () => {
+  const start = toEvents(ANSWERS.openai.events(["Start"]).slice(0, 1));
+  for (const error of [
+    'event: error\ndata: {"message":"Dead"}',
+    'error: {"message":"Dead"}',
+    'data: {"object":"error","message":"Dead"}',
+    'data: {"choices":[{"error":{"message":"Dead"},"finish_reason":null}]}',
+  ]) {
+    server.will((response) => openStream(response).end(`${start}${error}\n\ndata: [DONE]\n\n`));
+    await fail(/reported an error: Dead/, "generateText", { prompt, onText: true });
+  }
+
+  for (const reply of [
+    (response) => openStream(response).write(`${start}data: [DONE]\n\njunk\n\n`),
+    (response) =>
+      openStream(response).end(`${start}data: {"choices":[{"finish_reason":"eos_token"}]}`),
+    answer([
+      { type: "thinking", thinking: [] },
+      { type: "text", text: "Start" },
+    ]),
+  ]) {
+    server.will(reply);
+    assert.equal((await succeed("generateText", { prompt, onText: true })).data.text, "Start");
+  }
+
+  server.will(answer('<think>{}</think>\n{"n":3}'));
+  assert.deepEqual((await succeed("generateText", { prompt, schema: {} })).data.object, { n: 3 });
+  await fail(/lacks an answer/, "generateText", { provider: "anthropic", prompt });
+  await fail(/For a map/, "generateText", {
+    provider: "anthropic",
+    prompt,
+    schema: { type: "object" },
+  });
+});
+
+test("callbacks are awaited in turn, and a throw or an abort keeps what came", async () => {
+  const { events } = ANSWERS.openai;
+  const open = (response) => openStream(response).write(toEvents(events(["a"]).slice(0, 1)));
+  server.will(stream(events(["30", "1"], "stop")), open);
+  const source =
+    modelTool(`const ask = (rest) => model.generateText({ baseUrl: "${server.url}", model: "m", prompt: "Hi", ...rest });
+    const [order, stop] = [[], new AbortController()];
+    await ask({ onText: async (ms) => order.push(await new Promise((resolve) => setTimeout(resolve, ms, ms))) });
+    const failures = [await ask({ onText() { throw new Error("No"); } }), await ask({ onText: () => stop.abort(), signal: stop.signal }), await ask({ onText: "x" })];
+    return [order, ...failures.map(({ message, data }) => [message, data.text])];`);
+  assert.deepEqual(await client.value(source), [
+    ["30", "1"],
+    ["tool_error: onText threw Error: No", "a"],
+    ["cancelled: The call was cancelled.", "a"],
+    ["invalid_arguments: onText must be a function.", null],
+  ]);
+});
+
 test("onText hears a piece before the stream ends", async () => {
   const [first, ...rest] = ANSWERS.openai.events(["a", "b"], "stop");
   other.will((response) => response.end());
@@ -223,8 +276,8 @@ test("data.object has been checked against the schema", async () => {
   });
   assert.equal(server.seen.length, 0);
   const withZod = modelTool(`const { z } = await import("zod");
-    return (await model.generateText({ baseUrl: "${server.url}", model: "m", prompt: "Hi", schema: z.object({ n: z.number() }) }));`);
-  assert.deepEqual((await client.value(withZod)).data.object, { n: 7 });
+    return (await model.generateText({ baseUrl: "${server.url}", model: "m", prompt: "Hi", schema: z.object({ n: z.number(), m: z.number().default(1) }) }));`);
+  assert.deepEqual((await client.value(withZod)).data.object, { n: 7, m: 1 });
 });
 
 test("the key goes to its own provider alone", async () => {
@@ -292,7 +345,7 @@ test("a request that may have started a paid job is not repeated", async () => {
     ["generateVideo", "gemini"],
   ]) {
     server.will(problem(429, {}), problem(503, { message: "Busy" }, { "x-should-retry": "true" }));
-    await fail(/HTTP 503/, method, { provider, prompt });
+    await fail(/HTTP 503.*been charged/, method, { provider, prompt });
     assert.equal(server.seen.length, 2);
   }
 
@@ -320,7 +373,7 @@ test("a video job survives a failed poll, and can be taken up again", async () =
     videoDone("/file"),
     page(200),
   );
-  const { data } = await fail(/job "operations\/7" was started.*lacks an MP4/, "generateVideo", {
+  const { data } = await fail(/the job "operations\/7".*lacks an MP4/, "generateVideo", {
     ...options,
     prompt,
   });

@@ -70,22 +70,32 @@ function withoutBytes(value, found) {
 }
 
 /**
+ * The tool's callbacks run one after the other, and one that throws stops the call.
  * @param {string} method
  * @param {object} params
  * @param {Record<string, any>} options as the tool gave them
+ * @param {Record<string, unknown>} heard gets the strings of each kind of event, joined
  * @returns {Promise<any>}
  */
-function invoke(method, params, options) {
+function invoke(method, params, options, heard) {
   /** @type {AbortSignal | undefined} */
   const signal = options.signal;
   const base = earlier.taskId === self.taskId ? earlier.progress : 0;
+  let callbacks = Promise.resolve();
   return new Promise((resolve, reject) => {
     const cancel = () => call.cancel();
     const call = new Call(method, params, {
       event(name, event) {
         if (name === "emit") {
-          const callback = options[`on${event.name[0].toUpperCase()}${event.name.slice(1)}`];
-          queueMicrotask(() => callback?.(event.value));
+          const key = `on${event.name[0].toUpperCase()}${event.name.slice(1)}`;
+          if (typeof event.value === "string") {
+            heard[event.name] = `${heard[event.name] ?? ""}${event.value}`;
+          }
+          callbacks = callbacks.then(() => options[key]?.(event.value));
+          callbacks.catch((error) => {
+            cancel();
+            reject({ code: "tool_error", message: `${key} threw ${error}` });
+          });
         } else if (openCalls === 1 && progress.ownedBy !== self.taskId) {
           const total = event.total && base + event.total;
           earlier = { taskId: `${self.taskId}`, progress: total ?? base + event.progress };
@@ -94,7 +104,7 @@ function invoke(method, params, options) {
       },
       done(failure, result) {
         signal?.removeEventListener("abort", cancel);
-        return failure ? reject(failure) : resolve(result);
+        callbacks.then(() => (failure ? reject(failure) : resolve(result)), reject);
       },
     });
     signal?.addEventListener("abort", cancel);
@@ -106,8 +116,9 @@ function invoke(method, params, options) {
  * @param {Record<string, any>} options
  * @param {object} params
  * @param {Parameters<typeof withoutBytes>[1]} found
+ * @param {Record<string, unknown>} heard
  */
-async function exchange(method, options, params, found) {
+async function exchange(method, options, params, found, heard) {
   /** @type {number[]} */
   const sent = [];
   try {
@@ -119,7 +130,7 @@ async function exchange(method, options, params, found) {
       );
     }
     options.signal?.throwIfAborted();
-    const { files, data, parcel, parcels } = await invoke(method, params, options);
+    const { files, data, parcel, parcels } = await invoke(method, params, options, heard);
     if (parcel !== undefined) {
       data.bytes = await takeParcel(method, parcel);
     }
@@ -149,7 +160,9 @@ const describeFiles = (files) =>
  * @param {Record<string, any>} options
  */
 const withPlainSchema = (options) =>
-  options.schema?.toJSONSchema ? { ...options, schema: options.schema.toJSONSchema() } : options;
+  options.schema?.toJSONSchema
+    ? { ...options, schema: options.schema.toJSONSchema({ io: "input" }) }
+    : options;
 
 /**
  * @param {string} method
@@ -166,6 +179,12 @@ export async function callCapability(method, options = {}) {
       );
     }
 
+    for (const [key, value] of Object.entries(options)) {
+      if (/^on[A-Z]/.test(key) && value && typeof value !== "function") {
+        throw new TypeError(`${key} must be a function.`);
+      }
+    }
+
     /** @type {Parameters<typeof withoutBytes>[1]} */
     const found = [];
     const params = Object.fromEntries(
@@ -178,7 +197,7 @@ export async function callCapability(method, options = {}) {
     const {
       files,
       data: { message, errorCode, ...data },
-    } = await places.run(() => exchange(method, options, params, found), options.signal);
+    } = await places.run(() => exchange(method, options, params, found, kept.data), options.signal);
 
     const { object, ...unchecked } = data;
     kept = { files, data: unchecked };
@@ -187,6 +206,7 @@ export async function callCapability(method, options = {}) {
     }
     if (object !== undefined) {
       checkObject?.(object);
+      data.object = options.schema?.toJSONSchema ? await options.schema.parseAsync(object) : object;
     }
     return { files, data, isError: false, message: message ?? describeFiles(files) };
   } catch (failure) {
