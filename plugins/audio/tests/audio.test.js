@@ -405,10 +405,15 @@ test("a bad input gets a message that names the cause, and leaves no file", asyn
   fs.writeFileSync(real("list.m3u8"), "#EXTM3U\n#EXT-X-TARGETDURATION:2\n#EXTINF:2,\nlow.wav\n");
   ffmpeg("-f lavfi -i color=s=32x32:d=1 mute.mp4");
   ffmpeg("-i low.wav -c:a wavpack strange.mka link.ogg");
-  fs.writeFileSync(
-    real("chain.ogg"),
-    Buffer.concat(["beeps.ogg", "link.ogg"].map((name) => fs.readFileSync(real(name)))),
-  );
+  for (const [chain, second] of [
+    ["chain.ogg", "link.ogg"],
+    ["twice.ogg", "beeps.ogg"],
+  ]) {
+    fs.writeFileSync(
+      real(chain),
+      Buffer.concat(["beeps.ogg", second].map((name) => fs.readFileSync(real(name)))),
+    );
+  }
 
   await refuse(
     ...[
@@ -418,7 +423,8 @@ test("a bad input gets a message that names the cause, and leaves no file", asyn
       ["list.m3u8", /is not audio or video/],
       ["mute.mp4", /has no sound/],
       ["strange.mka", /codec Wavpack, for which there is no decoder/],
-      ["chain.ogg", /is cut short or damaged/],
+      ["chain.ogg", /is a chain of several Ogg recordings/],
+      ["twice.ogg", /is a chain of several Ogg recordings/],
       ["absent.wav", /^ENOENT/],
     ].map(([input, pattern]) => ["convert", { input, output: "no.wav" }, pattern]),
     ["trim", { input: "low.wav", start: 2, output: "no.wav" }, /start is 2 s.*lasts 2\.000 s/],

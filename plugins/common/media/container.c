@@ -12,13 +12,16 @@
 #include "common/media/boxes.h"
 #include "common/media/codecs.h"
 
-/* Enough to tell a format, and to hold the longest Ogg page. */
+/* Enough to tell a format. */
 #define HEAD_BYTES (64 * SB_KIB)
 #define ID3V1_BYTES 128
 #define MAX_ID3V2_BYTES (32 * SB_MIB)
 
 #define MP3_DECODER_DELAY_FRAMES 529
 #define EBML_SEGMENT 0x18538067
+#define OGG_HEADER_BYTES 27
+#define OGG_FIRST_PAGE 2
+#define OGG_LAST_PAGE 4
 
 /* Demuxers play a file as far as it goes, so each format's own count of its bytes is checked.
  * One that counts its samples has that noted, to be checked once they have been read. */
@@ -159,25 +162,29 @@ is_whole_riff (SbContainer *container, const guint8 *head)
   return size >= 0x7fff0000 || holds (container, size);
 }
 
+/* Streams all begin at the start of the file, unless it is a chain of several recordings. */
 static gboolean
 is_whole_ogg (SbContainer *container, const guint8 *head)
 {
-  gsize length = MIN (HEAD_BYTES, container->end - container->start);
-  g_autofree guint8 *tail = read_at (container, container->end - (goffset) length, length + 512);
+  gboolean has_data = FALSE, has_ended = FALSE;
+  goffset at = container->start;
 
-  for (const guint8 *page = tail; page < tail + length; page++)
-    if (memcmp (page, "OggS", 4) == 0)
-      {
-        const guint8 *end = page + 27 + page[26];
-        gboolean is_last = (page[5] & 4) != 0;
+  while (at < container->end)
+    {
+      g_autofree guint8 *page = read_at (container, at, OGG_HEADER_BYTES + G_MAXUINT8);
 
-        for (int i = 0; i < page[26]; i++)
-          end += page[27 + i];
-        if (end == tail + length || (is_last && end < tail + length))
-          return TRUE;
-      }
+      if (memcmp (page, "OggS", 4) != 0)
+        return has_ended;
 
-  return FALSE;
+      container->is_chained |= has_data && (page[5] & OGG_FIRST_PAGE) != 0;
+      has_data |= (page[5] & OGG_FIRST_PAGE) == 0;
+      has_ended = (page[5] & OGG_LAST_PAGE) != 0;
+      at += OGG_HEADER_BYTES + page[26];
+      for (int i = 0; i < page[26]; i++)
+        at += page[OGG_HEADER_BYTES + i];
+    }
+
+  return at == container->end;
 }
 
 static int
@@ -280,8 +287,13 @@ identify (SbContainer *container, GError **error)
       container->format = kinds[i].format;
       container->demuxer = kinds[i].demuxer;
       container->is_indexed = kinds[i].is_indexed;
-      return kinds[i].is_whole == NULL || kinds[i].is_whole (container, head) ||
-             sb_container_fail (container, "its end is missing", error);
+      if (kinds[i].is_whole != NULL && !kinds[i].is_whole (container, head))
+        return sb_container_fail (container, "its end is missing", error);
+      return !container->is_chained ||
+             sb_fail (
+                 error, SB_ERROR_INVALID_ARGUMENTS,
+                 "%s is a chain of several Ogg recordings. Save them as one, or one to a file.",
+                 container->path);
     }
 
   if (memcmp (head, "ID3", 3) == 0)

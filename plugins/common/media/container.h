@@ -15,6 +15,7 @@ typedef struct
   const char *format;
   const char *demuxer;
   gboolean is_indexed; /* it states its duration, and can be entered anywhere */
+  gboolean is_chained;
   GstTagList *tags;
 
   /* A duration that the demuxer is not to see, and where its four bytes are; or both 0. */
