@@ -78,6 +78,11 @@ sunabad = executable('sunabad', 'core/daemon/main.c', dependencies: daemon, inst
 sunaba = executable('sunaba', cli_sources, dependencies: frontend, install: true)
 sunaba_mcp = executable('sunaba-mcp', mcp_stdio_sources, dependencies: frontend, install: true)
 
+if get_option('desktop').allowed()
+  executable('sunaba-desktop', desktop_sources, dependencies: desktop, install: true)
+  subdir('po')
+endif
+
 executable(
   'sunaba-host',
   host_sources,
@@ -104,6 +109,7 @@ worker_image = custom_target(
 )
 
 if get_option('tests')
+  subdir('tests/screen-reader')
   subdir('tests/trial')
   subdir('tests/unit')
   subdir('tests/fuzz')

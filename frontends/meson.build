@@ -31,3 +31,7 @@ cli_sources = files(
   'cli/tasks.c',
   'cli/tools.c',
 )
+
+if get_option('desktop').allowed()
+  subdir('desktop')
+endif

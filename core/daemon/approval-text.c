@@ -38,7 +38,9 @@ sb_approval_explain (const SbSubject *subject, SbScopes missing)
         text,
         "With a sandboxId, \"*\" cannot be approved: list the hosts, or leave sandboxId out.");
   else
-    g_string_append_printf (text, "Ask the user to run: sunaba approve %s", subject->name);
+    g_string_append_printf (
+        text, "Ask the user to approve it in Sunaba's window, or to run: sunaba approve %s",
+        subject->name);
 
   return g_string_free (text, FALSE);
 }

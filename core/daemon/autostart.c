@@ -7,36 +7,16 @@
 #include <unistd.h>
 
 #include "base/places.h"
+#include "base/quote.h"
 #include "daemon/plugin.h"
 
 #define LINK_FOLDER "systemd/user/default.target.wants"
 #define NOTICE                                                                                     \
   "# Sunaba writes and removes this file, as its schedules and its HTTP port need it.\n"
 
-/* Both formats take a word in double quotes, and expand what follows a percent sign. */
-static char *
-quote (const char *word, const char *dollar, const char *backslash)
-{
-  GString *text = g_string_new ("\"");
-
-  for (; *word != '\0'; word++)
-    if (*word == '$')
-      g_string_append (text, dollar);
-    else if (*word == '%')
-      g_string_append (text, "%%");
-    else if (*word == '\\')
-      g_string_append_printf (text, "%s%s", backslash, backslash);
-    else if (*word == '"' || (*word == '`' && backslash[1] != '\0'))
-      g_string_append_printf (text, "%s%c", backslash, *word);
-    else
-      g_string_append_c (text, *word);
-
-  return g_string_free (g_string_append_c (text, '"'), FALSE);
-}
-
 /* A login may lack the variables that this daemon found its data by. */
 static char *
-write_command (const char *dollar, const char *backslash)
+write_command (char *(*quote) (const char *word))
 {
   GString *command = g_string_new ("/usr/bin/env");
   g_autofree char *program = sb_program_path ("sunabad");
@@ -46,7 +26,7 @@ write_command (const char *dollar, const char *backslash)
   for (const char *const *word = (const char *const[]){ config, data, program, NULL };
        *word != NULL; word++)
     {
-      g_autofree char *quoted = quote (*word, dollar, backslash);
+      g_autofree char *quoted = quote (*word);
 
       g_string_append_printf (command, " %s", quoted);
     }
@@ -57,7 +37,7 @@ write_command (const char *dollar, const char *backslash)
 static char *
 write_unit (void)
 {
-  g_autofree char *command = write_command ("$$", "\\");
+  g_autofree char *command = write_command (sb_unit_quote);
 
   return g_strdup_printf (NOTICE "[Unit]\nDescription=Sunaba\n\n"
                                  "[Service]\nExecStart=%s\nRestart=on-abnormal\n\n"
@@ -68,7 +48,7 @@ write_unit (void)
 static char *
 write_entry (void)
 {
-  g_autofree char *command = write_command ("\\\\$", "\\\\");
+  g_autofree char *command = write_command (sb_desktop_entry_quote);
 
   return g_strdup_printf (
       NOTICE "[Desktop Entry]\nType=Application\nName=Sunaba\nNoDisplay=true\nExec=%s\n", command);

@@ -167,7 +167,8 @@ replace (const char *path, const char *old, const char *text, char **backup, GEr
   g_autofree char *now = NULL;
   GStatBuf status;
 
-  if (target == NULL || g_stat (target, &status) < 0 || (status.st_mode & S_IWUSR) == 0)
+  if (old == NULL || target == NULL || g_stat (target, &status) < 0 ||
+      (status.st_mode & S_IWUSR) == 0)
     return sb_fail (error, SB_ERROR_INVALID_CONFIG, "it is read-only, or a broken link");
 
   *backup = name_backup (path);

@@ -275,6 +275,17 @@ sb_client_connect (GError **error)
 }
 
 gboolean
+sb_client_use_in_thread (gboolean (*func) (SbClient *client, gpointer user_data, GError **error),
+                         gpointer user_data, GError **error)
+{
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  G_GNUC_UNUSED g_autoptr (GMainContextPusher) pusher = g_main_context_pusher_new (context);
+  g_autoptr (SbClient) client = sb_client_connect (error);
+
+  return client != NULL && func (client, user_data, error);
+}
+
+gboolean
 sb_client_stop_daemon (gboolean *was_running, GError **error)
 {
   g_autofd int folder_fd = sb_open_data_folder (error);

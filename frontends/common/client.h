@@ -15,6 +15,11 @@ typedef void (*SbEventFunc) (const char *name, SbJson event, gpointer user_data)
 SbClient *sb_client_connect (GError **error);
 void sb_client_free (SbClient *client);
 
+/* For a thread other than the main one: connects, runs @func, and disconnects. */
+gboolean sb_client_use_in_thread (gboolean (*func) (SbClient *client, gpointer user_data,
+                                                    GError **error),
+                                  gpointer user_data, GError **error);
+
 /* A connection to a daemon that runs, for a frontend with many calls open at once. Or -1. */
 int sb_connect_socket (GError **error);
 

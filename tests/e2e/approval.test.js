@@ -136,6 +136,10 @@ test("with approval.always, each new or changed source that asks for anything wa
   await client.install(source);
   assertError(await client.call("reader"), "approval_required");
   assertError(await client.eval(source), "approval_required");
+  await home.ok("deny", "reader");
+  assert.equal((await home.cli("deny", "reader")).status, 1);
+  await home.ok("approve", "--yes");
+  assertError(await client.call("reader"), "approval_required");
   await home.ok("approve", "--yes");
   assert.deepEqual(
     [textOf(await client.call("reader")), textOf(await client.eval(source))],

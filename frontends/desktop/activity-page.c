@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The newest runs. Rows stay in place while runs go on, so a click or the focus is never lost. */
+
+#include "desktop/pages.h"
+#include "desktop/task-row.h"
+
+#define MAX_ROWS 1000
+
+struct _SbActivityPage
+{
+  AdwBin parent_instance;
+  GtkStack *stack;
+  GtkWidget *empty;
+  GtkWidget *page;
+  GtkWidget *list;
+  GtkWidget *more_button;
+  int limit;
+};
+
+G_DEFINE_FINAL_TYPE (SbActivityPage, sb_activity_page, ADW_TYPE_BIN)
+
+static SbTaskRow *
+find_row (GtkWidget *first, SbJson task)
+{
+  SbJson id = sb_json_get (task, "taskId");
+
+  for (GtkWidget *row = first; row != NULL; row = gtk_widget_get_next_sibling (row))
+    if (sb_json_equals (id, sb_task_row_get_id (SB_TASK_ROW (row))))
+      return SB_TASK_ROW (row);
+  return NULL;
+}
+
+static void
+on_listed (gpointer owner, SbJson result)
+{
+  SbActivityPage *self = owner;
+  GtkListBox *list = GTK_LIST_BOX (self->list);
+  GtkWidget *next = gtk_widget_get_first_child (self->list);
+  int n_rows = 0;
+  SbJson task;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (result, "tasks"));
+       sb_json_next (&iter, NULL, &task); n_rows++)
+    {
+      gboolean is_shown = next != NULL && sb_json_equals (sb_json_get (task, "taskId"),
+                                                          sb_task_row_get_id (SB_TASK_ROW (next)));
+      SbTaskRow *row = is_shown ? SB_TASK_ROW (next) : g_object_new (sb_task_row_get_type (), NULL);
+
+      sb_task_row_show (row, task);
+      if (is_shown)
+        next = gtk_widget_get_next_sibling (next);
+      else
+        gtk_list_box_insert (list, GTK_WIDGET (row), n_rows);
+    }
+
+  while (gtk_list_box_get_row_at_index (list, n_rows) != NULL)
+    gtk_list_box_remove (list, gtk_widget_get_last_child (self->list));
+  gtk_widget_set_visible (self->more_button, sb_json_get (result, "nextCursor").text != NULL &&
+                                                 self->limit < MAX_ROWS);
+  gtk_stack_set_visible_child (self->stack, n_rows > 0 ? self->page : self->empty);
+}
+
+static void
+refresh (gpointer owner)
+{
+  SbActivityPage *self = owner;
+
+  sb_call (self, "tasks.list", g_strdup_printf ("{\"limit\":%d}", self->limit), on_listed);
+}
+
+static void
+on_task (SbActivityPage *self, const char *json)
+{
+  SbTaskRow *row = find_row (gtk_widget_get_first_child (self->list), sb_json_of (json));
+
+  if (row != NULL)
+    sb_task_row_show (row, sb_json_of (json));
+  else
+    sb_watch_poke (GTK_WIDGET (self));
+}
+
+static void
+show_more (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  SB_ACTIVITY_PAGE (widget)->limit += SB_PAGE_ROWS;
+  refresh (widget);
+}
+
+static void
+sb_activity_page_init (SbActivityPage *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->limit = SB_PAGE_ROWS;
+  sb_watch (GTK_WIDGET (self), "history", refresh);
+  g_signal_connect_object (sb_link_get (), "task", G_CALLBACK (on_task), self, G_CONNECT_SWAPPED);
+}
+
+static void
+sb_activity_page_class_init (SbActivityPageClass *klass)
+{
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS (klass);
+
+  gtk_widget_class_set_template_from_resource (widget, SB_UI ("activity-page"));
+  gtk_widget_class_bind_template_child (widget, SbActivityPage, stack);
+  gtk_widget_class_bind_template_child (widget, SbActivityPage, empty);
+  gtk_widget_class_bind_template_child (widget, SbActivityPage, page);
+  gtk_widget_class_bind_template_child (widget, SbActivityPage, list);
+  gtk_widget_class_bind_template_child (widget, SbActivityPage, more_button);
+  gtk_widget_class_install_action (widget, "page.more", NULL, show_more);
+}

@@ -1,0 +1,57 @@
+app_id = 'io.sunaba.Sunaba'
+i18n = import('i18n')
+
+desktop_sources = files(
+  'activity-page.c',
+  'app.c',
+  'approval-dialog.c',
+  'code-view.c',
+  'dialog.c',
+  'files-page.c',
+  'form.c',
+  'link.c',
+  'picture.c',
+  'preferences.c',
+  'schedule-dialog.c',
+  'schedules-page.c',
+  'state.c',
+  'task-page.c',
+  'task-row.c',
+  'tool-dialogs.c',
+  'tool-page.c',
+  'tools-page.c',
+  'tray.c',
+  'welcome-page.c',
+  'widgets.c',
+  'window.c',
+  'words.c',
+) + gnome.compile_resources('desktop-resources', 'resources.xml')
+
+desktop = declare_dependency(
+  compile_args: [
+    '-DGETTEXT_PACKAGE="sunaba"',
+    '-DSB_APP_ID="@0@"'.format(app_id),
+    '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+    '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+  ],
+  dependencies: [
+    dependency('dbusmenu-glib-0.4', include_type: 'system'),
+    dependency('gtksourceview-5', include_type: 'system'),
+    dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
+    frontend,
+  ],
+)
+
+foreach kind, folder : {'desktop': 'applications', 'metainfo.xml': 'metainfo'}
+  i18n.merge_file(
+    input: 'data' / app_id + '.' + kind + '.in',
+    output: app_id + '.' + kind,
+    type: kind == 'desktop' ? 'desktop' : 'xml',
+    po_dir: meson.project_source_root() / 'po',
+    install: true,
+    install_dir: get_option('datadir') / folder,
+  )
+endforeach
+
+install_data('data' / app_id + '.svg', install_dir: get_option('datadir') / 'icons/hicolor/scalable/apps')
+install_data('data' / app_id + '-symbolic.svg', install_dir: get_option('datadir') / 'icons/hicolor/symbolic/apps')

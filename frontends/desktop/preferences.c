@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A row that is typed in has its configuration key as its name. */
+
+#include <glib/gstdio.h>
+
+#include "base/places.h"
+#include "base/quote.h"
+#include "desktop/pages.h"
+#include "desktop/window.h"
+
+struct _SbPreferences
+{
+  AdwPreferencesWindow parent_instance;
+  GtkSwitch *at_login;
+  GtkSwitch *always;
+  GtkWidget *plugins;
+};
+
+G_DEFINE_FINAL_TYPE (SbPreferences, sb_preferences, ADW_TYPE_PREFERENCES_WINDOW)
+
+static void
+set_key (gpointer owner, const char *key, const char *value)
+{
+  sb_call (owner, "config.set",
+           sb_json_object ("key", key, "value", *value != '\0' ? value : NULL, "folder",
+                           g_get_home_dir (), NULL),
+           NULL);
+}
+
+static void
+on_key (gpointer row, SbJson result)
+{
+  g_autofree char *value = sb_json_get_string (result, "value");
+
+  adw_entry_row_set_show_apply_button (row, FALSE);
+  gtk_editable_set_text (row, value != NULL ? value : "");
+  adw_entry_row_set_show_apply_button (row, TRUE);
+}
+
+static void
+load_key (GtkWidget *row)
+{
+  sb_call (row, "config.get", sb_json_object ("key", gtk_widget_get_name (row), NULL), on_key);
+}
+
+/* After a refusal, the row shows again what is in force. */
+static void
+save_key (GtkWidget *row)
+{
+  set_key (row, gtk_widget_get_name (row), gtk_editable_get_text (GTK_EDITABLE (row)));
+  load_key (row);
+}
+
+static void
+on_always_toggled (GtkSwitch *toggle)
+{
+  set_key (toggle, "approval.always", gtk_switch_get_active (toggle) ? "true" : "false");
+}
+
+static void
+on_always (gpointer toggle, SbJson result)
+{
+  gtk_switch_set_active (toggle, sb_json_equals (sb_json_get (result, "value"), "true"));
+  g_signal_connect (toggle, "notify::active", G_CALLBACK (on_always_toggled), NULL);
+}
+
+static char *
+get_autostart_path (void)
+{
+  return g_build_filename (g_get_user_config_dir (), "autostart", SB_APP_ID ".desktop", NULL);
+}
+
+static void
+on_login_toggled (GtkSwitch *toggle)
+{
+  g_autofree char *path = get_autostart_path ();
+  g_autofree char *folder = g_path_get_dirname (path);
+  g_autofree char *program = sb_program_path ("sunaba-desktop");
+  g_autofree char *word = sb_desktop_entry_quote (program);
+  g_autofree char *entry = g_strdup_printf (
+      "[Desktop Entry]\nType=Application\nName=Sunaba\nIcon=" SB_APP_ID "\nExec=%s --background\n",
+      word);
+  g_autoptr (GError) error = NULL;
+
+  g_mkdir_with_parents (folder, 0700);
+  if (!gtk_switch_get_active (toggle))
+    g_unlink (path);
+  else if (!g_file_set_contents (path, entry, -1, &error))
+    sb_show_error (toggle, error);
+}
+
+static void
+on_plugins (gpointer owner, SbJson result)
+{
+  SbPreferences *self = owner;
+  SbJson plugin;
+
+  sb_list_clear (self->plugins);
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (result, "plugins"));
+       sb_json_next (&iter, NULL, &plugin);)
+    {
+      g_autofree char *id = sb_json_get_string (plugin, "id");
+      g_autofree char *summary = sb_json_get_string (plugin, "summary");
+      g_autofree char *problem = sb_json_get_string (plugin, "problem");
+      GtkWidget *row =
+          sb_list_add (self->plugins, problem != NULL ? "dialog-warning-symbolic" : NULL, id,
+                       problem != NULL ? problem : summary);
+
+      if (!sb_json_is_true (sb_json_get (plugin, "bundled")))
+        sb_row_add_button (row, "user-trash-symbolic", _ ("Remove"), "page.remove", id);
+    }
+}
+
+static void
+list_plugins (gpointer owner)
+{
+  sb_call (owner, "plugins.list", NULL, on_plugins);
+}
+
+static void
+install_plugin (gpointer owner, const char *const *paths)
+{
+  sb_call (owner, "plugins.install", sb_json_object ("folder", paths[0], NULL), NULL);
+}
+
+static void
+remove_plugin (gpointer owner, const char *id)
+{
+  sb_call (owner, "plugins.remove", sb_json_object ("id", id, NULL), NULL);
+}
+
+static void
+on_action (GtkWidget *widget, const char *action, GVariant *id)
+{
+  if (id == NULL)
+    sb_choose_files (widget, _ ("Install a Plugin"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, FALSE,
+                     install_plugin);
+  else
+    sb_confirm (widget, _ ("Remove This Plugin?"), _ ("Tools that use it will fail."),
+                _ ("_Remove"), remove_plugin, g_variant_get_string (id, NULL));
+}
+
+static void
+sb_preferences_init (SbPreferences *self)
+{
+  g_autofree char *autostart = get_autostart_path ();
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  gtk_switch_set_active (self->at_login, g_file_test (autostart, G_FILE_TEST_EXISTS));
+  g_signal_connect (self->at_login, "notify::active", G_CALLBACK (on_login_toggled), NULL);
+
+  /* A login would not have the variable. */
+  gtk_widget_set_sensitive (GTK_WIDGET (self->at_login), !sb_has_own_home ());
+  sb_call (self->always, "config.get", sb_json_object ("key", "approval.always", NULL), on_always);
+  sb_watch (GTK_WIDGET (self), "plugins", list_plugins);
+}
+
+static void
+sb_preferences_class_init (SbPreferencesClass *klass)
+{
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS (klass);
+
+  gtk_widget_class_set_template_from_resource (widget, SB_UI ("preferences"));
+  gtk_widget_class_bind_template_child (widget, SbPreferences, at_login);
+  gtk_widget_class_bind_template_child (widget, SbPreferences, always);
+  gtk_widget_class_bind_template_child (widget, SbPreferences, plugins);
+  gtk_widget_class_bind_template_callback (widget, load_key);
+  gtk_widget_class_bind_template_callback (widget, save_key);
+  gtk_widget_class_install_action (widget, "page.install", NULL, on_action);
+  gtk_widget_class_install_action (widget, "page.remove", "s", on_action);
+}
+
+void
+sb_show_preferences (void)
+{
+  gtk_window_present (
+      g_object_new (sb_preferences_get_type (), "transient-for", sb_window_present (), NULL));
+}

@@ -1,0 +1,259 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "desktop/widgets.h"
+
+#include "base/cleanup.h"
+#include "desktop/window.h"
+
+#define MAX_ROW_CHARS 2000
+
+/* Changes that come in a burst are shown once. */
+#define REFRESH_DELAY_MS 100
+
+char *
+sb_shorten (const char *text, glong max_chars)
+{
+  if (text == NULL || g_utf8_strlen (text, -1) <= max_chars)
+    return g_strdup (text != NULL ? text : "");
+  return g_strdup_printf ("%.*s…", (int) (g_utf8_offset_to_pointer (text, max_chars) - text), text);
+}
+
+GtkWidget *
+sb_list_add (GtkWidget *list, const char *icon, const char *title, const char *subtitle)
+{
+  g_autofree char *first = sb_shorten (title, MAX_ROW_CHARS);
+  g_autofree char *second = sb_shorten (subtitle, MAX_ROW_CHARS);
+  GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
+
+  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), first);
+  adw_action_row_set_subtitle (ADW_ACTION_ROW (row), second);
+  if (icon != NULL)
+    adw_action_row_add_prefix (ADW_ACTION_ROW (row), gtk_image_new_from_icon_name (icon));
+  gtk_list_box_append (GTK_LIST_BOX (list), row);
+  return row;
+}
+
+void
+sb_list_clear (GtkWidget *list)
+{
+  while (!sb_list_is_empty (list))
+    gtk_list_box_remove (GTK_LIST_BOX (list), gtk_widget_get_first_child (list));
+}
+
+gboolean
+sb_list_is_empty (GtkWidget *list)
+{
+  return gtk_widget_get_first_child (list) == NULL;
+}
+
+void
+sb_name_button (GtkWidget *button, const char *verb, const char *subject)
+{
+  g_autofree char *name = g_strdup_printf ("%s: %s", verb, subject);
+
+  gtk_accessible_reset_relation (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+GtkWidget *
+sb_row_add_button (GtkWidget *row, const char *icon, const char *label, const char *action,
+                   const char *target)
+{
+  GtkWidget *button =
+      icon != NULL ? gtk_button_new_from_icon_name (icon) : gtk_button_new_with_label (label);
+
+  gtk_widget_set_valign (button, GTK_ALIGN_CENTER);
+  if (icon != NULL)
+    {
+      gtk_widget_set_tooltip_text (button, label);
+      gtk_widget_add_css_class (button, "flat");
+    }
+  if (target != NULL)
+    gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "s", target);
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (button), action);
+
+  adw_action_row_add_suffix (ADW_ACTION_ROW (row), button);
+  if (g_strcmp0 (icon, "go-next-symbolic") == 0)
+    adw_action_row_set_activatable_widget (ADW_ACTION_ROW (row), button);
+  sb_name_button (button, label, adw_preferences_row_get_title (ADW_PREFERENCES_ROW (row)));
+  return button;
+}
+
+GtkWidget *
+sb_row_add_switch (GtkWidget *row, gboolean is_on)
+{
+  GtkWidget *toggle =
+      g_object_new (GTK_TYPE_SWITCH, "active", is_on, "valign", GTK_ALIGN_CENTER, NULL);
+
+  gtk_accessible_update_property (GTK_ACCESSIBLE (toggle), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  adw_preferences_row_get_title (ADW_PREFERENCES_ROW (row)), -1);
+  adw_action_row_add_suffix (ADW_ACTION_ROW (row), toggle);
+  return toggle;
+}
+
+GtkWidget *
+sb_label_new (const char *text, const char *style)
+{
+  g_auto (GStrv) classes = g_strsplit (style, " ", -1);
+
+  return g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
+                       PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "css-classes", classes, NULL);
+}
+
+typedef struct
+{
+  void (*refresh) (gpointer widget);
+  guint timer;
+} Watch;
+
+static void
+watch_free (gpointer data)
+{
+  g_autofree Watch *watch = data;
+
+  sb_clear_source (&watch->timer);
+}
+
+static void
+refresh_now (gpointer widget)
+{
+  Watch *watch = g_object_get_data (widget, "watch");
+
+  watch->timer = 0;
+  if (gtk_widget_get_mapped (widget))
+    watch->refresh (widget);
+}
+
+void
+sb_watch_poke (GtkWidget *widget)
+{
+  Watch *watch = g_object_get_data (G_OBJECT (widget), "watch");
+
+  if (watch->timer == 0 && gtk_widget_get_mapped (widget))
+    watch->timer = g_timeout_add_once (REFRESH_DELAY_MS, refresh_now, widget);
+}
+
+void
+sb_watch (GtkWidget *widget, const char *topic, void (*refresh) (gpointer widget))
+{
+  g_autofree char *signal = g_strconcat ("changed::", topic, NULL);
+
+  g_signal_connect_object (sb_link_get (), signal, G_CALLBACK (sb_watch_poke), widget,
+                           G_CONNECT_SWAPPED);
+  if (g_object_get_data (G_OBJECT (widget), "watch") != NULL)
+    return;
+
+  g_object_set_data_full (G_OBJECT (widget), "watch",
+                          g_memdup2 (&(Watch){ refresh }, sizeof (Watch)), watch_free);
+  g_signal_connect (widget, "map", G_CALLBACK (refresh), NULL);
+}
+
+static GtkWindow *
+find_window (gpointer owner)
+{
+  GtkRoot *root = GTK_IS_WIDGET (owner) ? gtk_widget_get_root (owner) : NULL;
+
+  return root != NULL && gtk_widget_get_visible (GTK_WIDGET (root))
+             ? GTK_WINDOW (root)
+             : GTK_WINDOW (sb_window_find ());
+}
+
+/* Pages that refresh together can fail for one reason, such as a mistake in the configuration. */
+void
+sb_show_error (gpointer owner, const GError *error)
+{
+  static GtkWidget *dialog;
+  g_autofree char *body = sb_shorten (error->message, MAX_ROW_CHARS / 2);
+  GtkWindow *window = find_window (owner);
+
+  if (window == NULL ||
+      (dialog != NULL &&
+       g_str_equal (adw_message_dialog_get_body (ADW_MESSAGE_DIALOG (dialog)), body)))
+    return;
+
+  g_set_weak_pointer (&dialog, adw_message_dialog_new (window, _ ("That Did Not Work"), body));
+  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("_Close"));
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+void
+sb_toast (const char *text)
+{
+  g_autofree char *markup = g_markup_escape_text (text, -1);
+
+  if (sb_window_find () != NULL)
+    sb_window_add_toast (sb_window_find (), adw_toast_new (markup));
+}
+
+static void
+on_confirmed (gpointer owner, const char *response, GObject *dialog)
+{
+  SbConfirmFunc on_yes = g_object_get_data (dialog, "on-yes");
+
+  on_yes (owner, g_object_get_data (dialog, "data"));
+}
+
+AdwMessageDialog *
+sb_confirm (gpointer owner, const char *heading, const char *body, const char *verb,
+            SbConfirmFunc on_yes, const char *data)
+{
+  AdwMessageDialog *dialog =
+      ADW_MESSAGE_DIALOG (adw_message_dialog_new (find_window (owner), heading, body));
+
+  adw_message_dialog_add_responses (dialog, "cancel", _ ("_Cancel"), "yes", verb, NULL);
+  adw_message_dialog_set_response_appearance (dialog, "yes", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_default_response (dialog, "cancel");
+  g_object_set_data (G_OBJECT (dialog), "on-yes", on_yes);
+  g_object_set_data_full (G_OBJECT (dialog), "data", g_strdup (data), g_free);
+  g_signal_connect_object (dialog, "response::yes", G_CALLBACK (on_confirmed), owner,
+                           G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
+  return dialog;
+}
+
+static void
+on_files_chosen (gpointer owner, int response, GtkFileChooser *chooser)
+{
+  SbPathsFunc on_chosen = g_object_get_data (G_OBJECT (chooser), "on-chosen");
+  g_autoptr (GListModel) files = gtk_file_chooser_get_files (chooser);
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+
+  for (guint i = 0; response == GTK_RESPONSE_ACCEPT && i < g_list_model_get_n_items (files); i++)
+    {
+      g_autoptr (GFile) file = g_list_model_get_item (files, i);
+
+      if (g_file_peek_path (file) != NULL)
+        g_ptr_array_add (paths, g_file_get_path (file));
+    }
+
+  if (paths->len > 0)
+    on_chosen (owner, (const char *const *) paths->pdata);
+}
+
+void
+sb_choose_files (gpointer owner, const char *title, GtkFileChooserAction action, gboolean several,
+                 SbPathsFunc on_chosen)
+{
+  GtkFileChooserNative *chooser =
+      gtk_file_chooser_native_new (title, find_window (owner), action, _ ("_Select"), NULL);
+
+  gtk_file_chooser_set_select_multiple (GTK_FILE_CHOOSER (chooser), several);
+  g_object_set_data (G_OBJECT (chooser), "on-chosen", on_chosen);
+  g_signal_connect_object (chooser, "response", G_CALLBACK (on_files_chosen), owner,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect (chooser, "response", G_CALLBACK (g_object_unref), NULL);
+  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (chooser), TRUE);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+}
+
+/* Only a folder: a file that a tool wrote could be anything, and opening it might run it. */
+void
+sb_open_folder (gpointer owner, const char *path)
+{
+  g_autofree char *uri = g_filename_to_uri (path, NULL, NULL);
+
+  if (g_file_test (path, G_FILE_TEST_IS_DIR))
+    gtk_show_uri (find_window (owner), uri, GDK_CURRENT_TIME);
+  else
+    sb_toast (_ ("The folder is no longer there"));
+}

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "desktop/window.h"
+
+#include "desktop/pages.h"
+#include "desktop/state.h"
+
+typedef struct
+{
+  GtkWidget *bar;
+  GtkLabel *label;
+  GtkActionable *button;
+} Bar;
+
+struct _SbWindow
+{
+  AdwApplicationWindow parent_instance;
+  AdwViewSwitcherTitle *switcher;
+  GtkWidget *back_button;
+  AdwToastOverlay *toasts;
+  GtkStack *navigation;
+  AdwViewStack *views;
+  AdwBin *detail;
+  Bar lost, approval, settings;
+};
+
+G_DEFINE_FINAL_TYPE (SbWindow, sb_window, ADW_TYPE_APPLICATION_WINDOW)
+
+static void
+show_bar (Bar *bar, const char *text, const char *target)
+{
+  gtk_widget_set_visible (bar->bar, text != NULL);
+  gtk_label_set_text (bar->label, text != NULL ? text : "");
+  if (target != NULL)
+    gtk_actionable_set_action_target (bar->button, "s", target);
+}
+
+static void
+update_bars (SbWindow *self)
+{
+  SbState *state = sb_state_get ();
+  guint n_waiting = g_strv_length (state->waiting);
+  const char *waiting = n_waiting > 0 ? state->waiting[n_waiting - 1] : NULL;
+  const char *lacking =
+      state->lacking->len > 0 ? gtk_string_object_get_string (state->lacking->pdata[0]) : NULL;
+  g_autofree char *approval = waiting != NULL ? sb_word_waiting (waiting) : NULL;
+  g_autofree char *settings = lacking != NULL ? sb_word_lacking (lacking) : NULL;
+
+  show_bar (&self->lost, sb_link_get_problem (), NULL);
+  show_bar (&self->approval, approval, waiting);
+  show_bar (&self->settings, settings, lacking);
+}
+
+static void
+set_detail (SbWindow *self, const char *title, GtkWidget *page)
+{
+  if (page != NULL)
+    adw_bin_set_child (self->detail, page);
+
+  gtk_stack_set_visible_child (
+      self->navigation, page != NULL ? GTK_WIDGET (self->detail)
+                                     : gtk_widget_get_first_child (GTK_WIDGET (self->navigation)));
+  adw_view_switcher_title_set_title (self->switcher, title);
+  adw_view_switcher_title_set_view_switcher_enabled (self->switcher, page == NULL);
+  gtk_widget_set_visible (self->back_button, page != NULL);
+}
+
+void
+sb_window_push (SbWindow *self, const char *title, GtkWidget *page)
+{
+  set_detail (self, title, page);
+  gtk_widget_grab_focus (self->back_button);
+}
+
+static void
+go_back (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  set_detail (SB_WINDOW (widget), "Sunaba", NULL);
+}
+
+static void
+show_view (GtkWidget *widget, const char *action, GVariant *name)
+{
+  go_back (widget, NULL, NULL);
+  adw_view_stack_set_visible_child_name (SB_WINDOW (widget)->views,
+                                         g_variant_get_string (name, NULL));
+}
+
+static void
+search (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  gtk_widget_activate_action (widget, "win.show-view", "s", "tools");
+  gtk_widget_activate_action (adw_view_stack_get_visible_child (SB_WINDOW (widget)->views),
+                              "page.search", NULL);
+}
+
+void
+sb_window_add_toast (SbWindow *self, AdwToast *toast)
+{
+  adw_toast_overlay_add_toast (self->toasts, toast);
+}
+
+static void
+sb_window_init (SbWindow *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect_object (sb_state_get (), "changed", G_CALLBACK (update_bars), self,
+                           G_CONNECT_SWAPPED);
+  update_bars (self);
+}
+
+static void
+bind_bar (GtkWidgetClass *klass, const char *name, glong offset)
+{
+  g_autofree char *label = g_strconcat (name, "_label", NULL);
+  g_autofree char *button = g_strconcat (name, "_button", NULL);
+
+  gtk_widget_class_bind_template_child_full (klass, name, FALSE,
+                                             offset + G_STRUCT_OFFSET (Bar, bar));
+  gtk_widget_class_bind_template_child_full (klass, label, FALSE,
+                                             offset + G_STRUCT_OFFSET (Bar, label));
+  gtk_widget_class_bind_template_child_full (klass, button, FALSE,
+                                             offset + G_STRUCT_OFFSET (Bar, button));
+}
+
+static void
+sb_window_class_init (SbWindowClass *klass)
+{
+  GtkWidgetClass *widget = GTK_WIDGET_CLASS (klass);
+
+  g_type_ensure (sb_activity_page_get_type ());
+  g_type_ensure (sb_files_page_get_type ());
+  g_type_ensure (sb_schedules_page_get_type ());
+  g_type_ensure (sb_tools_page_get_type ());
+
+  gtk_widget_class_set_template_from_resource (widget, SB_UI ("window"));
+  gtk_widget_class_bind_template_child (widget, SbWindow, switcher);
+  gtk_widget_class_bind_template_child (widget, SbWindow, back_button);
+  gtk_widget_class_bind_template_child (widget, SbWindow, toasts);
+  gtk_widget_class_bind_template_child (widget, SbWindow, navigation);
+  gtk_widget_class_bind_template_child (widget, SbWindow, views);
+  gtk_widget_class_bind_template_child (widget, SbWindow, detail);
+  bind_bar (widget, "lost", G_STRUCT_OFFSET (SbWindow, lost));
+  bind_bar (widget, "approval", G_STRUCT_OFFSET (SbWindow, approval));
+  bind_bar (widget, "settings", G_STRUCT_OFFSET (SbWindow, settings));
+  gtk_widget_class_install_action (widget, "win.back", NULL, go_back);
+  gtk_widget_class_install_action (widget, "win.search", NULL, search);
+  gtk_widget_class_install_action (widget, "win.show-view", "s", show_view);
+}
+
+SbWindow *
+sb_window_find (void)
+{
+  for (GList *link = gtk_application_get_windows (GTK_APPLICATION (g_application_get_default ()));
+       link != NULL; link = link->next)
+    if (SB_IS_WINDOW (link->data))
+      return link->data;
+  return NULL;
+}
+
+SbWindow *
+sb_window_present (void)
+{
+  SbWindow *self = sb_window_find ();
+
+  if (self == NULL)
+    self = g_object_new (sb_window_get_type (), "application", g_application_get_default (), NULL);
+  gtk_window_present (GTK_WINDOW (self));
+  return self;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The daemon's data in the user's language. */
+
+#pragma once
+
+#include "desktop/widgets.h"
+
+/* An RFC 3339 time in the local zone, with its date unless that is today. */
+char *sb_word_time (SbJson time);
+
+const char *sb_word_status (SbJson task);
+char *sb_word_task_name (SbJson task);
+gboolean sb_task_is_active (SbJson task);
+
+char *sb_word_hosts (SbJson permissions);
+
+/* Adds rows to a boxed list. */
+void sb_list_add_permissions (GtkWidget *list, SbJson permissions);
+
+/* The preset's name for an expression, or the expression. */
+const char *sb_word_cron (const char *cron);
+
+typedef struct
+{
+  const char *cron;
+  const char *name; /* not yet translated */
+} SbPreset;
+
+/* Ends with NULLs. */
+extern const SbPreset sb_presets[];

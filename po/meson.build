@@ -1,0 +1,1 @@
+i18n.gettext('sunaba', preset: 'glib', args: ['--no-location'])

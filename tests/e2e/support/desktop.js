@@ -1,0 +1,226 @@
+// The real window on a screen of its own, driven as a screen reader would drive it.
+
+import assert from "node:assert/strict";
+import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { BUILD, until } from "./home.js";
+import { Session } from "./session.js";
+
+const matches = (text = "", wanted) =>
+  wanted instanceof RegExp ? wanted.test(text) : text === wanted;
+const says = ({ name, text }, wanted) => matches(name, wanted) || matches(text, wanted);
+
+/** GTK 4.8 names a button by its label twice over, the first time with the mnemonic. */
+const nameOnce = ({ role, name }) =>
+  (role === "button" ? name?.replace("_", "") : name)?.replace(/^(.+) \1$/, "$1");
+
+/** How long GTK shows a button as pressed before it acts, and a little more. */
+const PRESS_MS = 280;
+
+export class Desktop {
+  #apps = [];
+
+  constructor(session) {
+    this.session = session;
+  }
+
+  /** A screen with a window manager, and no app on it yet. */
+  static async open(home, size = "1024x768") {
+    const session = await Session.open(home);
+    const screen = session.start("Xvfb", [
+      "-displayfd",
+      "1",
+      "-nolisten",
+      "tcp",
+      "-screen",
+      "0",
+      `${size}x24`,
+      "-noreset",
+    ]);
+    await until(() => screen.stdout.endsWith("\n"), "the screen is there");
+    Object.assign(session.env, {
+      DISPLAY: `:${screen.stdout.trim()}`,
+      AT_SPI_BUS_ADDRESS: session.address,
+      GSK_RENDERER: "cairo",
+      GDK_DEBUG: "gl-disable",
+      GSETTINGS_BACKEND: "memory",
+      LANG: "C.UTF-8",
+    });
+    session.start("openbox");
+    session.start("dunst");
+    await session.waitFor("org.freedesktop.Notifications");
+    session.start("/usr/libexec/at-spi2-registryd");
+    await session.waitFor("org.a11y.atspi.Registry");
+    return new Desktop(session);
+  }
+
+  launch(env = {}, ...args) {
+    const app = this.session.start(this.session.home.program("sunaba-desktop"), args, { env });
+    this.#apps.push(app);
+    return app;
+  }
+
+  /** What to launch the app with, for it to speak Japanese. */
+  async inJapanese() {
+    const folder = this.session.home.scratch;
+    await this.session.run("localedef", "-i", "ja_JP", "-f", "UTF-8", `${folder}/ja_JP.UTF-8`);
+    return { LOCPATH: folder, LANG: "ja_JP.UTF-8" };
+  }
+
+  /** GTK warns there of anything that is wrong. */
+  get complaints() {
+    return this.#apps.map((app) => app.stderr).join("");
+  }
+
+  /** The elements of the app's newest window, which is a dialog while one is open. */
+  async read() {
+    const { stdout } = await this.session.run(
+      path.join(BUILD, "tests/screen-reader/screen-reader"),
+    );
+    const elements = JSON.parse(stdout);
+    const app = elements.findIndex(({ depth, name }) => depth === 1 && /^sunaba/i.test(name));
+    const end = elements.findIndex(({ depth }, i) => i > app && depth === 1);
+    const own = app < 0 ? [] : elements.slice(app + 1, end < 0 ? undefined : end);
+    return own.slice(own.findLastIndex(({ depth }) => depth === 2));
+  }
+
+  async #until(check, what) {
+    let elements = [];
+    try {
+      return await until(async () => check((elements = await this.read())), what);
+    } catch (error) {
+      const shown = elements
+        .filter(({ name, text }) => text || name)
+        .map(({ role, name, text = "" }) => `${role}: ${name} ${text}`);
+      throw new Error(`${error.message}\n${shown.join("\n")}\n${this.complaints}`);
+    }
+  }
+
+  find(roles, name) {
+    return this.#until(
+      (elements) =>
+        elements.find(
+          (it) => roles.includes(it.role) && it.sensitive && matches(nameOnce(it), name),
+        ),
+      `there is a ${roles[0]} named ${name}`,
+    );
+  }
+
+  shows(text) {
+    return this.#until((elements) => elements.find((it) => says(it, text)), `it shows ${text}`);
+  }
+
+  hides(text) {
+    return this.#until(
+      (elements) => elements.length > 0 && !elements.some((it) => says(it, text)),
+      `it no longer shows ${text}`,
+    );
+  }
+
+  async #call({ owner, path }, method, ...args) {
+    const { stdout, stderr } = await this.session.call(
+      owner,
+      path,
+      `org.a11y.atspi.${method}`,
+      ...args,
+    );
+    assert.equal(stdout, "(true,)\n", stderr);
+  }
+
+  async press(name) {
+    await this.#call(await this.find(["button", "tab", "switch"], name), "Action.DoAction", "0");
+    await sleep(PRESS_MS);
+  }
+
+  async type(name, text) {
+    await this.#call(
+      await this.find(["text box", "search box"], name),
+      "EditableText.SetTextContents",
+      JSON.stringify(text),
+    );
+  }
+
+  key(...keys) {
+    return this.session.run("xdotool", "key", ...keys);
+  }
+
+  /** Answers an open file chooser. */
+  async chooseFile(file) {
+    await this.shows("GtkFileChooserWidget");
+    await until(async () => {
+      await this.key("ctrl+l");
+      return (await this.read()).some(({ role }) => role === "text box");
+    }, "the chooser takes a path");
+    await this.session.run("xdotool", "type", "--delay", "0", file);
+    await this.shows(file);
+    await this.press("Select");
+  }
+
+  /** Activates one of the app's actions. */
+  async activate(action, target) {
+    const { stdout } = await this.session.call(
+      "org.freedesktop.DBus",
+      "/",
+      "org.freedesktop.DBus.ListNames",
+    );
+    const [id] = stdout.match(/io\.sunaba\.[\w.]+/);
+    await this.session.call(
+      id,
+      `/${id.replaceAll(".", "/")}`,
+      "org.freedesktop.Application.ActivateAction",
+      action,
+      target ? `[<'${target}'>]` : "[]",
+      "{}",
+    );
+  }
+
+  /** Starts a panel that is nothing but a tray, at the top left. Gives the name of the app's icon. */
+  async startTray() {
+    const watcher = "org.kde.StatusNotifierWatcher";
+    const list = (name) => `<property name="${name}" type="array"><value type="int" value="1"/>`;
+    this.session.home.file(
+      ".config/xfce4/xfconf/xfce-perchannel-xml/xfce4-panel.xml",
+      `<channel name="xfce4-panel" version="1.0"><property name="configver" type="int" value="2"/>
+      ${list("panels")}<property name="panel-1" type="empty">
+        <property name="position" type="string" value="p=6;x=0;y=0"/><property name="position-locked" type="bool" value="true"/>
+        ${list("plugin-ids")}</property>
+      </property></property>
+      <property name="plugins" type="empty"><property name="plugin-1" type="string" value="systray"/></property></channel>`,
+    );
+    this.session.start("sh", ["-c", "exec /usr/lib/*/xfce4/xfconf/xfconfd"]);
+    await this.session.waitFor("org.xfce.Xfconf");
+    this.session.start("xfce4-panel", ["--disable-wm-check"]);
+    const get = ["org.freedesktop.DBus.Properties.Get", watcher, "RegisteredStatusNotifierItems"];
+    return until(
+      async () =>
+        (await this.session.call(watcher, "/StatusNotifierWatcher", ...get)).stdout.match(
+          /:1\.\d+/,
+        )?.[0],
+      "the tray has the icon",
+    );
+  }
+
+  async hasColor(color, area) {
+    const { stdout } = await this.session.run(
+      "import",
+      "-window",
+      "root",
+      "-crop",
+      area,
+      "-depth",
+      "8",
+      "txt:-",
+    );
+    return stdout.includes(color);
+  }
+
+  /** The tray does not tell screen readers of the menu, so an item is reached by its keys. */
+  async chooseFromTray(...keys) {
+    await until(async () => {
+      await this.key("Escape");
+      await this.session.run("xdotool", "mousemove", "14", "14", "click", "3");
+      return this.hasColor("#FFFFFF", "4x4+4+44");
+    }, "the tray's menu is open");
+    await this.key(...keys, "Return");
+  }
+}

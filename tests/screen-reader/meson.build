@@ -1,0 +1,1 @@
+executable('screen-reader', 'main.c', dependencies: [base, gio])
