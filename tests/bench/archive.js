@@ -7,11 +7,11 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Home, tool } from "../e2e/support/home.js";
+import { compare, duration, median, race, row, watchPluginMemory } from "./support.js";
 
 const SCALE = Number(process.argv[2] ?? 1);
 const MEGABYTES = Math.ceil(1024 * SCALE);
 const SMALL_FILES = Math.ceil(99_000 * SCALE); // a run may make 100,000 files and folders
-const WATCH_MS = 100;
 const ROUNDS = SCALE < 0.5 ? 3 : 1;
 
 const TOOL = tool(
@@ -23,14 +23,12 @@ const TOOL = tool(
     times.push(performance.now() - start);
     if (result.isError) throw new Error(result.message);
   }
-  await new Promise((resolve) => setTimeout(resolve, ${3 * WATCH_MS}));
+  await new Promise((resolve) => setTimeout(resolve, 300));
   return { times, count: (result.data.entries ?? result.files).length };`,
   { name: "job", fsWriteEnabled: true, defaultTimeout: 300_000 },
   'import { archive } from "@deeptask/sandbox";',
 );
 
-const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
-const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 const run = (home, command, ...args) =>
   execFileSync(command, args, { cwd: home.real("/Documents"), encoding: "utf8" });
 
@@ -43,22 +41,6 @@ async function start() {
     return JSON.parse(await home.ok("run", "job", "--args", input));
   };
   return { home, call };
-}
-
-/** A plugin's process ends with its run, so it is watched meanwhile. */
-async function watchMemory(home, running) {
-  let [hosts, peakKb] = [[], 0];
-  const timer = setInterval(() => {
-    hosts = hosts.length > 0 ? hosts : home.hosts();
-    for (const { pid } of hosts) {
-      fs.readFile(`/proc/${pid}/status`, "utf8", (error, status) => {
-        peakKb = Math.max(peakKb, Number(status?.match(/VmHWM:\s*(\d+)/)?.[1] ?? 0));
-      });
-    }
-  }, WATCH_MS);
-  const { times } = await running.finally(() => clearInterval(timer));
-  assert.ok(peakKb > 0);
-  return { ms: times[0], peakKb };
 }
 
 async function timeCalls() {
@@ -74,8 +56,10 @@ async function timeCalls() {
     later.push(...times.slice(1));
     await home.close();
   }
-  row("The first call (target 100 ms)", `${median(first).toFixed(1)} ms`, "", "", "");
-  row("A later call (target 2 ms)", `${median(later).toFixed(2)} ms`, "", "", "");
+  row(
+    "`list`, as the first call of a run; a later one",
+    `${duration(median(first))}; ${duration(median(later))}`,
+  );
 }
 
 /** Logs and, as photos would be, noise, by turns. */
@@ -96,18 +80,15 @@ function placeSmallFiles(home) {
   return SMALL_FILES;
 }
 
-async function compare(name, home, ours, theirs) {
-  const [here, there] = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    here.push(await watchMemory(home, ours(round)));
-    const begin = performance.now();
-    theirs(round);
-    there.push(performance.now() - begin);
+async function besideBsdtar(name, home, ours, bsdtar) {
+  let mb;
+  async function Sunaba(round) {
+    let result;
+    mb = await watchPluginMemory(home, "VmHWM", async () => (result = await ours(round)));
+    return result.times[0];
   }
-  const times = [median(here.map(({ ms }) => ms)), median(there)];
-  const peak = Math.max(...here.map(({ peakKb }) => peakKb)) / 1024;
-  const ratio = `${(times[0] / times[1]).toFixed(2)}×`;
-  row(name, ...times.map((ms) => `${ms.toFixed(0)} ms`), ratio, `${peak.toFixed(0)} MB`);
+  const times = await race({ Sunaba, bsdtar }, ROUNDS);
+  compare(`${name}, in ${mb} MB of memory`, times);
 }
 
 async function timeZip(what, place) {
@@ -115,7 +96,7 @@ async function timeZip(what, place) {
   const count = place(home);
   const zip = "/Documents/ours.zip";
 
-  await compare(
+  await besideBsdtar(
     `ZIP of ${what}`,
     home,
     () => call("compress", { inputs: ["/Documents/data"], output: zip }),
@@ -123,7 +104,7 @@ async function timeZip(what, place) {
   );
   assert.match(run(home, "7zz", "t", "ours.zip"), new RegExp(`Files: ${count}\\n`));
 
-  await compare(
+  await besideBsdtar(
     "Extracting it",
     home,
     (round) => call("extract", { input: zip, outputDir: `/Documents/ours-${round}` }),
@@ -136,8 +117,6 @@ async function timeZip(what, place) {
   await home.close();
 }
 
-row("", "Sunaba", "bsdtar", "Ratio", "The plugin's peak memory");
-row(...Array(5).fill("---"));
 await timeCalls();
 await timeZip(`${MEGABYTES} MB`, placeLargeFiles);
-await timeZip(`${SMALL_FILES} small files`, placeSmallFiles);
+await timeZip(`${SMALL_FILES.toLocaleString("en")} small files`, placeSmallFiles);

@@ -1,125 +1,233 @@
-// Times a trivial installed tool from MCP request to reply, beside a fresh Deno
-// and a fresh Node that do the same sum. They take turns, and every answer
-// is checked.
+// Times calls from MCP request to reply, beside programs that start afresh for the same job.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import fs from "node:fs";
-import { createRequire } from "node:module";
-import { cpus } from "node:os";
+import http from "node:http";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Home, execute, tool } from "../e2e/support/home.js";
-
-const ROUNDS = 5;
-const GAP_MS = 150;
-const SPACED_CALLS = 20;
-const BURST_CALLS = 60;
-const IDLE_SECONDS = 10;
-
-// The binary itself: the package's launcher would add a Node to each start.
-const deno = path.join(
-  path.dirname(
-    createRequire(import.meta.url).resolve(`@deno/linux-${process.arch}-glibc/package.json`),
-  ),
-  "deno",
-);
-const nodes = [process.execPath, process.env.SUNABA_NODE24].filter(Boolean);
-const versionOf = (program) =>
-  execFileSync(program, ["--version"], { encoding: "utf8" }).match(/\d+\.\d+\.\d+/)[0];
+import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
+import { Home, ROOT, execute, familyOf, tool } from "../e2e/support/home.js";
+import { listen } from "../e2e/support/servers.js";
+import { drawChart } from "./chart.js";
+import {
+  DENO,
+  NODE24,
+  compare,
+  duration,
+  mapValues,
+  median,
+  quantile,
+  race,
+  readProc,
+  row,
+  takeTurns,
+  time,
+  versionOf,
+  watchIdle,
+} from "./support.js";
 
 const home = new Home();
 const client = await home.connect();
+const options = {
+  env: { HOME: home.scratch, PATH: process.env.PATH, DENO_NO_UPDATE_CHECK: "1" },
+  cwd: home.scratch,
+};
+
+// The system's Node is here too, since conda-forge's build of 24 is slow to start.
+const [deno, node, node24] = [
+  `Deno ${versionOf(DENO)}`,
+  `Node ${versionOf("node")}`,
+  `Node ${versionOf(NODE24)}`,
+];
+const COMMANDS = { [deno]: [DENO, "run", "--allow-net"], [node]: ["node"], [node24]: [NODE24] };
+
+/** Each peer runs a module that prints its result, and `check` sees that. */
+function peers(source, argument, check) {
+  const script = home.file(`peer-${source.length}.mjs`, source);
+  return mapValues(COMMANDS, ([program, ...args]) => async (i) => {
+    check(JSON.parse((await execute(program, [...args, script, argument(i)], options)).stdout), i);
+  });
+}
+
 const inputSchema = {
   properties: { a: { type: "number" }, b: { type: "number" } },
   required: ["a", "b"],
 };
-await client.install(tool("return { sum: input.a + input.b };", { name: "add", inputSchema }));
+const ADD = tool("return { sum: input.a + input.b };", { name: "add", inputSchema });
+const PEER_ADD = `const { a, b } = JSON.parse(globalThis.Deno?.args[0] ?? process.argv[2]);
+  console.log(JSON.stringify({ sum: a + b }));`;
+const checkSum = (answer, a) => assert.deepEqual(answer, { sum: a + 2 });
+const call = (a) => ({ name: "add", arguments: { a, b: 2 } });
+const add = async (a, through = client) => checkSum(await through.ok("call_tool", call(a)), a);
+const adders = peers(PEER_ADD, (a) => JSON.stringify({ a, b: 2 }), checkSum);
+await client.install(ADD);
 
-function fresh(program, args, argument) {
+async function spaced() {
+  const script = home.file("wrapped.mjs", PEER_ADD);
+  await SandboxManager.initialize({
+    network: { allowedDomains: [], deniedDomains: [] },
+    filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
+  });
+  const wrapped = `sandbox-runtime, with ${node.replace(/\..*/, "")}`;
+  const { script: scripts, ...times } = await takeTurns(
+    {
+      Sunaba: add,
+      ...adders,
+      async [wrapped](a) {
+        const line = await SandboxManager.wrapWithSandbox(`node ${script} '{"a":${a},"b":2}'`);
+        checkSum(JSON.parse((await execute("sh", ["-c", line], options)).stdout), a);
+      },
+      script: async (a) =>
+        checkSum((await client.eval(ADD, { arguments: { a, b: 2 } })).structuredContent, a),
+    },
+    Number(process.env.ROUNDS ?? 100),
+  );
+  await SandboxManager.reset();
+
+  const medians = mapValues(times, median);
+  compare("An installed tool that adds two numbers, 150 ms apart", medians);
+  row(
+    "The 99th percentile of that",
+    duration(quantile(times.Sunaba, 0.99)),
+    `${deno}: ${duration(quantile(times[deno], 0.99))}`,
+  );
+  compare("The same through `eval_tool_script`", {
+    Sunaba: median(scripts),
+    [deno]: medians[deno],
+  });
+  fs.writeFileSync(
+    path.join(ROOT, "docs/performance.svg"),
+    drawChart("From request to result, for a small tool", medians),
+  );
+}
+
+async function backToBack() {
+  const hundred = (work) => async () => {
+    for (let i = 0; i < 100; i++) {
+      await work(i);
+    }
+  };
+  const { batch, ...times } = await race(
+    {
+      Sunaba: hundred(add),
+      [deno]: hundred(adders[deno]),
+      async batch() {
+        const { results } = await client.ok("batch_call_tools", {
+          calls: Array.from({ length: 100 }, (_, a) => call(a)),
+          waitMs: 50_000,
+        });
+        assert.equal(results.length, 100);
+        results.forEach(({ structuredContent }, a) => checkSum(structuredContent, a));
+      },
+    },
+    3,
+  );
+  compare("100 back to back, from one client", times);
+  compare("100 as one batch", { ...times, Sunaba: batch });
+}
+
+async function coldStart() {
+  const other = new Home();
+  await other.ok("install", other.file("add.mjs", ADD));
+  await other.ok("stop");
+  compare(
+    "With no daemon running, from starting `sunaba-mcp` to the first result",
+    await race(
+      {
+        async Sunaba(a) {
+          let first;
+          const ms = await time(async () => add(a, (first = await other.connect())));
+          await first.kill();
+          await other.ok("stop");
+          return ms;
+        },
+        [node]: adders[node],
+        [node24]: adders[node24],
+      },
+      15,
+    ),
+  );
+  await other.close();
+}
+
+async function oneFetch() {
+  const site = await listen(http.createServer((request, response) => response.end('{"sum":3}')));
+  const host = `127.0.0.1:${site.port}`;
+  const get = `(await fetch("http://${host}/")).json()`;
+  await home.ok("config", "set", "network.allow-private", host);
+  await client.install(
+    tool(`return ${get};`, { name: "get", networkEnabled: true, domainsAllowed: [host] }),
+  );
+  compare(
+    "A tool that makes one `fetch`",
+    await race(
+      {
+        Sunaba: async () => checkSum(await client.ok("call_tool", { name: "get" }), 1),
+        ...peers(
+          `console.log(JSON.stringify(await ${get}));`,
+          () => "",
+          (answer) => checkSum(answer, 1),
+        ),
+      },
+      15,
+    ),
+  );
+  site.close();
+}
+
+// Through the command line, since an MCP client gets only a preview of such a result.
+async function tenMegabytes() {
+  const rows = Array.from({ length: 130_000 }, (_, id) => ({
+    id,
+    name: `Item number ${id}`,
+    price: id / 8,
+    tags: ["new", "blue"],
+  }));
+  const input = JSON.stringify({ rows });
+  const echo =
+    (program, ...args) =>
+    async () => {
+      let output;
+      const ms = await time(
+        async () => (output = await execute(program, args, { ...options, env: home.env, input })),
+      );
+      assert.deepEqual(JSON.parse(output.stdout), { rows });
+      return ms;
+    };
   const script = home.file(
-    `${path.basename(program)}.mjs`,
-    `const { a, b } = JSON.parse(${argument}); console.log(JSON.stringify({ sum: a + b }));`,
+    "echo.cjs",
+    'console.log(JSON.stringify(JSON.parse(require("fs").readFileSync(0, "utf8"))));',
   );
-  const env = { HOME: home.scratch, DENO_NO_UPDATE_CHECK: "1" };
-  return async (input) =>
-    JSON.parse(
-      (await execute(program, [...args, script, JSON.stringify(input)], { env, cwd: home.scratch }))
-        .stdout,
-    );
-}
-
-const contenders = [
-  { name: "Sunaba", add: (input) => client.ok("call_tool", { name: "add", arguments: input }) },
-  { name: `Deno ${versionOf(deno)}`, add: fresh(deno, ["run"], "Deno.args[0]") },
-  ...nodes.map((node) => ({
-    name: `Node ${versionOf(node)}`,
-    add: fresh(node, [], "process.argv[2]"),
-  })),
-].map((contender) => ({ ...contender, spaced: [], burst: [] }));
-
-async function time({ add }, a) {
-  const start = performance.now();
-  const answer = await add({ a, b: 2 });
-  const elapsed = performance.now() - start;
-  assert.deepEqual(answer, { sum: a + 2 });
-  return elapsed;
-}
-
-for (const contender of contenders) {
-  await time(contender, 0);
-}
-for (let round = 0; round < ROUNDS; round++) {
-  for (let i = 0; i < SPACED_CALLS; i++) {
-    for (const contender of contenders) {
-      await sleep(GAP_MS);
-      contender.spaced.push(await time(contender, i));
-    }
-  }
-  for (const contender of contenders) {
-    await sleep(GAP_MS);
-    for (let i = 0; i < BURST_CALLS; i++) {
-      contender.burst.push(await time(contender, i));
-    }
-  }
-}
-
-const quantile = (times, q) => [...times].sort((a, b) => a - b)[Math.floor(q * (times.length - 1))];
-const mean = (times) => times.reduce((sum, each) => sum + each) / times.length;
-
-console.log(`${cpus().length} cores, ${cpus()[0].model}\n`);
-console.log(
-  `| | ${GAP_MS} ms apart: median | 99th percentile | Back to back: mean |\n| --- | --- | --- | --- |`,
-);
-for (const { name, spaced, burst } of contenders) {
-  console.log(
-    `| ${name} | ${[quantile(spaced, 0.5), quantile(spaced, 0.99), mean(burst)].map((ms) => `${ms.toFixed(1)} ms`).join(" | ")} |`,
+  await client.install(tool("return input;", { name: "echo" }));
+  compare(
+    `An argument and a result of ${Math.round(input.length / 1e6)} MB`,
+    await race(
+      {
+        Sunaba: echo(home.program("sunaba"), "run", "echo", "--args", "-"),
+        [node]: echo("node", script),
+        [node24]: echo(NODE24, script),
+      },
+      7,
+    ),
   );
 }
 
-const [ours, theirs] = contenders;
-console.log(
-  `\nAgainst Deno: ${(quantile(theirs.spaced, 0.5) / quantile(ours.spaced, 0.5)).toFixed(1)}× apart, ${(mean(theirs.burst) / mean(ours.burst)).toFixed(1)}× back to back`,
-);
+async function atRest() {
+  await client.kill();
+  await home.ok("stop");
+  await add(1, await home.connect());
+  await sleep(2000);
+  const pids = familyOf(home.daemons()[0]).map(({ pid }) => pid);
+  const use = await watchIdle(pids, 10);
+  const kb = pids.reduce((sum, pid) => sum + readProc(`${pid}/smaps_rollup`, /^Pss: +(\d+)/m), 0);
+  row("The idle daemon and its pool", `${Math.round(kb / 1024)} MB PSS; ${use}`);
+}
 
-await sleep(1000);
-const pids = [...home.daemons(), ...home.workers().flatMap(({ pid, parent }) => [pid, parent])];
-const sum = (files, pattern) =>
-  files.reduce((total, file) => total + Number(fs.readFileSync(file, "utf8").match(pattern)[1]), 0);
-const threads = pids.flatMap((pid) =>
-  fs.readdirSync(`/proc/${pid}/task`).map((thread) => `/proc/${pid}/task/${thread}/schedstat`),
-);
-const cpuMs = () => sum(threads, /^(\d+)/) / 1e6;
-
-const before = cpuMs();
-await sleep(IDLE_SECONDS * 1000);
-const pssMb =
-  sum(
-    pids.map((pid) => `/proc/${pid}/smaps_rollup`),
-    /^Pss: +(\d+)/m,
-  ) / 1024;
-console.log(
-  `Idle daemon and pool (${pids.length} processes): ${pssMb.toFixed(1)} MB PSS, ${(cpuMs() - before).toFixed(2)} ms of CPU in ${IDLE_SECONDS} s`,
-);
-
-await home.close();
+const PARTS = { spaced, backToBack, coldStart, oneFetch, tenMegabytes, atRest };
+try {
+  for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS)) {
+    await PARTS[name]();
+  }
+} finally {
+  await home.close();
+}

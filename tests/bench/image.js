@@ -8,18 +8,15 @@ import { cpus } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Home, ROOT, execute, tool } from "../e2e/support/home.js";
+import { NODE24, compare, duration, mapValues, median, race, row, time } from "./support.js";
 
 const N_PHOTOS = Number(process.argv[2] ?? 100);
 const PARALLEL = Math.min(cpus().length, 4);
 const WIDTH = 800;
 const GAP_MS = 300;
 
-const node24 = process.env.SUNABA_NODE24;
-assert.ok(node24, "Set SUNABA_NODE24 to a Node 24");
-
 const home = new Home();
 const client = await home.connect();
-const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
 const magick = (line) => execFileSync("/usr/bin/convert", line.split(" "), { maxBuffer: 1 << 28 });
 const install = (name, body) =>
   client.install(
@@ -43,7 +40,6 @@ async function timeCalls() {
     return { times };`,
   );
 
-  console.log("| On a tiny image | First call | Later call |\n| --- | --- | --- |");
   for (const [method, options, width] of [
     ["info", {}, 16],
     ["resize", { width: 8, output: "/Temp/tiny.png" }, 8],
@@ -60,7 +56,10 @@ async function timeCalls() {
         (i === 0 ? first : later).push(ms);
       });
     }
-    console.log(`| ${method} | ${median(first).toFixed(0)} ms | ${median(later).toFixed(1)} ms |`);
+    row(
+      `\`${method}\` of a tiny image, as the first call of a run; a later one`,
+      `${duration(median(first))}; ${duration(median(later))}`,
+    );
   }
 }
 
@@ -85,7 +84,7 @@ const PEERS = {
     ),
 
   "sharp on Node 24": () =>
-    runToEnd(node24, ["--input-type=module"], {
+    runToEnd(NODE24, ["--input-type=module"], {
       cwd: path.join(ROOT, "tests", "bench"),
       input: `import sharp from "sharp";
         const names = ${JSON.stringify(names)};
@@ -96,9 +95,6 @@ const PEERS = {
         }));`,
     }),
 };
-
-/** The time that all cores have been busy. */
-const busyMs = () => cpus().reduce((sum, { times }) => sum + times.user + times.sys, 0);
 
 async function timePhotos() {
   const photo = magick(
@@ -112,30 +108,20 @@ async function timePhotos() {
     return {};`,
   );
 
-  const runs = Object.entries(PEERS).map(([name, run]) => ({ name, run, times: [], cores: [] }));
-  for (let round = 0; round < 3; round++) {
-    for (const { run, times, cores } of runs) {
-      fs.rmSync(small, { recursive: true, force: true });
-      fs.mkdirSync(small);
-      await sleep(GAP_MS);
-      const [start, busy] = [performance.now(), busyMs()];
-      await run();
-      times.push(performance.now() - start);
-      cores.push((busyMs() - busy) / times.at(-1));
-      assert.equal(
-        String(magick(`-ping ${small}/*.jpg -format %wx%h, info:`)),
-        `${WIDTH}x600,`.repeat(N_PHOTOS),
-      );
-    }
-  }
-
-  const title = `${N_PHOTOS} photos of 12 MP (${(photo.length / 1e6).toFixed(1)} MB) to ${WIDTH} px, ${PARALLEL} at a time`;
-  console.log(`\n| ${title} | Time | Busy cores |\n| --- | --- | --- |`);
-  for (const { name, times, cores } of runs) {
-    console.log(
-      `| ${name} | ${(median(times) / 1000).toFixed(2)} s | ${median(cores).toFixed(1)} |`,
+  const checked = (run) => async () => {
+    fs.rmSync(small, { recursive: true, force: true });
+    fs.mkdirSync(small);
+    const ms = await time(run);
+    assert.equal(
+      String(magick(`-ping ${small}/*.jpg -format %wx%h, info:`)),
+      `${WIDTH}x600,`.repeat(N_PHOTOS),
     );
-  }
+    return ms;
+  };
+  compare(
+    `${N_PHOTOS} photos of 12 MP to ${WIDTH} px, ${PARALLEL} at a time`,
+    await race(mapValues(PEERS, checked), 3),
+  );
 }
 
 try {

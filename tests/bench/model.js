@@ -2,10 +2,9 @@
 // Each is the first call of its run, so the plugin's start is included.
 
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import { startLlama } from "../../plugins/model/tests/llama.js";
 import { Home, tool } from "../e2e/support/home.js";
-import { median, row } from "./support.js";
+import { compare, mapValues, race } from "./support.js";
 
 const ROUNDS = 31;
 
@@ -15,33 +14,27 @@ await home.ok("config", "set", "network.allow-private", "127.0.0.1");
 const client = await home.connect();
 
 const WAYS = {
-  "`model.generateText`": `await model.generateText({ baseUrl: "${baseUrl}", apiKey: "key", model: "m", prompt: "Hi", onText });`,
-  "`fetch`": `const response = await fetch("${baseUrl}/v1/chat/completions", { method: "POST", headers: { authorization: "Bearer key" },
+  Sunaba: `await model.generateText({ baseUrl: "${baseUrl}", apiKey: "key", model: "m", prompt: "Hi", onText });`,
+  "Plain `fetch` in a tool": `const response = await fetch("${baseUrl}/v1/chat/completions", { method: "POST", headers: { authorization: "Bearer key" },
       body: JSON.stringify({ messages: [{ role: "user", content: "Hi" }], stream: true }) });
     for await (const chunk of response.body) onText(new TextDecoder().decode(chunk));`,
 };
 
-const times = Object.keys(WAYS).map(() => []);
-for (let round = 0; round < ROUNDS; round++) {
-  for (const [i, ask] of Object.values(WAYS).entries()) {
-    await sleep(150);
-    const ms = await client.value(
-      tool(
-        `const start = performance.now();
-        let ms = null;
-        const onText = (text) => text.includes("Hello") && (ms ??= performance.now() - start);
-        ${ask}
-        return ms;`,
-        { networkEnabled: true, domainsAllowed: [new URL(baseUrl).host] },
-        'import { model } from "@deeptask/sandbox";',
-      ),
-    );
-    assert.ok(ms > 0);
-    times[i].push(ms);
-  }
-}
+const firstToken = (ask) => async () => {
+  const ms = await client.value(
+    tool(
+      `const start = performance.now();
+      let ms = null;
+      const onText = (text) => text.includes("Hello") && (ms ??= performance.now() - start);
+      ${ask}
+      return ms;`,
+      { networkEnabled: true, domainsAllowed: [new URL(baseUrl).host] },
+      'import { model } from "@deeptask/sandbox";',
+    ),
+  );
+  assert.ok(ms > 0);
+  return ms;
+};
 
-row("The first token", "Time");
-row("---", "---");
-Object.keys(WAYS).forEach((name, i) => row(name, `${median(times[i]).toFixed(0)} ms`));
+compare("The first token from a local llama.cpp", await race(mapValues(WAYS, firstToken), ROUNDS));
 await home.close();

@@ -2,10 +2,8 @@
 // same file. They take turns, and must give the same answer.
 
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Home, ROOT, execute, tool } from "../e2e/support/home.js";
-
-const GAP_MS = 150;
+import { NODE24, compare, race } from "./support.js";
 
 const LOG_OF_100_MB = `
   const data = Buffer.alloc(100 << 20);
@@ -20,19 +18,19 @@ const LOG_OF_100_MB = `
 const JOBS = [
   {
     name: "A tool that validates with zod",
-    rounds: 30,
+    rounds: 11,
     imports: 'import { z } from "zod";',
     body: "return { answer: z.object({ a: z.email() }).safeParse({ a: 'a@example.com' }).data };",
   },
   {
     name: "A tool that reads a page with cheerio",
-    rounds: 30,
+    rounds: 11,
     imports: 'import { load } from "cheerio";',
     body: "return { answer: load('<ul><li>a<li>b</ul>')('li').last().text() };",
   },
   {
     name: "SHA-256 of 100 MB",
-    rounds: 5,
+    rounds: 3,
     imports: 'import { createHash } from "node:crypto";',
     body: `${LOG_OF_100_MB}
       const answer = createHash("sha256").update(data).digest("hex");
@@ -40,7 +38,7 @@ const JOBS = [
   },
   {
     name: "gzip of 100 MB of log",
-    rounds: 5,
+    rounds: 3,
     imports: 'import { crc32, gunzipSync, gzipSync } from "node:zlib";',
     body: `${LOG_OF_100_MB}
       const packed = gzipSync(data);
@@ -49,37 +47,31 @@ const JOBS = [
   },
 ];
 
-const node24 = process.env.SUNABA_NODE24;
-assert.ok(node24, "Set SUNABA_NODE24 to a Node 24");
-
 const home = new Home();
 const client = await home.connect();
-const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
 
-async function time(run) {
-  await sleep(GAP_MS);
-  const start = performance.now();
-  const { answer, ms = performance.now() - start } = await run();
-  return { answer, ms };
-}
-
-console.log("| | Sunaba | Node 24 |\n| --- | --- | --- |");
 for (const { name, rounds, imports, body } of JOBS) {
   const source = tool(body, { name: "job", memoryLimit: 1024, defaultTimeout: 60_000 }, imports);
   const input = `${source} console.log(JSON.stringify(await main()));`;
+  let agreed;
+  const check = ({ answer, ms }) => (assert.deepEqual(answer, (agreed ??= answer)), ms);
   await client.install(source);
 
-  const [ours, theirs] = [[], []];
-  for (let round = 0; round < rounds; round++) {
-    const here = await time(() => client.ok("call_tool", { name: "job" }));
-    const there = await time(async () =>
-      JSON.parse((await execute(node24, ["--input-type=module"], { input, cwd: ROOT })).stdout),
-    );
-    assert.deepEqual(here.answer, there.answer);
-    ours.push(here.ms);
-    theirs.push(there.ms);
-  }
-  console.log(`| ${name} | ${median(ours).toFixed(0)} ms | ${median(theirs).toFixed(0)} ms |`);
+  compare(
+    name,
+    await race(
+      {
+        Sunaba: async () => check(await client.ok("call_tool", { name: "job" })),
+        "Node 24": async () =>
+          check(
+            JSON.parse(
+              (await execute(NODE24, ["--input-type=module"], { input, cwd: ROOT })).stdout,
+            ),
+          ),
+      },
+      rounds,
+    ),
+  );
 }
 
 await home.close();

@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { pagesOf, text } from "../../plugins/document/tests/pdf-fixtures.js";
 import { Home, tool } from "../e2e/support/home.js";
+import { compare, race } from "./support.js";
 
 const PAGES = 500;
 const LINES = 50;
@@ -22,8 +23,6 @@ const TOOL = tool(
 );
 
 const home = new Home();
-const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
-const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
 const run = (command, ...args) =>
   execFileSync(command, args, { cwd: home.real("/Documents"), maxBuffer: 1 << 26 });
 
@@ -36,35 +35,27 @@ function placeBook() {
   run("qpdf", "raw.pdf", "book.pdf");
 }
 
-async function compare(name, method, options, command) {
-  const [here, there] = [[], []];
+async function beside(name, method, options, command) {
   let result;
-  for (let round = 0; round < ROUNDS; round++) {
+  async function Sunaba() {
     result = JSON.parse(await home.ok("run", "job", "--args", JSON.stringify({ method, options })));
-    here.push(result.ms);
-    const begin = performance.now();
-    run(...command);
-    there.push(performance.now() - begin);
+    return result.ms;
   }
-  const [ours, theirs] = [median(here), median(there)];
-  const ratio = `${(ours / theirs).toFixed(2)}×`;
-  row(name, `${ours.toFixed(0)} ms`, `${command[0]}, ${theirs.toFixed(0)} ms`, ratio, "1.2×");
+  compare(name, await race({ Sunaba, [command[0]]: () => run(...command) }, ROUNDS));
   return result;
 }
 
 await (await home.connect()).install(TOOL);
 placeBook();
-row("", "Sunaba", "Beside", "Ratio", "Target");
-row(...Array(5).fill("---"));
 
 const pdftotext = ["pdftotext", "book.pdf", "-"];
 const input = "/Documents/book.pdf";
-const { words } = await compare(`Text of ${PAGES} pages`, "extractText", { input }, pdftotext);
+const { words } = await beside(`Text of ${PAGES} pages`, "extractText", { input }, pdftotext);
 assert.equal(words, String(run(...pdftotext)).match(/\S+/g).length);
 
 const names = Array.from({ length: INPUTS }, (_, i) => `${i}.pdf`);
 names.forEach((name) => run("cp", "book.pdf", name));
-const { pages } = await compare(
+const { pages } = await beside(
   `Merging ${INPUTS} of those`,
   "mergePdf",
   { inputs: names.map((name) => `/Documents/${name}`), output: "/Documents/ours.pdf" },

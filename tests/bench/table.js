@@ -2,6 +2,7 @@
 // Every cell that is read is compared with the one that was written.
 
 import { Home, tool } from "../e2e/support/home.js";
+import { duration, median, row } from "./support.js";
 
 const SIZES = [10_000, 100_000];
 const ROUNDS = 3;
@@ -34,14 +35,9 @@ const TOOL = tool(
   'import { document } from "@deeptask/sandbox";',
 );
 
-const median = (times) => times.sort((a, b) => a - b)[times.length >> 1];
-const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
-
 const home = new Home();
 await (await home.connect()).install(TOOL);
 
-row("Six columns", ...SIZES.map((size) => `${size.toLocaleString("en")} rows`), "Ratio for a row");
-row(...Array(4).fill("---"));
 for (const format of ["xlsx", "csv"]) {
   const results = [];
   for (const size of SIZES) {
@@ -50,9 +46,10 @@ for (const format of ["xlsx", "csv"]) {
   }
   for (const method of ["writeTable", "readTable"]) {
     const times = results.map((result) => median(result[method]));
-    const ratio = times[1] / SIZES[1] / (times[0] / SIZES[0]);
-    const name = `\`${method}\`, ${format.toUpperCase()}`;
-    row(name, ...times.map((ms) => `${ms.toFixed(0)} ms`), `${ratio.toFixed(2)}×`);
+    row(
+      `\`${method}\`, ${format.toUpperCase()} of six columns: 10,000 rows; 100,000`,
+      times.map(duration).join("; "),
+    );
   }
 }
 await home.close();

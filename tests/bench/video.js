@@ -3,12 +3,11 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import fs from "node:fs";
 import { near, useFfmpeg } from "../e2e/support/ffmpeg.js";
 import { Home, tool } from "../e2e/support/home.js";
-import { median, row, time } from "./support.js";
+import { compare, race, row, watchPluginMemory } from "./support.js";
 
-const ROUNDS = 5;
+const ROUNDS = 3;
 const SETTINGS = "-c:v libx264 -preset veryfast -crf 23 -g 150 -c:a aac -aac_coder fast -b:a 192k";
 
 const home = new Home();
@@ -38,40 +37,16 @@ const call = (method, name, output, options) =>
     }),
   );
 
-async function compare(name, ours, theirs) {
-  const times = [[], []];
-  for (let round = 0; round < ROUNDS; round++) {
-    times[0].push(await time(ours));
-    times[1].push(await time(() => ffmpeg(theirs)));
-  }
-  const [here, there] = times.map(median);
-  row(name, `${here.toFixed(0)} ms`, `${there.toFixed(0)} ms`, `${(here / there).toFixed(2)}×`);
-}
-
-async function peakMb(work) {
-  let peak = 0;
-  const timer = setInterval(() => {
-    for (const { pid } of home.hosts()) {
-      fs.readFile(`/proc/${pid}/status`, "utf8", (error, text) => {
-        peak = Math.max(peak, (text?.match(/RssAnon:\s+(\d+)/)?.[1] ?? 0) / 1024);
-      });
-    }
-  }, 250);
-  await work();
-  clearInterval(timer);
-  assert.ok(peak > 0);
-  return `${peak.toFixed(0)} MB`;
-}
+const besideFfmpeg = async (name, Sunaba, theirs) =>
+  compare(name, await race({ Sunaba, ffmpeg: () => ffmpeg(theirs) }, ROUNDS));
 
 ffmpeg(
   `-f lavfi -i testsrc2=s=1280x720:d=20:r=30 -f lavfi -i anoisesrc=d=20:c=pink:seed=1 -ac 2 ${SETTINGS} short.mp4`,
 );
 ffmpeg("-stream_loop 89 -i short.mp4 -c copy long.mp4");
 
-row("720p at 30 frames a second", "Sunaba", "ffmpeg", "Ratio");
-row(...Array(4).fill("---"));
-await compare(
-  "Transcoding 20 s",
+await besideFfmpeg(
+  "Transcoding 20 s of 720p",
   () => call("convert", "short.mp4", "ours.mp4"),
   `-i short.mp4 ${SETTINGS} theirs.mp4`,
 );
@@ -82,12 +57,12 @@ for (const [where, start] of [
   ["start", 2],
   ["end", 1782],
 ]) {
-  await compare(
+  await besideFfmpeg(
     `A thumbnail near the ${where} of 30 minutes`,
     () => call("thumbnail", "long.mp4", "ours.jpg", { at: start }),
     `-ss ${start} -i long.mp4 -frames:v 1 theirs.jpg`,
   );
-  await compare(
+  await besideFfmpeg(
     `A trim of 5 s near its ${where}`,
     () => call("trim", "long.mp4", "ours.mp4", { start, end: start + 5 }),
     `-ss ${start} -t 5 -i long.mp4 ${SETTINGS} theirs.mp4`,
@@ -98,8 +73,10 @@ for (const [where, start] of [
 ffmpeg(`-i short.mp4 -s 320x180 ${SETTINGS} small.mp4`);
 for (const minutes of [1, 10]) {
   ffmpeg(`-stream_loop ${3 * minutes - 1} -i small.mp4 -c copy minutes.mp4`);
-  const memory = await peakMb(() => call("convert", "minutes.mp4", "ours.mp4"));
+  const memory = await watchPluginMemory(home, "RssAnon", () =>
+    call("convert", "minutes.mp4", "ours.mp4"),
+  );
   near(probe("ours.mp4").duration, probe("minutes.mp4").duration, 0.1);
-  console.log(`\nThe plugin's peak memory for ${minutes} min of 180p: ${memory}`);
+  row(`Memory for transcoding ${minutes} min of 180p`, `${memory} MB`);
 }
 await home.close();
