@@ -31,6 +31,9 @@ gio = dependency('gio-unix-2.0', include_type: 'system')
 gmodule = dependency('gmodule-no-export-2.0', include_type: 'system')
 libm = cc.find_library('m')
 
+capability_ids = ['archive', 'audio', 'browser', 'document', 'image', 'model', 'video']
+service_ids = ['mcp', 'network', 'notify', 'scheduler', 'secrets']
+
 # The programs find their private parts relative to themselves.
 parts_dir = get_option('libdir') / 'sunaba'
 relative_path = ['realpath', '--canonicalize-missing', '--no-symlinks']
@@ -43,6 +46,11 @@ foreach name, folder : {'SB_PARTS_FROM_BINDIR': parts_dir, 'SB_LOCALE_FROM_BINDI
     check: true,
   )
   config.set_quoted(name, from_bindir.stdout().strip())
+endforeach
+
+# No third party's plugin may take these ids, whichever of them are built.
+foreach name, ids : {'SB_CAPABILITY_IDS': capability_ids, 'SB_SERVICE_IDS': service_ids}
+  config.set_quoted(name, '["' + '","'.join(ids) + '"]')
 endforeach
 config.set_quoted('SB_VERSION', meson.project_version())
 config.set_quoted('SB_BINDIR', get_option('prefix') / get_option('bindir'))
@@ -107,6 +115,8 @@ worker_image = custom_target(
   install: true,
   install_dir: parts_dir,
 )
+
+subdir('data')
 
 if get_option('tests')
   subdir('tests/screen-reader')

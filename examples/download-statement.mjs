@@ -1,7 +1,7 @@
 // Try: sunaba install examples/download-statement.mjs
 //      sunaba settings set download_statement user
 //      sunaba settings set download_statement password
-//      sunaba call download_statement
+//      sunaba run download_statement
 
 import { browser, tool } from "@deeptask/sandbox";
 

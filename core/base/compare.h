@@ -11,3 +11,10 @@ sb_compare_strings (gconstpointer a, gconstpointer b, gpointer user_data)
 {
   return strcmp (a, b);
 }
+
+/* For sorting a GPtrArray of strings. */
+static inline int
+sb_compare_string_items (gconstpointer a, gconstpointer b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}

@@ -171,3 +171,15 @@ sb_json_object (const char *first_key, ...)
   sb_json_close (out, '}');
   return g_string_free (out, FALSE);
 }
+
+void
+sb_json_add_time (GString *out, const char *key, gint64 unix_ms)
+{
+  g_autoptr (GDateTime) epoch = g_date_time_new_from_unix_utc (0);
+  g_autoptr (GDateTime) time = g_date_time_add (epoch, unix_ms * G_TIME_SPAN_MILLISECOND);
+  g_autofree char *seconds = g_date_time_format (time, "%FT%T");
+  g_autofree char *text =
+      g_strdup_printf ("%s.%03dZ", seconds, g_date_time_get_microsecond (time) / 1000);
+
+  sb_json_add_string (out, key, text);
+}

@@ -26,6 +26,9 @@ void sb_json_add_int (GString *out, const char *key, gint64 value);
 void sb_json_add_double (GString *out, const char *key, double value);
 void sb_json_add_boolean (GString *out, const char *key, gboolean value);
 
+/* As Date's toISOString() gives it. */
+void sb_json_add_time (GString *out, const char *key, gint64 unix_ms);
+
 /* Copies one member of another object, or all of them. */
 void sb_json_add_member (GString *out, SbJson key, SbJson value);
 void sb_json_add_members (GString *out, SbJson container);

@@ -400,6 +400,26 @@ sb_json_contains (SbJson array, const char *string)
   return FALSE;
 }
 
+SbJson
+sb_json_find (SbJson array, const char *key, const char *string)
+{
+  SbJson item;
+
+  for (SbJsonIter iter = sb_json_iter (array); sb_json_next (&iter, NULL, &item);)
+    if (sb_json_equals (sb_json_get (item, key), string))
+      return item;
+
+  return SB_JSON_NONE;
+}
+
+char *
+sb_json_join (SbJson array)
+{
+  g_auto (GStrv) strings = sb_json_to_strv (array);
+
+  return g_strjoinv (", ", strings);
+}
+
 /* Moves @p up to @max_chars characters on inside a string, and returns how many. */
 static gsize
 advance (const char **p, gsize max_chars)

@@ -79,6 +79,12 @@ gint64 sb_json_to_int (SbJson json, gint64 fallback);
 gboolean sb_json_equals (SbJson json, const char *string);
 gboolean sb_json_contains (SbJson array, const char *string);
 
+/* The first object in @array whose @key is @string. */
+SbJson sb_json_find (SbJson array, const char *key, const char *string);
+
+/* The strings of @array, with commas between them. */
+char *sb_json_join (SbJson array);
+
 /* Appends a string's text to @out. A lone surrogate becomes U+FFFD. */
 void sb_json_decode (SbJson string, GString *out);
 

@@ -2,14 +2,18 @@
 
 #include "base/sqlite-store.h"
 
+#include "base/cleanup.h"
 #include "base/error.h"
 
 #define BUSY_TIMEOUT_MS 2000
+#define CHECKPOINT_PAGES 1000
+#define CHECKPOINT_DELAY_MS 100
 
 struct SbStore
 {
   sqlite3 *db;
   GHashTable *statements; /* address of the SQL → sqlite3_stmt */
+  guint checkpoint_timer;
 };
 
 static gboolean
@@ -78,6 +82,31 @@ finalize_statement (gpointer statement)
   sqlite3_finalize (statement);
 }
 
+static void
+checkpoint (gpointer user_data)
+{
+  SbStore *store = user_data;
+
+  store->checkpoint_timer = 0;
+  sqlite3_wal_checkpoint (store->db, NULL);
+}
+
+static int
+on_commit (void *user_data, sqlite3 *db, const char *name, int n_pages)
+{
+  SbStore *store = user_data;
+
+  if (n_pages >= CHECKPOINT_PAGES && store->checkpoint_timer == 0)
+    store->checkpoint_timer = g_timeout_add_once (CHECKPOINT_DELAY_MS, checkpoint, store);
+  return SQLITE_OK;
+}
+
+void
+sb_store_defer_checkpoints (SbStore *store)
+{
+  sqlite3_wal_hook (store->db, on_commit, store);
+}
+
 SbStore *
 sb_store_new (const char *path, const char *const *migrations, GError **error)
 {
@@ -98,6 +127,7 @@ sb_store_new (const char *path, const char *const *migrations, GError **error)
 void
 sb_store_free (SbStore *store)
 {
+  sb_clear_source (&store->checkpoint_timer);
   g_hash_table_unref (store->statements);
   sqlite3_close (store->db);
   g_free (store);

@@ -16,6 +16,10 @@ typedef struct SbStore SbStore;
 SbStore *sb_store_new (const char *path, const char *const *migrations, GError **error);
 void sb_store_free (SbStore *store);
 
+/* A checkpoint waits for the disk, and SQLite makes it within a commit, which would hold up a
+ * reply. This has the default main loop make it a little later. */
+void sb_store_defer_checkpoints (SbStore *store);
+
 /* A statement that is reset when it goes out of scope. Use with g_autoptr. */
 typedef sqlite3_stmt SbQuery;
 

@@ -45,13 +45,18 @@ sb_subject_free (SbSubject *subject)
 }
 
 SbScopes
+sb_approval_needed_for_any_access (SbDaemon *daemon)
+{
+  return g_str_equal (sb_config_get (daemon->config, "approval.always"), "true") ? SB_SCOPE_RUN : 0;
+}
+
+SbScopes
 sb_approval_needed_to_start (SbDaemon *daemon, const char *tool, const SbGrant *grant)
 {
   SbScopes scopes = 0;
 
-  if ((grant->network || grant->reads_files) &&
-      g_str_equal (sb_config_get (daemon->config, "approval.always"), "true"))
-    scopes |= SB_SCOPE_RUN;
+  if (grant->network || grant->reads_files)
+    scopes |= sb_approval_needed_for_any_access (daemon);
   if (tool != NULL && sb_vault_has_secrets (daemon->store, tool, NULL))
     scopes |= SB_SCOPE_SECRETS;
 
@@ -77,7 +82,8 @@ sb_subject_find (SbDaemon *daemon, const char *name, SbScopes *scopes, GError **
   if (grant->reads_files)
     *scopes |= SB_SCOPE_FILES;
   if (request[0] != NULL)
-    *scopes |= g_ascii_strtoull (request[0], NULL, 10) & SB_SCOPE_FILES;
+    *scopes |= g_ascii_strtoull (request[0], NULL, 10) &
+               (SB_SCOPE_FILES | sb_approval_needed_for_any_access (daemon));
 
   return sb_subject_new (tool.name, is_script ? sb_json_of (request[2]) : tool.source, grant);
 }

@@ -39,6 +39,9 @@ void sb_subject_free (SbSubject *subject);
 /* What a run needs before main() starts. */
 SbScopes sb_approval_needed_to_start (SbDaemon *daemon, const char *tool, const SbGrant *grant);
 
+/* What approval.always asks of a run that gets the network or a file, by any route. */
+SbScopes sb_approval_needed_for_any_access (SbDaemon *daemon);
+
 SbScopes sb_approval_find_missing (SbDaemon *daemon, const SbSubject *subject, SbScopes wanted);
 
 /* What a run of the installed tool @subject can be expected to be refused for. */

@@ -111,13 +111,15 @@ set_unit (const char *text)
   g_autofree char *link = build_path (LINK_FOLDER, "service");
   g_autofree char *name = g_path_get_basename (path);
   g_autofree char *target = g_build_filename ("..", name, NULL);
+  g_autofree char *present = g_file_read_link (link, NULL);
 
   if (!set_file (path, text))
     return;
 
-  if (text == NULL)
+  /* A link to the installed unit is the user's own. */
+  if (text == NULL && g_strcmp0 (present, target) == 0)
     g_unlink (link);
-  else if (!make_parent (link) || (symlink (target, link) < 0 && errno != EEXIST))
+  else if (text != NULL && (!make_parent (link) || (symlink (target, link) < 0 && errno != EEXIST)))
     g_message ("Sunaba will not start at login: cannot make %s: %s", link, g_strerror (errno));
 }
 

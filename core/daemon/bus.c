@@ -209,7 +209,8 @@ admit (SbBus *bus, const SbCaller *caller, gboolean is_plugin, const char *name,
     sb_fail (error, SB_ERROR_PERMISSION_DENIED,
              "Top-level code has no permissions. Move this call into main().");
   else if (method == NULL)
-    sb_fail (error, SB_ERROR_NOT_FOUND, "No installed plugin offers %s.", name);
+    sb_fail (error, SB_ERROR_NOT_FOUND, "No installed plugin offers %s. " SB_MISSING_PLUGIN_ADVICE,
+             name);
   else if (!method->callers[caller->kind] || (method->is_for_plugins && !is_plugin))
     sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The %s may not call %s.",
              sb_caller_kind_name (caller->kind), name);

@@ -11,6 +11,9 @@
 #include "base/message.h"
 #include "daemon/caller.h"
 
+#define SB_MISSING_PLUGIN_ADVICE                                                                   \
+  "Install the package that has it; \"sunaba plugin list\" shows what is here."
+
 typedef struct SbBus SbBus;
 typedef struct sunaba_call SbCall;
 

@@ -3,7 +3,7 @@
 #include "daemon/caller.h"
 
 #include "base/json-writer.h"
-#include "capability/crew.h"
+#include "daemon/capability/crew.h"
 
 const char *
 sb_caller_kind_name (SbCallerKind kind)

@@ -7,8 +7,8 @@
 #include <gio/gio.h>
 
 #include "daemon/grant.h"
-#include "daemon/receipt.h"
 #include "files/access.h"
+#include "state/receipt.h"
 
 typedef struct SbCompanion SbCompanion;
 typedef struct SbCrew SbCrew;

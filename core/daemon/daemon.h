@@ -5,11 +5,11 @@
 #pragma once
 
 #include "daemon/bus.h"
-#include "daemon/config.h"
 #include "daemon/queue.h"
 #include "daemon/store.h"
 #include "files/tree.h"
 #include "sandbox/pool.h"
+#include "state/config.h"
 
 typedef struct SbServer SbServer;
 

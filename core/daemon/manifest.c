@@ -7,9 +7,9 @@
 #include "base/bounds.h"
 #include "base/json-writer.h"
 #include "base/module.h"
+#include "base/path.h"
 #include "base/schema.h"
 #include "daemon/resources.h"
-#include "files/path.h"
 
 #define MAX_MANIFEST_BYTES SB_MIB
 #define MAX_DEPTH 32

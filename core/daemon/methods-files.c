@@ -8,7 +8,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "capability/cache.h"
+#include "daemon/capability/cache.h"
 #include "daemon/methods.h"
 #include "daemon/run.h"
 #include "files/quota.h"

@@ -7,7 +7,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "capability/crew.h"
+#include "daemon/capability/crew.h"
 #include "daemon/methods.h"
 
 /* Parcels take room on the disk, so only a tool that may use a capability has any. */

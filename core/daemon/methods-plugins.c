@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "base/places.h"
-#include "capability/host.h"
+#include "daemon/capability/host.h"
 #include "daemon/methods.h"
 
 static void

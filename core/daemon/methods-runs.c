@@ -29,6 +29,7 @@ typedef struct
   guint timer;
   gboolean started_run;
   gboolean may_wait_longer;
+  guint rest_ms; /* of a long wait, which goes on with the run in the background */
 } Waiter;
 
 static void
@@ -76,6 +77,14 @@ on_wait_over (gpointer user_data)
 
   waiter->timer = 0;
 
+  if (waiter->rest_ms > 0)
+    {
+      sb_run_detach (waiter->run);
+      waiter->timer = g_timeout_add_once (waiter->rest_ms, on_wait_over, waiter);
+      waiter->rest_ms = 0;
+      return;
+    }
+
   /* Decided only now, because a one-off script's timeout is not known at first. */
   if (waiter->may_wait_longer && sb_run_get_timeout_ms (waiter->run) <= SHORT_TOOL_MS)
     waiter->timer = g_timeout_add_once (WAIT_FOR_SHORT_MS - WAIT_FOR_LONG_MS, on_wait_over, waiter);
@@ -117,7 +126,10 @@ wait_for (SbRun *run, SbCall *call, SbJson wait_param, gboolean started_run)
       return;
     }
 
-  waiter->timer = g_timeout_add_once (MIN (wait_ms, G_MAXUINT), on_wait_over, waiter);
+  wait_ms = MIN (wait_ms, G_MAXUINT);
+  if (started_run && wait_ms > WAIT_FOR_SHORT_MS)
+    waiter->rest_ms = wait_ms - WAIT_FOR_LONG_MS;
+  waiter->timer = g_timeout_add_once (wait_ms - waiter->rest_ms, on_wait_over, waiter);
   sb_run_watch (run, &waiter->watcher);
   sb_call_on_cancel (call, on_wait_cancelled, waiter);
 }

@@ -13,7 +13,7 @@ typedef struct sunaba_context
   char *id; /* the folder's name, if the manifest is broken */
   gboolean is_bundled;
   gboolean is_capability;
-  gboolean is_companion; /* see capability/companion.h */
+  gboolean is_companion; /* see daemon/capability/companion.h */
   char *manifest;        /* checked and completed; see manifest.h */
   GError *failure;       /* why it offers nothing */
 
@@ -31,7 +31,9 @@ void sb_plugin_free (SbPlugin *plugin);
 /* A member of the manifest. */
 SbJson sb_plugin_get (const SbPlugin *plugin, const char *key);
 char *sb_plugin_get_module_path (const SbPlugin *plugin);
-gboolean sb_plugin_is_granted (const SbPlugin *plugin, const SbGrant *grant);
+
+/* @plugin may be NULL. */
+gboolean sb_plugin_offers_capability (const SbPlugin *plugin);
 
 /* Returns: (nullable): the plugin's section of the guide. */
 char *sb_plugin_read_guide (const SbPlugin *plugin);

@@ -6,6 +6,9 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 
+/* One run of this size that a client waits for starts however much the background holds. */
+#define SPARE_MB 256
+
 #define MAX_WAITING 1000
 #define MAX_WAITING_BYTES (1024 * SB_MIB)
 
@@ -64,7 +67,8 @@ has_place (SbQueue *queue, const SbTicket *ticket)
 
   return in_lane < sb_config_get_uint (queue->config, "limits.concurrent-runs") &&
          (ticket->group == NULL || in_group < ticket->group_limit) &&
-         (memory_mb <= queue->memory_budget_mb || queue->running.length == 0);
+         (memory_mb <= queue->memory_budget_mb || queue->running.length == 0 ||
+          (!ticket->background && in_lane == 0 && ticket->memory_mb <= SPARE_MB));
 }
 
 static SbTicket *

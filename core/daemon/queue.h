@@ -8,7 +8,7 @@
 
 #pragma once
 
-#include "daemon/config.h"
+#include "state/config.h"
 
 typedef struct SbQueue SbQueue;
 

@@ -22,6 +22,17 @@ find_uploads (GHashTable *paths, SbJson value)
 }
 
 static void
+list_uploads (SbRun *run)
+{
+  SbJson arguments = sb_json_of_bytes (run->arguments);
+
+  run->uploads = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  if (arguments.text != NULL &&
+      memmem (arguments.text, arguments.length, "$file", strlen ("$file")))
+    find_uploads (run->uploads, arguments);
+}
+
+static void
 call_main (SbRun *run, SbJson settings, SbJson session)
 {
   g_autoptr (GBytes) arguments = g_steal_pointer (&run->arguments);
@@ -33,13 +44,6 @@ call_main (SbRun *run, SbJson settings, SbJson session)
                     sb_plugins_find_companion (run->daemon, run->grant) };
   SbLimits limits = sb_run_get_limits (run);
   g_autoptr (GError) error = NULL;
-
-  if (input.arguments.text != NULL &&
-      memmem (input.arguments.text, input.arguments.length, "$file", strlen ("$file")))
-    {
-      run->uploads = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-      find_uploads (run->uploads, input.arguments);
-    }
 
   sb_caller_grant (run->caller, run->id, run->grant);
   if (!sb_session_call_main (run->session, &input, &limits, &error))
@@ -110,11 +114,13 @@ advance (gpointer user_data)
   SbRun *run = user_data;
   SbDaemon *daemon = run->daemon;
   const char *tool = sb_run_get_installed_tool (run);
+  SbScopes scopes = sb_approval_needed_to_start (daemon, tool, run->grant);
   g_autoptr (GError) error = NULL;
 
-  if (!check_settings (run, &error) ||
-      !sb_run_require (run, sb_approval_needed_to_start (daemon, tool, run->grant), advance, run,
-                       &error))
+  if (g_hash_table_size (run->uploads) > 0)
+    scopes |= sb_approval_needed_for_any_access (daemon);
+
+  if (!check_settings (run, &error) || !sb_run_require (run, scopes, advance, run, &error))
     {
       if (error != NULL)
         sb_run_fail (error, run);
@@ -160,6 +166,7 @@ sb_run_on_loaded (SbJson metadata, gpointer user_data)
   SbRun *run = user_data;
   g_autoptr (GError) error = NULL;
 
+  list_uploads (run);
   if (!admit (run, metadata, &error))
     sb_run_fail (error, run);
   else if (sb_queue_resize (run->daemon->queue, &run->ticket, sb_run_get_limits (run).memory_mb))

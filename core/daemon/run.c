@@ -3,7 +3,7 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "capability/crew.h"
+#include "daemon/capability/crew.h"
 #include "daemon/changes.h"
 #include "daemon/history.h"
 #include "daemon/housekeeping.h"

@@ -50,7 +50,7 @@ typedef struct
   SbJson arguments;
   SbJson settings;
   SbJson session;      /* what persistSession has kept */
-  SbPlugin *companion; /* see capability/companion.h */
+  SbPlugin *companion; /* see daemon/capability/companion.h */
 } SbInput;
 
 gboolean sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *limits,

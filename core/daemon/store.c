@@ -79,5 +79,9 @@ static const char *const migrations[] = {
 SbStore *
 sb_store_open (const char *path, GError **error)
 {
-  return sb_store_new (path, migrations, error);
+  SbStore *store = sb_store_new (path, migrations, error);
+
+  if (store != NULL)
+    sb_store_defer_checkpoints (store);
+  return store;
 }

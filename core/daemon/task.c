@@ -2,8 +2,6 @@
 
 #include "daemon/task.h"
 
-#include <time.h>
-
 #include "base/error.h"
 #include "base/json-writer.h"
 
@@ -11,21 +9,6 @@ char *
 sb_task_new_id (void)
 {
   return g_strdup_printf ("%08x%08x", g_random_int (), g_random_int ());
-}
-
-void
-sb_json_add_time (GString *out, const char *key, gint64 unix_ms)
-{
-  time_t seconds = unix_ms / 1000;
-  g_autofree char *text = NULL;
-  char date[32];
-  struct tm utc;
-
-  if (unix_ms == 0 || strftime (date, sizeof date, "%FT%T", gmtime_r (&seconds, &utc)) == 0)
-    return;
-
-  text = g_strdup_printf ("%s.%03dZ", date, (int) (unix_ms % 1000));
-  sb_json_add_string (out, key, text);
 }
 
 void
@@ -40,7 +23,8 @@ sb_task_write (const SbTask *task, GString *out)
     sb_json_add_int (out, "version", task->version);
   sb_json_add_string (out, "caller", task->caller);
   sb_json_add_time (out, "createdAt", task->created_ms);
-  sb_json_add_time (out, "endedAt", task->ended_ms);
+  if (task->ended_ms != 0)
+    sb_json_add_time (out, "endedAt", task->ended_ms);
   sb_json_add_string (out, "newSandbox", task->new_sandbox);
   sb_json_add (out, "progress", task->progress);
   sb_json_add (out, "receipt", task->receipt);

@@ -28,8 +28,5 @@ char *sb_task_new_id (void);
 
 void sb_task_write (const SbTask *task, GString *out);
 
-/* Adds a time in RFC 3339 form, unless it is 0. */
-void sb_json_add_time (GString *out, const char *key, gint64 unix_ms);
-
 /* The result that stands for an error. */
 GString *sb_task_error_result (const GError *error);

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "capability/companion.h"
+#include "daemon/capability/companion.h"
 #include "daemon/metadata.h"
 #include "sandbox/worker.h"
 

@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/path.h"
 #include "files/access-private.h"
 #include "files/journal.h"
-#include "files/path.h"
 #include "files/quota.h"
 
 gboolean

@@ -8,9 +8,9 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "base/path.h"
 #include "files/access-private.h"
 #include "files/journal.h"
-#include "files/path.h"
 #include "files/quota.h"
 #include "files/staging.h"
 

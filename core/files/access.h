@@ -7,8 +7,8 @@
 
 #pragma once
 
-#include "daemon/receipt.h"
 #include "files/tree.h"
+#include "state/receipt.h"
 
 typedef struct SbAccess SbAccess;
 

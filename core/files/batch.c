@@ -9,9 +9,9 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "base/path.h"
 #include "files/access-private.h"
 #include "files/journal.h"
-#include "files/path.h"
 #include "files/quota.h"
 
 #define ENTRIES_AT_ONCE 64

@@ -7,7 +7,7 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
-#include "files/path.h"
+#include "base/path.h"
 
 char *
 sb_journal_describe (const struct stat *st)

@@ -10,8 +10,8 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "base/path.h"
 #include "base/places.h"
-#include "files/path.h"
 
 static char *
 resolve (const char *path)

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "daemon/store.h"
+#include "base/sqlite-store.h"
 
 gboolean sb_shares_add (SbStore *store, const char *name, const char *folder, GError **error);
 gboolean sb_shares_remove (SbStore *store, const char *name, GError **error);

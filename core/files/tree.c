@@ -10,8 +10,8 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "base/path.h"
 #include "base/places.h"
-#include "files/path.h"
 #include "files/shares.h"
 
 /* Holds our own files when the root is on another file system than the data folder. */

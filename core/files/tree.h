@@ -9,8 +9,8 @@
 
 #include <sys/stat.h>
 
-#include "daemon/config.h"
-#include "daemon/store.h"
+#include "base/sqlite-store.h"
+#include "state/config.h"
 
 #define SB_TEMP "/Temp"
 #define SB_SHARED "/Shared"

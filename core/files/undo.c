@@ -9,8 +9,8 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "base/path.h"
 #include "files/journal.h"
-#include "files/path.h"
 
 typedef struct
 {

@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/host-protocol.h"
 #include "base/json-writer.h"
 #include "base/module.h"
 #include "host/call.h"
-#include "host/protocol.h"
 
 static const sunaba_plugin *plugin;
 

@@ -12,10 +12,10 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error.h"
-#include "files/path.h"
-#include "host/protocol.h"
+#include "base/host-protocol.h"
+#include "base/path.h"
+#include "base/worker-protocol.h"
 #include "sandbox/syscalls.h"
-#include "worker/protocol.h"
 
 /* The descriptors that only bubblewrap uses follow the worker's. */
 #define START_FILTER_FD 6

@@ -12,7 +12,7 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error.h"
-#include "worker/protocol.h"
+#include "base/worker-protocol.h"
 
 #define START_TIMEOUT_S 20
 #define EXIT_TIMEOUT_S 1

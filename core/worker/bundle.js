@@ -1,16 +1,17 @@
 // Bundles the worker's JavaScript: main.js, and each file of the entry folders,
 // with what they share split into chunks. js/node/fs.js becomes node-fs.js.
 //
-// Usage: node bundle.js OUTPUT_FOLDER DEPFILE TARGET
+// Usage: node bundle.js OUTPUT_FOLDER DEPFILE LICENSES
 
 import { mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { writeDepfile, writeLicenses } from "../../data/bundle-notes.js";
 
 const root = fileURLToPath(new URL("js", import.meta.url));
-const [outdir, depfile, target] = process.argv.slice(2);
+const [outdir, depfile, licenses] = process.argv.slice(2);
 
 /** @type {(name: string, path: string) => string} a file near a package's entry for Node */
 const near = (name, path) => join(createRequire(import.meta.url).resolve(name), "..", path);
@@ -188,12 +189,10 @@ for (const { path, text } of outputFiles) {
   writeFileSync(path, mended);
 }
 
-const inputs = [
-  ...ENTRY_FOLDERS.map((folder) => join(root, folder)),
-  ...Object.keys(metafile.inputs).filter((path) => !path.includes(":")),
-];
-writeFileSync(
+writeDepfile(
   depfile,
-  `${target}: ${inputs.map((path) => resolve(path).replaceAll(" ", "\\ ")).join(" ")}\n`,
+  licenses,
+  metafile,
+  ENTRY_FOLDERS.map((folder) => join(root, folder)),
 );
-writeFileSync(target, "");
+writeLicenses(licenses, metafile);

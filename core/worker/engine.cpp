@@ -14,10 +14,10 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include "base/worker-protocol.h"
 #include "worker/engine-private.h"
 #include "worker/engine-versions.h"
 #include "worker/image.h"
-#include "worker/protocol.h"
 
 extern "C"
 {

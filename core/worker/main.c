@@ -6,11 +6,11 @@
 #include <malloc.h>
 #include <unistd.h>
 
+#include "base/worker-protocol.h"
 #include "worker/image.h"
 #include "worker/lockdown.h"
 #include "worker/loop.h"
 #include "worker/natives.h"
-#include "worker/protocol.h"
 
 static gboolean
 prepare (GError **error)

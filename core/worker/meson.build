@@ -29,8 +29,12 @@ if not fs.is_dir(meson.project_source_root() / 'node_modules' / 'esbuild')
 endif
 
 worker_bundle_dir = meson.current_build_dir() / 'bundle'
+# The list of licences is written last, and so stands for the whole folder.
 worker_bundle = custom_target(
-  output: 'bundle.stamp',
+  output: 'worker-licenses.txt',
+  depend_files: '../../data/bundle-notes.js',
+  install: true,
+  install_dir: get_option('datadir') / 'sunaba',
   input: 'bundle.js',
   depfile: 'bundle.d',
   command: [find_program('node'), '@INPUT@', worker_bundle_dir, '@DEPFILE@', '@OUTPUT@'],

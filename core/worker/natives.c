@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 #include "base/bounds.h"
+#include "base/worker-protocol.h"
 #include "worker/loop.h"
-#include "worker/protocol.h"
 
 static const SbValue undefined = { .type = SB_VALUE_UNDEFINED };
 

@@ -89,7 +89,6 @@ void sb_printf (FILE *stream, const char *format, ...) G_GNUC_PRINTF (2, 3);
 void sb_print_content (FILE *stream, SbJson result);
 
 /* The strings of an array, with commas between them. */
-char *sb_join_strings (SbJson array);
 
 /* An RFC 3339 time, in the local zone. */
 char *sb_format_time (SbJson time);

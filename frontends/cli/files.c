@@ -8,6 +8,7 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
+#include "base/compare.h"
 #include "cli/cli.h"
 
 static char *
@@ -35,12 +36,6 @@ sb_command_files_path (SbCli *cli, GError **error)
   return result != NULL;
 }
 
-static int
-compare_lines (gconstpointer a, gconstpointer b)
-{
-  return strcmp (*(char *const *) a, *(char *const *) b);
-}
-
 gboolean
 sb_command_files_ls (SbCli *cli, GError **error)
 {
@@ -63,7 +58,7 @@ sb_command_files_ls (SbCli *cli, GError **error)
                        NULL));
     }
 
-  g_ptr_array_sort (lines, compare_lines);
+  g_ptr_array_sort (lines, sb_compare_string_items);
   for (guint i = 0; i < lines->len; i++)
     sb_printf (stdout, "%s\n", (char *) lines->pdata[i]);
   return TRUE;

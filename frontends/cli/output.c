@@ -82,25 +82,16 @@ sb_print_content (FILE *stream, SbJson result)
 }
 
 char *
-sb_join_strings (SbJson array)
-{
-  g_auto (GStrv) strings = sb_json_to_strv (array);
-
-  return g_strjoinv (", ", strings);
-}
-
-char *
 sb_describe_permissions (SbJson permissions)
 {
   g_autofree char *hosts = NULL;
-  g_autofree char *plugins = sb_join_strings (sb_json_get (permissions, "capabilities"));
+  g_autofree char *plugins = sb_json_join (sb_json_get (permissions, "capabilities"));
   SbJson domains, reads, writes;
   const char *files = "no files";
 
   sb_json_unpack (permissions, "domainsAllowed", &domains, "fsEnabled", &reads, "fsWriteEnabled",
                   &writes, NULL);
-  hosts =
-      sb_json_contains (domains, "*") ? g_strdup ("any public host") : sb_join_strings (domains);
+  hosts = sb_json_contains (domains, "*") ? g_strdup ("any public host") : sb_json_join (domains);
   if (sb_json_is_true (reads))
     files = sb_json_is_true (writes) ? "reads and writes files" : "reads files";
 

@@ -56,7 +56,7 @@ sb_command_plugin_show (SbCli *cli, GError **error)
 static void
 print_list (const char *label, SbJson items)
 {
-  g_autofree char *list = sb_join_strings (items);
+  g_autofree char *list = sb_json_join (items);
 
   if (*list != '\0')
     sb_printf (stdout, "%s: %s\n", label, list);

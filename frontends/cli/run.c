@@ -135,7 +135,7 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
   if (!sb_cli_print_json (cli, json->str) || failed)
     sb_print_content (failed ? stderr : stdout, result);
 
-  refused = sb_join_strings (sb_json_get (receipt, "refusedHosts"));
+  refused = sb_json_join (sb_json_get (receipt, "refusedHosts"));
   if (*refused != '\0')
     sb_printf (stderr, "Refused hosts: %s\n", refused);
 

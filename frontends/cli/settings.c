@@ -18,19 +18,6 @@ describe (SbCli *cli, GError **error)
   return sb_cli_call (cli, "settings.describe", sb_json_object ("name", cli->args[0], NULL), error);
 }
 
-static SbJson
-find_setting (const char *description, const char *key)
-{
-  SbJson setting;
-
-  for (SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (description), "settings"));
-       sb_json_next (&iter, NULL, &setting);)
-    if (sb_json_equals (sb_json_get (setting, "key"), key))
-      return setting;
-
-  return SB_JSON_NONE;
-}
-
 static char *
 read_piped (GError **error)
 {
@@ -93,7 +80,8 @@ gboolean
 sb_command_settings_set (SbCli *cli, GError **error)
 {
   g_autofree char *description = describe (cli, error);
-  SbJson setting = find_setting (description, cli->args[1]);
+  SbJson setting =
+      sb_json_find (sb_json_get (sb_json_of (description), "settings"), "key", cli->args[1]);
   g_autofree char *digest = sb_json_get_string (sb_json_of (description), "digest");
   g_autofree char *value = NULL;
   g_autofree char *params = NULL;

@@ -35,7 +35,7 @@ sb_command_install (SbCli *cli, GError **error)
   sb_printf (stdout, "Installed %s, version %" G_GINT64_FORMAT ": %s\n", name, get_version (result),
              permissions);
 
-  missing = sb_join_strings (sb_json_get (sb_json_of (result), "missingSettings"));
+  missing = sb_json_join (sb_json_get (sb_json_of (result), "missingSettings"));
   if (*missing != '\0')
     sb_printf (stderr, "It needs the settings %s. Enter each with: sunaba settings set %s KEY\n",
                missing, name);

@@ -117,7 +117,7 @@ on_copied (GObject *owner, GAsyncResult *result, gpointer user_data)
   else if (g_error_matches (error, SB_ERRNO, EEXIST))
     {
       text = g_strdup_printf (_ ("Replace %s?"), name);
-      sb_confirm (owner, text, error->message, _ ("_Replace"), replace, copy->source);
+      sb_ask_first (owner, text, error->message, _ ("_Replace"), replace, copy->source);
     }
   else
     sb_show_error (owner, error);

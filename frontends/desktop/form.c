@@ -213,17 +213,6 @@ add_field (SbForm *self, const char *key, SbJson schema, gboolean is_required, S
   g_ptr_array_add (self->fields, field);
 }
 
-static SbJson
-find_setting (SbJson settings, const char *key)
-{
-  SbJson setting;
-
-  for (SbJsonIter iter = sb_json_iter (settings); sb_json_next (&iter, NULL, &setting);)
-    if (sb_json_equals (sb_json_get (setting, "key"), key))
-      return setting;
-  return SB_JSON_NONE;
-}
-
 SbForm *
 sb_form_new_for_settings (SbJson schema, SbJson settings, SbJson values)
 {
@@ -236,7 +225,7 @@ sb_form_new_for_settings (SbJson schema, SbJson settings, SbJson values)
       g_autofree char *key = sb_json_to_string (name);
 
       add_field (self, key, property, sb_json_contains (sb_json_get (schema, "required"), key),
-                 find_setting (settings, key), sb_json_get (values, key));
+                 sb_json_find (settings, "key", key), sb_json_get (values, key));
     }
 
   return self;
@@ -304,7 +293,7 @@ read_field (const Field *field, GString *out, GError **error)
 }
 
 char *
-sb_form_read (SbForm *self, gboolean only_changes, GError **error)
+sb_form_collect (SbForm *self, gboolean only_changes, GError **error)
 {
   g_autoptr (GString) object = sb_json_new ('{');
 

@@ -15,4 +15,4 @@ SbForm *sb_form_new (SbJson schema);
 SbForm *sb_form_new_for_settings (SbJson schema, SbJson settings, SbJson values);
 
 /* Returns an object, or NULL. With @only_changes, one that has been emptied is null in it. */
-char *sb_form_read (SbForm *self, gboolean only_changes, GError **error);
+char *sb_form_collect (SbForm *self, gboolean only_changes, GError **error);

@@ -267,7 +267,7 @@ sb_call (gpointer owner, const char *method, char *params, SbResultFunc on_resul
 }
 
 void
-sb_call_cancel (guint id)
+sb_call_withdraw (guint id)
 {
   SbLink *self = sb_link_get ();
 

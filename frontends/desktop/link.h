@@ -34,10 +34,10 @@ typedef struct
 } SbHandlers;
 
 /* Takes @params, which may be NULL. Once the object @owner has gone, no handler runs.
- * Returns an id for sb_call_cancel(). */
+ * Returns an id for sb_call_withdraw(). */
 guint sb_call_full (gpointer owner, const char *method, char *params, SbHandlers handlers);
 void sb_call (gpointer owner, const char *method, char *params, SbResultFunc on_result);
-void sb_call_cancel (guint id);
+void sb_call_withdraw (guint id);
 
 /* Closes the open object @params, and gives its text. */
 char *sb_json_end (GString *params);

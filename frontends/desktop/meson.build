@@ -21,6 +21,7 @@ desktop_sources = files(
   'tool-page.c',
   'tools-page.c',
   'tray.c',
+  'watch.c',
   'welcome-page.c',
   'widgets.c',
   'window.c',

@@ -137,8 +137,8 @@ on_action (GtkWidget *widget, const char *action, GVariant *id)
     sb_choose_files (widget, _ ("Install a Plugin"), GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, FALSE,
                      install_plugin);
   else
-    sb_confirm (widget, _ ("Remove This Plugin?"), _ ("Tools that use it will fail."),
-                _ ("_Remove"), remove_plugin, g_variant_get_string (id, NULL));
+    sb_ask_first (widget, _ ("Remove This Plugin?"), _ ("Tools that use it will fail."),
+                  _ ("_Remove"), remove_plugin, g_variant_get_string (id, NULL));
 }
 
 static void

@@ -85,7 +85,7 @@ on_timing_changed (gpointer dialog)
   adw_combo_row_set_selected (get (dialog, "preset"), preset);
 
   sb_json_add_int (params, "count", 3);
-  sb_call_cancel (state->next_call);
+  sb_call_withdraw (state->next_call);
   state->next_call = sb_call_full (dialog, "scheduler.next", sb_json_end (params),
                                    (SbHandlers){ on_next, on_no_next });
 }
@@ -157,7 +157,7 @@ add (SbDialog *dialog)
   State *state = sb_dialog_get_state (dialog);
   g_autoptr (GError) error = NULL;
   g_autofree char *arguments =
-      state->form != NULL ? sb_form_read (state->form, FALSE, &error) : NULL;
+      state->form != NULL ? sb_form_collect (state->form, FALSE, &error) : NULL;
   GString *params;
 
   if (error != NULL)

@@ -111,8 +111,8 @@ remove_schedule (gpointer owner, const char *id)
 static void
 confirm_removal (GtkWidget *widget, const char *action, GVariant *id)
 {
-  sb_confirm (widget, _ ("Remove This Schedule?"), _ ("The tool stays installed."), _ ("_Remove"),
-              remove_schedule, g_variant_get_string (id, NULL));
+  sb_ask_first (widget, _ ("Remove This Schedule?"), _ ("The tool stays installed."), _ ("_Remove"),
+                remove_schedule, g_variant_get_string (id, NULL));
 }
 
 static void

@@ -253,7 +253,7 @@ follow (SbTaskPage *self)
   params = sb_json_new ('{');
   sb_json_add_string (params, "taskId", self->id);
   sb_json_add_int (params, "waitMs", 0);
-  sb_call_cancel (self->wait);
+  sb_call_withdraw (self->wait);
   self->wait = sb_call_full (self, "tasks.wait", sb_json_end (params), (SbHandlers){ on_waited });
 }
 
@@ -311,8 +311,8 @@ on_previewed (gpointer owner, SbJson result)
   add_lines (rows, _ ("Will Be Removed"), removed);
   add_lines (rows, _ ("Changed Since, and Left Alone"), skipped);
 
-  dialog = sb_confirm (owner, _ ("Undo This Run?"), _ ("The undo can itself be undone."),
-                       _ ("_Undo"), undo, NULL);
+  dialog = sb_ask_first (owner, _ ("Undo This Run?"), _ ("The undo can itself be undone."),
+                         _ ("_Undo"), undo, NULL);
   adw_message_dialog_set_extra_child (
       dialog,
       g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", rows, "propagate-natural-height", TRUE,
@@ -336,7 +336,7 @@ sb_task_page_finalize (GObject *object)
 {
   SbTaskPage *self = SB_TASK_PAGE (object);
 
-  sb_call_cancel (self->wait);
+  sb_call_withdraw (self->wait);
   g_strfreev (self->written);
   g_free (self->id);
   G_OBJECT_CLASS (sb_task_page_parent_class)->finalize (object);

@@ -99,7 +99,7 @@ read_form (SbDialog *dialog, gboolean only_changes)
     return FALSE;
 
   g_free (state->changes);
-  if ((state->changes = sb_form_read (state->form, only_changes, &error)) == NULL)
+  if ((state->changes = sb_form_collect (state->form, only_changes, &error)) == NULL)
     sb_dialog_fail (dialog, error);
   return state->changes != NULL;
 }
@@ -160,10 +160,11 @@ on_not_saved (gpointer dialog, const GError *error)
 
   sb_dialog_fail (dialog, error);
   if (strstr (error->message, "config set secrets.key-file") != NULL)
-    sb_confirm (dialog, _ ("No Keyring"),
-                _ ("The key that encrypts your settings can be kept in a file instead. Whoever can "
-                   "read your files could then read your secrets."),
-                _ ("_Use a File"), use_key_file, path);
+    sb_ask_first (
+        dialog, _ ("No Keyring"),
+        _ ("The key that encrypts your settings can be kept in a file instead. Whoever can "
+           "read your files could then read your secrets."),
+        _ ("_Use a File"), use_key_file, path);
 }
 
 /* A field that was emptied may never have had a value. */

@@ -107,13 +107,13 @@ on_action (GtkWidget *widget, const char *action, GVariant *parameter)
   else if (g_str_equal (action, "page.schedule"))
     sb_show_new_schedule (name);
   else if (g_str_equal (action, "page.roll-back"))
-    sb_confirm (widget, _ ("Go Back One Version?"),
-                _ ("To use the present version again, it must be installed again."),
-                _ ("_Roll Back"), roll_back, name);
+    sb_ask_first (widget, _ ("Go Back One Version?"),
+                  _ ("To use the present version again, it must be installed again."),
+                  _ ("_Roll Back"), roll_back, name);
   else
-    sb_confirm (widget, heading,
-                _ ("Its versions, settings and schedules will be deleted for good."),
-                _ ("_Uninstall"), uninstall, name);
+    sb_ask_first (widget, heading,
+                  _ ("Its versions, settings and schedules will be deleted for good."),
+                  _ ("_Uninstall"), uninstall, name);
 }
 
 static void

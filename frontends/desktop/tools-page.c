@@ -64,7 +64,7 @@ replace_tools (gpointer owner, SbJson result)
 static void
 list (SbToolsPage *self, const char *cursor, SbResultFunc on_result)
 {
-  sb_call_cancel (self->listing);
+  sb_call_withdraw (self->listing);
   self->listing = sb_call_full (self, "tools.list",
                                 sb_json_object ("query", get_query (self), "cursor", cursor, NULL),
                                 (SbHandlers){ on_result });

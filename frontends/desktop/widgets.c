@@ -2,13 +2,9 @@
 
 #include "desktop/widgets.h"
 
-#include "base/cleanup.h"
 #include "desktop/window.h"
 
 #define MAX_ROW_CHARS 2000
-
-/* Changes that come in a burst are shown once. */
-#define REFRESH_DELAY_MS 100
 
 char *
 sb_shorten (const char *text, glong max_chars)
@@ -100,54 +96,6 @@ sb_label_new (const char *text, const char *style)
                        PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "css-classes", classes, NULL);
 }
 
-typedef struct
-{
-  void (*refresh) (gpointer widget);
-  guint timer;
-} Watch;
-
-static void
-watch_free (gpointer data)
-{
-  g_autofree Watch *watch = data;
-
-  sb_clear_source (&watch->timer);
-}
-
-static void
-refresh_now (gpointer widget)
-{
-  Watch *watch = g_object_get_data (widget, "watch");
-
-  watch->timer = 0;
-  if (gtk_widget_get_mapped (widget))
-    watch->refresh (widget);
-}
-
-void
-sb_watch_poke (GtkWidget *widget)
-{
-  Watch *watch = g_object_get_data (G_OBJECT (widget), "watch");
-
-  if (watch->timer == 0 && gtk_widget_get_mapped (widget))
-    watch->timer = g_timeout_add_once (REFRESH_DELAY_MS, refresh_now, widget);
-}
-
-void
-sb_watch (GtkWidget *widget, const char *topic, void (*refresh) (gpointer widget))
-{
-  g_autofree char *signal = g_strconcat ("changed::", topic, NULL);
-
-  g_signal_connect_object (sb_link_get (), signal, G_CALLBACK (sb_watch_poke), widget,
-                           G_CONNECT_SWAPPED);
-  if (g_object_get_data (G_OBJECT (widget), "watch") != NULL)
-    return;
-
-  g_object_set_data_full (G_OBJECT (widget), "watch",
-                          g_memdup2 (&(Watch){ refresh }, sizeof (Watch)), watch_free);
-  g_signal_connect (widget, "map", G_CALLBACK (refresh), NULL);
-}
-
 static GtkWindow *
 find_window (gpointer owner)
 {
@@ -194,8 +142,8 @@ on_confirmed (gpointer owner, const char *response, GObject *dialog)
 }
 
 AdwMessageDialog *
-sb_confirm (gpointer owner, const char *heading, const char *body, const char *verb,
-            SbConfirmFunc on_yes, const char *data)
+sb_ask_first (gpointer owner, const char *heading, const char *body, const char *verb,
+              SbConfirmFunc on_yes, const char *data)
 {
   AdwMessageDialog *dialog =
       ADW_MESSAGE_DIALOG (adw_message_dialog_new (find_window (owner), heading, body));

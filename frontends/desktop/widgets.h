@@ -45,8 +45,8 @@ void sb_toast (const char *text);
 
 /* Runs @on_yes, with a copy of @data, unless the user cancels or @owner has gone by then. */
 typedef void (*SbConfirmFunc) (gpointer owner, const char *data);
-AdwMessageDialog *sb_confirm (gpointer owner, const char *heading, const char *body,
-                              const char *verb, SbConfirmFunc on_yes, const char *data);
+AdwMessageDialog *sb_ask_first (gpointer owner, const char *heading, const char *body,
+                                const char *verb, SbConfirmFunc on_yes, const char *data);
 
 /* @on_chosen gets one path or, for several, each of them at once. */
 typedef void (*SbPathsFunc) (gpointer owner, const char *const *paths);

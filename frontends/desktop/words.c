@@ -75,21 +75,13 @@ sb_task_is_active (SbJson task)
   return sb_json_get (task, "endedAt").text == NULL;
 }
 
-static char *
-join (SbJson strings)
-{
-  g_auto (GStrv) list = sb_json_to_strv (strings);
-
-  return g_strjoinv (", ", list);
-}
-
 char *
 sb_word_hosts (SbJson permissions)
 {
   SbJson domains = sb_json_get (permissions, "domainsAllowed");
 
   return sb_json_contains (domains, "*") ? g_strdup (_ ("Any host on the internet"))
-                                         : join (domains);
+                                         : sb_json_join (domains);
 }
 
 /* The hosts are set apart from the row's making, which would cut a long list short. */
@@ -97,7 +89,7 @@ void
 sb_list_add_permissions (GtkWidget *list, SbJson permissions)
 {
   g_autofree char *hosts = sb_word_hosts (permissions);
-  g_autofree char *plugins = join (sb_json_get (permissions, "capabilities"));
+  g_autofree char *plugins = sb_json_join (sb_json_get (permissions, "capabilities"));
   GtkWidget *network =
       sb_list_add (list, *hosts != '\0' ? "network-workgroup-symbolic" : "network-offline-symbolic",
                    *hosts != '\0' ? _ ("Reaches the network") : _ ("No network"), NULL);

@@ -6,19 +6,6 @@
 #include "archive/skipped.h"
 #include "base/bounds.h"
 
-/* As Date's toISOString() gives it. */
-static void
-add_time (GString *out, const char *key, gint64 ms)
-{
-  g_autoptr (GDateTime) epoch = g_date_time_new_from_unix_utc (0);
-  g_autoptr (GDateTime) time = g_date_time_add (epoch, ms * G_TIME_SPAN_MILLISECOND);
-  g_autofree char *seconds = g_date_time_format (time, "%FT%T");
-  g_autofree char *text =
-      g_strdup_printf ("%s.%03dZ", seconds, g_date_time_get_microsecond (time) / 1000);
-
-  sb_json_add_string (out, key, text);
-}
-
 static void
 add_entry (GString *out, const SbEntry *entry)
 {
@@ -26,7 +13,7 @@ add_entry (GString *out, const SbEntry *entry)
   sb_json_add_string (out, "name", entry->name);
   sb_json_add_int (out, "size", entry->size);
   if (entry->has_time)
-    add_time (out, "modified", entry->modified_ms);
+    sb_json_add_time (out, "modified", entry->modified_ms);
   else
     sb_json_add (out, "modified", sb_json_of ("null"));
   sb_json_add_boolean (out, "isDirectory", entry->is_folder);

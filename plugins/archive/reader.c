@@ -78,9 +78,13 @@ check_end (SbReader *reader, GError **error)
 }
 
 static const char *
-find_skip_reason (struct archive_entry *header)
+find_skip_reason (struct archive_entry *header, const char *name)
 {
   mode_t type = archive_entry_filetype (header);
+
+  /* Finder puts a file with the same extension there for each real one. */
+  if (g_regex_match_simple ("^__MACOSX(/|$)", name, 0, 0))
+    return "macOS metadata";
 
   if (type == AE_IFLNK || archive_entry_hardlink (header) != NULL)
     return "link";
@@ -107,7 +111,7 @@ describe_entry (SbReader *reader, GError **error)
     g_strdelimit (name, "\\", '/');
 
   entry->name = sb_name_tidy (name);
-  entry->skip_reason = find_skip_reason (header);
+  entry->skip_reason = find_skip_reason (header, name);
   entry->is_folder = archive_entry_filetype (header) == AE_IFDIR || g_str_has_suffix (name, "/");
   entry->is_encrypted = archive_entry_is_data_encrypted (header);
   entry->has_time = archive_entry_mtime_is_set (header);

@@ -1,13 +1,13 @@
 // Bundles the plugin's script with puppeteer-core.
 //
-// Usage: node bundle.js OUTPUT DEPFILE
+// Usage: node bundle.js OUTPUT LICENSES DEPFILE
 
-import { readFileSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { writeDepfile, writeLicenses } from "../../data/bundle-notes.js";
 
-const [outfile, depfile] = process.argv.slice(2);
+const [outfile, licenses, depfile] = process.argv.slice(2);
 
 /**
  * Node 24 has no Uint8Array.fromBase64, so tools expect a Buffer from screenshot().
@@ -40,5 +40,5 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
-const inputs = Object.keys(metafile.inputs).map((path) => resolve(path).replaceAll(" ", "\\ "));
-writeFileSync(depfile, `${outfile}: ${inputs.join(" ")}\n`);
+writeDepfile(depfile, outfile, metafile);
+writeLicenses(licenses, metafile);

@@ -12,12 +12,13 @@ shared_module(
 )
 
 custom_target(
-  output: 'browser.js',
+  output: ['browser.js', 'browser-licenses.txt'],
+  depend_files: '../../data/bundle-notes.js',
   input: 'bundle.js',
   depfile: 'browser.d',
   command: [find_program('node'), '@INPUT@', '@OUTPUT@', '@DEPFILE@'],
   install: true,
-  install_dir: plugin_dir,
+  install_dir: [plugin_dir, get_option('datadir') / 'sunaba'],
 )
 
 foreach file : ['guide.md', 'manifest.json']

@@ -192,8 +192,8 @@ add_refused_hosts (SbReply *reply, SbJson hosts)
 
   sb_reply_add_printf (
       reply,
-      "Refused hosts: %s. A host must be in metadata.domainsAllowed, and a private one must "
-      "also be in the user's network.allow-private.",
+      "Refused hosts: %s. A host needs networkEnabled and an entry in domainsAllowed. The user's "
+      "network.allow and network.deny apply too, and to a private host, network.allow-private.",
       list->str);
 }
 

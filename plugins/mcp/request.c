@@ -74,8 +74,8 @@ detach (SbRequest *request)
   client->transport->request_ended (request->channel);
 }
 
-void
-sb_request_drop (SbRequest *request)
+static void
+drop (SbRequest *request)
 {
   detach (request);
 
@@ -133,7 +133,7 @@ sb_request_respond (SbRequest *request, GString *result, const char *result_type
 
   sb_json_close (out, '}');
   send_response (request, "result", out);
-  sb_request_drop (request);
+  drop (request);
 }
 
 void
@@ -164,7 +164,7 @@ void
 sb_request_fail (SbRequest *request, int code, const char *message, SbJson data)
 {
   send_error (request, code, message, data);
-  sb_request_drop (request);
+  drop (request);
 }
 
 void
@@ -243,7 +243,7 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
   if (request->client != NULL)
     request->on_answer (request, sb_message_json (result), error);
   else
-    sb_request_drop (request);
+    drop (request);
 }
 
 static const sunaba_listener listener = { on_event, on_done };
@@ -269,7 +269,7 @@ sb_request_cancel (SbRequest *request)
 {
   if (request->call != NULL)
     sb_host->cancel (request->call);
-  sb_request_drop (request);
+  drop (request);
 }
 
 void
@@ -279,5 +279,5 @@ sb_request_interrupt (SbRequest *request)
     send_error (request, SB_RPC_INTERNAL_ERROR,
                 "interrupted: The daemon was stopped, or the session ended. Try again.",
                 SB_JSON_NONE);
-  sb_request_drop (request);
+  drop (request);
 }

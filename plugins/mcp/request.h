@@ -89,7 +89,6 @@ void sb_request_respond (SbRequest *request, GString *result, const char *result
 /* The same, for a list or a resource, which a modern client is told not to keep. */
 void sb_request_respond_cacheable (SbRequest *request, GString *result);
 void sb_request_fail (SbRequest *request, int code, const char *message, SbJson data);
-void sb_request_drop (SbRequest *request);
 
 /* Calls the bus, and passes progress on. @on_answer must end the request; it
  * does not run if the request is cancelled or its client closed. */

@@ -16,19 +16,6 @@ sb_lists_installed_tools (void)
   return g_str_equal (sb_host_config ("mcp.list-installed-tools"), "true");
 }
 
-static SbJson
-find_tool (SbClient *client, const char *name)
-{
-  SbJson method;
-
-  for (SbJsonIter iter = sb_json_iter (sb_json_of (client->methods));
-       sb_json_next (&iter, NULL, &method);)
-    if (sb_json_equals (sb_json_get (method, "tool"), name))
-      return method;
-
-  return SB_JSON_NONE;
-}
-
 /* A modern client has to take any schema. No outputSchema is shown, since a reply may be a task. */
 static void
 add_installed (SbRequest *request, SbJson tool)
@@ -37,7 +24,7 @@ add_installed (SbRequest *request, SbJson tool)
   SbJson description = sb_json_get (tool, "description");
 
   /* A built-in tool may have taken its name since it was installed. */
-  if (find_tool (request->client, name).text != NULL)
+  if (sb_json_find (sb_json_of (request->client->methods), "tool", name).text != NULL)
     return;
 
   sb_json_open (request->partial, NULL, '{');
@@ -206,7 +193,7 @@ sb_handle_tools_call (SbRequest *request, SbJson params)
     arguments = sb_json_of ("{}");
 
   /* Any other name is taken for an installed tool's. */
-  method = request->method = find_tool (request->client, name);
+  method = request->method = sb_json_find (sb_json_of (request->client->methods), "tool", name);
   if (request->revision == SB_MCP_MODERN && sb_json_get (params, "requestState").text != NULL)
     {
       sb_elicitation_resume (request, params, on_answer);
@@ -220,7 +207,7 @@ sb_handle_tools_call (SbRequest *request, SbJson params)
       sb_json_add (own_call, "arguments", arguments);
       sb_json_close (own_call, '}');
       arguments = sb_json_of_string (own_call);
-      method = find_tool (request->client, "call_tool");
+      method = sb_json_find (sb_json_of (request->client->methods), "tool", "call_tool");
     }
 
   add_repaired (repaired, SB_JSON_NONE, sb_json_get (method, "params"), arguments);

@@ -149,6 +149,38 @@ test("with approval.always, each new or changed source that asks for anything wa
   assertError(await client.call("reader"), "approval_required");
 });
 
+test("approval.always covers a file that is passed as an argument", async (t) => {
+  const { home, client } = await setUp(t);
+  const source = tool("return atob(input.file);", {
+    inputSchema: { properties: { file: { type: "string", contentEncoding: "base64" } } },
+  });
+  const pass = (file) => client.eval(source, { arguments: { file } });
+  await home.ok("config", "set", "approval.always", "true");
+
+  assert.equal(textOf(await pass(btoa("given"))), "given");
+  assertError(await pass({ $file: "/Documents/private" }), "approval_required");
+  await home.ok("approve", "--yes");
+  assert.equal(textOf(await pass({ $file: "/Documents/private" })), "mine");
+});
+
+test("a capability's refusal keeps its code when the tool throws the message", async (t) => {
+  const { client } = await setUp(t);
+  const list = (metadata) =>
+    client.eval(
+      tool(
+        "throw new Error((await archive.list({ input: '/Documents/private' })).message);",
+        metadata,
+        'import { archive } from "@deeptask/sandbox";',
+      ),
+    );
+  assertError(
+    await list(online("a.test")),
+    "approval_required",
+    /^approval_required: (?!approval|Error)/,
+  );
+  assertError(await list({ fsEnabled: true }), "tool_error");
+});
+
 const info = { name: "test", version: "0" };
 const capabilities = { elicitation: { form: {} } };
 const CLIENTS = {

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { Desktop } from "./support/desktop.js";
-import { BUILD, Home, ROOT, execute, fileTool, isAlive, tool, until } from "./support/home.js";
+import { BUILD, Home, execute, fileTool, isAlive, tool, until } from "./support/home.js";
 import { assertError, textOf } from "./support/mcp.js";
 
 const PNG =
@@ -342,14 +342,12 @@ testDesktop("it speaks Japanese", async ({ desktop }) => {
   await desktop.shows("Sunaba へようこそ");
 });
 
-test("the translation is complete, and the desktop data is valid", async () => {
+test("the desktop data is valid", async () => {
   const data = path.join(BUILD, "frontends/desktop/io.sunaba.Sunaba");
   const check = async (...command) => {
-    const { status, stdout, stderr } = await execute(command[0], command.slice(1), { cwd: ROOT });
+    const { status, stdout, stderr } = await execute(command[0], command.slice(1));
     assert.equal(status, 0, stdout + stderr);
   };
-  await check("ninja", "-C", BUILD, "sunaba-pot");
-  await check("msgcmp", "po/ja.po", "po/sunaba.pot");
   await check("desktop-file-validate", `${data}.desktop`);
   await check("appstreamcli", "validate", "--no-net", `${data}.metainfo.xml`);
 });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { Home, SLOW, tool } from "./support/home.js";
+import { Home, SLOW, tool, until } from "./support/home.js";
 import { textOf } from "./support/mcp.js";
 
 describe("with an official client, which gives up at 60 s", { ...SLOW, concurrency: true }, () => {
@@ -44,6 +44,20 @@ describe("with an official client, which gives up at 60 s", { ...SLOW, concurren
 
   test("a tool with a timeout of 60 s is waited for", async () => {
     assert.equal(textOf(await nap(20, { defaultTimeout: 60_000 })), "woke");
+  });
+
+  test("a long run at a terminal gives up its place to a short call", async (t) => {
+    const own = Home.for(t);
+    await own.ok("config", "set", "limits.concurrent-runs", "1");
+    const long = own.cli(
+      "run",
+      own.file("long.mjs", tool("await new Promise((resolve) => setTimeout(resolve, 200000));")),
+    );
+    const { taskId } = await until(async () => (await own.json("history")).tasks[0], "it runs");
+    assert.equal(await own.ok("run", own.file("short.mjs", tool("return 'done';"))), "done\n");
+    assert.equal((await own.json("task", taskId)).status, "running");
+    await own.ok("cancel", taskId);
+    assert.match((await long).stderr, /cancelled/);
   });
 
   test("but not until the client gives up", async () => {

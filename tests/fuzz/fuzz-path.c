@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "files/path.h"
+#include "base/path.h"
 #include "fuzz.h"
 
 int

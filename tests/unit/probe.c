@@ -15,8 +15,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/worker-protocol.h"
 #include "worker/lockdown.h"
-#include "worker/protocol.h"
 
 static const char *stage;
 

@@ -9,7 +9,7 @@
 
 #include "base/channel.h"
 #include "base/json-writer.h"
-#include "worker/protocol.h"
+#include "base/worker-protocol.h"
 
 static SbChannel *channel;
 static char *plan;

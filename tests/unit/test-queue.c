@@ -102,10 +102,45 @@ test_random_traffic (void)
   sb_config_free (config);
 }
 
+static void
+count_start (gpointer count)
+{
+  ++*(int *) count;
+}
+
+static void
+test_full_memory (void)
+{
+  SbConfig *config = sb_config_new ("");
+  SbQueue *queue = sb_queue_new (config);
+  int started[4] = { 0 };
+  SbTicket tickets[] = {
+    { .background = TRUE, .memory_mb = G_MAXINT },
+    { .background = TRUE, .memory_mb = 256 },
+    { .memory_mb = 256 },
+    { .memory_mb = 256 },
+  };
+
+  sb_config_declare (config, sb_json_of ("{\"key\":\"limits.concurrent-runs\",\"default\":\"8\"}"));
+  for (gsize i = 0; i < G_N_ELEMENTS (tickets); i++)
+    {
+      tickets[i].start = count_start;
+      tickets[i].user_data = &started[i];
+      sb_queue_enter (queue, &tickets[i]);
+    }
+
+  while (g_main_context_iteration (NULL, FALSE))
+    ;
+  g_assert_cmpmem (started, sizeof started, ((int[]){ 1, 0, 1, 0 }), sizeof started);
+  sb_queue_free (queue);
+  sb_config_free (config);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/queue/random-traffic", test_random_traffic);
+  g_test_add_func ("/queue/full-memory-admits-one-waited-call", test_full_memory);
   return g_test_run ();
 }

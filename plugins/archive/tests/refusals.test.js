@@ -117,6 +117,19 @@ test("links and devices are skipped and reported, both ways", async (t) => {
   assert.deepEqual(snapshot(home.real("/Temp/x")), { "/d": null, "/d/a": "x\n" });
 });
 
+test("a ZIP from Finder gives only the real files", async (t) => {
+  const { ok, sh } = await start(t);
+  sh(
+    "mkdir -p d __MACOSX/d; echo x > d/a.jpg; echo y > __MACOSX/d/._a.jpg; zip -r a.zip d __MACOSX",
+  );
+  const { files, message } = await ok("extract", {
+    input: "/Documents/a.zip",
+    outputDir: "/Temp/x",
+  });
+  assert.deepEqual(files, ["/Temp/x/d/a.jpg"]);
+  assert.match(message, /macOS metadata/);
+});
+
 test("no name is lost in silence", async (t) => {
   const { home, ok, refused, sh } = await start(t);
   sh("mkdir -p d/a d/b; echo 1 > d/a/x; echo 2 > d/b/x; tar cf twice.tar -C d/a x -C ../b x");

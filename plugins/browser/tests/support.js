@@ -78,7 +78,7 @@ after(async () => {
   await home.close();
 });
 
-export const METADATA = {
+const METADATA = {
   type: "puppeteer",
   networkEnabled: true,
   domainsAllowed: ["a.test", "*.a.test"],

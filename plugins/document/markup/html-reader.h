@@ -18,7 +18,6 @@ typedef struct
 
 /* GUMBO_TAG_LAST for text, and for an element that is hidden. */
 GumboTag sb_html_get_tag (const GumboNode *node);
-const char *sb_html_get_attribute (const GumboNode *element, const char *name);
 int sb_html_get_number (const GumboNode *element, const char *name, int fallback);
 
 void sb_html_read_children (SbHtmlReader *reader, const GumboNode *element);

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "base/cleanup.h"
+#include "document/image-end.h"
 #include "document/markup/read.h"
 
 #define POINTS_PER_PIXEL 0.75
@@ -61,20 +62,6 @@ choose_size (GdkPixbufLoader *loader, int width, int height, Decoding *decoding)
     gdk_pixbuf_loader_set_size (loader, MAX (width * scale, 1), MAX (height * scale, 1));
 }
 
-/* The loader would paint the missing part grey. */
-static gboolean
-is_whole_jpeg (GBytes *bytes)
-{
-  gsize size, at = 2;
-  const guchar *data = g_bytes_get_data (bytes, &size);
-
-  /* The segments before the first scan may hold a thumbnail, with an end of its own. */
-  while (at + 4 <= size && data[at] == 0xff && data[at + 1] != 0xda)
-    at += data[at + 1] == 0xff ? 1 : 2 + (data[at + 2] << 8 | data[at + 3]);
-
-  return at < size && memmem (data + at, size - at, "\xff\xd9", 2) != NULL;
-}
-
 static GdkPixbuf *
 decode (GBytes *bytes, Decoding *decoding, const char *subject, GError **error)
 {
@@ -92,8 +79,7 @@ decode (GBytes *bytes, Decoding *decoding, const char *subject, GError **error)
 
   g_signal_connect (loader, "size-prepared", G_CALLBACK (choose_size), decoding);
   is_whole = gdk_pixbuf_loader_write_bytes (loader, bytes, NULL) &&
-             gdk_pixbuf_loader_close (loader, NULL) &&
-             (!g_str_equal (decoding->type, "jpeg") || is_whole_jpeg (bytes));
+             gdk_pixbuf_loader_close (loader, NULL) && sb_image_has_end (bytes, decoding->type);
 
   if ((double) decoding->width * decoding->height > MAX_MEGAPIXELS * 1e6)
     sb_fail (error, SB_ERROR_TOO_LARGE, "%s has over %d megapixels. Shrink it with image.resize.",

@@ -9,8 +9,8 @@
 
 typedef void ElementFunc (SbHtmlReader *reader, const GumboNode *element);
 
-const char *
-sb_html_get_attribute (const GumboNode *element, const char *name)
+static const char *
+get_attribute (const GumboNode *element, const char *name)
 {
   const GumboAttribute *found = gumbo_get_attribute (&element->v.element.attributes, name);
 
@@ -20,7 +20,7 @@ sb_html_get_attribute (const GumboNode *element, const char *name)
 int
 sb_html_get_number (const GumboNode *element, const char *name, int fallback)
 {
-  const char *text = sb_html_get_attribute (element, name);
+  const char *text = get_attribute (element, name);
   char *end = NULL;
   guint64 number = text != NULL ? g_ascii_strtoull (text, &end, 10) : 0;
 
@@ -30,7 +30,7 @@ sb_html_get_number (const GumboNode *element, const char *name, int fallback)
 static gboolean
 has_attribute (const GumboNode *element, const char *name, const char *value)
 {
-  const char *found = sb_html_get_attribute (element, name);
+  const char *found = get_attribute (element, name);
 
   return found != NULL && (value == NULL || g_ascii_strcasecmp (found, value) == 0);
 }
@@ -38,8 +38,7 @@ has_attribute (const GumboNode *element, const char *name, const char *value)
 static char *
 find_in_style (const GumboNode *element, GRegex **cache, const char *pattern)
 {
-  return sb_markup_capture (sb_markup_regex (cache, pattern),
-                            sb_html_get_attribute (element, "style"));
+  return sb_markup_capture (sb_markup_regex (cache, pattern), get_attribute (element, "style"));
 }
 
 GumboTag
@@ -60,7 +59,7 @@ get_align (const GumboNode *element, SbAlign inherited)
 {
   static GRegex *regex;
   g_autofree char *styled = find_in_style (element, &regex, "(?i)text-align\\s*:\\s*(\\w+)");
-  const char *name = styled != NULL ? styled : sb_html_get_attribute (element, "align");
+  const char *name = styled != NULL ? styled : get_attribute (element, "align");
 
   if (name == NULL)
     return element->v.element.tag == GUMBO_TAG_CENTER ? SB_ALIGN_CENTER : inherited;
@@ -154,7 +153,7 @@ read_code (SbHtmlReader *reader, const GumboNode *element)
           ? children->data[0]
           : element;
   g_autofree char *syntax = sb_markup_capture (sb_markup_regex (&regex, "\\blanguage-([\\w+#.-]+)"),
-                                               sb_html_get_attribute (inner, "class"));
+                                               get_attribute (inner, "class"));
   SbBlock *code = sb_builder_add_block (&reader->builder, SB_BLOCK_CODE);
 
   sb_html_read_leaf (reader, element, code);
@@ -213,7 +212,7 @@ read_line_break (SbHtmlReader *reader, const GumboNode *element)
 static void
 read_link (SbHtmlReader *reader, const GumboNode *element)
 {
-  reader->builder.format.link = clean_url (reader, sb_html_get_attribute (element, "href"), FALSE);
+  reader->builder.format.link = clean_url (reader, get_attribute (element, "href"), FALSE);
   if (!has_attribute (element, "data-footnote-backref", NULL))
     sb_html_read_children (reader, element);
 }
@@ -222,9 +221,9 @@ static void
 read_image (SbHtmlReader *reader, const GumboNode *element)
 {
   SbBuilder *builder = &reader->builder;
-  const char *url = sb_html_get_attribute (element, "src");
+  const char *url = get_attribute (element, "src");
   gboolean is_in_code = builder->leaf != NULL && builder->leaf->kind == SB_BLOCK_CODE;
-  SbFigure figure = { .alt = intern (reader, sb_html_get_attribute (element, "alt")),
+  SbFigure figure = { .alt = intern (reader, get_attribute (element, "alt")),
                       .width = sb_html_get_number (element, "width", 0) * POINTS_PER_PIXEL };
 
   if (reader->images == SB_IMAGES_REFER)
@@ -290,7 +289,7 @@ static void
 read_meta (SbHtmlReader *reader, const GumboNode *element)
 {
   if (has_attribute (element, "name", "author") && has_attribute (element, "content", NULL))
-    set_fact (&reader->builder.markup->author, sb_html_get_attribute (element, "content"));
+    set_fact (&reader->builder.markup->author, get_attribute (element, "content"));
 }
 
 static const struct
@@ -363,12 +362,12 @@ read_element (SbHtmlReader *reader, const GumboNode *element, GumboTag tag)
   SbBuilder *builder = &reader->builder;
   SbSpan outer = builder->format;
   guint meaning = find_meaning (tag);
-  const char *id = sb_html_get_attribute (element, "id");
+  const char *id = get_attribute (element, "id");
   g_autofree char *break_side =
       find_in_style (element, &regex, "(?i)break-(before|after)\\s*:\\s*(always|page)");
 
   if (id == NULL && tag == GUMBO_TAG_A)
-    id = sb_html_get_attribute (element, "name");
+    id = get_attribute (element, "name");
   if (id != NULL && *id != '\0')
     g_ptr_array_add (builder->names, (gpointer) intern (reader, id));
 

@@ -2,6 +2,7 @@
 
 #include "document/pdf/picture.h"
 
+#include "document/image-end.h"
 #include "document/pdf/pdf.h"
 
 #define MAX_MEGAPIXELS 200
@@ -117,25 +118,6 @@ feed (GdkPixbufLoader *loader, const SbSource *source, guint number)
          gdk_pixbuf_loader_write (loader, data + sizeof header, size - sizeof header, NULL);
 }
 
-/* The loaders make do with half a file. A JPEG's end follows its last scan, and not only that of
- * its thumbnail. */
-static gboolean
-has_end (const SbSource *source)
-{
-  gsize size;
-  const guint8 *data = g_bytes_get_data (source->bytes, &size);
-  gsize at = 2;
-
-  if (g_str_equal (get_type (source), "png"))
-    return memmem (data, size, "IEND", 4) != NULL;
-  if (!sb_picture_is_jpeg (source))
-    return TRUE;
-
-  while (at + 4 <= size && data[at] == 0xff && data[at + 1] != 0xda)
-    at += data[at + 1] == 0xff ? 1 : 2 + (data[at + 2] << 8 | data[at + 3]);
-  return at < size && memmem (data + at, size - at, "\xff\xd9", 2) != NULL;
-}
-
 GdkPixbuf *
 sb_picture_load (const SbSource *source, guint number, int max_side, GError **error)
 {
@@ -158,7 +140,8 @@ sb_picture_load (const SbSource *source, guint number, int max_side, GError **er
   if (limit.is_too_large)
     sb_fail (error, SB_ERROR_TOO_LARGE, "%s has over %d megapixels. Use image.resize first.",
              source->path, MAX_MEGAPIXELS);
-  else if (!ok || !has_end (source) || gdk_pixbuf_loader_get_pixbuf (loader) == NULL)
+  else if (!ok || !sb_image_has_end (source->bytes, get_type (source)) ||
+           gdk_pixbuf_loader_get_pixbuf (loader) == NULL)
     sb_source_fail (source, error, "a damaged or truncated image. Get a new copy of it.");
   else
     return g_object_ref (gdk_pixbuf_loader_get_pixbuf (loader));

@@ -1,7 +1,7 @@
 // PDFs written by hand, so that each has exactly what a test is about.
 
 /** A file of `objects`, which are numbered from 1. The first is the catalog. */
-export function pdfOf(objects, trailer = "") {
+function pdfOf(objects, trailer = "") {
   let file = "%PDF-1.7\n";
   const offsets = objects.map((body, i) => {
     const entry = `${String(file.length).padStart(10, "0")} 00000 n \n`;

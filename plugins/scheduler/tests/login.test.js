@@ -70,6 +70,14 @@ test("without systemd, an autostart entry starts the daemon on the same data", a
   assert.deepEqual(present(), []);
 });
 
+test("the installed unit stays enabled if the user enabled it", async (t) => {
+  const { home, at, add, present } = await start(t, { systemd: true });
+  fs.mkdirSync(path.dirname(at(LINK)), { recursive: true });
+  fs.symlinkSync(home.file("installed/sunabad.service", "[Unit]\n"), at(LINK));
+  await home.ok("schedule", "rm", await add());
+  assert.deepEqual(present(), [LINK]);
+});
+
 test("a unit that the user wrote stays as it is", async (t) => {
   const { home, at, add, present } = await start(t, { systemd: true });
   home.file(path.join(ODD, UNIT), "[Unit]\n");

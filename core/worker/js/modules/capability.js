@@ -2,6 +2,7 @@
 
 import { Call, request } from "../runtime/bus.js";
 import { viewBytes } from "../runtime/bytes.js";
+import { noteFailedCall } from "../runtime/errors.js";
 import { lazy, native } from "../runtime/native.js";
 import { Places } from "../runtime/places.js";
 import { prepareObjectCheck } from "../runtime/schema.js";
@@ -215,6 +216,7 @@ export async function callCapability(method, options = {}) {
       ? "cancelled: The call was cancelled."
       : `${code}: ${cause}`;
     emit("failure", `${method}: ${message}`);
+    noteFailedCall(message);
     return { ...kept, isError: true, message };
   } finally {
     openCalls--;

@@ -3,8 +3,8 @@
 import { Codec, trailingJunk } from "../node/zlib/codec.js";
 import { FORMATS } from "../node/zlib/formats.js";
 import { NO_BYTES } from "../node/zlib/options.js";
-import { viewBytes } from "../runtime/bytes.js";
-import { lazy, native } from "../runtime/native.js";
+import { toBytes } from "../runtime/bytes.js";
+import { lazy } from "../runtime/native.js";
 import { invalidType, nodeError } from "../runtime/node-errors.js";
 
 export { decodeBody } from "./fetch/decoding.js";
@@ -37,7 +37,7 @@ function findFormat(className, name) {
 
 /** @param {unknown} chunk */
 function readChunk(chunk) {
-  const bytes = typeof chunk === "string" ? native.encodeUtf8(chunk) : viewBytes(chunk);
+  const bytes = toBytes(chunk);
   if (bytes === undefined) {
     const expected = "of type string or an instance of Buffer, TypedArray, or DataView";
     throw invalidType("chunk", expected, chunk);

@@ -1,3 +1,5 @@
+import { native } from "./native.js";
+
 /**
  * @param {unknown} value
  * @returns {Uint8Array | undefined} a view of a buffer or of another view
@@ -10,6 +12,10 @@ export function viewBytes(value) {
     ? new Uint8Array(value)
     : undefined;
 }
+
+/** @param {unknown} value a string, as UTF-8, or what viewBytes() takes */
+export const toBytes = (value) =>
+  typeof value === "string" ? native.encodeUtf8(value) : viewBytes(value);
 
 /** @param {Uint8Array[]} chunks */
 export function concatBytes(chunks) {

@@ -15,6 +15,9 @@ const TOOL_FRAME = /^ {4}at (?:.* \()?(tool(?:-\d+)?\.mjs):(\d+):(\d+)\)?$/;
 /** @type {WeakMap<object, string>} */
 const codes = new WeakMap();
 
+/** The messages of capability calls that were refused, with their codes. @type {Map<unknown, string>} */
+const refusedCalls = new Map();
+
 /** @type {WeakMap<object, Position>} */
 const positions = new WeakMap();
 
@@ -32,6 +35,17 @@ export function refusal(code, message, Type = Error) {
   const error = Object.assign(new Type(message), { code });
   codes.set(error, code);
   return error;
+}
+
+/**
+ * Lets `throw new Error(message)` end the run with the code that says what to ask of the user.
+ * @param {string} message of a capability's call
+ */
+export function noteFailedCall(message) {
+  const [code] = message.split(":", 1);
+  if (["approval_required", "network_denied", "permission_denied"].includes(code)) {
+    refusedCalls.set(message, code);
+  }
 }
 
 /**
@@ -96,6 +110,9 @@ function quote({ line, column }, message) {
 
 /** @param {unknown} thrown */
 function summarize(thrown) {
+  if (thrown instanceof Error && refusedCalls.has(thrown.message)) {
+    return thrown.message.replace(/^\w+: /, "");
+  }
   if (thrown instanceof Error) {
     return codes.has(thrown) ? thrown.message : `${thrown.name}: ${thrown.message}`;
   }
@@ -135,7 +152,8 @@ export const codeOf = (thrown) => codes.get(Object(thrown)) ?? "tool_error";
 export function describe(thrown) {
   const code = codeOf(thrown);
   try {
-    return { code, message: explain(thrown) };
+    const passedOn = thrown instanceof Error ? refusedCalls.get(thrown.message) : undefined;
+    return { code: passedOn ?? code, message: explain(thrown) };
   } catch {
     return { code, message: "The tool threw a value that cannot be printed." };
   }

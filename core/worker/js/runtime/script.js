@@ -136,12 +136,12 @@ export async function main({
  */
 export async function warmUp() {
   const { evaluation, exports } = native.startTool(
-    "export const metadata = { a: [1] }; export async function main({ a }) { return { a: `${a}` }; }",
+    "export const metadata = { inputSchema: { properties: { a: { type: 'string' }, b: { default: 1 } }, required: ['a'] } }; export async function main({ a }) { return { a: `${a}` }; }",
     "warm-up.mjs",
   );
-  /** @type {Schema} */
-  const schema = { properties: { a: { type: "string" }, b: { default: 1 } }, required: ["a"] };
   await evaluation;
+  const { inputSchema: schema } = /** @type {Metadata} */ (exports.metadata);
+  serializeMetadata(exports.metadata);
   serializeResult(
     await /** @type {typeof toolMain} */ (exports.main)(await prepareArguments(schema, { a: "" })),
   );

@@ -1,7 +1,7 @@
 // What Request and Response share. A body becomes a ReadableStream only when
 // the tool asks for one.
 
-import { concatBytes, viewBytes } from "../../runtime/bytes.js";
+import { concatBytes, toBytes, viewBytes } from "../../runtime/bytes.js";
 import { withCallSite } from "../../runtime/errors.js";
 import { lazy, native, parse } from "../../runtime/native.js";
 
@@ -10,7 +10,7 @@ import { lazy, native, parse } from "../../runtime/native.js";
 /** @param {AsyncIterable<unknown>} chunks */
 async function* toByteChunks(chunks) {
   for await (const chunk of chunks) {
-    const bytes = typeof chunk === "string" ? native.encodeUtf8(chunk) : viewBytes(chunk);
+    const bytes = toBytes(chunk);
     if (bytes === undefined) {
       throw new TypeError("The chunks of a body must be bytes or strings.");
     }

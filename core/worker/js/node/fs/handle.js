@@ -101,7 +101,7 @@ export function toChunks(data) {
  * @param {Uint8Array} bytes
  * @param {string | null} [encoding]
  */
-export function fromBytes(bytes, encoding) {
+function fromBytes(bytes, encoding) {
   const text = encoding && /^utf-?8$/i.test(encoding) ? native.decodeUtf8(bytes) : undefined;
   if (text !== undefined) {
     return text;

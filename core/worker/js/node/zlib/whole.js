@@ -1,6 +1,6 @@
 // gzipSync(), gzip() and their kin, which take and give a whole buffer.
 
-import { concatBytes, viewBytes } from "../../runtime/bytes.js";
+import { concatBytes, toBytes } from "../../runtime/bytes.js";
 import { checkFunction, invalidType, nodeError } from "../../runtime/node-errors.js";
 import { timerGlobals } from "../../runtime/timers.js";
 import { Buffer } from "../buffer.js";
@@ -19,7 +19,7 @@ export const toBuffer = (bytes) => Buffer.from(bytes.buffer, bytes.byteOffset, b
 
 /** @param {unknown} data */
 function readInput(data) {
-  const bytes = typeof data === "string" ? native.encodeUtf8(data) : viewBytes(data);
+  const bytes = toBytes(data);
   if (bytes === undefined) {
     const expected =
       "of type string or an instance of Buffer, TypedArray, DataView, or ArrayBuffer";

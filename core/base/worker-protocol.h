@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What the daemon and the script worker agree on.
+ *
+ * Once it is locked down, the worker sends the event "ready". The daemon then
+ * calls, one at a time:
+ *
+ *   load  {source, readsMetadata, capabilities, memoryLimit} → the metadata, or null
+ *   main  {taskId, metadata, arguments, settings, companion, session, memoryLimit} → the result
+ *
+ * Both give "console" events, a string each, and main gives "progress", "notification"
+ * and, for a capability's call, "failure" events. "unfinished" precedes the error of a script that
+ * is still under way. The worker's own calls go to the bus. */
+
+#pragma once
+
+enum
+{
+  SB_WORKER_CHANNEL_FD = 3,
+  SB_WORKER_IMAGE_FD,
+  SB_WORKER_FILTER_FD, /* the seccomp program to apply before running a tool */
+};
+
+#define SB_WORKER_STACK_BYTES (8UL << 20)
+#define SB_WORKER_EXIT_OUT_OF_MEMORY 75

@@ -1,0 +1,36 @@
+install_man('sunaba-mcp.1', 'sunabad.1')
+if get_option('desktop').allowed()
+  install_man('sunaba-desktop.1')
+endif
+
+custom_target(
+  input: 'sunaba.1.in',
+  output: 'sunaba.1',
+  command: [find_program('write-man.sh'), '@INPUT@', sunaba],
+  capture: true,
+  install: true,
+  install_dir: get_option('mandir') / 'man1',
+)
+
+install_data('sunaba.bash', rename: 'sunaba', install_dir: get_option('datadir') / 'bash-completion/completions')
+
+configure_file(
+  input: 'sunabad.service.in',
+  output: 'sunabad.service',
+  configuration: {'bindir': get_option('prefix') / get_option('bindir')},
+  install_dir: 'lib/systemd/user',
+)
+
+manifests = []
+foreach id : capability_ids
+  manifests += files('..' / 'plugins' / id / 'manifest.json')
+endforeach
+
+custom_target(
+  input: ['write-types.js', 'sandbox.d.ts.in', manifests],
+  output: 'sandbox.d.ts',
+  command: [find_program('node'), '@INPUT@'],
+  capture: true,
+  install: true,
+  install_dir: get_option('datadir') / 'sunaba',
+)

@@ -1,0 +1,36 @@
+// Try, with Ollama running: sunaba config set network.allow-private localhost:11434
+//      sunaba approve localhost:11434
+//      sunaba run examples/summarize.mjs --args '{"input": "/Documents/lease.pdf", "model": "NAME"}'
+
+import { document, model } from "@deeptask/sandbox";
+
+export const metadata = {
+  name: "summarize",
+  description: "Summarizes a document with a model that runs on this computer",
+  fsEnabled: true,
+  networkEnabled: true,
+  domainsAllowed: ["localhost:11434"],
+  inputSchema: {
+    properties: { input: { type: "string" }, model: { type: "string" } },
+    required: ["input", "model"],
+  },
+};
+
+/** @param {{input: string, model: string}} input */
+export async function main({ input, model: name }) {
+  const read = await document.extractText({ input });
+  if (read.isError) {
+    throw new Error(read.message);
+  }
+
+  const { data, isError, message } = await model.generateText({
+    baseUrl: "http://localhost:11434/v1",
+    model: name,
+    system: "Summarize the document in five sentences, in its own language.",
+    prompt: read.data.text,
+  });
+  if (isError) {
+    throw new Error(message);
+  }
+  return data.text;
+}

@@ -1,0 +1,120 @@
+// What "meson install" puts beside the programs, and the manual.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { Home, ROOT, execute, tool } from "./support/home.js";
+
+test("an installation has its manual pages, completion, unit, types and licences", async (t) => {
+  const { home } = Home.installed(t);
+  const at = (file) => path.join(home.build, "..", file);
+  const read = (file) => fs.readFileSync(at(file), "utf8");
+  await home.ok("install", home.file("a.mjs", tool("", { name: "tidy_up" })));
+
+  const page = await execute("groff", [
+    "-man",
+    "-ww",
+    "-Tascii",
+    "-P-cbou",
+    at("share/man/man1/sunaba.1"),
+  ]);
+  assert.equal(page.stderr, "");
+  assert.match(page.stdout, /schedule add TOOL CRON .*\n +Run a tool at set times\n/);
+  assert.match(page.stdout, /files share DIR NAME\n +Let tools read/);
+
+  const complete = async (...words) => {
+    const script = `. "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _sunaba "$1"; echo "\${COMPREPLY[*]}"`;
+    const args = [at("share/bash-completion/completions/sunaba"), home.program("sunaba"), ...words];
+    return (
+      await execute("bash", ["-c", script, "bash", ...args], { env: home.env })
+    ).stdout.trim();
+  };
+  assert.equal(await complete("un"), "uninstall undo");
+  assert.equal(await complete("schedule", "r"), "rm resume");
+  assert.equal(await complete("run", "ti"), "tidy_up");
+  assert.equal(await complete("undo", "x", "--d"), "--dry-run");
+  assert.equal(await complete("schedule", "next", "--"), "--help --json --tz --from --count");
+
+  assert.match(read("lib/systemd/user/sunabad.service"), /^ExecStart="\/.*\/bin\/sunabad"$/m);
+  assert.match(
+    read("share/sunaba/worker-licenses.txt"),
+    /==== zod [^=]*Permission is hereby granted/,
+  );
+  assert.match(read("share/sunaba/browser-licenses.txt"), /==== puppeteer-core .*Apache-2\.0/);
+
+  const source = home.file(
+    "check.ts",
+    `import { image } from "@deeptask/sandbox";
+    image.resize({ input: "/a.png", width: 8, fit: "cover", format: "jpg" });
+    image.resize({ input: "/a.png", fit: "squash" });
+    image.resize({ width: 8 });`,
+  );
+  const options = [
+    "--noEmit",
+    "--skipLibCheck",
+    "--lib",
+    "es2022,dom",
+    "--types",
+    "",
+    at("share/sunaba/sandbox.d.ts"),
+    source,
+  ];
+  const { stdout } = await execute(path.join(ROOT, "node_modules/.bin/tsc"), options, {
+    cwd: home.scratch,
+  });
+  assert.deepEqual(stdout.match(/check\.ts\(\d+/g), ["check.ts(3", "check.ts(4"]);
+});
+
+test("each link of the manual leads to a file and a heading", () => {
+  const pages = execFileSync(
+    "find",
+    [
+      ".",
+      "(",
+      "-name",
+      "node_modules",
+      "-o",
+      "-path",
+      "./build*",
+      "-o",
+      "-path",
+      "./.*",
+      ")",
+      "-prune",
+      "-o",
+      "-name",
+      "*.md",
+      "-print",
+    ],
+    { cwd: ROOT, encoding: "utf8" },
+  );
+  const prose = (file) => fs.readFileSync(file, "utf8").replace(/^```.*?^```/gms, "");
+  const anchors = (file) =>
+    [...prose(file).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+
+  const links = pages
+    .trim()
+    .split("\n")
+    .flatMap((page) =>
+      [
+        ...prose(path.join(ROOT, page))
+          .replace(/`[^`\n]*`/g, "")
+          .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g),
+      ].map(([, file, anchor]) => ({ page, file, anchor })),
+    );
+  assert.ok(links.length > 50);
+  assert.deepEqual(
+    links.filter(({ page, file, anchor }) => {
+      const target = file ? path.join(ROOT, page, "..", file) : path.join(ROOT, page);
+      return !fs.existsSync(target) || (anchor && !anchors(target).includes(anchor));
+    }),
+    [],
+  );
+});
