@@ -45,14 +45,41 @@ sb_approval_explain (const SbSubject *subject, SbScopes missing)
   return g_string_free (text, FALSE);
 }
 
+/* JavaScript also ends a line, and so a comment, at three characters that a diff does not. Others
+ * are invisible, or reorder what is shown. */
+static char *
+reveal (SbJson source)
+{
+  g_autofree char *text = sb_json_to_string (source);
+  GString *shown;
+
+  if (text == NULL)
+    return NULL;
+
+  shown = g_string_new (NULL);
+  for (const char *at = text; *at != '\0'; at = g_utf8_next_char (at))
+    {
+      gunichar c = g_utf8_get_char (at);
+
+      if ((c == '\r' && at[1] != '\n') || c == 0x2028 || c == 0x2029)
+        g_string_append_printf (shown, "\\u{%x}\n", c);
+      else if (g_unichar_type (c) == G_UNICODE_FORMAT)
+        g_string_append_printf (shown, "\\u{%x}", c);
+      else
+        g_string_append_unichar (shown, c);
+    }
+
+  return g_string_free (shown, FALSE);
+}
+
 char *
 sb_approval_compare (SbDaemon *daemon, const SbSubject *subject, gboolean *was_trusted)
 {
   g_auto (GStrv) last = sb_query_collect (sb_store_query (
       daemon->store, "SELECT source FROM approvals WHERE subject = ? ORDER BY time_ms DESC LIMIT 1",
       "s", subject->name));
-  g_autofree char *before = sb_json_to_string (sb_json_of (last[0]));
-  g_autofree char *after = sb_json_to_string (sb_json_of (subject->source));
+  g_autofree char *before = reveal (sb_json_of (last[0]));
+  g_autofree char *after = reveal (sb_json_of (subject->source));
   GString *lines = g_string_new (NULL);
 
   *was_trusted = before != NULL;

@@ -66,6 +66,7 @@ add_server (const SbAssistant *assistant, GString *text, GError **error)
   const char *servers = assistant->servers;
   gboolean ok = set (text, (const char *[]){ servers, "sunaba", "url", NULL }, NULL, error) &&
                 set (text, (const char *[]){ servers, "sunaba", "httpUrl", NULL }, NULL, error) &&
+                set (text, (const char *[]){ servers, "sunaba", "args", NULL }, NULL, error) &&
                 (!assistant->needs_type ||
                  set (text, (const char *[]){ servers, "sunaba", "type", NULL }, "stdio", error)) &&
                 set (text, (const char *[]){ servers, "sunaba", "command", NULL }, program, error);
@@ -74,8 +75,7 @@ add_server (const SbAssistant *assistant, GString *text, GError **error)
     {
       g_autofree char *value = get_path_variable (variables[i]);
 
-      ok = value == NULL ||
-           set (text, (const char *[]){ servers, "sunaba", "env", variables[i], NULL }, value,
+      ok = set (text, (const char *[]){ servers, "sunaba", "env", variables[i], NULL }, value,
                 error);
     }
 
@@ -170,6 +170,10 @@ replace (const char *path, const char *old, const char *text, char **backup, GEr
   if (old == NULL || target == NULL || g_stat (target, &status) < 0 ||
       (status.st_mode & S_IWUSR) == 0)
     return sb_fail (error, SB_ERROR_INVALID_CONFIG, "it is read-only, or a broken link");
+
+  if (status.st_nlink > 1)
+    return sb_fail (error, SB_ERROR_INVALID_CONFIG,
+                    "it has another name, which would keep the old text");
 
   *backup = name_backup (path);
   if (!write_file (*backup, old, error))

@@ -153,7 +153,9 @@ sb_jsonc_set (GString *text, const char *const *path, const char *value, GError 
     }
 
   if (value == NULL)
-    return sb_fail (error, SB_ERROR_INVALID_CONFIG, "its \"%s\" has a %s", path[1], path[2]);
+    return (sb_json_type (found) == SB_JSON_ARRAY && sb_json_count (found) == 0) ||
+           sb_fail (error, SB_ERROR_INVALID_CONFIG, "its \"%s\" already sets %s", path[1],
+                    path[g_strv_length ((char **) path) - 1]);
   if (!sb_json_equals (found, value))
     sb_edit_splice (text, found.text - json, found.length, quoted);
   return TRUE;

@@ -83,7 +83,7 @@ read_statement (Search *search, GMatchInfo *match, GString *table, int end)
         g_match_info_fetch_pos (match, GROUP_VALUE, &search->value_start, &search->value_end);
       else
         search->is_blocked |=
-            g_str_has_prefix (search->key, key->str) ||
+            g_str_has_prefix (search->key, key->str) || g_str_has_prefix (key->str, search->key) ||
             (g_str_has_prefix (key->str, search->table) && table->len < strlen (search->table));
     }
 
@@ -143,8 +143,8 @@ sb_toml_set (GString *text, const char *const *path, const char *value, GError *
   if (!scan (&search, text, error))
     return FALSE;
   if (value == NULL)
-    return search.value_start < 0 ||
-           sb_fail (error, SB_ERROR_INVALID_CONFIG, "its \"%s\" has a %s", path[1], name);
+    return search.value_start < 0 || g_str_has_prefix (text->str + search.value_start, "[]") ||
+           sb_fail (error, SB_ERROR_INVALID_CONFIG, "its \"%s\" already sets %s", path[1], name);
 
   if (search.value_start >= 0)
     sb_edit_splice (text, search.value_start, search.value_end - search.value_start, quoted);

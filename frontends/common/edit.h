@@ -8,7 +8,8 @@
 #include <glib.h>
 
 /* @path names the tables, which are made if they are missing, and then the key. With a NULL
- * @value, fails if the key is there. Fails, with @text unchanged, if the edit is not safe. */
+ * @value, fails if the key holds anything but []. Fails, with @text unchanged, if the edit is not
+ * safe. */
 typedef gboolean SbEditFunc (GString *text, const char *const *path, const char *value,
                              GError **error);
 

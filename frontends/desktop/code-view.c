@@ -7,6 +7,9 @@
 /* GTK lays out a line whole, and would hang on a bundle that is all one. */
 #define MAX_LINE_CHARS 1000
 
+/* Highlighting more would keep a core busy for many seconds. */
+#define MAX_HIGHLIGHTED_BYTES 100000
+
 #define LINE_PIXELS 19
 #define MARGIN_PIXELS 24
 #define MAX_PIXELS 360
@@ -51,9 +54,11 @@ update_height (SbCodeView *self)
                                               MIN (height + MARGIN_PIXELS, MAX_PIXELS));
 }
 
-void
-sb_code_view_append (SbCodeView *self, const char *text)
+/* In a diff, the rest of a line that is broken keeps its mark, and cannot bring one of its own. */
+static void
+append (SbCodeView *self, const char *text, gboolean is_diff)
 {
+  const char *line = text;
   g_autoptr (GString) broken = g_string_new (NULL);
   GtkTextIter end;
   guint column = 0;
@@ -61,14 +66,21 @@ sb_code_view_append (SbCodeView *self, const char *text)
   for (const char *at = text; *at != '\0'; at = g_utf8_next_char (at))
     {
       column = *at == '\n' ? 0 : column + 1;
+      line = *at == '\n' ? at + 1 : line;
       g_string_append_unichar (broken, g_utf8_get_char (at));
       if (column > 0 && column % MAX_LINE_CHARS == 0)
-        g_string_append_c (broken, '\n');
+        g_string_append_printf (broken, "\n%.*s", is_diff ? 2 : 0, line);
     }
 
   gtk_text_buffer_get_end_iter (GTK_TEXT_BUFFER (get_buffer (self)), &end);
   gtk_text_buffer_insert (GTK_TEXT_BUFFER (get_buffer (self)), &end, broken->str, -1);
   update_height (self);
+}
+
+void
+sb_code_view_append (SbCodeView *self, const char *text)
+{
+  append (self, text, FALSE);
 }
 
 void
@@ -78,11 +90,11 @@ sb_code_view_set_text (SbCodeView *self, const char *text, const char *language)
 
   gtk_text_buffer_set_text (GTK_TEXT_BUFFER (get_buffer (self)), "", 0);
   gtk_source_buffer_set_language (get_buffer (self),
-                                  language != NULL
+                                  language != NULL && strlen (text) <= MAX_HIGHLIGHTED_BYTES
                                       ? gtk_source_language_manager_get_language (
                                             gtk_source_language_manager_get_default (), language)
                                       : NULL);
-  sb_code_view_append (self, trimmed);
+  append (self, trimmed, g_strcmp0 (language, "diff") == 0);
 }
 
 static void

@@ -6,6 +6,9 @@
 
 #include "desktop/widgets.h"
 
+/* Of a source or a result. What waits for approval is shown whole. */
+#define SB_MAX_SHOWN_CHARS 200000
+
 G_DECLARE_FINAL_TYPE (SbCodeView, sb_code_view, SB, CODE_VIEW, AdwBin)
 
 /* @language is GtkSourceView's, such as "js", or NULL. */

@@ -10,6 +10,9 @@
 #define MAX_UPLOAD_MB 40
 #define MAX_FIELDS 200
 
+/* GTK cuts what is pasted a few bytes past this. */
+#define MAX_TEXT_BYTES 65000
+
 typedef enum
 {
   KIND_TEXT,
@@ -25,7 +28,9 @@ typedef struct
   Kind kind;
   GtkWidget *row;
   GtkWidget *toggle;
+  GtkWidget *remover; /* for a stored secret, whose field is empty anyway */
   GPtrArray *choices; /* as JSON; NULL for no choice */
+  char *initial;      /* the value that it started with, as JSON */
   gboolean is_required;
   gboolean is_changed;
 } Field;
@@ -44,6 +49,7 @@ field_free (gpointer data)
   g_autofree Field *field = data;
 
   g_clear_pointer (&field->choices, g_ptr_array_unref);
+  g_free (field->initial);
   g_free (field->key);
 }
 
@@ -61,6 +67,20 @@ has_type (SbJson schema, const char *name)
   return sb_json_equals (type, name) || sb_json_contains (type, name);
 }
 
+static gboolean
+takes_text (SbJson schema)
+{
+  SbJson choice;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (schema, "anyOf"));
+       sb_json_next (&iter, NULL, &choice);)
+    if (has_type (choice, "string"))
+      return TRUE;
+
+  return has_type (schema, "string") ||
+         (sb_json_get (schema, "type").text == NULL && sb_json_get (schema, "format").text != NULL);
+}
+
 static Kind
 choose_kind (SbJson schema)
 {
@@ -70,8 +90,7 @@ choose_kind (SbJson schema)
     return KIND_CHOICE;
   if (sb_json_equals (sb_json_get (schema, "type"), "boolean"))
     return KIND_SWITCH;
-  return has_type (schema, "string") || sb_json_get (schema, "format").text != NULL ? KIND_TEXT
-                                                                                    : KIND_JSON;
+  return takes_text (schema) ? KIND_TEXT : KIND_JSON;
 }
 
 static char *
@@ -189,6 +208,16 @@ write_help (SbJson schema, Kind kind, SbJson setting)
 }
 
 static void
+add_remover (Field *field, const char *title)
+{
+  field->remover =
+      g_object_new (GTK_TYPE_TOGGLE_BUTTON, "icon-name", "user-trash-symbolic", "has-frame", FALSE,
+                    "tooltip-text", _ ("Remove"), "valign", GTK_ALIGN_CENTER, NULL);
+  sb_name_button (field->remover, _ ("Remove"), title);
+  adw_entry_row_add_suffix (ADW_ENTRY_ROW (field->row), field->remover);
+}
+
+static void
 add_field (SbForm *self, const char *key, SbJson schema, gboolean is_required, SbJson setting,
            SbJson value)
 {
@@ -207,8 +236,12 @@ add_field (SbForm *self, const char *key, SbJson schema, gboolean is_required, S
 
   if (value.text == NULL && !is_secret)
     value = sb_json_get (schema, "default");
-  make_row (field, schema, sb_json_type (value) == SB_JSON_NULL ? SB_JSON_NONE : value, title,
-            is_secret);
+  if (sb_json_type (value) == SB_JSON_NULL)
+    value = SB_JSON_NONE;
+  make_row (field, schema, value, title, is_secret);
+  if (is_secret && sb_json_is_true (sb_json_get (setting, "set")) && ADW_IS_ENTRY_ROW (field->row))
+    add_remover (field, title);
+  field->initial = sb_json_dup (value);
   add_row (self, field->row, help);
   g_ptr_array_add (self->fields, field);
 }
@@ -280,7 +313,15 @@ read_field (const Field *field, GString *out, GError **error)
   if (field->kind == KIND_FILE)
     return read_file (field, out, error);
 
-  if (field->kind == KIND_CHOICE)
+  if (GTK_IS_EDITABLE (field->row) && field->is_changed &&
+      strlen (gtk_editable_get_text (GTK_EDITABLE (field->row))) > MAX_TEXT_BYTES)
+    return sb_fail (error, SB_ERROR_TOO_LARGE,
+                    _ ("“%s” is too long for this form. Use the command line."),
+                    adw_preferences_row_get_title (ADW_PREFERENCES_ROW (field->row)));
+
+  if (!field->is_changed && field->initial != NULL)
+    g_string_append (out, field->initial);
+  else if (field->kind == KIND_CHOICE)
     sb_json_add (
         out, NULL,
         sb_json_of (
@@ -310,7 +351,9 @@ sb_form_collect (SbForm *self, gboolean only_changes, GError **error)
       if (value->len > 0 &&
           (!only_changes || field->is_changed || field->is_required || field->kind == KIND_FILE))
         sb_json_add (object, field->key, sb_json_of_string (value));
-      else if (only_changes && field->is_changed)
+      else if (only_changes && (field->remover != NULL ? gtk_toggle_button_get_active (
+                                                             GTK_TOGGLE_BUTTON (field->remover))
+                                                       : field->is_changed))
         sb_json_add (object, field->key, sb_json_of ("null"));
     }
 

@@ -19,13 +19,11 @@ struct _SbPreferences
 
 G_DEFINE_FINAL_TYPE (SbPreferences, sb_preferences, ADW_TYPE_PREFERENCES_WINDOW)
 
-static void
-set_key (gpointer owner, const char *key, const char *value)
+static char *
+write_change (const char *key, const char *value)
 {
-  sb_call (owner, "config.set",
-           sb_json_object ("key", key, "value", *value != '\0' ? value : NULL, "folder",
-                           g_get_home_dir (), NULL),
-           NULL);
+  return sb_json_object ("key", key, "value", *value != '\0' ? value : NULL, "folder",
+                         g_get_home_dir (), NULL);
 }
 
 static void
@@ -33,36 +31,72 @@ on_key (gpointer row, SbJson result)
 {
   g_autofree char *value = sb_json_get_string (result, "value");
 
+  if (value == NULL)
+    value = g_strdup ("");
+
+  /* What is being typed stays, unless the value has changed beneath it. */
+  if (g_strcmp0 (value, g_object_get_data (row, "value")) == 0)
+    return;
+
+  g_object_set_data_full (row, "value", g_strdup (value), g_free);
   adw_entry_row_set_show_apply_button (row, FALSE);
-  gtk_editable_set_text (row, value != NULL ? value : "");
+  gtk_editable_set_text (row, value);
   adw_entry_row_set_show_apply_button (row, TRUE);
 }
 
 static void
-load_key (GtkWidget *row)
+load_key (gpointer row)
 {
   sb_call (row, "config.get", sb_json_object ("key", gtk_widget_get_name (row), NULL), on_key);
+}
+
+static void
+watch_key (GtkWidget *row)
+{
+  sb_watch (row, "config", load_key);
+  sb_watch (row, "approvals", load_key);
 }
 
 /* After a refusal, the row shows again what is in force. */
 static void
 save_key (GtkWidget *row)
 {
-  set_key (row, gtk_widget_get_name (row), gtk_editable_get_text (GTK_EDITABLE (row)));
+  sb_call (row, "config.set",
+           write_change (gtk_widget_get_name (row), gtk_editable_get_text (GTK_EDITABLE (row))),
+           NULL);
+  g_object_set_data (G_OBJECT (row), "value", NULL);
   load_key (row);
+}
+
+static void on_always_toggled (GtkSwitch *toggle);
+
+static void
+show_always (gpointer toggle, SbJson result)
+{
+  g_signal_handlers_block_by_func (toggle, on_always_toggled, NULL);
+  gtk_switch_set_active (toggle, sb_json_equals (sb_json_get (result, "value"), "true"));
+  g_signal_handlers_unblock_by_func (toggle, on_always_toggled, NULL);
+}
+
+static void
+load_always (gpointer toggle)
+{
+  sb_call (toggle, "config.get", sb_json_object ("key", "approval.always", NULL), show_always);
+}
+
+static void
+on_always_refused (gpointer toggle, const GError *error)
+{
+  show_always (toggle, sb_json_of (gtk_switch_get_active (toggle) ? "{}" : "{\"value\":\"true\"}"));
+  sb_show_error (toggle, error);
 }
 
 static void
 on_always_toggled (GtkSwitch *toggle)
 {
-  set_key (toggle, "approval.always", gtk_switch_get_active (toggle) ? "true" : "false");
-}
-
-static void
-on_always (gpointer toggle, SbJson result)
-{
-  gtk_switch_set_active (toggle, sb_json_equals (sb_json_get (result, "value"), "true"));
-  g_signal_connect (toggle, "notify::active", G_CALLBACK (on_always_toggled), NULL);
+  sb_call_full (toggle, "config.set",
+                write_change ("approval.always", gtk_switch_get_active (toggle) ? "true" : "false"),
+                (SbHandlers){ .on_error = on_always_refused });
 }
 
 static char *
@@ -152,7 +186,8 @@ sb_preferences_init (SbPreferences *self)
 
   /* A login would not have the variable. */
   gtk_widget_set_sensitive (GTK_WIDGET (self->at_login), !sb_has_own_home ());
-  sb_call (self->always, "config.get", sb_json_object ("key", "approval.always", NULL), on_always);
+  g_signal_connect (self->always, "notify::active", G_CALLBACK (on_always_toggled), NULL);
+  sb_watch (GTK_WIDGET (self->always), "config", load_always);
   sb_watch (GTK_WIDGET (self), "plugins", list_plugins);
 }
 
@@ -165,7 +200,7 @@ sb_preferences_class_init (SbPreferencesClass *klass)
   gtk_widget_class_bind_template_child (widget, SbPreferences, at_login);
   gtk_widget_class_bind_template_child (widget, SbPreferences, always);
   gtk_widget_class_bind_template_child (widget, SbPreferences, plugins);
-  gtk_widget_class_bind_template_callback (widget, load_key);
+  gtk_widget_class_bind_template_callback (widget, watch_key);
   gtk_widget_class_bind_template_callback (widget, save_key);
   gtk_widget_class_install_action (widget, "page.install", NULL, on_action);
   gtk_widget_class_install_action (widget, "page.remove", "s", on_action);

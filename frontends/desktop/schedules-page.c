@@ -8,6 +8,7 @@ struct _SbSchedulesPage
   AdwBin parent_instance;
   GtkStack *stack;
   GtkWidget *empty;
+  AdwStatusPage *problem;
   GtkWidget *page;
   GtkWidget *list;
   GtkWidget *more_button;
@@ -79,9 +80,19 @@ on_listed (gpointer owner, SbJson result)
 }
 
 static void
+on_not_listed (gpointer owner, const GError *error)
+{
+  SbSchedulesPage *self = owner;
+  g_autofree char *markup = g_markup_escape_text (error->message, -1);
+
+  adw_status_page_set_description (self->problem, markup);
+  gtk_stack_set_visible_child (self->stack, GTK_WIDGET (self->problem));
+}
+
+static void
 refresh (gpointer owner)
 {
-  sb_call (owner, "scheduler.list", NULL, on_listed);
+  sb_call_full (owner, "scheduler.list", NULL, (SbHandlers){ on_listed, on_not_listed });
 }
 
 static void
@@ -146,6 +157,7 @@ sb_schedules_page_class_init (SbSchedulesPageClass *klass)
   gtk_widget_class_set_template_from_resource (widget, SB_UI ("schedules-page"));
   gtk_widget_class_bind_template_child (widget, SbSchedulesPage, stack);
   gtk_widget_class_bind_template_child (widget, SbSchedulesPage, empty);
+  gtk_widget_class_bind_template_child (widget, SbSchedulesPage, problem);
   gtk_widget_class_bind_template_child (widget, SbSchedulesPage, page);
   gtk_widget_class_bind_template_child (widget, SbSchedulesPage, list);
   gtk_widget_class_bind_template_child (widget, SbSchedulesPage, more_button);

@@ -85,6 +85,15 @@ forget_lacking (gpointer name, const GError *error)
   g_signal_emit_by_name (self, "changed");
 }
 
+void
+sb_state_dismiss_lacking (void)
+{
+  GPtrArray *lacking = sb_state_get ()->lacking;
+
+  if (lacking->len > 0)
+    forget_lacking (lacking->pdata[lacking->len - 1], NULL);
+}
+
 static void
 on_settings (gpointer name, SbJson result)
 {

@@ -20,5 +20,8 @@ struct _SbState
 /* Returns: (transfer none) */
 SbState *sb_state_get (void);
 
+/* Forgets the newest of those that lack settings, until it is refused again. */
+void sb_state_dismiss_lacking (void);
+
 char *sb_word_waiting (const char *name);
 char *sb_word_lacking (const char *name);

@@ -15,7 +15,6 @@
 #define MAX_BLOCKS 20
 #define MAX_PREVIEWS 4
 #define MAX_PREVIEW_BYTES (20 * SB_MIB)
-#define MAX_TEXT_CHARS 200000
 
 struct _SbTaskPage
 {
@@ -49,7 +48,7 @@ static void
 add_text (SbTaskPage *self, const char *text)
 {
   SbCodeView *view = g_object_new (sb_code_view_get_type (), NULL);
-  g_autofree char *start = sb_shorten (text, MAX_TEXT_CHARS);
+  g_autofree char *start = sb_shorten (text, SB_MAX_SHOWN_CHARS);
 
   sb_code_view_set_text (view, start, *start == '{' || *start == '[' ? "json" : NULL);
   add_result (self, GTK_WIDGET (view));

@@ -57,8 +57,7 @@ sb_task_row_show (SbTaskRow *self, SbJson task)
   SbJson progress = sb_json_get (task, "progress");
   double total = sb_json_to_double (sb_json_get (progress, "total"), 0);
 
-  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (self), name);
-  adw_action_row_set_subtitle (ADW_ACTION_ROW (self), subtitle);
+  sb_row_set_texts (self, name, subtitle);
   show_icon (self, task);
 
   gtk_widget_set_visible (GTK_WIDGET (self->progress), total > 0);

@@ -20,6 +20,7 @@ typedef struct
   char *schema;
   char *changes;
   SbJsonIter unsaved;
+  guint n_sent;
 } State;
 
 static void
@@ -158,7 +159,11 @@ on_not_saved (gpointer dialog, const GError *error)
 {
   g_autofree char *path = sb_data_path ("master.key");
 
-  sb_dialog_fail (dialog, error);
+  g_autoptr (GError) told = g_error_copy (error);
+
+  if (((State *) sb_dialog_get_state (dialog))->n_sent > 1)
+    g_prefix_error (&told, "%s ", _ ("The fields above this one were saved."));
+  sb_dialog_fail (dialog, told);
   if (strstr (error->message, "config set secrets.key-file") != NULL)
     sb_ask_first (
         dialog, _ ("No Keyring"),
@@ -191,6 +196,7 @@ save_next (gpointer dialog, SbJson result)
       return;
     }
 
+  state->n_sent++;
   params = sb_json_new ('{');
   sb_json_add_string (params, "name", state->name);
   sb_json_add (params, "key", key);
@@ -216,6 +222,7 @@ save_settings (SbDialog *dialog)
   if (!read_form (dialog, TRUE))
     return;
 
+  state->n_sent = 0;
   state->unsaved = sb_json_iter (sb_json_of (state->changes));
   save_next (dialog, SB_JSON_NONE);
 }

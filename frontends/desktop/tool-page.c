@@ -56,6 +56,7 @@ on_got (gpointer owner, SbJson tool)
   g_autofree char *description = sb_json_get_string (metadata, "description");
   g_autofree char *start = sb_shorten (description, 2000);
   g_autofree char *source = sb_json_get_string (tool, "content");
+  g_autofree char *shown = sb_shorten (source, SB_MAX_SHOWN_CHARS);
 
   gtk_label_set_text (self->description, start);
   gtk_widget_set_visible (GTK_WIDGET (self->description), *start != '\0');
@@ -63,7 +64,7 @@ on_got (gpointer owner, SbJson tool)
                           sb_json_get (metadata, "settingsSchema").text != NULL);
   sb_list_clear (self->permissions);
   sb_list_add_permissions (self->permissions, sb_json_get (tool, "permissions"));
-  sb_code_view_set_text (self->source, source, "js");
+  sb_code_view_set_text (self->source, shown, "js");
   show_versions (self, sb_json_get (tool, "versions"),
                  (int) sb_json_to_int (sb_json_get (tool, "version"), 0));
 }

@@ -14,15 +14,31 @@ sb_shorten (const char *text, glong max_chars)
   return g_strdup_printf ("%.*s…", (int) (g_utf8_offset_to_pointer (text, max_chars) - text), text);
 }
 
+/* GTK 4.8 warns of a label that is narrower than the mark it would be broken with. */
+static char *
+fit_to_row (const char *text)
+{
+  return text != NULL && g_utf8_strlen (text, 8) == 1
+             ? g_strconcat (text, "\u00a0\u00a0\u00a0", NULL)
+             : sb_shorten (text, MAX_ROW_CHARS);
+}
+
+void
+sb_row_set_texts (gpointer row, const char *title, const char *subtitle)
+{
+  g_autofree char *first = fit_to_row (title);
+  g_autofree char *second = fit_to_row (subtitle);
+
+  adw_preferences_row_set_title (row, first);
+  adw_action_row_set_subtitle (row, second);
+}
+
 GtkWidget *
 sb_list_add (GtkWidget *list, const char *icon, const char *title, const char *subtitle)
 {
-  g_autofree char *first = sb_shorten (title, MAX_ROW_CHARS);
-  g_autofree char *second = sb_shorten (subtitle, MAX_ROW_CHARS);
   GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
 
-  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), first);
-  adw_action_row_set_subtitle (ADW_ACTION_ROW (row), second);
+  sb_row_set_texts (row, title, subtitle);
   if (icon != NULL)
     adw_action_row_add_prefix (ADW_ACTION_ROW (row), gtk_image_new_from_icon_name (icon));
   gtk_list_box_append (GTK_LIST_BOX (list), row);

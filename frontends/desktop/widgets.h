@@ -18,6 +18,7 @@
 
 /* Adds a row to a boxed list. @icon and @subtitle may be NULL. */
 GtkWidget *sb_list_add (GtkWidget *list, const char *icon, const char *title, const char *subtitle);
+void sb_row_set_texts (gpointer row, const char *title, const char *subtitle);
 void sb_list_clear (GtkWidget *list);
 gboolean sb_list_is_empty (GtkWidget *list);
 

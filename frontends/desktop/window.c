@@ -42,7 +42,9 @@ update_bars (SbWindow *self)
   guint n_waiting = g_strv_length (state->waiting);
   const char *waiting = n_waiting > 0 ? state->waiting[n_waiting - 1] : NULL;
   const char *lacking =
-      state->lacking->len > 0 ? gtk_string_object_get_string (state->lacking->pdata[0]) : NULL;
+      state->lacking->len > 0
+          ? gtk_string_object_get_string (state->lacking->pdata[state->lacking->len - 1])
+          : NULL;
   g_autofree char *approval = waiting != NULL ? sb_word_waiting (waiting) : NULL;
   g_autofree char *settings = lacking != NULL ? sb_word_lacking (lacking) : NULL;
 
@@ -63,6 +65,15 @@ set_detail (SbWindow *self, const char *title, GtkWidget *page)
   adw_view_switcher_title_set_title (self->switcher, title);
   adw_view_switcher_title_set_view_switcher_enabled (self->switcher, page == NULL);
   gtk_widget_set_visible (self->back_button, page != NULL);
+}
+
+/* A page that has been left would go on laying out its text. */
+static void
+on_navigated (SbWindow *self)
+{
+  if (!gtk_stack_get_transition_running (self->navigation) &&
+      gtk_stack_get_visible_child (self->navigation) != GTK_WIDGET (self->detail))
+    adw_bin_set_child (self->detail, NULL);
 }
 
 void
@@ -106,6 +117,9 @@ sb_window_init (SbWindow *self)
   gtk_widget_init_template (GTK_WIDGET (self));
   g_signal_connect_object (sb_state_get (), "changed", G_CALLBACK (update_bars), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->navigation, "notify::transition-running",
+                           G_CALLBACK (on_navigated), self, G_CONNECT_SWAPPED);
+  g_signal_connect (self->settings.bar, "response", sb_state_dismiss_lacking, NULL);
   update_bars (self);
 }
 

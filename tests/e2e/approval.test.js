@@ -149,6 +149,17 @@ test("with approval.always, each new or changed source that asks for anything wa
   assertError(await client.call("reader"), "approval_required");
 });
 
+test("no character hides code in what is shown for approval", async (t) => {
+  const { home, client } = await setUp(t);
+  await client.eval(
+    fileTool(`// a\u2028void 1; // b\rvoid 2; /* \u202e */\n${READ}`, online("a.test")),
+  );
+  assert.match(
+    await home.ok("approve", "--yes"),
+    /\+ \/\/ a\\u\{2028\}\n\+ void 1; \/\/ b\\u\{d\}\n\+ void 2; \/\* \\u\{202e\} /,
+  );
+});
+
 test("approval.always covers a file that is passed as an argument", async (t) => {
   const { home, client } = await setUp(t);
   const source = tool("return atob(input.file);", {

@@ -148,7 +148,18 @@ test("a file that cannot be edited safely is left alone, and the block is printe
   for (const [id, before, pattern] of [
     ["cursor", '{"mcpServers": {', /not valid JSON/],
     ["cursor", '{"mcpServers": []}', /mcpServers is not an object/],
-    ["cursor", '{"mcpServers": {"sunaba": {"url": "http://localhost:1/mcp"}}}', /has a url/],
+    ["cursor", '{"mcpServers": {"sunaba": {"url": "http://localhost:1/mcp"}}}', /already sets url/],
+    [
+      "cursor",
+      '{"mcpServers": {"sunaba": {"command": "ssh", "args": ["box"]}}}',
+      /already sets args/,
+    ],
+    [
+      "cursor",
+      '{"mcpServers": {"sunaba": {"args": [], "env": {"XDG_DATA_HOME": "/a"}}}}',
+      /already sets XDG_DATA_HOME/,
+    ],
+    ["codex", "[mcp_servers.sunaba]\nargs = []\ncommand.x = 1\n", /no table of its own/],
     ["cursor", Buffer.from("\ufeff{}", "utf16le"), /not UTF-8/],
     ["codex", 'mcp_servers = { a = { command = "x" } }\n', /no table of its own/],
     ["codex", "[mcp_servers]\nsunaba.enabled = true\n", /no table of its own/],

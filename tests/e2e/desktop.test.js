@@ -77,14 +77,14 @@ testDesktop(
     await desktop.hides("api needs its settings");
     assert.equal(textOf(await client.call("api")), "11");
 
-    await client.install(source("return -tool.self.settings.key.length;"));
+    await client.install(source(`return -tool.self.settings.key.length${" ".repeat(961)}- 0;`));
     assertError(await client.call("api"), "approval_required");
     await until(() => notices.stdout.includes("api waits for your approval"), "it notifies");
     await until(async () => {
       await desktop.session.run("dunstctl", "action");
       return (await desktop.read())[0].name === "api";
     }, "a click on the notification opens the dialog");
-    await desktop.shows(/^- return tool.*\n\+ return -tool/m);
+    await desktop.shows(/^- return tool.*\n\+ return -tool.*\n\+ - 0;/m);
     await desktop.shows("api.test");
     await desktop.press("Deny");
     await desktop.hides("Approving Lets It");
@@ -97,6 +97,20 @@ testDesktop(
     await desktop.shows(/^Approved/);
     assert.equal(textOf(await client.call("api")), "-11");
     assert.ok(!fs.existsSync(`${home.folder}/master.key`));
+
+    // A stored secret goes by its own button, and not by a stray key.
+    const isSet = async () => (await home.json("settings", "list", "api")).settings[0].set;
+    for (const removes of [false, true]) {
+      await desktop.activate("enter-settings", "api");
+      await desktop.type("key (required)", "x");
+      await desktop.type("key (required)", "");
+      if (removes) {
+        await desktop.press("Remove: key (required)");
+      }
+      await desktop.press("Save");
+      await desktop.hides("The Tool That Gets These");
+      assert.equal(await isSet(), !removes);
+    }
   },
 );
 
@@ -135,7 +149,8 @@ testDesktop(
   async ({ home, desktop, client }) => {
     const properties = {
       who: { type: "string" },
-      times: { type: "integer" },
+      times: { type: "integer", format: "int32" },
+      code: { type: ["string", "integer"], default: 5 },
       loud: { type: "boolean" },
       tone: { enum: ["warm", "cool"], default: "cool" },
       scan: { type: "string", contentEncoding: "base64" },
@@ -160,7 +175,7 @@ testDesktop(
     await desktop.chooseFile(home.file("scan.txt", "abc"));
     await desktop.shows("scan.txt");
     await desktop.press("Run");
-    await desktop.shows('{"who":"007","times":2,"loud":true,"tone":"cool","scan":"YWJj"}');
+    await desktop.shows('{"who":"007","times":2,"code":5,"loud":true,"tone":"cool","scan":"YWJj"}');
 
     await desktop.press("Back");
     await desktop.type("Search tools", "nothing like it");
@@ -233,6 +248,9 @@ testDesktop(
       async () => (await home.ok("config", "get", "approval.always")) === "true\n",
       "it is set",
     );
+    await desktop.press("Network");
+    await home.ok("config", "set", "network.deny", "ads.test");
+    await desktop.shows("ads.test");
     await desktop.press("Plugins");
     await desktop.shows("scheduler");
   },
@@ -278,7 +296,7 @@ testDesktop(
     fs.renameSync(`${home.folder}/kept.db`, `${home.folder}/sunaba.db`);
     await desktop.hides("Reconnect");
 
-    await home.ok("install", home.file("later.mjs", tool("", { name: "later" })));
+    await home.ok("install", home.file("later.mjs", tool("", { name: "later", description: "i" })));
     await desktop.press("Details: later");
     await desktop.press("Back");
     await desktop.press("Activity");

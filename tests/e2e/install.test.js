@@ -56,8 +56,6 @@ test("an installation has its manual pages, completion, unit, types and licences
     "--skipLibCheck",
     "--lib",
     "es2022,dom",
-    "--types",
-    "",
     at("share/sunaba/sandbox.d.ts"),
     source,
   ];

@@ -3,7 +3,7 @@
 
 import { validate } from "json-schema-validate";
 import { refusal } from "./errors.js";
-import { META_SCHEMA } from "./meta-schema.js";
+import { makeMetaSchema } from "./meta-schema.js";
 import { lazy, parse, stringify } from "./native.js";
 
 /**
@@ -105,11 +105,12 @@ function findBadReferences(schema) {
  * @returns {Schema} a copy
  */
 function readSchema(given, name, code) {
-  const schema = parse(stringify(given));
+  const json = stringify(given);
+  const [schema, meta] = [parse(json), makeMetaSchema(json)];
   const heading = `${name} is not a valid JSON Schema (2020-12):`;
-  refuseAny(findProblems(schema, META_SCHEMA, { "#": META_SCHEMA }, name), code, heading);
+  refuseAny(findProblems(schema, meta, { "#": meta }, name), code, heading);
   refuseAny(findBadReferences(schema), code, heading);
-  return parse(stringify(given));
+  return parse(json);
 }
 
 /**
