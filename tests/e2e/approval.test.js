@@ -12,11 +12,6 @@ import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { Home, fileTool, tool, until } from "./support/home.js";
 import { PREFIX, assertError, textOf } from "./support/mcp.js";
 
-// The modern client needs this to answer a question, and Debian's Node 18 lacks it.
-Array.prototype.toReversed ??= function () {
-  return [...this].reverse();
-};
-
 const online = (...domainsAllowed) => ({
   fsWriteEnabled: true,
   networkEnabled: true,

@@ -5,6 +5,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 
+// The official modern client needs this to answer a question, and Debian's Node 18 lacks it.
+Array.prototype.toReversed ??= function () {
+  return [...this].reverse();
+};
+
 export const PREFIX = "io.modelcontextprotocol/";
 
 /** The text of a result's blocks, together. */
