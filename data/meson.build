@@ -18,7 +18,8 @@ configure_file(
   input: 'sunabad.service.in',
   output: 'sunabad.service',
   configuration: {'bindir': get_option('prefix') / get_option('bindir')},
-  install_dir: 'lib/systemd/user',
+  # systemd looks in lib/ only under /usr and /usr/local.
+  install_dir: (get_option('prefix').startswith('/usr') ? 'lib' : get_option('datadir')) / 'systemd/user',
 )
 
 manifests = []

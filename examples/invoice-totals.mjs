@@ -17,8 +17,9 @@ export const metadata = {
   },
 };
 
+/** A label, and what follows it on its line. */
 const TOTAL =
-  /(?:\btotal(?: due)?|\bamount due|合計(?:金額)?|請求金額)(?: ?\([^)\n]*\))?[\s:]*([$€£¥]?) ?(\d(?:[\d,.]*\d)?)(円?)/giu;
+  /(?:\btotal(?: due)?|合計(?:金額)?|請求金額)(?: ?\([^)\n]*\))?[ \t:]*([$€£¥]|USD|EUR|GBP|JPY)? ?(\d(?:[\d,.' ]*\d)?)(円?)/giu;
 
 /** With commas between thousands, if any. Other spellings are left for a person to read. */
 const AMOUNT = /^(\d+|\d{1,3}(,\d{3})+)(\.\d\d?)?$/;
@@ -26,7 +27,8 @@ const AMOUNT = /^(\d+|\d{1,3}(,\d{3})+)(\.\d\d?)?$/;
 /** @param {string} input */
 async function readTotal(input) {
   const { data, isError, message } = await document.extractText({ input });
-  if (isError) {
+  // Without an error, a message names the pages that were left unread.
+  if (isError || message !== "Done.") {
     return { problem: message };
   }
 

@@ -22,11 +22,16 @@ export async function main({ files, output }) {
   const columns = new Map();
   /** @type {unknown[][]} */
   const merged = [[]];
+  const notes = [];
 
   for (const input of files) {
     const { data, isError, message } = await document.readTable({ input });
     if (isError) {
       throw new Error(message);
+    }
+
+    if (message !== "Done.") {
+      notes.push(message); // such as that only the first sheet was read
     }
 
     /** @type {unknown[][]} */
@@ -48,5 +53,5 @@ export async function main({ files, output }) {
   if (isError) {
     throw new Error(message);
   }
-  return { output, rows: merged.length - 1 };
+  return { output, rows: merged.length - 1, notes };
 }

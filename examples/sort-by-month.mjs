@@ -6,7 +6,8 @@ import { format } from "date-fns";
 
 export const metadata = {
   name: "sort_by_month",
-  description: "Moves the files of a folder into one folder for each month",
+  description:
+    "Moves a folder's files into a folder for the month that each arrived or last changed",
   fsWriteEnabled: true,
   inputSchema: { properties: { folder: { type: "string", default: "/Downloads" } } },
 };

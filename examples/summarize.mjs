@@ -32,5 +32,6 @@ export async function main({ input, model: name }) {
   if (isError) {
     throw new Error(message);
   }
-  return data.text;
+  // The message names any pages that were left unread.
+  return read.message === "Done." ? data.text : `${data.text}\n\n${read.message}`;
 }

@@ -108,9 +108,11 @@ describe_installation (SbDaemon *daemon)
 {
   g_autofree char *program = sb_program_path ("sunabad");
   g_autofree char *image = sb_part_path ("sunaba-worker.image");
+  g_autofree char *plugins = sb_part_path ("plugins");
   GString *out = g_string_new (NULL);
 
   describe_file (out, program);
+  describe_file (out, plugins);
   describe_file (out, image);
   for (guint i = 0; i < daemon->plugins->len; i++)
     {

@@ -105,7 +105,7 @@ async function timeZip(what, place) {
   assert.match(run(home, "7zz", "t", "ours.zip"), new RegExp(`Files: ${count}\\n`));
 
   await besideBsdtar(
-    "Extracting it",
+    "Extracting that ZIP",
     home,
     (round) => call("extract", { input: zip, outputDir: `/Documents/ours-${round}` }),
     (round) => {

@@ -80,7 +80,7 @@ async function spaced() {
       script: async (a) =>
         checkSum((await client.eval(ADD, { arguments: { a, b: 2 } })).structuredContent, a),
     },
-    Number(process.env.ROUNDS ?? 100),
+    100,
   );
   await SandboxManager.reset();
 

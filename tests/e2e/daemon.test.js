@@ -130,6 +130,23 @@ test("installed under a prefix, an outdated daemon is replaced once it has no ru
   assert.equal(await client.value(tool("return 1;")), 1);
 });
 
+test("a plugin that is installed under a running daemon is found", async (t) => {
+  const { home, parts } = Home.installed(t);
+  const [there, away] = [path.join(parts, "plugins/archive"), path.join(home.scratch, "archive")];
+  const list = tool(
+    "return (await archive.list({ input: '/Documents/none' })).message;",
+    { fsEnabled: true },
+    'import { archive } from "@deeptask/sandbox";',
+  );
+  fs.renameSync(there, away);
+  const client = await home.connect();
+  assert.match(textOf(await client.eval(list)), /Install the package that has it/);
+
+  fs.renameSync(away, there);
+  assert.match(await home.ok("plugin", "list"), /archive/);
+  assert.match(textOf(await client.eval(list)), /^ENOENT/);
+});
+
 test("the worker falls back on source when the engine's build has changed", async (t) => {
   const { home, parts } = Home.installed(t);
   const file = path.join(parts, "sunaba-worker.image");

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { Home, familyOf, isAlive, until } from "../../../tests/e2e/support/home.js";
+import { Home, execute, familyOf, isAlive, until } from "../../../tests/e2e/support/home.js";
 import { assertError, textOf } from "../../../tests/e2e/support/mcp.js";
 import { client, home, pages, script, trustSites } from "./support.js";
 
@@ -74,7 +74,7 @@ test("killing the daemon leaves no process and no profile", async (t) => {
 
   process.kill(doomed.daemons()[0], "SIGKILL");
   await untilGone(processes);
-  assert.doesNotMatch(fs.readdirSync(doomed.scratch, { recursive: true }).join(), /profile/i);
+  assert.doesNotMatch((await execute("find", [doomed.scratch])).stdout, /profile/i);
 });
 
 test("a script-heavy page fits the default memory, which counts the browser", async () => {

@@ -17,6 +17,8 @@ test("the example writes a folder's invoice totals to a workbook", async () => {
     ),
     invoice("b", "# 請求書\n\n小計 10,000円\n\n合計金額（税込）　１１，０００円"),
     invoice("c", "Total: €1.080,50"),
+    invoice("e", "Total 1 234,56 €"),
+    invoice("f", "Total\n\n2 Tea 6.00\n\nTotal: USD 6.00\n\nAmount due: $0.00"),
   );
   place("invoices/d.pdf", "%PDF-1.4\n");
 
@@ -24,7 +26,7 @@ test("the example writes a folder's invoice totals to a workbook", async () => {
   const { output, ...counts } = await client.value(source, {
     arguments: { folder: at("invoices") },
   });
-  assert.deepEqual(counts, { invoices: 4, problems: 2 });
+  assert.deepEqual(counts, { invoices: 6, problems: 3 });
 
   const [{ rows }] = await succeed(["readTable", { input: output }]);
   assert.deepEqual(
@@ -34,6 +36,7 @@ test("the example writes a folder's invoice totals to a workbook", async () => {
       ["b.pdf", 11000, "¥"],
     ],
   );
+  assert.deepEqual(rows[6].slice(0, 3), ["f.pdf", 6, "USD"]);
   assert.match(`${rows[3][3]} ${rows[4][3]}`, /amount 1\.080,50 .*truncated/);
 });
 

@@ -1,6 +1,7 @@
 // The official SDK and the plugin send the same requests, and read the same from the answers.
 
 import assert from "node:assert/strict";
+import { File } from "node:buffer";
 import fs from "node:fs";
 import { test } from "node:test";
 import { Anthropic, GoogleGenAI, OpenAI } from "./sdks/index.js";
@@ -274,6 +275,8 @@ test("a Gemini video is started, polled and downloaded", async () => {
 });
 
 test("transcription names the file by its content", async () => {
+  // The SDK looks for it there, and Debian's Node 18 has it only in node:buffer.
+  globalThis.File ??= File;
   const [{ data }, { text }] = await compare(
     [json({ text: "こんにちは" })],
     () =>
