@@ -1,6 +1,6 @@
 import { duration } from "./support.js";
 
-const [LABELS, BARS, LINE] = [230, 380, 30];
+const [LABELS, BARS, LINE] = [260, 380, 30];
 
 /** An SVG with a bar for each time, the first in colour. It reads on light and on dark pages. */
 export function drawChart(title, times) {
