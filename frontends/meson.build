@@ -8,6 +8,7 @@ frontend = declare_dependency(
     'common/edit-jsonc.c',
     'common/edit-toml.c',
     'common/files.c',
+    'common/source.c',
     dependencies: base,
   ),
 )

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/bounds.h"
+#include "common/source.h"
 
 SbClient *
 sb_cli_get_client (SbCli *cli, GError **error)

@@ -8,6 +8,7 @@
 
 #include "base/bounds.h"
 #include "cli/cli.h"
+#include "common/source.h"
 
 #define BAR_CELLS 30
 

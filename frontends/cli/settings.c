@@ -9,6 +9,7 @@
 #include "base/bounds.h"
 #include "base/places.h"
 #include "cli/cli.h"
+#include "common/source.h"
 
 #define MAX_VALUE_BYTES (64 * SB_KIB)
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/cli.h"
+#include "common/source.h"
 
 static gint64
 get_version (const char *tool)

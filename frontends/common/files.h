@@ -4,8 +4,6 @@
 
 #pragma once
 
-#include <stdio.h>
-
 #include "common/client.h"
 
 /* With NULL @params, they are {"path": @path}. An error of the file system names the path. */
@@ -19,9 +17,3 @@ gboolean sb_client_is_folder (SbClient *client, const char *path);
  * Returns the copy's path. */
 char *sb_client_put (SbClient *client, const char *source, const char *destination,
                      gboolean overwrites, GPtrArray *skipped, GError **error);
-
-/* Returns NULL, with errno set, on failure. */
-GString *sb_read_up_to (FILE *file, gsize max_bytes);
-
-/* Adds the text of the tool at @path to @params, as "content". */
-gboolean sb_json_add_source (GString *params, const char *path, GError **error);

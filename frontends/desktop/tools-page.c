@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "common/files.h"
+#include "common/source.h"
 #include "desktop/pages.h"
 
 struct _SbToolsPage

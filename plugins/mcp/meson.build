@@ -11,6 +11,7 @@ shared_module(
   'preview.c',
   'prompts.c',
   'protocol.c',
+  'recover-id.c',
   'reply.c',
   'request.c',
   'resources.c',

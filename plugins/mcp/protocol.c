@@ -9,6 +9,7 @@
 #include "base/json-writer.h"
 #include "mcp/elicitation.h"
 #include "mcp/prompts.h"
+#include "mcp/recover-id.h"
 #include "mcp/resources.h"
 #include "mcp/tasks.h"
 #include "mcp/tools.h"
@@ -19,7 +20,6 @@
   "call_tool for a tool to keep. list_more_tools shows those that are installed."
 
 #define MAX_BATCH_MESSAGES 100
-#define EDGE_BYTES 200
 
 #define CAPABILITIES                                                                               \
   "\"tools\":{\"listChanged\":true},\"resources\":{},\"prompts\":{},\"completions\":{}"
@@ -326,33 +326,12 @@ handle_batch (SbClient *client, SbJson batch, gpointer channel)
   sb_responses_release (responses, client);
 }
 
-#define ID_PATTERN "\"id\"\\s*:\\s*(-?(?:0|[1-9][0-9]*)|\"[ !#-[\\]-~]*\")\\s*"
-#define PLAIN_MEMBER "\"(?:jsonrpc|method)\"\\s*:\\s*\"[^\"]*\"\\s*"
-
-static char *
-match_id (const char *pattern, const char *text, gsize length)
-{
-  g_autoptr (GRegex) regex = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
-  g_autoptr (GMatchInfo) match = NULL;
-
-  return g_regex_match_full (regex, text, (gssize) length, 0, 0, &match, NULL)
-             ? g_match_info_fetch (match, 1)
-             : NULL;
-}
-
-/* An error without an id leaves a client waiting until its timeout. Clients
- * write the id before the parameters or after them, so it is near one end. */
+/* An error without an id leaves a client waiting until its timeout. */
 static void
 refuse_unreadable (SbClient *client, const char *text, gsize length, int code, const char *message,
                    gpointer channel)
 {
-  gsize edge = MIN (length, EDGE_BYTES);
-  g_autofree char *id =
-      match_id ("^\\s*\\{\\s*(?:" PLAIN_MEMBER ",\\s*)*" ID_PATTERN ",", text, edge);
-
-  if (id == NULL)
-    id = match_id ("[}\"]\\s*,\\s*" ID_PATTERN "(?:,\\s*" PLAIN_MEMBER ")*\\}\\s*$",
-                   text + length - edge, edge);
+  g_autofree char *id = sb_recover_id (text, length);
 
   sb_request_fail (sb_request_new (client, sb_json_of (id), NULL, channel), code, message,
                    SB_JSON_NONE);

@@ -11,11 +11,9 @@
 #include "base/stream.h"
 #include "common/host.h"
 #include "mcp/protocol.h"
+#include "mcp/recover-id.h"
 
 #define FAREWELL_TIMEOUT_MS 200
-
-/* What is kept of each end of a line that is too long, to find its id in. */
-#define EDGE_BYTES 256
 
 typedef struct
 {
@@ -80,15 +78,15 @@ announce_revision (SbRevision revision, gpointer user_data)
 static gsize
 skip_long_line (Connection *connection, const char *data, gsize length, gboolean is_last)
 {
-  gsize edge = MIN (length, EDGE_BYTES);
+  gsize edge = MIN (length, SB_EDGE_BYTES);
   GString *edges = connection->long_line;
 
   if (edges == NULL)
-    edges = connection->long_line = g_string_new_len (data, EDGE_BYTES);
+    edges = connection->long_line = g_string_new_len (data, SB_EDGE_BYTES);
 
   g_string_append_len (edges, data + length - edge, (gssize) edge);
-  if (edges->len > 2 * (gsize) EDGE_BYTES)
-    g_string_erase (edges, EDGE_BYTES, (gssize) (edges->len - 2 * (gsize) EDGE_BYTES));
+  if (edges->len > 2 * (gsize) SB_EDGE_BYTES)
+    g_string_erase (edges, SB_EDGE_BYTES, (gssize) (edges->len - 2 * (gsize) SB_EDGE_BYTES));
 
   if (is_last)
     {
