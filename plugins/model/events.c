@@ -15,7 +15,8 @@ sb_events_clear (SbEvents *events)
 static void
 read_line (SbEvents *events, const char *line, gsize length)
 {
-  const char *field = line + (g_str_has_prefix (line, "\uFEFF") ? 3 : 0);
+  const char *field =
+      g_utf8_get_char_validated (line, (gssize) length) == 0xFEFF ? g_utf8_next_char (line) : line;
   const char *value = memchr (line, ':', length);
 
   events->is_error |= g_str_has_prefix (field, "error:") ||

@@ -19,6 +19,11 @@
 
 #define MP3_DECODER_DELAY_FRAMES 529
 #define EBML_SEGMENT 0x18538067
+#define EBML_TRACKS 0x1654ae6b
+#define EBML_TRACK 0xae
+#define EBML_CODEC 0x86
+#define EBML_CODEC_DELAY 0x56aa
+#define EBML_MAX_HEADER_BYTES 16
 #define OGG_HEADER_BYTES 27
 #define OGG_FIRST_PAGE 2
 #define OGG_LAST_PAGE 4
@@ -136,6 +141,46 @@ read_ebml_size (const guint8 **at)
   return size == mask ? G_MAXUINT64 : size;
 }
 
+/* Returns the content of the next element with @id that lies whole in @rest, and moves past it. */
+static SbBox
+find_element (SbBox *rest, guint32 id)
+{
+  while (rest->size > 1)
+    {
+      int id_bytes = CLAMP (8 - g_bit_nth_msf (rest->data[0], -1), 1, 4);
+      guint32 found = GST_READ_UINT32_BE (rest->data) >> (32 - 8 * id_bytes);
+      const guint8 *at = rest->data + id_bytes;
+      guint64 size = read_ebml_size (&at);
+      gsize header = at - rest->data;
+
+      if (header > rest->size || size > rest->size - header)
+        break;
+
+      *rest = (SbBox){ rest->data + header + size, rest->size - header - size };
+      if (found == id)
+        return (SbBox){ (guint8 *) at, size };
+    }
+
+  return (SbBox){ NULL };
+}
+
+static void
+read_aac_delay (SbContainer *container, SbBox segment)
+{
+  SbBox tracks = find_element (&segment, EBML_TRACKS);
+
+  for (SbBox track; (track = find_element (&tracks, EBML_TRACK)).data != NULL;)
+    {
+      SbBox codec = find_element (&(SbBox){ track.data, track.size }, EBML_CODEC);
+      SbBox delay = find_element (&track, EBML_CODEC_DELAY);
+
+      if (codec.size >= 5 && memcmp (codec.data, "A_AAC", 5) == 0 && delay.size > 0 &&
+          delay.size <= 8)
+        container->aac_delay =
+            (double) (GST_READ_UINT64_BE (delay.data) >> (64 - 8 * delay.size)) / GST_SECOND;
+    }
+}
+
 /* A recorder that streams its file cannot know the size. */
 static gboolean
 is_whole_matroska (SbContainer *container, const guint8 *head)
@@ -148,6 +193,8 @@ is_whole_matroska (SbContainer *container, const guint8 *head)
 
   at += size + 4;
   size = read_ebml_size (&at);
+  read_aac_delay (container,
+                  (SbBox){ (guint8 *) at, HEAD_BYTES - EBML_MAX_HEADER_BYTES - (at - head) });
   container->is_indexed = size != G_MAXUINT64;
   return !container->is_indexed || holds (container, size + (at - head));
 }

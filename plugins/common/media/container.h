@@ -25,6 +25,9 @@ typedef struct
   /* What an MP3's encoder added before the sound; the length that MP3 or FLAC states, or 0. */
   int n_delay_frames;
   gint64 n_frames;
+
+  /* The seconds by which Matroska says that AAC's times are late. Its demuxer ignores that. */
+  double aac_delay;
 } SbContainer;
 
 /* Takes @fd. Clear @container also after a failure. */

@@ -258,11 +258,14 @@ set_origin (SbMedia *media)
     media->origin +=
         (double) media->container.n_delay_frames / sb_track_get_int (media->sound, "rate");
 
+  if (media->sound != NULL && g_str_equal (sb_track_get_codec_name (media->sound), "aac"))
+    media->sound->delay = media->container.aac_delay;
+
   media->duration -= media->origin;
   if (media->video != NULL)
     media->video->start -= media->origin;
   if (media->sound != NULL)
-    media->sound->start -= media->origin;
+    media->sound->start -= media->origin + media->sound->delay;
 }
 
 SbMedia *

@@ -32,7 +32,8 @@ typedef struct
   gboolean is_default;
   GstTagList *tags;
   double start;
-  double last; /* when its last packet is played */
+  double delay; /* taken off the times of its packets */
+  double last;  /* when its last packet is played */
   double end;
   GArray *entries; /* of SbEntry */
 

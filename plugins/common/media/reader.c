@@ -175,6 +175,6 @@ sb_sample_get_time (GstSample *sample, const SbTrack *track)
   return GST_CLOCK_TIME_IS_VALID (pts)
              ? sb_container_get_time (&track->media->container, gst_sample_get_segment (sample),
                                       pts) -
-                   track->media->origin
+                   track->media->origin - track->delay
              : NAN;
 }

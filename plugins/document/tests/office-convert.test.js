@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { Home, SLOW, until } from "../../../tests/e2e/support/home.js";
+import { Home, SLOW, execute, until } from "../../../tests/e2e/support/home.js";
 import { docx, odf, odfSheet, odfSlide, paragraph, relations } from "./office-support.js";
 import {
   at,
@@ -211,11 +211,13 @@ test("the other formats convert, and the old ones are read", SLOW, async () => {
 });
 
 test("without LibreOffice, the message gives the command", SLOW, async (t) => {
-  const { home: bare, parts } = Home.installed(t);
-  const file = sh(`find ${path.dirname(parts)} -path '*/document/manifest.json'`).trim();
-  const manifest = JSON.parse(fs.readFileSync(file, "utf8"));
-  manifest.systemPaths = manifest.systemPaths.filter((name) => !name.includes("libreoffice"));
-  fs.writeFileSync(file, JSON.stringify(manifest));
+  const bare = Home.for(t);
+  const hide = 'mount -t tmpfs none /usr/lib/libreoffice && exec "$0"';
+  const daemon = execute("unshare", ["-rm", "sh", "-c", hide, bare.program("sunabad")], {
+    env: bare.env,
+  });
+  t.after(() => daemon);
+  await until(() => fs.existsSync(path.join(bare.folder, "socket")), "the daemon listens");
   for (const name of ["letter.docx", "deck.odp"]) {
     bare.place(at(name), fs.readFileSync(real(name)));
   }

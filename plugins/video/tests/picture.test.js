@@ -43,9 +43,17 @@ function findInk({ width, height, pixel }) {
 test("a clip with a rotation tag is upright and unstretched", async () => {
   for (const angle of [90, 180, 270]) {
     const input = `turned${angle}.mp4`;
-    ffmpeg(
-      `-i plain.mp4 -c copy -metadata:s:v rotate=${angle} -metadata location=+35.6+139.7/ ${input}`,
+    ffmpeg(`-i plain.mp4 -c copy -metadata location=+35.6+139.7/ ${input}`);
+
+    // The track's matrix. No option for it is in both FFmpeg 5 and 7.
+    const bytes = fs.readFileSync(real(input));
+    const [cos, sin] = [Math.cos, Math.sin].map(
+      (wave) => Math.round(wave((angle * Math.PI) / 180)) << 16,
     );
+    [cos, sin, 0, -sin, cos].forEach((value, i) =>
+      bytes.writeInt32BE(value, bytes.lastIndexOf("tkhd", bytes.indexOf("vmhd")) + 44 + 4 * i),
+    );
+    fs.writeFileSync(real(input), bytes);
     const [{ width, height, pixel }] = look(input);
     const colors = [0, 1, 2, 3].map((i) =>
       pixel((width * (i % 2 ? 3 : 1)) / 4, (height * (i > 1 ? 3 : 1)) / 4),
@@ -74,7 +82,7 @@ test("a clip with a rotation tag is upright and unstretched", async () => {
 
 test("odd sizes and other pixel formats become even 4:2:0 in the same colours", async () => {
   const tagged = (matrix, primaries, transfer) =>
-    `-vf scale=out_color_matrix=${primaries} -colorspace ${matrix} -color_primaries ${primaries} -color_trc ${transfer}`;
+    `-vf scale=out_color_matrix=${primaries},setparams=color_primaries=${primaries}:color_trc=${transfer} -colorspace ${matrix} -color_primaries ${primaries} -color_trc ${transfer}`;
   const cases = {
     "odd.mp4": ["842x595", "-c:v libx264 -preset ultrafast", [842, 594]],
     "odd.webm": ["321x181", "-c:v libvpx-vp9 -deadline realtime -pix_fmt yuv420p", [320, 180]],

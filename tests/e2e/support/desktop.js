@@ -42,7 +42,6 @@ export class Desktop {
       DISPLAY: `:${screen.stdout.trim()}`,
       AT_SPI_BUS_ADDRESS: session.address,
       GSK_RENDERER: "cairo",
-      GDK_DEBUG: "gl-disable",
       GSETTINGS_BACKEND: "memory",
       LANG: "C.UTF-8",
     });
@@ -128,7 +127,11 @@ export class Desktop {
   }
 
   async press(name) {
-    await this.#call(await this.find(["button", "tab", "switch"], name), "Action.DoAction", "0");
+    await this.#call(
+      await this.find(["button", "toggle button", "tab", "switch"], name),
+      "Action.DoAction",
+      "0",
+    );
     await sleep(PRESS_MS);
   }
 
@@ -146,7 +149,7 @@ export class Desktop {
 
   /** Answers an open file chooser. */
   async chooseFile(file) {
-    await this.shows("GtkFileChooserWidget");
+    await this.shows("Home");
     await until(async () => {
       await this.key("ctrl+l");
       return (await this.read()).some(({ role }) => role === "text box");
