@@ -291,7 +291,7 @@ static void
 on_previewed (gpointer owner, SbJson result)
 {
   SbJson restored, removed, skipped;
-  AdwMessageDialog *dialog;
+  SbAlert *dialog;
   GtkWidget *rows;
 
   sb_json_unpack (result, "restored", &restored, "removed", &removed, "skipped", &skipped, NULL);
@@ -312,10 +312,11 @@ on_previewed (gpointer owner, SbJson result)
 
   dialog = sb_ask_first (owner, _ ("Undo This Run?"), _ ("The undo can itself be undone."),
                          _ ("_Undo"), undo, NULL);
-  adw_message_dialog_set_extra_child (
-      dialog,
-      g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", rows, "propagate-natural-height", TRUE,
-                    "max-content-height", 280, "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
+  g_object_set (dialog, "extra-child",
+                g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", rows, "propagate-natural-height",
+                              TRUE, "max-content-height", 280, "hscrollbar-policy",
+                              GTK_POLICY_NEVER, NULL),
+                NULL);
 }
 
 static void

@@ -108,7 +108,7 @@ on_action (GtkWidget *widget, const char *action, GVariant *parameter)
   else if (g_str_equal (action, "page.schedule"))
     sb_show_new_schedule (name);
   else if (g_str_equal (action, "page.roll-back"))
-    sb_ask_first (widget, _ ("Roll Back?"),
+    sb_ask_first (widget, _ ("Go Back One Version?"),
                   _ ("To use the present version again, it must be installed again."),
                   _ ("_Roll Back"), roll_back, name);
   else

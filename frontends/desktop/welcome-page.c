@@ -56,9 +56,9 @@ connect_assistant (GtkWidget *widget, const char *action, GVariant *id)
   if (sb_assistant_connect (assistant, &has_changed, &backup, &error))
     sb_toast (restart);
   else
-    adw_message_dialog_set_response_appearance (
-        sb_ask_first (widget, _ ("Paste It In"), error->message, _ ("_Copy"), copy, block), "yes",
-        ADW_RESPONSE_SUGGESTED);
+    sb_alert_set_response_appearance (sb_ask_first (widget, _ ("Paste Sunaba In by Hand"),
+                                                    error->message, _ ("_Copy"), copy, block),
+                                      "yes", ADW_RESPONSE_SUGGESTED);
   list_assistants (SB_WELCOME_PAGE (widget));
 }
 

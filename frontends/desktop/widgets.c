@@ -126,18 +126,17 @@ find_window (gpointer owner)
 void
 sb_show_error (gpointer owner, const GError *error)
 {
-  static GtkWidget *dialog;
+  static SbAlert *dialog;
   g_autofree char *body = sb_shorten (error->message, MAX_ROW_CHARS / 2);
   GtkWindow *window = find_window (owner);
 
-  if (window == NULL ||
-      (dialog != NULL &&
-       g_str_equal (adw_message_dialog_get_body (ADW_MESSAGE_DIALOG (dialog)), body)))
+  if (window == NULL || (dialog != NULL && g_str_equal (sb_alert_get_body (dialog), body)))
     return;
 
-  g_set_weak_pointer (&dialog, adw_message_dialog_new (window, _ ("That Did Not Work"), body));
-  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("_Close"));
-  gtk_window_present (GTK_WINDOW (dialog));
+  g_set_weak_pointer (&dialog, g_object_new (SB_TYPE_ALERT, "heading", _ ("That Did Not Work"),
+                                             "body", body, NULL));
+  sb_alert_add_response (dialog, "close", _ ("_Close"));
+  sb_alert_present (dialog, window);
 }
 
 void
@@ -157,21 +156,21 @@ on_confirmed (gpointer owner, const char *response, GObject *dialog)
   on_yes (owner, g_object_get_data (dialog, "data"));
 }
 
-AdwMessageDialog *
+SbAlert *
 sb_ask_first (gpointer owner, const char *heading, const char *body, const char *verb,
               SbConfirmFunc on_yes, const char *data)
 {
-  AdwMessageDialog *dialog =
-      ADW_MESSAGE_DIALOG (adw_message_dialog_new (find_window (owner), heading, body));
+  SbAlert *dialog = g_object_new (SB_TYPE_ALERT, "heading", heading, "body", body,
+                                  "default-response", "cancel", NULL);
 
-  adw_message_dialog_add_responses (dialog, "cancel", _ ("_Cancel"), "yes", verb, NULL);
-  adw_message_dialog_set_response_appearance (dialog, "yes", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_default_response (dialog, "cancel");
+  sb_alert_add_response (dialog, "cancel", _ ("_Cancel"));
+  sb_alert_add_response (dialog, "yes", verb);
+  sb_alert_set_response_appearance (dialog, "yes", ADW_RESPONSE_DESTRUCTIVE);
   g_object_set_data (G_OBJECT (dialog), "on-yes", on_yes);
   g_object_set_data_full (G_OBJECT (dialog), "data", g_strdup (data), g_free);
   g_signal_connect_object (dialog, "response::yes", G_CALLBACK (on_confirmed), owner,
                            G_CONNECT_SWAPPED);
-  gtk_window_present (GTK_WINDOW (dialog));
+  sb_alert_present (dialog, find_window (owner));
   return dialog;
 }
 

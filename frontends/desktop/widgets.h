@@ -8,6 +8,7 @@
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
+#include "desktop/alert.h"
 #include "desktop/link.h"
 
 #define SB_RESOURCES "/io/sunaba/Sunaba"
@@ -46,8 +47,8 @@ void sb_toast (const char *text);
 
 /* Runs @on_yes, with a copy of @data, unless the user cancels or @owner has gone by then. */
 typedef void (*SbConfirmFunc) (gpointer owner, const char *data);
-AdwMessageDialog *sb_ask_first (gpointer owner, const char *heading, const char *body,
-                                const char *verb, SbConfirmFunc on_yes, const char *data);
+SbAlert *sb_ask_first (gpointer owner, const char *heading, const char *body, const char *verb,
+                       SbConfirmFunc on_yes, const char *data);
 
 /* @on_chosen gets one path or, for several, each of them at once. */
 typedef void (*SbPathsFunc) (gpointer owner, const char *const *paths);

@@ -45,7 +45,7 @@ testDesktop(
 
     const broken = home.file(".gemini/settings.json", "{ oops");
     await desktop.press("Connect: Gemini CLI");
-    await desktop.shows("Paste It In");
+    await desktop.shows("Paste Sunaba In by Hand");
     assert.equal(fs.readFileSync(broken, "utf8"), "{ oops");
   },
 );
