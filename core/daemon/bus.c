@@ -186,17 +186,27 @@ sb_bus_count_calls (SbBus *bus)
   return bus->n_calls;
 }
 
+/* Each way that it names is enough for the call. */
 static void
 refuse_plugin (const Method *method, const SbGrant *grant, GError **error)
 {
-  g_autofree char *flag =
-      method->granted_by.text != NULL ? sb_permission_describe (method->granted_by) : NULL;
-  g_autofree char *other_way = g_strconcat (flag, ", or ", NULL);
+  g_autofree char *named = g_strdup_printf ("capabilities: [\"default\", \"%s\"]", method->plugin);
+  g_autofree char *flag = method->granted_by.text != NULL && grant->has_default_plugins
+                              ? sb_permission_describe (method->granted_by)
+                              : NULL;
+  g_autofree char *lacking =
+      sb_grant_has (grant, method->permission) ? NULL : sb_permission_describe (method->permission);
+  g_autofree char *advice = NULL;
 
-  sb_fail (error, SB_ERROR_PERMISSION_DENIED,
-           "This tool may not use %s. Add to its metadata: %scapabilities: [\"default\", \"%s\"]",
-           method->plugin, flag != NULL && grant->has_default_plugins ? other_way : "",
-           method->plugin);
+  if (lacking == NULL)
+    advice = flag != NULL ? g_strconcat (flag, ", or ", named, NULL) : g_strdup (named);
+  else if (g_strcmp0 (flag, lacking) == 0)
+    advice = g_strdup (flag);
+  else
+    advice = g_strconcat (lacking, ", ", named, NULL);
+
+  sb_fail (error, SB_ERROR_PERMISSION_DENIED, "This tool may not use %s. Add to its metadata: %s",
+           method->plugin, advice);
 }
 
 /* The one place that decides who may call what. */

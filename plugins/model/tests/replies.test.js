@@ -317,12 +317,16 @@ test("only the tool's own hosts are reached, and a refusal names the one to add"
       { domainsAllowed: [own] },
     );
   }
-  await fail(
-    /^permission_denied: .*networkEnabled/,
-    "generateText",
-    { prompt },
-    { networkEnabled: false, capabilities: ["model"] },
-  );
+  for (const [capabilities, advice] of [
+    [undefined, /^permission_denied: .*metadata: networkEnabled: true$/],
+    [["model"], /^permission_denied: .*metadata: networkEnabled: true$/],
+    [
+      ["image"],
+      /^permission_denied: .*: networkEnabled: true, capabilities: \["default", "model"\]$/,
+    ],
+  ]) {
+    await fail(advice, "generateText", { prompt }, { networkEnabled: false, capabilities });
+  }
   assert.deepEqual([server.seen.length, other.seen.length], [2, 0]);
 });
 
