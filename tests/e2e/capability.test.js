@@ -148,6 +148,11 @@ test("a wrong option is a result that names it, and follows the reply", async (t
     textOf(await client.eval(trialTool("await trial.ecko();"))),
     /trial has the methods: echo, copy/,
   );
+
+  const passedOn = await client.eval(trialTool("return trial.echo({ count: 0 });"));
+  assert.equal(passedOn.isError, true);
+  assert.match(passedOn.content[0].text, /^invalid_arguments: count must be at least 1/);
+  assert.deepEqual(JSON.parse(passedOn.content[1].text), passedOn.structuredContent);
 });
 
 test("an output joins the receipt and undo, and may be the input", async (t) => {

@@ -216,8 +216,7 @@ export async function callCapability(method, options = {}) {
       ? "cancelled: The call was cancelled."
       : `${code}: ${cause}`;
     emit("failure", `${method}: ${message}`);
-    noteFailedCall(message);
-    return { ...kept, isError: true, message };
+    return noteFailedCall({ ...kept, isError: true, message });
   } finally {
     openCalls--;
   }

@@ -18,6 +18,9 @@ const codes = new WeakMap();
 /** The messages of capability calls that were refused, with their codes. @type {Map<unknown, string>} */
 const refusedCalls = new Map();
 
+/** The results of capability calls that failed, with their messages. @type {WeakMap<object, string>} */
+export const failedCalls = new WeakMap();
+
 /** @type {WeakMap<object, Position>} */
 const positions = new WeakMap();
 
@@ -38,14 +41,17 @@ export function refusal(code, message, Type = Error) {
 }
 
 /**
- * Lets `throw new Error(message)` end the run with the code that says what to ask of the user.
- * @param {string} message of a capability's call
+ * Lets `return result` or `throw new Error(message)` end the run with the code that says what to do.
+ * @template {{message: string}} R
+ * @param {R} result of a capability's call
  */
-export function noteFailedCall(message) {
-  const [code] = message.split(":", 1);
+export function noteFailedCall(result) {
+  const [code] = result.message.split(":", 1);
   if (["approval_required", "network_denied", "permission_denied"].includes(code)) {
-    refusedCalls.set(message, code);
+    refusedCalls.set(result.message, code);
   }
+  failedCalls.set(result, result.message);
+  return result;
 }
 
 /**

@@ -1,6 +1,6 @@
 // Turns what main() returned into an MCP result.
 
-import { refusal } from "./errors.js";
+import { failedCalls, refusal } from "./errors.js";
 import { stringify } from "./native.js";
 import { tooLarge } from "./step.js";
 
@@ -52,9 +52,9 @@ function toJson(value) {
   }
 }
 
-/** @param {string | undefined} text */
-function textContent(text) {
-  return stringify(text === undefined ? [] : [{ type: "text", text }]);
+/** @param {(string | undefined)[]} texts */
+function textContent(...texts) {
+  return stringify(texts.flatMap((text) => (text === undefined ? [] : [{ type: "text", text }])));
 }
 
 /**
@@ -79,9 +79,12 @@ export function serializeResult(value) {
   }
   if (!isResult(value)) {
     const json = toJson(value);
-    return json?.startsWith("{")
-      ? join(undefined, json, value.isError === true)
-      : join(textContent(json), undefined, false);
+    if (!json?.startsWith("{")) {
+      return join(textContent(json), undefined, false);
+    }
+    // The text of an error starts with its code.
+    const failure = failedCalls.get(value);
+    return join(failure && textContent(failure, json), json, value.isError === true);
   }
 
   const structured = toJson(value.structuredContent ?? undefined);
