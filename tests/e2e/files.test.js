@@ -253,7 +253,9 @@ test("a run may make 100,000 files and folders", SLOW, async (t) => {
     await fs.writeFile("/Temp/more", "");`;
   const result = await (await own.connect()).eval(fileTool(body), { waitMs: 200_000 });
   assertError(result, "tool_error", /ENOSPC.*'\/Temp\/more'.*100000/);
-  assert.equal((await own.json("task", result._meta["sunaba/taskId"])).receipt.truncated, true);
+  const { receipt } = await own.json("task", result._meta["sunaba/taskId"]);
+  assert.equal(receipt.truncated, true);
+  assert.ok(receipt.filesWritten.length > 1000 && receipt.filesWritten.length <= 10_000);
 });
 
 test("writes stop at the quota, where kept files count, and old ones go first", async (t) => {

@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "base/bounds.h"
+#include "base/error.h"
 #include "daemon/queue.h"
 
 #define N_JOBS 300
@@ -136,11 +138,31 @@ test_full_memory (void)
   sb_config_free (config);
 }
 
+static void
+test_waiting_bytes (void)
+{
+  SbConfig *config = sb_config_new ("");
+  SbQueue *queue = sb_queue_new (config);
+  SbTicket ticket = { .argument_bytes = 1000 * SB_MIB };
+  g_autoptr (GError) error = NULL;
+
+  sb_queue_enter (queue, &ticket);
+  g_assert_true (sb_queue_check_room (queue, 24 * SB_MIB, NULL));
+  g_assert_false (sb_queue_check_room (queue, 24 * SB_MIB + 1, &error));
+  g_assert_error (error, SB_ERROR, SB_ERROR_BUSY);
+
+  sb_queue_leave (queue, &ticket);
+  g_assert_true (sb_queue_check_room (queue, 64 * SB_MIB, NULL));
+  sb_queue_free (queue);
+  sb_config_free (config);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/queue/random-traffic", test_random_traffic);
   g_test_add_func ("/queue/full-memory-admits-one-waited-call", test_full_memory);
+  g_test_add_func ("/queue/holds-a-gigabyte-of-arguments", test_waiting_bytes);
   return g_test_run ();
 }
