@@ -110,6 +110,16 @@ sb_reader_free (SbReader *reader)
   g_free (reader);
 }
 
+/* The sink goes first. If data met it on its way to PLAYING, it could fill up and wait for a
+ * pull, with the lock that this thread needs to finish the change. */
+static void
+start (SbReader *reader)
+{
+  gst_element_set_state (reader->sink, GST_STATE_PLAYING);
+  gst_element_set_state (reader->pipeline, GST_STATE_PLAYING);
+  reader->is_started = TRUE;
+}
+
 /* A demuxer can seek once it has given something. */
 static gboolean
 seek (SbReader *reader, double time, GError **error)
@@ -149,8 +159,7 @@ sb_reader_pull (SbReader *reader, GstSample **sample, GError **error)
   if ((*sample = g_steal_pointer (&reader->first_sample)) != NULL)
     return TRUE;
   if (!reader->is_started)
-    gst_element_set_state (reader->pipeline, GST_STATE_PLAYING);
-  reader->is_started = TRUE;
+    start (reader);
 
   while ((*sample = gst_app_sink_try_pull_sample (sink, PATIENCE)) == NULL)
     {
