@@ -83,7 +83,7 @@ find_skip_reason (struct archive_entry *header, const char *name)
   mode_t type = archive_entry_filetype (header);
 
   /* Finder puts a file with the same extension there for each real one. */
-  if (g_regex_match_simple ("^__MACOSX(/|$)", name, 0, 0))
+  if (g_str_equal (name, "__MACOSX") || g_str_has_prefix (name, "__MACOSX/"))
     return "macOS metadata";
 
   if (type == AE_IFLNK || archive_entry_hardlink (header) != NULL)
