@@ -209,6 +209,15 @@ refuse_plugin (const Method *method, const SbGrant *grant, GError **error)
            method->plugin, advice);
 }
 
+static void
+refuse_permission (const Method *method, GError **error)
+{
+  g_autofree char *lacking = sb_permission_describe (method->permission);
+
+  sb_fail (error, SB_ERROR_PERMISSION_DENIED,
+           "This tool lacks a permission. Add to its metadata: %s", lacking);
+}
+
 /* The one place that decides who may call what. */
 static const Method *
 admit (SbBus *bus, const SbCaller *caller, gboolean is_plugin, const char *name, GError **error)
@@ -228,9 +237,7 @@ admit (SbBus *bus, const SbCaller *caller, gboolean is_plugin, const char *name,
            !sb_grant_has_plugin (caller->grant, method->plugin, method->granted_by))
     refuse_plugin (method, caller->grant, error);
   else if (caller->grant != NULL && !sb_grant_has (caller->grant, method->permission))
-    sb_fail (error, SB_ERROR_PERMISSION_DENIED,
-             "This tool lacks a permission. Add to its metadata: %.*s: true",
-             (int) method->permission.length - 2, method->permission.text + 1);
+    refuse_permission (method, error);
   else
     return method;
 
