@@ -40,11 +40,20 @@ notify (const char *action, const char *name, const char *title)
   g_application_send_notification (g_application_get_default (), id, notification);
 }
 
+const char *
+sb_state_get_newest_waiting (void)
+{
+  GStrv waiting = sb_state_get ()->waiting;
+
+  return waiting[0] != NULL ? waiting[g_strv_length (waiting) - 1] : NULL;
+}
+
 static void
 on_waiting (gpointer owner, SbJson result)
 {
   SbState *self = owner;
   g_auto (GStrv) before = g_steal_pointer (&self->waiting);
+  const char *newest;
 
   self->waiting = sb_json_to_strv (sb_json_get (result, "waiting"));
   for (char **name = before; *name != NULL; name++)
@@ -52,14 +61,13 @@ on_waiting (gpointer owner, SbJson result)
       notify ("app.approve", *name, NULL);
 
   /* An assistant that tries script after script must not fill the screen. */
-  for (guint i = 0; self->waiting[i] != NULL; i++)
-    if (self->waiting[i + 1] == NULL &&
-        !g_strv_contains ((const char *const *) before, self->waiting[i]))
-      {
-        g_autofree char *title = sb_word_waiting (self->waiting[i]);
+  newest = sb_state_get_newest_waiting ();
+  if (newest != NULL && !g_strv_contains ((const char *const *) before, newest))
+    {
+      g_autofree char *title = sb_word_waiting (newest);
 
-        notify ("app.approve", self->waiting[i], title);
-      }
+      notify ("app.approve", newest, title);
+    }
 
   g_signal_emit_by_name (self, "changed");
 }

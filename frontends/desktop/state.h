@@ -20,6 +20,9 @@ struct _SbState
 /* Returns: (transfer none) */
 SbState *sb_state_get (void);
 
+/* NULL if nothing waits for approval. */
+const char *sb_state_get_newest_waiting (void);
+
 /* Forgets the newest of those that lack settings, until it is refused again. */
 void sb_state_dismiss_lacking (void);
 

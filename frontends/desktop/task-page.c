@@ -303,9 +303,8 @@ on_previewed (gpointer owner, SbJson result)
       return;
     }
 
-  rows = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, "valign",
-                       GTK_ALIGN_START, NULL);
-  gtk_widget_add_css_class (rows, "boxed-list");
+  rows = sb_list_new ();
+  gtk_widget_set_valign (rows, GTK_ALIGN_START);
   add_lines (rows, _ ("Will Be Restored"), restored);
   add_lines (rows, _ ("Will Be Removed"), removed);
   add_lines (rows, _ ("Changed Since, and Left Alone"), skipped);

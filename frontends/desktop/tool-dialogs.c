@@ -234,12 +234,11 @@ on_values (gpointer dialog, SbJson values)
   GtkWidget *group = g_object_new (
       ADW_TYPE_PREFERENCES_GROUP, "title", _ ("The Tool That Gets These"), "description",
       _ ("They are stored encrypted, and your assistant never sees them"), NULL);
-  GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+  GtkWidget *list = sb_list_new ();
 
   show_form (dialog, sb_form_new_for_settings (
                          sb_json_of (state->schema),
                          sb_json_get (sb_json_of (state->described), "settings"), values));
-  gtk_widget_add_css_class (list, "boxed-list");
   sb_list_add_permissions (list, sb_json_get (sb_json_of (state->described), "permissions"));
   adw_preferences_group_add (ADW_PREFERENCES_GROUP (group), list);
   sb_dialog_add (dialog, group);

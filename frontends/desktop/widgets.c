@@ -34,6 +34,15 @@ sb_row_set_texts (gpointer row, const char *title, const char *subtitle)
 }
 
 GtkWidget *
+sb_list_new (void)
+{
+  GtkWidget *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+
+  gtk_widget_add_css_class (list, "boxed-list");
+  return list;
+}
+
+GtkWidget *
 sb_list_add (GtkWidget *list, const char *icon, const char *title, const char *subtitle)
 {
   GtkWidget *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);

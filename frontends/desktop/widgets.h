@@ -17,6 +17,8 @@
 /* How many rows a list shows before "Show More". */
 #define SB_PAGE_ROWS 50
 
+GtkWidget *sb_list_new (void);
+
 /* Adds a row to a boxed list. @icon and @subtitle may be NULL. */
 GtkWidget *sb_list_add (GtkWidget *list, const char *icon, const char *title, const char *subtitle);
 void sb_row_set_texts (gpointer row, const char *title, const char *subtitle);

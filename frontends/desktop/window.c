@@ -39,8 +39,7 @@ static void
 update_bars (SbWindow *self)
 {
   SbState *state = sb_state_get ();
-  guint n_waiting = g_strv_length (state->waiting);
-  const char *waiting = n_waiting > 0 ? state->waiting[n_waiting - 1] : NULL;
+  const char *waiting = sb_state_get_newest_waiting ();
   const char *lacking =
       state->lacking->len > 0
           ? gtk_string_object_get_string (state->lacking->pdata[state->lacking->len - 1])
