@@ -88,8 +88,6 @@ void sb_printf (FILE *stream, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Writes the blocks of an MCP result, each ending a line. */
 void sb_print_content (FILE *stream, SbJson result);
 
-/* The strings of an array, with commas between them. */
-
 /* An RFC 3339 time, in the local zone. */
 char *sb_format_time (SbJson time);
 

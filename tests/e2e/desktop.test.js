@@ -12,7 +12,7 @@ const PNG =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 const SLOW_TOOL = fileTool(
   "console.log('under way'); tool.progress(1, 4, 'First step'); await new Promise((r) => setTimeout(r, 60000));",
-  { name: "slow", timeoutMs: 120_000 },
+  { name: "slow" },
 );
 
 /** `work` gets a screen and an assistant. The app must not complain of anything. */
