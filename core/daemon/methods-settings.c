@@ -169,8 +169,11 @@ write_setting (GString *out, const char *schema, const char *key, gboolean is_se
   sb_json_add_string (out, "key", key);
   sb_json_add (out, "description", sb_json_get (property, "description"));
   sb_json_add_boolean (out, "secret", sb_vault_is_secret (property));
+  sb_json_add (out, "default",
+               sb_vault_is_secret (property) ? SB_JSON_NONE : sb_json_get (property, "default"));
   sb_json_add_boolean (out, "required",
-                       sb_json_contains (sb_json_get (sb_json_of (schema), "required"), key));
+                       sb_json_contains (sb_json_get (sb_json_of (schema), "required"), key) &&
+                           sb_json_get (property, "default").text == NULL);
   sb_json_add_boolean (out, "set", is_set);
   sb_json_close (out, '}');
 }

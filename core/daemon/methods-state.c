@@ -179,11 +179,17 @@ sb_method_vault_keep_session (SbDaemon *daemon, SbCall *call, SbJson params, GEr
   if (!claim_secrets (daemon, run, tool, error))
     return FALSE;
 
-  sb_mask_add (sb_run_get_mask (run), sb_json_get (params, "secrets"));
   if (sb_json_get (params, "session").text != NULL)
     sb_vault_write (daemon, tool, SB_SPACE_SESSION, "", TRUE, params, on_secrets, call);
   else if (sb_vault_remove (daemon->store, tool, SB_SPACE_SESSION, "", error))
     sb_call_return (call, sb_json_of ("{}"));
 
   return *error == NULL;
+}
+
+gboolean
+sb_method_vault_mask (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  sb_mask_add (sb_run_get_mask (sb_call_get_caller (call)->run), sb_json_get (params, "secrets"));
+  return TRUE;
 }

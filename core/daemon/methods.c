@@ -70,6 +70,7 @@ static const struct
   { "unattended.run", .slow = sb_method_unattended_run },
   { "vault.get", .slow = sb_method_vault_get },
   { "vault.keep-session", .slow = sb_method_vault_keep_session },
+  { "vault.mask", .quick = sb_method_vault_mask },
   { "vault.set", .slow = sb_method_vault_set },
 };
 

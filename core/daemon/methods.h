@@ -63,7 +63,7 @@ SbQuickMethod sb_method_settings_unset, sb_method_settings_describe;
 
 /* methods-state.c */
 SbSlowMethod sb_method_vault_get, sb_method_vault_keep_session, sb_method_vault_set;
-SbQuickMethod sb_method_state_get, sb_method_state_set;
+SbQuickMethod sb_method_state_get, sb_method_state_set, sb_method_vault_mask;
 
 /* methods-approval.c */
 SbQuickMethod sb_method_approvals_list, sb_method_approvals_describe, sb_method_approvals_grant;

@@ -14,6 +14,7 @@
 
 #define MAX_NOTIFICATIONS 100
 #define MAX_FAILURES 100
+#define MAX_NOTICES 20
 #define MAX_TITLE_CHARS 200
 #define MAX_BODY_CHARS 1000
 
@@ -61,14 +62,15 @@ on_notification (SbRun *run, SbJson event)
   sb_daemon_call_role (run->daemon, "notify", sb_json_of (params), NULL, NULL);
 }
 
+/* Adds @event, a string, to a list of the receipt. */
 static void
-on_failure (SbRun *run, SbJson event)
+record_line (SbRun *run, const char *list, SbJson event)
 {
   g_autofree char *start = sb_json_string_slice (event, 0, MAX_BODY_CHARS);
   g_autofree char *line = sb_json_to_string (sb_json_of (start));
 
-  if (line != NULL && run->n_failures++ < MAX_FAILURES)
-    sb_receipt_record (run->caller->receipt, "failedCalls", line);
+  if (line != NULL)
+    sb_receipt_record (run->caller->receipt, list, line);
 }
 
 void
@@ -106,6 +108,8 @@ sb_run_on_event (const char *name, SbJson event, gpointer user_data)
     on_progress (run, event);
   else if (g_str_equal (name, "notification"))
     on_notification (run, event);
-  else if (g_str_equal (name, "failure"))
-    on_failure (run, event);
+  else if (g_str_equal (name, "failure") && run->n_failures++ < MAX_FAILURES)
+    record_line (run, "failedCalls", event);
+  else if (g_str_equal (name, "notice") && run->n_notices++ < MAX_NOTICES)
+    record_line (run, "notices", event);
 }

@@ -37,6 +37,7 @@ struct SbRun
   gint64 n_progress_events;
   guint n_notifications;
   guint n_failures;
+  guint n_notices;
   SbVaultJob *vault_job;
 
   /* For run-approval.c. */

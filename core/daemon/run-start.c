@@ -70,8 +70,8 @@ on_settings (SbJson entries, const GError *error, gpointer user_data)
       sb_json_unpack (entry, "space", &space, "key", &key, "secret", &secret, "value", &value,
                       NULL);
       if (sb_json_equals (space, SB_SPACE_SESSION))
-        sb_json_unpack (value, "session", &session, "secrets", &value, NULL);
-      if (sb_json_is_true (secret))
+        session = sb_json_get (value, "session");
+      else if (sb_json_is_true (secret))
         sb_mask_add (run->mask, value);
       if (sb_json_equals (space, SB_SPACE_SETTINGS))
         sb_json_add_member (settings, key, value);

@@ -71,6 +71,20 @@ mask (SbRun *run, GString *json)
   return masked != NULL ? g_string_assign (json, masked) : json;
 }
 
+/* Comes after all other masking, so that it can tell of that. */
+static GString *
+write_masked_receipt (SbRun *run)
+{
+  g_autoptr (GString) receipt = mask (run, write_receipt (run));
+  const char *notice = sb_mask_get_notice (run->mask);
+
+  if (notice == NULL)
+    return g_steal_pointer (&receipt);
+
+  sb_receipt_record (run->caller->receipt, "notices", notice);
+  return mask (run, write_receipt (run));
+}
+
 /* Stores the outcome, hands it to those who wait, and destroys the sandbox. */
 static void
 finish (SbRun *run, const char *status, SbJson result, gboolean keep_sandbox)
@@ -87,7 +101,7 @@ finish (SbRun *run, const char *status, SbJson result, gboolean keep_sandbox)
   stop_calls (run);
   sb_run_release_output (run, run->held_output->len);
   console = mask (run, sb_console_to_json (run->console));
-  receipt = mask (run, write_receipt (run));
+  receipt = write_masked_receipt (run);
   run->task.status = status;
   run->task.ended_ms = g_get_real_time () / 1000;
   run->task.receipt = sb_json_of_string (receipt);

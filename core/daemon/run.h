@@ -5,9 +5,9 @@
 #pragma once
 
 #include "daemon/approval.h"
-#include "daemon/mask.h"
 #include "daemon/metadata.h"
 #include "daemon/task.h"
+#include "state/mask.h"
 
 /* Borrowed by sb_run_submit(). */
 typedef struct

@@ -28,7 +28,8 @@ struct SbSession
   gboolean reads_metadata;
   SbLimits limits;
   SbWatchdog *watchdog;
-  gint64 start_us;
+  gint64 start_us;  /* moved on by each pause */
+  gint64 paused_us; /* since when, or 0 */
 };
 
 static void
@@ -184,7 +185,7 @@ forget_script (SbSession *session)
   g_clear_pointer (&session->source, g_bytes_unref);
   session->handlers = NULL;
   session->step_done = NULL;
-  session->start_us = 0;
+  session->start_us = session->paused_us = 0;
 }
 
 void
@@ -266,6 +267,10 @@ sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *
 void
 sb_session_set_paused (SbSession *session, gboolean paused)
 {
+  gint64 elapsed_us = sb_session_get_elapsed_us (session);
+
+  session->paused_us = paused ? g_get_monotonic_time () : 0;
+  session->start_us = g_get_monotonic_time () - elapsed_us;
   sb_worker_set_frozen (session->worker, paused);
   sb_watchdog_set_paused (session->watchdog, paused);
   if (session->companion != NULL)
@@ -285,7 +290,9 @@ sb_session_rest (SbSession *session)
 gint64
 sb_session_get_elapsed_us (SbSession *session)
 {
-  return session->start_us != 0 ? g_get_monotonic_time () - session->start_us : 0;
+  gint64 end_us = session->paused_us != 0 ? session->paused_us : g_get_monotonic_time ();
+
+  return session->start_us != 0 ? end_us - session->start_us : 0;
 }
 
 gsize

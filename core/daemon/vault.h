@@ -10,7 +10,7 @@
 
 #define SB_SPACE_SETTINGS "settings"
 #define SB_SPACE_SECRETS "secrets"
-#define SB_SPACE_SESSION "session" /* one entry, {session, secrets}, for persistSession */
+#define SB_SPACE_SESSION "session" /* one entry, {session}, for persistSession */
 
 typedef struct SbVaultJob SbVaultJob;
 

@@ -85,6 +85,9 @@ void sb_print_text (FILE *stream, const char *text, gsize length);
 void sb_print_string (FILE *stream, SbJson string);
 void sb_printf (FILE *stream, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
+/* Writes each string of @list as a line that starts with @label. */
+void sb_print_list (FILE *stream, const char *label, SbJson list);
+
 /* Writes the blocks of an MCP result, each ending a line. */
 void sb_print_content (FILE *stream, SbJson result);
 

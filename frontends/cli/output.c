@@ -62,6 +62,15 @@ sb_print_string (FILE *stream, SbJson string)
 }
 
 void
+sb_print_list (FILE *stream, const char *label, SbJson list)
+{
+  g_auto (GStrv) items = sb_json_to_strv (list);
+
+  for (char **item = items; *item != NULL; item++)
+    sb_printf (stream, "%s: %s\n", label, g_strdelimit (*item, "\r\n", ' '));
+}
+
+void
 sb_print_content (FILE *stream, SbJson result)
 {
   SbJson content, structured, block;
@@ -86,6 +95,7 @@ sb_describe_permissions (SbJson permissions)
 {
   g_autofree char *hosts = NULL;
   g_autofree char *plugins = sb_json_join (sb_json_get (permissions, "capabilities"));
+  gboolean has_browser = sb_json_equals (sb_json_get (permissions, "type"), "puppeteer");
   SbJson domains, reads, writes;
   const char *files = "no files";
 
@@ -95,7 +105,8 @@ sb_describe_permissions (SbJson permissions)
   if (sb_json_is_true (reads))
     files = sb_json_is_true (writes) ? "reads and writes files" : "reads files";
 
-  return g_strdup_printf ("%s%s; %s%s%s", *hosts != '\0' ? "reaches " : "no network", hosts, files,
+  return g_strdup_printf ("%s%s%s; %s%s%s", has_browser ? "uses a browser; " : "",
+                          *hosts != '\0' ? "reaches " : "no network", hosts, files,
                           *plugins != '\0' ? "; plugins: " : "", plugins);
 }
 

@@ -109,7 +109,7 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
   g_autoptr (GString) console = g_string_new (NULL);
   g_autoptr (GString) json = sb_json_new ('{');
   g_autofree char *refused = NULL;
-  g_auto (GStrv) failed_calls = NULL;
+
   SbJson id, result, console_json, receipt;
   gboolean failed;
 
@@ -140,9 +140,8 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
   if (*refused != '\0')
     sb_printf (stderr, "Refused hosts: %s\n", refused);
 
-  failed_calls = sb_json_to_strv (sb_json_get (receipt, "failedCalls"));
-  for (char **line = failed_calls; *line != NULL; line++)
-    sb_printf (stderr, "Failed call: %s\n", *line);
+  sb_print_list (stderr, "Failed call", sb_json_get (receipt, "failedCalls"));
+  sb_print_list (stderr, "Note", sb_json_get (receipt, "notices"));
 
   return !failed;
 }

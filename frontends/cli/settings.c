@@ -131,13 +131,15 @@ static void
 print_setting (SbJson setting, const char *key, SbJson value)
 {
   g_autofree char *shown = sb_json_dup (value);
-  const char *state =
-      sb_json_is_true (sb_json_get (setting, "required")) ? "(required, not set)" : "(not set)";
+  g_autofree char *fallback = sb_json_dup (sb_json_get (setting, "default"));
 
   if (sb_json_is_true (sb_json_get (setting, "set")))
-    state = shown != NULL ? shown : "(set)";
-
-  sb_printf (stdout, "%s = %s\n", key, state);
+    sb_printf (stdout, "%s = %s\n", key, shown != NULL ? shown : "(set)");
+  else if (fallback != NULL)
+    sb_printf (stdout, "%s = %s (the default)\n", key, fallback);
+  else
+    sb_printf (stdout, "%s = (%snot set)\n", key,
+               sb_json_is_true (sb_json_get (setting, "required")) ? "required, " : "");
 }
 
 gboolean

@@ -51,21 +51,12 @@ sb_command_history (SbCli *cli, GError **error)
 }
 
 static void
-print_list (const char *label, SbJson list)
-{
-  g_auto (GStrv) items = sb_json_to_strv (list);
-
-  for (char **item = items; *item != NULL; item++)
-    sb_printf (stdout, "%s: %s\n", label, g_strdelimit (*item, "\r\n", ' '));
-}
-
-static void
 print_receipt (SbJson receipt)
 {
   static const char *const lists[][2] = {
     { "hosts", "Reached" },      { "refusedHosts", "Refused" },   { "filesRead", "Read" },
     { "filesWritten", "Wrote" }, { "filesRemoved", "Removed" },   { "plugins", "Used" },
-    { "failedCalls", "Failed" }, { "notifications", "Notified" },
+    { "failedCalls", "Failed" }, { "notifications", "Notified" }, { "notices", "Note" },
   };
   gint64 duration_ms = sb_json_to_int (sb_json_get (receipt, "durationMs"), -1);
   gint64 memory_mb = sb_json_to_int (sb_json_get (receipt, "peakMemoryMb"), -1);
@@ -76,7 +67,7 @@ print_receipt (SbJson receipt)
     sb_printf (stdout, "Memory:  %" G_GINT64_FORMAT " MB at most\n", memory_mb);
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
-    print_list (lists[i][1], sb_json_get (receipt, lists[i][0]));
+    sb_print_list (stdout, lists[i][1], sb_json_get (receipt, lists[i][0]));
   if (sb_json_is_true (sb_json_get (receipt, "truncated")))
     sb_printf (stdout, "The receipt is cut short.\n");
 }
@@ -143,8 +134,8 @@ sb_command_undo (SbCli *cli, GError **error)
 
   sb_json_unpack (sb_json_of (result), "restored", &restored, "removed", &removed, "skipped",
                   &skipped, NULL);
-  print_list (cli->dry_run ? "Would restore" : "Restored", restored);
-  print_list (cli->dry_run ? "Would remove" : "Removed", removed);
+  sb_print_list (stdout, cli->dry_run ? "Would restore" : "Restored", restored);
+  sb_print_list (stdout, cli->dry_run ? "Would remove" : "Removed", removed);
   for (SbJsonIter iter = sb_json_iter (skipped); sb_json_next (&iter, NULL, &item);)
     {
       g_autofree char *path = sb_json_get_string (item, "path");

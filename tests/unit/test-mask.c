@@ -4,7 +4,7 @@
 
 #include "base/json-writer.h"
 #include "daemon/difference.h"
-#include "daemon/mask.h"
+#include "state/mask.h"
 
 static void
 test_hides_in_json (void)
@@ -13,14 +13,16 @@ test_hides_in_json (void)
   g_autofree char *masked = NULL;
 
   sb_mask_add (mask, sb_json_of ("[\"p\\\"ss/w+rd\", 1234567, \"short\"]"));
+  g_assert_null (sb_mask_json (mask, sb_json_of ("[\"nothing to hide\", 1234567.5]")));
+  g_assert_null (sb_mask_get_notice (mask));
   masked = sb_mask_json (
       mask,
       sb_json_of (
-          "{\"\\u0070\\\"ss/w+rd\": [1234567, 1e21, \"short\", \"a p%22ss%2Fw%2Brd\\u0000\", \"\\ud800\"]}"));
+          "{\"\\u0070\\\"ss/w+rd\": [1234567, 91234567, 1e21, \"short\", \"a p%22ss%2Fw%2Brd\\u0000\", \"\\ud800\"]}"));
   g_assert_cmpstr (
       masked, ==,
-      "{\"[secret]\": [\"[secret]\", 1e21, \"short\", \"a [secret]\\u0000\", \"\\ud800\"]}");
-  g_assert_null (sb_mask_json (mask, sb_json_of ("[\"nothing to hide\"]")));
+      "{\"[secret]\": [0, 91234567, 1e21, \"short\", \"a [secret]\\u0000\", \"\\ud800\"]}");
+  g_assert_nonnull (strstr (sb_mask_get_notice (mask), "shown as 0"));
 }
 
 static char *

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "daemon/mask.h"
+#include "state/mask.h"
 
 #include <string.h>
 
@@ -16,12 +16,14 @@
 struct SbMask
 {
   GPtrArray *needles;
+  gboolean hid_text;
+  gboolean hid_number;
 };
 
 SbMask *
 sb_mask_new (void)
 {
-  SbMask *mask = g_new (SbMask, 1);
+  SbMask *mask = g_new0 (SbMask, 1);
 
   mask->needles = g_ptr_array_new_with_free_func (g_free);
   return mask;
@@ -143,7 +145,7 @@ sb_mask_add (SbMask *mask, SbJson secret)
 
 /* Marks every match before it replaces any, since matches can overlap. */
 static gboolean
-hide (const SbMask *mask, GString *text)
+hide (SbMask *mask, GString *text)
 {
   g_autoptr (GString) original = NULL;
   g_autofree guint8 *hidden = NULL;
@@ -166,6 +168,7 @@ hide (const SbMask *mask, GString *text)
   if (hidden == NULL)
     return FALSE;
 
+  mask->hid_text = TRUE;
   original = g_string_new_len (text->str, (gssize) text->len);
   g_string_truncate (text, 0);
   for (gsize i = 0; i < original->len; i++)
@@ -178,7 +181,7 @@ hide (const SbMask *mask, GString *text)
 }
 
 char *
-sb_mask_text (const SbMask *mask, const char *text)
+sb_mask_text (SbMask *mask, const char *text)
 {
   g_autoptr (GString) copy = g_string_new (text);
 
@@ -218,12 +221,45 @@ sb_mask_count_settled (const SbMask *mask, const GString *text)
 
 typedef struct
 {
-  const SbMask *mask;
+  SbMask *mask;
   GString *out;
   const char *copied; /* up to here */
   GString *text;
   GString *replacement;
 } Rewrite;
+
+static void
+replace_value (Rewrite *rewrite, SbJson json, const char *replacement)
+{
+  g_string_append_len (rewrite->out, rewrite->copied, json.text - rewrite->copied);
+  g_string_append (rewrite->out, replacement);
+  rewrite->copied = json.text + json.length;
+}
+
+/* A longer number that holds the same digits is another number, and stays. */
+static void
+rewrite_number (Rewrite *rewrite, SbJson json)
+{
+  g_string_append_len (g_string_truncate (rewrite->text, 0), json.text, (gssize) json.length);
+  if (!g_ptr_array_find_with_equal_func (rewrite->mask->needles, rewrite->text->str, g_str_equal,
+                                         NULL))
+    return;
+
+  rewrite->mask->hid_number = TRUE;
+  replace_value (rewrite, json, "0");
+}
+
+static void
+rewrite_string (Rewrite *rewrite, SbJson json)
+{
+  sb_json_decode (json, g_string_truncate (rewrite->text, 0));
+  if (!hide (rewrite->mask, rewrite->text))
+    return;
+
+  sb_json_add_text (g_string_truncate (rewrite->replacement, 0), NULL, rewrite->text->str,
+                    rewrite->text->len);
+  replace_value (rewrite, json, rewrite->replacement->str);
+}
 
 /* Recurses no deeper than a frame may be nested. */
 static void
@@ -231,29 +267,23 @@ rewrite_value (Rewrite *rewrite, SbJson json)
 {
   SbJson key, item;
 
+  if (json.length < MIN_SECRET_CHARS)
+    return;
+
+  if (sb_json_type (json) == SB_JSON_NUMBER)
+    rewrite_number (rewrite, json);
+  else if (sb_json_type (json) == SB_JSON_STRING)
+    rewrite_string (rewrite, json);
+
   for (SbJsonIter iter = sb_json_iter (json); sb_json_next (&iter, &key, &item);)
     {
       rewrite_value (rewrite, key);
       rewrite_value (rewrite, item);
     }
-
-  g_string_truncate (rewrite->text, 0);
-  if (sb_json_type (json) == SB_JSON_NUMBER)
-    g_string_append_len (rewrite->text, json.text, (gssize) json.length);
-  else
-    sb_json_decode (json, rewrite->text);
-  if (rewrite->text->len < MIN_SECRET_CHARS || !hide (rewrite->mask, rewrite->text))
-    return;
-
-  sb_json_add_text (g_string_truncate (rewrite->replacement, 0), NULL, rewrite->text->str,
-                    rewrite->text->len);
-  g_string_append_len (rewrite->out, rewrite->copied, json.text - rewrite->copied);
-  g_string_append (rewrite->out, rewrite->replacement->str);
-  rewrite->copied = json.text + json.length;
 }
 
 char *
-sb_mask_json (const SbMask *mask, SbJson json)
+sb_mask_json (SbMask *mask, SbJson json)
 {
   g_autoptr (GString) out = g_string_new (NULL);
   g_autoptr (GString) text = g_string_new (NULL);
@@ -267,4 +297,15 @@ sb_mask_json (const SbMask *mask, SbJson json)
 
   g_string_append_len (out, rewrite.copied, json.text + json.length - rewrite.copied);
   return g_string_free (g_steal_pointer (&out), FALSE);
+}
+
+const char *
+sb_mask_get_notice (const SbMask *mask)
+{
+  if (mask->hid_number)
+    return "Some of this output matched a secret of the tool's, and was masked: a number is shown "
+           "as 0, and text as " REPLACEMENT ".";
+
+  return mask->hid_text ? "Some of this output matched a secret of the tool's, and was masked."
+                        : NULL;
 }

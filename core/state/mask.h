@@ -15,10 +15,13 @@ void sb_mask_free (SbMask *mask);
  * characters is hidden from now on: plain, JSON-escaped, URL-encoded or in base64. */
 void sb_mask_add (SbMask *mask, SbJson secret);
 
-/* Return: (transfer full) (nullable): a copy with the secrets hidden, or NULL
- * if there was nothing to hide. */
-char *sb_mask_json (const SbMask *mask, SbJson json);
-char *sb_mask_text (const SbMask *mask, const char *text);
+/* Return: (transfer full) (nullable): a copy with the secrets hidden, or NULL if there was nothing
+ * to hide. A value keeps its type, so a number that equals a secret becomes 0. */
+char *sb_mask_json (SbMask *mask, SbJson json);
+char *sb_mask_text (SbMask *mask, const char *text);
+
+/* A sentence on what those two have hidden so far, or NULL if nothing. */
+const char *sb_mask_get_notice (const SbMask *mask);
 
 /* For text that arrives in pieces: how many of its bytes can be masked and passed on
  * without cutting a secret that the next piece may complete. */
