@@ -43,6 +43,7 @@ static const struct
   { "guide.get", .quick = sb_method_guide_get },
   { "parcels.append", .quick = sb_method_parcels_append },
   { "parcels.take", .slow = sb_method_parcels_take },
+  { "plugins.call-role", .slow = sb_method_plugins_call_role },
   { "plugins.check-id", .quick = sb_method_plugins_check_id },
   { "plugins.install", .slow = sb_method_plugins_install },
   { "plugins.list", .quick = sb_method_plugins_list },

@@ -50,6 +50,9 @@ SbSlowMethod sb_method_parcels_take;
 SbQuickMethod sb_method_plugins_check_id, sb_method_plugins_list, sb_method_plugins_remove;
 SbSlowMethod sb_method_plugins_install;
 
+/* methods-roles.c */
+SbSlowMethod sb_method_plugins_call_role;
+
 /* methods-unattended.c */
 SbSlowMethod sb_method_unattended_check, sb_method_unattended_check_arguments;
 SbSlowMethod sb_method_unattended_run;

@@ -48,6 +48,9 @@ SbPlugin *sb_plugins_lookup (SbDaemon *daemon, const char *id);
 /* Returns: (nullable): the companion that @grant brings. */
 SbPlugin *sb_plugins_find_companion (SbDaemon *daemon, const SbGrant *grant);
 
+/* Returns: (nullable): the capability that has @role among its "roles". */
+SbPlugin *sb_plugins_find_role (SbDaemon *daemon, const char *role);
+
 /* Whether a plugin of the user's may have @id. */
 gboolean sb_plugins_check_id (SbDaemon *daemon, const char *id, GError **error);
 

@@ -84,6 +84,21 @@ sb_plugins_find_companion (SbDaemon *daemon, const SbGrant *grant)
 }
 
 SbPlugin *
+sb_plugins_find_role (SbDaemon *daemon, const char *role)
+{
+  for (guint i = 0; i < daemon->plugins->len; i++)
+    {
+      SbPlugin *plugin = daemon->plugins->pdata[i];
+
+      if (sb_plugin_offers_capability (plugin) &&
+          sb_json_type (sb_json_get (sb_plugin_get (plugin, "roles"), role)) == SB_JSON_STRING)
+        return plugin;
+    }
+
+  return NULL;
+}
+
+SbPlugin *
 sb_plugins_lookup (SbDaemon *daemon, const char *id)
 {
   for (guint i = 0; i < daemon->plugins->len; i++)

@@ -29,7 +29,10 @@ typedef struct
   GWeakRef owner;
   SbHandlers handlers;
   const char *method;
-  char *params; /* until it is sent */
+
+  /* Until it is sent. */
+  char *params;
+  int fd;
 } Call;
 
 static void
@@ -39,6 +42,7 @@ call_free (gpointer data)
 
   g_weak_ref_clear (&call->owner);
   g_free (call->params);
+  sb_clear_fd (&call->fd);
 }
 
 static void
@@ -112,9 +116,10 @@ send_call (gpointer id, gpointer data, gpointer self)
 {
   Call *call = data;
   g_autofree char *params = g_steal_pointer (&call->params);
+  g_autofd int fd = g_steal_fd (&call->fd);
 
   sb_channel_send (SB_LINK (self)->channel, &(SbFrame){ SB_FRAME_CALL, GPOINTER_TO_UINT (id),
-                                                        call->method, sb_json_of (params), -1 });
+                                                        call->method, sb_json_of (params), fd });
   return FALSE;
 }
 
@@ -245,19 +250,25 @@ sb_link_get_problem (void)
 }
 
 guint
-sb_call_full (gpointer owner, const char *method, char *params, SbHandlers handlers)
+sb_call_with_fd (gpointer owner, const char *method, char *params, int fd, SbHandlers handlers)
 {
   SbLink *self = sb_link_get ();
   Call *call = g_new (Call, 1);
 
-  *call = (Call){ .handlers = handlers,
-                  g_intern_string (method),
-                  params != NULL ? params : g_strdup ("{}") };
+  *call = (Call){
+    .handlers = handlers, g_intern_string (method), params != NULL ? params : g_strdup ("{}"), fd
+  };
   g_weak_ref_init (&call->owner, owner);
   g_tree_insert (self->calls, GUINT_TO_POINTER (++self->last_id), call);
   if (self->channel != NULL)
     send_call (GUINT_TO_POINTER (self->last_id), call, self);
   return self->last_id;
+}
+
+guint
+sb_call_full (gpointer owner, const char *method, char *params, SbHandlers handlers)
+{
+  return sb_call_with_fd (owner, method, params, -1, handlers);
 }
 
 void

@@ -36,6 +36,10 @@ typedef struct
 /* Takes @params, which may be NULL. Once the object @owner has gone, no handler runs.
  * Returns an id for sb_call_withdraw(). */
 guint sb_call_full (gpointer owner, const char *method, char *params, SbHandlers handlers);
+
+/* The same, and takes @fd, which goes with the call. */
+guint sb_call_with_fd (gpointer owner, const char *method, char *params, int fd,
+                       SbHandlers handlers);
 void sb_call (gpointer owner, const char *method, char *params, SbResultFunc on_result);
 void sb_call_withdraw (guint id);
 

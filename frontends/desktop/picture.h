@@ -1,9 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
+/* A picture that a tool made, scaled down. A plugin's sandbox decodes it, and the window gets only
+ * pixels. */
+
 #pragma once
 
 #include <gtk/gtk.h>
 
-/* Shows a PNG or a JPEG that a tool made, scaled down. Returns NULL for anything else: it is
- * decoded outside the sandbox, so only by these two much-tested libraries. */
-GtkWidget *sb_picture_new (const guchar *data, gsize size, const char *description);
+/* Takes @fd, which reads the picture's file. The widget shows the picture once it has arrived, or
+ * else says why it cannot. */
+GtkWidget *sb_picture_new (int fd, const char *description);
+
+/* The same, for the file's bytes in Base64. */
+GtkWidget *sb_picture_new_for_base64 (const char *base64, const char *description);

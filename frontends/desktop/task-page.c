@@ -2,9 +2,10 @@
 
 /* One run: its progress, result, console and receipt, and undoing it. */
 
+#include <fcntl.h>
 #include <sys/stat.h>
 
-#include "base/bounds.h"
+#include "base/cleanup.h"
 #include "desktop/code-view.h"
 #include "desktop/pages.h"
 #include "desktop/picture.h"
@@ -14,13 +15,14 @@
 
 #define MAX_BLOCKS 20
 #define MAX_PREVIEWS 4
-#define MAX_PREVIEW_BYTES (20 * SB_MIB)
 
 struct _SbTaskPage
 {
   AdwBin parent_instance;
   SbTaskRow *summary;
   GtkWidget *undo_row;
+  GtkWidget *notices_group;
+  GtkWidget *notices;
   GtkWidget *result_group;
   GtkBox *result;
   GtkWidget *console_group;
@@ -60,16 +62,15 @@ add_block (SbTaskPage *self, SbJson block)
   g_autofree char *text = sb_json_get_string (block, "text");
   g_autofree char *type = sb_json_get_string (block, "type");
   g_autofree char *base64 = g_str_equal (type, "image") ? sb_json_get_string (block, "data") : NULL;
-  gsize size = 0;
-  g_autofree guchar *data = base64 != NULL ? g_base64_decode (base64, &size) : NULL;
-  GtkWidget *picture = sb_picture_new (data, size, _ ("Image in the result"));
   g_autofree char *note =
       g_strdup_printf (_ ("Content of the type “%s” cannot be shown here"), type);
 
   if (text != NULL)
     add_text (self, text);
+  else if (base64 != NULL)
+    add_result (self, sb_picture_new_for_base64 (base64, _ ("Image in the result")));
   else
-    add_result (self, picture != NULL ? picture : sb_label_new (note, "dim-label"));
+    add_result (self, sb_label_new (note, "dim-label"));
 }
 
 static void
@@ -120,6 +121,17 @@ add_lines (GtkWidget *rows, const char *title, SbJson list)
     sb_list_add (rows, NULL, title, lines);
 }
 
+/* They can change what the result means, so they stand above it. */
+static void
+show_notices (SbTaskPage *self, SbJson notices)
+{
+  g_auto (GStrv) texts = sb_json_to_strv (notices);
+
+  for (char **text = texts; *text != NULL; text++)
+    sb_list_add (self->notices, "dialog-information-symbolic", *text, NULL);
+  gtk_widget_set_visible (self->notices_group, texts[0] != NULL);
+}
+
 static void
 show_receipt (SbTaskPage *self, SbJson receipt)
 {
@@ -146,18 +158,16 @@ show_receipt (SbTaskPage *self, SbJson receipt)
 static gboolean
 add_preview (SbTaskPage *self, const char *path, const char *name)
 {
-  g_autofree char *data = NULL;
-  GtkWidget *picture = NULL;
+  g_autofd int fd = g_regex_match_simple ("\\.(png|jpe?g)$", name, G_REGEX_CASELESS, 0)
+                        ? open (path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)
+                        : -1;
   struct stat status;
-  gsize size;
 
-  if (g_regex_match_simple ("\\.(png|jpe?g)$", name, G_REGEX_CASELESS, 0) &&
-      lstat (path, &status) == 0 && S_ISREG (status.st_mode) &&
-      (gsize) status.st_size < MAX_PREVIEW_BYTES && g_file_get_contents (path, &data, &size, NULL))
-    picture = sb_picture_new ((guchar *) data, size, name);
-  if (picture != NULL)
-    add_result (self, picture);
-  return picture != NULL;
+  if (fd < 0 || fstat (fd, &status) < 0 || !S_ISREG (status.st_mode))
+    return FALSE;
+
+  add_result (self, sb_picture_new (g_steal_fd (&fd), name));
+  return TRUE;
 }
 
 static void
@@ -236,6 +246,7 @@ on_waited (gpointer owner, SbJson task)
   gtk_widget_set_visible (self->undo_row, has_lasting (sb_json_get (receipt, "filesWritten")) ||
                                               has_lasting (sb_json_get (receipt, "filesRemoved")) ||
                                               sb_json_get (receipt, "undoOf").text != NULL);
+  show_notices (self, sb_json_get (receipt, "notices"));
   show_result (self, sb_json_get (task, "result"));
   show_receipt (self, receipt);
 }
@@ -362,6 +373,8 @@ sb_task_page_class_init (SbTaskPageClass *klass)
   gtk_widget_class_set_template_from_resource (widget, SB_UI ("task-page"));
   gtk_widget_class_bind_template_child (widget, SbTaskPage, summary);
   gtk_widget_class_bind_template_child (widget, SbTaskPage, undo_row);
+  gtk_widget_class_bind_template_child (widget, SbTaskPage, notices_group);
+  gtk_widget_class_bind_template_child (widget, SbTaskPage, notices);
   gtk_widget_class_bind_template_child (widget, SbTaskPage, result_group);
   gtk_widget_class_bind_template_child (widget, SbTaskPage, result);
   gtk_widget_class_bind_template_child (widget, SbTaskPage, console_group);

@@ -8,6 +8,7 @@ shared_module(
   'metadata.c',
   'overlay.c',
   'plugin.c',
+  'preview.c',
   'trim.c',
   name_prefix: '',
   dependencies: picture,

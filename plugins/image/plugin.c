@@ -77,6 +77,7 @@ run_edit (SbJob *job, GError **error)
 
 const SbMethod sb_methods[] = {
   { "info", sb_run_info },
+  { "preview", sb_run_preview },
   { "stats", sb_run_stats },
   { NULL, run_edit },
 };

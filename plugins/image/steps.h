@@ -21,5 +21,8 @@ SbStep sb_step_join;
 gboolean sb_run_info (SbJob *job, GError **error);
 gboolean sb_run_stats (SbJob *job, GError **error);
 
+/* In preview.c. Takes the options of resize, and gives width, height and, in Base64, rgba. */
+gboolean sb_run_preview (SbJob *job, GError **error);
+
 /* In encode.c. Writes the call's output, and describes it in the result. */
 gboolean sb_picture_save (SbPicture *picture, SbJob *job, const SbFormat *format, GError **error);

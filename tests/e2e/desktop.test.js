@@ -144,6 +144,78 @@ testDesktop("a run is followed, stopped, read and undone", async ({ home, deskto
   assert.ok(!fs.existsSync(home.real("/Documents/new.txt")));
 });
 
+/** Writes two green pictures, and returns one that is cut short. */
+const PICTURES_TOOL = tool(
+  `const svg = new TextEncoder().encode(
+    '<svg xmlns="http://www.w3.org/2000/svg" width="3000" height="300"><rect width="3000" height="300" fill="#12AB34"/></svg>');
+  await image.convert({ input: svg, output: "/Documents/wide.png" });
+  await image.convert({ input: svg, output: "/Documents/photo.jpg" });
+  const data = (await fs.readFile("/Documents/wide.png")).subarray(0, 400).toString("base64");
+  return { content: [{ type: "image", mimeType: "image/png", data }] };`,
+  { name: "draw", fsWriteEnabled: true },
+  'import fs from "node:fs/promises"; import { image } from "@deeptask/sandbox";',
+);
+
+testDesktop("pictures are shown, and a broken one is named", async ({ home, desktop, client }) => {
+  await launch(desktop, client);
+  await client.install(PICTURES_TOOL);
+  await client.ok("call_tool", { name: "draw" });
+  await desktop.press("Details: draw");
+  await desktop.shows(/^Cannot show “Image in the result”.* cut short/);
+  await desktop.find(["image"], "/Documents/wide.png");
+  await desktop.find(["image"], "/Documents/photo.jpg");
+  await until(() => desktop.hasColor("#12AB34", "1x768+400+0"), "the pixels are on the screen");
+  await until(() => home.hosts().length === 0, "the sandboxes have gone");
+  assert.equal(home.sql("SELECT count(*) FROM tasks"), "2");
+});
+
+test("without the image plugin, the window decodes nothing", async (t) => {
+  const { home, parts } = Home.installed(t);
+  fs.rmSync(`${parts}/plugins/image`, { recursive: true });
+  const [desktop, client] = [await Desktop.open(home), await home.connect()];
+  await launch(desktop, client);
+  await client.install(
+    tool(`return { content: [{ type: "image", mimeType: "image/png", data: "${PNG}" }] };`, {
+      name: "dot",
+    }),
+  );
+  await client.call("dot");
+  await desktop.press("Details: dot");
+  await desktop.shows(/^Cannot show “Image in the result”\. Pictures need the image plugin/);
+  assert.equal(desktop.complaints, "");
+});
+
+testDesktop("a run's notices are shown as they are", async ({ home, desktop, client }) => {
+  await home.useKeyFile();
+  await launch(desktop, client);
+  await client.install(
+    fileTool('await tool.secrets.set("a", "open sesame"); return "It is open sesame";', {
+      name: "tell",
+    }),
+  );
+  await client.call("tell");
+  const [notice] = JSON.parse(home.sql("SELECT receipt FROM tasks WHERE tool = 'tell'")).notices;
+  await desktop.press("Details: tell");
+  await desktop.shows("It is [secret]");
+  await desktop.shows(notice);
+});
+
+testDesktop(
+  "a browser tool is named as one, and a setting with a default is not required",
+  async ({ desktop, client }) => {
+    const properties = { user: { type: "string" }, region: { type: "string", default: "eu" } };
+    const settingsSchema = { properties, required: ["user", "region"] };
+    await client.install(tool("", { name: "bank", type: "puppeteer", settingsSchema }));
+    await launch(desktop, client);
+    await desktop.activate("show-tool", "bank");
+    await desktop.shows("Uses a browser");
+    await desktop.activate("enter-settings", "bank");
+    await desktop.find(["text box"], "user (required)");
+    await desktop.find(["text box"], "region");
+    await desktop.shows("Uses a browser");
+  },
+);
+
 testDesktop(
   "a tool is installed, run from its form, rolled back and uninstalled",
   async ({ home, desktop, client }) => {

@@ -35,7 +35,8 @@ static void
 send_call (gpointer id, gpointer call, gpointer user_data)
 {
   SbCompanion *companion = user_data;
-  g_autoptr (GString) params = sb_host_describe_call (call, sb_call_get_params (call));
+  g_autoptr (GString) params =
+      sb_host_describe_call (call, sb_call_get_method (call), sb_call_get_params (call));
   SbFrame frame = { SB_FRAME_CALL, GPOINTER_TO_UINT (id), "invoke", sb_json_of_string (params),
                     -1 };
 

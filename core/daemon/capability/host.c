@@ -229,11 +229,11 @@ sb_host_get_pid (SbHost *host)
 }
 
 GString *
-sb_host_describe_call (SbCall *call, SbJson options)
+sb_host_describe_call (SbCall *call, const char *method, SbJson options)
 {
   GString *params = sb_json_new ('{');
 
-  sb_json_add_string (params, "method", sb_call_get_method (call));
+  sb_json_add_string (params, "method", method);
   sb_json_add (params, "options", options);
   sb_json_add (params, "caller", sb_json_of (sb_call_get_caller (call)->json));
   return g_string_append_c (params, '}');

@@ -28,7 +28,7 @@ SbChannel *sb_host_get_channel (SbHost *host);
 pid_t sb_host_get_pid (SbHost *host);
 
 /* The parameters of "invoke", and the error that answers it. */
-GString *sb_host_describe_call (SbCall *call, SbJson options);
+GString *sb_host_describe_call (SbCall *call, const char *method, SbJson options);
 GError *sb_host_read_error (const SbFrame *frame);
 
 /* While it is, a plugin that neither computes nor sends anything is taken to hang. */

@@ -147,7 +147,8 @@ void
 sb_job_invoke (SbJob *job, SbHost *host)
 {
   static guint32 last_id;
-  g_autoptr (GString) params = sb_host_describe_call (job->call, sb_json_of (job->options));
+  g_autoptr (GString) params =
+      sb_host_describe_call (job->call, sb_call_get_method (job->call), sb_json_of (job->options));
 
   job->host = host;
   job->id = ++last_id;
