@@ -262,7 +262,7 @@ add_links (SbReply *reply, SbJson written)
 SbReply *
 sb_reply_from_task (SbJson task)
 {
-  SbJson id, status, progress, result, console, receipt, new_sandbox, refused;
+  SbJson id, status, progress, result, console, receipt, new_sandbox, refused, notice;
   SbReply *reply;
 
   sb_json_unpack (task, "taskId", &id, "status", &status, "progress", &progress, "result", &result,
@@ -286,6 +286,9 @@ sb_reply_from_task (SbJson task)
         reply,
         "This script began in a new sandbox: sandboxId %.*s held nothing from earlier scripts.",
         (int) new_sandbox.length, new_sandbox.text);
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (receipt, "notices"));
+       sb_json_next (&iter, NULL, &notice);)
+    sb_reply_add_text (reply, notice);
 
   return reply;
 }
