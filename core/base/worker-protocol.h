@@ -8,9 +8,10 @@
  *   load  {source, readsMetadata, capabilities, memoryLimit} → the metadata, or null
  *   main  {taskId, metadata, arguments, settings, companion, session, memoryLimit} → the result
  *
- * Both give "console" events, a string each, and main gives "progress", "notification"
+ * Both give "console" events, a string each, and main gives "progress", "notification", "notice"
  * and, for a capability's call, "failure" events. "unfinished" precedes the error of a script that
- * is still under way. The worker's own calls go to the bus. */
+ * is still under way. main is answered once the script's file work has ended too. The worker's own
+ * calls go to the bus. */
 
 #pragma once
 
@@ -20,6 +21,9 @@ enum
   SB_WORKER_IMAGE_FD,
   SB_WORKER_FILTER_FD, /* the seccomp program to apply before running a tool */
 };
+
+/* Holds the system's time zone rules, if there are any; see sandbox/zones.h. */
+#define SB_WORKER_ZONES_FOLDER "/zones"
 
 #define SB_WORKER_STACK_BYTES (8UL << 20)
 #define SB_WORKER_EXIT_OUT_OF_MEMORY 75

@@ -16,11 +16,13 @@
 #include "base/path.h"
 #include "base/worker-protocol.h"
 #include "sandbox/syscalls.h"
+#include "sandbox/zones.h"
 
 /* The descriptors that only bubblewrap uses follow the worker's. */
 #define START_FILTER_FD 6
 #define INFO_FD 7
-#define N_FDS 8
+#define ZONES_FD 8
+#define N_FDS 9
 G_STATIC_ASSERT (START_FILTER_FD == SB_WORKER_FILTER_FD + 1);
 
 #define PROGRAM_FOLDER "/program"
@@ -175,7 +177,7 @@ sb_launcher_free (SbLauncher *launcher)
 }
 
 static GStrv
-build_command (SbLauncher *launcher)
+build_command (SbLauncher *launcher, gboolean has_zones)
 {
   g_autoptr (GStrvBuilder) args = g_strv_builder_new ();
   g_autoptr (GTimeZone) zone = g_time_zone_new_local ();
@@ -187,8 +189,10 @@ build_command (SbLauncher *launcher)
     g_strv_builder_add (args, "--disable-userns");
   g_strv_builder_addv (args, (const char **) launcher->args->pdata);
 
-  /* The engine has its own zone rules, and needs only the name. */
   g_strv_builder_add_many (args, "--setenv", "TZ", g_time_zone_get_identifier (zone), NULL);
+  if (has_zones)
+    g_strv_builder_add_many (args, "--file", G_STRINGIFY (ZONES_FD),
+                             SB_WORKER_ZONES_FOLDER "/zoneinfo64.res", NULL);
 
   /* The root is a tmpfs, which would be memory outside the limit. */
   g_strv_builder_add_many (args, "--ro-bind", launcher->program, inside, "--remount-ro", "/", "--",
@@ -196,18 +200,18 @@ build_command (SbLauncher *launcher)
   return g_strv_builder_end (args);
 }
 
-/* Each sandbox gets its own copy, so that none can change another's filter. */
+/* Each sandbox gets its own copy, so that none can change another's. */
 static int
 copy_to_memfd (GBytes *bytes)
 {
-  g_autofd int fd = memfd_create ("filter", MFD_CLOEXEC);
+  g_autofd int fd = memfd_create ("copy", MFD_CLOEXEC);
   gsize size;
   gconstpointer data = g_bytes_get_data (bytes, &size);
 
   return fd >= 0 && pwrite (fd, data, size, 0) == (gssize) size ? g_steal_fd (&fd) : -1;
 }
 
-/* Starts @argv with no environment, and with @fds as its only descriptors.
+/* Starts @argv with no environment, and with @fds as its only descriptors. The last may be -1.
  * posix_spawn() spares the daemon a fork(), after which each of its pages
  * would fault on the next write. Returns 0 or an errno. */
 static int
@@ -216,6 +220,7 @@ spawn (char **argv, const int fds[N_FDS], GPid *pid)
   char *no_environment[] = { NULL };
   posix_spawn_file_actions_t actions;
   posix_spawnattr_t attributes;
+  int n_fds = fds[N_FDS - 1] >= 0 ? N_FDS : N_FDS - 1;
   int spare = N_FDS;
   int result;
 
@@ -224,11 +229,11 @@ spawn (char **argv, const int fds[N_FDS], GPid *pid)
     spare = MAX (spare, fds[i] + 1);
 
   posix_spawn_file_actions_init (&actions);
-  for (int i = 0; i < N_FDS; i++)
+  for (int i = 0; i < n_fds; i++)
     posix_spawn_file_actions_adddup2 (&actions, fds[i], spare + i);
-  for (int i = 0; i < N_FDS; i++)
+  for (int i = 0; i < n_fds; i++)
     posix_spawn_file_actions_adddup2 (&actions, spare + i, i);
-  posix_spawn_file_actions_addclosefrom_np (&actions, N_FDS);
+  posix_spawn_file_actions_addclosefrom_np (&actions, n_fds);
 
   /* Ctrl-C at a daemon in the foreground is for the daemon to act on. */
   posix_spawnattr_init (&attributes);
@@ -269,7 +274,8 @@ open_socket_pair (int *ours, int *theirs)
 gboolean
 sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
 {
-  g_auto (GStrv) argv = build_command (launcher);
+  GBytes *rules = launcher->image != NULL ? sb_zones_get_for_icu () : NULL;
+  g_auto (GStrv) argv = build_command (launcher, rules != NULL);
   g_autofd int channel = -1;
   g_autofd int their_channel = -1;
   g_autofd int info = -1;
@@ -279,6 +285,7 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
   g_autofd int image = -1;
   g_autofd int start_filter = -1;
   g_autofd int run_filter = -1;
+  g_autofd int zones = -1;
   GBytes *first = sb_seccomp_get (launcher->filter, error);
   GBytes *second = first != NULL ? sb_seccomp_get (SB_FILTER_RUN, error) : NULL;
   int failure;
@@ -295,6 +302,7 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
    * and bubblewrap would exit and leave its child waiting. */
   if ((null = open ("/dev/null", O_RDONLY | O_CLOEXEC)) < 0 ||
       (start_filter = copy_to_memfd (first)) < 0 || (run_filter = copy_to_memfd (second)) < 0 ||
+      (rules != NULL && (zones = copy_to_memfd (rules)) < 0) ||
       !open_socket_pair (&channel, &their_channel) ||
       (info = memfd_create ("info", MFD_CLOEXEC)) < 0 || !open_pipe (&output, &their_output))
     return sb_fail (error, SB_ERROR_SANDBOX_UNAVAILABLE, "Cannot prepare a sandbox: %s.",
@@ -310,6 +318,7 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
                        [SB_WORKER_FILTER_FD] = run_filter,
                        [START_FILTER_FD] = start_filter,
                        [INFO_FD] = info,
+                       [ZONES_FD] = zones,
                    },
                    &launch->bwrap_pid);
   if (failure != 0)

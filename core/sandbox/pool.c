@@ -3,6 +3,7 @@
 #include "sandbox/pool.h"
 
 #include "base/cleanup.h"
+#include "sandbox/zones.h"
 
 #define POOL_SIZE 2
 
@@ -20,6 +21,7 @@ typedef struct
 {
   SbPool *pool;
   SbWorker *worker;
+  guint64 zones_stamp; /* of the time zones that it was started with */
 } Spare;
 
 static void
@@ -57,6 +59,7 @@ static gboolean
 add_spare (SbPool *pool, GError **error)
 {
   static const SbWorkerHandlers handlers = { on_ready, on_frame, on_ended };
+  guint64 zones_stamp = sb_zones_get_stamp ();
   SbWorker *worker = sb_worker_start (pool->launcher, error);
   Spare *spare;
 
@@ -64,7 +67,7 @@ add_spare (SbPool *pool, GError **error)
     return FALSE;
 
   spare = g_new (Spare, 1);
-  *spare = (Spare){ pool, worker };
+  *spare = (Spare){ pool, worker, zones_stamp };
   sb_worker_set_handlers (worker, &handlers, spare);
   g_queue_push_tail (&pool->spares, spare);
   return TRUE;
@@ -99,11 +102,23 @@ sb_pool_free (SbPool *pool)
   g_free (pool);
 }
 
+/* A spare may have waited for weeks. */
+static void
+drop_outdated (SbPool *pool)
+{
+  guint64 stamp = sb_zones_get_stamp ();
+  const Spare *oldest;
+
+  while ((oldest = g_queue_peek_head (&pool->spares)) != NULL && oldest->zones_stamp != stamp)
+    spare_free (g_queue_pop_head (&pool->spares));
+}
+
 SbWorker *
 sb_pool_take (SbPool *pool, GError **error)
 {
   g_autofree Spare *spare = NULL;
 
+  drop_outdated (pool);
   if (g_queue_is_empty (&pool->spares) && !add_spare (pool, error))
     return NULL;
 

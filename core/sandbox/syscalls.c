@@ -58,6 +58,9 @@ static const Rule while_starting[] = {
   ANY (fstat), ANY (newfstatat), ANY (statx), ANY (lseek),
   ANY (arch_prctl), ANY (set_tid_address), ANY (sched_getaffinity), ANY (eventfd2),
 
+  /* ICU maps the time zone rules so. Without MAP_ANONYMOUS it takes a file, and none can be written. */
+  EQUAL (mmap, 3, MAP_SHARED),
+
   /* Threads, but no processes. */
   MASKED (clone, 0, CLONE_THREAD | NEW_NAMESPACES, CLONE_THREAD),
 

@@ -5,6 +5,7 @@
 #include <js/BuildId.h>
 #include <js/CallAndConstruct.h>
 #include <js/ContextOptions.h>
+#include <js/Date.h>
 #include <js/Initialization.h>
 #include <js/MemoryCallbacks.h>
 #include <js/Promise.h>
@@ -164,6 +165,13 @@ enter_global (const SbNative *const *natives)
   return sb_define_object_natives (context, native) && sb_modules_init (context, native);
 }
 
+/* ICU opens its rules when a local time is first asked for, and keeps them. Later, it could not. */
+static bool
+load_time_zones ()
+{
+  return JS::NewDateObject (context, 2000, 0, 1, 0, 0, 0) != nullptr;
+}
+
 gboolean
 sb_engine_start (const SbNative *const *natives, GBytes **self_hosted, GError **error)
 {
@@ -187,7 +195,7 @@ sb_engine_start (const SbNative *const *natives, GBytes **self_hosted, GError **
   JS::ContextOptionsRef (context).setAsyncStack (false).setSourcePragmas (false);
 
   if (!js::UseInternalJobQueues (context) || !init_self_hosted (self_hosted) ||
-      !enter_global (natives))
+      !enter_global (natives) || !load_time_zones ())
     return fail_with_exception (error, "Starting SpiderMonkey");
 
   return TRUE;

@@ -4,6 +4,7 @@
  * bubblewrap; the build runs it once to write the image. */
 
 #include <malloc.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/worker-protocol.h"
@@ -12,12 +13,27 @@
 #include "worker/loop.h"
 #include "worker/natives.h"
 
+static void
+choose_time_zone (void)
+{
+  const char *name = g_getenv ("TZ");
+  g_autofree char *path = g_strconcat ("/zoneinfo/", name, NULL);
+
+  g_setenv ("ICU_TIMEZONE_FILES_DIR", SB_WORKER_ZONES_FOLDER, TRUE);
+
+  /* ICU takes a name as short as "CET" or "Iran" for an abbreviation unless libc, which has no
+   * rules here, agrees on its offset. The engine reads a name out of such a path unchecked. */
+  if (name != NULL && name[strspn (name, G_CSET_A_2_Z G_CSET_a_2_z)] == '\0')
+    g_setenv ("TZ", path, TRUE);
+}
+
 static gboolean
 prepare (GError **error)
 {
   /* Each further arena would hold on to memory of its own. */
   mallopt (M_ARENA_MAX, 1);
 
+  choose_time_zone ();
   sb_loop_connect (SB_WORKER_CHANNEL_FD);
   if (!sb_image_open (SB_WORKER_IMAGE_FD, error) || !sb_engine_start (sb_natives, NULL, error) ||
       !sb_lock_down (SB_WORKER_FILTER_FD, error) || !sb_engine_load_main ("main.js", error))
