@@ -124,6 +124,22 @@ const SNIPPETS = {
     return [readable.desiredSize, new WritableStreamDefaultWriter(sink).desiredSize, source.getReader() instanceof ReadableStreamDefaultReader,
       readable instanceof ReadableStreamDefaultController, writable instanceof WritableStreamDefaultController, transform instanceof TransformStreamDefaultController,
       bytes instanceof ReadableByteStreamController, bytes.byobRequest instanceof ReadableStreamBYOBRequest];`,
+  "a reviver of JSON.parse gets a number's source": `
+    const { parse } = JSON;
+    const exact = (key, value, context) => context?.source ?? value;
+    return [parse('{"id": 9007199254740993, "all": [1.50, "a"]}', exact), attempt(() => parse("{", exact)), parse("[1]", (key, value) => value), JSON.parse === parse, parse.length];`,
+  "the console writes through process.stdout and process.stderr": `
+    const heard = [];
+    const writes = [process.stdout, process.stderr].map((output) => [output, output.write]);
+    for (const [output] of writes) output.write = (text) => heard.push([output.fd, text]);
+    console.log("a", 1);
+    console.error("b");
+    for (const [output, write] of writes) output.write = write;
+    return heard;`,
+  "deep equality sees the named properties of a typed array": `
+    const { isDeepStrictEqual } = await import("node:util");
+    const named = (unit) => Object.assign(new Uint8Array(2), { unit });
+    return [isDeepStrictEqual(named("m"), named("m")), isDeepStrictEqual(named("m"), named("s")), isDeepStrictEqual(named("m"), new Uint8Array(2))];`,
   "Intl and WebAssembly": `
     const bytes = new Uint8Array([0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 7, 5, 1, 1, 102, 0, 0, 10, 5, 1, 3, 0, 0, 11]);
     const { instance } = await WebAssembly.instantiate(bytes);

@@ -3,6 +3,7 @@
 import { Frame, onAnswer } from "./runtime/bus.js";
 import { defineGlobals } from "./runtime/globals.js";
 import { completeLanguage } from "./runtime/language.js";
+import { forgetTimers, watchRaces } from "./runtime/races.js";
 import { load, main, warmUp } from "./runtime/script.js";
 import { endTurn, reportRejections, startStep } from "./runtime/step.js";
 import { runTicks } from "./runtime/ticks.js";
@@ -15,6 +16,7 @@ export { onTimer } from "./runtime/timers.js";
 export function onStart() {
   defineGlobals();
   completeLanguage();
+  watchRaces();
   warmUp();
 }
 
@@ -23,8 +25,8 @@ export function onJobsDone() {
   if (runTicks() || reportRejections()) {
     return true;
   }
-  endTurn();
-  return false;
+  forgetTimers();
+  return endTurn();
 }
 
 /**
@@ -36,7 +38,7 @@ export function onJobsDone() {
  */
 export function onFrame(type, id, name, body, fd) {
   if (type === Frame.CALL) {
-    startStep(id, name === "load" ? load : main, body);
+    startStep(id, name === "load" ? load : main, body, name === "main");
   } else {
     onAnswer(type, id, name, body, fd);
   }

@@ -5,6 +5,8 @@ import * as types from "../node/util-types.js";
 import { compareBytes, viewBytes } from "../runtime/bytes.js";
 import { lazy } from "../runtime/native.js";
 
+const MAX_LISTED_ITEMS = 100_000;
+
 const { propertyIsEnumerable, toString } = Object.prototype;
 
 /** @param {unknown} value */
@@ -28,6 +30,13 @@ function outline(value) {
         .map((key) => Reflect.get(value, key));
   return items.map((item) => (Object(item) === item ? "" : String(item))).join();
 }
+
+/**
+ * The engine lists a typed array's named properties only after all its indices.
+ * @param {Uint8Array} array
+ */
+const namesOf = (array) =>
+  array.length > MAX_LISTED_ITEMS ? [] : Object.keys(array).slice(array.length);
 
 class Comparison {
   /** @type {Map<object, object[]>} The pairs that are being compared. */
@@ -144,7 +153,7 @@ class Comparison {
   #sameProperties(a, b) {
     /** @param {object} value */
     const keysOf = (value) => [
-      ...(types.isTypedArray(value) ? [] : Object.keys(value)),
+      ...(types.isTypedArray(value) ? namesOf(Object(value)) : Object.keys(value)),
       ...(this.isStrict ? Object.getOwnPropertySymbols(value) : []).filter(
         propertyIsEnumerable,
         value,

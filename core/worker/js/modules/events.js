@@ -10,7 +10,7 @@ import {
 } from "event-target-shim";
 import { showAs } from "../runtime/properties.js";
 import { reportUncaught } from "../runtime/step.js";
-import { timerGlobals } from "../runtime/timers.js";
+import { startOwnTimer } from "../runtime/timers.js";
 
 export { Event, EventTarget };
 
@@ -82,7 +82,7 @@ export class AbortSignal extends EventTarget {
   static timeout(delayMs) {
     const signal = new AbortSignal(INTERNAL);
     const reason = new DOMException("The operation was aborted due to timeout", "TimeoutError");
-    timerGlobals.setTimeout(() => abort(signal, reason), delayMs);
+    startOwnTimer(() => abort(signal, reason), delayMs);
     return signal;
   }
 

@@ -2,15 +2,16 @@
 
 import { Buffer } from "../node/buffer.js";
 import { readOptions } from "../node/fs/broker.js";
-import { handleOf } from "../node/fs/descriptors.js";
+import { handleOf, pathOf } from "../node/fs/descriptors.js";
 import { open } from "../node/fs/files.js";
 import { Readable, Writable } from "../node/stream.js";
 import { checkInteger, outOfRange } from "../runtime/node-errors.js";
+import { abandoned, underWay } from "../runtime/pending.js";
 import { define } from "../runtime/properties.js";
 import { self } from "../runtime/script.js";
-import { LEFTOVER } from "../runtime/step.js";
+import { LEFTOVER, noteFailedWrite } from "../runtime/step.js";
 import { nextTick } from "../runtime/ticks.js";
-import { timerGlobals } from "../runtime/timers.js";
+import { continueSoon, startOwnTimer } from "../runtime/timers.js";
 
 /**
  * @typedef {import("../node/fs/handle.js").FileHandle} FileHandle
@@ -117,7 +118,7 @@ export class ReadStream extends withFile(Object(Readable)) {
     const position = this.position === undefined ? null : this.position + this.bytesRead;
 
     // A turn of the loop between chunks lets timers run while a file streams.
-    timerGlobals.setImmediate(async () => {
+    (abandoned.has(this) ? startOwnTimer : continueSoon)(async () => {
       try {
         const read = await /** @type {FileHandle} */ (this.handle).read(chunk, { position });
         this.bytesRead += read.bytesRead;
@@ -137,11 +138,36 @@ export class ReadStream extends withFile(Object(Readable)) {
 
 export class WriteStream extends withFile(Object(Writable)) {
   bytesWritten = 0;
+  #sources = 0;
+
+  /** @type {import("../runtime/pending.js").Active} */
+  #writing;
 
   /** @param {unknown} path @param {unknown} [given] options */
   constructor(path, given) {
     const options = readOptions(given);
     super(path, { flags: "w", defaultEncoding: options.encoding ?? "utf8", ...options });
+    this.on("pipe", () => this.#sources++).on("unpipe", () => this.#sources--);
+
+    // pipeline() has no "pipe" event for a source that is not a Node stream, but listens for "drain".
+    const isFed = () => this.#sources > 0 || this.listenerCount("drain") > 0;
+    const name = String(this.path ?? pathOf(/** @type {FileHandle} */ (this.handle)));
+    this.#writing = { activity: { kind: "file", name, isFed } };
+    underWay.add(this.#writing);
+  }
+
+  /** @param {Callback} done */
+  _final(done) {
+    underWay.delete(this.#writing);
+    done();
+  }
+
+  /** @type {(error: Error | null, done: Callback) => void} */
+  _destroy(error, done) {
+    if (underWay.delete(this.#writing) && error) {
+      noteFailedWrite(error);
+    }
+    super._destroy(error, done);
   }
 
   /** @type {(chunks: {chunk: Uint8Array}[], done: Callback) => void} */

@@ -1,6 +1,6 @@
 // The parts of `process` and `navigator` that say nothing of the user or their machine.
 
-import { console, write } from "../runtime/console.js";
+import { console, outputs, write } from "../runtime/console.js";
 import { refusal } from "../runtime/errors.js";
 import { lazy, native } from "../runtime/native.js";
 import { defineLazily } from "../runtime/properties.js";
@@ -30,7 +30,7 @@ function memoryUsage() {
 
 /**
  * It only announces its end, so that a pipeline into it does not silence what follows.
- * @param {number} fd
+ * @param {1 | 2} fd
  */
 function openOutput(fd) {
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
@@ -41,6 +41,9 @@ function openOutput(fd) {
       done();
     },
   });
+
+  // A tool may replace write(), to capture what the console prints.
+  outputs[fd] = (text) => (Object.hasOwn(output, "write") ? output.write(text) : write(text));
 
   // pipeline() sets this on a stream that outlives destroy().
   Object.defineProperty(output, Symbol.for("nodejs.stream.destroyed"), { set() {} });
@@ -75,6 +78,8 @@ export const process = Object.assign(new EventEmitter(), {
   /** @type {Record<string, string | undefined>} */
   env: {},
   execArgv: [],
+  /** @type {number | string | undefined} */
+  exitCode: undefined,
   hrtime: Object.assign(hrtime, { bigint: nanoseconds }),
   memoryUsage: Object.assign(memoryUsage, { rss: () => usage().peakBytes }),
   nextTick,
@@ -123,6 +128,20 @@ defineLazily(process, "stdout", () => openOutput(1));
 defineLazily(process, "stderr", () => openOutput(2));
 
 processEvents.emit = (name, ...args) => process.emit(name, ...args);
+
+// Both belong to one run, also in a sandbox that lives on.
+processEvents.emitLast = (name, hasFailed) => {
+  try {
+    return process.emit(name, hasFailed ? 1 : Number(process.exitCode ?? 0));
+  } finally {
+    process.removeAllListeners(name);
+  }
+};
+processEvents.takeExitCode = () => {
+  const code = Number(process.exitCode ?? 0);
+  process.exitCode = undefined;
+  return code;
+};
 
 export const navigator = {
   hardwareConcurrency: 1,

@@ -2,7 +2,7 @@
 
 import { lazy, native } from "../runtime/native.js";
 import { timeOrigin } from "../runtime/script.js";
-import { timerGlobals } from "../runtime/timers.js";
+import { continueSoon } from "../runtime/timers.js";
 
 export class PerformanceEntry {
   /** @param {{name: string, entryType: string, startTime: number, duration: number, detail: unknown}} parts */
@@ -59,7 +59,7 @@ export class PerformanceObserver {
   observe({ type, entryTypes = [type] }) {
     observers.set(this, (entry) => {
       if (entryTypes.includes(entry.entryType) && this.#records.push(entry) === 1) {
-        timerGlobals.setImmediate(() => this.#deliver());
+        continueSoon(() => this.#deliver());
       }
     });
   }

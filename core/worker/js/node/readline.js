@@ -1,6 +1,7 @@
 // node:readline, for lines of a stream. A tool has no terminal.
 
 import { invalidType, nodeError } from "../runtime/node-errors.js";
+import { abandoned } from "../runtime/pending.js";
 import { EventEmitter } from "./events.js";
 import { iterate } from "./events/listening.js";
 import { StringDecoder } from "./string_decoder.js";
@@ -118,7 +119,25 @@ export class Interface extends EventEmitter {
 
   [Symbol.asyncIterator]() {
     const options = { close: ["close"], highWaterMark: 1024 };
-    return (this.#lines ??= iterate(this, "line", options, (args) => args[0]));
+    return (this.#lines ??= this.#noticingBreak(iterate(this, "line", options, (args) => args[0])));
+  }
+
+  /**
+   * As in Node, leaving the loop does not stop the input. The first lines of a large file must
+   * not cost a reading of all of it.
+   * @param {AsyncIterableIterator<string>} lines
+   */
+  #noticingBreak(lines) {
+    const stop = lines.return?.bind(lines);
+    return Object.assign(lines, {
+      return: () => {
+        const stopped = stop?.();
+        if (this.listenerCount("line") === 0 && this.input.listenerCount?.("data") === 1) {
+          abandoned.add(this.input);
+        }
+        return stopped;
+      },
+    });
   }
 }
 

@@ -31,15 +31,30 @@ export const setTimeout = (delayMs, value, options) =>
 export const setImmediate = (value, options) => wait(timers.setImmediate, value, options);
 
 /** @type {(delayMs?: number, value?: unknown, options?: Options) => AsyncGenerator<unknown>} */
-export async function* setInterval(delayMs, value, options) {
-  let next = setTimeout(delayMs, value, options);
-  for (;;) {
-    await next;
+export async function* setInterval(delayMs, value, { signal, ref = true } = {}) {
+  let due = 0;
+  let wake = () => {};
+  const abort = () => (timer.close(), wake());
+  const timer = timers.setInterval(() => (due++, wake()), delayMs);
+  signal?.addEventListener("abort", abort);
+  if (!ref) {
+    timer.unref();
+  }
 
-    // The next wait runs beside the loop's body, and may be left unawaited.
-    next = setTimeout(delayMs, value, options);
-    next.catch(() => {});
-    yield value;
+  try {
+    for (;;) {
+      if (due > 0) {
+        due--;
+        yield value;
+      } else if (signal?.aborted) {
+        throw abortError(signal);
+      } else {
+        await new Promise((resolve) => (wake = () => resolve(undefined)));
+      }
+    }
+  } finally {
+    timer.close();
+    signal?.removeEventListener("abort", abort);
   }
 }
 

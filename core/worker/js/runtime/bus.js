@@ -16,6 +16,13 @@ export const Frame = { CALL: 1, CANCEL: 2, EVENT: 3, RESULT: 4, ERROR: 5 };
 
 const NO_DATA = new Uint8Array();
 
+/** @type {Record<string, string>} What the calls that reach stored data are to a tool. */
+const STORES = {
+  files: "an operation on a file",
+  state: "a call of tool.state",
+  vault: "a call of tool.secrets",
+};
+
 /**
  * @param {number} type
  * @param {number} id
@@ -34,6 +41,11 @@ let lastId = 0;
 
 export class Call {
   #id = ++lastId;
+  #method;
+  #isCancelled = false;
+
+  /** @type {string | undefined} */
+  #url;
 
   /**
    * @param {string} method
@@ -46,8 +58,26 @@ export class Call {
       throw refusal("too_large", "The request is too large, or nested too deeply.");
     }
     this.listener = listener;
+    this.#method = method;
+    this.#url = Object(params).url;
     calls.set(this.#id, this);
     pending.add(this);
+  }
+
+  /**
+   * A capability's call is more than one of these, and speaks for itself.
+   * @returns {import("./pending.js").Activity | undefined}
+   */
+  get activity() {
+    if (this.#isCancelled) {
+      return undefined;
+    }
+    if (this.#method === "network.request") {
+      // The rest of a URL may hold a key.
+      return { kind: "request", name: `a request to ${this.#url?.split("/", 3)[2]}` };
+    }
+    const [owner] = this.#method.split(".", 1);
+    return Object.hasOwn(STORES, owner) ? { kind: "work", name: STORES[owner] } : undefined;
   }
 
   /**
@@ -65,6 +95,7 @@ export class Call {
   /** The listener's done() still runs. */
   cancel() {
     if (calls.has(this.#id)) {
+      this.#isCancelled = true;
       send(Frame.CANCEL, this.#id, "", "null");
     }
   }

@@ -32,9 +32,20 @@ export function write(text) {
   }
 }
 
+/** By descriptor, what `process.stdout` and `process.stderr` do with the console's text. */
+export const outputs = { 1: write, 2: write };
+
+/** @param {unknown[]} args */
+const toLines = (args) => `${indent}${format(args).replaceAll("\n", `\n${indent}`)}\n`;
+
 /** @param {...unknown} args */
 function log(...args) {
-  write(`${indent}${format(args).replaceAll("\n", `\n${indent}`)}\n`);
+  outputs[1](toLines(args));
+}
+
+/** @param {...unknown} args */
+function warn(...args) {
+  outputs[2](toLines(args));
 }
 
 /** @param {...unknown} label */
@@ -60,8 +71,8 @@ export const console = {
   log,
   info: log,
   debug: log,
-  warn: log,
-  error: log,
+  warn,
+  error: warn,
   dirxml: log,
   clear() {},
   group,
@@ -83,13 +94,13 @@ export const console = {
 
   /** @param {...unknown} args */
   trace(...args) {
-    log(Object.assign(new Error(format(args)), { name: "Trace" }).stack);
+    warn(Object.assign(new Error(format(args)), { name: "Trace" }).stack);
   },
 
   /** @type {(condition: unknown, ...args: unknown[]) => void} */
   assert(condition, ...args) {
     if (!condition) {
-      log("%s", args.length > 0 ? `Assertion failed: ${format(args)}` : "Assertion failed");
+      warn("%s", args.length > 0 ? `Assertion failed: ${format(args)}` : "Assertion failed");
     }
   },
 

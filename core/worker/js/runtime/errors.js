@@ -102,6 +102,21 @@ function positionOf(frame) {
 }
 
 /**
+ * Where the script that was running when `site` was made stood, in words.
+ * @param {Error} site
+ * @returns {string | undefined} empty if no script was, and nothing if it was a companion's
+ */
+export function placeOf(site) {
+  const frame = String(site.stack)
+    .split("\n")
+    .find((line) => line.includes(".mjs:"));
+  if (frame === undefined) {
+    return "";
+  }
+  return TOOL_FRAME.test(frame) ? ` at line ${positionOf(frame).line}` : undefined;
+}
+
+/**
  * The line of the source, and advice if there is any for it.
  * @param {Position} position
  * @param {string} message

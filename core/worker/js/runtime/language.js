@@ -72,6 +72,29 @@ function captureStackTrace(target, omitted) {
   );
 }
 
+/** A reviver's third parameter has the source of a number, before it was rounded. */
+function completeJsonParse() {
+  const { parse: engineParse } = JSON;
+  /** @type {typeof engineParse | undefined} */
+  let parseWithSource;
+
+  function loadParser() {
+    const { parse: current } = JSON;
+    JSON.parse = engineParse;
+    loadPolyfill("json");
+    const { parse: loaded } = JSON;
+    JSON.parse = current;
+    return loaded;
+  }
+
+  /** @type {typeof engineParse} */
+  const parse = (text, reviver) =>
+    typeof reviver === "function" && reviver.length > 2
+      ? (parseWithSource ??= loadParser())(text, reviver)
+      : engineParse(text, reviver);
+  define(JSON, "parse", parse);
+}
+
 export function completeLanguage() {
   for (const [file, owner, names] of POLYFILLS) {
     defineAccessors(owner, names, (name, receiver) =>
@@ -82,6 +105,7 @@ export function completeLanguage() {
   defineLazily(Symbol, "dispose asyncDispose", (name) => Symbol(`Symbol.${name}`));
   define(Error, "captureStackTrace", captureStackTrace);
   Error.stackTraceLimit = 10;
+  completeJsonParse();
   defineDate();
   completeIntl();
 }

@@ -25,6 +25,7 @@
  *   histogram: typeof import("../modules/histogram.js"),
  *   idna: typeof import("../modules/idna.js"),
  *   inspect: typeof import("../modules/inspect.js"),
+ *   leftovers: typeof import("../modules/leftovers.js"),
  *   mime: typeof import("../modules/mime.js"),
  *   "node-buffer": typeof import("../node/buffer.js"),
  *   "node-crypto": typeof import("../node/crypto.js"),

@@ -14,11 +14,22 @@ export function onReady(fd) {
 /** Takes one read or write at a time. */
 export class Socket {
   #fd;
+  #call;
   #watch = 0;
 
-  /** @param {number} fd */
-  constructor(fd) {
+  /**
+   * @param {number} fd
+   * @param {import("./bus.js").Call} [call] the request whose body it carries
+   */
+  constructor(fd, call) {
     this.#fd = fd;
+    this.#call = call;
+  }
+
+  /** @returns {import("./pending.js").Activity | undefined} */
+  get activity() {
+    const name = this.#call?.activity?.name;
+    return name === undefined ? undefined : { kind: "transfer", name };
   }
 
   /**

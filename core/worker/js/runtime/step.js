@@ -2,11 +2,27 @@
 
 import { Frame, send } from "./bus.js";
 import { codeOf, describe, refusal } from "./errors.js";
-import { native, parse, stringify } from "./native.js";
-import { pending } from "./pending.js";
+import { lazy, native, parse, stringify } from "./native.js";
+import { pending, underWay } from "./pending.js";
 
-/** @type {{id: number, isSettled?: boolean, json?: string, failure?: {thrown: unknown}} | undefined} */
+/**
+ * @typedef {object} Step
+ * @property {number} id
+ * @property {boolean} isMain
+ * @property {boolean} keepsSandbox whether another script may follow, in which timers go on
+ * @property {import("../modules/leftovers.js").Clock} clock
+ * @property {string[]} lastEvents those that `process` has yet to get
+ * @property {boolean} [isSettled]
+ * @property {string} [json]
+ * @property {{thrown: unknown}} [failure]
+ * @property {string} [lateFailure] the first write that failed after main() had ended
+ */
+
+/** @type {Step | undefined} */
 let step;
+
+/** Whether main() has ended, and the run lasts only to finish its file work. */
+export const isFinishing = () => Boolean(step?.isMain && step.isSettled);
 
 /** The task that reports its own progress, which that of its capability calls would only muddle. */
 export const progress = { ownedBy: /** @type {string | undefined} */ (undefined) };
@@ -17,21 +33,33 @@ const unhandled = new Map();
 /**
  * @param {number} id
  * @param {(params: any) => Promise<string>} work gives JSON
- * @param {string} params JSON
+ * @param {string} body JSON
+ * @param {boolean} isMain
  */
-export function startStep(id, work, params) {
-  /** @type {NonNullable<typeof step>} */
-  const started = (step = { id });
-  work(parse(params)).then(
+export function startStep(id, work, body, isMain) {
+  const params = parse(body);
+  /** @type {Step} */
+  const started = (step = {
+    id,
+    isMain,
+    keepsSandbox: params.keepsSandbox === true,
+    clock: {},
+    lastEvents: isMain ? ["beforeExit", "exit"] : [],
+  });
+  work(params).then(
     (json) => Object.assign(started, { isSettled: true, json }),
     (thrown) => Object.assign(started, { isSettled: true, failure: started.failure ?? { thrown } }),
   );
 }
 
-/** Gives an event to the listeners of `process`, and says whether there were any. */
+/** What `process` does once it is loaded. Giving an event says whether it had listeners. */
 export const processEvents = {
   /** @type {(name: string, ...args: unknown[]) => boolean} */
   emit: () => false,
+
+  /** @type {(name: string, hasFailed: boolean) => boolean} */
+  emitLast: () => false,
+  takeExitCode: () => 0,
 };
 
 /** Marks the error of something that an earlier script of this sandbox left running. */
@@ -41,6 +69,16 @@ export const LEFTOVER = Symbol("leftover");
 export function failStep(thrown) {
   if (step) {
     step.failure ??= { thrown };
+  }
+}
+
+/**
+ * A result cannot tell of a write that fails after it was made, even if the tool catches the error.
+ * @param {unknown} thrown
+ */
+export function noteFailedWrite(thrown) {
+  if (step && isFinishing() && !isLeftover(thrown)) {
+    step.lateFailure ??= String(Object(thrown).message ?? thrown);
   }
 }
 
@@ -114,13 +152,68 @@ export function reportRejections() {
   return rejections.length > 0;
 }
 
-/** Answers the daemon, if the step has ended. */
-export function endTurn() {
-  if (!step || (!step.failure && step.json === undefined && pending.size > 0)) {
-    return;
-  }
+/** Spares most runs the loading of leftovers.js. */
+const hasLeftovers = () => pending.size > 0 || underWay.size > 0;
 
-  const { id, isSettled, json, failure } = step;
+/** @param {Step} current */
+function goesOn({ isMain, clock, isSettled, failure }) {
+  return isSettled
+    ? isMain && hasLeftovers() && lazy("leftovers").shouldWait(clock, failure !== undefined)
+    : !failure && pending.size > 0;
+}
+
+/**
+ * @param {Step} current
+ * @returns {boolean} whether a listener ran
+ */
+function emitLastEvent({ lastEvents, failure }) {
+  try {
+    for (let name; (name = lastEvents.shift());) {
+      if ((name === "exit" || !failure) && processEvents.emitLast(name, failure !== undefined)) {
+        return true;
+      }
+    }
+    return false;
+  } catch (error) {
+    reportUncaught(error);
+    return true;
+  }
+}
+
+/**
+ * Answers the daemon, if the step has ended.
+ * @returns {boolean} whether the turn goes on, since more of the tool's code has run
+ */
+export function endTurn() {
+  if (!step || goesOn(step)) {
+    return false;
+  }
+  if (emitLastEvent(step)) {
+    return true;
+  }
+  answer(step);
+
+  // No timer may fire until there is a step for its output and its errors.
+  step = undefined;
+  native.awaitDaemon();
+  return false;
+}
+
+/** @param {string} result JSON, as result.js writes it */
+const asError = (result) => result.replace(/^\{"isError":false/, '{"isError":true');
+
+/** @param {Step} ended */
+function answer({ id, isMain, keepsSandbox, isSettled, json, failure, lateFailure }) {
+  const exitCode = isMain ? processEvents.takeExitCode() : 0;
+  if (exitCode !== 0 && !failure) {
+    emit("notice", `The run failed, since the tool set process.exitCode to ${exitCode}.`);
+  }
+  if (isMain && hasLeftovers()) {
+    lazy("leftovers").drop(!failure && !keepsSandbox);
+  }
+  if (lateFailure !== undefined && !failure) {
+    emit("notice", `A write failed after main() had returned: ${lateFailure}`);
+  }
   if (failure && !isSettled) {
     emit("unfinished", null);
   }
@@ -132,11 +225,7 @@ export function endTurn() {
       "The tool waits for a promise that can never settle: no timer or request is left. " +
         "Make sure that resolve or reject is called on every path.",
     );
-  } else if (!send(Frame.RESULT, id, "", json)) {
+  } else if (!send(Frame.RESULT, id, "", exitCode === 0 ? json : asError(json))) {
     sendFailure(id, tooLarge());
   }
-
-  // No timer may fire until there is a step for its output and its errors.
-  step = undefined;
-  native.awaitDaemon();
 }

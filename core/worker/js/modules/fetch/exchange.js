@@ -93,7 +93,7 @@ class Exchange {
       "network.request",
       { url: url.href, method, headers: headersToSend(hop), bodyLength },
       {
-        event: (name, value, fd) => this.#onEvent(name, value, new Socket(fd)),
+        event: (name, value, fd) => this.#onEvent(name, value, new Socket(fd, this.#call)),
         done: (failure) => (failure ? this.#abort(toError(failure)) : this.#complete()),
       },
     );

@@ -1,7 +1,7 @@
 // The native functions of core/worker/crypto, and their errors as Node gives them.
 
 import { native } from "../../runtime/native.js";
-import { timerGlobals } from "../../runtime/timers.js";
+import { continueSoon } from "../../runtime/timers.js";
 import { toHex } from "./encoding.js";
 
 /**
@@ -121,5 +121,5 @@ export function callBack(callback, work) {
     }
     outcome = [error];
   }
-  timerGlobals.setImmediate(() => callback(...outcome));
+  continueSoon(() => callback(...outcome));
 }

@@ -4,6 +4,7 @@ import { request } from "../../runtime/bus.js";
 import { refusal } from "../../runtime/errors.js";
 import { native } from "../../runtime/native.js";
 import { Places } from "../../runtime/places.js";
+import { noteFailedWrite } from "../../runtime/step.js";
 
 /** As SB_MAX_FRAME_DATA_BYTES. */
 export const CHUNK_BYTES = 1 << 20;
@@ -74,6 +75,9 @@ export function toPath(path) {
 /** A tool may start any number of operations at once; this many are under way. */
 const calls = new Places(64);
 
+/** Not "mkdir" and "remove", whose failures are often expected. */
+const WRITES = ["adjust", "close", "open", "put", "rename", "write"];
+
 /**
  * @param {string} method after "files."
  * @param {object} params
@@ -86,7 +90,13 @@ export async function broker(method, params, attempt, data) {
     return await calls.run(() => request(`files.${method}`, params, data));
   } catch (failure) {
     const { code, message } = /** @type {import("../../runtime/bus.js").Failure} */ (failure);
-    throw /^E[A-Z]+$/.test(code) ? systemError(code, attempt, message) : refusal(code, message);
+    const error = /^E[A-Z]+$/.test(code)
+      ? systemError(code, attempt, message)
+      : refusal(code, message);
+    if (WRITES.includes(method)) {
+      noteFailedWrite(error);
+    }
+    throw error;
   }
 }
 

@@ -2,8 +2,11 @@
 
 import { systemError } from "./broker.js";
 
-/** @type {Map<number, {handle: import("./handle.js").FileHandle, taskId: string | undefined}>} */
+/** @type {Map<number, {handle: import("./handle.js").FileHandle, path: string, taskId: string | undefined}>} */
 export const descriptors = new Map();
+
+/** @param {import("./handle.js").FileHandle} handle */
+export const pathOf = (handle) => descriptors.get(handle.fd)?.path ?? "a closed file";
 
 /** @param {number | import("./handle.js").FileHandle} file */
 export function handleOf(file) {

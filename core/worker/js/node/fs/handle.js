@@ -3,6 +3,7 @@
 import { concatBytes, viewBytes } from "../../runtime/bytes.js";
 import { withCallSite } from "../../runtime/errors.js";
 import { lazy, native } from "../../runtime/native.js";
+import { during, underWay } from "../../runtime/pending.js";
 import { self } from "../../runtime/script.js";
 import {
   CHUNK_BYTES,
@@ -123,6 +124,9 @@ export class FileHandle {
   #appends;
   #position = 0;
 
+  /** @type {import("../../runtime/pending.js").Active} Nameless, since leaving it open loses nothing. */
+  #writable = { activity: { kind: "file" } };
+
   /**
    * @param {string} path
    * @param {{handle?: number, fd?: number} & import("./stats.js").Status} opened
@@ -133,7 +137,10 @@ export class FileHandle {
     this.#opened = opened;
     this.#appends = appends;
     this.fd = ++lastDescriptor;
-    descriptors.set(this.fd, { handle: this, taskId: self.taskId });
+    descriptors.set(this.fd, { handle: this, path, taskId: self.taskId });
+    if (opened.handle !== undefined) {
+      underWay.add(this.#writable);
+    }
   }
 
   /**
@@ -281,11 +288,13 @@ export class FileHandle {
 
   /** @type {(data: unknown, options?: unknown) => Promise<void>} */
   writeFile(data, options) {
-    return withCallSite(async () => {
-      for await (const chunk of toChunks(data)) {
-        await this.#write(toBytes(chunk, readOptions(options).encoding));
-      }
-    });
+    return withCallSite(() =>
+      during({ kind: "file", name: this.#path, isFed: () => true }, async () => {
+        for await (const chunk of toChunks(data)) {
+          await this.#write(toBytes(chunk, readOptions(options).encoding));
+        }
+      }),
+    );
   }
 
   /** @type {(data: unknown, options?: unknown) => Promise<void>} */
@@ -389,6 +398,7 @@ export class FileHandle {
       return;
     }
     descriptors.delete(this.fd);
+    underWay.delete(this.#writable);
     this.fd = -1;
     openFiles--;
     if (fd !== undefined) {

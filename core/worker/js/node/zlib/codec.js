@@ -1,7 +1,7 @@
 // Drives a native encoder or decoder, one chunk of output at a time.
 
 import { nodeError } from "../../runtime/node-errors.js";
-import { timerGlobals } from "../../runtime/timers.js";
+import { continueSoon } from "../../runtime/timers.js";
 import { constants } from "./constants.js";
 import { native } from "./native.js";
 import { NO_BYTES, readOption } from "./options.js";
@@ -158,7 +158,7 @@ export class Codec {
   async *runInTurns(input, flush) {
     for (const chunk of this.run(input, flush)) {
       if (native.now() > turnEndsAt) {
-        await new Promise((resolve) => timerGlobals.setImmediate(resolve));
+        await new Promise((resolve) => continueSoon(resolve));
         turnEndsAt = native.now() + TURN_MS;
       }
       yield chunk;

@@ -2,7 +2,7 @@
 
 import { concatBytes, toBytes } from "../../runtime/bytes.js";
 import { checkFunction, invalidType, nodeError } from "../../runtime/node-errors.js";
-import { timerGlobals } from "../../runtime/timers.js";
+import { continueSoon } from "../../runtime/timers.js";
 import { Buffer } from "../buffer.js";
 import { Codec } from "./codec.js";
 import { native } from "./native.js";
@@ -97,7 +97,7 @@ export const callbackFunction = (format, createStream) => (data, options, callba
   const work = prepare(format, createStream, data, options || {});
   checkFunction(callback);
 
-  timerGlobals.setImmediate(() => {
+  continueSoon(() => {
     let outcome;
     try {
       outcome = [null, work()];

@@ -1,0 +1,1 @@
+import "core-js/modules/es.json.parse.js";
