@@ -4,8 +4,6 @@
 
 #pragma once
 
-#include <libsoup/soup.h>
-
 #include "network/route.h"
 
 typedef struct SbClient SbClient;
@@ -16,7 +14,18 @@ SbClient *sb_client_find (const char *task_id, const SbTarget *target);
 SbClient *sb_client_open (const char *task_id, const SbTarget *target, SbRoute *route);
 void sb_client_release (SbClient *client);
 
-SoupSession *sb_client_get_session (SbClient *client);
 SbRoute *sb_client_get_route (SbClient *client);
+
+/* Opens a new connection, with TLS for an https origin. */
+void sb_client_connect (SbClient *client, GCancellable *cancellable, GAsyncReadyCallback callback,
+                        gpointer user_data);
+GSocketConnection *sb_client_connect_finish (GObject *source, GAsyncResult *result, GError **error);
+
+/* Returns a connection that an earlier request left open, or NULL. */
+GSocketConnection *sb_client_take_spare (SbClient *client);
+
+/* Each takes @connection. */
+void sb_client_keep_spare (SbClient *client, GSocketConnection *connection);
+void sb_client_hang_up (GSocketConnection *connection);
 
 void sb_clients_drop_all (void);

@@ -11,6 +11,7 @@ shared_module(
   'policy.c',
   'proxy.c',
   'request.c',
+  'response.c',
   'route.c',
   'target.c',
   'tls.c',

@@ -21,11 +21,7 @@ static const char *const reserved_headers[] = {
 static gboolean
 is_token (const char *text)
 {
-  for (const char *p = text; *p != '\0'; p++)
-    if (!g_ascii_isalnum (*p) && strchr ("!#$%&'*+-.^_`|~", *p) == NULL)
-      return FALSE;
-
-  return *text != '\0';
+  return *text != '\0' && text[strspn (text, SB_HTTP_TOKEN_CHARS)] == '\0';
 }
 
 /* JavaScript holds a header's value as one character for each byte. */
@@ -54,65 +50,82 @@ add_default_header (SoupMessageHeaders *headers, const char *name, const char *v
     soup_message_headers_append (headers, name, value);
 }
 
-SoupMessage *
-sb_http_message_new (const SbTarget *target, SbJson params, GError **error)
+static void
+add_framing (SoupMessageHeaders *headers, const char *method, SbJson body_length)
 {
-  g_autofree char *method = sb_json_get_string (params, "method");
+  static const char *const expect_body[] = { "POST", "PUT", "PATCH", NULL };
+  gint64 length = sb_json_to_int (body_length, 0);
+
+  if (length < 0)
+    soup_message_headers_set_encoding (headers, SOUP_ENCODING_CHUNKED);
+  else if (body_length.text != NULL || g_strv_contains (expect_body, method))
+    soup_message_headers_set_content_length (headers, length);
+}
+
+SbHttpMessage *
+sb_http_message_new (SbJson params, GError **error)
+{
+  g_autoptr (SbHttpMessage) message = g_new (SbHttpMessage, 1);
   SbJson pairs = sb_json_get (params, "headers");
-  g_autoptr (SoupMessage) message = NULL;
-  SoupMessageHeaders *headers;
   SbJson pair;
+
+  *message = (SbHttpMessage){ sb_json_get_string (params, "method"),
+                              soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST) };
 
   /* CONNECT would make an allowed host a tunnel to any other. TRACE would have a
    * proxy echo the user's credentials. */
-  if (!is_token (method) || g_ascii_strcasecmp (method, "CONNECT") == 0 ||
-      g_ascii_strcasecmp (method, "TRACE") == 0 || pairs.length > MAX_HEADER_BYTES)
+  if (!is_token (message->method) || g_ascii_strcasecmp (message->method, "CONNECT") == 0 ||
+      g_ascii_strcasecmp (message->method, "TRACE") == 0 || pairs.length > MAX_HEADER_BYTES)
     {
       sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                "The request's method is not supported, or its headers are over 1 MB.");
       return NULL;
     }
 
-  message = soup_message_new_from_uri (method, target->uri);
-  headers = soup_message_get_request_headers (message);
   for (SbJsonIter iter = sb_json_iter (pairs); sb_json_next (&iter, NULL, &pair);)
-    if (!add_header (headers, pair, error))
+    if (!add_header (message->headers, pair, error))
       return NULL;
 
-  add_default_header (headers, "Accept", "*/*");
-  add_default_header (headers, "User-Agent", "Sunaba/" SB_VERSION);
-  soup_message_add_flags (message, SOUP_MESSAGE_NO_REDIRECT);
+  add_default_header (message->headers, "Accept", "*/*");
+  add_default_header (message->headers, "User-Agent", "Sunaba/" SB_VERSION);
+  add_default_header (message->headers, "Connection", "keep-alive");
+  add_framing (message->headers, message->method, sb_json_get (params, "bodyLength"));
   return g_steal_pointer (&message);
 }
 
-/* The stream beneath libsoup's wrappers, which takes the chunks apart. */
-static GInputStream *
-find_framing (GInputStream *body)
+void
+sb_http_message_free (SbHttpMessage *message)
 {
-  while (G_IS_FILTER_INPUT_STREAM (body) &&
-         !g_str_equal (G_OBJECT_TYPE_NAME (body), "SoupBodyInputStream"))
-    body = g_filter_input_stream_get_base_stream (G_FILTER_INPUT_STREAM (body));
-
-  return G_IS_FILTER_INPUT_STREAM (body) ? body : NULL;
+  soup_message_headers_unref (message->headers);
+  g_free (message->method);
+  g_free (message);
 }
 
-/* libsoup takes a connection that closes between two chunks for the end of the
- * body. One more read, cancelled beforehand, tells them apart: after the last
- * chunk it gives 0 at once, and after a cut it goes to the socket and fails. */
-gboolean
-sb_http_body_check_end (GInputStream *body, GError **error)
+static void
+write_header (const char *name, const char *value, gpointer out)
 {
-  g_autoptr (GCancellable) cancelled = g_cancellable_new ();
-  GInputStream *framing = find_framing (body);
-  char byte;
+  g_string_append_printf (out, "%s: %s\r\n", name, value);
+}
 
-  g_cancellable_cancel (cancelled);
-  if (framing == NULL || g_input_stream_read (framing, &byte, 1, cancelled, NULL) == 0)
-    return TRUE;
+GBytes *
+sb_http_message_write_head (const SbHttpMessage *message, const SbTarget *target,
+                            gboolean is_relayed)
+{
+  const char *query = g_uri_get_query (target->uri);
+  g_autofree char *authority = target->port == (sb_target_is_secure (target) ? 443 : 80)
+                                   ? g_strdup (target->host)
+                                   : g_strdup_printf ("%s:%u", target->host, target->port);
+  GString *out = g_string_new (message->method);
 
-  g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT,
-                       "Connection terminated unexpectedly");
-  return FALSE;
+  g_string_append_c (out, ' ');
+  if (is_relayed)
+    g_string_append_printf (out, "http://%s", authority);
+  g_string_append (out, g_uri_get_path (target->uri));
+  if (query != NULL)
+    g_string_append_printf (out, "?%s", query);
+  g_string_append_printf (out, " HTTP/1.1\r\nHost: %s\r\n", authority);
+  soup_message_headers_foreach (message->headers, write_header, out);
+  return g_string_free_to_bytes (g_string_append (out, "\r\n"));
 }
 
 static void
@@ -134,14 +147,14 @@ describe_header (const char *name, const char *value, gpointer out)
 }
 
 GString *
-sb_http_message_describe_response (SoupMessage *message)
+sb_http_describe_head (const SbHead *head)
 {
   GString *out = sb_json_new ('{');
 
-  sb_json_add_int (out, "status", soup_message_get_status (message));
-  add_latin1 (out, "statusText", soup_message_get_reason_phrase (message));
+  sb_json_add_int (out, "status", head->status);
+  add_latin1 (out, "statusText", head->reason);
   sb_json_open (out, "headers", '[');
-  soup_message_headers_foreach (soup_message_get_response_headers (message), describe_header, out);
+  soup_message_headers_foreach (head->headers, describe_header, out);
   sb_json_close (out, ']');
   sb_json_close (out, '}');
   return out;

@@ -1,19 +1,27 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Between the bus's JSON and libsoup's messages. */
+/* Between the bus's JSON and the heads of HTTP messages. */
 
 #pragma once
 
-#include <libsoup/soup.h>
-
 #include "base/json.h"
+#include "network/response.h"
 #include "network/target.h"
 
-/* From the parameters of network.request, which may come from a hostile worker. */
-SoupMessage *sb_http_message_new (const SbTarget *target, SbJson params, GError **error);
+typedef struct
+{
+  char *method;
+  SoupMessageHeaders *headers;
+} SbHttpMessage;
 
-/* For a response's body that has no more to give: fails if it was cut short. */
-gboolean sb_http_body_check_end (GInputStream *body, GError **error);
+/* From the parameters of network.request, which may come from a hostile worker. */
+SbHttpMessage *sb_http_message_new (SbJson params, GError **error);
+void sb_http_message_free (SbHttpMessage *message);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbHttpMessage, sb_http_message_free)
+
+/* @is_relayed is for a proxy that reads the request, and so needs the whole URL. */
+GBytes *sb_http_message_write_head (const SbHttpMessage *message, const SbTarget *target,
+                                    gboolean is_relayed);
 
 /* The "response" event: {status, statusText, headers}. */
-GString *sb_http_message_describe_response (SoupMessage *message);
+GString *sb_http_describe_head (const SbHead *head);

@@ -1,82 +1,120 @@
 /* SPDX-License-Identifier: MIT */
 
-/* One request: check the host, find a route to it, send, and pass the body
- * on. One asynchronous step is under way at any time. */
+/* One request: check the host, find a route to it, connect, send, and pass the
+ * body on. One asynchronous step is under way at any time, beside the upload. */
 
 #include "network/request.h"
 
 #include <gio/gunixoutputstream.h>
 
 #include "base/bounds.h"
-#include "base/cleanup.h"
 #include "common/host.h"
 #include "network/answer.h"
 #include "network/client.h"
 #include "network/lookup.h"
 #include "network/message.h"
 #include "network/policy.h"
-#include "network/tls.h"
 #include "network/upload.h"
 
 #define CHUNK_BYTES (64 * SB_KIB)
 
+/* Counted, since the upload may end after the rest. */
 typedef struct
 {
   sunaba_call *call;
-  SbJson params;
+  SbJson body_length;
   char *task_id;
   GCancellable *cancellable;
   SbTarget *target;
-  SoupMessage *message;
+  SbHttpMessage *message;
   SbClient *client;
-  GInputStream *upload;
-  GInputStream *body;
+  GSocketConnection *connection;
+  gboolean may_be_stale; /* it was a spare, and has not answered yet */
+  GBytes *head;
+
+  gboolean is_uploading;
+  gboolean awaits_upload;
+  GError *upload_error;
+
+  SbResponse *response;
   GOutputStream *download;
   char *chunk;
+  gsize chunk_length; /* of the body, not yet passed on */
+  GError *read_error; /* comes after those bytes */
 } Request;
+
+static void
+request_clear (gpointer data)
+{
+  Request *request = data;
+
+  g_clear_pointer (&request->target, sb_target_free);
+  g_clear_pointer (&request->message, sb_http_message_free);
+  g_clear_pointer (&request->head, g_bytes_unref);
+  g_clear_pointer (&request->response, sb_response_free);
+  g_clear_error (&request->upload_error);
+  g_clear_error (&request->read_error);
+  g_object_unref (request->cancellable);
+  g_free (request->task_id);
+  g_free (request->chunk);
+}
+
+/* Or else it was the connection that failed, and the server may have said why. */
+static gboolean
+has_caller_broken_off (const Request *request)
+{
+  return request->upload_error != NULL && request->upload_error->domain == SB_ERROR;
+}
 
 /* @error is NULL for success. */
 static void
 finish (Request *request, const GError *error)
 {
-  if (error != NULL && error->domain != SB_ERROR &&
-      g_cancellable_is_cancelled (request->cancellable))
-    sb_host->fail (request->call, &(sunaba_error){ "cancelled", "The request was cancelled." });
-  else if (error != NULL)
-    sb_answer_fail (request->call, request->target, error);
-  else
+  if (error == NULL && !request->is_uploading && request->upload_error == NULL &&
+      sb_response_keeps_alive (request->response))
+    sb_client_keep_spare (request->client, g_steal_pointer (&request->connection));
+
+  if (error == NULL)
     sb_host_complete (request->call, sb_json_of ("{}"));
+  else if (has_caller_broken_off (request))
+    sb_host_fail (request->call, request->upload_error);
+  else if (error->domain != SB_ERROR && g_cancellable_is_cancelled (request->cancellable))
+    sb_host->fail (request->call, &(sunaba_error){ "cancelled", "The request was cancelled." });
+  else
+    sb_answer_fail (request->call, request->target, error);
 
-  /* Dropping the stream instead would read the rest of it, and block. */
-  if (error != NULL)
-    g_cancellable_cancel (request->cancellable);
-  if (request->body != NULL)
-    g_input_stream_close_async (request->body, G_PRIORITY_DEFAULT, request->cancellable, NULL,
-                                NULL);
-
-  g_clear_object (&request->upload);
-  g_clear_object (&request->body);
+  g_cancellable_cancel (request->cancellable);
   g_clear_object (&request->download);
-  g_clear_object (&request->message);
+  g_clear_pointer (&request->connection, sb_client_hang_up);
   g_clear_pointer (&request->client, sb_client_release);
-  g_clear_pointer (&request->target, sb_target_free);
-  g_object_unref (request->cancellable);
-  g_free (request->task_id);
-  g_free (request->chunk);
-  g_free (request);
+  g_rc_box_release_full (request, request_clear);
 }
 
-static void read_chunk (Request *request);
+/* For a failure that may be the proxy's doing. */
+static void
+fail_on_route (Request *request, GError **error)
+{
+  SbRoute *route = sb_client_get_route (request->client);
+
+  if (route->proxy != NULL)
+    sb_proxy_explain (route->proxy, error);
+  finish (request, *error);
+}
+
+static void connect_anew (Request *request);
+static void advance (Request *request);
 
 static void
 on_chunk_written (GObject *source, GAsyncResult *result, gpointer user_data)
 {
+  Request *request = user_data;
   g_autoptr (GError) error = NULL;
 
+  request->chunk_length = 0;
   if (g_output_stream_write_all_finish (G_OUTPUT_STREAM (source), result, NULL, &error))
-    read_chunk (user_data);
+    advance (request);
   else
-    finish (user_data, error);
+    finish (request, error);
 }
 
 static void
@@ -84,102 +122,187 @@ on_chunk_read (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Request *request = user_data;
   g_autoptr (GError) error = NULL;
-  gssize length = g_input_stream_read_finish (request->body, result, &error);
+  gssize length = g_input_stream_read_finish (G_INPUT_STREAM (source), result, &error);
 
-  if (length == 0)
-    sb_http_body_check_end (request->body, &error);
+  if (length <= 0 && request->may_be_stale)
+    connect_anew (request);
+  else if (length < 0)
+    finish (request, error);
+  else
+    {
+      request->may_be_stale = FALSE;
+      request->chunk_length =
+          sb_response_feed (request->response, request->chunk, length, &request->read_error);
+      advance (request);
+    }
+}
 
-  if (length > 0)
-    g_output_stream_write_all_async (request->download, request->chunk, length, G_PRIORITY_DEFAULT,
-                                     request->cancellable, on_chunk_written, request);
+/* A refusal is passed on at once, since its server may never read the rest of the upload.
+ * Success is only for a request that has been sent whole. */
+static void
+pass_head_on (Request *request, const SbHead *head)
+{
+  gboolean is_success = SOUP_STATUS_IS_SUCCESSFUL (head->status);
+  g_autoptr (GString) event = NULL;
+  g_autoptr (GError) error = NULL;
+  int fd = -1;
+
+  request->awaits_upload = is_success && request->is_uploading;
+  if (request->awaits_upload)
+    return;
+
+  event = sb_http_describe_head (head);
+  if (is_success && request->upload_error != NULL)
+    error = g_error_copy (request->upload_error);
+  else if (sb_route_check_response (sb_client_get_route (request->client), head->status, &error))
+    fd = sb_answer_emit_socket (request->call, "response", sb_json_of_string (event), &error);
+
+  if (fd < 0)
+    {
+      fail_on_route (request, &error);
+      return;
+    }
+
+  request->download = g_unix_output_stream_new (fd, TRUE);
+  advance (request);
+}
+
+/* Takes the next step with the response. */
+static void
+advance (Request *request)
+{
+  const SbHead *head = sb_response_get_head (request->response);
+
+  if (head != NULL && request->download == NULL)
+    pass_head_on (request, head);
+  else if (request->chunk_length > 0)
+    g_output_stream_write_all_async (request->download, request->chunk, request->chunk_length,
+                                     G_PRIORITY_DEFAULT, request->cancellable, on_chunk_written,
+                                     request);
+  else if (request->read_error != NULL || sb_response_is_whole (request->response))
+    finish (request, request->read_error);
+  else
+    g_input_stream_read_async (g_io_stream_get_input_stream (G_IO_STREAM (request->connection)),
+                               request->chunk, CHUNK_BYTES, G_PRIORITY_DEFAULT,
+                               request->cancellable, on_chunk_read, request);
+}
+
+static void
+on_uploaded (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Request *request = user_data;
+
+  request->is_uploading = FALSE;
+  sb_upload_finish (result, &request->upload_error);
+  if (request->awaits_upload)
+    advance (request);
+  else if (has_caller_broken_off (request))
+    g_cancellable_cancel (request->cancellable);
+  g_rc_box_release_full (request, request_clear);
+}
+
+static gboolean
+start_upload (Request *request, GError **error)
+{
+  int fd = sb_answer_emit_socket (request->call, "upload", sb_json_of ("{}"), error);
+
+  if (fd < 0)
+    return FALSE;
+
+  request->is_uploading = TRUE;
+  sb_upload (G_IO_STREAM (request->connection), fd, sb_json_to_int (request->body_length, -1),
+             request->cancellable, on_uploaded, g_rc_box_acquire (request));
+  return TRUE;
+}
+
+static void
+on_head_written (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Request *request = user_data;
+  g_autoptr (GError) error = NULL;
+
+  g_clear_pointer (&request->head, g_bytes_unref);
+  if (g_output_stream_write_all_finish (G_OUTPUT_STREAM (source), result, NULL, &error) &&
+      (request->body_length.text == NULL || start_upload (request, &error)))
+    advance (request);
+  else if (request->may_be_stale)
+    connect_anew (request);
   else
     finish (request, error);
 }
 
 static void
-read_chunk (Request *request)
+send_head (Request *request)
 {
-  g_input_stream_read_async (request->body, request->chunk, CHUNK_BYTES, G_PRIORITY_DEFAULT,
-                             request->cancellable, on_chunk_read, request);
+  SbRoute *route = sb_client_get_route (request->client);
+
+  sb_route_prepare (route, request->message->headers);
+  request->head = sb_http_message_write_head (request->message, request->target, route->is_relayed);
+  g_output_stream_write_all_async (
+      g_io_stream_get_output_stream (G_IO_STREAM (request->connection)),
+      g_bytes_get_data (request->head, NULL), g_bytes_get_size (request->head), G_PRIORITY_DEFAULT,
+      request->cancellable, on_head_written, request);
 }
 
-static gboolean send_request (Request *request, GError **error);
-
-/* Many proxies allow no tunnel to port 80, or none to a bare address. Nothing
- * has been sent to the server or read from the upload, so this repeats nothing. */
+/* Many proxies allow no tunnel to port 80, or none to a bare address. */
 static void
 fall_back (Request *request, SbRoute *route)
 {
   SbClient *refused = request->client;
-  g_autoptr (GError) error = NULL;
 
   request->client = sb_client_open (request->task_id, request->target, route);
   sb_client_release (refused);
-  g_object_unref (request->message);
-  request->message = sb_http_message_new (request->target, request->params, &error);
-  if (request->message == NULL || !send_request (request, &error))
-    finish (request, error);
+  connect_anew (request);
 }
 
 static void
-on_response (GObject *source, GAsyncResult *result, gpointer user_data)
+on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Request *request = user_data;
   SbRoute *route = sb_client_get_route (request->client);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GString) head = NULL;
-  int fd = -1;
 
-  request->body = soup_session_send_finish (SOUP_SESSION (source), result, &error);
-  if (route->fallback != NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PROXY_NOT_ALLOWED))
-    {
-      fall_back (request, route->fallback);
-      return;
-    }
-
-  sb_tls_explain (request->message, &error);
-  if (request->body != NULL && sb_route_check_response (route, request->message, &error))
-    {
-      head = sb_http_message_describe_response (request->message);
-      fd = sb_answer_emit_socket (request->call, "response", sb_json_of_string (head), &error);
-    }
-
-  if (fd < 0)
-    {
-      if (route->proxy != NULL)
-        sb_proxy_explain (route->proxy, &error);
-      finish (request, error);
-      return;
-    }
-
-  request->download = g_unix_output_stream_new (fd, TRUE);
-  request->chunk = g_malloc (CHUNK_BYTES);
-  read_chunk (request);
+  request->connection = sb_client_connect_finish (source, result, &error);
+  if (request->connection != NULL)
+    send_head (request);
+  else if (route->fallback != NULL &&
+           g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PROXY_NOT_ALLOWED))
+    fall_back (request, route->fallback);
+  else
+    fail_on_route (request, &error);
 }
 
-static gboolean
-send_request (Request *request, GError **error)
+static void
+connect_anew (Request *request)
 {
-  SbJson body_length = sb_json_get (request->params, "bodyLength");
+  g_autoptr (GError) error = NULL;
 
-  if (body_length.text != NULL && request->upload == NULL)
-    {
-      int fd = sb_answer_emit_socket (request->call, "upload", sb_json_of ("{}"), error);
+  request->may_be_stale = FALSE;
+  g_clear_pointer (&request->connection, sb_client_hang_up);
+  if (g_cancellable_set_error_if_cancelled (request->cancellable, &error))
+    finish (request, error);
+  else
+    sb_client_connect (request->client, request->cancellable, on_connected, request);
+}
 
-      if (fd < 0)
-        return FALSE;
+/* A server may close a spare connection just as it is used. So only a request that can
+ * be sent twice without harm gets one. */
+static void
+send_request (Request *request)
+{
+  static const char *const repeatable[] = { "GET", "HEAD", "OPTIONS", "PUT", "DELETE", NULL };
 
-      request->upload = sb_upload_new (fd);
-    }
-
-  if (request->upload != NULL)
-    sb_upload_attach (request->upload, request->message, sb_json_to_int (body_length, -1));
-  sb_route_prepare (sb_client_get_route (request->client), request->message);
-  sb_tls_guard (request->message);
   sb_host->record (request->call, "hosts", request->target->pattern);
-  soup_session_send_async (sb_client_get_session (request->client), request->message,
-                           G_PRIORITY_DEFAULT, request->cancellable, on_response, request);
-  return TRUE;
+  request->response = sb_response_new (request->message->method);
+  request->chunk = g_malloc (CHUNK_BYTES);
+  if (request->body_length.text == NULL && g_strv_contains (repeatable, request->message->method))
+    request->connection = sb_client_take_spare (request->client);
+
+  request->may_be_stale = request->connection != NULL;
+  if (request->connection != NULL)
+    send_head (request);
+  else
+    connect_anew (request);
 }
 
 static void
@@ -189,51 +312,53 @@ on_route_found (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GError) error = NULL;
   g_autoptr (SbRoute) route = sb_lookup_route_finish (result, &error);
 
-  if (route != NULL)
-    request->client = sb_client_open (request->task_id, request->target, route);
-  if (route == NULL || !send_request (request, &error))
-    finish (request, error);
+  if (route == NULL)
+    {
+      finish (request, error);
+      return;
+    }
+
+  request->client = sb_client_open (request->task_id, request->target, route);
+  send_request (request);
 }
 
 static gboolean
-begin (Request *request, GError **error)
+begin (Request *request, SbJson params, GError **error)
 {
   SbJson caller = sb_json_of (sb_host->caller (request->call));
-  g_autofree char *url = sb_json_get_string (request->params, "url");
+  g_autofree char *url = sb_json_get_string (params, "url");
 
   request->task_id = sb_json_get_string (caller, "taskId");
+  request->body_length = sb_json_get (params, "bodyLength");
   if ((request->target = sb_target_new (url, error)) == NULL ||
       !sb_policy_check_host (sb_json_get (caller, "permissions"), request->target, error) ||
-      (request->message = sb_http_message_new (request->target, request->params, error)) == NULL)
+      (request->message = sb_http_message_new (params, error)) == NULL)
     return FALSE;
 
   request->client = sb_client_find (request->task_id, request->target);
   if (request->client != NULL)
-    return send_request (request, error);
-
-  sb_lookup_route (request->target, request->cancellable, on_route_found, request);
+    send_request (request);
+  else
+    sb_lookup_route (request->target, request->cancellable, on_route_found, request);
   return TRUE;
 }
 
 static void
 on_cancelled (void *user_data)
 {
-  Request *request = user_data;
-  g_autoptr (GCancellable) cancellable = g_object_ref (request->cancellable);
+  g_autoptr (GCancellable) cancellable = g_object_ref (((Request *) user_data)->cancellable);
 
-  if (request->upload != NULL)
-    sb_upload_abort (request->upload);
   g_cancellable_cancel (cancellable);
 }
 
 void
 sb_request_start (sunaba_call *call, SbJson params)
 {
-  Request *request = g_new (Request, 1);
+  Request *request = g_rc_box_new (Request);
   g_autoptr (GError) error = NULL;
 
-  *request = (Request){ .call = call, .params = params, .cancellable = g_cancellable_new () };
+  *request = (Request){ .call = call, .cancellable = g_cancellable_new () };
   sb_host->on_cancel (call, on_cancelled, request);
-  if (!begin (request, &error))
+  if (!begin (request, params, &error))
     finish (request, error);
 }

@@ -50,14 +50,10 @@ proxy_endpoint_new (const SbRoute *route, GInetAddress *address, const char *hos
   const SbProxy *proxy = route->proxy;
   const char *protocol = proxy->is_socks ? "socks5" : sb_tunnel_protocol ();
 
-  /* libsoup writes whole URLs for the protocol "http", and insists on a URI for it. */
-  g_autofree char *uri =
-      g_uri_join (G_URI_FLAGS_NONE, "http", NULL, proxy->host, proxy->port, "", NULL, NULL);
-
   return g_object_new (G_TYPE_PROXY_ADDRESS, "address", address, "port", proxy->port, "protocol",
-                       route->is_relayed ? "http" : protocol, "uri", uri, "username", proxy->user,
-                       "password", proxy->password, "destination-hostname", host,
-                       "destination-port", port, NULL);
+                       route->is_relayed ? "http" : protocol, "username", proxy->user, "password",
+                       proxy->password, "destination-hostname", host, "destination-port", port,
+                       NULL);
 }
 
 SbRoute *
@@ -105,7 +101,7 @@ sb_route_unref (SbRoute *route)
 }
 
 void
-sb_route_prepare (const SbRoute *route, SoupMessage *message)
+sb_route_prepare (const SbRoute *route, SoupMessageHeaders *headers)
 {
   g_autofree char *value = NULL;
 
@@ -114,14 +110,13 @@ sb_route_prepare (const SbRoute *route, SoupMessage *message)
     return;
 
   value = sb_proxy_authorization (route->proxy->user, route->proxy->password);
-  soup_message_headers_replace (soup_message_get_request_headers (message), "Proxy-Authorization",
-                                value);
+  soup_message_headers_replace (headers, "Proxy-Authorization", value);
 }
 
 gboolean
-sb_route_check_response (const SbRoute *route, SoupMessage *message, GError **error)
+sb_route_check_response (const SbRoute *route, guint status, GError **error)
 {
-  if (!route->is_relayed || soup_message_get_status (message) != SOUP_STATUS_PROXY_UNAUTHORIZED)
+  if (!route->is_relayed || status != SOUP_STATUS_PROXY_UNAUTHORIZED)
     return TRUE;
 
   g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PROXY_AUTH_FAILED, "It answered 407");

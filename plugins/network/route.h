@@ -28,10 +28,10 @@ SbRoute *sb_route_new_proxied (const SbTarget *target, GList *addresses, SbProxy
 SbRoute *sb_route_ref (SbRoute *route);
 void sb_route_unref (SbRoute *route);
 
-/* Adds what the proxy needs to a @message that is about to be sent. */
-void sb_route_prepare (const SbRoute *route, SoupMessage *message);
+/* Adds what the proxy needs to the @headers of a request that is about to be sent. */
+void sb_route_prepare (const SbRoute *route, SoupMessageHeaders *headers);
 
-/* Fails if the response to @message is the proxy's demand for credentials. */
-gboolean sb_route_check_response (const SbRoute *route, SoupMessage *message, GError **error);
+/* Fails if a response's @status is the proxy's demand for credentials. */
+gboolean sb_route_check_response (const SbRoute *route, guint status, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbRoute, sb_route_unref)

@@ -31,72 +31,74 @@ sb_tls_list_authorities (sunaba_call *call)
 
 /* Takes what the system's authorities find wrong with @chain, and returns what is left. */
 static GTlsCertificateFlags
-try_extra_authorities (SoupMessage *message, GTlsCertificate *chain, GTlsCertificateFlags problems)
+try_extra_authorities (GTlsConnection *tls, GTlsCertificate *chain, GTlsCertificateFlags problems)
 {
   const char *path = sb_host_config ("network.ca-file");
-  g_autoptr (GSocketConnectable) identity = NULL;
   g_autoptr (GTlsDatabase) extra = NULL;
 
   if (problems == 0 || path == NULL || (extra = g_tls_file_database_new (path, NULL)) == NULL)
     return problems;
 
-  identity = g_network_address_new (g_uri_get_host (soup_message_get_uri (message)), 0);
-  return g_tls_database_verify_chain (extra, chain, G_TLS_DATABASE_PURPOSE_AUTHENTICATE_SERVER,
-                                      identity, NULL, G_TLS_DATABASE_VERIFY_NONE, NULL, NULL);
+  return g_tls_database_verify_chain (
+      extra, chain, G_TLS_DATABASE_PURPOSE_AUTHENTICATE_SERVER,
+      g_tls_client_connection_get_server_identity (G_TLS_CLIENT_CONNECTION (tls)), NULL,
+      G_TLS_DATABASE_VERIFY_NONE, NULL, NULL);
 }
 
 static gboolean
-is_trusted (SoupMessage *message, GTlsCertificate *chain, GTlsCertificateFlags problems,
-            gpointer user_data)
+is_trusted (GTlsConnection *tls, GTlsCertificate *chain, GTlsCertificateFlags problems,
+            gpointer client)
 {
-  problems = try_extra_authorities (message, chain, problems);
-  g_object_set_data (G_OBJECT (message), PROBLEMS_KEY, GUINT_TO_POINTER (problems));
+  problems = try_extra_authorities (tls, chain, problems);
+  g_object_set_data (client, PROBLEMS_KEY, GUINT_TO_POINTER (problems));
   return problems == 0;
+}
+
+static void
+on_event (GSocketClient *client, GSocketClientEvent event, GSocketConnectable *connectable,
+          GIOStream *connection, gpointer user_data)
+{
+  if (event != G_SOCKET_CLIENT_TLS_HANDSHAKING)
+    return;
+
+  g_tls_connection_set_advertised_protocols (G_TLS_CONNECTION (connection),
+                                             (const char *const[]){ "http/1.1", NULL });
+
+  /* Many servers just hang up. HTTP's own framing tells whether a response is whole. */
+  g_tls_connection_set_require_close_notify (G_TLS_CONNECTION (connection), FALSE);
+  g_signal_connect_object (connection, "accept-certificate", G_CALLBACK (is_trusted), client, 0);
+}
+
+void
+sb_tls_guard (GSocketClient *client)
+{
+  g_socket_client_set_tls (client, TRUE);
+  g_signal_connect (client, "event", G_CALLBACK (on_event), NULL);
 }
 
 /* A resumed session skips verification, and GIO resumes those of earlier runs.
  * Without this, an authority would stay trusted after the user removed it. */
 static void
-check_again (SoupMessage *message, GTlsConnection *tls)
+check_again (GSocketClient *client, GSocketConnection *connection)
 {
-  g_autoptr (GSocketConnection) base = NULL;
+  GTlsConnection *tls = G_TLS_CONNECTION (
+      g_tcp_wrapper_connection_get_base_io_stream (G_TCP_WRAPPER_CONNECTION (connection)));
 
-  if (is_trusted (message, g_tls_connection_get_peer_certificate (tls),
-                  g_tls_connection_get_peer_certificate_errors (tls), NULL))
-    return;
-
-  g_object_get (tls, "base-io-stream", &base, NULL);
-  g_socket_shutdown (g_socket_connection_get_socket (base), TRUE, TRUE, NULL);
+  is_trusted (tls, g_tls_connection_get_peer_certificate (tls),
+              g_tls_connection_get_peer_certificate_errors (tls), client);
 }
 
-static void
-on_network_event (SoupMessage *message, GSocketClientEvent event, GIOStream *connection,
-                  gpointer user_data)
+gboolean
+sb_tls_check (GSocketClient *client, GSocketConnection *connection, GError **error)
 {
-  /* As in Node. libsoup 3.2 hangs on an HTTP/2 stream that the server resets. */
-  if (event == G_SOCKET_CLIENT_TLS_HANDSHAKING)
-    g_tls_connection_set_advertised_protocols (G_TLS_CONNECTION (connection),
-                                               (const char *const[]){ "http/1.1", NULL });
-  else if (event == G_SOCKET_CLIENT_TLS_HANDSHAKED)
-    check_again (message, G_TLS_CONNECTION (connection));
-}
-
-void
-sb_tls_guard (SoupMessage *message)
-{
-  g_signal_connect (message, "accept-certificate", G_CALLBACK (is_trusted), NULL);
-  g_signal_connect (message, "network-event", G_CALLBACK (on_network_event), NULL);
-}
-
-void
-sb_tls_explain (SoupMessage *message, GError **error)
-{
-  GTlsCertificateFlags problems =
-      GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (message), PROBLEMS_KEY));
+  GTlsCertificateFlags problems;
   const char *reason = "is not valid";
 
-  if (*error == NULL || problems == 0)
-    return;
+  if (connection != NULL && g_socket_client_get_tls (client))
+    check_again (client, connection);
+  problems = GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (client), PROBLEMS_KEY));
+  if (problems == 0)
+    return connection != NULL;
 
   if (problems & G_TLS_CERTIFICATE_BAD_IDENTITY)
     reason = "is for another host";
@@ -109,4 +111,5 @@ sb_tls_explain (SoupMessage *message, GError **error)
   g_clear_error (error);
   g_set_error (error, G_TLS_ERROR, G_TLS_ERROR_BAD_CERTIFICATE, "The server's certificate %s",
                reason);
+  return FALSE;
 }

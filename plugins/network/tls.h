@@ -4,15 +4,16 @@
 
 #pragma once
 
-#include <libsoup/soup.h>
+#include <gio/gio.h>
 
 #include "common/host.h"
 
 /* network.authorities */
 void sb_tls_list_authorities (sunaba_call *call);
 
-/* Applies to each connection that is opened for @message. */
-void sb_tls_guard (SoupMessage *message);
+/* Makes @client, which is for one connection, speak TLS. */
+void sb_tls_guard (GSocketClient *client);
 
-/* If @message failed for its server's certificate, makes @error say so. */
-void sb_tls_explain (SoupMessage *message, GError **error);
+/* Whether the @connection that @client made may be used. It is NULL if that failed with @error,
+ * which is replaced if the server's certificate was the cause. */
+gboolean sb_tls_check (GSocketClient *client, GSocketConnection *connection, GError **error);

@@ -2,10 +2,9 @@
 
 /* A tunnel through an HTTP proxy, opened with CONNECT.
  *
- * libsoup's own asks for the URL's host, which the proxy would look up again,
- * and only for https. This one asks for the GProxyAddress's destination. It
- * fails with G_IO_ERROR_PROXY_NOT_ALLOWED only if the proxy's rules refuse
- * the tunnel, never because the destination did. */
+ * It asks for the GProxyAddress's destination, and fails with
+ * G_IO_ERROR_PROXY_NOT_ALLOWED only if the proxy's rules refuse the tunnel,
+ * never because the destination did. */
 
 #pragma once
 

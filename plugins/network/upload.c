@@ -2,142 +2,120 @@
 
 #include "network/upload.h"
 
-#include <glib-unix.h>
+#include <gio/gunixinputstream.h>
 #include <poll.h>
-#include <sys/socket.h>
 
-#include "base/cleanup.h"
+#include "base/bounds.h"
+#include "base/error.h"
 
-G_DECLARE_FINAL_TYPE (SbUpload, sb_upload, SB, UPLOAD, GInputStream)
+#define PIECE_BYTES (64 * SB_KIB)
 
-struct _SbUpload
+typedef struct
 {
-  GInputStream parent_instance;
-  int fd;
-  GSocket *connection; /* from connecting until the body's end */
-};
+  GInputStream *source;
+  gint64 bytes_left; /* -1 while chunks may follow */
+  GString *framed;
+  char piece[PIECE_BYTES];
+} Upload;
 
-static int
-poll_now (SbUpload *self)
+static void
+upload_free (gpointer data)
 {
-  struct pollfd socket = { .fd = self->fd, .events = POLLIN };
+  Upload *upload = data;
 
-  return poll (&socket, 1, 0) > 0 ? socket.revents : 0;
-}
-
-static gssize
-read_nonblocking (GPollableInputStream *stream, void *buffer, gsize count, GError **error)
-{
-  SbUpload *self = SB_UPLOAD (stream);
-  gssize length = recv (self->fd, buffer, count, MSG_DONTWAIT);
-
-  if (length > 0)
-    return length;
-
-  if (length == 0 && !(poll_now (self) & POLLHUP))
-    {
-      g_clear_object (&self->connection);
-      return 0;
-    }
-
-  if (length < 0 && errno == EAGAIN)
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK, "More is to come");
-  else
-    {
-      sb_upload_abort (G_INPUT_STREAM (self));
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT,
-                           "The request's body broke off");
-    }
-  return -1;
+  g_object_unref (upload->source);
+  g_string_free (upload->framed, TRUE);
+  g_free (upload);
 }
 
 static gboolean
-is_readable (GPollableInputStream *stream)
+has_hung_up (GInputStream *source)
 {
-  return poll_now (SB_UPLOAD (stream)) != 0;
+  struct pollfd socket = { .fd = g_unix_input_stream_get_fd (G_UNIX_INPUT_STREAM (source)) };
+
+  return poll (&socket, 1, 0) != 0;
 }
 
-static GSource *
-create_source (GPollableInputStream *stream, GCancellable *cancellable)
+/* The empty chunk is the last. */
+static void
+frame (Upload *upload, gssize length)
 {
-  g_autoptr (GSource) readable = g_unix_fd_source_new (SB_UPLOAD (stream)->fd, G_IO_IN);
+  if (upload->bytes_left < 0)
+    {
+      g_string_printf (upload->framed, "%zx\r\n", length);
+      g_string_append (g_string_append_len (upload->framed, upload->piece, length), "\r\n");
+      upload->bytes_left = length > 0 ? -1 : 0;
+    }
+  else
+    {
+      g_string_append_len (g_string_truncate (upload->framed, 0), upload->piece, length);
+      upload->bytes_left -= length;
+    }
+}
 
-  return g_pollable_source_new_full (stream, readable, cancellable);
+static void read_piece (GTask *task);
+
+static void
+on_written (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  GError *error = NULL;
+
+  if (g_output_stream_write_all_finish (G_OUTPUT_STREAM (source), result, NULL, &error))
+    read_piece (task);
+  else
+    g_task_return_error (task, error);
 }
 
 static void
-pollable_init (GPollableInputStreamInterface *iface)
+on_read (GObject *source, GAsyncResult *result, gpointer user_data)
 {
-  iface->read_nonblocking = read_nonblocking;
-  iface->is_readable = is_readable;
-  iface->create_source = create_source;
-}
+  g_autoptr (GTask) task = user_data;
+  Upload *upload = g_task_get_task_data (task);
+  gssize length = g_input_stream_read_finish (upload->source, result, NULL);
 
-G_DEFINE_FINAL_TYPE_WITH_CODE (SbUpload, sb_upload, G_TYPE_INPUT_STREAM,
-                               G_IMPLEMENT_INTERFACE (G_TYPE_POLLABLE_INPUT_STREAM, pollable_init))
+  if (length < 0 || (length == 0 && (upload->bytes_left > 0 || has_hung_up (upload->source))))
+    {
+      g_task_return_new_error (task, SB_ERROR, SB_ERROR_CANCELLED, "The request's body broke off.");
+      return;
+    }
 
-/* The daemon's thread must not block, even when it is asked to. */
-static gssize
-upload_read (GInputStream *stream, void *buffer, gsize count, GCancellable *cancellable,
-             GError **error)
-{
-  return read_nonblocking (G_POLLABLE_INPUT_STREAM (stream), buffer, count, error);
-}
-
-static void
-upload_finalize (GObject *object)
-{
-  sb_clear_fd (&SB_UPLOAD (object)->fd);
-  g_clear_object (&SB_UPLOAD (object)->connection);
-  G_OBJECT_CLASS (sb_upload_parent_class)->finalize (object);
+  frame (upload, length);
+  g_output_stream_write_all_async (g_io_stream_get_output_stream (g_task_get_source_object (task)),
+                                   upload->framed->str, upload->framed->len, G_PRIORITY_DEFAULT,
+                                   g_task_get_cancellable (task), on_written, g_object_ref (task));
 }
 
 static void
-sb_upload_class_init (SbUploadClass *klass)
+read_piece (GTask *task)
 {
-  G_OBJECT_CLASS (klass)->finalize = upload_finalize;
-  G_INPUT_STREAM_CLASS (klass)->read_fn = upload_read;
-}
+  Upload *upload = g_task_get_task_data (task);
+  gsize wanted =
+      upload->bytes_left < 0 ? PIECE_BYTES : MIN ((gsize) upload->bytes_left, PIECE_BYTES);
 
-static void
-sb_upload_init (SbUpload *self)
-{
-}
-
-static void
-on_network_event (SoupMessage *message, GSocketClientEvent event, GIOStream *connection,
-                  gpointer self)
-{
-  if (event == G_SOCKET_CLIENT_CONNECTED)
-    g_set_object (&SB_UPLOAD (self)->connection,
-                  g_socket_connection_get_socket (G_SOCKET_CONNECTION (connection)));
-}
-
-GInputStream *
-sb_upload_new (int fd)
-{
-  SbUpload *self = g_object_new (sb_upload_get_type (), NULL);
-
-  self->fd = fd;
-  return G_INPUT_STREAM (self);
+  if (wanted == 0)
+    g_task_return_boolean (task, TRUE);
+  else
+    g_input_stream_read_async (upload->source, upload->piece, wanted, G_PRIORITY_DEFAULT,
+                               g_task_get_cancellable (task), on_read, g_object_ref (task));
 }
 
 void
-sb_upload_attach (GInputStream *upload, SoupMessage *message, gint64 length)
+sb_upload (GIOStream *connection, int fd, gint64 length, GCancellable *cancellable,
+           GAsyncReadyCallback callback, gpointer user_data)
 {
-  g_signal_connect_object (message, "network-event", G_CALLBACK (on_network_event), upload, 0);
+  g_autoptr (GTask) task = g_task_new (connection, cancellable, callback, user_data);
+  Upload *upload = g_new (Upload, 1);
 
-  /* On a connection that turns out to be stale, libsoup would send the request
-   * again, without the body that it has used up. */
-  soup_message_add_flags (message, SOUP_MESSAGE_NEW_CONNECTION);
-  soup_message_set_request_body (message, NULL, upload, length);
+  upload->source = g_unix_input_stream_new (fd, TRUE);
+  upload->bytes_left = length;
+  upload->framed = g_string_new (NULL);
+  g_task_set_task_data (task, upload, upload_free);
+  read_piece (task);
 }
 
-void
-sb_upload_abort (GInputStream *upload)
+gboolean
+sb_upload_finish (GAsyncResult *result, GError **error)
 {
-  g_autoptr (GSocket) connection = g_steal_pointer (&SB_UPLOAD (upload)->connection);
-
-  if (connection != NULL)
-    g_socket_shutdown (connection, TRUE, TRUE, NULL);
+  return g_task_propagate_boolean (G_TASK (result), error);
 }

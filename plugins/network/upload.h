@@ -1,20 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A request's body, read from a socket that the caller writes to.
+/* Sends a request's body, from a socket that the caller writes to.
  *
- * The caller ends a whole body with shutdown(). If it closes the socket or
- * dies instead, the connection is cut. libsoup would send the last chunk even
- * after an error, and the server would take a part for the whole. */
+ * The caller ends a body of unknown length with shutdown(). If it closes the socket or dies
+ * instead, the last chunk is not sent, so the server cannot take a part for the whole. */
 
 #pragma once
 
-#include <libsoup/soup.h>
+#include <gio/gio.h>
 
-/* Takes @fd. */
-GInputStream *sb_upload_new (int fd);
+/* Takes @fd. @length is -1 if unknown. No more than @length is sent: the server would read the
+ * rest as a second request. */
+void sb_upload (GIOStream *connection, int fd, gint64 length, GCancellable *cancellable,
+                GAsyncReadyCallback callback, gpointer user_data);
 
-/* Makes @upload, still unread, the body of @message. @length is -1 if unknown. */
-void sb_upload_attach (GInputStream *upload, SoupMessage *message, gint64 length);
-
-/* Cuts the connection, unless all of the body has been read. */
-void sb_upload_abort (GInputStream *upload);
+/* The error is an SB_ERROR if it was the caller that broke off. */
+gboolean sb_upload_finish (GAsyncResult *result, GError **error);

@@ -13,7 +13,7 @@ import { listen, makeCertificate, readBody } from "./support/servers.js";
 
 const BYTES = Buffer.from(Array.from({ length: 3_000_000 }, (_, i) => (i * 7) % 251));
 const digest = (bytes) => createHash("sha256").update(bytes).digest("hex");
-const state = { closed: [], uploads: [], held: [] };
+const state = { closed: [], uploads: [], accepted: [], held: [] };
 
 const ENCODERS = {
   gzip: ["gzip", zlib.gzipSync],
@@ -42,7 +42,7 @@ const ODD_BODIES = [
   ["gzip", "", ""],
   ["gzip", "not packed", "not packed"],
   ["gzip", Buffer.concat([GZIP, Buffer.from("\r\n")]), "text"],
-  ["gzip", GZIP.subarray(0, -8), "text"],
+  ["gzip", GZIP.subarray(0, -8), "Z_BUF_ERROR"],
   ["gzip", Buffer.concat([GZIP.subarray(0, -8), Buffer.alloc(8)]), "Z_DATA_ERROR"],
   ["zstd", Buffer.from("28b52ffd2003190000616263", "hex"), "abc"],
   ["unknown", "as it is", "as it is"],
@@ -141,6 +141,15 @@ const ROUTES = {
       response.write("first");
     }
   },
+  /** Answers at once, and reads the body only if it is asked to. */
+  early(request, response, query) {
+    if (query.has("refuse")) {
+      request.socket.write("HTTP/1.1 413 Too Large\r\nContent-Length: 2\r\n\r\nno");
+    } else {
+      request.socket.write("HTTP/1.1 202 Accepted\r\nContent-Length: 0\r\n\r\n");
+      readBody(request).then((body) => state.accepted.push(body.length));
+    }
+  },
   held(request, response) {
     state.held.push(response);
   },
@@ -235,6 +244,16 @@ for (const [protocol, origin] of [
         /fetch failed/,
       );
     }
+  });
+
+  test(`${protocol}: a refusal need not wait for the upload, and an early success does not cut it`, async () => {
+    const seen = await value(`
+      const post = (query) => fetch(${origin} + "/early" + query, { method: "POST", body: new Uint8Array(30e6) });
+      const refused = await post("?refuse");
+      return [refused.status, await refused.text(), (await post("")).status];`);
+    assert.deepEqual(seen, [413, "no", 202]);
+    await until(() => state.accepted.length > 0, "the server has read it");
+    assert.deepEqual(state.accepted.splice(0), [30e6]);
   });
 
   test(`${protocol}: aborting, cancelling or ending the run closes the request`, async () => {

@@ -1,6 +1,6 @@
 // Undoes a response's Content-Encoding.
 
-import { Codec } from "../../node/zlib/codec.js";
+import { Codec, trailingJunk } from "../../node/zlib/codec.js";
 import { FORMATS, GZIP_FIRST_BYTE } from "../../node/zlib/formats.js";
 import { NO_BYTES } from "../../node/zlib/options.js";
 
@@ -16,10 +16,10 @@ import { NO_BYTES } from "../../node/zlib/options.js";
 /** Each takes memory, and the server says how many there are. */
 const MAX_CODINGS = 5;
 
-/**
- * Some servers append stray bytes, such as a line break.
- * @type {Format}
- */
+/** Some servers append these, such as a line break, to the compressed data. */
+const PADDING = [0, 0x09, 0x0a, 0x0d, 0x20];
+
+/** @type {Format} */
 const GUNZIP = { ...FORMATS.Gunzip, continues: (next) => next === GZIP_FIRST_BYTE };
 
 /**
@@ -57,8 +57,12 @@ async function* run(codec, input, flush, { signal, toError }) {
   }
 }
 
-/** @type {(chunks: AsyncIterable<Uint8Array>, choose: Chooser, mustEnd: boolean, context: Context) => AsyncGenerator<Uint8Array>} */
-async function* decode(chunks, choose, mustEnd, context) {
+/**
+ * Node forgives data that lacks its end, or that has more after it. Either is part of a body
+ * passed off as the whole, so here it fails.
+ * @type {(chunks: AsyncIterable<Uint8Array>, choose: Chooser, context: Context) => AsyncGenerator<Uint8Array>}
+ */
+async function* decode(chunks, choose, context) {
   let codec;
   try {
     for await (const chunk of chunks) {
@@ -66,9 +70,19 @@ async function* decode(chunks, choose, mustEnd, context) {
         const format = choose(chunk[0]);
         codec = format ? new Codec(format).open() : null;
       }
-      yield* codec ? run(codec, chunk, 0, context) : [chunk];
+      if (codec === null) {
+        yield chunk;
+        continue;
+      }
+
+      const readBefore = codec.bytesRead;
+      yield* run(codec, chunk, 0, context);
+      if (!chunk.subarray(codec.bytesRead - readBefore).every((byte) => PADDING.includes(byte))) {
+        const { message, code } = trailingJunk();
+        throw context.toError(`the body cannot be decompressed: ${message}`, code);
+      }
     }
-    if (codec && mustEnd) {
+    if (codec) {
       yield* run(codec, NO_BYTES, codec.finishFlush, context);
     }
   } finally {
@@ -94,10 +108,8 @@ export function decodeBody(body, headers, context) {
     return body;
   }
 
-  // Like browsers, we forgive a missing end if HTTP vouches that the body is whole.
-  const mustEnd = !headers.has("content-length") && !headers.has("transfer-encoding");
   const decoded = choosers.reduceRight(
-    (chunks, choose) => decode(chunks, choose, mustEnd, context),
+    (chunks, choose) => decode(chunks, choose, context),
     /** @type {AsyncIterableIterator<Uint8Array>} */ (body),
   );
 
