@@ -14,8 +14,7 @@
 #define MAX_WAIT_S 60
 #define MAX_REDIRECTS 20
 #define MAX_REPLY_BYTES (256 * SB_MIB)
-
-#define URI_FLAGS (G_URI_FLAGS_ENCODED | G_URI_FLAGS_SCHEME_NORMALIZE)
+#define MAX_PEEK_BYTES SB_KIB
 
 static gboolean
 read_key (SbClient *client, gboolean is_required, GError **error)
@@ -41,9 +40,10 @@ sb_client_init (SbClient *client, SbJob *job, const SbProvider *provider, GError
   const char *given = sb_host->get_string (job->call, "baseUrl");
   gboolean has_own = given != NULL && *given != '\0';
 
-  *client = (SbClient){ job, provider, sb_host->get_string (job->call, "model"),
-                        .base = g_uri_parse (has_own ? given : provider->base_url, URI_FLAGS, NULL),
-                        .start_us = g_get_monotonic_time () };
+  *client =
+      (SbClient){ job, provider, sb_host->get_string (job->call, "model"),
+                  .base = g_uri_parse (has_own ? given : provider->base_url, SB_URI_FLAGS, NULL),
+                  .start_us = g_get_monotonic_time () };
   if (client->base == NULL || g_uri_get_host (client->base) == NULL ||
       g_uri_get_userinfo (client->base) != NULL ||
       !g_str_has_prefix (g_uri_get_scheme (client->base), "http"))
@@ -71,7 +71,7 @@ locate (SbClient *client, const char *path, GError **error)
   g_autoptr (GString) url = NULL;
 
   if (path[0] != '/')
-    return g_uri_parse_relative (client->base, path, URI_FLAGS, error);
+    return g_uri_parse_relative (client->base, path, SB_URI_FLAGS, error);
 
   url = g_string_new (g_uri_get_path (client->base));
   while (g_str_has_suffix (url->str, "/"))
@@ -83,7 +83,7 @@ locate (SbClient *client, const char *path, GError **error)
   if (g_uri_get_query (client->base) != NULL)
     g_string_append_printf (url, "%c%s", strchr (path, '?') != NULL ? '&' : '?',
                             g_uri_get_query (client->base));
-  return g_uri_parse_relative (client->base, url->str, URI_FLAGS, error);
+  return g_uri_parse_relative (client->base, url->str, SB_URI_FLAGS, error);
 }
 
 void
@@ -109,6 +109,18 @@ is_same_origin (GUri *a, GUri *b)
          g_uri_get_port (a) == g_uri_get_port (b);
 }
 
+static SbExchange *
+send_once (SbClient *client, const char *url, const SbRequest *request, gboolean gets_key,
+           GError **error)
+{
+  g_autoptr (GString) headers = sb_json_new ('[');
+
+  client->provider->add_headers (headers, gets_key ? client->key : NULL);
+  sb_headers_add (headers, "Content-Type", request->type);
+  sb_json_close (headers, ']');
+  return sb_exchange_new (client->job, url, sb_json_of_string (headers), request->body, error);
+}
+
 /* Once another origin has chosen the address, the key stays behind, also if the way leads back. */
 static SbExchange *
 follow (SbClient *client, const SbRequest *request, GError **error)
@@ -119,19 +131,13 @@ follow (SbClient *client, const SbRequest *request, GError **error)
   for (guint n_redirects = 0; uri != NULL; n_redirects++)
     {
       g_autofree char *url = g_uri_to_string (uri);
-      g_autoptr (GString) headers = sb_json_new ('[');
       g_autoptr (SbExchange) exchange = NULL;
       g_autoptr (GUri) from = g_steal_pointer (&uri);
       g_autofree char *location = NULL;
       int status;
 
       gets_key &= is_same_origin (client->base, from);
-      client->provider->add_headers (headers, gets_key ? client->key : NULL);
-      sb_headers_add (headers, "Content-Type", request->type);
-      sb_json_close (headers, ']');
-      exchange =
-          sb_exchange_new (client->job, url, sb_json_of_string (headers), request->body, error);
-      if (exchange == NULL)
+      if ((exchange = send_once (client, url, request, gets_key, error)) == NULL)
         return NULL;
 
       status = sb_exchange_get_status (exchange);
@@ -144,10 +150,16 @@ follow (SbClient *client, const SbRequest *request, GError **error)
             "%s redirects the request (HTTP %d) in a way that cannot be followed. Check baseUrl.",
             client->host, status);
       else
-        uri = g_uri_parse_relative (from, location, URI_FLAGS, error);
+        uri = g_uri_parse_relative (from, location, SB_URI_FLAGS, error);
     }
 
   return NULL;
+}
+
+static gboolean
+is_passing (int status)
+{
+  return status == 408 || status == 429 || status >= 500;
 }
 
 static gboolean
@@ -157,7 +169,7 @@ may_retry (const SbRequest *request, const SbFailure *failure)
     return failure->advice != SB_ADVICE_STOP;
 
   return !request->starts_job &&
-         (failure->advice == SB_ADVICE_NONE ? failure->status == 408 || failure->status >= 500
+         (failure->advice == SB_ADVICE_NONE ? is_passing (failure->status)
                                             : failure->advice == SB_ADVICE_RETRY);
 }
 
@@ -251,12 +263,41 @@ GBytes *
 sb_client_download (SbClient *client, const char *url, GError **error)
 {
   g_autofree char *whole = g_uri_to_string (client->base);
-  g_autofree char *resolved = g_uri_resolve_relative (whole, url, URI_FLAGS, error);
+  g_autofree char *resolved = g_uri_resolve_relative (whole, url, SB_URI_FLAGS, error);
   g_autoptr (SbExchange) exchange =
       resolved != NULL ? sb_client_send (client, &(SbRequest){ resolved }, error) : NULL;
   GString *body = exchange != NULL ? read_body (client, exchange, error) : NULL;
 
   return body != NULL ? g_string_free_to_bytes (body) : NULL;
+}
+
+char *
+sb_client_get_root (SbClient *client)
+{
+  g_autoptr (GUri) own = g_uri_parse (client->provider->base_url, SB_URI_FLAGS, NULL);
+  g_autoptr (GUri) versioned = locate (client, "/", NULL);
+  g_autofree char *url = versioned != NULL ? g_uri_to_string (versioned) : NULL;
+  g_autofree char *end = g_strconcat (client->provider->version, "/", NULL);
+
+  return url != NULL && g_str_has_suffix (url, end) && !is_same_origin (own, client->base)
+             ? g_strndup (url, strlen (url) - strlen (end) + 1)
+             : NULL;
+}
+
+char *
+sb_client_peek (SbClient *client, const char *url)
+{
+  g_autoptr (SbExchange) exchange = send_once (client, url, &(SbRequest){ url }, TRUE, NULL);
+  g_autoptr (GString) body = g_string_new (NULL);
+  int status = exchange != NULL ? sb_exchange_get_status (exchange) : 0;
+
+  if (exchange == NULL || is_passing (status))
+    return NULL;
+  if (status != 200)
+    return g_strdup ("");
+  return sb_exchange_read_all (exchange, body, MAX_PEEK_BYTES, NULL) || body->len > MAX_PEEK_BYTES
+             ? g_strndup (body->str, MAX_PEEK_BYTES)
+             : NULL;
 }
 
 void

@@ -6,6 +6,8 @@
 
 #include "model/exchange.h"
 
+#define SB_URI_FLAGS (G_URI_FLAGS_ENCODED | G_URI_FLAGS_SCHEME_NORMALIZE)
+
 typedef struct SbProvider SbProvider;
 
 typedef struct
@@ -49,6 +51,14 @@ char *sb_client_post (SbClient *client, const char *path, GString *body, gboolea
                       GError **error);
 
 GBytes *sb_client_download (SbClient *client, const char *url, GError **error);
+
+/* The base URL without the provider's version, with a final slash. NULL for the provider's own
+ * host, and for a path or a query that the provider's API does not have. */
+char *sb_client_get_root (SbClient *client);
+
+/* For a short text at the base URL's origin that may not be there: one GET, with no redirects.
+ * Returns "" if it is not there, and NULL if the server could not tell. */
+char *sb_client_peek (SbClient *client, const char *url);
 
 /* Reports the call's seconds so far as its progress. */
 void sb_client_sleep (SbClient *client, double seconds);

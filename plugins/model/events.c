@@ -42,6 +42,8 @@ sb_events_next (SbEvents *events)
         continue;
 
       events->line_start = events->scanned;
+      if (events->is_by_line)
+        return g_string_new_len (events->input->str + start, (gssize) length);
       if (length > 0)
         read_line (events, events->input->str + start, length);
       else if (!ends_crlf && data->len > 0)

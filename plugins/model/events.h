@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Reads server-sent events from bytes that may be split anywhere. */
+/* Reads server-sent events, or lines of JSON, from bytes that may be split anywhere. */
 
 #pragma once
 
@@ -9,6 +9,7 @@
 typedef struct
 {
   GString *input; /* append to this */
+  gboolean is_by_line;
   gsize scanned;
   gsize line_start;
   gboolean is_after_cr;

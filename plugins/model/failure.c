@@ -70,9 +70,27 @@ find_detail (SbJson error, const char *key)
 }
 
 static gboolean
-is_out_of_credit (SbJson error)
+matches (const char *pattern, SbJson object, const char *key)
 {
-  return sb_json_equals (sb_json_get (error, "code"), "insufficient_quota");
+  g_autofree char *text = sb_json_get_string (object, key);
+
+  return text != NULL && g_regex_match_simple (pattern, text, 0, 0);
+}
+
+/* Most of these come as a 429, as a limit on the rate does, but waiting does not end them.
+ * Gemini's, and some of Anthropic's, have no code of their own. */
+static gboolean
+is_out_of_credit (const SbFailure *failure)
+{
+  const char *codes = "^(insufficient_quota|credit_balance_exhausted|billing_.*)$|"
+                      "(spend|usage)_limit_(exceeded|reached)$";
+  SbJson error = parse_error (failure->body);
+
+  return failure->status == 402 || matches (codes, error, "code") ||
+         matches (codes, error, "type") ||
+         matches (codes, sb_json_get (error, "details"), "error_code") ||
+         matches ("credits are depleted|spending cap|credit balance is too low|API usage limits",
+                  error, "message");
 }
 
 void
@@ -91,7 +109,7 @@ sb_failure_read (SbFailure *failure, SbExchange *exchange)
   if (isnan (failure->wait_s))
     failure->wait_s = after != NULL ? parse_retry_after (after) : parse_number (delay);
 
-  if (g_strcmp0 (should_retry, "false") == 0 || is_out_of_credit (parse_error (failure->body)))
+  if (g_strcmp0 (should_retry, "false") == 0 || is_out_of_credit (failure))
     failure->advice = SB_ADVICE_STOP;
   else if (g_strcmp0 (should_retry, "true") == 0)
     failure->advice = SB_ADVICE_RETRY;
@@ -168,9 +186,17 @@ sb_failure_explain (const SbFailure *failure, SbClient *client, guint n_attempts
     sb_fail (error, SB_ERROR_PERMISSION_DENIED,
              "%s %s (HTTP %d: %s). Ask the user to enter a valid one.", host,
              client->key != NULL ? "rejected the API key" : "needs an API key", status, said);
-  else if (status == 402 || is_out_of_credit (json))
+  else if (is_out_of_credit (failure))
     sb_fail (error, SB_ERROR_PERMISSION_DENIED,
-             "The account at %s has no credit left (HTTP %d: %s).", host, status, said);
+             "The account at %s has no credit left, or has reached its spending limit (HTTP %d: "
+             "%s). Trying again does not help: ask the user to see to its billing.",
+             host, status, said);
+  else if (g_regex_match_simple ("exceeds (the |maximum |available )+context", said, 0, 0))
+    sb_fail (
+        error, SB_ERROR_TOO_LARGE,
+        "The input is over the model's context at %s (HTTP %d: %s). Send less, or ask the user "
+        "to give the model more: for Ollama, with OLLAMA_CONTEXT_LENGTH.",
+        host, status, said);
   else if (status == 429)
     sb_fail (error, SB_ERROR_BUSY,
              "%s is limiting the rate of requests (HTTP 429, attempt %u: %s). Try again %s.", host,

@@ -159,12 +159,17 @@ sb_model_generate_video (SbClient *client, GError **error)
 gboolean
 sb_model_transcribe (SbClient *client, GError **error)
 {
-  g_autoptr (SbFile) sound = sb_file_open (
-      client->job, sb_host->get_string (client->job->call, "input"), "^(audio|video)/",
-      "WAV, MP3, M4A, FLAC, Ogg, MP4 or WebM. Use audio.convert.", error);
-  g_autofree char *text =
-      sound != NULL ? client->provider->transcribe (client, sound, error) : NULL;
+  SbJob *job = client->job;
+  g_autoptr (SbFile) sound = NULL;
+  g_autofree char *text = NULL;
 
-  sb_json_add_string (client->job->data, "text", text);
+  if (sb_json_get (job->options, "language").text != NULL &&
+      sb_json_get (job->options, "languages").text != NULL)
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "Give language or languages, not both.");
+
+  sound = sb_file_open (job, sb_host->get_string (job->call, "input"), "^(audio|video)/",
+                        "WAV, MP3, M4A, FLAC, Ogg, MP4 or WebM. Use audio.convert.", error);
+  text = sound != NULL ? client->provider->transcribe (client, sound, error) : NULL;
+  sb_json_add_string (job->data, "text", text);
   return text != NULL;
 }

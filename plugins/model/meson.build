@@ -4,6 +4,7 @@ providers = run_command('find', 'providers', '-name', '*.c', check: true).stdout
 shared_module(
   id,
   'client.c',
+  'embed.c',
   'events.c',
   'exchange.c',
   'failure.c',

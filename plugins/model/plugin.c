@@ -43,6 +43,9 @@ find_provider (SbJob *job, glong needs, GError **error)
       const SbProvider *provider = link->data;
       gboolean is_named = g_ascii_strcasecmp (provider->name, name) == 0;
 
+      if (provider->find_own_base != NULL)
+        continue;
+
       exists |= is_named;
       if (G_STRUCT_MEMBER (gpointer, provider, needs) == NULL)
         continue;
@@ -74,6 +77,24 @@ run (SbJob *job, GError **error)
 }
 
 void
+sb_prefer_own_api (SbClient *client)
+{
+  for (GSList *link = providers; link != NULL; link = link->next)
+    {
+      const SbProvider *provider = link->data;
+      GUri *base = provider->find_own_base != NULL ? provider->find_own_base (client) : NULL;
+
+      if (base != NULL)
+        {
+          g_uri_unref (client->base);
+          client->base = base;
+          client->provider = provider;
+          return;
+        }
+    }
+}
+
+void
 sb_job_fail_partly (SbJob *job, const GError *error)
 {
   sb_json_add_string (job->data, "errorCode", sb_error_code (error));
@@ -87,6 +108,15 @@ sb_json_first (SbJson array)
   SbJson item;
 
   return sb_json_next (&iter, NULL, &item) ? item : SB_JSON_NONE;
+}
+
+void
+sb_json_add_list (GString *out, const char *key, GArray *values)
+{
+  sb_json_open (out, key, '[');
+  for (guint i = 0; i < values->len; i++)
+    sb_json_add (out, NULL, g_array_index (values, SbJson, i));
+  sb_json_close (out, ']');
 }
 
 void

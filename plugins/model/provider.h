@@ -56,6 +56,11 @@ struct SbProvider
   const char *base_url;
   const char *version;       /* the start of each path */
   gboolean base_has_version; /* in its SDK's idea of a base URL */
+  gboolean streams_lines;    /* each answer, as lines of JSON, where others send events if asked */
+
+  /* Only for a server that imitates other providers, which is found and never named. Returns
+   * the base URL of its own API if @client is pointed at it, or else NULL. */
+  GUri *(*find_own_base) (SbClient *client);
 
   /* With sb_headers_add(). @key may be NULL. */
   void (*add_headers) (GString *headers, const char *key);
@@ -93,6 +98,9 @@ void sb_provider_register (const SbProvider *provider);
 
 /* The first item of an array. */
 SbJson sb_json_first (SbJson array);
+
+/* @values are SbJson. */
+void sb_json_add_list (GString *out, const char *key, GArray *values);
 
 /* Opens an object in an array, with a "type". */
 void sb_json_open_typed (GString *out, const char *key, const char *type);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* generateText and embed. */
+/* generateText. */
 
 #include <string.h>
 
@@ -11,9 +11,6 @@
 
 #define MAX_ATTACHED_MB 100
 #define MAX_ANSWER_BYTES (32 * SB_MIB)
-
-/* The most that every provider takes in one request. */
-#define EMBEDDING_BATCH 100
 
 static void
 append_content (GString *open_string, SbJson string)
@@ -138,8 +135,11 @@ ask (SbClient *client, GError **error)
                            sb_json_get (options, "maxTokens"),
                            sb_json_get (options, "temperature"),
                            sb_option_is_true (options, "onText") };
-  if (!attach (client->job, turns, files, error) ||
-      (path = client->provider->write_question (client, &question, body, error)) == NULL)
+  if (!attach (client->job, turns, files, error))
+    return NULL;
+
+  sb_prefer_own_api (client);
+  if ((path = client->provider->write_question (client, &question, body, error)) == NULL)
     return NULL;
 
   parts = sb_body_new (g_steal_pointer (&body));
@@ -170,22 +170,27 @@ read_events (SbClient *client, SbEvents *events, SbAnswer *answer, gboolean *is_
          sb_fail (error, SB_ERROR_TOO_LARGE, "The answer is over 32 MB. Give maxTokens.");
 }
 
-/* Only the provider's word that the answer has ended makes it whole. */
+/* An answer is whole only if the provider has said that it has ended, and the stream too is whole.
+ */
 static gboolean
 read_stream (SbClient *client, SbExchange *exchange, SbAnswer *answer, GError **error)
 {
   g_auto (SbEvents) events = SB_EVENTS_INIT;
   gboolean is_done = FALSE;
+  gssize n_read = 0;
 
-  while (!is_done && sb_exchange_read (exchange, events.input, NULL) > 0)
+  events.is_by_line = client->provider->streams_lines;
+  while (!is_done && (n_read = sb_exchange_read (exchange, events.input, NULL)) > 0)
     if (!read_events (client, &events, answer, &is_done, error))
       return FALSE;
 
   /* Some leave out the blank line after the last event. One that was cut is no JSON. */
   g_string_append (events.input, "\n\n");
-  read_events (client, &events, answer, &is_done, NULL);
-  return is_done || answer->ending != SB_ENDING_NONE ||
-         sb_fail (error, SB_ERROR_TOOL_ERROR,
+  if (read_events (client, &events, answer, &is_done, NULL) && n_read >= 0 &&
+      (is_done || answer->ending != SB_ENDING_NONE))
+    return TRUE;
+
+  return sb_fail (error, SB_ERROR_TOOL_ERROR,
                   "The stream from %s broke off before the answer's end. Try again.", client->host);
 }
 
@@ -196,7 +201,8 @@ read_answer (SbClient *client, SbExchange *exchange, SbAnswer *answer, GError **
   g_autofree char *type = sb_exchange_get_header (exchange, "Content-Type");
   g_autofree char *reply = NULL;
 
-  if (type != NULL && strcasestr (type, "text/event-stream") != NULL)
+  if (client->provider->streams_lines ||
+      (type != NULL && strcasestr (type, "text/event-stream") != NULL))
     return read_stream (client, exchange, answer, error);
   if ((reply = sb_client_read_json (client, exchange, error)) == NULL)
     return FALSE;
@@ -214,7 +220,8 @@ check_ending (SbClient *client, const SbAnswer *answer, const char *text, GError
   if (answer->ending == SB_ENDING_LENGTH)
     return sb_fail (error, SB_ERROR_TOO_LARGE,
                     "The answer was cut at the token limit, and data.text holds its start. Raise "
-                    "maxTokens, which also counts a model's thinking, or ask for less.");
+                    "maxTokens, which also counts a model's thinking, or ask for less. A full "
+                    "context also ends an answer.");
   if (answer->ending == SB_ENDING_OTHER)
     return sb_fail_stopped (client, answer->reason->str, error);
 
@@ -294,70 +301,5 @@ sb_model_generate_text (SbClient *client, GError **error)
       (sb_json_get (job->options, "schema").text != NULL &&
        !add_object (job->data, plain, &problem)))
     sb_job_fail_partly (job, problem);
-  return TRUE;
-}
-
-static gboolean
-is_vector (SbJson vector)
-{
-  SbJson item;
-
-  for (SbJsonIter iter = sb_json_iter (vector); sb_json_next (&iter, NULL, &item);)
-    if (sb_json_type (item) != SB_JSON_NUMBER)
-      return FALSE;
-  return sb_json_type (vector) == SB_JSON_ARRAY && sb_json_first (vector).text != NULL;
-}
-
-static gboolean
-embed_batch (SbClient *client, GArray *texts, GError **error)
-{
-  SbJson vectors[EMBEDDING_BATCH] = { { NULL } };
-  g_autofree char *reply = client->provider->embed (client, texts, vectors, error);
-
-  if (reply == NULL)
-    return FALSE;
-
-  for (guint i = 0; i < texts->len; i++)
-    {
-      if (!is_vector (vectors[i]))
-        return sb_fail_lacking (client, "a vector for each text", error);
-      sb_json_add (client->job->data, NULL, vectors[i]);
-    }
-
-  g_array_set_size (texts, 0);
-  return TRUE;
-}
-
-gboolean
-sb_model_embed (SbClient *client, GError **error)
-{
-  g_autoptr (GArray) batch = g_array_new (FALSE, FALSE, sizeof (SbJson));
-  SbJob *job = client->job;
-  SbJson texts = sb_json_get (job->options, "texts");
-  gsize done = 0, total = sb_json_count (texts);
-  SbJson text;
-
-  sb_json_open (job->data, "vectors", '[');
-  for (SbJsonIter iter = sb_json_iter (texts); sb_json_next (&iter, NULL, &text);)
-    {
-      g_array_append_val (batch, text);
-      if (++done < total && batch->len < EMBEDDING_BATCH)
-        continue;
-      if (!embed_batch (client, batch, error))
-        {
-          if (total > EMBEDDING_BATCH)
-            g_prefix_error (error, "For texts[%zu] to texts[%zu]: ", done - batch->len, done - 1);
-          return FALSE;
-        }
-
-      /* Known after the first batch, before the rest is paid for. */
-      if (job->data->len / done * total > SB_MAX_PAYLOAD_BYTES - SB_MIB)
-        return sb_fail (error, SB_ERROR_TOO_LARGE,
-                        "The vectors would be over 64 MB. Embed at most %zu texts in one call.",
-                        (gsize) (SB_MAX_PAYLOAD_BYTES * 0.9) / (job->data->len / done));
-      sb_host->progress (job->call, (double) done, (double) total);
-    }
-
-  sb_json_close (job->data, ']');
   return TRUE;
 }

@@ -251,7 +251,8 @@ test("model works through a proxy with a login and a private authority", async (
 
   await configure(WITH_LOGIN, { login: true });
   assert.match(await ask(), /^a\.test\{"model":"m"/);
-  assert.deepEqual(asked, [`CONNECT ${FAR}:443`]);
+  // The first asks which server it is.
+  assert.deepEqual(asked, [`CONNECT ${FAR}:443`, `CONNECT ${FAR}:443`]);
   await configure(PROXY, { login: true });
   assert.match(await ask(), /^tool_error: .*ERR_PROXY_AUTH/);
 });

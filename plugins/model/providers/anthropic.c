@@ -5,6 +5,10 @@
 /* The API needs one. */
 #define DEFAULT_MAX_TOKENS "8192"
 
+/* An answer that may be longer can take over ten minutes, after which a silent request is
+ * dropped. This is the least that the SDK allows any model without streaming. */
+#define MAX_UNSTREAMED_TOKENS 8192
+
 static void
 add_headers (GString *headers, const char *key)
 {
@@ -129,7 +133,7 @@ write_question (SbClient *client, const SbQuestion *question, GString *body, GEr
     add_turn (body, &g_array_index (question->turns, SbTurn, i));
   sb_json_close (body, ']');
 
-  if (question->streams)
+  if (question->streams || sb_json_to_int (question->max_tokens, 0) > MAX_UNSTREAMED_TOKENS)
     sb_json_add_boolean (body, "stream", TRUE);
   if (question->schema.text != NULL)
     {

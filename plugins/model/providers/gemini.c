@@ -6,6 +6,16 @@
 #include "model/failure.h"
 #include "model/provider.h"
 
+/* Gemini's own sizes in pixels are up to this far from their shapes: 896x1152 is its 4:5. */
+#define MAX_SHAPE_ERROR 0.03
+
+/* The least of its models' limits. A token is at least a byte, so a text no longer than this fits.
+ */
+#define LEAST_EMBEDDED_TOKENS 2048
+
+static const char *const shapes[] = { "1:1",  "2:3",  "3:2", "3:4", "4:3", "4:5", "5:4", "9:16",
+                                      "16:9", "21:9", "1:4", "4:1", "1:8", "8:1", NULL };
+
 static void
 add_headers (GString *headers, const char *key)
 {
@@ -23,7 +33,7 @@ get_path (SbClient *client, const char *action)
 {
   g_autofree char *model = g_uri_escape_string (get_model (client), NULL, FALSE);
 
-  return g_strdup_printf ("/models/%s:%s", model, action);
+  return g_strdup_printf ("/models/%s%s", model, action);
 }
 
 static char *
@@ -70,7 +80,8 @@ write_question (SbClient *client, const SbQuestion *question, GString *body, GEr
   sb_json_add_string (body, "responseMimeType",
                       question->schema.text != NULL ? "application/json" : NULL);
   sb_json_close (body, '}');
-  return get_path (client, question->streams ? "streamGenerateContent?alt=sse" : "generateContent");
+  return get_path (client,
+                   question->streams ? ":streamGenerateContent?alt=sse" : ":generateContent");
 }
 
 static SbJson
@@ -122,26 +133,29 @@ parse_shape (const char *text, double *longer_side)
   return log (width / height);
 }
 
-/* The API takes one of these shapes and one of three sizes, and no pixels. */
-static void
-add_image_config (GString *body, const char *size)
+/* The API takes one of its shapes and one of three sizes, and no pixels. */
+static gboolean
+add_image_config (GString *body, const char *size, GError **error)
 {
-  static const char *const shapes[] = { "1:1", "2:3", "3:2", "3:4", "4:3", "9:16", "16:9", "21:9" };
-  double side, unused, wanted = size != NULL ? parse_shape (size, &side) : NAN;
-  const char *nearest = shapes[0];
+  gboolean is_pixels = strchr (size, 'x') != NULL;
+  double side, unused, wanted = parse_shape (size, &side);
+  g_autofree char *all = g_strjoinv (", ", (char **) shapes);
 
-  if (!isfinite (wanted))
-    return;
+  for (const char *const *shape = shapes; *shape != NULL; shape++)
+    if (fabs (parse_shape (*shape, &unused) - wanted) <= (is_pixels ? MAX_SHAPE_ERROR : 0))
+      {
+        sb_json_open (body, "imageConfig", '{');
+        sb_json_add_string (body, "aspectRatio", *shape);
+        if (is_pixels && side > 1800)
+          sb_json_add_string (body, "imageSize", side > 3000 ? "4K" : "2K");
+        sb_json_close (body, '}');
+        return TRUE;
+      }
 
-  for (gsize i = 1; i < G_N_ELEMENTS (shapes); i++)
-    if (fabs (parse_shape (shapes[i], &unused) - wanted) <
-        fabs (parse_shape (nearest, &unused) - wanted))
-      nearest = shapes[i];
-
-  sb_json_open (body, "imageConfig", '{');
-  sb_json_add_string (body, "aspectRatio", nearest);
-  sb_json_add_string (body, "imageSize", side > 3000 ? "4K" : side > 1800 ? "2K" : NULL);
-  sb_json_close (body, '}');
+  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                  "gemini has no shape of %s. Give one of these as size, and crop the image "
+                  "afterwards: %s.",
+                  size, all);
 }
 
 /* A model that will not draw says why in words, or by the way that it ends. */
@@ -164,7 +178,7 @@ generate_images (SbClient *client, guint count, GPtrArray *images, GError **erro
 {
   const char *size = sb_host->get_string (client->job->call, "size");
   g_autofree char *reply = NULL;
-  GString *body;
+  g_autoptr (GString) body = NULL;
   SbJson part;
 
   if (sb_option_equals (client->job->options, "format", "webp") ||
@@ -176,9 +190,11 @@ generate_images (SbClient *client, guint count, GPtrArray *images, GError **erro
   sb_json_open (body, "contents", '[');
   add_content (body, NULL, &(SbTurn){ TRUE, sb_json_get (client->job->options, "prompt") });
   g_string_append (body, "],\"generationConfig\":{\"responseModalities\":[\"IMAGE\"]");
-  add_image_config (body, size);
+  if (size != NULL && !g_str_equal (size, "auto") && !add_image_config (body, size, error))
+    return FALSE;
+
   sb_json_close (body, '}');
-  if ((reply = post (client, "generateContent", body, TRUE, error)) == NULL)
+  if ((reply = post (client, ":generateContent", g_steal_pointer (&body), TRUE, error)) == NULL)
     return FALSE;
 
   for (SbJsonIter iter = sb_json_iter (get_parts (sb_json_of (reply)));
@@ -214,7 +230,7 @@ start_video (SbClient *client, const SbFile *image, GError **error)
   sb_json_add (body, "aspectRatio", sb_json_get (options, "aspectRatio"));
   sb_json_close (body, '}');
 
-  reply = post (client, "predictLongRunning", body, TRUE, error);
+  reply = post (client, ":predictLongRunning", body, TRUE, error);
   if ((job = sb_json_get_string (sb_json_of (reply), "name")) == NULL && reply != NULL)
     sb_fail_lacking (client, "a job's name", error);
   return job;
@@ -244,15 +260,65 @@ poll_video (SbClient *client, const char *job, char **url, GError **error)
                                            : sb_fail_lacking (client, "a video", error));
 }
 
+static gboolean
+check_tokens (SbClient *client, SbJson text, gint64 limit, GError **error)
+{
+  GString *body = g_string_new ("{\"contents\":[");
+  g_autofree char *start = sb_json_string_slice (text, 0, 40);
+  g_autofree char *reply = NULL;
+  gint64 tokens;
+
+  add_content (body, NULL, &(SbTurn){ TRUE, text });
+  sb_json_close (body, ']');
+  if ((reply = post (client, ":countTokens", body, FALSE, error)) == NULL)
+    return FALSE;
+
+  tokens = sb_json_to_int (sb_json_get (sb_json_of (reply), "totalTokens"), 0);
+  return tokens <= limit ||
+         sb_fail (error, SB_ERROR_TOO_LARGE,
+                  "The text that starts with %s has %" G_GINT64_FORMAT " tokens, and the model "
+                  "reads only %" G_GINT64_FORMAT ". Split it.",
+                  start, tokens, limit);
+}
+
+/* The API embeds the start of a text that is too long, and cannot be told to refuse it. */
+static gboolean
+check_lengths (SbClient *client, GArray *texts, GError **error)
+{
+  g_autofree char *path = get_path (client, "");
+  g_autofree char *model = NULL;
+
+  for (guint i = 0; i < texts->len; i++)
+    {
+      SbJson text = g_array_index (texts, SbJson, i);
+      gint64 limit;
+
+      if (text.length <= LEAST_EMBEDDED_TOKENS)
+        continue;
+      if (model == NULL && (model = sb_client_call (client, &(SbRequest){ path }, error)) == NULL)
+        return FALSE;
+
+      limit = sb_json_to_int (sb_json_get (sb_json_of (model), "inputTokenLimit"), G_MAXINT64);
+      if ((gint64) text.length > limit && !check_tokens (client, text, limit, error))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
 static char *
 embed (SbClient *client, GArray *texts, SbJson *vectors, GError **error)
 {
   g_autofree char *model = g_strconcat ("models/", get_model (client), NULL);
-  GString *body = g_string_new ("{\"requests\":[");
+  GString *body;
   SbJsonIter iter;
   char *reply;
   SbJson item;
 
+  if (!check_lengths (client, texts, error))
+    return NULL;
+
+  body = g_string_new ("{\"requests\":[");
   for (guint i = 0; i < texts->len; i++)
     {
       sb_json_open (body, NULL, '{');
@@ -262,7 +328,7 @@ embed (SbClient *client, GArray *texts, SbJson *vectors, GError **error)
     }
   sb_json_close (body, ']');
 
-  reply = post (client, "batchEmbedContents", body, FALSE, error);
+  reply = post (client, ":batchEmbedContents", body, FALSE, error);
   iter = sb_json_iter (sb_json_get (sb_json_of (reply), "embeddings"));
   for (guint i = 0; i < texts->len && sb_json_next (&iter, NULL, &item); i++)
     vectors[i] = sb_json_get (item, "values");

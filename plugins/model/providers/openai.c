@@ -7,9 +7,6 @@
 #include "model/failure.h"
 #include "model/provider.h"
 
-/* Ollama knows only the token limit's older name, which OpenAI's newer models refuse. */
-#define OLLAMA_PORT 11434
-
 static void
 add_file (GString *body, const SbFile *file)
 {
@@ -57,8 +54,6 @@ write_question (SbClient *client, const SbQuestion *question, GString *body, GEr
   sb_json_close (body, ']');
 
   sb_json_add (body, "max_completion_tokens", question->max_tokens);
-  if (g_uri_get_port (client->base) == OLLAMA_PORT)
-    sb_json_add (body, "max_tokens", question->max_tokens);
   sb_json_add (body, "temperature", question->temperature);
   if (question->streams)
     g_string_append (body, ",\"stream\":true,\"stream_options\":{\"include_usage\":true}");
@@ -168,6 +163,19 @@ add_field (GString *form, const char *boundary, const char *name, const char *va
                             boundary, name, value);
 }
 
+/* gpt-transcribe takes only a list, even of one language. */
+static void
+add_languages (GString *form, const char *boundary, SbClient *client)
+{
+  g_auto (GStrv) languages = sb_json_to_strv (sb_json_get (client->job->options, "languages"));
+
+  add_field (form, boundary,
+             strstr (client->model, "gpt-transcribe") != NULL ? "languages[]" : "language",
+             sb_host->get_string (client->job->call, "language"));
+  for (char **language = languages; *language != NULL; language++)
+    add_field (form, boundary, "languages[]", *language);
+}
+
 /* The server goes by the extension, and needs nothing else of the user's name for the file. */
 static char *
 transcribe (SbClient *client, const SbFile *sound, GError **error)
@@ -181,7 +189,7 @@ transcribe (SbClient *client, const SbFile *sound, GError **error)
   char *text;
 
   add_field (form, boundary, "model", client->model);
-  add_field (form, boundary, "language", sb_host->get_string (client->job->call, "language"));
+  add_languages (form, boundary, client);
   g_string_append_printf (form,
                           "--%s\r\nContent-Disposition: form-data; name=\"file\"; "
                           "filename=\"audio.%s\"\r\nContent-Type: %s\r\n\r\n",
@@ -206,10 +214,7 @@ embed (SbClient *client, GArray *texts, SbJson *vectors, GError **error)
 
   sb_json_add_string (body, "model", client->model);
   sb_json_add_string (body, "encoding_format", "float");
-  sb_json_open (body, "input", '[');
-  for (guint i = 0; i < texts->len; i++)
-    sb_json_add (body, NULL, g_array_index (texts, SbJson, i));
-  sb_json_close (body, ']');
+  sb_json_add_list (body, "input", texts);
 
   reply = sb_client_post (client, "/embeddings", body, FALSE, error);
   for (SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (reply), "data"));

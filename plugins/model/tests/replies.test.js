@@ -2,10 +2,12 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import net from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../../../tests/e2e/support/home.js";
 import { textOf } from "../../../tests/e2e/support/mcp.js";
+import { listen } from "../../../tests/e2e/support/servers.js";
 import {
   ANSWERS,
   KEY,
@@ -54,6 +56,22 @@ test("each failed request has its own message, and is retried only if that can h
       1,
     ],
     [problem(429, { message: "Pay", code: "insufficient_quota" }), /no credit left/, 1],
+    ...[
+      ...[
+        "credit_balance_exhausted",
+        "project_spend_limit_exceeded",
+        "organization_spend_limit_exceeded",
+        "organization_usage_limit_exceeded",
+        "billing_not_active",
+      ].map((code) => problem(429, { code })),
+      ...["enforced_spend_limit_reached", "contract_spend_limit_reached"].map((error_code) =>
+        problem(429, { type: "rate_limit_error", details: { error_code } }),
+      ),
+      problem(429, { code: 429, message: "Your prepayment credits are depleted." }),
+      problem(402, {}, { ...AT_ONCE, "x-should-retry": "true" }),
+    ].map((reply) => [reply, /^permission_denied: .*no credit left/, 1]),
+    [problem(429, { code: "rate_limit_exceeded" }), /^busy: /, 3],
+    [problem(429, { details: { error_code: "ramp_limit_exceeded" } }), /^busy: /, 3],
     [
       problem(400, { message: "No", code: "moderation_blocked" }),
       /safety filter blocked it \(No\)/,
@@ -142,6 +160,24 @@ for (const [provider, { whole, events, endings }] of Object.entries(ANSWERS)) {
         ["The start", "error", 1],
       );
     }
+  });
+
+  test(`${provider}: a stream that is cut after the answer's last word is an error`, async () => {
+    const text = toEvents(events(["All"], endings.stop).filter((event) => event !== "[DONE]"));
+    for (const reply of [
+      (response) => openStream(response).write(text, () => response.socket.end()),
+      (response) => openStream(response).end(`${text}data: {"error":{"mess`),
+    ]) {
+      server.will(reply);
+      const { data } = await fail(/stream .* broke off/, "generateText", {
+        provider,
+        prompt,
+        onText: true,
+      });
+      assert.deepEqual([data.text, data.finishReason], ["All", "error"]);
+    }
+    server.will((response) => openStream(response).end(text));
+    await succeed("generateText", { provider, prompt, onText: true });
   });
 
   test(`${provider}: a stream that is split at any byte gives the same text`, async () => {
@@ -238,7 +274,7 @@ test("onText hears a piece before the stream ends", async () => {
   });
   const source =
     modelTool(`return (await model.generateText({ baseUrl: "${server.url}", model: "m", prompt: "Hi",
-    onText: (piece) => piece === "a" && fetch("${other.url}") })).data;`);
+    onText: (piece) => piece === "a" && fetch("${other.url}/heard") })).data;`);
   assert.equal((await client.value(source)).text, "ab");
 });
 
@@ -400,6 +436,44 @@ test("a video job survives a failed poll, and can be taken up again", async () =
   await fail(/not the name of a job/, "generateVideo", { ...options, job: "../files" });
 });
 
+test("half of a video or an image is not saved", async () => {
+  const half = (head, bytes) => (response) =>
+    response.socket.end(
+      Buffer.concat([Buffer.from(`${head}\r\nContent-Length: ${2 * bytes.length}\r\n\r\n`), bytes]),
+    );
+  for (const head of ["HTTP/1.1 200 OK\r\nConnection: close", "HTTP/1.0 200 OK"]) {
+    server.will(videoDone("/file"), half(head, MP4));
+    await fail(/reply broke off/, "generateVideo", {
+      provider: "gemini",
+      job: "operations/7",
+      output: "/Videos/half.mp4",
+    });
+    server.will(json({ data: [{ url: "/file" }] }), half(head, PNG));
+    await fail(/reply broke off/, "generateImage", { prompt, output: "/Images/half.png" });
+  }
+  assert.deepEqual(
+    ["/Videos/half.mp4", "/Images/half.png"].map((file) => fs.existsSync(home.real(file))),
+    [false, false],
+  );
+});
+
+test("a server that refuses a large request without reading it is heard", async (t) => {
+  const site = await listen(
+    net.createServer((socket) =>
+      socket.once("data", () =>
+        socket.end("HTTP/1.1 413 No\r\nContent-Length: 7\r\n\r\nToo big", () => socket.destroy()),
+      ),
+    ),
+  );
+  t.after(() => site.close());
+  home.place("/Documents/large.png", Buffer.concat([PNG, Buffer.alloc(20e6)]));
+  await fail(/^too_large: .*HTTP 413: Too big/, "generateText", {
+    baseUrl: `http://127.0.0.1:${site.port}`,
+    prompt,
+    attachments: ["/Documents/large.png"],
+  });
+});
+
 test("a video job reports progress, and stops being polled when it is cancelled", async () => {
   server.will(json({ name: "operations/7" }));
   const content = modelTool(
@@ -444,6 +518,63 @@ test("many texts are embedded in batches, and images come as bytes without a fil
   );
 });
 
+test("a batch is bounded in size too, and a failure keeps the batches before it", async () => {
+  const texts = ["1", "2", "3", "4", "5"].map((n) => n.padEnd(n === "3" ? 400_000 : 40_000, "砂"));
+  const vectors = (response, { body }) =>
+    json({ data: JSON.parse(body).input.map((text) => ({ embedding: [+text[0]] })) })(response);
+  server.will(vectors);
+  assert.deepEqual((await succeed("embed", { texts })).data.vectors.flat(), [1, 2, 3, 4, 5]);
+  assert.deepEqual(
+    server.seen.map(({ body }) => JSON.parse(body).input.length),
+    [2, 1, 2],
+  );
+
+  for (const [last, code] of [
+    [problem(429, { code: "credit_balance_exhausted" }), "permission_denied"],
+    [json({ data: [{ embedding: [5] }] }), "tool_error"],
+  ]) {
+    server.will(vectors, vectors, last);
+    const { data } = await fail(
+      new RegExp(`^${code}: Got only the first 3 .*texts\\[3\\] to texts\\[4\\]`),
+      "embed",
+      { texts },
+    );
+    assert.deepEqual(data.vectors, [[1], [2], [3]]);
+  }
+});
+
+test("Gemini draws the shape that was asked for, or nothing", async () => {
+  const image = json({
+    candidates: [{ content: { parts: [{ inlineData: { data: PNG.toString("base64") } }] } }],
+  });
+  for (const [size, config] of Object.entries({
+    "4:5": { aspectRatio: "4:5" },
+    "1:8": { aspectRatio: "1:8" },
+    "7:3": { aspectRatio: "21:9" },
+    "4000:5000": { aspectRatio: "4:5" },
+    "1080x1350": { aspectRatio: "4:5" },
+    "896x1152": { aspectRatio: "4:5" },
+    "864x1184": { aspectRatio: "3:4" },
+    "1792x1024": { aspectRatio: "16:9" },
+    "4000x3200": { aspectRatio: "5:4", imageSize: "4K" },
+    auto: undefined,
+  })) {
+    server.will(image);
+    await succeed("generateImage", { provider: "gemini", prompt, size });
+    assert.deepEqual(JSON.parse(server.seen[0].body).generationConfig.imageConfig, config, size);
+  }
+
+  server.will(image);
+  for (const size of ["2:1", "7:4", "1200x630"]) {
+    await fail(/^invalid_arguments: gemini has no shape of .* 4:5/, "generateImage", {
+      provider: "gemini",
+      prompt,
+      size,
+    });
+  }
+  assert.equal(server.seen.length, 0);
+});
+
 test("a wrong call says what to change, and sends nothing", async () => {
   home.place("/Documents/notes.txt", "Text");
   server.will(answer("No"));
@@ -471,6 +602,7 @@ test("a wrong call says what to change, and sends nothing", async () => {
       "generateText",
       { prompt, attachments: [input] },
     ],
+    [/language or languages, not both/, "transcribe", { input, language: "ja", languages: ["en"] }],
     [/notes\.txt is not WAV/, "transcribe", { input }],
   ]) {
     await fail(pattern, ...call);

@@ -11,6 +11,7 @@ import {
   MP4,
   PNG,
   answer,
+  fail,
   home,
   json,
   server,
@@ -48,7 +49,7 @@ async function essence({ method, url, headers, body }) {
     ],
     type: body.length > 0 && type.split(";")[0],
     body: form
-      ? Object.fromEntries(await Promise.all(fields))
+      ? (await Promise.all(fields)).sort(([a], [b]) => a.localeCompare(b))
       : body.length > 0 && JSON.parse(body),
   };
 }
@@ -208,6 +209,37 @@ for (const [provider, { ask, read }] of Object.entries(TEXT)) {
   });
 }
 
+test("Anthropic: a request that the SDK would only stream is streamed", async () => {
+  const request = {
+    model: "m",
+    max_tokens: 64_000,
+    messages: [{ role: "user", content: [{ type: "text", text: "Hi" }] }],
+  };
+  await assert.rejects(async () => anthropic.messages.create(request), /Streaming is required/);
+  const [{ data, pieces }, text] = await compare(
+    [stream(ANSWERS.anthropic.events(["Lo", "ng"], "end_turn"))],
+    () => collect(anthropic.messages.create({ ...request, stream: true }), TEXT.anthropic.read),
+    "generateText",
+    { provider: "anthropic", prompt: "Hi", maxTokens: 64_000 },
+  );
+  assert.deepEqual([data.text, text, pieces], ["Long", "Long", []]);
+});
+
+test("Anthropic: what the SDK reads as a spending limit is not called busy", async () => {
+  const details = { error_code: "enforced_spend_limit_reached" };
+  server.will(
+    json({ type: "error", error: { type: "rate_limit_error", message: "No", details } }, 429),
+  );
+  await assert.rejects(
+    anthropic.messages.create({ model: "m", max_tokens: 1, messages: [] }, { maxRetries: 0 }),
+    (error) => error.constructor.name === "EnforcedSpendLimitReachedError",
+  );
+  await fail(/^permission_denied: .*spending limit/, "generateText", {
+    provider: "anthropic",
+    prompt: "Hi",
+  });
+});
+
 test("images from OpenAI and Gemini become files", async () => {
   const [{ files }] = await compare(
     [json({ data: [{ b64_json: png }, { b64_json: png }] })],
@@ -274,9 +306,30 @@ test("a Gemini video is started, polled and downloaded", async () => {
   assert.deepEqual(fs.readFileSync(home.real("/Videos/waves.mp4")), MP4);
 });
 
+// The SDK looks for it there, and Debian's Node 18 has it only in node:buffer.
+globalThis.File ??= File;
+
+test("gpt-transcribe gets a list of languages, even of one", async () => {
+  const model = "gpt-transcribe";
+  for (const [options, languages] of [
+    [{ language: "ja" }, ["ja"]],
+    [{ languages: ["ja", "en"] }, ["ja", "en"]],
+  ]) {
+    await compare(
+      [json({ text: "はい" })],
+      () =>
+        openai.audio.transcriptions.create({
+          model,
+          languages,
+          file: new File([WAV], "audio.wav", { type: "audio/wav" }),
+        }),
+      "transcribe",
+      { model, input: '/Documents/c"\n.mp3', ...options },
+    );
+  }
+});
+
 test("transcription names the file by its content", async () => {
-  // The SDK looks for it there, and Debian's Node 18 has it only in node:buffer.
-  globalThis.File ??= File;
   const [{ data }, { text }] = await compare(
     [json({ text: "こんにちは" })],
     () =>
@@ -314,4 +367,27 @@ test("embeddings come in the order of the texts", async () => {
     ),
   ];
   results.forEach(([{ data }]) => assert.deepEqual(data, { vectors }));
+});
+
+test("Gemini: a text that may be too long to embed is counted first", async () => {
+  const texts = ["short", "long ".repeat(1000)];
+  const answers = (totalTokens) => [
+    json({ inputTokenLimit: 2048 }),
+    json({ totalTokens }),
+    json({ embeddings: [{ values: [1] }, { values: [2] }] }),
+  ];
+  await compare(
+    answers(2048),
+    async () => {
+      await gemini.models.get({ model: "m" });
+      await gemini.models.countTokens({ model: "m", contents: texts[1] });
+      await gemini.models.embedContent({ model: "m", contents: texts });
+    },
+    "embed",
+    { provider: "gemini", texts },
+  );
+
+  server.will(...answers(2049));
+  await fail(/^too_large: .*"long long .* has 2049 tokens/, "embed", { provider: "gemini", texts });
+  assert.equal(server.seen.length, 2);
 });

@@ -43,15 +43,24 @@ async function startServer() {
     seen: [],
     answers: [],
 
+    /** What it says to the questions that tell which server it is. They are not in `seen`. */
+    identity: {},
+    probes: [],
+
     /** Forgets what was asked. The last answer is repeated. */
     will(...answers) {
-      Object.assign(server, { seen: [], answers });
+      Object.assign(server, { seen: [], probes: [], answers });
     },
   };
   const site = await listen(
     http.createServer(async (request, response) => {
       const { method, url, headers } = request;
       const asked = { method, url, headers, body: await readBody(request), at: performance.now() };
+      if (method === "GET" && /\/(api\/version)?$/.test(url)) {
+        server.probes.push(asked);
+        response.writeHead(url in server.identity ? 200 : 404).end(server.identity[url]);
+        return;
+      }
       server.answers[Math.min(server.seen.push(asked), server.answers.length) - 1](response, asked);
     }),
   );
