@@ -196,6 +196,9 @@ check_third_party (SbJson manifest, GError **error)
       return sb_fail (error, SB_ERROR_INTERNAL, "only a bundled plugin may have \"%s\"",
                       members[i]);
 
+  if (sb_json_contains (sb_json_get (manifest, "uses"), "vault.swap-session"))
+    return sb_fail (error, SB_ERROR_INTERNAL, "only a bundled plugin may use vault.swap-session");
+
   return !sb_json_equals (sb_json_get (manifest, "profile"), "browser") ||
          sb_fail (error, SB_ERROR_INTERNAL,
                   "only a bundled plugin may have the profile \"browser\"");

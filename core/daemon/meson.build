@@ -71,6 +71,7 @@ daemon = declare_dependency(
     'methods-plugins.c',
     'methods-roles.c',
   'methods-runs.c',
+  'methods-session.c',
     'methods-settings.c',
     'methods-state.c',
     'methods-tools.c',

@@ -73,6 +73,7 @@ static const struct
   { "vault.keep-session", .slow = sb_method_vault_keep_session },
   { "vault.mask", .quick = sb_method_vault_mask },
   { "vault.set", .slow = sb_method_vault_set },
+  { "vault.swap-session", .slow = sb_method_vault_swap_session },
 };
 
 static gboolean

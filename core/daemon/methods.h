@@ -53,6 +53,9 @@ SbSlowMethod sb_method_plugins_install;
 /* methods-roles.c */
 SbSlowMethod sb_method_plugins_call_role;
 
+/* methods-session.c */
+SbSlowMethod sb_method_vault_swap_session;
+
 /* methods-unattended.c */
 SbSlowMethod sb_method_unattended_check, sb_method_unattended_check_arguments;
 SbSlowMethod sb_method_unattended_run;

@@ -8,6 +8,7 @@
 
 #include "base/cleanup.h"
 #include "browser/authorities.h"
+#include "browser/relay.h"
 
 /* clang-format off */
 static const char *const flags[] = {
@@ -137,6 +138,9 @@ sb_chromium_start (sunaba_call *call, guint16 socks_port, GError **error)
 
   if (replies < 0)
     return sb_fail_errno (error, "Cannot make a socket for Chromium");
+  if (sb_host->get_number (call, "persistSession", 0) != 0 &&
+      !sb_relay_insert (&commands, &replies, error))
+    return FALSE;
 
   envp = g_environ_setenv (envp, "XDG_CACHE_HOME", "/tmp/cache", TRUE);
   envp = g_environ_setenv (envp, "XDG_CONFIG_HOME", "/tmp/config", TRUE);

@@ -2,6 +2,7 @@
 
 #include "browser/authorities.h"
 #include "browser/chromium.h"
+#include "browser/relay.h"
 #include "browser/socks.h"
 #include "browser/transfers.h"
 
@@ -30,6 +31,8 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 
   if (g_str_equal (method, "browser.start"))
     sb_host_call (call, "network.authorities", sb_json_of ("{}"), &listener, call);
+  else if (g_str_equal (method, "browser.keep"))
+    sb_relay_keep_cookies (call);
   else if (g_str_equal (method, "browser.explain"))
     sb_socks_explain (call);
   else if (g_str_equal (method, "browser.append"))

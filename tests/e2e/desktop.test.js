@@ -169,21 +169,30 @@ testDesktop("pictures are shown, and a broken one is named", async ({ home, desk
   assert.equal(home.sql("SELECT count(*) FROM tasks"), "2");
 });
 
-test("without the image plugin, the window decodes nothing", async (t) => {
-  const { home, parts } = Home.installed(t);
-  fs.rmSync(`${parts}/plugins/image`, { recursive: true });
-  const [desktop, client] = [await Desktop.open(home), await home.connect()];
-  await launch(desktop, client);
-  await client.install(
-    tool(`return { content: [{ type: "image", mimeType: "image/png", data: "${PNG}" }] };`, {
-      name: "dot",
-    }),
-  );
-  await client.call("dot");
-  await desktop.press("Details: dot");
-  await desktop.shows(/^Cannot show “Image in the result”\. Pictures need the image plugin/);
-  assert.equal(desktop.complaints, "");
-});
+for (const [what, change, reason] of [
+  ["is missing", (folder) => fs.rmSync(folder, { recursive: true }), /need the image plugin/],
+  [
+    "gives a size without its pixels",
+    (folder) => {
+      const manifest = fs.readFileSync(`${folder}/manifest.json`, "utf8");
+      fs.writeFileSync(`${folder}/manifest.json`, manifest.replace("image.preview", "image.info"));
+    },
+    /pixels are of the wrong size/,
+  ],
+]) {
+  test(`if the image plugin ${what}, the window says so`, async (t) => {
+    const { home, parts } = Home.installed(t);
+    change(`${parts}/plugins/image`);
+    const [desktop, client] = [await Desktop.open(home), await home.connect()];
+    const result = { content: [{ type: "image", mimeType: "image/png", data: PNG }] };
+    await launch(desktop, client);
+    await client.install(tool(`return ${JSON.stringify(result)};`, { name: "dot" }));
+    await client.call("dot");
+    await desktop.press("Details: dot");
+    await desktop.shows(reason);
+    assert.equal(desktop.complaints, "");
+  });
+}
 
 testDesktop("a run's notices are shown as they are", async ({ home, desktop, client }) => {
   await home.useKeyFile();

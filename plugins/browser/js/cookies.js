@@ -1,44 +1,126 @@
-// persistSession: the cookies of the default context, from one run to the next.
+// persistSession: gives the default context its stored cookies, and masks their credentials.
+// relay.c stores them as they change.
 
-/** @typedef {import("puppeteer-core").Protocol.Network.Cookie} Cookie */
-
-/** Shorter values that a page's scripts can read are preferences, which results may well contain. */
-const MIN_TOKEN_CHARS = 16;
-
-/** @param {Cookie} cookie */
-const isToken = ({ httpOnly, value }) => httpOnly || value.length >= MIN_TOKEN_CHARS;
+import { Buffer } from "node:buffer";
+import { findCredentials } from "./credentials.js";
 
 /**
- * A cookie of a credentialless frame has a partition with no name, and would come back in none.
+ * @typedef {import("./main.js").Host} Host
+ * @typedef {import("./puppeteer.js").Browser} Browser
+ * @typedef {import("puppeteer-core").Protocol.Network.Cookie & {raw?: string}} Cookie See raw-cookies.h.
+ * @typedef {{cookies: Cookie[], failure?: string}} Change
+ */
+
+/**
+ * Otherwise it is not UTF-8, and Chromium has left bytes out of its name or value.
  * @param {Cookie} cookie
  */
-const canBeRestored = ({ partitionKey, partitionKeyOpaque }) =>
-  partitionKey !== undefined || partitionKeyOpaque === undefined;
+const isWhole = ({ name, value, size }) => Buffer.byteLength(name + value) === size;
 
 /** @param {Cookie} cookie */
 const toParameter = ({ expires, session, ...cookie }) =>
   session ? cookie : { ...cookie, expires };
 
-/**
- * @param {import("./main.js").Host} host
- * @param {import("./puppeteer.js").Browser} browser
- * @param {string | undefined} stored
- * @returns {Promise<() => Promise<void>>} saves them again
- */
-export async function restoreCookies(host, browser, stored) {
-  const connection = browser._connection;
-  if (stored !== undefined) {
-    await connection.send("Storage.setCookies", { cookies: JSON.parse(stored).map(toParameter) });
-  }
+/** @param {Cookie} cookie */
+const toHeader = (cookie) =>
+  [
+    `Set-Cookie: ${atob(cookie.raw ?? "")}`,
+    `Path=${cookie.path}`,
+    cookie.domain.startsWith(".") && `Domain=${cookie.domain}`,
+    !cookie.session && `Expires=${new Date(cookie.expires * 1000).toUTCString()}`,
+    cookie.secure && "Secure",
+    cookie.httpOnly && "HttpOnly",
+    cookie.sameSite && `SameSite=${cookie.sameSite}`,
+    cookie.partitionKey && "Partitioned",
+  ]
+    .filter(Boolean)
+    .join("; ");
 
-  return async () => {
-    const cookies = (await connection.send("Storage.getCookies")).cookies.filter(canBeRestored);
-    const session = cookies.length > 0 ? JSON.stringify(cookies) : undefined;
-    if (session !== stored) {
-      await host.keepSession(
-        session,
-        cookies.filter(isToken).map(({ value }) => value),
+/**
+ * Only a response can set bytes, so a page of its own is given one. No request leaves.
+ * @type {(browser: Browser, cookie: Cookie) => Promise<void>}
+ */
+async function restoreRaw(browser, cookie) {
+  const page = await browser.newPage();
+  const session = await page.createCDPSession();
+  const headers = Buffer.from(`Content-Type: text/plain\0${toHeader(cookie)}`, "latin1");
+  const scheme = cookie.secure || cookie.sourceScheme === "Secure" ? "https" : "http";
+
+  session.on("Fetch.requestPaused", ({ requestId }) =>
+    session
+      .send("Fetch.fulfillRequest", {
+        requestId,
+        responseCode: 200,
+        binaryResponseHeaders: headers.toString("base64"),
+        body: "",
+      })
+      .catch(() => {}),
+  );
+  await session.send("Fetch.enable");
+  await page.goto(`${scheme}://${cookie.domain.replace(/^\./, "")}/`);
+  await page.close();
+}
+
+/** @type {(host: Host, browser: Browser, cookies: Cookie[]) => Promise<void>} */
+async function restore(host, browser, cookies) {
+  await browser._connection.send("Storage.setCookies", {
+    cookies: cookies.filter(isWhole).map(toParameter),
+  });
+  for (const cookie of cookies.filter((cookie) => !isWhole(cookie))) {
+    if (cookie.raw !== undefined && !cookie.partitionKey?.hasCrossSiteAncestor) {
+      await restoreRaw(browser, cookie);
+    } else {
+      host.notice(
+        `persistSession left out a cookie of ${cookie.domain} that is not UTF-8. ` +
+          "If the site needs it, log in again.",
       );
     }
-  };
+  }
+}
+
+/** As the method vault.mask takes. */
+const MAX_SECRETS = 4000;
+
+/** What this run has masked and reported; undefined without persistSession. */
+let told = /** @type {{secrets: Set<string>, failure?: string} | undefined} */ (undefined);
+
+/**
+ * What Chromium says next waits for this.
+ * @type {(host: Host, change: Change) => Promise<void>}
+ */
+export async function onCookies(host, { cookies, failure }) {
+  const run = told;
+  if (!run) {
+    return;
+  }
+
+  const found = new Set(cookies.flatMap(findCredentials));
+  const secrets = [...found].filter((secret) => !run.secrets.has(secret));
+  secrets.forEach((secret) => run.secrets.add(secret));
+  while (secrets.length > 0) {
+    await host.call("vault.mask", { secrets: secrets.splice(0, MAX_SECRETS) });
+  }
+  if (failure !== undefined && failure !== run.failure) {
+    host.report(`persistSession: ${(run.failure = failure)}`);
+  }
+}
+
+/** @type {(host: Host, browser: Browser, stored: string | undefined) => Promise<void>} */
+export async function keepCookies(host, browser, stored) {
+  const cookies = JSON.parse(stored ?? "[]");
+  told = { secrets: new Set() };
+  await onCookies(host, { cookies });
+  await restore(host, browser, cookies);
+  await host
+    .call("browser.keep", {})
+    .catch(({ code, message }) => onCookies(host, { cookies: [], failure: `${code}: ${message}` }));
+}
+
+/** @param {Browser} browser */
+export async function settleCookies(browser) {
+  if (told) {
+    // Any reply comes after the cookies have been stored and masked.
+    await browser._connection.send("Browser.getVersion");
+    told = undefined;
+  }
 }

@@ -1,6 +1,6 @@
 // What a tool imports as `browser`. core/worker/js/modules/companion.js runs it.
 
-import { restoreCookies } from "./cookies.js";
+import { keepCookies, onCookies, settleCookies } from "./cookies.js";
 import { download } from "./downloads.js";
 import { attach } from "./puppeteer.js";
 import { connect } from "./transport.js";
@@ -17,12 +17,10 @@ let browser;
 /** @type {import("puppeteer-core/internal/api/Page.js").Page} */
 let page;
 
-/** @type {(() => Promise<void>) | undefined} */
-let saveCookies;
-
 /** @type {Script["launch"]} */
 export async function launch(host, started) {
-  const launched = await attach(host, connect(await started));
+  const transport = connect(await started, (change) => onCookies(host, change).catch(host.fail));
+  const launched = await attach(host, transport);
   await launched.waitForTarget((target) => target.type() === "page", { timeout: 0 });
   [page] = await launched.pages();
 
@@ -43,10 +41,12 @@ export async function prepare(host, { persistSession, session }) {
     page = await browser.newPage();
   }
 
-  saveCookies = persistSession ? await restoreCookies(host, browser, session) : undefined;
+  if (persistSession) {
+    await keepCookies(host, browser, session);
+  }
   return browser;
 }
 
 export async function finish() {
-  await saveCookies?.();
+  await settleCookies(browser);
 }

@@ -5,13 +5,17 @@ import { Buffer } from "node:buffer";
 /**
  * @typedef {import("../../../core/worker/js/runtime/socket.js").Socket} Socket
  * @typedef {import("puppeteer-core/internal/common/ConnectionTransport.js").ConnectionTransport} Transport
+ * @typedef {(change: import("./cookies.js").Change) => Promise<void>} OnCookies
  */
 
 /** When Chromium ends, so does the run, with the cause. Puppeteer would only say "Target closed". */
 const GRACE_MS = 5000;
 
-/** @type {(socket: Socket, transport: Transport) => Promise<void>} */
-async function receive(socket, transport) {
+/** See relay.h. */
+const COOKIES_EVENT = '{"method":"Sunaba.cookies",';
+
+/** @type {(socket: Socket, transport: Transport, onCookies: OnCookies) => Promise<void>} */
+async function receive(socket, transport, onCookies) {
   /** @type {Uint8Array[]} */
   const pieces = [];
   for (let bytes; (bytes = socket.readNow())?.length !== 0;) {
@@ -25,15 +29,22 @@ async function receive(socket, transport) {
 
       // Puppeteer counts on all the promise jobs of one message running before the next.
       await new Promise(setImmediate);
-      transport.onmessage?.(message);
+      if (message.startsWith(COOKIES_EVENT)) {
+        await onCookies(JSON.parse(message).params);
+      } else {
+        transport.onmessage?.(message);
+      }
     }
     pieces.push(bytes);
   }
   setTimeout(() => transport.onclose?.(), GRACE_MS);
 }
 
-/** @param {import("../../../core/worker/js/modules/companion.js").Sockets} sockets */
-export function connect(sockets) {
+/**
+ * @param {import("../../../core/worker/js/modules/companion.js").Sockets} sockets
+ * @param {OnCookies} onCookies
+ */
+export function connect(sockets, onCookies) {
   let sent = Promise.resolve(true);
 
   /** @type {Transport} */
@@ -43,6 +54,6 @@ export function connect(sockets) {
     },
     close() {},
   };
-  receive(sockets.replies, transport);
+  receive(sockets.replies, transport, onCookies);
   return transport;
 }

@@ -62,7 +62,7 @@ test("one logs in once for two runs, and its cookies are kept as secrets are", a
   await client.install(script(peek, { name, persistSession: true }));
   assertError(await call(name), "approval_required");
   await home.ok("approve", name, "--yes");
-  assert.equal(textOf(await call(name)), "[secret]");
+  assert.match(textOf(await call(name)), /^\[secret\]\n.*was masked\.$/);
 });
 
 test("a kept cookie stays in its partition, and keeps its expiry", async () => {

@@ -16,7 +16,7 @@ import { LEFTOVER, emit, failStep } from "../runtime/step.js";
 
 /** @typedef {Record<string, Socket>} Sockets by the name of the event that carried each */
 
-/** @typedef {{persistSession: boolean, session?: string}} Run `session` is what keepSession() stored. */
+/** @typedef {{persistSession: boolean, session?: string}} Run `session` is what the plugin has stored with vault.swap-session. */
 
 /**
  * @param {string} method
@@ -65,14 +65,13 @@ const host = {
   fail: failStep,
 
   /**
-   * Stores an installed tool's session, encrypted. A failure is told in the reply, and leaves the result be.
-   * @param {string | undefined} session
-   * @param {string[]} secrets are masked in what this run and later ones give
+   * Tells of a failure in the reply, and leaves the result be.
+   * @param {string} text
    */
-  keepSession: (session, secrets) =>
-    call("vault.keep-session", { session, secrets }).catch(({ code, message }) =>
-      emit("failure", `persistSession: ${code}: ${message}`),
-    ),
+  report: (text) => emit("failure", text),
+
+  /** @param {string} text */
+  notice: (text) => emit("notice", text),
 };
 
 /** @typedef {typeof host} Host */
@@ -83,18 +82,22 @@ let script;
 /** @type {Record<string, Record<string, any> | undefined>} What the tool imports, by the plugin's id, during main(). */
 export const prepared = {};
 
-/** @param {string} id */
-async function start(id) {
+/** @type {(id: string, run: Run) => Promise<Sockets>} */
+async function start(id, { persistSession }) {
   /** @type {Sockets} */
   const sockets = {};
-  await call(`${id}.start`, {}, { onSocket: (name, socket) => (sockets[name] = socket) });
+  await call(
+    `${id}.start`,
+    { persistSession },
+    { onSocket: (name, socket) => (sockets[name] = socket) },
+  );
   return sockets;
 }
 
-/** @type {(id: string, source: string) => Promise<Script>} */
-async function launch(id, source) {
+/** @type {(id: string, source: string, run: Run) => Promise<Script>} */
+async function launch(id, source, run) {
   // The plugin's program starts while its script is compiled.
-  const started = start(id);
+  const started = start(id, run);
   const { evaluation, exports } = native.startTool(source, `${id}.mjs`);
   const loaded = /** @type {Script} */ (exports);
   await evaluation;
@@ -111,7 +114,7 @@ async function launch(id, source) {
 export async function accompany({ id, source }, run, main) {
   runs++;
   try {
-    script ??= await launch(id, /** @type {string} */ (source));
+    script ??= await launch(id, /** @type {string} */ (source), run);
     prepared[id] = await script.prepare(host, run);
   } catch (error) {
     // A later script must not find it half made.
