@@ -50,15 +50,18 @@ export async function navigate(host, frame, url, goto) {
   // Chromium's error names the first URL, also if a redirect's target is what failed.
   let last = String(url);
 
-  /** @param {import("puppeteer-core/internal/api/HTTPRequest.js").HTTPRequest} request */
-  const follow = (request) => {
-    if (request.isNavigationRequest() && request.frame() === frame) {
-      last = request.url();
+  // Puppeteer's own events about a redirect can come after that error.
+  const { client } = frame;
+
+  /** @param {import("puppeteer-core").Protocol.Network.RequestWillBeSentEvent} event */
+  const follow = ({ type, frameId, request }) => {
+    if (type === "Document" && frameId === frame._id) {
+      last = request.url;
     }
   };
 
   checkScheme(host, last);
-  frame.page().on("requestfailed", follow);
+  client.on("Network.requestWillBeSent", follow);
   try {
     return await goto();
   } catch (error) {
@@ -69,6 +72,6 @@ export async function navigate(host, frame, url, goto) {
     const [, advice] = Object.entries(ADVICE).find(([code]) => `${message}`.startsWith(code)) ?? [];
     throw advice ? new Error(`${message}. ${advice}`) : error;
   } finally {
-    frame.page().off("requestfailed", follow);
+    client.off("Network.requestWillBeSent", follow);
   }
 }
