@@ -13,7 +13,7 @@ frontend = declare_dependency(
   ),
 )
 
-mcp_stdio_sources = files('mcp-stdio/main.c')
+mcp_stdio_sources = files('mcp-stdio/ledger.c', 'mcp-stdio/main.c')
 
 cli_sources = files(
   'cli/approve.c',

@@ -19,6 +19,7 @@
 struct SbClient
 {
   SbChannel *channel;
+  int fd; /* the channel's */
   gboolean closed;
   char *hello;
   char *config_problem;
@@ -29,7 +30,6 @@ struct SbClient
   char *result;
   int result_fd;
   GError *error;
-  gboolean lost;
 };
 
 static void
@@ -99,18 +99,39 @@ sb_client_cancel (SbClient *client)
                    &(SbFrame){ .type = SB_FRAME_CANCEL, .id = client->call_id, .fd = -1 });
 }
 
+static gboolean
+has_finished (const SbClient *client)
+{
+  return client->result != NULL || client->error != NULL || client->closed;
+}
+
+int
+sb_client_get_fd (SbClient *client)
+{
+  return client->fd;
+}
+
+gboolean
+sb_client_has_finished (SbClient *client)
+{
+  while (!has_finished (client) &&
+         g_main_context_iteration (g_main_context_get_thread_default (), FALSE))
+    continue;
+
+  return has_finished (client);
+}
+
 char *
 sb_client_finish (SbClient *client, SbEventFunc on_event, gpointer user_data, GError **error)
 {
   client->on_event = on_event;
   client->user_data = user_data;
-  while (client->result == NULL && client->error == NULL && !client->closed)
+  while (!has_finished (client))
     g_main_context_iteration (g_main_context_get_thread_default (), TRUE);
 
-  client->lost = client->result == NULL && client->error == NULL;
   if (client->error != NULL)
     g_propagate_error (error, g_steal_pointer (&client->error));
-  if (client->lost)
+  else if (client->result == NULL)
     {
       g_autofree char *log = sb_data_path ("sunabad.log");
 
@@ -125,12 +146,6 @@ sb_client_call (SbClient *client, const char *method, SbJson params, GError **er
 {
   sb_client_start (client, method, params, -1);
   return sb_client_finish (client, NULL, NULL, error);
-}
-
-gboolean
-sb_client_is_lost (SbClient *client)
-{
-  return client->lost;
 }
 
 const char *
@@ -174,6 +189,7 @@ greet_daemon (int folder_fd)
 
   client = g_new0 (SbClient, 1);
   client->result_fd = -1;
+  client->fd = fd;
   client->channel = sb_channel_new (g_steal_fd (&fd), &handlers, client);
   sb_channel_trust_peer (client->channel);
   client->hello = sb_client_call (client, "daemon.hello", sb_json_of ("{}"), NULL);

@@ -40,8 +40,10 @@ char *sb_client_finish (SbClient *client, SbEventFunc on_event, gpointer user_da
 
 char *sb_client_call (SbClient *client, const char *method, SbJson params, GError **error);
 
-/* Whether the daemon went away without answering the call. */
-gboolean sb_client_is_lost (SbClient *client);
+/* For a frontend with a loop of its own. When the descriptor is readable, it asks
+ * whether sb_client_finish() would return at once. */
+int sb_client_get_fd (SbClient *client);
+gboolean sb_client_has_finished (SbClient *client);
 
 /* Stops the daemon and waits for it to end, without ever starting one. */
 gboolean sb_client_stop_daemon (gboolean *was_running, GError **error);

@@ -78,8 +78,6 @@ handle_initialize (SbRequest *request, SbJson params)
   client->legacy_can_elicit = client->legacy_revision >= SB_MCP_2025_06_18 &&
                               sb_can_elicit (sb_json_get (params, "capabilities"));
   client->is_legacy = TRUE;
-  if (client->transport->initialized != NULL)
-    client->transport->initialized (client->legacy_revision, client->user_data);
 
   sb_json_add_string (result, "protocolVersion", sb_revision_name (client->legacy_revision));
   sb_json_add (result, "capabilities", sb_json_of ("{" CAPABILITIES ",\"logging\":{}}"));

@@ -19,9 +19,6 @@ typedef struct
 
   /* Sends what no request asked for. */
   void (*announce) (GString *message, gpointer user_data);
-
-  /* A legacy client has settled on @revision. May be NULL. */
-  void (*initialized) (SbRevision revision, gpointer user_data);
 } SbTransport;
 
 /* Its calls are made under @parent. @methods is from bus.describe. @revision is

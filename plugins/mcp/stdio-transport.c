@@ -7,7 +7,6 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
-#include "base/json-writer.h"
 #include "base/stream.h"
 #include "common/host.h"
 #include "mcp/protocol.h"
@@ -64,15 +63,6 @@ finish_if_drained (gpointer user_data)
 
   if (connection->input_ended && sb_client_is_idle (connection->client))
     sb_stream_finish (connection->stream);
-}
-
-static void
-announce_revision (SbRevision revision, gpointer user_data)
-{
-  Connection *connection = user_data;
-  g_autofree char *event = sb_json_object ("revision", sb_revision_name (revision), NULL);
-
-  sb_host_emit (connection->call, "revision", sb_json_of (event), -1);
 }
 
 static gsize
@@ -137,8 +127,7 @@ on_described (const sunaba_message *result, const sunaba_error *error, void *use
   static const SbStreamHandlers handlers = { on_input, on_ended };
   static const SbTransport transport = { .send = send_line,
                                          .request_ended = finish_if_drained,
-                                         .announce = send_line,
-                                         .initialized = announce_revision };
+                                         .announce = send_line };
   Connection *connection = user_data;
 
   if (error != NULL)

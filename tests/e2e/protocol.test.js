@@ -3,15 +3,11 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { Home, execute, tool, until } from "./support/home.js";
-import { PREFIX, assertError, textOf } from "./support/mcp.js";
+import { PREFIX, assertError, modernMeta, textOf } from "./support/mcp.js";
 
 const home = new Home();
 after(() => home.close());
 
-const modernMeta = (capabilities = {}) => ({
-  [`${PREFIX}protocolVersion`]: "2026-07-28",
-  [`${PREFIX}clientCapabilities`]: capabilities,
-});
 const SLEEP = "await new Promise((resolve) => setTimeout(resolve, input.ms)); return 'woke';";
 
 test("a legacy revision is accepted, and an unknown one gets the latest", async () => {

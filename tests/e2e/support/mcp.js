@@ -12,6 +12,12 @@ Array.prototype.toReversed ??= function () {
 
 export const PREFIX = "io.modelcontextprotocol/";
 
+/** What a client of 2026-07-28 puts in each request. */
+export const modernMeta = (capabilities = {}) => ({
+  [`${PREFIX}protocolVersion`]: "2026-07-28",
+  [`${PREFIX}clientCapabilities`]: capabilities,
+});
+
 /** The text of a result's blocks, together. */
 export const textOf = (result) => result.content.map(({ text }) => text ?? "").join("\n");
 
