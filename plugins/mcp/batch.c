@@ -173,3 +173,30 @@ sb_batch_start (sunaba_call *call, SbJson params)
   if (n_calls == 0)
     finish (batch);
 }
+
+static void
+add_entry (SbReply *reply, gsize number, SbJson entry)
+{
+  g_autofree char *id = sb_json_get_string (sb_json_get (entry, "_meta"), "sunaba/taskId");
+  gboolean is_pending = sb_json_get (entry, "status").text != NULL;
+  g_autoptr (SbReply) one = is_pending ? sb_reply_from_task (entry) : sb_reply_from_result (entry);
+
+  sb_reply_add_printf (reply, "Call %zu%s%s%s:", number, id != NULL ? ", task " : "",
+                       id != NULL ? id : "", one->is_error ? ", failed" : "");
+  sb_reply_unstructure (one, one->blocks->len);
+  g_array_append_vals (reply->blocks, one->blocks->data, one->blocks->len);
+  g_ptr_array_extend_and_steal (reply->kept, g_ptr_array_ref (one->kept));
+}
+
+SbReply *
+sb_batch_spread (SbJson result)
+{
+  SbJson entries = sb_json_get (sb_json_get (result, "structuredContent"), "results");
+  SbReply *reply = sb_reply_from_result (SB_JSON_NONE);
+  gsize number = 0;
+  SbJson entry;
+
+  for (SbJsonIter iter = sb_json_iter (entries); sb_json_next (&iter, NULL, &entry);)
+    add_entry (reply, ++number, entry);
+  return reply;
+}

@@ -58,7 +58,7 @@ sb_elicit (SbRequest *request, SbJson question)
   sb_json_add (out, "id", token);
   write_request (out, request->revision, question);
   sb_json_close (out, '}');
-  client->transport->send (out, request->channel);
+  sb_request_send (request, out);
   g_string_free (out, TRUE);
 }
 

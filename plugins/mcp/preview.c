@@ -96,8 +96,8 @@ add_page (SbReply *reply, GArray *strings, gsize offset, gsize end, GString *joi
   return offset;
 }
 
-static char *
-word_notice (const SbReply *reply, gsize offset, gsize end, gsize total, gboolean hides_media)
+char *
+sb_word_preview (const char *task_id, gsize offset, gsize end, gsize total, gboolean hides_media)
 {
   GString *notice = g_string_new (NULL);
 
@@ -109,10 +109,10 @@ word_notice (const SbReply *reply, gsize offset, gsize end, gsize total, gboolea
 
   if (end == total)
     g_string_append (notice, "That is the end.");
-  else if (reply->task_id != NULL)
+  else if (task_id != NULL)
     g_string_append_printf (notice,
                             "Read on with get_call_tool_result {\"taskId\":\"%s\",\"offset\":%zu}.",
-                            reply->task_id, end);
+                            task_id, end);
   else
     g_string_append_printf (notice, "To read on, repeat the call with \"offset\":%zu.", end);
 
@@ -169,7 +169,7 @@ sb_reply_cut (SbReply *reply, gsize offset)
   if (offset == 0 && !hides_media)
     g_array_append_vals (reply->blocks, parts.media->data, parts.media->len);
 
-  notice = word_notice (reply, offset, end, total, hides_media);
+  notice = sb_word_preview (reply->task_id, offset, end, total, hides_media);
   sb_reply_add_printf (reply, "[%s]", notice);
   reply->next_offset = end < total ? (gint64) end : -1;
   if (!keeps_structured)

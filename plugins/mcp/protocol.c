@@ -52,6 +52,7 @@ sb_client_close (SbClient *client)
     sb_request_interrupt (g_queue_peek_head (&client->requests));
 
   sb_elicitation_close (client);
+  g_free (client->legacy_name);
   g_free (client->methods);
   g_free (client);
 }
@@ -78,6 +79,8 @@ handle_initialize (SbRequest *request, SbJson params)
   client->legacy_can_elicit = client->legacy_revision >= SB_MCP_2025_06_18 &&
                               sb_can_elicit (sb_json_get (params, "capabilities"));
   client->is_legacy = TRUE;
+  g_free (client->legacy_name);
+  client->legacy_name = sb_json_get_string (sb_json_get (params, "clientInfo"), "name");
 
   sb_json_add_string (result, "protocolVersion", sb_revision_name (client->legacy_revision));
   sb_json_add (result, "capabilities", sb_json_of ("{" CAPABILITIES ",\"logging\":{}}"));
@@ -214,10 +217,14 @@ refuse_version (SbRequest *request, SbJson version)
 static gboolean
 read_meta (SbRequest *request, SbJson meta)
 {
-  SbJson version, capabilities, token;
+  g_autofree char *name = NULL;
+  SbJson version, capabilities, info, token;
 
   sb_json_unpack (meta, SB_MCP_PREFIX "protocolVersion", &version,
-                  SB_MCP_PREFIX "clientCapabilities", &capabilities, "progressToken", &token, NULL);
+                  SB_MCP_PREFIX "clientCapabilities", &capabilities, SB_MCP_PREFIX "clientInfo",
+                  &info, "progressToken", &token, NULL);
+  name = sb_json_get_string (info, "name");
+  request->quirks = sb_quirks_find (name != NULL ? name : request->client->legacy_name, meta);
   request->progress_token = is_id (token) ? sb_json_dup (token) : NULL;
   if (version.text == NULL)
     return TRUE;

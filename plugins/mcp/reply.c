@@ -62,11 +62,15 @@ text_block (SbReply *reply, SbJson string)
 }
 
 void
+sb_reply_add_block (SbReply *reply, SbJson block)
+{
+  g_array_append_val (reply->blocks, block);
+}
+
+void
 sb_reply_add_text (SbReply *reply, SbJson string)
 {
-  SbJson block = text_block (reply, string);
-
-  g_array_append_val (reply->blocks, block);
+  sb_reply_add_block (reply, text_block (reply, string));
 }
 
 void
@@ -94,7 +98,7 @@ sb_reply_from_result (SbJson result)
                   &is_error, NULL);
   reply->is_error = sb_json_is_true (is_error);
   for (SbJsonIter iter = sb_json_iter (content); sb_json_next (&iter, NULL, &block);)
-    g_array_append_val (reply->blocks, block);
+    sb_reply_add_block (reply, block);
   if (content.text == NULL && reply->structured.text != NULL)
     sb_reply_add_text (reply, sb_reply_quote (reply, reply->structured));
 
@@ -204,9 +208,8 @@ add_link (SbReply *reply, const char *path, guint n_files)
   g_autofree char *count = n_files > 0 ? g_strdup_printf ("%u files written", n_files) : NULL;
   g_autofree char *json = sb_json_object ("type", "resource_link", "uri", uri, "name", path,
                                           "description", count, NULL);
-  SbJson block = sb_reply_keep (reply, g_string_new (json));
 
-  g_array_append_val (reply->blocks, block);
+  sb_reply_add_block (reply, sb_reply_keep (reply, g_string_new (json)));
 }
 
 /* @path, cut to its first @depth folders. */
@@ -270,6 +273,7 @@ sb_reply_from_task (SbJson task)
   reply = sb_reply_from_result (result);
   reply->task_id = sb_json_to_string (id);
   reply->is_of_run = TRUE;
+  reply->n_result_blocks = reply->blocks->len;
   reply->progress = progress;
   refused = sb_json_get (receipt, "refusedHosts");
 
@@ -313,6 +317,19 @@ sb_reply_repeats (const SbReply *reply, SbJson json)
   return FALSE;
 }
 
+void
+sb_reply_unstructure (SbReply *reply, guint index)
+{
+  if (reply->structured.text != NULL && !sb_reply_repeats (reply, reply->structured))
+    {
+      SbJson block = text_block (reply, sb_reply_quote (reply, reply->structured));
+
+      g_array_insert_val (reply->blocks, index, block);
+    }
+
+  reply->structured = SB_JSON_NONE;
+}
+
 static SbJson
 adapt_block (SbReply *reply, SbJson block, SbRevision revision)
 {
@@ -341,12 +358,8 @@ sb_reply_adapt (SbReply *reply, SbRevision revision)
     g_array_index (reply->blocks, SbJson, i) =
         adapt_block (reply, g_array_index (reply->blocks, SbJson, i), revision);
 
-  if (reply->structured.text == NULL || has_place_for (reply->structured, revision))
-    return;
-
-  if (!sb_reply_repeats (reply, reply->structured))
-    sb_reply_add_text (reply, sb_reply_quote (reply, reply->structured));
-  reply->structured = SB_JSON_NONE;
+  if (!has_place_for (reply->structured, revision))
+    sb_reply_unstructure (reply, reply->blocks->len);
 }
 
 void

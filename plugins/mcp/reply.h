@@ -2,8 +2,8 @@
 
 /* The result of an MCP tool, while it is put together.
  *
- * Some clients show the model only the content, and others only the structured
- * content. So in the replies that we word, each is enough alone. */
+ * Some clients use only the content, and others only the structured content.
+ * So in the replies that we word, each is enough alone. */
 
 #pragma once
 
@@ -13,7 +13,8 @@
 /* Borrows the JSON that it was made from. */
 typedef struct
 {
-  GArray *blocks; /* of SbJson */
+  GArray *blocks;        /* of SbJson */
+  guint n_result_blocks; /* the rest follow a run's result */
   SbJson structured;
   gboolean is_error;
   gboolean is_of_run;
@@ -37,11 +38,15 @@ SbJson sb_reply_keep (SbReply *reply, GString *json);
 /* @json's text as a JSON string, kept in @reply. */
 SbJson sb_reply_quote (SbReply *reply, SbJson json);
 
+void sb_reply_add_block (SbReply *reply, SbJson block);
 void sb_reply_add_text (SbReply *reply, SbJson string);
 void sb_reply_add_printf (SbReply *reply, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* Whether one of the text blocks is exactly @json. */
 gboolean sb_reply_repeats (const SbReply *reply, SbJson json);
+
+/* Drops the structured content, after making it the text block at @index unless one repeats it. */
+void sb_reply_unstructure (SbReply *reply, guint index);
 
 /* Turns into text what @revision has no place for. */
 void sb_reply_adapt (SbReply *reply, SbRevision revision);

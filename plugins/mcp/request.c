@@ -91,6 +91,14 @@ drop (SbRequest *request)
   g_free (request);
 }
 
+void
+sb_request_send (SbRequest *request, GString *message)
+{
+  if (request->quirks != NULL)
+    sb_replace_lone_surrogates (message);
+  request->client->transport->send (message, request->channel);
+}
+
 static void
 send_response (SbRequest *request, const char *member, GString *value)
 {
@@ -104,7 +112,7 @@ send_response (SbRequest *request, const char *member, GString *value)
   if (request->responses != NULL)
     sb_json_add (request->responses->array, NULL, sb_json_of_string (message));
   else
-    request->client->transport->send (message, request->channel);
+    sb_request_send (request, message);
 }
 
 void
@@ -177,7 +185,7 @@ sb_client_notify (SbClient *client, SbRequest *request, const char *method, SbJs
   sb_json_add (message, "params", params);
   sb_json_close (message, '}');
   if (request != NULL)
-    client->transport->send (message, request->channel);
+    sb_request_send (request, message);
   else
     client->transport->announce (message, client->user_data);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "mcp/protocol.h"
+#include "mcp/quirks.h"
 
 #define SB_MCP_PREFIX "io.modelcontextprotocol/"
 #define SB_MCP_TASKS_EXTENSION SB_MCP_PREFIX "tasks"
@@ -33,6 +34,7 @@ struct SbClient
   sunaba_call *parent;
   char *methods;
   SbRevision legacy_revision;
+  char *legacy_name;
   gboolean legacy_can_elicit;
   gboolean is_legacy;     /* it has made the handshake */
   gboolean wants_console; /* as log messages */
@@ -53,6 +55,7 @@ struct SbRequest
   SbResponses *responses;
   char *id; /* JSON */
   SbRevision revision;
+  const SbQuirks *quirks; /* or NULL */
   gboolean accepts_tasks;
   gboolean can_elicit;
   char *progress_token; /* JSON, or NULL */
@@ -72,6 +75,7 @@ struct SbRequest
   /* For tools/call. */
   SbJson method; /* its description, in client->methods; absent for an installed tool */
   gint64 offset;
+  gsize argument_bytes;
 };
 
 SbResponses *sb_responses_new (gpointer channel);
@@ -81,6 +85,9 @@ void sb_responses_release (SbResponses *responses, SbClient *client);
 
 /* @id may be absent, for an error about a message that has none. */
 SbRequest *sb_request_new (SbClient *client, SbJson id, SbResponses *responses, gpointer channel);
+
+/* Sends @message where the response will go, and may change it. */
+void sb_request_send (SbRequest *request, GString *message);
 
 /* Each of these ends @request. */
 

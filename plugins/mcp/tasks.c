@@ -3,16 +3,21 @@
 #include "mcp/tasks.h"
 
 #include "base/json-writer.h"
+#include "mcp/model-page.h"
 #include "mcp/preview.h"
 
 #define POLL_INTERVAL_MS 1000
 
 static void
-add_result (GString *out, SbReply *reply)
+add_result (GString *out, SbReply *reply, const SbQuirks *quirks)
 {
   g_autoptr (GString) meta = NULL;
 
-  sb_reply_cut (reply, 0);
+  if (quirks != NULL)
+    sb_reply_page_for_model (reply, quirks, 0, 0);
+  else
+    sb_reply_cut (reply, 0);
+
   meta = sb_reply_get_meta (reply);
   sb_json_open (out, "result", '{');
   sb_reply_write (reply, SB_MCP_MODERN, out);
@@ -46,7 +51,7 @@ sb_respond_with_task (SbRequest *request, SbJson task, const char *result_type)
   else
     {
       sb_json_add_string (out, "status", "completed");
-      add_result (out, reply);
+      add_result (out, reply, request->quirks);
     }
 
   sb_request_respond (request, out, result_type, sb_json_of (meta));

@@ -5,8 +5,11 @@
 #include "base/bounds.h"
 #include "base/json-writer.h"
 #include "common/host.h"
+#include "mcp/batch.h"
 #include "mcp/elicitation.h"
+#include "mcp/kept-replies.h"
 #include "mcp/listed-schema.h"
+#include "mcp/model-page.h"
 #include "mcp/preview.h"
 #include "mcp/tasks.h"
 
@@ -125,12 +128,15 @@ add_repaired (GString *out, SbJson key, SbJson schema, SbJson value)
 }
 
 static SbReply *
-present (SbJson method, SbJson result)
+present (const SbRequest *request, SbJson result)
 {
-  SbJson returns = sb_json_get (method, "returns");
+  SbJson name, returns;
 
-  if (method.text == NULL || sb_json_equals (returns, "task"))
+  sb_json_unpack (request->method, "name", &name, "returns", &returns, NULL);
+  if (request->method.text == NULL || sb_json_equals (returns, "task"))
     return sb_reply_from_task (result);
+  if (request->quirks != NULL && sb_json_equals (name, "mcp.batch"))
+    return sb_batch_spread (result);
   if (sb_json_equals (returns, "content"))
     return sb_reply_from_result (result);
   if (sb_json_equals (returns, "text"))
@@ -143,7 +149,7 @@ static void
 on_answer (SbRequest *request, SbJson result, const sunaba_error *error)
 {
   g_autoptr (SbReply) reply =
-      error != NULL ? sb_reply_from_error (error) : present (request->method, result);
+      error != NULL ? sb_reply_from_error (error) : present (request, result);
   g_autoptr (GString) meta = NULL;
   GString *out;
 
@@ -161,14 +167,29 @@ on_answer (SbRequest *request, SbJson result, const sunaba_error *error)
       return;
     }
 
+  if (request->quirks != NULL)
+    sb_reply_page_for_model (reply, request->quirks, error == NULL ? request->offset : 0,
+                             request->argument_bytes);
   sb_reply_adapt (reply, request->revision);
-  if (error == NULL)
+  if (request->quirks == NULL && error == NULL)
     sb_reply_cut (reply, request->offset);
 
   out = sb_json_new ('{');
   sb_reply_write (reply, request->revision, out);
   meta = sb_reply_get_meta (reply);
   sb_request_respond (request, out, "complete", sb_json_of_string (meta));
+}
+
+static void
+read_kept_reply (SbRequest *request, const char *id)
+{
+  static const sunaba_error dropped = {
+    "not_found",
+    "That reply is no longer kept. Repeat the call, or find a batch's runs with list_tasks."
+  };
+  SbJson task = sb_kept_replies_find (id);
+
+  on_answer (request, task, task.text == NULL ? &dropped : NULL);
 }
 
 void
@@ -178,7 +199,8 @@ sb_handle_tools_call (SbRequest *request, SbJson params)
   g_autoptr (GString) own_call = NULL;
   g_autofree char *name = NULL;
   g_autofree char *method_name = NULL;
-  SbJson name_param, arguments, method;
+  g_autofree char *task_id = NULL;
+  SbJson name_param, arguments, method, offset, task_param;
 
   sb_json_unpack (params, "name", &name_param, "arguments", &arguments, NULL);
   name = sb_json_to_string (name_param);
@@ -191,6 +213,8 @@ sb_handle_tools_call (SbRequest *request, SbJson params)
 
   if (sb_json_type (arguments) <= SB_JSON_NULL)
     arguments = sb_json_of ("{}");
+
+  request->argument_bytes = arguments.length;
 
   /* Any other name is taken for an installed tool's. */
   method = request->method = sb_json_find (sb_json_of (request->client->methods), "tool", name);
@@ -217,7 +241,12 @@ sb_handle_tools_call (SbRequest *request, SbJson params)
       sb_json_close (repaired, '}');
     }
 
-  request->offset = sb_json_to_int (sb_json_get (sb_json_of_string (repaired), "offset"), 0);
+  sb_json_unpack (sb_json_of_string (repaired), "offset", &offset, "taskId", &task_param, NULL);
+  request->offset = MAX (sb_json_to_int (offset, 0), 0);
+  task_id = sb_json_to_string (task_param);
   method_name = sb_json_get_string (method, "name");
-  sb_request_call (request, method_name, sb_json_of_string (repaired), on_answer);
+  if (g_str_equal (method_name, "tasks.wait") && sb_is_kept_reply_id (task_id))
+    read_kept_reply (request, task_id);
+  else
+    sb_request_call (request, method_name, sb_json_of_string (repaired), on_answer);
 }
