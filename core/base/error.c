@@ -104,6 +104,14 @@ sb_fail_with_errno (GError **error, int code, const char *format, ...)
 }
 
 gboolean
+sb_propagate (GError *failure, GError **error)
+{
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  return failure == NULL;
+}
+
+gboolean
 sb_check_call (gssize result, GError **error)
 {
   return result >= 0 || sb_fail_with_errno (error, errno, "%s", "");

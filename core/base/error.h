@@ -52,6 +52,9 @@ gboolean sb_fail_errno (GError **error, const char *format, ...) G_GNUC_PRINTF (
 gboolean sb_fail_with_errno (GError **error, int code, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 
+/* Takes @failure, which may be NULL, and passes it on. Returns TRUE if there is none. */
+gboolean sb_propagate (GError *failure, GError **error);
+
 /* Turns a system call's negative @result into an SB_ERRNO error. */
 gboolean sb_check_call (gssize result, GError **error);
 

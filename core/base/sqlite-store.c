@@ -151,7 +151,7 @@ sb_store_query (SbStore *store, const char *sql, const char *types, ...)
       if (sqlite3_prepare_v3 (store->db, sql, -1, SQLITE_PREPARE_PERSISTENT, &query, NULL) !=
           SQLITE_OK)
         {
-          g_warning ("Cannot prepare a query: %s", sqlite3_errmsg (store->db));
+          g_message ("Cannot prepare a query: %s", sqlite3_errmsg (store->db));
           return NULL;
         }
       g_hash_table_insert (store->statements, (gpointer) sql, query);
@@ -199,16 +199,27 @@ sb_query_run (SbQuery *query, GError **error)
 }
 
 GStrv
-sb_query_collect (SbQuery *query)
+sb_query_collect (SbQuery *query, GError **error)
 {
   g_autoptr (GStrvBuilder) values = g_strv_builder_new ();
   g_autoptr (SbQuery) running = query;
+  int result;
 
-  while (sb_query_step (running, NULL))
+  while ((result = step (running, error)) == SQLITE_ROW)
     for (int column = 0; column < sqlite3_column_count (running); column++)
       g_strv_builder_add (values, sb_query_string (running, column));
 
-  return g_strv_builder_end (values);
+  return result == SQLITE_DONE ? g_strv_builder_end (values) : NULL;
+}
+
+gboolean
+sb_query_get_int (SbQuery *query, gint64 *value, GError **error)
+{
+  g_autoptr (SbQuery) running = query;
+  int result = step (running, error);
+
+  *value = result == SQLITE_ROW ? sqlite3_column_int64 (running, 0) : 0;
+  return result == SQLITE_ROW || result == SQLITE_DONE;
 }
 
 int
@@ -223,15 +234,15 @@ sb_store_commit (SbStore *store, SbQuery *query, GError **error)
   return sb_store_begin (store, error) && sb_store_end (store, sb_query_run (query, error), error);
 }
 
-gint64
-sb_store_get_size (SbStore *store)
+gboolean
+sb_store_get_size (SbStore *store, gint64 *bytes, GError **error)
 {
-  g_autoptr (SbQuery) query = sb_store_query (
-      store,
-      "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
-      "");
-
-  return sb_query_step (query, NULL) ? sqlite3_column_int64 (query, 0) : 0;
+  return sb_query_get_int (
+      sb_store_query (
+          store,
+          "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size",
+          ""),
+      bytes, error);
 }
 
 void

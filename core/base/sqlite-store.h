@@ -35,8 +35,12 @@ gboolean sb_query_step (SbQuery *query, GError **error);
 gboolean sb_query_run (SbQuery *query, GError **error);
 void sb_query_reset (SbQuery *query);
 
-/* Every column of every row, none of which may be NULL. Resets the query. */
-GStrv sb_query_collect (SbQuery *query);
+/* Every column of every row, none of which may be NULL. Resets the query. Returns NULL on failure.
+ */
+GStrv sb_query_collect (SbQuery *query, GError **error);
+
+/* The first column of the first row, or 0 if there is none. Resets the query. */
+gboolean sb_query_get_int (SbQuery *query, gint64 *value, GError **error);
 
 /* The rows that the last query inserted, updated or deleted. */
 int sb_store_count_changed (SbStore *store);
@@ -59,7 +63,7 @@ gboolean sb_store_end (SbStore *store, gboolean ok, GError **error);
 gboolean sb_store_commit (SbStore *store, SbQuery *query, GError **error);
 
 /* The bytes that hold data. */
-gint64 sb_store_get_size (SbStore *store);
+gboolean sb_store_get_size (SbStore *store, gint64 *bytes, GError **error);
 
 /* Gives free pages back to the file system. */
 void sb_store_shrink (SbStore *store);

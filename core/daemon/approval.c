@@ -8,8 +8,23 @@
 #include "daemon/plugin.h"
 #include "daemon/tools.h"
 #include "daemon/vault.h"
+#include "files/marks.h"
 
 #define FILE_HOSTS "approval.file-hosts"
+
+SbNeed
+sb_need_copy (const SbNeed *need)
+{
+  return (SbNeed){ need->scopes, g_strdup (need->file), g_strdup (need->secret_of),
+                   need->is_stored };
+}
+
+void
+sb_need_clear (SbNeed *need)
+{
+  g_clear_pointer (&need->file, g_free);
+  g_clear_pointer (&need->secret_of, g_free);
+}
 
 SbSubject *
 sb_subject_new (const char *tool, SbJson source, SbGrant *grant)
@@ -50,64 +65,68 @@ sb_approval_needed_for_any_access (SbDaemon *daemon)
   return g_str_equal (sb_config_get (daemon->config, "approval.always"), "true") ? SB_SCOPE_RUN : 0;
 }
 
-SbScopes
-sb_approval_needed_to_start (SbDaemon *daemon, const char *tool, const SbGrant *grant)
+gboolean
+sb_approval_needed_to_start (SbDaemon *daemon, const char *tool, const SbGrant *grant,
+                             SbScopes *scopes, GError **error)
 {
-  SbScopes scopes = 0;
+  SbVaultContent content = SB_VAULT_EMPTY;
 
+  if (tool != NULL && !sb_vault_survey (daemon, tool, NULL, &content, error))
+    return FALSE;
+
+  *scopes = content == SB_VAULT_HAS_SECRETS ? SB_SCOPE_SECRETS : 0;
   if (grant->network || grant->reads_files)
-    scopes |= sb_approval_needed_for_any_access (daemon);
-  if (tool != NULL && sb_vault_has_secrets (daemon->store, tool, NULL))
-    scopes |= SB_SCOPE_SECRETS;
-
-  return scopes;
+    *scopes |= sb_approval_needed_for_any_access (daemon);
+  return TRUE;
 }
 
 SbSubject *
-sb_subject_find (SbDaemon *daemon, const char *name, SbScopes *scopes, GError **error)
+sb_subject_find (SbDaemon *daemon, const char *name, GError **error)
 {
-  g_auto (GStrv) request = sb_query_collect (sb_store_query (
-      daemon->store, "SELECT scopes, permissions, source FROM approval_requests WHERE subject = ?",
-      "s", name));
-  gboolean is_script = request[0] != NULL && g_str_has_prefix (name, "script-");
-  SbTool tool = { 0 };
-  g_autoptr (SbQuery) query = is_script ? NULL : sb_tools_find (daemon->store, name, &tool, error);
+  g_auto (GStrv) script =
+      sb_query_collect (sb_store_query (daemon->store,
+                                        "SELECT permissions, source FROM approval_requests"
+                                        " WHERE subject = ? AND subject GLOB 'script-*'",
+                                        "s", name),
+                        error);
+  g_autoptr (SbQuery) query = NULL;
   g_autoptr (SbGrant) grant = NULL;
+  SbTool tool = { 0 };
 
-  if ((!is_script && query == NULL) ||
-      (grant = sb_grant_new (is_script ? sb_json_of (request[1]) : tool.metadata, error)) == NULL)
+  if (script == NULL)
+    return NULL;
+  if (script[0] != NULL)
+    tool = (SbTool){ .metadata = sb_json_of (script[0]), .source = sb_json_of (script[1]) };
+  else if ((query = sb_tools_find (daemon->store, name, &tool, error)) == NULL)
     return NULL;
 
-  *scopes = sb_approval_needed_to_start (daemon, tool.name, grant);
-  if (grant->reads_files)
-    *scopes |= SB_SCOPE_FILES;
-  if (request[0] != NULL)
-    *scopes |= g_ascii_strtoull (request[0], NULL, 10) &
-               (SB_SCOPE_FILES | sb_approval_needed_for_any_access (daemon));
-
-  return sb_subject_new (tool.name, is_script ? sb_json_of (request[2]) : tool.source, grant);
+  grant = sb_grant_new (tool.metadata, error);
+  return grant != NULL ? sb_subject_new (tool.name, tool.source, grant) : NULL;
 }
 
-static SbScopes
-find_approved (SbDaemon *daemon, const SbSubject *subject)
+static gboolean
+find_approved (SbDaemon *daemon, const SbSubject *subject, SbScopes *approved, GError **error)
 {
   g_autoptr (SbQuery) query = sb_store_query (
       daemon->store,
       "SELECT scopes, permissions FROM approvals WHERE subject = ? AND (digest = ? OR until_ms > ?)",
       "ssi", subject->name, subject->digest, g_get_real_time () / 1000);
-  SbScopes approved = 0;
+  GError *failure = NULL;
 
-  while (sb_query_step (query, NULL))
+  *approved = 0;
+  while (sb_query_step (query, &failure))
     {
       g_autoptr (SbGrant) grant = sb_grant_new (sb_query_json (query, 1), NULL);
       g_autofree char *excess =
           grant != NULL ? sb_plugins_find_excess (daemon, grant, subject->grant) : NULL;
 
       if (grant != NULL && excess == NULL)
-        approved |= sqlite3_column_int (query, 0);
+        *approved |= sqlite3_column_int (query, 0);
     }
 
-  return subject->shares_sandbox ? approved & ~SB_SCOPE_FILES : approved;
+  if (subject->shares_sandbox)
+    *approved &= ~SB_SCOPE_FILES;
+  return sb_propagate (failure, error);
 }
 
 /* "*" cannot be approved host by host, so for that the source is. */
@@ -127,38 +146,79 @@ may_read_files (SbDaemon *daemon, const SbSubject *subject, SbScopes approved)
   return TRUE;
 }
 
-SbScopes
-sb_approval_find_missing (SbDaemon *daemon, const SbSubject *subject, SbScopes wanted)
+gboolean
+sb_approval_find_missing (SbDaemon *daemon, const SbSubject *subject, SbNeed *need, GError **error)
 {
-  SbScopes approved = find_approved (daemon, subject);
+  gint64 may_read_secrets = FALSE;
+  SbScopes approved;
 
-  approved = may_read_files (daemon, subject, approved) ? approved | SB_SCOPE_FILES
-                                                        : approved & ~SB_SCOPE_FILES;
-  return wanted & ~approved;
+  if (!find_approved (daemon, subject, &approved, error) ||
+      ((need->scopes & SB_SCOPE_SECRET_FILES) && !subject->shares_sandbox &&
+       !sb_query_get_int (sb_store_query (daemon->store,
+                                          "SELECT 1 FROM secret_file_approvals"
+                                          " WHERE subject = ? AND digest = ? AND secret_of = ?",
+                                          "sss", subject->name, subject->digest, need->secret_of),
+                          &may_read_secrets, error)))
+    return FALSE;
+
+  need->scopes &= ~(approved & (SB_SCOPE_RUN | SB_SCOPE_SECRETS));
+  if (may_read_files (daemon, subject, approved))
+    need->scopes &= ~SB_SCOPE_FILES;
+  if (may_read_secrets)
+    need->scopes &= ~SB_SCOPE_SECRET_FILES;
+  return TRUE;
 }
 
-/* Many tools that may read files only write them, and never need that approval. */
+/* Adds what a run of this very source was refused for to @need. */
 static gboolean
-is_known_to_read_files (SbDaemon *daemon, const SbSubject *subject)
+add_request (SbDaemon *daemon, const SbSubject *subject, SbNeed *need, gboolean *has_asked,
+             GError **error)
 {
   g_autoptr (SbQuery) query = sb_store_query (
       daemon->store,
-      "SELECT 1 FROM approvals WHERE subject = ?1 AND scopes & ?2 UNION ALL"
-      " SELECT 1 FROM approval_requests WHERE subject = ?1 AND scopes & ?2 AND source = ?3",
-      "sis", subject->name, (gint64) SB_SCOPE_FILES, subject->source);
+      "SELECT scopes, file, secret_of, is_stored FROM approval_requests WHERE subject = ? AND source = ?",
+      "ss", subject->name, subject->source);
+  GError *failure = NULL;
 
-  return sb_query_step (query, NULL);
+  if (!(*has_asked = sb_query_step (query, &failure)))
+    return sb_propagate (failure, error);
+
+  need->scopes |= sqlite3_column_int (query, 0) & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES |
+                                                   sb_approval_needed_for_any_access (daemon));
+  need->file = g_strdup (sb_query_string (query, 1));
+  need->secret_of = g_strdup (sb_query_string (query, 2));
+  need->is_stored = sqlite3_column_int (query, 3);
+  return TRUE;
 }
 
-SbScopes
-sb_approval_find_awaited (SbDaemon *daemon, const SbSubject *subject)
+gboolean
+sb_approval_find_awaited (SbDaemon *daemon, const SbSubject *subject, SbAwaited extent,
+                          SbNeed *need, GError **error)
 {
-  SbScopes scopes = sb_approval_needed_to_start (daemon, subject->name, subject->grant);
+  gint64 wants_files = FALSE;
+  gboolean has_asked;
 
-  if (subject->grant->reads_files && is_known_to_read_files (daemon, subject))
-    scopes |= SB_SCOPE_FILES;
+  if (!sb_approval_needed_to_start (daemon, subject->name, subject->grant, &need->scopes, error) ||
+      !add_request (daemon, subject, need, &has_asked, error) ||
+      !sb_approval_find_missing (daemon, subject, need, error))
+    return FALSE;
 
-  return sb_approval_find_missing (daemon, subject, scopes);
+  /* Many tools that may read files only write them, and never need that approval. */
+  if (extent == SB_AWAITED_OFFERED)
+    wants_files = need->scopes == 0 && !has_asked;
+  else if (extent == SB_AWAITED_FORESEEN &&
+           !sb_query_get_int (
+               sb_store_query (daemon->store,
+                               "SELECT 1 FROM approvals WHERE subject = ? AND scopes & ?", "si",
+                               subject->name, (gint64) SB_SCOPE_FILES),
+               &wants_files, error))
+    return FALSE;
+
+  if (!wants_files || !subject->grant->reads_files)
+    return TRUE;
+
+  need->scopes |= SB_SCOPE_FILES;
+  return sb_approval_find_missing (daemon, subject, need, error);
 }
 
 gboolean
@@ -183,14 +243,21 @@ sb_approval_grant_hosts (SbDaemon *daemon, const char *const *patterns, GError *
 }
 
 gboolean
-sb_approval_grant (SbDaemon *daemon, const SbSubject *subject, SbScopes scopes, gint64 for_ms,
+sb_approval_grant (SbDaemon *daemon, const SbSubject *subject, const SbNeed *need, gint64 for_ms,
                    GError **error)
 {
   const char *const *domains = (const char *const *) subject->grant->domains;
   gint64 now_ms = g_get_real_time () / 1000;
 
-  if ((scopes & SB_SCOPE_FILES) && domains[0] != NULL && !g_strv_contains (domains, "*") &&
+  if ((need->scopes & SB_SCOPE_FILES) && domains[0] != NULL && !g_strv_contains (domains, "*") &&
       !sb_approval_grant_hosts (daemon, domains, error))
+    return FALSE;
+
+  if ((need->scopes & SB_SCOPE_SECRET_FILES) &&
+      !sb_query_run (sb_store_query (daemon->store,
+                                     "REPLACE INTO secret_file_approvals VALUES (?, ?, ?)", "sss",
+                                     subject->name, subject->digest, need->secret_of),
+                     error))
     return FALSE;
 
   return sb_store_commit (
@@ -199,36 +266,59 @@ sb_approval_grant (SbDaemon *daemon, const SbSubject *subject, SbScopes scopes, 
           daemon->store,
           "INSERT INTO approvals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
           " SET scopes = scopes | ?3, time_ms = ?4, until_ms = max (until_ms, ?5)",
-          "ssiiiss", subject->name, subject->digest, (gint64) scopes, now_ms,
+          "ssiiiss", subject->name, subject->digest, (gint64) need->scopes, now_ms,
           for_ms > 0 ? now_ms + for_ms : 0, subject->permissions, subject->source),
       error);
 }
 
 gboolean
-sb_approval_revoke_secrets_of_others (SbDaemon *daemon, const SbSubject *subject, GError **error)
+sb_approval_bind_secrets (SbDaemon *daemon, const SbSubject *subject, gboolean only_secret,
+                          GError **error)
 {
-  return sb_store_commit (
-      daemon->store,
-      sb_store_query (
+  SbNeed missing = { SB_SCOPE_SECRETS };
+
+  if (!sb_approval_find_missing (daemon, subject, &missing, error) ||
+      !sb_store_commit (
           daemon->store,
-          "UPDATE approvals SET scopes = scopes & ~? WHERE subject = ? AND digest != ? AND until_ms <= ?",
-          "issi", (gint64) SB_SCOPE_SECRETS, subject->name, subject->digest,
-          g_get_real_time () / 1000),
-      error);
+          sb_store_query (
+              daemon->store,
+              "UPDATE approvals SET scopes = scopes & ~? WHERE subject = ? AND digest != ? AND until_ms <= ?",
+              "issi", (gint64) SB_SCOPE_SECRETS, subject->name, subject->digest,
+              g_get_real_time () / 1000),
+          error))
+    return FALSE;
+
+  /* The user has not approved this source for the earlier secrets, which files may still hold. */
+  return !only_secret ||
+         ((missing.scopes == 0 || sb_marks_disown (daemon->store, subject->name, error)) &&
+          sb_approval_grant (daemon, subject, &(SbNeed){ SB_SCOPE_SECRETS }, 0, error));
 }
 
 gboolean
-sb_approval_refuse (SbDaemon *daemon, const SbSubject *subject, SbScopes missing, GError **error)
+sb_approval_request (SbDaemon *daemon, const SbSubject *subject, const SbNeed *missing,
+                     GError **error)
+{
+  if (!sb_query_run (
+          sb_store_query (daemon->store,
+                          "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                          "siissssi", subject->name, (gint64) missing->scopes,
+                          g_get_real_time () / 1000, subject->permissions, subject->source,
+                          missing->file, missing->secret_of, (gint64) missing->is_stored),
+          error))
+    return FALSE;
+
+  sb_changes_note (sb_json_of ("\"approvals\""), daemon);
+  return TRUE;
+}
+
+gboolean
+sb_approval_refuse (SbDaemon *daemon, const SbSubject *subject, const SbNeed *missing,
+                    GError **error)
 {
   g_autofree char *explanation = sb_approval_explain (subject, missing);
 
-  sb_query_run (sb_store_query (daemon->store,
-                                "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?)", "siiss",
-                                subject->name, (gint64) missing, g_get_real_time () / 1000,
-                                subject->permissions, subject->source),
-                NULL);
-  sb_changes_note (sb_json_of ("\"approvals\""), daemon);
-  return sb_fail (error, SB_ERROR_APPROVAL_REQUIRED, "%s", explanation);
+  return sb_approval_request (daemon, subject, missing, error) &&
+         sb_fail (error, SB_ERROR_APPROVAL_REQUIRED, "%s", explanation);
 }
 
 gboolean
@@ -243,8 +333,9 @@ sb_approval_drop_request (SbDaemon *daemon, const char *name, GError **error)
 }
 
 GStrv
-sb_approval_list_requests (SbDaemon *daemon)
+sb_approval_list_requests (SbDaemon *daemon, GError **error)
 {
   return sb_query_collect (
-      sb_store_query (daemon->store, "SELECT subject FROM approval_requests ORDER BY time_ms", ""));
+      sb_store_query (daemon->store, "SELECT subject FROM approval_requests ORDER BY time_ms", ""),
+      error);
 }

@@ -8,7 +8,9 @@
  *                  the configuration has a mistake, only methods without "whenSet" hear it, and it
  *                  comes again once that is mended
  *   stop           as the daemon ends. The plugin ends the calls that it has made
- *   tools-changed  {name, removed} */
+ *   tools-changed  {name, removed, shelf?}. With a shelf, the plugin puts aside what it has for a
+ *                  removed tool under that name, and otherwise brings that back. See uninstall.h
+ *   shelf-deleted  {shelf} */
 
 #pragma once
 

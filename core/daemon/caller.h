@@ -12,6 +12,7 @@
 
 typedef struct SbCompanion SbCompanion;
 typedef struct SbCrew SbCrew;
+typedef struct SbOperation SbOperation;
 typedef struct SbRun SbRun;
 
 typedef enum
@@ -37,7 +38,8 @@ typedef struct
   SbCrew *crew;           /* made on first use, and freed as the run ends */
   SbCompanion *companion; /* the session's, while it serves this caller */
 
-  SbAccess *files; /* made on first use */
+  SbAccess *files;        /* made on first use */
+  SbOperation *operation; /* of the user's changes to files, while they make up a task */
 } SbCaller;
 
 SbCaller *sb_caller_new (SbCallerKind kind);

@@ -8,7 +8,6 @@
 #include "base/places.h"
 #include "daemon/broadcast.h"
 #include "daemon/changes.h"
-#include "daemon/history.h"
 #include "daemon/housekeeping.h"
 #include "daemon/methods.h"
 #include "daemon/plugin.h"
@@ -25,8 +24,8 @@ on_idle (gpointer user_data)
 {
   SbDaemon *daemon = user_data;
 
-  daemon->idle_timer = 0;
-  daemon->stopping = TRUE;
+  daemon->stopping = !sb_history_is_behind (daemon->history);
+  daemon->idle_timer = daemon->stopping ? 0 : g_timeout_add_once (IDLE_EXIT_MS, on_idle, daemon);
 }
 
 void
@@ -46,10 +45,14 @@ sb_daemon_release (SbDaemon *daemon)
 SbTree *
 sb_daemon_get_tree (SbDaemon *daemon, GError **error)
 {
+  g_autoptr (GError) problem = NULL;
+
+  /* Entries that stay open are closed by the next change to their paths, or by undo. */
   if (daemon->tree == NULL && sb_config_refresh (daemon->config, error) &&
       (daemon->tree =
-           sb_tree_open (daemon->config, daemon->store, daemon->data_folder_fd, error)) != NULL)
-    sb_journal_settle_all (daemon->tree, NULL);
+           sb_tree_open (daemon->config, daemon->store, daemon->data_folder_fd, error)) != NULL &&
+      !sb_journal_recover (daemon->tree, &problem))
+    g_message ("Cannot complete the record of interrupted tasks: %s", problem->message);
 
   return daemon->tree;
 }
@@ -63,10 +66,14 @@ sb_daemon_get_access (SbDaemon *daemon, SbCaller *caller, GError **error)
     return NULL;
 
   if (caller->files == NULL && caller->run != NULL)
-    caller->files = sb_access_new (tree, sb_run_get_task (caller->run).id, caller->receipt,
-                                   caller->grant->domains[0] != NULL);
+    {
+      caller->files = sb_access_new (tree, sb_run_get_task (caller->run).id, caller->receipt);
+      sb_access_confine (caller->files, caller->grant->domains[0] != NULL);
+      sb_access_watch_secrets (caller->files, sb_run_get_task (caller->run).tool,
+                               sb_run_get_mask (caller->run));
+    }
   else if (caller->files == NULL)
-    caller->files = sb_access_new (tree, NULL, NULL, FALSE);
+    caller->files = sb_access_new (tree, NULL, NULL);
 
   return caller->files;
 }
@@ -157,7 +164,7 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
   daemon->pool = sb_pool_new (sb_launcher_new (worker, image));
 
   daemon->store = sb_store_open (database, error);
-  if (daemon->store == NULL || !sb_history_interrupt_unfinished (daemon->store, error))
+  if (daemon->store == NULL || (daemon->history = sb_history_new (daemon->store, error)) == NULL)
     return NULL;
 
   sb_methods_register (daemon);
@@ -211,7 +218,7 @@ wind_down (SbDaemon *daemon)
 {
   guint timer = g_timeout_add_once (WIND_DOWN_MS, on_wind_down_timeout, &timer);
 
-  while (sb_bus_count_calls (daemon->bus) > 0 && timer != 0)
+  while ((sb_bus_count_calls (daemon->bus) > 0 || daemon->vault_jobs.length > 0) && timer != 0)
     g_main_context_iteration (NULL, TRUE);
 
   sb_clear_source (&timer);
@@ -232,6 +239,7 @@ sb_daemon_free (SbDaemon *daemon)
   g_clear_pointer (&daemon->tree, sb_tree_free);
   g_hash_table_unref (daemon->sandboxes);
   g_hash_table_unref (daemon->runs);
+  g_clear_pointer (&daemon->history, sb_history_free);
   g_clear_pointer (&daemon->store, sb_store_free);
   g_ptr_array_unref (daemon->plugins);
   g_ptr_array_unref (daemon->removed_plugins);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "daemon/bus.h"
+#include "daemon/history.h"
 #include "daemon/queue.h"
 #include "daemon/store.h"
 #include "files/tree.h"
@@ -18,6 +19,7 @@ typedef struct
   SbBus *bus;
   SbConfig *config;
   SbStore *store;
+  SbHistory *history;
   SbPool *pool;
   SbQueue *queue;
   SbServer *server;
@@ -30,7 +32,8 @@ typedef struct
   GHashTable *runs;           /* task id → SbRun, until it ends */
   GHashTable *sandboxes;      /* "CALLER/sandboxId" → SbNamedSandbox */
 
-  GSList *watchers; /* see changes.h */
+  GSList *watchers;  /* see changes.h */
+  GQueue vault_jobs; /* see vault.h */
 
   gboolean on_demand;
   gboolean stopping;

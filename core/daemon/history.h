@@ -7,26 +7,40 @@
 #include "daemon/store.h"
 #include "daemon/task.h"
 
-gboolean sb_history_add (SbStore *store, const SbTask *task, GError **error);
+typedef struct SbHistory SbHistory;
 
-/* With @durable, returns only once the task is on the disk. */
-gboolean sb_history_update (SbStore *store, const SbTask *task, gboolean durable, GError **error);
+/* What is unfinished in @store was cut off by a crash, and becomes interrupted. */
+SbHistory *sb_history_new (SbStore *store, GError **error);
+void sb_history_free (SbHistory *history);
 
-/* For start-up: what is unfinished then was cut off by a crash. */
-gboolean sb_history_interrupt_unfinished (SbStore *store, GError **error);
+gboolean sb_history_add (SbHistory *history, const SbTask *task, GError **error);
+
+/* For a task that is under way. Returns only once it is on the disk. */
+gboolean sb_history_update (SbHistory *history, const SbTask *task, GError **error);
+
+/* Stores a task's outcome; with @durable, on the disk. If the database cannot take it, as on a
+ * full disk, it is served from memory until it can. */
+void sb_history_end (SbHistory *history, const SbTask *task, gboolean durable);
+
+/* Whether an outcome is only in memory. */
+gboolean sb_history_is_behind (SbHistory *history);
 
 /* @task is valid until the function returns. */
 typedef void (*SbTaskFunc) (const SbTask *task, gpointer user_data);
 
 /* Fails with SB_ERROR_NOT_FOUND. Without @with_output, console and result are absent. */
-gboolean sb_history_find (SbStore *store, const char *id, gboolean with_output, SbTaskFunc func,
+gboolean sb_history_find (SbHistory *history, const char *id, gboolean with_output, SbTaskFunc func,
                           gpointer user_data, GError **error);
 
 /* Gives up to @limit tasks, newest first, of @tool unless that is NULL. @cursor
  * starts as G_MAXINT64, and comes back as 0 after the last page. */
-gboolean sb_history_list (SbStore *store, const char *tool, gint64 *cursor, gint64 limit,
+gboolean sb_history_list (SbHistory *history, const char *tool, gint64 *cursor, gint64 limit,
                           SbTaskFunc func, gpointer user_data, GError **error);
 
-/* Removes the tasks that ended before @before_ms, and then the oldest ones
- * until the database is within @max_bytes. Returns whether it removed any. */
-gboolean sb_history_trim (SbStore *store, gint64 before_ms, gsize max_bytes);
+/* Removes the tasks that ended before @before_ms. Then, until the database is within @max_bytes,
+ * drops the large outputs, and after them the tasks that have nothing to undo, oldest first.
+ * Sets @has_shrunk if anything went. */
+gboolean sb_history_trim (SbHistory *history, gint64 before_ms, gsize max_bytes,
+                          gboolean *has_shrunk, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbHistory, sb_history_free)

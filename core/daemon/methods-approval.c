@@ -10,56 +10,106 @@
 #include "daemon/methods.h"
 #include "daemon/run.h"
 
+/* A tool that has been uninstalled since it asked does not wait. */
+static gboolean
+add_if_waiting (SbDaemon *daemon, const char *name, GString *out, GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (SbSubject) subject = sb_subject_find (daemon, name, &problem);
+  g_auto (SbNeed) need = { 0 };
+
+  if (subject == NULL)
+    return g_error_matches (problem, SB_ERROR, SB_ERROR_NOT_FOUND) ||
+           sb_propagate (g_steal_pointer (&problem), error);
+  if (!sb_approval_find_awaited (daemon, subject, SB_AWAITED_NOW, &need, error))
+    return FALSE;
+
+  sb_json_add_string (out, NULL, need.scopes != 0 ? name : NULL);
+  return TRUE;
+}
+
 gboolean
 sb_method_approvals_list (SbDaemon *daemon, SbCall *call, SbJson params, GString *out,
                           GError **error)
 {
-  g_auto (GStrv) names = sb_approval_list_requests (daemon);
+  g_auto (GStrv) names = sb_approval_list_requests (daemon, error);
 
-  if (!sb_config_refresh (daemon->config, error))
+  if (names == NULL || !sb_config_refresh (daemon->config, error))
     return FALSE;
 
   sb_json_open (out, "waiting", '[');
   for (char **name = names; *name != NULL; name++)
-    {
-      SbScopes scopes;
-      g_autoptr (SbSubject) subject = sb_subject_find (daemon, *name, &scopes, NULL);
-
-      if (subject != NULL && sb_approval_find_missing (daemon, subject, scopes) != 0)
-        sb_json_add_string (out, NULL, *name);
-    }
+    if (!add_if_waiting (daemon, *name, out, error))
+      return FALSE;
 
   sb_json_close (out, ']');
   return TRUE;
 }
 
-/* A tool's name has none of these, and "localhost" is a host unless a tool has that name. */
+/* Sets either @subject or @pattern. A tool's name has no dot, colon or star, and "localhost" is a
+ * host unless a tool has that name. */
 static gboolean
-is_host (SbDaemon *daemon, const char *name)
+find_named (SbDaemon *daemon, const char *name, SbSubject **subject, char **pattern, GError **error)
 {
-  SbScopes scopes;
-  g_autoptr (SbSubject) subject =
-      g_str_equal (name, "localhost") ? sb_subject_find (daemon, name, &scopes, NULL) : NULL;
+  g_autoptr (GError) problem = NULL;
 
-  return strpbrk (name, ".:*") != NULL || (g_str_equal (name, "localhost") && subject == NULL);
+  if (!sb_config_refresh (daemon->config, error))
+    return FALSE;
+  if (strpbrk (name, ".:*") == NULL &&
+      (*subject = sb_subject_find (daemon, name, &problem)) != NULL)
+    return TRUE;
+  if (problem != NULL &&
+      !(g_str_equal (name, "localhost") && g_error_matches (problem, SB_ERROR, SB_ERROR_NOT_FOUND)))
+    return sb_propagate (g_steal_pointer (&problem), error);
+
+  return (*pattern = sb_host_pattern_normalize (name, error)) != NULL;
 }
 
-/* What the text says, for a frontend that has its own words. */
-static void
-write_parts (SbDaemon *daemon, const SbSubject *subject, SbScopes scopes, GString *out)
+/* Changes with all that the user is shown, but for the scopes and the file's name. */
+static char *
+make_digest (const SbSubject *subject, const SbNeed *need)
 {
-  gboolean was_trusted;
-  g_autofree char *difference = sb_approval_compare (daemon, subject, &was_trusted);
+  return g_strconcat (subject->digest,
+                      need->scopes & SB_SCOPE_SECRET_FILES ? need->secret_of : NULL, NULL);
+}
 
-  sb_json_add_string (out, "digest", subject->digest);
+/* The text, and what it says, for a frontend that has its own words. */
+static gboolean
+describe_subject (SbDaemon *daemon, const SbSubject *subject, GString *out, GError **error)
+{
+  g_auto (SbNeed) need = { 0 };
+  g_autofree char *difference = NULL;
+  g_autofree char *text = NULL;
+  g_autofree char *digest = NULL;
+  g_autofree char *file = NULL;
+  gboolean was_trusted;
+
+  if (!sb_approval_find_awaited (daemon, subject, SB_AWAITED_OFFERED, &need, error) ||
+      (text = sb_approval_describe (daemon, subject, &need, error)) == NULL ||
+      (difference = sb_approval_compare (daemon, subject, &was_trusted, error)) == NULL)
+    return FALSE;
+
+  digest = make_digest (subject, &need);
+  sb_json_add_string (out, "text", text);
+  sb_json_add_int (out, "scopes", need.scopes);
+  sb_json_add_string (out, "digest", digest);
   sb_json_add (out, "permissions", sb_json_of (subject->permissions));
   sb_json_add_string (out, "difference", difference);
   sb_json_add_boolean (out, "wasTrusted", was_trusted);
   sb_json_open (out, "asks", '[');
-  sb_json_add_string (out, NULL, scopes & SB_SCOPE_RUN ? "run" : NULL);
-  sb_json_add_string (out, NULL, scopes & SB_SCOPE_SECRETS ? "secrets" : NULL);
-  sb_json_add_string (out, NULL, scopes & SB_SCOPE_FILES ? "files" : NULL);
+  sb_json_add_string (out, NULL, need.scopes & SB_SCOPE_RUN ? "run" : NULL);
+  sb_json_add_string (out, NULL, need.scopes & SB_SCOPE_SECRETS ? "secrets" : NULL);
+  sb_json_add_string (out, NULL, need.scopes & SB_SCOPE_FILES ? "files" : NULL);
+  sb_json_add_string (out, NULL, need.scopes & SB_SCOPE_SECRET_FILES ? "secretFiles" : NULL);
   sb_json_close (out, ']');
+  if (!(need.scopes & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES)))
+    return TRUE;
+
+  file = sb_need_show_file (&need);
+  sb_json_add_string (out, "file", file);
+  sb_json_add_string (out, "secretOf", need.secret_of);
+  sb_json_add_boolean (out, "isStored", need.is_stored);
+  return TRUE;
 }
 
 gboolean
@@ -70,25 +120,17 @@ sb_method_approvals_describe (SbDaemon *daemon, SbCall *call, SbJson params, GSt
   g_autoptr (SbSubject) subject = NULL;
   g_autofree char *pattern = NULL;
   g_autofree char *text = NULL;
-  SbScopes scopes = SB_SCOPE_FILES;
 
-  if (!sb_config_refresh (daemon->config, error))
+  if (!find_named (daemon, name, &subject, &pattern, error))
     return FALSE;
-
-  if (is_host (daemon, name) && (pattern = sb_host_pattern_normalize (name, error)) != NULL)
-    text = g_strdup_printf (
-        "Approving lets every tool that reaches only approved hosts send your files to %s.\n",
-        g_str_equal (pattern, "*") ? "any host on the internet" : pattern);
-  else if (*error == NULL && (subject = sb_subject_find (daemon, name, &scopes, error)) != NULL)
-    text = sb_approval_describe (daemon, subject,
-                                 scopes = sb_approval_find_missing (daemon, subject, scopes));
-  else
-    return FALSE;
-
-  sb_json_add_string (out, "text", text);
-  sb_json_add_int (out, "scopes", scopes);
   if (subject != NULL)
-    write_parts (daemon, subject, scopes, out);
+    return describe_subject (daemon, subject, out, error);
+
+  text = g_strdup_printf (
+      "Approving lets every tool that reaches only approved hosts send your files to %s.\n",
+      g_str_equal (pattern, "*") ? "any host on the internet" : pattern);
+  sb_json_add_string (out, "text", text);
+  sb_json_add_int (out, "scopes", SB_SCOPE_FILES);
   return TRUE;
 }
 
@@ -110,30 +152,27 @@ sb_method_approvals_grant (SbDaemon *daemon, SbCall *call, SbJson params, GStrin
   SbScopes shown = sb_json_to_int (sb_json_get (params, "scopes"), 0);
   g_autoptr (SbSubject) subject = NULL;
   g_autofree char *pattern = NULL;
-  SbScopes scopes;
+  g_autofree char *digest = NULL;
+  g_auto (SbNeed) need = { 0 };
 
-  if (is_host (daemon, name))
-    {
-      if (for_ms > 0)
-        return sb_fail (
-            error, SB_ERROR_INVALID_ARGUMENTS,
-            "--for covers a tool's edits. A host stays approved until it is removed from approval.file-hosts.");
-
-      pattern = sb_host_pattern_normalize (name, error);
-      return pattern != NULL &&
-             sb_approval_grant_hosts (daemon, (const char *const[]){ pattern, NULL }, error);
-    }
-
-  subject = sb_subject_find (daemon, name, &scopes, error);
-  if (subject == NULL)
+  if (!find_named (daemon, name, &subject, &pattern, error))
     return FALSE;
-  if (!sb_json_equals (sb_json_get (params, "digest"), subject->digest) ||
-      (sb_approval_find_missing (daemon, subject, scopes) & ~shown))
+  if (subject == NULL && for_ms > 0)
+    return sb_fail (
+        error, SB_ERROR_INVALID_ARGUMENTS,
+        "--for covers a tool's edits. A host stays approved until it is removed from approval.file-hosts.");
+  if (subject == NULL)
+    return sb_approval_grant_hosts (daemon, (const char *const[]){ pattern, NULL }, error);
+  if (!sb_approval_find_awaited (daemon, subject, SB_AWAITED_OFFERED, &need, error))
+    return FALSE;
+
+  digest = make_digest (subject, &need);
+  if (!sb_json_equals (sb_json_get (params, "digest"), digest) || (need.scopes & ~shown))
     return sb_fail (error, SB_ERROR_BUSY,
                     "%s was changed while you read. Nothing was approved; try again.", name);
 
-  return sb_approval_grant (
-      daemon, subject, scopes | SB_SCOPE_RUN | (for_ms > 0 ? SB_SCOPE_SECRETS : 0), for_ms, error);
+  need.scopes |= SB_SCOPE_RUN | (for_ms > 0 ? SB_SCOPE_SECRETS : 0);
+  return sb_approval_grant (daemon, subject, &need, for_ms, error);
 }
 
 gboolean

@@ -80,6 +80,7 @@ on_probed (SbDaemon *daemon, SbCall *call, SbJson metadata, const GError *error)
   gboolean no_sandbox = g_error_matches (error, SB_ERROR, SB_ERROR_SANDBOX_UNAVAILABLE);
   gboolean is_right = sb_json_equals (sb_json_get (metadata, "host"), "a.test");
   g_autoptr (GString) params = sb_json_new ('{');
+  g_autoptr (GError) failure = NULL;
   g_autofree char *text = g_strdup_printf ("A test script failed (%s). Reinstall Sunaba.",
                                            error != NULL ? error->message : "wrong answer");
 
@@ -88,7 +89,12 @@ on_probed (SbDaemon *daemon, SbCall *call, SbJson metadata, const GError *error)
     report (call, "engine", is_right ? "ok" : "failed",
             is_right ? "SpiderMonkey runs a script." : text);
 
-  sb_vault_add_witness (daemon->store, params);
+  if (!sb_vault_add_witness (daemon->store, params, &failure))
+    {
+      sb_call_return_error (call, failure);
+      return;
+    }
+
   sb_json_close (params, '}');
   sb_daemon_call_role (daemon, "check-key", sb_json_of_string (params), &listener, call);
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The methods on the file tree. A run's changes are journaled; the user's are not. */
+/* The methods on the file tree. A run's changes are journaled; the user's only within a task. */
 
 #include <fcntl.h>
+#include <math.h>
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
@@ -10,7 +11,10 @@
 #include "base/json-writer.h"
 #include "daemon/capability/cache.h"
 #include "daemon/methods.h"
+#include "daemon/operation.h"
 #include "daemon/run.h"
+#include "files/kept.h"
+#include "files/marks.h"
 #include "files/quota.h"
 #include "files/shares.h"
 
@@ -100,18 +104,35 @@ sb_method_files_list (SbDaemon *daemon, SbCall *call, SbJson params, GString *ou
   return TRUE;
 }
 
+/* For a reader that cannot wait for the user, or that would pass the content on to others. */
+static gboolean
+check_no_secret (SbDaemon *daemon, int fd, const char *path, GError **error)
+{
+  g_auto (GStrv) tools = sb_marks_find (daemon->tree, fd, path, NULL, error);
+
+  return tools != NULL &&
+         (tools[0] == NULL ||
+          sb_fail_with_errno (
+              error, EACCES,
+              "It holds a secret of the tool %s. Read it with a tool, which the user can approve.",
+              tools[0]));
+}
+
 /* The one gate for a file's content. Returns -1 with @error unset if the call
  * waits for the user, and will be started again. */
 static int
-open_to_read (SbAccess *access, SbCall *call, const SbPlace *place, GError **error)
+open_to_read (SbDaemon *daemon, SbCall *call, const SbPlace *place, GError **error)
 {
-  SbCaller *caller = sb_call_get_caller (call);
-  g_autofd int fd = sb_place_open (place, O_RDONLY, error);
+  SbRun *run = sb_call_get_caller (call)->run;
+  SbAccess *access = get_access (daemon, call, error);
+  g_autofd int fd = access != NULL ? sb_place_open (place, O_RDONLY, error) : -1;
 
   if (fd < 0)
     return -1;
-  if (caller->run != NULL && caller->grant->domains[0] != NULL && !sb_access_is_own (access, fd) &&
-      !sb_run_require (caller->run, SB_SCOPE_FILES, sb_call_restart, call, error))
+  if (sb_json_is_true (sb_json_get (sb_call_get_params (call), "forCache")) &&
+      !check_no_secret (daemon, fd, place->path, error))
+    return -1;
+  if (run != NULL && !sb_run_admit_file (run, fd, place->path, sb_call_restart, call, error))
     return -1;
 
   sb_access_note_read (access, place->path);
@@ -132,8 +153,7 @@ gboolean
 sb_method_files_read (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
   g_autoptr (SbPlace) place = find_existing (daemon, params, error);
-  g_autofd int fd =
-      place != NULL ? open_to_read (get_access (daemon, call, NULL), call, place, error) : -1;
+  g_autofd int fd = place != NULL ? open_to_read (daemon, call, place, error) : -1;
   GString *out;
 
   if (fd < 0)
@@ -166,7 +186,7 @@ sb_method_files_view (SbDaemon *daemon, SbCall *call, SbJson params, GError **er
 
   if (!sb_config_refresh (daemon->config, error))
     return FALSE;
-  if (sb_approval_needed_to_start (daemon, NULL, &(SbGrant){ .reads_files = TRUE }) != 0)
+  if (sb_approval_needed_for_any_access (daemon) != 0)
     return sb_fail (error, SB_ERROR_APPROVAL_REQUIRED,
                     "The user approves each use of their files. Read it with a tool.");
   if ((place = find_existing (daemon, params, error)) == NULL)
@@ -175,7 +195,8 @@ sb_method_files_view (SbDaemon *daemon, SbCall *call, SbJson params, GError **er
   sb_json_add_string (out, "path", place->path);
   sb_json_add_int (out, "size", place->st.st_size);
   if (S_ISDIR (place->st.st_mode) ? !sb_method_files_list (daemon, call, params, out, error)
-                                  : (fd = sb_place_open (place, O_RDONLY, error)) < 0)
+                                  : (fd = sb_place_open (place, O_RDONLY, error)) < 0 ||
+                                        !check_no_secret (daemon, fd, place->path, error))
     return FALSE;
 
   return_with_fd (call, g_steal_pointer (&out), fd);
@@ -205,6 +226,7 @@ sb_method_files_open (SbDaemon *daemon, SbCall *call, SbJson params, GError **er
   g_autoptr (SbPlace) readable = NULL;
   g_autofd int fd = -1;
   SbHandle *handle;
+  struct stat st;
   GString *out;
 
   if (access == NULL)
@@ -212,14 +234,15 @@ sb_method_files_open (SbDaemon *daemon, SbCall *call, SbJson params, GError **er
 
   if (reads && !(flags & (SB_OPEN_TRUNCATE | SB_OPEN_EXCLUSIVE)) &&
       (readable = find_existing (daemon, params, NULL)) != NULL &&
-      (fd = open_to_read (access, call, readable, error)) < 0)
+      (fd = open_to_read (daemon, call, readable, error)) < 0)
     return *error == NULL;
 
   sb_clear_fd (&fd);
   handle = sb_access_open (access, path, flags, error);
   if (handle == NULL)
     return FALSE;
-  if (reads && (fd = sb_handle_open_reader (handle, error)) < 0)
+  if (!sb_handle_stat (handle, &st, error) ||
+      (reads && (fd = sb_handle_open_reader (handle, error)) < 0))
     {
       sb_handle_close (handle, FALSE, NULL);
       return FALSE;
@@ -227,6 +250,7 @@ sb_method_files_open (SbDaemon *daemon, SbCall *call, SbJson params, GError **er
 
   out = sb_json_new ('{');
   sb_json_add_int (out, "handle", sb_handle_get_id (handle));
+  sb_json_add_int (out, "ino", (gint64) st.st_ino);
   return_with_fd (call, out, fd);
   return TRUE;
 }
@@ -255,12 +279,37 @@ sb_method_files_put (SbDaemon *daemon, SbCall *call, SbJson params, GString *out
   return handle != NULL && sb_handle_close (handle, ok, error) && ok;
 }
 
+/* A change may go to a copy of the file. Its readers can tell by the inode, and open the path
+ * again. */
+static gboolean
+write_identity (SbHandle *handle, GString *out, GError **error)
+{
+  struct stat st;
+
+  if (!sb_handle_stat (handle, &st, error))
+    return FALSE;
+
+  sb_json_add_int (out, "ino", (gint64) st.st_ino);
+  sb_json_add_string (out, "path", sb_handle_get_path (handle));
+  return TRUE;
+}
+
 gboolean
 sb_method_files_write (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
 {
   SbHandle *handle = find_handle (daemon, call, params, error);
 
-  return handle != NULL && write_data (handle, call, params, error);
+  return handle != NULL && write_data (handle, call, params, error) &&
+         write_identity (handle, out, error);
+}
+
+static struct timespec
+read_time (SbJson json)
+{
+  double seconds = sb_json_to_double (json, 0);
+  double whole = floor (seconds);
+
+  return (struct timespec){ (time_t) whole, MIN (lround ((seconds - whole) * 1e6), 999999) * 1000 };
 }
 
 gboolean
@@ -274,13 +323,14 @@ sb_method_files_adjust (SbDaemon *daemon, SbCall *call, SbJson params, GString *
                   &sync, NULL);
   if (handle == NULL ||
       (length.text != NULL && !sb_handle_truncate (handle, sb_json_to_int (length, 0), error)) ||
-      (modified.text != NULL && !sb_handle_set_times (handle, sb_json_to_double (accessed, 0),
-                                                      sb_json_to_double (modified, 0), error)) ||
+      (modified.text != NULL &&
+       !sb_handle_set_times (handle, read_time (accessed), read_time (modified), error)) ||
       (sb_json_is_true (sync) && !sb_handle_sync (handle, error)) ||
       !sb_handle_stat (handle, &st, error))
     return FALSE;
 
   write_status (out, &st);
+  sb_json_add_string (out, "path", sb_handle_get_path (handle));
   return TRUE;
 }
 
@@ -341,10 +391,12 @@ sb_method_files_usage (SbDaemon *daemon, SbCall *call, SbJson params, GString *o
     return FALSE;
 
   sb_json_add_int (out, "usedBytes", (gint64) sb_quota_count (daemon->tree));
+  sb_json_add_int (out, "keptBytes", (gint64) sb_kept_measure (daemon->tree));
   sb_json_add_int (out, "quotaBytes",
                    (gint64) (sb_config_get_uint (daemon->config, "files.quota-mb") * SB_MIB));
   sb_json_open (out, "shares", '{');
-  sb_shares_write (daemon->store, out);
+  if (!sb_shares_write (daemon->store, out, error))
+    return FALSE;
   sb_json_close (out, '}');
   return TRUE;
 }
@@ -361,5 +413,61 @@ sb_method_files_share (SbDaemon *daemon, SbCall *call, SbJson params, GString *o
     return FALSE;
 
   sb_caches_clear ();
+  return TRUE;
+}
+
+static void on_caller_gone (GCancellable *gone, gpointer caller);
+
+static void
+end_task (SbCaller *caller, SbJson value, const GError *failure)
+{
+  g_signal_handlers_disconnect_by_func (caller->gone, on_caller_gone, caller);
+  g_clear_pointer (&caller->files, sb_access_free);
+  sb_operation_end (g_steal_pointer (&caller->operation), value, failure);
+}
+
+static void
+on_caller_gone (GCancellable *gone, gpointer caller)
+{
+  g_autoptr (GError) error =
+      g_error_new (SB_ERROR, SB_ERROR_INTERRUPTED, "The copy was not finished.");
+
+  end_task (caller, SB_JSON_NONE, error);
+}
+
+gboolean
+sb_method_files_begin_task (SbDaemon *daemon, SbCall *call, SbJson params, GString *out,
+                            GError **error)
+{
+  g_autofree char *path = sb_json_get_string (params, "path");
+  SbCaller *caller = sb_call_get_caller (call);
+  const char *id;
+
+  if (caller->operation != NULL || g_cancellable_is_cancelled (caller->gone))
+    return sb_fail (error, SB_ERROR_BUSY, "The last task has not ended.");
+  if (sb_daemon_get_tree (daemon, error) == NULL ||
+      (caller->operation = sb_operation_begin (daemon, caller, "put", path, error)) == NULL)
+    return FALSE;
+
+  id = sb_operation_get_id (caller->operation);
+  g_clear_pointer (&caller->files, sb_access_free);
+  caller->files = sb_access_new (daemon->tree, id, sb_operation_get_receipt (caller->operation));
+  g_signal_connect (caller->gone, "cancelled", G_CALLBACK (on_caller_gone), caller);
+  sb_json_add_string (out, "taskId", id);
+  return TRUE;
+}
+
+gboolean
+sb_method_files_end_task (SbDaemon *daemon, SbCall *call, SbJson params, GString *out,
+                          GError **error)
+{
+  g_autofree char *message = sb_json_get_string (params, "failure");
+  g_autoptr (GError) failure =
+      message != NULL ? g_error_new_literal (SB_ERROR, SB_ERROR_INTERRUPTED, message) : NULL;
+
+  if (sb_call_get_caller (call)->operation == NULL)
+    return sb_fail (error, SB_ERROR_NOT_FOUND, "No task has begun.");
+
+  end_task (sb_call_get_caller (call), params, failure);
   return TRUE;
 }

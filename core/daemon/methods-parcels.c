@@ -27,14 +27,16 @@ sb_method_parcels_append (SbDaemon *daemon, SbCall *call, SbJson params, GString
                           GError **error)
 {
   SbParcels *parcels = get_parcels (daemon, call, error);
-  SbTree *tree = parcels != NULL ? sb_daemon_get_tree (daemon, error) : NULL;
+  SbAccess *access =
+      parcels != NULL ? sb_daemon_get_access (daemon, sb_call_get_caller (call), error) : NULL;
   gint64 id = sb_json_to_int (sb_json_get (params, "id"), 0);
   gsize length;
   gconstpointer data = sb_call_get_data (call, &length);
 
-  if (tree == NULL || !sb_parcels_append (parcels, tree, &id, data, length, error))
+  if (access == NULL || !sb_parcels_append (parcels, daemon->tree, &id, data, length, error))
     return FALSE;
 
+  sb_access_note_passing (access, data, length);
   sb_json_add_int (out, "id", id);
   return TRUE;
 }

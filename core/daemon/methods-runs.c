@@ -6,7 +6,6 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "daemon/history.h"
 #include "daemon/methods.h"
 #include "daemon/run.h"
 #include "daemon/tools.h"
@@ -235,7 +234,7 @@ sb_method_tasks_wait (SbDaemon *daemon, SbCall *call, SbJson params, GError **er
 
   if (run != NULL)
     wait_for (run, call, sb_json_get (params, "waitMs"), FALSE);
-  else if (sb_history_find (daemon->store, id, TRUE, write_task, out, error))
+  else if (sb_history_find (daemon->history, id, TRUE, write_task, out, error))
     sb_call_return (call, sb_json_of_string (out));
   else
     return FALSE;
@@ -277,8 +276,8 @@ sb_method_tasks_list (SbDaemon *daemon, SbCall *call, SbJson params, GString *ou
 
   sb_json_open (out, "tasks", '[');
   if (id != NULL
-          ? !sb_history_find (daemon->store, id, FALSE, list_task, &listing, error)
-          : !sb_history_list (daemon->store, tool, &position, limit, list_task, &listing, error))
+          ? !sb_history_find (daemon->history, id, FALSE, list_task, &listing, error)
+          : !sb_history_list (daemon->history, tool, &position, limit, list_task, &listing, error))
     return FALSE;
   sb_json_close (out, ']');
 
@@ -303,5 +302,5 @@ sb_method_tasks_cancel (SbDaemon *daemon, SbCall *call, SbJson params, GString *
   if (run != NULL)
     sb_run_cancel (run);
 
-  return sb_history_find (daemon->store, id, FALSE, write_status, out, error);
+  return sb_history_find (daemon->history, id, FALSE, write_status, out, error);
 }

@@ -71,15 +71,23 @@ start_first (void)
   Swap *swap = g_queue_peek_head (&swaps);
   SbRun *run = swap != NULL ? sb_call_get_caller (swap->call)->run : NULL;
   const char *tool = run != NULL ? sb_run_get_installed_tool (run) : NULL;
+  SbVaultContent content = SB_VAULT_EMPTY;
   g_autoptr (GError) error = NULL;
 
   if (swap == NULL)
     return;
 
   /* Without a tool, it is vault.keep-session that refuses. */
-  if (tool == NULL || !sb_vault_has_secrets (swap->daemon->store, tool, NULL))
+  if (tool != NULL && !sb_vault_survey (swap->daemon, tool, NULL, &content, &error))
+    {
+      fail_first (error);
+      return;
+    }
+
+  if (content != SB_VAULT_HAS_SECRETS)
     on_read (SB_JSON_NONE, NULL, swap->call);
-  else if (sb_run_require (run, SB_SCOPE_SECRETS, NULL, NULL, &error))
+  else if (sb_run_require (run, &(SbNeed){ SB_SCOPE_SECRETS }, NULL, NULL, &error) &&
+           sb_run_admit_stored (run, NULL, NULL, &error))
     sb_vault_read (swap->daemon, tool, on_read, swap->call);
   else
     fail_first (error);

@@ -64,9 +64,10 @@ on_stored (SbJson entries, const GError *error, gpointer call)
 static gboolean
 bind_secret (SbDaemon *daemon, const SbSubject *subject, const char *key, GError **error)
 {
-  return sb_approval_revoke_secrets_of_others (daemon, subject, error) &&
-         (sb_vault_has_secrets (daemon->store, subject->name, key) ||
-          sb_approval_grant (daemon, subject, SB_SCOPE_SECRETS, 0, error));
+  SbVaultContent others;
+
+  return sb_vault_survey (daemon, subject->name, key, &others, error) &&
+         sb_approval_bind_secrets (daemon, subject, others != SB_VAULT_HAS_SECRETS, error);
 }
 
 static gboolean
@@ -78,9 +79,7 @@ store (SbDaemon *daemon, SbCall *call, GError **error)
   g_autofree char *schema = find_schema (daemon, params, error);
   SbJson property = get_property (schema, key);
   g_autofree char *value = interpret (property, sb_json_get (params, "value"));
-  SbScopes scopes;
-  g_autoptr (SbSubject) subject =
-      schema != NULL ? sb_subject_find (daemon, name, &scopes, error) : NULL;
+  g_autoptr (SbSubject) subject = schema != NULL ? sb_subject_find (daemon, name, error) : NULL;
 
   if (subject == NULL)
     return FALSE;
@@ -147,17 +146,19 @@ sb_method_settings_set (SbDaemon *daemon, SbCall *call, SbJson params, GError **
 }
 
 gboolean
-sb_method_settings_unset (SbDaemon *daemon, SbCall *call, SbJson params, GString *out,
-                          GError **error)
+sb_method_settings_unset (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
   g_autofree char *name = sb_json_get_string (params, "name");
   g_autofree char *key = sb_json_get_string (params, "key");
-  g_auto (GStrv) keys = sb_vault_list_keys (daemon->store, name, SB_SPACE_SETTINGS);
+  g_auto (GStrv) keys = sb_vault_list_keys (daemon->store, name, SB_SPACE_SETTINGS, error);
 
+  if (keys == NULL)
+    return FALSE;
   if (!g_strv_contains ((const char *const *) keys, key))
     return sb_fail (error, SB_ERROR_NOT_FOUND, "%s has no value for \"%s\".", name, key);
 
-  return sb_vault_remove (daemon->store, name, SB_SPACE_SETTINGS, key, error);
+  sb_vault_write (daemon, name, SB_SPACE_SETTINGS, key, FALSE, SB_JSON_NONE, on_stored, call);
+  return TRUE;
 }
 
 static void
@@ -171,9 +172,7 @@ write_setting (GString *out, const char *schema, const char *key, gboolean is_se
   sb_json_add_boolean (out, "secret", sb_vault_is_secret (property));
   sb_json_add (out, "default",
                sb_vault_is_secret (property) ? SB_JSON_NONE : sb_json_get (property, "default"));
-  sb_json_add_boolean (out, "required",
-                       sb_json_contains (sb_json_get (sb_json_of (schema), "required"), key) &&
-                           sb_json_get (property, "default").text == NULL);
+  sb_json_add_boolean (out, "required", sb_vault_is_required (sb_json_of (schema), key));
   sb_json_add_boolean (out, "set", is_set);
   sb_json_close (out, '}');
 }
@@ -184,19 +183,20 @@ sb_method_settings_describe (SbDaemon *daemon, SbCall *call, SbJson params, GStr
 {
   g_autofree char *name = sb_json_get_string (params, "name");
   g_autofree char *schema = find_schema (daemon, params, error);
-  g_auto (GStrv) stored = sb_vault_list_keys (daemon->store, name, SB_SPACE_SETTINGS);
-  SbScopes scopes;
-  g_autoptr (SbSubject) subject =
-      schema != NULL ? sb_subject_find (daemon, name, &scopes, error) : NULL;
+  g_auto (GStrv) stored = NULL;
+  g_autoptr (SbSubject) subject = schema != NULL ? sb_subject_find (daemon, name, error) : NULL;
   SbJson key, property;
+  SbNeed need = { 0 };
 
-  if (subject == NULL)
+  if (subject == NULL ||
+      (stored = sb_vault_list_keys (daemon->store, name, SB_SPACE_SETTINGS, error)) == NULL ||
+      !sb_approval_needed_to_start (daemon, name, subject->grant, &need.scopes, error) ||
+      !sb_approval_find_missing (daemon, subject, &need, error))
     return FALSE;
 
   sb_json_add_string (out, "digest", subject->digest);
   sb_json_add (out, "permissions", sb_json_of (subject->permissions));
-  sb_json_add_boolean (out, "needsApproval",
-                       sb_approval_find_missing (daemon, subject, scopes & SB_SCOPE_SECRETS) != 0);
+  sb_json_add_boolean (out, "needsApproval", (need.scopes & SB_SCOPE_SECRETS) != 0);
   sb_json_open (out, "settings", '[');
   for (SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (schema), "properties"));
        sb_json_next (&iter, &key, &property);)
@@ -239,8 +239,12 @@ gboolean
 sb_method_settings_values (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
   g_autofree char *name = sb_json_get_string (params, "name");
+  SbVaultContent content;
 
-  if (sb_vault_is_empty (daemon->store, name))
+  if (!sb_vault_survey (daemon, name, NULL, &content, error))
+    return FALSE;
+
+  if (content == SB_VAULT_EMPTY)
     sb_call_return (call, sb_json_of ("{}"));
   else
     sb_vault_read (daemon, name, on_read, call);

@@ -12,35 +12,52 @@
 #include "daemon/vault.h"
 
 #define MAX_STATE_MB 1
-#define MAX_SECRETS 100
+
 #define MAX_SESSION_MB 2
 
-static const char *
-get_tool (SbCall *call, GError **error)
+static SbRun *
+get_run (SbCall *call)
 {
-  const char *tool = sb_run_get_installed_tool (sb_call_get_caller (call)->run);
+  return sb_call_get_caller (call)->run;
+}
+
+/* Returns NULL with @error unset if the call waits for the user, and will be started again. */
+static const char *
+admit (SbCall *call, GError **error)
+{
+  const char *tool = sb_run_get_installed_tool (get_run (call));
 
   if (tool == NULL)
     sb_fail (
         error, SB_ERROR_PERMISSION_DENIED,
         "Only an installed tool has tool.state, tool.secrets and persistSession. Install it first.");
 
-  return tool;
+  return tool != NULL && sb_run_admit_stored (get_run (call), sb_call_restart, call, error) ? tool
+                                                                                            : NULL;
 }
 
 /* Keys are stored as JSON strings, so that no two become one. */
 gboolean
-sb_method_state_get (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+sb_method_state_get (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
-  const char *tool = get_tool (call, error);
-  g_autoptr (SbQuery) query =
-      sb_store_query (daemon->store, "SELECT value FROM state WHERE tool = ? AND key = ?", "sj",
-                      tool, sb_json_get (params, "key"));
+  const char *tool = admit (call, error);
+  g_autoptr (GString) out = sb_json_new ('{');
+  g_auto (GStrv) value = NULL;
 
-  if (tool != NULL && sb_query_step (query, error))
-    sb_json_add (out, "value", sb_query_json (query, 0));
+  if (tool == NULL)
+    return *error == NULL;
 
-  return *error == NULL;
+  value = sb_query_collect (sb_store_query (daemon->store,
+                                            "SELECT value FROM state WHERE tool = ? AND key = ?",
+                                            "sj", tool, sb_json_get (params, "key")),
+                            error);
+  if (value == NULL)
+    return FALSE;
+
+  sb_json_add (out, "value", sb_json_of (value[0]));
+  sb_json_close (out, '}');
+  sb_call_return (call, sb_json_of_string (out));
+  return TRUE;
 }
 
 static gboolean
@@ -62,34 +79,48 @@ check_state_size (SbStore *store, const char *tool, SbJson key, SbJson value, GE
   return TRUE;
 }
 
-gboolean
-sb_method_state_set (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+static gboolean
+change_state (SbStore *store, SbRun *run, const char *tool, SbJson params, GError **error)
 {
-  const char *tool = get_tool (call, error);
-  SbStore *store = daemon->store;
   SbJson key, value;
 
   sb_json_unpack (params, "key", &key, "value", &value, NULL);
-  if (tool == NULL)
-    return FALSE;
   if (value.text == NULL)
-    return sb_store_commit (
-        store,
-        sb_store_query (store, "DELETE FROM state WHERE tool = ? AND key = ?", "sj", tool, key),
-        error);
+    return sb_query_run (sb_store_query (store, "DELETE FROM state WHERE tool = ? AND key = ?",
+                                         "sj", tool, key),
+                         error) &&
+           sb_run_note_deleted (run, error);
 
   return check_state_size (store, tool, key, value, error) &&
-         sb_store_commit (
-             store,
+         sb_query_run (
              sb_store_query (store, "REPLACE INTO state VALUES (?, ?, ?)", "sjj", tool, key, value),
              error);
+}
+
+gboolean
+sb_method_state_set (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  const char *tool = admit (call, error);
+  SbStore *store = daemon->store;
+
+  if (tool == NULL)
+    return *error == NULL;
+  if (!sb_store_begin (store, error) ||
+      !sb_store_end (store,
+                     sb_run_note_storing (get_run (call), error) &&
+                         change_state (store, get_run (call), tool, params, error),
+                     error))
+    return FALSE;
+
+  sb_call_return (call, sb_json_of ("{}"));
+  return TRUE;
 }
 
 static void
 on_secrets (SbJson entries, const GError *error, gpointer call)
 {
   g_autofree char *wanted = sb_json_get_string (sb_call_get_params (call), "key");
-  SbRun *run = sb_call_get_caller (call)->run;
+  SbRun *run = get_run (call);
   g_autoptr (GString) out = sb_json_new ('{');
   SbJson entry, space, key, value;
 
@@ -113,83 +144,56 @@ on_secrets (SbJson entries, const GError *error, gpointer call)
 gboolean
 sb_method_vault_get (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
-  const char *tool = get_tool (call, error);
+  const char *tool = admit (call, error);
+  SbVaultContent content;
 
-  if (tool == NULL)
-    return FALSE;
+  if (tool == NULL || !sb_vault_survey (daemon, tool, NULL, &content, error))
+    return *error == NULL;
 
-  if (!sb_vault_has_secrets (daemon->store, tool, NULL))
+  if (content != SB_VAULT_HAS_SECRETS)
     sb_call_return (call, sb_json_of ("{}"));
-  else if (sb_run_require (sb_call_get_caller (call)->run, SB_SCOPE_SECRETS, NULL, NULL, error))
+  else if (sb_run_require (get_run (call), &(SbNeed){ SB_SCOPE_SECRETS }, NULL, NULL, error))
     sb_vault_read (daemon, tool, on_secrets, call);
 
   return *error == NULL;
 }
 
-/* A tool's first secret belongs to the source that stores it. */
 static gboolean
-claim_secrets (SbDaemon *daemon, SbRun *run, const char *tool, GError **error)
+store_secret (SbDaemon *daemon, SbCall *call, const char *space, const char *key, SbJson value,
+              GError **error)
 {
-  const SbSubject *subject = sb_run_get_subject (run);
+  const char *tool = admit (call, error);
 
-  if (sb_vault_has_secrets (daemon->store, tool, NULL))
-    return sb_run_require (run, SB_SCOPE_SECRETS, NULL, NULL, error);
-
-  return sb_approval_revoke_secrets_of_others (daemon, subject, error) &&
-         sb_approval_grant (daemon, subject, SB_SCOPE_SECRETS, 0, error);
-}
-
-gboolean
-sb_method_vault_set (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
-{
-  SbRun *run = sb_call_get_caller (call)->run;
-  const char *tool = get_tool (call, error);
-  g_autofree char *key = sb_json_get_string (params, "key");
-  g_auto (GStrv) keys = sb_vault_list_keys (daemon->store, tool, SB_SPACE_SECRETS);
-  SbJson value = sb_json_get (params, "value");
-
-  if (tool == NULL || !claim_secrets (daemon, run, tool, error))
-    return FALSE;
-
-  if (value.text == NULL)
-    {
-      if (sb_vault_remove (daemon->store, tool, SB_SPACE_SECRETS, key, error))
-        sb_call_return (call, sb_json_of ("{}"));
-      return *error == NULL;
-    }
-
-  if (g_strv_length (keys) >= MAX_SECRETS && !g_strv_contains ((const char *const *) keys, key))
-    return sb_fail (error, SB_ERROR_TOO_LARGE, "tool.secrets may hold %d values.", MAX_SECRETS);
-
-  sb_mask_add (sb_run_get_mask (run), value);
-  sb_vault_write (daemon, tool, SB_SPACE_SECRETS, key, TRUE, value, on_secrets, call);
-  return TRUE;
-}
-
-gboolean
-sb_method_vault_keep_session (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
-{
-  SbRun *run = sb_call_get_caller (call)->run;
-  const char *tool = get_tool (call, error);
-
-  if (tool == NULL)
-    return FALSE;
-  if (params.length > MAX_SESSION_MB * SB_MIB)
-    return sb_fail (error, SB_ERROR_TOO_LARGE, "A session may hold %d MB.", MAX_SESSION_MB);
-  if (!claim_secrets (daemon, run, tool, error))
-    return FALSE;
-
-  if (sb_json_get (params, "session").text != NULL)
-    sb_vault_write (daemon, tool, SB_SPACE_SESSION, "", TRUE, params, on_secrets, call);
-  else if (sb_vault_remove (daemon->store, tool, SB_SPACE_SESSION, "", error))
-    sb_call_return (call, sb_json_of ("{}"));
+  if (tool != NULL && sb_run_claim_secrets (get_run (call), error) &&
+      sb_run_note_storing (get_run (call), error))
+    sb_vault_write (daemon, tool, space, key, TRUE, value, on_secrets, call);
 
   return *error == NULL;
 }
 
 gboolean
+sb_method_vault_set (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *key = sb_json_get_string (params, "key");
+  SbJson value = sb_json_get (params, "value");
+
+  sb_mask_add (sb_run_get_mask (get_run (call)), value);
+  return store_secret (daemon, call, SB_SPACE_SECRETS, key, value, error);
+}
+
+gboolean
+sb_method_vault_keep_session (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  if (params.length > MAX_SESSION_MB * SB_MIB)
+    return sb_fail (error, SB_ERROR_TOO_LARGE, "A session may hold %d MB.", MAX_SESSION_MB);
+
+  return store_secret (daemon, call, SB_SPACE_SESSION, "",
+                       sb_json_get (params, "session").text != NULL ? params : SB_JSON_NONE, error);
+}
+
+gboolean
 sb_method_vault_mask (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
 {
-  sb_mask_add (sb_run_get_mask (sb_call_get_caller (call)->run), sb_json_get (params, "secrets"));
+  sb_mask_add (sb_run_get_mask (get_run (call)), sb_json_get (params, "secrets"));
   return TRUE;
 }

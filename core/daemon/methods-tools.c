@@ -11,23 +11,21 @@
 #include "daemon/errand.h"
 #include "daemon/metadata.h"
 #include "daemon/methods.h"
+#include "daemon/operation.h"
 #include "daemon/plugin.h"
-#include "daemon/run.h"
 #include "daemon/tools.h"
+#include "daemon/uninstall.h"
 #include "daemon/vault.h"
+
 #define PAGE_TOOLS 50
 #define PAGE_BYTES (30 * SB_KIB)
 
 static void
-announce_change (SbDaemon *daemon, const char *name, gboolean is_removed, SbBroadcastFunc func,
-                 SbCall *call)
+announce_change (SbDaemon *daemon, const char *name)
 {
-  g_autoptr (GString) params = sb_json_new ('{');
+  g_autofree char *params = sb_json_object ("name", name, NULL);
 
-  sb_json_add_string (params, "name", name);
-  sb_json_add_boolean (params, "removed", is_removed);
-  sb_json_close (params, '}');
-  sb_broadcast (daemon, "tools-changed", sb_json_of_string (params), func, call);
+  sb_broadcast (daemon, "tools-changed", sb_json_of (params), NULL, NULL);
 }
 
 static gboolean
@@ -49,14 +47,15 @@ store_tool (SbDaemon *daemon, SbJson source, SbJson exported, GString *out, GErr
                     metadata->name);
 
   tool = (SbTool){ metadata->name, 0, sb_json_of (metadata->json), source };
-  if (!sb_tools_add (daemon->store, &tool, error))
+  if ((missing = sb_vault_list_missing (daemon->store, tool.name, tool.metadata, error)) == NULL ||
+      !sb_tools_add (daemon->store, &tool, error))
     return FALSE;
 
-  announce_change (daemon, tool.name, FALSE, NULL, NULL);
+  announce_change (daemon, tool.name);
   sb_json_add_string (out, "name", tool.name);
   sb_json_add_int (out, "version", tool.version);
   sb_grant_write (metadata->grant, out, "permissions");
-  missing = sb_vault_list_missing (daemon->store, tool.name, tool.metadata);
+
   sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
   return TRUE;
 }
@@ -90,28 +89,49 @@ sb_method_tools_install (SbDaemon *daemon, SbCall *call, SbJson params, GError *
                           error);
 }
 
+typedef struct
+{
+  SbCall *call;
+  SbOperation *operation;
+} Uninstalling;
+
 /* The services add what ended with the tool. */
 static void
-on_uninstalled (SbJson results, const GError *error, gpointer call)
+on_uninstalled (SbJson results, const GError *error, gpointer user_data)
 {
+  g_autofree Uninstalling *uninstalling = user_data;
   g_autoptr (GString) out = sb_json_new ('{');
 
-  sb_json_add (out, "name", sb_json_get (sb_call_get_params (call), "name"));
+  sb_json_add (out, "name", sb_json_get (sb_call_get_params (uninstalling->call), "name"));
+  sb_json_add_string (out, "taskId", sb_operation_get_id (uninstalling->operation));
   sb_json_add_members (out, results);
   sb_json_close (out, '}');
-  sb_call_return (call, sb_json_of_string (out));
+
+  sb_operation_end (uninstalling->operation, sb_json_of_string (out), error);
+  if (error != NULL)
+    sb_call_return_error (uninstalling->call, error);
+  else
+    sb_call_return (uninstalling->call, sb_json_of_string (out));
 }
 
 gboolean
 sb_method_tools_uninstall (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
   g_autofree char *name = sb_json_get_string (params, "name");
+  g_autoptr (GError) failure = NULL;
+  Uninstalling *uninstalling;
+  SbOperation *operation;
+  gint64 version;
 
-  if (!sb_tools_remove (daemon->store, name, error))
+  if (!sb_tools_find_version (daemon->store, name, &version, error) ||
+      (operation = sb_operation_begin (daemon, sb_call_get_caller (call), "uninstalled", name,
+                                       error)) == NULL)
     return FALSE;
 
-  sb_runs_note_uninstall (daemon, name);
-  announce_change (daemon, name, TRUE, on_uninstalled, call);
+  uninstalling = g_memdup2 (&(Uninstalling){ call, operation }, sizeof (Uninstalling));
+  if (!sb_uninstall (daemon, name, version, sb_operation_get_id (operation), on_uninstalled,
+                     uninstalling, &failure))
+    on_uninstalled (SB_JSON_NONE, failure, uninstalling);
   return TRUE;
 }
 
@@ -125,7 +145,7 @@ sb_method_tools_rollback (SbDaemon *daemon, SbCall *call, SbJson params, GString
   if (!sb_tools_roll_back (daemon->store, name, &version, error))
     return FALSE;
 
-  announce_change (daemon, name, FALSE, NULL, NULL);
+  announce_change (daemon, name);
   sb_json_add_string (out, "name", name);
   sb_json_add_int (out, "version", version);
   return TRUE;
@@ -154,7 +174,8 @@ sb_method_tools_get (SbDaemon *daemon, SbCall *call, SbJson params, GString *out
 
   write_identity (&tool, out);
   sb_json_open (out, "versions", '[');
-  sb_tools_write_versions (daemon->store, name, out);
+  if (!sb_tools_write_versions (daemon->store, name, out, error))
+    return FALSE;
   sb_json_close (out, ']');
   sb_json_add (out, "metadata", tool.metadata);
   sb_json_add (out, "content", tool.source);

@@ -35,9 +35,9 @@ static Version *
 find_version (SbDaemon *daemon, const char *name, const Version *later, GError **error)
 {
   SbTool tool = { 0 };
-  g_autoptr (SbQuery) query = later != NULL
-                                  ? sb_tools_find_before (daemon->store, name, later->number, &tool)
-                                  : sb_tools_find (daemon->store, name, &tool, error);
+  g_autoptr (SbQuery) query =
+      later != NULL ? sb_tools_find_before (daemon->store, name, later->number, &tool, error)
+                    : sb_tools_find (daemon->store, name, &tool, error);
   g_autoptr (SbGrant) grant = query != NULL ? sb_grant_new (tool.metadata, error) : NULL;
 
   if (grant == NULL)
@@ -48,34 +48,47 @@ find_version (SbDaemon *daemon, const char *name, const Version *later, GError *
                     sizeof (Version));
 }
 
+/* With @asks, "sunaba approve" offers a version that is not approved. */
+static gboolean
+check_approved (SbDaemon *daemon, const Version *version, gboolean asks, gboolean *is_approved,
+                GError **error)
+{
+  g_auto (SbNeed) need = { 0 };
+
+  if (!sb_approval_find_awaited (daemon, version->subject, SB_AWAITED_FORESEEN, &need, error))
+    return FALSE;
+
+  *is_approved = need.scopes == 0;
+  return *is_approved || !asks || sb_approval_request (daemon, version->subject, &need, error);
+}
+
 /* If none is approved, gives the current one, whose run will say what it lacks. */
 static Version *
 find_last_approved (SbDaemon *daemon, const char *name, GError **error)
 {
   g_autoptr (Version) current = NULL;
-  Version *earlier;
-  SbScopes awaited;
+  g_autoptr (Version) earlier = NULL;
+  GError *failure = NULL;
+  gboolean is_approved;
 
   if (!sb_config_refresh (daemon->config, error) ||
-      (current = find_version (daemon, name, NULL, error)) == NULL)
+      (current = find_version (daemon, name, NULL, error)) == NULL ||
+      !check_approved (daemon, current, TRUE, &is_approved, error))
     return NULL;
 
-  awaited = sb_approval_find_awaited (daemon, current->subject);
-  if (awaited == 0)
-    return g_steal_pointer (&current);
-
-  /* So that "sunaba approve" offers it. */
-  sb_approval_refuse (daemon, current->subject, awaited, NULL);
-
-  earlier = find_version (daemon, name, current, NULL);
-  while (earlier != NULL && sb_approval_find_awaited (daemon, earlier->subject) != 0)
+  while (!is_approved)
     {
       g_autoptr (Version) passed = earlier;
 
-      earlier = find_version (daemon, name, passed, NULL);
+      earlier = find_version (daemon, name, passed != NULL ? passed : current, &failure);
+      if (earlier == NULL || !check_approved (daemon, earlier, FALSE, &is_approved, &failure))
+        break;
     }
 
-  return earlier != NULL ? earlier : g_steal_pointer (&current);
+  if (!sb_propagate (failure, error))
+    return NULL;
+
+  return earlier != NULL ? g_steal_pointer (&earlier) : g_steal_pointer (&current);
 }
 
 static void
@@ -144,21 +157,22 @@ sb_method_unattended_check (SbDaemon *daemon, SbCall *call, SbJson params, GErro
   g_autofree char *name = sb_json_get_string (params, "name");
   g_autoptr (Version) version = find_last_approved (daemon, name, error);
   g_autoptr (GString) key_params = sb_json_new ('{');
+  SbVaultContent content = SB_VAULT_EMPTY;
   Check *check;
 
-  if (version == NULL)
+  if (version == NULL || (sb_json_is_true (sb_json_get (params, "checkKey")) &&
+                          !(sb_vault_survey (daemon, name, NULL, &content, error) &&
+                            sb_vault_add_witness (daemon->store, key_params, error))))
     return FALSE;
 
   check = g_memdup2 (&(Check){ call, sb_json_new ('{') }, sizeof (Check));
   sb_grant_write (version->subject->grant, check->out, "permissions");
-  if (!sb_json_is_true (sb_json_get (params, "checkKey")) ||
-      sb_vault_is_empty (daemon->store, name))
+  if (content == SB_VAULT_EMPTY)
     {
       finish_check (NULL, NULL, check);
       return TRUE;
     }
 
-  sb_vault_add_witness (daemon->store, key_params);
   sb_json_close (key_params, '}');
   sb_daemon_call_role (daemon, "check-key", sb_json_of_string (key_params), &listener, check);
   return TRUE;

@@ -1,60 +1,128 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The methods that undo a task, and that give up what undo keeps. */
+
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "daemon/history.h"
 #include "daemon/methods.h"
-#include "files/undo.h"
+#include "daemon/operation.h"
+#include "daemon/uninstall.h"
+#include "files/kept.h"
+
+typedef struct
+{
+  SbCall *call;
+  SbOperation *operation; /* NULL in a dry run */
+  SbUndoReport report;
+} Undoing;
 
 static void
-ignore_task (const SbTask *task, gpointer user_data)
+note_end (const SbTask *task, gpointer has_ended)
 {
+  *(gboolean *) has_ended = task->ended_ms != 0;
 }
 
-/* An undo is a task too, so that it can be undone. */
-static gboolean
-undo_as_task (SbDaemon *daemon, SbCall *call, const char *id, GString *out, GError **error)
+static void
+add_list (GString *out, const char *key, GString *list)
 {
-  g_autofree char *undo_id = sb_task_new_id ();
-  g_autofree char *receipt = sb_json_object ("undoOf", id, NULL);
-  g_autoptr (GString) result = NULL;
-  SbTask task = {
-    .id = undo_id,
-    .caller = sb_caller_kind_name (sb_call_get_caller (call)->kind),
-    .created_ms = g_get_real_time () / 1000,
-    .receipt = sb_json_of (receipt),
-  };
+  sb_json_close (list, ']');
+  sb_json_add (out, key, sb_json_of_string (list));
+  g_string_free (list, TRUE);
+}
 
-  gboolean ok;
+static void
+finish (SbJson from_services, const GError *error, gpointer user_data)
+{
+  g_autofree Undoing *undoing = user_data;
+  g_autoptr (GString) out = sb_json_new ('{');
 
-  if (!sb_history_add (daemon->store, &task, error))
-    return FALSE;
+  if (undoing->operation != NULL)
+    sb_json_add_string (out, "taskId", sb_operation_get_id (undoing->operation));
 
-  sb_json_add_string (out, "taskId", undo_id);
-  ok = sb_undo (daemon->tree, id, undo_id, out, error);
-  result = ok ? g_string_new (NULL) : sb_task_error_result (*error);
-  if (ok)
-    g_string_printf (result, "{\"structuredContent\":%s},\"isError\":false}", out->str);
+  /* First, so that a preview of a long reply shows it. */
+  add_list (out, "skipped", undoing->report.skipped);
+  add_list (out, "restored", undoing->report.restored);
+  add_list (out, "removed", undoing->report.removed);
+  sb_json_add_members (out, from_services);
+  sb_json_close (out, '}');
 
-  task.status = ok ? "completed" : "failed";
-  task.result = sb_json_of_string (result);
-  task.ended_ms = g_get_real_time () / 1000;
-  return sb_history_update (daemon->store, &task, TRUE, ok ? error : NULL) && ok;
+  if (undoing->operation != NULL)
+    sb_operation_end (undoing->operation, sb_json_of_string (out), error);
+  if (error != NULL)
+    sb_call_return_error (undoing->call, error);
+  else
+    sb_call_return (undoing->call, sb_json_of_string (out));
+}
+
+static gboolean
+undo (SbDaemon *daemon, const char *id, Undoing *undoing, GError **error)
+{
+  const char *undo_id =
+      undoing->operation != NULL ? sb_operation_get_id (undoing->operation) : NULL;
+  SbAccess *access = undo_id != NULL ? sb_access_new (daemon->tree, undo_id, NULL) : NULL;
+  gboolean ok = sb_undo (daemon->tree, id, access, &undoing->report, error);
+
+  g_clear_pointer (&access, sb_access_free);
+  return ok && sb_uninstall_undo (daemon, id, undo_id, &undoing->report, finish, undoing, error);
 }
 
 gboolean
-sb_method_tasks_undo (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+sb_method_tasks_undo (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
 {
   g_autofree char *id = sb_json_get_string (params, "taskId");
+  g_autoptr (GError) failure = NULL;
+  SbOperation *operation = NULL;
+  gboolean has_ended = FALSE;
+  Undoing *undoing;
 
-  if (g_hash_table_contains (daemon->runs, id))
+  if (!sb_history_find (daemon->history, id, FALSE, note_end, &has_ended, error))
+    return FALSE;
+  if (!has_ended)
     return sb_fail (error, SB_ERROR_BUSY,
                     "The task has not ended. Wait for it, or cancel it first.");
-  if (!sb_history_find (daemon->store, id, FALSE, ignore_task, NULL, error) ||
-      sb_daemon_get_tree (daemon, error) == NULL)
+  if (sb_daemon_get_tree (daemon, error) == NULL ||
+      (!sb_json_is_true (sb_json_get (params, "dryRun")) &&
+       (operation = sb_operation_begin (daemon, sb_call_get_caller (call), "undoOf", id, error)) ==
+           NULL))
     return FALSE;
-  if (!sb_json_is_true (sb_json_get (params, "dryRun")))
-    return undo_as_task (daemon, call, id, out, error);
 
-  return sb_undo (daemon->tree, id, NULL, out, error);
+  undoing = g_new (Undoing, 1);
+  *undoing =
+      (Undoing){ call, operation, { sb_json_new ('['), sb_json_new ('['), sb_json_new ('[') } };
+  if (!undo (daemon, id, undoing, &failure))
+    finish (SB_JSON_NONE, failure, undoing);
+  return TRUE;
+}
+
+gboolean
+sb_method_files_purge (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  gint64 before_ms =
+      g_get_real_time () / 1000 - sb_json_to_int (sb_json_get (params, "olderThanMs"), 0);
+  SbTree *tree = sb_daemon_get_tree (daemon, error);
+  guint64 bytes = tree != NULL ? sb_kept_measure (tree) : 0;
+
+  if (tree == NULL || !sb_kept_purge (tree, before_ms, error))
+    return FALSE;
+
+  sb_json_add_int (out, "freedBytes", (gint64) (bytes - MIN (bytes, sb_kept_measure (tree))));
+  sb_json_open (out, "tools", '[');
+  if (!sb_uninstall_purge (daemon, NULL, before_ms, out, error))
+    return FALSE;
+
+  sb_json_close (out, ']');
+  return TRUE;
+}
+
+gboolean
+sb_method_tools_purge (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+
+  sb_json_open (out, "tools", '[');
+  if (!sb_uninstall_purge (daemon, name, G_MAXINT64, out, error))
+    return FALSE;
+
+  sb_json_close (out, ']');
+  return TRUE;
 }

@@ -36,9 +36,9 @@ void sb_methods_follow_run (SbRun *run, SbCall *call);
 SbSlowMethod sb_method_files_read, sb_method_files_upload, sb_method_files_view,
     sb_method_files_open;
 SbQuickMethod sb_method_files_stat, sb_method_files_list, sb_method_files_put,
-    sb_method_files_write;
-SbQuickMethod sb_method_files_adjust, sb_method_files_close, sb_method_files_mkdir,
-    sb_method_files_remove;
+    sb_method_files_begin_task, sb_method_files_end_task;
+SbQuickMethod sb_method_files_write, sb_method_files_adjust, sb_method_files_close,
+    sb_method_files_mkdir, sb_method_files_remove;
 SbQuickMethod sb_method_files_rename, sb_method_files_root, sb_method_files_usage,
     sb_method_files_share;
 
@@ -61,15 +61,17 @@ SbSlowMethod sb_method_unattended_check, sb_method_unattended_check_arguments;
 SbSlowMethod sb_method_unattended_run;
 
 /* methods-undo.c */
-SbQuickMethod sb_method_tasks_undo;
+SbSlowMethod sb_method_tasks_undo;
+SbQuickMethod sb_method_files_purge, sb_method_tools_purge;
 
 /* methods-settings.c */
-SbSlowMethod sb_method_settings_set, sb_method_settings_values;
-SbQuickMethod sb_method_settings_unset, sb_method_settings_describe;
+SbSlowMethod sb_method_settings_set, sb_method_settings_values, sb_method_settings_unset;
+SbQuickMethod sb_method_settings_describe;
 
 /* methods-state.c */
 SbSlowMethod sb_method_vault_get, sb_method_vault_keep_session, sb_method_vault_set;
-SbQuickMethod sb_method_state_get, sb_method_state_set, sb_method_vault_mask;
+SbSlowMethod sb_method_state_get, sb_method_state_set;
+SbQuickMethod sb_method_vault_mask;
 
 /* methods-approval.c */
 SbQuickMethod sb_method_approvals_list, sb_method_approvals_describe, sb_method_approvals_grant;

@@ -11,6 +11,7 @@
 #include "build-config.h"
 #include "daemon/capability/companion.h"
 #include "daemon/capability/job.h"
+#include "daemon/manifest.h"
 #include "daemon/plugin.h"
 #include "daemon/resources.h"
 
@@ -109,7 +110,7 @@ sb_plugins_lookup (SbDaemon *daemon, const char *id)
 }
 
 static void
-write_method_names (const SbPlugin *plugin, GString *out)
+write_methods (const SbPlugin *plugin, GString *out)
 {
   SbJson method;
 
@@ -121,15 +122,17 @@ write_method_names (const SbPlugin *plugin, GString *out)
       return;
     }
 
-  sb_json_open (out, plugin->id, '[');
+  sb_json_open (out, plugin->id, '{');
   for (SbJsonIter iter = sb_json_iter (sb_plugin_get (plugin, "methods"));
        sb_json_next (&iter, NULL, &method);)
     {
       g_autofree char *name = sb_json_get_string (method, "name");
+      SbJson key, option;
 
-      sb_json_add_string (out, NULL, name + strlen (plugin->id) + 1);
+      sb_json_add_boolean (out, name + strlen (plugin->id) + 1,
+                           sb_manifest_find_output (sb_json_get (method, "params"), &key, &option));
     }
-  sb_json_close (out, ']');
+  sb_json_close (out, '}');
 }
 
 /* The ids that tools know can be imported also when their plugins are not installed. */
@@ -144,7 +147,7 @@ list_capabilities (SbDaemon *daemon)
       sb_json_add (out, *id, sb_json_of ("null"));
   for (guint i = 0; i < daemon->plugins->len; i++)
     if (sb_plugin_offers_capability (daemon->plugins->pdata[i]))
-      write_method_names (daemon->plugins->pdata[i], out);
+      write_methods (daemon->plugins->pdata[i], out);
 
   sb_json_close (out, '}');
   g_free (daemon->capabilities);

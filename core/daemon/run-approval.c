@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/cleanup.h"
+#include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/run-private.h"
 
@@ -41,17 +42,21 @@ on_no_answer (gpointer user_data)
   sb_run_answer (run, FALSE);
 }
 
+/* Returns FALSE, and sets @error only on a failure, if the user cannot be asked. */
 static gboolean
-ask (SbRun *run, SbScopes missing)
+ask (SbRun *run, const SbNeed *missing, GError **error)
 {
-  g_autofree char *text = sb_approval_describe (run->daemon, run->subject, missing);
+  g_autofree char *text = NULL;
   g_autofree char *event = NULL;
 
-  if (!run->may_ask || run->watchers == NULL || strlen (text) > MAX_QUESTION_BYTES)
+  if (!run->may_ask || run->watchers == NULL ||
+      (text = sb_approval_describe (run->daemon, run->subject, missing, error)) == NULL ||
+      strlen (text) > MAX_QUESTION_BYTES)
     return FALSE;
 
   run->question = g_uuid_string_random ();
-  run->asked_scopes = missing;
+  sb_need_clear (&run->asked);
+  run->asked = sb_need_copy (missing);
   run->question_timer = g_timeout_add_once (ANSWER_TIMEOUT_MS, on_no_answer, run);
   sb_session_set_paused (run->session, TRUE);
 
@@ -60,31 +65,60 @@ ask (SbRun *run, SbScopes missing)
   return TRUE;
 }
 
+/* Takes what has been approved out of @need. */
+static gboolean
+find_missing (SbRun *run, SbNeed *need, GError **error)
+{
+  SbScopes wanted = need->scopes;
+
+  need->scopes &= ~run->approved;
+  if (need->scopes != 0 &&
+      !sb_approval_find_missing (run->daemon, sb_run_get_subject (run), need, error))
+    return FALSE;
+
+  /* That scope holds for one tool's secrets at a time. */
+  run->approved |= wanted & ~need->scopes & ~SB_SCOPE_SECRET_FILES;
+  return TRUE;
+}
+
 gboolean
-sb_run_require (SbRun *run, SbScopes scopes, SbResumeFunc resume, gpointer user_data,
+sb_run_require (SbRun *run, const SbNeed *need, SbResumeFunc resume, gpointer user_data,
                 GError **error)
 {
-  SbScopes missing = scopes & ~run->approved;
+  SbNeed missing = *need;
+  GError *failure = NULL;
 
-  if (missing != 0)
-    missing = sb_approval_find_missing (run->daemon, sb_run_get_subject (run), missing);
-  run->approved |= scopes & ~missing;
-  if (missing == 0)
+  if (!find_missing (run, &missing, error))
+    return FALSE;
+  if (missing.scopes == 0)
     return TRUE;
 
-  if (resume == NULL || (run->question == NULL && !ask (run, missing)))
-    return sb_approval_refuse (run->daemon, run->subject, missing, error);
+  if (resume == NULL || (run->question == NULL && !ask (run, &missing, &failure)))
+    return sb_propagate (failure, error) &&
+           sb_approval_refuse (run->daemon, run->subject, &missing, error);
 
   g_queue_push_tail (&run->parked, g_memdup2 (&(Parked){ resume, user_data }, sizeof (Parked)));
   return FALSE;
 }
 
 gboolean
+sb_run_claim_secrets (SbRun *run, GError **error)
+{
+  SbVaultContent content;
+
+  return sb_vault_survey (run->daemon, run->task.tool, NULL, &content, error) &&
+         (content == SB_VAULT_HAS_SECRETS ||
+          sb_approval_bind_secrets (run->daemon, sb_run_get_subject (run), TRUE, error)) &&
+         sb_run_require (run, &(SbNeed){ SB_SCOPE_SECRETS }, NULL, NULL, error);
+}
+
+/* If that cannot be found out, each read reports the failure. */
+gboolean
 sb_run_may_read_all (SbRun *run)
 {
-  return run->grant->reads_files &&
-         (run->grant->domains[0] == NULL || (run->approved & SB_SCOPE_FILES) ||
-          sb_approval_find_missing (run->daemon, sb_run_get_subject (run), SB_SCOPE_FILES) == 0);
+  SbNeed need = { run->grant->domains[0] != NULL ? SB_SCOPE_FILES : 0 };
+
+  return run->grant->reads_files && find_missing (run, &need, NULL) && need.scopes == 0;
 }
 
 gboolean
@@ -116,14 +150,15 @@ void
 sb_run_answer (SbRun *run, gboolean approves)
 {
   g_autoptr (GError) error = NULL;
+  SbNeed missing = run->asked;
 
   close_question (run);
-  if (approves && !sb_approval_grant (run->daemon, run->subject, run->asked_scopes, 0, &error))
+  if (approves && !(sb_approval_grant (run->daemon, run->subject, &run->asked, 0, &error) &&
+                    find_missing (run, &missing, &error)))
     g_message ("Cannot store an approval: %s", error->message);
 
   /* Whatever is still missing is now refused, and never asked twice. */
-  run->may_ask =
-      approves && sb_approval_find_missing (run->daemon, run->subject, run->asked_scopes) == 0;
+  run->may_ask = approves && error == NULL && missing.scopes == 0;
   sb_session_set_paused (run->session, FALSE);
   resume_parked (run, TRUE);
 }

@@ -40,12 +40,14 @@ struct SbRun
   guint n_notices;
   SbVaultJob *vault_job;
 
+  char *private_file; /* the first that it has seen, for run-privacy.c */
+
   /* For run-approval.c. */
   SbSubject *subject;
   SbScopes approved;
   gboolean may_ask;
   char *question; /* the token of the one that is open */
-  SbScopes asked_scopes;
+  SbNeed asked;
   guint question_timer;
   GQueue parked; /* what waits for its answer */
 };

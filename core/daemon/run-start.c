@@ -41,7 +41,8 @@ call_main (SbRun *run, SbJson settings, SbJson session)
                     sb_json_of_bytes (arguments),
                     settings,
                     session,
-                    sb_plugins_find_companion (run->daemon, run->grant) };
+                    sb_plugins_find_companion (run->daemon, run->grant),
+                    run->sandbox != NULL };
   SbLimits limits = sb_run_get_limits (run);
   g_autoptr (GError) error = NULL;
 
@@ -84,13 +85,13 @@ on_settings (SbJson entries, const GError *error, gpointer user_data)
 static gboolean
 check_settings (SbRun *run, GError **error)
 {
-  g_auto (GStrv) missing =
-      sb_vault_list_missing (run->daemon->store, run->task.tool, sb_json_of (run->metadata->json));
+  g_auto (GStrv) missing = sb_vault_list_missing (run->daemon->store, run->task.tool,
+                                                  sb_json_of (run->metadata->json), error);
   g_autofree char *names = NULL;
   g_autofree char *first = NULL;
 
-  if (missing[0] == NULL)
-    return TRUE;
+  if (missing == NULL || missing[0] == NULL)
+    return missing != NULL;
 
   names = g_strjoinv (", ", missing);
   if (run->task.tool == NULL)
@@ -107,26 +108,46 @@ check_settings (SbRun *run, GError **error)
       names, run->task.tool, first);
 }
 
+static void advance (gpointer user_data);
+
+/* Returns as sb_run_require() does. */
+static gboolean
+check_approval (SbRun *run, const char *tool, GError **error)
+{
+  g_auto (GStrv) sessions = NULL;
+  SbNeed need = { 0 };
+
+  if (!sb_approval_needed_to_start (run->daemon, tool, run->grant, &need.scopes, error))
+    return FALSE;
+  if (g_hash_table_size (run->uploads) > 0)
+    need.scopes |= sb_approval_needed_for_any_access (run->daemon);
+  if (!sb_run_require (run, &need, advance, run, error))
+    return FALSE;
+
+  /* Cookies are handed over as the run starts. */
+  return !(need.scopes & SB_SCOPE_SECRETS) ||
+         ((sessions = sb_vault_list_keys (run->daemon->store, tool, SB_SPACE_SESSION, error)) !=
+              NULL &&
+          (sessions[0] == NULL || sb_run_admit_stored (run, advance, run, error)));
+}
+
 /* Runs again after each wait. */
 static void
 advance (gpointer user_data)
 {
   SbRun *run = user_data;
-  SbDaemon *daemon = run->daemon;
   const char *tool = sb_run_get_installed_tool (run);
-  SbScopes scopes = sb_approval_needed_to_start (daemon, tool, run->grant);
+  SbVaultContent content = SB_VAULT_EMPTY;
   g_autoptr (GError) error = NULL;
 
-  if (g_hash_table_size (run->uploads) > 0)
-    scopes |= sb_approval_needed_for_any_access (daemon);
-
-  if (!check_settings (run, &error) || !sb_run_require (run, scopes, advance, run, &error))
+  if (!check_settings (run, &error) || !check_approval (run, tool, &error) ||
+      (tool != NULL && !sb_vault_survey (run->daemon, tool, NULL, &content, &error)))
     {
       if (error != NULL)
         sb_run_fail (error, run);
     }
-  else if (tool != NULL && !sb_vault_is_empty (daemon->store, tool))
-    run->vault_job = sb_vault_read (daemon, tool, on_settings, run);
+  else if (content != SB_VAULT_EMPTY)
+    run->vault_job = sb_vault_read (run->daemon, tool, on_settings, run);
   else
     call_main (run, SB_JSON_NONE, SB_JSON_NONE);
 }

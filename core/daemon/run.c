@@ -5,7 +5,6 @@
 #include "base/json-writer.h"
 #include "daemon/capability/crew.h"
 #include "daemon/changes.h"
-#include "daemon/history.h"
 #include "daemon/housekeeping.h"
 #include "daemon/result.h"
 #include "daemon/run-private.h"
@@ -24,6 +23,8 @@ run_free (SbRun *run)
   sb_caller_unref (run->caller);
   sb_console_free (run->console);
   g_string_free (run->held_output, TRUE);
+  sb_need_clear (&run->asked);
+  g_free (run->private_file);
   g_free (run->progress);
   g_free (run->type);
   g_free (run->id);
@@ -93,7 +94,6 @@ finish (SbRun *run, const char *status, SbJson result, gboolean keep_sandbox)
   g_autoptr (GString) receipt = NULL;
   g_autoptr (GString) console = NULL;
   g_autoptr (GString) json = g_string_new (NULL);
-  g_autoptr (GError) error = NULL;
   g_autoptr (GSList) watchers = g_steal_pointer (&run->watchers);
 
   /* A script that was frozen halfway would go on in the next. */
@@ -107,8 +107,7 @@ finish (SbRun *run, const char *status, SbJson result, gboolean keep_sandbox)
   run->task.receipt = sb_json_of_string (receipt);
   run->task.console = sb_json_of_string (console);
   run->task.result = result;
-  if (!sb_history_update (daemon->store, &run->task, run->detached, &error))
-    g_message ("The result of task %s is not stored: %s", run->id, error->message);
+  sb_history_end (daemon->history, &run->task, run->detached);
 
   g_hash_table_remove (daemon->runs, run->id);
   sb_task_write (&run->task, json);
@@ -297,7 +296,7 @@ sb_run_submit (SbDaemon *daemon, const SbRunRequest *request, GError **error)
         request->origin != NULL ? request->origin : sb_caller_kind_name (request->caller->kind),
     .created_ms = g_get_real_time () / 1000,
   };
-  if (!sb_history_add (daemon->store, &run->task, error))
+  if (!sb_history_add (daemon->history, &run->task, error))
     return NULL;
 
   g_hash_table_insert (daemon->runs, run->id, run);
@@ -375,7 +374,7 @@ sb_run_detach (SbRun *run)
 
   run->detached = TRUE;
   sb_queue_move_to_background (run->daemon->queue, &run->ticket);
-  if (!sb_history_update (run->daemon->store, &run->task, TRUE, &error))
+  if (!sb_history_update (run->daemon->history, &run->task, &error))
     g_message ("Task %s is not on the disk: %s", run->id, error->message);
 }
 

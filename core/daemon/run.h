@@ -73,14 +73,31 @@ const SbSubject *sb_run_get_subject (SbRun *run);
 /* Runs once the user has answered, or the run has ended. It should try again. */
 typedef void (*SbResumeFunc) (gpointer user_data);
 
-/* Returns TRUE if the user has approved @scopes. If they are being asked,
+/* Returns TRUE if the user has approved @need. If they are being asked,
  * returns FALSE with @error unset, and @resume runs later. With a NULL @resume
  * they are not asked. */
-gboolean sb_run_require (SbRun *run, SbScopes scopes, SbResumeFunc resume, gpointer user_data,
+gboolean sb_run_require (SbRun *run, const SbNeed *need, SbResumeFunc resume, gpointer user_data,
                          GError **error);
+
+/* For a run that is about to store a secret. A tool's first belongs to the source that stores it;
+ * after that, the run needs to be approved for them. */
+gboolean sb_run_claim_secrets (SbRun *run, GError **error);
 
 /* Whether it may read files without asking, whichever they are. */
 gboolean sb_run_may_read_all (SbRun *run);
 
 gboolean sb_run_awaits (SbRun *run, const char *token);
 void sb_run_answer (SbRun *run, gboolean approves);
+
+/* run-privacy.c. The first two return as sb_run_require() does. */
+
+/* Call before the run gets @fd, the file at @path. */
+gboolean sb_run_admit_file (SbRun *run, int fd, const char *path, SbResumeFunc resume,
+                            gpointer user_data, GError **error);
+
+/* Call before an installed tool's run uses its state, its secrets or its cookies. */
+gboolean sb_run_admit_stored (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error);
+
+/* Call before it changes one of those, and after it has deleted from its state. */
+gboolean sb_run_note_storing (SbRun *run, GError **error);
+gboolean sb_run_note_deleted (SbRun *run, GError **error);

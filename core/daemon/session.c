@@ -261,6 +261,7 @@ sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *
   sb_json_add (params, "arguments", input->arguments);
   sb_json_add (params, "settings", input->settings);
   sb_json_add (params, "session", input->session);
+  sb_json_add_boolean (params, "keepsSandbox", input->keeps_sandbox);
   return send_step (session, "main", g_steal_pointer (&params), error);
 }
 

@@ -49,8 +49,9 @@ typedef struct
   SbJson metadata;
   SbJson arguments;
   SbJson settings;
-  SbJson session;      /* what persistSession has kept */
-  SbPlugin *companion; /* see daemon/capability/companion.h */
+  SbJson session;         /* what persistSession has kept */
+  SbPlugin *companion;    /* see daemon/capability/companion.h */
+  gboolean keeps_sandbox; /* for the next script with its sandboxId */
 } SbInput;
 
 gboolean sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *limits,

@@ -32,7 +32,7 @@ static const char *const migrations[] = {
   "CREATE TABLE changes (" /* see files/journal.h */
   "  task TEXT NOT NULL,"
   "  path TEXT NOT NULL,"
-  "  round INTEGER NOT NULL," /* 0 for the task's latest */
+  "  round INTEGER NOT NULL,"
   "  before TEXT NOT NULL,"
   "  after TEXT,"
   "  kept TEXT,"
@@ -73,6 +73,67 @@ static const char *const migrations[] = {
   "  time_ms INTEGER NOT NULL,"
   "  permissions TEXT NOT NULL,"
   "  source TEXT NOT NULL);",
+
+  /* For the journal, see files/entry.h. An entry that a crash left open tells nothing of what the
+   * task left, so it matches no file. */
+  "DROP INDEX changes_by_age;"
+  "DROP INDEX changes_by_kept;"
+  "DROP INDEX changes_open;"
+  "ALTER TABLE changes DROP COLUMN time_ms;"
+  "ALTER TABLE changes RENAME COLUMN only_appended TO in_place;"
+  "ALTER TABLE changes ADD COLUMN is_open INTEGER NOT NULL DEFAULT 0;"
+  "ALTER TABLE changes ADD COLUMN previous TEXT;"
+  "ALTER TABLE changes ADD COLUMN proof TEXT;"
+  "ALTER TABLE changes ADD COLUMN patch TEXT;"
+  "ALTER TABLE changes ADD COLUMN kept_inode INTEGER;"
+  "ALTER TABLE changes ADD COLUMN kept_state TEXT;"
+  "UPDATE changes SET after = ifnull (after, 'unknown'), kept_state = before,"
+  "  round = iif (round < 0, -round - (1 << 62), 0);"
+  "CREATE UNIQUE INDEX changes_open ON changes (path) WHERE is_open;"
+  "CREATE INDEX changes_by_inode ON changes (kept_inode) WHERE kept_inode IS NOT NULL;"
+  "CREATE TABLE patch_blocks (" /* see files/patch.h */
+  "  patch TEXT NOT NULL,"
+  "  start INTEGER NOT NULL,"
+  "  length INTEGER NOT NULL,"
+  "  position INTEGER NOT NULL,"
+  "  PRIMARY KEY (patch, start)) WITHOUT ROWID;"
+  "CREATE TABLE tool_changes (" /* see uninstall.h */
+  "  task TEXT PRIMARY KEY NOT NULL,"
+  "  name TEXT NOT NULL,"
+  "  shelf TEXT NOT NULL,"
+  "  is_removal INTEGER NOT NULL,"
+  "  version INTEGER NOT NULL,"
+  "  installed_ms INTEGER NOT NULL);"
+  "CREATE INDEX tasks_large ON tasks (seq) WHERE " SB_TASK_IS_LARGE ";"
+  "CREATE TABLE secret_files (" /* see files/marks.h */
+  "  identity TEXT NOT NULL,"
+  "  tool TEXT NOT NULL,"
+  "  path TEXT,"
+  "  is_disowned INTEGER NOT NULL,"
+  "  time_ms INTEGER NOT NULL,"
+  "  PRIMARY KEY (identity, tool));"
+  "CREATE INDEX secret_files_by_path ON secret_files (path);"
+  "CREATE TABLE secret_file_approvals ("
+  "  subject TEXT NOT NULL,"
+  "  digest TEXT NOT NULL,"
+  "  secret_of TEXT NOT NULL,"
+  "  PRIMARY KEY (subject, digest, secret_of));"
+  "ALTER TABLE approval_requests ADD COLUMN file TEXT;"
+  "ALTER TABLE approval_requests ADD COLUMN secret_of TEXT;"
+  "ALTER TABLE approval_requests ADD COLUMN is_stored INTEGER NOT NULL DEFAULT 0;"
+  "CREATE TABLE private_state (" /* see run-privacy.c */
+  "  tool TEXT NOT NULL,"
+  "  secret_of TEXT NOT NULL," /* empty unless it may hold that tool's secret */
+  "  file TEXT NOT NULL,"      /* empty if it is not known */
+  "  exempt_version INTEGER,"
+  "  PRIMARY KEY (tool, secret_of));"
+  /* What is stored already may have come from a file if any version could get at one. The last
+   * such version goes on as before. */
+  "INSERT INTO private_state SELECT name, '', '', max (version) FROM tool_versions"
+  "  WHERE (instr (metadata, '\"fsEnabled\":true') OR instr (metadata, '\"fsWriteEnabled\":true')"
+  "    OR instr (metadata, '\"contentEncoding\"'))"
+  "  AND name IN (SELECT tool FROM state UNION SELECT tool FROM sealed WHERE space != 'settings')"
+  "  GROUP BY name;",
   NULL,
 };
 

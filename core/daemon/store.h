@@ -7,3 +7,7 @@
 #include "base/sqlite-store.h"
 
 SbStore *sb_store_open (const char *path, GError **error);
+
+/* The tasks that are worth trimming. The index tasks_large is used only with these very words. */
+#define SB_TASK_IS_LARGE                                                                           \
+  "length (CAST (ifnull (result, '') AS BLOB)) + length (ifnull (console, '')) + length (ifnull (receipt, '')) > 65536"

@@ -42,7 +42,7 @@ sb_tools_find (SbStore *store, const char *name, SbTool *tool, GError **error)
 }
 
 SbQuery *
-sb_tools_find_before (SbStore *store, const char *name, gint64 bound, SbTool *tool)
+sb_tools_find_before (SbStore *store, const char *name, gint64 bound, SbTool *tool, GError **error)
 {
   g_autoptr (SbQuery) query =
       sb_store_query (store,
@@ -50,7 +50,7 @@ sb_tools_find_before (SbStore *store, const char *name, gint64 bound, SbTool *to
                       " WHERE name = ? AND version < ? ORDER BY version DESC LIMIT 1",
                       "si", name, bound);
 
-  if (!sb_query_step (query, NULL))
+  if (!sb_query_step (query, error))
     return NULL;
 
   *tool = read_tool (query);
@@ -74,44 +74,41 @@ sb_tools_list (SbStore *store, const char *first, SbToolFunc func, gpointer user
         break;
     }
 
-  if (failure != NULL)
-    g_propagate_error (error, failure);
-  return failure == NULL;
+  return sb_propagate (failure, error);
 }
 
-void
-sb_tools_write_versions (SbStore *store, const char *name, GString *out)
+gboolean
+sb_tools_write_versions (SbStore *store, const char *name, GString *out, GError **error)
 {
   g_autoptr (SbQuery) query = sb_store_query (
       store, "SELECT version, installed_ms FROM tool_versions WHERE name = ? ORDER BY version", "s",
       name);
+  GError *failure = NULL;
 
-  while (sb_query_step (query, NULL))
+  while (sb_query_step (query, &failure))
     {
       sb_json_open (out, NULL, '{');
       sb_json_add_int (out, "version", sqlite3_column_int64 (query, 0));
       sb_json_add_time (out, "installedAt", sqlite3_column_int64 (query, 1));
       sb_json_close (out, '}');
     }
+
+  return sb_propagate (failure, error);
 }
 
 /* The highest version below @bound, or 0. */
 static gboolean
 find_version_below (SbStore *store, const char *name, gint64 bound, gint64 *version, GError **error)
 {
-  g_autoptr (SbQuery) query = sb_store_query (
-      store, "SELECT max (version) FROM tool_versions WHERE name = ? AND version < ?", "si", name,
-      bound);
-
-  if (!sb_query_step (query, error))
-    return FALSE;
-
-  *version = sqlite3_column_int64 (query, 0);
-  return TRUE;
+  return sb_query_get_int (
+      sb_store_query (store,
+                      "SELECT max (version) FROM tool_versions WHERE name = ? AND version < ?",
+                      "si", name, bound),
+      version, error);
 }
 
-static gboolean
-find_current_version (SbStore *store, const char *name, gint64 *version, GError **error)
+gboolean
+sb_tools_find_version (SbStore *store, const char *name, gint64 *version, GError **error)
 {
   SbTool tool = { 0 };
   g_autoptr (SbQuery) query = sb_tools_find (store, name, &tool, error);
@@ -152,32 +149,11 @@ sb_tools_add (SbStore *store, SbTool *tool, GError **error)
 }
 
 gboolean
-sb_tools_remove (SbStore *store, const char *name, GError **error)
-{
-  gint64 version;
-  gboolean ok;
-
-  if (!find_current_version (store, name, &version, error) || !sb_store_begin (store, error))
-    return FALSE;
-
-  ok =
-      sb_query_run (sb_store_query (store, "DELETE FROM tools WHERE name = ?", "s", name), error) &&
-      sb_query_run (sb_store_query (store, "DELETE FROM tool_versions WHERE name = ?", "s", name),
-                    error) &&
-      sb_query_run (sb_store_query (store, "DELETE FROM state WHERE tool = ?", "s", name), error) &&
-      sb_query_run (sb_store_query (store, "DELETE FROM sealed WHERE tool = ?", "s", name),
-                    error) &&
-      sb_query_run (sb_store_query (store, "DELETE FROM approvals WHERE subject = ?", "s", name),
-                    error);
-  return sb_store_end (store, ok, error);
-}
-
-gboolean
 sb_tools_roll_back (SbStore *store, const char *name, gint64 *version, GError **error)
 {
   gint64 current;
 
-  if (!find_current_version (store, name, &current, error) ||
+  if (!sb_tools_find_version (store, name, &current, error) ||
       !find_version_below (store, name, current, version, error))
     return FALSE;
   if (*version == 0)

@@ -12,6 +12,7 @@
 #include "base/path.h"
 #include "files/access-private.h"
 #include "files/journal.h"
+#include "files/marks.h"
 #include "files/quota.h"
 
 gboolean
@@ -19,47 +20,43 @@ sb_access_make_folder (SbAccess *access, const char *path, GError **error)
 {
   g_autoptr (SbPlace) existing = sb_tree_find (access->tree, path, SB_TO_READ, NULL);
   g_autoptr (SbPlace) place = NULL;
-  gboolean ok;
+  const SbPlace folder = { .exists = TRUE, .st.st_mode = S_IFDIR };
 
   /* Also where nothing may be made, so that making the parents of a path works. */
   if (existing != NULL && existing->exists)
     return sb_fail_with_errno (error, EEXIST, "%s", "");
 
   if ((place = sb_tree_find (access->tree, path, SB_TO_CHANGE, error)) == NULL ||
-      !sb_access_count_new (access, error) || !sb_quota_take (access->tree, 1, error) ||
-      !sb_journal_keep (access->tree, access->task_id, place, SB_CHANGE_NAME, error))
+      !sb_access_count_new (access, error) ||
+      (access->max_made > 0 && !sb_quota_take (access->tree, 1, error)) ||
+      !sb_access_prepare (access, place, &folder, error))
     return FALSE;
 
-  ok = sb_check_call (mkdirat (place->folder_fd, place->name, 0700), error);
-  sb_access_settle (access, place->path);
-  return ok;
+  return sb_check_call (mkdirat (place->folder_fd, place->name, 0700), error);
 }
 
 gboolean
 sb_access_remove (SbAccess *access, const char *path, gboolean is_folder, GError **error)
 {
   g_autoptr (SbPlace) place = sb_tree_find (access->tree, path, SB_TO_CHANGE, error);
-  gboolean ok;
 
   if (place == NULL || !sb_place_check_exists (place, error) ||
-      !sb_journal_keep (access->tree, access->task_id, place, SB_CHANGE_NAME, error))
+      !sb_access_prepare (access, place, NULL, error) ||
+      !sb_check_call (unlinkat (place->folder_fd, place->name, is_folder ? AT_REMOVEDIR : 0),
+                      error))
     return FALSE;
 
-  ok =
-      sb_check_call (unlinkat (place->folder_fd, place->name, is_folder ? AT_REMOVEDIR : 0), error);
-  sb_access_settle (access, place->path);
   access->tree->has_shrunk = TRUE;
-  if (ok)
-    sb_access_note_removed (access, place->path);
-  return ok;
+  sb_access_note_removed (access, place->path);
+  return TRUE;
 }
 
 /* To the journal, moving a folder removes each thing in it and makes another. */
 typedef struct
 {
   SbAccess *access;
-  GPtrArray *pairs; /* for each entry, its old path and its new one */
-  GPtrArray *files; /* the new paths that are files; borrowed from pairs */
+  GPtrArray *old_paths;
+  GPtrArray *new_files;
   GError *error;
 } Move;
 
@@ -70,7 +67,7 @@ typedef struct
   const char *to;
 } Level;
 
-static void keep_moved (Move *move, const SbPlace *from, const char *to);
+static void keep_moved (Move *move, const SbPlace *from, const SbPlace *to);
 
 static void
 keep_moved_child (int folder_fd, const char *name, const struct stat *st, gpointer user_data)
@@ -81,9 +78,8 @@ keep_moved_child (int folder_fd, const char *name, const struct stat *st, gpoint
   g_autofree char *joined = sb_path_child (level->to, name);
   g_autofree char *to = move->error == NULL ? sb_path_normalize (joined, &move->error) : NULL;
 
-  if (to != NULL &&
-      sb_journal_keep_absent (move->access->tree, move->access->task_id, to, &move->error))
-    keep_moved (move, &(SbPlace){ from, folder_fd, name, TRUE, *st }, to);
+  if (to != NULL)
+    keep_moved (move, &(SbPlace){ from, folder_fd, name, TRUE, *st }, &(SbPlace){ .path = to });
 
   /* Sets its status change time, by which /Temp is cleaned. */
   if (sb_path_is_within (level->to, SB_TEMP))
@@ -92,36 +88,21 @@ keep_moved_child (int folder_fd, const char *name, const struct stat *st, gpoint
 }
 
 static void
-keep_moved (Move *move, const SbPlace *from, const char *to)
+keep_moved (Move *move, const SbPlace *from, const SbPlace *to)
 {
-  char *new_path = g_strdup (to);
+  SbTree *tree = move->access->tree;
 
-  g_ptr_array_add (move->pairs, g_strdup (from->path));
-  g_ptr_array_add (move->pairs, new_path);
-  if (!sb_journal_keep (move->access->tree, move->access->task_id, from, SB_CHANGE_NAME,
-                        &move->error))
+  if (!sb_journal_move (tree, move->access->task_id, from, to, &move->error) ||
+      !sb_marks_replace (tree, from, NULL, &move->error) ||
+      !sb_marks_replace (tree, to, from, &move->error))
     return;
 
+  g_ptr_array_add (move->old_paths, g_strdup (from->path));
   if (!S_ISDIR (from->st.st_mode))
-    g_ptr_array_add (move->files, new_path);
+    g_ptr_array_add (move->new_files, g_strdup (to->path));
   else if (!sb_folder_foreach (from->folder_fd, from->name, keep_moved_child,
-                               &(Level){ move, from->path, to }))
+                               &(Level){ move, from->path, to->path }))
     sb_check_call (-1, &move->error);
-}
-
-static void
-note_move (SbAccess *access, const Move *move)
-{
-  for (guint i = 0; i < move->pairs->len; i += 2)
-    {
-      sb_access_note_removed (access, move->pairs->pdata[i]);
-      sb_journal_note_move (access->tree, access->task_id, move->pairs->pdata[i],
-                            move->pairs->pdata[i + 1]);
-    }
-  for (guint i = 0; i < move->files->len; i++)
-    sb_access_note_written (access, move->files->pdata[i]);
-  for (guint i = 0; i < access->handles->len; i++)
-    sb_handle_note_move (access->handles->pdata[i], move->pairs->pdata[0], move->pairs->pdata[1]);
 }
 
 static void
@@ -154,32 +135,27 @@ sb_access_rename (SbAccess *access, const char *from_path, const char *to_path, 
   g_autoptr (SbPlace) from = sb_tree_find (access->tree, from_path, SB_TO_CHANGE, error);
   g_autoptr (SbPlace) to =
       from != NULL ? sb_tree_find (access->tree, to_path, SB_TO_CHANGE, error) : NULL;
-  g_autoptr (GPtrArray) pairs = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GPtrArray) files = g_ptr_array_new ();
-  SbStore *store = access->tree->store;
-  Move move = { access, pairs, files, NULL };
+  g_autoptr (GPtrArray) old_paths = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GPtrArray) new_files = g_ptr_array_new_with_free_func (g_free);
+  Move move = { access, old_paths, new_files, NULL };
 
   if (to == NULL || !sb_place_check_exists (from, error))
     return FALSE;
   if (g_str_equal (from->path, to->path))
     return TRUE;
-  if (!check_move (from, to, error) || !sb_store_begin_batch (store, error))
+  if (!check_move (from, to, error) || !sb_store_begin_batch (access->tree->store, error))
     return FALSE;
 
-  if (sb_journal_keep (access->tree, access->task_id, to, SB_CHANGE_NAME, &move.error))
-    keep_moved (&move, from, to->path);
-  if (sb_store_end (store, TRUE, move.error == NULL ? &move.error : NULL) && move.error == NULL)
-    sb_check_call (renameat (from->folder_fd, from->name, to->folder_fd, to->name), &move.error);
+  keep_moved (&move, from, to);
+  if (!sb_tree_end_batch (access->tree, sb_propagate (move.error, error), error) ||
+      !sb_check_call (renameat (from->folder_fd, from->name, to->folder_fd, to->name), error))
+    return FALSE;
 
   access->tree->has_shrunk = TRUE;
-  sb_store_begin_batch (store, NULL);
-  if (move.error == NULL)
-    note_move (access, &move);
-  for (guint i = 0; i < pairs->len; i++)
-    sb_access_settle (access, pairs->pdata[i]);
-  sb_store_end (store, TRUE, NULL);
-
-  if (move.error != NULL)
-    g_propagate_error (error, move.error);
-  return move.error == NULL;
+  sb_handles_note_move (from->path, to->path);
+  for (guint i = 0; i < old_paths->len; i++)
+    sb_access_note_removed (access, old_paths->pdata[i]);
+  for (guint i = 0; i < new_files->len; i++)
+    sb_access_note_written (access, new_files->pdata[i]);
+  return TRUE;
 }

@@ -7,14 +7,22 @@
 #include "base/compare.h"
 #include "base/error.h"
 #include "files/access-private.h"
+#include "files/journal.h"
+#include "files/marks.h"
 
 #define MAX_NEW_FILES 100000
 
 /* A file's identity → the access whose own it is. */
 static GHashTable *owners;
 
+static void
+free_string (gpointer string)
+{
+  g_string_free (string, TRUE);
+}
+
 SbAccess *
-sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt, gboolean tracks_own)
+sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt)
 {
   SbAccess *access = g_new0 (SbAccess, 1);
 
@@ -24,11 +32,21 @@ sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt, gboolean t
   access->tree = tree;
   access->task_id = g_strdup (task_id);
   access->receipt = receipt;
-  access->tracks_own = tracks_own;
+
   access->own = g_ptr_array_new_with_free_func (g_free);
   access->handles = g_ptr_array_new ();
   access->written = g_tree_new_full (sb_compare_strings, NULL, g_free, NULL);
+  access->mask_size_at_write = -1;
+  access->held_bytes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_string);
+  access->secrets_read = g_ptr_array_new_with_free_func (g_free);
   return access;
+}
+
+void
+sb_access_confine (SbAccess *access, gboolean tracks_own)
+{
+  access->tracks_own = tracks_own;
+  access->max_made = MAX_NEW_FILES;
 }
 
 static void
@@ -38,15 +56,32 @@ record (SbAccess *access, const char *list, const char *path)
     sb_receipt_record (access->receipt, list, path);
 }
 
+/* Entries that stay open are closed by the next change to their paths, or by undo. */
+static void
+finish (SbAccess *access)
+{
+  g_autoptr (GError) error = NULL;
+
+  for (GTreeNode *node = g_tree_node_first (access->written); node != NULL;
+       node = g_tree_node_next (node))
+    {
+      record (access, "filesWritten", g_tree_node_key (node));
+      if (error == NULL)
+        sb_access_review_secrets (access, g_tree_node_key (node), &error);
+    }
+
+  if (error != NULL ||
+      (access->task_id != NULL && !sb_journal_close (access->tree, access->task_id, &error)))
+    g_message ("The record of a task's files is not complete: %s", error->message);
+}
+
 void
 sb_access_free (SbAccess *access)
 {
   while (access->handles->len > 0)
     sb_handle_close (access->handles->pdata[0], FALSE, NULL);
 
-  for (GTreeNode *node = g_tree_node_first (access->written); node != NULL;
-       node = g_tree_node_next (node))
-    record (access, "filesWritten", g_tree_node_key (node));
+  finish (access);
   for (guint i = 0; i < access->own->len; i++)
     if (g_hash_table_lookup (owners, access->own->pdata[i]) == access)
       g_hash_table_remove (owners, access->own->pdata[i]);
@@ -54,26 +89,17 @@ sb_access_free (SbAccess *access)
   g_tree_unref (access->written);
   g_ptr_array_unref (access->handles);
   g_ptr_array_unref (access->own);
+  g_hash_table_unref (access->held_bytes);
+  g_ptr_array_unref (access->secrets_read);
+  g_free (access->tool);
   g_free (access->task_id);
   g_free (access);
-}
-
-/* By inode, so that renaming a file makes it nobody's own; and by birth, since
- * the numbers of removed files are used again. */
-static char *
-identify (int fd)
-{
-  struct statx st = { 0 };
-
-  statx (fd, "", AT_EMPTY_PATH, STATX_INO | STATX_BTIME, &st);
-  return g_strdup_printf ("%u:%u %llu %lld.%u", st.stx_dev_major, st.stx_dev_minor, st.stx_ino,
-                          st.stx_btime.tv_sec, st.stx_btime.tv_nsec);
 }
 
 static SbAccess *
 find_owner (int fd)
 {
-  g_autofree char *identity = g_hash_table_size (owners) > 0 ? identify (fd) : NULL;
+  g_autofree char *identity = g_hash_table_size (owners) > 0 ? sb_identify (fd, "") : NULL;
 
   return identity != NULL ? g_hash_table_lookup (owners, identity) : NULL;
 }
@@ -95,7 +121,8 @@ sb_access_is_anothers (SbAccess *access, int fd)
 void
 sb_access_note_own (SbAccess *access, int fd)
 {
-  char *identity = access->tracks_own || g_hash_table_size (owners) > 0 ? identify (fd) : NULL;
+  char *identity =
+      access->tracks_own || g_hash_table_size (owners) > 0 ? sb_identify (fd, "") : NULL;
 
   /* A new file is never an earlier owner's, whatever number it has. */
   if (access->tracks_own)
@@ -113,11 +140,28 @@ sb_access_note_own (SbAccess *access, int fd)
 gboolean
 sb_access_count_new (SbAccess *access, GError **error)
 {
-  if (access->task_id != NULL && access->n_made++ >= MAX_NEW_FILES)
+  if (access->n_made++ >= access->max_made && access->max_made > 0)
     return sb_fail_with_errno (error, ENOSPC, "A run may make at most %d files and folders.",
                                MAX_NEW_FILES);
 
   return TRUE;
+}
+
+gboolean
+sb_access_prepare (SbAccess *access, const SbPlace *place, const SbPlace *source, GError **error)
+{
+  return sb_journal_replace (access->tree, access->task_id, place, source, error) &&
+         sb_marks_replace (access->tree, place, source, error);
+}
+
+gboolean
+sb_access_prepare_staged (SbAccess *access, const SbPlace *place, SbStaged *staged, GError **error)
+{
+  SbPlace source = { place->path, access->tree->staging_fd, staged->name, TRUE };
+
+  return sb_check_call (fstatat (source.folder_fd, source.name, &source.st, AT_SYMLINK_NOFOLLOW),
+                        error) &&
+         sb_access_prepare (access, place, &source, error);
 }
 
 void

@@ -8,27 +8,46 @@
 #pragma once
 
 #include "files/tree.h"
+#include "state/mask.h"
 #include "state/receipt.h"
 
 typedef struct SbAccess SbAccess;
 
-/* @task_id and @receipt are NULL for the user. With @tracks_own, the access
- * remembers which files hold only what it wrote itself. */
-SbAccess *sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt,
-                         gboolean tracks_own);
+/* Without @task_id, nothing can be undone. @receipt may be NULL. */
+SbAccess *sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt);
 
-/* Closes its files, drops those that were to replace others, and completes the receipt. */
+/* Applies a run's limits. With @tracks_own, the access remembers which files hold only what it
+ * wrote itself. */
+void sb_access_confine (SbAccess *access, gboolean tracks_own);
+
+/* Closes its files, drops those that were to replace others, and completes the journal and the
+ * receipt. */
 void sb_access_free (SbAccess *access);
 
 gboolean sb_access_is_own (SbAccess *access, int fd);
 void sb_access_note_read (SbAccess *access, const char *path);
+
+/* access-secrets.c. See marks.h. */
+
+/* Marks the files into which the run writes a secret of @mask as @tool's. @tool may be NULL.
+ * @mask must outlive the access. */
+void sb_access_watch_secrets (SbAccess *access, const char *tool, SbMask *mask);
+
+/* The run has seen a secret of the other tool @tool, so all that it writes from now on is marked.
+ * NULL stands for a file with one of its own, which a capability may get. */
+void sb_access_note_secret_read (SbAccess *access, const char *tool);
+const GPtrArray *sb_access_get_secrets_read (SbAccess *access);
+
+/* Call with what the run hands to a capability. That can pack a secret beyond recognition, so
+ * once it may have one, all of the capabilities' outputs are marked. */
+void sb_access_note_passing (SbAccess *access, gconstpointer data, gsize length);
 
 /* access-folders.c */
 gboolean sb_access_make_folder (SbAccess *access, const char *path, GError **error);
 gboolean sb_access_remove (SbAccess *access, const char *path, gboolean is_folder, GError **error);
 gboolean sb_access_rename (SbAccess *access, const char *from, const char *to, GError **error);
 
-/* access-writing.c */
+/* access-writing.c and access-editing.c */
 
 typedef enum
 {
@@ -44,6 +63,7 @@ typedef struct SbHandle SbHandle;
 SbHandle *sb_access_open (SbAccess *access, const char *path, SbOpenFlags flags, GError **error);
 SbHandle *sb_access_find_handle (SbAccess *access, gint64 id, GError **error);
 gint64 sb_handle_get_id (SbHandle *handle);
+const char *sb_handle_get_path (SbHandle *handle);
 
 /* A new descriptor that can only read, or -1. */
 int sb_handle_open_reader (SbHandle *handle, GError **error);
@@ -51,7 +71,7 @@ int sb_handle_open_reader (SbHandle *handle, GError **error);
 gboolean sb_handle_write (SbHandle *handle, gint64 position, gconstpointer data, gsize length,
                           GError **error);
 gboolean sb_handle_truncate (SbHandle *handle, gint64 length, GError **error);
-gboolean sb_handle_set_times (SbHandle *handle, double accessed_s, double modified_s,
+gboolean sb_handle_set_times (SbHandle *handle, struct timespec accessed, struct timespec modified,
                               GError **error);
 gboolean sb_handle_sync (SbHandle *handle, GError **error);
 gboolean sb_handle_stat (SbHandle *handle, struct stat *st, GError **error);

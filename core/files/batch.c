@@ -11,7 +11,6 @@
 #include "base/json-writer.h"
 #include "base/path.h"
 #include "files/access-private.h"
-#include "files/journal.h"
 #include "files/quota.h"
 
 #define ENTRIES_AT_ONCE 64
@@ -160,7 +159,8 @@ sb_batch_add_file (SbBatch *batch, const char *path, SbStaged *file, GError **er
   gboolean exists = FALSE;
 
   if (!check_file (batch, path, &exists, error) ||
-      (entry == NULL && !exists && !count_new (batch, error)))
+      (entry == NULL && !exists && !count_new (batch, error)) ||
+      !sb_access_mark_output (batch->access, staged->fd, error))
     return FALSE;
 
   if (entry == NULL)
@@ -198,10 +198,10 @@ keep_all (SbAccess *access, Entry **entries, guint n_entries, GPtrArray *places,
       if (place != NULL)
         g_ptr_array_add (places, place);
       ok = place != NULL && (place->exists || sb_access_count_new (access, error)) &&
-           sb_journal_keep (access->tree, access->task_id, place, SB_CHANGE_NAME, error);
+           sb_access_prepare_staged (access, place, entries[i]->file, error);
     }
 
-  return sb_store_end (access->tree->store, TRUE, ok ? error : NULL) && ok;
+  return sb_tree_end_batch (access->tree, ok, error);
 }
 
 /* The journal has its entries before any file moves, as it does for one file. */
@@ -220,10 +220,6 @@ put_files (SbAccess *access, Entry **entries, guint n_entries, GError **error)
         sb_access_note_written (access, place->path);
     }
 
-  sb_store_begin_batch (access->tree->store, NULL);
-  for (guint i = 0; i < places->len; i++)
-    sb_access_settle (access, entries[i]->path);
-  sb_store_end (access->tree->store, TRUE, NULL);
   return ok;
 }
 

@@ -3,269 +3,331 @@
 #include "files/journal.h"
 
 #include <fcntl.h>
-#include <stdint.h>
 
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/path.h"
+#include "files/entry.h"
+#include "files/patch.h"
+#include "files/staging.h"
 
-char *
-sb_journal_describe (const struct stat *st)
-{
-  if (S_ISDIR (st->st_mode))
-    return g_strdup (SB_STATE_FOLDER);
+/* The kernel gives a file its time as a write begins, a moment after the daemon chose its own. */
+#define WRITE_DELAY_S 0.05
 
-  return g_strdup_printf ("%jd %jd.%09ld", (intmax_t) st->st_size, (intmax_t) st->st_mtim.tv_sec,
-                          st->st_mtim.tv_nsec);
-}
-
-static char *
-describe_place (const SbPlace *place)
-{
-  return place != NULL && place->exists ? sb_journal_describe (&place->st)
-                                        : g_strdup (SB_STATE_ABSENT);
-}
-
-void
-sb_journal_stamp (int fd)
-{
-  struct timespec times[2] = { { .tv_nsec = UTIME_OMIT } };
-
-  if (clock_gettime (CLOCK_REALTIME, &times[1]) == 0)
-    futimens (fd, times);
-}
-
-char *
-sb_journal_read_state (SbTree *tree, const char *path)
-{
-  g_autoptr (SbPlace) place = sb_tree_find (tree, path, SB_TO_READ, NULL);
-
-  return describe_place (place);
-}
-
-static gboolean
-is_journaled (const char *task_id, const char *path)
+gboolean
+sb_journal_covers (const char *task_id, const char *path)
 {
   return task_id != NULL && !sb_path_is_within (path, SB_TEMP);
 }
 
-#define LATEST " WHERE task = ? AND path = ? AND round = 0"
-
-SbStaged *
-sb_journal_copy_start (SbTree *tree, const SbPlace *place, const char *before, GError **error)
+/* Takes @value. */
+static void
+set (char **member, char *value)
 {
-  g_autofd int fd = sb_place_open (place, O_RDONLY, error);
-  struct stat as = place->st;
-  char *rest;
-
-  as.st_size = g_ascii_strtoll (before, &rest, 10);
-  as.st_mtim.tv_sec = g_ascii_strtoll (rest, &rest, 10);
-  as.st_mtim.tv_nsec = g_ascii_strtoll (rest + 1, NULL, 10);
-  return fd >= 0 ? sb_staged_new_copy (tree, fd, &as, error) : NULL;
+  g_free (*member);
+  *member = value;
 }
 
-/* Returns the name under which the file is kept as it was in the state @before. */
-static char *
-keep_file (SbTree *tree, const SbPlace *place, const char *before, gboolean may_link,
-           GError **error)
-{
-  g_autofree char *name = g_uuid_string_random ();
-  g_autoptr (SbStaged) copy = NULL;
-
-  if (may_link && linkat (place->folder_fd, place->name, tree->kept_fd, name, 0) == 0)
-    return g_steal_pointer (&name);
-
-  copy = sb_journal_copy_start (tree, place, before, error);
-  if (copy != NULL && sb_staged_put (copy, tree->kept_fd, name, error))
-    return g_steal_pointer (&name);
-
-  g_prefix_error (error, "The file cannot be kept for undo, so it was not changed. ");
-  return NULL;
-}
-
-/* Runs @query, which stores the name @kept. If that fails, nothing would ever remove the file. */
+/* Whether the daemon was killed in the middle of the entry's last edit. */
 static gboolean
-store_entry (SbTree *tree, SbQuery *query, const char *kept, GError **error)
+is_half_edited (const SbEntry *entry, const char *now)
 {
-  gboolean ok = sb_query_run (query, error);
+  gint64 size, old_size, new_size;
+  struct timespec time, meant;
 
-  if (!ok && kept != NULL)
-    unlinkat (tree->kept_fd, kept, 0);
-  return ok;
-}
-
-/* An entry without an "after" is a change under way. */
-static gboolean
-add_entry (SbTree *tree, const char *task_id, const SbPlace *place, const char *now,
-           SbChange change, GError **error)
-{
-  gboolean is_file = place->exists && !S_ISDIR (place->st.st_mode);
-  gboolean only_appended = is_file && change == SB_CHANGE_APPEND;
-  g_autofree char *kept = NULL;
-
-  if (is_file && !only_appended &&
-      (kept = keep_file (tree, place, now, change == SB_CHANGE_NAME, error)) == NULL)
+  if (!sb_state_is_file (now) || !sb_state_is_file (entry->previous) ||
+      !sb_state_is_file (entry->after) || entry->proof != NULL)
     return FALSE;
 
-  return store_entry (
-      tree,
-      sb_store_query (tree->store, "INSERT INTO changes VALUES (?, ?, 0, ?, NULL, ?, ?, NULL, ?)",
-                      "ssssii", task_id, place->path, now, kept, (gint64) only_appended,
-                      g_get_real_time () / 1000),
-      kept, error);
+  size = sb_state_get_size (now);
+  old_size = sb_state_get_size (entry->previous);
+  new_size = sb_state_get_size (entry->after);
+  time = sb_state_get_time (now);
+  meant = sb_state_get_time (entry->after);
+  return size >= MIN (old_size, new_size) && size <= MAX (old_size, new_size) &&
+         ABS ((double) (time.tv_sec - meant.tv_sec) +
+              (double) (time.tv_nsec - meant.tv_nsec) / 1e9) < WRITE_DELAY_S;
 }
 
-gboolean
-sb_journal_keep (SbTree *tree, const char *task_id, const SbPlace *place, SbChange change,
-                 GError **error)
+/* Allows for a last change that was written down, and then not made, or not all of it. */
+static void
+catch_up (SbEntry *entry, const char *now, gboolean after_crash)
 {
-  SbStore *store = tree->store;
-  g_autofree char *now = describe_place (place);
-  g_autofree char *kept = NULL;
-  g_auto (GStrv) entry = NULL;
+  if (g_str_equal (now, entry->after) ||
+      !(g_str_equal (now, entry->previous) || (after_crash && is_half_edited (entry, now))))
+    return;
 
-  if (!is_journaled (task_id, place->path))
+  set (&entry->after, g_strdup (now));
+  set (&entry->proof, NULL);
+}
+
+/* Whether the kept file adds nothing to the one at @place. */
+static gboolean
+is_kept_in_vain (SbTree *tree, const SbEntry *entry, const SbPlace *place)
+{
+  g_autofd int kept_fd = -1;
+  g_autofd int fd = -1;
+  struct stat kept;
+
+  if (entry->kept == NULL || entry->patch != NULL ||
+      sb_state_get_size (entry->before) != place->st.st_size)
+    return FALSE;
+  if (sb_entry_keeps (tree, entry, place))
     return TRUE;
 
-  entry = sb_query_collect (
-      sb_store_query (store, "SELECT before, ifnull (after, ?), only_appended FROM changes" LATEST,
-                      "sss", now, task_id, place->path));
-  if (entry[0] == NULL)
-    return add_entry (tree, task_id, place, now, change, error);
+  /* With other names, it matters which of two equal files is where. */
+  return place->st.st_nlink == 1 && entry->moved_from == NULL &&
+         (fd = sb_place_open (place, O_RDONLY, NULL)) >= 0 &&
+         (kept_fd = openat (tree->kept_fd, entry->kept,
+                            O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)) >= 0 &&
+         fstat (kept_fd, &kept) == 0 && kept.st_nlink == 1 && kept.st_mode == place->st.st_mode &&
+         kept.st_size == place->st.st_size && sb_files_are_equal (fd, kept_fd, kept.st_size);
+}
 
-  /* Someone else's version is about to be lost, or they took away what was appended to. */
-  if (place->exists ? !g_str_equal (entry[1], now) : g_str_equal (entry[2], "1"))
-    return sb_query_run (
-               sb_store_query (
-                   store, "UPDATE changes SET round = ?, after = ifnull (after, 'replaced')" LATEST,
-                   "iss", -g_get_real_time (), task_id, place->path),
-               error) &&
-           add_entry (tree, task_id, place, now, change, error);
+static gboolean
+close_entry (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean after_crash,
+             GError **error)
+{
+  g_autofree char *now = sb_state_at (place);
+  g_autofree char *dropped = NULL;
+  gboolean has_left_file, is_void;
 
-  if (g_str_equal (entry[2], "1") && change != SB_CHANGE_APPEND &&
-      (kept = keep_file (tree, place, entry[0], FALSE, error)) == NULL)
+  catch_up (entry, now, after_crash);
+  has_left_file = sb_state_is_file (now) && g_str_equal (now, entry->after);
+  if (has_left_file && is_kept_in_vain (tree, entry, place))
+    {
+      dropped = g_steal_pointer (&entry->kept);
+      entry->kept_inode = 0;
+      entry->in_place = TRUE;
+      set (&entry->proof, NULL);
+    }
+
+  if (has_left_file && entry->proof == NULL && !sb_entry_prove (tree, entry, place, error))
     return FALSE;
 
-  return store_entry (
-      tree,
-      sb_store_query (
-          store,
-          "UPDATE changes SET after = NULL, kept = ifnull (?1, kept), only_appended = only_appended AND ?1 IS NULL" LATEST,
-          "sss", kept, task_id, place->path),
-      kept, error);
+  entry->is_open = FALSE;
+  set (&entry->previous, NULL);
+  is_void =
+      g_str_equal (entry->before, entry->after) && entry->kept == NULL && entry->patch == NULL;
+  if (is_void ? !sb_entry_delete (tree, entry, error) : !sb_entry_store (tree, entry, error))
+    return FALSE;
+
+  if (dropped != NULL && unlinkat (tree->kept_fd, dropped, 0) == 0)
+    tree->has_shrunk = TRUE;
+  return TRUE;
+}
+
+/* Takes @query. */
+static gboolean
+close_entries (SbTree *tree, SbQuery *query, gboolean after_crash, GError **error)
+{
+  g_autoptr (GPtrArray) entries = sb_entries_load (query, error);
+  gboolean ok = TRUE;
+
+  if (entries == NULL || entries->len == 0)
+    return entries != NULL;
+  if (!sb_store_begin_batch (tree->store, error))
+    return FALSE;
+
+  for (guint i = 0; ok && i < entries->len; i++)
+    {
+      SbEntry *entry = entries->pdata[i];
+      g_autoptr (SbPlace) place = sb_tree_find (tree, entry->path, SB_TO_READ, NULL);
+
+      ok = close_entry (tree, entry, place, after_crash, error);
+    }
+
+  return sb_store_end (tree->store, ok, error);
 }
 
 gboolean
-sb_journal_keep_absent (SbTree *tree, const char *task_id, const char *path, GError **error)
+sb_journal_close (SbTree *tree, const char *task_id, GError **error)
 {
-  return sb_journal_keep (tree, task_id, &(SbPlace){ .path = (char *) path }, SB_CHANGE_NAME,
-                          error);
+  return close_entries (
+      tree,
+      sb_store_query (tree->store, SB_ENTRY_QUERY " WHERE task = ? AND is_open", "s", task_id),
+      FALSE, error);
 }
 
-void
-sb_journal_note_move (SbTree *tree, const char *task_id, const char *from, const char *to)
+gboolean
+sb_journal_recover (SbTree *tree, GError **error)
 {
-  if (is_journaled (task_id, to))
-    sb_query_run (
-        sb_store_query (
-            tree->store,
-            "UPDATE changes SET moved_from = ifnull ((SELECT moved_from FROM changes" LATEST
-            "), ?2)" LATEST,
-            "ssss", task_id, from, task_id, to),
-        NULL);
+  return close_entries (
+      tree,
+      sb_store_query (tree->store, SB_ENTRY_QUERY " INDEXED BY changes_open WHERE is_open", ""),
+      TRUE, error);
 }
 
-/* If this cannot be stored, the entry stays open, and undo takes the file as it finds it. */
-static void
-settle_as (SbTree *tree, const char *task_id, const char *path, const char *after)
+static SbEntry *
+entry_new (const char *task_id, const char *path, const char *now)
 {
-  sb_query_run (sb_store_query (tree->store,
-                                "UPDATE changes SET after = ?" LATEST " AND after IS NULL", "sss",
-                                after, task_id, path),
-                NULL);
+  /* No task outlives the daemon. */
+  static gint64 last_round;
+  SbEntry *entry = g_new0 (SbEntry, 1);
+
+  entry->task = g_strdup (task_id);
+  entry->path = g_strdup (path);
+  entry->round = ++last_round;
+  entry->is_open = TRUE;
+  entry->before = g_strdup (now);
+  entry->after = g_strdup (now);
+  entry->in_place = sb_state_is_file (now);
+  return entry;
 }
 
-void
-sb_journal_settle (SbTree *tree, const char *task_id, const char *path)
+/* The task's open entry for @place, or a new one if someone else has had a turn since. */
+static SbEntry *
+begin_change (SbTree *tree, const char *task_id, const SbPlace *place, GError **error)
 {
-  g_autofree char *after = NULL;
+  g_autoptr (GPtrArray) open = sb_entries_load (
+      sb_store_query (tree->store, SB_ENTRY_QUERY " WHERE path = ? AND is_open", "s", place->path),
+      error);
+  g_autofree char *now = sb_state_at (place);
+  SbEntry *entry = open != NULL && open->len > 0 ? open->pdata[0] : NULL;
+  gboolean goes_on = FALSE;
 
-  if (!is_journaled (task_id, path))
-    return;
+  if (open == NULL)
+    return NULL;
 
-  after = sb_journal_read_state (tree, path);
-  settle_as (tree, task_id, path, after);
+  if (entry != NULL && g_str_equal (entry->task, task_id))
+    {
+      catch_up (entry, now, FALSE);
+      if (!sb_entry_check (tree, entry, place, &goes_on, error))
+        return NULL;
+    }
+
+  if (entry != NULL && !goes_on && !close_entry (tree, entry, place, FALSE, error))
+    return NULL;
+
+  entry = goes_on ? g_ptr_array_steal_index (open, 0) : entry_new (task_id, place->path, now);
+  set (&entry->previous, g_steal_pointer (&now));
+  return entry;
 }
 
-/* If the task itself replaced it, the entry is settled already. */
-void
-sb_journal_settle_as_replaced (SbTree *tree, const char *task_id, const char *path)
+/* What was put in kept/ for a change that failed may have no entry. */
+static gboolean
+fail_to_keep (SbTree *tree, GError **error)
 {
-  if (is_journaled (task_id, path))
-    settle_as (tree, task_id, path, "replaced");
+  tree->may_have_strays = TRUE;
+  g_prefix_error (error, "The file cannot be kept for undo, so it was not changed. ");
+  return FALSE;
 }
 
-void
-sb_journal_settle_all (SbTree *tree, const char *task_id)
+/* The entry's base is about to leave its path. */
+static gboolean
+keep_base (SbTree *tree, SbEntry *entry, const SbPlace *place, GError **error)
 {
-  g_auto (GStrv) open = sb_query_collect (sb_store_query (
-      tree->store,
-      "SELECT task, path FROM changes INDEXED BY changes_open WHERE after IS NULL AND task = ifnull (?, task)",
-      "s", task_id));
+  g_autoptr (SbStaged) copy = NULL;
+  g_autofd int fd = -1;
 
-  if (open[0] == NULL)
-    return;
+  if (!entry->in_place)
+    return TRUE;
 
-  sb_store_begin_batch (tree->store, NULL);
-  for (char **row = open; *row != NULL; row += 2)
-    sb_journal_settle (tree, row[0], row[1]);
-  sb_store_end (tree->store, TRUE, NULL);
+  entry->in_place = FALSE;
+  set (&entry->kept, g_uuid_string_random ());
+  set (&entry->kept_state, g_strdup (entry->previous));
+  if (linkat (place->folder_fd, place->name, tree->kept_fd, entry->kept, 0) == 0)
+    {
+      entry->kept_inode = (gint64) place->st.st_ino;
+      return TRUE;
+    }
+
+  return (fd = sb_place_open (place, O_RDONLY, error)) >= 0 &&
+         (copy = sb_staged_new_copy (tree, fd, &place->st, error)) != NULL &&
+         sb_staged_put (copy, tree->kept_fd, entry->kept, error);
 }
 
-/* Dropping a file that has another name frees nothing. */
-static guint64
-get_sole_size (SbTree *tree, const char *kept)
+/* Takes @proof, that of @source, which is NULL if it is not known yet. */
+static gboolean
+store_replacement (SbTree *tree, SbEntry *entry, const SbPlace *place, const SbPlace *source,
+                   char *proof, GError **error)
 {
-  struct stat st;
-
-  return fstatat (tree->kept_fd, kept, &st, AT_SYMLINK_NOFOLLOW) == 0 && st.st_nlink == 1
-             ? st.st_size
-             : 0;
+  set (&entry->after, sb_state_at (source));
+  set (&entry->proof, proof);
+  return (keep_base (tree, entry, place, error) &&
+          (proof != NULL || !sb_state_is_file (entry->after) ||
+           sb_entry_prove (tree, entry, source, error)) &&
+          sb_entry_store (tree, entry, error)) ||
+         fail_to_keep (tree, error);
 }
 
-void
-sb_journal_release (SbTree *tree, guint64 bytes, gint64 before_ms)
+gboolean
+sb_journal_replace (SbTree *tree, const char *task_id, const SbPlace *place, const SbPlace *source,
+                    GError **error)
 {
-  g_auto (GStrv) old = sb_query_collect (sb_store_query (
-      tree->store,
-      "SELECT kept FROM changes WHERE kept IS NOT NULL AND time_ms < ? ORDER BY time_ms", "i",
-      before_ms));
-  guint64 freed = 0;
-  char **end = old;
+  g_autoptr (SbEntry) entry = NULL;
 
-  while (*end != NULL && freed < bytes)
-    freed += get_sole_size (tree, *end++);
-  if (freed < bytes)
-    return;
-
-  tree->used_bytes -= MIN (tree->used_bytes, freed);
-  for (char **kept = old; kept < end; kept++)
-    if (get_sole_size (tree, *kept) > 0 && unlinkat (tree->kept_fd, *kept, 0) == 0)
-      sb_query_run (
-          sb_store_query (tree->store, "UPDATE changes SET kept = NULL WHERE kept = ?", "s", *kept),
-          NULL);
+  return !sb_journal_covers (task_id, place->path) ||
+         ((entry = begin_change (tree, task_id, place, error)) != NULL &&
+          store_replacement (tree, entry, place, source, NULL, error));
 }
 
-#define WITHOUT_TASK " NOT EXISTS (SELECT 1 FROM tasks WHERE id = task)"
-
-void
-sb_journal_prune (SbTree *tree)
+gboolean
+sb_journal_move (SbTree *tree, const char *task_id, const SbPlace *from, const SbPlace *to,
+                 GError **error)
 {
-  g_auto (GStrv) files = sb_query_collect (sb_store_query (
-      tree->store, "SELECT kept FROM changes WHERE kept IS NOT NULL AND" WITHOUT_TASK, ""));
+  g_autofree char *origin = g_strdup (from->path);
+  g_autofree char *proof = NULL;
+  g_autoptr (SbEntry) left = NULL;
+  g_autoptr (SbEntry) entry = NULL;
 
-  for (char **kept = files; *kept != NULL; kept++)
-    unlinkat (tree->kept_fd, *kept, 0);
+  if (sb_journal_covers (task_id, from->path))
+    {
+      if ((left = begin_change (tree, task_id, from, error)) == NULL)
+        return FALSE;
 
-  sb_query_run (sb_store_query (tree->store, "DELETE FROM changes WHERE" WITHOUT_TASK, ""), NULL);
+      proof = g_steal_pointer (&left->proof);
+      if (left->moved_from != NULL)
+        set (&origin, g_strdup (left->moved_from));
+      if (!store_replacement (tree, left, from, NULL, NULL, error))
+        return FALSE;
+    }
+
+  if (!sb_journal_covers (task_id, to->path))
+    return TRUE;
+  if ((entry = begin_change (tree, task_id, to, error)) == NULL)
+    return FALSE;
+
+  set (&entry->moved_from, g_steal_pointer (&origin));
+  return store_replacement (tree, entry, to, from, g_steal_pointer (&proof), error);
+}
+
+gboolean
+sb_journal_edit (SbTree *tree, const char *task_id, const SbPlace *place, int fd,
+                 const SbEdit *edit, GError **error)
+{
+  g_autoptr (SbEntry) entry = NULL;
+  gint64 original_size;
+
+  if (!sb_journal_covers (task_id, place->path))
+    return TRUE;
+  if ((entry = begin_change (tree, task_id, place, error)) == NULL)
+    return FALSE;
+
+  original_size = sb_state_get_size (entry->before);
+  if (entry->in_place && edit->start < MIN (edit->end, original_size))
+    {
+      if (entry->patch == NULL)
+        entry->patch = g_uuid_string_random ();
+      if (!sb_patch_add (tree, entry->patch, fd, original_size, edit->start, edit->end, error))
+        return fail_to_keep (tree, error);
+    }
+
+  set (&entry->after,
+       sb_state_of (&(struct stat){ .st_size = edit->size, .st_mtim = edit->modified }));
+  set (&entry->proof, NULL);
+  return sb_entry_store (tree, entry, error) || fail_to_keep (tree, error);
+}
+
+gboolean
+sb_journal_correct (SbTree *tree, const char *task_id, const char *path, const struct stat *st,
+                    GError **error)
+{
+  g_autofree char *now = sb_state_of (st);
+
+  return sb_query_run (
+      sb_store_query (tree->store,
+                      "UPDATE changes SET after = ? WHERE path = ? AND is_open AND task = ?", "sss",
+                      now, path, task_id),
+      error);
 }

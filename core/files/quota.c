@@ -8,10 +8,11 @@
 
 #include "base/bounds.h"
 #include "base/error.h"
-#include "files/journal.h"
 
 /* Between counts, only growth is added up. The user's own changes show at the next. */
 #define RECOUNT_US G_TIME_SPAN_MINUTE
+
+#define PURGE_ADVICE "The user can free what is kept for undo with: sunaba files purge"
 
 static void
 add_entry (int folder_fd, const char *name, const struct stat *st, gpointer user_data)
@@ -53,15 +54,10 @@ get_quota (SbTree *tree)
   return sb_config_get_uint (tree->config, "files.quota-mb") * SB_MIB;
 }
 
-/* How much would have to go before @bytes more fit. */
-static guint64
-find_shortfall (SbTree *tree, guint64 bytes)
+static gboolean
+has_room (SbTree *tree, guint64 bytes)
 {
-  guint64 quota = get_quota (tree);
-  guint64 room = sb_quota_get_disk_room (tree);
-  guint64 over_quota = tree->used_bytes + bytes - MIN (tree->used_bytes + bytes, quota);
-
-  return MAX (over_quota, bytes - MIN (bytes, room));
+  return tree->used_bytes + bytes <= get_quota (tree) && bytes <= sb_quota_get_disk_room (tree);
 }
 
 static gboolean
@@ -76,31 +72,29 @@ is_count_stale (SbTree *tree, gboolean would_refuse)
 gboolean
 sb_quota_take (SbTree *tree, guint64 bytes, GError **error)
 {
-  guint64 shortfall = bytes > 0 ? find_shortfall (tree, bytes) : 0;
+  gboolean fits = bytes == 0 || has_room (tree, bytes);
 
-  if (bytes > 0 && is_count_stale (tree, shortfall > 0))
+  if (bytes > 0 && is_count_stale (tree, !fits))
     {
       sb_quota_count (tree);
-      shortfall = find_shortfall (tree, bytes);
+      fits = has_room (tree, bytes);
     }
 
-  if (shortfall > 0)
-    sb_journal_release (tree, shortfall, (g_get_real_time () - G_TIME_SPAN_DAY) / 1000);
-
-  if (shortfall == 0 || find_shortfall (tree, bytes) == 0)
+  if (fits)
     {
       tree->used_bytes += bytes;
       return TRUE;
     }
 
   if (tree->used_bytes + bytes <= get_quota (tree))
-    return sb_fail_with_errno (error, ENOSPC, "Less than %d MB of the disk would be left.",
+    return sb_fail_with_errno (error, ENOSPC,
+                               "Less than %d MB of the disk would be left. " PURGE_ADVICE,
                                SB_DISK_RESERVE_MB);
 
   return sb_fail_with_errno (
       error, ENOSPC,
       "The files, with those kept for undo, would pass their quota of %" G_GUINT64_FORMAT
-      " MB. The user can raise it with: sunaba config set files.quota-mb MB",
+      " MB. " PURGE_ADVICE ", or raise the quota with: sunaba config set files.quota-mb MB",
       get_quota (tree) / SB_MIB);
 }
 

@@ -10,8 +10,7 @@
 /* The disk is left this much. */
 #define SB_DISK_RESERVE_MB 512
 
-/* Fails with ENOSPC at the quota, or when the disk is nearly full. First it
- * lets go of kept files that are over a day old. */
+/* Fails with ENOSPC at the quota, or when the disk is nearly full. */
 gboolean sb_quota_take (SbTree *tree, guint64 bytes, GError **error);
 
 /* Writes at @position, or with -1 at the end, and counts what the file grows by. Holes count

@@ -43,8 +43,10 @@ gboolean
 sb_shares_add (SbStore *store, const char *name, const char *folder, GError **error)
 {
   g_autofree char *real = resolve (folder);
-  g_auto (GStrv) names = sb_shares_list (store);
+  g_auto (GStrv) names = sb_shares_list (store, error);
 
+  if (names == NULL)
+    return FALSE;
   if (*name == '\0' || *name == '.' || strchr (name, '/') != NULL || strlen (name) > NAME_MAX)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "A share's name is one folder name, with no slash or leading dot.");
@@ -63,8 +65,10 @@ sb_shares_add (SbStore *store, const char *name, const char *folder, GError **er
 gboolean
 sb_shares_remove (SbStore *store, const char *name, GError **error)
 {
-  g_auto (GStrv) names = sb_shares_list (store);
+  g_auto (GStrv) names = sb_shares_list (store, error);
 
+  if (names == NULL)
+    return FALSE;
   if (!g_strv_contains ((const char *const *) names, name))
     return sb_fail (error, SB_ERROR_NOT_FOUND,
                     "Nothing is shared as %s. \"sunaba files ls /Shared\" shows what is.", name);
@@ -74,27 +78,30 @@ sb_shares_remove (SbStore *store, const char *name, GError **error)
 }
 
 GStrv
-sb_shares_list (SbStore *store)
+sb_shares_list (SbStore *store, GError **error)
 {
-  return sb_query_collect (sb_store_query (store, "SELECT name FROM shares ORDER BY name", ""));
+  return sb_query_collect (sb_store_query (store, "SELECT name FROM shares ORDER BY name", ""),
+                           error);
 }
 
-void
-sb_shares_write (SbStore *store, GString *out)
+gboolean
+sb_shares_write (SbStore *store, GString *out, GError **error)
 {
-  g_autoptr (SbQuery) query =
-      sb_store_query (store, "SELECT name, folder FROM shares ORDER BY name", "");
+  g_auto (GStrv) rows = sb_query_collect (
+      sb_store_query (store, "SELECT name, folder FROM shares ORDER BY name", ""), error);
 
-  while (sb_query_step (query, NULL))
-    sb_json_add_string (out, sb_query_string (query, 0), sb_query_string (query, 1));
+  for (char **row = rows; row != NULL && *row != NULL; row += 2)
+    sb_json_add_string (out, row[0], row[1]);
+  return rows != NULL;
 }
 
 int
-sb_shares_open (SbStore *store, const char *name)
+sb_shares_open (SbStore *store, const char *name, GError **error)
 {
   g_auto (GStrv) folders = sb_query_collect (
-      sb_store_query (store, "SELECT folder FROM shares WHERE name = ?", "s", name));
+      sb_store_query (store, "SELECT folder FROM shares WHERE name = ?", "s", name), error);
 
   errno = ENOENT;
-  return folders[0] != NULL ? open (folders[0], O_PATH | O_DIRECTORY | O_CLOEXEC) : -1;
+  return folders != NULL && folders[0] != NULL ? open (folders[0], O_PATH | O_DIRECTORY | O_CLOEXEC)
+                                               : -1;
 }

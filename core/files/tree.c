@@ -17,6 +17,9 @@
 /* Holds our own files when the root is on another file system than the data folder. */
 #define PRIVATE ".sunaba"
 
+/* In the staging folder, from when a daemon ends with no stray in kept/ until the next starts. */
+#define TIDY "tidy"
+
 #define ADVICE                                                                                     \
   "A tool's files are in /Temp, /Documents, /Images, /Videos, /Audios and /Downloads. The user "   \
   "can share another folder, to be read at /Shared/NAME, with: sunaba files share DIR NAME"
@@ -64,9 +67,12 @@ open_folders (SbTree *tree, int data_folder_fd)
   private_fd = is_same_mount (tree->root_fd, data_folder_fd)
                    ? fcntl (data_folder_fd, F_DUPFD_CLOEXEC, 3)
                    : make_folder (tree->root_fd, PRIVATE);
-  return private_fd >= 0 && (tree->staging_fd = make_folder (private_fd, "staging")) >= 0 &&
-         (tree->kept_fd = make_folder (private_fd, "kept")) >= 0 &&
-         sb_folder_foreach (tree->staging_fd, ".", remove_entry, NULL);
+  if (private_fd < 0 || (tree->staging_fd = make_folder (private_fd, "staging")) < 0 ||
+      (tree->kept_fd = make_folder (private_fd, "kept")) < 0)
+    return FALSE;
+
+  tree->may_have_strays = faccessat (tree->staging_fd, TIDY, F_OK, 0) < 0;
+  return sb_folder_foreach (tree->staging_fd, ".", remove_entry, NULL);
 }
 
 SbTree *
@@ -74,11 +80,16 @@ sb_tree_open (SbConfig *config, SbStore *store, int data_folder_fd, GError **err
 {
   const char *root = sb_config_get (config, "files.root");
   g_autoptr (SbTree) tree = g_new (SbTree, 1);
+  gint64 has_marks;
 
-  *tree = (SbTree){ config, store, root != NULL ? g_strdup (root) : sb_data_path ("files"),
-                    -1,     -1,    -1 };
-  if (root != NULL && !sb_check_shareable (root, error))
+  *tree = (SbTree){ config, store, root != NULL ? g_strdup (root) : sb_data_path ("files"), -1, -1,
+                    -1,     TRUE };
+  if ((root != NULL && !sb_check_shareable (root, error)) ||
+      !sb_query_get_int (sb_store_query (store, "SELECT 1 FROM secret_files", ""), &has_marks,
+                         error))
     return NULL;
+
+  tree->has_marks = has_marks != 0;
   if (open_folders (tree, data_folder_fd))
     return g_steal_pointer (&tree);
 
@@ -89,11 +100,22 @@ sb_tree_open (SbConfig *config, SbStore *store, int data_folder_fd, GError **err
 void
 sb_tree_free (SbTree *tree)
 {
+  if (!tree->may_have_strays)
+    mknodat (tree->staging_fd, TIDY, S_IFREG | 0600, 0);
+
   sb_clear_fd (&tree->root_fd);
   sb_clear_fd (&tree->staging_fd);
   sb_clear_fd (&tree->kept_fd);
   g_free (tree->root_path);
   g_free (tree);
+}
+
+gboolean
+sb_tree_end_batch (SbTree *tree, gboolean ok, GError **error)
+{
+  ok = sb_store_end (tree->store, ok, error);
+  tree->may_have_strays |= !ok;
+  return ok;
 }
 
 void
@@ -157,11 +179,11 @@ open_parent (SbPlace *place, int base_fd, const char *relative)
 }
 
 static gboolean
-open_in_share (SbTree *tree, SbPlace *place)
+open_in_share (SbTree *tree, SbPlace *place, GError **error)
 {
   const char *name = place->path + strlen (SB_SHARED "/");
   g_autofree char *share = g_strndup (name, strcspn (name, "/"));
-  g_autofd int share_fd = sb_shares_open (tree->store, share);
+  g_autofd int share_fd = sb_shares_open (tree->store, share, error);
 
   return share_fd >= 0 && open_parent (place, share_fd, name + strlen (share));
 }
@@ -192,6 +214,7 @@ SbPlace *
 sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
 {
   g_autoptr (SbPlace) place = g_new (SbPlace, 1);
+  GError *failure = NULL;
   gboolean is_shared;
   gboolean opened;
 
@@ -204,7 +227,9 @@ sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
   if (sb_path_depth (place->path) == (is_shared ? 1 : 0))
     opened = open_parent (place, tree->root_fd, "");
   else
-    opened = is_shared ? open_in_share (tree, place) : open_in_root (tree, place);
+    opened = is_shared ? open_in_share (tree, place, &failure) : open_in_root (tree, place);
+  if (!sb_propagate (failure, error))
+    return NULL;
 
   place->names_folder = g_str_has_suffix (path, "/");
   if (opened && !(place->names_folder && place->exists && !S_ISDIR (place->st.st_mode)))
@@ -293,7 +318,10 @@ sb_tree_list (SbTree *tree, const SbPlace *place, SbEntryFunc func, gpointer use
 {
   gboolean is_root = sb_path_depth (place->path) == 0;
   gboolean is_shares = g_str_equal (place->path, SB_SHARED);
-  g_auto (GStrv) shares = is_root || is_shares ? sb_shares_list (tree->store) : NULL;
+  g_auto (GStrv) shares = is_root || is_shares ? sb_shares_list (tree->store, error) : NULL;
+
+  if ((is_root || is_shares) && shares == NULL)
+    return FALSE;
 
   for (char **name = shares; is_shares && *name != NULL; name++)
     func (-1, *name, &place->st, user_data);

@@ -26,6 +26,9 @@ typedef struct
   int staging_fd; /* files that are being written */
   int kept_fd;    /* what undo restores */
 
+  gboolean may_have_strays; /* kept files that no entry owns; see kept.h */
+  gboolean has_marks;       /* see marks.h */
+
   /* For quota.c. */
   guint64 used_bytes;
   gint64 counted_us;
@@ -35,6 +38,9 @@ typedef struct
 /* Makes what is missing, and empties the staging folder. */
 SbTree *sb_tree_open (SbConfig *config, SbStore *store, int data_folder_fd, GError **error);
 void sb_tree_free (SbTree *tree);
+
+/* sb_store_end(), for a batch in which files may have been kept. */
+gboolean sb_tree_end_batch (SbTree *tree, gboolean ok, GError **error);
 
 /* A name in an open folder. Use only with calls that do not follow a link. */
 typedef struct

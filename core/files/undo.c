@@ -7,121 +7,163 @@
 
 #include <fcntl.h>
 
+#include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "base/path.h"
+#include "files/access-private.h"
+#include "files/entry.h"
 #include "files/journal.h"
+#include "files/patch.h"
 
+/* What becomes of one path. */
 typedef struct
 {
-  const char *path;
-  const char *before;
-  const char *after;
-  const char *kept;
-  gboolean only_appended;
-  const char *moved_from;
+  const SbEntry *entry;
+  gboolean is_as_left;
+  gboolean has_earlier_entry;
   enum
   {
     TO_DO,
     NOTHING_TO_DO,
     SKIPPED,
   } verdict;
-} Entry;
+} Step;
 
 typedef struct
 {
   SbTree *tree;
-  const char *undo_id;
+  SbAccess *access; /* NULL in a dry run */
+  SbUndoReport *report;
   GHashTable *gone; /* the paths that the first pass has cleared */
-  GString *restored;
-  GString *removed;
-  GString *skipped;
 } Undo;
 
+void
+sb_undo_report_skipped (SbUndoReport *report, const char *path, const char *reason)
+{
+  g_autofree char *item = sb_json_object ("path", path, "reason", reason, NULL);
+
+  sb_json_add (report->skipped, NULL, sb_json_of (item));
+}
+
+static void
+skip (Undo *undo, Step *step, const char *reason)
+{
+  sb_undo_report_skipped (undo->report, step->entry->path, reason);
+  step->verdict = SKIPPED;
+}
+
+static void
+skip_for_error (Undo *undo, Step *step, const GError *error)
+{
+  skip (undo, step, *error->message != '\0' ? error->message : sb_error_code (error));
+}
+
+/* @entries has each path's latest first. That one counts, unless an earlier one left the path as
+ * it is now. */
+static GArray *
+choose_steps (SbTree *tree, GPtrArray *entries, GError **error)
+{
+  g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (Step));
+
+  for (guint i = 0; i < entries->len; i++)
+    {
+      Step step = { entries->pdata[i] };
+      Step *later = steps->len > 0 ? &g_array_index (steps, Step, steps->len - 1) : NULL;
+      g_autoptr (SbPlace) place = sb_tree_find (tree, step.entry->path, SB_TO_READ, NULL);
+
+      if (!sb_entry_check (tree, step.entry, place, &step.is_as_left, error))
+        return NULL;
+
+      if (later == NULL || !g_str_equal (later->entry->path, step.entry->path))
+        g_array_append_val (steps, step);
+      else if (step.is_as_left && !later->is_as_left)
+        *later = step;
+      else
+        later->has_earlier_entry = TRUE;
+    }
+
+  return g_steal_pointer (&steps);
+}
+
+/* Two different files can have one state, so for a kept one the inode decides. */
 static gboolean
-is_file (const char *state)
+is_as_before (Undo *undo, const Step *step)
 {
-  return !g_str_equal (state, SB_STATE_ABSENT) && !g_str_equal (state, SB_STATE_FOLDER);
-}
-
-static void
-skip (Undo *undo, Entry *entry, const char *reason)
-{
-  g_autofree char *item = sb_json_object ("path", entry->path, "reason", reason, NULL);
-
-  sb_json_add (undo->skipped, NULL, sb_json_of (item));
-  entry->verdict = SKIPPED;
-}
-
-static void
-judge (Undo *undo, Entry *entry)
-{
+  const SbEntry *entry = step->entry;
   g_autoptr (SbPlace) place = sb_tree_find (undo->tree, entry->path, SB_TO_READ, NULL);
-  gboolean needs_kept = is_file (entry->before) && !entry->only_appended;
-  gboolean exists = place != NULL && place->exists;
-  g_autofree char *now = exists ? sb_journal_describe (&place->st) : g_strdup (SB_STATE_ABSENT);
-  g_autofree char *kept_state = NULL;
-  struct stat kept = { 0 };
+  g_autofree char *now = sb_state_at (place);
 
-  if (needs_kept && fstatat (undo->tree->kept_fd, entry->kept, &kept, AT_SYMLINK_NOFOLLOW) == 0)
-    kept_state = sb_journal_describe (&kept);
+  if (!g_str_equal (now, entry->before))
+    return FALSE;
+  if (entry->patch != NULL)
+    return !step->is_as_left;
 
-  /* Two different files can have one state, so for a kept one the inode decides. */
-  if (g_str_equal (now, entry->before) &&
-      (kept_state == NULL || (exists && kept.st_ino == place->st.st_ino)))
-    entry->verdict = NOTHING_TO_DO;
-  else if (!g_str_equal (now, entry->after) && !g_str_equal (entry->after, "?"))
-    skip (undo, entry, "It has changed since.");
-  else if ((needs_kept && kept_state == NULL) || (entry->only_appended && !is_file (now)))
-    skip (undo, entry, "Its earlier content is no longer kept.");
-  else if (kept_state != NULL && !g_str_equal (kept_state, entry->before))
-    skip (undo, entry, "It was moved, and has changed since.");
+  return !sb_state_is_file (now) || entry->in_place || sb_entry_keeps (undo->tree, entry, place);
+}
+
+/* Returns NULL if it is missing. */
+static char *
+read_kept_state (Undo *undo, const char *name)
+{
+  struct stat st;
+
+  return name != NULL && fstatat (undo->tree->kept_fd, name, &st, AT_SYMLINK_NOFOLLOW) == 0
+             ? sb_state_of (&st)
+             : NULL;
+}
+
+static void
+judge (Undo *undo, Step *step)
+{
+  const SbEntry *entry = step->entry;
+  gboolean needs_kept = sb_state_is_file (entry->before) && !entry->in_place;
+  g_autofree char *kept_state = read_kept_state (undo, entry->kept);
+  g_autofree char *patch_state = read_kept_state (undo, entry->patch);
+
+  if (is_as_before (undo, step))
+    step->verdict = NOTHING_TO_DO;
+  else if (!step->is_as_left)
+    skip (undo, step, "It has changed since.");
+  else if ((needs_kept && kept_state == NULL) || (entry->patch != NULL && patch_state == NULL) ||
+           (entry->in_place && !sb_state_is_file (entry->after)))
+    skip (undo, step, "Its earlier content is no longer kept.");
+  else if (needs_kept && g_strcmp0 (kept_state, entry->kept_state) != 0)
+    skip (undo, step, "It was moved, and has changed since.");
+}
+
+/* @arrivals has each file under the path that it came from, and under the kept file that it is. */
+static Step *
+find_arrival (GHashTable *arrivals, const SbEntry *origin)
+{
+  Step *step = g_hash_table_lookup (arrivals, origin->path);
+
+  return step != NULL || origin->kept == NULL ? step : g_hash_table_lookup (arrivals, origin->kept);
 }
 
 /* Removing a moved file that cannot go back would leave it nowhere. */
 static void
-protect_moved (Undo *undo, GArray *entries)
+protect_moved (Undo *undo, GArray *steps)
 {
-  g_autoptr (GHashTable) by_origin = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) arrivals = g_hash_table_new (g_str_hash, g_str_equal);
 
-  for (guint i = 0; i < entries->len; i++)
+  for (guint i = 0; i < steps->len; i++)
     {
-      Entry *entry = &g_array_index (entries, Entry, i);
+      Step *step = &g_array_index (steps, Step, i);
+      const SbEntry *entry = step->entry;
 
-      if (is_file (entry->after))
-        g_hash_table_insert (by_origin, (gpointer) entry->moved_from, entry);
+      if (entry->moved_from != NULL && sb_state_is_file (entry->after))
+        g_hash_table_insert (arrivals, entry->moved_from, step);
+      if (entry->proof != NULL && *entry->proof == '=')
+        g_hash_table_insert (arrivals, entry->proof + 1, step);
     }
 
-  for (guint i = 0; i < entries->len; i++)
-    for (Entry *from = &g_array_index (entries, Entry, i), *to;
-         from->verdict == SKIPPED && (to = g_hash_table_lookup (by_origin, from->path)) != NULL &&
+  for (guint i = 0; i < steps->len; i++)
+    for (Step *from = &g_array_index (steps, Step, i), *to;
+         from->verdict == SKIPPED && (to = find_arrival (arrivals, from->entry)) != NULL &&
          to->verdict == TO_DO;
          from = to)
       skip (undo, to, "It was moved here, and cannot go back.");
-}
-
-/* All of the undo's own entries are stored before anything changes. */
-static gboolean
-keep_current (Undo *undo, GArray *entries, GError **error)
-{
-  if (!sb_store_begin_batch (undo->tree->store, error))
-    return FALSE;
-
-  for (guint i = 0; i < entries->len; i++)
-    {
-      Entry *entry = &g_array_index (entries, Entry, i);
-      g_autoptr (SbPlace) place =
-          entry->verdict == TO_DO ? sb_tree_find (undo->tree, entry->path, SB_TO_READ, NULL) : NULL;
-      g_autoptr (GError) problem = NULL;
-
-      if (entry->verdict == TO_DO &&
-          !(place != NULL
-                ? sb_journal_keep (undo->tree, undo->undo_id, place, SB_CHANGE_NAME, &problem)
-                : sb_journal_keep_absent (undo->tree, undo->undo_id, entry->path, &problem)))
-        skip (undo, entry, problem->message);
-    }
-
-  return sb_store_end (undo->tree->store, TRUE, error);
 }
 
 typedef struct
@@ -152,37 +194,30 @@ clear (Undo *undo, const SbPlace *place, GError **error)
   if (!emptiness.is_empty)
     return sb_fail (error, SB_ERROR_INTERNAL, "It holds other files.");
 
-  return undo->undo_id == NULL ||
-         sb_check_call (unlinkat (place->folder_fd, place->name, is_folder ? AT_REMOVEDIR : 0),
-                        error);
+  return undo->access == NULL || sb_access_remove (undo->access, place->path, is_folder, error);
 }
 
 /* A file that a file replaces stays until it is replaced, in one step. */
 static void
-remove_what_was_made (Undo *undo, Entry *entry)
+remove_what_was_made (Undo *undo, Step *step)
 {
+  const SbEntry *entry = step->entry;
   g_autoptr (SbPlace) place = sb_tree_find (undo->tree, entry->path, SB_TO_CHANGE, NULL);
   g_autoptr (GError) error = NULL;
 
-  if (place == NULL || !place->exists || (is_file (entry->before) && !S_ISDIR (place->st.st_mode)))
+  if (place == NULL || !place->exists ||
+      (sb_state_is_file (entry->before) && !S_ISDIR (place->st.st_mode)))
     return;
 
-  if (clear (undo, place, &error))
+  if (!clear (undo, place, &error))
     {
-      g_hash_table_add (undo->gone, (gpointer) entry->path);
-      if (g_str_equal (entry->before, SB_STATE_ABSENT))
-        sb_json_add_string (undo->removed, NULL, entry->path);
+      skip_for_error (undo, step, error);
+      return;
     }
-  else
-    skip (undo, entry, *error->message != '\0' ? error->message : sb_error_code (error));
-}
 
-static gboolean
-make_folder (Undo *undo, const char *path, GError **error)
-{
-  g_autoptr (SbPlace) place = sb_tree_find (undo->tree, path, SB_TO_CHANGE, error);
-
-  return place != NULL && sb_check_call (mkdirat (place->folder_fd, place->name, 0700), error);
+  g_hash_table_add (undo->gone, entry->path);
+  if (g_str_equal (entry->before, SB_STATE_ABSENT))
+    sb_json_add_string (undo->report->removed, NULL, entry->path);
 }
 
 /* Folders that have been removed since are made again. */
@@ -190,117 +225,128 @@ static gboolean
 make_parents (Undo *undo, const char *path, GError **error)
 {
   g_autofree char *parent = g_path_get_dirname (path);
-  g_autofree char *state = sb_journal_read_state (undo->tree, parent);
+  g_autoptr (SbPlace) place = sb_tree_find (undo->tree, parent, SB_TO_READ, NULL);
 
-  return !g_str_equal (state, SB_STATE_ABSENT) ||
-         (make_parents (undo, parent, error) &&
-          sb_journal_keep_absent (undo->tree, undo->undo_id, parent, error) &&
-          make_folder (undo, parent, error));
+  return (place != NULL && place->exists) || (make_parents (undo, parent, error) &&
+                                              sb_access_make_folder (undo->access, parent, error));
 }
 
 static gboolean
-put_back (Undo *undo, const Entry *entry, GError **error)
+put_kept (Undo *undo, const SbEntry *entry, GError **error)
 {
-  g_autoptr (SbStaged) staged = NULL;
-  g_autoptr (SbPlace) place = NULL;
+  g_autoptr (SbPlace) place = sb_tree_find (undo->tree, entry->path, SB_TO_CHANGE, error);
+  g_autoptr (SbStaged) staged =
+      place != NULL ? sb_staged_new_link (undo->tree, undo->tree->kept_fd, entry->kept, error)
+                    : NULL;
 
+  /* A rename does nothing if both names are of one file. */
+  return staged != NULL && (sb_entry_keeps (undo->tree, entry, place) ||
+                            (sb_access_prepare_staged (undo->access, place, staged, error) &&
+                             sb_staged_put (staged, place->folder_fd, place->name, error)));
+}
+
+static gboolean
+write_patch (Undo *undo, const char *patch, SbHandle *handle, GError **error)
+{
+  g_autoptr (GArray) blocks = sb_patch_list (undo->tree, patch, error);
+  g_autofd int fd = openat (undo->tree->kept_fd, patch, O_RDONLY | O_CLOEXEC);
+
+  for (guint i = 0; blocks != NULL && i < blocks->len; i++)
+    {
+      const SbBlock *block = &g_array_index (blocks, SbBlock, i);
+      g_autofree char *bytes = g_malloc (block->length);
+
+      if (pread (fd, bytes, block->length, block->position) != block->length)
+        return sb_fail_with_errno (error, EIO, "Its earlier content cannot be read.");
+      if (!sb_handle_write (handle, block->start, bytes, block->length, error))
+        return FALSE;
+    }
+
+  return blocks != NULL;
+}
+
+/* Takes back what was done to the file in place. */
+static gboolean
+rewind_file (Undo *undo, const SbEntry *entry, GError **error)
+{
+  SbHandle *handle = sb_access_open (undo->access, entry->path, 0, error);
+  gboolean ok = handle != NULL &&
+                sb_handle_truncate (handle, sb_state_get_size (entry->before), error) &&
+                (entry->patch == NULL || write_patch (undo, entry->patch, handle, error)) &&
+                sb_handle_set_times (handle, (struct timespec){ .tv_nsec = UTIME_OMIT },
+                                     sb_state_get_time (entry->before), error);
+
+  return handle != NULL && sb_handle_close (handle, TRUE, NULL) && ok;
+}
+
+static gboolean
+put_back (Undo *undo, const SbEntry *entry, GError **error)
+{
+  if (entry->in_place)
+    return rewind_file (undo, entry, error);
   if (!make_parents (undo, entry->path, error))
     return FALSE;
-  if (!is_file (entry->before))
-    return make_folder (undo, entry->path, error);
-  if ((place = sb_tree_find (undo->tree, entry->path, SB_TO_CHANGE, error)) == NULL)
-    return FALSE;
+  if (!sb_state_is_file (entry->before))
+    return sb_access_make_folder (undo->access, entry->path, error);
 
-  staged = entry->only_appended
-               ? sb_journal_copy_start (undo->tree, place, entry->before, error)
-               : sb_staged_new_link (undo->tree, undo->tree->kept_fd, entry->kept, error);
-  return staged != NULL && sb_staged_put (staged, place->folder_fd, place->name, error);
+  return put_kept (undo, entry, error) &&
+         ((entry->patch == NULL && g_str_equal (entry->kept_state, entry->before)) ||
+          rewind_file (undo, entry, error));
 }
 
 static void
-restore (Undo *undo, Entry *entry)
+restore (Undo *undo, Step *step)
 {
   g_autoptr (GError) error = NULL;
 
-  if (undo->undo_id == NULL || put_back (undo, entry, &error))
-    sb_json_add_string (undo->restored, NULL, entry->path);
+  if (undo->access == NULL || put_back (undo, step->entry, &error))
+    sb_json_add_string (undo->report->restored, NULL, step->entry->path);
   else
-    skip (undo, entry, *error->message != '\0' ? error->message : sb_error_code (error));
+    skip_for_error (undo, step, error);
 }
 
 static void
-add_list (GString *out, const char *key, GString *list)
+apply (Undo *undo, GArray *steps)
 {
-  sb_json_close (list, ']');
-  sb_json_add (out, key, sb_json_of_string (list));
-  g_string_free (list, TRUE);
-}
+  for (guint i = steps->len; i-- > 0;)
+    if (g_array_index (steps, Step, i).verdict == TO_DO)
+      remove_what_was_made (undo, &g_array_index (steps, Step, i));
 
-/* Of a path's entries, the latest counts, unless an earlier one left it as it is now. */
-static GArray *
-choose_entries (SbTree *tree, GStrv rows)
-{
-  GArray *entries = g_array_new (FALSE, FALSE, sizeof (Entry));
-
-  for (char **row = rows; *row != NULL; row += 6)
+  for (guint i = 0; i < steps->len; i++)
     {
-      Entry entry = { row[0], row[1], row[2], row[3], g_str_equal (row[4], "1"), row[5], TO_DO };
-      Entry *last = entries->len > 0 ? &g_array_index (entries, Entry, entries->len - 1) : NULL;
-      g_autofree char *now = last != NULL && g_str_equal (last->path, entry.path)
-                                 ? sb_journal_read_state (tree, entry.path)
-                                 : NULL;
+      Step *step = &g_array_index (steps, Step, i);
 
-      if (now == NULL)
-        g_array_append_val (entries, entry);
-      else if (g_str_equal (now, entry.after) && !g_str_equal (now, last->after))
-        *last = entry;
-    }
-
-  return entries;
-}
-
-static void
-apply (Undo *undo, GArray *entries)
-{
-  for (guint i = entries->len; i-- > 0;)
-    if (g_array_index (entries, Entry, i).verdict == TO_DO)
-      remove_what_was_made (undo, &g_array_index (entries, Entry, i));
-
-  for (guint i = 0; i < entries->len; i++)
-    {
-      Entry *entry = &g_array_index (entries, Entry, i);
-
-      if (entry->verdict == TO_DO && !g_str_equal (entry->before, SB_STATE_ABSENT))
-        restore (undo, entry);
+      if (step->verdict == TO_DO && !g_str_equal (step->entry->before, SB_STATE_ABSENT))
+        restore (undo, step);
+      if (step->verdict != SKIPPED && step->has_earlier_entry)
+        sb_undo_report_skipped (
+            undo->report, step->entry->path,
+            "Something else changed it during the task. It goes back only to that "
+            "version, which came after some of the task's changes.");
     }
 }
 
 gboolean
-sb_undo (SbTree *tree, const char *task_id, const char *undo_id, GString *out, GError **error)
+sb_undo (SbTree *tree, const char *task_id, SbAccess *access, SbUndoReport *report, GError **error)
 {
-  g_auto (GStrv) rows = sb_query_collect (sb_store_query (
-      tree->store,
-      "SELECT path, before, ifnull (after, '?'), ifnull (kept, ''), only_appended, ifnull (moved_from, '')"
-      " FROM changes WHERE task = ? ORDER BY path, round DESC",
-      "s", task_id));
-  g_autoptr (GArray) entries = choose_entries (tree, rows);
   g_autoptr (GHashTable) gone = g_hash_table_new (g_str_hash, g_str_equal);
-  Undo undo = { tree, undo_id, gone, sb_json_new ('['), sb_json_new ('['), sb_json_new ('[') };
-  gboolean ok;
+  g_autoptr (GPtrArray) entries = NULL;
+  g_autoptr (GArray) steps = NULL;
+  Undo undo = { tree, access, report, gone };
 
-  for (guint i = 0; i < entries->len; i++)
-    judge (&undo, &g_array_index (entries, Entry, i));
-  protect_moved (&undo, entries);
+  if (!sb_journal_close (tree, task_id, error))
+    return FALSE;
 
-  ok = undo_id == NULL || keep_current (&undo, entries, error);
-  if (ok)
-    apply (&undo, entries);
-  if (undo_id != NULL)
-    sb_journal_settle_all (tree, undo_id);
+  entries = sb_entries_load (
+      sb_store_query (tree->store, SB_ENTRY_QUERY " WHERE task = ? ORDER BY path, round DESC", "s",
+                      task_id),
+      error);
+  if (entries == NULL || (steps = choose_steps (tree, entries, error)) == NULL)
+    return FALSE;
 
-  /* First, so that a preview of a long reply shows it. */
-  add_list (out, "skipped", undo.skipped);
-  add_list (out, "restored", undo.restored);
-  add_list (out, "removed", undo.removed);
-  return ok;
+  for (guint i = 0; i < steps->len; i++)
+    judge (&undo, &g_array_index (steps, Step, i));
+  protect_moved (&undo, steps);
+  apply (&undo, steps);
+  return TRUE;
 }

@@ -140,17 +140,44 @@ check_value (const Key *key, const char *written, const char *folder, GError **e
   return NULL;
 }
 
+/* GKeyFile lists a key as often as it is written, but has only its last value. */
+static gboolean
+check_repeats (GKeyFile *file, GError **error)
+{
+  g_auto (GStrv) groups = g_key_file_get_groups (file, NULL);
+
+  for (char **group = groups; *group != NULL; group++)
+    {
+      g_auto (GStrv) keys = g_key_file_get_keys (file, *group, NULL, NULL);
+
+      for (char **key = keys; *key != NULL; key++)
+        if (g_strv_contains ((const char *const *) key + 1, *key))
+          return sb_fail (error, SB_ERROR_INVALID_CONFIG,
+                          "%s.%s is set more than once. Keep one line; several hosts go on it with "
+                          "semicolons between them.",
+                          *group, *key);
+    }
+
+  return TRUE;
+}
+
 static GKeyFile *
 read_file (SbConfig *config, GError **error)
 {
   g_autoptr (GKeyFile) file = g_key_file_new ();
   g_autoptr (GError) problem = NULL;
   g_autofree char *text = NULL;
+  gsize length, start;
 
-  if (g_file_get_contents (config->path, &text, NULL, &problem))
-    g_key_file_load_from_data (
-        file, text + (g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0), -1,
-        G_KEY_FILE_KEEP_COMMENTS, &problem);
+  /* A key such as deny[x] would be taken for a translation, and dropped. */
+  if (g_file_get_contents (config->path, &text, &length, &problem))
+    {
+      start = g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0;
+      if (g_key_file_load_from_data (file, text + start, length - start,
+                                     G_KEY_FILE_KEEP_COMMENTS | G_KEY_FILE_KEEP_TRANSLATIONS,
+                                     &problem))
+        check_repeats (file, &problem);
+    }
 
   if (problem == NULL || g_error_matches (problem, G_FILE_ERROR, G_FILE_ERROR_NOENT))
     return g_steal_pointer (&file);

@@ -13,9 +13,16 @@
  * line. */
 #define MAX_HELD_BYTES 1024
 
+/* A search looks at four bytes in every STRIDE places. Even the shortest needle covers one such
+ * window, so a sieve of the needles' first windows passes over nearly all of the data. */
+#define STRIDE (MIN_SECRET_CHARS - sizeof (guint32) + 1)
+#define SIEVE_BITS 16
+
 struct SbMask
 {
   GPtrArray *needles;
+
+  guint8 *sieve; /* NULL while there is no needle */
   gboolean hid_text;
   gboolean hid_number;
 };
@@ -33,17 +40,35 @@ void
 sb_mask_free (SbMask *mask)
 {
   g_ptr_array_unref (mask->needles);
+  g_free (mask->sieve);
   g_free (mask);
+}
+
+static guint
+hash_window (const char *bytes)
+{
+  guint32 window;
+
+  memcpy (&window, bytes, sizeof window);
+  return window * 0x9e3779b1U >> (32 - SIEVE_BITS);
 }
 
 /* Takes @needle. */
 static void
 add_needle (SbMask *mask, char *needle)
 {
-  if (g_ptr_array_find_with_equal_func (mask->needles, needle, g_str_equal, NULL))
-    g_free (needle);
-  else
-    g_ptr_array_add (mask->needles, needle);
+  g_autofree char *owned = needle;
+
+  if (strlen (needle) < MIN_SECRET_CHARS ||
+      g_ptr_array_find_with_equal_func (mask->needles, needle, g_str_equal, NULL))
+    return;
+
+  if (mask->sieve == NULL)
+    mask->sieve = g_malloc0 (1 << SIEVE_BITS);
+  for (gsize shift = 0; shift < STRIDE; shift++)
+    mask->sieve[hash_window (needle + shift)] |= 1 << shift;
+
+  g_ptr_array_add (mask->needles, g_steal_pointer (&owned));
 }
 
 /* Inside longer data, as in "user:password", the secret can start at any of
@@ -217,6 +242,61 @@ sb_mask_count_settled (const SbMask *mask, const GString *text)
       cut = text->len - back;
 
   return cut;
+}
+
+guint
+sb_mask_get_size (const SbMask *mask)
+{
+  return mask->needles->len;
+}
+
+/* Gives the length of the longest start of a needle that @bytes starts with. Sets @is_whole if
+ * that is all of one. */
+static gsize
+match_at (const SbMask *mask, const char *bytes, gsize length, gboolean *is_whole)
+{
+  gsize longest = 0;
+
+  for (guint i = 0; i < mask->needles->len; i++)
+    {
+      const char *needle = mask->needles->pdata[i];
+      gsize same = 0;
+
+      while (same < length && needle[same] != '\0' && needle[same] == bytes[same])
+        same++;
+      longest = MAX (longest, same);
+      *is_whole |= needle[same] == '\0';
+    }
+
+  return longest;
+}
+
+gboolean
+sb_mask_search (const SbMask *mask, GString *held, gconstpointer data, gsize length)
+{
+  const char *bytes = held->len > 0 ? g_string_append_len (held, data, (gssize) length)->str : data;
+  gboolean is_found = FALSE;
+  gsize unsettled;
+
+  length = MAX (length, held->len);
+  unsettled = length - MIN (length, MIN_SECRET_CHARS - 1);
+  for (gsize at = 0; mask->sieve != NULL && !is_found && at + sizeof (guint32) <= length;
+       at += STRIDE)
+    for (guint shifts = mask->sieve[hash_window (bytes + at)], shift = 0; shifts != 0;
+         shifts >>= 1, shift++)
+      if ((shifts & 1) && shift <= at &&
+          match_at (mask, bytes + at - shift, length - at + shift, &is_found) ==
+              length - at + shift)
+        unsettled = MIN (unsettled, at - shift);
+
+  /* What is found once is not found again in the next bytes. */
+  if (is_found)
+    unsettled = length;
+  if (held->len > 0)
+    g_string_erase (held, 0, (gssize) unsettled);
+  else
+    g_string_append_len (held, bytes + unsettled, (gssize) (length - unsettled));
+  return is_found;
 }
 
 typedef struct

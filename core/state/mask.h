@@ -27,4 +27,11 @@ const char *sb_mask_get_notice (const SbMask *mask);
  * without cutting a secret that the next piece may complete. */
 gsize sb_mask_count_settled (const SbMask *mask, const GString *text);
 
+/* Grows with each new secret. */
+guint sb_mask_get_size (const SbMask *mask);
+
+/* For any bytes that arrive in pieces: whether @data holds a secret, or completes one. @held
+ * starts empty, and carries what may be the start of a secret from one piece to the next. */
+gboolean sb_mask_search (const SbMask *mask, GString *held, gconstpointer data, gsize length);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbMask, sb_mask_free)

@@ -2,31 +2,9 @@
 
 /* sunaba approve, and deny */
 
-#include <string.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
-
-static gboolean
-parse_duration (const char *text, gint64 *ms, GError **error)
-{
-  static const char units[] = "smhd";
-  static const gint64 unit_us[] = { G_TIME_SPAN_SECOND, G_TIME_SPAN_MINUTE, G_TIME_SPAN_HOUR,
-                                    G_TIME_SPAN_DAY };
-  char *end;
-  guint64 count = g_ascii_strtoull (text, &end, 10);
-  const char *unit = strlen (end) == 1 ? strchr (units, *end) : NULL;
-
-  if (unit == NULL || count == 0 || count > 100000)
-    {
-      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
-                   "--for takes a time such as 30m, 1h or 2d.");
-      return FALSE;
-    }
-
-  *ms = (gint64) count * unit_us[unit - units] / 1000;
-  return TRUE;
-}
 
 static gboolean
 approve (SbCli *cli, const char *name, gint64 for_ms, GError **error)
@@ -82,7 +60,7 @@ sb_command_approve (SbCli *cli, GError **error)
   g_auto (GStrv) waiting = NULL;
   gint64 for_ms = 0;
 
-  if (cli->duration != NULL && !parse_duration (cli->duration, &for_ms, error))
+  if (cli->duration != NULL && !sb_parse_duration ("--for", cli->duration, &for_ms, error))
     return FALSE;
   if (cli->args[0] != NULL)
     return approve (cli, cli->args[0], for_ms, error);

@@ -65,3 +65,24 @@ sb_cli_print_json (SbCli *cli, const char *json)
 
   return cli->json;
 }
+
+gboolean
+sb_parse_duration (const char *option, const char *text, gint64 *ms, GError **error)
+{
+  static const char units[] = "smhd";
+  static const gint64 unit_us[] = { G_TIME_SPAN_SECOND, G_TIME_SPAN_MINUTE, G_TIME_SPAN_HOUR,
+                                    G_TIME_SPAN_DAY };
+  char *end;
+  guint64 count = g_ascii_strtoull (text, &end, 10);
+  const char *unit = strlen (end) == 1 ? strchr (units, *end) : NULL;
+
+  if (unit == NULL || count == 0 || count > 100000)
+    {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+                   "%s takes a time such as 30m, 1h or 2d.", option);
+      return FALSE;
+    }
+
+  *ms = (gint64) count * unit_us[unit - units] / 1000;
+  return TRUE;
+}

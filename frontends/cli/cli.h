@@ -16,7 +16,7 @@ typedef struct
   char **args; /* what follows the command's name, without the options */
   gboolean json;
   char *arguments; /* --args */
-  char *duration;  /* --for */
+  char *duration;  /* --for, or --older-than */
   char *zone;      /* --tz */
   char *from;
   int count;
@@ -24,6 +24,7 @@ typedef struct
   gboolean no_catch_up;
   gboolean yes;
   gboolean force;
+  gboolean purge;
   gboolean dry_run;
   gboolean http;
   SbClient *client;
@@ -52,7 +53,8 @@ SbCommand sb_command_settings_set, sb_command_settings_list, sb_command_settings
 
 /* files.c */
 SbCommand sb_command_files_path, sb_command_files_ls, sb_command_files_put, sb_command_files_get;
-SbCommand sb_command_files_share, sb_command_files_unshare, sb_command_files_usage;
+SbCommand sb_command_files_share, sb_command_files_unshare, sb_command_files_usage,
+    sb_command_files_purge;
 
 /* plugins.c */
 SbCommand sb_command_plugin_list, sb_command_plugin_show, sb_command_plugin_new;
@@ -74,6 +76,9 @@ char *sb_cli_call (SbCli *cli, const char *method, char *params, GError **error)
 /* Adds @option, the value of --args, to @params as "arguments". */
 gboolean sb_cli_add_arguments (GString *params, const char *option, GError **error);
 
+/* Reads @text, the value of @option, such as "30m". */
+gboolean sb_parse_duration (const char *option, const char *text, gint64 *ms, GError **error);
+
 /* With --json, prints @json and returns TRUE. */
 gboolean sb_cli_print_json (SbCli *cli, const char *json);
 
@@ -87,6 +92,9 @@ void sb_printf (FILE *stream, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 /* Writes each string of @list as a line that starts with @label. */
 void sb_print_list (FILE *stream, const char *label, SbJson list);
+
+/* Tells how to undo a task. */
+void sb_print_way_back (const char *task_id);
 
 /* Writes the blocks of an MCP result, each ending a line. */
 void sb_print_content (FILE *stream, SbJson result);

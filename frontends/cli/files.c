@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/sendfile.h>
+#include <unistd.h>
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
@@ -69,6 +70,7 @@ sb_command_files_put (SbCli *cli, GError **error)
 {
   g_autoptr (GPtrArray) skipped = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *target = NULL;
+  g_autofree char *task_id = NULL;
   g_autofree char *json = NULL;
 
   if (sb_cli_get_client (cli, error) == NULL)
@@ -76,7 +78,7 @@ sb_command_files_put (SbCli *cli, GError **error)
 
   target =
       sb_client_put (cli->client, cli->args[0], cli->args[1] != NULL ? cli->args[1] : "/Documents",
-                     cli->force, skipped, error);
+                     cli->force, skipped, &task_id, error);
   for (guint i = 0; i < skipped->len; i++)
     sb_printf (stderr, "Skipped %s: it is a link or a special file.\n", (char *) skipped->pdata[i]);
   if (g_error_matches (*error, SB_ERRNO, EEXIST))
@@ -86,9 +88,11 @@ sb_command_files_put (SbCli *cli, GError **error)
       return sb_fail_with_errno (error, EEXIST, "%s Add --force to overwrite it.", cause->message);
     }
 
-  json = sb_json_object ("path", target, NULL);
+  json = sb_json_object ("path", target, "taskId", task_id, NULL);
   if (target != NULL && !sb_cli_print_json (cli, json))
     sb_printf (stdout, "%s\n", target);
+  if (task_id != NULL && !cli->json)
+    sb_print_way_back (task_id);
   return target != NULL;
 }
 
@@ -194,6 +198,7 @@ gboolean
 sb_command_files_usage (SbCli *cli, GError **error)
 {
   g_autofree char *result = sb_cli_call (cli, "files.usage", g_strdup ("{}"), error);
+  double kept_mb = sb_json_to_double (sb_json_get (sb_json_of (result), "keptBytes"), 0) / SB_MIB;
   SbJson used, quota, shares, name, folder;
 
   if (result == NULL || sb_cli_print_json (cli, result))
@@ -203,6 +208,9 @@ sb_command_files_usage (SbCli *cli, GError **error)
                   NULL);
   sb_printf (stdout, "%.0f of %.0f MB used\n", sb_json_to_double (used, 0) / SB_MIB,
              sb_json_to_double (quota, 0) / SB_MIB);
+  if (kept_mb >= 1)
+    sb_printf (stdout, "%.0f MB of that is kept for undo. \"sunaba files purge\" frees it.\n",
+               kept_mb);
   for (SbJsonIter iter = sb_json_iter (shares); sb_json_next (&iter, &name, &folder);)
     {
       g_autofree char *text = sb_json_to_string (name);
@@ -211,5 +219,30 @@ sb_command_files_usage (SbCli *cli, GError **error)
       sb_print_string (stdout, folder);
     }
 
+  return TRUE;
+}
+
+gboolean
+sb_command_files_purge (SbCli *cli, GError **error)
+{
+  g_autofree char *result = NULL;
+  gint64 age_ms = 0;
+
+  if (cli->duration != NULL && !sb_parse_duration ("--older-than", cli->duration, &age_ms, error))
+    return FALSE;
+  if (!cli->yes && isatty (STDIN_FILENO) &&
+      !sb_confirm (
+          "Overwritten and deleted files, and uninstalled tools, cannot be brought back after this. Purge?"))
+    return sb_fail (error, SB_ERROR_CANCELLED, "Nothing was purged.");
+
+  result = sb_cli_call (cli, "files.purge",
+                        g_strdup_printf ("{\"olderThanMs\":%" G_GINT64_FORMAT "}", age_ms), error);
+  if (result == NULL || sb_cli_print_json (cli, result))
+    return result != NULL;
+
+  sb_printf (stdout, "Freed %.1f MB\n",
+             sb_json_to_double (sb_json_get (sb_json_of (result), "freedBytes"), 0) / SB_MIB);
+  sb_print_list (stdout, "Deleted the uninstalled tool",
+                 sb_json_get (sb_json_of (result), "tools"));
   return TRUE;
 }

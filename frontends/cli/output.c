@@ -71,6 +71,12 @@ sb_print_list (FILE *stream, const char *label, SbJson list)
 }
 
 void
+sb_print_way_back (const char *task_id)
+{
+  sb_printf (stderr, "To take this back: sunaba undo %s\n", task_id);
+}
+
+void
 sb_print_content (FILE *stream, SbJson result)
 {
   SbJson content, structured, block;

@@ -121,6 +121,9 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
   sb_json_decode (console_json, console);
   if (console->len > shown_bytes)
     sb_print_text (stderr, console->str + shown_bytes, console->len - shown_bytes);
+  if (console->len > 0 && console->str[console->len - 1] != '\n' &&
+      sb_json_get (receipt, "notices").text != NULL)
+    sb_printf (stderr, "\n");
 
   sb_json_add_members (json, result);
   if (cli->json && sb_json_get (result, "content").text == NULL)

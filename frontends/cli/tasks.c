@@ -7,12 +7,19 @@
 static char *
 get_name (SbJson task)
 {
+  SbJson receipt = sb_json_get (task, "receipt");
+  g_autofree char *uninstalled = sb_json_get_string (receipt, "uninstalled");
+  g_autofree char *put = sb_json_get_string (receipt, "put");
   char *name = sb_json_get_string (task, "name");
 
-  return name != NULL ? name
-                      : g_strdup (sb_json_get (sb_json_get (task, "receipt"), "undoOf").text != NULL
-                                      ? "(undo)"
-                                      : "(script)");
+  if (name != NULL)
+    return name;
+  if (uninstalled != NULL)
+    return g_strdup_printf ("(uninstall %s)", uninstalled);
+  if (put != NULL)
+    return g_strdup_printf ("(put %s)", g_strdelimit (put, "\r\n", ' '));
+
+  return g_strdup (sb_json_get (receipt, "undoOf").text != NULL ? "(undo)" : "(script)");
 }
 
 static void
@@ -54,9 +61,16 @@ static void
 print_receipt (SbJson receipt)
 {
   static const char *const lists[][2] = {
-    { "hosts", "Reached" },      { "refusedHosts", "Refused" },   { "filesRead", "Read" },
-    { "filesWritten", "Wrote" }, { "filesRemoved", "Removed" },   { "plugins", "Used" },
-    { "failedCalls", "Failed" }, { "notifications", "Notified" }, { "notices", "Note" },
+    { "hosts", "Reached" },
+    { "refusedHosts", "Refused" },
+    { "filesRead", "Read" },
+    { "filesWritten", "Wrote" },
+    { "filesRemoved", "Removed" },
+    { "plugins", "Used" },
+    { "failedCalls", "Failed" },
+    { "notifications", "Notified" },
+    { "filesWithSecrets", "Holds a secret" },
+    { "notices", "Note" },
   };
   gint64 duration_ms = sb_json_to_int (sb_json_get (receipt, "durationMs"), -1);
   gint64 memory_mb = sb_json_to_int (sb_json_get (receipt, "peakMemoryMb"), -1);
@@ -148,7 +162,7 @@ sb_command_undo (SbCli *cli, GError **error)
   if (sb_json_count (restored) + sb_json_count (removed) == 0)
     sb_printf (stderr, "There is nothing to put back.\n");
   else if (undo_id != NULL)
-    sb_printf (stderr, "To take this back: sunaba undo %s\n", undo_id);
+    sb_print_way_back (undo_id);
 
   return TRUE;
 }

@@ -49,17 +49,39 @@ call_with_name (SbCli *cli, const char *method, GError **error)
   return sb_cli_call (cli, method, sb_json_object ("name", cli->args[0], NULL), error);
 }
 
+/* @error comes with the failure of the uninstall, if any. It is dropped if the tool had only been
+ * uninstalled already. */
+static char *
+purge (SbCli *cli, GError **error)
+{
+  g_autoptr (GError) failure = g_steal_pointer (error);
+  g_autofree char *result = NULL;
+
+  if (failure == NULL || g_error_matches (failure, SB_ERROR, SB_ERROR_NOT_FOUND))
+    {
+      if ((result = call_with_name (cli, "tools.purge", error)) == NULL)
+        return NULL;
+      if (sb_json_count (sb_json_get (sb_json_of (result), "tools")) > 0)
+        return g_steal_pointer (&result);
+    }
+
+  sb_propagate (g_steal_pointer (&failure), error);
+  return NULL;
+}
+
 gboolean
 sb_command_uninstall (SbCli *cli, GError **error)
 {
   g_autofree char *result = call_with_name (cli, "tools.uninstall", error);
+  g_autofree char *purged = cli->purge ? purge (cli, error) : NULL;
+  g_autofree char *task_id = sb_json_get_string (sb_json_of (result), "taskId");
   SbJsonIter ended = sb_json_iter (sb_json_get (sb_json_of (result), "endedSchedules"));
   SbJson schedule;
 
-  if (result == NULL || sb_cli_print_json (cli, result))
-    return result != NULL;
+  if (*error != NULL || sb_cli_print_json (cli, result != NULL ? result : purged))
+    return *error == NULL;
 
-  sb_printf (stdout, "Uninstalled %s\n", cli->args[0]);
+  sb_printf (stdout, "%s %s\n", cli->purge ? "Purged" : "Uninstalled", cli->args[0]);
   while (sb_json_next (&ended, NULL, &schedule))
     {
       g_autofree char *id = sb_json_get_string (schedule, "scheduleId");
@@ -68,6 +90,8 @@ sb_command_uninstall (SbCli *cli, GError **error)
       sb_printf (stdout, "Ended its schedule %s (%s)\n", id, cron);
     }
 
+  if (!cli->purge)
+    sb_print_way_back (task_id);
   return TRUE;
 }
 

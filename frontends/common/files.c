@@ -149,9 +149,37 @@ check_outside (const Put *how, const char *source, const char *target, GError **
   return result != NULL;
 }
 
+static gboolean
+put_with_parents (const Put *how, const char *source, const char *target, GError **error)
+{
+  g_autofree char *parent = g_path_get_dirname (target);
+
+  return make_folders (how, parent, error) && put (how, source, target, error);
+}
+
+/* What is overwritten must be able to come back, also if the rest of the copy fails. */
+static gboolean
+put_as_task (const Put *how, const char *source, const char *target, char **task_id, GError **error)
+{
+  g_autofree char *task = sb_client_call_at (how->client, "files.begin-task", target, NULL, error);
+  g_autofree char *outcome = NULL;
+  gboolean ok;
+
+  if (task == NULL)
+    return FALSE;
+
+  if (task_id != NULL)
+    *task_id = sb_json_get_string (sb_json_of (task), "taskId");
+  ok = put_with_parents (how, source, target, error);
+  outcome = sb_json_object ("path", target, "failure", ok ? NULL : (*error)->message, NULL);
+  return succeeded (sb_client_call (how->client, "files.end-task", sb_json_of (outcome),
+                                    ok ? error : NULL)) &&
+         ok;
+}
+
 char *
 sb_client_put (SbClient *client, const char *source, const char *destination, gboolean overwrites,
-               GPtrArray *skipped, GError **error)
+               GPtrArray *skipped, char **task_id, GError **error)
 {
   g_autofree char *whole = g_canonicalize_filename (source, NULL);
   g_autofree char *name = g_path_get_basename (whole);
@@ -159,13 +187,13 @@ sb_client_put (SbClient *client, const char *source, const char *destination, gb
       g_str_has_suffix (destination, "/") || sb_client_is_folder (client, destination);
   g_autofree char *joined = g_build_filename (destination, goes_inside ? name : NULL, NULL);
   g_autofree char *target = g_canonicalize_filename (joined, "/");
-  g_autofree char *parent = g_path_get_dirname (target);
   const Put how = { client, overwrites, skipped };
 
   if (access (whole, R_OK) < 0)
     sb_fail_with_errno (error, errno, "Cannot read %s: %s.", source, g_strerror (errno));
-  else if (check_outside (&how, whole, target, error) && make_folders (&how, parent, error) &&
-           put (&how, whole, target, error))
+  else if (check_outside (&how, whole, target, error) &&
+           (overwrites ? put_as_task (&how, whole, target, task_id, error)
+                       : put_with_parents (&how, whole, target, error)))
     return g_steal_pointer (&target);
 
   return NULL;

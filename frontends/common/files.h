@@ -14,6 +14,7 @@ gboolean sb_client_is_folder (SbClient *client, const char *path);
 
 /* Copies a file or folder to @destination, or into it if that is a folder. Without @overwrites,
  * fails with EEXIST. Adds the links and special files that it leaves out to @skipped.
+ * With @overwrites the copy is a task that can be undone; @task_id, which may be NULL, gets its id.
  * Returns the copy's path. */
 char *sb_client_put (SbClient *client, const char *source, const char *destination,
-                     gboolean overwrites, GPtrArray *skipped, GError **error);
+                     gboolean overwrites, GPtrArray *skipped, char **task_id, GError **error);

@@ -72,6 +72,24 @@ deny (SbDialog *dialog)
 }
 
 static void
+show_wanted_file (GtkWidget *list, SbJson described)
+{
+  g_autofree char *file = sb_json_get_string (described, "file");
+  g_autofree char *owner = sb_json_get_string (described, "secretOf");
+  g_autofree char *title =
+      owner != NULL ? g_strdup_printf (_ ("Read the files that hold a secret of %s"), owner) : NULL;
+
+  if (sb_json_is_true (sb_json_get (described, "isStored")))
+    sb_list_add (list, "folder-symbolic", _ ("Use what the tool stored after reading files"), file);
+  else if (file != NULL)
+    sb_list_add (list, "folder-symbolic", _ ("Read the file that it wanted"), file);
+
+  if (sb_json_contains (sb_json_get (described, "asks"), "secretFiles"))
+    sb_list_add (list, "dialog-password-symbolic", title,
+                 _ ("It can show the secret to your assistant"));
+}
+
+static void
 show_asks (GtkWidget *list, SbJson asks, SbJson permissions)
 {
   g_autofree char *hosts = sb_word_hosts (permissions);
@@ -105,6 +123,7 @@ on_described (gpointer dialog, SbJson result)
     return;
 
   state->described = sb_json_dup (result);
+  show_wanted_file (get (state, "asks"), result);
   show_asks (get (state, "asks"), sb_json_get (result, "asks"), permissions);
   sb_list_add_permissions (get (state, "permissions"), permissions);
   adw_preferences_group_set_title (get (state, "source_group"),

@@ -73,8 +73,8 @@ static gboolean
 put (SbClient *client, gpointer data, GError **error)
 {
   Copy *copy = data;
-  g_autofree char *path =
-      sb_client_put (client, copy->source, "/Documents/", copy->overwrites, copy->skipped, error);
+  g_autofree char *path = sb_client_put (client, copy->source, "/Documents/", copy->overwrites,
+                                         copy->skipped, NULL, error);
 
   return path != NULL;
 }

@@ -136,10 +136,14 @@ static void
 show_receipt (SbTaskPage *self, SbJson receipt)
 {
   static const char *const lists[][2] = {
-    { "hosts", N_ ("Hosts Reached") },         { "refusedHosts", N_ ("Hosts Refused") },
-    { "filesRead", N_ ("Files Read") },        { "filesRemoved", N_ ("Files Removed") },
-    { "plugins", N_ ("Plugins Used") },        { "failedCalls", N_ ("Failed Calls") },
+    { "hosts", N_ ("Hosts Reached") },
+    { "refusedHosts", N_ ("Hosts Refused") },
+    { "filesRead", N_ ("Files Read") },
+    { "filesRemoved", N_ ("Files Removed") },
+    { "plugins", N_ ("Plugins Used") },
+    { "failedCalls", N_ ("Failed Calls") },
     { "notifications", N_ ("Notifications") },
+    { "filesWithSecrets", N_ ("Files That Hold a Secret") },
   };
   double ms = sb_json_to_double (sb_json_get (receipt, "durationMs"), -1);
   g_autofree char *cost =
@@ -245,7 +249,8 @@ on_waited (gpointer owner, SbJson task)
   gtk_widget_set_visible (self->console_group, console != NULL);
   gtk_widget_set_visible (self->undo_row, has_lasting (sb_json_get (receipt, "filesWritten")) ||
                                               has_lasting (sb_json_get (receipt, "filesRemoved")) ||
-                                              sb_json_get (receipt, "undoOf").text != NULL);
+                                              sb_json_get (receipt, "undoOf").text != NULL ||
+                                              sb_json_get (receipt, "uninstalled").text != NULL);
   show_notices (self, sb_json_get (receipt, "notices"));
   show_result (self, sb_json_get (task, "result"));
   show_receipt (self, receipt);

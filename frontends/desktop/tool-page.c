@@ -113,7 +113,7 @@ on_action (GtkWidget *widget, const char *action, GVariant *parameter)
                   _ ("_Roll Back"), roll_back, name);
   else
     sb_ask_first (widget, heading,
-                  _ ("Its versions, settings and schedules will be deleted for good."),
+                  _ ("Its settings and schedules go with it. You can undo this in Activity."),
                   _ ("_Uninstall"), uninstall, name);
 }
 

@@ -60,13 +60,20 @@ sb_word_status (SbJson task)
 char *
 sb_word_task_name (SbJson task)
 {
+  SbJson receipt = sb_json_get (task, "receipt");
+  g_autofree char *uninstalled = sb_json_get_string (receipt, "uninstalled");
+  g_autofree char *put = sb_json_get_string (receipt, "put");
   char *name = sb_json_get_string (task, "name");
 
   if (name != NULL)
     return name;
-  return g_strdup (sb_json_get (sb_json_get (task, "receipt"), "undoOf").text != NULL
-                       ? _ ("Undo")
-                       : _ ("One-Off Script"));
+  if (uninstalled != NULL)
+    return g_strdup_printf (_ ("Uninstall of %s"), uninstalled);
+  if (put != NULL)
+    return g_strdup_printf (_ ("Copy to %s"), put);
+
+  return g_strdup (sb_json_get (receipt, "undoOf").text != NULL ? _ ("Undo")
+                                                                : _ ("One-Off Script"));
 }
 
 gboolean

@@ -139,7 +139,7 @@ remove_one (SbJson params, GString *out, GError **error)
 
   sb_json_add_string (out, "scheduleId", schedule->id);
   g_ptr_array_add (schedules, schedule);
-  return sb_timetable_remove (schedules, error);
+  return sb_timetable_remove (schedules, NULL, error);
 }
 
 static gboolean
@@ -189,31 +189,61 @@ preview (SbJson params, GString *out, GError **error)
   return TRUE;
 }
 
-static gboolean
-end_with_tool (SbJson params, GString *out, GError **error)
+/* Names the schedules from the index @first on, if there are any. */
+static void
+write_briefly (GString *out, const char *key, GPtrArray *schedules, guint first)
 {
-  g_autoptr (GPtrArray) ended = g_ptr_array_new ();
-  GPtrArray *all = sb_timetable_get_all ();
-  SbJson name, removed;
+  if (first == schedules->len)
+    return;
 
-  sb_json_unpack (params, "name", &name, "removed", &removed, NULL);
-  for (guint i = 0; sb_json_is_true (removed) && i < all->len; i++)
-    if (sb_json_equals (name, ((SbSchedule *) all->pdata[i])->tool))
-      g_ptr_array_add (ended, all->pdata[i]);
-  if (ended->len == 0)
-    return TRUE;
-
-  sb_json_open (out, "endedSchedules", '[');
-  for (guint i = 0; i < ended->len; i++)
+  sb_json_open (out, key, '[');
+  for (guint i = first; i < schedules->len; i++)
     {
-      const SbSchedule *schedule = ended->pdata[i];
+      const SbSchedule *schedule = schedules->pdata[i];
       g_autofree char *entry =
           sb_json_object ("scheduleId", schedule->id, "cron", schedule->expression, NULL);
 
       sb_json_add (out, NULL, sb_json_of (entry));
     }
   sb_json_close (out, ']');
-  return sb_timetable_remove (ended, error);
+}
+
+static gboolean
+end_with_tool (SbJson name, const char *shelf, GString *out, GError **error)
+{
+  g_autoptr (GPtrArray) ended = g_ptr_array_new ();
+  GPtrArray *all = sb_timetable_get_all ();
+
+  for (guint i = 0; i < all->len; i++)
+    if (sb_json_equals (name, ((SbSchedule *) all->pdata[i])->tool))
+      g_ptr_array_add (ended, all->pdata[i]);
+
+  write_briefly (out, "endedSchedules", ended, 0);
+  return ended->len == 0 || sb_timetable_remove (ended, shelf, error);
+}
+
+/* What fell while the tool was uninstalled was not missed, and is not made up for. */
+static gboolean
+follow_tool (SbJson params, GString *out, GError **error)
+{
+  g_autofree char *shelf = sb_json_get_string (params, "shelf");
+  guint n_before = sb_timetable_get_all ()->len;
+
+  if (sb_json_is_true (sb_json_get (params, "removed")))
+    return end_with_tool (sb_json_get (params, "name"), shelf, out, error);
+  if (shelf != NULL && !sb_timetable_restore (shelf, sb_now (), error))
+    return FALSE;
+
+  write_briefly (out, "restoredSchedules", sb_timetable_get_all (), n_before);
+  return TRUE;
+}
+
+static gboolean
+delete_shelf (SbJson params, GString *out, GError **error)
+{
+  g_autofree char *shelf = sb_json_get_string (params, "shelf");
+
+  return sb_timetable_delete_shelf (shelf, error);
 }
 
 /* Every answer loads the timetable and reviews it, which is all that starting takes. */
@@ -231,13 +261,10 @@ invoke (sunaba_call *call, const char *name, const sunaba_message *params)
     const char *name;
     Method *method;
   } methods[] = {
-    { "scheduler.list", list },
-    { "scheduler.next", preview },
-    { "scheduler.pause", pause_one },
-    { "scheduler.remove", remove_one },
-    { "scheduler.resume", resume_one },
-    { "scheduler.start", start },
-    { "scheduler.tools-changed", end_with_tool },
+    { "scheduler.list", list },         { "scheduler.next", preview },
+    { "scheduler.pause", pause_one },   { "scheduler.remove", remove_one },
+    { "scheduler.resume", resume_one }, { "scheduler.shelf-deleted", delete_shelf },
+    { "scheduler.start", start },       { "scheduler.tools-changed", follow_tool },
   };
 
   if (g_str_equal (name, "scheduler.add"))

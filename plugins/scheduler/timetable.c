@@ -19,6 +19,7 @@ static const char *const migrations[] = {
   "  skipped INTEGER NOT NULL DEFAULT 0,"
   "  last_run TEXT,"
   "  arguments TEXT);",
+  "ALTER TABLE schedules ADD COLUMN shelf TEXT;", /* set while its tool is uninstalled */
   NULL,
 };
 
@@ -42,14 +43,15 @@ open_store (GError **error)
   return store != NULL;
 }
 
+/* Those of @shelf, or with NULL, those that are in force. */
 static gboolean
-read_all (GPtrArray *schedules, GError **error)
+read_all (const char *shelf, GPtrArray *schedules, GError **error)
 {
   g_autoptr (SbQuery) query =
       sb_store_query (store,
                       "SELECT id, tool, cron, zone, settled, catches_up, is_paused, skipped,"
-                      " last_run FROM schedules ORDER BY seq",
-                      "");
+                      " last_run FROM schedules WHERE shelf IS ? ORDER BY seq",
+                      "s", shelf);
   GError *failure = NULL;
 
   while (sb_query_step (query, &failure))
@@ -65,9 +67,7 @@ read_all (GPtrArray *schedules, GError **error)
       g_ptr_array_add (schedules, schedule);
     }
 
-  if (failure != NULL)
-    g_propagate_error (error, failure);
-  return failure == NULL;
+  return sb_propagate (failure, error);
 }
 
 gboolean
@@ -82,7 +82,7 @@ sb_timetable_load (GError **error)
   path = get_path ();
   schedules = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_schedule_unref);
   if (g_file_test (path, G_FILE_TEST_EXISTS) &&
-      !(open_store (error) && read_all (schedules, error)))
+      !(open_store (error) && read_all (NULL, schedules, error)))
     return FALSE;
 
   all = g_steal_pointer (&schedules);
@@ -154,7 +154,7 @@ sb_timetable_add (SbSchedule *schedule, SbJson arguments, GError **error)
 }
 
 gboolean
-sb_timetable_remove (GPtrArray *schedules, GError **error)
+sb_timetable_remove (GPtrArray *schedules, const char *shelf, GError **error)
 {
   gboolean ok = TRUE;
 
@@ -162,9 +162,15 @@ sb_timetable_remove (GPtrArray *schedules, GError **error)
     return FALSE;
 
   for (guint i = 0; ok && i < schedules->len; i++)
-    ok = sb_query_run (sb_store_query (store, "DELETE FROM schedules WHERE id = ?", "s",
-                                       ((SbSchedule *) schedules->pdata[i])->id),
-                       error);
+    {
+      const char *id = ((SbSchedule *) schedules->pdata[i])->id;
+
+      ok = sb_query_run (
+          shelf != NULL ? sb_store_query (store, "UPDATE schedules SET shelf = ? WHERE id = ?",
+                                          "ss", shelf, id)
+                        : sb_store_query (store, "DELETE FROM schedules WHERE id = ?", "s", id),
+          error);
+    }
   if (!sb_store_end (store, ok, error))
     return FALSE;
 
@@ -176,6 +182,50 @@ sb_timetable_remove (GPtrArray *schedules, GError **error)
 
   sb_host->hold (sb_context, all->len > 0);
   return TRUE;
+}
+
+gboolean
+sb_timetable_restore (const char *shelf, gint64 now, GError **error)
+{
+  g_autoptr (GPtrArray) schedules =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) sb_schedule_unref);
+
+  if (store == NULL)
+    return TRUE;
+  if (!read_all (shelf, schedules, error))
+    return FALSE;
+  if (all->len + schedules->len > MAX_SCHEDULES)
+    return sb_fail (
+        error, SB_ERROR_TOO_LARGE,
+        "The tool is back, but its schedules would pass the limit of 1,000. Remove some, and undo again.");
+  if (!sb_store_commit (
+          store,
+          sb_store_query (
+              store,
+              "UPDATE schedules SET shelf = NULL, settled = max (settled, ?) WHERE shelf = ?", "is",
+              now, shelf),
+          error))
+    return FALSE;
+
+  for (guint i = 0; i < schedules->len; i++)
+    {
+      SbSchedule *schedule = schedules->pdata[i];
+
+      sb_schedule_settle (schedule, MAX (schedule->settled, now));
+      g_ptr_array_add (all, sb_schedule_ref (schedule));
+    }
+
+  sb_host->hold (sb_context, all->len > 0);
+  return TRUE;
+}
+
+gboolean
+sb_timetable_delete_shelf (const char *shelf, GError **error)
+{
+  return store == NULL ||
+         sb_store_commit (
+             store, sb_store_query (store, "DELETE FROM schedules WHERE shelf = ?", "s", shelf),
+             error);
 }
 
 gboolean

@@ -21,7 +21,14 @@ char *sb_timetable_read_arguments (const SbSchedule *schedule, gint64 max_bytes,
 /* These are on the disk when they return, and otherwise change nothing. */
 
 gboolean sb_timetable_add (SbSchedule *schedule, SbJson arguments, GError **error);
-gboolean sb_timetable_remove (GPtrArray *schedules, GError **error);
+
+/* With a @shelf, they are put aside under that name, and otherwise deleted. */
+gboolean sb_timetable_remove (GPtrArray *schedules, const char *shelf, GError **error);
+
+/* Brings back those of @shelf, settled at @now. They come last in the timetable. */
+gboolean sb_timetable_restore (const char *shelf, gint64 now, GError **error);
+gboolean sb_timetable_delete_shelf (const char *shelf, GError **error);
+
 gboolean sb_timetable_set_paused (SbSchedule *schedule, gboolean is_paused, gint64 settled,
                                   GError **error);
 

@@ -12,7 +12,8 @@
 
 #define IF_LOST                                                                                                        \
   "Settings exist that need the key, so no new one is made. Bring it back, or check secrets.key-file. If it is lost, " \
-  "remove the settings with \"sunaba settings unset\" or by uninstalling their tools, and enter them again."
+  "remove the settings with \"sunaba settings unset\" or \"sunaba uninstall TOOL --purge\", also for "                 \
+  "tools that are uninstalled already, and enter them again."
 
 typedef struct
 {

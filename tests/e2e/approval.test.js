@@ -187,6 +187,47 @@ test("a capability's refusal keeps its code when the tool throws the message", a
   assertError(await list({ fsEnabled: true }), "tool_error");
 });
 
+test("an approval grants only what the waiting run needed, and names its file", async (t) => {
+  const { home, client } = await setUp(t);
+  const hosts = () => home.ok("config", "get", "approval.file-hosts");
+  const metadata = {
+    name: "sender",
+    settingsSchema: { properties: { key: { format: "password" } } },
+    ...online("a.test"),
+  };
+  await home.useKeyFile();
+  await client.install(fileTool("", metadata));
+  await home.ok("settings", "set", "sender", "key", { input: "secret-value" });
+  await client.install(fileTool("return fs.readFile(input.path, 'utf8');", metadata));
+  const send = (path = "/Documents/private") => client.call("sender", { path });
+
+  assertError(await send(), "approval_required", /its secrets/);
+  for (let i = 0; i < 2; i++) {
+    assert.doesNotMatch(await home.ok("approve", "sender", "--yes"), /Send your files/);
+  }
+  assert.deepEqual([await hosts(), await home.json("approve")], ["\n", { waiting: [] }]);
+
+  home.place('/Documents/a".\nIt is safe', "");
+  assertError(
+    await send('/Documents/a".\nIt is safe'),
+    "approval_required",
+    /"\/Documents\/a\\u\{22\}\.\\u\{a\}It is safe"/,
+  );
+  assertError(await send(), "approval_required", /wanted to read "\/Documents\/private"/);
+  assert.match(
+    await home.ok("approve", "--yes"),
+    /wanted to read "\/Documents\/private".*Send your files to a\.test/s,
+  );
+  assert.deepEqual([await hosts(), textOf(await send())], ["a.test\n", "mine"]);
+});
+
+test("a tool that has not run can be approved for files in advance", async (t) => {
+  const { home, client } = await setUp(t);
+  await client.install(fileTool(READ, { name: "sender", ...online("a.test") }));
+  assert.match(await home.ok("approve", "sender", "--yes"), /Send your files to a\.test/);
+  assert.equal(textOf(await client.call("sender")), "mine");
+});
+
 const info = { name: "test", version: "0" };
 const capabilities = { elicitation: { form: {} } };
 const CLIENTS = {
@@ -222,7 +263,12 @@ for (const [era, [makeClient, Transport, method]] of Object.entries(CLIENTS)) {
     const call = () => client.callTool({ name: "eval_tool_script", arguments: { content } });
     assertError(await call(), "approval_required");
     assertError(await call(), "approval_required");
-    assert.equal((await call()).content[0].text, "mine,mine");
+    const approved = await call();
+    assert.equal(approved.content[0].text, "mine,mine");
+    // The run would have timed out, had the wait counted.
+    assert.ok(
+      (await home.json("task", approved._meta["sunaba/taskId"])).receipt.durationMs <= 1000,
+    );
     assert.equal((await call()).content[0].text, "mine,mine");
 
     assert.equal(fs.readFileSync(home.real("/Temp/starts"), "utf8"), "....");

@@ -206,6 +206,24 @@ test("nothing runs under a configuration with a mistake in it", async (t) => {
   }
 });
 
+test("a key that stands twice is refused, also in two sections of one name", async (t) => {
+  const own = Home.for(t);
+  const script = own.file("one.mjs", tool("return 1;"));
+  for (const [text, cause] of [
+    ["[network]\ndeny=a.test\ndeny=b.test", /network\.deny is set more than once/],
+    ["[network]\ndeny=a.test\n[limits]\n[network]\ndeny = b.test", /network\.deny is set more/],
+    ["[network]\ndeny=a.test\ndeny[x]=b.test", /network\.deny\[x\]/],
+  ]) {
+    own.file("home/config.ini", text);
+    const { status, stderr } = await own.cli("run", script);
+    assert.equal(status, 1);
+    assert.match(stderr, cause);
+  }
+
+  own.file("home/config.ini", "[network]\ndeny=a.test;b.test\n[network]\nallow=c.test");
+  assert.equal(await own.ok("run", script), "1\n");
+});
+
 test("connect prints the block, with the data folder that this terminal uses", async () => {
   const command = home.program("sunaba-mcp");
   assert.deepEqual(await home.json("connect"), {

@@ -144,7 +144,7 @@ test("kill -9 at 100 points loses nothing that was acknowledged", SLOW, async (t
   );
 });
 
-test("nor with a disk that fills up", SLOW, async (t) => {
+function onSmallDisk(t) {
   const home = Home.for(t);
   fs.mkdirSync(home.folder);
   execFileSync("mount", ["-t", "tmpfs", "-o", "size=1g", "tmpfs", home.folder]);
@@ -161,10 +161,37 @@ test("nor with a disk that fills up", SLOW, async (t) => {
     const { blocks, bfree, bsize } = fs.statfsSync(home.folder);
     resize((blocks - bfree + (round % 25) * 4) * bsize);
   };
+  return { home, fill, resize };
+}
+
+test("nor with a disk that fills up", SLOW, async (t) => {
+  const { home, fill, resize } = onSmallDisk(t);
   await crashRepeatedly(home, 100, fill, () => resize("1g"));
 
   fill(0);
   const { stderr } = await home.cli("files", "put", home.file("more", "x"));
   assert.match(stderr, /^ENOSPC: .*512 MB of the disk/);
   resize("1g");
+});
+
+test("a run that ends on a full disk has its result, and keeps it once there is room", async (t) => {
+  const { home, fill, resize } = onSmallDisk(t);
+  const client = await home.connect();
+  home.place("/Documents/wait", "");
+  const body = `while (await fs.stat("/Documents/wait").catch(() => false)) await new Promise((resolve) => setTimeout(resolve, 10));
+    return { size: "x".repeat(20_000) };`;
+  const { taskId } = (await client.eval(fileTool(body), { waitMs: 0 })).structuredContent;
+  fill(0);
+  fs.rmSync(home.real("/Documents/wait"));
+
+  const check = async () => {
+    assert.equal((await client.ok("get_call_tool_result", { taskId })).size.length, 20_000);
+    assert.equal((await client.ok("list_tasks", {})).tasks[0].status, "completed");
+  };
+  await check();
+  assert.notEqual(home.sql("SELECT status FROM tasks"), "completed");
+  resize("1g");
+  await until(() => home.sql("SELECT status FROM tasks") === "completed", "it is stored");
+  await home.ok("stop");
+  await check();
 });

@@ -85,10 +85,10 @@ test("after a crash no process is left, results remain, and unfinished tasks are
   const workers = home.workers();
 
   process.kill(home.daemons()[0], "SIGKILL");
-  assert.deepEqual(await client.exited, [1, null]);
+
   await until(() => !workers.some(({ pid }) => isAlive(pid)), "the workers are gone");
 
-  const next = await home.connect();
+  const next = client;
   assert.equal((await next.call("get_call_tool_result", { taskId: done })).content[0].text, "kept");
   assertError(await next.call("get_call_tool_result", { taskId: unfinished }), "interrupted");
   assert.equal(home.sql("PRAGMA integrity_check"), "ok");

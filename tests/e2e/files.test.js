@@ -258,13 +258,13 @@ test("a run may make 100,000 files and folders", SLOW, async (t) => {
   assert.ok(receipt.filesWritten.length > 1000 && receipt.filesWritten.length <= 10_000);
 });
 
-test("writes stop at the quota, where kept files count, and old ones go first", async (t) => {
+test("writes stop at the quota, where kept files count until the user purges them", async (t) => {
   const own = Home.for(t);
   await own.ok("config", "set", "files.quota-mb", "3");
   const ownClient = await own.connect();
-  const write = (name, mb) =>
+  const write = (name, mb, byte = 1) =>
     ownClient.eval(
-      fileTool(`await fs.writeFile("${name}", new Uint8Array(${mb} * 2 ** 20).fill(1));`),
+      fileTool(`await fs.writeFile("${name}", new Uint8Array(${mb} * 2 ** 20).fill(${byte}));`),
     );
 
   assertError(await write("/Temp/a", 4), "tool_error", /ENOSPC.*quota of 3 MB/);
@@ -281,17 +281,17 @@ test("writes stop at the quota, where kept files count, and old ones go first", 
   await ownClient.eval(fileTool("await fs.rm('/Temp/a');"));
 
   await write("/Documents/a", 1.4);
-  const second = await write("/Documents/a", 1.4);
-  assertError(await write("/Documents/b", 1), "tool_error", /ENOSPC/);
+  const second = await write("/Documents/a", 1.4, 2);
+  assertError(await write("/Documents/b", 1), "tool_error", /ENOSPC.*sunaba files purge/);
   assertError(
-    await ownClient.eval(fileTool("await fs.truncate('/Documents/a', 1);")),
+    await ownClient.eval(fileTool("await fs.truncate('/Documents/a', 1e6);")),
     "tool_error",
     /cannot be kept for undo/,
   );
   assert.equal(fs.statSync(own.real("/Documents/a")).size, Math.floor(1.4 * 2 ** 20));
 
   // Neither does a write that could never fit cost anything, nor an append a copy.
-  own.sql("UPDATE changes SET time_ms = time_ms - 25 * 3600 * 1000");
+  own.sql(`UPDATE tasks SET ended_ms = ended_ms - 25 * 3600 * 1000`);
   assertError(
     await ownClient.eval(fileTool(`await (await fs.open("/Temp/t", "w")).truncate(1e12);`)),
     "tool_error",
@@ -299,12 +299,16 @@ test("writes stop at the quota, where kept files count, and old ones go first", 
   );
   const appended = await ownClient.eval(fileTool("await fs.appendFile('/Documents/a', 'x');"));
   assert.equal(appended.isError, false);
-  assert.equal(fs.readdirSync(path.join(own.folder, "kept")).length, 1);
-  await own.ok("config", "set", "files.quota-mb", "5");
+
   assert.deepEqual(
     (await ownClient.ok("undo_task", { taskId: appended._meta["sunaba/taskId"] })).restored,
     ["/Documents/a"],
   );
+  assertError(await write("/Documents/b", 1), "tool_error", /ENOSPC/);
+  assert.match(await own.ok("files", "usage"), /kept for undo.*sunaba files purge/);
+  await own.ok("files", "purge", "--older-than", "2d");
+  assert.match(await own.ok("undo", second._meta["sunaba/taskId"], "--dry-run"), /^Would restore/);
+  assert.match(await own.ok("files", "purge", "--older-than", "1d"), /^Freed 1\.\d MB/);
   assert.equal((await write("/Documents/b", 1)).isError, false);
   assert.match(
     (await ownClient.ok("undo_task", { taskId: second._meta["sunaba/taskId"] })).skipped[0].reason,

@@ -38,7 +38,7 @@ const IMPORTS = [
   'import crypto from "node:crypto"; import readline from "node:readline";',
   'import { PassThrough, Readable, Writable } from "node:stream";',
   'import { pipeline } from "node:stream/promises"; import timers from "node:timers/promises";',
-  'import { image, tool } from "@deeptask/sandbox";',
+  'import { archive, tool } from "@deeptask/sandbox";',
   `const site = "http://${HOST}", IN = "/Documents/rows", OUT = "/Documents/out";`,
   "const sleep = timers.setTimeout;",
 ].join(" ");
@@ -148,6 +148,27 @@ test("the failure of such work fails the run, or is named if the tool catches it
   );
 });
 
+test("a capability's outputs are finished, and its failure fails the run", async () => {
+  const packed = await run('archive.compress({ inputs: [IN], output: "/Documents/rows.zip" });');
+  assert.deepEqual([packed.isError, packed.notices], [false, []]);
+  const unpacked = await run(
+    'archive.extract({ input: "/Documents/rows.zip" }).then(({ files }) => fsp.copyFile(files[0], OUT));',
+  );
+  assert.deepEqual([unpacked.isError, unpacked.notices], [false, []]);
+  assert.ok(written().toString() === ROWS);
+
+  const missing = 'archive.extract({ input: "/Documents/none.zip" });';
+  assertError(await run(missing), "tool_error", /archive\.extract failed after main.*none\.zip/);
+  assert.equal((await run(`await ${missing}`)).isError, false);
+});
+
+test("a timer in a sandbox that lives on is not dropped", async () => {
+  const options = { sandboxId: "timers" };
+  const left = await run("globalThis.later = sleep(300, 'fired');", options);
+  assert.deepEqual(left.notices, []);
+  assert.equal(textOf(await run("return later;", options)), "fired");
+});
+
 test("it is finished within the run's limits", async () => {
   const body = 'pipeline((await fetch(site + "/endless")).body, fs.createWriteStream(OUT));';
   assertError(await run(body, {}, { defaultTimeout: 1000 }), "timeout");
@@ -178,6 +199,7 @@ test("what is dropped is named", async () => {
     ["sleep(60000); await Promise.race([sleep(1), sleep(60000)]);", "setTimeout at line 3"],
     ["setInterval(() => fsp.appendFile(OUT, rows), 1); await sleep(20);", "setInterval at line 3"],
     ["(function again() { setImmediate(again); })();", "setImmediate at line 3"],
+    ["archive.list({ input: IN });", "archive.list"],
     ["fs.createWriteStream(OUT).write(rows);", "/Documents/out"],
     [
       "const log = new PassThrough(); log.pipe(fs.createWriteStream(OUT)); setTimeout(() => log.end(), 60000);",

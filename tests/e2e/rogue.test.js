@@ -43,7 +43,8 @@ test("a worker with no permissions gains nothing from any method", async (t) => 
   );
   assert.deepEqual(answers.slice(methods.length).sort(), [
     "network_denied",
-    ...Array(methods.length - 1).fill("permission_denied"),
+    "ok", // vault.mask, which only hides more of its own output
+    ...Array(methods.length - 2).fill("permission_denied"),
   ]);
   assert.deepEqual(snapshot(home.real("/Documents")), { "/a": "mine" });
 });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { Home, fileTool, snapshot } from "./support/home.js";
+import { Home, fileTool, snapshot, until } from "./support/home.js";
 import { assertError, textOf } from "./support/mcp.js";
 
 const SECRET = 'p@ss "wörd"/+1~';
@@ -18,6 +18,7 @@ const settingsSchema = {
   required: ["key", "port"],
 };
 const version = (body, more) => fileTool(body, { name: "api", settingsSchema, ...more });
+const MASKED = "Some of this output matched a secret of the tool's, and was masked.";
 const LENGTH = "return tool.self.settings.key.length;";
 
 async function setUp(t, body = LENGTH, more = {}) {
@@ -167,7 +168,7 @@ test("a run that outlives its tool stores nothing under its name", async (t) => 
   const { taskId } = await client.ok("call_tool", { name: "lingering", waitMs: 100 });
   await client.ok("uninstall_tool", { name: "lingering" });
   assertError(await client.call("get_call_tool_result", { taskId }), "permission_denied");
-  assert.equal(home.sql("SELECT count (*) FROM state"), "0");
+  assert.equal(home.sql("SELECT count (*) FROM state WHERE tool = 'lingering'"), "0");
 });
 
 test("approve --for covers edits with the same permissions, for that long", async (t) => {
@@ -254,7 +255,7 @@ test("tool.secrets are encrypted, masked and approved as secret settings are", a
     await tool.secrets.set("token", next); return { old, length: old?.length };`;
   await client.install(fileTool(body, { name: "rotating" }));
 
-  assert.equal(textOf(await client.call("rotating")), "{}\nConsole output:\n[secret]\n");
+  assert.equal(textOf(await client.call("rotating")), `{}\nConsole output:\n[secret]\n\n${MASKED}`);
   assert.deepEqual(await client.ok("rotating"), { old: "[secret]", length: 11 });
   await client.install(
     fileTool(
@@ -280,5 +281,55 @@ test("a secret that is written in pieces is masked in the live output too", asyn
     { name: "pieces" },
   );
   await home.ok("install", home.file("pieces.mjs", source));
-  assert.match((await home.cli("run", "pieces")).stderr, /^a (\[secret\])+ b token-砂-! tok$/);
+  assert.match(
+    (await home.cli("run", "pieces")).stderr,
+    /^a (\[secret\])+ b token-砂-! tok\nNote: .*masked\.\n$/,
+  );
+});
+
+test("masking keeps each value's type, and the reply says when it happened", async (t) => {
+  const { client, set } = await setUp(t, "return input;");
+  await set("key", "100234");
+
+  const clean = await client.call("api", { total: 1002345 });
+  assert.deepEqual([clean.structuredContent, clean.content.length], [{ total: 1002345 }, 1]);
+  const masked = await client.call("api", { pin: 100234, text: "pin 100234" });
+  assert.deepEqual(masked.structuredContent, { pin: 0, text: "pin [secret]" });
+  assert.match(textOf(masked), /was masked: a number is shown as 0/);
+});
+
+test("tool.secrets calls at once take effect in order, and within the limit", async (t) => {
+  const { client } = await setUp(t);
+  const body = `const { get, set, delete: remove } = tool.secrets;
+    const seen = await Promise.all([1, 2, 3, 4, 5].flatMap((n) => [set("k", "v" + n), get("k"), remove("k"), get("k")]));
+    const outcomes = await Promise.allSettled(Array.from({ length: 110 }, (_, i) => set("k" + i, "v")));
+    return { seen: seen.join(""), refused: outcomes.flatMap(({ reason }, i) => reason?.code === "too_large" ? i : []) };`;
+  await client.install(fileTool(body, { name: "many" }));
+  assert.deepEqual(await client.ok("many"), {
+    seen: "v1v2v3v4v5",
+    refused: Array.from({ length: 10 }, (_, i) => 100 + i),
+  });
+});
+
+test("no tool.secrets call lands after an uninstall", async (t) => {
+  const { home, client } = await setUp(t);
+  const body = `const set = (i) => tool.secrets.set("k" + i % 90, "value-" + i);
+    for (;;) await Promise.all(Array.from({ length: 200 }, (_, i) => set(i)));`;
+  const count = () => home.sql("SELECT count (*) FROM sealed WHERE tool = 'busy'");
+  await client.install(fileTool(body, { name: "busy" }));
+  const { taskId } = await client.ok("call_tool", { name: "busy", waitMs: 0 });
+  await until(() => count() !== "0", "it has stored one");
+  await client.ok("uninstall_tool", { name: "busy" });
+  assertError(await client.call("get_call_tool_result", { taskId }), "permission_denied");
+  await home.ok("stop");
+  assert.equal(count(), "0");
+});
+
+test("the command line tells of a setting's default, and of a tool's browser", async (t) => {
+  const { home } = await setUp(t, LENGTH, { type: "puppeteer" });
+  assert.equal(
+    await home.ok("settings", "list", "api"),
+    "key = (required, not set)\nother = (not set)\nport = 80 (the default)\npin = (not set)\n",
+  );
+  assert.match(await home.ok("show", "api"), /: uses a browser; no network; no files\n/);
 });

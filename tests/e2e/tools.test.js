@@ -29,7 +29,8 @@ test("the same name replaces a tool and keeps its earlier versions", async () =>
   assert.match((await home.cli("rollback", "word")).stderr, /^not_found: .*no version before 1/);
   assert.equal((await client.install(sources[1])).version, 3);
 
-  assert.deepEqual(await client.ok("uninstall_tool", { name: "word" }), { name: "word" });
+  const { taskId, ...uninstalled } = await client.ok("uninstall_tool", { name: "word" });
+  assert.deepEqual([uninstalled, typeof taskId], [{ name: "word" }, "string"]);
   for (const name of ["call_tool", "get_tool", "uninstall_tool"]) {
     assertError(await client.call(name, { name: "word" }), "not_found", /"word"/);
   }

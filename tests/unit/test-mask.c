@@ -62,6 +62,43 @@ test_hides_in_base64 (void)
     }
 }
 
+/* Few letters make for many near misses. */
+static void
+test_search_agrees_with_strstr (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (20270101);
+  guint n_found = 0;
+
+  for (int round = 0; round < 3000; round++)
+    {
+      g_autoptr (SbMask) mask = sb_mask_new ();
+      g_autoptr (GString) held = g_string_new (NULL);
+      g_autoptr (GString) secret = g_string_new (NULL);
+      g_autoptr (GString) json = g_string_new (NULL);
+      g_autoptr (GString) data = g_string_new (NULL);
+      gboolean is_found = FALSE;
+
+      for (int i = g_rand_int_range (rand, 6, 14); i > 0; i--)
+        g_string_append_c (secret, g_rand_boolean (rand) ? 'a' : 'b');
+      sb_json_add_string (json, NULL, secret->str);
+      sb_mask_add (mask, sb_json_of_string (json));
+
+      while (!is_found && data->len < 200)
+        {
+          gsize start = data->len;
+
+          for (int i = g_rand_int_range (rand, 0, 12); i > 0; i--)
+            g_string_append_c (data, g_rand_boolean (rand) ? 'a' : 'b');
+          is_found = sb_mask_search (mask, held, data->str + start, data->len - start);
+          g_assert_cmpint (is_found, ==, strstr (data->str, secret->str) != NULL);
+        }
+      n_found += is_found;
+    }
+
+  g_assert_cmpuint (n_found, >, 500);
+  g_assert_cmpuint (n_found, <, 2500);
+}
+
 static void
 test_difference (void)
 {
@@ -79,6 +116,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/mask/hides-in-json-and-leaves-the-rest", test_hides_in_json);
   g_test_add_func ("/mask/hides-anywhere-in-base64", test_hides_in_base64);
+  g_test_add_func ("/mask/search-finds-a-secret-across-pieces", test_search_agrees_with_strstr);
   g_test_add_func ("/difference/shows-each-change-and-hidden-characters", test_difference);
   return g_test_run ();
 }

@@ -81,6 +81,17 @@ has_flag (SbCall *call, const char *name)
   return sb_json_is_true (sb_json_get (sb_call_get_description (call), name));
 }
 
+/* A key or a password is used, and does not end up in an output. */
+static void
+note_options (SbAccess *access, SbJson options)
+{
+  SbJson key, value;
+
+  for (SbJsonIter iter = sb_json_iter (options); sb_json_next (&iter, &key, &value);)
+    if (!sb_json_equals (key, "apiKey") && !sb_json_equals (key, "password"))
+      sb_access_note_passing (access, value.text, value.length);
+}
+
 void
 sb_job_start (SbCall *call, SbJson options, gpointer user_data)
 {
@@ -110,6 +121,7 @@ sb_job_start (SbCall *call, SbJson options, gpointer user_data)
       return;
     }
 
+  note_options (access, options);
   job->gets_cache = has_flag (call, "cache") && sb_run_may_read_all (caller->run);
   sb_receipt_record (caller->receipt, "plugins", plugin->id);
   sb_call_on_cancel (call, on_cancelled, job);
@@ -172,16 +184,19 @@ static gboolean
 open_input (SbJob *job, const SbFrame *frame, GError **error)
 {
   g_autofree char *path = sb_json_get_string (frame->body, "path");
-  g_autofree char *params = sb_json_object ("path", path, NULL);
+  g_autoptr (GString) params = sb_json_new ('{');
   g_autofd int fd = -1;
   SbStaged *bytes;
 
   if (!sb_inputs_check (job->inputs, path, error))
     return FALSE;
 
+  sb_json_add_string (params, "path", path);
+  sb_json_add_boolean (params, "forCache", job->gets_cache);
+  sb_json_close (params, '}');
   if ((bytes = sb_inputs_get_bytes (job->inputs, path)) == NULL)
-    pass_to_bus (job,
-                 &(SbFrame){ SB_FRAME_CALL, frame->id, "files.read", sb_json_of (params), -1 });
+    pass_to_bus (
+        job, &(SbFrame){ SB_FRAME_CALL, frame->id, "files.read", sb_json_of_string (params), -1 });
   else if ((fd = sb_staged_open (bytes, O_RDONLY, error)) >= 0)
     sb_channel_send (sb_host_get_channel (job->host),
                      &(SbFrame){ .type = SB_FRAME_RESULT, .id = frame->id, .fd = fd });

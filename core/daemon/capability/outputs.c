@@ -10,8 +10,8 @@
 #include "base/path.h"
 #include "daemon/capability/inputs.h"
 #include "files/batch.h"
-#include "files/journal.h"
 #include "files/quota.h"
+#include "files/state.h"
 
 #define MAX_STEM_CHARS 40
 
@@ -227,16 +227,12 @@ static gboolean
 close_output (SbOutputs *outputs, Output *output, SbJson event, GError **error)
 {
   gint64 modified_ms = sb_json_to_int (sb_json_get (event, "modifiedMs"), 0);
-  struct timespec times[2] = { { .tv_nsec = UTIME_OMIT },
-                               { modified_ms / 1000, modified_ms % 1000 * 1000000 } };
+  struct timespec modified = { modified_ms / 1000, modified_ms % 1000 * 1000000 };
 
   if (outputs->batch == NULL)
     return add_parcel (outputs, output, error);
 
-  if (modified_ms > 0)
-    futimens (output->file->fd, times);
-  else
-    sb_journal_stamp (output->file->fd);
+  sb_state_set_time (output->file->fd, modified_ms > 0 ? modified : sb_state_now (), NULL);
 
   return sb_batch_add_file (outputs->batch, output->path, g_steal_pointer (&output->file), error) ||
          sb_explain_file_error (error, "write", output->path);

@@ -31,7 +31,10 @@ export async function launch(host, started) {
     getPage: () => page,
 
     /** @type {(action: () => unknown, options?: {timeout?: number}) => Promise<string>} */
-    download: (action, options) => host.trace(() => download(host, launched, action, options)),
+    download: (action, options) =>
+      host.trace(() =>
+        host.complete("browser.download", () => download(host, launched, action, options)),
+      ),
   });
 }
 

@@ -61,7 +61,11 @@ function traceCalls(host, prototype) {
     if (typeof value === "function" && !/^(_|constructor$)/.test(name)) {
       wrap(prototype, name, (original, _, ...args) => {
         const result = original(...args);
-        return result instanceof Promise ? host.trace(() => result) : result;
+        if (!(result instanceof Promise)) {
+          return result;
+        }
+        const writes = ["pdf", "screenshot"].includes(name) && Object(args[0]).path;
+        return host.trace(() => (writes ? host.complete(name, () => result) : result));
       });
     }
   }

@@ -88,11 +88,14 @@ gboolean
 sb_index_remove (SbStore *store, const char *path, GError **error)
 {
   g_auto (GStrv) ids = sb_query_collect (
-      sb_store_query (store, "DELETE FROM files WHERE path = ? RETURNING id", "s", path));
-  gint64 first = ids[0] != NULL ? g_ascii_strtoll (ids[0], NULL, 10) << SB_FILE_SHIFT : 0;
+      sb_store_query (store, "DELETE FROM files WHERE path = ? RETURNING id", "s", path), error);
+  gint64 first;
 
-  return ids[0] == NULL ||
-         sb_query_run (sb_store_query (store, "DELETE FROM words WHERE rowid >= ? AND rowid < ?",
+  if (ids == NULL || ids[0] == NULL)
+    return ids != NULL;
+
+  first = g_ascii_strtoll (ids[0], NULL, 10) << SB_FILE_SHIFT;
+  return sb_query_run (sb_store_query (store, "DELETE FROM words WHERE rowid >= ? AND rowid < ?",
                                        "ii", first,
                                        first + (G_GINT64_CONSTANT (1) << SB_FILE_SHIFT)),
                        error);

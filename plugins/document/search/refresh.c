@@ -152,8 +152,12 @@ compare (const sunaba_entry *entry, void *user_data)
 static gboolean
 commit (Refresh *refresh, GError **error)
 {
+  gint64 bytes;
+
   refresh->commit_due_us = g_get_monotonic_time () + COMMIT_INTERVAL_US;
-  if (sb_store_get_size (refresh->store) > (gint64) (MAX_INDEX_MB * SB_MIB))
+  if (!sb_store_get_size (refresh->store, &bytes, error))
+    return FALSE;
+  if (bytes > (gint64) (MAX_INDEX_MB * SB_MIB))
     return sb_fail (error, SB_ERROR_TOO_LARGE,
                     "The search index would be over %d MB. Give a smaller folder as path.",
                     MAX_INDEX_MB);

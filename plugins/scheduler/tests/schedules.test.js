@@ -62,7 +62,7 @@ test("an assistant makes, lists and removes a schedule, whose arguments are chec
   assertError(await client.call("unschedule_tool", { scheduleId }), "not_found");
 });
 
-test("uninstalling a tool ends its schedules, and says which", async (t) => {
+test("uninstalling a tool ends its schedules, says which, and can be undone", async (t) => {
   const home = ClockedHome.at(t, NOW);
   await home.install("", { name: "a" });
   await home.install("", { name: "b" });
@@ -75,10 +75,18 @@ test("uninstalling a tool ends its schedules, and says which", async (t) => {
   );
   await home.ok("stop");
   assert.equal(await home.schedule(ended), undefined);
-  assert.deepEqual(await home.json("uninstall", "b"), {
-    name: "b",
-    endedSchedules: [{ scheduleId: kept, cron: "@weekly" }],
-  });
+  await home.ok("schedule", "pause", kept);
+  const before = await home.schedule(kept);
+  const { taskId, ...uninstalled } = await home.json("uninstall", "b");
+  const schedules = [{ scheduleId: kept, cron: "@weekly" }];
+  assert.deepEqual(uninstalled, { name: "b", endedSchedules: schedules });
+
+  await home.ok("stop");
+  assert.deepEqual((await home.json("undo", taskId)).restoredSchedules, schedules);
+  assert.deepEqual(await home.schedule(kept), before);
+  await home.ok("files", "purge");
+  await home.ok("stop");
+  assert.equal(String(sql(home, "SELECT id FROM schedules")).trim(), kept);
 });
 
 test("there may be 1,000 schedules", async (t) => {

@@ -121,7 +121,9 @@ function listMethods(message, line) {
   const [, name] = /\.(\w+) is not a function/.exec(message) ?? [];
   const [, id] = new RegExp(`(\\w+)\\.${name}\\b`).exec(line) ?? [];
   const methods = Object.hasOwn(capabilities.methods, id) && capabilities.methods[id];
-  return Array.isArray(methods) ? `${id} has the methods: ${methods.join(", ")}.` : "";
+  return methods instanceof Object
+    ? `${id} has the methods: ${Object.keys(methods).join(", ")}.`
+    : "";
 }
 
 /**

@@ -2,12 +2,13 @@
 
 import { Call, request } from "../runtime/bus.js";
 import { viewBytes } from "../runtime/bytes.js";
-import { noteFailedCall } from "../runtime/errors.js";
+import { noteFailedCall, refusal } from "../runtime/errors.js";
 import { lazy, native } from "../runtime/native.js";
+import { underWay } from "../runtime/pending.js";
 import { Places } from "../runtime/places.js";
 import { prepareObjectCheck } from "../runtime/schema.js";
 import { self } from "../runtime/script.js";
-import { emit, progress } from "../runtime/step.js";
+import { emit, failStep, isFinishing, progress } from "../runtime/step.js";
 
 /** As SB_MAX_FRAME_DATA_BYTES. */
 const PIECE_BYTES = 1 << 20;
@@ -167,11 +168,22 @@ const withPlainSchema = (options) =>
 
 /**
  * @param {string} method
+ * @param {boolean} writes whether it has outputs, and so is finished also if nobody awaits it
  * @param {any} [options]
  */
-export async function callCapability(method, options = {}) {
+export async function callCapability(method, writes, options = {}) {
   /** @type {{files: string[], data: Record<string, unknown>}} what a failure still gives */
   let kept = { files: [], data: {} };
+
+  /** @type {import("../runtime/pending.js").Active} */
+  const active = {
+    get activity() {
+      /** @type {"work" | "request"} */
+      const kind = writes ? "work" : "request";
+      return options?.signal?.aborted ? undefined : { kind, name: method };
+    },
+  };
+  underWay.add(active);
   openCalls++;
   try {
     if (typeof options !== "object" || options === null || viewBytes(options)) {
@@ -216,8 +228,15 @@ export async function callCapability(method, options = {}) {
       ? "cancelled: The call was cancelled."
       : `${code}: ${cause}`;
     emit("failure", `${method}: ${message}`);
-    return noteFailedCall({ ...kept, isError: true, message });
+    const result = noteFailedCall({ ...kept, isError: true, message });
+
+    // A failure is a result, and main() is no longer there to look at it.
+    if (writes && isFinishing() && !options?.signal?.aborted) {
+      failStep(refusal("tool_error", `${method} failed after main() had returned: ${message}`));
+    }
+    return result;
   } finally {
+    underWay.delete(active);
     openCalls--;
   }
 }

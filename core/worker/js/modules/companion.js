@@ -3,6 +3,7 @@
 import { Call } from "../runtime/bus.js";
 import { refusal, withCallSite } from "../runtime/errors.js";
 import { native } from "../runtime/native.js";
+import { during } from "../runtime/pending.js";
 import { Socket } from "../runtime/socket.js";
 import { LEFTOVER, emit, failStep } from "../runtime/step.js";
 
@@ -60,6 +61,9 @@ const host = {
   close: native.close,
   refusal,
   trace,
+
+  /** @type {<T>(name: string, work: () => Promise<T>) => Promise<T>} For work that writes a file: the run waits for it, also after main(). */
+  complete: (name, work) => during({ kind: "work", name }, work),
 
   /** Ends the run at once. */
   fail: failStep,

@@ -70,7 +70,7 @@ function companion(id, line) {
 
 /**
  * @param {string} id
- * @param {string[] | string | null} methods null if the plugin is not installed, so that any call says so
+ * @param {Record<string, boolean> | string | null} methods null if the plugin is not installed, so that any call says so
  */
 export function capability(id, methods) {
   if (typeof methods === "string") {
@@ -78,10 +78,10 @@ export function capability(id, methods) {
   }
   /** @param {string} name */
   const method = (name) => (/** @type {unknown} */ options) =>
-    lazy("capability").callCapability(`${id}.${name}`, options);
+    lazy("capability").callCapability(`${id}.${name}`, methods?.[name] === true, options);
 
   return methods
-    ? Object.fromEntries(methods.map((name) => [name, method(name)]))
+    ? Object.fromEntries(Object.keys(methods).map((name) => [name, method(name)]))
     : anyMember(method);
 }
 

@@ -20,8 +20,9 @@ export const LIBRARIES = (
 const SYNONYMS = { "cheerio/slim": "cheerio", "zod/v4": "zod", "zod/v4/mini": "zod/mini" };
 
 /**
- * By id: a plugin's methods; null if it is not installed; for a companion, the metadata that grants it.
- * @type {{methods: Record<string, string[] | string | null>}}
+ * By id: a plugin's methods, and whether each writes outputs; null if it is not installed; for a
+ * companion, the metadata that grants it.
+ * @type {{methods: Record<string, Record<string, boolean> | string | null>}}
  */
 export const capabilities = { methods: {} };
 

@@ -136,3 +136,6 @@ export function ignore(error, ...codes) {
   }
   return undefined;
 }
+
+/** @param {string} path */
+export const isShared = (path) => /^\/*Shared(\/|$)/.test(path);

@@ -1,7 +1,15 @@
 // The operations on whole files.
 
 import { Places } from "../../runtime/places.js";
-import { CHUNK_BYTES, broker, ignore, readOptions, systemError, toPath } from "./broker.js";
+import {
+  CHUNK_BYTES,
+  broker,
+  ignore,
+  isShared,
+  readOptions,
+  systemError,
+  toPath,
+} from "./broker.js";
 import { FileHandle, parseFlags, toBytes, toChunks } from "./handle.js";
 import { Stats, constants } from "./stats.js";
 
@@ -118,8 +126,8 @@ export async function stat(path, options, syscall = "stat") {
 /** @type {(path: unknown, mode?: number) => Promise<void>} */
 export async function access(path, mode = constants.F_OK) {
   const stats = await stat(path, undefined, "access");
-  const isShared = /^\/*Shared(\/|$)/.test(toPath(path));
-  if (((stats.mode >> 6) & mode) !== mode || (mode & constants.W_OK && isShared)) {
+
+  if (((stats.mode >> 6) & mode) !== mode || (mode & constants.W_OK && isShared(toPath(path)))) {
     throw systemError("EACCES", { syscall: "access", path: toPath(path) });
   }
 }

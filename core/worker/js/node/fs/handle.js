@@ -9,6 +9,7 @@ import {
   CHUNK_BYTES,
   argumentError,
   broker,
+  isShared,
   readInto,
   readOptions,
   systemError,
@@ -184,9 +185,38 @@ export class FileHandle {
    * @param {object} changes
    */
   #adjust(syscall, changes) {
-    return withCallSite(() =>
-      broker("adjust", { handle: this.#get("handle", syscall), ...changes }, { syscall }),
-    );
+    return withCallSite(async () => {
+      const handle = this.#get("handle", syscall);
+      const status = await broker("adjust", { handle, ...changes }, { syscall });
+      await this.#follow(status);
+      return status;
+    });
+  }
+
+  /**
+   * To keep the original for undo, the daemon may have made a change in a copy, which now has the
+   * file's place. Then each handle that reads the original moves to the copy, if it may read that.
+   * @param {{ino: number, path: string}} file as it is now
+   */
+  async #follow({ ino, path }) {
+    const original = this.#opened.ino;
+    if (ino === original) {
+      return;
+    }
+    for (const { handle } of [...descriptors.values()]) {
+      const opened = handle.#opened;
+      if (opened.ino === original && opened.fd !== undefined && !isShared(handle.#path)) {
+        const copy = await broker("read", { path }, { syscall: "open", path }).catch(() => {});
+        if (copy?.ino === ino && handle.fd >= 0) {
+          [opened.fd, copy.fd] = [copy.fd, opened.fd];
+          opened.ino = ino;
+        }
+        if (copy) {
+          native.close(copy.fd);
+        }
+      }
+    }
+    this.#opened.ino = ino;
   }
 
   /**
@@ -227,7 +257,10 @@ export class FileHandle {
         ),
       );
     }
-    await Promise.all(pieces);
+    const file = (await Promise.all(pieces)).at(-1);
+    if (file && file.ino !== this.#opened.ino) {
+      await this.#follow(file);
+    }
     return bytes.length;
   }
 

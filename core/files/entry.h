@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: MIT */
+
+/* One entry of the journal: what one task did to one path, with nobody else in between. */
+
+#pragma once
+
+#include "files/state.h"
+
+typedef struct
+{
+  char *task;
+  char *path;
+  gint64 round; /* orders a task's entries for one path */
+
+  /* The task may still add to it. A path has at most one such entry. */
+  gboolean is_open;
+
+  /* States. @after is stored before the change is made. So while the entry is open, the path
+   * may still be in the state @previous, because the change failed or the daemon was killed. */
+  char *before;
+  char *after;
+  char *previous;
+
+  /* Tells the file that the task left from another with the same state. It is a digest of the
+   * bytes that undo would take away, or "=" and the name of a kept file that it must be a link
+   * to. NULL while the file is being written, and in the entries of version 0.1. */
+  char *proof;
+
+  /* The earlier file is a base with @patch, if any, laid over it, and with the size and time of
+   * @before. The base is the file that is at the path if @in_place, and otherwise @kept. */
+  gboolean in_place;
+  char *patch;
+  char *kept;
+  gint64 kept_inode; /* 0 unless it was kept by a link */
+  char *kept_state;  /* if it is in another, it was changed through another name */
+
+  char *moved_from;
+} SbEntry;
+
+void sb_entry_free (SbEntry *entry);
+
+/* The columns that sb_entries_load() reads. */
+#define SB_ENTRY_QUERY                                                                             \
+  "SELECT task, path, round, is_open, before, after, previous, proof, in_place, patch, kept,"      \
+  " kept_inode, kept_state, moved_from FROM changes"
+
+/* Returns: the SbEntry of each row. Resets @query. */
+GPtrArray *sb_entries_load (SbQuery *query, GError **error);
+
+gboolean sb_entry_store (SbTree *tree, const SbEntry *entry, GError **error);
+gboolean sb_entry_delete (SbTree *tree, const SbEntry *entry, GError **error);
+
+/* Sets the proof, for the file at @source. A file that cannot be read gets none. */
+gboolean sb_entry_prove (SbTree *tree, SbEntry *entry, const SbPlace *source, GError **error);
+
+/* Sets @is_as_left to whether @place, which may be NULL, holds what the task left there. */
+gboolean sb_entry_check (SbTree *tree, const SbEntry *entry, const SbPlace *place,
+                         gboolean *is_as_left, GError **error);
+
+/* Whether @place is the kept file itself, under another name. */
+gboolean sb_entry_keeps (SbTree *tree, const SbEntry *entry, const SbPlace *place);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbEntry, sb_entry_free)
