@@ -9,3 +9,12 @@ static_library(
   include_directories: '../../plugins',
   dependencies: base,
 )
+
+if not get_option('network').disabled()
+  static_library(
+    'fuzz-response',
+    'fuzz-response.c',
+    include_directories: '../../plugins',
+    dependencies: [base, dependency('libsoup-3.0', include_type: 'system')],
+  )
+endif
