@@ -97,7 +97,9 @@ sb_subject_find (SbDaemon *daemon, const char *name, GError **error)
     return NULL;
   if (script[0] != NULL)
     tool = (SbTool){ .metadata = sb_json_of (script[0]), .source = sb_json_of (script[1]) };
-  else if ((query = sb_tools_find (daemon->store, name, &tool, error)) == NULL)
+  else
+    query = sb_tools_find (daemon->store, name, &tool, error);
+  if (script[0] == NULL && query == NULL)
     return NULL;
 
   grant = sb_grant_new (tool.metadata, error);

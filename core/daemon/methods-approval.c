@@ -60,7 +60,10 @@ find_named (SbDaemon *daemon, const char *name, SbSubject **subject, char **patt
     return TRUE;
   if (problem != NULL &&
       !(g_str_equal (name, "localhost") && g_error_matches (problem, SB_ERROR, SB_ERROR_NOT_FOUND)))
-    return sb_propagate (g_steal_pointer (&problem), error);
+    {
+      g_propagate_error (error, g_steal_pointer (&problem));
+      return FALSE;
+    }
 
   return (*pattern = sb_host_pattern_normalize (name, error)) != NULL;
 }

@@ -238,7 +238,7 @@ sb_method_files_open (SbDaemon *daemon, SbCall *call, SbJson params, GError **er
     return *error == NULL;
 
   sb_clear_fd (&fd);
-  handle = sb_access_open (access, path, flags, error);
+  handle = sb_access_open (access, path, flags | (reads ? SB_OPEN_READ : 0), error);
   if (handle == NULL)
     return FALSE;
   if (!sb_handle_stat (handle, &st, error) ||
@@ -279,8 +279,8 @@ sb_method_files_put (SbDaemon *daemon, SbCall *call, SbJson params, GString *out
   return handle != NULL && sb_handle_close (handle, ok, error) && ok;
 }
 
-/* A change may go to a copy of the file. Its readers can tell by the inode, and open the path
- * again. */
+/* A change may go to a copy of the file. Its readers can tell by the inode, and call
+ * files.reopen. */
 static gboolean
 write_identity (SbHandle *handle, GString *out, GError **error)
 {
@@ -290,7 +290,21 @@ write_identity (SbHandle *handle, GString *out, GError **error)
     return FALSE;
 
   sb_json_add_int (out, "ino", (gint64) st.st_ino);
-  sb_json_add_string (out, "path", sb_handle_get_path (handle));
+  return TRUE;
+}
+
+gboolean
+sb_method_files_reopen (SbDaemon *daemon, SbCall *call, SbJson params, GError **error)
+{
+  SbRun *run = sb_call_get_caller (call)->run;
+  SbHandle *handle = find_handle (daemon, call, params, error);
+  g_autofd int fd = handle != NULL ? sb_handle_open_reader (handle, error) : -1;
+
+  if (fd < 0 ||
+      !sb_run_admit_file (run, fd, sb_handle_get_path (handle), sb_call_restart, call, error))
+    return *error == NULL;
+
+  return_with_fd (call, sb_json_new ('{'), fd);
   return TRUE;
 }
 
@@ -330,7 +344,6 @@ sb_method_files_adjust (SbDaemon *daemon, SbCall *call, SbJson params, GString *
     return FALSE;
 
   write_status (out, &st);
-  sb_json_add_string (out, "path", sb_handle_get_path (handle));
   return TRUE;
 }
 

@@ -16,10 +16,17 @@ typedef struct
   SbUndoReport report;
 } Undoing;
 
-static void
-note_end (const SbTask *task, gpointer has_ended)
+typedef struct
 {
-  *(gboolean *) has_ended = task->ended_ms != 0;
+  gboolean has_ended;
+  gboolean is_users;
+} Facts;
+
+static void
+note_facts (const SbTask *task, gpointer facts)
+{
+  *(Facts *) facts = (Facts){ task->ended_ms != 0,
+                              g_str_equal (task->caller, sb_caller_kind_name (SB_CALLER_USER)) };
 }
 
 static void
@@ -72,20 +79,27 @@ sb_method_tasks_undo (SbDaemon *daemon, SbCall *call, SbJson params, GError **er
   g_autofree char *id = sb_json_get_string (params, "taskId");
   g_autoptr (GError) failure = NULL;
   SbOperation *operation = NULL;
-  gboolean has_ended = FALSE;
+  gboolean is_dry = sb_json_is_true (sb_json_get (params, "dryRun"));
+  Facts facts;
   Undoing *undoing;
 
-  if (!sb_history_find (daemon->history, id, FALSE, note_end, &has_ended, error))
+  if (!sb_history_find (daemon->history, id, FALSE, note_facts, &facts, error))
     return FALSE;
-  if (!has_ended)
+  if (!facts.has_ended)
     return sb_fail (error, SB_ERROR_BUSY,
                     "The task has not ended. Wait for it, or cancel it first.");
+
+  /* By uninstalling a tool the user takes back its approvals, and the assistant cannot give any. */
+  if (!is_dry && facts.is_users && sb_call_get_caller (call)->kind != SB_CALLER_USER &&
+      !sb_uninstall_revoke (daemon, id, error))
+    return FALSE;
   if (sb_daemon_get_tree (daemon, error) == NULL ||
-      (!sb_json_is_true (sb_json_get (params, "dryRun")) &&
-       (operation = sb_operation_begin (daemon, sb_call_get_caller (call), "undoOf", id, error)) ==
-           NULL))
+      (!is_dry && (operation = sb_operation_begin (daemon, sb_call_get_caller (call), "undoOf", id,
+                                                   error)) == NULL))
     return FALSE;
 
+  /* The quota may have been raised for this. A mistake in the file does not hold up an undo. */
+  sb_config_refresh (daemon->config, NULL);
   undoing = g_new (Undoing, 1);
   *undoing =
       (Undoing){ call, operation, { sb_json_new ('['), sb_json_new ('['), sb_json_new ('[') } };

@@ -24,6 +24,7 @@ static const struct
   { "daemon.hello", .quick = sb_method_daemon_hello },
   { "daemon.stop", .quick = sb_method_daemon_stop },
   { "doctor.check", .slow = sb_method_doctor_check },
+  { "files.reopen", .slow = sb_method_files_reopen },
   { "files.adjust", .quick = sb_method_files_adjust },
   { "files.begin-task", .quick = sb_method_files_begin_task },
   { "files.close", .quick = sb_method_files_close },

@@ -34,7 +34,7 @@ void sb_methods_follow_run (SbRun *run, SbCall *call);
 
 /* methods-files.c */
 SbSlowMethod sb_method_files_read, sb_method_files_upload, sb_method_files_view,
-    sb_method_files_open;
+    sb_method_files_open, sb_method_files_reopen;
 SbQuickMethod sb_method_files_stat, sb_method_files_list, sb_method_files_put,
     sb_method_files_begin_task, sb_method_files_end_task;
 SbQuickMethod sb_method_files_write, sb_method_files_adjust, sb_method_files_close,

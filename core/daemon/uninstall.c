@@ -182,6 +182,18 @@ sb_uninstall_undo (SbDaemon *daemon, const char *task_id, const char *undo_id, S
   return TRUE;
 }
 
+gboolean
+sb_uninstall_revoke (SbDaemon *daemon, const char *task_id, GError **error)
+{
+#define ON_SHELF " WHERE subject = (SELECT shelf FROM tool_changes WHERE task = ? AND is_removal)"
+  return sb_query_run (
+             sb_store_query (daemon->store, "DELETE FROM approvals" ON_SHELF, "s", task_id),
+             error) &&
+         sb_query_run (sb_store_query (daemon->store, "DELETE FROM secret_file_approvals" ON_SHELF,
+                                       "s", task_id),
+                       error);
+}
+
 static gboolean
 delete_shelf (SbDaemon *daemon, const char *shelf, GError **error)
 {

@@ -23,6 +23,9 @@ gboolean sb_uninstall_undo (SbDaemon *daemon, const char *task_id, const char *u
                             SbUndoReport *report, SbBroadcastFunc func, gpointer user_data,
                             GError **error);
 
+/* Takes back the approvals of the tool that the task @task_id uninstalled, if any. */
+gboolean sb_uninstall_revoke (SbDaemon *daemon, const char *task_id, GError **error);
+
 /* Deletes the shelves, of @name unless that is NULL, whose tasks all ended by @before_ms or have
  * left the history. Adds their tools' names to the open array @names, which may be NULL. */
 gboolean sb_uninstall_purge (SbDaemon *daemon, const char *name, gint64 before_ms, GString *names,

@@ -167,6 +167,31 @@ conclude (const Change *change, gboolean ok, GError **error)
          (change->changes_content || sb_kept_note_time (access->tree, &change->st, &st, error));
 }
 
+/* Bytes at either end that stay as they are need not be kept. A caller that may not read the file
+ * could tell from the quota whether it had guessed them. */
+static void
+spare_same_bytes (Change *change, const char *data)
+{
+  SbEdit *edit = &change->edit;
+  gint64 length = MIN (edit->end, change->st.st_size) - edit->start;
+  g_autofree char *old = NULL;
+  gint64 first = 0;
+
+  if (length <= 0 || !(change->handle->flags & SB_OPEN_READ))
+    return;
+
+  old = g_malloc (length);
+  if (pread (change->handle->fd, old, length, edit->start) != length)
+    return;
+
+  while (first < length && old[first] == data[first])
+    first++;
+  while (length > first && old[length - 1] == data[length - 1])
+    length--;
+  edit->end = edit->start + length;
+  edit->start += first;
+}
+
 gboolean
 sb_handle_write (SbHandle *handle, gint64 position, gconstpointer data, gsize length,
                  GError **error)
@@ -183,11 +208,25 @@ sb_handle_write (SbHandle *handle, gint64 position, gconstpointer data, gsize le
     position = change.st.st_size;
   end = position + (gint64) length;
   change.edit = (SbEdit){ position, end, MAX (end, change.st.st_size), sb_state_now () };
+  spare_same_bytes (&change, data);
   change.has_own_secret = sb_access_finds_secret (handle->access, handle->path, data, length);
   return prepare (&change, error) &&
          conclude (&change,
                    sb_quota_write (handle->access->tree, handle->fd, position, data, length, error),
                    error);
+}
+
+gboolean
+sb_handle_keep (SbHandle *handle, gint64 start, gint64 end, GError **error)
+{
+  g_auto (Change) change = { handle, .changes_content = TRUE };
+
+  if (!locate (&change, error))
+    return FALSE;
+
+  change.edit = (SbEdit){ MIN (start, change.st.st_size), MIN (end, change.st.st_size),
+                          change.st.st_size, change.st.st_mtim };
+  return prepare (&change, error);
 }
 
 gboolean

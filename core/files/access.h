@@ -56,6 +56,7 @@ typedef enum
   SB_OPEN_TRUNCATE = 1 << 2,
   SB_OPEN_APPEND = 1 << 3,
   SB_OPEN_WHOLE = 1 << 4, /* it takes its place when it is closed, or never */
+  SB_OPEN_READ = 1 << 5,  /* the caller has been allowed to see its content */
 } SbOpenFlags;
 
 typedef struct SbHandle SbHandle;
@@ -71,6 +72,9 @@ int sb_handle_open_reader (SbHandle *handle, GError **error);
 gboolean sb_handle_write (SbHandle *handle, gint64 position, gconstpointer data, gsize length,
                           GError **error);
 gboolean sb_handle_truncate (SbHandle *handle, gint64 length, GError **error);
+
+/* Keeps these bytes for undo now, so that overwriting them later cannot fail for lack of room. */
+gboolean sb_handle_keep (SbHandle *handle, gint64 start, gint64 end, GError **error);
 gboolean sb_handle_set_times (SbHandle *handle, struct timespec accessed, struct timespec modified,
                               GError **error);
 gboolean sb_handle_sync (SbHandle *handle, GError **error);

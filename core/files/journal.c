@@ -101,6 +101,12 @@ close_entry (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean after_
       entry->in_place = TRUE;
       set (&entry->proof, NULL);
     }
+  else if (has_left_file && entry->in_place && entry->patch != NULL &&
+           sb_patch_matches (tree, entry->patch, place))
+    {
+      dropped = g_steal_pointer (&entry->patch);
+      tree->may_have_strays = TRUE;
+    }
 
   if (has_left_file && entry->proof == NULL && !sb_entry_prove (tree, entry, place, error))
     return FALSE;

@@ -96,13 +96,44 @@ sb_marks_disown (SbStore *store, const char *tool, GError **error)
       error);
 }
 
+static void
+remove_if_present (int folder_fd, const char *name, const struct stat *st, gpointer identities)
+{
+  g_autofree char *identity = S_ISREG (st->st_mode) ? sb_identify (folder_fd, name) : NULL;
+
+  if (identity != NULL)
+    g_hash_table_remove (identities, identity);
+  else if (S_ISDIR (st->st_mode))
+    sb_folder_foreach (folder_fd, name, remove_if_present, identities);
+}
+
+/* A mark without a path may be of a file that another program has renamed. */
 gboolean
 sb_marks_prune (SbTree *tree, gint64 before_ms, GError **error)
 {
-  return !tree->has_marks ||
-         sb_query_run (
-             sb_store_query (tree->store,
-                             "DELETE FROM secret_files WHERE path IS NULL AND time_ms < ?", "i",
-                             before_ms),
-             error);
+  g_autoptr (GHashTable) gone = g_hash_table_new (g_str_hash, g_str_equal);
+  g_auto (GStrv) identities = sb_query_collect (
+      sb_store_query (tree->store,
+                      "SELECT identity FROM secret_files WHERE path IS NULL AND time_ms < ?", "i",
+                      before_ms),
+      error);
+
+  if (identities == NULL || identities[0] == NULL)
+    return identities != NULL;
+
+  for (char **identity = identities; *identity != NULL; identity++)
+    g_hash_table_add (gone, *identity);
+  sb_folder_foreach (tree->root_fd, ".", remove_if_present, gone);
+  sb_folder_foreach (tree->kept_fd, ".", remove_if_present, gone);
+
+  for (char **identity = identities; *identity != NULL; identity++)
+    if (g_hash_table_contains (gone, *identity) &&
+        !sb_query_run (
+            sb_store_query (tree->store,
+                            "DELETE FROM secret_files WHERE identity = ? AND path IS NULL", "s",
+                            *identity),
+            error))
+      return FALSE;
+
+  return TRUE;
 }

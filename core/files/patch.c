@@ -8,6 +8,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "files/quota.h"
+#include <string.h>
 
 #define BLOCK_BYTES ((gint64) (32 * SB_KIB))
 
@@ -79,4 +80,26 @@ sb_patch_list (SbTree *tree, const char *name, GError **error)
     }
 
   return sb_propagate (failure, error) ? g_steal_pointer (&blocks) : NULL;
+}
+
+gboolean
+sb_patch_matches (SbTree *tree, const char *name, const SbPlace *place)
+{
+  g_autoptr (GArray) blocks = sb_patch_list (tree, name, NULL);
+  g_autofd int patch_fd = openat (tree->kept_fd, name, O_RDONLY | O_CLOEXEC);
+  g_autofd int fd = sb_place_open (place, O_RDONLY, NULL);
+  g_autofree char *kept = g_malloc (BLOCK_BYTES);
+  g_autofree char *present = g_malloc (BLOCK_BYTES);
+
+  for (guint i = 0; blocks != NULL && i < blocks->len; i++)
+    {
+      const SbBlock *block = &g_array_index (blocks, SbBlock, i);
+
+      if (pread (patch_fd, kept, block->length, block->position) != block->length ||
+          pread (fd, present, block->length, block->start) != block->length ||
+          memcmp (kept, present, block->length) != 0)
+        return FALSE;
+    }
+
+  return blocks != NULL;
 }

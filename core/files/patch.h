@@ -23,3 +23,6 @@ gboolean sb_patch_add (SbTree *tree, const char *name, int fd, gint64 original_s
 
 /* Returns: its SbBlocks, in the file's order. A NULL @name has none. */
 GArray *sb_patch_list (SbTree *tree, const char *name, GError **error);
+
+/* Whether the file at @place has the patch's bytes already. */
+gboolean sb_patch_matches (SbTree *tree, const char *name, const SbPlace *place);

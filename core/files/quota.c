@@ -70,7 +70,7 @@ is_count_stale (SbTree *tree, gboolean would_refuse)
 }
 
 gboolean
-sb_quota_take (SbTree *tree, guint64 bytes, GError **error)
+sb_quota_check (SbTree *tree, guint64 bytes, GError **error)
 {
   gboolean fits = bytes == 0 || has_room (tree, bytes);
 
@@ -81,10 +81,7 @@ sb_quota_take (SbTree *tree, guint64 bytes, GError **error)
     }
 
   if (fits)
-    {
-      tree->used_bytes += bytes;
-      return TRUE;
-    }
+    return TRUE;
 
   if (tree->used_bytes + bytes <= get_quota (tree))
     return sb_fail_with_errno (error, ENOSPC,
@@ -96,6 +93,16 @@ sb_quota_take (SbTree *tree, guint64 bytes, GError **error)
       "The files, with those kept for undo, would pass their quota of %" G_GUINT64_FORMAT
       " MB. " PURGE_ADVICE ", or raise the quota with: sunaba config set files.quota-mb MB",
       get_quota (tree) / SB_MIB);
+}
+
+gboolean
+sb_quota_take (SbTree *tree, guint64 bytes, GError **error)
+{
+  if (!sb_quota_check (tree, bytes, error))
+    return FALSE;
+
+  tree->used_bytes += bytes;
+  return TRUE;
 }
 
 gboolean

@@ -22,3 +22,6 @@ gboolean sb_quota_write (SbTree *tree, int fd, gint64 position, gconstpointer da
 guint64 sb_quota_count (SbTree *tree);
 
 guint64 sb_quota_get_disk_room (SbTree *tree);
+
+/* Fails as sb_quota_take() would, but takes nothing. */
+gboolean sb_quota_check (SbTree *tree, guint64 bytes, GError **error);

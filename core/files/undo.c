@@ -15,6 +15,7 @@
 #include "files/entry.h"
 #include "files/journal.h"
 #include "files/patch.h"
+#include "files/quota.h"
 
 /* What becomes of one path. */
 typedef struct
@@ -113,6 +114,29 @@ read_kept_state (Undo *undo, const char *name)
              : NULL;
 }
 
+/* A task that was killed, such as an earlier try at this undo, may have left the file half done. */
+static void
+skip_as_changed (Undo *undo, Step *step)
+{
+  g_autoptr (SbPlace) place = sb_tree_find (undo->tree, step->entry->path, SB_TO_READ, NULL);
+  g_autofree char *now = sb_state_at (place);
+  g_auto (GStrv) tasks = sb_query_collect (
+      sb_store_query (
+          undo->tree->store,
+          "SELECT task FROM changes JOIN tasks ON id = task"
+          " WHERE path = ?1 AND after = ?2 AND seq > (SELECT seq FROM tasks WHERE id = ?3)"
+          " AND status = 'interrupted'",
+          "sss", step->entry->path, now, step->entry->task),
+      NULL);
+  g_autofree char *advice =
+      tasks != NULL && tasks[0] != NULL
+          ? g_strdup_printf ("It has changed since, in the interrupted task %s. Undo that first.",
+                             tasks[0])
+          : NULL;
+
+  skip (undo, step, advice != NULL ? advice : "It has changed since.");
+}
+
 static void
 judge (Undo *undo, Step *step)
 {
@@ -124,7 +148,7 @@ judge (Undo *undo, Step *step)
   if (is_as_before (undo, step))
     step->verdict = NOTHING_TO_DO;
   else if (!step->is_as_left)
-    skip (undo, step, "It has changed since.");
+    skip_as_changed (undo, step);
   else if ((needs_kept && kept_state == NULL) || (entry->patch != NULL && patch_state == NULL) ||
            (entry->in_place && !sb_state_is_file (entry->after)))
     skip (undo, step, "Its earlier content is no longer kept.");
@@ -245,13 +269,17 @@ put_kept (Undo *undo, const SbEntry *entry, GError **error)
                              sb_staged_put (staged, place->folder_fd, place->name, error)));
 }
 
+/* Lays @blocks of @patch over the file, and gives it its earlier size and time. */
 static gboolean
-write_patch (Undo *undo, const char *patch, SbHandle *handle, GError **error)
+write_earlier (Undo *undo, const SbEntry *entry, GArray *blocks, SbHandle *handle, GError **error)
 {
-  g_autoptr (GArray) blocks = sb_patch_list (undo->tree, patch, error);
-  g_autofd int fd = openat (undo->tree->kept_fd, patch, O_RDONLY | O_CLOEXEC);
+  g_autofd int fd =
+      entry->patch != NULL ? openat (undo->tree->kept_fd, entry->patch, O_RDONLY | O_CLOEXEC) : -1;
 
-  for (guint i = 0; blocks != NULL && i < blocks->len; i++)
+  if (!sb_handle_truncate (handle, sb_state_get_size (entry->before), error))
+    return FALSE;
+
+  for (guint i = 0; i < blocks->len; i++)
     {
       const SbBlock *block = &g_array_index (blocks, SbBlock, i);
       g_autofree char *bytes = g_malloc (block->length);
@@ -262,21 +290,40 @@ write_patch (Undo *undo, const char *patch, SbHandle *handle, GError **error)
         return FALSE;
     }
 
-  return blocks != NULL;
+  return sb_handle_set_times (handle, (struct timespec){ .tv_nsec = UTIME_OMIT },
+                              sb_state_get_time (entry->before), error);
 }
 
-/* Takes back what was done to the file in place. */
+/* Takes back what was done to the file in place. All that this overwrites is kept before any of
+ * it is, so that a lack of room cannot leave the file half old and half new. */
 static gboolean
 rewind_file (Undo *undo, const SbEntry *entry, GError **error)
 {
-  SbHandle *handle = sb_access_open (undo->access, entry->path, 0, error);
-  gboolean ok = handle != NULL &&
-                sb_handle_truncate (handle, sb_state_get_size (entry->before), error) &&
-                (entry->patch == NULL || write_patch (undo, entry->patch, handle, error)) &&
-                sb_handle_set_times (handle, (struct timespec){ .tv_nsec = UTIME_OMIT },
-                                     sb_state_get_time (entry->before), error);
+  g_autoptr (GArray) blocks = sb_patch_list (undo->tree, entry->patch, error);
+  SbHandle *handle = blocks != NULL ? sb_access_open (undo->access, entry->path, 0, error) : NULL;
+  gboolean ok = handle != NULL;
 
+  for (guint i = 0; ok && i < blocks->len; i++)
+    {
+      const SbBlock *block = &g_array_index (blocks, SbBlock, i);
+
+      ok = sb_handle_keep (handle, block->start, block->start + block->length, error);
+    }
+
+  ok = ok && write_earlier (undo, entry, blocks, handle, error);
   return handle != NULL && sb_handle_close (handle, TRUE, NULL) && ok;
+}
+
+/* A kept file that must be rewound is copied. The room for that is made sure of before it takes
+ * the place of what is there. */
+static gboolean
+check_room (Undo *undo, const SbEntry *entry, GError **error)
+{
+  gint64 size = sb_state_get_size (entry->before);
+  gint64 kept_size = sb_state_get_size (entry->kept_state);
+
+  return (entry->patch == NULL && size == kept_size) ||
+         sb_quota_check (undo->tree, MAX (size, kept_size), error);
 }
 
 static gboolean
@@ -289,7 +336,7 @@ put_back (Undo *undo, const SbEntry *entry, GError **error)
   if (!sb_state_is_file (entry->before))
     return sb_access_make_folder (undo->access, entry->path, error);
 
-  return put_kept (undo, entry, error) &&
+  return check_room (undo, entry, error) && put_kept (undo, entry, error) &&
          ((entry->patch == NULL && g_str_equal (entry->kept_state, entry->before)) ||
           rewind_file (undo, entry, error));
 }

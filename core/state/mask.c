@@ -21,6 +21,7 @@
 struct SbMask
 {
   GPtrArray *needles;
+  GPtrArray *wide; /* GBytes: each secret in UTF-16, which only a file can hold */
 
   guint8 *sieve; /* NULL while there is no needle */
   gboolean hid_text;
@@ -33,6 +34,7 @@ sb_mask_new (void)
   SbMask *mask = g_new0 (SbMask, 1);
 
   mask->needles = g_ptr_array_new_with_free_func (g_free);
+  mask->wide = g_ptr_array_new_with_free_func ((GDestroyNotify) g_bytes_unref);
   return mask;
 }
 
@@ -40,6 +42,7 @@ void
 sb_mask_free (SbMask *mask)
 {
   g_ptr_array_unref (mask->needles);
+  g_ptr_array_unref (mask->wide);
   g_free (mask->sieve);
   g_free (mask);
 }
@@ -53,6 +56,15 @@ hash_window (const char *bytes)
   return window * 0x9e3779b1U >> (32 - SIEVE_BITS);
 }
 
+static void
+add_to_sieve (SbMask *mask, const char *needle)
+{
+  if (mask->sieve == NULL)
+    mask->sieve = g_malloc0 (1 << SIEVE_BITS);
+  for (gsize shift = 0; shift < STRIDE; shift++)
+    mask->sieve[hash_window (needle + shift)] |= 1 << shift;
+}
+
 /* Takes @needle. */
 static void
 add_needle (SbMask *mask, char *needle)
@@ -63,12 +75,22 @@ add_needle (SbMask *mask, char *needle)
       g_ptr_array_find_with_equal_func (mask->needles, needle, g_str_equal, NULL))
     return;
 
-  if (mask->sieve == NULL)
-    mask->sieve = g_malloc0 (1 << SIEVE_BITS);
-  for (gsize shift = 0; shift < STRIDE; shift++)
-    mask->sieve[hash_window (needle + shift)] |= 1 << shift;
-
+  add_to_sieve (mask, needle);
   g_ptr_array_add (mask->needles, g_steal_pointer (&owned));
+}
+
+/* Without its last byte, the little-endian form of a Latin text is found in the big-endian too. */
+static void
+add_wide (SbMask *mask, const char *text)
+{
+  gsize size = 0;
+  char *wide = g_convert (text, -1, "UTF-16LE", "UTF-8", NULL, &size, NULL);
+
+  if (wide == NULL)
+    return;
+
+  add_to_sieve (mask, wide);
+  g_ptr_array_add (mask->wide, g_bytes_new_take (wide, size - 1));
 }
 
 /* Inside longer data, as in "user:password", the secret can start at any of
@@ -160,6 +182,8 @@ sb_mask_add (SbMask *mask, SbJson secret)
   if (text == NULL || g_utf8_strlen (text, -1) < MIN_SECRET_CHARS)
     return;
 
+  if (!g_ptr_array_find_with_equal_func (mask->needles, text, g_str_equal, NULL))
+    add_wide (mask, text);
   add_needle (mask, g_strdup (text));
   add_needle (mask, g_ascii_strdown (text, -1)); /* as part of a host's name */
   add_as_logged (mask, text);
@@ -257,15 +281,19 @@ match_at (const SbMask *mask, const char *bytes, gsize length, gboolean *is_whol
 {
   gsize longest = 0;
 
-  for (guint i = 0; i < mask->needles->len; i++)
+  for (guint i = 0; i < mask->needles->len + mask->wide->len; i++)
     {
-      const char *needle = mask->needles->pdata[i];
+      gboolean is_wide = i >= mask->needles->len;
+      gsize size = is_wide ? 0 : strlen (mask->needles->pdata[i]);
+      const char *needle = is_wide
+                               ? g_bytes_get_data (mask->wide->pdata[i - mask->needles->len], &size)
+                               : mask->needles->pdata[i];
       gsize same = 0;
 
-      while (same < length && needle[same] != '\0' && needle[same] == bytes[same])
+      while (same < MIN (length, size) && needle[same] == bytes[same])
         same++;
       longest = MAX (longest, same);
-      *is_whole |= needle[same] == '\0';
+      *is_whole |= same == size;
     }
 
   return longest;

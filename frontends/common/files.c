@@ -168,7 +168,8 @@ put_as_task (const Put *how, const char *source, const char *target, char **task
   if (task == NULL)
     return FALSE;
 
-  if (task_id != NULL)
+  /* Nothing is kept for /Temp. */
+  if (task_id != NULL && !g_str_has_prefix (target, "/Temp/"))
     *task_id = sb_json_get_string (sb_json_of (task), "taskId");
   ok = put_with_parents (how, source, target, error);
   outcome = sb_json_object ("path", target, "failure", ok ? NULL : (*error)->message, NULL);

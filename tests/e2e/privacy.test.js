@@ -50,6 +50,7 @@ test("a file with a secret is guarded, however that got there, and no other is",
   const guarded = {
     whole: "await fs.writeFile(file, 'GET /?key=' + key);",
     encoded: "await fs.writeFile(file, btoa('user:' + key));",
+    wide: "await fs.writeFile(file, 'key=' + key, 'utf16le');",
     streamed:
       "const handle = await fs.open(file, 'w'); for (const c of key) await handle.write(c);",
     appended:
@@ -260,4 +261,34 @@ test("a version between cannot make private state public, but emptying it does",
     textOf(await as("await tool.state.set('n', 1); return tool.state.get('n');", online)),
     "1",
   );
+});
+
+test("a mark lasts while its file does, under any name", async (t) => {
+  const { home, write, isGuarded } = await setUp(t, { log: "await fs.writeFile(file, key);" });
+  await write("log");
+  fs.renameSync(home.real("/Documents/log"), home.real("/Documents/log.1"));
+  await write("log");
+  await write("log");
+  await home.ok("files", "purge");
+  await home.ok("stop");
+  home.sql("UPDATE secret_files SET time_ms = 0; UPDATE tasks SET created_ms = 1, ended_ms = 1");
+  await home.ok("list");
+  await until(
+    () => home.sql("SELECT count (*) FROM secret_files") === "2",
+    "the gone one is forgotten",
+  );
+  assert.ok(await isGuarded("/Documents/log.1"));
+});
+
+test("a run's readers see what it writes to a file, after a secret or an unlink too", async (t) => {
+  const { home, write } = await setUp(t, {
+    appended:
+      "const reader = await fs.open(file); await fs.appendFile(file, key); return (await reader.readFile()).length;",
+    unlinked: `const handle = await fs.open(file, "r+"); await fs.unlink(file); await handle.write("NEW", 0);
+      return (await handle.read(Buffer.alloc(5), 0, 5, 0)).buffer.toString();`,
+  });
+  home.place("/Documents/appended", "12345");
+  home.place("/Documents/unlinked", "12345");
+  assert.equal((await write("appended")).content[0].text, `${5 + KEY.length}`);
+  assert.equal((await write("unlinked")).content[0].text, "NEW45");
 });

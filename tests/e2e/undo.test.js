@@ -493,3 +493,21 @@ test("history and its kept files go after keep-days", async (t) => {
   assert.deepEqual(Object.values(snapshot(path.join(home.folder, "kept"))), ["new"]);
   assert.deepEqual((await home.json("undo", recent)).restored, ["/Documents/new"]);
 });
+
+test("an undo that lacks room leaves the file whole, and can be tried again", async (t) => {
+  const { home, client, run } = await setUp(t);
+  const content = () => new Set(fs.readFileSync(home.real("/Documents/a")));
+  const fill = (byte) =>
+    run(`await (await fs.open("/Documents/a", "r+")).write(Buffer.alloc(2 ** 21, ${byte}));`);
+  await home.ok("config", "set", "files.quota-mb", "5");
+  home.place("/Documents/a", Buffer.alloc(2 ** 21, 1));
+  await fill(1);
+  assert.deepEqual(fs.readdirSync(path.join(home.folder, "kept")), []);
+
+  const taskId = await fill(2);
+  assert.match((await client.ok("undo_task", { taskId })).skipped[0].reason, /quota/);
+  assert.deepEqual(content(), new Set([2]));
+  await home.ok("config", "set", "files.quota-mb", "9");
+  assert.deepEqual((await client.ok("undo_task", { taskId })).skipped, []);
+  assert.deepEqual(content(), new Set([1]));
+});

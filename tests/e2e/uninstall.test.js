@@ -102,3 +102,15 @@ test("its secrets still keep a new master key from being made", async (t) => {
   await home.ok("files", "purge");
   assert.equal((await set()).status, 0);
 });
+
+test("the assistant can bring back what the user uninstalled, but not its approvals", async (t) => {
+  const { home, client, taskId } = await setUp(t);
+  await client.ok("undo_task", { taskId });
+  await home.ok("undo", (await home.json("uninstall", "counter")).taskId);
+  await client.ok("counter");
+
+  await client.ok("undo_task", { taskId: (await home.json("uninstall", "counter")).taskId });
+  assertError(await client.call("counter"), "approval_required");
+  await home.ok("approve", "counter", "--yes");
+  assert.equal((await client.ok("counter")).key, 12);
+});

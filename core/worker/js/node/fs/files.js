@@ -10,6 +10,7 @@ import {
   systemError,
   toPath,
 } from "./broker.js";
+import { descriptors } from "./descriptors.js";
 import { FileHandle, parseFlags, toBytes, toChunks } from "./handle.js";
 import { Stats, constants } from "./stats.js";
 
@@ -67,7 +68,8 @@ export async function writeFile(path, data, options) {
   }
 
   const bytes = toBytes(data, encoding);
-  if (bytes.length > CHUNK_BYTES) {
+  // Only a handle can tell the readers of a file that it has moved to a copy.
+  if (bytes.length > CHUNK_BYTES || (descriptors.size > 0 && !flags.includes("whole"))) {
     return operations.run(() =>
       using(FileHandle.open(name, flags), (handle) => handle.writeFile(bytes)),
     );

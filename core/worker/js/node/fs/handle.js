@@ -196,9 +196,9 @@ export class FileHandle {
   /**
    * To keep the original for undo, the daemon may have made a change in a copy, which now has the
    * file's place. Then each handle that reads the original moves to the copy, if it may read that.
-   * @param {{ino: number, path: string}} file as it is now
+   * @param {{ino: number}} file as it is now
    */
-  async #follow({ ino, path }) {
+  async #follow({ ino }) {
     const original = this.#opened.ino;
     if (ino === original) {
       return;
@@ -206,8 +206,12 @@ export class FileHandle {
     for (const { handle } of [...descriptors.values()]) {
       const opened = handle.#opened;
       if (opened.ino === original && opened.fd !== undefined && !isShared(handle.#path)) {
-        const copy = await broker("read", { path }, { syscall: "open", path }).catch(() => {});
-        if (copy?.ino === ino && handle.fd >= 0) {
+        const copy = await broker(
+          "reopen",
+          { handle: this.#opened.handle },
+          { syscall: "open" },
+        ).catch(() => {});
+        if (copy && handle.fd >= 0) {
           [opened.fd, copy.fd] = [copy.fd, opened.fd];
           opened.ino = ino;
         }
