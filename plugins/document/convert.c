@@ -6,28 +6,17 @@
 #include "document/office/office.h"
 #include "document/pdf/pdf.h"
 #include "document/table/table.h"
-
-static gboolean
-convert_to_text (const SbSource *source, const char *format, GError **error)
-{
-  g_autoptr (GPtrArray) pages = sb_text_read (source, error);
-  g_autofree char *text = pages != NULL ? sb_text_join (pages) : NULL;
-
-  if (text != NULL)
-    sb_source_save_as (source, "txt", text, strlen (text));
-  return text != NULL;
-}
+#include "document/text.h"
 
 /* The first that fits is taken. */
 static const struct
 {
-  const char *from;
+  const char *from; /* NULL for any */
   const char *to;
   SbConverter *convert;
 } routes[] = {
   { "markdown", "pdf html docx", sb_markup_convert },
   { "text", "pdf", sb_markup_convert },
-  { "html", "markdown", sb_markup_convert },
   { "image", "pdf", sb_image_convert },
   { "csv xlsx ods", "xlsx csv tsv", sb_table_convert },
   { "text markdown", "xlsx csv tsv", sb_table_convert },
@@ -35,8 +24,7 @@ static const struct
   { "docx odt doc rtf", "html", sb_office_convert },
   { "odt doc rtf html", "docx", sb_office_convert },
   { "xls", "xlsx", sb_office_convert },
-  { "pdf image docx xlsx pptx odt ods odp doc xls ppt rtf html markdown csv text", "text",
-    convert_to_text },
+  { NULL, "markdown text", sb_text_convert },
 };
 
 static gboolean
@@ -53,7 +41,7 @@ convert_source (const SbSource *source, const char *format, GError **error)
   g_autoptr (GString) possible = g_string_new (NULL);
 
   for (gsize i = 0; i < G_N_ELEMENTS (routes); i++)
-    if (has_word (routes[i].from, sb_format_name (source->format)))
+    if (routes[i].from == NULL || has_word (routes[i].from, sb_format_name (source->format)))
       {
         if (has_word (routes[i].to, format))
           return routes[i].convert (source, format, error);

@@ -7,12 +7,13 @@
 #include "base/bounds.h"
 
 #define MAX_PART_MB 2048
-#define ODF_TYPE "application/vnd.oasis.opendocument."
+#define MAX_LOADED_MB 256
 
 struct SbPackage
 {
   const SbSource *source;
   zip_t *zip;
+  GHashTable *folded; /* a name as fold_name() gives it → its index, from 1 */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (zip_file_t, zip_fclose)
@@ -39,16 +40,39 @@ void
 sb_package_free (SbPackage *package)
 {
   zip_discard (package->zip);
+  g_clear_pointer (&package->folded, g_hash_table_unref);
   g_free (package);
 }
 
-/* Only the exact name is looked up by hash. */
+static char *
+fold_name (const char *name)
+{
+  g_autofree char *unescaped = g_uri_unescape_string (name, NULL);
+
+  name = unescaped != NULL ? unescaped : name;
+  return g_strdelimit (g_ascii_strdown (name + strspn (name, "/\\"), -1), "\\", '/');
+}
+
+/* Only the exact name is looked up by hash. Some programs on Windows write backslashes. */
 static zip_int64_t
 locate (SbPackage *package, const char *part)
 {
   zip_int64_t index = zip_name_locate (package->zip, part, 0);
+  g_autofree char *wanted = NULL;
+  const char *name;
 
-  return index >= 0 ? index : zip_name_locate (package->zip, part, ZIP_FL_NOCASE);
+  if (index >= 0)
+    return index;
+
+  if (package->folded == NULL)
+    {
+      package->folded = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+      for (gsize i = 0; (name = zip_get_name (package->zip, i, 0)) != NULL; i++)
+        g_hash_table_insert (package->folded, fold_name (name), GSIZE_TO_POINTER (i + 1));
+    }
+
+  wanted = fold_name (part);
+  return (zip_int64_t) GPOINTER_TO_SIZE (g_hash_table_lookup (package->folded, wanted)) - 1;
 }
 
 gboolean
@@ -106,6 +130,28 @@ sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer
       return FALSE;
 
   return finish_part (package, part, &stream, status == 0, error);
+}
+
+GBytes *
+sb_package_load (SbPackage *package, const char *part, GError **error)
+{
+  zip_int64_t index = locate (package, part);
+  g_autoptr (zip_file_t) file = index >= 0 ? zip_fopen_index (package->zip, index, 0) : NULL;
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+  Stream stream = { file };
+  char buffer[16 * SB_KIB];
+
+  for (int length; file != NULL && (length = read_some (&stream, buffer, sizeof buffer)) > 0;)
+    if (g_byte_array_append (bytes, (guint8 *) buffer, length)->len > MAX_LOADED_MB * SB_MIB)
+      {
+        sb_fail (error, SB_ERROR_TOO_LARGE, "The part %s of %s is over %d MB. Split it.", part,
+                 package->source->path, MAX_LOADED_MB);
+        return NULL;
+      }
+
+  return finish_part (package, part, &stream, file != NULL, error)
+             ? g_byte_array_free_to_bytes (g_steal_pointer (&bytes))
+             : NULL;
 }
 
 static gboolean
@@ -253,55 +299,4 @@ sb_relations_find_type (GPtrArray *relations, const char *type)
       return ((SbRelation *) relations->pdata[i])->part;
 
   return NULL;
-}
-
-/* From [Content_Types].xml, or from ODF's manifest. */
-static gboolean
-find_main_type (xmlTextReader *reader, gpointer user_data, GError **error)
-{
-  static const struct
-  {
-    const char *pattern;
-    SbFormat format;
-  } types[] = {
-    { "*word*.main+xml", SB_FORMAT_DOCX },       { "*spreadsheetml*.main+xml", SB_FORMAT_XLSX },
-    { "*excel*.main+xml", SB_FORMAT_XLSX },      { "*presentationml*.main+xml", SB_FORMAT_PPTX },
-    { "*powerpoint*.main+xml", SB_FORMAT_PPTX }, { ODF_TYPE "text*", SB_FORMAT_ODT },
-    { ODF_TYPE "spreadsheet*", SB_FORMAT_ODS },  { ODF_TYPE "presentation*", SB_FORMAT_ODP },
-  };
-  SbFormat *format = user_data;
-  g_autofree char *type = NULL;
-  g_autofree char *path = NULL;
-
-  if (sb_xml_is_start (reader, "encryption-data"))
-    *format = SB_FORMAT_LOCKED;
-  else if (sb_xml_is_start (reader, "Override") || sb_xml_is_start (reader, "Default"))
-    type = sb_xml_get_attribute (reader, "ContentType");
-  else if (sb_xml_is_start (reader, "file-entry"))
-    path = sb_xml_get_attribute (reader, "full-path");
-
-  if (g_strcmp0 (path, "/") == 0)
-    type = sb_xml_get_attribute (reader, "media-type");
-
-  for (gsize i = 0; type != NULL && *format == SB_FORMAT_OTHER && i < G_N_ELEMENTS (types); i++)
-    if (g_pattern_match_simple (types[i].pattern, type))
-      *format = types[i].format;
-
-  return TRUE;
-}
-
-gboolean
-sb_package_identify (const SbSource *source, SbFormat *format, GError **error)
-{
-  g_autoptr (SbPackage) package = sb_package_open (source, error);
-  const char *index = "[Content_Types].xml";
-
-  if (package == NULL)
-    return FALSE;
-  if (!sb_package_has (package, index))
-    index = "META-INF/manifest.xml";
-
-  *format = SB_FORMAT_OTHER;
-  return !sb_package_has (package, index) ||
-         sb_package_walk (package, index, find_main_type, format, error);
 }

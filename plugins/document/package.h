@@ -14,7 +14,7 @@ typedef struct SbPackage SbPackage;
 SbPackage *sb_package_open (const SbSource *source, GError **error);
 void sb_package_free (SbPackage *package);
 
-/* A part's name has no slash first, and its case does not matter. */
+/* A part's name has no slash first, and neither its case nor its percent-encoding matters. */
 gboolean sb_package_has (SbPackage *package, const char *part);
 
 /* Gives @each every node of @part in turn, and fails if that does, or if the part is missing or
@@ -22,6 +22,8 @@ gboolean sb_package_has (SbPackage *package, const char *part);
 typedef gboolean (*SbNodeFunc) (xmlTextReader *reader, gpointer user_data, GError **error);
 gboolean sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer user_data,
                           GError **error);
+
+GBytes *sb_package_load (SbPackage *package, const char *part, GError **error);
 
 typedef struct
 {
@@ -43,7 +45,5 @@ char *sb_xml_get_attribute (xmlTextReader *reader, const char *name);
 
 /* Fails if any part is damaged. */
 gboolean sb_package_check (const SbSource *source, GError **error);
-
-gboolean sb_package_identify (const SbSource *source, SbFormat *format, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbPackage, sb_package_free)

@@ -3,10 +3,12 @@
 #include "document/pdf/pdf.h"
 #include "document/search/search.h"
 #include "document/table/table.h"
+#include "document/text.h"
 
 const SbMethod sb_methods[] = {
   { "info", sb_method_info },
   { "extractText", sb_method_extract_text },
+  { "extractTables", sb_method_extract_tables },
   { "convert", sb_method_convert },
   { "readTable", sb_method_read_table },
   { "writeTable", sb_method_write_table },

@@ -7,7 +7,9 @@
 GArray *
 sb_select_pages (const SbSource *source, guint count, GError **error)
 {
-  return sb_select_ranges (source, sb_json_get (source->job->options, "pages"), count, error);
+  return sb_select_ranges (
+      source, source->depth == 0 ? sb_json_get (source->job->options, "pages") : SB_JSON_NONE,
+      count, error);
 }
 
 GArray *

@@ -11,6 +11,9 @@
 /* A PDF's header may come this late, and HTML's first tag. */
 #define HEAD_BYTES SB_KIB
 
+#define MAX_DEPTH 8
+
+#define ODF_TYPE "application/vnd.oasis.opendocument."
 #define OLE_MAGIC "\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 static const char *const names[] = {
@@ -58,7 +61,7 @@ identify_text (const SbSource *source, const char *head, gsize length)
     [SB_FORMAT_MARKDOWN] = "(?i)\\.(md|markdown|mdx)\\z",
     [SB_FORMAT_CSV] = "(?i)\\.(csv|tsv|tab)\\z",
   };
-  SbJson from = sb_json_get (source->job->options, "from");
+  SbJson from = source->depth == 0 ? sb_json_get (source->job->options, "from") : SB_JSON_NONE;
 
   for (SbFormat format = SB_FORMAT_HTML; format <= SB_FORMAT_TEXT; format++)
     if (sb_json_equals (from, names[format]))
@@ -72,11 +75,62 @@ identify_text (const SbSource *source, const char *head, gsize length)
       return format;
 
   /* Bytes have no name. As Markdown, a CSV's or a letter's lines would be run together. */
-  if (source->path[0] == '/')
+  if (source->path[0] == '/' || source->depth > 0)
     return SB_FORMAT_TEXT;
   if (matches ("\\A\\s*<[a-zA-Z][^>]*>.*</", head, length))
     return SB_FORMAT_HTML;
   return is_for_text (source->job) ? SB_FORMAT_TEXT : SB_FORMAT_MARKDOWN;
+}
+
+/* From [Content_Types].xml, or from ODF's manifest. */
+static gboolean
+find_main_type (xmlTextReader *reader, gpointer user_data, GError **error)
+{
+  static const struct
+  {
+    const char *pattern;
+    SbFormat format;
+  } types[] = {
+    { "*word*.main+xml", SB_FORMAT_DOCX },       { "*spreadsheetml*.main+xml", SB_FORMAT_XLSX },
+    { "*excel*.main+xml", SB_FORMAT_XLSX },      { "*presentationml*.main+xml", SB_FORMAT_PPTX },
+    { "*powerpoint*.main+xml", SB_FORMAT_PPTX }, { ODF_TYPE "text*", SB_FORMAT_ODT },
+    { ODF_TYPE "spreadsheet*", SB_FORMAT_ODS },  { ODF_TYPE "presentation*", SB_FORMAT_ODP },
+  };
+  SbFormat *format = user_data;
+  g_autofree char *type = NULL;
+  g_autofree char *path = NULL;
+
+  if (sb_xml_is_start (reader, "encryption-data"))
+    *format = SB_FORMAT_LOCKED;
+  else if (sb_xml_is_start (reader, "Override") || sb_xml_is_start (reader, "Default"))
+    type = sb_xml_get_attribute (reader, "ContentType");
+  else if (sb_xml_is_start (reader, "file-entry"))
+    path = sb_xml_get_attribute (reader, "full-path");
+
+  if (g_strcmp0 (path, "/") == 0)
+    type = sb_xml_get_attribute (reader, "media-type");
+
+  for (gsize i = 0; type != NULL && *format == SB_FORMAT_OTHER && i < G_N_ELEMENTS (types); i++)
+    if (g_pattern_match_simple (types[i].pattern, type))
+      *format = types[i].format;
+
+  return TRUE;
+}
+
+static gboolean
+identify_package (const SbSource *source, SbFormat *format, GError **error)
+{
+  g_autoptr (SbPackage) package = sb_package_open (source, error);
+  const char *index = "[Content_Types].xml";
+
+  if (package == NULL)
+    return FALSE;
+  if (!sb_package_has (package, index))
+    index = "META-INF/manifest.xml";
+
+  *format = SB_FORMAT_OTHER;
+  return !sb_package_has (package, index) ||
+         sb_package_walk (package, index, find_main_type, format, error);
 }
 
 static gboolean
@@ -91,7 +145,7 @@ identify (SbSource *source, GError **error)
       matches ("\\A(\xff\xfe|\xfe\xff)", data, length);
 
   if (matches ("\\APK\x03\x04", data, length))
-    return sb_package_identify (source, &source->format, error);
+    return identify_package (source, &source->format, error);
 
   if (matches ("\\A" OLE_MAGIC, data, length))
     return sb_ole_identify (source, &source->format, error);
@@ -131,6 +185,24 @@ sb_source_open (SbJob *job, const char *path, GError **error)
     }
 
   return identify (source, error) ? g_steal_pointer (&source) : NULL;
+}
+
+SbSource *
+sb_source_open_part (const SbSource *outer, const char *name, GBytes *bytes, const char *encoding,
+                     GError **error)
+{
+  g_autoptr (SbSource) source = g_new (SbSource, 1);
+
+  *source = (SbSource){ outer->job,          g_strdup (name),      -1,
+                        g_bytes_ref (bytes), .encoding = encoding, .depth = outer->depth + 1 };
+  if (source->depth > MAX_DEPTH)
+    sb_source_fail (source, error, "inside more than %d other files.", MAX_DEPTH);
+  else if (g_bytes_get_size (bytes) == 0)
+    sb_source_fail (source, error, "empty.");
+  else if (identify (source, error))
+    return g_steal_pointer (&source);
+
+  return NULL;
 }
 
 gboolean

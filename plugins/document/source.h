@@ -44,10 +44,15 @@ typedef struct
   GBytes *bytes; /* mapped */
   SbFormat format;
   const char *encoding; /* the option, or NULL */
+  guint depth; /* 0 unless it is a file inside another, to which `pages` and `from` do not apply */
 } SbSource;
 
 /* Refuses an empty file, and a damaged ZIP. */
 SbSource *sb_source_open (SbJob *job, const char *path, GError **error);
+
+/* The same for @bytes, a file inside @outer. */
+SbSource *sb_source_open_part (const SbSource *outer, const char *name, GBytes *bytes,
+                               const char *encoding, GError **error);
 
 /* The same for the option `input`. It also refuses SB_FORMAT_OTHER and SB_FORMAT_LOCKED. */
 SbSource *sb_source_open_input (SbJob *job, GError **error);

@@ -2,106 +2,95 @@
 
 #include "document/text.h"
 
-#include "base/json-writer.h"
-#include "document/markup/markup.h"
-#include "document/office/office.h"
-#include "document/pdf/pdf.h"
-#include "document/selection.h"
-#include "document/table/table.h"
+#include "document/model/views.h"
 
-static gboolean
-read_plain (const SbSource *source, GPtrArray *pages, GError **error)
+/* Adds each page to the open array @pages, which may be NULL. */
+static char *
+join_pages (const SbDocument *document, GString *pages)
 {
-  g_autoptr (GArray) only = sb_select_pages (source, 1, error);
-  char *text = only != NULL ? sb_source_decode (source, NULL, error) : NULL;
+  GString *all = g_string_new (NULL);
 
-  if (text != NULL)
-    sb_pages_add (pages, 1, text, FALSE);
-  return text != NULL;
+  for (guint i = 0; i < sb_document_count_pages (document); i++)
+    {
+      const SbBlock *page = sb_document_get_page (document, i);
+      g_autofree char *text = sb_view_text (page, NULL);
+
+      g_string_append (g_string_append (all, i > 0 ? "\n\n" : ""), text);
+      if (pages == NULL)
+        continue;
+
+      sb_json_open (pages, NULL, '{');
+      sb_json_add_int (pages, "page", MAX (page->number, 1));
+      sb_json_add_string (pages, "text", text);
+      sb_json_add_boolean (pages, "ocr", page->is_ocr);
+      sb_json_close (pages, '}');
+    }
+
+  return g_string_free (all, FALSE);
 }
-
-static const struct
-{
-  SbTextReader *read;
-  SbDescriber *describe;
-} formats[] = {
-  [SB_FORMAT_PDF] = { sb_pdf_read_text, sb_pdf_describe },
-  [SB_FORMAT_IMAGE] = { sb_image_read_text, sb_image_describe },
-  [SB_FORMAT_DOCX] = { sb_office_read_text, sb_office_describe },
-  [SB_FORMAT_XLSX] = { sb_sheets_read_text, sb_office_describe },
-  [SB_FORMAT_PPTX] = { sb_office_read_text, sb_office_describe },
-  [SB_FORMAT_ODT] = { sb_office_read_text, sb_office_describe },
-  [SB_FORMAT_ODS] = { sb_sheets_read_text, sb_office_describe },
-  [SB_FORMAT_ODP] = { sb_office_read_text, sb_office_describe },
-  [SB_FORMAT_DOC] = { sb_legacy_read_text },
-  [SB_FORMAT_XLS] = { sb_legacy_read_text },
-  [SB_FORMAT_PPT] = { sb_legacy_read_text },
-  [SB_FORMAT_RTF] = { sb_legacy_read_text },
-  [SB_FORMAT_HTML] = { sb_markup_read_text, sb_markup_describe },
-  [SB_FORMAT_MARKDOWN] = { sb_markup_read_text, sb_markup_describe },
-  [SB_FORMAT_CSV] = { read_plain },
-  [SB_FORMAT_TEXT] = { read_plain },
-};
 
 static void
-page_free (gpointer data)
+write_report (const SbDocument *document, SbJob *job)
 {
-  g_free (((SbPage *) data)->text);
-  g_free (data);
+  if (document->attachments != NULL)
+    sb_json_add (job->data, "attachments", sb_json_of_string (document->attachments));
+  sb_report_write (document->report, job->data);
 }
 
-void
-sb_pages_add (GPtrArray *pages, guint number, char *text, gboolean is_ocr)
+gboolean
+sb_text_convert (const SbSource *source, const char *format, GError **error)
 {
-  g_ptr_array_add (pages, g_memdup2 (&(SbPage){ number, text, is_ocr }, sizeof (SbPage)));
-}
+  gboolean to_markdown = g_str_equal (format, "markdown");
+  g_autoptr (SbDocument) document = NULL;
+  g_autofree char *text = NULL;
 
-GPtrArray *
-sb_text_read (const SbSource *source, GError **error)
-{
-  g_autoptr (GPtrArray) pages = g_ptr_array_new_with_free_func (page_free);
+  /* Written anew, it would lose its front matter and its spelling. */
+  if (to_markdown && source->format == SB_FORMAT_MARKDOWN)
+    text = sb_source_decode (source, NULL, error);
+  else if ((document = sb_document_read (source, to_markdown ? SB_FOR_MARKDOWN : SB_FOR_TEXT,
+                                         error)) != NULL)
+    {
+      text = to_markdown ? sb_view_markdown (document) : join_pages (document, NULL);
+      write_report (document, source->job);
+    }
 
-  return sb_source_check_readable (source, error) &&
-                 formats[source->format].read (source, pages, error)
-             ? g_steal_pointer (&pages)
-             : NULL;
-}
-
-char *
-sb_text_join (GPtrArray *pages)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 0; i < pages->len; i++)
-    g_string_append (g_string_append (text, i > 0 ? "\n\n" : ""),
-                     ((SbPage *) pages->pdata[i])->text);
-
-  return g_string_free (text, FALSE);
+  if (text != NULL)
+    sb_source_save_as (source, to_markdown ? "md" : "txt", text, strlen (text));
+  return text != NULL;
 }
 
 gboolean
 sb_method_extract_text (SbJob *job, GError **error)
 {
   g_autoptr (SbSource) source = sb_source_open_input (job, error);
-  g_autoptr (GPtrArray) pages = source != NULL ? sb_text_read (source, error) : NULL;
-  g_autofree char *text = pages != NULL ? sb_text_join (pages) : NULL;
+  g_autoptr (SbDocument) document =
+      source != NULL ? sb_document_read (source, SB_FOR_TEXT, error) : NULL;
+  g_autoptr (GString) pages = sb_json_new ('[');
+  g_autofree char *text = NULL;
 
-  if (pages == NULL)
+  if (document == NULL)
     return FALSE;
 
+  text = join_pages (document, pages);
   sb_json_add_string (job->data, "text", text);
-  sb_json_open (job->data, "pages", '[');
-  for (guint i = 0; i < pages->len; i++)
-    {
-      const SbPage *page = pages->pdata[i];
+  sb_json_add (job->data, "pages", sb_json_of_string (g_string_append_c (pages, ']')));
+  write_report (document, job);
+  return TRUE;
+}
 
-      sb_json_open (job->data, NULL, '{');
-      sb_json_add_int (job->data, "page", page->number);
-      sb_json_add_string (job->data, "text", page->text);
-      sb_json_add_boolean (job->data, "ocr", page->is_ocr);
-      sb_json_close (job->data, '}');
-    }
+gboolean
+sb_method_extract_tables (SbJob *job, GError **error)
+{
+  g_autoptr (SbSource) source = sb_source_open_input (job, error);
+  g_autoptr (SbDocument) document =
+      source != NULL ? sb_document_read (source, SB_FOR_TABLES, error) : NULL;
+
+  sb_json_open (job->data, "tables", '[');
+  if (document == NULL || !sb_view_tables (document, job->data, error))
+    return FALSE;
+
   sb_json_close (job->data, ']');
+  write_report (document, job);
   return TRUE;
 }
 
@@ -110,9 +99,8 @@ sb_method_info (SbJob *job, GError **error)
 {
   g_autoptr (SbSource) source = sb_source_open_input (job, error);
   g_autoptr (GString) found = sb_json_new ('{');
-  SbDescriber *describe = source != NULL ? formats[source->format].describe : NULL;
 
-  if (source == NULL || (describe != NULL && !describe (source, found, error)))
+  if (source == NULL || !sb_document_describe (source, found, error))
     return FALSE;
 
   /* Of keys that repeat, the last counts. */

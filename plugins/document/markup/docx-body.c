@@ -109,7 +109,7 @@ write_format (SbDocx *docx, guint style, gboolean is_link)
 static gboolean
 open_link (SbDocx *docx, const char *link)
 {
-  const SbBlock *target = sb_markup_find_target (docx->markup, link);
+  const SbBlock *target = sb_document_find_target (docx->document, link);
   g_autofree char *name = target != NULL ? g_strdup_printf ("_Ref%u", target->anchor)
                                          : g_strdup_printf ("link%u", docx->links->len);
 
@@ -380,7 +380,7 @@ sb_docx_write_body (SbDocx *docx)
 {
   Place place = { "BodyText", .width = docx->paper->width - 2 * docx->paper->margin };
 
-  write_blocks (docx, docx->markup->body, &place);
-  if (docx->markup->body->children->len == 0)
+  write_blocks (docx, docx->document->body, &place);
+  if (docx->document->body->children->len == 0)
     write_empty (docx, place.style, &place);
 }

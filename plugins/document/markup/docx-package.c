@@ -130,7 +130,7 @@ write_relations (SbDocx *docx)
                    docx->links->pdata[i], "TargetMode", "External", NULL);
     }
 
-  g_hash_table_iter_init (&iter, docx->markup->pictures);
+  g_hash_table_iter_init (&iter, docx->document->pictures);
   for (SbPicture *picture; g_hash_table_iter_next (&iter, NULL, (gpointer *) &picture);)
     if (picture != NULL)
       {
@@ -158,8 +158,8 @@ write_properties (SbDocx *docx)
   sb_docx_open (docx, "cp:coreProperties", "xmlns:cp",
                 SCHEMAS "package/2006/metadata/core-properties", "xmlns:dc",
                 "http://purl.org/dc/elements/1.1/", NULL);
-  add_fact (docx, "dc:title", docx->markup->title);
-  add_fact (docx, "dc:creator", docx->markup->author);
+  add_fact (docx, "dc:title", docx->document->title);
+  add_fact (docx, "dc:creator", docx->document->author);
 }
 
 static void
@@ -220,7 +220,7 @@ write_numbering (SbDocx *docx)
 static void
 write_styles (SbDocx *docx)
 {
-  const char *language = docx->markup->language != NULL ? docx->markup->language : "en-US";
+  const char *language = docx->document->language != NULL ? docx->document->language : "en-US";
   gboolean is_chinese = g_str_has_prefix (language, "zh"),
            is_korean = g_str_has_prefix (language, "ko");
   gboolean is_asian = is_chinese || is_korean || g_str_has_prefix (language, "ja");
@@ -315,7 +315,7 @@ add_parts (SbDocx *docx, zip_t *zip)
       is_added = add_file (zip, parts[i].name, g_string_free (text, FALSE), size, TRUE);
     }
 
-  g_hash_table_iter_init (&iter, docx->markup->pictures);
+  g_hash_table_iter_init (&iter, docx->document->pictures);
   for (SbPicture *picture; is_added && g_hash_table_iter_next (&iter, NULL, (gpointer *) &picture);)
     if (picture != NULL)
       {
@@ -345,11 +345,11 @@ read_back (zip_source_t *memory)
 }
 
 GBytes *
-sb_markup_write_docx (const SbMarkup *markup, const SbPaper *paper, GError **error)
+sb_markup_write_docx (const SbDocument *document, const SbPaper *paper, GError **error)
 {
   g_autoptr (GPtrArray) links = g_ptr_array_new ();
   g_autoptr (GArray) lists = g_array_new (FALSE, FALSE, sizeof (SbDocxList));
-  SbDocx docx = { markup, paper, NULL, links, lists };
+  SbDocx docx = { document, paper, NULL, links, lists };
   zip_source_t *memory = zip_source_buffer_create (NULL, 0, 0, NULL);
   zip_t *zip = zip_open_from_source (memory, ZIP_TRUNCATE, NULL);
   GBytes *bytes = NULL;
@@ -366,6 +366,6 @@ sb_markup_write_docx (const SbMarkup *markup, const SbPaper *paper, GError **err
   zip_source_free (memory);
   if (bytes == NULL)
     sb_fail (error, SB_ERROR_MEMORY_LIMIT, "%s is too large to pack as a DOCX. Split it.",
-             markup->source->path);
+             document->source->path);
   return bytes;
 }

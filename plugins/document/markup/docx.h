@@ -6,7 +6,7 @@
 
 #include <libxml/xmlwriter.h>
 
-#include "document/markup/tree.h"
+#include "document/model/tree.h"
 
 #define SB_DOCX_TWIPS_PER_POINT 20
 #define SB_DOCX_INDENT_TWIPS 420
@@ -22,7 +22,7 @@ typedef struct
 
 typedef struct
 {
-  const SbMarkup *markup;
+  const SbDocument *document;
   const SbPaper *paper;
   xmlTextWriter *xml; /* the part being written */
   GPtrArray *links;   /* the relation "linkN" is at N */

@@ -28,10 +28,10 @@ find_charset (const char *data, gsize size)
 {
   static GRegex *declaration;
   g_autofree char *head = g_utf8_make_valid (data, (gssize) MIN (size, CHARSET_WITHIN_BYTES));
-  g_autofree char *label = sb_markup_capture (
-      sb_markup_regex (&declaration,
-                       "(?is)<!--.*?-->(*SKIP)(*FAIL)|(?:<meta\\s[^>]*charset|<\\?xml[^>]*encoding)"
-                       "\\s*=\\s*[\"']?\\s*([a-z0-9_.:-]+)"),
+  g_autofree char *label = sb_regex_capture (
+      sb_regex_once (&declaration,
+                     "(?is)<!--.*?-->(*SKIP)(*FAIL)|(?:<meta\\s[^>]*charset|<\\?xml[^>]*encoding)"
+                     "\\s*=\\s*[\"']?\\s*([a-z0-9_.:-]+)"),
       head);
 
   for (gsize i = 0; label != NULL && i < G_N_ELEMENTS (aliases); i++)
@@ -53,7 +53,7 @@ sb_markup_decode_html (const SbSource *source, GError **error)
   if (g_utf8_validate_len (data, size, NULL) && memchr (data, '\033', size) == NULL)
     return sb_source_decode (source, "UTF-8", error);
 
-  if (sb_json_get (source->job->options, "encoding").text == NULL)
+  if (source->encoding == NULL)
     declared = find_charset (data, size);
   return sb_source_decode (source, declared, error);
 }

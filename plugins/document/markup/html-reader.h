@@ -4,13 +4,12 @@
 
 #pragma once
 
-#include "document/markup/builder.h"
 #include "document/markup/read.h"
+#include "document/model/builder.h"
 
 typedef struct
 {
   SbBuilder builder;
-  SbImageUse images;
   GHashTable *slugs; /* how often each heading's name has occurred */
   guint n_cells;
   GError *error; /* ends the walk */

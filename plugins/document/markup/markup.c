@@ -6,8 +6,8 @@
 
 #include "document/markup/read.h"
 #include "document/markup/write.h"
+#include "document/model/views.h"
 #include "document/paper.h"
-#include "document/selection.h"
 
 #define POINTS_PER_MM (72 / 25.4)
 
@@ -23,9 +23,9 @@ sb_markup_get_resource_text (const char *name)
 
 /* A form feed starts a page. */
 static gboolean
-read_plain (SbMarkup *markup, GError **error)
+read_plain (SbDocument *document, GError **error)
 {
-  g_autofree char *text = sb_source_decode (markup->source, NULL, error);
+  g_autofree char *text = sb_source_decode (document->source, NULL, error);
 
   if (text == NULL)
     return FALSE;
@@ -38,67 +38,59 @@ read_plain (SbMarkup *markup, GError **error)
     {
       gsize length = strcspn (page, "\f");
 
-      sb_block_append (sb_block_add (markup->body, SB_BLOCK_PLAIN), page,
+      sb_block_append (sb_block_add (document->body, SB_BLOCK_PLAIN), page,
                        length - (length > 0 && page[length - 1] == '\n'), (SbSpan){ 0 });
-      sb_block_add (markup->body, SB_BLOCK_PAGE_BREAK);
+      sb_block_add (document->body, SB_BLOCK_PAGE_BREAK);
       page += length;
     }
 
   return TRUE;
 }
 
-static SbMarkup *
-read_source (const SbSource *source, SbImageUse images, GError **error)
+gboolean
+sb_markup_read (SbDocument *document, GError **error)
 {
-  g_autoptr (SbMarkup) markup = sb_markup_new (source);
   g_autofree char *html = NULL;
-  gboolean is_read;
 
-  if (source->format == SB_FORMAT_MARKDOWN)
-    is_read = sb_markup_read_markdown (markup, images, error);
-  else if (source->format == SB_FORMAT_HTML)
-    is_read = (html = sb_markup_decode_html (source, error)) != NULL &&
-              sb_markup_read_html (markup, html, images, error);
-  else
-    is_read = read_plain (markup, error);
+  if (document->source->format == SB_FORMAT_MARKDOWN)
+    return sb_markup_read_markdown (document, error);
+  if (document->source->format != SB_FORMAT_HTML)
+    return read_plain (document, error);
 
-  return is_read ? g_steal_pointer (&markup) : NULL;
+  html = sb_markup_decode_html (document->source, error);
+  return html != NULL && sb_markup_read_html (document, html, error);
 }
 
-gboolean
-sb_markup_read_text (const SbSource *source, GPtrArray *pages, GError **error)
+static SbDocument *
+read_source (const SbSource *source, SbPurpose purpose, GError **error)
 {
-  SbImageUse images = source->format == SB_FORMAT_HTML ? SB_IMAGES_DROP : SB_IMAGES_AS_TEXT;
-  g_autoptr (GArray) only = sb_select_pages (source, 1, error);
-  g_autoptr (SbMarkup) markup = only != NULL ? read_source (source, images, error) : NULL;
+  g_autoptr (SbDocument) document = sb_document_new (source, purpose);
 
-  if (markup != NULL)
-    sb_pages_add (pages, 1, sb_markup_write_text (markup), FALSE);
-  return markup != NULL;
+  return sb_markup_read (document, error) ? g_steal_pointer (&document) : NULL;
 }
 
 gboolean
 sb_markup_describe (const SbSource *source, GString *out, GError **error)
 {
-  g_autoptr (SbMarkup) markup = read_source (source, SB_IMAGES_DROP, error);
+  g_autoptr (SbDocument) document = read_source (source, SB_FOR_TEXT, error);
 
-  if (markup == NULL)
+  if (document == NULL)
     return FALSE;
 
-  sb_json_add_string (out, "title", markup->title);
-  sb_json_add_string (out, "author", markup->author);
+  sb_json_add_string (out, "title", document->title);
+  sb_json_add_string (out, "author", document->author);
   return TRUE;
 }
 
 /* The language decides the shapes of Han characters. Without a word on it, they are Japanese. */
 static void
-settle_language (SbMarkup *markup)
+settle_language (SbDocument *document)
 {
-  g_autofree char *text = sb_markup_write_text (markup);
+  g_autofree char *text = sb_view_text (document->body, NULL);
   gsize n_japanese = 0, n_korean = 0;
 
-  if (markup->language != NULL &&
-      g_regex_match_simple ("\\A[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}\\z", markup->language, 0, 0))
+  if (document->language != NULL &&
+      g_regex_match_simple ("\\A[a-z]{2,3}(-[A-Za-z0-9]{2,8}){0,3}\\z", document->language, 0, 0))
     return;
 
   for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
@@ -110,9 +102,9 @@ settle_language (SbMarkup *markup)
                     script == G_UNICODE_SCRIPT_KATAKANA;
     }
 
-  g_clear_pointer (&markup->language, g_free);
+  g_clear_pointer (&document->language, g_free);
   if (n_japanese + n_korean > 0)
-    markup->language = g_strdup (n_korean > n_japanese ? "ko" : "ja");
+    document->language = g_strdup (n_korean > n_japanese ? "ko" : "ja");
 }
 
 static SbPaper
@@ -125,29 +117,26 @@ choose_paper (const SbJob *job)
 }
 
 static void
-report_missing_images (const SbMarkup *markup)
+report_missing_images (const SbDocument *document)
 {
-  g_autoptr (GString) message = g_string_new (NULL);
-
-  if (markup->n_remote > 0)
-    g_string_append_printf (message,
-                            "Remote images are never fetched, so alt text stands for %u. To show "
-                            "one, save it and give it in assets. ",
-                            markup->n_remote);
-  if (markup->n_withheld > 0)
-    g_string_append_printf (message, "Local images left out, as assets is empty: %u.",
-                            markup->n_withheld);
-  if (message->len > 0)
-    sb_json_add_string (markup->source->job->data, "message", g_strchomp (message->str));
+  if (document->n_remote > 0)
+    sb_report_remark (document->report,
+                      "Remote images are never fetched, so alt text stands for %u. To show "
+                      "one, save it and give it in assets.",
+                      document->n_remote);
+  if (document->n_withheld > 0)
+    sb_report_remark (document->report, "Local images left out, as assets is empty: %u.",
+                      document->n_withheld);
+  sb_report_write (document->report, document->source->job->data);
 }
 
 static gboolean
-save_docx (const SbMarkup *markup, const SbPaper *paper, GError **error)
+save_docx (const SbDocument *document, const SbPaper *paper, GError **error)
 {
-  g_autoptr (GBytes) docx = sb_markup_write_docx (markup, paper, error);
+  g_autoptr (GBytes) docx = sb_markup_write_docx (document, paper, error);
 
   if (docx != NULL)
-    sb_source_save_as (markup->source, "docx", g_bytes_get_data (docx, NULL),
+    sb_source_save_as (document->source, "docx", g_bytes_get_data (docx, NULL),
                        g_bytes_get_size (docx));
   return docx != NULL;
 }
@@ -155,23 +144,21 @@ save_docx (const SbMarkup *markup, const SbPaper *paper, GError **error)
 gboolean
 sb_markup_convert (const SbSource *source, const char *format, GError **error)
 {
-  gboolean to_markdown = g_str_equal (format, "markdown");
-  g_autoptr (SbMarkup) markup =
-      read_source (source, to_markdown ? SB_IMAGES_REFER : SB_IMAGES_LOAD, error);
+  g_autoptr (SbDocument) document = read_source (source, SB_FOR_LAYOUT, error);
   SbPaper paper = choose_paper (source->job);
   g_autofree char *text = NULL;
 
-  if (markup == NULL)
+  if (document == NULL)
     return FALSE;
 
-  settle_language (markup);
-  report_missing_images (markup);
+  settle_language (document);
+  report_missing_images (document);
   if (g_str_equal (format, "pdf"))
-    return sb_markup_save_pdf (markup, &paper, error);
+    return sb_markup_save_pdf (document, &paper, error);
   if (g_str_equal (format, "docx"))
-    return save_docx (markup, &paper, error);
+    return save_docx (document, &paper, error);
 
-  text = to_markdown ? sb_markup_write_markdown (markup) : sb_markup_write_html (markup);
-  sb_source_save_as (source, to_markdown ? "md" : "html", text, strlen (text));
+  text = sb_markup_write_html (document);
+  sb_source_save_as (source, "html", text, strlen (text));
   return TRUE;
 }

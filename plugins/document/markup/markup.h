@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "document/text.h"
+#include "document/read.h"
 
-SbTextReader sb_markup_read_text;
+SbReader sb_markup_read;
 SbDescriber sb_markup_describe;
 SbConverter sb_markup_convert;

@@ -1,5 +1,4 @@
 document_sources += files(
-  'builder.c',
   'docx-body.c',
   'docx-package.c',
   'html-parse.c',
@@ -13,10 +12,7 @@ document_sources += files(
   'read-html.c',
   'read-markdown.c',
   'read-table.c',
-  'tree.c',
   'write-html.c',
-  'write-markdown.c',
-  'write-text.c',
 )
 document_sources += gnome.compile_resources('markup-resources', 'resources.xml', c_name: 'sb_markup')
 

@@ -307,14 +307,14 @@ set_blocks (Flow *flow, const SbBlock *parent)
     {
       set_block (flow, sb_block_child (parent, i));
       if (parent->kind == SB_BLOCK_BODY)
-        sb_host->progress (flow->setter.markup->source->job->call, i + 1, parent->children->len);
+        sb_host->progress (flow->setter.document->source->job->call, i + 1, parent->children->len);
     }
 }
 
 gboolean
-sb_markup_save_pdf (const SbMarkup *markup, const SbPaper *paper, GError **error)
+sb_markup_save_pdf (const SbDocument *document, const SbPaper *paper, GError **error)
 {
-  const char *path = markup->source->path;
+  const char *path = document->source->path;
   g_autoptr (GArray) margins = g_array_new (FALSE, FALSE, sizeof (Margin));
   Flow flow = { .right = paper->width - 2 * paper->margin,
                 .spacing = BLOCK_GAP,
@@ -322,9 +322,9 @@ sb_markup_save_pdf (const SbMarkup *markup, const SbPaper *paper, GError **error
                 .face = { SB_BODY_SIZE, 1.55, SB_INK } };
   cairo_status_t status;
 
-  sb_setter_init (&flow.setter, markup, paper->height - 2 * paper->margin);
+  sb_setter_init (&flow.setter, document, paper->height - 2 * paper->margin);
   flow.pager = sb_pager_new (&flow.setter, paper);
-  set_blocks (&flow, markup->body);
+  set_blocks (&flow, document->body);
   status = sb_pager_finish (flow.pager);
   sb_setter_clear (&flow.setter);
 

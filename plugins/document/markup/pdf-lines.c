@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Breaks a block's text into lines. Formats reach Pango as attributes, never as markup. */
+/* Breaks a block's text into lines. Formats reach Pango as attributes, never as document. */
 
 #include "document/markup/pdf.h"
 
@@ -30,14 +30,14 @@ choose_region (const char *language)
 }
 
 void
-sb_setter_init (SbSetter *setter, const SbMarkup *markup, double page_height)
+sb_setter_init (SbSetter *setter, const SbDocument *document, double page_height)
 {
-  const char *language = markup->language != NULL ? markup->language : "en";
+  const char *language = document->language != NULL ? document->language : "en";
   const char *region = choose_region (language);
   cairo_font_options_t *options = cairo_font_options_create ();
 
   *setter = (SbSetter){
-    markup,
+    document,
     pango_font_map_create_context (pango_cairo_font_map_get_default ()),
     g_strdup_printf ("Noto Sans,Liberation Sans,%sNoto Sans CJK %s,IPAexGothic,sans-serif",
                      g_str_has_prefix (language, "ja") ? "" : "DejaVu Sans,", region),

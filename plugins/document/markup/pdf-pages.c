@@ -42,7 +42,7 @@ send_rest (SbPager *pager)
 {
   g_autoptr (GBytes) drawn = g_bytes_new_static (pager->unsent->data, pager->unsent->len);
   g_autoptr (GBytes) trimmed =
-      pager->has_sent ? NULL : sb_pdf_trim_fonts (pager->setter->markup->source, drawn);
+      pager->has_sent ? NULL : sb_pdf_trim_fonts (pager->setter->document->source, drawn);
 
   if (trimmed == NULL)
     send_bytes (pager);
@@ -64,13 +64,13 @@ write_bytes (void *closure, const unsigned char *data, unsigned int length)
 SbPager *
 sb_pager_new (SbSetter *setter, const SbPaper *paper)
 {
-  const SbMarkup *markup = setter->markup;
-  g_autofree char *name = sb_name_after (markup->source->path, "pdf");
+  const SbDocument *document = setter->document;
+  g_autofree char *name = sb_name_after (document->source->path, "pdf");
   SbPager *pager = g_new (SbPager, 1);
 
   *pager = (SbPager){ setter,
                       *paper,
-                      sb_host->create_output (markup->source->job->call, name),
+                      sb_host->create_output (document->source->job->call, name),
                       g_byte_array_new (),
                       .page = 1,
                       .waiting = g_ptr_array_new_with_free_func (sb_strip_unref) };
@@ -78,10 +78,10 @@ sb_pager_new (SbSetter *setter, const SbPaper *paper)
       cairo_pdf_surface_create_for_stream (write_bytes, pager, paper->width, paper->height);
   pager->cairo = cairo_create (pager->surface);
 
-  if (markup->title != NULL)
-    cairo_pdf_surface_set_metadata (pager->surface, CAIRO_PDF_METADATA_TITLE, markup->title);
-  if (markup->author != NULL)
-    cairo_pdf_surface_set_metadata (pager->surface, CAIRO_PDF_METADATA_AUTHOR, markup->author);
+  if (document->title != NULL)
+    cairo_pdf_surface_set_metadata (pager->surface, CAIRO_PDF_METADATA_TITLE, document->title);
+  if (document->author != NULL)
+    cairo_pdf_surface_set_metadata (pager->surface, CAIRO_PDF_METADATA_AUTHOR, document->author);
   return pager;
 }
 
@@ -96,7 +96,7 @@ add_tag (SbPager *pager, const char *tag, const char *attributes)
 static void
 draw_link (SbPager *pager, const SbMark *mark)
 {
-  const SbBlock *target = sb_markup_find_target (pager->setter->markup, mark->subject);
+  const SbBlock *target = sb_document_find_target (pager->setter->document, mark->subject);
   g_autoptr (GString) attributes = g_string_new (NULL);
 
   g_string_printf (attributes, "rect=[%.2f %.2f %.2f %.2f] ", mark->x, mark->y, mark->width,

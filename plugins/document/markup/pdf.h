@@ -7,7 +7,7 @@
 
 #include <pango/pangocairo.h>
 
-#include "document/markup/tree.h"
+#include "document/model/tree.h"
 
 #define SB_INK 0x1f2328
 #define SB_INK_MUTED 0x555d66
@@ -54,7 +54,7 @@ typedef struct
 
 typedef struct
 {
-  const SbMarkup *markup;
+  const SbDocument *document;
   PangoContext *context;
   char *sans, *monospace;
   double max_figure_height;
@@ -65,7 +65,7 @@ typedef struct
 typedef void (*SbStripFunc) (SbStrip *strip, gpointer user_data);
 
 /* pdf-lines.c */
-void sb_setter_init (SbSetter *setter, const SbMarkup *markup, double page_height);
+void sb_setter_init (SbSetter *setter, const SbDocument *document, double page_height);
 void sb_setter_clear (SbSetter *setter);
 void sb_setter_break_lines (SbSetter *setter, const SbBlock *block, const SbFace *face,
                             double width, SbStripFunc each, gpointer user_data);

@@ -179,10 +179,10 @@ read_file (const SbSource *source, const char *path, GError **error)
 }
 
 static SbPicture *
-load (SbMarkup *markup, const char *url, GError **error)
+load (SbDocument *document, const char *url, GError **error)
 {
   const char *scheme = g_uri_peek_scheme (url);
-  SbJson assets = sb_json_get (markup->source->job->options, "assets");
+  SbJson assets = sb_json_get (document->source->job->options, "assets");
   g_autoptr (GBytes) bytes = NULL;
   g_autofree char *path = NULL;
   g_autofree char *subject = NULL;
@@ -190,36 +190,36 @@ load (SbMarkup *markup, const char *url, GError **error)
   if (g_strcmp0 (scheme, "data") == 0)
     bytes = read_data_uri (url);
   else if (scheme != NULL ? !g_str_equal (scheme, "file") : g_str_has_prefix (url, "//"))
-    markup->n_remote++;
+    document->n_remote++;
   else if (assets.text != NULL && sb_json_count (assets) == 0)
-    markup->n_withheld++;
+    document->n_withheld++;
   else
     {
-      path = resolve (markup->source, url);
-      bytes = read_file (markup->source, path, error);
+      path = resolve (document->source, url);
+      bytes = read_file (document->source, path, error);
     }
 
   subject = g_strdup_printf ("The image %s in %s", path != NULL ? path : "of a data: URI",
-                             markup->source->path);
+                             document->source->path);
   return bytes != NULL ? picture_new (bytes, subject, error) : NULL;
 }
 
 gboolean
-sb_markup_load_picture (SbMarkup *markup, const char *url, const SbPicture **picture,
+sb_markup_load_picture (SbDocument *document, const char *url, const SbPicture **picture,
                         GError **error)
 {
   g_autoptr (GError) problem = NULL;
 
-  if (!g_hash_table_contains (markup->pictures, url))
+  if (!g_hash_table_contains (document->pictures, url))
     {
-      SbPicture *loaded = load (markup, url, &problem);
+      SbPicture *loaded = load (document, url, &problem);
 
-      g_hash_table_insert (markup->pictures, (gpointer) url, loaded);
+      g_hash_table_insert (document->pictures, (gpointer) url, loaded);
       if (loaded != NULL)
-        loaded->number = g_hash_table_size (markup->pictures);
+        loaded->number = g_hash_table_size (document->pictures);
     }
 
-  *picture = g_hash_table_lookup (markup->pictures, url);
+  *picture = g_hash_table_lookup (document->pictures, url);
   if (problem == NULL)
     return TRUE;
 

@@ -38,7 +38,7 @@ has_attribute (const GumboNode *element, const char *name, const char *value)
 static char *
 find_in_style (const GumboNode *element, GRegex **cache, const char *pattern)
 {
-  return sb_markup_capture (sb_markup_regex (cache, pattern), get_attribute (element, "style"));
+  return sb_regex_capture (sb_regex_once (cache, pattern), get_attribute (element, "style"));
 }
 
 GumboTag
@@ -71,23 +71,7 @@ get_align (const GumboNode *element, SbAlign inherited)
 static const char *
 intern (SbHtmlReader *reader, const char *text)
 {
-  return g_string_chunk_insert_const (reader->builder.markup->strings, text != NULL ? text : "");
-}
-
-/* Returns NULL for a scheme that could run something. What is left is percent-encoded, so no
- * browser can find another scheme in it by dropping white space. */
-static const char *
-clean_url (SbHtmlReader *reader, const char *url, gboolean is_image)
-{
-  static GRegex *safe;
-  g_autofree char *bare = g_strstrip (g_strdup (url != NULL ? url : ""));
-  g_autofree char *encoded = g_uri_escape_string (bare, "%:/?#[]@!$&()*+,;=", FALSE);
-
-  sb_markup_regex (&safe, "(?i)\\A((https?|ftp|mailto|tel):|[^:/?#]*+(?!:))");
-  return *encoded != '\0' && ((is_image && g_str_has_prefix (encoded, "data:image/")) ||
-                              g_regex_match (safe, encoded, 0, NULL))
-             ? intern (reader, encoded)
-             : NULL;
+  return g_string_chunk_insert_const (reader->builder.document->strings, text != NULL ? text : "");
 }
 
 static void
@@ -133,14 +117,14 @@ read_container (SbHtmlReader *reader, const GumboNode *element, SbBlock *contain
 static void
 read_heading (SbHtmlReader *reader, const GumboNode *element)
 {
-  SbMarkup *markup = reader->builder.markup;
+  SbDocument *document = reader->builder.document;
   SbBlock *heading = sb_builder_add_block (&reader->builder, SB_BLOCK_HEADING);
 
   heading->number = (int) (element->v.element.tag - GUMBO_TAG_H1) + 1;
   sb_html_read_leaf (reader, element, heading);
   sb_builder_name_heading (&reader->builder, heading, reader->slugs);
-  if (markup->title == NULL && heading->number == 1 && heading->text->len > 0)
-    markup->title = sb_block_dup_label (heading);
+  if (document->title == NULL && heading->number == 1 && heading->text->len > 0)
+    document->title = sb_block_dup_label (heading);
 }
 
 static void
@@ -152,8 +136,8 @@ read_code (SbHtmlReader *reader, const GumboNode *element)
       children->length > 0 && sb_html_get_tag (children->data[0]) == GUMBO_TAG_CODE
           ? children->data[0]
           : element;
-  g_autofree char *syntax = sb_markup_capture (sb_markup_regex (&regex, "\\blanguage-([\\w+#.-]+)"),
-                                               get_attribute (inner, "class"));
+  g_autofree char *syntax = sb_regex_capture (sb_regex_once (&regex, "\\blanguage-([\\w+#.-]+)"),
+                                              get_attribute (inner, "class"));
   SbBlock *code = sb_builder_add_block (&reader->builder, SB_BLOCK_CODE);
 
   sb_html_read_leaf (reader, element, code);
@@ -212,7 +196,8 @@ read_line_break (SbHtmlReader *reader, const GumboNode *element)
 static void
 read_link (SbHtmlReader *reader, const GumboNode *element)
 {
-  reader->builder.format.link = clean_url (reader, get_attribute (element, "href"), FALSE);
+  reader->builder.format.link =
+      sb_document_clean_url (reader->builder.document, get_attribute (element, "href"), FALSE);
   if (!has_attribute (element, "data-footnote-backref", NULL))
     sb_html_read_children (reader, element);
 }
@@ -226,16 +211,18 @@ read_image (SbHtmlReader *reader, const GumboNode *element)
   SbFigure figure = { .alt = intern (reader, get_attribute (element, "alt")),
                       .width = sb_html_get_number (element, "width", 0) * POINTS_PER_PIXEL };
 
-  if (reader->images == SB_IMAGES_REFER)
-    figure.url = clean_url (reader, url, TRUE);
-  else if (reader->images == SB_IMAGES_LOAD && url != NULL && *url != '\0')
-    sb_markup_load_picture (builder->markup, intern (reader, url), &figure.picture, &reader->error);
+  if (builder->document->purpose == SB_FOR_MARKDOWN)
+    figure.url = sb_document_clean_url (reader->builder.document, url, TRUE);
+  else if (builder->document->purpose == SB_FOR_LAYOUT && url != NULL && *url != '\0')
+    sb_markup_load_picture (builder->document, intern (reader, url), &figure.picture,
+                            &reader->error);
 
   if (figure.picture != NULL && figure.width == 0)
     figure.width = figure.picture->width;
   if ((figure.url != NULL || figure.picture != NULL) && !is_in_code)
     sb_builder_add_figure (builder, &figure);
-  else if (reader->images != SB_IMAGES_DROP)
+  else if (builder->document->purpose >= SB_FOR_MARKDOWN ||
+           builder->document->source->format == SB_FORMAT_MARKDOWN)
     sb_builder_add_text (builder, figure.alt);
 }
 
@@ -269,8 +256,8 @@ static void
 set_fact (char **fact, const char *text)
 {
   static GRegex *spaces;
-  g_autofree char *value = g_regex_replace_literal (sb_markup_regex (&spaces, "[ \\t\\r\\n]+"),
-                                                    text, -1, 0, " ", 0, NULL);
+  g_autofree char *value =
+      g_regex_replace_literal (sb_regex_once (&spaces, "[ \\t\\r\\n]+"), text, -1, 0, " ", 0, NULL);
 
   if (*fact == NULL && *g_strstrip (value) != '\0')
     *fact = g_steal_pointer (&value);
@@ -282,14 +269,14 @@ read_title (SbHtmlReader *reader, const GumboNode *element)
   const GumboVector *children = &element->v.element.children;
 
   if (element->v.element.tag_namespace == GUMBO_NAMESPACE_HTML && children->length > 0)
-    set_fact (&reader->builder.markup->title, ((GumboNode *) children->data[0])->v.text.text);
+    set_fact (&reader->builder.document->title, ((GumboNode *) children->data[0])->v.text.text);
 }
 
 static void
 read_meta (SbHtmlReader *reader, const GumboNode *element)
 {
   if (has_attribute (element, "name", "author") && has_attribute (element, "content", NULL))
-    set_fact (&reader->builder.markup->author, get_attribute (element, "content"));
+    set_fact (&reader->builder.document->author, get_attribute (element, "content"));
 }
 
 static const struct
@@ -398,12 +385,12 @@ sb_html_read_children (SbHtmlReader *reader, const GumboNode *element)
 }
 
 gboolean
-sb_markup_read_html (SbMarkup *markup, const char *html, SbImageUse images, GError **error)
+sb_markup_read_html (SbDocument *document, const char *html, GError **error)
 {
-  g_autoptr (GumboOutput) output = sb_markup_parse_html (markup->source, html, error);
+  g_autoptr (GumboOutput) output = sb_markup_parse_html (document->source, html, error);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   g_autoptr (GHashTable) slugs = g_hash_table_new (NULL, NULL);
-  SbHtmlReader reader = { { markup, markup->body, .names = names }, images, slugs };
+  SbHtmlReader reader = { { document, document->body, .names = names }, slugs };
 
   if (output == NULL)
     return FALSE;

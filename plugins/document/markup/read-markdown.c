@@ -17,7 +17,7 @@
 /* For each link, cmark-gfm goes through all the emphases before it in the paragraph. */
 #define MAX_BRACKETS 5000
 
-/* Any other tag is shown as it was typed: it is more likely List<String> than markup. */
+/* Any other tag is shown as it was typed: it is more likely List<String> than document. */
 #define KNOWN_TAGS                                                                                 \
   "a|abbr|article|aside|b|big|blockquote|br|caption|center|cite|code|col|colgroup|dd|del|details|" \
   "dfn|div|dl|dt|em|figcaption|figure|font|footer|h[1-6]|header|hr|i|img|ins|kbd|li|mark|nav|ol|"  \
@@ -49,7 +49,7 @@ get_fact (const char *yaml, const char *key)
   g_autofree char *pattern = g_strdup_printf (
       "(?im)^%s:[ \\t]*+(?:[>|][+-]?(?=\\r?$))?([^\\n]*(?:\\n-?[ \\t][^\\n]*){0,100})", key);
   g_autoptr (GRegex) regex = g_regex_new (pattern, 0, 0, NULL);
-  g_autofree char *value = sb_markup_capture (regex, yaml);
+  g_autofree char *value = sb_regex_capture (regex, yaml);
   g_autoptr (GString) fact = g_string_new (NULL);
   gboolean is_list = value != NULL && *value == '[' && g_str_has_suffix (g_strchomp (value), "]");
   g_auto (GStrv) items = NULL;
@@ -75,20 +75,20 @@ get_fact (const char *yaml, const char *key)
 
 /* Returns where the body starts. Prose between two rules is no front matter. */
 static const char *
-read_front_matter (SbMarkup *markup, const char *text)
+read_front_matter (SbDocument *document, const char *text)
 {
   static GRegex *regex;
-  g_autofree char *yaml = sb_markup_capture (
-      sb_markup_regex (&regex, "\\A(---[ \\t]*\\r?\\n(?:#[^\\n]*\\n)*+[\\w\"'-][\\w \"'.-]*:(?=\\s)"
-                               "(?s:.*?)\\n(?:---|\\.\\.\\.)[ \\t]*(?:\\r?\\n|\\z))"),
+  g_autofree char *yaml = sb_regex_capture (
+      sb_regex_once (&regex, "\\A(---[ \\t]*\\r?\\n(?:#[^\\n]*\\n)*+[\\w\"'-][\\w \"'.-]*:(?=\\s)"
+                             "(?s:.*?)\\n(?:---|\\.\\.\\.)[ \\t]*(?:\\r?\\n|\\z))"),
       g_str_has_prefix (text, "---") ? text : NULL);
 
   if (yaml == NULL)
     return text;
 
-  markup->title = get_fact (yaml, "title");
-  markup->author = get_fact (yaml, "authors?");
-  markup->language = get_fact (yaml, "lang(?:uage)?");
+  document->title = get_fact (yaml, "title");
+  document->author = get_fact (yaml, "authors?");
+  document->language = get_fact (yaml, "lang(?:uage)?");
   return text + strlen (yaml);
 }
 
@@ -294,15 +294,15 @@ render (const char *markdown)
 }
 
 gboolean
-sb_markup_read_markdown (SbMarkup *markup, SbImageUse images, GError **error)
+sb_markup_read_markdown (SbDocument *document, GError **error)
 {
-  g_autofree char *text = sb_source_decode (markup->source, NULL, error);
-  const char *body = text != NULL ? read_front_matter (markup, text) : NULL;
+  g_autofree char *text = sb_source_decode (document->source, NULL, error);
+  const char *body = text != NULL ? read_front_matter (document, text) : NULL;
   g_autofree char *html = NULL;
 
-  if (body == NULL || !check_brackets (markup->source, body, error))
+  if (body == NULL || !check_brackets (document->source, body, error))
     return FALSE;
 
   html = render (body);
-  return sb_markup_read_html (markup, html, images, error);
+  return sb_markup_read_html (document, html, error);
 }

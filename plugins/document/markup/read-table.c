@@ -52,7 +52,7 @@ add_cell (Grid *grid, SbBlock *row)
 
   sb_fail (&reader->error, SB_ERROR_TOO_LARGE,
            "%s has tables of over %d columns or %d cells. Split it.",
-           reader->builder.markup->source->path, MAX_COLUMNS, MAX_CELLS);
+           reader->builder.document->source->path, MAX_COLUMNS, MAX_CELLS);
   return NULL;
 }
 

@@ -6,19 +6,10 @@
 
 #include <gumbo.h>
 
-#include "document/markup/tree.h"
+#include "document/model/tree.h"
 
-typedef enum
-{
-  SB_IMAGES_DROP,
-  SB_IMAGES_AS_TEXT,
-  SB_IMAGES_REFER,
-  SB_IMAGES_LOAD,
-} SbImageUse;
-
-gboolean sb_markup_read_markdown (SbMarkup *markup, SbImageUse images, GError **error);
-gboolean sb_markup_read_html (SbMarkup *markup, const char *html, SbImageUse images,
-                              GError **error);
+gboolean sb_markup_read_markdown (SbDocument *document, GError **error);
+gboolean sb_markup_read_html (SbDocument *document, const char *html, GError **error);
 
 /* An HTML file as UTF-8. */
 char *sb_markup_decode_html (const SbSource *source, GError **error);
@@ -28,7 +19,7 @@ GumboOutput *sb_markup_parse_html (const SbSource *source, const char *html, GEr
 void sb_markup_free_html (GumboOutput *output);
 
 /* @picture is NULL, without an error, for an image that is left out. @url must be interned. */
-gboolean sb_markup_load_picture (SbMarkup *markup, const char *url, const SbPicture **picture,
+gboolean sb_markup_load_picture (SbDocument *document, const char *url, const SbPicture **picture,
                                  GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GumboOutput, sb_markup_free_html)

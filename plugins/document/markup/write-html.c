@@ -6,19 +6,11 @@
 
 typedef struct
 {
-  const SbMarkup *markup;
+  const SbDocument *document;
   GString *out;
 } Writer;
 
 static void write_block (Writer *writer, const SbBlock *block);
-
-const char *
-sb_markup_style_tag (SbStyle style)
-{
-  static const char *const tags[] = { "strong", "em", "del", "u", "sup", "sub", "code" };
-
-  return tags[g_bit_nth_lsf (style, -1)];
-}
 
 static void
 add_text (Writer *writer, const char *text, gssize length, const char *newline)
@@ -63,7 +55,7 @@ write_span (Writer *writer, const SbBlock *block, const SbSpan *span)
 {
   for (guint style = 1; style <= SB_STYLE_CODE; style <<= 1)
     if (span->style & style)
-      g_string_append_printf (writer->out, "<%s>", sb_markup_style_tag (style));
+      g_string_append_printf (writer->out, "<%s>", sb_style_get_tag (style));
 
   if (span->figure != NULL)
     write_figure (writer, span->figure);
@@ -72,13 +64,13 @@ write_span (Writer *writer, const SbBlock *block, const SbSpan *span)
 
   for (guint style = SB_STYLE_CODE; style > 0; style >>= 1)
     if (span->style & style)
-      g_string_append_printf (writer->out, "</%s>", sb_markup_style_tag (style));
+      g_string_append_printf (writer->out, "</%s>", sb_style_get_tag (style));
 }
 
 static void
 open_link (Writer *writer, const char *link)
 {
-  const SbBlock *target = sb_markup_find_target (writer->markup, link);
+  const SbBlock *target = sb_document_find_target (writer->document, link);
   g_autofree char *inner = target != NULL ? g_strconcat ("#", target->id, NULL) : NULL;
 
   g_string_append (writer->out, "<a");
@@ -216,26 +208,26 @@ write_block (Writer *writer, const SbBlock *block)
 }
 
 char *
-sb_markup_write_html (const SbMarkup *markup)
+sb_markup_write_html (const SbDocument *document)
 {
-  Writer writer = { markup, g_string_new ("<!DOCTYPE html>\n<html") };
-  g_autofree char *name = g_path_get_basename (markup->source->path);
+  Writer writer = { document, g_string_new ("<!DOCTYPE html>\n<html") };
+  g_autofree char *name = g_path_get_basename (document->source->path);
 
-  add_attribute (&writer, "lang", markup->language);
+  add_attribute (&writer, "lang", document->language);
   g_string_append (writer.out,
                    ">\n<head>\n<meta charset=\"utf-8\">\n"
                    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
-  if (markup->author != NULL)
+  if (document->author != NULL)
     {
       g_string_append (writer.out, "<meta name=\"author\"");
-      add_attribute (&writer, "content", markup->author);
+      add_attribute (&writer, "content", document->author);
       g_string_append (writer.out, ">\n");
     }
 
   g_string_append (writer.out, "<title>");
-  add_text (&writer, markup->title != NULL ? markup->title : name, -1, " ");
+  add_text (&writer, document->title != NULL ? document->title : name, -1, " ");
   g_string_append_printf (writer.out, "</title>\n<style>\n%s</style>\n</head>\n",
                           sb_markup_get_resource_text ("page.css"));
-  write_element (&writer, "body", markup->body);
+  write_element (&writer, "body", document->body);
   return g_string_free (g_string_append (writer.out, "</html>\n"), FALSE);
 }

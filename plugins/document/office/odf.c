@@ -328,8 +328,9 @@ static const SbElement elements[] = {
 };
 
 gboolean
-sb_odf_read_text (const SbSource *source, SbPackage *package, GPtrArray *pages, GError **error)
+sb_odf_read (SbDocument *document, SbPackage *package, GError **error)
 {
+  const SbSource *source = document->source;
   g_auto (Reader) reader = {
     .lists = sb_lists_new (),
     .unnumbered = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
@@ -355,7 +356,12 @@ sb_odf_read_text (const SbSource *source, SbPackage *package, GPtrArray *pages, 
     {
       guint number = g_array_index (numbers, guint, i);
 
-      sb_pages_add (pages, number, g_strdup (texts->pdata[number - 1]), FALSE);
+      g_string_assign (sb_block_add (source->format == SB_FORMAT_ODP
+                                         ? sb_document_add_page (document, number)
+                                         : document->body,
+                                     SB_BLOCK_PLAIN)
+                           ->text,
+                       texts->pdata[number - 1]);
     }
 
   return numbers != NULL;

@@ -8,14 +8,15 @@
 #include "document/table/table.h"
 
 gboolean
-sb_office_read_text (const SbSource *source, GPtrArray *pages, GError **error)
+sb_office_read (SbDocument *document, GError **error)
 {
+  const SbSource *source = document->source;
   g_autoptr (SbPackage) package = sb_package_open (source, error);
-  SbPackageReader *read = source->format == SB_FORMAT_DOCX   ? sb_docx_read_text
-                          : source->format == SB_FORMAT_PPTX ? sb_pptx_read_text
-                                                             : sb_odf_read_text;
+  SbPackageReader *read = source->format == SB_FORMAT_DOCX   ? sb_docx_read
+                          : source->format == SB_FORMAT_PPTX ? sb_pptx_read
+                                                             : sb_odf_read;
 
-  return package != NULL && read (source, package, pages, error);
+  return package != NULL && read (document, package, error);
 }
 
 /* A binary part may hold braces of its own. */
@@ -79,14 +80,19 @@ sb_office_convert (const SbSource *source, const char *format, GError **error)
 
 /* By way of a package, so that the text is laid out as that of a newer file is. */
 gboolean
-sb_legacy_read_text (const SbSource *source, GPtrArray *pages, GError **error)
+sb_legacy_read (SbDocument *document, GError **error)
 {
+  const SbSource *source = document->source;
   SbFormat format = source->format == SB_FORMAT_XLS   ? SB_FORMAT_XLSX
                     : source->format == SB_FORMAT_PPT ? SB_FORMAT_ODP
                                                       : SB_FORMAT_ODT;
   g_autoptr (GBytes) bytes = convert (source, sb_format_name (format), error);
-  SbSource package = { source->job, source->path, -1, bytes, format };
+  SbSource package = { source->job, source->path, -1, bytes, format, .depth = source->depth };
+  gboolean ok;
 
-  return bytes != NULL && (format == SB_FORMAT_XLSX ? sb_sheets_read_text
-                                                    : sb_office_read_text) (&package, pages, error);
+  document->source = &package;
+  ok = bytes != NULL &&
+       (format == SB_FORMAT_XLSX ? sb_sheets_read : sb_office_read) (document, error);
+  document->source = source;
+  return ok;
 }

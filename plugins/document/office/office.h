@@ -4,11 +4,11 @@
 
 #pragma once
 
-#include "document/text.h"
+#include "document/read.h"
 
-SbTextReader sb_office_read_text;
+SbReader sb_office_read;
 SbDescriber sb_office_describe;
 
 /* These need LibreOffice. */
-SbTextReader sb_legacy_read_text;
+SbReader sb_legacy_read;
 SbConverter sb_office_convert;

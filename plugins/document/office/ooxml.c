@@ -311,8 +311,9 @@ sb_ooxml_find_main_part (const SbSource *source, SbPackage *package, GError **er
 }
 
 gboolean
-sb_docx_read_text (const SbSource *source, SbPackage *package, GPtrArray *pages, GError **error)
+sb_docx_read (SbDocument *document, SbPackage *package, GError **error)
 {
+  const SbSource *source = document->source;
   g_auto (Reader) reader = { .notes =
                                  g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
   g_autoptr (SbFlow) flow = sb_flow_new (source, package, &reader);
@@ -331,7 +332,9 @@ sb_docx_read_text (const SbSource *source, SbPackage *package, GPtrArray *pages,
       !read_related (flow, relations, "footer", error))
     return FALSE;
 
-  sb_pages_add (pages, 1, sb_flow_take (flow), FALSE);
+  char *text = sb_flow_take (flow);
+  g_string_assign (sb_block_add (document->body, SB_BLOCK_PLAIN)->text, text);
+  g_free (text);
   return TRUE;
 }
 
@@ -371,8 +374,9 @@ static const SbElement presentation_elements[] = {
 };
 
 gboolean
-sb_pptx_read_text (const SbSource *source, SbPackage *package, GPtrArray *pages, GError **error)
+sb_pptx_read (SbDocument *document, SbPackage *package, GError **error)
 {
+  const SbSource *source = document->source;
   g_auto (Reader) reader = { .slide_ids = g_ptr_array_new_with_free_func (g_free) };
   g_autoptr (SbFlow) flow = sb_flow_new (source, package, &reader);
   g_autofree char *part = sb_ooxml_find_main_part (source, package, error);
@@ -401,7 +405,9 @@ sb_pptx_read_text (const SbSource *source, SbPackage *package, GPtrArray *pages,
 
       if (text == NULL)
         return FALSE;
-      sb_pages_add (pages, number, text, FALSE);
+      g_string_assign (sb_block_add (sb_document_add_page (document, number), SB_BLOCK_PLAIN)->text,
+                       text);
+      g_free (text);
     }
 
   return TRUE;

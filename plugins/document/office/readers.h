@@ -5,12 +5,11 @@
 #pragma once
 
 #include "document/package.h"
-#include "document/text.h"
+#include "document/read.h"
 
-typedef gboolean SbPackageReader (const SbSource *source, SbPackage *package, GPtrArray *pages,
-                                  GError **error);
+typedef gboolean SbPackageReader (SbDocument *document, SbPackage *package, GError **error);
 
-SbPackageReader sb_docx_read_text, sb_pptx_read_text, sb_odf_read_text;
+SbPackageReader sb_docx_read, sb_pptx_read, sb_odf_read;
 
 /* The name of an Office file's document, workbook or presentation. */
 char *sb_ooxml_find_main_part (const SbSource *source, SbPackage *package, GError **error);

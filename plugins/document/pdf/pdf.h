@@ -4,9 +4,9 @@
 
 #pragma once
 
-#include "document/text.h"
+#include "document/read.h"
 
-SbTextReader sb_pdf_read_text, sb_image_read_text;
+SbReader sb_pdf_read, sb_image_read;
 SbDescriber sb_pdf_describe, sb_image_describe;
 SbConverter sb_image_convert;
 

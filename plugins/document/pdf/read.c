@@ -101,7 +101,7 @@ note_pages (Reader *reader, GArray *numbers, const char *before, const char *aft
 
 /* A picture on the cover should not keep a whole book from being read. */
 static gboolean
-finish (Reader *reader, GError **error)
+finish (Reader *reader, SbDocument *document, GError **error)
 {
   if (reader->unavailable != NULL &&
       (!reader->has_layer || !g_error_matches (reader->unavailable, SB_ERROR, SB_ERROR_NOT_FOUND)))
@@ -116,8 +116,7 @@ finish (Reader *reader, GError **error)
   note_pages (reader, reader->unread, "A scan or picture was left unread on",
               reader->unavailable != NULL ? reader->unavailable->message
                                           : "Leave out ocr: false to read it.");
-  if (reader->notes->len > 0)
-    sb_json_add_string (reader->source->job->data, "message", g_strchomp (reader->notes->str));
+  sb_report_remark (document->report, "%s", reader->notes->str);
   return TRUE;
 }
 
@@ -197,8 +196,19 @@ add_missed (const char *recognized, const char *layer)
   return g_string_free (text, FALSE);
 }
 
+static void
+add_page (SbDocument *document, guint number, char *text, gboolean is_ocr)
+{
+  SbBlock *page = sb_document_add_page (document, number);
+
+  page->is_ocr = is_ocr;
+  g_string_assign (sb_block_add (page, SB_BLOCK_PLAIN)->text, text);
+  g_free (text);
+}
+
 static gboolean
-read_page (Reader *reader, PopplerPage *page, const char *layer, GPtrArray *pages, GError **error)
+read_page (Reader *reader, PopplerPage *page, const char *layer, SbDocument *document,
+           GError **error)
 {
   guint number = poppler_page_get_index (page) + 1;
   gboolean needs_ocr = sb_json_is_true (reader->ocr) || looks_scanned (page, layer);
@@ -208,7 +218,7 @@ read_page (Reader *reader, PopplerPage *page, const char *layer, GPtrArray *page
   reader->has_layer |= !needs_ocr && *layer != '\0';
   if (!needs_ocr || !can_recognize (reader, number))
     {
-      sb_pages_add (pages, number, g_strdup (layer), FALSE);
+      add_page (document, number, g_strdup (layer), FALSE);
       return TRUE;
     }
 
@@ -216,7 +226,7 @@ read_page (Reader *reader, PopplerPage *page, const char *layer, GPtrArray *page
       (text = recognize (reader, number, picture, error)) == NULL)
     return FALSE;
 
-  sb_pages_add (pages, number, add_missed (text, layer), TRUE);
+  add_page (document, number, add_missed (text, layer), TRUE);
   return TRUE;
 }
 
@@ -229,32 +239,35 @@ report_progress (const SbSource *source, guint done, guint total)
 }
 
 gboolean
-sb_pdf_read_text (const SbSource *source, GPtrArray *pages, GError **error)
+sb_pdf_read (SbDocument *document, GError **error)
 {
+  const SbSource *source = document->source;
   g_auto (Reader) reader = reader_for (source);
-  g_autoptr (SbViewer) document = sb_viewer_open (source, error);
+  g_autoptr (SbViewer) viewer = sb_viewer_open (source, error);
   g_autoptr (GArray) numbers = NULL;
   g_auto (GStrv) layers = NULL;
   gboolean has_empty = FALSE;
 
-  if (document == NULL ||
-      (numbers = sb_select_pages (source, poppler_document_get_n_pages (document), error)) == NULL)
+  if (viewer == NULL ||
+      (numbers = sb_select_pages (source, poppler_document_get_n_pages (viewer), error)) == NULL)
     return FALSE;
   if (!sb_json_is_true (reader.ocr))
-    layers = sb_layers_read (document, numbers);
+    layers = sb_layers_read (viewer, numbers);
 
   for (guint i = 0; i < numbers->len; i++)
     {
       g_autoptr (SbViewerPage) page =
-          sb_viewer_get_page (source, document, g_array_index (numbers, guint, i), error);
+          sb_viewer_get_page (source, viewer, g_array_index (numbers, guint, i), error);
 
-      if (page == NULL || !read_page (&reader, page, layers != NULL ? layers[i] : "", pages, error))
+      if (page == NULL ||
+          !read_page (&reader, page, layers != NULL ? layers[i] : "", document, error))
         return FALSE;
-      has_empty |= *((SbPage *) pages->pdata[pages->len - 1])->text == '\0';
+      has_empty |= sb_block_child (sb_block_child (document->body, i), 0)->text->len == 0;
       report_progress (source, i + 1, numbers->len);
     }
 
-  return sb_viewer_check (source, has_empty, reader.notes, error) && finish (&reader, error);
+  return sb_viewer_check (source, has_empty, reader.notes, error) &&
+         finish (&reader, document, error);
 }
 
 static char *
@@ -277,8 +290,9 @@ read_picture (Reader *reader, guint number, GError **error)
 }
 
 gboolean
-sb_image_read_text (const SbSource *source, GPtrArray *pages, GError **error)
+sb_image_read (SbDocument *document, GError **error)
 {
+  const SbSource *source = document->source;
   g_auto (Reader) reader = reader_for (source);
   g_autoptr (GArray) numbers = sb_select_pages (source, sb_picture_count (source), error);
 
@@ -293,9 +307,9 @@ sb_image_read_text (const SbSource *source, GPtrArray *pages, GError **error)
 
       if (text == NULL)
         return FALSE;
-      sb_pages_add (pages, number, text, is_ocr);
+      add_page (document, number, text, is_ocr);
       report_progress (source, i + 1, numbers->len);
     }
 
-  return finish (&reader, error);
+  return finish (&reader, document, error);
 }

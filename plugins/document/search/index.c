@@ -7,6 +7,7 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
+#include "document/model/views.h"
 #include "document/search/tokens.h"
 
 /* Raise the number when the tables, the tokens or a format's text change. */
@@ -116,12 +117,13 @@ find_cut (const char *position)
 }
 
 static gboolean
-add_page (SbStore *store, gint64 file, const SbPage *page, GError **error)
+add_page (SbStore *store, gint64 file, const SbBlock *page, GError **error)
 {
-  gint64 id = file << SB_FILE_SHIFT | (gint64) page->number << SB_PAGE_SHIFT;
-  const char *last = page->text + strlen (page->text);
+  gint64 id = file << SB_FILE_SHIFT | (gint64) MAX (page->number, 1) << SB_PAGE_SHIFT;
+  g_autofree char *text = sb_view_text (page, NULL);
+  const char *last = text + strlen (text);
 
-  for (const char *start = page->text, *end;; start = find_cut (end - OVERLAP_BYTES))
+  for (const char *start = text, *end;; start = find_cut (end - OVERLAP_BYTES))
     {
       g_autofree char *piece = NULL;
 
@@ -139,7 +141,7 @@ add_page (SbStore *store, gint64 file, const SbPage *page, GError **error)
 gboolean
 sb_index_put (SbStore *store, const sunaba_entry *entry, const SbOutcome *outcome, GError **error)
 {
-  GPtrArray *pages = outcome->pages;
+  const SbDocument *document = outcome->document;
   SbQuery *query;
   gboolean ok;
   gint64 file;
@@ -152,8 +154,8 @@ sb_index_put (SbStore *store, const sunaba_entry *entry, const SbOutcome *outcom
                           (gint64) outcome->n_attempts, (gint64) outcome->skipped);
   ok = sb_query_run (query, error);
   file = sqlite3_last_insert_rowid (sqlite3_db_handle (query));
-  for (guint i = 0; ok && pages != NULL && i < pages->len; i++)
-    ok = add_page (store, file, pages->pdata[i], error);
+  for (guint i = 0; ok && document != NULL && i < sb_document_count_pages (document); i++)
+    ok = add_page (store, file, sb_document_get_page (document, i), error);
 
   return ok;
 }

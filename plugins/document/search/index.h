@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/sqlite-store.h"
-#include "document/text.h"
+#include "document/read.h"
 
 /* A row of `words` is a piece of a page. Its id is the file's, the page's and the piece's. */
 #define SB_PAGE_SHIFT 20
@@ -30,7 +30,7 @@ typedef enum
 /* What came of a file. Any member may be left out. */
 typedef struct
 {
-  GPtrArray *pages;
+  const SbDocument *document;
   const char *settings; /* what the outcome depends on, beside the file */
   const char *remark;   /* why some or all of its text is missing */
   guint n_attempts;     /* that have not ended */

@@ -166,13 +166,13 @@ commit (Refresh *refresh, GError **error)
 }
 
 static gboolean
-has_ocr (GPtrArray *pages)
+has_ocr (const SbBlock *block)
 {
-  for (guint i = 0; i < pages->len; i++)
-    if (((SbPage *) pages->pdata[i])->is_ocr)
+  for (guint i = 0; block->kind == SB_BLOCK_BODY && i < block->children->len; i++)
+    if (has_ocr (sb_block_child (block, i)))
       return TRUE;
 
-  return FALSE;
+  return block->is_ocr;
 }
 
 /* OCR of every photo would take hours, so an image is read only if it is named itself. */
@@ -200,9 +200,8 @@ read_source (Refresh *refresh, const sunaba_entry *entry, SbSource *source, GErr
 {
   gboolean is_encoded = source->format == SB_FORMAT_OTHER ||
                         (source->format >= SB_FORMAT_HTML && !sb_is_utf8_text (source->bytes));
-  GString *said = g_string_assign (refresh->job->data, "{");
   g_autoptr (GError) problem = NULL;
-  g_autoptr (GPtrArray) pages = NULL;
+  g_autoptr (SbDocument) document = NULL;
   g_autofree char *remark = NULL;
   SbOutcome outcome = { NULL };
 
@@ -210,18 +209,16 @@ read_source (Refresh *refresh, const sunaba_entry *entry, SbSource *source, GErr
   if (!is_encoded)
     source->encoding = NULL;
 
-  outcome.pages = pages = sb_text_read (source, &problem);
+  outcome.document = document = sb_document_read (source, SB_FOR_SEARCH, &problem);
   outcome.remark = remark =
-      pages != NULL
-          ? sb_json_get_string (sb_json_of_string (g_string_append_c (said, '}')), "message")
-          : g_strdup (problem->message);
+      document != NULL ? sb_report_describe (document->report) : g_strdup (problem->message);
   report (refresh, entry->path, remark);
-  if (pages == NULL && may_pass (source, problem))
+  if (document == NULL && may_pass (source, problem))
     return sb_index_remove (refresh->store, entry->path, error);
 
   if (is_encoded)
     outcome.settings = refresh->text_settings;
-  else if (pages == NULL || remark != NULL || has_ocr (pages))
+  else if (document == NULL || remark != NULL || has_ocr (document->body))
     outcome.settings = refresh->ocr_settings;
   return sb_index_put (refresh->store, entry, &outcome, error);
 }

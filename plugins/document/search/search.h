@@ -2,6 +2,6 @@
 
 #pragma once
 
-#include "document/text.h"
+#include "document/read.h"
 
 SbDocumentMethod sb_method_search;

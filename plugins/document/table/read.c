@@ -255,8 +255,9 @@ append_sheet (const SbBook *book, const SbSheet *sheet, GString *out, GError **e
 }
 
 gboolean
-sb_sheets_read_text (const SbSource *source, GPtrArray *pages, GError **error)
+sb_sheets_read (SbDocument *document, GError **error)
 {
+  const SbSource *source = document->source;
   g_autoptr (SbBook) book = sb_book_read (source, TRUE, FALSE, error);
   g_autoptr (GString) all = g_string_new (NULL); /* the limit is for all pages together */
   g_autoptr (GArray) numbers = NULL;
@@ -271,9 +272,10 @@ sb_sheets_read_text (const SbSource *source, GPtrArray *pages, GError **error)
 
       if (!append_sheet (book, book->sheets->pdata[number - 1], all, error))
         return FALSE;
-      sb_pages_add (pages, number, g_strdup (all->str + start), FALSE);
+      g_string_assign (sb_block_add (sb_document_add_page (document, number), SB_BLOCK_PLAIN)->text,
+                       all->str + start);
     }
 
-  sb_book_report (book, source->job);
+  sb_report_remark (document->report, "%s", book->notes->str);
   return TRUE;
 }

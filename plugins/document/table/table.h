@@ -4,8 +4,8 @@
 
 #pragma once
 
-#include "document/text.h"
+#include "document/read.h"
 
-SbTextReader sb_sheets_read_text;
+SbReader sb_sheets_read;
 SbConverter sb_table_convert;
 SbDocumentMethod sb_method_read_table, sb_method_write_table;

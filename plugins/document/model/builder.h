@@ -4,11 +4,11 @@
 
 #pragma once
 
-#include "document/markup/tree.h"
+#include "document/model/tree.h"
 
 typedef struct
 {
-  SbMarkup *markup;
+  SbDocument *document;
   SbBlock *container;
   SbBlock *leaf;      /* where text goes, or NULL between blocks */
   gboolean is_pinned; /* in a heading, a cell or code, where a block is only a new line */

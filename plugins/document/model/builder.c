@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "document/markup/builder.h"
+#include "document/model/builder.h"
 
 #define SPACES " \t\n\r\f"
 
@@ -42,27 +42,17 @@ sb_builder_pin (SbBuilder *builder, SbBlock *leaf)
 }
 
 static void
-add_anchor (SbMarkup *markup, SbBlock *block, const char *name)
+add_anchor (SbDocument *document, SbBlock *block, const char *name)
 {
-  if (g_hash_table_contains (markup->anchors, name))
+  if (g_hash_table_contains (document->anchors, name))
     return;
 
-  g_hash_table_insert (markup->anchors, (gpointer) name, block);
+  g_hash_table_insert (document->anchors, (gpointer) name, block);
   if (block->id == NULL)
     {
       block->id = name;
-      block->anchor = g_hash_table_size (markup->anchors);
+      block->anchor = g_hash_table_size (document->anchors);
     }
-}
-
-/* Japanese and Chinese have no spaces between words. Korean has. */
-static gboolean
-is_unspaced (const char *character)
-{
-  gunichar c = g_utf8_get_char (character);
-
-  return c >= 0x2e80 && (c < 0x1f000 || c >= 0x20000) && g_unichar_iswide (c) &&
-         g_unichar_get_script (c) != G_UNICODE_SCRIPT_HANGUL;
 }
 
 /* A gap has only what both sides share, so that no emphasis starts or ends with one. */
@@ -79,7 +69,8 @@ add_gap (SbBuilder *builder, const char *next)
     for (guint i = 0; i < builder->n_breaks; i++)
       sb_block_append (leaf, "\n", 1, (SbSpan){ .link = shared.link });
   else if (builder->has_space &&
-           !(builder->has_wrap && (is_unspaced (previous) || is_unspaced (next))))
+           !(builder->has_wrap && (sb_is_unspaced (g_utf8_get_char (previous)) ||
+                                   sb_is_unspaced (g_utf8_get_char (next)))))
     sb_block_append (leaf, " ", 1, shared);
 }
 
@@ -91,7 +82,7 @@ add_word (SbBuilder *builder, const char *text, gsize length)
   if (builder->leaf->text->len > 0)
     add_gap (builder, text);
   for (guint i = 0; i < builder->names->len; i++)
-    add_anchor (builder->markup, builder->leaf, builder->names->pdata[i]);
+    add_anchor (builder->document, builder->leaf, builder->names->pdata[i]);
 
   sb_block_append (builder->leaf, text, length, builder->format);
   g_ptr_array_set_size (builder->names, 0);
@@ -137,7 +128,7 @@ sb_builder_add_figure (SbBuilder *builder, const SbFigure *figure)
 {
   SbFigure *copy = g_memdup2 (figure, sizeof *figure);
 
-  g_ptr_array_add (builder->markup->figures, copy);
+  g_ptr_array_add (builder->document->figures, copy);
   builder->format.figure = copy;
   add_word (builder, SB_IMAGE_CHARACTER, strlen (SB_IMAGE_CHARACTER));
   builder->format.figure = NULL;
@@ -146,7 +137,7 @@ sb_builder_add_figure (SbBuilder *builder, const SbFigure *figure)
 void
 sb_builder_name_heading (SbBuilder *builder, SbBlock *heading, GHashTable *repeats)
 {
-  GStringChunk *strings = builder->markup->strings;
+  GStringChunk *strings = builder->document->strings;
   g_autofree char *label = sb_block_dup_label (heading);
   g_autoptr (GString) slug = g_string_new (NULL);
   char *key;
@@ -165,5 +156,5 @@ sb_builder_name_heading (SbBuilder *builder, SbBlock *heading, GHashTable *repea
   g_hash_table_insert (repeats, key, GUINT_TO_POINTER (count + 1));
   if (count > 0 || slug->len == 0)
     g_string_append_printf (slug, "-%u", count);
-  add_anchor (builder->markup, heading, g_string_chunk_insert_const (strings, slug->str));
+  add_anchor (builder->document, heading, g_string_chunk_insert_const (strings, slug->str));
 }

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A document of any format, as a tree. */
+
+#pragma once
+
+#include "document/model/tree.h"
+
+/* Fills in @document from its source. Of a format with pages, it reads those that
+ * sb_select_pages() picks. Content that it does not understand goes in the document's report. */
+typedef gboolean SbReader (SbDocument *document, GError **error);
+
+/* Adds those of "pages", "title", "author" and "encrypted" that it has to an open object. */
+typedef gboolean SbDescriber (const SbSource *source, GString *out, GError **error);
+
+/* Writes the call's output in @format, the name of one in the manifest. */
+typedef gboolean SbConverter (const SbSource *source, const char *format, GError **error);
+
+typedef gboolean SbDocumentMethod (SbJob *job, GError **error);
+
+SbDocument *sb_document_read (const SbSource *source, SbPurpose purpose, GError **error);
+
+/* Reads a file that is inside @document, for sb_document_adopt(). @name tells among the text
+ * formats, and @encoding may be NULL. */
+SbDocument *sb_document_read_part (const SbDocument *document, const char *name, GBytes *bytes,
+                                   const char *encoding, GError **error);
+
+SbDescriber sb_document_describe;
