@@ -6,7 +6,7 @@ document_dependencies = [
   dependency('libzip', include_type: 'system'),
 ]
 
-foreach part : ['markup', 'model', 'office', 'pdf', 'search', 'table']
+foreach part : ['layout', 'markup', 'model', 'office', 'pdf', 'search', 'table']
   subdir(part)
 endforeach
 
