@@ -86,6 +86,7 @@ typedef struct
   zip_file_t *file;
   guint64 length;
   gboolean has_failed;
+  GError **stop; /* or NULL */
 } Stream;
 
 static int
@@ -96,6 +97,7 @@ read_some (void *context, char *buffer, int room)
 
   stream->length += MAX (length, 0);
   stream->has_failed |= length < 0 || stream->length > MAX_PART_MB * SB_MIB;
+  stream->has_failed |= stream->stop != NULL && *stream->stop != NULL;
   return stream->has_failed ? -1 : (int) length;
 }
 
@@ -130,6 +132,32 @@ sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer
       return FALSE;
 
   return finish_part (package, part, &stream, status == 0, error);
+}
+
+gboolean
+sb_package_parse (SbPackage *package, const char *part, xmlSAXHandler *sax, gpointer user_data,
+                  GError **error)
+{
+  zip_int64_t index = locate (package, part);
+  g_autoptr (zip_file_t) file = index >= 0 ? zip_fopen_index (package->zip, index, 0) : NULL;
+  Stream stream = { file, .stop = error };
+  xmlParserCtxt *parser = NULL;
+  gboolean is_whole = FALSE;
+
+  if (file != NULL)
+    parser =
+        xmlCreateIOParserCtxt (sax, user_data, read_some, NULL, &stream, XML_CHAR_ENCODING_NONE);
+  if (parser != NULL)
+    {
+      xmlCtxtUseOptions (parser, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
+      is_whole = xmlParseDocument (parser) == 0;
+
+      /* The parser makes one to keep declared entities in. */
+      xmlFreeDoc (parser->myDoc);
+      xmlFreeParserCtxt (parser);
+    }
+
+  return *error == NULL && finish_part (package, part, &stream, is_whole, error);
 }
 
 GBytes *
@@ -246,6 +274,7 @@ typedef struct
 {
   const char *folder;
   GPtrArray *relations;
+  gboolean wants_external;
 } Listing;
 
 static gboolean
@@ -257,6 +286,7 @@ add_relation (xmlTextReader *reader, gpointer user_data, GError **error)
   g_autofree char *target = NULL;
   g_autofree char *mode = NULL;
   g_autofree char *path = NULL;
+  gboolean is_external;
 
   if (!sb_xml_is_start (reader, "Relationship"))
     return TRUE;
@@ -265,19 +295,22 @@ add_relation (xmlTextReader *reader, gpointer user_data, GError **error)
   type = sb_xml_get_attribute (reader, "Type");
   target = sb_xml_get_attribute (reader, "Target");
   mode = sb_xml_get_attribute (reader, "TargetMode");
-  if (id == NULL || type == NULL || target == NULL || g_strcmp0 (mode, "External") == 0)
+  is_external = g_strcmp0 (mode, "External") == 0;
+  if (id == NULL || type == NULL || target == NULL || (is_external && !listing->wants_external))
     return TRUE;
 
   path = g_canonicalize_filename (target, listing->folder);
-  g_ptr_array_add (listing->relations,
-                   g_memdup2 (&(SbRelation){ g_steal_pointer (&id), g_path_get_basename (type),
-                                             g_strdup (path + strspn (path, "/")) },
-                              sizeof (SbRelation)));
+  g_ptr_array_add (
+      listing->relations,
+      g_memdup2 (&(SbRelation){ g_steal_pointer (&id), g_path_get_basename (type),
+                                g_strdup (is_external ? target : path + strspn (path, "/")),
+                                is_external },
+                 sizeof (SbRelation)));
   return TRUE;
 }
 
-GPtrArray *
-sb_package_list_relations (SbPackage *package, const char *part, GError **error)
+static GPtrArray *
+list_relations (SbPackage *package, const char *part, gboolean wants_external, GError **error)
 {
   g_autoptr (GPtrArray) relations = g_ptr_array_new_with_free_func (relation_free);
   const char *name = strchr (part, '/') != NULL ? strrchr (part, '/') + 1 : part;
@@ -285,10 +318,23 @@ sb_package_list_relations (SbPackage *package, const char *part, GError **error)
   g_autofree char *list = g_strdup_printf ("%s_rels/%s.rels", folder + 1, name);
 
   if (sb_package_has (package, list) &&
-      !sb_package_walk (package, list, add_relation, &(Listing){ folder, relations }, error))
+      !sb_package_walk (package, list, add_relation,
+                        &(Listing){ folder, relations, wants_external }, error))
     return NULL;
 
   return g_steal_pointer (&relations);
+}
+
+GPtrArray *
+sb_package_list_relations (SbPackage *package, const char *part, GError **error)
+{
+  return list_relations (package, part, FALSE, error);
+}
+
+GPtrArray *
+sb_package_list_all_relations (SbPackage *package, const char *part, GError **error)
+{
+  return list_relations (package, part, TRUE, error);
 }
 
 const char *

@@ -23,17 +23,26 @@ typedef gboolean (*SbNodeFunc) (xmlTextReader *reader, gpointer user_data, GErro
 gboolean sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer user_data,
                           GError **error);
 
+/* The same through @sax, which is faster. A handler stops it by setting *@error, so @error must not
+ * be NULL. */
+gboolean sb_package_parse (SbPackage *package, const char *part, xmlSAXHandler *sax,
+                           gpointer user_data, GError **error);
+
 GBytes *sb_package_load (SbPackage *package, const char *part, GError **error);
 
 typedef struct
 {
   char *id;
   char *type; /* the last segment, such as "worksheet" */
-  char *part;
+  char *part; /* or the address of what is outside the package */
+  gboolean is_external;
 } SbRelation;
 
 /* What an Office file's @part refers to inside the package; "" stands for the package itself. */
 GPtrArray *sb_package_list_relations (SbPackage *package, const char *part, GError **error);
+
+/* The same, with what is outside the package too. */
+GPtrArray *sb_package_list_all_relations (SbPackage *package, const char *part, GError **error);
 
 /* Returns: (transfer none) (nullable): the first part of @type. */
 const char *sb_relations_find_type (GPtrArray *relations, const char *type);

@@ -1,7 +1,9 @@
 document_sources += files(
+  'chart.c',
   'describe.c',
   'flow.c',
   'list.c',
+  'node.c',
   'numbering.c',
   'odf.c',
   'office.c',
@@ -9,6 +11,7 @@ document_sources += files(
   'ooxml.c',
   'page.c',
   'soffice.c',
+  'symbols.c',
 )
 
 # LibreOffice loads it, and has no sanitizer's runtime.
