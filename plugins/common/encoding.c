@@ -32,6 +32,34 @@ sb_is_utf8_text (GBytes *bytes)
   return g_utf8_validate_len (data, size, NULL) && !is_iso_2022 (data, size);
 }
 
+/* Windows writes ISO-2022-JP with the further characters of CP932, such as ①, and calls that
+ * CP50220. iconv has no such encoding, so the same codes are laid out as Shift JIS. */
+static GBytes *
+shift_jis_codes (const guint8 *data, gsize size)
+{
+  GString *out = g_string_sized_new (size);
+  gboolean is_wide = FALSE, is_kana = FALSE;
+
+  for (gsize i = 0; i < size; i++)
+    if (data[i] == '\033' && i + 2 < size)
+      {
+        is_wide = data[i + 1] == '$';
+        is_kana = !is_wide && data[i + 2] == 'I';
+        i += 2;
+      }
+    else if (is_wide && data[i] > ' ' && i + 1 < size)
+      {
+        guint row = data[i], cell = data[++i];
+
+        g_string_append_c (out, (row + 1) / 2 + (row < 0x5f ? 0x70 : 0xb0));
+        g_string_append_c (out, cell + (row % 2 == 0 ? 0x7e : cell < 0x60 ? 0x1f : 0x20));
+      }
+    else
+      g_string_append_c (out, data[i] | (is_kana && data[i] > ' ' ? 0x80 : 0));
+
+  return g_string_free_to_bytes (out);
+}
+
 char *
 sb_decode_text (GBytes *bytes, const char *path, const char *encoding, GError **error)
 {
@@ -39,6 +67,13 @@ sb_decode_text (GBytes *bytes, const char *path, const char *encoding, GError **
   const char *data = g_bytes_get_data (bytes, &size);
   g_autoptr (GError) problem = NULL;
   g_autofree char *text = NULL;
+
+  if (g_strcmp0 (encoding, "CP50220") == 0)
+    {
+      g_autoptr (GBytes) shifted = shift_jis_codes ((const guint8 *) data, size);
+
+      return sb_decode_text (shifted, path, "CP932", error);
+    }
 
   if (encoding == NULL && is_iso_2022 (data, size))
     {

@@ -43,6 +43,11 @@ convert_source (const SbSource *source, const char *format, GError **error)
   for (gsize i = 0; i < G_N_ELEMENTS (routes); i++)
     if (routes[i].from == NULL || has_word (routes[i].from, sb_format_name (source->format)))
       {
+        if (has_word (routes[i].to, format) && routes[i].convert != sb_text_convert &&
+            sb_json_get (source->job->options, "pages").text != NULL)
+          return sb_fail (
+              error, SB_ERROR_INVALID_ARGUMENTS,
+              "pages is only for Markdown and text. For a PDF, use extractPages afterwards.");
         if (has_word (routes[i].to, format))
           return routes[i].convert (source, format, error);
         g_string_append_printf (possible, "%s%s", possible->len > 0 ? " " : "", routes[i].to);

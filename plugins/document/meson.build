@@ -1,4 +1,4 @@
-document_sources = files('convert.c', 'image-end.c', 'package.c', 'paper.c', 'plugin.c', 'selection.c', 'source.c', 'read.c', 'text.c')
+document_sources = files('convert.c', 'identify.c', 'image-end.c', 'package.c', 'paper.c', 'plugin.c', 'selection.c', 'source.c', 'read.c', 'text.c')
 document_dependencies = [
   capability,
   libm,
@@ -6,7 +6,7 @@ document_dependencies = [
   dependency('libzip', include_type: 'system'),
 ]
 
-foreach part : ['layout', 'markup', 'model', 'office', 'pdf', 'search', 'table']
+foreach part : ['layout', 'mail', 'markup', 'model', 'office', 'pdf', 'search', 'table']
   subdir(part)
 endforeach
 

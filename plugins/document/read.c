@@ -2,6 +2,7 @@
 
 #include "document/read.h"
 
+#include "document/mail/mail.h"
 #include "document/markup/markup.h"
 #include "document/office/office.h"
 #include "document/pdf/pdf.h"
@@ -42,6 +43,8 @@ static const struct
   [SB_FORMAT_XLS] = { sb_legacy_read },
   [SB_FORMAT_PPT] = { sb_legacy_read },
   [SB_FORMAT_RTF] = { sb_legacy_read },
+  [SB_FORMAT_EPUB] = { sb_epub_read, sb_epub_describe },
+  [SB_FORMAT_EML] = { sb_mail_read, sb_mail_describe },
   [SB_FORMAT_HTML] = { sb_markup_read, sb_markup_describe },
   [SB_FORMAT_MARKDOWN] = { sb_markup_read, sb_markup_describe },
   [SB_FORMAT_CSV] = { read_csv },

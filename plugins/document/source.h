@@ -26,6 +26,9 @@ typedef enum
   SB_FORMAT_PPT,
   SB_FORMAT_RTF,
 
+  SB_FORMAT_EPUB,
+  SB_FORMAT_EML, /* a mail, or a web page that is saved as one */
+
   /* An Office or ODF file with a password. */
   SB_FORMAT_LOCKED,
 
@@ -36,6 +39,14 @@ typedef enum
   SB_FORMAT_TEXT,
 } SbFormat;
 
+/* A format that is known, and not read. */
+typedef struct
+{
+  const char *name;    /* such as "an XLSB workbook" */
+  const char *way_out; /* a sentence */
+  gboolean is_document;
+} SbForeign;
+
 typedef struct
 {
   SbJob *job;
@@ -45,6 +56,7 @@ typedef struct
   SbFormat format;
   const char *encoding; /* the option, or NULL */
   guint depth; /* 0 unless it is a file inside another, to which `pages` and `from` do not apply */
+  const SbForeign *foreign; /* what an SB_FORMAT_OTHER is, or NULL */
 } SbSource;
 
 /* Refuses an empty file, and a damaged ZIP. */
@@ -54,7 +66,8 @@ SbSource *sb_source_open (SbJob *job, const char *path, GError **error);
 SbSource *sb_source_open_part (const SbSource *outer, const char *name, GBytes *bytes,
                                const char *encoding, GError **error);
 
-/* The same for the option `input`. It also refuses SB_FORMAT_OTHER and SB_FORMAT_LOCKED. */
+/* The same for the option `input`, or for the `attachment` of that mail. It also refuses
+ * SB_FORMAT_OTHER and SB_FORMAT_LOCKED. */
 SbSource *sb_source_open_input (SbJob *job, GError **error);
 gboolean sb_source_check_readable (const SbSource *source, GError **error);
 void sb_source_free (SbSource *source);

@@ -16,12 +16,23 @@ static const struct
   const char *encoding;
 } aliases[] = {
   { "^(shift.jis|(x-)?sjis|windows-31j|ms932|ms_kanji)$", "CP932" },
+  { "^iso-2022-jp$", "CP50220" },
   { "^(x-)?euc-jp$", "EUC-JP-MS" },
   { "^(iso.?8859-1|latin1|(us-)?ascii)$", "windows-1252" },
   { "^(gb2312|(x-)?gbk)$", "GB18030" },
   { "^(euc-kr|ks_c_5601-1987)$", "CP949" },
   { "^utf-?16", "UTF-8" },
 };
+
+char *
+sb_markup_resolve_charset (const char *label)
+{
+  for (gsize i = 0; label != NULL && i < G_N_ELEMENTS (aliases); i++)
+    if (g_regex_match_simple (aliases[i].labels, label, G_REGEX_CASELESS, 0))
+      return g_strdup (aliases[i].encoding);
+
+  return g_strdup (label);
+}
 
 static char *
 find_charset (const char *data, gsize size)
@@ -34,11 +45,7 @@ find_charset (const char *data, gsize size)
                      "\\s*=\\s*[\"']?\\s*([a-z0-9_.:-]+)"),
       head);
 
-  for (gsize i = 0; label != NULL && i < G_N_ELEMENTS (aliases); i++)
-    if (g_regex_match_simple (aliases[i].labels, label, G_REGEX_CASELESS, 0))
-      return g_strdup (aliases[i].encoding);
-
-  return g_steal_pointer (&label);
+  return sb_markup_resolve_charset (label);
 }
 
 char *
@@ -132,12 +139,28 @@ is_within (const GumboNode *node, guint depth)
   return depth > 0;
 }
 
+/* To an HTML parser, XHTML's <title/> or <script/> is a start tag, and swallows the page. */
+static char *
+close_empty_elements (const char *html)
+{
+  static GRegex *empty;
+
+  if (g_strstr_len (html, CHARSET_WITHIN_BYTES, "http://www.w3.org/1999/xhtml") == NULL)
+    return NULL;
+
+  return g_regex_replace (sb_regex_once (&empty, "<(?!br\\b)([a-z][\\w:]*+)([^<>]*)/>"), html, -1,
+                          0, "<\\1\\2></\\1>", 0, NULL);
+}
+
 GumboOutput *
 sb_markup_parse_html (const SbSource *source, const char *html, GError **error)
 {
   GumboOptions options = kGumboDefaultOptions;
+  g_autofree char *closed = close_empty_elements (html);
   g_autoptr (GumboOutput) output = NULL;
 
+  if (closed != NULL)
+    html = closed;
   if (!check_tags (source, html, error))
     return NULL;
 

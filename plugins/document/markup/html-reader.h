@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What read-html.c and read-table.c share. */
+/* What the files that read HTML's elements share. */
 
 #pragma once
 
@@ -17,6 +17,10 @@ typedef struct
 
 /* GUMBO_TAG_LAST for text, and for an element that is hidden. */
 GumboTag sb_html_get_tag (const GumboNode *node);
+const char *sb_html_get_attribute (const GumboNode *element, const char *name);
+
+/* With any value, if @value is NULL. */
+gboolean sb_html_has_attribute (const GumboNode *element, const char *name, const char *value);
 int sb_html_get_number (const GumboNode *element, const char *name, int fallback);
 
 void sb_html_read_children (SbHtmlReader *reader, const GumboNode *element);
@@ -25,3 +29,6 @@ void sb_html_read_leaf (SbHtmlReader *reader, const GumboNode *element, SbBlock 
 /* Pages and mail use tables to place things, too. */
 gboolean sb_html_is_data_table (const GumboNode *table);
 void sb_html_read_table (SbHtmlReader *reader, const GumboNode *element);
+
+void sb_html_read_input (SbHtmlReader *reader, const GumboNode *element);
+void sb_html_read_select (SbHtmlReader *reader, const GumboNode *element);

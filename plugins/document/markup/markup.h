@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Markdown, HTML, and plain text as pages. */
+/* Markdown, HTML, EPUB, and plain text as pages. */
 
 #pragma once
 
 #include "document/read.h"
 
-SbReader sb_markup_read;
-SbDescriber sb_markup_describe;
+SbReader sb_markup_read, sb_epub_read;
+SbDescriber sb_markup_describe, sb_epub_describe;
 SbConverter sb_markup_convert;

@@ -1,6 +1,7 @@
 document_sources += files(
   'docx-body.c',
   'docx-package.c',
+  'epub.c',
   'html-parse.c',
   'markup.c',
   'pdf-flow.c',
@@ -9,6 +10,7 @@ document_sources += files(
   'pdf-pages.c',
   'pdf-table.c',
   'pictures.c',
+  'read-controls.c',
   'read-html.c',
   'read-markdown.c',
   'read-table.c',

@@ -9,8 +9,8 @@
 
 typedef void ElementFunc (SbHtmlReader *reader, const GumboNode *element);
 
-static const char *
-get_attribute (const GumboNode *element, const char *name)
+const char *
+sb_html_get_attribute (const GumboNode *element, const char *name)
 {
   const GumboAttribute *found = gumbo_get_attribute (&element->v.element.attributes, name);
 
@@ -20,17 +20,17 @@ get_attribute (const GumboNode *element, const char *name)
 int
 sb_html_get_number (const GumboNode *element, const char *name, int fallback)
 {
-  const char *text = get_attribute (element, name);
+  const char *text = sb_html_get_attribute (element, name);
   char *end = NULL;
   guint64 number = text != NULL ? g_ascii_strtoull (text, &end, 10) : 0;
 
   return end == NULL || end == text || *end == '%' || number > MAX_NUMBER ? fallback : (int) number;
 }
 
-static gboolean
-has_attribute (const GumboNode *element, const char *name, const char *value)
+gboolean
+sb_html_has_attribute (const GumboNode *element, const char *name, const char *value)
 {
-  const char *found = get_attribute (element, name);
+  const char *found = sb_html_get_attribute (element, name);
 
   return found != NULL && (value == NULL || g_ascii_strcasecmp (found, value) == 0);
 }
@@ -38,7 +38,8 @@ has_attribute (const GumboNode *element, const char *name, const char *value)
 static char *
 find_in_style (const GumboNode *element, GRegex **cache, const char *pattern)
 {
-  return sb_regex_capture (sb_regex_once (cache, pattern), get_attribute (element, "style"));
+  return sb_regex_capture (sb_regex_once (cache, pattern),
+                           sb_html_get_attribute (element, "style"));
 }
 
 GumboTag
@@ -47,7 +48,7 @@ sb_html_get_tag (const GumboNode *node)
   static GRegex *regex;
   g_autofree char *hiding = NULL;
 
-  if (node->type != GUMBO_NODE_ELEMENT || has_attribute (node, "hidden", NULL))
+  if (node->type != GUMBO_NODE_ELEMENT || sb_html_has_attribute (node, "hidden", NULL))
     return GUMBO_TAG_LAST;
 
   hiding = find_in_style (node, &regex, "(?i)(display)\\s*:\\s*none");
@@ -59,7 +60,7 @@ get_align (const GumboNode *element, SbAlign inherited)
 {
   static GRegex *regex;
   g_autofree char *styled = find_in_style (element, &regex, "(?i)text-align\\s*:\\s*(\\w+)");
-  const char *name = styled != NULL ? styled : get_attribute (element, "align");
+  const char *name = styled != NULL ? styled : sb_html_get_attribute (element, "align");
 
   if (name == NULL)
     return element->v.element.tag == GUMBO_TAG_CENTER ? SB_ALIGN_CENTER : inherited;
@@ -86,7 +87,7 @@ read_block (SbHtmlReader *reader, const GumboNode *element)
   SbAlign outer = builder->align;
 
   sb_builder_end_block (builder);
-  if (!builder->is_pinned && has_attribute (element, "data-footnotes", NULL))
+  if (!builder->is_pinned && sb_html_has_attribute (element, "data-footnotes", NULL))
     sb_builder_add_block (builder, SB_BLOCK_RULE);
 
   builder->align = get_align (element, outer);
@@ -137,7 +138,7 @@ read_code (SbHtmlReader *reader, const GumboNode *element)
           ? children->data[0]
           : element;
   g_autofree char *syntax = sb_regex_capture (sb_regex_once (&regex, "\\blanguage-([\\w+#.-]+)"),
-                                              get_attribute (inner, "class"));
+                                              sb_html_get_attribute (inner, "class"));
   SbBlock *code = sb_builder_add_block (&reader->builder, SB_BLOCK_CODE);
 
   sb_html_read_leaf (reader, element, code);
@@ -193,12 +194,23 @@ read_line_break (SbHtmlReader *reader, const GumboNode *element)
   sb_builder_add_line_break (&reader->builder);
 }
 
+/* A relative address in a book or a mail leads nowhere once the text is out of it. */
+static const char *
+clean_url (SbDocument *document, const char *url, gboolean is_image)
+{
+  const char *clean = sb_document_clean_url (document, url, is_image);
+
+  return clean != NULL && (document->source->depth == 0 || g_uri_peek_scheme (clean) != NULL)
+             ? clean
+             : NULL;
+}
+
 static void
 read_link (SbHtmlReader *reader, const GumboNode *element)
 {
   reader->builder.format.link =
-      sb_document_clean_url (reader->builder.document, get_attribute (element, "href"), FALSE);
-  if (!has_attribute (element, "data-footnote-backref", NULL))
+      clean_url (reader->builder.document, sb_html_get_attribute (element, "href"), FALSE);
+  if (!sb_html_has_attribute (element, "data-footnote-backref", NULL))
     sb_html_read_children (reader, element);
 }
 
@@ -206,42 +218,40 @@ static void
 read_image (SbHtmlReader *reader, const GumboNode *element)
 {
   SbBuilder *builder = &reader->builder;
-  const char *url = get_attribute (element, "src");
+  const char *url = sb_html_get_attribute (element, "src");
   gboolean is_in_code = builder->leaf != NULL && builder->leaf->kind == SB_BLOCK_CODE;
-  SbFigure figure = { .alt = intern (reader, get_attribute (element, "alt")),
+  SbFigure figure = { .alt = intern (reader, sb_html_get_attribute (element, "alt")),
                       .width = sb_html_get_number (element, "width", 0) * POINTS_PER_PIXEL };
 
   if (builder->document->purpose == SB_FOR_MARKDOWN)
-    figure.url = sb_document_clean_url (reader->builder.document, url, TRUE);
+    figure.url = clean_url (reader->builder.document, url, TRUE);
   else if (builder->document->purpose == SB_FOR_LAYOUT && url != NULL && *url != '\0')
     sb_markup_load_picture (builder->document, intern (reader, url), &figure.picture,
                             &reader->error);
 
   if (figure.picture != NULL && figure.width == 0)
     figure.width = figure.picture->width;
-  if ((figure.url != NULL || figure.picture != NULL) && !is_in_code)
+  if (!is_in_code &&
+      (figure.url != NULL || figure.picture != NULL ||
+       (builder->document->purpose == SB_FOR_MARKDOWN && builder->document->source->depth > 0)))
     sb_builder_add_figure (builder, &figure);
   else if (builder->document->purpose >= SB_FOR_MARKDOWN ||
            builder->document->source->format == SB_FORMAT_MARKDOWN)
     sb_builder_add_text (builder, figure.alt);
 }
 
+/* What it shows is in another file, or is drawn. Its children are only for browsers that cannot. */
 static void
-read_input (SbHtmlReader *reader, const GumboNode *element)
+read_embedded (SbHtmlReader *reader, const GumboNode *element)
 {
-  SbBlock *item = reader->builder.container;
-  gboolean is_checked = has_attribute (element, "checked", NULL);
+  GumboTag tag = element->v.element.tag;
 
-  if (!has_attribute (element, "type", "checkbox"))
-    return;
-
-  if (item->kind == SB_BLOCK_ITEM && item->children->len == 0)
-    {
-      item->is_task = TRUE;
-      item->is_done = is_checked;
-    }
-  else
-    sb_builder_add_text (&reader->builder, is_checked ? "☑" : "☐");
+  sb_report_omit (reader->builder.document->report, 0,
+                  tag == GUMBO_TAG_AUDIO || tag == GUMBO_TAG_VIDEO    ? "sound or video"
+                  : tag == GUMBO_TAG_IFRAME || tag == GUMBO_TAG_FRAME ? "frame"
+                                                                      : "embedded object");
+  if (tag != GUMBO_TAG_IFRAME)
+    sb_html_read_children (reader, element);
 }
 
 static void
@@ -275,8 +285,9 @@ read_title (SbHtmlReader *reader, const GumboNode *element)
 static void
 read_meta (SbHtmlReader *reader, const GumboNode *element)
 {
-  if (has_attribute (element, "name", "author") && has_attribute (element, "content", NULL))
-    set_fact (&reader->builder.document->author, get_attribute (element, "content"));
+  if (sb_html_has_attribute (element, "name", "author") &&
+      sb_html_has_attribute (element, "content", NULL))
+    set_fact (&reader->builder.document->author, sb_html_get_attribute (element, "content"));
 }
 
 static const struct
@@ -286,7 +297,7 @@ static const struct
   gboolean is_block;
   SbStyle style;
 } meanings[] = {
-  { "script style iframe noembed noframes datalist rp desc annotation-xml", skip },
+  { "script style noembed noframes datalist rp desc annotation-xml", skip },
   { "address article aside caption center dd details div dl fieldset figcaption figure footer form "
     "header hgroup legend main nav option p section td textarea th tr",
     read_block, TRUE },
@@ -301,7 +312,9 @@ static const struct
   { "br", read_line_break },
   { "a", read_link },
   { "img", read_image },
-  { "input", read_input },
+  { "input", sb_html_read_input },
+  { "select", sb_html_read_select },
+  { "audio canvas embed frame iframe object video", read_embedded },
   { "rt", read_ruby_text },
   { "title", read_title },
   { "meta", read_meta },
@@ -342,6 +355,21 @@ add_page_break (SbBuilder *builder, const char *asked_side, const char *side)
     sb_builder_add_block (builder, SB_BLOCK_PAGE_BREAK);
 }
 
+static guint
+read_css_style (const GumboNode *element)
+{
+  static GRegex *line, *height;
+  g_autofree char *struck =
+      find_in_style (element, &line, "(?i)text-decoration[\\w-]*\\s*:[^;]*(line-through)");
+  g_autofree char *place =
+      find_in_style (element, &height, "(?i)vertical-align\\s*:\\s*(super|sub)\\b");
+
+  return (struck != NULL ? SB_STYLE_STRUCK : 0) |
+         (place == NULL                            ? 0
+          : g_ascii_strcasecmp (place, "sub") == 0 ? SB_STYLE_LOWERED
+                                                   : SB_STYLE_RAISED);
+}
+
 static void
 read_element (SbHtmlReader *reader, const GumboNode *element, GumboTag tag)
 {
@@ -349,17 +377,17 @@ read_element (SbHtmlReader *reader, const GumboNode *element, GumboTag tag)
   SbBuilder *builder = &reader->builder;
   SbSpan outer = builder->format;
   guint meaning = find_meaning (tag);
-  const char *id = get_attribute (element, "id");
+  const char *id = sb_html_get_attribute (element, "id");
   g_autofree char *break_side =
       find_in_style (element, &regex, "(?i)break-(before|after)\\s*:\\s*(always|page)");
 
   if (id == NULL && tag == GUMBO_TAG_A)
-    id = get_attribute (element, "name");
+    id = sb_html_get_attribute (element, "name");
   if (id != NULL && *id != '\0')
     g_ptr_array_add (builder->names, (gpointer) intern (reader, id));
 
   add_page_break (builder, break_side, "before");
-  builder->format.style |= meanings[meaning].style;
+  builder->format.style |= meanings[meaning].style | read_css_style (element);
   if (meanings[meaning].is_block && builder->is_pinned)
     read_block (reader, element);
   else

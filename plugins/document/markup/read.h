@@ -11,6 +11,9 @@
 gboolean sb_markup_read_markdown (SbDocument *document, GError **error);
 gboolean sb_markup_read_html (SbDocument *document, const char *html, GError **error);
 
+/* Returns: (nullable): the encoding that pages and mail mean by @label, which may be NULL. */
+char *sb_markup_resolve_charset (const char *label);
+
 /* An HTML file as UTF-8. */
 char *sb_markup_decode_html (const SbSource *source, GError **error);
 

@@ -123,6 +123,10 @@ write_leaf (Writer *writer, const SbBlock *block)
     g_string_append_len (writer->out, block->text->str, (gssize) block->text->len);
   else
     sb_view_inline (block, FALSE, writer->out);
+  /* A picture leaves the spaces that were beside it. */
+  while (block->kind == SB_BLOCK_PARAGRAPH && writer->out->len > start &&
+         writer->out->str[writer->out->len - 1] == ' ')
+    g_string_truncate (writer->out, writer->out->len - 1);
   if (block->kind == SB_BLOCK_GRID)
     for (char *p = writer->out->str + start; (p = strchr (p, SB_GRID_BREAK)) != NULL;)
       *p = ' ';

@@ -101,7 +101,7 @@ list_entries (const Ole *ole)
 }
 
 static SbFormat
-identify_stream (const guint8 *wide_name)
+identify_stream (const guint8 *wide_name, SbStreamFunc other, gpointer user_data)
 {
   static const struct
   {
@@ -121,12 +121,13 @@ identify_stream (const guint8 *wide_name)
     if (g_ascii_strcasecmp (name, streams[i].name) == 0)
       return streams[i].format;
 
+  other (g_str_is_ascii (name) ? name : "", user_data);
   return SB_FORMAT_OTHER;
 }
 
 /* Only the root's own streams count: those further down belong to embedded objects. */
 static SbFormat
-identify_root (const Ole *ole, GArray *entries)
+identify_root (const Ole *ole, GArray *entries, SbStreamFunc other, gpointer user_data)
 {
   g_autoptr (GArray) queue = g_array_new (FALSE, FALSE, sizeof (guint32));
   guint32 first = get_word (ole, g_array_index (entries, gsize, 0) + ENTRY_CHILD);
@@ -140,7 +141,7 @@ identify_root (const Ole *ole, GArray *entries)
         guint32 siblings[] = { get_word (ole, entry + ENTRY_LEFT),
                                get_word (ole, entry + ENTRY_RIGHT) };
 
-        format = identify_stream (ole->data + entry);
+        format = identify_stream (ole->data + entry, other, user_data);
         g_array_append_vals (queue, siblings, G_N_ELEMENTS (siblings));
       }
 
@@ -148,7 +149,8 @@ identify_root (const Ole *ole, GArray *entries)
 }
 
 gboolean
-sb_ole_identify (const SbSource *source, SbFormat *format, GError **error)
+sb_ole_identify (const SbSource *source, SbFormat *format, SbStreamFunc other, gpointer user_data,
+                 GError **error)
 {
   g_autoptr (GArray) next = g_array_new (FALSE, FALSE, sizeof (guint32));
   g_autoptr (GArray) entries = NULL;
@@ -160,7 +162,7 @@ sb_ole_identify (const SbSource *source, SbFormat *format, GError **error)
     return sb_source_fail (source, error,
                            "damaged or cut short: some of it is missing. Get it again.");
 
-  *format = identify_root (&ole, entries);
+  *format = identify_root (&ole, entries, other, user_data);
   return TRUE;
 }
 

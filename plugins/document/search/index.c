@@ -11,7 +11,7 @@
 #include "document/search/tokens.h"
 
 /* Raise the number when the tables, the tokens or a format's text change. */
-#define NAME "index-2.db"
+#define NAME "index-3.db"
 
 /* FTS5's snippet() takes time by the square of a row's matches. Pieces overlap by a phrase. */
 #define PIECE_BYTES (8 * SB_KIB)
@@ -65,7 +65,10 @@ sb_index_open (GError **error)
 {
   static const char *const migrations[] = {
     "CREATE TABLE files (id INTEGER PRIMARY KEY, path TEXT UNIQUE NOT NULL, version INTEGER,"
-    "  settings TEXT, remark TEXT, attempts INTEGER, skipped INTEGER, read_s INTEGER);",
+    "  settings TEXT, remark TEXT, attempts INTEGER, skipped INTEGER, read_s INTEGER);"
+    /* From the byte `start` of a page on, the text is under that heading or in that attachment. */
+    "CREATE TABLE landmarks (page INTEGER, start INTEGER, is_attachment INTEGER, name TEXT,"
+    "  PRIMARY KEY (page, start)) WITHOUT ROWID;",
     NULL,
   };
   g_autofree char *path = g_build_filename (get_folder (), NAME, NULL);
@@ -76,10 +79,11 @@ sb_index_open (GError **error)
 
   store = sb_store_new (path, migrations, error);
   return store != NULL && sb_tokens_register (store, error) &&
-                 sb_query_run (sb_store_query (store,
-                                               "CREATE VIRTUAL TABLE IF NOT EXISTS words"
-                                               " USING fts5 (text, tokenize = sunaba)",
-                                               ""),
+                 sb_query_run (sb_store_query (
+                                   store,
+                                   "CREATE VIRTUAL TABLE IF NOT EXISTS words"
+                                   " USING fts5 (text, mended, start UNINDEXED, tokenize = sunaba)",
+                                   ""),
                                error)
              ? g_steal_pointer (&store)
              : NULL;
@@ -90,15 +94,18 @@ sb_index_remove (SbStore *store, const char *path, GError **error)
 {
   g_auto (GStrv) ids = sb_query_collect (
       sb_store_query (store, "DELETE FROM files WHERE path = ? RETURNING id", "s", path), error);
-  gint64 first;
+  gint64 first, end;
 
   if (ids == NULL || ids[0] == NULL)
     return ids != NULL;
 
   first = g_ascii_strtoll (ids[0], NULL, 10) << SB_FILE_SHIFT;
+  end = first + (G_GINT64_CONSTANT (1) << SB_FILE_SHIFT);
   return sb_query_run (sb_store_query (store, "DELETE FROM words WHERE rowid >= ? AND rowid < ?",
-                                       "ii", first,
-                                       first + (G_GINT64_CONSTANT (1) << SB_FILE_SHIFT)),
+                                       "ii", first, end),
+                       error) &&
+         sb_query_run (sb_store_query (store, "DELETE FROM landmarks WHERE page >= ? AND page < ?",
+                                       "ii", first, end),
                        error);
 }
 
@@ -116,22 +123,101 @@ find_cut (const char *position)
   return position;
 }
 
-static gboolean
-add_page (SbStore *store, gint64 file, const SbBlock *page, GError **error)
+/* Returns the length of a hyphen that ends a line inside a word, if @line_end follows one. */
+static gsize
+measure_hyphen (const char *text, const char *line_end)
 {
-  gint64 id = file << SB_FILE_SHIFT | (gint64) MAX (page->number, 1) << SB_PAGE_SHIFT;
-  g_autofree char *text = sb_view_text (page, NULL);
+  const char *next = line_end + strspn (line_end, "\r\n ");
+  const char *hyphen = g_utf8_find_prev_char (text, line_end);
+  const char *before = hyphen != NULL ? g_utf8_find_prev_char (text, hyphen) : NULL;
+
+  return before != NULL && g_utf8_strchr ("-\u00AD\u2010", -1, g_utf8_get_char (hyphen)) != NULL &&
+                 g_unichar_isalnum (g_utf8_get_char (before)) &&
+                 g_unichar_isalnum (g_utf8_get_char (next))
+             ? line_end - hyphen
+             : 0;
+}
+
+/* Only a dictionary tells "inter-national" from "well-known" at a line's end. So such lines are
+ * indexed a second time, joined. */
+static char *
+mend_broken_words (const char *text)
+{
+  GString *mended = g_string_new (NULL);
+  gboolean is_open = FALSE;
+
+  for (const char *line = text, *end; *line != '\0'; line = end + strspn (end, "\r\n "))
+    {
+      gsize n_cut;
+
+      end = line + strcspn (line, "\r\n");
+      n_cut = measure_hyphen (text, end);
+      if (n_cut > 0 || is_open)
+        g_string_append (g_string_append_len (mended, line, end - line - (gssize) n_cut),
+                         n_cut > 0 ? "" : "\n");
+      is_open = n_cut > 0;
+    }
+
+  return g_string_free (mended, FALSE);
+}
+
+static gboolean
+add_landmarks (SbStore *store, gint64 page, const GArray *landmarks, GError **error)
+{
+  for (guint i = 0; i < landmarks->len; i++)
+    {
+      const SbLandmark *landmark = &g_array_index (landmarks, SbLandmark, i);
+      const SbBlock *block = landmark->block;
+      g_autoptr (GString) name =
+          g_string_new (block->kind == SB_BLOCK_HEADING ? NULL : block->marker);
+
+      if (block->kind == SB_BLOCK_HEADING)
+        sb_view_inline (block, TRUE, name);
+      if (!sb_query_run (
+              sb_store_query (
+                  store, "INSERT OR REPLACE INTO landmarks VALUES (?, ?, ?, substr (?, 1, 200))",
+                  "iiis", page, (gint64) landmark->start,
+                  (gint64) (block->kind != SB_BLOCK_HEADING),
+                  g_strstrip (g_strdelimit (name->str, "\n\t", ' '))),
+              error))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+/* Where a page number tells the place, headings are not kept. */
+static gboolean
+add_page (SbStore *store, gint64 file, const SbDocument *document, const SbBlock *page,
+          GError **error)
+{
+  SbFormat format = document->source->format;
+  gboolean is_laid_out_later = format == SB_FORMAT_DOCX || format == SB_FORMAT_ODT ||
+                               format == SB_FORMAT_DOC || format == SB_FORMAT_RTF ||
+                               format == SB_FORMAT_EML;
+  gint64 id = file << SB_FILE_SHIFT | (gint64) (is_laid_out_later ? 0 : MAX (page->number, 1))
+                                          << SB_PAGE_SHIFT;
+  g_autoptr (GArray) landmarks = g_array_new (FALSE, FALSE, sizeof (SbLandmark));
+  g_autofree char *text =
+      sb_view_text (page, page->number == 0 || format == SB_FORMAT_EPUB ? landmarks : NULL);
   const char *last = text + strlen (text);
+
+  if (!add_landmarks (store, id, landmarks, error))
+    return FALSE;
 
   for (const char *start = text, *end;; start = find_cut (end - OVERLAP_BYTES))
     {
       g_autofree char *piece = NULL;
+      g_autofree char *mended = NULL;
 
       end = last - start > (gssize) PIECE_BYTES ? find_cut (start + PIECE_BYTES) : last;
       piece = g_utf8_make_valid (start, end - start);
-      if (!sb_query_run (sb_store_query (store, "INSERT INTO words (rowid, text) VALUES (?, ?)",
-                                         "is", id++, piece),
-                         error))
+      mended = mend_broken_words (piece);
+      if (!sb_query_run (
+              sb_store_query (store,
+                              "INSERT INTO words (rowid, text, mended, start) VALUES (?, ?, ?, ?)",
+                              "issi", id++, piece, mended, (gint64) (start - text)),
+              error))
         return FALSE;
       if (end == last)
         return TRUE;
@@ -155,7 +241,7 @@ sb_index_put (SbStore *store, const sunaba_entry *entry, const SbOutcome *outcom
   ok = sb_query_run (query, error);
   file = sqlite3_last_insert_rowid (sqlite3_db_handle (query));
   for (guint i = 0; ok && document != NULL && i < sb_document_count_pages (document); i++)
-    ok = add_page (store, file, sb_document_get_page (document, i), error);
+    ok = add_page (store, file, document, sb_document_get_page (document, i), error);
 
   return ok;
 }

@@ -7,7 +7,8 @@
 #include "base/sqlite-store.h"
 #include "document/read.h"
 
-/* A row of `words` is a piece of a page. Its id is the file's, the page's and the piece's. */
+/* A row of `words` is a piece of a page. Its id is the file's, the page's and the piece's. The page
+ * is 0 in a document that has pages only once it is laid out. */
 #define SB_PAGE_SHIFT 20
 #define SB_FILE_SHIFT 40
 

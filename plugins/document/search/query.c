@@ -8,6 +8,11 @@
 #include "base/json-writer.h"
 #include "document/search/tokens.h"
 
+/* The pieces of the index overlap by more than this. */
+#define MAX_PHRASE_BYTES 160
+
+#define HIT_MARK "\x01"
+
 typedef struct
 {
   gint64 id;
@@ -36,19 +41,51 @@ typedef struct
   GHashTable *pages;     /* by id */
 } Search;
 
+static void
+add_phrase (GStrvBuilder *phrases, const char *text)
+{
+  g_autofree char *bare = g_strdelimit (g_strdup (text), "\"", '\'');
+  g_autofree char *phrase = g_strconcat ("\"", bare, "\"", NULL);
+
+  if (sb_tokens_exist_in (text))
+    g_strv_builder_add (phrases, phrase);
+}
+
+/* A long one is looked for in parts, each of which starts with the last word of the one before. */
+static void
+add_long_phrase (GStrvBuilder *phrases, GRegex *spaces, const char *text)
+{
+  g_auto (GStrv) words = g_regex_split (spaces, text, 0);
+  g_autoptr (GString) part = g_string_new (NULL);
+
+  for (char **word = words; *word != NULL; word++)
+    {
+      if (word > words && part->len + strlen (*word) > MAX_PHRASE_BYTES)
+        {
+          add_phrase (phrases, part->str);
+          g_string_printf (part, "%s ", word[-1]);
+        }
+      g_string_append_printf (part, "%s ", *word);
+    }
+
+  add_phrase (phrases, part->str);
+}
+
 GStrv
 sb_query_split (const char *query)
 {
-  g_auto (GStrv) words = g_regex_split_simple ("(*UCP)\\s+", query, 0, 0);
+  g_autoptr (GRegex) term = g_regex_new ("(*UCP)[\"“„＂]([^\"“”＂]*)[\"”“＂]|(\\S+)", 0, 0, NULL);
+  g_autoptr (GRegex) spaces = g_regex_new ("(*UCP)\\s+", 0, 0, NULL);
   g_autoptr (GStrvBuilder) phrases = g_strv_builder_new ();
+  g_autoptr (GMatchInfo) match = NULL;
 
-  for (char **word = words; *word != NULL; word++)
-    if (sb_tokens_exist_in (*word))
-      {
-        g_autofree char *phrase = g_strconcat ("\"", g_strdelimit (*word, "\"", '\''), "\"", NULL);
+  for (g_regex_match (term, query, 0, &match); g_match_info_matches (match);
+       g_match_info_next (match, NULL))
+    {
+      g_autofree char *text = g_match_info_fetch (match, g_match_info_get_match_count (match) - 1);
 
-        g_strv_builder_add (phrases, phrase);
-      }
+      add_long_phrase (phrases, spaces, text);
+    }
 
   return g_strv_builder_end (phrases);
 }
@@ -164,14 +201,55 @@ rank (Search *search, guint n_words)
   return ranked;
 }
 
+/* The byte of a piece at which the first hit of @snippet is. @marked is the piece with its hits
+ * marked. */
+static gint64
+find_hit (const char *marked, const char *snippet)
+{
+  g_autoptr (GString) piece = g_string_new (marked);
+  g_autoptr (GString) quoted =
+      g_string_new (snippet + (g_str_has_prefix (snippet, "…") ? strlen ("…") : 0));
+  const char *found;
+  gint64 start, n_marks = 0;
+
+  g_string_replace (piece, HIT_MARK, "", 0);
+  if (g_str_has_suffix (quoted->str, "…"))
+    g_string_truncate (quoted, quoted->len - strlen ("…"));
+  found = strstr (piece->str, quoted->str);
+  start = found != NULL ? found - piece->str : 0;
+
+  for (const char *mark = marked; (mark = strstr (mark, HIT_MARK)) != NULL; mark++, n_marks++)
+    if (mark - marked - n_marks >= start)
+      return mark - marked - n_marks;
+
+  return start;
+}
+
+static gboolean
+write_landmark (Search *search, const Page *page, gint64 position, GString *out, GError **error)
+{
+  g_auto (GStrv) row = sb_query_collect (
+      sb_store_query (search->store,
+                      "SELECT iif (is_attachment, 'attachment', 'heading'), name FROM landmarks"
+                      " WHERE page = ? AND start <= ? ORDER BY start DESC LIMIT 1",
+                      "ii", page->id << SB_PAGE_SHIFT, position),
+      error);
+
+  if (row != NULL && row[0] != NULL)
+    sb_json_add_string (out, row[0], row[1]);
+  return row != NULL;
+}
+
 static gboolean
 write_match (Search *search, SbJob *job, const Page *page, const char *any_word, GError **error)
 {
   g_autoptr (SbQuery) query = sb_store_query (
       search->store,
-      "SELECT snippet (words, 0, '', '', '…', 40) FROM words WHERE words MATCH ? AND rowid = ?",
+      "SELECT snippet (words, -1, '', '', '…', 40), start, highlight (words, 0, '" HIT_MARK "', '')"
+      " FROM words WHERE words MATCH ? AND rowid = ?",
       "si", any_word, page->best_row);
   g_autoptr (GRegex) spaces = g_regex_new ("\\s+", 0, 0, NULL);
+  gint64 number = page->id & ((1 << (SB_FILE_SHIFT - SB_PAGE_SHIFT)) - 1);
   g_autofree char *snippet = NULL;
 
   /* So that the receipt has each file that is quoted. */
@@ -183,7 +261,13 @@ write_match (Search *search, SbJob *job, const Page *page, const char *any_word,
   snippet = g_regex_replace_literal (spaces, sb_query_string (query, 0), -1, 0, " ", 0, NULL);
   sb_json_open (job->data, NULL, '{');
   sb_json_add_string (job->data, "path", page->document->path);
-  sb_json_add_int (job->data, "page", page->id & ((1 << (SB_FILE_SHIFT - SB_PAGE_SHIFT)) - 1));
+  if (number > 0)
+    sb_json_add_int (job->data, "page", number);
+  if (!write_landmark (search, page,
+                       sqlite3_column_int64 (query, 1) +
+                           find_hit (sb_query_string (query, 2), sb_query_string (query, 0)),
+                       job->data, error))
+    return FALSE;
   sb_json_add_string (job->data, "snippet", g_strstrip (snippet));
   sb_json_close (job->data, '}');
   return TRUE;

@@ -91,27 +91,43 @@ report (Refresh *refresh, const char *path, const char *reason)
     sb_json_add (refresh->gaps->unreadable, NULL, sb_json_of (item));
 }
 
+static void
+report_skipped (Refresh *refresh, const char *path, const char *reason)
+{
+  g_autofree char *item = refresh->gaps->n_skipped++ < SB_MAX_SKIPPED_LISTED
+                              ? sb_json_object ("path", path, "reason", reason, NULL)
+                              : NULL;
+
+  if (item != NULL)
+    sb_json_add (refresh->gaps->skipped, NULL, sb_json_of (item));
+}
+
 /* Such a file is missed if it turns out to be empty, or no document. Only text may be empty. */
 static gboolean
 is_expected (Refresh *refresh, const char *path, gboolean is_empty)
 {
   static const char *const packed[] = {
-    ".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".odp", ".rtf", NULL,
+    ".pdf", ".doc", ".docx", ".xls", ".xlsx", ".ppt", ".pptx",
+    ".odt", ".ods", ".odp",  ".rtf", ".epub", NULL,
   };
-  static const char *const plain[] = { ".txt", ".csv", ".tsv", ".md", ".html", NULL };
+  static const char *const plain[] = { ".txt", ".csv", ".tsv", ".md", ".html", ".eml", NULL };
   g_autofree char *extension = g_ascii_strdown (strrchr (path, '.') ?: "", -1);
 
   return g_str_equal (path, refresh->root) || g_strv_contains (packed, extension) ||
          (!is_empty && g_strv_contains (plain, extension));
 }
 
-/* Such as .git, and the lock files of Office. */
-static gboolean
-is_hidden (Refresh *refresh, const char *path)
+/* Returns: (nullable): where the name of the outermost hidden file or folder in @path starts. Such
+ * are .git, and the lock files of Office. */
+static const char *
+find_hidden (Refresh *refresh, const char *path)
 {
-  const char *below = path + strlen (refresh->root);
+  for (const char *slash = path + strlen (refresh->root); (slash = strchr (slash, '/')) != NULL;
+       slash++)
+    if (slash[1] == '.' || g_str_has_prefix (slash, "/~$"))
+      return slash + 1;
 
-  return strstr (below, "/.") != NULL || strstr (below, "/~$") != NULL;
+  return NULL;
 }
 
 static bool
@@ -121,8 +137,11 @@ compare (const sunaba_entry *entry, void *user_data)
   const Known *known = g_hash_table_lookup (refresh->known, entry->path);
   gboolean is_same = known != NULL && known->version == entry->version && known->applies;
   Changed changed = { *entry, is_same ? known->n_attempts : 0 };
+  const char *hidden = find_hidden (refresh, entry->path);
 
-  if (is_hidden (refresh, entry->path))
+  if (hidden != NULL && strchr (hidden, '/') == NULL)
+    report_skipped (refresh, entry->path, "It is hidden.");
+  if (hidden != NULL)
     return true;
   if (entry->type == SUNABA_ENTRY_UNREADABLE)
     report (refresh, entry->path, "The folder cannot be listed.");
@@ -140,7 +159,8 @@ compare (const sunaba_entry *entry, void *user_data)
     }
   else
     {
-      report (refresh, entry->path, known->remark);
+      (known->skipped != SB_SKIPPED_NOT ? report_skipped : report) (refresh, entry->path,
+                                                                    known->remark);
       refresh->gaps->n_images += known->skipped == SB_SKIPPED_IMAGE;
     }
 
@@ -182,7 +202,9 @@ decide_skipping (Refresh *refresh, const SbSource *source)
   if (source->format == SB_FORMAT_IMAGE && !g_str_equal (source->path, refresh->root))
     return SB_SKIPPED_IMAGE;
 
-  return source->format == SB_FORMAT_OTHER && !is_expected (refresh, source->path, FALSE)
+  return source->format == SB_FORMAT_OTHER &&
+                 !(source->foreign != NULL && source->foreign->is_document) &&
+                 !is_expected (refresh, source->path, FALSE)
              ? SB_SKIPPED_OTHER
              : SB_SKIPPED_NOT;
 }
@@ -239,6 +261,13 @@ add (Refresh *refresh, const Changed *changed, GError **error)
 
   if ((outcome.skipped = decide_skipping (refresh, source)) != SB_SKIPPED_NOT)
     {
+      g_autofree char *reason =
+          g_strdup_printf ("It is %s.", outcome.skipped == SB_SKIPPED_IMAGE ? "an image"
+                                        : source->foreign != NULL           ? source->foreign->name
+                                                                            : "no document");
+
+      report_skipped (refresh, entry->path, reason);
+      outcome.remark = reason;
       refresh->gaps->n_images += outcome.skipped == SB_SKIPPED_IMAGE;
       outcome.settings = outcome.skipped == SB_SKIPPED_OTHER ? refresh->text_settings : NULL;
       return sb_index_put (refresh->store, entry, &outcome, error);

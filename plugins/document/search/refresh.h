@@ -4,11 +4,14 @@
 
 #include "document/search/index.h"
 
+#define SB_MAX_SKIPPED_LISTED 200
+
 /* What a search does not cover. */
 typedef struct
 {
-  GString *unreadable; /* an open array */
-  guint n_images;
+  GString *unreadable, *skipped; /* open arrays */
+  guint n_skipped;
+  guint n_images; /* among those */
 } SbGaps;
 
 /* Makes the index agree with the files at @root. Fails only if the index does. */

@@ -18,6 +18,14 @@ summarize (SbJob *job, const SbGaps *gaps)
   if (gaps->n_images > 0)
     g_string_append_printf (message, "Images passed over: %u. To search one, give it as path. ",
                             gaps->n_images);
+  if (gaps->n_skipped > gaps->n_images)
+    g_string_append_printf (message, "Hidden, or no document, and passed over: %u. ",
+                            gaps->n_skipped - gaps->n_images);
+  if (gaps->n_skipped > 0)
+    g_string_append_printf (message, "data.skipped lists %s. ",
+                            gaps->n_skipped > SB_MAX_SKIPPED_LISTED
+                                ? "the first " G_STRINGIFY (SB_MAX_SKIPPED_LISTED)
+                                : "them");
   if (sb_json_next (&iter, NULL, &first))
     {
       g_autofree char *path = sb_json_get_string (first, "path");
@@ -30,6 +38,7 @@ summarize (SbJob *job, const SbGaps *gaps)
     }
 
   sb_json_add (job->data, "unreadable", unreadable);
+  sb_json_add (job->data, "skipped", sb_json_of_string (g_string_append_c (gaps->skipped, ']')));
   if (message->len > 0)
     sb_json_add_string (job->data, "message", g_strchomp (message->str));
 }
@@ -42,7 +51,8 @@ attempt (SbJob *job, GStrv phrases, GError **error)
   const char *root = g_str_equal (path, "/") ? "" : path;
   g_autoptr (GString) unreadable = sb_json_new ('[');
   g_autoptr (SbStore) store = sb_index_open (error);
-  SbGaps gaps = { unreadable };
+  g_autoptr (GString) skipped = sb_json_new ('[');
+  SbGaps gaps = { unreadable, skipped };
 
   g_string_assign (job->data, "{");
   if (store == NULL || !sb_index_refresh (store, job, root, &gaps, error) ||

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "document/model/views.h"
 
 /* Stands for punctuation between such characters, so that 東京 does not match "関東、京都". */
 #define PAUSE "。"
@@ -24,6 +25,9 @@ typedef struct
   GString *word;
   int word_start;
   int word_end;
+  gsize stem_length; /* of what the word has before a raised character, or 0 */
+  gboolean is_in_raised;
+  gboolean is_query;
   gboolean is_after_character; /* the last token was a single one */
   gboolean has_paused;
 } Tokenizer;
@@ -43,6 +47,13 @@ end_word (Tokenizer *tokenizer)
 
   give (tokenizer, tokenizer->word->str, tokenizer->word->len, tokenizer->word_start,
         tokenizer->word_end);
+
+  /* The raised digit of m² belongs to the word, and that of a footnote does not. */
+  if (tokenizer->stem_length > 0 && !tokenizer->is_query && tokenizer->status == SQLITE_OK)
+    tokenizer->status =
+        tokenizer->func (tokenizer->context, FTS5_TOKEN_COLOCATED, tokenizer->word->str,
+                         (int) tokenizer->stem_length, tokenizer->word_start, tokenizer->word_end);
+  tokenizer->stem_length = 0;
   g_string_truncate (tokenizer->word, 0);
   tokenizer->is_after_character = FALSE;
 }
@@ -117,6 +128,23 @@ joins_previous (const char *text)
          (g_unichar_ismark (c) || c == 0xff9e || c == 0xff9f || (c >= 0x1160 && c <= 0x11ff));
 }
 
+/* Folding would make 106 of 10⁶. */
+static void
+note_raised (Tokenizer *tokenizer, gunichar c)
+{
+  const GString *word = tokenizer->word;
+  gboolean is_raised = c == U'¹' || c == U'²' || c == U'³' || (c >= U'⁰' && c <= U'⁹');
+
+  if (is_raised && !tokenizer->is_in_raised && word->len > 0)
+    {
+      if (g_ascii_isdigit (word->str[word->len - 1]))
+        end_word (tokenizer);
+      else if (tokenizer->stem_length == 0)
+        tokenizer->stem_length = word->len;
+    }
+  tokenizer->is_in_raised = is_raised;
+}
+
 static void
 take_cluster (Tokenizer *tokenizer, const char *text, int start, int end)
 {
@@ -140,7 +168,8 @@ tokenize (Fts5Tokenizer *self, void *context, int flags, const char *text, int l
           TokenFunc func)
 {
   g_autoptr (GString) word = g_string_new (NULL);
-  Tokenizer tokenizer = { func, context, SQLITE_OK, word };
+  Tokenizer tokenizer = { func, context, SQLITE_OK, word,
+                          .is_query = (flags & FTS5_TOKENIZE_QUERY) != 0 };
 
   if (!g_utf8_validate_len (text, length, NULL))
     return SQLITE_CORRUPT;
@@ -153,7 +182,12 @@ tokenize (Fts5Tokenizer *self, void *context, int flags, const char *text, int l
       while (end < length && end - start < 64 && joins_previous (text + end))
         end = (int) (g_utf8_next_char (text + end) - text);
 
-      if (end == first_end && (c < 0x80 || is_folded (c)))
+      note_raised (&tokenizer, c);
+      if (c == '[' &&
+          g_strstr_len (text + start, MIN (length - start, (int) strlen (SB_DOUBT_MARK)),
+                        SB_DOUBT_MARK) != NULL)
+        end = start + (int) strlen (SB_DOUBT_MARK);
+      else if (end == first_end && (c < 0x80 || is_folded (c)))
         take (&tokenizer, c < 0x80 ? (gunichar) g_ascii_tolower ((char) c) : c, start, end);
       else
         take_cluster (&tokenizer, text, start, end);

@@ -3,6 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
+import { pack } from "./office-support.js";
 import { pagesOf, text } from "./pdf-fixtures.js";
 import {
   at,
@@ -17,7 +18,7 @@ import {
   succeed,
 } from "./support.js";
 
-const INDEX = path.join(home.folder, "cache", "document", "index-2.db");
+const INDEX = path.join(home.folder, "cache", "document", "index-3.db");
 const names = ({ matches }) => matches.map((match) => path.basename(match.path));
 const search = (folder, query, more) => ["search", { path: at(folder), query, ...more }];
 const find = async (folder, ...queries) =>
@@ -175,4 +176,85 @@ test("removing a share removes its text from the disk", async () => {
 
   await home.ok("files", "unshare", "books");
   assert.deepEqual(fs.readdirSync(path.dirname(INDEX)), []);
+});
+
+test("quotes make a phrase", async () => {
+  const long = Array.from({ length: 60 }, (_, i) => `word${i}`);
+  place("phrase/a.txt", `The notice\nperiod is short. ${long.join(" ")}`);
+  place("phrase/b.txt", `A period of notice is short. ${long.toReversed().join(" ")}`);
+  const cases = {
+    "notice period": ["a.txt", "b.txt"],
+    '"notice period"': ["a.txt"],
+    "short “period of  notice”": ["b.txt"],
+    '"period notice"': [],
+    [`"${long.join(" ")}"`]: ["a.txt"],
+  };
+  const found = await find("phrase", ...Object.keys(cases));
+  assert.deepEqual(
+    found.map((each) => each.sort()),
+    Object.values(cases),
+  );
+});
+
+test("a word is found across a line's end, and a raised digit is not its neighbour's", async () => {
+  place(
+    "broken/a.txt",
+    "By the inter-\r\nnational law of well-\nknown con\u00ad\ntracts, a re- cord.",
+  );
+  place(
+    "broken/b.html",
+    "<p>10<sup>6</sup> cells in 5 m<sup>2</sup> of CO<sub>2</sub>, as shown<sup>1</sup>",
+  );
+  const cases = {
+    '"the international law"': ["a.txt"],
+    "well-known contracts": ["a.txt"],
+    record: [],
+    106: [],
+    "10⁶ m2 m² co2 shown": ["b.html"],
+  };
+  assert.deepEqual(await find("broken", ...Object.keys(cases)), Object.values(cases));
+});
+
+test("a hit in a Word file has its heading and no page", async () => {
+  const filler = "Words that fill the page. ".repeat(500);
+  const markdown = `first\n\n# Scope\n\n${filler}\n\n## Notice\n\nsecond\n\n## End\n\nthird ${filler}`;
+  await succeed(["convert", { input: place("w.md", markdown), output: at("word/a.docx") }]);
+  const found = await succeed(
+    ...["first", "second", "third"].map((query) => search("word", query)),
+  );
+  assert.deepEqual(
+    found.map(({ matches }) => matches.map(({ page, heading }) => [page, heading])),
+    [[[undefined, undefined]], [[undefined, "Notice"]], [[undefined, "End"]]],
+  );
+});
+
+test("each file that is passed over is listed, also when the index has it", async () => {
+  place("over/a.txt", "plain");
+  place("over/.git/config", "plain");
+  place("over/b.bin", Buffer.alloc(9));
+  sh("cd over; tar czf c.tgz a.txt; convert -size 9x9 xc:red d.png");
+  pack("book.xlsb", {
+    "[Content_Types].xml": `<Types><Default ContentType="application/vnd.ms-excel.sheet.binary.macroEnabled.main"/></Types>`,
+  });
+  sh("mv book.xlsb over");
+
+  for (const { data, message } of await callAll([
+    search("over", "plain"),
+    search("over", "plain"),
+  ])) {
+    assert.deepEqual(
+      data.skipped.map(({ path: file, reason }) => `${path.basename(file)}: ${reason}`).sort(),
+      [
+        ".git: It is hidden.",
+        "b.bin: It is no document.",
+        "c.tgz: It is an archive.",
+        "d.png: It is an image.",
+      ],
+    );
+    assert.match(
+      data.unreadable[0].reason,
+      /book.xlsb is an XLSB workbook, which is not read.*XLSX/,
+    );
+    assert.match(message, /passed over: 3\. data\.skipped/);
+  }
 });
