@@ -11,6 +11,7 @@
 #include "common/picture/target.h"
 #include "heic.h"
 #include "metadata.h"
+#include "png-save.h"
 #include "steps.h"
 
 #define DEFAULT_QUALITY 80
@@ -39,13 +40,25 @@ encode_heic (VipsImage *strip, VipsTarget *target, int quality)
       dladdr (sb_methods, &plugin) ? g_path_get_dirname (plugin.dli_fname) : NULL;
   g_autofree char *path = g_build_filename (folder, SB_HEIC_MODULE, NULL);
   GModule *module = g_module_open (path, G_MODULE_BIND_LOCAL);
+  g_autoptr (GBytes) exif = sb_metadata_pack_exif (strip);
   SbHeicSave *save;
 
   if (module != NULL && g_module_symbol (module, "sb_heic_save", (gpointer *) &save))
-    return save (strip, target, quality);
+    return save (strip, target, quality, exif);
 
   vips_error ("heic", "%s", g_module_error ());
   return -1;
+}
+
+/* The capture date alone needs no EXIF, since it is in the XMP. */
+static int
+encode_png (VipsImage *strip, VipsTarget *target)
+{
+  g_autoptr (GBytes) exif = NULL;
+
+  if (vips_image_get_typeof (strip, VIPS_META_EXIF_NAME) != 0)
+    exif = sb_metadata_pack_exif (strip);
+  return sb_png_save (strip, target, exif);
 }
 
 static int
@@ -76,7 +89,7 @@ encode (VipsImage *strip, VipsTarget *target, const SbFormat *format, SbJson opt
     case SB_FORMAT_HEIC:
       return encode_heic (strip, target, quality);
     default:
-      return vips_pngsave_target (strip, target, NULL);
+      return encode_png (strip, target);
     }
 }
 
@@ -111,18 +124,12 @@ set_timing (VipsImage *strip, const SbPicture *picture)
 static void
 describe (const SbPicture *picture, const SbFormat *format, GString *data)
 {
-  g_autofree char *note = NULL;
-
-  if (picture->frames->len == 1 && picture->n_stored_frames > 1)
-    note = g_strdup_printf ("Kept only the first of %d frames: %s.", picture->n_stored_frames,
-                            format->has_frames ? "they differ in size or kind"
-                                               : "only GIF, WebP and TIFF hold more");
-
   sb_json_add_int (data, "width", picture->width);
   sb_json_add_int (data, "height", picture->height);
   sb_json_add_string (data, "format", format->name);
   sb_json_add_int (data, "frames", picture->frames->len);
-  sb_json_add_string (data, "message", note);
+  if (picture->remarks->len > 0)
+    sb_json_add_string (data, "message", g_strchomp (picture->remarks->str));
 }
 
 /* Most of the input is only read while the output is written, so it is the likely cause. */

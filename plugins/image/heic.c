@@ -46,26 +46,12 @@ copy_pixels (VipsImage *held, Pixels **pixels)
   return 0;
 }
 
-/* libvips packs its EXIF fields into a block only as it saves, so a JPEG is made to get one. */
 static int
-add_exif (Context *context, Handle *handle, VipsImage *held)
+add_exif (Context *context, Handle *handle, GBytes *exif)
 {
-  g_autofree void *jpeg = NULL;
-  g_autoptr (SbImage) saved = NULL;
-  VipsSource *source;
-  const void *exif;
-  gsize length;
-  int result;
-
-  if (vips_jpegsave_buffer (held, &jpeg, &length, "Q", 1, NULL) ||
-      (source = vips_source_new_from_memory (jpeg, length)) == NULL)
-    return -1;
-
-  result = vips_jpegload_source (source, &saved, NULL) ||
-           vips_image_get_blob (saved, VIPS_META_EXIF_NAME, &exif, &length) ||
-           check (heif_context_add_exif_metadata (context, handle, exif, length));
-  g_object_unref (source);
-  return result;
+  return exif != NULL &&
+         check (heif_context_add_exif_metadata (context, handle, g_bytes_get_data (exif, NULL),
+                                                (int) g_bytes_get_size (exif)));
 }
 
 static int
@@ -88,7 +74,7 @@ on_write (Context *context, const void *bytes, size_t length, void *target)
 }
 
 int
-sb_heic_save (VipsImage *image, VipsTarget *target, int quality)
+sb_heic_save (VipsImage *image, VipsTarget *target, int quality, GBytes *exif)
 {
   g_autoptr (Context) context = heif_context_alloc ();
   g_autoptr (SbImage) held = vips_image_copy_memory (image);
@@ -105,6 +91,6 @@ sb_heic_save (VipsImage *image, VipsTarget *target, int quality)
   heif_encoder_set_parameter_string (encoder, "preset", PRESET);
 
   return check (heif_context_encode_image (context, pixels, encoder, NULL, &handle)) ||
-         add_exif (context, handle, held) || add_xmp (context, handle, held) ||
+         add_exif (context, handle, exif) || add_xmp (context, handle, held) ||
          check (heif_context_write (context, &(struct heif_writer){ 1, on_write }, target));
 }

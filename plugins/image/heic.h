@@ -11,6 +11,6 @@
 #define SB_HEIC_MODULE "heic.so"
 
 /* Returns -1 as libvips does. */
-typedef int SbHeicSave (VipsImage *image, VipsTarget *target, int quality);
+typedef int SbHeicSave (VipsImage *image, VipsTarget *target, int quality, GBytes *exif);
 
 __attribute__ ((visibility ("default"))) SbHeicSave sb_heic_save;

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "common/picture/ending.h"
 #include "metadata.h"
 #include "steps.h"
 
@@ -46,6 +47,9 @@ sb_run_info (SbJob *job, GError **error)
   sb_json_add_boolean (job->data, "hasAlpha", vips_image_hasalpha (picture->header));
   sb_json_add_int (job->data, "frames", picture->n_stored_frames);
   sb_metadata_add_exif (job->data, "exif", picture->header);
+  if (sb_is_truncated (picture->source, picture->format))
+    sb_json_add_string (job->data, "message",
+                        "The file is cut short: this is what its header says. Try another copy.");
   return TRUE;
 }
 

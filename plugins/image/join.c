@@ -6,6 +6,7 @@
 
 #include "common/picture/effort.h"
 #include "common/picture/place.h"
+#include "remarks.h"
 #include "steps.h"
 
 typedef struct
@@ -185,6 +186,9 @@ sb_step_join (SbPicture *picture, SbJob *job, SbJson options, GError **error)
   if (!sb_option_color (options, "background", &grid.background, error) ||
       !open_pictures (&grid, job, options, picture->wants_frames, error))
     return FALSE;
+
+  for (guint i = 0; i < grid.pictures->len; i++)
+    sb_remark_on_other_input (picture, grid.pictures->pdata[i]);
 
   measure (&grid, sb_option_number (options, "columns", grid.pictures->len));
   clock = find_clock (&grid);

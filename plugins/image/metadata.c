@@ -7,6 +7,7 @@
 
 #include "base/json-writer.h"
 
+#define MAX_JPEG_SIDE 65500
 #define CAPTURE_DATE "exif-ifd2-DateTimeOriginal"
 #define GPS "exif-ifd3-GPS"
 #define EMPTY_XMP                                                                                  \
@@ -158,6 +159,41 @@ sb_metadata_carry (VipsImage *image, VipsImage *original, const SbFormat *format
   /* libvips writes no EXIF into a TIFF, nor in 8.14 into a PNG. */
   if (format->id == SB_FORMAT_TIFF || format->id == SB_FORMAT_PNG)
     add_date_to_xmp (image, date);
+}
+
+static int
+draw_nothing (VipsRegion *out, void *sequence, void *a, void *b, gboolean *stop)
+{
+  vips_region_black (out);
+  return 0;
+}
+
+/* libvips packs the fields only as it saves, so a JPEG is made of them. Its size is in the block
+ * too, and so it has the size of a frame. */
+GBytes *
+sb_metadata_pack_exif (VipsImage *image)
+{
+  g_autofree void *jpeg = NULL;
+  g_autoptr (SbImage) blank = vips_image_new ();
+  g_autoptr (SbStream) source = NULL;
+  g_autoptr (SbImage) saved = NULL;
+  const void *exif;
+  gsize length;
+
+  if (vips_image_pipelinev (blank, VIPS_DEMAND_STYLE_ANY, image, NULL) != 0)
+    return NULL;
+
+  vips_image_init_fields (blank, MIN (image->Xsize, MAX_JPEG_SIDE),
+                          MIN (vips_image_get_page_height (image), MAX_JPEG_SIDE), 1,
+                          VIPS_FORMAT_UCHAR, VIPS_CODING_NONE, VIPS_INTERPRETATION_B_W, image->Xres,
+                          image->Yres);
+  if (vips_image_generate (blank, NULL, draw_nothing, NULL, NULL, NULL) ||
+      vips_jpegsave_buffer (blank, &jpeg, &length, "Q", 1, NULL) ||
+      (source = vips_source_new_from_memory (jpeg, length)) == NULL ||
+      vips_jpegload_source (source, &saved, NULL) ||
+      vips_image_get_blob (saved, VIPS_META_EXIF_NAME, &exif, &length))
+    return NULL;
+  return g_bytes_new (exif, length);
 }
 
 /* Reads "3" or "28/10", and moves @text past it. */

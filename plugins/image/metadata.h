@@ -13,3 +13,7 @@ void sb_metadata_carry (VipsImage *image, VipsImage *original, const SbFormat *f
 
 /* Adds an object of the EXIF tags of @image. */
 void sb_metadata_add_exif (GString *out, const char *key, VipsImage *image);
+
+/* Returns: (nullable): the EXIF fields of @image as the block that a JPEG has. It reads no pixel.
+ */
+GBytes *sb_metadata_pack_exif (VipsImage *image);

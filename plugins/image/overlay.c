@@ -6,6 +6,7 @@
 
 #include "common/picture/place.h"
 #include "common/picture/text.h"
+#include "remarks.h"
 #include "steps.h"
 
 /* A watermark's defaults, as parts of the picture's size. */
@@ -137,6 +138,7 @@ lay_image (SbPicture *picture, SbJob *job, SbJson options, const char *path, dou
   if (top == NULL)
     return FALSE;
 
+  sb_remark_on_other_input (picture, top);
   factor = sb_picture_get_fit (top, sb_option_number (options, "width", 0),
                                sb_option_number (options, "height", 0));
   if (isinf (factor))

@@ -4,6 +4,7 @@
 
 #include "common/picture/effort.h"
 #include "common/picture/progress.h"
+#include "remarks.h"
 #include "steps.h"
 
 static SbStep run_pipeline;
@@ -56,21 +57,31 @@ run_pipeline (SbPicture *picture, SbJob *job, SbJson options, GError **error)
   return TRUE;
 }
 
+/* Whoever asks for a PNG of another animation expects a still. */
+static gboolean
+keeps_frames (const SbPicture *picture, const SbFormat *format)
+{
+  return format->has_frames ||
+         (format == picture->format && format->id == SB_FORMAT_PNG && picture->n_stored_frames > 1);
+}
+
 static gboolean
 run_edit (SbJob *job, GError **error)
 {
   const char *path = sb_host->get_string (job->call, "input");
   const SbFormat *format = sb_format_by_name (sb_host->get_string (job->call, "format"));
-  g_autoptr (SbPicture) picture =
-      sb_picture_open (job, path != NULL ? path : sb_host->get_string (job->call, "inputs/0"),
-                       format == NULL || format->has_frames, error);
+  g_autoptr (SbPicture) picture = sb_picture_open (
+      job, path != NULL ? path : sb_host->get_string (job->call, "inputs/0"), FALSE, error);
 
   if (picture == NULL)
     return FALSE;
 
   if (format == NULL)
     format = picture->format->extension != NULL ? picture->format : sb_format_by_name ("png");
-  picture->wants_frames = format->has_frames;
+  if (keeps_frames (picture, format) && !sb_picture_want_frames (picture, error))
+    return FALSE;
+
+  sb_remark_on_input (picture, format, job->options);
   return run_step (job->method, picture, job, job->options, error) &&
          sb_picture_save (picture, job, format, error);
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* BMP, by GdkPixbuf. libvips would hand it to ImageMagick, and so open all of its decoders. */
+/* BMP. libvips would hand it to ImageMagick, and so open all of its decoders. GdkPixbuf's loaders
+ * start another program from version 2.44 on, which the sandbox does not allow. */
 
 #pragma once
 

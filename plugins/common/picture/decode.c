@@ -2,11 +2,13 @@
 
 /* From a file to a picture's frames. */
 
-#include "base/cleanup.h"
+#include "common/picture/apng.h"
 #include "common/picture/bmp.h"
 #include "common/picture/effort.h"
-#include "common/picture/gif.h"
+#include "common/picture/ending.h"
+#include "common/picture/heif.h"
 #include "common/picture/picture.h"
+#include "common/picture/png.h"
 
 #define DEFAULT_DELAY_MS 100
 
@@ -26,6 +28,18 @@ get_jpeg_shrink (double shrink)
   return factor;
 }
 
+static gboolean
+is_heif (const SbPicture *picture)
+{
+  return picture->format->id == SB_FORMAT_AVIF || picture->format->id == SB_FORMAT_HEIC;
+}
+
+gboolean
+sb_picture_has_pages (const SbPicture *picture)
+{
+  return picture->format->id == SB_FORMAT_TIFF || (is_heif (picture) && !picture->is_sequence);
+}
+
 /* Gives @n_frames frames, one below the other. If the format allows, they come
  * smaller by up to the factor @shrink. */
 static int
@@ -36,6 +50,8 @@ load (const SbPicture *picture, VipsImage **out, int n_frames, double shrink)
 
   if (n_frames > 1)
     return vips_call (loader, source, out, STRICT_STREAM, "n", n_frames, NULL);
+  if (picture->page > 0 && sb_picture_has_pages (picture))
+    return vips_call (loader, source, out, STRICT_STREAM, "page", picture->page - 1, NULL);
 
   switch (picture->format->id)
     {
@@ -62,6 +78,34 @@ check_stored_size (const SbPicture *picture, int width, int height, int n_frames
   return sb_check_size (subject, width, height, n_frames, error);
 }
 
+/* Adds to the header what libvips does not read. */
+static void
+complete_header (SbPicture *picture)
+{
+  if (picture->format->id == SB_FORMAT_PNG)
+    {
+      sb_png_read_exif (picture->source, picture->header);
+      sb_apng_read_timing (picture->source, picture->header);
+    }
+
+  picture->n_stored_frames = vips_image_get_n_pages (picture->header);
+  if (is_heif (picture))
+    {
+      int n_frames = sb_heif_count_frames (picture->source);
+
+      picture->is_sequence = n_frames > 1;
+      if (picture->is_sequence)
+        picture->n_stored_frames = n_frames;
+
+      /* A profile is more exact, but cannot describe HDR. */
+      picture->nclx = sb_heif_read_nclx (picture->source);
+      if (sb_nclx_is_hdr (&picture->nclx))
+        vips_image_remove (picture->header, VIPS_META_ICC_NAME);
+      else if (vips_image_get_typeof (picture->header, VIPS_META_ICC_NAME) != 0)
+        picture->nclx = (SbNclx){ 0 };
+    }
+}
+
 static gboolean
 read_header (SbPicture *picture, GError **error)
 {
@@ -73,28 +117,29 @@ read_header (SbPicture *picture, GError **error)
     return sb_picture_fail (picture, error);
   if (!check_stored_size (picture, size.width, size.height, 1, error))
     return FALSE;
-  if ((picture->format->id == SB_FORMAT_GIF && sb_gif_is_truncated (picture->source)) ||
+
+  /* Only in a GIF does libvips take a cut for the end. */
+  if ((picture->format->id == SB_FORMAT_GIF &&
+       sb_is_truncated (picture->source, picture->format)) ||
       load (picture, &picture->header, 1, 1) != 0 || picture->header == NULL)
     return sb_picture_fail (picture, error);
 
+  complete_header (picture);
   is_turned = vips_image_get_orientation_swap (picture->header);
   picture->width = is_turned ? picture->header->Ysize : picture->header->Xsize;
   picture->height = is_turned ? picture->header->Xsize : picture->header->Ysize;
-  picture->n_stored_frames =
-      picture->format->has_frames ? vips_image_get_n_pages (picture->header) : 1;
   return TRUE;
 }
 
-/* The pages of a TIFF may differ in size, and are then no frames. */
+/* Pages may differ in size, and are then no frames. */
 static int
 count_frames (const SbPicture *picture)
 {
   g_autoptr (SbImage) all = NULL;
 
-  if (!picture->wants_frames || picture->n_stored_frames == 1)
+  if (picture->is_sequence || picture->n_stored_frames == 1)
     return 1;
-  if (picture->format->id != SB_FORMAT_TIFF ||
-      load (picture, &all, picture->n_stored_frames, 1) == 0)
+  if (!sb_picture_has_pages (picture) || load (picture, &all, picture->n_stored_frames, 1) == 0)
     return picture->n_stored_frames;
 
   vips_error_clear ();
@@ -112,50 +157,54 @@ read_timing (SbPicture *picture, int n_frames)
   if (vips_image_get_typeof (picture->header, "loop") != 0)
     vips_image_get_int (picture->header, "loop", &picture->loop);
 
-  picture->delays_ms = g_array_new (FALSE, FALSE, sizeof (int));
+  g_array_set_size (picture->delays_ms, 0);
   for (int i = 0; i < n_frames; i++)
     g_array_append_vals (picture->delays_ms,
                          &(int){ i < n_delays ? delays_ms[i] : DEFAULT_DELAY_MS }, 1);
 }
 
 SbPicture *
-sb_picture_open (SbJob *job, const char *path, gboolean wants_frames, GError **error)
+sb_picture_new (VipsSource *source, const char *path, int page, GError **error)
 {
   g_autoptr (SbPicture) picture = g_new0 (SbPicture, 1);
-  g_autofd int fd = sb_job_open (job, path, error);
-  int n_frames;
-
-  if (fd < 0)
-    return NULL;
 
   picture->path = g_strdup (path);
-  picture->wants_frames = wants_frames;
-  picture->source = vips_source_new_from_descriptor (fd);
-  if (picture->source == NULL)
-    {
-      sb_fail_errno (error, "Cannot read %s", path);
-      return NULL;
-    }
-
-  picture->format = sb_format_detect (picture->source, path, error);
+  picture->source = g_object_ref (source);
+  picture->page = page;
+  picture->remarks = g_string_new (NULL);
+  picture->delays_ms = g_array_new (FALSE, FALSE, sizeof (int));
+  picture->format = sb_format_detect (source, path, error);
   vips_error_clear ();
-  if (picture->format == NULL || !read_header (picture, error))
+  if (picture->format == NULL || !read_header (picture, error) ||
+      !check_stored_size (picture, picture->width, picture->height, 1, error))
     return NULL;
 
-  n_frames = count_frames (picture);
-  if (!check_stored_size (picture, picture->width, picture->height, n_frames, error))
-    return NULL;
-
-  read_timing (picture, n_frames);
+  read_timing (picture, 1);
   return g_steal_pointer (&picture);
+}
+
+gboolean
+sb_picture_want_frames (SbPicture *picture, GError **error)
+{
+  int n_frames = count_frames (picture);
+
+  if (!check_stored_size (picture, picture->width, picture->height, n_frames, error))
+    return FALSE;
+
+  picture->wants_frames = TRUE;
+  read_timing (picture, n_frames);
+  return TRUE;
 }
 
 /* Colours are converted after scaling, when there are fewer, unless scaling needs it. */
 static int
-develop (VipsImage *in, VipsImage **out, const VipsRect *size)
+develop (const SbPicture *picture, VipsImage *in, VipsImage **out, const VipsRect *size)
 {
   g_autoptr (SbImage) between = NULL;
 
+  if (sb_nclx_differs_from_srgb (&picture->nclx))
+    return sb_nclx_to_srgb (in, &between, &picture->nclx) ||
+           sb_pixels_scale (between, out, size->width, size->height);
   if (in->BandFmt == VIPS_FORMAT_UCHAR && in->Coding == VIPS_CODING_NONE)
     return sb_pixels_scale (in, &between, size->width, size->height) ||
            sb_pixels_to_srgb (between, out);
@@ -177,12 +226,51 @@ split_frames (SbPicture *picture, VipsImage *strip, const VipsRect *size)
 
       if ((n_frames == 1 ? sb_pixels_keep (strip, &stored)
                          : vips_crop (strip, &stored, 0, i * height, strip->Xsize, height, NULL)) ||
-          develop (stored, &frame, size))
+          develop (picture, stored, &frame, size))
         return -1;
       g_ptr_array_add (picture->frames, frame);
     }
 
   return 0;
+}
+
+static int
+play_apng (SbPicture *picture, const VipsRect *size)
+{
+  g_autoptr (SbApng) apng = sb_apng_new (picture->source, picture->header);
+
+  for (guint i = 0; i < picture->delays_ms->len; i++)
+    {
+      g_autoptr (SbImage) shown = NULL;
+      g_autoptr (SbImage) developed = NULL;
+      VipsImage *frame;
+
+      if (sb_apng_next (apng, &shown) || develop (picture, shown, &developed, size) ||
+          (frame = vips_image_copy_memory (developed)) == NULL)
+        return -1;
+      g_ptr_array_add (picture->frames, frame);
+    }
+
+  picture->is_held = TRUE;
+  return 0;
+}
+
+static int
+read_frames (SbPicture *picture, const VipsRect *size)
+{
+  g_autoptr (SbImage) strip = NULL;
+  VipsImage *header = picture->header;
+  int n_frames = picture->delays_ms->len;
+  double shrink = MIN ((double) header->Xsize / size->width, (double) header->Ysize / size->height);
+
+  if (n_frames > 1 && picture->format->id == SB_FORMAT_PNG)
+    return play_apng (picture, size);
+
+  if (n_frames == 1 && (shrink == 1 || !picture->format->loads_scaled))
+    strip = g_object_ref (header);
+  else if (load (picture, &strip, n_frames, shrink) != 0)
+    return -1;
+  return split_frames (picture, strip, size);
 }
 
 static int
@@ -194,27 +282,21 @@ turn_upright (VipsImage *in, VipsImage **out, gconstpointer data)
 gboolean
 sb_picture_decode (SbPicture *picture, GError **error)
 {
-  g_autoptr (SbImage) strip = NULL;
   VipsImage *header = picture->header;
   int n_frames = picture->delays_ms->len;
   VipsRect size = { 0, 0, picture->width, picture->height };
   gboolean is_upright = vips_image_get_orientation (header) == 1;
-  double shrink;
 
   if (picture->frames != NULL)
     return TRUE;
 
   if (vips_image_get_orientation_swap (header))
     size = (VipsRect){ 0, 0, picture->height, picture->width };
-  shrink = MIN ((double) header->Xsize / size.width, (double) header->Ysize / size.height);
 
   sb_effort_expect (header->Xsize, header->Ysize);
   sb_effort_expect (size.width, size.height);
   picture->frames = g_ptr_array_new_with_free_func (g_object_unref);
-  if (n_frames == 1 && (shrink == 1 || !picture->format->loads_scaled))
-    strip = g_object_ref (header);
-  if ((strip == NULL && load (picture, &strip, n_frames, shrink) != 0) ||
-      split_frames (picture, strip, &size) != 0)
+  if (read_frames (picture, &size) != 0)
     return sb_picture_fail (picture, error);
 
   /* Frames share one stream, which has to be read in order. */

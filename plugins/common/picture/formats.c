@@ -164,8 +164,8 @@ sb_format_detect (VipsSource *source, const char *path, GError **error)
       return sb_format_prepare (&formats[i], error) ? &formats[i] : NULL;
 
   sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-           "%s is not an image in a format that can be read: "
-           "JPEG, PNG, WebP, AVIF, HEIC, GIF, TIFF, SVG or BMP.",
+           "%s is not an image that can be read: "
+           "not PNG, JPEG, WebP, AVIF, HEIC, GIF, TIFF, SVG or BMP.",
            path);
   return NULL;
 }

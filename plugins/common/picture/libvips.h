@@ -9,6 +9,7 @@
 
 typedef VipsImage SbImage;
 typedef VipsRegion SbRegion;
+typedef VipsSource SbStream;
 typedef VipsTarget SbTarget;
 typedef VipsArrayDouble SbInk;
 
@@ -20,5 +21,6 @@ sb_ink_unref (SbInk *ink)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbImage, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbRegion, g_object_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbStream, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbTarget, g_object_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbInk, sb_ink_unref)

@@ -19,6 +19,7 @@ sb_picture_free (SbPicture *picture)
   g_clear_pointer (&picture->delays_ms, g_array_unref);
   g_clear_object (&picture->header);
   g_clear_object (&picture->source);
+  g_string_free (picture->remarks, TRUE);
   g_free (picture->path);
   g_free (picture);
 }

@@ -9,6 +9,7 @@
 
 #include "common/capability.h"
 #include "common/picture/formats.h"
+#include "common/picture/nclx.h"
 #include "common/picture/pixels.h"
 
 typedef struct
@@ -18,6 +19,10 @@ typedef struct
   VipsSource *source;
   VipsImage *header; /* the first frame as it is stored, with the file's metadata */
   int n_stored_frames;
+  int page;             /* from 1, if it stands for one of a file's images; otherwise 0 */
+  gboolean is_sequence; /* an animated AVIF or HEIC, of which only the still image can be read */
+  SbNclx nclx;
+  GString *remarks; /* sentences for the call's message */
 
   int width; /* of a frame, as displayed */
   int height;
@@ -31,8 +36,19 @@ typedef struct
 void sb_picture_free (SbPicture *picture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbPicture, sb_picture_free)
 
-/* In decode.c. */
+/* In input.c. */
 SbPicture *sb_picture_open (SbJob *job, const char *path, gboolean wants_frames, GError **error);
+
+/* In decode.c. It stands for the first frame, or for @page of a TIFF, AVIF or HEIC if that is not
+ * 0.
+ * @path is for messages. */
+SbPicture *sb_picture_new (VipsSource *source, const char *path, int page, GError **error);
+
+/* Makes it stand for all its frames, if they can be read. Call it before anything else. */
+gboolean sb_picture_want_frames (SbPicture *picture, GError **error);
+
+/* Whether its frames are images in their own right, as opposed to those of an animation. */
+gboolean sb_picture_has_pages (const SbPicture *picture);
 
 /* Decodes at the picture's width and height, unless that has been done. */
 gboolean sb_picture_decode (SbPicture *picture, GError **error);
