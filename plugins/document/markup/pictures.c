@@ -2,12 +2,11 @@
 
 /* Finds a document's images, and makes each a PNG or JPEG that every writer can embed. */
 
-#include <gdk-pixbuf/gdk-pixbuf.h>
 #include <math.h>
 
 #include "base/cleanup.h"
-#include "document/image-end.h"
 #include "document/markup/read.h"
+#include "document/pdf/picture.h"
 
 #define POINTS_PER_PIXEL 0.75
 #define MAX_MEGAPIXELS 50
@@ -16,111 +15,61 @@
 #define KEPT_PIXELS 4e6
 #define SVG_SCALE 3
 
-typedef struct
-{
-  const char *type;
-  int width, height; /* as the file has them */
-  double scale;
-} Decoding;
+#define QUALITY 90
+#define SVG_PROLOG_BYTES 65536
 
-/* GdkPixbuf's own guess needs the MIME database, which the sandbox lacks. */
-static const char *
-identify (GBytes *bytes)
+/* libvips takes a point for a pixel where a drawing gives its size on paper. */
+static double
+get_points_per_pixel (GBytes *bytes, const SbPictureFacts *facts)
 {
-  static const char *const types[][2] = {
-    { "png", "\\A\x89PNG" },       { "jpeg", "\\A\xff\xd8\xff" },        { "gif", "\\AGIF8" },
-    { "webp", "\\ARIFF....WEBP" }, { "tiff", "\\A(II\\*\\0|MM\\0\\*)" }, { "bmp", "\\ABM" },
-    { "svg", "<svg\\b" },
-  };
+  static GRegex *physical;
   gsize size;
   const char *data = g_bytes_get_data (bytes, &size);
+  g_autofree char *head =
+      facts->is_drawing ? g_utf8_make_valid (data, (gssize) MIN (size, SVG_PROLOG_BYTES)) : NULL;
 
-  for (gsize i = 0; size > 0 && i < G_N_ELEMENTS (types); i++)
-    {
-      g_autoptr (GRegex) regex = g_regex_new (types[i][1], G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
-
-      if (g_regex_match_full (regex, data, (gssize) MIN (size, 4096), 0, 0, NULL, NULL))
-        return types[i][0];
-    }
-
-  return NULL;
+  sb_regex_once (&physical, "<svg\\b(*COMMIT)[^>]*\\swidth\\s*=\\s*[\"'][\\d.]+(mm|cm|in|pt|pc)");
+  return head != NULL && g_regex_match (physical, head, 0, NULL) ? 1 : POINTS_PER_PIXEL;
 }
 
-static void
-choose_size (GdkPixbufLoader *loader, int width, int height, Decoding *decoding)
+static double
+choose_scale (const SbPictureFacts *facts)
 {
-  double pixels = (double) width * height;
-  double scale = MIN (sqrt (KEPT_PIXELS / pixels), G_MAXINT16 / (double) MAX (width, height));
+  double scale = MIN (sqrt (KEPT_PIXELS / facts->width / facts->height),
+                      G_MAXINT16 / (double) MAX (facts->width, facts->height));
 
-  scale = MIN (scale, g_str_equal (decoding->type, "svg") ? SVG_SCALE : 1);
-  *decoding = (Decoding){ decoding->type, width, height, scale };
-
-  /* A size of nothing stops the loader. */
-  if (pixels > MAX_MEGAPIXELS * 1e6)
-    gdk_pixbuf_loader_set_size (loader, 0, 0);
-  else
-    gdk_pixbuf_loader_set_size (loader, MAX (width * scale, 1), MAX (height * scale, 1));
-}
-
-static GdkPixbuf *
-decode (GBytes *bytes, Decoding *decoding, const char *subject, GError **error)
-{
-  g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new_with_type (decoding->type, NULL);
-  gboolean is_whole;
-
-  if (loader == NULL)
-    {
-      sb_fail (error, SB_ERROR_NOT_FOUND,
-               "%s is %s, which has no loader here. On Debian: sudo apt install %s", subject,
-               decoding->type,
-               g_str_equal (decoding->type, "svg") ? "librsvg2-common" : "webp-pixbuf-loader");
-      return NULL;
-    }
-
-  g_signal_connect (loader, "size-prepared", G_CALLBACK (choose_size), decoding);
-  is_whole = gdk_pixbuf_loader_write_bytes (loader, bytes, NULL) &&
-             gdk_pixbuf_loader_close (loader, NULL) && sb_image_has_end (bytes, decoding->type);
-
-  if ((double) decoding->width * decoding->height > MAX_MEGAPIXELS * 1e6)
-    sb_fail (error, SB_ERROR_TOO_LARGE, "%s has over %d megapixels. Shrink it with image.resize.",
-             subject, MAX_MEGAPIXELS);
-  else if (!is_whole || gdk_pixbuf_loader_get_pixbuf (loader) == NULL)
-    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s is damaged or cut short.", subject);
-  else
-    return gdk_pixbuf_apply_embedded_orientation (gdk_pixbuf_loader_get_pixbuf (loader));
-
-  return NULL;
+  return MIN (scale, facts->is_drawing ? SVG_SCALE : 1);
 }
 
 /* Encoding it anew also leaves behind where a photo was taken. */
 static SbPicture *
-picture_new (GBytes *bytes, const char *subject, GError **error)
+picture_new (SbDocument *document, GBytes *bytes, const char *subject, GError **error)
 {
-  Decoding decoding = { identify (bytes), .scale = 1 };
-  gboolean is_jpeg = g_strcmp0 (decoding.type, "jpeg") == 0;
+  SbPictureFile file = { bytes, subject };
   g_autoptr (GdkPixbuf) pixbuf = NULL;
-  SbPicture picture = { .is_jpeg = is_jpeg };
-  char *data;
-  gsize size;
+  SbPictureFacts facts;
+  SbPicture picture = { NULL };
 
-  if (decoding.type == NULL)
+  if (!sb_picture_inspect (&file, &facts, error))
+    return NULL;
+  if (!facts.is_drawing && (double) facts.width * facts.height > MAX_MEGAPIXELS * 1e6)
     {
-      sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-               "%s is not PNG, JPEG, GIF, WebP, TIFF, BMP or SVG. Try image.convert on it.",
-               subject);
+      sb_fail (error, SB_ERROR_TOO_LARGE, "%s has over %d megapixels. Shrink it with image.resize.",
+               subject, MAX_MEGAPIXELS);
       return NULL;
     }
-
-  if ((pixbuf = decode (bytes, &decoding, subject, error)) == NULL ||
-      !gdk_pixbuf_save_to_buffer (pixbuf, &data, &size, is_jpeg ? "jpeg" : "png", error,
-                                  is_jpeg ? "quality" : NULL, "90", NULL))
+  if ((pixbuf = sb_picture_decode (&file, &facts, choose_scale (&facts), error)) == NULL)
     return NULL;
 
-  picture.bytes = g_bytes_new_take (data, size);
+  picture.is_jpeg = facts.is_lossy && !gdk_pixbuf_get_has_alpha (pixbuf);
   picture.columns = gdk_pixbuf_get_width (pixbuf);
   picture.rows = gdk_pixbuf_get_height (pixbuf);
-  picture.width = picture.columns / decoding.scale * POINTS_PER_PIXEL;
-  return g_memdup2 (&picture, sizeof picture);
+  picture.width = facts.width * get_points_per_pixel (bytes, &facts);
+  picture.bytes =
+      sb_picture_encode (pixbuf, picture.is_jpeg ? QUALITY : 0, SB_PICTURE_DEFAULT_DPI, error);
+  if (facts.n_pages > 1 || facts.n_frames > 1)
+    sb_report_omit (document->report, 0, "all but the first frame or page of an image");
+  return picture.bytes != NULL ? g_memdup2 (&picture, sizeof picture) : NULL;
 }
 
 static GBytes *
@@ -201,7 +150,7 @@ load (SbDocument *document, const char *url, GError **error)
 
   subject = g_strdup_printf ("The image %s in %s", path != NULL ? path : "of a data: URI",
                              document->source->path);
-  return bytes != NULL ? picture_new (bytes, subject, error) : NULL;
+  return bytes != NULL ? picture_new (document, bytes, subject, error) : NULL;
 }
 
 gboolean

@@ -4,12 +4,11 @@
 
 #include "document/pdf/file.h"
 #include "document/pdf/pdf.h"
-
-#include <gdk-pixbuf/gdk-pixbuf.h>
+#include "document/pdf/picture.h"
 
 /* Of a picture that fills its page. */
 #define DPI 150
-#define QUALITY "70"
+#define QUALITY 70
 #define MIN_BYTES 16384
 #define MAX_PIXELS 60e6
 
@@ -74,10 +73,9 @@ shrink_image (qpdf_data q, qpdf_oh image, double max_side)
   gboolean is_jpeg = qpdf_oh_is_or_has_name (q, sb_pdf_get (q, image, "/Filter"), "/DCTDecode");
   qpdf_oh dictionary = qpdf_oh_get_dict (q, image);
   g_autoptr (GdkPixbuf) scaled = NULL;
-  g_autofree char *jpeg = NULL;
+  g_autoptr (GBytes) jpeg = NULL;
   int width, height;
   double scale;
-  gsize size;
 
   if (full == NULL)
     return;
@@ -86,12 +84,11 @@ shrink_image (qpdf_data q, qpdf_oh image, double max_side)
   width = (int) MAX (1, gdk_pixbuf_get_width (full) * scale);
   height = (int) MAX (1, gdk_pixbuf_get_height (full) * scale);
   scaled = gdk_pixbuf_scale_simple (full, width, height, GDK_INTERP_BILINEAR);
-  if (scaled == NULL ||
-      !gdk_pixbuf_save_to_buffer (scaled, &jpeg, &size, "jpeg", NULL, "quality", QUALITY, NULL) ||
-      size > old_size * (is_jpeg ? JPEG_SHARE : LOSSLESS_SHARE))
+  if (scaled == NULL || (jpeg = sb_picture_encode (scaled, QUALITY, DPI, NULL)) == NULL ||
+      g_bytes_get_size (jpeg) > old_size * (is_jpeg ? JPEG_SHARE : LOSSLESS_SHARE))
     return;
 
-  sb_pdf_set_data (q, image, jpeg, size, "/DCTDecode");
+  sb_pdf_set_data (q, image, g_bytes_get_data (jpeg, NULL), g_bytes_get_size (jpeg), "/DCTDecode");
   sb_pdf_set (q, dictionary, "/Width", "%d", width);
   sb_pdf_set (q, dictionary, "/Height", "%d", height);
   if (channels == 1)
@@ -165,6 +162,8 @@ sb_method_compress_pdf (SbJob *job, GError **error)
       data = g_bytes_get_data (source->bytes, &size);
       sb_json_add_string (job->data, "message", "It cannot be made smaller, and is unchanged.");
     }
+  else
+    sb_report_write (pdf->report, job->data);
 
   sb_source_save_as (source, "pdf", data, size);
   sb_json_add_int (job->data, "before", (gint64) g_bytes_get_size (source->bytes));

@@ -186,6 +186,7 @@ sb_pdf_open (const SbSource *source, gboolean *is_locked, GError **error)
     }
 
   pdf->source = source;
+  pdf->report = sb_report_new ();
   code = read_source (pdf);
   if (is_locked != NULL)
     *is_locked = code == qpdf_e_password;
@@ -206,8 +207,14 @@ sb_pdf_open (const SbSource *source, gboolean *is_locked, GError **error)
 SbPdf *
 sb_pdf_open_input (SbJob *job, SbSource **source, GError **error)
 {
+  SbPdf *pdf;
+
   *source = sb_source_open (job, sb_host->get_string (job->call, "input"), error);
-  return *source != NULL ? sb_pdf_open (*source, NULL, error) : NULL;
+  if (*source == NULL || (pdf = sb_pdf_open (*source, NULL, error)) == NULL)
+    return NULL;
+
+  sb_pdf_report_signatures (pdf);
+  return pdf;
 }
 
 SbPdf *
@@ -215,7 +222,7 @@ sb_pdf_new (const SbSource *source)
 {
   SbPdf *pdf = g_new (SbPdf, 1);
 
-  *pdf = (SbPdf){ start_qpdf (), source };
+  *pdf = (SbPdf){ start_qpdf (), source, sb_report_new () };
   qpdf_empty_pdf (pdf->q);
   return pdf;
 }
@@ -255,6 +262,7 @@ void
 sb_pdf_free (SbPdf *pdf)
 {
   g_clear_pointer (&pdf->q, stop_qpdf);
+  g_clear_pointer (&pdf->report, sb_report_free);
   g_free (pdf);
 }
 
@@ -265,6 +273,19 @@ sb_pdf_repair_note (const SbPdf *pdf)
                                              "missing.",
                                              pdf->source->path)
                           : NULL;
+}
+
+gboolean
+sb_pdf_check_into (SbPdf *pdf, SbReport *report, GError **error)
+{
+  g_autofree char *note = NULL;
+
+  if (!sb_pdf_check (pdf, FALSE, error))
+    return FALSE;
+
+  if ((note = sb_pdf_repair_note (pdf)) != NULL)
+    sb_report_remark (report, "%s", note);
+  return TRUE;
 }
 
 gboolean
@@ -289,6 +310,31 @@ sb_pdf_writer (SbPdf *pdf)
   return pdf->q;
 }
 
+/* A signature is of the file's bytes, which are all written anew. */
+static void
+report_signatures (SbPdf *pdf, qpdf_oh fields, GHashTable *seen, int depth)
+{
+  for (int i = 0; depth < SB_PDF_MAX_DEPTH && i < sb_pdf_length (pdf->q, fields); i++)
+    {
+      qpdf_oh field = sb_pdf_item (pdf->q, fields, i);
+
+      if (!sb_pdf_visit (pdf->q, seen, field))
+        continue;
+      if (sb_pdf_has (pdf->q, sb_pdf_get (pdf->q, field, "/V"), "/ByteRange"))
+        sb_report_omit (pdf->report, 0, "validity of a digital signature");
+      report_signatures (pdf, sb_pdf_get (pdf->q, field, "/Kids"), seen, depth + 1);
+    }
+}
+
+void
+sb_pdf_report_signatures (SbPdf *pdf)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  qpdf_oh form = sb_pdf_get (pdf->q, qpdf_get_root (pdf->q), "/AcroForm");
+
+  report_signatures (pdf, sb_pdf_get (pdf->q, form, "/Fields"), seen, 0);
+}
+
 const guint8 *
 sb_pdf_write (SbPdf *pdf, gsize *length, GError **error)
 {
@@ -299,7 +345,7 @@ sb_pdf_write (SbPdf *pdf, gsize *length, GError **error)
     }
 
   *length = qpdf_get_buffer_length (pdf->q);
-  return sb_pdf_finish (pdf, error) ? qpdf_get_buffer (pdf->q) : NULL;
+  return sb_pdf_check_into (pdf, pdf->report, error) ? qpdf_get_buffer (pdf->q) : NULL;
 }
 
 gboolean
@@ -308,9 +354,12 @@ sb_pdf_save (SbPdf *pdf, GError **error)
   gsize length;
   const guint8 *data = sb_pdf_write (pdf, &length, error);
 
-  if (data != NULL)
-    sb_source_save_as (pdf->source, "pdf", data, length);
-  return data != NULL;
+  if (data == NULL)
+    return FALSE;
+
+  sb_source_save_as (pdf->source, "pdf", data, length);
+  sb_report_write (pdf->report, pdf->source->job->data);
+  return TRUE;
 }
 
 GArray *

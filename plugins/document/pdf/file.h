@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "document/model/report.h"
 #include "document/pdf/objects.h"
 #include "document/source.h"
 
@@ -11,6 +12,7 @@ typedef struct
 {
   qpdf_data q;
   const SbSource *source; /* borrowed; a new PDF is named after it */
+  SbReport *report;       /* what its result lacks */
   guint n_pages;          /* when it was opened */
   gboolean needs_password;
   gboolean is_repaired;
@@ -36,10 +38,16 @@ gboolean sb_pdf_check (SbPdf *pdf, gboolean is_suspect, GError **error);
 /* What to tell the user of a file that is whole after repair, or NULL. */
 char *sb_pdf_repair_note (const SbPdf *pdf);
 
-/* The same as sb_pdf_check(), with the note as the call's message. */
+/* The same as sb_pdf_check(), with the note added to @report. */
+gboolean sb_pdf_check_into (SbPdf *pdf, SbReport *report, GError **error);
+
+/* The same for a call that writes no PDF, with the note as its message. */
 gboolean sb_pdf_finish (SbPdf *pdf, GError **error);
 
 gboolean sb_pdf_is_cut_short (const SbSource *source);
+
+/* Reports the signatures that an edit would break. sb_pdf_open_input() has done so. */
+void sb_pdf_report_signatures (SbPdf *pdf);
 
 /* For the functions of qpdf that say how to write. */
 qpdf_data sb_pdf_writer (SbPdf *pdf);
@@ -47,7 +55,7 @@ qpdf_data sb_pdf_writer (SbPdf *pdf);
 /* The bytes belong to @pdf. */
 const guint8 *sb_pdf_write (SbPdf *pdf, gsize *length, GError **error);
 
-/* Writes the call's one output. */
+/* Writes the call's one output, and the report. */
 gboolean sb_pdf_save (SbPdf *pdf, GError **error);
 
 /* Starts an output such as "report-07.png", padded so that the names sort. */

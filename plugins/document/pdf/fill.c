@@ -271,6 +271,12 @@ sb_method_fill_form (SbJob *job, GError **error)
    * the old ones of the XFA, or complain that the file's usage rights are broken. */
   root = qpdf_get_root (pdf->q);
   form = sb_pdf_ensure_dictionary (pdf->q, root, "/AcroForm");
+  if (sb_pdf_has (pdf->q, form, "/XFA"))
+    sb_report_omit (pdf->report, 0, "XFA version of the form");
+  if (sb_pdf_length (pdf->q, sb_pdf_get (pdf->q, form, "/CO")) > 0)
+    sb_report_remark (
+        pdf->report,
+        "The form has calculated fields, such as totals. Its scripts do not run, so fill those in too.");
   qpdf_oh_remove_key (pdf->q, form, "/NeedAppearances");
   qpdf_oh_remove_key (pdf->q, form, "/XFA");
   qpdf_oh_remove_key (pdf->q, root, "/Perms");

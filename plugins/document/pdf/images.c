@@ -7,17 +7,18 @@
 #include "document/pdf/file.h"
 #include "document/pdf/pdf.h"
 #include "document/pdf/picture.h"
+#include "document/picture/jpeg.h"
 
 #include <gio/gio.h>
 
-/* A JPEG is decoded only to check it and to learn its orientation. */
+/* A JPEG is decoded only to check it. */
 #define PREVIEW_SIDE 256
 
-typedef struct
-{
-  int width, height, channels;
-  gboolean is_inverted;
-} Frame;
+/* For a photo in another format. Without loss it would be ten times the size. */
+#define QUALITY 92
+
+/* Where a profile names the colour space that it is for. */
+#define PROFILE_SPACE_AT 16
 
 static SbPdfBox
 get_paper (SbJob *job, gboolean is_wide)
@@ -27,39 +28,59 @@ get_paper (SbJob *job, gboolean is_wide)
   return (SbPdfBox){ 0, 0, size.width_mm * 72 / 25.4, size.height_mm * 72 / 25.4 };
 }
 
-/* FALSE for a kind of JPEG that a PDF cannot hold. */
-static gboolean
-read_jpeg_frame (GBytes *jpeg, Frame *frame)
+static qpdf_oh
+new_color_space (qpdf_data q, int channels, const GByteArray *profile)
 {
-  gsize size;
-  const guint8 *data = g_bytes_get_data (jpeg, &size);
-  gboolean is_adobe = FALSE;
+  const char *signature = channels == 1 ? "GRAY" : channels == 3 ? "RGB " : "CMYK";
+  qpdf_oh space, stream;
 
-  for (gsize at = 2; at + 10 <= size && data[at] == 0xff;
-       at += 2 + (data[at + 2] << 8 | data[at + 3]))
-    {
-      const guint8 *body = data + at + 4;
+  if (profile == NULL || profile->len < PROFILE_SPACE_AT + 4 ||
+      memcmp (profile->data + PROFILE_SPACE_AT, signature, 4) != 0)
+    return qpdf_oh_new_name (q, channels == 1   ? "/DeviceGray"
+                                : channels == 3 ? "/DeviceRGB"
+                                                : "/DeviceCMYK");
 
-      is_adobe |= data[at + 1] == 0xee && memcmp (body, "Adobe", 5) == 0;
-      if (data[at + 1] >= 0xc0 && data[at + 1] <= 0xc2)
-        {
-          *frame = (Frame){ body[3] << 8 | body[4], body[1] << 8 | body[2], body[5],
-                            is_adobe && body[5] == 4 };
-          return body[0] == 8;
-        }
-    }
-
-  return FALSE;
+  stream = sb_pdf_new_stream (q, profile->data, profile->len, NULL);
+  sb_pdf_set (q, qpdf_oh_get_dict (q, stream), "/N", "%d", channels);
+  space = qpdf_oh_parse (q, "[/ICCBased]");
+  qpdf_oh_append_item (q, space, stream);
+  return space;
 }
 
 static qpdf_oh
-new_deflated (qpdf_data q, GdkPixbuf *flat, Frame *frame)
+describe_image (qpdf_data q, qpdf_oh image, int width, int height, qpdf_oh color_space)
+{
+  qpdf_oh dictionary = qpdf_oh_get_dict (q, image);
+
+  sb_pdf_set (q, dictionary, "/Type", "/XObject");
+  sb_pdf_set (q, dictionary, "/Subtype", "/Image");
+  sb_pdf_set (q, dictionary, "/Width", "%d", width);
+  sb_pdf_set (q, dictionary, "/Height", "%d", height);
+  sb_pdf_set (q, dictionary, "/BitsPerComponent", "8");
+  qpdf_oh_replace_key (q, dictionary, "/ColorSpace", color_space);
+  return image;
+}
+
+static qpdf_oh
+new_jpeg (qpdf_data q, const SbJpeg *jpeg)
+{
+  qpdf_oh image = sb_pdf_new_stream (q, jpeg->bytes->data, jpeg->bytes->len, "/DCTDecode");
+
+  if (jpeg->is_inverted)
+    sb_pdf_set (q, qpdf_oh_get_dict (q, image), "/Decode", "[1 0 1 0 1 0 1 0]");
+  return describe_image (q, image, jpeg->width, jpeg->height,
+                         new_color_space (q, jpeg->channels, jpeg->profile));
+}
+
+static qpdf_oh
+new_deflated (qpdf_data q, GdkPixbuf *flat)
 {
   g_autoptr (GByteArray) pixels = g_byte_array_new ();
   g_autoptr (GZlibCompressor) zlib = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_ZLIB, -1);
   g_autoptr (GOutputStream) memory = g_memory_output_stream_new_resizable ();
   g_autoptr (GOutputStream) stream = g_converter_output_stream_new (memory, G_CONVERTER (zlib));
   gboolean is_grey = TRUE;
+  qpdf_oh image;
 
   sb_picture_pack (flat, FALSE, pixels);
   for (gsize i = 0; is_grey && i < pixels->len; i += 3)
@@ -71,56 +92,33 @@ new_deflated (qpdf_data q, GdkPixbuf *flat, Frame *frame)
   g_output_stream_write_all (stream, pixels->data, pixels->len, NULL, NULL, NULL);
   g_output_stream_close (stream, NULL, NULL);
 
-  *frame = (Frame){ gdk_pixbuf_get_width (flat), gdk_pixbuf_get_height (flat), is_grey ? 1 : 3 };
-  return sb_pdf_new_stream (q, g_memory_output_stream_get_data (G_MEMORY_OUTPUT_STREAM (memory)),
-                            g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (memory)),
-                            "/FlateDecode");
+  image = sb_pdf_new_stream (q, g_memory_output_stream_get_data (G_MEMORY_OUTPUT_STREAM (memory)),
+                             g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (memory)),
+                             "/FlateDecode");
+  return describe_image (q, image, gdk_pixbuf_get_width (flat), gdk_pixbuf_get_height (flat),
+                         new_color_space (q, is_grey ? 1 : 3, NULL));
 }
 
 static qpdf_oh
-new_color_space (qpdf_data q, GdkPixbuf *picture, int channels)
+new_encoded (qpdf_data q, GdkPixbuf *picture, gboolean is_lossy)
 {
-  const char *encoded = gdk_pixbuf_get_option (picture, "icc-profile");
-  gsize size = 0;
-  g_autofree guchar *profile = encoded != NULL ? g_base64_decode (encoded, &size) : NULL;
-  qpdf_oh space, stream;
+  g_autoptr (GdkPixbuf) flat = sb_picture_flatten (picture);
+  g_autoptr (GBytes) bytes =
+      is_lossy ? sb_picture_encode (flat, QUALITY, SB_PICTURE_DEFAULT_DPI, NULL) : NULL;
+  g_autoptr (SbJpeg) jpeg = bytes != NULL ? sb_jpeg_new (bytes) : NULL;
 
-  if (channels != 3)
-    return qpdf_oh_new_name (q, channels == 1 ? "/DeviceGray" : "/DeviceCMYK");
-  if (size < 20 || memcmp (profile + 16, "RGB ", 4) != 0)
-    return qpdf_oh_new_name (q, "/DeviceRGB");
-
-  stream = sb_pdf_new_stream (q, profile, size, NULL);
-  sb_pdf_set (q, qpdf_oh_get_dict (q, stream), "/N", "3");
-  space = qpdf_oh_parse (q, "[/ICCBased]");
-  qpdf_oh_append_item (q, space, stream);
-  return space;
+  return jpeg != NULL ? new_jpeg (q, jpeg) : new_deflated (q, flat);
 }
 
+/* @shown is its width over its height, once it is upright. */
 static void
-describe_image (qpdf_data q, qpdf_oh image, const Frame *frame, GdkPixbuf *picture)
-{
-  qpdf_oh dictionary = qpdf_oh_get_dict (q, image);
-
-  sb_pdf_set (q, dictionary, "/Type", "/XObject");
-  sb_pdf_set (q, dictionary, "/Subtype", "/Image");
-  sb_pdf_set (q, dictionary, "/Width", "%d", frame->width);
-  sb_pdf_set (q, dictionary, "/Height", "%d", frame->height);
-  sb_pdf_set (q, dictionary, "/BitsPerComponent", "8");
-  qpdf_oh_replace_key (q, dictionary, "/ColorSpace", new_color_space (q, picture, frame->channels));
-  if (frame->is_inverted)
-    sb_pdf_set (q, dictionary, "/Decode", "[1 0 1 0 1 0 1 0]");
-}
-
-static void
-add_page (SbPdf *pdf, qpdf_oh image, double aspect, guint orientation)
+add_page (SbPdf *pdf, qpdf_oh image, double shown, int orientation)
 {
   /* By EXIF's number, what turns the unit square upright. */
   static const cairo_matrix_t uprights[] = {
     { 1, 0, 0, 1, 0, 0 },   { -1, 0, 0, 1, 1, 0 }, { -1, 0, 0, -1, 1, 1 }, { 1, 0, 0, -1, 0, 1 },
     { 0, -1, -1, 0, 1, 1 }, { 0, -1, 1, 0, 0, 1 }, { 0, 1, 1, 0, 0, 0 },   { 0, 1, -1, 0, 1, 0 },
   };
-  double shown = orientation >= 5 ? 1 / aspect : aspect;
   SbPdfBox paper = get_paper (pdf->source->job, shown > 1);
   double width = MIN (paper.width, paper.height * shown), height = width / shown;
   cairo_matrix_t matrix = {
@@ -141,34 +139,23 @@ add_page (SbPdf *pdf, qpdf_oh image, double aspect, guint orientation)
 static gboolean
 add_picture (SbPdf *pdf, const SbSource *source, guint number, GError **error)
 {
-  Frame frame;
-  gboolean is_kept = sb_picture_is_jpeg (source) && read_jpeg_frame (source->bytes, &frame);
-  g_autoptr (GdkPixbuf) picture =
-      sb_picture_load (source, number, is_kept ? PREVIEW_SIDE : G_MAXINT, error);
-  g_autoptr (GdkPixbuf) flat = NULL;
-  guint64 orientation = 1;
-  qpdf_oh image;
+  g_autoptr (SbJpeg) jpeg = sb_jpeg_new (source->bytes);
+  SbPictureFacts facts;
+  g_autoptr (GdkPixbuf) picture = sb_picture_load_with_facts (
+      source, number, jpeg != NULL ? PREVIEW_SIDE : G_MAXINT, &facts, error);
+  double shown;
 
   if (picture == NULL)
     return FALSE;
 
-  if (is_kept)
-    {
-      const char *exif = gdk_pixbuf_get_option (picture, "orientation");
-
-      g_ascii_string_to_unsigned (exif != NULL ? exif : "", 10, 1, 8, &orientation, NULL);
-      image = sb_pdf_new_stream (pdf->q, g_bytes_get_data (source->bytes, NULL),
-                                 g_bytes_get_size (source->bytes), "/DCTDecode");
-    }
+  shown = facts.width / (facts.height * sb_picture_get_stretch (picture));
+  if (jpeg != NULL)
+    add_page (pdf, new_jpeg (pdf->q, jpeg), shown, facts.orientation);
   else
-    {
-      flat = sb_picture_flatten (picture);
-      image = new_deflated (pdf->q, flat, &frame);
-    }
+    add_page (pdf, new_encoded (pdf->q, picture, facts.is_lossy), shown, 1);
 
-  describe_image (pdf->q, image, &frame, picture);
-  add_page (pdf, image, frame.width / (frame.height * sb_picture_get_stretch (picture)),
-            orientation);
+  if (facts.n_frames > 1)
+    sb_report_omit (pdf->report, qpdf_get_num_pages (pdf->q), "animation, but for its first frame");
   return TRUE;
 }
 

@@ -25,3 +25,16 @@ document_sources += files(
 foreach name : ['gdk-pixbuf-2.0', 'harfbuzz-subset', 'libqpdf', 'pangocairo', 'poppler-glib']
   document_dependencies += dependency(name, include_type: 'system')
 endforeach
+
+document_sources += files('../picture/jpeg.c', '../picture/module.c')
+
+# It is apart from the plugin's own module, so that a call without pictures does not load libvips.
+shared_module(
+  'codec',
+  '../picture/codec.c',
+  name_prefix: '',
+  link_with: picture_library,
+  dependencies: picture_dependencies,
+  install: true,
+  install_dir: plugin_dir / 'pdf',
+)

@@ -2,166 +2,128 @@
 
 #include "document/pdf/picture.h"
 
-#include "document/image-end.h"
 #include "document/pdf/pdf.h"
 
 #define MAX_MEGAPIXELS 200
-#define TIFF_HEADER_BYTES 8
-
-typedef struct
-{
-  int max_side;
-  gboolean is_too_large;
-} Limit;
-
-/* GdkPixbuf's own guess needs the MIME database, which the sandbox lacks. */
-static const char *
-get_type (const SbSource *source)
-{
-  switch (*(const guint8 *) g_bytes_get_data (source->bytes, NULL))
-    {
-    case 0x89:
-      return "png";
-    case 0xff:
-      return "jpeg";
-    case 'G':
-      return "gif";
-    case 'B':
-      return "bmp";
-    case 'I':
-    case 'M':
-      return "tiff";
-    case 'R':
-      return "webp";
-    default:
-      return "heif";
-    }
-}
 
 gboolean
-sb_picture_is_jpeg (const SbSource *source)
+sb_picture_inspect (const SbPictureFile *file, SbPictureFacts *facts, GError **error)
 {
-  return g_str_equal (get_type (source), "jpeg");
+  const SbCodec *codec = sb_codec_get (error);
+
+  return codec != NULL && codec->inspect (file, facts, error);
 }
 
-/* 0 beyond the end. */
-static gsize
-read_tiff_number (GBytes *bytes, gsize offset, gsize width)
+static void
+free_pixels (guchar *pixels, gpointer data)
 {
-  gsize size, number = 0;
-  const guint8 *data = g_bytes_get_data (bytes, &size);
-
-  for (gsize i = 0; i < width && offset + width <= size; i++)
-    number = number << 8 | data[offset + (data[0] == 'M' ? i : width - 1 - i)];
-  return number;
+  g_free (pixels);
 }
 
-/* Follows a TIFF's chain of directories up to the one of page @number. Returns how many it passed,
- * and in @link where the offset of the last is stored. */
-static guint
-walk_tiff (GBytes *bytes, guint number, gsize *link)
+static void
+set_density (GdkPixbuf *picture, const char *key, double dpi)
 {
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
-  gsize next = 4;
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
 
-  while (g_hash_table_size (seen) < number)
-    {
-      gsize offset = read_tiff_number (bytes, next, 4);
+  gdk_pixbuf_set_option (picture, key, g_ascii_formatd (text, sizeof text, "%.4g", dpi));
+}
 
-      if (offset == 0 || !g_hash_table_add (seen, GSIZE_TO_POINTER (offset)))
-        break;
-      *link = next;
-      next = offset + 2 + 12 * read_tiff_number (bytes, offset, 2);
-    }
+GdkPixbuf *
+sb_picture_decode (const SbPictureFile *file, const SbPictureFacts *facts, double scale,
+                   GError **error)
+{
+  const SbCodec *codec = sb_codec_get (error);
+  SbPixels pixels = { NULL, (int) MAX (1, facts->width * scale),
+                      (int) MAX (1, facts->height * scale) };
+  GdkPixbuf *picture;
 
-  return g_hash_table_size (seen);
+  if (codec == NULL || !codec->decode (file, &pixels, error))
+    return NULL;
+
+  picture =
+      gdk_pixbuf_new_from_data (pixels.data, GDK_COLORSPACE_RGB, pixels.n_bands == 4, 8,
+                                pixels.width, pixels.height, pixels.stride, free_pixels, NULL);
+  set_density (picture, "x-dpi", facts->x_dpi);
+  set_density (picture, "y-dpi", facts->y_dpi);
+  return picture;
+}
+
+GBytes *
+sb_picture_encode (GdkPixbuf *picture, int quality, double dpi, GError **error)
+{
+  const SbCodec *codec = sb_codec_get (error);
+  SbPixels pixels = { (guint8 *) gdk_pixbuf_read_pixels (picture), gdk_pixbuf_get_width (picture),
+                      gdk_pixbuf_get_height (picture), gdk_pixbuf_get_n_channels (picture),
+                      gdk_pixbuf_get_rowstride (picture) };
+
+  return codec != NULL ? codec->encode (&pixels, quality, dpi, error) : NULL;
 }
 
 guint
 sb_picture_count (const SbSource *source)
 {
-  gsize link;
-  guint count =
-      g_str_equal (get_type (source), "tiff") ? walk_tiff (source->bytes, G_MAXUINT, &link) : 1;
+  SbPictureFile file = { source->bytes, source->path };
+  SbPictureFacts facts;
 
-  return MAX (count, 1);
+  return sb_picture_inspect (&file, &facts, NULL) ? facts.n_pages : 1;
 }
 
+/* The file is known to be an image, so whatever the codec finds wrong with it is damage. */
 static void
-on_size_prepared (GdkPixbufLoader *loader, int width, int height, Limit *limit)
+explain (const SbSource *source, const GError *problem, GError **error)
 {
-  double scale = (double) limit->max_side / MAX (width, height);
-
-  limit->is_too_large = (double) width * height > MAX_MEGAPIXELS * 1e6;
-  if (limit->is_too_large)
-    gdk_pixbuf_loader_set_size (loader, 0, 0);
-  else if (scale < 1)
-    gdk_pixbuf_loader_set_size (loader, (int) MAX (1, width * scale),
-                                (int) MAX (1, height * scale));
+  if (problem->code == SB_ERROR_INVALID_ARGUMENTS)
+    sb_source_fail (source, error,
+                    "a damaged or truncated image, or a kind that cannot be read. Get a new copy "
+                    "of it.");
+  else
+    g_propagate_error (error, g_error_copy (problem));
 }
 
-/* GdkPixbuf reads only a TIFF's first page, so it is given a header that starts at another. */
-static gboolean
-feed (GdkPixbufLoader *loader, const SbSource *source, guint number)
+GdkPixbuf *
+sb_picture_load_with_facts (const SbSource *source, guint number, int max_side,
+                            SbPictureFacts *facts, GError **error)
 {
-  gsize size, link = 4;
-  const guint8 *data = g_bytes_get_data (source->bytes, &size);
-  guint8 header[TIFF_HEADER_BYTES];
+  SbPictureFile file = { source->bytes, source->path, number };
+  g_autoptr (GError) problem = NULL;
+  GdkPixbuf *picture = NULL;
 
-  if (number == 1)
-    return gdk_pixbuf_loader_write (loader, data, size, NULL);
+  if (sb_picture_inspect (&file, facts, &problem))
+    {
+      double scale = MIN (1, (double) max_side / MAX (facts->width, facts->height));
 
-  walk_tiff (source->bytes, number, &link);
-  memcpy (header, data, 4);
-  memcpy (header + 4, data + link, 4);
-  return gdk_pixbuf_loader_write (loader, header, sizeof header, NULL) &&
-         gdk_pixbuf_loader_write (loader, data + sizeof header, size - sizeof header, NULL);
+      if ((double) facts->width * facts->height > MAX_MEGAPIXELS * 1e6)
+        sb_fail (&problem, SB_ERROR_TOO_LARGE, "%s has over %d megapixels. Use image.resize first.",
+                 source->path, MAX_MEGAPIXELS);
+      else
+        picture = sb_picture_decode (&file, facts, scale, &problem);
+    }
+
+  if (picture == NULL)
+    explain (source, problem, error);
+  return picture;
 }
 
 GdkPixbuf *
 sb_picture_load (const SbSource *source, guint number, int max_side, GError **error)
 {
-  g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new_with_type (get_type (source), NULL);
-  Limit limit = { max_side };
-  gboolean ok;
+  SbPictureFacts facts;
 
-  if (loader == NULL)
-    {
-      sb_source_fail (source, error,
-                      "a kind of image that cannot be read here. Make a JPEG or PNG of it with "
-                      "image.convert first.");
-      return NULL;
-    }
-
-  g_signal_connect (loader, "size-prepared", G_CALLBACK (on_size_prepared), &limit);
-  ok = feed (loader, source, number);
-  ok = gdk_pixbuf_loader_close (loader, NULL) && ok;
-
-  if (limit.is_too_large)
-    sb_fail (error, SB_ERROR_TOO_LARGE, "%s has over %d megapixels. Use image.resize first.",
-             source->path, MAX_MEGAPIXELS);
-  else if (!ok || !sb_image_has_end (source->bytes, get_type (source)) ||
-           gdk_pixbuf_loader_get_pixbuf (loader) == NULL)
-    sb_source_fail (source, error, "a damaged or truncated image. Get a new copy of it.");
-  else
-    return g_object_ref (gdk_pixbuf_loader_get_pixbuf (loader));
-
-  return NULL;
+  return sb_picture_load_with_facts (source, number, max_side, &facts, error);
 }
 
 GdkPixbuf *
 sb_picture_flatten (GdkPixbuf *picture)
 {
-  g_autoptr (GdkPixbuf) upright = gdk_pixbuf_apply_embedded_orientation (picture);
-  int width = gdk_pixbuf_get_width (upright), height = gdk_pixbuf_get_height (upright);
+  int width = gdk_pixbuf_get_width (picture), height = gdk_pixbuf_get_height (picture);
   GdkPixbuf *flat;
 
-  if (!gdk_pixbuf_get_has_alpha (upright))
-    return g_steal_pointer (&upright);
+  if (!gdk_pixbuf_get_has_alpha (picture))
+    return g_object_ref (picture);
 
   flat = gdk_pixbuf_new (GDK_COLORSPACE_RGB, FALSE, 8, width, height);
   gdk_pixbuf_fill (flat, 0xffffffff);
-  gdk_pixbuf_composite (upright, flat, 0, 0, width, height, 0, 0, 1, 1, GDK_INTERP_NEAREST, 255);
+  gdk_pixbuf_composite (picture, flat, 0, 0, width, height, 0, 0, 1, 1, GDK_INTERP_NEAREST, 255);
   return flat;
 }
 

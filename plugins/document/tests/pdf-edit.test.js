@@ -177,7 +177,7 @@ test("a form is filled in, in Japanese too, and stays small", async () => {
   );
 });
 
-test("images become upright pages, and a JPEG keeps its bytes", async () => {
+test("images become upright pages, and a JPEG is not encoded again", async () => {
   sh(`convert -size 80x40 xc:white -fill red -draw 'rectangle 0,0 39,19' corner.jpg
     convert corner.jpg -colorspace CMYK cmyk.jpg
     convert -size 80x40 xc:none -fill red -draw 'rectangle 0,0 39,19' clear.png
@@ -196,7 +196,7 @@ test("images become upright pages, and a JPEG keeps its bytes", async () => {
   );
   assert.equal(info.pages, 2);
   assert.equal(textsOf("album.pdf").length, 12);
-  assert.ok(read("album.pdf").includes(read("o6.jpg")));
+  assert.ok(read("album.pdf").includes(jpeg));
   assert.match(sh("pdfinfo one.pdf"), /612 x 792/);
 
   const greens = sh(
@@ -221,7 +221,10 @@ test("compression shrinks photos, and never gives a larger file", async () => {
     ["compressPdf", { input: five, output: at("tight.pdf") }],
     ["compressPdf", { input: at("tight.pdf") }],
   );
-  assert.deepEqual(lossy, { before: read("photo.pdf").length, after: read("small.pdf").length });
+  assert.deepEqual(
+    [lossy.before, lossy.after],
+    [read("photo.pdf").length, read("small.pdf").length],
+  );
   assert.ok(lossy.after < lossy.before / 3);
   assert.ok(lossless.after <= lossless.before && again.after <= again.before);
   assert.ok(read("same.pdf").includes(read("photo.jpg")));

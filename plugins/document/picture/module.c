@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+
+#include <dlfcn.h>
+
+#include "base/error.h"
+#include "document/picture/codec.h"
+
+static GMutex lock;
+
+static const SbCodec *
+load (GError **error)
+{
+  g_autofree char *folder = NULL;
+  g_autofree char *path = NULL;
+  const SbCodec *codec = NULL;
+  Dl_info plugin;
+  void *module;
+
+  dladdr (&lock, &plugin);
+  folder = g_path_get_dirname (plugin.dli_fname);
+  path = g_build_filename (folder, "pdf", "codec.so", NULL);
+  if ((module = dlopen (path, RTLD_LAZY)) == NULL || (codec = dlsym (module, "sb_codec")) == NULL)
+    sb_fail (error, SB_ERROR_INTERNAL, "Cannot load the plugin's part for pictures: %s",
+             dlerror ());
+
+  return codec != NULL && codec->start (error) ? codec : NULL;
+}
+
+const SbCodec *
+sb_codec_get (GError **error)
+{
+  static const SbCodec *codec;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  if (codec == NULL)
+    codec = load (error);
+  return codec;
+}
