@@ -28,14 +28,10 @@ typedef int OpenFile (const Url *url, void **handle, uint32_t flags);
 
 __attribute__ ((visibility ("default"))) OpenFile osl_openFile;
 
+/* Where distributions put parts of it, beside the installation that soffice.c names. */
 static const char *const own_folders[] = {
-  "/etc/libreoffice",
-  "/usr/lib/libreoffice",
-  "/usr/share/libreoffice",
-  "/var/lib/libreoffice",
-  "/usr/local/share/fonts",
-  "/usr/share/fonts",
-  NULL,
+  "/etc/libreoffice",       "/usr/share/libreoffice", "/var/lib/libreoffice",
+  "/usr/local/share/fonts", "/usr/share/fonts",       NULL,
 };
 
 /* It needs none of those that it comes with. */
@@ -63,7 +59,7 @@ is_allowed (const char *path)
     if (is_within (path, *folder))
       return true;
 
-  return false;
+  return is_within (path, getenv ("SUNABA_OFFICE_INSTALLATION"));
 }
 
 /* Leaves @path as the kernel will get it, as far as that is ASCII. */

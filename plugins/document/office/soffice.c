@@ -5,15 +5,16 @@
 #include <dlfcn.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
+#include <glob.h>
 #include <sys/wait.h>
 
 #include "document/office/ole.h"
-
-#define INSTALLATION "/usr/lib/libreoffice"
-#define PROGRAM_FOLDER INSTALLATION "/program"
+#include "document/table/table.h"
 
 /* The launcher beside it is a shell script. */
-#define PROGRAM PROGRAM_FOLDER "/soffice.bin"
+#define PROGRAM "program/soffice.bin"
+
+#define ALWAYS_RECALCULATE "0"
 
 /* It has changed its profile, and asks to be started again. */
 #define EXIT_RESTART 81
@@ -59,18 +60,68 @@ static const struct
   { "Office.Common/Misc", "UseOpenCL", "false" },
 };
 
+/* Distributions' places, then that of LibreOffice's own packages, which has the version in it. */
+static const char *const installations[] = {
+  "/usr/lib/libreoffice",
+  "/usr/lib64/libreoffice",
+  "/usr/local/lib/libreoffice",
+  "/opt/libreoffice*",
+};
+
+typedef struct
+{
+  const SbSource *source;
+  GBytes *content;
+  const char *extension;
+  gboolean recalculates;
+  const char *installation;
+  const char *folder;
+} Task;
+
 static gboolean
-check_installed (const SbSource *source, GError **error)
+has_part (const char *installation, const char *part)
+{
+  g_autofree char *program = g_build_filename (installation, PROGRAM, NULL);
+  g_autofree char *registration = g_strdup_printf ("%s/share/registry/%s.xcd", installation, part);
+
+  return g_file_test (program, G_FILE_TEST_IS_EXECUTABLE) &&
+         g_file_test (registration, G_FILE_TEST_EXISTS);
+}
+
+/* Returns: (nullable): the newest that fits @pattern. Its path has no links, as the gate needs. */
+static char *
+find_newest (const char *pattern, const char *part)
+{
+  const char *newest = NULL;
+  glob_t found = { 0 };
+  char *path;
+
+  glob (pattern, GLOB_NOSORT, NULL, &found);
+  for (gsize i = 0; i < found.gl_pathc; i++)
+    if (has_part (found.gl_pathv[i], part) &&
+        (newest == NULL || strverscmp (found.gl_pathv[i], newest) > 0))
+      newest = found.gl_pathv[i];
+
+  path = newest != NULL ? realpath (newest, NULL) : NULL;
+  globfree (&found);
+  return path;
+}
+
+static char *
+find_installation (const SbSource *source, GError **error)
 {
   const char *part = imports[source->format].part;
-  g_autofree char *registration = g_strdup_printf (INSTALLATION "/share/registry/%s.xcd", part);
+  char *path = NULL;
 
-  return (g_file_test (PROGRAM, G_FILE_TEST_IS_EXECUTABLE) &&
-          g_file_test (registration, G_FILE_TEST_EXISTS)) ||
-         sb_fail (error, SB_ERROR_NOT_FOUND,
-                  "For %s this needs LibreOffice. The user can install it with: sudo apt install "
-                  "libreoffice-%s-nogui",
-                  source->path, part);
+  for (gsize i = 0; path == NULL && i < G_N_ELEMENTS (installations); i++)
+    path = find_newest (installations[i], part);
+
+  if (path == NULL)
+    sb_fail (error, SB_ERROR_NOT_FOUND,
+             "For %s this needs LibreOffice. The user can install it with: sudo apt install "
+             "libreoffice-%s-nogui",
+             source->path, part);
+  return path;
 }
 
 static gboolean
@@ -86,12 +137,13 @@ write_file (const char *folder, const char *name, const char *data, gsize length
 }
 
 static char *
-read_build_id (void)
+read_build_id (const char *installation)
 {
+  g_autofree char *path = g_build_filename (installation, "program", "versionrc", NULL);
   g_autoptr (GKeyFile) file = g_key_file_new ();
   char *id = NULL;
 
-  if (g_key_file_load_from_file (file, PROGRAM_FOLDER "/versionrc", G_KEY_FILE_NONE, NULL))
+  if (g_key_file_load_from_file (file, path, G_KEY_FILE_NONE, NULL))
     id = g_key_file_get_value (file, "Version", "buildid", NULL);
   return id != NULL ? id : g_strdup ("");
 }
@@ -108,15 +160,22 @@ add_setting (GString *out, const char *path, const char *name, const char *value
 
 /* A profile that seems to have met this build already spares a restart. */
 static gboolean
-write_profile (const char *folder, GError **error)
+write_profile (const Task *task, GError **error)
 {
-  g_autofree char *build = read_build_id ();
+  const char *folder = task->folder;
+  g_autofree char *build = read_build_id (task->installation);
   g_autoptr (GString) items =
       g_string_new ("<oor:items xmlns:oor='http://openoffice.org/2001/registry'>");
 
   for (gsize i = 0; i < G_N_ELEMENTS (settings); i++)
     add_setting (items, settings[i].path, settings[i].name, settings[i].value);
   add_setting (items, "Setup/Office", "LastCompatibilityCheckID", build);
+
+  /* Not for every workbook: Excel's own results are better where LibreOffice lacks a function. */
+  if (task->recalculates)
+    add_setting (items, "Office.Calc/Formula/Load",
+                 task->source->format == SB_FORMAT_ODS ? "ODFRecalcMode" : "OOXMLRecalcMode",
+                 ALWAYS_RECALCULATE);
   g_string_append (items, "</oor:items>");
 
   return write_file (folder, "user/registrymodifications.xcu", items->str, items->len, error) &&
@@ -135,37 +194,43 @@ find_gate (void)
 }
 
 static GStrv
-build_environment (const char *folder, const char *gate)
+build_environment (const Task *task, const char *gate)
 {
+  g_autofree char *libraries = g_build_filename (task->installation, "program", NULL);
   GStrv environment = g_environ_setenv (g_get_environ (), "LD_PRELOAD", gate, TRUE);
 
   /* Without /proc, the loader cannot tell where the program is. */
-  environment = g_environ_setenv (environment, "LD_LIBRARY_PATH", PROGRAM_FOLDER, TRUE);
-  environment = g_environ_setenv (environment, "HOME", folder, TRUE);
-  return g_environ_setenv (environment, "TMPDIR", folder, TRUE);
+  environment = g_environ_setenv (environment, "LD_LIBRARY_PATH", libraries, TRUE);
+  environment =
+      g_environ_setenv (environment, "SUNABA_OFFICE_INSTALLATION", task->installation, TRUE);
+  environment = g_environ_setenv (environment, "HOME", task->folder, TRUE);
+  return g_environ_setenv (environment, "TMPDIR", task->folder, TRUE);
+}
+
+/* The output lies beside the input, so that relative links stay as they are, unless it would have
+ * the same name. */
+static const char *
+choose_output_folder (const Task *task)
+{
+  return g_str_equal (task->extension, sb_format_name (task->source->format)) ? "out" : ".";
 }
 
 static gboolean
-run (const SbSource *source, const char *folder, const char *input, const char *extension,
-     int *status, GError **error)
+run (const Task *task, const char *input, int *status, GError **error)
 {
+  const char *folder = task->folder, *extension = task->extension;
+  g_autofree char *outputs = g_canonicalize_filename (choose_output_folder (task), folder);
   g_autofree char *gate = find_gate ();
-  g_auto (GStrv) environment = build_environment (folder, gate);
+  g_auto (GStrv) environment = build_environment (task, gate);
   g_autofree char *profile = g_strconcat ("-env:UserInstallation=file://", folder, NULL);
-  g_autofree char *filter = g_strconcat ("--infilter=", imports[source->format].filter, NULL);
+  g_autofree char *filter = g_strconcat ("--infilter=", imports[task->source->format].filter, NULL);
   const char *target =
       g_str_equal (extension, "html") ? "html:HTML (StarWriter):EmbedImages" : extension;
-  const char *program = PROGRAM;
-  const char *argv[] = { program,
-                         profile,
-                         "-env:SecureUserConfig=false",
-                         "--headless",
-                         "--norestore",
-                         "--nolockcheck",
-                         filter,
-                         "--convert-to",
-                         target,
-                         input,
+  g_autofree char *program = g_build_filename (task->installation, PROGRAM, NULL);
+  const char *argv[] = { program,      profile,        "-env:SecureUserConfig=false",
+                         "--headless", "--norestore",  "--nolockcheck",
+                         filter,       "--convert-to", target,
+                         "--outdir",   outputs,        input,
                          NULL };
   g_autoptr (GError) problem = NULL;
 
@@ -211,20 +276,19 @@ explain_failure (const SbSource *source, int status, GError **error)
                          sb_format_name (source->format));
 }
 
-/* The output lies beside the input, so that relative links stay as they are. */
 static GBytes *
-convert_in (const char *folder, const SbSource *source, GBytes *content, const char *extension,
-            GError **error)
+convert_in_folder (const Task *task, GError **error)
 {
-  g_autofree char *input = g_strconcat ("document.", sb_format_name (source->format), NULL);
-  g_autofree char *output = g_strconcat (folder, "/document.", extension, NULL);
+  g_autofree char *input = g_strconcat ("document.", sb_format_name (task->source->format), NULL);
+  g_autofree char *output = g_strconcat (task->folder, "/", choose_output_folder (task),
+                                         "/document.", task->extension, NULL);
   g_autoptr (GMappedFile) result = NULL;
   int status = 0;
 
-  if (!write_profile (folder, error) ||
-      !write_file (folder, input, g_bytes_get_data (content, NULL), g_bytes_get_size (content),
-                   error) ||
-      !run (source, folder, input, extension, &status, error))
+  if (!write_profile (task, error) ||
+      !write_file (task->folder, input, g_bytes_get_data (task->content, NULL),
+                   g_bytes_get_size (task->content), error) ||
+      !run (task, input, &status, error))
     return NULL;
 
   /* It exits with 0 after most failures too. */
@@ -232,7 +296,7 @@ convert_in (const char *folder, const SbSource *source, GBytes *content, const c
       g_mapped_file_get_length (result) > 0)
     return g_mapped_file_get_bytes (result);
 
-  explain_failure (source, status, error);
+  explain_failure (task->source, status, error);
   return NULL;
 }
 
@@ -243,13 +307,14 @@ remove_entry (const char *path, const struct stat *status, int type, struct FTW 
   return 0;
 }
 
-GBytes *
-sb_soffice_convert (const SbSource *source, GBytes *content, const char *extension, GError **error)
+static GBytes *
+perform (Task task, GError **error)
 {
+  g_autofree char *installation = find_installation (task.source, error);
   char folder[] = "/tmp/office-XXXXXX";
   GBytes *result;
 
-  if (!check_installed (source, error))
+  if (installation == NULL)
     return NULL;
   if (g_mkdtemp (folder) == NULL)
     {
@@ -257,7 +322,21 @@ sb_soffice_convert (const SbSource *source, GBytes *content, const char *extensi
       return NULL;
     }
 
-  result = convert_in (folder, source, content, extension, error);
+  task.installation = installation;
+  task.folder = folder;
+  result = convert_in_folder (&task, error);
   nftw (folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
   return result;
+}
+
+GBytes *
+sb_soffice_convert (const SbSource *source, GBytes *content, const char *extension, GError **error)
+{
+  return perform ((Task){ source, content, extension, sb_workbook_is_stale (source) }, error);
+}
+
+GBytes *
+sb_soffice_recalculate (const SbSource *source, GError **error)
+{
+  return perform ((Task){ source, source->bytes, sb_format_name (source->format), TRUE }, error);
 }

@@ -6,6 +6,11 @@
 
 #include "document/source.h"
 
-/* Converts @content, which is in @source's format, to the format of @extension. */
+/* Converts @content, which is in @source's format, to the format of @extension. A workbook whose
+ * formulas are stale is calculated first. */
 GBytes *sb_soffice_convert (const SbSource *source, GBytes *content, const char *extension,
                             GError **error);
+
+/* Returns: the XLSX or ODS @source in the same format, with every formula calculated anew. Fails
+ * with SB_ERROR_NOT_FOUND if LibreOffice is not installed. */
+GBytes *sb_soffice_recalculate (const SbSource *source, GError **error);

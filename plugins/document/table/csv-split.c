@@ -295,13 +295,15 @@ note_long_row (const SbCsv *csv, const GArray *lengths)
 }
 
 gboolean
-sb_csv_read (const SbSource *source, SbBook *book, gboolean is_raw, GError **error)
+sb_csv_read (const SbSource *source, SbBook *book, GError **error)
 {
   g_autofree char *text = sb_source_decode (source, NULL, error);
   g_autoptr (GArray) lines = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GArray) lengths = g_array_new (FALSE, FALSE, sizeof (guint));
   g_autoptr (GString) field = g_string_new (NULL);
-  Splitter self = { { source, book, .lines = lines }, text, 1, is_raw, .field = field };
+  Splitter self = {
+    { source, book, .lines = lines }, text, 1, (book->flags & SB_BOOK_RAW) != 0, .field = field
+  };
 
   if (text == NULL || !choose_delimiter (&self, error))
     return FALSE;

@@ -158,7 +158,12 @@ settle_number (Typist *self, SbCell *cell, const Column *column, SbReading readi
     }
 
   if (reading == SB_READING_CERTAIN || (reading & decimal) != 0)
-    set_number (cell, SB_CELL_NUMBER, numbers[(reading & decimal) == SB_READING_SECOND]);
+    {
+      gboolean has_comma = (reading & decimal) == SB_READING_SECOND;
+
+      cell->n_decimals = sb_number_count_padded_decimals (cell->text, has_comma ? ',' : '.');
+      set_number (cell, SB_CELL_NUMBER, numbers[has_comma]);
+    }
   return TRUE;
 }
 
@@ -200,8 +205,21 @@ settle_field (Typist *self, SbCell *cell, const Column *column, GError **error)
   return TRUE;
 }
 
-gboolean
-sb_csv_assign_types (const SbCsv *csv, GError **error)
+/* For a reader, a field stays as it is written. Its type only helps to find the header. */
+static void
+mark_values (SbSheet *sheet)
+{
+  for (guint i = 0; i < sheet->cells->len; i++)
+    {
+      SbCell *cell = &g_array_index (sheet->cells, SbCell, i);
+
+      if (cell->type != SB_CELL_TEXT)
+        cell->type = sb_csv_is_value (cell->text) ? SB_CELL_SHOWN : SB_CELL_TEXT;
+    }
+}
+
+static gboolean
+type_fields (const SbCsv *csv, GError **error)
 {
   const SbSheet *sheet = csv->book->chosen;
   SbCell *cells = (SbCell *) sheet->cells->data;
@@ -210,8 +228,6 @@ sb_csv_assign_types (const SbCsv *csv, GError **error)
 
   for (guint i = 0; i < sheet->cells->len; i++)
     {
-      if (cells[i].type == SB_CELL_QUOTED_FIELD)
-        cells[i].type = csv->quotes_mean_text ? SB_CELL_TEXT : SB_CELL_FIELD;
       if (cells[i].type == SB_CELL_FIELD)
         survey_field (&self, &cells[i], &columns[cells[i].column]);
       columns[cells[i].column].has_cells = TRUE;
@@ -224,4 +240,24 @@ sb_csv_assign_types (const SbCsv *csv, GError **error)
       return FALSE;
 
   return TRUE;
+}
+
+gboolean
+sb_csv_assign_types (const SbCsv *csv, GError **error)
+{
+  SbSheet *sheet = csv->book->chosen;
+  SbCell *cells = (SbCell *) sheet->cells->data;
+
+  for (guint i = 0; i < sheet->cells->len; i++)
+    if (cells[i].type == SB_CELL_QUOTED_FIELD)
+      cells[i].type = csv->quotes_mean_text ? SB_CELL_TEXT : SB_CELL_FIELD;
+
+  if (csv->book->flags & SB_BOOK_AS_SHOWN)
+    {
+      mark_values (sheet);
+      return TRUE;
+    }
+
+  sb_csv_protect_columns (csv);
+  return type_fields (csv, error);
 }

@@ -2,6 +2,8 @@
 
 /* Writes a CSV that runs no formula in a spreadsheet, and that sb_csv_read() gives back. */
 
+#include <math.h>
+
 #include "base/bounds.h"
 #include "document/table/formats.h"
 #include "document/table/values.h"
@@ -15,6 +17,7 @@ typedef struct
   GString *out;
   char delimiter;
   gboolean quotes_mean_text;
+  gboolean pads_decimals;
   gboolean has_noted_codes;
   gboolean has_noted_marks;
 } Writer;
@@ -38,6 +41,29 @@ has_bare_field (const SbSheet *sheet)
 
       if (cell->type != SB_CELL_TEXT ||
           (!needs_quotes (cell->text) && !sb_csv_is_value (cell->text)))
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
+/* Whether a number such as 1.5 tells a reader that the point is the decimal mark. */
+static gboolean
+shows_decimal_mark (const SbSheet *sheet)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  double readings[2];
+
+  for (guint i = 0; i < sheet->cells->len; i++)
+    {
+      const SbCell *cell = &g_array_index (sheet->cells, SbCell, i);
+
+      if (cell->type != SB_CELL_NUMBER ||
+          (cell->n_decimals == 0 && cell->number == floor (cell->number)))
+        continue;
+
+      sb_cell_append_text (cell, g_string_truncate (text, 0));
+      if (sb_number_parse (text->str, readings) == SB_READING_FIRST)
         return TRUE;
     }
 
@@ -101,7 +127,7 @@ append_cell (Writer *self, const SbCell *cell)
     sb_cell_append_text (cell, self->out);
 
   /* Between tabs, 1.234 could be a thousand and more, and 1.2340 cannot. */
-  if (cell->type == SB_CELL_NUMBER && self->delimiter != ',' &&
+  if (cell->type == SB_CELL_NUMBER && self->pads_decimals &&
       sb_number_parse (self->out->str + start, readings) == SB_READING_EITHER)
     g_string_insert_c (self->out, (gssize) (start + strcspn (self->out->str + start, "e")), '0');
 }
@@ -113,7 +139,8 @@ sb_csv_write (SbBook *book, char delimiter, sunaba_output *output, GError **erro
   const SbCell *cells = (const SbCell *) sheet->cells->data;
   /* Without a BOM, Excel takes the system's code page. */
   g_autoptr (GString) out = g_string_new ("\uFEFF");
-  Writer self = { book, out, delimiter, has_bare_field (sheet) };
+  Writer self = { book, out, delimiter, has_bare_field (sheet),
+                  delimiter != ',' && !shows_decimal_mark (sheet) };
   guint next = 0;
 
   if ((guint64) sheet->height * sheet->width > MAX_FIELDS)

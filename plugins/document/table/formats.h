@@ -6,12 +6,23 @@
 
 #include "document/table/sheet.h"
 
-/* Reads any of the formats. With @is_raw, a CSV's cells stay text. */
-SbBook *sb_book_read (const SbSource *source, gboolean wants_all, gboolean is_raw, GError **error);
+/* Reads any of the formats: all sheets, or the one that the option `sheet` names. */
+SbBook *sb_book_read (const SbSource *source, SbBookFlags flags, GError **error);
+
+/* The same, but formulas keep the values that were saved, stale or not. */
+SbBook *sb_book_read_saved (const SbSource *source, SbBookFlags flags, GError **error);
+
+gboolean sb_book_is_stale (const SbBook *book);
+
+/* Leaves no stale value in @book: a formula is calculated, or else given as its text. */
+gboolean sb_book_settle_formulas (SbBook *book, const SbSource *source, GError **error);
+
+/* A few bytes of a file can repeat a long string, or place a cell far from the others. */
+gboolean sb_book_check_size (const SbBook *book, gsize result_bytes, GError **error);
 
 gboolean sb_xlsx_read (const SbSource *source, SbBook *book, GError **error);
 gboolean sb_ods_read (const SbSource *source, SbBook *book, GError **error);
-gboolean sb_csv_read (const SbSource *source, SbBook *book, gboolean is_raw, GError **error);
+gboolean sb_csv_read (const SbSource *source, SbBook *book, GError **error);
 
 /* Writes the chosen sheet, or all if all are wanted. */
 gboolean sb_xlsx_write (SbBook *book, sunaba_output *output, GError **error);
@@ -28,19 +39,12 @@ typedef struct
 
 gboolean sb_csv_assign_types (const SbCsv *csv, GError **error);
 
+/* Makes text of the fields of each column in which numbers or dates would lose something. */
+void sb_csv_protect_columns (const SbCsv *csv);
+
 /* Whether @text, without quotes, could be read as a number, a date or a boolean. */
 gboolean sb_csv_is_value (const char *text);
 gboolean sb_csv_is_formula (const char *text);
 
 /* Whether an apostrophe before @text marks it as text, and is no part of it. */
 gboolean sb_csv_takes_apostrophe (const char *text);
-
-/* What an XLSX number format makes of a number. */
-typedef struct SbXlsxFormat SbXlsxFormat;
-
-/* @code is NULL for a format that is built in. Free the result with g_free(). */
-SbXlsxFormat *sb_xlsx_format_new (guint id, const char *code);
-
-/* Returns: (nullable): the date or the code that @number stands for, and its @type. */
-char *sb_xlsx_format_apply (const SbXlsxFormat *format, double number, gboolean is_1904,
-                            SbCellType *type);

@@ -140,6 +140,20 @@ sb_number_parse (const char *text, double readings[2])
   return valid;
 }
 
+guint
+sb_number_count_padded_decimals (const char *text, char decimal)
+{
+  const char *mark = strrchr (text, decimal);
+  guint n_digits = 0;
+
+  if (mark == NULL || !sb_number_is_digits (mark + 1) || !g_str_has_suffix (mark, "0"))
+    return 0;
+
+  for (const char *p = text; *p != '\0'; p++)
+    n_digits += g_ascii_isdigit (*p);
+  return n_digits <= MAX_DIGITS ? strlen (mark + 1) : 0;
+}
+
 void
 sb_number_append (double number, GString *out)
 {

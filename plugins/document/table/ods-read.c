@@ -1,45 +1,30 @@
 /* SPDX-License-Identifier: MIT */
 
+/* The sheets and cells of an ODS. */
+
 #include <math.h>
 
-#include "document/package.h"
 #include "document/table/formats.h"
+#include "document/table/number-format.h"
+#include "document/table/ods.h"
 #include "document/table/values.h"
 
-/* Under document-content, body and spreadsheet. A deeper table is part of a drawing. */
-#define SHEET_DEPTH 3
 #define MAX_ROWS (16 * SB_SHEET_MAX_ROWS) /* LibreOffice's "very large" sheets */
-#define MAX_CELL_BYTES (16 << 20)
 
 typedef struct
 {
+  SbOds ods;
   const SbSource *source;
-  SbBook *book;
-  GHashTable *hidden_styles;
-  char *style;
+  const SbNode *master_styles; /* or NULL */
 
-  SbSheet *sheet;
+  gboolean is_in_table;
   guint64 row;
   guint64 column;
   guint row_repeats;
   guint row_start;    /* in the sheet's cells */
+  GByteArray *fonts;  /* the SbStyle of each column */
   GHashTable *padded; /* the columns that have numbers with leading zeros */
-  gboolean has_noted;
-
-  int cell_depth;    /* 0 outside a cell */
-  int skipped_depth; /* of an element whose text is not the cell's, or 0 */
-  guint paragraphs;
-  GString *text;
 } Reader;
-
-static guint
-get_repeats (xmlTextReader *xml, const char *name)
-{
-  g_autofree char *text = sb_xml_get_attribute (xml, name);
-  guint64 count = text != NULL ? g_ascii_strtoull (text, NULL, 10) : 1;
-
-  return CLAMP (count, 1, G_MAXINT);
-}
 
 /* Such as PT36H05M00S. */
 static char *
@@ -62,11 +47,12 @@ format_duration (const char *text)
 }
 
 static char *
-format_date (char *text, const char *shown)
+format_date (const char *value, const char *shown)
 {
+  char text[sizeof "2000-01-01T00:00:00.000"];
   SbMoment readings[2];
 
-  text[MIN (strlen (text), strlen ("2000-01-01T00:00:00.000"))] = '\0';
+  g_strlcpy (text, value, sizeof text);
   if (sb_date_parse (text, readings) != SB_READING_CERTAIN)
     return NULL;
 
@@ -85,91 +71,165 @@ is_padded (const char *shown, double number)
 }
 
 static gboolean
-read_number (Reader *self, xmlTextReader *xml, const char *type, SbCell *cell)
+has_any (const char *text, const char *characters)
+{
+  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
+    if (g_utf8_strchr (characters, -1, g_utf8_get_char (p)) != NULL)
+      return TRUE;
+
+  return FALSE;
+}
+
+/* Whether @shown has more than digits and what separates them. A full column shows ###. */
+static gboolean
+has_meaning (const char *shown)
+{
+  for (const char *p = shown; *p != '\0'; p = g_utf8_next_char (p))
+    if (!g_ascii_isdigit (*p) &&
+        g_utf8_strchr (".,-+eE/#' \u00A0\u202F\u2019\u2212", -1, g_utf8_get_char (p)) == NULL)
+      return TRUE;
+
+  return FALSE;
+}
+
+/* Returns: (nullable): @number as it is shown, if that says more than the bare number. A
+ * spreadsheet saves that text beside the value, but other programs may not. */
+static char *
+show_number (const SbNode *node, const char *shown, double number)
+{
+  const char *currency = sb_node_get (node, "currency");
+  gboolean is_per_cent = sb_node_has (node, "value-type", "percentage");
+  g_autoptr (SbNumberFormat) format = NULL;
+  GString *text;
+
+  /* The minus is for a format in which only red tells a debit from a credit. */
+  if (has_meaning (shown))
+    return g_strstrip (g_strconcat (
+        number < 0 && has_any (shown, "123456789") && !has_any (shown, "-\u2212(▲△") ? "-" : "",
+        shown, NULL));
+  if (!is_per_cent && currency == NULL)
+    return NULL;
+
+  text = g_string_new (NULL);
+  format = sb_number_format_new (is_per_cent ? "General%" : "General");
+  sb_number_format_render (format, number, text);
+  if (!is_per_cent)
+    g_string_append_printf (text, " %s", currency);
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+read_number (Reader *self, const SbNode *node, const char *type, const char *shown, SbCell *cell)
 {
   gboolean is_boolean = g_str_equal (type, "boolean");
-  g_autofree char *value = sb_xml_get_attribute (xml, is_boolean ? "boolean-value" : "value");
+  const char *value = sb_node_get (node, is_boolean ? "boolean-value" : "value");
+  g_autofree char *text = NULL;
   double number;
 
   if (value == NULL || g_str_equal (type, "error") || g_str_equal (type, "string"))
     return FALSE;
 
   number = is_boolean ? g_str_equal (value, "true") : g_ascii_strtod (value, NULL);
-  if (is_padded (self->text->str, number))
+  if (!isfinite (number))
+    return FALSE;
+  if (is_padded (shown, number))
     {
       if (self->row_start > 0)
         g_hash_table_add (self->padded, GUINT_TO_POINTER (cell->column));
       return FALSE;
     }
 
-  cell->type = is_boolean ? SB_CELL_BOOLEAN : SB_CELL_NUMBER;
-  cell->number = number;
-  return isfinite (number);
+  if (!is_boolean && self->ods.book->flags & SB_BOOK_AS_SHOWN)
+    text = show_number (node, shown, number);
+  cell->type = is_boolean ? SB_CELL_BOOLEAN : text != NULL ? SB_CELL_SHOWN : SB_CELL_NUMBER;
+  if (text != NULL)
+    cell->text = sb_book_keep (self->ods.book, text);
+  else
+    cell->number = number;
+  return TRUE;
 }
 
-static char *
-read_formula (Reader *self, xmlTextReader *xml, const SbCell *cell)
-{
-  g_autofree char *formula = sb_xml_get_attribute (xml, "formula");
-  g_autofree char *name = formula != NULL && !self->has_noted ? sb_cell_name (cell) : NULL;
-
-  if (name != NULL)
-    sb_book_note (self->book,
-                  "Formulas such as that in %s of \"%s\" were saved without a value, and are given "
-                  "as text.",
-                  name, self->sheet->name);
-  self->has_noted |= name != NULL;
-  return formula != NULL ? g_strdup (strchr (formula, '=') ?: formula) : NULL;
-}
-
-/* At the end of an element, its attributes are still there. */
+/* @shown is NULL for a cell without paragraphs. */
 static void
-read_cell (Reader *self, xmlTextReader *xml, SbCell *cell)
+read_value (Reader *self, const SbNode *node, const char *shown, SbCell *cell)
 {
-  g_autofree char *type = sb_xml_get_attribute (xml, "value-type");
-  g_autofree char *date = sb_xml_get_attribute (xml, "date-value");
-  g_autofree char *duration = sb_xml_get_attribute (xml, "time-value");
-  g_autofree char *text = NULL;
+  const char *type = sb_node_get (node, "value-type");
+  const char *date = sb_node_get (node, "date-value");
+  const char *duration = sb_node_get (node, "time-value");
+  g_autofree char *iso = NULL;
+  const char *text;
 
-  if (type != NULL && read_number (self, xml, type, cell))
+  if (type != NULL && read_number (self, node, type, shown ?: "", cell))
     return;
 
   if (date != NULL)
-    text = format_date (date, self->text->str);
+    iso = format_date (date, shown ?: "");
   else if (duration != NULL)
-    text = format_duration (duration);
-  cell->type = text != NULL ? SB_CELL_DATE : SB_CELL_TEXT;
+    iso = format_duration (duration);
 
-  if (text == NULL && self->paragraphs == 0)
-    text =
-        type != NULL ? sb_xml_get_attribute (xml, "string-value") : read_formula (self, xml, cell);
-  cell->text = sb_book_keep (self->book, text != NULL ? text : self->text->str);
+  text = iso ?: shown ?: sb_node_get (node, "string-value");
+  cell->type = iso != NULL ? SB_CELL_DATE : SB_CELL_TEXT;
+  cell->text = text != NULL ? sb_book_keep (self->ods.book, text) : "";
+}
+
+static guint
+get_font (const Reader *self, const SbNode *node)
+{
+  const char *name =
+      sb_node_get (node, "style-name") ?: sb_node_get (node->parent, "default-cell-style-name");
+
+  if (name != NULL)
+    return sb_ods_get_style (&self->ods, name)->style;
+  return self->column < self->fonts->len ? self->fonts->data[self->column] : 0;
+}
+
+static void
+add_formula (Reader *self, const SbNode *node, const char *shown, guint repeats)
+{
+  const char *text = sb_node_get (node, "formula");
+  const char *value = sb_node_get (node, "value") ?: shown ?: sb_node_get (node, "string-value") ?: "";
+  guint64 height = MAX (self->row_repeats, sb_ods_get_repeats (node, "number-matrix-rows-spanned"));
+  guint64 width = MAX (repeats, sb_ods_get_repeats (node, "number-matrix-columns-spanned"));
+
+  sb_book_add_formula (
+      self->ods.book, self->ods.sheet,
+      (SbFormula){ self->row, self->column, MIN (self->row + height, (guint64) MAX_ROWS) - 1,
+                   MIN (self->column + width, SB_SHEET_MAX_COLUMNS) - 1, strchr (text, '=') ?: text,
+                   shown != NULL || sb_node_get (node, "value-type") != NULL },
+      value[strspn (value, "0.")] == '\0');
 }
 
 static gboolean
-fail_outside (const Reader *self, GError **error)
+read_cell (Reader *self, const SbNode *node, guint repeats, GError **error)
 {
-  return sb_source_fail (self->source, error,
-                         "damaged: a cell of \"%s\" lies outside the sheet. Get it again.",
-                         self->sheet->name);
-}
+  SbOds *ods = &self->ods;
+  SbCell cell = { .row = self->row, .column = self->column };
+  guint font = get_font (self, node);
+  gboolean is_struck = (font & SB_STYLE_STRUCK) != 0, is_empty;
+  gboolean has_formula = sb_node_get (node, "formula") != NULL;
+  const char *shown = NULL;
 
-static gboolean
-end_cell (Reader *self, xmlTextReader *xml, GError **error)
-{
-  guint repeats = get_repeats (xml, "number-columns-repeated");
-  SbCell cell = { self->row, self->column };
+  if (sb_ods_read_paragraphs (ods, node, font) > 0)
+    shown = sb_runs_spell (ods->runs, 0, &is_struck);
+  if (sb_runs_get_length (ods->runs) > SB_ODS_MAX_TEXT_BYTES)
+    return sb_fail (error, SB_ERROR_TOO_LARGE, "%s has a cell of over %d MB.", self->source->path,
+                    SB_ODS_MAX_TEXT_BYTES >> 20);
 
-  read_cell (self, xml, &cell);
-  self->cell_depth = 0;
-  self->column += repeats;
-  if (cell.type == SB_CELL_TEXT && cell.text[0] == '\0')
+  cell.is_struck = is_struck;
+  read_value (self, node, shown, &cell);
+  is_empty = cell.type == SB_CELL_TEXT && cell.text[0] == '\0';
+  if (is_empty && !has_formula)
     return TRUE;
-  if (self->column > SB_SHEET_MAX_COLUMNS || self->row + self->row_repeats > (guint64) MAX_ROWS)
-    return fail_outside (self, error);
+  if (self->column + repeats > SB_SHEET_MAX_COLUMNS ||
+      self->row + self->row_repeats > (guint64) MAX_ROWS)
+    return sb_source_fail (self->source, error,
+                           "damaged: a cell of \"%s\" lies outside the sheet. Get it again.",
+                           ods->sheet->name);
 
-  for (; cell.column < self->column; cell.column++)
-    if (!sb_book_add_cell (self->book, self->sheet, cell, error))
+  if (has_formula)
+    add_formula (self, node, shown, repeats);
+  for (guint i = 0; !is_empty && i < repeats; i++, cell.column++)
+    if (!sb_book_add_cell (ods->book, ods->sheet, cell, error))
       return FALSE;
 
   return TRUE;
@@ -178,15 +238,15 @@ end_cell (Reader *self, xmlTextReader *xml, GError **error)
 static gboolean
 end_row (Reader *self, GError **error)
 {
-  guint end = self->sheet->cells->len;
+  guint end = self->ods.sheet->cells->len;
 
   for (guint copy = 1; end > self->row_start && copy < self->row_repeats; copy++)
     for (guint i = self->row_start; i < end; i++)
       {
-        SbCell cell = g_array_index (self->sheet->cells, SbCell, i);
+        SbCell cell = g_array_index (self->ods.sheet->cells, SbCell, i);
 
         cell.row += copy;
-        if (!sb_book_add_cell (self->book, self->sheet, cell, error))
+        if (!sb_book_add_cell (self->ods.book, self->ods.sheet, cell, error))
           return FALSE;
       }
 
@@ -198,142 +258,159 @@ end_row (Reader *self, GError **error)
 static void
 end_sheet (Reader *self)
 {
-  for (guint i = 0; i < self->sheet->cells->len; i++)
+  for (guint i = 0; i < self->ods.sheet->cells->len; i++)
     {
-      SbCell *cell = &g_array_index (self->sheet->cells, SbCell, i);
+      SbCell *cell = &g_array_index (self->ods.sheet->cells, SbCell, i);
 
       if (cell->type == SB_CELL_NUMBER && cell->number >= 0 &&
           cell->number == floor (cell->number) &&
           g_hash_table_contains (self->padded, GUINT_TO_POINTER (cell->column)))
         {
-          g_string_printf (self->text, "%.0f", cell->number);
+          g_autofree char *digits = g_strdup_printf ("%.0f", cell->number);
+
           cell->type = SB_CELL_TEXT;
-          cell->text = sb_book_keep (self->book, self->text->str);
+          cell->text = sb_book_keep (self->ods.book, digits);
         }
     }
 
   g_hash_table_remove_all (self->padded);
-  self->sheet = NULL;
 }
 
 static void
-start_in_cell (Reader *self, xmlTextReader *xml, int depth)
+read_extras (Reader *self, const SbNode *node)
 {
-  gboolean is_child = depth == self->cell_depth + 1;
-
-  if (is_child && (sb_xml_is_start (xml, "p") || sb_xml_is_start (xml, "h")))
-    g_string_append (self->text, self->paragraphs++ > 0 ? "\n" : "");
-  else if (is_child || sb_xml_is_start (xml, "ruby-text") || sb_xml_is_start (xml, "annotation"))
-    self->skipped_depth = xmlTextReaderIsEmptyElement (xml) == 1 ? 0 : depth;
-  else if (sb_xml_is_start (xml, "tab"))
-    g_string_append_c (self->text, '\t');
-  else if (sb_xml_is_start (xml, "line-break"))
-    g_string_append_c (self->text, '\n');
-  else if (sb_xml_is_start (xml, "s"))
-    for (guint i = get_repeats (xml, "c"); i > 0 && self->text->len <= MAX_CELL_BYTES; i--)
-      g_string_append_c (self->text, ' ');
+  self->ods.row = MIN (self->row, (guint64) MAX_ROWS);
+  self->ods.column = MIN (self->column, SB_SHEET_MAX_COLUMNS);
+  if (self->ods.book->flags & SB_BOOK_AS_SHOWN)
+    sb_ods_read_extras (&self->ods, node);
 }
 
 static gboolean
-visit_cell (Reader *self, xmlTextReader *xml, GError **error)
+read_row (Reader *self, const SbNode *row, GError **error)
 {
-  int depth = xmlTextReaderDepth (xml);
-  int type = xmlTextReaderNodeType (xml);
+  self->column = 0;
+  self->row_start = self->ods.sheet->cells->len;
+  self->row_repeats = sb_ods_get_repeats (row, "number-rows-repeated");
+  for (const SbNode *node = row->first; node != NULL; node = node->next)
+    if (sb_node_is (node, "table-cell") || sb_node_is (node, "covered-table-cell"))
+      {
+        guint repeats = sb_ods_get_repeats (node, "number-columns-repeated");
 
-  if (depth == self->cell_depth)
-    return end_cell (self, xml, error);
+        if (!read_cell (self, node, repeats, error))
+          return FALSE;
+        read_extras (self, node);
+        self->column += repeats;
+      }
 
-  if (self->skipped_depth != 0)
-    self->skipped_depth = depth == self->skipped_depth ? 0 : self->skipped_depth;
-  else if (type == XML_READER_TYPE_ELEMENT)
-    start_in_cell (self, xml, depth);
-  else if (depth > self->cell_depth + 1 && type != XML_READER_TYPE_COMMENT)
-    g_string_append (self->text, (const char *) xmlTextReaderConstValue (xml) ?: "");
-
-  return self->text->len <= MAX_CELL_BYTES ||
-         sb_fail (error, SB_ERROR_TOO_LARGE, "%s has a cell of over %d MB.", self->source->path,
-                  MAX_CELL_BYTES >> 20);
-}
-
-static gboolean
-visit_sheet (Reader *self, xmlTextReader *xml, GError **error)
-{
-  if (self->skipped_depth != 0 || sb_xml_is_start (xml, "shapes"))
-    {
-      if (xmlTextReaderDepth (xml) == SHEET_DEPTH + 1)
-        self->skipped_depth = sb_xml_is_end (xml, "shapes") ? 0 : SHEET_DEPTH + 1;
-    }
-  else if (sb_xml_is_start (xml, "table-cell") || sb_xml_is_start (xml, "covered-table-cell"))
-    {
-      self->cell_depth = xmlTextReaderDepth (xml);
-      self->paragraphs = 0;
-      g_string_truncate (self->text, 0);
-      return xmlTextReaderIsEmptyElement (xml) != 1 || end_cell (self, xml, error);
-    }
-  else if (sb_xml_is_start (xml, "table-row"))
-    {
-      self->column = 0;
-      self->row_start = self->sheet->cells->len;
-      self->row_repeats = get_repeats (xml, "number-rows-repeated");
-    }
-  else if (xmlTextReaderDepth (xml) == SHEET_DEPTH)
-    end_sheet (self);
-
-  return self->sheet == NULL || self->skipped_depth != 0 || !sb_xml_is_end (xml, "table-row") ||
-         end_row (self, error);
+  return end_row (self, error);
 }
 
 static void
-start_sheet (Reader *self, xmlTextReader *xml)
+read_column (Reader *self, const SbNode *node)
 {
-  g_autofree char *name = sb_xml_get_attribute (xml, "name");
-  g_autofree char *style = sb_xml_get_attribute (xml, "style-name");
-  SbSheet *sheet = sb_book_add_sheet (
-      self->book, name ?: "", style != NULL && g_hash_table_contains (self->hidden_styles, style));
+  guint8 font = sb_ods_get_style (&self->ods, sb_node_get (node, "default-cell-style-name"))->style;
 
-  self->sheet = xmlTextReaderIsEmptyElement (xml) == 1 ? NULL : sheet;
-  self->row = 0;
+  for (guint i = sb_ods_get_repeats (node, "number-columns-repeated");
+       i > 0 && self->fonts->len < SB_SHEET_MAX_COLUMNS; i--)
+    g_byte_array_append (self->fonts, &font, 1);
 }
 
+static void
+start_sheet (Reader *self, const SbNode *table)
+{
+  SbOds *ods = &self->ods;
+  const SbOdsStyle *style = sb_ods_get_style (ods, sb_node_get (table, "style-name"));
+  const SbNode *page = sb_node_child (self->master_styles, "master-page");
+
+  ods->sheet = sb_book_add_sheet (ods->book, sb_node_get (table, "name") ?: "", style->is_hidden);
+  self->is_in_table = TRUE;
+  self->row = self->column = 0;
+  g_byte_array_set_size (self->fonts, 0);
+
+  while (page != NULL && !sb_node_has (page, "name", style->master_page ?: "Default"))
+    page = sb_node_twin (page);
+  if (page != NULL && ods->book->flags & SB_BOOK_AS_SHOWN && ods->sheet != NULL)
+    sb_ods_read_margins (ods, page);
+}
+
+static const SbNode *
+find_table (const SbNode *node)
+{
+  while (node != NULL && !(sb_node_is (node, "table") && sb_node_is (node->parent, "spreadsheet")))
+    node = node->parent;
+
+  return node;
+}
+
+/* A table comes after its children, so the first of them starts the sheet. */
 static gboolean
-visit_content (xmlTextReader *xml, gpointer user_data, GError **error)
+visit_content (const SbNode *node, gpointer user_data, GError **error)
 {
   Reader *self = user_data;
+  const SbNode *table = find_table (node);
 
-  if (self->cell_depth != 0)
-    return visit_cell (self, xml, error);
-  if (self->sheet != NULL)
-    return visit_sheet (self, xml, error);
+  if (table == NULL && sb_node_is (node, "style"))
+    sb_ods_add_style (&self->ods, node);
+  if (table != NULL && !self->is_in_table)
+    start_sheet (self, table);
 
-  if (sb_xml_is_start (xml, "table") && xmlTextReaderDepth (xml) == SHEET_DEPTH)
-    start_sheet (self, xml);
-  else if (sb_xml_is_start (xml, "style"))
-    {
-      g_free (self->style);
-      self->style = sb_xml_get_attribute (xml, "name");
-    }
-  else if (sb_xml_is_start (xml, "table-properties") && self->style != NULL)
-    {
-      g_autofree char *display = sb_xml_get_attribute (xml, "display");
+  self->is_in_table = table != NULL && node != table;
+  if (table == NULL || self->ods.sheet == NULL)
+    return TRUE;
 
-      if (g_strcmp0 (display, "false") == 0)
-        g_hash_table_add (self->hidden_styles, g_steal_pointer (&self->style));
-    }
+  if (node == table)
+    end_sheet (self);
+  else if (sb_node_is (node, "table-column"))
+    read_column (self, node);
+  else if (sb_node_is (node, "shapes"))
+    read_extras (self, node);
+  return !sb_node_is (node, "table-row") || read_row (self, node, error);
+}
 
-  return TRUE;
+/* The cells can do without these two parts, even if they are damaged. */
+static void
+read_styles_and_origin (Reader *self, SbNodes *nodes)
+{
+  const SbNode *root = sb_nodes_load (nodes, "styles.xml", NULL);
+  const SbNode *style = sb_node_child (sb_node_child (root, "styles"), "style");
+  g_autofree char *generator =
+      sb_node_dup_text (sb_node_find (sb_nodes_load (nodes, "meta.xml", NULL), "generator"));
+
+  for (; style != NULL; style = sb_node_twin (style))
+    sb_ods_add_style (&self->ods, style);
+  self->master_styles = sb_node_child (root, "master-styles");
+
+  /* LibreOffice, OpenOffice and MicrosoftOffice. */
+  self->ods.book->is_from_spreadsheet = strstr (generator, "Office") != NULL;
 }
 
 gboolean
 sb_ods_read (const SbSource *source, SbBook *book, GError **error)
 {
+  static const char *const containers[] = { "automatic-styles",
+                                            "body",
+                                            "spreadsheet",
+                                            "table",
+                                            "table-rows",
+                                            "table-header-rows",
+                                            "table-row-group",
+                                            "table-columns",
+                                            "table-header-columns",
+                                            "table-column-group",
+                                            NULL };
   g_autoptr (SbPackage) package = sb_package_open (source, error);
-  g_autoptr (GHashTable) hidden = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (SbNodes) nodes = sb_nodes_new (source, package);
+  g_autoptr (GHashTable) styles = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (GHashTable) padded = g_hash_table_new (NULL, NULL);
-  g_autoptr (GString) text = g_string_new (NULL);
-  Reader self = { source, book, hidden, .padded = padded, .text = text };
-  gboolean is_read =
-      package != NULL && sb_package_walk (package, "content.xml", visit_content, &self, error);
+  g_autoptr (GByteArray) fonts = g_byte_array_new ();
+  g_autoptr (SbRuns) runs = sb_runs_new ();
+  Reader self = {
+    { book, .styles = styles, .runs = runs }, source, .fonts = fonts, .padded = padded
+  };
 
-  g_free (self.style);
-  return is_read;
+  if (package == NULL)
+    return FALSE;
+
+  read_styles_and_origin (&self, nodes);
+  return sb_nodes_stream (source, package, "content.xml", containers, visit_content, &self, error);
 }

@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* readTable, and the text of a workbook. */
+/* Reads a table of any format, and gives it to readTable. */
 
 #include "base/bounds.h"
-#include "document/selection.h"
 #include "document/table/formats.h"
 #include "document/table/table.h"
 #include "document/table/values.h"
 
 static gboolean
-read_any (const SbSource *source, SbBook *book, gboolean is_raw, GError **error)
+read_any (const SbSource *source, SbBook *book, GError **error)
 {
   switch (source->format)
     {
@@ -20,7 +19,7 @@ read_any (const SbSource *source, SbBook *book, gboolean is_raw, GError **error)
     case SB_FORMAT_CSV:
     case SB_FORMAT_TEXT:
     case SB_FORMAT_MARKDOWN:
-      return sb_csv_read (source, book, is_raw, error);
+      return sb_csv_read (source, book, error);
     case SB_FORMAT_XLS:
       return sb_source_fail (source, error,
                              "in Excel's old format. Make an XLSX of it with document.convert.");
@@ -56,14 +55,15 @@ fail_choice (const SbBook *book, GError **error)
 }
 
 SbBook *
-sb_book_read (const SbSource *source, gboolean wants_all, gboolean is_raw, GError **error)
+sb_book_read_saved (const SbSource *source, SbBookFlags flags, GError **error)
 {
   g_autoptr (SbBook) book = sb_book_new (source->path);
+  gboolean wants_all = (flags & SB_BOOK_ALL_SHEETS) != 0;
 
-  book->wants_all = wants_all;
+  book->flags = flags;
   if (!wants_all)
     book->choice = sb_json_get (source->job->options, "sheet");
-  if (!read_any (source, book, is_raw, error) ||
+  if (!read_any (source, book, error) ||
       (book->chosen == NULL && !wants_all && !fail_choice (book, error)))
     return NULL;
 
@@ -71,11 +71,45 @@ sb_book_read (const SbSource *source, gboolean wants_all, gboolean is_raw, GErro
   return g_steal_pointer (&book);
 }
 
-/* A few bytes of a file can repeat a long string, or place a cell far from the others. */
-static gboolean
-check_size (const SbBook *book, const GString *out, GError **error)
+/* A value has no room for marks, and a cancelled order must not pass for a current one. */
+static void
+note_struck_cells (SbBook *book)
 {
-  return out->len <= SB_MAX_PAYLOAD_BYTES - SB_MIB ||
+  for (guint i = 0; i < book->sheets->len; i++)
+    {
+      const SbSheet *sheet = book->sheets->pdata[i];
+
+      for (guint j = 0; j < sheet->cells->len; j++)
+        if (g_array_index (sheet->cells, SbCell, j).is_struck)
+          {
+            g_autofree char *name = sb_cell_name (&g_array_index (sheet->cells, SbCell, j));
+
+            sb_book_note (book,
+                          "Cells such as %s of \"%s\" are struck out. document.extractText marks "
+                          "them.",
+                          name, sheet->name);
+            return;
+          }
+    }
+}
+
+SbBook *
+sb_book_read (const SbSource *source, SbBookFlags flags, GError **error)
+{
+  g_autoptr (SbBook) book = sb_book_read_saved (source, flags, error);
+
+  if (book == NULL || !sb_book_settle_formulas (book, source, error))
+    return NULL;
+
+  if (!(flags & SB_BOOK_AS_SHOWN))
+    note_struck_cells (book);
+  return g_steal_pointer (&book);
+}
+
+gboolean
+sb_book_check_size (const SbBook *book, gsize result_bytes, GError **error)
+{
+  return result_bytes <= SB_MAX_PAYLOAD_BYTES - SB_MIB ||
          sb_fail (error, SB_ERROR_TOO_LARGE,
                   "The cells of %s take more than the %zu MB that a result may have. Make a CSV "
                   "of it with document.convert, and read that as a stream.",
@@ -86,7 +120,8 @@ static void
 add_cell (GString *out, const SbCell *cell)
 {
   if (cell->type == SB_CELL_NUMBER)
-    sb_cell_append_text (cell, g_string_append (out, out->str[out->len - 1] == '[' ? "" : ","));
+    sb_number_append (cell->number,
+                      g_string_append (out, out->str[out->len - 1] == '[' ? "" : ","));
   else if (cell->type == SB_CELL_BOOLEAN)
     sb_json_add_boolean (out, NULL, cell->number != 0);
   else
@@ -110,7 +145,7 @@ add_row (const SbBook *book, const SbRow *row, const Area *area, GString *out, G
         add_cell (out, &row->cells[next++]);
       else
         sb_json_add (out, NULL, sb_json_of ("null"));
-      if (!check_size (book, out, error))
+      if (!sb_book_check_size (book, out->len, error))
         return FALSE;
     }
   sb_json_close (out, ']');
@@ -199,7 +234,8 @@ sb_method_read_table (SbJob *job, GError **error)
 {
   gboolean is_raw = sb_json_is_true (sb_json_get (job->options, "raw"));
   g_autoptr (SbSource) source = sb_source_open_input (job, error);
-  g_autoptr (SbBook) book = source != NULL ? sb_book_read (source, FALSE, is_raw, error) : NULL;
+  g_autoptr (SbBook) book =
+      source != NULL ? sb_book_read (source, is_raw ? SB_BOOK_RAW : 0, error) : NULL;
   const SbSheet *sheet;
   guint header;
   Area titles, table;
@@ -230,52 +266,5 @@ sb_method_read_table (SbJob *job, GError **error)
   add_sheet_names (book, "sheets", FALSE, job->data);
   add_sheet_names (book, "hiddenSheets", TRUE, job->data);
   sb_book_report (book, job);
-  return TRUE;
-}
-
-/* The sheet's name, then a line for each row, with tabs between the cells. */
-static gboolean
-append_sheet (const SbBook *book, const SbSheet *sheet, GString *out, GError **error)
-{
-  g_string_append (out, sheet->name);
-  for (SbRow row = { 0 }; sb_sheet_next_row (sheet, &row);)
-    {
-      g_string_append_c (out, '\n');
-      for (guint i = 0, column = 0; i < row.count; i++)
-        {
-          for (; column < row.cells[i].column; column++)
-            g_string_append_c (out, '\t');
-          sb_cell_append_text (&row.cells[i], out);
-          if (!check_size (book, out, error))
-            return FALSE;
-        }
-    }
-
-  return TRUE;
-}
-
-gboolean
-sb_sheets_read (SbDocument *document, GError **error)
-{
-  const SbSource *source = document->source;
-  g_autoptr (SbBook) book = sb_book_read (source, TRUE, FALSE, error);
-  g_autoptr (GString) all = g_string_new (NULL); /* the limit is for all pages together */
-  g_autoptr (GArray) numbers = NULL;
-
-  if (book == NULL || (numbers = sb_select_pages (source, book->sheets->len, error)) == NULL)
-    return FALSE;
-
-  for (guint i = 0; i < numbers->len; i++)
-    {
-      guint number = g_array_index (numbers, guint, i);
-      gsize start = all->len;
-
-      if (!append_sheet (book, book->sheets->pdata[number - 1], all, error))
-        return FALSE;
-      g_string_assign (sb_block_add (sb_document_add_page (document, number), SB_BLOCK_PLAIN)->text,
-                       all->str + start);
-    }
-
-  sb_report_remark (document->report, "%s", book->notes->str);
   return TRUE;
 }

@@ -5,6 +5,21 @@
 #include "document/table/values.h"
 
 #define MAX_CELLS 20000000
+#define MAX_LETTERS_AROUND_FIELD 9 /* "Página 1 de 2" has eight */
+
+static SbSheet *
+sheet_new (const char *name, gboolean is_hidden)
+{
+  SbSheet sheet = {
+    .name = g_strdup (name),
+    .is_hidden = is_hidden,
+    .cells = g_array_new (FALSE, FALSE, sizeof (SbCell)),
+    .formulas = g_array_new (FALSE, FALSE, sizeof (SbFormula)),
+    .extras = g_array_new (FALSE, FALSE, sizeof (SbExtra)),
+  };
+
+  return g_memdup2 (&sheet, sizeof sheet);
+}
 
 static void
 sheet_free (gpointer data)
@@ -12,6 +27,8 @@ sheet_free (gpointer data)
   SbSheet *sheet = data;
 
   g_array_unref (sheet->cells);
+  g_array_unref (sheet->formulas);
+  g_array_unref (sheet->extras);
   g_free (sheet->name);
   g_free (sheet);
 }
@@ -22,6 +39,8 @@ sb_book_new (const char *path)
   SbBook book = {
     .path = path,
     .sheets = g_ptr_array_new_with_free_func (sheet_free),
+    .chart_sheets = g_ptr_array_new_with_free_func (sheet_free),
+    .omitted = g_ptr_array_new (),
     .strings = g_string_chunk_new (1 << 16),
     .notes = g_string_new (NULL),
   };
@@ -33,6 +52,9 @@ void
 sb_book_free (SbBook *book)
 {
   g_ptr_array_unref (book->sheets);
+  g_ptr_array_unref (book->chart_sheets);
+  g_ptr_array_unref (book->omitted);
+  g_clear_pointer (&book->calculated, sb_book_free);
   g_string_chunk_free (book->strings);
   g_string_free (book->notes, TRUE);
   g_free (book);
@@ -51,14 +73,22 @@ is_choice (SbJson choice, const SbSheet *sheet, guint number)
 SbSheet *
 sb_book_add_sheet (SbBook *book, const char *name, gboolean is_hidden)
 {
-  SbSheet *sheet = g_new (SbSheet, 1);
+  SbSheet *sheet = sheet_new (name, is_hidden);
 
-  *sheet = (SbSheet){ g_strdup (name), is_hidden, g_array_new (FALSE, FALSE, sizeof (SbCell)) };
   g_ptr_array_add (book->sheets, sheet);
   if (book->chosen == NULL && is_choice (book->choice, sheet, book->sheets->len))
     book->chosen = sheet;
 
-  return book->wants_all || book->chosen == sheet ? sheet : NULL;
+  return book->flags & SB_BOOK_ALL_SHEETS || book->chosen == sheet ? sheet : NULL;
+}
+
+SbSheet *
+sb_book_add_chart_sheet (SbBook *book, const char *name)
+{
+  SbSheet *sheet = sheet_new (name, FALSE);
+
+  g_ptr_array_add (book->chart_sheets, sheet);
+  return sheet;
 }
 
 static int
@@ -84,7 +114,7 @@ sb_book_add_cell (SbBook *book, SbSheet *sheet, SbCell cell, GError **error)
 
   if (cells->len > 0 && compare_places (&g_array_index (cells, SbCell, cells->len - 1), &cell) >= 0)
     sheet->is_unsorted = TRUE;
-  sheet->height = MAX (sheet->height, cell.row + 1);
+  sheet->height = MAX (sheet->height, cell.row + 1U);
   sheet->width = MAX (sheet->width, cell.column + 1U);
   g_array_append_val (cells, cell);
   return TRUE;
@@ -94,6 +124,42 @@ const char *
 sb_book_keep (SbBook *book, const char *text)
 {
   return g_string_chunk_insert (book->strings, text);
+}
+
+void
+sb_book_add_formula (SbBook *book, SbSheet *sheet, SbFormula formula, gboolean is_blank)
+{
+  book->lacks_values |= !formula.has_value;
+  book->has_results |= !is_blank;
+  formula.text = sb_book_keep (book, formula.text);
+  g_array_append_val (sheet->formulas, formula);
+}
+
+void
+sb_book_add_extra (SbBook *book, SbSheet *sheet, SbExtra extra)
+{
+  /* Many extras can name one long author or address. */
+  extra.text = extra.text != NULL ? sb_book_keep (book, extra.text) : NULL;
+  extra.detail =
+      extra.detail != NULL ? g_string_chunk_insert_const (book->strings, extra.detail) : NULL;
+  g_array_append_val (sheet->extras, extra);
+}
+
+void
+sb_book_add_margin (SbBook *book, SbSheet *sheet, const char *text, gboolean had_field)
+{
+  guint n_letters = 0;
+
+  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
+    n_letters += g_unichar_isalnum (g_utf8_get_char (p));
+  if (n_letters > (had_field ? MAX_LETTERS_AROUND_FIELD : 0))
+    sb_book_add_extra (book, sheet, (SbExtra){ SB_EXTRA_MARGIN, .text = text });
+}
+
+void
+sb_book_omit (SbBook *book, const char *what)
+{
+  g_ptr_array_add (book->omitted, (gpointer) what);
 }
 
 void
@@ -140,7 +206,27 @@ sb_book_sort (SbBook *book)
 
       if (sheet->is_unsorted)
         sort_cells (sheet->cells);
+      sheet->is_unsorted = FALSE;
     }
+}
+
+guint
+sb_sheet_seek (const SbSheet *sheet, guint row, guint column)
+{
+  SbCell place = { .row = row, .column = column };
+  guint low = 0, high = sheet->cells->len;
+
+  while (low < high)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (compare_places (&g_array_index (sheet->cells, SbCell, middle), &place) < 0)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+
+  return low;
 }
 
 gboolean
@@ -161,7 +247,9 @@ sb_sheet_next_row (const SbSheet *sheet, SbRow *row)
 void
 sb_cell_append_text (const SbCell *cell, GString *out)
 {
-  if (cell->type == SB_CELL_NUMBER)
+  if (cell->type == SB_CELL_NUMBER && cell->n_decimals > 0)
+    g_string_append_printf (out, "%.*f", (int) cell->n_decimals, cell->number);
+  else if (cell->type == SB_CELL_NUMBER)
     sb_number_append (cell->number, out);
   else if (cell->type == SB_CELL_BOOLEAN)
     g_string_append (out, cell->number != 0 ? "TRUE" : "FALSE");
@@ -176,6 +264,6 @@ sb_cell_name (const SbCell *cell)
 
   for (guint rest = cell->column + 1U; rest > 0; rest = (rest - 1) / 26)
     g_string_prepend_c (name, (char) ('A' + (rest - 1) % 26));
-  g_string_append_printf (name, "%u", cell->row + 1);
+  g_string_append_printf (name, "%u", cell->row + 1U);
   return g_string_free (name, FALSE);
 }

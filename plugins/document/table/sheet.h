@@ -10,12 +10,15 @@
 #define SB_SHEET_MAX_ROWS 1048576
 #define SB_SHEET_MAX_COLUMNS 16384
 
+#define SB_CELL_MAX_DECIMALS 15
+
 typedef enum
 {
   SB_CELL_TEXT,
   SB_CELL_DATE, /* a date, a time or both, as ISO 8601 text */
   SB_CELL_NUMBER,
   SB_CELL_BOOLEAN,
+  SB_CELL_SHOWN, /* a value as the file shows it, such as 5%. Only with SB_BOOK_AS_SHOWN */
 
   /* A CSV's fields, until sb_csv_assign_types(). */
   SB_CELL_FIELD,
@@ -24,9 +27,11 @@ typedef enum
 
 typedef struct
 {
-  guint row; /* from 0, like the column */
+  guint row : 28;       /* from 0, like the column */
+  guint n_decimals : 4; /* of a CSV's number, if that ends in a zero as 1.50 does. Otherwise 0 */
   guint column : 28;
-  guint type : 4;
+  guint type : 3;
+  guint is_struck : 1;
   union
   {
     const char *text; /* the book's */
@@ -34,28 +39,77 @@ typedef struct
   };
 } SbCell;
 
+/* It fills the cells from its own to @bottom and @right: several if it gives an array. */
+typedef struct
+{
+  guint row, column, bottom, right;
+  const char *text; /* with its "=" */
+  gboolean has_value;
+} SbFormula;
+
+/* In the order in which they follow a sheet's cells. */
+typedef enum
+{
+  SB_EXTRA_COMMENT, /* its detail, if any, is the author */
+  SB_EXTRA_LINK,    /* its detail is the address */
+  SB_EXTRA_TEXT_BOX,
+  SB_EXTRA_PICTURE, /* its text, if any, describes it */
+  SB_EXTRA_CHART,   /* its detail is the part */
+  SB_EXTRA_MARGIN,
+  SB_EXTRA_OMITTED, /* its text says what it is */
+} SbExtraKind;
+
+/* What a sheet has beside its cells. */
+typedef struct
+{
+  SbExtraKind kind;
+  guint row, column;
+  const char *text, *detail;
+} SbExtra;
+
 typedef struct
 {
   char *name; /* NULL for a CSV */
   gboolean is_hidden;
   GArray *cells; /* those that are not empty, so that a far corner costs nothing */
+  GArray *formulas;
+  GArray *extras; /* only with SB_BOOK_AS_SHOWN */
   guint height;
   guint width;
   gboolean is_unsorted;
 } SbSheet;
 
-typedef struct
+typedef enum
+{
+  SB_BOOK_ALL_SHEETS = 1 << 0,
+  SB_BOOK_RAW = 1 << 1,      /* a CSV's cells stay text, with their spaces */
+  SB_BOOK_AS_SHOWN = 1 << 2, /* to be read, not to be calculated with */
+  SB_BOOK_QUICK = 1 << 3,    /* without LibreOffice, even if the formulas are stale */
+} SbBookFlags;
+
+typedef struct SbBook SbBook;
+
+struct SbBook
 {
   const char *path; /* for messages */
+  SbBookFlags flags;
   GPtrArray *sheets;
+  GPtrArray *chart_sheets; /* they have extras, and no cells */
+  GPtrArray *omitted;      /* see sb_book_omit() */
   GStringChunk *strings;
   GString *notes; /* the result's message */
   guint cell_count;
 
-  gboolean wants_all;
+  /* What tells whether the saved values of formulas are current. */
+  gboolean asks_for_calculation;
+  gboolean lacks_values;
+  gboolean has_results;         /* a formula's value is neither 0 nor empty */
+  gboolean is_from_spreadsheet; /* a program that calculates has saved it */
+  SbBook *calculated; /* LibreOffice's copy, which owns the texts of cells taken from it */
+
   SbJson choice;   /* the option `sheet` */
   SbSheet *chosen; /* unless all are wanted, the only one that gets cells */
-} SbBook;
+};
 
 /* Borrows @path. */
 SbBook *sb_book_new (const char *path);
@@ -63,8 +117,20 @@ void sb_book_free (SbBook *book);
 
 /* Returns: (transfer none) (nullable): the sheet, if its cells are wanted. */
 SbSheet *sb_book_add_sheet (SbBook *book, const char *name, gboolean is_hidden);
+SbSheet *sb_book_add_chart_sheet (SbBook *book, const char *name);
 gboolean sb_book_add_cell (SbBook *book, SbSheet *sheet, SbCell cell, GError **error);
 const char *sb_book_keep (SbBook *book, const char *text);
+
+/* These copy the texts. @is_blank: the saved value is 0 or empty. */
+void sb_book_add_formula (SbBook *book, SbSheet *sheet, SbFormula formula, gboolean is_blank);
+void sb_book_add_extra (SbBook *book, SbSheet *sheet, SbExtra extra);
+
+/* Adds a header or footer, unless its @text is only the words around a field, as in "Page 1 of 2".
+ */
+void sb_book_add_margin (SbBook *book, SbSheet *sheet, const char *text, gboolean had_field);
+
+/* Counts content that is not read, and is on no sheet. @what is static. */
+void sb_book_omit (SbBook *book, const char *what);
 
 /* Adds a sentence to the result's message. */
 void sb_book_note (SbBook *book, const char *format, ...) G_GNUC_PRINTF (2, 3);
@@ -82,6 +148,9 @@ typedef struct
 
 /* Steps @row, which starts zeroed, to the next that is not empty. */
 gboolean sb_sheet_next_row (const SbSheet *sheet, SbRow *row);
+
+/* The index of the first cell that is at this place or after it. */
+guint sb_sheet_seek (const SbSheet *sheet, guint row, guint column);
 
 /* The index of the row under any titles. */
 guint sb_sheet_find_header (const SbSheet *sheet);

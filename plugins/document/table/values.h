@@ -26,6 +26,10 @@ SbReading sb_number_parse (const char *text, double readings[2]);
 gboolean sb_number_is_code (const char *text);
 gboolean sb_number_is_digits (const char *text);
 
+/* How many decimals the number @text has if the last is a zero, as in 1.50. Otherwise 0, and also
+ * if it has an exponent or more digits than a spreadsheet keeps. */
+guint sb_number_count_padded_decimals (const char *text, char decimal);
+
 /* With the fewest digits that give @number back. */
 void sb_number_append (double number, GString *out);
 

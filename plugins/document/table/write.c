@@ -52,7 +52,7 @@ static gboolean
 find_column (SbBook *book, GHashTable *columns, SbJson key, guint *column, GError **error)
 {
   g_autofree char *name = sb_json_to_string (key);
-  SbCell cell = { 0, g_hash_table_size (columns), SB_CELL_TEXT };
+  SbCell cell = { .column = g_hash_table_size (columns), .type = SB_CELL_TEXT };
   gpointer found;
 
   if (g_hash_table_lookup_extended (columns, name, NULL, &found))
@@ -76,7 +76,8 @@ add_row (SbBook *book, GHashTable *columns, SbJson row, guint index, GError **er
 
   for (guint column = 0; sb_json_next (&iter, &key, &value); column++)
     if ((has_keys && !find_column (book, columns, key, &column, error)) ||
-        !add_value (book, (SbCell){ index + has_keys, column }, value, index, error))
+        !add_value (book, (SbCell){ .row = index + has_keys, .column = column }, value, index,
+                    error))
       return FALSE;
 
   return TRUE;
@@ -138,7 +139,7 @@ sb_table_convert (const SbSource *source, const char *format, GError **error)
   gboolean is_workbook = source->format == SB_FORMAT_XLSX || source->format == SB_FORMAT_ODS;
   gboolean stays_workbook = is_workbook && g_str_equal (format, "xlsx");
   gboolean wants_all = stays_workbook && sb_json_get (source->job->options, "sheet").text == NULL;
-  g_autoptr (SbBook) book = sb_book_read (source, wants_all, FALSE, error);
+  g_autoptr (SbBook) book = sb_book_read (source, wants_all ? SB_BOOK_ALL_SHEETS : 0, error);
 
   if (book == NULL)
     return FALSE;

@@ -4,8 +4,9 @@
 
 #include <math.h>
 
-#include "document/table/formats.h"
+#include "document/table/number-format.h"
 #include "document/table/values.h"
+#include "document/table/xlsx.h"
 
 #define DAYS_1900_TO_1904 1462
 #define FALSE_LEAP_DAY 60 /* Excel counts 1900-02-29 */
@@ -17,7 +18,29 @@ struct SbXlsxFormat
   gboolean has_time;
   gboolean is_duration;
   gboolean is_utc;
-  char padding[32]; /* such as "000-0000", or empty */
+  char padding[32];      /* such as "000-0000", or empty */
+  SbNumberFormat *shown; /* only if that has a meaning */
+};
+
+/* Those of ECMA-376 part 1, 18.8.30 that have a meaning. Excel saves the code too if the currency
+ * is not the dollar. */
+static const char *const builtin_numbers[] = {
+  [5] = "$#,##0;($#,##0)",
+  [6] = "$#,##0;($#,##0)",
+  [7] = "$#,##0.00;($#,##0.00)",
+  [8] = "$#,##0.00;($#,##0.00)",
+  [9] = "0%",
+  [10] = "0.00%",
+  [37] = "#,##0;(#,##0)",
+  [38] = "#,##0;(#,##0)",
+  [39] = "#,##0.00;(#,##0.00)",
+  [40] = "#,##0.00;(#,##0.00)",
+  [41] = "#,##0;(#,##0);-",
+  [42] = "$#,##0;$(#,##0);$-",
+  [43] = "#,##0.00;(#,##0.00);-",
+  [44] = "$#,##0.00;$(#,##0.00);$-",
+  [67] = "0%",
+  [68] = "0.00%",
 };
 
 /* ECMA-376 part 1, 18.8.30. Those from 27 to 36 and 50 to 58 are East Asian. */
@@ -52,6 +75,17 @@ find_padding (SbXlsxFormat *format, const char *code)
     g_strlcpy (format->padding, shape, sizeof format->padding);
 }
 
+static void
+find_meaning (SbXlsxFormat *format, guint id, const char *code)
+{
+  if (code == NULL && id < G_N_ELEMENTS (builtin_numbers))
+    code = builtin_numbers[id];
+
+  format->shown = sb_number_format_new (code ?: "");
+  if (!sb_number_format_has_meaning (format->shown))
+    g_clear_pointer (&format->shown, sb_number_format_free);
+}
+
 SbXlsxFormat *
 sb_xlsx_format_new (guint id, const char *code)
 {
@@ -69,7 +103,7 @@ sb_xlsx_format_new (guint id, const char *code)
   /* A unit without quotes, as in 0 days. Only the fraction of a second has zeros. */
   if (strpbrk (letters, "0#?") != NULL && strstr (letters, "s.0") == NULL &&
       strstr (letters, "S.0") == NULL && strstr (letters, "].0") == NULL)
-    return format;
+    letters[0] = '\0';
 
   format->is_duration = strchr (letters, '[') != NULL;
   format->has_time = strpbrk (letters, "hHsS") != NULL;
@@ -77,7 +111,16 @@ sb_xlsx_format_new (guint id, const char *code)
   format->has_date = strpbrk (letters, "yYdDgGeE") != NULL || strstr (letters, "aaa") != NULL ||
                      (!format->has_time && strpbrk (letters, "mM") != NULL);
   format->is_utc = format->has_time && code != NULL && strstr (code, "UTC") != NULL;
+  if (!format->has_date && !format->has_time && !format->is_duration)
+    find_meaning (format, id, code);
   return format;
+}
+
+void
+sb_xlsx_format_free (SbXlsxFormat *format)
+{
+  g_clear_pointer (&format->shown, sb_number_format_free);
+  g_free (format);
 }
 
 static char *
@@ -128,4 +171,29 @@ sb_xlsx_format_apply (const SbXlsxFormat *format, double number, gboolean is_190
   return (format->has_date || format->has_time || format->is_duration) && fabs (number) < MAX_DAYS
              ? format_serial (format, number, is_1904)
              : NULL;
+}
+
+static char *
+render (const SbXlsxFormat *format, double number)
+{
+  GString *text = g_string_new (NULL);
+
+  sb_number_format_render (format->shown, number, text);
+  return g_strstrip (g_string_free (text, FALSE));
+}
+
+char *
+sb_xlsx_format_show (const SbXlsxFormat *format, double number)
+{
+  g_autofree char *text = format->shown != NULL ? render (format, number) : NULL;
+  g_autofree char *opposite = text != NULL && number < 0 ? render (format, -number) : NULL;
+
+  /* What the format hides is given bare, as hidden rows are read too. */
+  if (text == NULL || *text == '\0')
+    return NULL;
+
+  /* In $0;[Red]$0 only the colour tells a debit from a credit. */
+  if (g_strcmp0 (text, opposite) == 0 && strpbrk (text, "123456789") != NULL)
+    return g_strconcat ("-", text, NULL);
+  return g_steal_pointer (&text);
 }

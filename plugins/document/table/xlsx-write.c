@@ -63,35 +63,56 @@ typedef struct
   lxw_workbook *workbook;
   lxw_worksheet *worksheet;
   lxw_format *formats[PART_COUNT][STYLE_COUNT];
+  lxw_format *fixed[PART_COUNT][SB_CELL_MAX_DECIMALS + 1]; /* by their number of decimals */
   GString *scratch;
   guint lines; /* of the tallest cell in the row */
 } Writer;
 
 static lxw_format *
-get_format (Writer *self, Part part, Style style)
+make_format (Writer *self, Part part, Style style)
 {
-  lxw_format **format = &self->formats[part][style];
+  lxw_format *format = workbook_add_format (self->workbook);
 
-  if (*format != NULL)
-    return *format;
-
-  *format = workbook_add_format (self->workbook);
-  format_set_align (*format, LXW_ALIGN_VERTICAL_TOP);
+  format_set_align (format, LXW_ALIGN_VERTICAL_TOP);
   if (number_formats[style] != NULL)
-    format_set_num_format (*format, number_formats[style]);
+    format_set_num_format (format, number_formats[style]);
   if (style == STYLE_WRAPPED)
-    format_set_text_wrap (*format);
+    format_set_text_wrap (format);
   if (style >= STYLE_NUMBER || part == PART_RIGHT_HEADER)
     {
       /* The indent keeps a value off the text in the next column. */
-      format_set_align (*format, LXW_ALIGN_RIGHT);
-      format_set_indent (*format, 1);
+      format_set_align (format, LXW_ALIGN_RIGHT);
+      format_set_indent (format, 1);
     }
   if (part >= PART_HEADER)
     {
-      format_set_bold (*format);
-      format_set_bg_color (*format, 0xf2f2f2);
-      format_set_bottom (*format, LXW_BORDER_THIN);
+      format_set_bold (format);
+      format_set_bg_color (format, 0xf2f2f2);
+      format_set_bottom (format, LXW_BORDER_THIN);
+    }
+  return format;
+}
+
+static lxw_format *
+get_format (Writer *self, Part part, Style style)
+{
+  if (self->formats[part][style] == NULL)
+    self->formats[part][style] = make_format (self, part, style);
+  return self->formats[part][style];
+}
+
+/* Shows 1.50 with its zero. */
+static lxw_format *
+get_fixed_format (Writer *self, Part part, guint n_decimals)
+{
+  lxw_format **format = &self->fixed[part][n_decimals];
+
+  if (*format == NULL)
+    {
+      g_autofree char *code = g_strdup_printf ("%.*f", (int) n_decimals, 0.0);
+
+      *format = make_format (self, part, STYLE_NUMBER);
+      format_set_num_format (*format, code);
     }
   return *format;
 }
@@ -246,14 +267,16 @@ write_cell (Writer *self, const SbCell *cell, Part part, guint *width, GError **
       /* The general format would show 4901234567894 as 4.90123E+12. */
       if (*width > MAX_GENERAL_WIDTH && fabs (number) < 1e15 && number == floor (number))
         style = STYLE_INTEGER;
-      else
+      else if (cell->n_decimals == 0)
         *width = MIN (*width, MAX_GENERAL_WIDTH + 1);
     }
   else if (style == STYLE_DATE)
     *width = strlen ("2000-01-01");
 
   return check_status (worksheet_write_number (self->worksheet, cell->row, cell->column, number,
-                                               get_format (self, part, style)),
+                                               cell->n_decimals > 0
+                                                   ? get_fixed_format (self, part, cell->n_decimals)
+                                                   : get_format (self, part, style)),
                        error);
 }
 
@@ -376,7 +399,7 @@ write_workbook (SbBook *book, const char *path, GError **error)
   lxw_error status;
 
   for (guint i = 0; is_written && i < book->sheets->len; i++)
-    if (book->wants_all || book->sheets->pdata[i] == book->chosen)
+    if (book->flags & SB_BOOK_ALL_SHEETS || book->sheets->pdata[i] == book->chosen)
       is_written = write_sheet (&self, book->sheets->pdata[i], error);
 
   /* After a failure too: only this closes the sheets' temporary files. */

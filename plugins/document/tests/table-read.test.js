@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { callAll, place, read, refuse, succeed } from "./support.js";
-import { csv, expectRows, ods, styled, toRows, xlsx } from "./table-support.js";
+import { csv, expectRows, ods, styled, toRows, toTable, xlsx } from "./table-support.js";
 
 const ROWS = [
   ["品名", "code", "price", "day"],
@@ -80,6 +80,7 @@ test("an XLSX gives the same rows however it was saved", async () => {
       },
       { ...FORMATS, strings },
     ),
+    xlsx({ A: toRows(CELLS) }, { ...FORMATS, slash: "\\" }),
   ];
   await expectRows(...forms.map((input) => [input, ROWS]));
 });
@@ -194,7 +195,7 @@ test("an XLSX's number formats tell dates and codes from numbers", async () => {
 
 test("an XLSX's booleans, errors, formulas and far cells are all there", async () => {
   const input = xlsx({
-    A: `<row r="900000"><c r="D900000" t="b"><v>0</v></c><c r="A900000"><f>SUM(A1:B1)</f><v/></c></row>
+    A: `<row r="900000"><c r="D900000" t="b"><v>0</v></c><c r="A900000"><f>D1+1</f><v>5</v></c></row>
       <row r="1"><c r="A1" t="b"><v>1</v></c><c t="e"><f>1/0</f><v>#DIV/0!</v></c>
       <c t="str"><f>""</f><v></v></c><c><v>4</v></c></row>`,
   });
@@ -202,17 +203,9 @@ test("an XLSX's booleans, errors, formulas and far cells are all there", async (
     input,
     [
       [true, "#DIV/0!", null, 4],
-      ["=SUM(A1:B1)", null, null, false],
+      [5, null, null, false],
     ],
   ]);
-  const stale = xlsx(
-    { A: toRows([["<c><f>1+1</f><v>0</v></c>"]]) },
-    { settings: '<calcPr fullCalcOnLoad="1"/>' },
-  );
-  const messages = await messagesOf(input, stale);
-  assert.match(messages[0], /A900000 of "A" were saved without a value/);
-  assert.match(messages[1], /A1 of "A" may not have been calculated/);
-  assert.match((await callAll([["extractText", { input: stale }]]))[0].message, /may not have/);
 });
 
 test("sheets are chosen by name or number, and each is a page of text", async () => {
@@ -265,7 +258,7 @@ test("an ODS's repeats are spread, and its comments left out", async () => {
       1,
       cell('office:value-type="string"', text),
       "<table:covered-table-cell/>",
-      cell('table:formula="of:=1+1"'),
+      cell(`table:formula="of:=1+1" ${typed("float", "value", 2)}`),
     ),
     row(
       1,
@@ -282,7 +275,7 @@ test("an ODS's repeats are spread, and its comments left out", async () => {
     [
       [1.5, 1.5, 1.5],
       [1.5, 1.5, 1.5],
-      ["a  b\nc", null, "=1+1"],
+      ["a  b\nc", null, 2],
       ["007", "36:05:00", true],
     ],
   ]);
@@ -290,4 +283,19 @@ test("an ODS's repeats are spread, and its comments left out", async () => {
 
   const beyond = row(2e9, cell(typed("float", "value", 1)));
   await refuse(["readTable", { input: ods(`<table:table>${beyond}</table:table>`) }, /outside/]);
+});
+
+test("a cell that holds its value in two forms is read once", async () => {
+  const cells = [
+    '<c t="inlineStr"><v>a</v><is><t>a</t></is></c>',
+    '<c t="s"><v>0</v><is><t>bc</t></is></c>',
+    "<c><v>12</v><is><t>12</t></is></c>",
+    '<c t="str"><is><t>d</t></is><v>d</v></c>',
+  ];
+  const strings = ["<t>bc</t><r><t>b</t></r><r><t>c</t></r>"];
+  const both = 'office:value-type="string" office:string-value="e"';
+  await expectRows(
+    [xlsx({ A: toRows([cells]) }, { strings }), [["a", "bc", 12, "d"]]],
+    [ods(toTable("A", [[[both, "<text:p>e</text:p>"]]])), [["e"]]],
+  );
 });

@@ -10,17 +10,26 @@ const RELATIONS = `${OFFICE}/officeDocument/2006/relationships`;
 let count = 0;
 
 /** Zips `parts`, texts by their names, into a new file, and gives its path. */
-function pack(extension, parts) {
+function pack(extension, parts, slash = "/") {
   const name = `book-${++count}`;
-  Object.entries(parts).forEach(([part, text]) => place(`${name}/${part}`, text));
+  Object.entries(parts).forEach(([part, text]) =>
+    place(`${name}/${part.replaceAll("/", slash)}`, text),
+  );
   sh(`cd ${name} && zip -qr ../${name}.${extension} .`);
   return at(`${name}.${extension}`);
 }
 
-const relate = (list) =>
-  `<Relationships xmlns="${OFFICE}/package/2006/relationships">${list
-    .map(([type, to], i) => `<Relationship Id="r${i}" Type="${RELATIONS}/${type}" Target="${to}"/>`)
-    .join("")}</Relationships>`;
+/** Each of `list` is [type, target]. Their ids are r0, r1 and so on. */
+export function relate(list) {
+  const items = list.map(([type, to], i) => {
+    const mode = to.includes(":") ? 'TargetMode="External"' : "";
+    return `<Relationship Id="r${i}" Type="${RELATIONS}/${type}" Target="${to}" ${mode}/>`;
+  });
+  return `<Relationships xmlns="${OFFICE}/package/2006/relationships">${items.join("")}</Relationships>`;
+}
+
+/** In place of a format: a font that is struck out. */
+export const STRUCK = 0;
 
 function makeStyles(formats) {
   const isCode = (format) => typeof format === "string";
@@ -28,39 +37,50 @@ function makeStyles(formats) {
     isCode(code) ? `<numFmt numFmtId="${164 + i}" formatCode='${code}'/>` : "",
   );
   const styles = formats.map(
-    (format, i) => `<xf numFmtId="${isCode(format) ? 164 + i : format}"/>`,
+    (format, i) =>
+      `<xf numFmtId="${isCode(format) ? 164 + i : format}" fontId="${format === STRUCK ? 1 : 0}"/>`,
   );
   return `<styleSheet ${MAIN}><numFmts>${codes.join("")}</numFmts>
+    <fonts><font><strike val="0"/></font><font><strike/></font></fonts>
     <cellStyleXfs><xf numFmtId="14"/></cellStyleXfs>
     <cellXfs><xf numFmtId="0"/>${styles.join("")}</cellXfs></styleSheet>`;
 }
 
-/** `sheets` has each one's rows by its name. The style s="1" is the first of `formats`. */
-export function xlsx(sheets, { formats = [], strings = [], hidden = [], settings = "" } = {}) {
+/**
+ * `sheets` has each one's rows by its name. The style s="1" is the first of `formats`. `kinds` has
+ * the type of each sheet that is no worksheet, `tail` follows the rows, and `related` and `parts`
+ * are added to the workbook's own.
+ */
+export function xlsx(sheets, options = {}) {
+  const { formats = [], strings = [], hidden = [], settings = "" } = options;
+  const { kinds = {}, tail = "", related = [], parts = {}, slash } = options;
   const names = Object.keys(sheets);
   const list = names.map((name, i) => {
     const state = hidden.includes(name) ? "hidden" : "visible";
     return `<sheet name="${name}" sheetId="${i + 1}" state="${state}" r:id="r${i}"/>`;
   });
-  const parts = names.map((name, i) => [
+  const contents = names.map((name, i) => [
     `xl/s${i}.xml`,
-    `<worksheet ${MAIN}><sheetData>${sheets[name]}</sheetData></worksheet>`,
+    `<worksheet ${MAIN} xmlns:r="${RELATIONS}"><sheetData>${sheets[name]}</sheetData>${tail}</worksheet>`,
   ]);
-  return pack("xlsx", {
-    "[Content_Types].xml": `<Types><Override PartName="/xl/workbook.xml"
+  const all = {
+    "[Content_Types].xml": `<Types xmlns="${OFFICE}/package/2006/content-types"><Override PartName="/xl/workbook.xml"
       ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet.main+xml"/></Types>`,
     "_rels/.rels": relate([["officeDocument", "xl/workbook.xml"]]),
     "xl/_rels/workbook.xml.rels": relate([
-      ...names.map((_, i) => ["worksheet", `s${i}.xml`]),
+      ...names.map((name, i) => [kinds[name] ?? "worksheet", `s${i}.xml`]),
       ["styles", "styles.xml"],
       ["sharedStrings", "/xl/strings.xml"],
+      ...related,
     ]),
     "xl/workbook.xml": `<workbook ${MAIN} xmlns:r="${RELATIONS}">${settings}
       <sheets>${list.join("")}</sheets></workbook>`,
     "xl/styles.xml": makeStyles(formats),
     "xl/strings.xml": `<sst ${MAIN}>${strings.map((text) => `<si>${text}</si>`).join("")}</sst>`,
-    ...Object.fromEntries(parts),
-  });
+    ...Object.fromEntries(contents),
+    ...parts,
+  };
+  return pack("xlsx", all, slash);
 }
 
 function toCell(value) {
@@ -79,19 +99,35 @@ export const toRows = (rows) =>
 export const styled = (style, number) => `<c s="${style}"><v>${number}</v></c>`;
 
 /** The table style "hidden" hides a sheet. */
-export function ods(tables) {
-  const spaces = ["office", "table", "text", "style"].map(
-    (name) => `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`,
+export function ods(tables, { styles = "", parts = {} } = {}) {
+  const spaces = ["office", "table", "text", "style", "drawing", "of"].map(
+    (name) =>
+      `xmlns:${name}="urn:oasis:names:tc:opendocument:xmlns:${name}:${name === "of" ? 1.2 : "1.0"}"`,
   );
+  const type = "application/vnd.oasis.opendocument.spreadsheet";
   return pack("ods", {
-    "META-INF/manifest.xml": `<manifest><file-entry full-path="/"
-      media-type="application/vnd.oasis.opendocument.spreadsheet"/></manifest>`,
-    "content.xml": `<office:document-content ${spaces.join(" ")}><office:automatic-styles>
+    mimetype: type,
+    "META-INF/manifest.xml": `<m:manifest xmlns:m="urn:oasis:names:tc:opendocument:xmlns:manifest:1.0">
+      <m:file-entry m:full-path="/" m:media-type="${type}"/>
+      <m:file-entry m:full-path="content.xml" m:media-type="text/xml"/></m:manifest>`,
+    "content.xml": `<office:document-content ${spaces.join(" ")}><office:automatic-styles>${styles}
       <style:style style:name="hidden"><style:table-properties table:display="false"/></style:style>
       </office:automatic-styles><office:body><office:spreadsheet>${tables}</office:spreadsheet>
       </office:body></office:document-content>`,
+    ...parts,
   });
 }
+
+/** A sheet of an ODS. A cell is [its attributes, its content]. */
+export function toTable(name, rows) {
+  const spell = ([attributes, content = ""]) =>
+    `<table:table-cell ${attributes}>${content}</table:table-cell>`;
+  const all = rows.map((row) => `<table:table-row>${row.map(spell).join("")}</table:table-row>`);
+  return `<table:table table:name="${name}">${all.join("")}</table:table>`;
+}
+
+/** The `data` of extractText for each of `inputs`. */
+export const extract = (...inputs) => succeed(...inputs.map((input) => ["extractText", { input }]));
 
 export const csv = (content) => place(`table-${++count}.csv`, content);
 
