@@ -3,383 +3,229 @@
 #include "document/office/flow.h"
 
 #include "base/bounds.h"
+#include "document/model/views.h"
 
 #define MAX_TEXT_MB 64
-
-/* libxml2 refuses much deeper nesting than 256. */
-#define MAX_DEPTH 512
-
-typedef struct
-{
-  GString *text;
-  GString *asides; /* wait for the paragraph's end */
-  guint open_cells;
-} Story;
-
-struct SbFlow
-{
-  const SbSource *source;
-  SbPackage *package;
-  gpointer state;
-
-  const SbElement *elements;
-  xmlTextReader *reader;
-  int skipped_depth; /* or -1 */
-  gsize memos[MAX_DEPTH];
-
-  GPtrArray *stories; /* the body, and the asides that are open */
-  Story *story;       /* the last of them */
-  GString *headers;
-  GString *notes;
-  GString *footers;
-  GHashTable *margins; /* the headers and footers so far */
-  guint n_notes;
-  gsize total;
-};
-
-static void
-story_free (gpointer data)
-{
-  Story *story = data;
-
-  g_string_free (story->text, TRUE);
-  g_string_free (story->asides, TRUE);
-  g_free (story);
-}
+#define MAX_BLOCKS 1500000
 
 SbFlow *
-sb_flow_new (const SbSource *source, SbPackage *package, gpointer state)
+sb_flow_new (SbDocument *document, SbPackage *package, SbElementReader *read_other, gpointer state)
 {
-  SbFlow *flow = g_new (SbFlow, 1);
-
-  *flow = (SbFlow){
-    .source = source,
+  SbDocument *spare = sb_document_new (document->source, document->purpose);
+  SbFlow flow = {
+    .document = document,
     .package = package,
     .state = state,
-    .stories = g_ptr_array_new_with_free_func (story_free),
-    .headers = g_string_new (NULL),
-    .notes = g_string_new (NULL),
-    .footers = g_string_new (NULL),
+    .is_plain = document->purpose < SB_FOR_MARKDOWN,
+    .elements = g_hash_table_new (g_str_hash, g_str_equal),
+    .read_other = read_other,
+    .spare = spare,
+    .headers = sb_block_add (spare->body, SB_BLOCK_BODY),
+    .notes = sb_block_add (spare->body, SB_BLOCK_BODY),
+    .footers = sb_block_add (spare->body, SB_BLOCK_BODY),
+    .idle_cells = g_ptr_array_new (),
     .margins = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+    .claimed = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
   };
-  sb_flow_start_aside (flow);
-  return flow;
+
+  document->body->is_compact = TRUE;
+  return g_memdup2 (&flow, sizeof flow);
 }
 
 void
 sb_flow_free (SbFlow *flow)
 {
-  g_ptr_array_unref (flow->stories);
-  g_string_free (flow->headers, TRUE);
-  g_string_free (flow->notes, TRUE);
-  g_string_free (flow->footers, TRUE);
+  g_clear_error (&flow->error);
+  g_hash_table_unref (flow->elements);
+  sb_document_free (flow->spare);
+  g_ptr_array_unref (flow->idle_cells);
   g_hash_table_unref (flow->margins);
+  g_hash_table_unref (flow->claimed);
   g_free (flow);
 }
 
-gpointer
-sb_flow_get_state (SbFlow *flow)
+void
+sb_flow_add_elements (SbFlow *flow, const SbElement *elements)
 {
-  return flow->state;
+  for (; elements->name != NULL; elements++)
+    g_hash_table_insert (flow->elements, (gpointer) elements->name, (gpointer) elements);
 }
 
-static const SbElement *
-find_element (const SbElement *element, const char *name)
+SbBlock *
+sb_flow_add_page (SbFlow *flow, guint number)
 {
-  while (element->name != SB_ELEMENT_LAST && !g_str_equal (element->name, name))
-    element++;
+  SbBlock *page = sb_document_add_page (flow->document, number);
 
-  return element;
+  page->is_compact = TRUE;
+  flow->page = number;
+  g_hash_table_remove_all (flow->claimed);
+  sb_flow_charge (flow, 0, 1);
+  return page;
 }
 
-static gboolean
-visit (xmlTextReader *reader, gpointer user_data, GError **error)
+/* With an empty line between the two. */
+static void
+move_children (SbBlock *to, SbBlock *from)
 {
-  SbFlow *flow = user_data;
-  int type = xmlTextReaderNodeType (reader);
-  gboolean is_text = type == XML_READER_TYPE_TEXT || type == XML_READER_TYPE_CDATA ||
-                     type == XML_READER_TYPE_WHITESPACE ||
-                     type == XML_READER_TYPE_SIGNIFICANT_WHITESPACE;
-  gboolean starts = is_text || type == XML_READER_TYPE_ELEMENT;
-  gboolean ends = type == XML_READER_TYPE_END_ELEMENT || xmlTextReaderIsEmptyElement (reader) == 1;
+  if (from->children->len > 0)
+    sb_block_child (from, 0)->is_spaced = TRUE;
+  g_ptr_array_extend (to->children, from->children, NULL, NULL);
+  g_ptr_array_set_size (from->children, 0);
+}
 
-  flow->reader = reader;
-  if (flow->skipped_depth < 0 && (starts || ends))
+gboolean
+sb_flow_finish (SbFlow *flow, GError **error)
+{
+  SbBlock *body = flow->document->body;
+
+  if (flow->error != NULL)
     {
-      const SbElement *element = find_element (
-          flow->elements, is_text ? SB_ELEMENT_TEXT : (const char *) sb_flow_get_node (flow)->name);
-
-      if (starts && element->start != NULL)
-        element->start (flow);
-      if (ends && element->end != NULL && flow->skipped_depth < 0)
-        element->end (flow);
+      g_propagate_error (error, g_steal_pointer (&flow->error));
+      return FALSE;
     }
-  if (ends && xmlTextReaderDepth (reader) == flow->skipped_depth)
-    flow->skipped_depth = -1;
 
-  return !sb_flow_is_full (flow) ||
-         sb_fail (error, SB_ERROR_TOO_LARGE, "%s has over %d MB of text. Split it.",
-                  flow->source->path, MAX_TEXT_MB);
+  if (flow->headers->children->len > 0)
+    {
+      move_children (flow->headers, body);
+      move_children (body, flow->headers);
+    }
+
+  /* ODF allows footnotes on slides, though no program makes them. */
+  if (flow->page > 0)
+    body = sb_block_child (body, body->children->len - 1);
+  move_children (body, flow->notes);
+  move_children (body, flow->footers);
+  return TRUE;
 }
 
 gboolean
-sb_flow_read (SbFlow *flow, const char *part, const SbElement *elements, GError **error)
+sb_flow_charge (SbFlow *flow, gsize n_bytes, gsize n_blocks)
 {
-  flow->elements = elements;
-  flow->skipped_depth = -1;
-  return sb_package_walk (flow->package, part, visit, flow, error);
-}
+  flow->n_bytes += n_bytes;
+  flow->n_blocks += n_blocks;
+  if (flow->error != NULL)
+    return FALSE;
 
-static gboolean
-ends_in (const GString *text, const char *characters)
-{
-  return text->len > 0 && strchr (characters, text->str[text->len - 1]) != NULL;
+  if (flow->n_bytes > MAX_TEXT_MB * SB_MIB)
+    return sb_fail (&flow->error, SB_ERROR_TOO_LARGE, "%s has over %d MB of text. Split it.",
+                    flow->document->source->path, MAX_TEXT_MB);
+  if (flow->n_blocks > MAX_BLOCKS)
+    return sb_fail (&flow->error, SB_ERROR_TOO_LARGE,
+                    "%s has over %d paragraphs and cells. Split it.", flow->document->source->path,
+                    MAX_BLOCKS);
+
+  return TRUE;
 }
 
 static void
-trim (GString *text, const char *characters)
+charge_block (SbFlow *flow, const SbBlock *block)
 {
-  while (ends_in (text, characters))
-    g_string_truncate (text, text->len - 1);
+  sb_flow_charge (flow, block->text != NULL ? block->text->len : 0, 1);
+  for (guint i = 0; block->children != NULL && i < block->children->len; i++)
+    charge_block (flow, sb_block_child (block, i));
 }
 
-/* With an empty line between each two. */
-static void
-move_section (GString *out, GString *section)
+void
+sb_flow_charge_last (SbFlow *flow, const SbBlock *parent)
 {
-  trim (section, "\n");
-  if (out->len > 0 && section->len > 0)
-    g_string_append (out, "\n\n");
-  g_string_append (out, section->str);
-  g_string_truncate (section, 0);
-}
-
-char *
-sb_flow_take (SbFlow *flow)
-{
-  GString *out = g_string_new (NULL);
-
-  sb_flow_end_paragraph (flow);
-  move_section (out, flow->headers);
-  move_section (out, flow->story->text);
-  move_section (out, flow->notes);
-  move_section (out, flow->footers);
-  return g_string_free (out, FALSE);
-}
-
-const xmlNode *
-sb_flow_get_node (SbFlow *flow)
-{
-  return xmlTextReaderCurrentNode (flow->reader);
+  charge_block (flow, sb_block_child (parent, parent->children->len - 1));
 }
 
 gboolean
-sb_flow_is_in (SbFlow *flow, const char *parent)
+sb_flow_claim (SbFlow *flow, const char *part)
 {
-  return g_strcmp0 ((const char *) sb_flow_get_node (flow)->parent->name, parent) == 0;
-}
-
-char *
-sb_flow_get_attribute (SbFlow *flow, const char *name)
-{
-  return sb_xml_get_attribute (flow->reader, name);
-}
-
-gboolean
-sb_flow_has_attribute (SbFlow *flow, const char *name, const char *value)
-{
-  g_autofree char *found = sb_flow_get_attribute (flow, name);
-
-  return g_strcmp0 (found, value) == 0;
-}
-
-guint
-sb_flow_get_number (SbFlow *flow, const char *name, guint fallback, guint max)
-{
-  g_autofree char *text = sb_flow_get_attribute (flow, name);
-  guint64 number;
-
-  return text != NULL && g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT64, &number, NULL)
-             ? MIN (number, max)
-             : fallback;
-}
-
-static int
-get_depth (SbFlow *flow, guint levels_up)
-{
-  return MAX (xmlTextReaderDepth (flow->reader) - (int) levels_up, 0);
-}
-
-gsize *
-sb_flow_get_memo (SbFlow *flow, guint levels_up)
-{
-  return &flow->memos[get_depth (flow, levels_up) % MAX_DEPTH];
-}
-
-gsize
-sb_flow_get_total (SbFlow *flow)
-{
-  return flow->total;
-}
-
-gboolean
-sb_flow_is_full (SbFlow *flow)
-{
-  return flow->total > MAX_TEXT_MB * SB_MIB;
+  return g_hash_table_add (flow->claimed, g_ascii_strdown (part, -1));
 }
 
 void
-sb_flow_skip_around (SbFlow *flow, guint levels_up)
+sb_flow_omit (SbFlow *flow, const char *what)
 {
-  flow->skipped_depth = get_depth (flow, levels_up);
+  sb_report_omit (flow->document->report, flow->page, what);
 }
 
 void
-sb_flow_skip (SbFlow *flow)
+sb_flow_omit_unknown (SbFlow *flow, const SbNode *element)
 {
-  sb_flow_skip_around (flow, 0);
+  g_autofree char *what = g_strconcat ("unknown element ", element->name, NULL);
+
+  sb_flow_omit (flow, what);
 }
 
 void
-sb_flow_add (SbFlow *flow, const char *text)
+sb_flow_omit_hidden (SbFlow *flow)
 {
-  GString *out = flow->story->text;
-  gsize start = out->len;
-
-  g_string_append (out, text);
-  flow->total += out->len - start;
-  if (flow->story->open_cells > 0)
-    g_strdelimit (out->str + start, "\t\n", ' ');
+  sb_flow_omit (flow, "hidden text");
 }
 
 void
-sb_flow_add_tab (SbFlow *flow)
+sb_flow_note_tracked_change (SbFlow *flow)
 {
-  sb_flow_add (flow, "\t");
+  if (!flow->has_changes)
+    sb_report_remark (flow->document->report, "Tracked changes were read as accepted.");
+  flow->has_changes = TRUE;
 }
 
-void
-sb_flow_add_break (SbFlow *flow)
+SbBlock *
+sb_flow_add_footnote (SbFlow *flow)
 {
-  sb_flow_add (flow, "\n");
+  g_autofree char *marker = g_strdup_printf ("%u", flow->notes->children->len + 1);
+
+  sb_flow_charge (flow, 0, 1);
+  return sb_document_add_note (flow->document, flow->notes, SB_NOTE_FOOTNOTE, marker);
 }
 
-void
-sb_flow_add_gap (SbFlow *flow)
+SbBlock *
+sb_flow_start_margin (SbFlow *flow, gboolean is_header)
 {
-  if (flow->story->text->len > 0 && !ends_in (flow->story->text, " \t\n"))
-    sb_flow_add (flow, " ");
+  sb_flow_charge (flow, 0, 1);
+  return sb_document_add_note (flow->document, is_header ? flow->headers : flow->footers,
+                               SB_NOTE_MARGIN, NULL);
+}
+
+static char *
+dup_last_text (const SbBlock *parent)
+{
+  return g_strstrip (sb_view_text (sb_block_child (parent, parent->children->len - 1), NULL));
 }
 
 static void
-end_line (SbFlow *flow)
+drop_last (SbFlow *flow, SbBlock *parent)
 {
-  GString *text = flow->story->text;
-
-  trim (text, " ");
-  if (flow->story->open_cells > 0)
-    sb_flow_add_gap (flow);
-  else if (text->len > 0 && !ends_in (text, "\n"))
-    sb_flow_add_break (flow);
+  g_ptr_array_add (flow->spare->body->children,
+                   g_ptr_array_steal_index (parent->children, parent->children->len - 1));
 }
 
 void
-sb_flow_end_paragraph (SbFlow *flow)
+sb_flow_end_margin (SbFlow *flow, gboolean is_header)
 {
-  end_line (flow);
-  sb_flow_add (flow, flow->story->asides->str);
-  g_string_truncate (flow->story->asides, 0);
+  SbBlock *margins = is_header ? flow->headers : flow->footers;
+  g_autofree char *text = dup_last_text (margins);
+
+  if (*text == '\0' || !g_hash_table_add (flow->margins, g_steal_pointer (&text)))
+    drop_last (flow, margins);
 }
 
 void
-sb_flow_start_cell (SbFlow *flow)
+sb_flow_drop_if_empty (SbFlow *flow, SbBlock *parent)
 {
-  flow->story->open_cells++;
+  g_autofree char *text = dup_last_text (parent);
+
+  if (*text == '\0')
+    drop_last (flow, parent);
+}
+
+SbBlock *
+sb_flow_borrow_cell (SbFlow *flow)
+{
+  return flow->idle_cells->len > 0
+             ? g_ptr_array_steal_index (flow->idle_cells, flow->idle_cells->len - 1)
+             : sb_block_add (flow->spare->body, SB_BLOCK_CELL);
 }
 
 void
-sb_flow_add_empty_cells (SbFlow *flow, guint count)
+sb_flow_return_cell (SbFlow *flow, SbBlock *cell)
 {
-  for (guint i = 0; i < count && flow->story->open_cells == 0; i++)
-    sb_flow_add_tab (flow);
-}
-
-/* A table within a cell is only words of that cell. */
-void
-sb_flow_end_cell (SbFlow *flow)
-{
-  flow->story->open_cells--;
-  if (flow->story->open_cells == 0)
-    trim (flow->story->text, " ");
-  sb_flow_add_empty_cells (flow, 1);
-}
-
-void
-sb_flow_end_row (SbFlow *flow)
-{
-  GString *text = flow->story->text;
-
-  if (flow->story->open_cells == 0 && ends_in (text, "\t"))
-    text->str[text->len - 1] = '\n';
-}
-
-void
-sb_flow_start_aside (SbFlow *flow)
-{
-  flow->story = g_new (Story, 1);
-  *flow->story = (Story){ g_string_new (NULL), g_string_new (NULL) };
-  g_ptr_array_add (flow->stories, flow->story);
-}
-
-char *
-sb_flow_take_aside (SbFlow *flow)
-{
-  char *text;
-
-  sb_flow_end_paragraph (flow);
-  trim (flow->story->text, "\n");
-  text = g_strdup (flow->story->text->str);
-  g_ptr_array_remove_index (flow->stories, flow->stories->len - 1);
-  flow->story = flow->stories->pdata[flow->stories->len - 1];
-  return text;
-}
-
-void
-sb_flow_end_aside (SbFlow *flow)
-{
-  g_autofree char *text = sb_flow_take_aside (flow);
-
-  if (*text != '\0')
-    g_string_append_printf (flow->story->asides, "%s\n", text);
-  if (flow->story->text->len == 0 || ends_in (flow->story->text, "\n"))
-    sb_flow_end_paragraph (flow);
-}
-
-void
-sb_flow_add_note (SbFlow *flow, const char *text)
-{
-  g_autofree char *mark = g_strdup_printf ("[%u]", ++flow->n_notes);
-
-  sb_flow_add (flow, mark);
-  g_string_append_printf (flow->notes, "%s %s\n", mark, text + strspn (text, " \t"));
-  flow->total += strlen (text);
-}
-
-static void
-add_margin (SbFlow *flow, GString *margin, const char *text)
-{
-  if (*text != '\0' && g_hash_table_add (flow->margins, g_strdup (text)))
-    g_string_append_printf (margin, "%s\n", text);
-}
-
-void
-sb_flow_add_header (SbFlow *flow, const char *text)
-{
-  add_margin (flow, flow->headers, text);
-}
-
-void
-sb_flow_add_footer (SbFlow *flow, const char *text)
-{
-  add_margin (flow, flow->footers, text);
+  g_string_truncate (cell->text, 0);
+  g_array_set_size (cell->spans, 0);
+  g_ptr_array_add (flow->idle_cells, cell);
 }

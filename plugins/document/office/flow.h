@@ -1,77 +1,92 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Turns XML parts into running text: a line for each paragraph or row, and a tab between cells. */
+/* One reading of a package: what its stories share, and what stands around its body. */
 
 #pragma once
 
-#include "document/package.h"
+#include "document/model/tree.h"
+#include "document/office/node.h"
 
-typedef struct SbFlow SbFlow;
+typedef struct SbStory SbStory;
 
-/* What to do at the start and the end of an element. Either may be NULL. */
+typedef void SbElementReader (SbStory *story, const SbNode *node);
+
+/* An element has a reader, or else is left out and reported, or else has no content. */
 typedef struct
 {
-  const char *name;
-  void (*start) (SbFlow *flow);
-  void (*end) (SbFlow *flow);
+  const char *name; /* NULL ends a table */
+  SbElementReader *read;
+  const char *omitted;
 } SbElement;
 
-/* In place of a name: any text, and the end of a table of elements. */
-#define SB_ELEMENT_TEXT "#text"
-#define SB_ELEMENT_LAST NULL
+typedef struct
+{
+  SbDocument *document;
+  SbPackage *package;
+  gpointer state; /* the format's own */
+  guint page;     /* 0 in a format that has none */
 
-/* @source and @package must outlive it. @state is for the elements' functions. */
-SbFlow *sb_flow_new (const SbSource *source, SbPackage *package, gpointer state);
+  /* Once it is set, nothing more is read. So element readers return nothing. */
+  GError *error;
+
+  /* Whether the tree is only for plain text. Then list labels are part of their paragraphs and
+   * tables are grids, which takes far fewer blocks. */
+  gboolean is_plain;
+
+  GHashTable *elements;
+  SbElementReader *read_other; /* gets text, and elements that are in no table */
+  guint depth;                 /* of the elements that are being read */
+
+  /* The rest is private. */
+  SbDocument *spare; /* owns blocks that are not in the tree */
+  SbBlock *headers, *notes, *footers;
+  GPtrArray *idle_cells;
+  GHashTable *margins; /* the texts of the headers and footers so far */
+  GHashTable *claimed;
+  gsize n_bytes, n_blocks;
+  gboolean has_changes;
+} SbFlow;
+
+SbFlow *sb_flow_new (SbDocument *document, SbPackage *package, SbElementReader *read_other,
+                     gpointer state);
 void sb_flow_free (SbFlow *flow);
-gpointer sb_flow_get_state (SbFlow *flow);
 
-gboolean sb_flow_read (SbFlow *flow, const char *part, const SbElement *elements, GError **error);
+/* Of two elements with one name, the later counts. */
+void sb_flow_add_elements (SbFlow *flow, const SbElement *elements);
 
-/* All that was added since the last time, without the final line break. */
-char *sb_flow_take (SbFlow *flow);
+/* Starts a page, and gives its block. */
+SbBlock *sb_flow_add_page (SbFlow *flow, guint number);
 
-/* The rest is for the elements' functions. */
+/* Puts headers, notes and footers around the body. Fails if the reading did. */
+gboolean sb_flow_finish (SbFlow *flow, GError **error);
 
-const xmlNode *sb_flow_get_node (SbFlow *flow);
-gboolean sb_flow_is_in (SbFlow *flow, const char *parent);
-char *sb_flow_get_attribute (SbFlow *flow, const char *name);
-gboolean sb_flow_has_attribute (SbFlow *flow, const char *name, const char *value);
-guint sb_flow_get_number (SbFlow *flow, const char *name, guint fallback, guint max);
+/* Counts towards the limits. Returns FALSE if the reading has failed. */
+gboolean sb_flow_charge (SbFlow *flow, gsize n_bytes, gsize n_blocks);
 
-/* Where to remember something about this element, or the one @levels_up around it. It is kept until
- * another element of that depth sets it. */
-gsize *sb_flow_get_memo (SbFlow *flow, guint levels_up);
+/* The same for the last child of @parent, which another reader made. */
+void sb_flow_charge_last (SbFlow *flow, const SbBlock *parent);
 
-/* How many bytes were ever added, and whether that is too many, which fails the reading. */
-gsize sb_flow_get_total (SbFlow *flow);
-gboolean sb_flow_is_full (SbFlow *flow);
+/* Returns TRUE only the first time on a page, so that a file cannot multiply the work by naming a
+ * part again and again. */
+gboolean sb_flow_claim (SbFlow *flow, const char *part);
 
-/* Leaves out the rest of this element or of one around it, and its end. */
-void sb_flow_skip (SbFlow *flow);
-void sb_flow_skip_around (SbFlow *flow, guint levels_up);
+void sb_flow_omit (SbFlow *flow, const char *what);
+void sb_flow_omit_unknown (SbFlow *flow, const SbNode *element);
+void sb_flow_omit_hidden (SbFlow *flow);
+void sb_flow_note_tracked_change (SbFlow *flow);
 
-void sb_flow_add (SbFlow *flow, const char *text);
-void sb_flow_add_tab (SbFlow *flow);
-void sb_flow_add_break (SbFlow *flow);
+/* Returns: the next footnote, which is empty. */
+SbBlock *sb_flow_add_footnote (SbFlow *flow);
 
-/* Adds a space, unless the text is empty or ends in white space. */
-void sb_flow_add_gap (SbFlow *flow);
+/* A header or footer that repeats is kept once. */
+SbBlock *sb_flow_start_margin (SbFlow *flow, gboolean is_header);
+void sb_flow_end_margin (SbFlow *flow, gboolean is_header);
 
-void sb_flow_end_paragraph (SbFlow *flow);
-void sb_flow_start_cell (SbFlow *flow);
-void sb_flow_end_cell (SbFlow *flow);
-void sb_flow_add_empty_cells (SbFlow *flow, guint count);
-void sb_flow_end_row (SbFlow *flow);
+/* Removes the last child of @parent if it has no text. */
+void sb_flow_drop_if_empty (SbFlow *flow, SbBlock *parent);
 
-/* An aside is collected apart, so that it does not cut into a sentence. It is taken, or else, as a
- * text box is, put after the paragraph that holds it. */
-void sb_flow_start_aside (SbFlow *flow);
-char *sb_flow_take_aside (SbFlow *flow);
-void sb_flow_end_aside (SbFlow *flow);
-
-/* What surrounds a document's body. A header or footer that repeats is kept once. */
-void sb_flow_add_note (SbFlow *flow, const char *text);
-void sb_flow_add_header (SbFlow *flow, const char *text);
-void sb_flow_add_footer (SbFlow *flow, const char *text);
+/* Lends an empty cell that is not in the tree. */
+SbBlock *sb_flow_borrow_cell (SbFlow *flow);
+void sb_flow_return_cell (SbFlow *flow, SbBlock *cell);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbFlow, sb_flow_free)

@@ -45,6 +45,25 @@ sb_list_set_text (char **member, char *text)
   *member = text;
 }
 
+/* Other bullets are only decoration. */
+char *
+sb_list_dup_tick (const char *character, const SbSymbolFont *font)
+{
+  gunichar shown = character != NULL ? sb_symbol_to_unicode (font, g_utf8_get_char (character)) : 0;
+
+  return shown != 0 && g_utf8_strchr ("☐□❑❒☑☒✓✔✅✗✘❌", -1, shown) != NULL
+             ? g_ucs4_to_utf8 (&shown, 1, NULL, NULL, NULL)
+             : NULL;
+}
+
+void
+sb_list_set_bullet (SbListLevel *level, const char *character, const SbSymbolFont *font)
+{
+  char *tick = sb_list_dup_tick (character, font);
+
+  sb_list_set_text (&level->pattern, tick != NULL ? tick : g_strdup (SB_LIST_BULLET));
+}
+
 void
 sb_list_restart (SbList *list, guint level)
 {
@@ -156,13 +175,15 @@ static const struct
 };
 
 static void
-add_number (GString *out, const SbListLevel *level)
+add_number (GString *out, const SbListLevel *level, gboolean is_legal)
 {
   guint number = level->has_begun ? level->next - 1 : level->start;
   const char *format = level->format != NULL ? level->format : "decimal";
 
   if (*format == '\0' || g_str_equal (format, "none"))
     return;
+  if (is_legal && !g_str_equal (format, "decimalZero"))
+    format = "decimal";
 
   for (gsize i = 0; i < G_N_ELEMENTS (formats) && number > 0 && number <= MAX_SPELLED; i++)
     if (g_str_equal (format, formats[i].word_name) || g_strcmp0 (format, formats[i].odf_name) == 0)
@@ -178,7 +199,7 @@ char *
 sb_list_count (SbList *list, guint level)
 {
   const SbListLevel *own = &list->levels[level];
-  g_autoptr (GString) label = g_string_new (NULL);
+  GString *label = g_string_new (NULL);
   const char *pattern = own->pattern;
 
   /* A level that was passed over counts as having had one item. */
@@ -188,16 +209,14 @@ sb_list_count (SbList *list, guint level)
   sb_list_set_next (list, level, (own->has_begun ? own->next : own->start) + 1);
   sb_list_restart (list, level + 1);
 
-  /* A bullet's own character mostly means something only in a symbol font. */
-  if (pattern == NULL || g_strcmp0 (own->format, "bullet") == 0)
+  if (pattern == NULL)
     pattern = SB_LIST_BULLET;
 
   for (; *pattern != '\0'; pattern++)
     if (pattern[0] == '%' && pattern[1] >= '1' && pattern[1] <= '1' + SB_LIST_LAST_LEVEL)
-      add_number (label, &list->levels[*++pattern - '1']);
+      add_number (label, &list->levels[*++pattern - '1'], own->is_legal);
     else
       g_string_append_c (label, *pattern);
 
-  return label->len > 0 ? g_strdup_printf ("%*s%s ", (int) level * 2, "", label->str)
-                        : g_strdup ("");
+  return g_string_free (label, FALSE);
 }

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <glib.h>
+#include "document/office/symbols.h"
 
 #define SB_LIST_LAST_LEVEL 8
 #define SB_LIST_MAX_START 1000000
@@ -17,6 +17,7 @@ typedef struct
   guint start;
   guint next;
   gboolean has_begun;
+  gboolean is_legal; /* all numbers in its label are Arabic */
 } SbListLevel;
 
 typedef struct
@@ -31,8 +32,14 @@ SbList *sb_lists_ensure (GHashTable *lists, const char *name);
 /* Takes @text, which may be NULL, for a level's pattern or format. */
 void sb_list_set_text (char **member, char *text);
 
+/* Makes @level one of bullets. @character, in @font, is kept if it is a tick or a box. */
+void sb_list_set_bullet (SbListLevel *level, const char *character, const SbSymbolFont *font);
+
+/* Returns: (nullable): that tick or box. */
+char *sb_list_dup_tick (const char *character, const SbSymbolFont *font);
+
 void sb_list_restart (SbList *list, guint level);
 void sb_list_set_next (SbList *list, guint level, guint number);
 
-/* Counts an item. Returns: what comes before its text, with the indent. */
+/* Counts an item. Returns: its label, which may be empty. */
 char *sb_list_count (SbList *list, guint level);

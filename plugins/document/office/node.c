@@ -349,12 +349,27 @@ sb_node_get_value (const SbNode *node, const char *name)
 }
 
 gboolean
+sb_node_is_set (const SbNode *node, const char *name)
+{
+  const char *value = sb_node_get (node, name);
+
+  return value != NULL && g_strv_contains ((const char *[]){ "1", "true", "on", NULL }, value);
+}
+
+gboolean
 sb_node_is_on (const SbNode *node)
 {
-  const char *value = sb_node_get (node, "val");
+  return node != NULL && (sb_node_get (node, "val") == NULL || sb_node_is_set (node, "val"));
+}
 
-  return node != NULL &&
-         (value == NULL || g_strv_contains ((const char *[]){ "1", "true", "on", NULL }, value));
+gboolean
+sb_node_has_own_text (const SbNode *node)
+{
+  for (node = node != NULL ? node->first : NULL; node != NULL; node = node->next)
+    if (node->text != NULL && sb_node_has_text (node))
+      return TRUE;
+
+  return FALSE;
 }
 
 gboolean

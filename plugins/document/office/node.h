@@ -72,8 +72,12 @@ const char *sb_node_get_value (const SbNode *node, const char *name);
 /* Whether an Office switch such as <w:b/> is there, and not turned off by its "val". */
 gboolean sb_node_is_on (const SbNode *node);
 
-/* Whether there is more than white space at any depth. */
+/* Whether an attribute is "1", "true" or "on". */
+gboolean sb_node_is_set (const SbNode *node, const char *name);
+
+/* Whether there is more than white space at any depth, or right in @node. */
 gboolean sb_node_has_text (const SbNode *node);
+gboolean sb_node_has_own_text (const SbNode *node);
 
 /* All the text in @node, stripped, with a space for each paragraph's or line's end. */
 char *sb_node_dup_text (const SbNode *node);

@@ -1,368 +1,441 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The text of ODT and ODP. */
+/* The paragraphs, lists, tables and notes of ODT and ODP. */
 
-#include "document/office/flow.h"
+#include "document/office/odf.h"
+
 #include "document/office/list.h"
 #include "document/office/readers.h"
 #include "document/selection.h"
 
-#define TEXT_NAMESPACE "urn:oasis:names:tc:opendocument:xmlns:text:1.0"
 #define MAX_REPEATS 1024
-
-/* No style can have this name. */
-#define OUTLINE " outline"
-
-typedef struct
-{
-  GPtrArray *slides; /* their texts; NULL for ODT */
-
-  GHashTable *lists;      /* by the name of their style */
-  GHashTable *unnumbered; /* the styles of headings that stand outside the outline */
-  SbList *defined;        /* whose style is being read */
-  SbList *list;           /* that is open */
-  guint open_lists;
-  gboolean needs_label;
-} Reader;
+#define WHITE_SPACE " \t\r\n"
 
 static void
-reader_clear (Reader *reader)
+odf_clear (SbOdf *odf)
 {
-  g_clear_pointer (&reader->slides, g_ptr_array_unref);
-  g_hash_table_unref (reader->lists);
-  g_hash_table_unref (reader->unnumbered);
+  g_hash_table_unref (odf->paragraph_styles);
+  g_hash_table_unref (odf->text_styles);
+  g_hash_table_unref (odf->fonts);
+  g_hash_table_unref (odf->lists);
+  g_hash_table_unref (odf->controls);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SbOdf, odf_clear)
 
-static gboolean
-is_in_paragraph (const xmlNode *node)
-{
-  for (node = node->parent; node->type == XML_ELEMENT_NODE && node->ns != NULL &&
-                            xmlStrEqual (node->ns->href, BAD_CAST TEXT_NAMESPACE);
-       node = node->parent)
-    if (xmlStrEqual (node->name, BAD_CAST "p") || xmlStrEqual (node->name, BAD_CAST "h"))
-      return TRUE;
-
-  return FALSE;
-}
-
-/* White space collapses, as in HTML. */
+/* White space collapses, as in HTML. A single space between words is taken along with them. */
 static void
-add_text (SbFlow *flow)
+add_text (SbStory *story, const char *text)
 {
-  const xmlNode *node = sb_flow_get_node (flow);
-  g_auto (GStrv) words = NULL;
-
-  if (!is_in_paragraph (node))
-    return;
-
-  words = g_strsplit_set ((const char *) node->content, " \t\r\n", -1);
-  for (gsize i = 0; words[i] != NULL; i++)
+  while (*text != '\0')
     {
-      if (i > 0)
-        sb_flow_add_gap (flow);
-      sb_flow_add (flow, words[i]);
+      gsize length = strcspn (text, WHITE_SPACE);
+
+      while (length > 0 && text[length] == ' ' && text[length + 1] > ' ')
+        length += 1 + strcspn (text + length + 1, WHITE_SPACE);
+
+      if (length > 0)
+        sb_story_add_text (story, text, length);
+      else
+        sb_story_add_gap (story);
+      text += length > 0 ? length : strspn (text, WHITE_SPACE);
     }
 }
 
+/* Within a paragraph, an unknown element is a field or the like, and holds what it shows. */
 static void
-add_spaces (SbFlow *flow)
+read_other (SbStory *story, const SbNode *node)
 {
-  g_autofree char *spaces = g_strnfill (sb_flow_get_number (flow, "c", 1, MAX_REPEATS), ' ');
-
-  sb_flow_add (flow, spaces);
-}
-
-static void
-end_cell (SbFlow *flow)
-{
-  g_autofree char *text = sb_flow_take_aside (flow);
-  guint count = sb_flow_get_number (flow, "number-columns-repeated", 1, MAX_REPEATS);
-
-  for (guint i = 0; i < count && !sb_flow_is_full (flow); i++)
+  if (node->text != NULL)
     {
-      sb_flow_start_cell (flow);
-      sb_flow_add (flow, text);
-      sb_flow_end_paragraph (flow);
-      sb_flow_end_cell (flow);
+      if (story->is_in_paragraph)
+        add_text (story, node->text);
+      return;
     }
+
+  if (sb_node_get (node, "href") != NULL ||
+      (!story->is_in_paragraph && sb_node_has_own_text (node)))
+    sb_flow_omit_unknown (story->flow, node);
+
+  if (node->first != NULL && sb_odf_is_in (node, ":drawing:"))
+    sb_story_read_box (story, node, sb_story_read_children);
+  else
+    sb_story_read_children (story, node);
 }
 
 static void
-define_list (SbFlow *flow)
+read_in_look (SbStory *story, const SbNode *node, SbLook look)
 {
-  Reader *reader = sb_flow_get_state (flow);
-  g_autofree char *name = sb_flow_get_attribute (flow, "name");
+  SbLook outer = story->look;
 
-  reader->defined = sb_lists_ensure (reader->lists, name);
+  story->look = sb_look_combine (outer, look);
+  if (story->look.style & ~outer.style & SB_LOOK_HIDDEN && sb_node_has_text (node))
+    sb_flow_omit_hidden (story->flow);
+  sb_story_read_children (story, node);
+  story->look = outer;
+}
+
+static SbTraits
+resolve (GHashTable *styles, const SbNode *node)
+{
+  return sb_styles_resolve (styles, SB_TRAITS_INHERITED (sb_node_get (node, "style-name")));
 }
 
 static void
-define_outline (SbFlow *flow)
+read_span (SbStory *story, const SbNode *node)
 {
-  Reader *reader = sb_flow_get_state (flow);
-
-  reader->defined = sb_lists_ensure (reader->lists, OUTLINE);
-}
-
-/* From 0, where the file counts from 1. */
-static guint
-get_level (SbFlow *flow, const char *attribute)
-{
-  return MAX (sb_flow_get_number (flow, attribute, 1, SB_LIST_LAST_LEVEL + 1), 1) - 1;
+  read_in_look (story, node, resolve (((SbOdf *) story->flow->state)->text_styles, node).look);
 }
 
 static void
-define_level (SbFlow *flow)
+read_link (SbStory *story, const SbNode *node)
 {
-  Reader *reader = sb_flow_get_state (flow);
-  guint index = get_level (flow, "level");
-  guint parents = MIN (get_level (flow, "display-levels"), index);
-  g_autofree char *prefix = sb_flow_get_attribute (flow, "num-prefix");
-  g_autofree char *suffix = sb_flow_get_attribute (flow, "num-suffix");
-  GString *pattern = g_string_new (prefix);
-  SbListLevel *level = &reader->defined->levels[index];
+  const char *outer = story->link, *url = sb_node_get (node, "href");
 
-  for (guint i = index - parents; i <= index; i++)
-    g_string_append_printf (pattern, "%%%u%s", i + 1, i < index ? "." : "");
-  g_string_append (pattern, suffix != NULL ? suffix : "");
+  if (!story->flow->is_plain && url != NULL && *url != '#')
+    story->link = sb_document_clean_url (story->flow->document, url, FALSE);
+  sb_story_read_children (story, node);
+  story->link = outer;
+}
 
-  sb_list_set_text (&level->pattern, g_string_free (pattern, FALSE));
-  sb_list_set_text (&level->format, sb_flow_get_attribute (flow, "num-format"));
-  level->start = sb_flow_get_number (flow, "start-value", 1, SB_LIST_MAX_START);
+static void
+read_spaces (SbStory *story, const SbNode *node)
+{
+  g_autofree char *spaces = g_strnfill (sb_node_get_number (node, "c", 1, MAX_REPEATS), ' ');
+
+  sb_story_add (story, spaces);
 }
 
 static gboolean
-is_unnumbered (SbFlow *flow, const char *attribute)
+is_in_item (const SbNode *node)
 {
-  Reader *reader = sb_flow_get_state (flow);
-  g_autofree char *style = sb_flow_get_attribute (flow, attribute);
+  return (sb_node_is (node->parent, "list-item") || sb_node_is (node->parent, "list-header")) &&
+         sb_node_is (node->parent->parent, "list");
+}
 
-  return style != NULL && g_hash_table_contains (reader->unnumbered, style);
+static SbList *
+get_list (SbOdf *odf, const SbNode *list)
+{
+  return sb_lists_ensure (odf->lists, sb_node_get (list, "style-name"));
 }
 
 static void
-define_style (SbFlow *flow)
+read_list (SbStory *story, const SbNode *node)
 {
-  Reader *reader = sb_flow_get_state (flow);
-  g_autofree char *name = sb_flow_get_attribute (flow, "name");
-  g_autofree char *list = sb_flow_get_attribute (flow, "list-style-name");
+  if (!is_in_item (node) && sb_node_get (node, "continue-list") == NULL &&
+      !sb_node_is_set (node, "continue-numbering"))
+    sb_list_restart (get_list (story->flow->state, node), 0);
+  sb_story_read_children (story, node);
+}
 
-  if (name != NULL && (list != NULL ? *list == '\0' : is_unnumbered (flow, "parent-style-name")))
-    g_hash_table_add (reader->unnumbered, g_steal_pointer (&name));
+static gboolean
+starts_item (const SbNode *paragraph)
+{
+  const SbNode *node = paragraph->parent->first;
+
+  if (!is_in_item (paragraph) || !sb_node_is (paragraph->parent, "list-item"))
+    return FALSE;
+
+  while (!sb_node_is (node, "p") && !sb_node_is (node, "h") && !sb_node_is (node, "list"))
+    node = node->next;
+  return node == paragraph;
+}
+
+/* The outermost list has the style for all levels. */
+static char *
+count_item (SbOdf *odf, const SbNode *item, guint *level)
+{
+  const SbNode *outermost = item->parent;
+  guint start = sb_node_get_number (item, "start-value", G_MAXUINT, SB_LIST_MAX_START);
+
+  for (*level = 0; is_in_item (outermost); outermost = outermost->parent->parent)
+    *level = MIN (*level + 1, SB_LIST_LAST_LEVEL);
+
+  if (start != G_MAXUINT)
+    sb_list_set_next (get_list (odf, outermost), *level, start);
+  return sb_list_count (get_list (odf, outermost), *level);
+}
+
+static char *
+count_heading (SbOdf *odf, const SbNode *heading, const SbTraits *traits, guint *level)
+{
+  SbList *outline = sb_lists_ensure (odf->lists, SB_ODF_OUTLINE);
+  const char *format;
+
+  *level = sb_odf_get_level (heading, "outline-level");
+  format = outline->levels[*level].format;
+  return format != NULL && *format != '\0' && traits->list != 0 &&
+                 !sb_node_is_set (heading, "is-list-header")
+             ? sb_list_count (outline, *level)
+             : NULL;
+}
+
+/* On a slide nearly all text is a list's, so plain text marks only ticks and boxes. */
+static const char *
+choose_label (const SbStory *story, const SbNode *paragraph, const char *label)
+{
+  g_autofree char *tick = NULL;
+
+  if (label == NULL || *label == '\0')
+    return NULL;
+  if (!((SbOdf *) story->flow->state)->has_slides)
+    return label;
+
+  tick = sb_list_dup_tick (label, NULL);
+  return sb_node_has_text (paragraph) && (tick != NULL || !story->flow->is_plain) ? label : NULL;
 }
 
 static void
-start_list (SbFlow *flow)
+read_paragraph (SbStory *story, const SbNode *node)
 {
-  Reader *reader = sb_flow_get_state (flow);
-  g_autofree char *style = sb_flow_get_attribute (flow, "style-name");
-  g_autofree char *continued = sb_flow_get_attribute (flow, "continue-list");
+  SbOdf *odf = story->flow->state;
+  gboolean is_heading = sb_node_is (node, "h");
+  SbTraits traits = SB_TRAITS_INHERITED (sb_node_get (node, "style-name"));
+  SbRole role = { 0 };
+  g_autofree char *label = NULL;
 
-  if (reader->open_lists++ > 0)
+  if (is_heading || odf->is_in_title)
+    traits.heading = sb_odf_get_level (node, "outline-level") + 1;
+  traits = sb_styles_resolve (odf->paragraph_styles, traits);
+
+  if (starts_item (node))
+    label = count_item (odf, node->parent, &role.level);
+  else if (is_heading && !is_in_item (node))
+    label = count_heading (odf, node, &traits, &role.level);
+
+  role.heading = traits.heading;
+  role.label = choose_label (story, node, label);
+  sb_story_start_paragraph (story, role);
+  read_in_look (story, node, traits.look);
+  sb_story_end_paragraph (story);
+}
+
+static gsize
+count_nodes (const SbNode *parent)
+{
+  gsize count = 1;
+
+  for (const SbNode *node = parent->first; node != NULL; node = node->next)
+    count += count_nodes (node);
+
+  return count;
+}
+
+/* A repeat is charged for its nodes, or repeats within repeats could take any time for no text. */
+static void
+read_repeated (SbStory *story, const SbNode *node, const char *attribute, SbElementReader *read)
+{
+  guint count = sb_node_get_number (node, attribute, 1, MAX_REPEATS);
+
+  if (count > 1)
+    sb_flow_charge (story->flow, count * count_nodes (node), 0);
+  for (guint i = 0; i < count && story->flow->error == NULL; i++)
+    read (story, node);
+}
+
+static void
+read_cells (SbStory *story, const SbNode *node)
+{
+  read_repeated (story, node, "number-columns-repeated",
+                 sb_node_is (node, "table-cell") ? sb_story_read_cell : sb_story_read_covered_cell);
+}
+
+static void
+read_row (SbStory *story, const SbNode *node)
+{
+  sb_story_start_row (story);
+  sb_story_read_children (story, node);
+}
+
+static void
+read_rows (SbStory *story, const SbNode *node)
+{
+  read_repeated (story, node, "number-rows-repeated", read_row);
+}
+
+static void
+read_note (SbStory *story, const SbNode *node)
+{
+  SbBlock *note = sb_flow_add_footnote (story->flow);
+
+  sb_story_add_note_mark (story, note);
+  sb_story_read_into (story, note, node, sb_story_read_children);
+}
+
+/* The other children give the author and the date. */
+static void
+read_comment_text (SbStory *story, const SbNode *comment)
+{
+  for (const SbNode *node = comment->first; node != NULL; node = node->next)
+    if (sb_node_is (node, "p") || sb_node_is (node, "list"))
+      sb_story_read (story, node);
+}
+
+static void
+read_comment (SbStory *story, const SbNode *node)
+{
+  g_autofree char *author = sb_node_dup_text (sb_node_child (node, "creator"));
+
+  sb_story_read_into (story, sb_story_add_comment (story, author), node, read_comment_text);
+}
+
+static void
+read_speaker_notes (SbStory *story, const SbNode *node)
+{
+  SbBlock *place = sb_story_get_place (story);
+
+  sb_flow_charge (story->flow, 0, 1);
+  sb_story_read_into (story,
+                      sb_document_add_note (story->flow->document, place, SB_NOTE_SPEAKER, NULL),
+                      node, sb_odf_read_slide);
+  sb_flow_drop_if_empty (story->flow, place);
+}
+
+/* A slide has fields of the same names, which show what its footer says. */
+static void
+read_margin (SbStory *story, const SbNode *node)
+{
+  gboolean is_header = g_str_has_prefix (node->name, "header");
+
+  if (story->depth > 0 || story->is_in_paragraph || story->flow->page > 0 ||
+      sb_node_has (node, "display", "false"))
     return;
 
-  reader->list = sb_lists_ensure (reader->lists, style);
-  if (continued == NULL && !sb_flow_has_attribute (flow, "continue-numbering", "true"))
-    sb_list_restart (reader->list, 0);
+  sb_story_read_into (story, sb_flow_start_margin (story->flow, is_header), node,
+                      sb_story_read_children);
+  sb_flow_end_margin (story->flow, is_header);
 }
 
 static void
-end_list (SbFlow *flow)
+read_page_number (SbStory *story, const SbNode *node)
 {
-  Reader *reader = sb_flow_get_state (flow);
-
-  reader->open_lists--;
-  reader->needs_label = FALSE;
+  if (!((SbOdf *) story->flow->state)->has_slides)
+    sb_story_read_children (story, node);
 }
 
-static guint
-get_list_level (const Reader *reader)
-{
-  return MIN (reader->open_lists - 1, SB_LIST_LAST_LEVEL);
-}
-
-/* On a slide nearly all text is a list's, and PPTX gives none a label either. */
+/* It holds what was deleted. */
 static void
-start_item (SbFlow *flow)
+read_changes (SbStory *story, const SbNode *node)
 {
-  Reader *reader = sb_flow_get_state (flow);
-  guint start = sb_flow_get_number (flow, "start-value", G_MAXUINT, SB_LIST_MAX_START);
-
-  reader->needs_label = reader->open_lists > 0 && reader->slides == NULL;
-  if (reader->needs_label && start != G_MAXUINT)
-    sb_list_set_next (reader->list, get_list_level (reader), start);
+  if (sb_node_first_element (node) != NULL)
+    sb_flow_note_tracked_change (story->flow);
 }
-
-static void
-add_label (SbFlow *flow, SbList *list, guint level)
-{
-  g_autofree char *label = sb_list_count (list, level);
-
-  sb_flow_add (flow, label);
-}
-
-static void
-start_paragraph (SbFlow *flow)
-{
-  Reader *reader = sb_flow_get_state (flow);
-
-  if (reader->needs_label)
-    add_label (flow, reader->list, get_list_level (reader));
-  reader->needs_label = FALSE;
-}
-
-static void
-start_heading (SbFlow *flow)
-{
-  Reader *reader = sb_flow_get_state (flow);
-  SbList *outline = sb_lists_ensure (reader->lists, OUTLINE);
-  guint level = get_level (flow, "outline-level");
-  const char *format = outline->levels[level].format;
-
-  if (reader->open_lists > 0)
-    start_paragraph (flow);
-  else if (format != NULL && *format != '\0' && !is_unnumbered (flow, "style-name") &&
-           !sb_flow_has_attribute (flow, "is-list-header", "true"))
-    add_label (flow, outline, level);
-}
-
-static void
-end_note (SbFlow *flow)
-{
-  g_autofree char *text = sb_flow_take_aside (flow);
-
-  sb_flow_add_note (flow, text);
-}
-
-static void
-start_margin (SbFlow *flow)
-{
-  if (sb_flow_has_attribute (flow, "display", "false"))
-    sb_flow_skip (flow);
-  else
-    sb_flow_start_aside (flow);
-}
-
-static void
-end_margin (SbFlow *flow)
-{
-  g_autofree char *text = sb_flow_take_aside (flow);
-
-  if (g_str_has_prefix ((const char *) sb_flow_get_node (flow)->name, "header"))
-    sb_flow_add_header (flow, text);
-  else
-    sb_flow_add_footer (flow, text);
-}
-
-static void
-end_slide (SbFlow *flow)
-{
-  Reader *reader = sb_flow_get_state (flow);
-
-  if (reader->slides != NULL && sb_flow_is_in (flow, "presentation"))
-    g_ptr_array_add (reader->slides, sb_flow_take (flow));
-}
-
-static void
-skip_slide_number (SbFlow *flow)
-{
-  if (((Reader *) sb_flow_get_state (flow))->slides != NULL)
-    sb_flow_skip (flow);
-}
-
-#define SHAPE(name)                                                                                \
-  {                                                                                                \
-    name, sb_flow_start_aside, sb_flow_end_aside                                                   \
-  }
 
 static const SbElement elements[] = {
-  { SB_ELEMENT_TEXT, add_text },
-  { "p", start_paragraph, sb_flow_end_paragraph },
-  { "h", start_heading, sb_flow_end_paragraph },
-  { "s", add_spaces },
-  { "tab", sb_flow_add_tab },
-  { "line-break", sb_flow_add_break },
-  { "page", NULL, end_slide },
+  { "p", read_paragraph },
+  { "h", read_paragraph },
+  { "span", read_span },
+  { "a", read_link },
+  { "s", read_spaces },
+  { "tab", sb_story_read_tab },
+  { "line-break", sb_story_read_break },
+  { "list", read_list },
+  { "table", sb_story_read_table },
+  { "table-row", read_rows },
+  { "table-cell", read_cells },
+  { "covered-table-cell", read_cells },
+  { "note-body", read_note },
+  { "annotation", read_comment },
+  { "notes", read_speaker_notes },
+  { "header", read_margin },
+  { "header-left", read_margin },
+  { "header-first", read_margin },
+  { "footer", read_margin },
+  { "footer-left", read_margin },
+  { "footer-first", read_margin },
+  { "page-number", read_page_number },
+  { "tracked-changes", read_changes },
 
-  { "table-row", NULL, sb_flow_end_row },
-  { "table-cell", sb_flow_start_aside, end_cell },
-  { "covered-table-cell", sb_flow_start_aside, end_cell },
-
-  { "list", start_list, end_list },
-  { "list-item", start_item },
-  { "style", define_style },
-  { "list-style", define_list },
-  { "outline-style", define_outline },
-  { "list-level-style-number", define_level },
-  { "outline-level-style", define_level },
-
-  SHAPE ("frame"),
-  SHAPE ("custom-shape"),
-  SHAPE ("rect"),
-  SHAPE ("ellipse"),
-  SHAPE ("circle"),
-  SHAPE ("polygon"),
-  SHAPE ("polyline"),
-  SHAPE ("path"),
-  SHAPE ("line"),
-  SHAPE ("connector"),
-  SHAPE ("caption"),
-  { "note-body", sb_flow_start_aside, end_note },
-  { "header", start_margin, end_margin },
-  { "header-left", start_margin, end_margin },
-  { "header-first", start_margin, end_margin },
-  { "footer", start_margin, end_margin },
-  { "footer-left", start_margin, end_margin },
-  { "footer-first", start_margin, end_margin },
-
-  { "page-number", skip_slide_number },
-  { "tracked-changes", sb_flow_skip }, /* holds what was deleted */
-  { "annotation", sb_flow_skip },
-  { "note-citation", sb_flow_skip },
-  { "number", sb_flow_skip }, /* a copy of a label */
-  { "ruby-text", sb_flow_skip },
-  { "script", sb_flow_skip },
-  { SB_ELEMENT_LAST },
+  { "note-citation" },
+  { "number" }, /* a copy of a label */
+  { "ruby-text" },
+  { "script" },
+  { "scripts" },
+  { "event-listeners" },
+  { "index-title-template" },
+  { "section-source" }, /* the section has a copy of its text */
+  { "template" },
+  { "sound" }, /* of a transition */
+  { "par" },   /* an animation */
+  { NULL },
 };
+
+/* The texts of footers are declared once, and slides name them. */
+static void
+add_footer (SbStory *story, GHashTable *declarations, const char *name)
+{
+  const SbNode *node = name != NULL ? g_hash_table_lookup (declarations, name) : NULL;
+  g_autofree char *text = sb_node_dup_text (node);
+
+  sb_story_add (story, text);
+  sb_story_end (story);
+}
+
+static void
+read_slides (SbFlow *flow)
+{
+  g_autoptr (SbPart) part = sb_part_new (flow, "content.xml");
+  g_autoptr (GPtrArray) slides = g_ptr_array_new ();
+  g_autoptr (GHashTable) footers = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GArray) numbers = NULL;
+  const SbNode *root = sb_part_get_root (part);
+  const SbNode *show = sb_node_child (sb_node_child (root, "body"), "presentation");
+  SbStory story = { flow, flow->document->body };
+
+  sb_story_read_children (&story, sb_node_child (root, "font-face-decls"));
+  if (sb_node_child (root, "automatic-styles") != NULL)
+    sb_story_read (&story, sb_node_child (root, "automatic-styles"));
+  for (const SbNode *node = sb_node_first_element (show); node != NULL; node = node->next)
+    if (sb_node_is (node, "page"))
+      g_ptr_array_add (slides, (gpointer) node);
+    else if (sb_node_is (node, "footer-decl") && sb_node_get (node, "name") != NULL)
+      g_hash_table_insert (footers, (gpointer) sb_node_get (node, "name"), (gpointer) node);
+
+  if (flow->error == NULL)
+    numbers = sb_select_pages (flow->document->source, slides->len, &flow->error);
+  for (guint i = 0; numbers != NULL && i < numbers->len && flow->error == NULL; i++)
+    {
+      guint number = g_array_index (numbers, guint, i);
+
+      story.parent = sb_flow_add_page (flow, number);
+      sb_odf_read_slide (&story, slides->pdata[number - 1]);
+      add_footer (&story, footers, sb_node_get (slides->pdata[number - 1], "use-footer-name"));
+    }
+}
+
+static void
+read_text (SbFlow *flow)
+{
+  static const char *const containers[] = {
+    "body", "text", "section", "table", "table-rows", NULL
+  };
+  SbStory story = { flow, flow->document->body };
+
+  if (sb_package_has (flow->package, "styles.xml"))
+    sb_story_read_part (&story, "styles.xml", containers);
+  sb_story_read_part (&story, "content.xml", containers);
+}
 
 gboolean
 sb_odf_read (SbDocument *document, SbPackage *package, GError **error)
 {
-  const SbSource *source = document->source;
-  g_auto (Reader) reader = {
+  g_auto (SbOdf) odf = {
+    .has_slides = document->source->format == SB_FORMAT_ODP,
+    .paragraph_styles = sb_styles_new (),
+    .text_styles = sb_styles_new (),
+    .fonts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .lists = sb_lists_new (),
-    .unnumbered = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+    .controls = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free),
   };
-  g_autoptr (SbFlow) flow = sb_flow_new (source, package, &reader);
-  g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
-  g_autoptr (GArray) numbers = NULL;
+  g_autoptr (SbFlow) flow = sb_flow_new (document, package, read_other, &odf);
 
-  reader.defined = sb_lists_ensure (reader.lists, NULL);
-  if (source->format == SB_FORMAT_ODP)
-    reader.slides = g_ptr_array_ref (texts);
-  else if (sb_package_has (package, "styles.xml") &&
-           !sb_flow_read (flow, "styles.xml", elements, error))
-    return FALSE;
+  sb_flow_add_elements (flow, elements);
+  sb_flow_add_elements (flow, sb_odf_style_elements);
+  sb_flow_add_elements (flow, sb_odf_frame_elements);
+  if (odf.has_slides)
+    read_slides (flow);
+  else
+    read_text (flow);
 
-  if (!sb_flow_read (flow, "content.xml", elements, error))
-    return FALSE;
-  if (reader.slides == NULL)
-    g_ptr_array_add (texts, sb_flow_take (flow));
-
-  numbers = sb_select_pages (source, texts->len, error);
-  for (guint i = 0; numbers != NULL && i < numbers->len; i++)
-    {
-      guint number = g_array_index (numbers, guint, i);
-
-      g_string_assign (sb_block_add (source->format == SB_FORMAT_ODP
-                                         ? sb_document_add_page (document, number)
-                                         : document->body,
-                                     SB_BLOCK_PLAIN)
-                           ->text,
-                       texts->pdata[number - 1]);
-    }
-
-  return numbers != NULL;
+  return sb_flow_finish (flow, error);
 }

@@ -1,414 +1,318 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The text of DOCX and PPTX, which name paragraphs, runs and tables alike. */
+#include "document/office/ooxml.h"
 
-#include "document/office/list.h"
-#include "document/office/numbering.h"
-#include "document/office/readers.h"
-#include "document/selection.h"
+#include "document/office/chart.h"
+#include "document/office/equation.h"
 
-#define MAX_COLUMNS 64
+/* In per cent of the font's size. Less is only an adjustment. */
+#define MIN_BASELINE_SHIFT 10
 
-typedef struct
-{
-  SbNumbering *numbering; /* NULL for slides */
-  SbListUse paragraph;
-  GHashTable *notes; /* by get_note_key() */
-
-  /* A field's code may hold other fields, whose results are then part of it. */
-  guint open_fields;
-  guint outermost_code; /* the depth of that field, or 0 outside any code */
-
-  GPtrArray *slide_ids;
-} Reader;
-
-static void
-reader_clear (Reader *reader)
-{
-  g_clear_pointer (&reader->numbering, sb_numbering_free);
-  g_clear_pointer (&reader->notes, g_hash_table_unref);
-  g_clear_pointer (&reader->slide_ids, g_ptr_array_unref);
-  g_free (reader->paragraph.style);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
-
-static void
-add_text (SbFlow *flow)
-{
-  Reader *reader = sb_flow_get_state (flow);
-
-  if (sb_flow_is_in (flow, "t") && reader->outermost_code == 0)
-    sb_flow_add (flow, (const char *) sb_flow_get_node (flow)->content);
-}
-
-static void
-add_hyphen (SbFlow *flow)
-{
-  sb_flow_add (flow, "-");
-}
-
-static void
-mark_field (SbFlow *flow)
-{
-  Reader *reader = sb_flow_get_state (flow);
-
-  if (sb_flow_has_attribute (flow, "fldCharType", "begin"))
-    {
-      reader->open_fields++;
-      if (reader->outermost_code == 0)
-        reader->outermost_code = reader->open_fields;
-      return;
-    }
-
-  if (reader->outermost_code == reader->open_fields)
-    reader->outermost_code = 0;
-  if (reader->open_fields > 0 && sb_flow_has_attribute (flow, "fldCharType", "end"))
-    reader->open_fields--;
-}
-
-/* A paragraph's memo tells that its end was deleted, which joins it to the next. */
-static void
-start_paragraph (SbFlow *flow)
-{
-  Reader *reader = sb_flow_get_state (flow);
-
-  g_free (reader->paragraph.style);
-  reader->paragraph = (SbListUse){ NULL, SB_NUMBERING_UNSET, SB_NUMBERING_UNSET };
-  *sb_flow_get_memo (flow, 0) = FALSE;
-}
-
-static void
-end_paragraph (SbFlow *flow)
-{
-  if (!*sb_flow_get_memo (flow, 0))
-    sb_flow_end_paragraph (flow);
-}
-
-static SbListUse *
-get_paragraph (SbFlow *flow)
-{
-  return &((Reader *) sb_flow_get_state (flow))->paragraph;
-}
-
-static void
-set_style (SbFlow *flow)
-{
-  sb_list_set_text (&get_paragraph (flow)->style, sb_flow_get_attribute (flow, "val"));
-}
-
-static void
-set_list (SbFlow *flow)
-{
-  get_paragraph (flow)->id = sb_flow_get_number (flow, "val", 0, G_MAXINT);
-}
-
-static void
-set_level (SbFlow *flow)
-{
-  get_paragraph (flow)->level = sb_flow_get_number (flow, "val", 0, SB_LIST_LAST_LEVEL);
-}
-
-static void
-add_label (SbFlow *flow)
-{
-  Reader *reader = sb_flow_get_state (flow);
-  g_autofree char *label = NULL;
-
-  if (reader->numbering == NULL || !sb_flow_is_in (flow, "p") || *sb_flow_get_memo (flow, 1))
-    return;
-
-  label = sb_numbering_count (reader->numbering, &reader->paragraph);
-  sb_flow_add (flow, label);
-}
-
-static void
-skip_deleted (SbFlow *flow)
-{
-  if (sb_flow_is_in (flow, "rPr"))
-    *sb_flow_get_memo (flow, 3) = TRUE;
-
-  sb_flow_skip_around (flow, sb_flow_is_in (flow, "trPr") ? 2 : 0);
-}
-
-static void
-skip_hidden_run (SbFlow *flow)
-{
-  const xmlNode *owner = sb_flow_get_node (flow)->parent->parent;
-  g_autofree char *value = sb_flow_get_attribute (flow, "val");
-
-  if (owner != NULL && xmlStrEqual (owner->name, BAD_CAST "r") &&
-      (value == NULL || g_strv_contains ((const char *[]){ "1", "true", "on", NULL }, value)))
-    sb_flow_skip_around (flow, 2);
-}
-
-static void
-skip_slide_number (SbFlow *flow)
-{
-  if (sb_flow_is_in (flow, "nvPr") && sb_flow_has_attribute (flow, "type", "sldNum"))
-    sb_flow_skip_around (flow, 3);
-}
-
-/* Of the ways in which a file says one thing, the first that gives text counts. */
-static void
-start_alternatives (SbFlow *flow)
-{
-  *sb_flow_get_memo (flow, 0) = sb_flow_get_total (flow);
-}
-
-static void
-start_alternative (SbFlow *flow)
-{
-  if (*sb_flow_get_memo (flow, 1) != sb_flow_get_total (flow))
-    sb_flow_skip (flow);
-}
-
-/* A cell's memo is the number of columns that it spans. */
-static void
-start_cell (SbFlow *flow)
-{
-  *sb_flow_get_memo (flow, 0) = 1;
-  sb_flow_start_cell (flow);
-}
-
-static void
-set_span (SbFlow *flow)
-{
-  *sb_flow_get_memo (flow, 2) = sb_flow_get_number (flow, "val", 1, MAX_COLUMNS);
-}
-
-static void
-end_cell (SbFlow *flow)
-{
-  sb_flow_end_cell (flow);
-  sb_flow_add_empty_cells (flow, CLAMP (*sb_flow_get_memo (flow, 0), 1, MAX_COLUMNS) - 1);
-}
-
-static void
-indent_row (SbFlow *flow)
-{
-  sb_flow_add_empty_cells (flow, sb_flow_get_number (flow, "val", 0, MAX_COLUMNS));
-}
-
-/* Footnotes and endnotes have ids of their own, and differ in the element's first letter. */
-static char *
-get_note_key (SbFlow *flow)
-{
-  g_autofree char *id = sb_flow_get_attribute (flow, "id");
-
-  return g_strdup_printf ("%c%s", sb_flow_get_node (flow)->name[0], id != NULL ? id : "");
-}
-
-static void
-end_note (SbFlow *flow)
-{
-  Reader *reader = sb_flow_get_state (flow);
-  g_autofree char *text = sb_flow_take_aside (flow);
-
-  if (reader->notes != NULL)
-    g_hash_table_insert (reader->notes, get_note_key (flow), g_steal_pointer (&text));
-}
-
-static void
-add_note (SbFlow *flow)
-{
-  Reader *reader = sb_flow_get_state (flow);
-  g_autofree char *key = get_note_key (flow);
-  const char *text = reader->notes != NULL ? g_hash_table_lookup (reader->notes, key) : NULL;
-
-  if (text != NULL)
-    sb_flow_add_note (flow, text);
-}
-
-static void
-end_header (SbFlow *flow)
-{
-  g_autofree char *text = sb_flow_take_aside (flow);
-
-  sb_flow_add_header (flow, text);
-}
-
-static void
-end_footer (SbFlow *flow)
-{
-  g_autofree char *text = sb_flow_take_aside (flow);
-
-  sb_flow_add_footer (flow, text);
-}
-
-static const SbElement elements[] = {
-  { SB_ELEMENT_TEXT, add_text },
-  { "p", start_paragraph, end_paragraph },
-  { "pPr", NULL, add_label },
-  { "pStyle", set_style },
-  { "numId", set_list },
-  { "ilvl", set_level },
-  { "tab", sb_flow_add_tab },
-  { "ptab", sb_flow_add_tab },
-  { "br", sb_flow_add_break },
-  { "cr", sb_flow_add_break },
-  { "noBreakHyphen", add_hyphen },
-  { "fldChar", mark_field },
-
-  { "tr", NULL, sb_flow_end_row },
-  { "tc", start_cell, end_cell },
-  { "gridSpan", set_span },
-  { "gridBefore", indent_row },
-
-  { "AlternateContent", start_alternatives },
-  { "Choice", start_alternative },
-  { "Fallback", start_alternative },
-  { "txbxContent", sb_flow_start_aside, sb_flow_end_aside },
-  { "footnote", sb_flow_start_aside, end_note },
-  { "endnote", sb_flow_start_aside, end_note },
-  { "footnoteReference", add_note },
-  { "endnoteReference", add_note },
-  { "hdr", sb_flow_start_aside, end_header },
-  { "ftr", sb_flow_start_aside, end_footer },
-
-  { "del", skip_deleted },
-  { "moveFrom", skip_deleted },
-  { "vanish", skip_hidden_run },
-  { "ph", skip_slide_number },
-  { "rt", sb_flow_skip },   /* ruby */
-  { "tabs", sb_flow_skip }, /* tab stops */
-  { "tabLst", sb_flow_skip },
-  { "pPrChange", sb_flow_skip }, /* former properties */
-  { "rPrChange", sb_flow_skip },
-  { "trPrChange", sb_flow_skip },
-  { "tcPrChange", sb_flow_skip },
-  { SB_ELEMENT_LAST },
-};
-
-/* Reads each part once, however often it is referred to. */
 static gboolean
-read_related (SbFlow *flow, GPtrArray *relations, const char *type, GError **error)
+has_content (const SbNode *parent)
 {
-  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  for (const SbNode *node = parent->first; node != NULL; node = node->next)
+    if (sb_node_is (node, "t") || sb_node_is (node, "chart") || sb_node_is (node, "relIds") ||
+        sb_node_is (node, "textpath") || has_content (node))
+      return TRUE;
 
-  for (guint i = 0; i < relations->len; i++)
-    {
-      const SbRelation *relation = relations->pdata[i];
-
-      if (g_str_equal (relation->type, type) && g_hash_table_add (seen, relation->part) &&
-          !sb_flow_read (flow, relation->part, elements, error))
-        return FALSE;
-    }
-
-  return TRUE;
+  return FALSE;
 }
 
-char *
-sb_ooxml_find_main_part (const SbSource *source, SbPackage *package, GError **error)
+/* The first that has text or leads to some counts, and failing that the first that has anything. */
+const SbNode *
+sb_ooxml_choose (const SbNode *alternatives)
 {
-  g_autoptr (GPtrArray) relations = sb_package_list_relations (package, "", error);
-  const char *part =
-      relations != NULL ? sb_relations_find_type (relations, "officeDocument") : NULL;
+  const SbNode *first = NULL;
 
-  if (relations != NULL && part == NULL)
-    sb_source_fail (source, error, "damaged: it names no main part. Get it again.");
-  return g_strdup (part);
-}
+  for (const SbNode *branch = alternatives->first; branch != NULL; branch = branch->next)
+    if (has_content (branch))
+      return branch;
+    else if (first == NULL && sb_node_first_element (branch) != NULL)
+      first = branch;
 
-gboolean
-sb_docx_read (SbDocument *document, SbPackage *package, GError **error)
-{
-  const SbSource *source = document->source;
-  g_auto (Reader) reader = { .notes =
-                                 g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
-  g_autoptr (SbFlow) flow = sb_flow_new (source, package, &reader);
-  g_autoptr (GArray) only = sb_select_pages (source, 1, error);
-  g_autofree char *part = only != NULL ? sb_ooxml_find_main_part (source, package, error) : NULL;
-  g_autoptr (GPtrArray) relations =
-      part != NULL ? sb_package_list_relations (package, part, error) : NULL;
-
-  if (relations == NULL ||
-      (reader.numbering = sb_numbering_read (source, package, relations, error)) == NULL ||
-      !read_related (flow, relations, "footnotes", error) ||
-      !read_related (flow, relations, "endnotes", error) ||
-      !sb_flow_read (flow, part, elements, error) ||
-      !read_related (flow, relations, "diagramData", error) ||
-      !read_related (flow, relations, "header", error) ||
-      !read_related (flow, relations, "footer", error))
-    return FALSE;
-
-  char *text = sb_flow_take (flow);
-  g_string_assign (sb_block_add (document->body, SB_BLOCK_PLAIN)->text, text);
-  g_free (text);
-  return TRUE;
-}
-
-static char *
-read_slide (const SbSource *source, SbPackage *package, SbFlow *flow, const char *part,
-            GError **error)
-{
-  g_autoptr (GPtrArray) relations = NULL;
-
-  if (part == NULL)
-    {
-      sb_source_fail (source, error, "damaged: one of its slides is missing. Get it again.");
-      return NULL;
-    }
-
-  return (relations = sb_package_list_relations (package, part, error)) != NULL &&
-                 sb_flow_read (flow, part, elements, error) &&
-                 read_related (flow, relations, "diagramData", error) &&
-                 read_related (flow, relations, "notesSlide", error)
-             ? sb_flow_take (flow)
-             : NULL;
+  return first;
 }
 
 static void
-add_slide (SbFlow *flow)
+read_alternatives (SbStory *story, const SbNode *node)
 {
-  Reader *reader = sb_flow_get_state (flow);
-
-  g_ptr_array_add (reader->slide_ids, sb_flow_get_attribute (flow, "id"));
+  sb_story_read_children (story, sb_ooxml_choose (node));
 }
 
-/* An extension lists the slides again, by section. */
-static const SbElement presentation_elements[] = {
-  { "sldId", add_slide },
-  { "extLst", sb_flow_skip },
-  { SB_ELEMENT_LAST },
+const char *
+sb_ooxml_find_link (SbStory *story, const SbNode *node)
+{
+  const SbRelation *relation =
+      story->flow->is_plain ? NULL : sb_part_find (story->part, sb_node_get (node, "id"));
+  const char *anchor = sb_node_get (node, "anchor");
+  g_autofree char *url = NULL;
+
+  if (relation == NULL || !relation->is_external)
+    return NULL;
+
+  url = g_strconcat (relation->part, anchor != NULL ? "#" : NULL, anchor, NULL);
+  sb_flow_charge (story->flow, strlen (url), 0);
+  return sb_document_clean_url (story->flow->document, url, FALSE);
+}
+
+const char *
+sb_ooxml_claim_part (SbStory *story, const SbNode *node, const char *attribute, const char *what)
+{
+  const SbRelation *relation = sb_part_find (story->part, sb_node_get (node, attribute));
+
+  if (relation != NULL && !relation->is_external &&
+      sb_package_has (story->flow->package, relation->part))
+    return sb_flow_claim (story->flow, relation->part) ? relation->part : NULL;
+
+  sb_flow_omit (story->flow, what);
+  return NULL;
+}
+
+static void
+read_text (SbStory *story, const SbNode *node)
+{
+  for (const SbNode *piece = node->first; piece != NULL; piece = piece->next)
+    if (piece->text != NULL)
+      sb_story_add_text (story, piece->text, strlen (piece->text));
+    else
+      sb_story_read (story, piece);
+}
+
+/* Thousandths of a per cent, or in the strict edition per cent with the sign. */
+static double
+get_baseline (const SbNode *properties)
+{
+  const char *text = sb_node_get (properties, "baseline");
+
+  return text != NULL ? g_ascii_strtod (text, NULL) / (strchr (text, '%') != NULL ? 1 : 1000) : 0;
+}
+
+static const SbSymbolFont *
+get_font (const SbNode *properties, const char *script)
+{
+  return sb_symbol_font_find (sb_node_get (sb_node_child (properties, script), "typeface"));
+}
+
+/* The font in <a:sym> is only for private codes. PowerPoint leaves it on the text after them. */
+static void
+add_with_symbols (SbStory *story, const char *text, const SbSymbolFont *symbols)
+{
+  const SbSymbolFont *latin = story->look.font;
+
+  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
+    {
+      story->look.font = sb_symbol_is_private (g_utf8_get_char (p)) ? symbols : latin;
+      sb_story_add_text (story, p, g_utf8_next_char (p) - p);
+    }
+  story->look.font = latin;
+}
+
+static SbLook
+read_look (const SbNode *properties)
+{
+  const char *strike = sb_node_get (properties, "strike");
+  double baseline = get_baseline (properties);
+
+  return (SbLook){
+    .style = (sb_node_is_set (properties, "b") ? SB_STYLE_BOLD : 0) |
+             (sb_node_is_set (properties, "i") ? SB_STYLE_ITALIC : 0) |
+             (strike != NULL && !g_str_equal (strike, "noStrike") ? SB_STYLE_STRUCK : 0) |
+             (baseline >= MIN_BASELINE_SHIFT ? SB_STYLE_RAISED : 0) |
+             (baseline <= -MIN_BASELINE_SHIFT ? SB_STYLE_LOWERED : 0),
+    .font = get_font (properties, "latin"),
+  };
+}
+
+void
+sb_ooxml_read_run (SbStory *story, const SbNode *node)
+{
+  const SbNode *properties = sb_node_child (node, "rPr");
+  const SbSymbolFont *symbols = get_font (properties, "sym");
+  const SbNode *text = sb_node_child (node, "t");
+  SbLook outer = story->look;
+  const char *link = story->link;
+
+  story->look = read_look (properties);
+  story->link = sb_ooxml_find_link (story, sb_node_child (properties, "hlinkClick"));
+  if (symbols == NULL || text == NULL)
+    sb_story_read_children (story, node);
+  else
+    for (const SbNode *piece = text->first; piece != NULL; piece = piece->next)
+      if (piece->text != NULL)
+        add_with_symbols (story, piece->text, symbols);
+
+  story->look = outer;
+  story->link = link;
+}
+
+static void
+read_equation (SbStory *story, const SbNode *node)
+{
+  g_autofree char *text = sb_equation_from_omml (node);
+
+  sb_story_add (story, text);
+}
+
+/* Each of its equations has a line of its own. */
+static void
+read_equations (SbStory *story, const SbNode *node)
+{
+  for (const SbNode *child = node->first; child != NULL; child = child->next)
+    {
+      if (sb_node_is (child, "oMath"))
+        sb_story_read_break (story, child);
+      sb_story_read (story, child);
+    }
+}
+
+static void
+read_chart (SbStory *story, const SbNode *node)
+{
+  SbFlow *flow = story->flow;
+  const char *part = sb_ooxml_claim_part (story, node, "id", "chart");
+  SbBlock *place = sb_story_get_place (story);
+
+  if (part != NULL && flow->error == NULL &&
+      sb_chart_read (flow->document, flow->package, part, place, flow->page, &flow->error))
+    sb_flow_charge_last (flow, place);
+}
+
+static const char *
+get_description (const SbNode *properties)
+{
+  const char *text = sb_node_get (properties, "descr");
+
+  return text != NULL && *text != '\0' ? text : sb_node_get (properties, "title");
+}
+
+/* Word describes the frame around a picture, and PowerPoint the picture. A film is a picture too,
+ * whose properties name it. */
+static void
+read_picture (SbStory *story, const SbNode *node)
+{
+  const SbNode *frame = node->parent->parent != NULL ? node->parent->parent->parent : NULL;
+  const char *alt = get_description (sb_node_child (frame, "docPr"));
+
+  sb_story_add_figure (story, alt != NULL ? alt : get_description (sb_node_find (node, "cNvPr")));
+  sb_story_read_children (story, sb_node_find (node, "nvPr"));
+}
+
+static void
+read_old_picture (SbStory *story, const SbNode *node)
+{
+  const char *alt = sb_node_get (node->parent, "alt");
+
+  sb_story_add_figure (story, alt != NULL ? alt : sb_node_get (node, "title"));
+}
+
+static void
+add_word_art (SbStory *story, const SbNode *node)
+{
+  sb_story_add (story, sb_node_get (node, "string"));
+}
+
+/* Watermarks are WordArt. */
+static void
+read_word_art (SbStory *story, const SbNode *node)
+{
+  if (sb_node_get (node, "string") != NULL)
+    sb_story_read_box (story, node, add_word_art);
+}
+
+static void
+read_object (SbStory *story, const SbNode *node)
+{
+  const char *program = sb_node_get (node, sb_node_is (node, "OLEObject") ? "ProgID" : "progId");
+
+  sb_flow_omit (story->flow, program != NULL && g_str_has_prefix (program, "Equation.")
+                                 ? "embedded equation"
+                                 : "embedded object");
+}
+
+static gboolean
+refers_to_part (const SbNode *node)
+{
+  for (guint i = 0; i < node->n_attributes; i++)
+    if (*node->attributes[i].value != '\0' &&
+        g_str_has_suffix (node->attributes[i].space, "/relationships"))
+      return TRUE;
+
+  return FALSE;
+}
+
+/* Most elements only wrap others. One that has content of its own must not pass in silence. */
+static void
+read_other (SbStory *story, const SbNode *node)
+{
+  if (refers_to_part (node) || sb_node_has_own_text (node))
+    sb_flow_omit_unknown (story->flow, node);
+  sb_story_read_children (story, node);
+}
+
+static const SbElement common_elements[] = {
+  { "t", read_text },
+  { "br", sb_story_read_break },
+  { "tbl", sb_story_read_table },
+  { "AlternateContent", read_alternatives },
+  { "oMath", read_equation },
+  { "oMathPara", read_equations },
+  { "chart", read_chart },
+  { "relIds", sb_diagram_read },
+  { "pic", read_picture },
+  { "imagedata", read_old_picture },
+  { "textpath", read_word_art },
+
+  { "OLEObject", read_object },
+  { "oleObj", read_object },
+  { "objectEmbed", read_object },
+  { "objectLink", read_object },
+  { "control", .omitted = "ActiveX control" },
+  { "contentPart", .omitted = "ink" },
+  { "ink", .omitted = "ink" },
+  { "videoFile", .omitted = "video" },
+  { "quickTimeFile", .omitted = "video" },
+  { "movie", .omitted = "video" },
+  { "audioFile", .omitted = "sound" },
+  { "wavAudioFile", .omitted = "sound" },
+  { "audioCd", .omitted = "sound" },
+  { "model3d", .omitted = "3D model" },
+
+  /* These only say how something looks or where it is, even those that have text or a picture. */
+  { "pPr" },
+  { "rPr" },
+  { "endParaRPr" },
+  { "lstStyle" },
+  { "bodyPr" },
+  { "tblPr" },
+  { "tblGrid" },
+  { "tcPr" },
+  { "spPr" },
+  { "grpSpPr" },
+  { "style" },
+  { "blipFill" },
+  { "bg" },
+  { "docPr" },
+  { "cNvPr" },
+  { "positionH" },
+  { "positionV" },
+  { "sizeRelH" },
+  { "sizeRelV" },
+  { "shapetype" },
+  { "fill" },
+  { "stroke" },
+  { "custDataLst" },
+  { "extLst" },
+  { NULL },
 };
 
-gboolean
-sb_pptx_read (SbDocument *document, SbPackage *package, GError **error)
+SbFlow *
+sb_ooxml_flow_new (SbDocument *document, SbPackage *package, const SbElement *elements,
+                   gpointer state)
 {
-  const SbSource *source = document->source;
-  g_auto (Reader) reader = { .slide_ids = g_ptr_array_new_with_free_func (g_free) };
-  g_autoptr (SbFlow) flow = sb_flow_new (source, package, &reader);
-  g_autofree char *part = sb_ooxml_find_main_part (source, package, error);
-  g_autoptr (GHashTable) parts = g_hash_table_new (g_str_hash, g_str_equal);
-  g_autoptr (GPtrArray) relations = NULL;
-  g_autoptr (GArray) numbers = NULL;
+  SbFlow *flow = sb_flow_new (document, package, read_other, state);
 
-  if (part == NULL || (relations = sb_package_list_relations (package, part, error)) == NULL ||
-      !sb_flow_read (flow, part, presentation_elements, error) ||
-      (numbers = sb_select_pages (source, reader.slide_ids->len, error)) == NULL)
-    return FALSE;
-
-  for (guint i = 0; i < relations->len; i++)
-    {
-      const SbRelation *relation = relations->pdata[i];
-
-      g_hash_table_insert (parts, relation->id, relation->part);
-    }
-
-  for (guint i = 0; i < numbers->len; i++)
-    {
-      guint number = g_array_index (numbers, guint, i);
-      const char *id = reader.slide_ids->pdata[number - 1];
-      char *text = read_slide (source, package, flow,
-                               id != NULL ? g_hash_table_lookup (parts, id) : NULL, error);
-
-      if (text == NULL)
-        return FALSE;
-      g_string_assign (sb_block_add (sb_document_add_page (document, number), SB_BLOCK_PLAIN)->text,
-                       text);
-      g_free (text);
-    }
-
-  return TRUE;
+  sb_flow_add_elements (flow, common_elements);
+  sb_flow_add_elements (flow, elements);
+  return flow;
 }

@@ -168,7 +168,7 @@ test("an ODT gives what a reader sees, once", async () => {
     `<text:tracked-changes><text:deletion><text:p>gone</text:p></text:deletion></text:tracked-changes>
     <text:h text:outline-level="1">Title</text:h><text:h text:style-name="Plain">Annex</text:h>
     <text:p> a <text:span> b</text:span>
-      c<text:s text:c="2"/>d<text:tab/>e<text:line-break/>f<office:annotation><text:p>no</text:p></office:annotation></text:p>
+      c<text:s text:c="2"/>d<text:tab/>e<text:line-break/>f<office:annotation><text:p>Why?</text:p></office:annotation></text:p>
     <text:p><text:ruby><text:ruby-base>東京</text:ruby-base><text:ruby-text>とうきょう</text:ruby-text></text:ruby><draw:frame>
       <svg:title>no</svg:title><draw:text-box><text:p>Boxed</text:p></draw:text-box>
       </draw:frame>駅<text:note><text:note-citation>i</text:note-citation><text:note-body><text:p>Net</text:p></text:note-body></text:note></text:p>
@@ -195,7 +195,7 @@ test("an ODT gives what a reader sees, once", async () => {
   );
   assert.equal(
     await textOf(input),
-    "Head\n\nI Title\nAnnex\na b c  d\te\nf\n東京駅[1]\nBoxed\n1. one\n  1.a sub\n2. two\n1. anew\n• dot\n" +
+    "Head\n\nI Title\nAnnex\na b c  d\te\nf\n[Comment] Why?\n東京駅[1]\nBoxed\n1. one\n  1.a sub\n2. two\n1. anew\n• dot\n" +
       "x y\t\tz\tz\n\n[1] Net\n\nFoot",
   );
 });
