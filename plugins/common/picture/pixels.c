@@ -19,8 +19,39 @@ sb_pixels_round (VipsImage *in, VipsImage **out)
   return vips_linear1 (in, &raised, 1, 0.5, NULL) || vips_cast_uchar (raised, out, NULL) ? -1 : 0;
 }
 
-int
-sb_pixels_to_srgb (VipsImage *in, VipsImage **out)
+static int
+to_16_bits (VipsImage *in, VipsImage **out, double white)
+{
+  g_autoptr (SbImage) scaled = NULL;
+  g_autoptr (SbImage) whole = NULL;
+  VipsInterpretation type = in->Bands < 3 ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_RGB16;
+
+  return vips_linear1 (in, &scaled, G_MAXUINT16 / white, 0, NULL) ||
+         vips_cast_ushort (scaled, &whole, NULL) ||
+         vips_copy (whole, out, "interpretation", type, NULL);
+}
+
+/* libvips takes 255 for white in a TIFF of 32-bit numbers, which then comes out white, or black. */
+static int
+settle_range (VipsImage *in, VipsImage **out)
+{
+  g_autoptr (SbImage) held = NULL;
+  double max;
+
+  if ((in->BandFmt == VIPS_FORMAT_UINT || in->BandFmt == VIPS_FORMAT_INT) &&
+      in->Type != VIPS_INTERPRETATION_CMYK)
+    return to_16_bits (in, out, in->BandFmt == VIPS_FORMAT_UINT ? G_MAXUINT32 : G_MAXINT32);
+  if (!vips_band_format_isfloat (in->BandFmt) || in->Bands > 2)
+    return sb_pixels_keep (in, out);
+
+  /* Grey in floats goes up to 1 or to 255, and only the values tell which. */
+  if ((held = vips_image_copy_memory (in)) == NULL || vips_max (held, &max, NULL) != 0)
+    return -1;
+  return max <= 1 ? to_16_bits (held, out, 1) : sb_pixels_keep (held, out);
+}
+
+static int
+convert_colors (VipsImage *in, VipsImage **out)
 {
   g_autoptr (SbImage) profiled = NULL;
   g_autoptr (SbImage) srgb = NULL;
@@ -49,6 +80,14 @@ sb_pixels_to_srgb (VipsImage *in, VipsImage **out)
       sb_pixels_round (srgb, &narrow))
     return -1;
   return vips_extract_band (narrow, out, 0, "n", MIN (narrow->Bands, 4), NULL);
+}
+
+int
+sb_pixels_to_srgb (VipsImage *in, VipsImage **out)
+{
+  g_autoptr (SbImage) settled = NULL;
+
+  return settle_range (in, &settled) || convert_colors (settled, out) ? -1 : 0;
 }
 
 int
