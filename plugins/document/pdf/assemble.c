@@ -7,20 +7,59 @@
 #include "base/cleanup.h"
 #include "document/pdf/file.h"
 #include "document/pdf/pdf.h"
+#include "document/pdf/tags.h"
+#include "document/pdf/trees.h"
 #include "document/selection.h"
+
+/* What is read of an input once, however many parts it gives. */
+typedef struct
+{
+  SbPdf *pdf;
+  GHashTable *destinations;
+  GArray *labels;
+  SbPdfTags *tags;
+} Input;
 
 typedef struct
 {
   SbPdf *pdf;
+  SbReport *report;
   GHashTable *field_names;
-  gboolean skips_bookmarks;
+  GTree *attachments, *tag_ids;
+  qpdf_oh labels;
+  guint n_inputs, n_tagged_inputs;
+  gboolean has_labels;
+  gboolean skips_bookmarks, skips_attachments;
 } Assembly;
+
+static Input
+input_prepare (SbPdf *pdf, SbReport *report)
+{
+  qpdf_push_inherited_attributes_to_page (pdf->q);
+  sb_pdf_report_left_behind (pdf->q, report);
+  return (Input){ pdf, sb_pdf_read_destinations (pdf->q), sb_pdf_read_labels (pdf->q),
+                  sb_pdf_tags_read (pdf->q) };
+}
+
+static void
+input_clear (Input *input)
+{
+  g_clear_pointer (&input->destinations, g_hash_table_unref);
+  g_clear_pointer (&input->labels, g_array_unref);
+  g_clear_pointer (&input->tags, sb_pdf_tags_free);
+}
 
 static Assembly
 assembly_like (const SbPdf *model)
 {
-  return (Assembly){ sb_pdf_new_like (model),
-                     g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
+  SbPdf *pdf = sb_pdf_new_like (model);
+
+  return (Assembly){ pdf,
+                     pdf->report,
+                     g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+                     sb_pdf_names_new (),
+                     sb_pdf_names_new (),
+                     qpdf_oh_new_array (pdf->q) };
 }
 
 static void
@@ -28,8 +67,11 @@ assembly_clear (Assembly *assembly)
 {
   g_clear_pointer (&assembly->pdf, sb_pdf_free);
   g_clear_pointer (&assembly->field_names, g_hash_table_unref);
+  g_clear_pointer (&assembly->attachments, g_tree_unref);
+  g_clear_pointer (&assembly->tag_ids, g_tree_unref);
 }
 
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Input, input_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Assembly, assembly_clear)
 
 /* qpdf drops a reference to a page that it has not copied yet, so annotations follow later. */
@@ -41,6 +83,7 @@ copy_bare_page (const SbPdfTransfer *transfer, qpdf_oh page)
 
   qpdf_oh_remove_key (from, page, "/Annots");
   qpdf_oh_remove_key (from, page, "/B");
+  qpdf_oh_remove_key (from, page, "/StructParents");
   qpdf_add_page (to, from, page, FALSE);
   if (qpdf_oh_is_array (from, annotations))
     qpdf_oh_replace_key (from, page, "/Annots", annotations);
@@ -59,9 +102,17 @@ copy_annotations (const SbPdfTransfer *transfer, qpdf_oh original, qpdf_oh page,
     {
       qpdf_oh annotation = sb_pdf_item (from, annotations, i);
 
-      if (!qpdf_oh_is_dictionary (from, annotation) || !sb_pdf_prepare_link (transfer, annotation))
+      if (!qpdf_oh_is_dictionary (from, annotation))
         continue;
+      if (!sb_pdf_prepare_link (transfer, annotation))
+        {
+          sb_report_omit (transfer->report, 0, "link to a page that is not in the same file");
+          continue;
+        }
 
+      /* Its tag gives it a new number. */
+      qpdf_oh_remove_key (from, annotation, "/StructParent");
+      sb_pdf_visit (from, transfer->annotations, annotation);
       annotation = sb_pdf_copy (to, from, annotation);
       qpdf_oh_append_item (to, sb_pdf_ensure_array (to, page, "/Annots"), annotation);
       if (sb_pdf_is (to, annotation, "/Subtype", "/Widget"))
@@ -70,46 +121,88 @@ copy_annotations (const SbPdfTransfer *transfer, qpdf_oh original, qpdf_oh page,
 }
 
 static void
-append_pages (Assembly *assembly, SbPdf *input, GHashTable *destinations, GArray *numbers)
+copy_pages (Assembly *assembly, const SbPdfTransfer *transfer, gboolean prunes)
 {
-  g_autoptr (GHashTable) pages = g_hash_table_new (NULL, NULL);
   g_autoptr (GArray) widgets = g_array_new (FALSE, FALSE, sizeof (qpdf_oh));
-  SbPdfTransfer transfer = { input->q, assembly->pdf->q, destinations, pages };
-  int first = qpdf_get_num_pages (transfer.to);
+  GArray *numbers = transfer->numbers;
 
   for (guint i = 0; i < numbers->len; i++)
     {
-      qpdf_oh page = qpdf_get_page_n (input->q, g_array_index (numbers, guint, i) - 1);
+      qpdf_oh page = qpdf_get_page_n (transfer->from, g_array_index (numbers, guint, i) - 1);
 
-      if (!g_str_equal (input->source->job->method, "mergePdf"))
-        sb_pdf_prune_resources (input->q, page);
-      copy_bare_page (&transfer, page);
+      if (prunes)
+        sb_pdf_prune_resources (transfer->from, page);
+      copy_bare_page (transfer, page);
     }
   for (guint i = 0; i < numbers->len; i++)
-    copy_annotations (&transfer, qpdf_get_page_n (input->q, g_array_index (numbers, guint, i) - 1),
-                      qpdf_get_page_n (transfer.to, first + i), widgets);
+    copy_annotations (transfer,
+                      qpdf_get_page_n (transfer->from, g_array_index (numbers, guint, i) - 1),
+                      qpdf_get_page_n (transfer->to, transfer->first_page + i), widgets);
 
-  if (widgets->len > 0 && sb_pdf_adopt_fields (&transfer, widgets, assembly->field_names))
-    sb_json_add_string (input->source->job->data, "message",
-                        "Form fields of the same name were renamed, as in \"name+1\", so that each "
-                        "keeps its value.");
-  if (!assembly->skips_bookmarks)
-    sb_pdf_copy_bookmarks (&transfer);
-  sb_pdf_copy_layers (&transfer);
-}
-
-/* Returns the input's named destinations. */
-static GHashTable *
-prepare_input (SbPdf *input)
-{
-  qpdf_push_inherited_attributes_to_page (input->q);
-  return sb_pdf_read_destinations (input->q);
+  if (widgets->len > 0 && sb_pdf_adopt_fields (transfer, widgets, assembly->field_names))
+    sb_report_remark (transfer->report,
+                      "Form fields of the same name were renamed, as in \"name+1\", so that each "
+                      "keeps its value.");
 }
 
 static void
-require_version_of (Assembly *assembly, const SbPdf *input)
+append_pages (Assembly *assembly, const Input *input, GArray *numbers)
 {
-  qpdf_set_minimum_pdf_version (sb_pdf_writer (assembly->pdf), qpdf_get_pdf_version (input->q));
+  g_autoptr (GHashTable) pages = g_hash_table_new (NULL, NULL);
+  g_autoptr (GHashTable) annotations = g_hash_table_new (NULL, NULL);
+  const char *method = input->pdf->source->job->method;
+  gboolean is_merge = g_str_equal (method, "mergePdf");
+  SbPdfTransfer transfer = {
+    .from = input->pdf->q,
+    .to = assembly->pdf->q,
+    .destinations = input->destinations,
+    .pages = pages,
+    .annotations = annotations,
+    .numbers = numbers,
+    .first_page = qpdf_get_num_pages (assembly->pdf->q),
+    .number = ++assembly->n_inputs,
+    .report = assembly->report,
+  };
+
+  copy_pages (assembly, &transfer, !is_merge);
+  sb_pdf_copy_layers (&transfer);
+  sb_pdf_copy_settings (&transfer);
+  sb_pdf_copy_labels (&transfer, input->labels, assembly->labels);
+  if (input->tags != NULL)
+    sb_pdf_tags_copy (input->tags, &transfer, assembly->tag_ids);
+  if (!assembly->skips_bookmarks)
+    sb_pdf_copy_bookmarks (&transfer);
+
+  /* Whoever passes on a few pages may not mean to pass these on. */
+  if (!assembly->skips_attachments &&
+      sb_pdf_copy_attachments (&transfer, assembly->attachments) > 0 && !is_merge)
+    sb_report_remark (assembly->report, "The file's attachments are in the %s.",
+                      g_str_equal (method, "splitPdf") ? "first part" : "result too");
+
+  assembly->has_labels |= input->labels->len > 0;
+  assembly->n_tagged_inputs += input->tags != NULL;
+  qpdf_set_minimum_pdf_version (sb_pdf_writer (assembly->pdf),
+                                qpdf_get_pdf_version (transfer.from));
+}
+
+/* Writes the tables to which each input has added. */
+static void
+complete (Assembly *assembly)
+{
+  qpdf_data q = assembly->pdf->q;
+  qpdf_oh root = qpdf_get_root (q);
+
+  if (assembly->has_labels)
+    qpdf_oh_replace_key (q, sb_pdf_ensure_dictionary (q, root, "/PageLabels"), "/Nums",
+                         assembly->labels);
+  if (g_tree_nnodes (assembly->attachments) > 0)
+    qpdf_oh_replace_key (q, sb_pdf_ensure_dictionary (q, root, "/Names"), "/EmbeddedFiles",
+                         sb_pdf_names_to_tree (assembly->attachments, q));
+  if (assembly->n_tagged_inputs > 0)
+    sb_pdf_tags_complete (q, assembly->tag_ids);
+  if (assembly->n_tagged_inputs > 0 && assembly->n_tagged_inputs < assembly->n_inputs)
+    sb_report_remark (assembly->report,
+                      "Only some inputs have tags, so a screen reader may pass over the others.");
 }
 
 static int
@@ -131,20 +224,21 @@ join (SbJob *job, GPtrArray *inputs, GError **error)
 
   for (guint i = 0; i < inputs->len; i++)
     {
-      SbPdf *input = inputs->pdata[i];
-      g_autoptr (GArray) numbers = sb_select_pages (input->source, input->n_pages, error);
-      g_autoptr (GHashTable) destinations = prepare_input (input);
+      SbPdf *pdf = inputs->pdata[i];
+      g_autoptr (GArray) numbers = sb_select_pages (pdf->source, pdf->n_pages, error);
+      g_auto (Input) input = input_prepare (pdf, assembly.report);
 
       if (numbers == NULL)
         return FALSE;
 
-      append_pages (&assembly, input, destinations, numbers);
-      require_version_of (&assembly, input);
-      if (!sb_pdf_finish (input, error))
+      sb_pdf_report_signatures (pdf, assembly.report);
+      append_pages (&assembly, &input, numbers);
+      if (!sb_pdf_check_into (pdf, assembly.report, error))
         return FALSE;
       sb_host->progress (job->call, i + 1, inputs->len + 1);
     }
 
+  complete (&assembly);
   sb_json_add_int (job->data, "pages", qpdf_get_num_pages (assembly.pdf->q));
   return sb_pdf_save (assembly.pdf, error);
 }
@@ -214,37 +308,58 @@ plan_parts (const SbPdf *input, GError **error)
   return g_steal_pointer (&parts);
 }
 
+static gboolean
+save_part (const Input *input, GPtrArray *parts, guint index, GError **error)
+{
+  GArray *numbers = parts->pdata[index];
+  g_auto (Assembly) assembly = assembly_like (input->pdf);
+  qpdf_data q = input->pdf->q;
+  const guint8 *data;
+  sunaba_output *output;
+  gsize length;
+
+  /* All the bookmarks, or all the attachments, for every page would take quadratic time. */
+  assembly.skips_bookmarks = numbers->len == 1;
+  assembly.skips_attachments = index > 0;
+  assembly.report = input->pdf->report;
+  if (assembly.skips_bookmarks &&
+      sb_pdf_has (q, sb_pdf_get (q, qpdf_get_root (q), "/Outlines"), "/First"))
+    sb_report_omit (assembly.report, g_array_index (numbers, guint, 0),
+                    "bookmark list of a one-page part");
+
+  append_pages (&assembly, input, numbers);
+  complete (&assembly);
+  if ((data = sb_pdf_write (assembly.pdf, &length, error)) == NULL)
+    return FALSE;
+
+  output = sb_pdf_create_numbered (input->pdf->source, index + 1, parts->len, "pdf");
+  sb_host->write_output (output, data, length, -1);
+  sb_host->close_output (output, 0);
+  return TRUE;
+}
+
 gboolean
 sb_method_split_pdf (SbJob *job, GError **error)
 {
   g_autoptr (SbSource) source = NULL;
-  g_autoptr (SbPdf) input = sb_pdf_open_input (job, &source, error);
-  g_autoptr (GPtrArray) parts = input != NULL ? plan_parts (input, error) : NULL;
-  g_autoptr (GHashTable) destinations = parts != NULL ? prepare_input (input) : NULL;
+  g_autoptr (SbPdf) pdf = sb_pdf_open_input (job, &source, error);
+  g_autoptr (GPtrArray) parts = pdf != NULL ? plan_parts (pdf, error) : NULL;
+  g_auto (Input) input = { NULL };
 
   if (parts == NULL)
     return FALSE;
 
+  input = input_prepare (pdf, pdf->report);
   for (guint i = 0; i < parts->len; i++)
     {
-      GArray *numbers = parts->pdata[i];
-      g_auto (Assembly) assembly = assembly_like (input);
-      const guint8 *data;
-      sunaba_output *output;
-      gsize length;
-
-      /* Going through all the bookmarks for every page would take quadratic time. */
-      assembly.skips_bookmarks = numbers->len == 1;
-      append_pages (&assembly, input, destinations, numbers);
-      require_version_of (&assembly, input);
-      if ((data = sb_pdf_write (assembly.pdf, &length, error)) == NULL)
+      if (!save_part (&input, parts, i, error))
         return FALSE;
-
-      output = sb_pdf_create_numbered (source, i + 1, parts->len, "pdf");
-      sb_host->write_output (output, data, length, -1);
-      sb_host->close_output (output, 0);
       sb_host->progress (job->call, i + 1, parts->len);
     }
 
-  return sb_pdf_finish (input, error);
+  if (!sb_pdf_check_into (pdf, pdf->report, error))
+    return FALSE;
+
+  sb_report_write (pdf->report, job->data);
+  return TRUE;
 }

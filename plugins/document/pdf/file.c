@@ -213,7 +213,7 @@ sb_pdf_open_input (SbJob *job, SbSource **source, GError **error)
   if (*source == NULL || (pdf = sb_pdf_open (*source, NULL, error)) == NULL)
     return NULL;
 
-  sb_pdf_report_signatures (pdf);
+  sb_pdf_report_signatures (pdf, pdf->report);
   return pdf;
 }
 
@@ -312,7 +312,7 @@ sb_pdf_writer (SbPdf *pdf)
 
 /* A signature is of the file's bytes, which are all written anew. */
 static void
-report_signatures (SbPdf *pdf, qpdf_oh fields, GHashTable *seen, int depth)
+report_signatures (SbPdf *pdf, SbReport *report, qpdf_oh fields, GHashTable *seen, int depth)
 {
   for (int i = 0; depth < SB_PDF_MAX_DEPTH && i < sb_pdf_length (pdf->q, fields); i++)
     {
@@ -321,18 +321,18 @@ report_signatures (SbPdf *pdf, qpdf_oh fields, GHashTable *seen, int depth)
       if (!sb_pdf_visit (pdf->q, seen, field))
         continue;
       if (sb_pdf_has (pdf->q, sb_pdf_get (pdf->q, field, "/V"), "/ByteRange"))
-        sb_report_omit (pdf->report, 0, "validity of a digital signature");
-      report_signatures (pdf, sb_pdf_get (pdf->q, field, "/Kids"), seen, depth + 1);
+        sb_report_omit (report, 0, "validity of a digital signature");
+      report_signatures (pdf, report, sb_pdf_get (pdf->q, field, "/Kids"), seen, depth + 1);
     }
 }
 
 void
-sb_pdf_report_signatures (SbPdf *pdf)
+sb_pdf_report_signatures (SbPdf *pdf, SbReport *report)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   qpdf_oh form = sb_pdf_get (pdf->q, qpdf_get_root (pdf->q), "/AcroForm");
 
-  report_signatures (pdf, sb_pdf_get (pdf->q, form, "/Fields"), seen, 0);
+  report_signatures (pdf, report, sb_pdf_get (pdf->q, form, "/Fields"), seen, 0);
 }
 
 const guint8 *

@@ -47,7 +47,7 @@ gboolean sb_pdf_finish (SbPdf *pdf, GError **error);
 gboolean sb_pdf_is_cut_short (const SbSource *source);
 
 /* Reports the signatures that an edit would break. sb_pdf_open_input() has done so. */
-void sb_pdf_report_signatures (SbPdf *pdf);
+void sb_pdf_report_signatures (SbPdf *pdf, SbReport *report);
 
 /* For the functions of qpdf that say how to write. */
 qpdf_data sb_pdf_writer (SbPdf *pdf);

@@ -3,32 +3,13 @@
 /* Links and bookmarks. */
 
 #include "document/pdf/assemble.h"
-
-static void
-read_name_tree (qpdf_data q, qpdf_oh node, GHashTable *destinations, GHashTable *seen, int depth)
-{
-  qpdf_oh names = sb_pdf_get (q, node, "/Names");
-  qpdf_oh kids = sb_pdf_get (q, node, "/Kids");
-
-  if (depth > SB_PDF_MAX_DEPTH || !sb_pdf_visit (q, seen, node))
-    return;
-
-  for (int i = 0; i + 1 < sb_pdf_length (q, names); i += 2)
-    {
-      char *name = sb_pdf_text (q, sb_pdf_item (q, names, i));
-
-      if (name != NULL)
-        g_hash_table_insert (destinations, name, GUINT_TO_POINTER (sb_pdf_item (q, names, i + 1)));
-    }
-  for (int i = 0; i < sb_pdf_length (q, kids); i++)
-    read_name_tree (q, sb_pdf_item (q, kids, i), destinations, seen, depth + 1);
-}
+#include "document/pdf/trees.h"
 
 GHashTable *
 sb_pdf_read_destinations (qpdf_data q)
 {
   GHashTable *destinations = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) entries = sb_pdf_read_names (q, "/Dests");
   qpdf_oh plain = sb_pdf_get (q, qpdf_get_root (q), "/Dests");
   g_auto (GStrv) keys = sb_pdf_keys (q, plain);
 
@@ -36,8 +17,15 @@ sb_pdf_read_destinations (qpdf_data q)
     g_hash_table_insert (destinations, sb_pdf_text (q, qpdf_oh_new_name (q, *key)),
                          GUINT_TO_POINTER (sb_pdf_get (q, plain, *key)));
 
-  read_name_tree (q, sb_pdf_get (q, sb_pdf_get (q, qpdf_get_root (q), "/Names"), "/Dests"),
-                  destinations, seen, 0);
+  for (guint i = 0; i < entries->len; i++)
+    {
+      const SbPdfEntry *entry = &g_array_index (entries, SbPdfEntry, i);
+      char *name = sb_pdf_text (q, entry->key);
+
+      if (name != NULL)
+        g_hash_table_insert (destinations, name, GUINT_TO_POINTER (entry->value));
+    }
+
   return destinations;
 }
 
@@ -134,8 +122,12 @@ copy_children (const SbPdfTransfer *transfer, qpdf_oh original, qpdf_oh parent, 
                            qpdf_oh_new_unicode_string (to, title != NULL ? title : ""));
       if (destination != 0 && find_page (transfer, destination) != 0)
         qpdf_oh_replace_key (to, copy, "/Dest", sb_pdf_copy (to, from, destination));
-      else if (sb_pdf_is (from, sb_pdf_get (from, item, "/A"), "/S", "/URI"))
+      else if (destination == 0 && sb_pdf_has (from, item, "/A"))
         qpdf_oh_replace_key (to, copy, "/A", sb_pdf_copy (to, from, sb_pdf_get (from, item, "/A")));
+      if (sb_pdf_has (from, item, "/C"))
+        qpdf_oh_replace_key (to, copy, "/C", sb_pdf_copy (to, from, sb_pdf_get (from, item, "/C")));
+      if (sb_pdf_has (from, item, "/F"))
+        sb_pdf_set (to, copy, "/F", "%d", sb_pdf_get_int (from, item, "/F"));
 
       copy_children (transfer, item, copy, seen, depth + 1);
       if (sb_pdf_has (to, copy, "/Dest") || sb_pdf_has (to, copy, "/A") ||

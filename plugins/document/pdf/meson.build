@@ -1,6 +1,7 @@
 document_sources += files(
   'appearance.c',
   'assemble.c',
+  'catalog.c',
   'compress.c',
   'drawing.c',
   'edit.c',
@@ -19,6 +20,8 @@ document_sources += files(
   'read.c',
   'render.c',
   'resources.c',
+  'tags.c',
+  'trees.c',
   'watermark.c',
 )
 
@@ -26,7 +29,7 @@ foreach name : ['gdk-pixbuf-2.0', 'harfbuzz-subset', 'libqpdf', 'pangocairo', 'p
   document_dependencies += dependency(name, include_type: 'system')
 endforeach
 
-document_sources += files('../picture/jpeg.c', '../picture/module.c')
+document_sources += files('../picture/inline-svg.c', '../picture/jpeg.c', '../picture/module.c', '../picture/web-page.c')
 
 # It is apart from the plugin's own module, so that a call without pictures does not load libvips.
 shared_module(

@@ -81,8 +81,8 @@ sb_pdf_prune_resources (qpdf_data q, qpdf_oh page)
   qpdf_oh_replace_key (q, page, "/Resources", pruned);
 }
 
-static void
-copy_list (const SbPdfTransfer *transfer, qpdf_oh original, qpdf_oh copy, const char *key)
+void
+sb_pdf_copy_list (const SbPdfTransfer *transfer, qpdf_oh original, qpdf_oh copy, const char *key)
 {
   qpdf_oh items = sb_pdf_get (transfer->from, original, key);
   qpdf_oh list = sb_pdf_ensure_array (transfer->to, copy, key);
@@ -91,6 +91,22 @@ copy_list (const SbPdfTransfer *transfer, qpdf_oh original, qpdf_oh copy, const 
     qpdf_oh_append_item (
         transfer->to, list,
         sb_pdf_copy (transfer->to, transfer->from, sb_pdf_item (transfer->from, items, i)));
+}
+
+/* A file may hide all layers but some. The result shows all but some. */
+static void
+hide_unlisted (const SbPdfTransfer *transfer, qpdf_oh properties, qpdf_oh hidden)
+{
+  qpdf_data from = transfer->from, to = transfer->to;
+  qpdf_oh all = sb_pdf_get (from, properties, "/OCGs");
+  qpdf_oh shown = sb_pdf_get (from, sb_pdf_get (from, properties, "/D"), "/ON");
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+
+  for (int i = 0; i < sb_pdf_length (from, shown); i++)
+    sb_pdf_visit (from, seen, sb_pdf_item (from, shown, i));
+  for (int i = 0; i < sb_pdf_length (from, all); i++)
+    if (sb_pdf_visit (from, seen, sb_pdf_item (from, all, i)))
+      qpdf_oh_append_item (to, hidden, sb_pdf_copy (to, from, sb_pdf_item (from, all, i)));
 }
 
 /* Without this, a hidden layer would show. */
@@ -105,11 +121,16 @@ sb_pdf_copy_layers (const SbPdfTransfer *transfer)
     return;
 
   copy = sb_pdf_ensure_dictionary (to, qpdf_get_root (to), "/OCProperties");
-  copy_list (transfer, original, copy, "/OCGs");
+  sb_pdf_copy_list (transfer, original, copy, "/OCGs");
+
+  copy = sb_pdf_ensure_dictionary (to, copy, "/D");
+  if (sb_pdf_is (from, sb_pdf_get (from, original, "/D"), "/BaseState", "/OFF"))
+    hide_unlisted (transfer, original, sb_pdf_ensure_array (to, copy, "/OFF"));
 
   original = sb_pdf_get (from, original, "/D");
-  copy = sb_pdf_ensure_dictionary (to, copy, "/D");
-  copy_list (transfer, original, copy, "/OFF");
-  copy_list (transfer, original, copy, "/Order");
-  copy_list (transfer, original, copy, "/AS");
+  sb_pdf_copy_list (transfer, original, copy, "/OFF");
+  sb_pdf_copy_list (transfer, original, copy, "/Order");
+  sb_pdf_copy_list (transfer, original, copy, "/AS");
+  sb_pdf_copy_list (transfer, original, copy, "/RBGroups");
+  sb_pdf_copy_list (transfer, original, copy, "/Locked");
 }
