@@ -123,6 +123,13 @@ open_file (Plan *plan, const char *path, GError **error)
   return fd;
 }
 
+/* Bytes that a tool gave are a file in memory, which has no name and every permission. */
+static gboolean
+is_program (const struct stat *st)
+{
+  return st->st_nlink > 0 && (st->st_mode & S_IXUSR) != 0;
+}
+
 static gboolean
 add_file (Plan *plan, SbWriter *writer, Item *item, GError **error)
 {
@@ -137,7 +144,7 @@ add_file (Plan *plan, SbWriter *writer, Item *item, GError **error)
   /* A log may have grown since the walk. */
   plan->total_bytes += st.st_size - item->entry.size;
   item->entry.size = st.st_size;
-  if (!sb_writer_add (writer, item->name, &item->entry, error))
+  if (!sb_writer_add (writer, item->name, &item->entry, is_program (&st), error))
     return FALSE;
 
   for (gint64 left = st.st_size, length; left > 0; left -= length)
@@ -168,7 +175,7 @@ add_items (Plan *plan, SbWriter *writer, GError **error)
 
       ok = item->entry.type == SUNABA_ENTRY_FILE
                ? add_file (plan, writer, item, error)
-               : sb_writer_add (writer, item->name, &item->entry, error);
+               : sb_writer_add (writer, item->name, &item->entry, FALSE, error);
     }
 
   return ok;
@@ -190,6 +197,6 @@ sb_archive_compress (SbJob *job, GError **error)
       !sb_writer_close (writer, error))
     return FALSE;
 
-  sb_skipped_report (&plan.skipped, job);
+  sb_skipped_report (&plan.skipped, job, NULL);
   return TRUE;
 }

@@ -20,12 +20,23 @@ add_entry (GString *out, const SbEntry *entry)
   sb_json_close (out, '}');
 }
 
+/* Some archives do not state a size. A hard link has no content of its own. */
+static gboolean
+read_if_needed (SbReader *reader, const SbEntry *entry, gboolean verifies, GError **error)
+{
+  sunaba_output *none = NULL;
+
+  return entry->is_folder || entry->original > 0 || (entry->size >= 0 && !verifies) ||
+         sb_reader_copy (reader, &none, error);
+}
+
 gboolean
 sb_archive_list (SbJob *job, GError **error)
 {
   g_autoptr (SbReader) reader = sb_reader_open (job, TRUE, error);
   g_autoptr (SbSelection) selection = sb_selection_new (job);
   g_auto (SbSkipped) skipped = { NULL };
+  gboolean verifies = sb_option_is_true (job->options, "verify");
   gboolean is_encrypted = FALSE;
   const SbEntry *entry;
   gboolean ok = reader != NULL;
@@ -39,7 +50,7 @@ sb_archive_list (SbJob *job, GError **error)
 
       if (entry->skip_reason != NULL)
         sb_skipped_add (&skipped, entry->name, entry->skip_reason);
-      else if ((ok = entry->size >= 0 || sb_reader_copy (reader, NULL, error)))
+      else if ((ok = read_if_needed (reader, entry, verifies, error)))
         add_entry (job->data, entry);
     }
 
@@ -53,6 +64,8 @@ sb_archive_list (SbJob *job, GError **error)
   sb_json_close (job->data, ']');
   sb_reader_report_format (reader);
   sb_json_add_boolean (job->data, "encrypted", is_encrypted);
-  sb_skipped_report (&skipped, job);
+  sb_json_add_boolean (job->data, "verified", verifies || sb_reader_checks_all (reader));
+  sb_reader_note_surplus (reader, &skipped);
+  sb_skipped_report (&skipped, job, NULL);
   return TRUE;
 }

@@ -61,7 +61,8 @@ sb_name_is_garbled (const char *name)
 char *
 sb_name_of_content (const char *archive_path)
 {
-  static const char *const extensions[] = { ".gz", ".gzip", ".xz", ".zst", ".zstd", ".7z" };
+  static const char *const extensions[] = { ".gz",   ".gzip", ".bz2", ".bzip2", ".xz", ".zst",
+                                            ".zstd", ".lz4",  ".lz",  ".lzma",  ".Z",  ".7z" };
   char *name = g_path_get_basename (archive_path);
   char *dot = strrchr (name + strspn (name, "."), '.');
 

@@ -2,6 +2,8 @@
 
 #include "archive/rar-checks.h"
 
+#define MAX_END_BYTES G_GINT64_CONSTANT (8)
+
 #define RAR4_HAS_DATA 0x8000
 #define RAR4_MIN_HEADER_BYTES 7
 
@@ -11,14 +13,22 @@
 #define RAR5_FILE_HAS_TIME 2
 #define RAR5_FILE_HAS_CRC 4
 
-gboolean
-sb_rar_has_end (SbSource *source)
+static gint64
+find_end_mark (SbSource *source, gint64 before, gint64 span)
 {
-  /* Some transfers pad a file. */
-  const gint64 span = 4 * SB_KIB;
+  gint64 rar4 = sb_source_find_last (source, before, span, "\xc4\x3d\x7b\x00\x40\x07\x00", 7);
+  gint64 rar5 = sb_source_find_last (source, before, span, "\x1d\x77\x56\x51\x03\x05\x04\x00", 8);
 
-  return sb_source_find_last (source, span, "\xc4\x3d\x7b\x00\x40\x07\x00", 7) >= 0 ||
-         sb_source_find_last (source, span, "\x1d\x77\x56\x51\x03\x05\x04\x00", 8) >= 0;
+  return rar4 >= 0 ? rar4 + 7 : rar5 >= 0 ? rar5 + 8 : -1;
+}
+
+gint64
+sb_rar_find_end (SbSource *source, gint64 position)
+{
+  gint64 end = find_end_mark (source, position + MAX_END_BYTES, 2 * MAX_END_BYTES);
+
+  /* A recovery record may lie before the mark, and some transfers pad a file. */
+  return end >= 0 ? end : find_end_mark (source, source->size, 4 * SB_KIB);
 }
 
 static gint64

@@ -6,8 +6,8 @@
 
 #include "archive/source.h"
 
-/* Whether the file ends with the block that says that nothing follows, in any volume. */
-gboolean sb_rar_has_end (SbSource *source);
+/* Where the end mark ends, or -1 if there is none. @position is where libarchive stopped. */
+gint64 sb_rar_find_end (SbSource *source, gint64 position);
 
 /* The CRC-32 of the entry whose content starts at @content, or -1 if it has none.
  * @block is where some earlier block starts, or 0. */

@@ -31,7 +31,7 @@ sb_reader_fail_unknown (SbReader *reader, GError **error)
       reader,
       reader->source->size == 0
           ? "is empty, so it is no archive."
-          : "is not an archive of a known format: ZIP, 7z, RAR, tar, gzip, xz or zstd.",
+          : "is not an archive of a known format: ZIP, 7z, RAR, tar, gzip, bzip2, xz, zstd, LZ4, lzip, LZMA or compress.",
       error);
 }
 

@@ -129,8 +129,12 @@ sb_reader_open (SbJob *job, gboolean reports_progress, GError **error)
 {
   g_autoptr (SbReader) reader = g_new (SbReader, 1);
 
-  *reader = (SbReader){ job, reports_progress, sb_host->get_string (job->call, "password"),
-                        sb_host->get_string (job->call, "encoding"), .directory = { -1, -1 } };
+  *reader = (SbReader){ job,
+                        reports_progress,
+                        sb_host->get_string (job->call, "password"),
+                        sb_host->get_string (job->call, "encoding"),
+                        .directory = { -1, -1 },
+                        .links = sb_links_new () };
   if ((reader->source = sb_source_open (job, error)) == NULL)
     return NULL;
 
@@ -154,6 +158,7 @@ sb_reader_free (SbReader *reader)
   g_clear_pointer (&reader->archive, archive_read_free);
   g_clear_pointer (&reader->source, sb_source_free);
   g_clear_error (&reader->source_error);
+  sb_links_free (reader->links);
   g_free (reader->entry.name);
   g_free (reader);
 }

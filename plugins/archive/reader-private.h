@@ -2,6 +2,9 @@
 
 #pragma once
 
+#include <archive.h>
+
+#include "archive/links.h"
 #include "archive/reader.h"
 #include "archive/source.h"
 #include "archive/zip-checks.h"
@@ -22,10 +25,18 @@ struct SbReader
   SbEntry entry;
   gint64 n_read;
   SbZipDirectory directory;
+  SbLinks *links;
+  gint64 end; /* in the file, once a ZIP, 7z or RAR has been read; otherwise 0 */
 };
 
 /* sb_source_read(), with progress. */
 gboolean sb_reader_read_source (SbReader *reader, GError **error);
+
+/* For when libarchive has no more entries: fails unless the archive is whole. */
+gboolean sb_reader_check_end (SbReader *reader, GError **error);
+
+/* ARCHIVE_FORMAT_TAR, _ZIP, _7ZIP or _RAR. */
+int sb_reader_get_family (SbReader *reader);
 
 /* Whether libarchive's last message has @words. It has one code for all that is wrong with a file.
  */

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
 #include <archive_entry.h>
+#include <zlib.h>
 
 #include "archive/methods.h"
 #include "archive/names.h"
 #include "archive/rar-checks.h"
 #include "archive/reader-private.h"
 
-static int
-get_family (SbReader *reader)
+int
+sb_reader_get_family (SbReader *reader)
 {
   int family = archive_format (reader->archive) & ARCHIVE_FORMAT_BASE_MASK;
 
@@ -32,49 +33,11 @@ sb_reader_read_source (SbReader *reader, GError **error)
   return sb_source_read (reader->source, error);
 }
 
-/* To libarchive, a tar also ends where the file does, or at a header that was wiped. */
+/* Finder puts a file with the same extension there for each real one. */
 static gboolean
-check_tar_end (SbReader *reader, GError **error)
+is_finders (const char *name)
 {
-  SbSource *source = reader->source;
-  gint64 end = archive_filter_bytes (reader->archive, 0);
-
-  if (end - archive_read_header_position (reader->archive) < SB_TAR_BLOCK_BYTES)
-    return sb_source_fail_damaged (source, "the tar's end mark is missing", error);
-
-  while (source->length > 0 && source->data_end <= end)
-    if (!sb_reader_read_source (reader, error))
-      return FALSE;
-
-  if (source->data_end <= end)
-    return TRUE;
-
-  return reader->n_read == 0
-             ? sb_reader_fail_unknown (reader, error)
-             : sb_source_fail_damaged (source, "data follows the tar's end mark", error);
-}
-
-static gboolean
-check_zip_end (SbReader *reader, GError **error)
-{
-  if ((guint16) reader->directory.n_entries != (guint16) reader->n_read)
-    return sb_source_fail_damaged (reader->source, "entries of the ZIP are missing", error);
-
-  return sb_zip_names_agree (reader->source, reader->directory) ||
-         sb_source_fail_damaged (reader->source, "the two copies of a name differ", error);
-}
-
-static gboolean
-check_end (SbReader *reader, GError **error)
-{
-  if (reader->source_error != NULL)
-    return sb_reader_fail (reader, error);
-  if (get_family (reader) == ARCHIVE_FORMAT_TAR)
-    return check_tar_end (reader, error);
-  if (get_family (reader) == ARCHIVE_FORMAT_RAR && !sb_rar_has_end (reader->source))
-    return sb_source_fail_damaged (reader->source, "the RAR's end mark is missing", error);
-
-  return reader->directory.n_entries < 0 || check_zip_end (reader, error);
+  return g_str_equal (name, "__MACOSX") || g_str_has_prefix (name, "__MACOSX/");
 }
 
 static const char *
@@ -82,8 +45,7 @@ find_skip_reason (struct archive_entry *header, const char *name)
 {
   mode_t type = archive_entry_filetype (header);
 
-  /* Finder puts a file with the same extension there for each real one. */
-  if (g_str_equal (name, "__MACOSX") || g_str_has_prefix (name, "__MACOSX/"))
+  if (is_finders (name))
     return "macOS metadata";
 
   if (type == AE_IFLNK || archive_entry_hardlink (header) != NULL)
@@ -100,20 +62,22 @@ describe_entry (SbReader *reader, GError **error)
   gint64 seconds = CLAMP (archive_entry_mtime (header), G_MININT32, G_MAXUINT32 * 32LL);
   SbEntry *entry = &reader->entry;
 
-  if (name == NULL && get_family (reader) == ARCHIVE_FORMAT_7ZIP)
+  if (name == NULL && sb_reader_get_family (reader) == ARCHIVE_FORMAT_7ZIP)
     name = g_strdup ("");
   if (name == NULL || !g_utf8_validate (name, -1, NULL) ||
       (reader->encoding != NULL && sb_name_is_garbled (name)))
     return sb_reader_fail_names (reader, error);
 
   /* Only in a tar is a backslash a letter like any other. */
-  if (get_family (reader) != ARCHIVE_FORMAT_TAR)
+  if (sb_reader_get_family (reader) != ARCHIVE_FORMAT_TAR)
     g_strdelimit (name, "\\", '/');
 
   entry->name = sb_name_tidy (name);
   entry->skip_reason = find_skip_reason (header, name);
   entry->is_folder = archive_entry_filetype (header) == AE_IFDIR || g_str_has_suffix (name, "/");
   entry->is_encrypted = archive_entry_is_data_encrypted (header);
+  entry->is_executable = !entry->is_folder && (archive_entry_perm (header) & S_IXUSR) != 0;
+  entry->number = (int) reader->n_read;
   entry->has_time = archive_entry_mtime_is_set (header);
   entry->modified_ms = seconds * 1000 + archive_entry_mtime_nsec (header) / 1000000;
   entry->size = entry->is_folder                     ? 0
@@ -125,6 +89,8 @@ describe_entry (SbReader *reader, GError **error)
       entry->name = sb_name_of_content (reader->source->path);
     }
 
+  if (sb_reader_get_family (reader) == ARCHIVE_FORMAT_TAR && !is_finders (name))
+    sb_links_follow (reader->links, entry, archive_entry_hardlink (header));
   return TRUE;
 }
 
@@ -135,12 +101,12 @@ read_header (SbReader *reader, GError **error)
   int status = archive_read_next_header (reader->archive, &reader->header);
 
   if (status == ARCHIVE_EOF)
-    return check_end (reader, error);
+    return sb_reader_check_end (reader, error);
   if (status == ARCHIVE_WARN && sb_reader_says (reader, "pathname") &&
       sb_reader_says (reader, "convert"))
     return sb_reader_fail_names (reader, error);
 
-  /* Owners and the targets of links are not used, so their encoding is no matter. */
+  /* Owners are not used, and a link whose target cannot be read is skipped. */
   if (status != ARCHIVE_OK && !(status == ARCHIVE_WARN && sb_reader_says (reader, "convert")))
     return sb_reader_fail (reader, error);
   if (++reader->n_read > SB_MAX_ENTRIES)
@@ -170,8 +136,15 @@ sb_reader_next (SbReader *reader, const SbEntry **entry, GError **error)
   return TRUE;
 }
 
+static void
+write_all (sunaba_output *const *outputs, const void *bytes, gsize length, gint64 offset)
+{
+  for (; *outputs != NULL; outputs++)
+    sb_host->write_output (*outputs, bytes, length, offset);
+}
+
 static gboolean
-copy_lone_file (SbReader *reader, sunaba_output *output, GError **error)
+copy_lone_file (SbReader *reader, sunaba_output *const *outputs, GError **error)
 {
   SbSource *source = reader->source;
 
@@ -179,8 +152,7 @@ copy_lone_file (SbReader *reader, sunaba_output *output, GError **error)
     {
       if (!sb_reader_read_source (reader, error))
         return FALSE;
-      if (output != NULL)
-        sb_host->write_output (output, source->block, source->length, -1);
+      write_all (outputs, source->block, source->length, -1);
     }
   while (source->length > 0);
 
@@ -192,7 +164,7 @@ copy_lone_file (SbReader *reader, sunaba_output *output, GError **error)
 static gint64
 find_crc (SbReader *reader)
 {
-  if (get_family (reader) != ARCHIVE_FORMAT_RAR)
+  if (sb_reader_get_family (reader) != ARCHIVE_FORMAT_RAR)
     return -1;
 
   return sb_rar_find_crc (reader->source, archive_read_header_position (reader->archive),
@@ -200,7 +172,7 @@ find_crc (SbReader *reader)
 }
 
 static gboolean
-copy_entry (SbReader *reader, sunaba_output *output, GError **error)
+copy_entry (SbReader *reader, sunaba_output *const *outputs, GError **error)
 {
   gint64 size = reader->entry.size;
   gint64 stated_crc = find_crc (reader);
@@ -216,8 +188,7 @@ copy_entry (SbReader *reader, sunaba_output *output, GError **error)
     {
       if (length == 0)
         continue;
-      if (output != NULL)
-        sb_host->write_output (output, block, length, offset);
+      write_all (outputs, block, length, offset);
       if (stated_crc >= 0)
         crc = crc32_z (crc, block, length);
       end = offset + (gint64) length;
@@ -231,26 +202,47 @@ copy_entry (SbReader *reader, sunaba_output *output, GError **error)
                                    "an entry fails its checksum, as an encrypted one would", error);
 
   /* Only a tar has holes, and a file may end in one. */
-  if (size >= 0 && end != size && (end > size || get_family (reader) != ARCHIVE_FORMAT_TAR))
+  if (size >= 0 && end != size &&
+      (end > size || sb_reader_get_family (reader) != ARCHIVE_FORMAT_TAR))
     return sb_source_fail_damaged (reader->source, "an entry has the wrong size", error);
-  if (end < size && output != NULL)
-    sb_host->write_output (output, "", 1, size - 1);
+  if (end < size)
+    write_all (outputs, "", 1, size - 1);
 
   reader->entry.size = MAX (size, end);
   return TRUE;
 }
 
-gboolean
-sb_reader_copy (SbReader *reader, sunaba_output *output, GError **error)
+static gboolean
+copy_content (SbReader *reader, sunaba_output *const *outputs, GError **error)
 {
   if (reader->archive == NULL)
-    return copy_lone_file (reader, output, error);
-  if (reader->entry.is_encrypted && get_family (reader) != ARCHIVE_FORMAT_ZIP)
+    return copy_lone_file (reader, outputs, error);
+  if (reader->entry.is_encrypted && sb_reader_get_family (reader) != ARCHIVE_FORMAT_ZIP)
     return sb_reader_fail_cannot_decrypt (reader, error);
   if (reader->entry.is_encrypted && reader->password == NULL)
     return sb_reader_refuse (reader, "is encrypted. Give the option password.", error);
 
-  return copy_entry (reader, output, error);
+  return copy_entry (reader, outputs, error);
+}
+
+gboolean
+sb_reader_copy (SbReader *reader, sunaba_output *const *outputs, GError **error)
+{
+  const SbEntry *entry = &reader->entry;
+
+  if (!copy_content (reader, outputs, error))
+    return FALSE;
+
+  /* Reproducible builds date their files 0, which to the host means now. */
+  for (; *outputs != NULL; outputs++)
+    sb_host->close_output (*outputs, entry->has_time ? MAX (entry->modified_ms, 1) : 0);
+  return TRUE;
+}
+
+gboolean
+sb_reader_checks_all (SbReader *reader)
+{
+  return reader->source->compression != NULL;
 }
 
 void
@@ -260,9 +252,9 @@ sb_reader_report_format (SbReader *reader)
   g_autofree char *tar = g_strconcat ("tar", compression != NULL ? "." : "", compression, NULL);
 
   sb_json_add_string (reader->job->data, "format",
-                      reader->archive == NULL                      ? compression
-                      : get_family (reader) == ARCHIVE_FORMAT_ZIP  ? "zip"
-                      : get_family (reader) == ARCHIVE_FORMAT_7ZIP ? "7z"
-                      : get_family (reader) == ARCHIVE_FORMAT_RAR  ? "rar"
-                                                                   : tar);
+                      reader->archive == NULL                                ? compression
+                      : sb_reader_get_family (reader) == ARCHIVE_FORMAT_ZIP  ? "zip"
+                      : sb_reader_get_family (reader) == ARCHIVE_FORMAT_7ZIP ? "7z"
+                      : sb_reader_get_family (reader) == ARCHIVE_FORMAT_RAR  ? "rar"
+                                                                             : tar);
 }

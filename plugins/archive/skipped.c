@@ -27,22 +27,27 @@ sb_skipped_add (SbSkipped *skipped, const char *name, const char *reason)
   sb_json_close (skipped->list, '}');
 }
 
-void
-sb_skipped_report (SbSkipped *skipped, SbJob *job)
+static char *
+summarize (const SbSkipped *skipped)
 {
-  g_autofree char *message = NULL;
-
   if (skipped->count == 0)
-    {
-      sb_json_add (job->data, "skipped", sb_json_of ("[]"));
-      return;
-    }
+    return g_strdup ("Done.");
+  if (skipped->count == 1)
+    return g_strdup_printf ("Done, but skipped %s.", skipped->first);
+  return g_strdup_printf ("Done, but skipped %s and %u more: see data.skipped.", skipped->first,
+                          skipped->count - 1);
+}
 
-  message = skipped->count == 1
-                ? g_strdup_printf ("Done, but skipped %s.", skipped->first)
-                : g_strdup_printf ("Done, but skipped %s and %u more: see data.skipped.",
-                                   skipped->first, skipped->count - 1);
+void
+sb_skipped_report (SbSkipped *skipped, SbJob *job, const char *note)
+{
+  g_autofree char *summary = summarize (skipped);
+  g_autofree char *message = g_strjoin (" ", summary, note, NULL);
+
+  if (skipped->list == NULL)
+    skipped->list = sb_json_new ('[');
   sb_json_close (skipped->list, ']');
   sb_json_add (job->data, "skipped", sb_json_of_string (skipped->list));
-  sb_json_add_string (job->data, "message", message);
+  if (skipped->count > 0 || note != NULL)
+    sb_json_add_string (job->data, "message", message);
 }

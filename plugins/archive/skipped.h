@@ -16,7 +16,7 @@ typedef struct
 void sb_skipped_clear (SbSkipped *skipped);
 void sb_skipped_add (SbSkipped *skipped, const char *name, const char *reason);
 
-/* Adds "skipped" to the result, and a message if there is any. */
-void sb_skipped_report (SbSkipped *skipped, SbJob *job);
+/* Adds "skipped" to the result, and a message if there is any. @note, unless NULL, ends it. */
+void sb_skipped_report (SbSkipped *skipped, SbJob *job, const char *note);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SbSkipped, sb_skipped_clear)

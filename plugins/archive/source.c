@@ -15,7 +15,7 @@ sb_source_check_whole (SbSource *source, GError **error)
 {
   gint64 end = source->size - ZIP_END_BYTES;
 
-  if (!g_regex_match_simple ("\\.([rz]\\d\\d|part\\d+\\.rar|(7z|zip|tar|gz|xz|zst)\\.\\d{3})$",
+  if (!g_regex_match_simple ("\\.([rz]\\d\\d|part\\d+\\.rar|(7z|zip|tar|gz|bz2|xz|zst)\\.\\d{3})$",
                              source->path, G_REGEX_CASELESS, 0) &&
       !(sb_source_has_at (source, end, "PK\5\6") && sb_source_number_at (source, end + 4, 2) > 0))
     return TRUE;
@@ -34,7 +34,7 @@ sb_source_fail_damaged (SbSource *source, const char *detail, GError **error)
   if (!sb_source_check_whole (source, error))
     return FALSE;
 
-  /* libarchive cannot raise libzstd's limit. */
+  /* libzstd's own limit, which bounds the memory that a small file can claim. */
   if (detail != NULL && strstr (detail, "requires too much memory") != NULL)
     return sb_fail (error, SB_ERROR_TOO_LARGE,
                     "%s needs a zstd window of over 128 MB. Ask for it packed with --long=27 "
@@ -47,61 +47,16 @@ sb_source_fail_damaged (SbSource *source, const char *detail, GError **error)
 }
 
 static gboolean
-open_gzip (SbSource *source, GError **error)
-{
-  int fd = dup (source->fd);
-
-  source->compression = "gz";
-  if (fd < 0 || (source->gzip = gzdopen (fd, "rb")) == NULL)
-    return sb_fail_errno (error, "Cannot read %s", source->path);
-
-  gzbuffer (source->gzip, sizeof source->block / 2);
-  return TRUE;
-}
-
-static gboolean
-open_filter (SbSource *source, const char *compression, int (*enable) (struct archive *),
-             GError **error)
-{
-  struct archive_entry *entry;
-
-  source->compression = compression;
-  source->filter = archive_read_new ();
-
-  /* A warning means that libarchive would run a program. */
-  if (enable (source->filter) != ARCHIVE_OK)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "%s is a .%s file, and this system's libarchive was built without that format.",
-                    source->path, compression);
-
-  archive_read_support_format_raw (source->filter);
-  archive_read_support_format_empty (source->filter);
-  if (archive_read_open_fd (source->filter, source->fd, sizeof source->block) != ARCHIVE_OK ||
-      archive_read_next_header (source->filter, &entry) < ARCHIVE_OK ||
-      archive_filter_code (source->filter, 0) == ARCHIVE_FILTER_NONE)
-    return sb_source_fail_damaged (source, archive_error_string (source->filter), error);
-
-  return TRUE;
-}
-
-static gboolean
 open_compression (SbSource *source, GError **error)
 {
-  guint8 magic[6] = { 0 };
+  if ((source->decompressor = sb_decompressor_new (source->fd)) == NULL)
+    return TRUE;
 
-  if (pread (source->fd, magic, sizeof magic, 0) < 0)
-    return sb_fail_errno (error, "Cannot read %s", source->path);
-
-  if (memcmp (magic, "\x1f\x8b", 2) == 0)
-    return open_gzip (source, error);
-  if (memcmp (magic, "\3757zXZ", 5) == 0)
-    return open_filter (source, "xz", archive_read_support_filter_xz, error);
-
-  /* pzstd starts with a frame that readers skip. */
-  if (memcmp (magic, "\x28\xb5\x2f\xfd", 4) == 0 || memcmp (magic, "\x50\x2a\x4d\x18", 4) == 0)
-    return open_filter (source, "zst", archive_read_support_filter_zstd, error);
-
-  return TRUE;
+  source->compression = sb_decompressor_get_name (source->decompressor);
+  return sb_decompressor_is_supported (source->decompressor) ||
+         sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                  "%s is a .%s file, and this system's libarchive was built without that format.",
+                  source->path, source->compression);
 }
 
 SbSource *
@@ -125,8 +80,7 @@ sb_source_open (SbJob *job, GError **error)
 void
 sb_source_free (SbSource *source)
 {
-  g_clear_pointer (&source->gzip, gzclose);
-  g_clear_pointer (&source->filter, archive_read_free);
+  g_clear_pointer (&source->decompressor, sb_decompressor_free);
   if (source->fd >= 0)
     close (source->fd);
   g_free (source);
@@ -136,28 +90,13 @@ static gssize
 read_block (SbSource *source, const char **problem)
 {
   gssize length;
-  int status;
 
-  if (source->gzip != NULL)
-    {
-      length = gzread (source->gzip, source->block, sizeof source->block);
-      gzerror (source->gzip, &status);
-      *problem = status == Z_BUF_ERROR ? "its gzip data ends early" : "its gzip data is corrupt";
-      return status == Z_OK ? length : -1;
-    }
+  if (source->decompressor != NULL)
+    return sb_decompressor_read (source->decompressor, source->block, sizeof source->block,
+                                 problem);
 
-  if (source->filter == NULL)
-    {
-      length = read (source->fd, source->block, sizeof source->block);
-      *problem = length < 0 ? g_strerror (errno) : NULL;
-      return length;
-    }
-
-  if (archive_format (source->filter) == ARCHIVE_FORMAT_EMPTY)
-    return 0;
-
-  length = archive_read_data (source->filter, source->block, sizeof source->block);
-  *problem = archive_error_string (source->filter);
+  length = read (source->fd, source->block, sizeof source->block);
+  *problem = length < 0 ? g_strerror (errno) : NULL;
   return length;
 }
 
@@ -213,9 +152,10 @@ sb_source_report_progress (SbSource *source, SbJob *job)
 }
 
 gint64
-sb_source_find_last (SbSource *source, gint64 span, const char *mark, gssize mark_length)
+sb_source_find_last (SbSource *source, gint64 end, gint64 span, const char *mark,
+                     gssize mark_length)
 {
-  gint64 start = MAX (source->size - span, 0);
+  gint64 start = MAX (end - span, 0);
   g_autofree char *tail = g_malloc (span);
 
   for (gssize at = pread (source->fd, tail, span, start) - mark_length; at >= 0; at--)
@@ -223,6 +163,19 @@ sb_source_find_last (SbSource *source, gint64 span, const char *mark, gssize mar
       return start + at;
 
   return -1;
+}
+
+gint64
+sb_source_count_trailing (SbSource *source, gint64 end)
+{
+  guint8 bytes[16 * SB_KIB];
+
+  for (gssize n; (n = pread (source->fd, bytes, sizeof bytes, end)) > 0; end += n)
+    for (gssize i = 0; i < n; i++)
+      if (bytes[i] != 0)
+        return source->size - end - i;
+
+  return 0;
 }
 
 gint64

@@ -1,16 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* An input's bytes, without the gzip, xz or zstd around them.
+/* An input's bytes, without the compression around them.
  *
  * Left to itself, libarchive stops at a tar's last entry, before the checksum
- * of the stream, and it never checks gzip's. So this layer stands apart, can
- * be read to its end, and uses zlib for gzip. */
+ * of the stream. So this layer stands apart, and can be read to its end. */
 
 #pragma once
 
-#include <archive.h>
-#include <zlib.h>
-
+#include "archive/decompressor.h"
 #include "base/bounds.h"
 #include "common/capability.h"
 
@@ -20,7 +17,8 @@ typedef struct
   int fd;
   gint64 size; /* of the file */
   gint64 modified_ms;
-  const char *compression; /* "gz", "xz", "zst" or NULL */
+  const char *compression; /* such as "gz", or NULL */
+  SbDecompressor *decompressor;
 
   gint64 position; /* in the content, after the block */
   gint64 data_end; /* after the last byte read that was not zero */
@@ -29,8 +27,6 @@ typedef struct
 
   /*< private >*/
   gboolean is_block_unread;
-  gzFile gzip;
-  struct archive *filter;
 } SbSource;
 
 /* The block holds the start of the content, which the first read gives again. */
@@ -48,8 +44,12 @@ gint64 sb_source_seek (SbSource *source, gint64 offset, int whence);
 
 /* These look at the file itself, and do not move in it. */
 
-/* Where @mark last starts in the last @span bytes, or -1. */
-gint64 sb_source_find_last (SbSource *source, gint64 span, const char *mark, gssize mark_length);
+/* Where @mark last starts in the @span bytes before @end, or -1. */
+gint64 sb_source_find_last (SbSource *source, gint64 end, gint64 span, const char *mark,
+                            gssize mark_length);
+
+/* How many bytes follow @end and the zeros that pad it. */
+gint64 sb_source_count_trailing (SbSource *source, gint64 end);
 
 /* A little-endian number of @length bytes, or -1 outside the file. */
 gint64 sb_source_number_at (SbSource *source, gint64 offset, gssize length);

@@ -199,7 +199,8 @@ check_name (SbWriter *writer, const char *name, const char *path, GError **error
 }
 
 gboolean
-sb_writer_add (SbWriter *writer, const char *name, const sunaba_entry *entry, GError **error)
+sb_writer_add (SbWriter *writer, const char *name, const sunaba_entry *entry, gboolean is_program,
+               GError **error)
 {
   struct archive_entry *header;
   int status;
@@ -209,8 +210,11 @@ sb_writer_add (SbWriter *writer, const char *name, const sunaba_entry *entry, GE
 
   header = archive_entry_new2 (writer->archive);
   archive_entry_copy_pathname (header, name);
-  archive_entry_set_mode (header,
-                          entry->type == SUNABA_ENTRY_FOLDER ? AE_IFDIR | 0755 : AE_IFREG | 0644);
+
+  /* Not the true mode: what a tool wrote is private, and would be so for whoever unpacks it. */
+  archive_entry_set_mode (header, entry->type == SUNABA_ENTRY_FOLDER
+                                      ? AE_IFDIR | 0755
+                                      : AE_IFREG | (is_program ? 0755 : 0644));
   archive_entry_set_size (header, entry->size);
   archive_entry_set_mtime (header, entry->modified_ms / 1000, entry->modified_ms % 1000 * 1000000);
   status = archive_write_header (writer->archive, header);

@@ -14,7 +14,7 @@ void sb_writer_free (SbWriter *writer);
 
 /* Starts an entry. A file's content must follow, with exactly the size that @entry gives. */
 gboolean sb_writer_add (SbWriter *writer, const char *name, const sunaba_entry *entry,
-                        GError **error);
+                        gboolean is_program, GError **error);
 gboolean sb_writer_write (SbWriter *writer, const void *bytes, gsize length, GError **error);
 
 /* Ends the archive, and adds "format" to the result. */

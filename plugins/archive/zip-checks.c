@@ -16,19 +16,33 @@
 SbZipDirectory
 sb_zip_find_directory (SbSource *source)
 {
-  gint64 end = sb_source_find_last (source, END_BYTES + G_MAXUINT16, "PK\5\6", 4);
+  gint64 end = sb_source_find_last (source, source->size, END_BYTES + G_MAXUINT16, "PK\5\6", 4);
   gint64 end64 = sb_source_has_at (source, end - LOCATOR_BYTES, "PK\6\7")
                      ? sb_source_number_at (source, end - LOCATOR_BYTES + 8, 8)
                      : -1;
+  SbZipDirectory directory = { -1, -1 };
 
   if (end < 0)
-    return (SbZipDirectory){ -1, -1 };
-  if (sb_source_has_at (source, end64, "PK\6\6"))
-    return (SbZipDirectory){ sb_source_number_at (source, end64 + 32, 8),
-                             sb_source_number_at (source, end64 + 48, 8) };
+    return directory;
 
-  return (SbZipDirectory){ sb_source_number_at (source, end + 10, 2),
-                           sb_source_number_at (source, end + 16, 4) };
+  directory.archive_end = end + END_BYTES + sb_source_number_at (source, end + 20, 2);
+  if (sb_source_has_at (source, end64, "PK\6\6"))
+    {
+      directory.n_entries = sb_source_number_at (source, end64 + 32, 8);
+      directory.offset = sb_source_number_at (source, end64 + 48, 8);
+      return directory;
+    }
+
+  /* The directory lies right before the end record, whatever offset that states for it. */
+  directory.n_entries = sb_source_number_at (source, end + 10, 2);
+  directory.offset = end - sb_source_number_at (source, end + 12, 4);
+  directory.archive_start = directory.offset - sb_source_number_at (source, end + 16, 4);
+  if (directory.archive_start < 0 || !sb_source_has_at (source, directory.offset, "PK\1\2"))
+    {
+      directory.offset -= directory.archive_start;
+      directory.archive_start = 0;
+    }
+  return directory;
 }
 
 static guint
@@ -45,7 +59,7 @@ is_comparable (guint8 byte)
 }
 
 static gboolean
-agrees_with_local (SbSource *source, const guint8 *central)
+agrees_with_local (SbSource *source, gint64 archive_start, const guint8 *central)
 {
   guint32 offset = get_u16 (central + 42) | get_u16 (central + 44) << 16;
   guint length = MIN (get_u16 (central + 28), MAX_COMPARED_BYTES);
@@ -53,7 +67,8 @@ agrees_with_local (SbSource *source, const guint8 *central)
   guint8 local[LOCAL_BYTES + MAX_COMPARED_BYTES];
 
   if (offset == G_MAXUINT32 ||
-      pread (source->fd, local, LOCAL_BYTES + length, offset) != LOCAL_BYTES + length ||
+      pread (source->fd, local, LOCAL_BYTES + length, archive_start + offset) !=
+          LOCAL_BYTES + length ||
       get_u16 (local + 26) != length)
     return TRUE;
 
@@ -75,7 +90,7 @@ sb_zip_names_agree (SbSource *source, SbZipDirectory directory)
        memcmp (central, "PK\1\2", 4) == 0;
        at +=
        CENTRAL_BYTES + get_u16 (central + 28) + get_u16 (central + 30) + get_u16 (central + 32))
-    if (!agrees_with_local (source, central))
+    if (!agrees_with_local (source, directory.archive_start, central))
       return FALSE;
 
   return TRUE;

@@ -10,6 +10,8 @@ typedef struct
 {
   gint64 n_entries; /* some writers keep only its low 16 bits */
   gint64 offset;
+  gint64 archive_start; /* over 0 if something was put before the ZIP */
+  gint64 archive_end;
 } SbZipDirectory;
 
 /* Both members are -1 if the end record is missing. */

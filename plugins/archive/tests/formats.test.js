@@ -56,6 +56,9 @@ test("other programs' archives are read by their content", async (t) => {
     ["tar", "tar cf x.a ./src"],
     ["tar.gz", "tar czf x.a --format=pax src"],
     ["tar.xz", "tar cJf x.a src"],
+    ["tar.bz2", "tar cjf x.a src"],
+    ["tar.lz4", "tar c src | lz4 > x.a"],
+    ["tar.lzma", "tar c src | xz --format=lzma > x.a"],
     ["tar.zst", "tar cf x.a --zstd src"],
   ].entries()) {
     sh(`${command}; mv x.a wrong.rar`);
@@ -169,7 +172,13 @@ test("entries takes files and folders, and names those that are missing", async 
 test("a lone compressed file is an archive of one entry", async (t) => {
   const { home, ok, sh } = await start(t);
   const contents = { "a.csv": "a,b\n".repeat(70_000), empty: "", zeros: "\0".repeat(200_000) };
-  for (const [format, program] of Object.entries({ gz: "gzip", xz: "xz", zst: "zstd" })) {
+  for (const [format, program] of Object.entries({
+    gz: "gzip",
+    bz2: "bzip2",
+    xz: "xz",
+    zst: "zstd",
+    lz4: "lz4",
+  })) {
     for (const [name, content] of Object.entries(contents)) {
       const input = `/Documents/${name}.${format}`;
       home.place(`/Documents/${name}`, content);

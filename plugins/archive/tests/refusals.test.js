@@ -32,9 +32,22 @@ test("a cut or changed archive is never a partial success", async (t) => {
   const { home, ok, refused, sh } = await start(t);
   home.place("/Documents/d/1", noise(100_000));
   home.place("/Documents/d/2", noise(200_000).reverse());
-  sh("zip -r a.zip d; 7zz a a.7z d; for e in gz xz zst; do tar caf a.tar.$e d; done; gzip -k d/2");
+  sh(
+    "zip -r a.zip d; 7zz a a.7z d; for e in gz bz2 xz zst; do tar caf a.tar.$e d; done; gzip -k d/2",
+  );
+  sh("bzip2 -k d/2; lz4 d/2 d/2.lz4");
   const input = "/Documents/bad";
-  for (const name of ["a.zip", "a.7z", "a.tar.gz", "a.tar.xz", "a.tar.zst", "d/2.gz"]) {
+  for (const name of [
+    "a.zip",
+    "a.7z",
+    "a.tar.gz",
+    "a.tar.xz",
+    "a.tar.zst",
+    "a.tar.bz2",
+    "d/2.gz",
+    "d/2.bz2",
+    "d/2.lz4",
+  ]) {
     await ok("extract", { input: `/Documents/${name}` });
     const bytes = fs.readFileSync(home.real(`/Documents/${name}`));
     for (const length of [40, bytes.length >> 1, bytes.length - 3]) {
@@ -45,6 +58,7 @@ test("a cut or changed archive is never a partial success", async (t) => {
     bytes[bytes.length >> 1] ^= 1;
     home.place(input, bytes);
     await refused("extract", { input }, DAMAGED);
+    await refused("list", { input, verify: true }, DAMAGED);
   }
 
   const zip = fs.readFileSync(home.real("/Documents/a.zip"));
@@ -106,7 +120,6 @@ test("links and devices are skipped and reported, both ways", async (t) => {
   sh("7zz a -snl a.7z d/a d/soft; zip -y -P x b.zip d/a d/soft");
   const { data } = await ok("extract", { input: "/Documents/a.tar", outputDir: "/Temp/x" });
   assert.deepEqual(data.skipped, [
-    { name: "d/hard", reason: "link" },
     { name: "d/pipe", reason: "device" },
     { name: "d/soft", reason: "link" },
   ]);
@@ -114,7 +127,7 @@ test("links and devices are skipped and reported, both ways", async (t) => {
     const options = { input: `/Documents/${name}`, outputDir: "/Temp/x", password: "x" };
     assert.equal((await ok("extract", options)).message, 'Done, but skipped "d/soft" (link).');
   }
-  assert.deepEqual(snapshot(home.real("/Temp/x")), { "/d": null, "/d/a": "x\n" });
+  assert.deepEqual(snapshot(home.real("/Temp/x")), { "/d": null, "/d/a": "x\n", "/d/hard": "x\n" });
 });
 
 test("a ZIP from Finder gives only the real files", async (t) => {
