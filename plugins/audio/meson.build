@@ -8,6 +8,7 @@ shared_module(
   'plugin.c',
   'speech.c',
   'split.c',
+  'transcript.c',
   'waveform.c',
   name_prefix: '',
   c_args: '-DSB_SPEECH_MODELS="@0@"'.format(pocketsphinx.get_variable('modeldir')),

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "methods.h"
+#include "transcript.h"
 
 #define MODELS SB_SPEECH_MODELS "/en-us"
 
@@ -27,8 +28,7 @@
 typedef struct
 {
   ps_decoder_t *decoder;
-  GString *text;
-  GString *segments; /* an open array */
+  SbTranscript transcript;
 
   gint64 first_frame; /* of what is gathered */
   int n_frames;
@@ -58,30 +58,13 @@ get_decoder (GError **error)
   return decoder;
 }
 
-static void
-add_segment (Listener *listener, GString *words, int start, int end)
-{
-  if (words->len == 0)
-    return;
-
-  g_string_append_printf (listener->text, "%s%s", listener->text->len > 0 ? " " : "", words->str);
-  sb_json_open (listener->segments, NULL, '{');
-  sb_json_add_seconds (listener->segments, "start",
-                       (double) (listener->first_frame + start) / FRAMES_A_SECOND);
-  sb_json_add_seconds (listener->segments, "end",
-                       (double) (listener->first_frame + end + 1) / FRAMES_A_SECOND);
-  sb_json_add_string (listener->segments, "text", words->str);
-  sb_json_close (listener->segments, '}');
-  g_string_truncate (words, 0);
-}
-
 /* The decoder also gives "<sil>", "[NOISE]", and "the(2)" for a second pronunciation. */
 static void
 decode (Listener *listener, int n_frames)
 {
-  g_autoptr (GString) words = g_string_new (NULL);
+  g_autoptr (GArray) words = g_array_new (FALSE, FALSE, sizeof (SbWord));
+  g_autoptr (GStringChunk) texts = g_string_chunk_new (256);
   ps_decoder_t *decoder = listener->decoder;
-  int start = 0, end = 0;
 
   ps_start_stream (decoder);
   ps_start_utt (decoder);
@@ -90,23 +73,21 @@ decode (Listener *listener, int n_frames)
 
   for (ps_seg_t *each = ps_seg_iter (decoder); each != NULL; each = ps_seg_next (each))
     {
-      const char *word = ps_seg_word (each);
+      const char *text = ps_seg_word (each);
       int from, to;
+      SbWord word;
 
-      if (strchr ("<[(+", word[0]) != NULL)
+      if (strchr ("<[(+", text[0]) != NULL)
         continue;
 
       ps_seg_frames (each, &from, &to);
-      if (from - end >= PAUSE_FRAMES)
-        add_segment (listener, words, start, end);
-      if (words->len == 0)
-        start = from;
-      g_string_append_printf (words, "%s%.*s", words->len > 0 ? " " : "", (int) strcspn (word, "("),
-                              word);
-      end = to;
+      word = (SbWord){ (double) (listener->first_frame + from) / FRAMES_A_SECOND,
+                       (double) (listener->first_frame + to + 1) / FRAMES_A_SECOND,
+                       g_string_chunk_insert_len (texts, text, (gssize) strcspn (text, "(")) };
+      g_array_append_val (words, word);
     }
 
-  add_segment (listener, words, start, end);
+  sb_transcript_add (&listener->transcript, (SbWord *) words->data, words->len);
 }
 
 /* Decodes the first @n_frames unless all is quiet, and forgets them. */
@@ -217,8 +198,7 @@ sb_audio_voice_to_text (SbAudioJob *audio, GError **error)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "voiceToText knows only English. For another language, use model.transcribe.");
 
-  listener->text = text;
-  listener->segments = job->data;
+  listener->transcript = (SbTranscript){ text, job->data };
   sb_json_open (job->data, "segments", '[');
   if ((listener->decoder = get_decoder (error)) == NULL ||
       !listen_to (listener, job, audio->inputs[0], error))

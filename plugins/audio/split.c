@@ -117,7 +117,7 @@ save_parts (SbAudioJob *audio, const gint64 *ends, guint n_parts, GError **error
     }
 
   sb_json_close (data, ']');
-  sb_media_tell_of_tracks (audio->inputs[0], audio->job);
+  sb_media_tell_of_tracks (audio->inputs[0], audio->job, TRUE);
   return TRUE;
 }
 

@@ -6,6 +6,7 @@
 
 #include "common/picture/picture.h"
 #include "methods.h"
+#include "tone-map.h"
 
 #define SLIDE_S 3
 #define SLIDE_FPS 30
@@ -24,6 +25,7 @@ sb_video_info (SbFilm *film, GError **error)
   sb_json_add_boolean (data, "variableFrameRate", media->video->is_variable);
   sb_json_add_string (data, "format", media->container.format);
   sb_json_add_string (data, "codec", sb_track_get_codec_name (media->video));
+  sb_json_add_boolean (data, "hdr", sb_caps_is_hdr (media->video->caps));
   sb_json_add_boolean (data, "hasAudio", media->sound != NULL);
   sb_json_add_int (data, "audioTracks", media->sounds->len);
   if (media->sound != NULL)

@@ -6,6 +6,7 @@
 
 #include "common/picture/effort.h"
 #include "common/picture/picture.h"
+#include "tone-map.h"
 
 #define MIN_VIDEO_SIDE 16
 #define MAX_SIDE 8192
@@ -213,7 +214,21 @@ find_stored_frame (SbFilm *film, const SbClip *clip, double time, GError **error
   return sample != NULL ? gst_sample_ref (sample) : NULL;
 }
 
-/* The result keeps the colours of its first frame, so most videos need no conversion. */
+static gboolean
+has_input_to_tone_map (const SbFilm *film)
+{
+  for (guint i = 0; i < film->clips->len; i++)
+    {
+      const SbMedia *media = sb_film_get_clip (film, i)->media;
+
+      if (media != NULL && sb_caps_needs_tone_map (media->video->caps))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* The result keeps the colours of its first frame, so most videos need no conversion.
+ * One with HDR anywhere in it is BT.709 throughout, and says so. */
 static void
 choose_format (SbFilm *film, GstCaps *first)
 {
@@ -227,8 +242,12 @@ choose_format (SbFilm *film, GstCaps *first)
     return;
 
   info->colorimetry = sb_caps_get_colorimetry (first, &film->has_colors);
-  if (info->colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_RGB)
-    gst_video_colorimetry_from_string (&info->colorimetry, GST_VIDEO_COLORIMETRY_BT709);
+  if (info->colorimetry.matrix == GST_VIDEO_COLOR_MATRIX_RGB || sb_caps_needs_tone_map (first) ||
+      has_input_to_tone_map (film))
+    {
+      gst_video_colorimetry_from_string (&info->colorimetry, GST_VIDEO_COLORIMETRY_BT709);
+      film->has_colors = TRUE;
+    }
   info->colorimetry.range = GST_VIDEO_COLOR_RANGE_16_235;
 }
 

@@ -5,10 +5,12 @@
 #include <math.h>
 
 #include "common/media/feed.h"
+#include "tone-map.h"
 
 struct SbFramer
 {
-  GstVideoInfo source;
+  SbToneMap *tone_map; /* or NULL */
+  GstVideoInfo source; /* after the tone map */
   GstVideoInfo scaled; /* the target before it is turned */
   GstVideoRectangle filled;
   GstVideoConverter *converter; /* NULL if a frame already is as it should be */
@@ -181,11 +183,15 @@ read_source (SbFramer *framer, GstCaps *caps, const GstVideoInfo *target)
   GstVideoInfo *source = &framer->source;
   gboolean is_stated;
 
-  gst_video_info_from_caps (source, caps);
+  if (sb_caps_needs_tone_map (caps))
+    framer->tone_map = sb_tone_map_new (caps, source);
+  else
+    gst_video_info_from_caps (source, caps);
+
   source->interlace_mode = GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
   source->fps_n = target->fps_n;
   source->fps_d = target->fps_d;
-  if (!GST_VIDEO_INFO_IS_YUV (source))
+  if (framer->tone_map != NULL || !GST_VIDEO_INFO_IS_YUV (source))
     return;
 
   /* From YUV to YUV, GStreamer's converter pays no heed to the range. */
@@ -200,7 +206,7 @@ SbFramer *
 sb_framer_new (GstCaps *caps, GstVideoOrientationMethod orientation, const SbView *view,
                const GstVideoInfo *target, GError **error)
 {
-  g_autofree SbFramer *framer = g_new0 (SbFramer, 1);
+  g_autoptr (SbFramer) framer = g_new0 (SbFramer, 1);
   gboolean swaps = orientations[orientation].swaps != orientations[view->turn].swaps;
   GstVideoInfo *source = &framer->source, *scaled = &framer->scaled;
   GstVideoRectangle from;
@@ -231,9 +237,17 @@ sb_framer_new (GstCaps *caps, GstVideoOrientationMethod orientation, const SbVie
 void
 sb_framer_free (SbFramer *framer)
 {
+  g_clear_pointer (&framer->tone_map, sb_tone_map_free);
   g_clear_pointer (&framer->converter, gst_video_converter_free);
   g_clear_pointer (&framer->flips, sb_filter_free);
   g_free (framer);
+}
+
+static GstBuffer *
+fail_incomplete (GError **error)
+{
+  sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The video is damaged: a frame is incomplete.");
+  return NULL;
 }
 
 static GstBuffer *
@@ -243,10 +257,7 @@ convert (SbFramer *framer, GstBuffer *buffer, GError **error)
   GstBuffer *result;
 
   if (!gst_video_frame_map (&from, &framer->source, buffer, GST_MAP_READ))
-    {
-      sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The video is damaged: a frame is incomplete.");
-      return NULL;
-    }
+    return fail_incomplete (error);
 
   result = gst_buffer_new_allocate (NULL, framer->scaled.size, NULL);
   gst_video_frame_map (&to, &framer->scaled, result, GST_MAP_READWRITE);
@@ -262,9 +273,17 @@ convert (SbFramer *framer, GstBuffer *buffer, GError **error)
 GstBuffer *
 sb_framer_apply (SbFramer *framer, GstBuffer *frame, GError **error)
 {
-  GstBuffer *scaled =
-      framer->converter != NULL ? convert (framer, frame, error) : gst_buffer_ref (frame);
+  /* Tones come first, as GStreamer scales 8 bits much faster than 10. */
+  g_autoptr (GstBuffer) ordinary = framer->tone_map != NULL
+                                       ? sb_tone_map_apply (framer->tone_map, frame)
+                                       : gst_buffer_ref (frame);
+  GstBuffer *scaled;
 
+  if (ordinary == NULL)
+    return fail_incomplete (error);
+
+  scaled =
+      framer->converter != NULL ? convert (framer, ordinary, error) : g_steal_pointer (&ordinary);
   if (scaled == NULL || framer->flips == NULL)
     return scaled;
   return sb_filter_push (framer->flips, scaled, error) ? g_queue_pop_head (&framer->flips->results)

@@ -35,6 +35,7 @@ typedef struct SbFramer SbFramer;
 SbFramer *sb_framer_new (GstCaps *caps, GstVideoOrientationMethod orientation, const SbView *view,
                          const GstVideoInfo *target, GError **error);
 void sb_framer_free (SbFramer *framer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbFramer, sb_framer_free)
 
 /* Returns: (transfer full): a buffer that may share @frame's memory. */
 GstBuffer *sb_framer_apply (SbFramer *framer, GstBuffer *frame, GError **error);

@@ -1,3 +1,13 @@
+# These flags let the compiler vectorise comparisons of floats. The rest of the plugin needs
+# infinity and NaN, which they rule out.
+tone_map = static_library(
+  'tone-map',
+  'tone-map.c',
+  c_args: ['-ffinite-math-only', '-fno-signed-zeros', '-fno-trapping-math'],
+  dependencies: media_dependencies,
+  pic: true,
+)
+
 shared_module(
   id,
   'copy.c',
@@ -6,6 +16,7 @@ shared_module(
   'encode.c',
   'film.c',
   'framer.c',
+  'light.c',
   'overlay.c',
   'plugin.c',
   'save.c',
@@ -13,6 +24,7 @@ shared_module(
   'srt.c',
   'stills.c',
   name_prefix: '',
+  link_with: tone_map,
   dependencies: [media, picture],
   install: true,
   install_dir: plugin_dir,

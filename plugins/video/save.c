@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "lane.h"
+#include "tone-map.h"
 
 /* A muxer takes no frame until it has the sound that goes with it, and sound's encoder holds
  * a little back. */
@@ -80,8 +81,8 @@ write_lanes (SbFilm *film, const Format *format, SbLane *picture, SbLane *sound,
   sb_json_add_seconds (data, "fps", sb_film_get_fps (film));
   sb_json_add_string (data, "format", format->name);
   sb_json_add_boolean (data, "hasAudio", sound != NULL);
-  if (first != NULL && sound != NULL)
-    sb_media_tell_of_tracks (first, film->job);
+  if (first != NULL)
+    sb_media_tell_of_tracks (first, film->job, sound != NULL);
   return sb_writer_finish (picture->writer, error);
 }
 
@@ -95,6 +96,7 @@ suits (const SbFilm *film, const SbTrack *track, const Format *format)
          g_str_equal (sb_track_get_codec_name (track), format->codec) &&
          g_strcmp0 (gst_structure_get_string (caps, "chroma-format"), "4:2:0") == 0 &&
          !g_str_has_prefix (gst_structure_get_string (caps, "profile") ?: "", "high-10") &&
+         !sb_caps_needs_tone_map (track->caps) &&
          sb_track_get_orientation (track) == GST_VIDEO_ORIENTATION_IDENTITY &&
          film->width == (sb_track_get_int (track, "width") & ~1) && film->height % 2 == 0 &&
          !track->has_hidden_start && track->end == track->media->duration &&

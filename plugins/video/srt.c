@@ -11,9 +11,51 @@
 #define TIME "(?:(\\d{1,3}):)?(\\d{1,2}):(\\d{1,2})(?:[,.:](\\d{1,3}))?"
 #define TIMING "^" TIME "\\s*-+>\\s*" TIME "(?:\\s.*)?$"
 
-/* The tags of the two formats. Any other angle bracket is text. */
+/* The tags of the two formats, and of HTML. Any other angle bracket is text. */
 #define TAGS                                                                                       \
-  "<rt>[^<]*(?:</rt>)?|</?(?:[ibus]|ruby|(?:[cv]|font|lang)(?:[.\\s][^>]*)?)>|<[\\d:.]{9,}>|\\{\\\\[^}]*\\}"
+  "<rt>[^<]*(?:</rt>)?|</?(?:[ibus]|em|strong|ruby|(?:[cv]|font|lang|span)(?:[.\\s][^>]*)?)>|<[\\d:.]{9,}>"
+
+/* What conversion leaves of other formats: ASS's {\c&H00FFFF&} and MicroDVD's {c:$00FFFF}. */
+#define OVERRIDES "\\{\\\\[^}]*\\}|\\{(?:c:\\$[\\da-f]{6}|y:[ibus,]+)\\}"
+
+/* A terminal's colours, as in a transcriber's saved output. */
+#define ESCAPES "(?:\\x1b\\[|\\x{9b})[0-?]*[ -/]*[@-~]|\\x1b\\([0-B]"
+
+/* Applied in this order. No font draws a control character. */
+static const struct
+{
+  const char *pattern;
+  const char *replacement;
+} markup[] = {
+  { TAGS "|" OVERRIDES "|" ESCAPES, "" },
+  { "<br\\s*/?>|(?-i)\\\\N", "\n" },
+  { "[\\t\\x0b\\f\\x{85}]", " " },
+  { "[^\\P{Cc}\\n]", "" },
+};
+
+typedef struct
+{
+  GRegex *markup[G_N_ELEMENTS (markup)];
+  GRegex *entities;
+} Cleaner;
+
+static void
+cleaner_init (Cleaner *cleaner)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (markup); i++)
+    cleaner->markup[i] = g_regex_new (markup[i].pattern, G_REGEX_CASELESS, 0, NULL);
+  cleaner->entities = g_regex_new ("&(#?\\w{1,7});", 0, 0, NULL);
+}
+
+static void
+cleaner_clear (Cleaner *cleaner)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (markup); i++)
+    g_regex_unref (cleaner->markup[i]);
+  g_regex_unref (cleaner->entities);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Cleaner, cleaner_clear)
 
 static void
 clear_cue (gpointer cue)
@@ -62,19 +104,27 @@ decode_entity (const GMatchInfo *match, GString *out, gpointer user_data)
       c = g_utf8_get_char (named[i][1]);
 
   if (c != 0 && g_unichar_validate (c))
-    g_string_append_unichar (out, c);
+    g_string_append_unichar (out, g_unichar_iscntrl (c) && c != '\n' ? ' ' : c);
   else
     g_string_append_printf (out, "&%s;", name);
   return FALSE;
 }
 
 static char *
-make_plain (GRegex *tags, GRegex *entities, const char *text)
+make_plain (const Cleaner *cleaner, const char *tagged)
 {
-  g_autofree char *untagged = g_regex_replace_literal (tags, text, -1, 0, "", 0, NULL);
+  g_autofree char *text = g_strdup (tagged);
 
-  return g_regex_replace_eval (entities, g_strstrip (untagged), -1, 0, 0, decode_entity, NULL,
-                               NULL);
+  for (gsize i = 0; i < G_N_ELEMENTS (markup); i++)
+    {
+      g_autofree char *before = g_steal_pointer (&text);
+
+      text = g_regex_replace_literal (cleaner->markup[i], before, -1, 0, markup[i].replacement, 0,
+                                      NULL);
+    }
+
+  return g_strstrip (
+      g_regex_replace_eval (cleaner->entities, text, -1, 0, 0, decode_entity, NULL, NULL));
 }
 
 static gboolean
@@ -102,11 +152,11 @@ GArray *
 sb_srt_parse (const char *text, const char *path, GError **error)
 {
   g_autoptr (GRegex) timing = g_regex_new (TIMING, 0, 0, NULL);
-  g_autoptr (GRegex) tags = g_regex_new (TAGS, G_REGEX_CASELESS, 0, NULL);
-  g_autoptr (GRegex) entities = g_regex_new ("&(#?\\w{1,7});", 0, 0, NULL);
   g_autoptr (GArray) cues = g_array_new (FALSE, FALSE, sizeof (SbCue));
   g_auto (GStrv) lines = g_regex_split_simple ("\\r*\\n|\\r", text, G_REGEX_RAW, 0);
+  g_auto (Cleaner) cleaner = { 0 };
 
+  cleaner_init (&cleaner);
   g_array_set_clear_func (cues, clear_cue);
   for (char **line = lines; *line != NULL; line++)
     g_strstrip (*line);
@@ -133,10 +183,9 @@ sb_srt_parse (const char *text, const char *path, GError **error)
           return NULL;
         }
 
-      g_array_append_vals (cues,
-                           &(SbCue){ read_time (match, 1), read_time (match, 5),
-                                     make_plain (tags, entities, tagged) },
-                           1);
+      g_array_append_vals (
+          cues,
+          &(SbCue){ read_time (match, 1), read_time (match, 5), make_plain (&cleaner, tagged) }, 1);
     }
 
   if (cues->len == 0)

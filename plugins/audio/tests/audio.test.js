@@ -394,6 +394,31 @@ test("voiceToText gets 85% of the words, from WAV, MP3 and a video", async () =>
   await refuse(["voiceToText", { input: "speech.wav", language: "ja" }, /model\.transcribe/]);
 });
 
+test("voiceToText times each word, and cuts unbroken speech into subtitles", async () => {
+  const say = (voice, text) => {
+    fs.writeFileSync(real("say.txt"), text);
+    shell(`flite -voice ${voice} -f say.txt -o ${voice}.wav`);
+    return probe(`${voice}.wav`).duration;
+  };
+  const turn = say(
+    "rms",
+    "please send the report to the office before the end of the week and tell them that the meeting will start at ten in the morning",
+  );
+  say("slt", "we need to buy milk and coffee on the way home");
+  ffmpeg("-i rms.wav -i slt.wav -filter_complex concat=2:0:1 talk.wav");
+
+  const [{ text, segments }] = await succeed(["voiceToText", { input: "talk.wav" }]);
+  for (const { start, end, text, words } of segments) {
+    assert.ok(end - start <= 7 && text.length <= 84 && words.length > 2, text);
+    assert.equal(words.map((word) => word.text).join(" "), text);
+    assert.deepEqual([words[0].start, words.at(-1).end], [start, end]);
+  }
+  const words = segments.flatMap((segment) => segment.words);
+  assert.equal(words.map((word) => word.text).join(" "), text);
+  assert.ok(words.every(({ start, end }, i) => start < end && start >= (words[i - 1]?.end ?? 0)));
+  near(segments.at(-1).start, turn + 0.2, 0.2, "the second voice");
+});
+
 test("a bad input gets a message that names the cause, and leaves no file", async () => {
   const cut = ["wav", "mp3", "m4a", "flac", "ogg", "opus"].map((format) => {
     const whole = fs.readFileSync(real(`beeps.${format}`));

@@ -24,6 +24,8 @@
 #define EBML_CODEC 0x86
 #define EBML_CODEC_DELAY 0x56aa
 #define EBML_MAX_HEADER_BYTES 16
+#define ASF_PROPERTIES_BYTES 104
+#define ASF_BROADCAST 1
 #define OGG_HEADER_BYTES 27
 #define OGG_FIRST_PAGE 2
 #define OGG_LAST_PAGE 4
@@ -106,6 +108,55 @@ take_movie_duration (SbContainer *container, goffset first_box)
   container->blank = first_box + offset;
 }
 
+typedef struct
+{
+  goffset start, end;
+} Span;
+
+/* Returns the content of the next box of @type in @rest, and moves past it. It is empty if
+ * there is none. */
+static Span
+find_box (const SbContainer *container, Span *rest, const char *type)
+{
+  while (rest->start < rest->end)
+    {
+      g_autofree guint8 *header = read_at (container, rest->start, SB_BOX_MAX_HEADER_BYTES);
+      guint64 size = sb_box_read_size (header);
+
+      if (size < 8 || size > (guint64) (rest->end - rest->start))
+        break;
+
+      rest->start += (goffset) size;
+      if (memcmp (header + 4, type, 4) == 0)
+        return (Span){ rest->start - (goffset) size + 8, rest->start };
+    }
+
+  return (Span){ 0 };
+}
+
+/* The first track that describes its colours decides. The flag follows three codes of 16 bits. */
+static gboolean
+states_full_range (const SbContainer *container, Span movie)
+{
+  static const char *const path[] = { "mdia", "minf", "stbl", "stsd" };
+
+  for (Span box; (box = find_box (container, &movie, "trak")).end > 0;)
+    {
+      g_autofree guint8 *formats = NULL;
+      const guint8 *colors;
+      gsize size;
+
+      for (gsize i = 0; i < G_N_ELEMENTS (path); i++)
+        box = find_box (container, &(Span){ box.start, box.end }, path[i]);
+      size = MIN (box.end - box.start, HEAD_BYTES);
+      formats = read_at (container, box.start, size + 16);
+      if ((colors = memmem (formats, size, "colrnclx", 8)) != NULL)
+        return colors[14] >> 7;
+    }
+
+  return FALSE;
+}
+
 /* Phones append data of their own after the last box. */
 static gboolean
 is_whole_mp4 (SbContainer *container, const guint8 *head)
@@ -117,7 +168,12 @@ is_whole_mp4 (SbContainer *container, const guint8 *head)
       guint64 size = sb_box_read_size (header);
 
       if (g_str_equal (type, "moov"))
-        take_movie_duration (container, at + 8);
+        {
+          take_movie_duration (container, at + 8);
+          container->has_full_range = states_full_range (
+              container,
+              (Span){ at + 8, at + (goffset) MIN (size, (guint64) (container->end - at)) });
+        }
       if (g_str_equal (type, "moof"))
         container->is_indexed = FALSE;
       if (size < 8 || size > (guint64) (container->end - at))
@@ -282,6 +338,35 @@ is_whole_flv (SbContainer *container, const guint8 *head)
   return GST_READ_UINT24_BE (tag + 1) + 11 == GST_READ_UINT32_BE (end);
 }
 
+/* The file's properties are an object in the header. Those of a broadcast state no size. */
+static gboolean
+is_whole_asf (SbContainer *container, const guint8 *head)
+{
+  static const char id[] = "\xa1\xdc\xab\x8c\x47\xa9\xcf\x11\x8e\xe4\x00\xc0\x0c\x20\x53\x65";
+  const guint8 *properties = memmem (head, HEAD_BYTES - ASF_PROPERTIES_BYTES, id, sizeof id - 1);
+
+  return properties == NULL || (properties[88] & ASF_BROADCAST) != 0 ||
+         holds (container, GST_READ_UINT64_LE (properties + 40));
+}
+
+/* A program that writes to a pipe states the largest size. */
+static gboolean
+is_whole_au (SbContainer *container, const guint8 *head)
+{
+  guint64 size = GST_READ_UINT32_BE (head + 8);
+
+  return head[0] != '.' || size == G_MAXUINT32 ||
+         holds (container, GST_READ_UINT32_BE (head + 4) + size);
+}
+
+/* A recording of a broadcast may start and stop anywhere. */
+static gboolean
+note_multiplex (SbContainer *container, const guint8 *head)
+{
+  container->is_multiplex = TRUE;
+  return TRUE;
+}
+
 /* The low 36 bits of these, in STREAMINFO. */
 static gboolean
 read_flac_length (SbContainer *container, const guint8 *head)
@@ -310,6 +395,15 @@ static const struct
   { "audio/x-aiff", "aiff", "aiffparse", TRUE, is_whole_riff },
   { "video/x-msvideo", "avi", "avidemux", TRUE, is_whole_riff },
   { "video/x-flv", "flv", "flvdemux", FALSE, is_whole_flv },
+  { "video/x-ms-asf", "asf", "asfdemux", FALSE, is_whole_asf },
+  { "video/mpegts", "mpegts", "tsdemux", FALSE, note_multiplex },
+  { "video/mpeg, systemstream=true", "mpeg", "mpegpsdemux", FALSE, note_multiplex },
+  { "application/mxf", "mxf", "mxfdemux" },
+  { "audio/x-au", "au", "auparse", FALSE, is_whole_au },
+  { "audio/x-ac3", "ac3", "ac3parse" },
+  { "audio/x-eac3", "eac3", "ac3parse" },
+  { "audio/x-dts", "dts", "dcaparse" },
+  { "audio/mpeg, mpegversion=1, layer=[1,2]", "mp2", "mpegaudioparse" },
   { "audio/mpeg, mpegversion=1", "mp3", "mpegaudioparse", FALSE, read_mp3_length },
   { "audio/mpeg", "aac", "aacparse" },
   { "audio/x-flac", "flac", "flacparse", FALSE, read_flac_length },
@@ -348,7 +442,7 @@ identify (SbContainer *container, GError **error)
   return sb_fail (
       error, SB_ERROR_INVALID_ARGUMENTS,
       "%s is not audio or video in a format that can be read: MP4, MOV, WebM, MKV, AVI, "
-      "FLV, WAV, AIFF, MP3, AAC, M4A, FLAC, Ogg or AMR.",
+      "FLV, WMV, MPEG-TS, MPEG-PS, MXF, WAV, AIFF, AU, MP3, AAC, M4A, FLAC, Ogg, WMA, AC-3, DTS or AMR.",
       container->path);
 }
 

@@ -16,6 +16,8 @@ typedef struct
   const char *demuxer;
   gboolean is_indexed; /* it states its duration, and can be entered anywhere */
   gboolean is_chained;
+  gboolean is_multiplex;   /* MPEG-TS or PS, whose packets are not whole frames */
+  gboolean has_full_range; /* by what an MP4 says of its video */
   GstTagList *tags;
 
   /* A duration that the demuxer is not to see, and where its four bytes are; or both 0. */

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "common/media/file-source.h"
+#include "common/media/repair.h"
 
 /* A track that has not begun by then is taken to be empty. */
 #define MAX_PACKETS 100000
@@ -13,6 +14,7 @@
 
 typedef struct
 {
+  const SbContainer *container;
   SbPadFunc func;
   gpointer user_data;
   guint n_pads;
@@ -21,6 +23,7 @@ typedef struct
 static void
 on_pad_added (GstElement *demuxer, GstPad *pad, Pads *pads)
 {
+  sb_repair_demuxed (pad, pads->container);
   pads->func (pad, pads->n_pads++, pads->user_data);
 }
 
@@ -36,7 +39,7 @@ sb_chain_add_demuxer (SbChain *chain, const SbContainer *container, SbPadFunc fu
   if (chain->error != NULL)
     return;
 
-  pads = g_memdup2 (&(Pads){ func, user_data }, sizeof (Pads));
+  pads = g_memdup2 (&(Pads){ container, func, user_data }, sizeof (Pads));
   g_object_set_data_full (G_OBJECT (chain->last), "pads", pads, g_free);
   g_signal_connect (chain->last, "pad-added", G_CALLBACK (on_pad_added), pads);
   if ((only = gst_element_get_static_pad (chain->last, "src")) != NULL)
@@ -46,8 +49,17 @@ sb_chain_add_demuxer (SbChain *chain, const SbContainer *container, SbPadFunc fu
 void
 sb_chain_add_parser (SbChain *chain, const SbContainer *container, const SbCodec *codec)
 {
-  if (codec != NULL && codec->parser != NULL && !g_str_equal (codec->parser, container->demuxer))
-    sb_chain_add (chain, codec->parser, NULL);
+  g_autoptr (GstPad) parsed = NULL;
+
+  if (codec == NULL || codec->parser == NULL || g_str_equal (codec->parser, container->demuxer))
+    return;
+
+  sb_chain_add (chain, codec->parser, NULL);
+  if (chain->error != NULL || !g_str_equal (codec->parser, "mpegvideoparse"))
+    return;
+
+  parsed = gst_element_get_static_pad (chain->last, "src");
+  sb_repair_mpeg_video (parsed, container);
 }
 
 double
@@ -102,6 +114,14 @@ is_video (GstCaps *caps)
   return is_kind (caps, "video/") || is_kind (caps, "image/");
 }
 
+static gboolean
+is_subtitles (GstCaps *caps)
+{
+  return is_kind (caps, "text/") || is_kind (caps, "subpicture/") ||
+         is_kind (caps, "application/x-ass") || is_kind (caps, "application/x-ssa") ||
+         is_kind (caps, "application/x-subtitle");
+}
+
 static void
 on_event (Watch *watch, GstEvent *event)
 {
@@ -119,6 +139,8 @@ on_event (Watch *watch, GstEvent *event)
     case GST_EVENT_CAPS:
       gst_event_parse_caps (event, &caps);
       gst_caps_replace (&watch->track->caps, caps);
+      if (sb_repair_counts_packets (container, caps))
+        container->is_indexed = FALSE;
       break;
     case GST_EVENT_SEGMENT:
       gst_event_copy_segment (event, &watch->segment);
@@ -193,8 +215,11 @@ on_pad (GstPad *pad, guint index, gpointer user_data)
   SbChain chain = { discovery->pipeline };
   Watch watch = { discovery };
 
-  if (discovery->is_done || discovery->error != NULL ||
-      (caps != NULL && !is_video (caps) && !is_kind (caps, "audio/")))
+  if (discovery->is_done || discovery->error != NULL)
+    return;
+
+  discovery->media->n_subtitle_tracks += is_subtitles (caps);
+  if (caps != NULL && !is_video (caps) && !is_kind (caps, "audio/"))
     return;
 
   if (caps != NULL)
@@ -206,6 +231,7 @@ on_pad (GstPad *pad, guint index, gpointer user_data)
   watch.track = g_new (SbTrack, 1);
   *watch.track = (SbTrack){ discovery->media, index, .tags = gst_tag_list_new_empty (),
                             .start = NAN, .entries = g_array_new (FALSE, FALSE, sizeof (SbEntry)) };
+  gst_caps_replace (&watch.track->caps, caps);
   g_ptr_array_add (discovery->tracks, watch.track);
 
   end = gst_element_get_static_pad (chain.last, "sink");
@@ -260,6 +286,7 @@ sb_media_discover (SbMedia *media, GError **error)
 
       if (isnan (track->start) || (!is_video (track->caps) && !is_kind (track->caps, "audio/")))
         {
+          media->has_unread_video |= is_video (track->caps);
           sb_track_free (track);
           continue;
         }

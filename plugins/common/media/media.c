@@ -177,7 +177,16 @@ measure_all (SbMedia *media, GError **error)
   return TRUE;
 }
 
-/* HE-AAC may state half its sample rate, and one channel for two. Only decoding tells. */
+/* HE-AAC may state half its sample rate, and one channel for two. The PCM of a DVD states none. */
+static gboolean
+needs_decoding_to_tell (const SbTrack *track)
+{
+  int rate = sb_track_get_int (track, "rate");
+
+  return track->codec != NULL &&
+         (rate == 0 || (g_str_equal (track->codec->name, "aac") && rate <= MAX_HALVED_RATE));
+}
+
 static gboolean
 find_sound_format (SbTrack *track, GError **error)
 {
@@ -186,10 +195,8 @@ find_sound_format (SbTrack *track, GError **error)
   g_autoptr (GstSample) sample = NULL;
   const GstStructure *caps;
 
-  if (g_str_equal (sb_track_get_codec_name (track), "aac") &&
-      sb_track_get_int (track, "rate") <= MAX_HALVED_RATE &&
-      ((reader = sb_reader_new (track, any, error)) == NULL ||
-       !sb_reader_pull (reader, &sample, error)))
+  if (needs_decoding_to_tell (track) && ((reader = sb_reader_new (track, any, error)) == NULL ||
+                                         !sb_reader_pull (reader, &sample, error)))
     return FALSE;
 
   caps = gst_caps_get_structure (sample != NULL ? gst_sample_get_caps (sample) : track->caps, 0);
@@ -197,6 +204,31 @@ find_sound_format (SbTrack *track, GError **error)
   gst_structure_get_int (caps, "channels", &track->format.channels);
   return track->codec == NULL || (track->format.rate > 0 && track->format.channels > 0) ||
          sb_container_fail (&track->media->container, "its sound has no sample rate", error);
+}
+
+/* DV states the shape of its pixels only inside its frames. */
+static gboolean
+find_pixel_shape (SbTrack *track, GError **error)
+{
+  g_autoptr (GstCaps) any = gst_caps_new_empty_simple ("video/x-raw");
+  g_autoptr (SbReader) reader = NULL;
+  g_autoptr (GstSample) sample = NULL;
+  int wide, high;
+
+  if (!g_str_equal (sb_track_get_codec_name (track), "dvvideo"))
+    return TRUE;
+  if ((reader = sb_reader_new (track, any, error)) == NULL ||
+      !sb_reader_pull (reader, &sample, error))
+    return FALSE;
+
+  if (sample != NULL &&
+      gst_structure_get_fraction (gst_caps_get_structure (gst_sample_get_caps (sample), 0),
+                                  "pixel-aspect-ratio", &wide, &high))
+    {
+      track->caps = gst_caps_make_writable (track->caps);
+      gst_caps_set_simple (track->caps, "pixel-aspect-ratio", GST_TYPE_FRACTION, wide, high, NULL);
+    }
+  return TRUE;
 }
 
 static SbTrack *
@@ -231,6 +263,11 @@ choose_tracks (SbMedia *media, SbMediaKind needed, guint track, GError **error)
     return sb_fail (
         error, SB_ERROR_INVALID_ARGUMENTS,
         "%s holds no sound and no picture: nothing was recorded, or it is cut short or damaged.",
+        path);
+  if (needed == SB_MEDIA_VIDEO && media->videos->len == 0 && media->has_unread_video)
+    return sb_fail (
+        error, SB_ERROR_INVALID_ARGUMENTS,
+        "The video in %s is empty, or stored in a way that cannot be read. Save it again as MP4.",
         path);
   if (needed == SB_MEDIA_VIDEO && media->videos->len == 0)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
@@ -288,6 +325,7 @@ sb_media_open (SbJob *job, const char *path, SbMediaKind needed, guint track, GE
   if (needed == SB_MEDIA_SOUND)
     media->video = NULL;
   return (media->sound == NULL || find_sound_format (media->sound, error)) &&
+                 (media->video == NULL || find_pixel_shape (media->video, error)) &&
                  measure_all (media, error)
              ? g_steal_pointer (&media)
              : NULL;
@@ -391,19 +429,20 @@ sb_media_copy_tags (const SbMedia *media)
 }
 
 void
-sb_media_tell_of_tracks (const SbMedia *media, SbJob *job)
+sb_media_tell_of_tracks (const SbMedia *media, SbJob *job, gboolean has_sound)
 {
-  g_autofree char *note = NULL;
+  g_autoptr (GString) note = g_string_new (NULL);
   guint index;
 
-  if (media->sounds->len < 2 || sb_json_get (job->options, "track").text != NULL ||
-      !g_ptr_array_find (media->sounds, media->sound, &index))
-    return;
-
-  note = g_strdup_printf (
-      "Used only track %u of the %u sound tracks in %s. The option track picks another.", index + 1,
-      media->sounds->len, media->container.path);
-  sb_json_add_string (job->data, "message", note);
+  if (has_sound && media->sounds->len > 1 && sb_json_get (job->options, "track").text == NULL &&
+      g_ptr_array_find (media->sounds, media->sound, &index))
+    g_string_append_printf (
+        note, "Used only track %u of the %u sound tracks in %s. The option track picks another. ",
+        index + 1, media->sounds->len, media->container.path);
+  if (media->video != NULL && media->n_subtitle_tracks > 0)
+    g_string_append_printf (note, "The subtitles in %s were left out.", media->container.path);
+  if (note->len > 0)
+    sb_json_add_string (job->data, "message", g_strchomp (note->str));
 }
 
 const char *

@@ -50,6 +50,8 @@ struct SbMedia
   SbContainer container;
   GPtrArray *videos; /* of SbTrack */
   GPtrArray *sounds;
+  gboolean has_unread_video; /* a track that gave no frame */
+  guint n_subtitle_tracks;
   double origin; /* on the demuxer's clock */
   double duration;
   gboolean is_padded; /* decoding gives more than that */
@@ -88,8 +90,9 @@ gboolean sb_media_check_time (const SbMedia *media, const char *option, double t
 /* The tags that name the work. Those that tell of the place and the device are left behind. */
 GstTagList *sb_media_copy_tags (const SbMedia *media);
 
-/* Says in the result that only one of its sound tracks was used, if the tool chose none. */
-void sb_media_tell_of_tracks (const SbMedia *media, SbJob *job);
+/* Says in the result which tracks it lacks: the subtitles of a video, and if it @has_sound and
+ * the tool chose no track, the other sound. */
+void sb_media_tell_of_tracks (const SbMedia *media, SbJob *job, gboolean has_sound);
 
 const char *sb_track_get_codec_name (const SbTrack *track);
 

@@ -19,6 +19,7 @@ media = declare_dependency(
     'media.c',
     'output-sink.c',
     'reader.c',
+    'repair.c',
     'sound-encoder.c',
     'sound-level.c',
     'sound-tempo.c',

@@ -19,6 +19,7 @@ struct SbReader
   GstElement *first;
   GstElement *sink;
   gboolean is_started;
+  gboolean skips_parsed;          /* it drops the parser's frames, and not the demuxer's packets */
   GstSample *first_sample;        /* of a file in which a seek has failed */
   _Atomic GstClockTime first_pts; /* packets before it are dropped */
 };
@@ -34,6 +35,16 @@ on_packet (GstPad *pad, GstPadProbeInfo *info, gpointer user_data)
              : GST_PAD_PROBE_OK;
 }
 
+/* For streams whose frames have their times only after the parser. They repeat their headers with
+ * each keyframe, so the early ones need not be kept. */
+static GstPadProbeReturn
+on_parsed (GstPad *pad, GstPadProbeInfo *info, gpointer user_data)
+{
+  SbReader *reader = user_data;
+
+  return GST_BUFFER_PTS (info->data) < reader->first_pts ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
 static void
 on_pad (GstPad *pad, guint index, gpointer user_data)
 {
@@ -43,7 +54,8 @@ on_pad (GstPad *pad, guint index, gpointer user_data)
   if (index != reader->track->pad)
     return;
 
-  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_packet, reader, NULL);
+  if (!reader->skips_parsed)
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_packet, reader, NULL);
   gst_pad_link_full (pad, entrance, GST_PAD_LINK_CHECK_NOTHING);
 }
 
@@ -76,6 +88,11 @@ sb_reader_new (const SbTrack *track, GstCaps *caps, GError **error)
     return NULL;
 
   sb_chain_add_parser (&chain, container, track->codec);
+  reader->skips_parsed =
+      chain.last != NULL &&
+      (container->is_multiplex || g_str_equal (track->codec->parser, "mpegvideoparse"));
+  if (reader->skips_parsed)
+    sb_chain_add_probe (&chain, GST_PAD_PROBE_TYPE_BUFFER, on_parsed, reader);
   if (caps != NULL && track->codec->decoder != NULL)
     sb_chain_add (&chain, track->codec->decoder, NULL);
   if (caps != NULL && is_sound)

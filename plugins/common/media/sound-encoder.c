@@ -332,6 +332,6 @@ sb_sound_save (SbSound *sound, const SbEncoding *encoding, const SbMedia *source
   sb_json_add_string (pass.job->data, "format", encoding->name);
   sb_json_add_int (pass.job->data, "sampleRate", encoding->format.rate);
   sb_json_add_int (pass.job->data, "channels", encoding->format.channels);
-  sb_media_tell_of_tracks (source, pass.job);
+  sb_media_tell_of_tracks (source, pass.job, TRUE);
   return duration >= 0;
 }

@@ -95,11 +95,6 @@ test("odd sizes and other pixel formats become even 4:2:0 in the same colours", 
       `${H264} -vf scale=out_color_matrix=bt709 -colorspace bt709`,
       [160, 96],
     ],
-    "hdr.mov": [
-      "160x96",
-      `-c:v libx265 -x265-params log-level=none -pix_fmt yuv420p10le ${tagged("bt2020nc", "bt2020", "arib-std-b67")}`,
-      [160, 96],
-    ],
     "camera.avi": ["160x96", "-c:v mjpeg -q:v 2 -pix_fmt yuvj422p", [160, 96]],
     "av1.mp4": ["160x96", "-c:v libaom-av1 -cpu-used 8 -pix_fmt yuv420p", [160, 96]],
     "wide.mp4": ["80x96", `${H264} -vf setsar=2`, [160, 96]],
@@ -119,7 +114,6 @@ test("odd sizes and other pixel formats become even 4:2:0 in the same colours", 
     showsQuarters(look(`and-${input}.webm`).at(-1), size);
   }
   assert.equal(probe("even-hd.mp4.mp4").video.color_space, undefined);
-  assert.equal(probe("even-hdr.mov.mp4").video.color_transfer, "arib-std-b67");
 });
 
 test("a full range is narrowed, and not clipped", async () => {
@@ -273,6 +267,12 @@ test("subtitles are shown at their times, however the file was saved", async () 
     loose:
       "\n\n0:00:02.0-->0:00:02.5 X1:9 \n請求書を \n送ります\n7\n00:00:00,5 --> 00:00:01\n{\\an8}<i>Hello</i>",
     vtt: "WEBVTT\n\nNOTE a -> b\n\nfirst\n00:00.500 --> 00:01.000 align:start\n<v Ann><lang en>H&#101;llo</lang></v>\n\n00:02.000 --> 00:02.500\n<ruby>請求書<rt>せいきゅうしょ</rt></ruby>を\n送ります\n",
+    colored: clean
+      .replace("Hello", '<font color="#ff0000">{\\c&H00FF00&}{c:$0000FF}Hello</font>')
+      .replace("を\n", 'を<br><span style="color: red">'),
+    terminal: clean
+      .replace("Hello", "\x1b[1;38;5;196mHel\x07lo\x1b(B\x1b[0m")
+      .replace("を\n", "を\\N"),
     cp932: Buffer.concat([Buffer.from(clean.split("請")[0]), japanese]),
   };
   const input = "ground.mp4";
