@@ -5,7 +5,14 @@
 
 #include "document/office/chart.h"
 
+#include <math.h>
+
+#include "document/table/xlsx.h"
+
 #define MAX_CELLS 4000000
+
+/* Each takes some time to parse. A figure in any further one is given bare. */
+#define MAX_FORMATS 256
 
 typedef struct
 {
@@ -27,6 +34,9 @@ typedef struct
   const Column *categories; /* the last column of them */
   gsize n_points;
   gboolean lacks_figures;
+  gboolean has_header; /* in its first row, and not in the columns' names */
+  gboolean is_1904;
+  GHashTable *formats; /* by their code */
 } Chart;
 
 static void
@@ -76,18 +86,37 @@ compare_points (gconstpointer a, gconstpointer b)
   return (int) ((const Point *) a)->row - (int) ((const Point *) b)->row;
 }
 
-/* Takes @text. Files have 17 digits, as in 4.4000000000000004, of which programs show 15. */
-static char *
-show_number (char *text, const char *format)
+static const SbXlsxFormat *
+get_format (Chart *chart, const char *code)
 {
-  char buffer[G_ASCII_DTOSTR_BUF_SIZE], *end;
-  double number = g_ascii_strtod (text, &end);
+  if (*code == '\0' || g_str_equal (code, "General"))
+    return NULL;
 
-  if (end == text || *end != '\0')
+  if (!g_hash_table_contains (chart->formats, code) &&
+      g_hash_table_size (chart->formats) < MAX_FORMATS)
+    g_hash_table_insert (chart->formats, g_strdup (code), sb_xlsx_format_new (0, code));
+  return g_hash_table_lookup (chart->formats, code);
+}
+
+/* Takes @text, and shows it as a sheet's cell would: as a date, in per cent or with a currency.
+ * Files have 17 digits, as in 4.4000000000000004, of which programs show 15. */
+static char *
+show_number (Chart *chart, char *text, const char *code)
+{
+  char buffer[G_ASCII_DTOSTR_BUF_SIZE], *end, *shown = NULL;
+  double number = g_ascii_strtod (text, &end);
+  const SbXlsxFormat *format;
+  SbCellType type;
+
+  if (end == text || *end != '\0' || !isfinite (number))
     return text;
 
   g_free (text);
-  return g_strdup (g_ascii_formatd (buffer, sizeof buffer, "%.15g", number));
+  if ((format = get_format (chart, code)) != NULL &&
+      (shown = sb_xlsx_format_apply (format, number, chart->is_1904, &type)) == NULL)
+    shown = sb_xlsx_format_show (format, number);
+  return shown != NULL ? shown
+                       : g_strdup (g_ascii_formatd (buffer, sizeof buffer, "%.15g", number));
 }
 
 /* @format is NULL unless the points are numbers. */
@@ -103,7 +132,7 @@ read_points (Chart *chart, const SbNode *list, const char *name, const char *for
       const char *own = sb_node_get (point, "formatCode");
 
       add_point (chart, column, sb_node_get_number (point, "idx", column->points->len, G_MAXINT),
-                 format != NULL ? show_number (text, own != NULL ? own : format) : text);
+                 format != NULL ? show_number (chart, text, own != NULL ? own : format) : text);
     }
   g_array_sort (column->points, compare_points);
 }
@@ -320,7 +349,8 @@ write_figures (const Chart *chart, SbBlock *note, guint page, GError **error)
       sb_grid_append (grid, ((const Column *) chart->columns->pdata[i])->name);
     }
   /* Only Markdown needs a header that has no names. */
-  if (grid->text->len < chart->columns->len && chart->document->purpose != SB_FOR_MARKDOWN)
+  if (grid->text->len < chart->columns->len &&
+      (chart->has_header || chart->document->purpose != SB_FOR_MARKDOWN))
     g_string_truncate (grid->text, 0);
 
   for (gsize n_cells = 0; write_row (chart, grid);)
@@ -368,7 +398,10 @@ sb_chart_read (SbDocument *document, SbPackage *package, const char *part, SbBlo
   const SbNode *drawn = sb_node_child (root, "chart");
   const SbNode *plot = sb_node_child (drawn, "plotArea");
   g_autofree char *title = dup_label (sb_node_child (drawn, "title"));
-  Chart chart = { document, columns };
+  g_autoptr (GHashTable) formats =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) sb_xlsx_format_free);
+  Chart chart = { document, columns, .is_1904 = sb_node_is_on (sb_node_child (root, "date1904")),
+                  .formats = formats };
   SbBlock *note;
 
   if (root == NULL)
@@ -399,7 +432,7 @@ read_odf_row (Chart *chart, const SbNode *row, guint number)
       /* LibreOffice writes NaN for a gap. */
       if (g_strcmp0 (value, "NaN") != 0)
         add_point (chart, chart->columns->pdata[index], number,
-                   value != NULL ? show_number (g_strdup (value), "General")
+                   value != NULL ? show_number (chart, g_strdup (value), "General")
                                  : sb_node_dup_text (sb_node_child (cell, "p")));
       index++;
     }
@@ -415,7 +448,7 @@ sb_chart_read_odf (SbDocument *document, const SbNode *drawn, SbBlock *parent, g
   const SbNode *table = sb_node_child (drawn, "table");
   const SbNode *groups[] = { sb_node_child (table, "table-header-rows"),
                              sb_node_child (table, "table-rows"), table };
-  Chart chart = { document, columns, .lacks_figures = table == NULL };
+  Chart chart = { document, columns, .lacks_figures = table == NULL, .has_header = TRUE };
   guint n_rows = 0;
 
   add_line (note, "", sb_node_dup_text (sb_node_child (drawn, "subtitle")));

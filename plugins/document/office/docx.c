@@ -57,20 +57,41 @@ is_deleted (SbStory *story, const SbNode *properties)
   return is_gone;
 }
 
-/* A paragraph whose end was deleted goes on in the next one. */
+static gboolean
+is_drop_cap (const SbNode *properties)
+{
+  const char *kind = sb_node_get (sb_node_child (properties, "framePr"), "dropCap");
+
+  return kind != NULL && !g_str_equal (kind, "none");
+}
+
+/* A paragraph's number is hidden with its end, unless that is only done to run a heading in. */
+static gboolean
+is_hidden (const SbNode *mark, SbLook inherited)
+{
+  const SbNode *own = sb_node_child (mark, "vanish");
+
+  return (own != NULL ? sb_node_is_on (own) : (inherited.style & SB_LOOK_HIDDEN) != 0) &&
+         !sb_node_is_on (sb_node_child (mark, "specVanish"));
+}
+
+/* A paragraph whose end was deleted goes on in the next one. So does a large initial letter, which
+ * is saved as a paragraph of its own. */
 static void
 read_paragraph (SbStory *story, const SbNode *node)
 {
   Reader *reader = get_reader (story);
   const SbNode *properties = sb_node_child (node, "pPr");
+  const SbNode *mark = sb_node_child (properties, "rPr");
   SbTraits traits = sb_word_styles_get_paragraph (reader->styles, properties);
-  gboolean goes_on = is_deleted (story, sb_node_child (properties, "rPr"));
-  g_autofree char *label = goes_on ? NULL : sb_word_styles_count (reader->styles, &traits);
+  gboolean goes_on = is_deleted (story, mark) || is_drop_cap (properties);
+  g_autofree char *label = goes_on || is_hidden (mark, traits.look)
+                               ? NULL
+                               : sb_word_styles_count (reader->styles, &traits);
+  SbRole role = { traits.heading, label != NULL && *label != '\0' ? label : NULL, traits.level };
   SbLook outer = story->look;
 
-  sb_story_start_paragraph (
-      story,
-      (SbRole){ traits.heading, label != NULL && *label != '\0' ? label : NULL, traits.level });
+  sb_story_start_paragraph (story, role);
   story->look = traits.look;
   sb_story_read_children (story, node);
   story->look = outer;
@@ -171,7 +192,8 @@ read_control (SbStory *story, const SbNode *node)
   const SbNode *box = sb_node_child (sb_node_child (node, "sdtPr"), "checkbox");
   const SbNode *content = sb_node_child (node, "sdtContent");
 
-  if (box != NULL && story->is_in_paragraph)
+  if (box != NULL && story->is_in_paragraph && !sb_node_has_text (content) &&
+      sb_node_find (content, "sym") == NULL)
     sb_story_add_tick_box (story, sb_node_is_on (sb_node_child (box, "checked")));
   else
     sb_story_read_children (story, content);
@@ -303,8 +325,7 @@ read_chunk (SbStory *story, const SbNode *node)
       return;
     }
 
-  sb_document_adopt (flow->document, sb_story_get_place (story), part, 0);
-  sb_flow_charge_last (flow, sb_story_get_place (story));
+  sb_story_add_document (story, part);
 }
 
 static const SbElement elements[] = {

@@ -47,13 +47,18 @@ keep_apart (Line *line)
 }
 
 static char *
+render_with (Line *line, const SbNode *node)
+{
+  line->text = g_string_new (NULL);
+  if (node != NULL)
+    line->write (line, node);
+  return g_strstrip (g_string_free (g_steal_pointer (&line->text), FALSE));
+}
+
+static char *
 render (const Line *line, const SbNode *node)
 {
-  Line inner = { line->write, g_string_new (NULL) };
-
-  if (node != NULL)
-    line->write (&inner, node);
-  return g_strstrip (g_string_free (inner.text, FALSE));
+  return render_with (&(Line){ line->write }, node);
 }
 
 static void
@@ -104,19 +109,16 @@ write_script (Line *line, const char *sign, const SbNode *node)
 static void
 write_scripts (Line *line, const SbNode *base, const SbNode *below, const SbNode *above)
 {
-  g_autofree char *text = render (line, base);
-  const char *p = text;
-  g_autofree char *bracketed = NULL;
+  Line inner = { line->write };
+  g_autofree char *text = render_with (&inner, base);
 
-  /* A name such as "sin" needs no brackets. */
-  while (*p != '\0' && g_unichar_isalpha (g_utf8_get_char (p)))
-    p = g_utf8_next_char (p);
-  if (*p != '\0' && !is_atom (text))
-    bracketed = g_strconcat ("(", text, ")", NULL);
+  /* A script is drawn at the base's last character. Authors count on that, and make all of "5×10"
+   * the base. So only a base that has parts on other lines gets brackets. */
+  gboolean is_tall = inner.ends_in_operand && strpbrk (text, "/^") != NULL;
 
-  if (g_ascii_isdigit (*text))
-    keep_apart (line);
-  add (line, bracketed != NULL ? bracketed : text);
+  add (line, is_tall ? "(" : "");
+  add (line, text);
+  add (line, is_tall ? ")" : "");
   write_script (line, "_", below);
   write_script (line, "^", above);
 }
@@ -335,6 +337,21 @@ write_token (Line *line, const SbNode *node)
 }
 
 static void
+write_mathml_accent (Line *line, const SbNode *base, const SbNode *accent)
+{
+  static const char *const marks[][2] = {
+    { "^", "\u0302" }, { "~", "\u0303" }, { "¯", "\u0305" }, { "˙", "\u0307" }, { "→", "\u20d7" },
+  };
+  g_autofree char *text = render (line, accent);
+  const char *mark = text;
+
+  for (gsize i = 0; i < G_N_ELEMENTS (marks); i++)
+    if (g_str_equal (text, marks[i][0]))
+      mark = marks[i][1];
+  write_accent (line, base, mark);
+}
+
+static void
 write_mathml (Line *line, const SbNode *node)
 {
   const SbNode *first = sb_node_first_element (node), *second = get_next (first);
@@ -350,6 +367,8 @@ write_mathml (Line *line, const SbNode *node)
     write_root (line, first, second);
   else if (sb_node_is (node, "msqrt"))
     write_root (line, &(SbNode){ "mrow", .first = node->first }, NULL);
+  else if (sb_node_is (node, "mover") && sb_node_is_set (node, "accent"))
+    write_mathml_accent (line, first, second);
   else if (sb_node_is (node, "msup") || sb_node_is (node, "mover"))
     write_scripts (line, first, NULL, second);
   else if (g_str_has_prefix (node->name, "msub") || g_str_has_prefix (node->name, "munder"))
@@ -373,7 +392,7 @@ static char *
 render_all (Writer *write, const SbNode *math)
 {
   static GRegex *invisible;
-  g_autofree char *text = render (&(Line){ write }, math);
+  g_autofree char *text = render_with (&(Line){ write }, math);
 
   return g_regex_replace_literal (sb_regex_once (&invisible, " ?[\\x{2061}-\\x{2064}] ?"), text, -1,
                                   0, " ", 0, NULL);

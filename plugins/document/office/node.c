@@ -392,11 +392,11 @@ collect_text (const SbNode *node, GString *out)
 {
   gboolean has_elements = sb_node_first_element (node) != NULL;
 
-  /* White space among elements is mostly the file's own indentation. */
+  /* A new line among elements is the file's own indentation. */
   for (const SbNode *child = node->first; child != NULL; child = child->next)
     if (child->text == NULL)
       collect_text (child, out);
-    else if (!has_elements || sb_node_has_text (child))
+    else if (!has_elements || strchr (child->text, '\n') == NULL || sb_node_has_text (child))
       g_string_append (out, child->text);
 
   if ((sb_node_is (node, "p") || sb_node_is (node, "br") || sb_node_is (node, "line-break")) &&

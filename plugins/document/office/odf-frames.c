@@ -48,9 +48,10 @@ read_object (SbStory *story, const SbNode *node)
 static void
 read_image (SbStory *story, const SbNode *node)
 {
-  const SbNode *description = sb_node_child (node->parent, "desc");
+  const SbNode *frame = sb_node_is (node->parent, "frame") ? node->parent : NULL;
+  const SbNode *description = sb_node_child (frame, "desc");
   g_autofree char *alt =
-      sb_node_dup_text (description != NULL ? description : sb_node_child (node->parent, "title"));
+      sb_node_dup_text (description != NULL ? description : sb_node_child (frame, "title"));
 
   sb_story_add_figure (story, alt);
   if (sb_node_has_text (sb_node_child (node, "p")))
@@ -274,6 +275,13 @@ has_words (const SbNode *parent)
   return FALSE;
 }
 
+static gboolean
+is_remark (const SbNode *node)
+{
+  return sb_node_is (node->parent, "page") &&
+         (sb_node_is (node, "notes") || sb_node_is (node, "annotation"));
+}
+
 static void
 collect (GArray *shapes, const SbNode *parent)
 {
@@ -289,8 +297,8 @@ collect (GArray *shapes, const SbNode *parent)
 
       if (sb_node_has (node, "class", "title") || sb_node_is (node, "forms"))
         shape.rank = SB_RANK_TITLE;
-      else if (sb_node_is (node, "notes") || sb_node_is (node, "annotation"))
-        shape.rank = sb_node_is (node, "notes") ? SB_RANK_NOTES : SB_RANK_COMMENT;
+      else if (is_remark (node))
+        continue;
       else if (sb_node_has (node, "class", "footer") || sb_node_has (node, "class", "date-time"))
         shape.rank = SB_RANK_FOOTER;
       else if (has_words (node))

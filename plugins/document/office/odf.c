@@ -128,17 +128,22 @@ read_list (SbStory *story, const SbNode *node)
   sb_story_read_children (story, node);
 }
 
-static gboolean
-starts_item (const SbNode *paragraph)
+/* Only its first paragraph has its label, and not even that after a list. */
+static void
+read_item (SbStory *story, const SbNode *item)
 {
-  const SbNode *node = paragraph->parent->first;
+  SbOdf *odf = story->flow->state;
+  gboolean has_label = sb_node_is (item->parent, "list");
 
-  if (!is_in_item (paragraph) || !sb_node_is (paragraph->parent, "list-item"))
-    return FALSE;
+  for (const SbNode *node = item->first; node != NULL; node = node->next)
+    {
+      gboolean is_paragraph = sb_node_is (node, "p") || sb_node_is (node, "h");
 
-  while (!sb_node_is (node, "p") && !sb_node_is (node, "h") && !sb_node_is (node, "list"))
-    node = node->next;
-  return node == paragraph;
+      odf->needs_label = has_label && is_paragraph;
+      has_label &= !is_paragraph && !sb_node_is (node, "list");
+      sb_story_read (story, node);
+    }
+  odf->needs_label = FALSE;
 }
 
 /* The outermost list has the style for all levels. */
@@ -198,11 +203,12 @@ read_paragraph (SbStory *story, const SbNode *node)
     traits.heading = sb_odf_get_level (node, "outline-level") + 1;
   traits = sb_styles_resolve (odf->paragraph_styles, traits);
 
-  if (starts_item (node))
+  if (odf->needs_label)
     label = count_item (odf, node->parent, &role.level);
   else if (is_heading && !is_in_item (node))
     label = count_heading (odf, node, &traits, &role.level);
 
+  odf->needs_label = FALSE;
   role.heading = traits.heading;
   role.label = choose_label (story, node, label);
   sb_story_start_paragraph (story, role);
@@ -330,6 +336,7 @@ static const SbElement elements[] = {
   { "tab", sb_story_read_tab },
   { "line-break", sb_story_read_break },
   { "list", read_list },
+  { "list-item", read_item },
   { "table", sb_story_read_table },
   { "table-row", read_rows },
   { "table-cell", read_cells },
@@ -354,7 +361,7 @@ static const SbElement elements[] = {
   { "event-listeners" },
   { "index-title-template" },
   { "section-source" }, /* the section has a copy of its text */
-  { "template" },
+
   { "sound" }, /* of a transition */
   { "par" },   /* an animation */
   { NULL },
@@ -362,13 +369,21 @@ static const SbElement elements[] = {
 
 /* The texts of footers are declared once, and slides name them. */
 static void
-add_footer (SbStory *story, GHashTable *declarations, const char *name)
+read_slide (SbStory *story, const SbNode *slide, GHashTable *footers)
 {
-  const SbNode *node = name != NULL ? g_hash_table_lookup (declarations, name) : NULL;
-  g_autofree char *text = sb_node_dup_text (node);
+  const char *name = sb_node_get (slide, "use-footer-name");
+  g_autofree char *footer =
+      sb_node_dup_text (name != NULL ? g_hash_table_lookup (footers, name) : NULL);
 
-  sb_story_add (story, text);
+  sb_odf_read_slide (story, slide);
+  sb_story_add (story, footer);
   sb_story_end (story);
+  for (const SbNode *notes = sb_node_child (slide, "notes"); notes != NULL;
+       notes = sb_node_twin (notes))
+    sb_story_read (story, notes);
+  for (const SbNode *comment = sb_node_child (slide, "annotation"); comment != NULL;
+       comment = sb_node_twin (comment))
+    sb_story_read (story, comment);
 }
 
 static void
@@ -398,8 +413,7 @@ read_slides (SbFlow *flow)
       guint number = g_array_index (numbers, guint, i);
 
       story.parent = sb_flow_add_page (flow, number);
-      sb_odf_read_slide (&story, slides->pdata[number - 1]);
-      add_footer (&story, footers, sb_node_get (slides->pdata[number - 1], "use-footer-name"));
+      read_slide (&story, slides->pdata[number - 1], footers);
     }
 }
 

@@ -11,6 +11,7 @@ typedef struct
 {
   gboolean has_slides;
   gboolean is_in_title;
+  gboolean needs_label; /* the next paragraph, which starts an item */
   GHashTable *paragraph_styles, *text_styles;
   GHashTable *fonts;    /* the symbol fonts, by the name that styles use */
   GHashTable *lists;    /* by the name of their style */
@@ -36,5 +37,6 @@ sb_odf_is_in (const SbNode *node, const char *name)
   return strstr (node->space, name) != NULL;
 }
 
-/* Reads the shapes of a slide, or of its notes, in reading order. */
+/* Reads the shapes of a slide, or of its notes, in reading order. It leaves out the notes and
+ * comments. */
 SbElementReader sb_odf_read_slide;

@@ -191,8 +191,9 @@ get_description (const SbNode *properties)
 static void
 read_picture (SbStory *story, const SbNode *node)
 {
-  const SbNode *frame = node->parent->parent != NULL ? node->parent->parent->parent : NULL;
-  const char *alt = get_description (sb_node_child (frame, "docPr"));
+  const SbNode *graphic = sb_node_is (node->parent, "graphicData") ? node->parent->parent : NULL;
+  const char *alt =
+      graphic != NULL ? get_description (sb_node_child (graphic->parent, "docPr")) : NULL;
 
   sb_story_add_figure (story, alt != NULL ? alt : get_description (sb_node_find (node, "cNvPr")));
   sb_story_read_children (story, sb_node_find (node, "nvPr"));

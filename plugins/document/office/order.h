@@ -13,8 +13,7 @@ typedef enum
   SB_RANK_UNPLACED,
   SB_RANK_WORDLESS, /* such as a picture, which may lie behind everything */
   SB_RANK_FOOTER,
-  SB_RANK_NOTES,
-  SB_RANK_COMMENT,
+
 } SbRank;
 
 typedef struct

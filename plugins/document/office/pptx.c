@@ -17,6 +17,8 @@ typedef struct
   const SbNode *shape;
   gboolean is_title;
   guint counts[SB_LIST_LAST_LEVEL + 1];
+  const SbNode *bullets[SB_LIST_LAST_LEVEL + 1]; /* that each level inherits */
+  guint known_levels;                            /* a bit for each of those that was looked up */
 } Reader;
 
 static void
@@ -40,6 +42,18 @@ count_item (Reader *reader, const SbNode *bullet, guint level)
              ? sb_node_get_number (bullet, "startAt", 1, SB_LIST_MAX_START) +
                    reader->counts[level]++
              : 0;
+}
+
+static const SbNode *
+inherit_bullet (Reader *reader, SbPart *slide, guint level)
+{
+  if (reader->shape == NULL)
+    return NULL;
+
+  if (!(reader->known_levels & 1u << level))
+    reader->bullets[level] = sb_layouts_find_bullet (reader->layouts, slide, reader->shape, level);
+  reader->known_levels |= 1u << level;
+  return reader->bullets[level];
 }
 
 static char *
@@ -68,7 +82,7 @@ read_paragraph (SbStory *story, const SbNode *node)
   else if ((tick = dup_tick (bullet)) == NULL && !story->flow->is_plain)
     {
       if (bullet == NULL)
-        bullet = sb_layouts_find_bullet (reader->layouts, story->part, reader->shape, role.level);
+        bullet = inherit_bullet (reader, story->part, role.level);
       role.number = count_item (reader, bullet, role.level);
     }
   if (bullet != NULL && !sb_node_is (bullet, "buNone"))
@@ -105,6 +119,7 @@ read_shapes (SbStory *story, const SbNode *tree)
     {
       reader->shape = g_array_index (shapes, SbShape, i).node;
       reader->is_title = sb_shape_is_title (reader->shape);
+      reader->known_levels = 0;
       count_item (reader, NULL, 0);
       sb_story_read (story, reader->shape);
       sb_story_end (story);

@@ -2,6 +2,7 @@
 
 #include "document/office/story.h"
 
+#include "document/model/views.h"
 #include "document/office/list.h"
 
 /* A note can refer to a note, so the depth of one part's XML is no bound. */
@@ -11,6 +12,10 @@
 
 /* A block takes the memory of about so many spans. */
 #define SPANS_PER_BLOCK 8
+
+/* In UTF-8, the private codes of symbol fonts start with it. */
+#define PRIVATE_LEAD_BYTE 0xef
+#define NO_BREAK_SPACE 0xa0
 
 #define LOOKS_ONLY (SB_STYLE_BOLD | SB_STYLE_ITALIC)
 
@@ -211,6 +216,11 @@ sb_story_start_paragraph (SbStory *story, SbRole role)
 
   story->is_in_paragraph = TRUE;
   story->role = role;
+
+  /* A heading in a comment or a header starts no section of the document. */
+  if (story->parent->kind == SB_BLOCK_NOTE)
+    story->role.heading = 0;
+
   if (has_label && g_str_equal (role.label, SB_LIST_BULLET))
     story->role.label = SB_LIST_BULLET;
   else if (has_label)
@@ -302,7 +312,7 @@ sb_story_add_text (SbStory *story, const char *text, gsize length)
 {
   g_autoptr (GString) mapped = NULL;
 
-  if (story->look.font == NULL)
+  if (story->look.font == NULL && memchr (text, PRIVATE_LEAD_BYTE, length) == NULL)
     {
       add_mapped (story, text, length);
       return;
@@ -311,11 +321,13 @@ sb_story_add_text (SbStory *story, const char *text, gsize length)
   mapped = g_string_new (NULL);
   for (const char *p = text; p < text + length; p = g_utf8_next_char (p))
     {
-      gunichar character = sb_symbol_to_unicode (story->look.font, g_utf8_get_char (p));
+      gunichar code = g_utf8_get_char (p);
+      gunichar shown =
+          code == NO_BREAK_SPACE ? code : sb_symbol_to_unicode (story->look.font, code);
 
-      if (character == SB_SYMBOL_UNKNOWN)
+      if (sb_symbol_is_private (shown) || (shown == SB_SYMBOL_UNKNOWN && shown != code))
         sb_flow_omit (story->flow, "unknown symbol");
-      g_string_append_unichar (mapped, character);
+      g_string_append_unichar (mapped, shown);
     }
   add_mapped (story, mapped->str, mapped->len);
 }
@@ -355,6 +367,27 @@ sb_story_add_note_mark (SbStory *story, const SbBlock *note)
   end_mark (block);
   append (story, block, note->marker, strlen (note->marker),
           (SbSpan){ .style = SB_STYLE_NOTE_MARK });
+}
+
+void
+sb_story_add_document (SbStory *story, SbDocument *part)
+{
+  SbDocument *document = story->flow->document;
+  g_autofree char *text = NULL;
+
+  if (story->cell == NULL)
+    {
+      sb_document_adopt (document, sb_story_get_place (story), part, story->flow->page);
+      sb_flow_charge_last (story->flow, sb_story_get_place (story));
+      return;
+    }
+
+  part->body->is_compact = TRUE;
+  text = sb_view_text (part->body, NULL);
+  sb_story_add (story, text);
+  sb_story_end_paragraph (story);
+  sb_report_merge (document->report, part->report, story->flow->page);
+  sb_document_free (part);
 }
 
 void

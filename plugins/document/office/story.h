@@ -82,6 +82,9 @@ void sb_story_add_figure (SbStory *story, const char *alt);
 void sb_story_add_note_mark (SbStory *story, const SbBlock *note);
 SbElementReader sb_story_read_tab, sb_story_read_break;
 
+/* Takes @part, a file that was inserted here. */
+void sb_story_add_document (SbStory *story, SbDocument *part);
+
 /* Adds the text of @cell to a story that is a cell, after @separator. */
 void sb_story_add_words (SbStory *story, const SbBlock *cell, char separator);
 

@@ -153,8 +153,8 @@ static gunichar
 prefer_common (gunichar character)
 {
   static const gunichar rare[] =
-      U"🗹🗷🗵⮽🗶🗴🞏🞎◻🡨🡪🡩🡫🡰🡲🡱🡳🡸🡺🡹🡻";
-  static const gunichar common[] = U"☑☒☒☒✗✗☐☐☐←→↑↓←→↑↓←→↑↓";
+      U"□🗸🗹🗷🗵⮽🗶🗴🞏🞎◻🡨🡪🡩🡫🡰🡲🡱🡳🡸🡺🡹🡻";
+  static const gunichar common[] = U"☐✓☑☒☒☒✗✗☐☐☐←→↑↓←→↑↓←→↑↓";
 
   for (gsize i = 0; rare[i] != 0; i++)
     if (rare[i] == character)

@@ -1,6 +1,6 @@
 // Office and ODF files, written by hand.
 
-import { at, place, sh } from "./support.js";
+import { at, place, read, sh, succeed } from "./support.js";
 
 const OPEN = "http://schemas.openxmlformats.org";
 const TYPE = "application/vnd.openxmlformats-officedocument";
@@ -15,6 +15,9 @@ const OFFICE = declare({
   a: `${OPEN}/drawingml/2006/main`,
   x: `${OPEN}/spreadsheetml/2006/main`,
   r: `${OPEN}/officeDocument/2006/relationships`,
+  m: `${OPEN}/officeDocument/2006/math`,
+  c: `${OPEN}/drawingml/2006/chart`,
+  dgm: `${OPEN}/drawingml/2006/diagram`,
   mc: `${OPEN}/markup-compatibility/2006`,
   dc: "http://purl.org/dc/elements/1.1/",
   v: "urn:schemas-microsoft-com:vml",
@@ -29,6 +32,9 @@ const ODF = declare({
   ),
   draw: oasis("drawing"),
   svg: oasis("svg-compatible"),
+  fo: oasis("xsl-fo-compatible"),
+  form: oasis("form"),
+  chart: oasis("chart"),
   xlink: "http://www.w3.org/1999/xlink",
   dc: "http://purl.org/dc/elements/1.1/",
   dom: "http://www.w3.org/2001/xml-events",
@@ -55,7 +61,7 @@ export const relations = (...list) =>
     .map(
       ([type, target], i) =>
         `<Relationship Id="r${i}" Type="${OPEN}/officeDocument/2006/relationships/${type}"
-          Target="${target}" ${target.startsWith("file:") ? 'TargetMode="External"' : ""}/>`,
+          Target="${target}" ${/^(file|https|javascript):/.test(target) ? 'TargetMode="External"' : ""}/>`,
     )
     .join("")}</Relationships>`;
 
@@ -115,3 +121,26 @@ export const odfSlide = (text, more = "") =>
 export const odfSheet = (name, text) =>
   `<table:table table:name="${name}"><table:table-row><table:table-cell office:value-type="string">
     <text:p>${text}</text:p></table:table-cell></table:table-row></table:table>`;
+
+export const textOf = async (input) => (await succeed(["extractText", { input }]))[0].text;
+
+export async function markdownOf(input) {
+  const name = `${input.split("/").at(-1)}.md`;
+  await succeed(["convert", { input, format: "markdown", output: at(name) }]);
+  return read(name, "utf8");
+}
+
+/** What a result left out, as counts by kind. */
+export const omissions = ({ omitted }) =>
+  Object.fromEntries(omitted.map(({ what, count }) => [what, count]));
+
+/** A chart with one series. `values` is the content of its number cache. */
+export const chart = (title, categories, values) =>
+  part(
+    "c:chartSpace",
+    `<c:chart><c:title><c:tx><c:rich><a:p><a:r><a:t>${title}</a:t></a:r></a:p></c:rich></c:tx></c:title>
+    <c:plotArea><c:barChart><c:ser><c:tx><c:v>Share</c:v></c:tx><c:cat>${categories}</c:cat>
+    <c:val><c:numRef><c:numCache>${values}</c:numCache></c:numRef></c:val></c:ser></c:barChart></c:plotArea></c:chart>`,
+  );
+export const points = (...values) =>
+  values.map((v, i) => (v === null ? "" : `<c:pt idx="${i}"><c:v>${v}</c:v></c:pt>`)).join("");

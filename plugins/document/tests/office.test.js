@@ -14,10 +14,10 @@ import {
   part,
   relations,
   run,
+  textOf,
 } from "./office-support.js";
 import { place, read, refuse, succeed } from "./support.js";
 
-const textOf = async (input) => (await succeed(["extractText", { input }]))[0].text;
 const cell = (content, properties = "") => `<w:tc><w:tcPr>${properties}</w:tcPr>${content}</w:tc>`;
 const row = (...cells) => `<w:tr>${cells.join("")}</w:tr>`;
 const field = (type) => `<w:r><w:fldChar w:fldCharType="${type}"/></w:r>`;
