@@ -2,39 +2,72 @@
 
 #include "document/pdf/layers.h"
 
+#include "document/layout/arrange.h"
 #include "document/pdf/layout.h"
 #include "document/pdf/render.h"
 
 #define MAX_THREADS 4
 #define PAGES_PER_THREAD 32
 
+/* A scan may have a stamp as its text layer, but none this long. */
+#define STAMP_CHARS 200
+#define GARBLED_CHARS 20
+
 typedef struct
 {
-  GArray *numbers;
-  GStrv layers;
+  SbDocument *document;
+  GMutex lock; /* of the document */
+  SbLayoutReader *reader;
+  GArray *layers;
   gint next;
 } Work;
 
-/* A document is not safe to share, so each thread has its own. */
+/* poppler's document is not safe to share, so each thread has its own. */
 typedef struct
 {
   Work *work;
-  PopplerDocument *document;
+  PopplerDocument *viewer;
   GThread *thread;
 } Worker;
 
+gboolean
+sb_layer_is_garbled (const SbPrint *print)
+{
+  return print->n_unmapped >= GARBLED_CHARS && print->n_unmapped * 2 > print->n_characters;
+}
+
+static SbLayer
+read_layer (Work *work, PopplerPage *page, SbBlock *block)
+{
+  g_autoptr (SbPrint) print = sb_layout_read_page (work->reader, page);
+  SbLayer layer = { print->n_characters >= STAMP_CHARS && !sb_layer_is_garbled (print), NULL,
+                    g_ptr_array_ref (print->omitted), print->n_unmapped, print->n_pictures };
+
+  if (!layer.is_arranged)
+    {
+      layer.print = g_steal_pointer (&print);
+      return layer;
+    }
+
+  g_mutex_lock (&work->lock);
+  sb_arrange_page (work->document, block, print);
+  g_mutex_unlock (&work->lock);
+  return layer;
+}
+
 static gboolean
-read_next (Work *work, PopplerDocument *document)
+read_next (Work *work, PopplerDocument *viewer)
 {
   guint index = g_atomic_int_add (&work->next, 1);
   g_autoptr (SbViewerPage) page = NULL;
+  SbBlock *block;
 
-  if (index >= work->numbers->len)
+  if (index >= work->layers->len)
     return FALSE;
 
-  page =
-      poppler_document_get_page (document, (int) g_array_index (work->numbers, guint, index) - 1);
-  work->layers[index] = page != NULL ? sb_layout_read_page (page) : g_strdup ("");
+  block = sb_block_child (work->document->body, index);
+  if ((page = poppler_document_get_page (viewer, block->number - 1)) != NULL)
+    g_array_index (work->layers, SbLayer, index) = read_layer (work, page, block);
   return TRUE;
 }
 
@@ -43,27 +76,26 @@ read_rest (gpointer data)
 {
   Worker *worker = data;
 
-  while (read_next (worker->work, worker->document))
+  while (read_next (worker->work, worker->viewer))
     continue;
   return NULL;
 }
 
-GStrv
-sb_layers_read (PopplerDocument *document, GArray *numbers)
+static void
+read_all (Work *work, PopplerDocument *viewer)
 {
-  Work work = { numbers, g_new0 (char *, numbers->len + 1) };
-  Worker workers[MAX_THREADS] = { { &work, document } };
-  guint count = MIN (numbers->len / PAGES_PER_THREAD, MAX_THREADS);
+  Worker workers[MAX_THREADS] = { { work, viewer } };
+  guint count = MIN (work->layers->len / PAGES_PER_THREAD, MAX_THREADS);
 
   if (count > 1)
     count = MIN (count, g_get_num_processors ());
 
   /* The first page is read alone, while poppler sets up its globals. */
-  read_next (&work, document);
+  read_next (work, viewer);
   for (guint i = 1; i < count; i++)
     {
-      workers[i] = (Worker){ &work, sb_viewer_duplicate (document) };
-      if (workers[i].document != NULL)
+      workers[i] = (Worker){ work, sb_viewer_duplicate (viewer) };
+      if (workers[i].viewer != NULL)
         workers[i].thread = g_thread_try_new ("text", read_rest, &workers[i], NULL);
     }
 
@@ -72,8 +104,32 @@ sb_layers_read (PopplerDocument *document, GArray *numbers)
     {
       if (workers[i].thread != NULL)
         g_thread_join (workers[i].thread);
-      g_clear_object (&workers[i].document);
+      g_clear_object (&workers[i].viewer);
     }
+}
 
+static void
+clear_layer (gpointer data)
+{
+  SbLayer *layer = data;
+
+  g_clear_pointer (&layer->print, sb_print_free);
+  g_clear_pointer (&layer->omitted, g_ptr_array_unref);
+}
+
+GArray *
+sb_layers_read (SbDocument *document, PopplerDocument *viewer)
+{
+  g_autoptr (SbLayoutReader) reader = sb_layout_reader_new (document);
+  Work work = { document, .reader = reader, .layers = g_array_new (FALSE, TRUE, sizeof (SbLayer)) };
+
+  g_array_set_clear_func (work.layers, clear_layer);
+  g_array_set_size (work.layers, document->body->children->len);
+  g_mutex_init (&work.lock);
+  read_all (&work, viewer);
+  g_mutex_clear (&work.lock);
+
+  if (sb_layout_has_xfa (reader))
+    sb_report_omit (document->report, 0, "XFA form");
   return work.layers;
 }

@@ -4,7 +4,21 @@
 
 #pragma once
 
+#include "document/layout/print.h"
+
 #include <poppler.h>
 
-/* A string for each of @numbers, which is empty for a page that is lost. */
-GStrv sb_layers_read (PopplerDocument *document, GArray *numbers);
+/* All zero for a page that is lost. */
+typedef struct
+{
+  gboolean is_arranged; /* it has too much text to be a scan, and its blocks are in the tree */
+  SbPrint *print;       /* otherwise */
+  GPtrArray *omitted;
+  guint n_unmapped, n_pictures;
+} SbLayer;
+
+/* Returns an SbLayer for each of the pages that @document has, which are still empty. */
+GArray *sb_layers_read (SbDocument *document, PopplerDocument *viewer);
+
+/* Whether so much of it has no Unicode mapping that OCR reads it better. */
+gboolean sb_layer_is_garbled (const SbPrint *print);

@@ -1,24 +1,22 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Reading order: row by row, but columns of prose one after the other. */
+/* What is printed on a PDF's page: its words by poppler, its rules and annotations by qpdf. */
 
 #pragma once
 
+#include "document/layout/print.h"
+
 #include <poppler.h>
 
-/* A run of text on one line. y grows downwards. */
-typedef struct
-{
-  const char *text;
-  gsize length;
-  double left, right;
-  double middle, height;
-} SbPiece;
+/* Several threads may share one. */
+typedef struct SbLayoutReader SbLayoutReader;
 
-/* Reorders @pieces, and gives their text. A wide gap in a row becomes a tab. */
-char *sb_layout_arrange (GArray *pieces);
+SbLayoutReader *sb_layout_reader_new (const SbDocument *document);
+void sb_layout_reader_free (SbLayoutReader *reader);
 
-char *sb_layout_read_page (PopplerPage *page);
+SbPrint *sb_layout_read_page (SbLayoutReader *reader, PopplerPage *page);
 
-/* Of the scripts that have no spaces between their words. */
-gboolean sb_layout_is_unspaced (gunichar character);
+/* Whether the file has an XFA form, whose content may be on no page. */
+gboolean sb_layout_has_xfa (SbLayoutReader *reader);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbLayoutReader, sb_layout_reader_free)

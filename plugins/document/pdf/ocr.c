@@ -3,16 +3,21 @@
 #include "document/pdf/ocr.h"
 
 #include "base/cleanup.h"
-#include "document/pdf/layout.h"
-#include "document/pdf/picture.h"
+#include "document/layout/lines.h"
+#include "document/layout/scan.h"
 
 #include <glob.h>
 
-#define PROGRAM "/usr/bin/tesseract"
 #define IMAGE_PATH "/tmp/ocr.pgm"
 
 /* Of 100. Upright print gets about 90, and print on its side about 40. */
 #define GOOD_CONFIDENCE 65
+
+/* A word with less is marked. */
+#define SURE_CONFIDENCE 60
+
+/* In points. The page is scaled so that its lines are this high, as the layout expects. */
+#define LINE_HEIGHT 12
 
 /* The columns of tesseract's table, and the levels of its rows. */
 enum
@@ -33,19 +38,40 @@ enum
   LEVEL_WORD,
 };
 
+/* A row of that table. */
 typedef struct
 {
-  char *text;
+  SbArea area;
   double confidence;
+  const char *text;
+} Token;
+
+typedef struct
+{
+  SbPrint *print;
+  double confidence, weight; /* summed over its words */
 } Reading;
 
+static const char *
+find_program (void)
+{
+  static const char *const paths[] = { "/usr/bin/tesseract", "/usr/local/bin/tesseract" };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (paths); i++)
+    if (g_file_test (paths[i], G_FILE_TEST_IS_EXECUTABLE))
+      return paths[i];
+
+  return NULL;
+}
+
+/* The folders are those of Debian, Fedora, Arch and a build from source. */
 static gboolean
 has_language (const char *name)
 {
-  g_autofree char *pattern =
-      g_strdup_printf ("/usr/share/tesseract-ocr/*/tessdata/%s.traineddata", name);
+  g_autofree char *pattern = g_strdup_printf (
+      "/usr/{share/tesseract-ocr/*,share/tesseract,share,local/share}/tessdata/%s.traineddata", name);
   glob_t found;
-  gboolean exists = glob (pattern, 0, NULL, &found) == 0;
+  gboolean exists = glob (pattern, GLOB_BRACE, NULL, &found) == 0;
 
   globfree (&found);
   return exists;
@@ -69,7 +95,7 @@ sb_ocr_find_language (const SbSource *source, GError **error)
       return NULL;
     }
 
-  if (!g_file_test (PROGRAM, G_FILE_TEST_IS_EXECUTABLE))
+  if (find_program () == NULL)
     g_string_append (missing, " tesseract-ocr");
   names = g_strsplit (language, "+", -1);
   for (char **name = names; *name != NULL; name++)
@@ -87,22 +113,22 @@ sb_ocr_find_language (const SbSource *source, GError **error)
 
 /* tesseract takes a file that is no image for a list of files, so it only ever gets ours. */
 static char *
-run_tesseract (GdkPixbuf *flat, const char *language, GError **error)
+run_tesseract (const SbScan *scan, const char *language, GError **error)
 {
   const char *argv[] = {
-    PROGRAM, IMAGE_PATH, "stdout", "-l", language, "--psm", "4", "-c", "tessedit_create_tsv=1",
+    find_program (), IMAGE_PATH, "stdout", "-l", language, "--psm", "6", "-c", "tessedit_create_tsv=1",
     NULL,
   };
   const char *envp[] = { "OMP_THREAD_LIMIT=1", NULL };
   g_autofree char *header =
-      g_strdup_printf ("P5 %d %d 255\n", gdk_pixbuf_get_width (flat), gdk_pixbuf_get_height (flat));
+      g_strdup_printf ("P5 %d %d 255\n", scan->width, scan->height);
   g_autoptr (GByteArray) image = g_byte_array_new ();
   g_autoptr (GError) problem = NULL;
   g_autofree char *table = NULL;
   int status;
 
   g_byte_array_append (image, (guint8 *) header, strlen (header));
-  sb_picture_pack (flat, TRUE, image);
+  g_byte_array_append (image, scan->pixels, scan->width * scan->height);
   if (g_file_set_contents_full (IMAGE_PATH, (char *) image->data, image->len,
                                 G_FILE_SET_CONTENTS_NONE, 0600, &problem) &&
       g_spawn_sync (NULL, (char **) argv, (char **) envp, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
@@ -120,100 +146,147 @@ run_tesseract (GdkPixbuf *flat, const char *language, GError **error)
 
 /* tesseract makes words of Japanese characters, and of the digits among them. */
 static gboolean
-needs_space (const GString *before, const char *word, double gap, double height)
+needs_space (const char *before, const char *word, float gap, float height)
 {
-  int unspaced =
-      sb_layout_is_unspaced (g_utf8_get_char (word)) +
-      sb_layout_is_unspaced (g_utf8_get_char (g_utf8_prev_char (before->str + before->len)));
+  int unspaced = sb_is_unspaced (g_utf8_get_char (word)) +
+                 sb_is_unspaced (g_utf8_get_char (g_utf8_prev_char (before + strlen (before))));
 
-  return unspaced == 0 || (unspaced == 1 && gap > height * 0.45);
+  return unspaced == 0 || gap > height * (unspaced == 1 ? 0.45F : 1.2F);
+}
+
+/* Words take the height of their line, since their own depends on which letters they have. */
+static void
+add_line (Reading *reading, const GArray *tokens, SbArea line)
+{
+  SbWord *last = NULL;
+
+  for (guint i = 0; i < tokens->len; i++)
+    {
+      const Token *token = &g_array_index (tokens, Token, i);
+      SbArea area = { token->area.left, line.top, token->area.right, line.bottom };
+
+      /* The boxes of Japanese words overlap, and may be out of order. */
+      if (last != NULL && sb_get_lean (g_utf8_get_char (token->text)) >= 0 &&
+          sb_get_lean (g_utf8_get_char (last->text)) >= 0)
+        {
+          area.left = MAX (area.left, last->area.left + 1);
+          area.right = MAX (area.right, area.left + 1);
+          last->has_space = needs_space (last->text, token->text, area.left - last->area.right,
+                                         sb_area_height (line));
+          if (!last->has_space || last->area.right > area.left)
+            last->area.right = area.left;
+        }
+
+      last = sb_print_add_word (reading->print, area, token->text, -1);
+      last->is_logical = TRUE;
+      last->style = token->confidence < SURE_CONFIDENCE ? SB_STYLE_DOUBTFUL : 0;
+      reading->confidence += token->confidence * (double) strlen (token->text);
+      reading->weight += (double) strlen (token->text);
+    }
 }
 
 static void
-end_piece (SbPiece *piece, GString *words, GStringChunk *texts, GArray *pieces)
-{
-  if (words->len == 0)
-    return;
-
-  piece->text = g_string_chunk_insert (texts, words->str);
-  piece->length = words->len;
-  g_array_append_val (pieces, *piece);
-  g_string_truncate (words, 0);
-}
-
-/* The pieces of a line take its middle, so that they stay together on a crooked scan. */
-static Reading
-read_table (const char *table)
+read_table (const char *table, Reading *reading)
 {
   g_auto (GStrv) rows = g_strsplit (table, "\n", -1);
-  g_autoptr (GArray) pieces = g_array_new (FALSE, FALSE, sizeof (SbPiece));
-  g_autoptr (GStringChunk) texts = g_string_chunk_new (4096);
-  g_autoptr (GString) words = g_string_new (NULL);
-  double confidence = 0, weight = 0;
-  SbPiece piece = { NULL };
+  g_autoptr (GArray) tokens = g_array_new (FALSE, FALSE, sizeof (Token));
+  SbArea line = { 0 };
 
   for (char **row = rows; *row != NULL; row++)
     {
       g_auto (GStrv) cells = g_strsplit (*row, "\t", N_COLUMNS);
-      double n[TEXT];
+      float n[TEXT];
+      Token token;
 
       if (g_strv_length (cells) != N_COLUMNS)
         continue;
       for (int i = 0; i < TEXT; i++)
-        n[i] = g_ascii_strtod (cells[i], NULL);
+        n[i] = (float) g_ascii_strtod (cells[i], NULL);
 
-      if (n[LEVEL] == LEVEL_LINE || n[LEFT] - piece.right > piece.height * 1.2)
-        end_piece (&piece, words, texts, pieces);
+      token = (Token){ { n[LEFT], n[TOP], n[LEFT] + n[WIDTH], n[TOP] + n[HEIGHT] }, n[CONFIDENCE],
+                       g_strstrip (strrchr (*row, '\t') + 1) };
+      if (n[LEVEL] == LEVEL_WORD && *token.text != '\0')
+        g_array_append_val (tokens, token);
       if (n[LEVEL] == LEVEL_LINE)
-        piece = (SbPiece){ .middle = n[TOP] + n[HEIGHT] / 2, .height = n[HEIGHT] };
-      if (n[LEVEL] != LEVEL_WORD || *g_strstrip (cells[TEXT]) == '\0')
-        continue;
-
-      if (words->len == 0)
-        piece.left = n[LEFT];
-      else if (needs_space (words, cells[TEXT], n[LEFT] - piece.right, piece.height))
-        g_string_append_c (words, ' ');
-      g_string_append (words, cells[TEXT]);
-      piece.right = MAX (piece.right, n[LEFT] + n[WIDTH]);
-      confidence += n[CONFIDENCE] * (double) strlen (cells[TEXT]);
-      weight += (double) strlen (cells[TEXT]);
+        {
+          add_line (reading, tokens, line);
+          g_array_set_size (tokens, 0);
+          line = token.area;
+        }
     }
 
-  end_piece (&piece, words, texts, pieces);
-  return (Reading){ sb_layout_arrange (pieces), weight > 0 ? confidence / weight : 0 };
+  add_line (reading, tokens, line);
+}
+
+/* From pixels to about points. */
+static void
+normalize (SbPrint *print)
+{
+  g_autoptr (GArray) heights = g_array_new (FALSE, FALSE, sizeof (float));
+  int balance = 0;
+
+  for (guint i = 0; i < print->words->len; i++)
+    {
+      const SbWord *word = &g_array_index (print->words, SbWord, i);
+      float height = MAX (sb_area_height (word->area), 1);
+
+      g_array_append_val (heights, height);
+      balance += sb_get_lean (g_utf8_get_char (word->text));
+    }
+
+  g_array_sort (heights, sb_compare_floats);
+  if (heights->len > 0)
+    sb_print_scale (print, LINE_HEIGHT / g_array_index (heights, float, heights->len / 2));
+  sb_print_join_rules (print);
+  print->is_right_to_left = balance < 0;
+}
+
+static SbPrint *
+read_turned (GdkPixbuf *flat, int angle, const char *language, double *confidence, GError **error)
+{
+  g_autoptr (GdkPixbuf) turned =
+      angle == 0 ? g_object_ref (flat) : gdk_pixbuf_rotate_simple (flat, angle);
+  g_autoptr (SbScan) scan = sb_scan_new (turned);
+  g_autoptr (SbPrint) print = sb_print_new ();
+  g_autofree char *table = NULL;
+  Reading reading = { print };
+
+  sb_scan_straighten (scan);
+  sb_scan_lift_rules (scan, print);
+  if ((table = run_tesseract (scan, language, error)) == NULL)
+    return NULL;
+
+  read_table (table, &reading);
+  normalize (print);
+  *confidence = reading.weight > 0 ? reading.confidence / reading.weight : 0;
+  return g_steal_pointer (&print);
 }
 
 /* A page may have gone into the scanner any way round. */
-char *
+SbPrint *
 sb_ocr_read (GdkPixbuf *flat, const char *language, gboolean *is_doubtful, GError **error)
 {
-  g_autofree char *text = NULL;
+  g_autoptr (SbPrint) best = NULL;
   double confidence = 0;
 
   for (int angle = 0; angle < 360 && confidence < GOOD_CONFIDENCE; angle += 90)
     {
-      g_autoptr (GdkPixbuf) turned =
-          angle == 0 ? g_object_ref (flat) : gdk_pixbuf_rotate_simple (flat, angle);
-      g_autofree char *table = run_tesseract (turned, language, error);
-      Reading reading;
+      g_autoptr (SbPrint) print = read_turned (flat, angle, language, &confidence, error);
 
-      if (table == NULL)
+      if (print == NULL)
         return NULL;
 
-      reading = read_table (table);
-      if (angle == 0 || reading.confidence >= GOOD_CONFIDENCE)
+      if (angle == 0 || confidence >= GOOD_CONFIDENCE)
         {
-          g_free (text);
-          text = g_steal_pointer (&reading.text);
-          confidence = reading.confidence;
+          g_clear_pointer (&best, sb_print_free);
+          best = g_steal_pointer (&print);
         }
-      g_free (reading.text);
 
       /* Without a trace of text both ways, the other two are not worth their time. */
-      if (angle == 90 && *text == '\0' && reading.confidence == 0)
+      if (angle == 90 && best->words->len == 0 && confidence == 0)
         break;
     }
 
   *is_doubtful = confidence < GOOD_CONFIDENCE;
-  return g_steal_pointer (&text);
+  return g_steal_pointer (&best);
 }

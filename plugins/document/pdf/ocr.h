@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "document/source.h"
+#include "document/layout/print.h"
 
 #include <gdk-pixbuf/gdk-pixbuf.h>
 
@@ -13,4 +13,4 @@
 char *sb_ocr_find_language (const SbSource *source, GError **error);
 
 /* @flat has no alpha. @is_doubtful tells whether much of the text may be wrong. */
-char *sb_ocr_read (GdkPixbuf *flat, const char *language, gboolean *is_doubtful, GError **error);
+SbPrint *sb_ocr_read (GdkPixbuf *flat, const char *language, gboolean *is_doubtful, GError **error);

@@ -2,6 +2,9 @@
 
 /* The text of PDFs and images: which pages need OCR, and what to say of those that stay unread. */
 
+#include "document/layout/arrange.h"
+#include "document/layout/prose.h"
+#include "document/model/views.h"
 #include "document/pdf/layers.h"
 #include "document/pdf/ocr.h"
 #include "document/pdf/pdf.h"
@@ -17,7 +20,6 @@
 #define MAX_LISTED 20
 
 /* A scan may have a stamp as its text layer, and a small one a page number. */
-#define STAMP_CHARS 200
 #define STAMP_COVER 0.5
 #define NUMBER_CHARS 30
 #define NUMBER_COVER 0.1
@@ -27,20 +29,22 @@
 
 typedef struct
 {
+  SbDocument *document;
   const SbSource *source;
   SbJson ocr;
   char *language;
   GError *unavailable; /* why there is no OCR */
   gboolean has_layer;  /* whether any page was read without it */
+  gboolean has_marks;  /* whether any word is marked as doubtful */
   GString *notes;
   GArray *unread, *empty, *doubtful; /* page numbers */
 } Reader;
 
 static Reader
-reader_for (const SbSource *source)
+reader_for (SbDocument *document)
 {
-  return (Reader){ source,
-                   sb_json_get (source->job->options, "ocr"),
+  return (Reader){ document, document->source,
+                   sb_json_get (document->source->job->options, "ocr"),
                    .notes = g_string_new (NULL),
                    .unread = g_array_new (FALSE, FALSE, sizeof (guint)),
                    .empty = g_array_new (FALSE, FALSE, sizeof (guint)),
@@ -73,15 +77,23 @@ can_recognize (Reader *reader, guint number)
   return reader->language != NULL;
 }
 
-static char *
-recognize (Reader *reader, guint number, GdkPixbuf *flat, GError **error)
+static gboolean
+recognize (Reader *reader, SbBlock *page, GdkPixbuf *flat, GError **error)
 {
   gboolean is_doubtful;
-  char *text = sb_ocr_read (flat, reader->language, &is_doubtful, error);
+  g_autoptr (SbPrint) print = sb_ocr_read (flat, reader->language, &is_doubtful, error);
 
-  if (text != NULL && is_doubtful)
-    g_array_append_val (*text == '\0' ? reader->empty : reader->doubtful, number);
-  return text;
+  if (print == NULL)
+    return FALSE;
+
+  if (is_doubtful)
+    g_array_append_val (print->words->len == 0 ? reader->empty : reader->doubtful, page->number);
+  for (guint i = 0; i < print->words->len; i++)
+    reader->has_marks |= (g_array_index (print->words, SbWord, i).style & SB_STYLE_DOUBTFUL) != 0;
+
+  page->is_ocr = TRUE;
+  sb_arrange_page (reader->document, page, print);
+  return TRUE;
 }
 
 static void
@@ -117,6 +129,9 @@ finish (Reader *reader, SbDocument *document, GError **error)
               reader->unavailable != NULL ? reader->unavailable->message
                                           : "Leave out ocr: false to read it.");
   sb_report_remark (document->report, "%s", reader->notes->str);
+  if (reader->has_marks)
+    sb_report_remark (document->report, "%s follows each word that OCR is unsure of.", SB_DOUBT_MARK);
+  sb_prose_rank_headings (document);
   return TRUE;
 }
 
@@ -167,67 +182,76 @@ has_ink (PopplerPage *page)
 }
 
 static gboolean
-looks_scanned (PopplerPage *page, const char *layer)
+looks_scanned (PopplerPage *page, const SbPrint *layer)
 {
-  guint count = 0;
+  guint count = layer->n_characters;
 
-  for (const char *next = layer; *next != '\0' && count < STAMP_CHARS;
-       next = g_utf8_next_char (next))
-    count += g_unichar_isgraph (g_utf8_get_char (next)) && g_utf8_get_char (next) != 0xfffd;
-
-  if (count >= STAMP_CHARS)
-    return FALSE;
-
-  return measure_cover (page) >= (count < NUMBER_CHARS ? NUMBER_COVER : STAMP_COVER) ||
+  return sb_layer_is_garbled (layer) ||
+         measure_cover (page) >= (count < NUMBER_CHARS ? NUMBER_COVER : STAMP_COVER) ||
          (count == 0 && has_ink (page));
 }
 
 /* The layer is exact where OCR is not, so what OCR missed of it is kept. */
-static char *
-add_missed (const char *recognized, const char *layer)
-{
-  g_auto (GStrv) parts = g_strsplit_set (layer, "\n\t", -1);
-  GString *text = g_string_new (recognized);
-
-  for (char **part = parts; *part != NULL; part++)
-    if (strstr (recognized, *part) == NULL)
-      g_string_append (g_string_append (text, text->len > 0 ? "\n" : ""), *part);
-
-  return g_string_free (text, FALSE);
-}
-
 static void
-add_page (SbDocument *document, guint number, char *text, gboolean is_ocr)
+add_missed (SbDocument *document, SbBlock *page, SbPrint *layer)
 {
-  SbBlock *page = sb_document_add_page (document, number);
+  g_autofree char *recognized = sb_view_text (page, NULL);
+  SbBlock *scratch = sb_block_add (page, SB_BLOCK_BODY);
+  g_autofree char *text = NULL;
+  g_auto (GStrv) parts = NULL;
 
-  page->is_ocr = is_ocr;
-  g_string_assign (sb_block_add (page, SB_BLOCK_PLAIN)->text, text);
-  g_free (text);
+  sb_arrange_page (document, scratch, layer);
+  text = sb_view_text (scratch, NULL);
+  g_ptr_array_remove_index (page->children, page->children->len - 1);
+
+  parts = g_strsplit_set (text, "\n\t", -1);
+  for (char **part = parts; *part != NULL; part++)
+    if (strstr (recognized, *part) == NULL && strstr (*part, "\ufffd") == NULL)
+      sb_block_add_text (page, SB_BLOCK_PARAGRAPH, *part);
 }
 
+/* Reads a page that has little or no text of its own. @layer is NULL if OCR was asked for. */
 static gboolean
-read_page (Reader *reader, PopplerPage *page, const char *layer, SbDocument *document,
-           GError **error)
+read_sparse_page (Reader *reader, PopplerDocument *viewer, SbBlock *block, SbPrint *layer,
+                  GError **error)
 {
-  guint number = poppler_page_get_index (page) + 1;
-  gboolean needs_ocr = sb_json_is_true (reader->ocr) || looks_scanned (page, layer);
+  g_autoptr (SbViewerPage) page = sb_viewer_get_page (reader->source, viewer, block->number, error);
   g_autoptr (GdkPixbuf) picture = NULL;
-  g_autofree char *text = NULL;
+  gboolean needs_ocr;
 
-  reader->has_layer |= !needs_ocr && *layer != '\0';
-  if (!needs_ocr || !can_recognize (reader, number))
+  if (page == NULL)
+    return FALSE;
+
+  needs_ocr = layer == NULL || looks_scanned (page, layer);
+  reader->has_layer |= !needs_ocr && layer->words->len > 0;
+  if (!needs_ocr || !can_recognize (reader, block->number))
     {
-      add_page (document, number, g_strdup (layer), FALSE);
+      if (layer != NULL)
+        sb_arrange_page (reader->document, block, layer);
       return TRUE;
     }
 
   if ((picture = render_within (page, OCR_MAX_SIDE, error)) == NULL ||
-      (text = recognize (reader, number, picture, error)) == NULL)
+      !recognize (reader, block, picture, error))
     return FALSE;
 
-  add_page (document, number, add_missed (text, layer), TRUE);
+  if (layer != NULL && !sb_layer_is_garbled (layer))
+    add_missed (reader->document, block, layer);
   return TRUE;
+}
+
+static void
+report_omissions (SbDocument *document, const SbBlock *page, const SbLayer *layer)
+{
+  for (guint i = 0; i < layer->omitted->len; i++)
+    sb_report_omit (document->report, page->number, layer->omitted->pdata[i]);
+  if (page->is_ocr)
+    return;
+
+  for (guint i = 0; i < layer->n_unmapped; i++)
+    sb_report_omit (document->report, page->number, "character without a Unicode mapping");
+  for (guint i = 0; document->purpose >= SB_FOR_MARKDOWN && i < layer->n_pictures; i++)
+    sb_report_omit (document->report, page->number, "picture");
 }
 
 static void
@@ -242,27 +266,36 @@ gboolean
 sb_pdf_read (SbDocument *document, GError **error)
 {
   const SbSource *source = document->source;
-  g_auto (Reader) reader = reader_for (source);
+  g_auto (Reader) reader = reader_for (document);
   g_autoptr (SbViewer) viewer = sb_viewer_open (source, error);
   g_autoptr (GArray) numbers = NULL;
-  g_auto (GStrv) layers = NULL;
+  g_autoptr (GArray) layers = NULL;
   gboolean has_empty = FALSE;
 
   if (viewer == NULL ||
       (numbers = sb_select_pages (source, poppler_document_get_n_pages (viewer), error)) == NULL)
     return FALSE;
+
+  for (guint i = 0; i < numbers->len; i++)
+    sb_document_add_page (document, g_array_index (numbers, guint, i));
   if (!sb_json_is_true (reader.ocr))
-    layers = sb_layers_read (viewer, numbers);
+    layers = sb_layers_read (document, viewer);
+  for (guint i = poppler_document_get_n_attachments (viewer); i > 0; i--)
+    sb_report_omit (document->report, 0, "attachment");
 
   for (guint i = 0; i < numbers->len; i++)
     {
-      g_autoptr (SbViewerPage) page =
-          sb_viewer_get_page (source, viewer, g_array_index (numbers, guint, i), error);
+      SbBlock *page = sb_block_child (document->body, i);
+      const SbLayer *layer = layers != NULL ? &g_array_index (layers, SbLayer, i) : NULL;
 
-      if (page == NULL ||
-          !read_page (&reader, page, layers != NULL ? layers[i] : "", document, error))
+      if (layer != NULL && layer->is_arranged)
+        reader.has_layer = TRUE;
+      else if (!read_sparse_page (&reader, viewer, page, layer != NULL ? layer->print : NULL, error))
         return FALSE;
-      has_empty |= sb_block_child (sb_block_child (document->body, i), 0)->text->len == 0;
+
+      if (layer != NULL && layer->omitted != NULL)
+        report_omissions (document, page, layer);
+      has_empty |= page->children->len == 0;
       report_progress (source, i + 1, numbers->len);
     }
 
@@ -270,30 +303,30 @@ sb_pdf_read (SbDocument *document, GError **error)
          finish (&reader, document, error);
 }
 
-static char *
-read_picture (Reader *reader, guint number, GError **error)
+static gboolean
+read_picture (Reader *reader, SbBlock *page, GError **error)
 {
-  g_autoptr (GdkPixbuf) picture = sb_picture_load (reader->source, number, OCR_MAX_SIDE, error);
+  g_autoptr (GdkPixbuf) picture = sb_picture_load (reader->source, page->number, OCR_MAX_SIDE, error);
   g_autoptr (GdkPixbuf) flat = picture != NULL ? sb_picture_flatten (picture) : NULL;
   g_autoptr (GdkPixbuf) square = NULL;
   double stretch;
 
   if (flat == NULL)
-    return NULL;
+    return FALSE;
 
   stretch = sb_picture_get_stretch (picture);
   if (stretch != 1)
     square = gdk_pixbuf_scale_simple (flat, gdk_pixbuf_get_width (flat),
                                       (int) ceil (gdk_pixbuf_get_height (flat) * stretch),
                                       GDK_INTERP_BILINEAR);
-  return recognize (reader, number, square != NULL ? square : flat, error);
+  return recognize (reader, page, square != NULL ? square : flat, error);
 }
 
 gboolean
 sb_image_read (SbDocument *document, GError **error)
 {
   const SbSource *source = document->source;
-  g_auto (Reader) reader = reader_for (source);
+  g_auto (Reader) reader = reader_for (document);
   g_autoptr (GArray) numbers = sb_select_pages (source, sb_picture_count (source), error);
 
   if (numbers == NULL)
@@ -301,13 +334,10 @@ sb_image_read (SbDocument *document, GError **error)
 
   for (guint i = 0; i < numbers->len; i++)
     {
-      guint number = g_array_index (numbers, guint, i);
-      gboolean is_ocr = can_recognize (&reader, number);
-      char *text = is_ocr ? read_picture (&reader, number, error) : g_strdup ("");
+      SbBlock *page = sb_document_add_page (document, g_array_index (numbers, guint, i));
 
-      if (text == NULL)
+      if (can_recognize (&reader, page->number) && !read_picture (&reader, page, error))
         return FALSE;
-      add_page (document, number, text, is_ocr);
       report_progress (source, i + 1, numbers->len);
     }
 
