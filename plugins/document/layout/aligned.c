@@ -13,6 +13,7 @@
 
 /* How many lines without a gap may stand between two rows, as labels or headings. */
 #define MAX_LABELS 3
+#define LOOK_AROUND 6
 
 static float
 get_gap (const SbTextLine *line, guint index)
@@ -20,20 +21,49 @@ get_gap (const SbTextLine *line, guint index)
   return line->pieces[index].area.left - line->pieces[index - 1].area.right;
 }
 
-/* The gap after the number of a list's item or of a footnote does not count. */
+/* The number of an item, a section or a footnote. */
+static gboolean
+is_marker (const SbPiece *piece, float height)
+{
+  static GRegex *section;
+  const char *text = piece->words[0]->text;
+
+  return piece->n_words == 1 &&
+         (sb_word_is_ordinal (piece->words[0]) || piece->height < height * 0.8F ||
+          (!g_unichar_isalnum (sb_piece_get_first (piece)) && g_utf8_strlen (text, -1) <= 2) ||
+          g_regex_match (sb_regex_once (&section, "\\A(\\d\\d?\\.){1,5}\\d?\\d?\\z"), text, 0,
+                         NULL));
+}
+
+/* The space between the two words of @piece from @index on, or 0. */
+static float
+get_space (const SbPiece *piece, guint index)
+{
+  return piece->n_words > 1 ? piece->words[index + 1]->area.left - piece->words[index]->area.right
+                            : 0;
+}
+
+/* The gaps of justified text may be wide, but so are its other spaces. */
+static gboolean
+is_column_gap (const SbTextLine *line, guint index)
+{
+  const SbPiece *after = &line->pieces[index], *before = after - 1;
+  float space = MIN (get_space (before, before->n_words - 2), get_space (after, 0));
+
+  return get_gap (line, index) > MAX (line->height * COLUMN_GAP, space * 2.5F) ||
+         sb_piece_count_leaders (before) > 0 ||
+         (sb_piece_is_number (before) && sb_piece_is_number (after));
+}
+
 static gboolean
 has_cells (const SbTextLine *line)
 {
-  const SbPiece *first = line->pieces;
-  gboolean has_marker = line->n_pieces == 2 && first->n_words == 1 &&
-                        get_gap (line, 1) < line->height * 3 && !sb_piece_is_number (first + 1) &&
-                        (sb_word_is_ordinal (first->words[0]) || first->height < line->height * 0.8F ||
-                         (!g_unichar_isalnum (sb_piece_get_first (first)) &&
-                          g_utf8_strlen (first->words[0]->text, -1) <= 2));
+  if (line->n_pieces == 2 && get_gap (line, 1) < line->height * 3 &&
+      !sb_piece_is_number (line->pieces + 1) && is_marker (line->pieces, line->height))
+    return FALSE;
 
-  for (guint i = 1; i < line->n_pieces && !has_marker; i++)
-    if (get_gap (line, i) > line->height * COLUMN_GAP || sb_piece_count_leaders (first + i - 1) > 0 ||
-        (sb_piece_is_number (first + i - 1) && sb_piece_is_number (first + i)))
+  for (guint i = 1; i < line->n_pieces; i++)
+    if (is_column_gap (line, i))
       return TRUE;
 
   return FALSE;
@@ -64,6 +94,59 @@ keeps_columns (const SbTextLine *row, const SbTextLine *next)
 }
 
 static gboolean
+share_edge (SbArea a, SbArea b, float reach)
+{
+  return fabsf (a.left - b.left) < reach || fabsf (a.right - b.right) < reach ||
+         fabsf (sb_area_x (a) - sb_area_x (b)) < reach;
+}
+
+/* Whether two lines are set in the very same columns. */
+static gboolean
+agree (const SbTextLine *a, const SbTextLine *b)
+{
+  guint n_aligned = 0, count = MIN (a->n_pieces, b->n_pieces);
+
+  for (guint i = 0, j = 0; i < a->n_pieces && j < b->n_pieces;)
+    {
+      SbArea first = a->pieces[i].area, second = b->pieces[j].area;
+
+      n_aligned += first.left < second.right && second.left < first.right &&
+                   share_edge (first, second, a->height * (i == 0 ? 3 : 0.8F));
+      if (first.right < second.right)
+        i++;
+      else
+        j++;
+    }
+
+  return n_aligned * 5 >= count * 4 && count * 2 > MAX (a->n_pieces, b->n_pieces) - 1;
+}
+
+/* Whether any of the rows from @line on agrees with any of those before it. */
+static gboolean
+resumes (const SbTextLine *first, const SbTextLine *line, const SbTextLine *end)
+{
+  for (const SbTextLine *below = line; below < end && below - line < LOOK_AROUND; below++)
+    for (const SbTextLine *above = line; above > first && line - above < LOOK_AROUND * 2;)
+      if ((--above)->n_pieces > 1 && below->n_pieces > 1 && agree (above, below))
+        return TRUE;
+
+  return FALSE;
+}
+
+/* Headings need not be aligned with their figures. They are told by what parts the two. */
+static gboolean
+ends_header (const SbPrint *print, const SbTextLine *first, const SbTextLine *row,
+             const SbTextLine *line)
+{
+  const SbPiece *last = &line->pieces[line->n_pieces - 1];
+
+  return row - first < LOOK_AROUND &&
+         (sb_piece_is_number (last) || sb_word_is_dashes (row[1].words[0]) ||
+          sb_rules_find (print->across, row->middle, row[1].middle, sb_area_x (last->area)) !=
+              NULL);
+}
+
+static gboolean
 is_caption (const SbTextLine *line)
 {
   static GRegex *caption;
@@ -79,6 +162,11 @@ is_caption (const SbTextLine *line)
 static gboolean
 fits_between (const SbTextLine *row, const SbTextLine *line, SbArea area)
 {
+  if (sb_word_is_dashes (line->words[0]))
+    return TRUE;
+  if (line->height > row->height * 1.3F)
+    return FALSE;
+
   return count_bridged (row, line) == 0 ||
          (row->n_pieces > 2 && (sb_area_width (line->area) < sb_area_width (area) * 0.6F ||
                                 line->area.left > row->pieces[0].area.right));
@@ -103,6 +191,7 @@ follow_down (const SbPrint *print, const SbTextLine *first, const SbTextLine *en
 {
   const SbTextLine *row = first, *last = first;
   guint n_labels = 0;
+  float usual_gap = MAX_ROW_GAP;
 
   *area = first->area;
   for (const SbTextLine *line = first + 1; line < end && !is_caption (line); line++)
@@ -114,9 +203,13 @@ follow_down (const SbPrint *print, const SbTextLine *first, const SbTextLine *en
 
       if (has_cells (line))
         {
-          if (!keeps_columns (row, line) && (gap > 1 || n_labels > 0 || row != first ||
-                                             line->n_pieces <= row->n_pieces))
+          if (!keeps_columns (row, line) &&
+              (gap > 1 || n_labels > 0 || row != first || line->n_pieces <= row->n_pieces))
             break;
+          if ((n_labels > 0 || gap > usual_gap + 0.5F) && !resumes (first, line, end) &&
+              !ends_header (print, first, row, line))
+            break;
+          usual_gap = n_labels > 0 ? usual_gap : gap;
           row = last = line;
           n_labels = 0;
           *area = sb_area_unite (*area, line->area);
@@ -188,7 +281,7 @@ is_plausible (const SbPrintedTable *table)
   if (census.n_curves > 4)
     return census.n_cells * 10 >= n_cells * 9 && n_columns > 2;
 
-  return census.n_cells * 5 >= n_cells * 2;
+  return census.n_cells * 5 >= n_cells * (census.n_numbers == census.n_cells ? 4 : 2);
 }
 
 SbPrintedTable *
@@ -212,7 +305,8 @@ sb_find_aligned_table (const SbPrint *print, const SbTextLine *first, const SbTe
       top = follow_up (print, first, line, area);
       for (const SbTextLine *each = top; each < below; each++)
         area = sb_area_unite (area, each->area);
-      table = sb_printed_table_new (print, top->words, sb_lines_count_words (top, below), area, FALSE);
+      table =
+          sb_printed_table_new (print, top->words, sb_lines_count_words (top, below), area, FALSE);
       if (table != NULL && is_plausible (table))
         {
           *start = top;

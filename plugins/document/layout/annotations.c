@@ -187,7 +187,8 @@ add_zones (const Reader *reader, qpdf_oh annotation, guint style, const char *li
 
   for (int i = 0; i < MAX (count, 1); i++)
     {
-      SbArea area = count > 0 ? place_points (reader, points, 4 * i, 4) : place (reader, annotation);
+      SbArea area =
+          count > 0 ? place_points (reader, points, 4 * i, 4) : place (reader, annotation);
 
       g_array_append_val (reader->print->zones, ((SbZone){ area, style, link }));
     }

@@ -118,7 +118,8 @@ add_region (const SbPageWriter *writer, SbWord **words, guint count, guint depth
 
   start = sb_lines_count_words (lines->lines, lines->lines + gutter.first);
   end = sb_lines_count_words (lines->lines, lines->lines + gutter.end);
-  middle = start + partition (words + start, end - start, gutter.x, writer->print->is_right_to_left);
+  middle =
+      start + partition (words + start, end - start, gutter.x, writer->print->is_right_to_left);
   add_region (writer, words, start, depth + 1);
   add_region (writer, words + start, middle - start, depth + 1);
   add_region (writer, words + middle, end - middle, depth + 1);

@@ -3,7 +3,7 @@
 #include "document/layout/glyphs.h"
 
 #include "document/layout/lines.h"
-#include "document/layout/text-layer.h"
+#include "document/layout/repair.h"
 
 #include <math.h>
 
@@ -120,6 +120,12 @@ turn_runs (GArray *runs, int turns)
       run->area = sb_area_turn (run->area, turns);
       for (SbGlyph *glyph = run->first; turns > 0 && glyph < run->end; glyph++)
         glyph->area = sb_area_turn (glyph->area, turns);
+      if (run->direction != 0)
+        continue;
+
+      sb_repair_heights (run->first, run->end);
+      run->area.top = run->first->area.top;
+      run->area.bottom = run->first->area.bottom;
     }
 }
 

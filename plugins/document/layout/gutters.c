@@ -44,8 +44,8 @@ add_candidates (const SbLines *lines, gboolean at_starts, GArray *candidates)
 
   for (guint i = 0; i < lines->n_pieces; i++)
     if (is_wide (&lines->pieces[i]))
-      g_array_append_val (array,
-                          *(at_starts ? &lines->pieces[i].area.left : &lines->pieces[i].area.right));
+      g_array_append_val (
+          array, *(at_starts ? &lines->pieces[i].area.left : &lines->pieces[i].area.right));
 
   g_array_sort (array, sb_compare_floats);
   edges = (float *) array->data;
@@ -150,6 +150,30 @@ follow (const SbPrint *print, const SbLines *lines, SbGutter *gutter)
              : 0;
 }
 
+static gboolean
+has_gap_above (const SbTextLine *line)
+{
+  return line->area.top - get_bottom (line - 1) > line->height * 0.6F;
+}
+
+/* Short lines above and below the columns do not cross the gutter either. Below, they are told
+ * from a first column that is merely longer by the gap under all of the columns. */
+static void
+trim (const SbLines *lines, SbGutter *gutter)
+{
+  guint first = gutter->first, last = gutter->end - 1;
+
+  for (; first < last && lines->lines[first].area.right < gutter->x; first++)
+    if (has_gap_above (&lines->lines[first + 1]))
+      gutter->first = first + 1;
+
+  while (last > first && lines->lines[last].area.right < gutter->x)
+    last--;
+  for (guint i = last + 1; i < MIN (last + 4, gutter->end); i++)
+    if (has_gap_above (&lines->lines[i]) && gutter->end - i < PROSE_LINES)
+      gutter->end = i;
+}
+
 gboolean
 sb_gutter_find (const SbPrint *print, const SbLines *lines, SbGutter *gutter)
 {
@@ -171,5 +195,7 @@ sb_gutter_find (const SbPrint *print, const SbLines *lines, SbGutter *gutter)
           }
       }
 
+  if (most > 0)
+    trim (lines, gutter);
   return most > 0;
 }

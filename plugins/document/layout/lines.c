@@ -7,9 +7,11 @@
 /* In heights of the font. */
 #define SAME_LINE 0.55F
 #define WIDE_GAP 0.62F
+#define FIGURE_GAP 0.36F
 #define MARKER_GAP 3
 
 #define LEADER_DOTS 4
+#define RULE_DASHES 6
 
 int
 sb_get_lean (gunichar c)
@@ -51,6 +53,14 @@ sb_word_is_ordinal (const SbWord *word)
     length = MAX (strspn (text, "ivx"), (gsize) g_ascii_islower (*text));
 
   return length > 0 && (text[length] == ')' || text[length] == '.') && text[length + 1] == '\0';
+}
+
+gboolean
+sb_word_is_dashes (const SbWord *word)
+{
+  gsize length = strspn (word->text, "-=");
+
+  return length >= RULE_DASHES && word->text[length] == '\0';
 }
 
 gunichar
@@ -174,7 +184,7 @@ count_on_line (SbWord **words, guint count)
 
       if (sb_area_y (area) - sb_area_y (anchor) > MIN (height, anchor_height) * SAME_LINE)
         break;
-      if (height > anchor_height * 1.2F && height < anchor_height * 2)
+      if (height > anchor_height * 1.2F && height < anchor_height * 3)
         anchor = area;
     }
 
@@ -200,6 +210,12 @@ leans_on_next (const SbWord *word, const SbWord *next, float gap)
 }
 
 static gboolean
+is_figure (const SbWord *word)
+{
+  return strpbrk (word->text, "0123456789") != NULL && strlen (word->text) > 3;
+}
+
+static gboolean
 is_parted (const SbPrint *print, const SbPiece *piece, const SbWord *next)
 {
   const SbWord *last = piece->words[piece->n_words - 1];
@@ -216,8 +232,9 @@ is_parted (const SbPrint *print, const SbPiece *piece, const SbWord *next)
     return TRUE;
 
   /* A typewriter's space is as wide as its letters. */
-  return gap > height * WIDE_GAP &&
-         (gap > height || gap > MIN (measure_letter (last), measure_letter (next)) * 1.3F) &&
+  return gap > height * (is_figure (last) && is_figure (next) ? FIGURE_GAP : WIDE_GAP) &&
+         (gap > height || fabsf (gap / measure_letter (next) - 1) > 0.1F ||
+          fabsf (gap / measure_letter (last) - 1) > 0.1F) &&
          !(piece->n_words == 1 && leans_on_next (last, next, gap));
 }
 

@@ -50,6 +50,9 @@ gboolean sb_word_is_bullet (const SbWord *word);
 /* Such as "3." or "(b)". */
 gboolean sb_word_is_ordinal (const SbWord *word);
 
+/* A rule as a typewriter makes it. */
+gboolean sb_word_is_dashes (const SbWord *word);
+
 /* A figure, or a dash that stands for one. */
 gboolean sb_piece_is_number (const SbPiece *piece);
 gboolean sb_piece_is_bold (const SbPiece *piece);

@@ -8,6 +8,7 @@ document_sources += files(
   'lines.c',
   'print.c',
   'prose.c',
+  'repair.c',
   'ruled.c',
   'scan-rules.c',
   'scan.c',

@@ -20,6 +20,7 @@ sb_print_new (void)
     .across = g_array_new (FALSE, FALSE, sizeof (SbRule)),
     .down = g_array_new (FALSE, FALSE, sizeof (SbRule)),
     .curves = g_array_new (FALSE, FALSE, sizeof (SbArea)),
+    .dots = g_array_new (FALSE, FALSE, sizeof (SbRule)),
     .zones = g_array_new (FALSE, FALSE, sizeof (SbZone)),
     .comments = g_array_new (FALSE, FALSE, sizeof (SbComment)),
     .omitted = g_ptr_array_new (),
@@ -35,6 +36,7 @@ sb_print_free (SbPrint *print)
   g_array_unref (print->across);
   g_array_unref (print->down);
   g_array_unref (print->curves);
+  g_array_unref (print->dots);
   g_array_unref (print->zones);
   g_array_unref (print->comments);
   g_ptr_array_unref (print->omitted);
@@ -106,6 +108,8 @@ sb_print_turn (SbPrint *print, int turns)
   turn_areas (print->words, turns);
   turn_areas (print->curves, turns);
   turn_areas (print->zones, turns);
+  if (turns > 0)
+    g_array_set_size (print->dots, 0);
 }
 
 static void
@@ -178,6 +182,9 @@ sb_print_join_rules (SbPrint *print)
 {
   join_rules (print->across);
   join_rules (print->down);
+  g_array_sort (print->dots, compare_rules);
+  if (print->dots->len > MAX_RULES)
+    g_array_set_size (print->dots, 0);
 }
 
 guint

@@ -51,6 +51,7 @@ typedef struct
   GArray *words;
   GArray *across, *down; /* SbRule */
   GArray *curves;        /* the SbArea of each slanted or curved stroke, which betray a chart */
+  GArray *dots;          /* an SbRule across each small shape that may be a bullet */
   GArray *zones;
   GArray *comments;
   GPtrArray *omitted; /* static strings for sb_report_omit() */

@@ -63,6 +63,25 @@ has_marker (const Column *column, const SbTextLine *line)
          !g_ascii_isdigit (*get_word (column, line, 1)->text);
 }
 
+static gboolean
+has_drawn_bullet (const Column *column, const SbTextLine *line)
+{
+  const GArray *dots = column->writer->print->dots;
+  float reach = line->height / 4;
+
+  for (guint i = sb_rules_seek (dots, line->middle - reach);
+       i < dots->len && g_array_index (dots, SbRule, i).at < line->middle + reach; i++)
+    {
+      const SbRule *dot = &g_array_index (dots, SbRule, i);
+      float gap = column->is_from_right ? dot->from - line->area.right : line->area.left - dot->to;
+
+      if (gap > 0 && gap < line->height * 1.5F)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
 /* Justified text has wide gaps too, but not this wide. */
 static gboolean
 has_tab (const Column *column, const SbTextLine *line)
@@ -131,7 +150,8 @@ is_continued (const Column *column, const SbTextLine *first, const SbTextLine *l
   float indent = get_start (column, next->area) - get_start (column, line->area);
   gboolean is_centred = fabsf (sb_area_x (next->area) - sb_area_x (line->area)) < line->height;
 
-  if (has_gap_below (column, line) || has_tab (column, line) || has_tab (column, next) ||
+  if (has_gap_below (column, line) || has_drawn_bullet (column, next) || has_tab (column, line) ||
+      has_tab (column, next) ||
       (fabsf (next->height - line->height) > line->height * 0.12F &&
        !sb_is_unspaced (sb_piece_get_last (line->pieces))) ||
       (line == first && is_bold (line) && !(next->words[0]->style & SB_STYLE_BOLD)))
@@ -167,11 +187,11 @@ is_heading (const Column *column, const SbTextLine *first, const SbTextLine *end
 }
 
 static SbBlock *
-add_item (Column *column, const SbTextLine *line)
+add_item (Column *column, const SbTextLine *line, const char *marker)
 {
   const SbPageWriter *writer = column->writer;
-  const SbWord *marker = get_word (column, line, 0);
   float indent = get_start (column, line->area);
+  gboolean is_unmapped = g_utf8_get_char (marker) >= 0xe000;
 
   while (column->depth > 0 && (indent < column->indents[column->depth - 1] + line->height * 0.7F ||
                                column->depth == MAX_LEVEL))
@@ -179,7 +199,7 @@ add_item (Column *column, const SbTextLine *line)
   column->indents[column->depth] = indent;
 
   return sb_document_add_item (writer->document, writer->page, column->depth++,
-                               g_utf8_get_char (marker->text) >= 0xe000 ? "•" : marker->text);
+                               is_unmapped ? "•" : marker);
 }
 
 static void
@@ -187,14 +207,17 @@ add_paragraph (Column *column, const SbTextLine *first, const SbTextLine *end, g
 {
   gboolean is_title = is_heading (column, first, end);
   guint n_skipped = !is_title && has_marker (column, first);
+  const char *marker = n_skipped > 0 ? get_word (column, first, 0)->text
+                       : !is_title && has_drawn_bullet (column, first) ? "•"
+                                                                       : NULL;
   SbBlock *page = column->writer->page;
   guint n_blocks = page->children->len;
-  SbBlock *block = sb_block_add (n_skipped > 0 ? add_item (column, first) : page,
+  SbBlock *block = sb_block_add (marker != NULL ? add_item (column, first, marker) : page,
                                  is_title ? SB_BLOCK_HEADING : SB_BLOCK_PARAGRAPH);
 
   if (page->children->len > n_blocks)
     sb_block_child (page, n_blocks)->is_spaced = is_spaced;
-  if (n_skipped == 0)
+  if (marker == NULL)
     column->depth = 0;
 
   /* Until sb_prose_rank_headings(), its number is its size. */

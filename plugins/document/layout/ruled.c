@@ -173,7 +173,8 @@ is_plausible (const SbPrintedTable *table)
 
   if (census.n_full_rows < 2 || census.n_full_rows * 3 < table->n_rows)
     return FALSE;
-  if (census.n_curves > 4 && census.n_cells * 4 < n_cells * 3)
+  if ((census.n_curves > 4 || census.n_numbers == census.n_cells) &&
+      census.n_cells * 4 < n_cells * 3)
     return FALSE;
 
   return census.n_cells * 4 >= n_cells &&

@@ -24,7 +24,8 @@ can_carry_script (const SbWord *word)
 {
   gunichar first = g_utf8_get_char (word->text);
 
-  return first < 0x80 || g_unichar_isalnum (first) || *g_utf8_next_char (word->text) != '\0';
+  return g_unichar_isalnum (first) || (first < 0x80 && strchr (")].,%", (int) first) != NULL) ||
+         *g_utf8_next_char (word->text) != '\0';
 }
 
 /* Smaller text on the same baseline also ends a little higher, since its descenders are shorter. */
@@ -40,7 +41,7 @@ find_script (const SbWord *word, const SbWord *base, float gap)
   if (rise > 0.24F)
     return SB_STYLE_RAISED;
 
-  return rise < 0.02F && size < 0.8F && gap < height * 0.15F && !sb_word_is_bullet (word)
+  return rise < (size < 0.8F ? 0.02F : -0.08F) && gap < height * 0.15F && !sb_word_is_bullet (word)
              ? SB_STYLE_LOWERED
              : 0;
 }
@@ -101,8 +102,8 @@ add_parts (const SbPageWriter *writer, SbWord **words, guint count, const char *
 static void
 append_character (SbBlock *block, gunichar c, SbSpan format)
 {
-  gboolean is_shaped = (c >= 0xfb00 && c <= 0xfdff) || (c >= 0xfe70 && c <= 0xfefc) ||
-                       (c >= 0x2f00 && c <= 0x2fdf);
+  gboolean is_shaped =
+      (c >= 0xfb00 && c <= 0xfdff) || (c >= 0xfe70 && c <= 0xfefc) || (c >= 0x2f00 && c <= 0x2fdf);
   char text[8] = "";
   g_autofree char *plain = NULL;
 
@@ -165,8 +166,9 @@ append_two_ways (SbBlock *block, const GArray *parts, gboolean is_page_from_righ
       g_autofree gunichar *text = g_utf8_to_ucs4_fast (part->text, -1, &length);
       g_autofree FriBidiStrIndex *order = g_new (FriBidiStrIndex, length + 1);
       FriBidiParType direction = FRIBIDI_PAR_ON;
-      gboolean is_laid_out = part->is_logical && length <= MAX_REORDERED &&
-                             fribidi_log2vis (text, (int) length, &direction, NULL, NULL, order, NULL);
+      gboolean is_laid_out =
+          part->is_logical && length <= MAX_REORDERED &&
+          fribidi_log2vis (text, (int) length, &direction, NULL, NULL, order, NULL);
 
       for (glong j = 0; j < length; j++)
         {
@@ -221,8 +223,8 @@ sb_spans_wrap (SbBlock *block)
   gsize length = strlen (SOFT_HYPHEN);
   const char *end = "\n";
 
-  if (block->text->len > length && g_str_equal (block->text->str + block->text->len - length,
-                                                SOFT_HYPHEN))
+  if (block->text->len > length &&
+      g_str_equal (block->text->str + block->text->len - length, SOFT_HYPHEN))
     {
       SbSpan *last = &g_array_index (block->spans, SbSpan, block->spans->len - 1);
 

@@ -13,6 +13,8 @@
 /* In points. A fill that is no thicker is a line. */
 #define THIN 3
 #define STRAIGHT 0.7F
+#define MIN_DOT 2
+#define MAX_DOT 7
 #define FAR_AWAY 1e6
 
 /* Forms can draw each other many times over, so the work on a page has a limit of its own. */
@@ -106,17 +108,24 @@ stroke (Pen *pen)
     }
 }
 
+static SbArea
+measure_bounds (const Point *points, guint count)
+{
+  SbArea area = span (points[0], points[0]);
+
+  for (guint i = 1; i < count; i++)
+    area = sb_area_unite (area, span (points[i], points[i]));
+  return area;
+}
+
 static void
 fill_part (Pen *pen, const Point *points, guint count, guint colour)
 {
-  SbArea area = span (points[0], points[0]);
+  SbArea area = measure_bounds (points, count);
   float bend = 0;
 
   for (guint i = 1; i < count; i++)
-    {
-      area = sb_area_unite (area, span (points[i], points[i]));
-      bend = MAX (bend, measure_thickness (span (points[i - 1], points[i])));
-    }
+    bend = MAX (bend, measure_thickness (span (points[i - 1], points[i])));
 
   if (measure_thickness (area) <= THIN)
     sb_print_add_rule (pen->print, area);
@@ -140,10 +149,29 @@ fill (Pen *pen, guint colour)
     }
 }
 
+/* Browsers draw the bullets of a list. */
+static void
+add_dot (Pen *pen)
+{
+  const Point *points = (Point *) pen->path->data;
+  SbArea area;
+
+  if (pen->start > 0 || pen->path->len < 4)
+    return;
+
+  area = measure_bounds (points, pen->path->len);
+  if (sb_area_width (area) >= MIN_DOT && sb_area_width (area) <= MAX_DOT &&
+      fabsf (sb_area_width (area) - sb_area_height (area)) < 0.2F)
+
+    g_array_append_val (pen->print->dots, ((SbRule){ sb_area_y (area), area.left, area.right }));
+}
+
 /* @verb is the first letter of an operator that ends a path. */
 static void
 paint (Pen *pen, const State *state, char verb)
 {
+  if (verb != 'n')
+    add_dot (pen);
   if (verb == 's' || verb == 'b')
     close_path (pen);
   if (strchr ("fFbB", verb) != NULL)

@@ -22,7 +22,7 @@ static void
 add_column (SbPrintedTable *table, float left, gboolean is_at_rule)
 {
   if (table->columns->len < MAX_COLUMNS)
-    g_array_append_val (table->columns, ((SbTableColumn){ left, left, is_at_rule }));
+    g_array_append_val (table->columns, ((SbTableColumn){ left, G_MAXFLOAT, left, is_at_rule }));
 }
 
 static guint
@@ -163,7 +163,8 @@ add_white_columns (SbPrintedTable *table)
       if (index + 1 < table->columns->len)
         right = MIN (right, sb_printed_table_column (table, index + 1)->left);
       if (parts_text (table, sb_printed_table_column (table, index)->left, x, right, has_rules))
-        g_array_insert_val (table->columns, index + 1, ((SbTableColumn){ x, x, FALSE }));
+        g_array_insert_val (table->columns, index + 1,
+                            ((SbTableColumn){ x, G_MAXFLOAT, x, FALSE }));
     }
 }
 
@@ -177,7 +178,10 @@ add_entry (SbPrintedTable *table, SbPiece piece, guint line)
   SbTableColumn *column = sb_printed_table_column (table, entry.column);
 
   if (entry.column == entry.last_column)
-    column->right = MAX (column->right, piece.area.right);
+    {
+      column->start = MIN (column->start, piece.area.left);
+      column->stop = MAX (column->stop, piece.area.right);
+    }
   g_array_append_val (table->entries, entry);
 }
 
@@ -191,9 +195,8 @@ is_cell_boundary (const SbPrintedTable *table, SbWord **pair)
   return gap > height * 0.15F &&
          find_column (table, sb_area_x (pair[0]->area)) !=
              find_column (table, sb_area_x (pair[1]->area)) &&
-         (gap > height * 0.45F ||
-          (sb_piece_is_number (&before) && sb_piece_is_number (&after) &&
-           strlen (pair[0]->text) > 1 && strlen (pair[1]->text) > 1));
+         (gap > height * 0.45F || (sb_piece_is_number (&before) && sb_piece_is_number (&after) &&
+                                   strlen (pair[0]->text) > 1 && strlen (pair[1]->text) > 1));
 }
 
 static void

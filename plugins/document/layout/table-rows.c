@@ -99,24 +99,33 @@ measure_rules (const Rows *rows, guint line)
   return covered / sb_area_width (area);
 }
 
+/* A little room at the left is an indent. More is that of text that is not set to the left. */
+static float
+measure_room (const SbTableColumn *column, const SbPiece *piece)
+{
+  float left = piece->area.left - column->start;
+
+  return column->stop - piece->area.right + (left > piece->height * 2.5F ? left : 0);
+}
+
 static Wrap
 judge_wrap (const Rows *rows, const SbEntry *above, const SbEntry *entry)
 {
   const SbPiece *before = &above->piece, *piece = &entry->piece;
   const SbTableColumn *column = sb_printed_table_column (rows->table, above->last_column);
+  gboolean is_long = sb_area_width (before->area) > before->height * 3.5F;
   gunichar first = sb_piece_get_first (piece), last = sb_piece_get_last (before);
   gboolean is_phrase = before->n_words > 1 || sb_is_unspaced (last);
-  gboolean is_full = before->area.right + sb_piece_measure_start (piece) > column->right;
+  gboolean is_full = measure_room (column, before) < sb_piece_measure_start (piece);
 
   if (above->is_number || last == ':' || sb_piece_count_leaders (before) > 0)
     return WRAP_NONE;
   if (last == ',' || last == '-' || last == '/' || last == '&' || (first == '(' && is_full) ||
-      (g_unichar_islower (first) && (is_phrase || piece->n_words > 1) &&
+      (g_unichar_islower (first) && (is_phrase || piece->n_words > 1 || (is_full && is_long)) &&
        (is_full || !g_unichar_islower (sb_piece_get_first (before)))))
     return WRAP_LIKELY;
 
-  return is_phrase && is_full && sb_area_width (before->area) > before->height * 4 ? WRAP_POSSIBLE
-                                                                                   : WRAP_NONE;
+  return is_phrase && is_full && is_long ? WRAP_POSSIBLE : WRAP_NONE;
 }
 
 /* A figure does not wrap. So one under another is in a new row, unless it is a bracketed aside. */
@@ -323,8 +332,8 @@ sb_printed_table_find_rows (SbPrintedTable *table)
 
       if (starts_band)
         {
-          for (band_end++; band_end < count && ruled[band_end] == 0 &&
-                           band_end != rows.n_header_lines;)
+          for (band_end++;
+               band_end < count && ruled[band_end] == 0 && band_end != rows.n_header_lines;)
             band_end++;
           is_several = !is_header && has_several_rows (&rows, line, band_end);
         }

@@ -2,7 +2,8 @@
 
 #include "document/layout/tables.h"
 
-/* With fewer cells filled, it is scattered text. This also keeps the cells in step with the words. */
+/* With fewer cells filled, it is scattered text. This also keeps the cells in step with the words.
+ */
 #define MAX_CELLS_PER_ENTRY 12
 #define MAX_CURVES_SEEN 5000
 
@@ -66,12 +67,16 @@ sb_printed_table_new (const SbPrint *print, SbWord **words, guint count, SbArea 
 {
   g_autoptr (SbPrintedTable) table = g_new (SbPrintedTable, 1);
 
-  *table = (SbPrintedTable){ area, print, is_ruled, g_ptr_array_sized_new (count),
+  *table = (SbPrintedTable){ area,
+                             print,
+                             is_ruled,
+                             g_ptr_array_sized_new (count),
                              .columns = g_array_new (FALSE, FALSE, sizeof (SbTableColumn)),
                              .entries = g_array_new (FALSE, FALSE, sizeof (SbEntry)) };
   for (guint i = 0; i < count; i++)
-    g_ptr_array_add (table->words, words[i]);
-  table->lines = sb_lines_new (print, (SbWord **) table->words->pdata, count);
+    if (!sb_word_is_dashes (words[i]))
+      g_ptr_array_add (table->words, words[i]);
+  table->lines = sb_lines_new (print, (SbWord **) table->words->pdata, table->words->len);
   if (table->lines->count < 2)
     return NULL;
 

@@ -20,7 +20,7 @@ typedef struct
 typedef struct
 {
   float left;          /* the boundary with the column before */
-  float right;         /* the furthest that its text goes */
+  float start, stop;   /* the furthest that its text goes */
   gboolean is_at_rule; /* the boundary */
 } SbTableColumn;
 

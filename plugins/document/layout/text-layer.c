@@ -4,7 +4,8 @@
 
 #include "document/layout/text-layer.h"
 
-#include "document/symbols.h"
+#include "document/layout/repair.h"
+#include "document/office/symbols.h"
 
 /* Unicode's marks around a run of one direction. */
 #define START_LEFT_TO_RIGHT 0x202a
@@ -81,7 +82,8 @@ guess_style (const char *font)
   static const char *const italic[] = { "ital", "oblique", "cmti", NULL };
   g_autofree char *name = g_ascii_strdown (font, -1);
 
-  return (has_any (name, bold) ? SB_STYLE_BOLD : 0) | (has_any (name, italic) ? SB_STYLE_ITALIC : 0);
+  return (has_any (name, bold) ? SB_STYLE_BOLD : 0) |
+         (has_any (name, italic) ? SB_STYLE_ITALIC : 0);
 }
 
 static void
@@ -94,7 +96,8 @@ apply_fonts (PopplerPage *page, PopplerRectangle *selection, SbGlyph *glyphs, gu
       const PopplerTextAttributes *run = link->data;
       const char *font = run->font_name != NULL ? run->font_name : "";
       const char *subset_end = strchr (font, '+');
-      const SbSymbolFont *symbols = sb_symbol_font_find (subset_end != NULL ? subset_end + 1 : font);
+      const SbSymbolFont *symbols =
+          sb_symbol_font_find (subset_end != NULL ? subset_end + 1 : font);
       guint style = guess_style (font);
 
       for (guint i = run->start_index; i <= (guint) run->end_index && i < count; i++)
@@ -196,6 +199,11 @@ sb_text_layer_read (PopplerPage *page, gboolean with_fonts)
   if (add_selection (page, (PopplerRectangle){ -FAR_AWAY, -FAR_AWAY, width, height }, with_fonts,
                      glyphs) ||
       glyphs->len == 1)
-    add_right_to_left (page, width + 1, height + 1, with_fonts, glyphs);
+    {
+      add_right_to_left (page, width + 1, height + 1, with_fonts, glyphs);
+      sb_repair_ligatures (glyphs);
+    }
+
+  sb_repair_vertical (glyphs);
   return glyphs;
 }

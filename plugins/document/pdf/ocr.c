@@ -49,6 +49,7 @@ typedef struct
 typedef struct
 {
   SbPrint *print;
+  gboolean is_japanese;
   double confidence, weight; /* summed over its words */
 } Reading;
 
@@ -69,7 +70,8 @@ static gboolean
 has_language (const char *name)
 {
   g_autofree char *pattern = g_strdup_printf (
-      "/usr/{share/tesseract-ocr/*,share/tesseract,share,local/share}/tessdata/%s.traineddata", name);
+      "/usr/{share/tesseract-ocr/*,share/tesseract,share,local/share}/tessdata/%s.traineddata",
+      name);
   glob_t found;
   gboolean exists = glob (pattern, GLOB_BRACE, NULL, &found) == 0;
 
@@ -116,12 +118,11 @@ static char *
 run_tesseract (const SbScan *scan, const char *language, GError **error)
 {
   const char *argv[] = {
-    find_program (), IMAGE_PATH, "stdout", "-l", language, "--psm", "6", "-c", "tessedit_create_tsv=1",
-    NULL,
+    find_program (),         IMAGE_PATH, "stdout", "-l", language, "--psm", "6", "-c",
+    "tessedit_create_tsv=1", NULL,
   };
   const char *envp[] = { "OMP_THREAD_LIMIT=1", NULL };
-  g_autofree char *header =
-      g_strdup_printf ("P5 %d %d 255\n", scan->width, scan->height);
+  g_autofree char *header = g_strdup_printf ("P5 %d %d 255\n", scan->width, scan->height);
   g_autoptr (GByteArray) image = g_byte_array_new ();
   g_autoptr (GError) problem = NULL;
   g_autofree char *table = NULL;
@@ -154,11 +155,50 @@ needs_space (const char *before, const char *word, float gap, float height)
   return unspaced == 0 || gap > height * (unspaced == 1 ? 0.45F : 1.2F);
 }
 
+/* Specks and the tops of large letters come out as lines of such signs. */
+static gboolean
+is_noise (const GArray *tokens)
+{
+  for (guint i = 0; i < tokens->len; i++)
+    {
+      const char *text = g_array_index (tokens, Token, i).text;
+
+      if (text[strspn (text, "=_-~|.,'`")] != '\0')
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+/* The Japanese model knows the yen sign by its old code, a backslash, and takes many a comma for a
+ * point. Yen have no such fractions, but that is a guess, so the amount is marked. */
+static void
+mend_yen (Reading *reading, SbWord *word)
+{
+  static GRegex *grouped;
+  g_autofree char *text = NULL;
+
+  if (!reading->is_japanese || word->text[0] != '\\' || !g_ascii_isdigit (word->text[1]))
+    return;
+
+  text = g_strconcat ("¥", word->text + 1, NULL);
+  if (strchr (text, '.') != NULL &&
+      g_regex_match (sb_regex_once (&grouped, "\\A¥\\d{1,3}([.,]\\d{3})+-?\\z"), text, 0, NULL))
+    {
+      g_strdelimit (text, ".", ',');
+      word->style = SB_STYLE_DOUBTFUL;
+    }
+  word->text = g_string_chunk_insert (reading->print->strings, text);
+}
+
 /* Words take the height of their line, since their own depends on which letters they have. */
 static void
 add_line (Reading *reading, const GArray *tokens, SbArea line)
 {
   SbWord *last = NULL;
+
+  if (is_noise (tokens))
+    return;
 
   for (guint i = 0; i < tokens->len; i++)
     {
@@ -180,6 +220,7 @@ add_line (Reading *reading, const GArray *tokens, SbArea line)
       last = sb_print_add_word (reading->print, area, token->text, -1);
       last->is_logical = TRUE;
       last->style = token->confidence < SURE_CONFIDENCE ? SB_STYLE_DOUBTFUL : 0;
+      mend_yen (reading, last);
       reading->confidence += token->confidence * (double) strlen (token->text);
       reading->weight += (double) strlen (token->text);
     }
@@ -203,7 +244,8 @@ read_table (const char *table, Reading *reading)
       for (int i = 0; i < TEXT; i++)
         n[i] = (float) g_ascii_strtod (cells[i], NULL);
 
-      token = (Token){ { n[LEFT], n[TOP], n[LEFT] + n[WIDTH], n[TOP] + n[HEIGHT] }, n[CONFIDENCE],
+      token = (Token){ { n[LEFT], n[TOP], n[LEFT] + n[WIDTH], n[TOP] + n[HEIGHT] },
+                       n[CONFIDENCE],
                        g_strstrip (strrchr (*row, '\t') + 1) };
       if (n[LEVEL] == LEVEL_WORD && *token.text != '\0')
         g_array_append_val (tokens, token);
@@ -249,7 +291,7 @@ read_turned (GdkPixbuf *flat, int angle, const char *language, double *confidenc
   g_autoptr (SbScan) scan = sb_scan_new (turned);
   g_autoptr (SbPrint) print = sb_print_new ();
   g_autofree char *table = NULL;
-  Reading reading = { print };
+  Reading reading = { print, strstr (language, "jpn") != NULL };
 
   sb_scan_straighten (scan);
   sb_scan_lift_rules (scan, print);

@@ -43,7 +43,8 @@ typedef struct
 static Reader
 reader_for (SbDocument *document)
 {
-  return (Reader){ document, document->source,
+  return (Reader){ document,
+                   document->source,
                    sb_json_get (document->source->job->options, "ocr"),
                    .notes = g_string_new (NULL),
                    .unread = g_array_new (FALSE, FALSE, sizeof (guint)),
@@ -130,7 +131,8 @@ finish (Reader *reader, SbDocument *document, GError **error)
                                           : "Leave out ocr: false to read it.");
   sb_report_remark (document->report, "%s", reader->notes->str);
   if (reader->has_marks)
-    sb_report_remark (document->report, "%s follows each word that OCR is unsure of.", SB_DOUBT_MARK);
+    sb_report_remark (document->report, "%s follows each word that OCR is unsure of.",
+                      SB_DOUBT_MARK);
   sb_prose_rank_headings (document);
   return TRUE;
 }
@@ -290,7 +292,8 @@ sb_pdf_read (SbDocument *document, GError **error)
 
       if (layer != NULL && layer->is_arranged)
         reader.has_layer = TRUE;
-      else if (!read_sparse_page (&reader, viewer, page, layer != NULL ? layer->print : NULL, error))
+      else if (!read_sparse_page (&reader, viewer, page, layer != NULL ? layer->print : NULL,
+                                  error))
         return FALSE;
 
       if (layer != NULL && layer->omitted != NULL)
@@ -306,7 +309,8 @@ sb_pdf_read (SbDocument *document, GError **error)
 static gboolean
 read_picture (Reader *reader, SbBlock *page, GError **error)
 {
-  g_autoptr (GdkPixbuf) picture = sb_picture_load (reader->source, page->number, OCR_MAX_SIDE, error);
+  g_autoptr (GdkPixbuf) picture =
+      sb_picture_load (reader->source, page->number, OCR_MAX_SIDE, error);
   g_autoptr (GdkPixbuf) flat = picture != NULL ? sb_picture_flatten (picture) : NULL;
   g_autoptr (GdkPixbuf) square = NULL;
   double stretch;
