@@ -111,14 +111,14 @@ agree (const SbTextLine *a, const SbTextLine *b)
       SbArea first = a->pieces[i].area, second = b->pieces[j].area;
 
       n_aligned += first.left < second.right && second.left < first.right &&
-                   share_edge (first, second, a->height * (i == 0 ? 3 : 0.8F));
+                   share_edge (first, second, a->height * (i + j == 0 ? 3 : 0.8F));
       if (first.right < second.right)
         i++;
       else
         j++;
     }
 
-  return n_aligned * 5 >= count * 4 && count * 2 > MAX (a->n_pieces, b->n_pieces) - 1;
+  return n_aligned * 5 >= count * 4 && count > 1;
 }
 
 /* Whether any of the rows from @line on agrees with any of those before it. */
@@ -127,7 +127,9 @@ resumes (const SbTextLine *first, const SbTextLine *line, const SbTextLine *end)
 {
   for (const SbTextLine *below = line; below < end && below - line < LOOK_AROUND; below++)
     for (const SbTextLine *above = line; above > first && line - above < LOOK_AROUND * 2;)
-      if ((--above)->n_pieces > 1 && below->n_pieces > 1 && agree (above, below))
+      if (agree (--above, below) &&
+          count_bridged (above, below) + count_bridged (below, above) == 0 &&
+          MIN (above->n_pieces, below->n_pieces) * 4 >= MAX (above->n_pieces, below->n_pieces) * 3)
         return TRUE;
 
   return FALSE;
@@ -201,7 +203,7 @@ follow_down (const SbPrint *print, const SbTextLine *first, const SbTextLine *en
       if (gap > MAX_ROW_GAP)
         break;
 
-      if (has_cells (line))
+      if (has_cells (line) || (agree (row, line) && gap < 1))
         {
           if (!keeps_columns (row, line) &&
               (gap > 1 || n_labels > 0 || row != first || line->n_pieces <= row->n_pieces))
@@ -268,6 +270,23 @@ is_contents (const SbTextLine *first, const SbTextLine *end)
   return n_led * 2 > end - first;
 }
 
+/* The stretched spaces of a few justified lines may line up by chance. */
+static gboolean
+is_running_text (const SbTextLine *first, const SbTextLine *end)
+{
+  guint n_pieces = 0, n_running = 0;
+
+  for (const SbTextLine *line = first; line < end; line++)
+    for (guint i = 0; i < line->n_pieces; i++, n_pieces++)
+      {
+        if (i > 0 && get_gap (line, i) > line->height * 2)
+          return FALSE;
+        n_running += g_unichar_islower (sb_piece_get_first (&line->pieces[i]));
+      }
+
+  return n_running * 2 >= n_pieces;
+}
+
 static gboolean
 is_plausible (const SbPrintedTable *table)
 {
@@ -278,10 +297,8 @@ is_plausible (const SbPrintedTable *table)
     return FALSE;
   if (census.n_full_rows == 2 && (census.n_cells + 1 < n_cells || census.n_numbers == 0))
     return FALSE;
-  if (census.n_curves > 4)
-    return census.n_cells * 10 >= n_cells * 9 && n_columns > 2;
 
-  return census.n_cells * 5 >= n_cells * (census.n_numbers == census.n_cells ? 4 : 2);
+  return !census.is_chart && census.n_cells * 5 >= n_cells * 2;
 }
 
 SbPrintedTable *
@@ -299,7 +316,7 @@ sb_find_aligned_table (const SbPrint *print, const SbTextLine *first, const SbTe
         continue;
 
       below = follow_down (print, line, end, &area);
-      if (below - line < 2 || is_contents (line, below))
+      if (below - line < 2 || is_contents (line, below) || is_running_text (line, below))
         continue;
 
       top = follow_up (print, first, line, area);

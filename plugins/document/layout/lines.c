@@ -232,7 +232,9 @@ is_parted (const SbPrint *print, const SbPiece *piece, const SbWord *next)
     return TRUE;
 
   /* A typewriter's space is as wide as its letters. */
-  return gap > height * (is_figure (last) && is_figure (next) ? FIGURE_GAP : WIDE_GAP) &&
+  return gap > height * (is_figure (next) && (is_figure (last) || piece->n_words == 1)
+                             ? FIGURE_GAP
+                             : WIDE_GAP) &&
          (gap > height || fabsf (gap / measure_letter (next) - 1) > 0.1F ||
           fabsf (gap / measure_letter (last) - 1) > 0.1F) &&
          !(piece->n_words == 1 && leans_on_next (last, next, gap));

@@ -93,6 +93,36 @@ is_in_columns (const GArray *glyphs)
   return count * 2 > glyphs->len;
 }
 
+/* Returns the glyphs without the blanks. poppler may have piled some of a column into one box, in
+ * which only the last has a width. */
+static GArray *
+unpile (const GArray *array)
+{
+  const SbGlyph *glyphs = (SbGlyph *) array->data;
+  GArray *result = g_array_new (FALSE, FALSE, sizeof (SbGlyph));
+
+  for (guint first = 0, last = 0; first < array->len; first = ++last)
+    {
+      if (glyphs[first].character <= ' ')
+        continue;
+
+      while (sb_area_width (glyphs[last].area) == 0 && glyphs[last + 1].character > ' ')
+        last++;
+      for (guint i = first; i <= last; i++)
+        {
+          SbGlyph glyph = glyphs[i];
+          float width = sb_area_width (glyphs[last].area);
+
+          glyph.area.right = glyph.area.left + width;
+          glyph.area.top += width * (float) (i - first);
+          glyph.area.bottom -= width * (float) (last - i);
+          g_array_append_val (result, glyph);
+        }
+    }
+
+  return result;
+}
+
 void
 sb_repair_vertical (GArray *glyphs)
 {
@@ -104,10 +134,7 @@ sb_repair_vertical (GArray *glyphs)
   if (count_loose (glyphs) < MIN_STACKED || is_in_columns (glyphs))
     return;
 
-  array = g_array_new (FALSE, FALSE, sizeof (SbGlyph));
-  for (guint i = 0; i < glyphs->len; i++)
-    if (g_array_index (glyphs, SbGlyph, i).character > ' ')
-      g_array_append_val (array, g_array_index (glyphs, SbGlyph, i));
+  array = unpile (glyphs);
   g_array_sort (array, compare_places);
   sorted = (SbGlyph *) array->data;
   for (guint i = 1; i < array->len; i++)
@@ -135,14 +162,24 @@ is_alef (gunichar c)
   return c == 0x622 || c == 0x623 || c == 0x625 || c == 0x627;
 }
 
-/* Apart, a lam and an alef are never exactly as wide as each other. */
+/* The halves of the ligature are equally wide, and wider than a lam and an alef that happen to be.
+ * At the start of a longer word, the two are the article. */
+static gboolean
+is_lam_alef (const SbGlyph *glyph, gboolean ends_word)
+{
+  float width = sb_area_width (glyph->area);
+
+  return glyph->character == LAM && is_alef (glyph[1].character) &&
+         fabsf (sb_area_width (glyph[1].area) - width) < width / 25 &&
+         width > sb_area_height (glyph->area) / 5 && (ends_word || glyph[2].character > ' ');
+}
+
 void
 sb_repair_ligatures (GArray *glyphs)
 {
   for (SbGlyph *glyph = (SbGlyph *) glyphs->data, *end = glyph + glyphs->len - 1; glyph < end;
        glyph++)
-    if (glyph->character == LAM && is_alef (glyph[1].character) &&
-        fabsf (sb_area_width (glyph->area) - sb_area_width (glyph[1].area)) < 0.002F)
+    if (is_lam_alef (glyph, glyph == (SbGlyph *) glyphs->data || glyph[-1].character <= ' '))
       {
         glyph->character = glyph[1].character;
         (++glyph)->character = LAM;

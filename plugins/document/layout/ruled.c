@@ -171,10 +171,7 @@ is_plausible (const SbPrintedTable *table)
   SbTableCensus census = sb_printed_table_count (table);
   guint n_cells = table->n_rows * table->columns->len;
 
-  if (census.n_full_rows < 2 || census.n_full_rows * 3 < table->n_rows)
-    return FALSE;
-  if ((census.n_curves > 4 || census.n_numbers == census.n_cells) &&
-      census.n_cells * 4 < n_cells * 3)
+  if (census.is_chart || census.n_full_rows < 2 || census.n_full_rows * 3 < table->n_rows)
     return FALSE;
 
   return census.n_cells * 4 >= n_cells &&

@@ -43,6 +43,13 @@ find_column (const SbPrintedTable *table, float x)
   return low;
 }
 
+/* Rules that are closer are a double rule, or the sides of a cell and of its shading. */
+static float
+get_least_width (const SbPrintedTable *table)
+{
+  return MIN (table->lines->lines[0].height * 0.7F, 8);
+}
+
 static void
 add_ruled_columns (SbPrintedTable *table)
 {
@@ -55,7 +62,7 @@ add_ruled_columns (SbPrintedTable *table)
 
       if (rule->at > table->area.right - 3)
         break;
-      if (rule->at > last + 3 &&
+      if (rule->at > last + get_least_width (table) &&
           MIN (rule->to, table->area.bottom) - MAX (rule->from, table->area.top) > height * 0.9F)
         add_column (table, last = rule->at, TRUE);
     }
@@ -187,7 +194,7 @@ add_entry (SbPrintedTable *table, SbPiece piece, guint line)
 
 /* In a tight table, neighbouring cells are no further apart than words. */
 static gboolean
-is_cell_boundary (const SbPrintedTable *table, SbWord **pair)
+is_cell_boundary (const SbPrintedTable *table, SbWord **pair, float space)
 {
   SbPiece before = { .words = pair, .n_words = 1 }, after = { .words = pair + 1, .n_words = 1 };
   float gap = pair[1]->area.left - pair[0]->area.right, height = sb_area_height (pair[1]->area);
@@ -195,18 +202,31 @@ is_cell_boundary (const SbPrintedTable *table, SbWord **pair)
   return gap > height * 0.15F &&
          find_column (table, sb_area_x (pair[0]->area)) !=
              find_column (table, sb_area_x (pair[1]->area)) &&
-         (gap > height * 0.45F || (sb_piece_is_number (&before) && sb_piece_is_number (&after) &&
-                                   strlen (pair[0]->text) > 1 && strlen (pair[1]->text) > 1));
+         (gap > space * 1.3F || (sb_piece_is_number (&before) && sb_piece_is_number (&after) &&
+                                 strlen (pair[0]->text) > 1 && strlen (pair[1]->text) > 1));
+}
+
+/* The narrowest space in @piece, or a usual one if it has nothing to compare. */
+static float
+measure_space (const SbPiece *piece)
+{
+  float space = piece->height * (piece->n_words > 2 ? 1 : 0.3F);
+
+  for (guint i = 1; i < piece->n_words && piece->n_words > 2; i++)
+    space = MIN (space, piece->words[i]->area.left - piece->words[i - 1]->area.right);
+  return MAX (space, piece->height / 4);
 }
 
 static void
 add_entries (SbPrintedTable *table, const SbPiece *whole, guint line)
 {
+  float space = measure_space (whole);
+
   for (guint i = 0; i < whole->n_words;)
     {
       SbPiece piece = { whole->words[i]->area, whole->height, whole->words + i, 1 };
 
-      for (i++; i < whole->n_words && !is_cell_boundary (table, whole->words + i - 1); i++)
+      for (i++; i < whole->n_words && !is_cell_boundary (table, whole->words + i - 1, space); i++)
         {
           piece.area = sb_area_unite (piece.area, whole->words[i]->area);
           piece.n_words++;
@@ -221,8 +241,8 @@ is_open (const SbPrintedTable *table, guint index, float y)
 {
   const SbTableColumn *column = sb_printed_table_column (table, index);
 
-  return column->is_at_rule &&
-         sb_rules_find (table->print->down, column->left - 1, column->left + 3.5F, y) == NULL;
+  return column->is_at_rule && sb_rules_find (table->print->down, column->left - 1,
+                                              column->left + get_least_width (table), y) == NULL;
 }
 
 /* Text that is alone between two rules spans all the columns between them, if it is centred there

@@ -12,6 +12,7 @@
 /* In heights of a line. A cell that is centred in its row is half a line off its neighbours. */
 #define HALF_LINE 0.75F
 #define MAX_WRAP_PITCH 1.55F
+#define EMPTY_LINE 1.8F
 
 typedef enum
 {
@@ -155,6 +156,18 @@ has_only_label (const Rows *rows)
   return TRUE;
 }
 
+/* Whether @entry is indented as the rest of a label is, and not as the first of several items. */
+static gboolean
+hangs (const Rows *rows, const SbEntry *label, const SbEntry *entry)
+{
+  float left = entry->piece.area.left;
+
+  return left > label->piece.area.left + 1 &&
+         (entry + 1 == get_end (rows, entry->line) ||
+          entry->line + 1 == rows->table->lines->count ||
+          get_first (rows, entry->line + 1)->piece.area.left < left - 1);
+}
+
 static gboolean
 continues_row (const Rows *rows, guint line)
 {
@@ -190,8 +203,7 @@ continues_row (const Rows *rows, guint line)
 
   /* A long label has its figures beside its first line or its last. */
   return (end - first == 1 || has_only_label (rows)) &&
-         (counts[WRAP_LIKELY] > 0 ||
-          (counts[WRAP_POSSIBLE] > 0 && first->piece.area.left > label->piece.area.left + 1));
+         (counts[WRAP_LIKELY] > 0 || (counts[WRAP_POSSIBLE] > 0 && hangs (rows, label, first)));
 }
 
 /* Whether the line has several headings under one that spans them. */
@@ -215,6 +227,16 @@ looks_like_row (const Rows *rows, guint line)
   return first->column == rows->first_column && last->column != first->column &&
          !g_unichar_islower (sb_piece_get_first (&first->piece)) &&
          !g_unichar_islower (sb_piece_get_first (&last->piece));
+}
+
+/* Even in a band, an empty line across all columns before a new label starts a row. */
+static gboolean
+follows_gap (const Rows *rows, guint line)
+{
+  return get_pitch (rows, line) > get_line (rows, line)->height * EMPTY_LINE &&
+         (rows->table->is_ruled
+              ? looks_like_row (rows, line) && get_above (rows, get_first (rows, line)) != NULL
+              : line >= rows->n_header_lines);
 }
 
 static gboolean
@@ -264,6 +286,18 @@ has_figures (const Rows *rows, guint line)
   return looks_like_row (rows, line) && get_end (rows, line)[-1].is_number;
 }
 
+/* Returns the first line from @line on that is not just more of the later headings. */
+static guint
+skip_wrapped (const Rows *rows, guint line)
+{
+  while (line < MIN (rows->table->lines->count / 2, MAX_HEADER_LINES) &&
+         get_first (rows, line)->column != rows->first_column &&
+         !get_end (rows, line)[-1].is_number &&
+         get_pitch (rows, line) < get_line (rows, line)->height * 1.25F)
+    line++;
+  return line;
+}
+
 /* The header ends at the first rule across the table, if no figures come before that. */
 static guint
 count_header_lines (const Rows *rows, const float *ruled)
@@ -281,7 +315,9 @@ count_header_lines (const Rows *rows, const float *ruled)
   /* Without such a rule, headings stack up from the line that names the first column. */
   for (guint line = 0; line < MIN (count / 2, MAX_HEADER_LINES / 2); line++)
     if (get_first (rows, line)->column == rows->first_column)
-      return line + (looks_like_row (rows, line) && !has_figures (rows, line));
+      return looks_like_row (rows, line) && !has_figures (rows, line)
+                 ? skip_wrapped (rows, line + 1)
+                 : line;
 
   return 0;
 }
@@ -328,7 +364,7 @@ sb_printed_table_find_rows (SbPrintedTable *table)
 
   for (guint line = 0, band_end = 0; line < count; pass_line (&rows, line++))
     {
-      gboolean starts_band = line == band_end, is_header = line < rows.n_header_lines;
+      gboolean starts_band = line == band_end, is_header = line < rows.n_header_lines, is_apart;
 
       if (starts_band)
         {
@@ -338,12 +374,15 @@ sb_printed_table_find_rows (SbPrintedTable *table)
           is_several = !is_header && has_several_rows (&rows, line, band_end);
         }
 
-      if (line > 0 && (starts_band || divides_span (&rows, line) ||
+      is_apart = !starts_band && follows_gap (&rows, line);
+      if (line > 0 && (starts_band || is_apart || divides_span (&rows, line) ||
                        (is_several && !continues_row (&rows, line))))
         {
           row++;
           rows.row_start = line;
         }
+      if (is_apart)
+        whole_from = row;
       if (is_several || (!table->is_ruled && !is_header))
         whole_from = row + 1;
 

@@ -6,6 +6,15 @@
  */
 #define MAX_CELLS_PER_ENTRY 12
 #define MAX_CURVES_SEEN 5000
+#define CHART_CURVES 5
+#define AXIS_MARKS 4
+
+/* The last figures of a column, as long as they fall by one step. */
+typedef struct
+{
+  double value, step;
+  guint length;
+} Scale;
 
 static int
 compare_cells (gconstpointer a, gconstpointer b)
@@ -106,10 +115,58 @@ sb_printed_table_free (SbPrintedTable *table)
   g_free (table);
 }
 
+static guint
+count_curves (const SbPrintedTable *table)
+{
+  const GArray *curves = table->print->curves;
+  guint count = 0;
+
+  for (guint i = 0; i < MIN (curves->len, MAX_CURVES_SEEN); i++)
+    count += sb_area_holds (table->area, g_array_index (curves, SbArea, i));
+  return count;
+}
+
+/* Whatever groups its digits. The place of a decimal point does not matter on a scale. */
+static double
+read_digits (const SbPiece *piece)
+{
+  double value = 0;
+
+  for (guint i = 0; i < piece->n_words; i++)
+    for (const char *p = piece->words[i]->text; *p != '\0'; p++)
+      if (g_ascii_isdigit (*p))
+        value = value * 10 + (*p - '0');
+  return value;
+}
+
+/* Whether a column's figures fall by equal steps, as on a chart's axis. */
+static gboolean
+has_axis (const SbPrintedTable *table)
+{
+  g_autofree Scale *scales = g_new0 (Scale, table->columns->len);
+
+  for (guint i = 0; i < table->entries->len; i++)
+    {
+      const SbEntry *entry = sb_printed_table_entry (table, i);
+      Scale *scale = &scales[entry->column];
+      double value, step;
+
+      if (!entry->is_number)
+        continue;
+
+      value = read_digits (&entry->piece);
+      step = scale->value - value;
+      *scale = (Scale){ value, step, step > 1 && step == scale->step ? scale->length + 1 : 2 };
+      if (scale->length >= AXIS_MARKS)
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
 SbTableCensus
 sb_printed_table_count (const SbPrintedTable *table)
 {
-  const GArray *curves = table->print->curves;
   SbTableCensus census = { 0 };
   guint n_in_row = 0;
 
@@ -126,8 +183,9 @@ sb_printed_table_count (const SbPrintedTable *table)
       census.n_numbers += entry->is_number;
     }
 
-  for (guint i = 0; i < MIN (curves->len, MAX_CURVES_SEEN); i++)
-    census.n_curves += sb_area_holds (table->area, g_array_index (curves, SbArea, i));
+  census.is_chart = census.n_cells * 4 < table->n_rows * table->columns->len * 3 &&
+                    (census.n_numbers == census.n_cells || has_axis (table) ||
+                     count_curves (table) >= CHART_CURVES);
   return census;
 }
 

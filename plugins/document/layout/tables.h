@@ -44,7 +44,7 @@ typedef struct
   guint n_cells;     /* that have text */
   guint n_full_rows; /* that have two such cells or more */
   guint n_numbers;
-  guint n_curves; /* drawn in its area */
+  gboolean is_chart; /* it has curves, an axis, or only figures, and many empty cells */
 } SbTableCensus;
 
 /* Returns: (nullable): @words as a table, unless they make fewer than two rows or columns. */

@@ -51,7 +51,7 @@ test("any table comes back row by row", async () => {
   );
   const [data] = await succeed(extract(place("tables.pdf", pagesOf(pages))));
   assert.deepEqual(
-    data.pages.map((page) => page.text.split("\n").map((line) => line.split("\t"))),
+    data.pages.map((page) => page.text.split("\n").map((line) => line.trimEnd().split("\t"))),
     tables,
   );
 });
