@@ -208,9 +208,10 @@ find_stored_frame (SbFilm *film, const SbClip *clip, double time, GError **error
   if (film->screen == NULL && (film->screen = sb_screen_new (track, error)) == NULL)
     return NULL;
 
-  /* Looking at the middle of a frame, and not its edge, makes jitter harmless. */
+  /* Looking at the middle of a frame, and not its edge, makes jitter harmless. Not the very
+   * middle: the pieces of a joined MPEG-TS lie exactly half a frame apart. */
   step = MIN (1 / get_track_fps (track), film->speed / sb_film_get_fps (film));
-  sample = sb_screen_show (film->screen, clip->start + time * film->speed + step / 2, error);
+  sample = sb_screen_show (film->screen, clip->start + time * film->speed + step * 0.52, error);
   return sample != NULL ? gst_sample_ref (sample) : NULL;
 }
 

@@ -24,7 +24,6 @@ static const SbCodec codecs[] = {
   { "video/x-vp6-flash", "vp6f", NULL, "avdec_vp6f" },
   { "video/x-theora", "theora", NULL, "theoradec" },
   { "video/x-dv, systemstream=false", "dvvideo", NULL, "avdec_dvvideo" },
-  { "video/x-dnxhd", "dnxhd", NULL, "avdec_dnxhd" },
   { "video/x-huffyuv", "huffyuv", NULL, "avdec_huffyuv" },
   { "video/x-prores", "prores", NULL, "avdec_prores" },
   { "video/x-ffv", "ffv1", NULL, "avdec_ffv1" },

@@ -398,7 +398,6 @@ static const struct
   { "video/x-ms-asf", "asf", "asfdemux", FALSE, is_whole_asf },
   { "video/mpegts", "mpegts", "tsdemux", FALSE, note_multiplex },
   { "video/mpeg, systemstream=true", "mpeg", "mpegpsdemux", FALSE, note_multiplex },
-  { "application/mxf", "mxf", "mxfdemux" },
   { "audio/x-au", "au", "auparse", FALSE, is_whole_au },
   { "audio/x-ac3", "ac3", "ac3parse" },
   { "audio/x-eac3", "eac3", "ac3parse" },
@@ -442,7 +441,7 @@ identify (SbContainer *container, GError **error)
   return sb_fail (
       error, SB_ERROR_INVALID_ARGUMENTS,
       "%s is not audio or video in a format that can be read: MP4, MOV, WebM, MKV, AVI, "
-      "FLV, WMV, MPEG-TS, MPEG-PS, MXF, WAV, AIFF, AU, MP3, AAC, M4A, FLAC, Ogg, WMA, AC-3, DTS or AMR.",
+      "FLV, WMV, MPEG-TS, MPEG-PS, WAV, AIFF, AU, MP3, AAC, M4A, FLAC, Ogg, WMA, AC-3, DTS or AMR.",
       container->path);
 }
 

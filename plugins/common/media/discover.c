@@ -3,6 +3,7 @@
 #include "common/media/discover.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "common/media/file-source.h"
 #include "common/media/repair.h"
@@ -23,6 +24,12 @@ typedef struct
 static void
 on_pad_added (GstElement *demuxer, GstPad *pad, Pads *pads)
 {
+  /* tsdemux numbers its programmes in the pads' names, as in "video_1_0100". It ends the tracks of
+   * one when the next begins, which must not pass for the end of the file. */
+  if (g_str_equal (pads->container->demuxer, "tsdemux") &&
+      strstr (GST_PAD_NAME (pad), "_0_") == NULL)
+    GST_ELEMENT_ERROR (demuxer, STREAM, DEMUX, ("it changes to other tracks midway"), (NULL));
+
   sb_repair_demuxed (pad, pads->container);
   pads->func (pad, pads->n_pads++, pads->user_data);
 }

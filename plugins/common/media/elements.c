@@ -44,7 +44,6 @@ static const struct
   { "mpegtsdemux", BAD, "tsdemux" },
   { "mpg123", GOOD, "mpg123audiodec" },
   { "mulaw", GOOD, "mulawdec" },
-  { "mxf", BAD, "mxfdemux" },
   { "ogg", BASE, "oggdemux|oggmux" },
   { "opus", BASE, "opus(dec|enc)" },
   { "speex", GOOD, "speexdec" },
