@@ -120,12 +120,34 @@ set_day (SbMoment *moment, int year, int month, int day)
   return TRUE;
 }
 
+/* YYYY-MM-DD is the commonest spelling by far, and is quicker to tell without the pattern. */
+static gboolean
+is_plain_iso (const char *text)
+{
+  return strspn (text, SB_DIGITS) == 4 && text[4] == '-' && strspn (text + 5, SB_DIGITS) == 2 &&
+         text[7] == '-' && strspn (text + 8, SB_DIGITS) == 2 && text[10] == '\0';
+}
+
+static int
+to_number (const char *text)
+{
+  return (int) g_ascii_strtoll (text, NULL, 10);
+}
+
 SbReading
 sb_date_parse (const char *text, SbMoment readings[2])
 {
   g_autoptr (GMatchInfo) match = NULL;
   gsize length = strlen (text);
   int year, a, b;
+
+  if (is_plain_iso (text))
+    {
+      readings[0] = (SbMoment){ 0 };
+      return set_day (&readings[0], to_number (text), to_number (text + 5), to_number (text + 8))
+                 ? SB_READING_CERTAIN
+                 : SB_READING_NONE;
+    }
 
   if (length < MIN_DATE_BYTES || length > MAX_DATE_BYTES || strpbrk (text, SB_DIGITS) == NULL ||
       !g_regex_match (get_regex (), text, 0, &match) || !set_time (&readings[0], match))

@@ -205,13 +205,12 @@ add_digit (const SbSection *section, const SbToken *token, int index, const Digi
 {
   const char *zone = digits->zones[token->zone];
   int count = section->n_digits[token->zone], length = (int) strlen (zone);
+  gboolean fills_from_left = token->zone == SB_ZONE_DECIMALS ||
+                             (token->zone == SB_ZONE_DENOMINATOR && token->text[0] != '0');
 
-  if (token->zone == SB_ZONE_DECIMALS && index < length)
+  if (fills_from_left && index < length)
     g_string_append_c (out, zone[index]);
-  else if (token->zone == SB_ZONE_DENOMINATOR && token->text[0] != '0' && index < length)
-    g_string_append_c (out, zone[index]);
-  else if (token->zone == SB_ZONE_DECIMALS ||
-           (token->zone == SB_ZONE_DENOMINATOR && token->text[0] != '0'))
+  else if (fills_from_left)
     add_blank (token->text[0], out);
   else
     add_from_right (zone, count - 1 - index, index == 0, token->text[0],

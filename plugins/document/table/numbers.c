@@ -154,6 +154,33 @@ sb_number_count_padded_decimals (const char *text, char decimal)
   return n_digits <= MAX_DIGITS ? strlen (mark + 1) : 0;
 }
 
+char *
+sb_number_squeeze (char *shown)
+{
+  char *out = shown;
+
+  for (const char *p = g_strstrip (shown); *p != '\0'; p++)
+    if (*p != ' ' || (out[-1] != ' ' && !(out == shown + 1 && *shown == '-')))
+      *out++ = *p;
+  *out = '\0';
+  return shown;
+}
+
+/* Most numbers are whole, and printf() takes several times as long over one. */
+static void
+append_whole (double number, GString *out)
+{
+  char digits[MAX_DIGITS + 1];
+  char *const end = digits + sizeof digits;
+  char *start = end;
+
+  for (guint64 rest = (guint64) fabs (number); rest > 0 || start == end; rest /= 10)
+    *--start = (char) ('0' + rest % 10);
+  if (signbit (number))
+    *--start = '-';
+  g_string_append_len (out, start, end - start);
+}
+
 void
 sb_number_append (double number, GString *out)
 {
@@ -161,6 +188,12 @@ sb_number_append (double number, GString *out)
   /* As plain digits, a number this large would be read back as a code. */
   static const char *const large[] = { "%.15g", "%.15e", "%.16e" };
   char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  if (fabs (number) < 1e15 && number == floor (number))
+    {
+      append_whole (number, out);
+      return;
+    }
 
   for (gsize i = 0; i < G_N_ELEMENTS (usual); i++)
     {

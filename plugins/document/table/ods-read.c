@@ -102,10 +102,11 @@ show_number (const SbNode *node, const char *shown, double number)
   g_autoptr (SbNumberFormat) format = NULL;
   GString *text;
 
-  /* The minus is for a format in which only red tells a debit from a credit. */
-  if (has_meaning (shown))
-    return g_strstrip (g_strconcat (
-        number < 0 && has_any (shown, "123456789") && !has_any (shown, "-\u2212(▲△") ? "-" : "",
+  /* #FMT is LibreOffice's sign that the number does not fit its format. The minus is for a format
+   * in which only red tells a debit from a credit. */
+  if (has_meaning (shown) && !g_str_equal (shown, "#FMT"))
+    return sb_number_squeeze (g_strconcat (
+        number < 0 && has_any (shown, "123456789") && !has_any (shown, "-\u2212(▲△▼▽") ? "-" : "",
         shown, NULL));
   if (!is_per_cent && currency == NULL)
     return NULL;

@@ -30,6 +30,9 @@ gboolean sb_number_is_digits (const char *text);
  * if it has an exponent or more digits than a spreadsheet keeps. */
 guint sb_number_count_padded_decimals (const char *text, char decimal);
 
+/* Takes from the number @shown the spaces that only line it up with others. Returns @shown. */
+char *sb_number_squeeze (char *shown);
+
 /* With the fewest digits that give @number back. */
 void sb_number_append (double number, GString *out);
 

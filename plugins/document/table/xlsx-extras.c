@@ -283,7 +283,7 @@ read_related (SbXlsxExtras *self, const char *type, SbNodeVisitor *visit)
   for (guint i = 0; i < self->relations->len; i++)
     {
       const SbRelation *relation = self->relations->pdata[i];
-      g_autoptr (GPtrArray) targets = NULL;
+      GPtrArray *targets;
 
       if (!g_str_equal (relation->type, type) || relation->is_external ||
           !g_hash_table_add (self->parts, g_strdup (relation->part)))
@@ -292,6 +292,8 @@ read_related (SbXlsxExtras *self, const char *type, SbNodeVisitor *visit)
       targets = list_relations (self, relation->part, self->targets);
       if (!stream (self, relation->part, visit))
         omit (self, "damaged part");
+      g_hash_table_remove_all (self->targets);
+      g_ptr_array_unref (targets);
     }
 }
 

@@ -179,7 +179,7 @@ render (const SbXlsxFormat *format, double number)
   GString *text = g_string_new (NULL);
 
   sb_number_format_render (format->shown, number, text);
-  return g_strstrip (g_string_free (text, FALSE));
+  return sb_number_squeeze (g_string_free (text, FALSE));
 }
 
 char *
