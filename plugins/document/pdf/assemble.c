@@ -33,12 +33,12 @@ typedef struct
 } Assembly;
 
 static Input
-input_prepare (SbPdf *pdf, SbReport *report)
+input_prepare (SbPdf *pdf, guint *n_tags, SbReport *report)
 {
   qpdf_push_inherited_attributes_to_page (pdf->q);
   sb_pdf_report_left_behind (pdf->q, report);
   return (Input){ pdf, sb_pdf_read_destinations (pdf->q), sb_pdf_read_labels (pdf->q),
-                  sb_pdf_tags_read (pdf->q) };
+                  sb_pdf_tags_read (pdf->q, n_tags, report) };
 }
 
 static void
@@ -216,6 +216,7 @@ join (SbJob *job, GPtrArray *inputs, GError **error)
 {
   g_auto (Assembly) assembly = { NULL };
   const SbPdf *model = inputs->pdata[0];
+  guint n_tags = 0;
 
   for (guint i = 1; i < inputs->len; i++)
     if (rank_protection (inputs->pdata[i]) > rank_protection (model))
@@ -226,7 +227,7 @@ join (SbJob *job, GPtrArray *inputs, GError **error)
     {
       SbPdf *pdf = inputs->pdata[i];
       g_autoptr (GArray) numbers = sb_select_pages (pdf->source, pdf->n_pages, error);
-      g_auto (Input) input = input_prepare (pdf, assembly.report);
+      g_auto (Input) input = input_prepare (pdf, &n_tags, assembly.report);
 
       if (numbers == NULL)
         return FALSE;
@@ -349,7 +350,7 @@ sb_method_split_pdf (SbJob *job, GError **error)
   if (parts == NULL)
     return FALSE;
 
-  input = input_prepare (pdf, pdf->report);
+  input = input_prepare (pdf, &(guint){ 0 }, pdf->report);
   for (guint i = 0; i < parts->len; i++)
     {
       if (!save_part (&input, parts, i, error))

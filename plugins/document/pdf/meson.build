@@ -35,6 +35,7 @@ document_sources += files('../picture/inline-svg.c', '../picture/jpeg.c', '../pi
 shared_module(
   'codec',
   '../picture/codec.c',
+  '../picture/tiff-page.c',
   name_prefix: '',
   link_with: picture_library,
   dependencies: picture_dependencies,

@@ -4,6 +4,8 @@
 
 #include "document/pdf/trees.h"
 
+/* Elements and leaves, in all the inputs of a call. qpdf takes over 2 KB for each. */
+#define MAX_NODES 200000
 #define MAX_TAG_DEPTH 512
 #define NO_PARENT G_MAXUINT
 
@@ -32,6 +34,7 @@ struct SbPdfTags
   GArray *nodes;      /* in reading order */
   GHashTable *leaves; /* by a page's id, a GArray of indices */
   gpointer last_page_id;
+  guint max_nodes;
 };
 
 typedef struct
@@ -73,6 +76,8 @@ read_node (SbPdfTags *tags, qpdf_oh object, guint parent, gpointer page_id, GHas
   Node node = { CONTENT, object, parent };
   guint index = tags->nodes->len;
 
+  if (index > tags->max_nodes)
+    return;
   if (!is_number && (!qpdf_oh_is_dictionary (q, object) || !sb_pdf_visit (q, seen, object)))
     return;
   if (!is_number && !qpdf_oh_has_key (q, object, "/MCID"))
@@ -100,21 +105,30 @@ read_kids (SbPdfTags *tags, qpdf_oh object, guint index, gpointer page_id, GHash
   if (!qpdf_oh_is_array (tags->q, kids))
     read_node (tags, kids, index, page_id, seen, depth);
   else if (sb_pdf_visit (tags->q, seen, kids))
-    for (int i = 0; i < sb_pdf_length (tags->q, kids); i++)
+    for (int i = 0; i < sb_pdf_length (tags->q, kids) && tags->nodes->len <= tags->max_nodes; i++)
       read_node (tags, sb_pdf_item (tags->q, kids, i), index, page_id, seen, depth);
 }
 
 SbPdfTags *
-sb_pdf_tags_read (qpdf_data q)
+sb_pdf_tags_read (qpdf_data q, guint *n_read, SbReport *report)
 {
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
   g_autoptr (SbPdfTags) tags = g_new (SbPdfTags, 1);
 
-  *tags = (SbPdfTags){ q, sb_pdf_get (q, qpdf_get_root (q), "/StructTreeRoot"),
+  *tags = (SbPdfTags){ q,
+                       sb_pdf_get (q, qpdf_get_root (q), "/StructTreeRoot"),
                        g_array_new (FALSE, FALSE, sizeof (Node)),
                        g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref),
-                       sb_pdf_id (q, qpdf_get_page_n (q, 0)) };
+                       sb_pdf_id (q, qpdf_get_page_n (q, 0)),
+                       MAX_NODES - MIN (*n_read, MAX_NODES) };
   read_kids (tags, tags->root, NO_PARENT, NULL, seen, 0);
+  *n_read += tags->nodes->len;
+  if (tags->nodes->len > tags->max_nodes)
+    {
+      sb_report_omit (report, 0, "accessibility tags of an input, which are too many to copy");
+      return NULL;
+    }
+
   return tags->nodes->len > 0 ? g_steal_pointer (&tags) : NULL;
 }
 
@@ -199,29 +213,53 @@ settle_type (const Copy *copy, qpdf_oh element)
     qpdf_oh_replace_key (to, element, "/S", qpdf_oh_new_name (to, qpdf_oh_get_name (from, meant)));
 }
 
+/* sb_pdf_copy() would make an object of its own of each name. */
+static void
+copy_key (const Copy *copy, qpdf_oh original, qpdf_oh element, const char *key)
+{
+  qpdf_data from = copy->transfer->from, to = copy->transfer->to;
+  qpdf_oh value = qpdf_oh_get_key (from, original, key);
+  qpdf_oh copied = qpdf_oh_is_scalar (from, value)
+                       ? qpdf_oh_parse (to, qpdf_oh_unparse_resolved (from, value))
+                       : sb_pdf_copy (to, from, value);
+
+  qpdf_oh_replace_key (to, element, key, copied);
+  qpdf_oh_release (from, value);
+  qpdf_oh_release (to, copied);
+}
+
 /* Without the keys that lead to other elements, which would all be copied along. */
 static qpdf_oh
 copy_alone (const Copy *copy, const Node *node)
 {
-  static const char *const keys[] = { "/Type", "/S",   "/ID", "/A",          "/C",  "/R", "/T",
-                                      "/Lang", "/Alt", "/E",  "/ActualText", "/AF", "/NS" };
-  qpdf_data from = copy->transfer->from;
-  qpdf_oh bare = qpdf_oh_new_dictionary (from);
+  static const char *const kept[] = { "/Type", "/S",   "/ID", "/A",          "/C",  "/R",  "/T",
+                                      "/Lang", "/Alt", "/E",  "/ActualText", "/AF", "/NS", NULL };
+  qpdf_data from = copy->transfer->from, to = copy->transfer->to;
+  qpdf_oh element = qpdf_make_indirect_object (to, qpdf_oh_new_dictionary (to));
+  g_auto (GStrv) keys = sb_pdf_keys (from, node->object);
 
   /* The inputs may differ in their language. */
   if (node->parent == NO_PARENT && sb_pdf_has (from, qpdf_get_root (from), "/Lang"))
-    qpdf_oh_replace_key (from, bare, "/Lang", sb_pdf_get (from, qpdf_get_root (from), "/Lang"));
-  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
-    if (qpdf_oh_has_key (from, node->object, keys[i]))
-      qpdf_oh_replace_key (from, bare, keys[i], sb_pdf_get (from, node->object, keys[i]));
+    copy_key (copy, qpdf_get_root (from), element, "/Lang");
+  for (char **key = keys; *key != NULL; key++)
+    if (g_strv_contains (kept, *key))
+      copy_key (copy, node->object, element, *key);
 
-  return sb_pdf_copy (copy->transfer->to, from, bare);
+  return element;
 }
 
 static void
 append_kid (qpdf_data q, qpdf_oh parent, qpdf_oh kid)
 {
-  qpdf_oh_append_item (q, sb_pdf_ensure_array (q, parent, "/K"), kid);
+  qpdf_oh kids;
+
+  if (!qpdf_oh_has_key (q, parent, "/K"))
+    qpdf_oh_replace_key (q, parent, "/K", qpdf_oh_new_array (q));
+
+  /* qpdf holds on to each handle, and there are several for every tag. */
+  kids = qpdf_oh_get_key (q, parent, "/K");
+  qpdf_oh_append_item (q, kids, kid);
+  qpdf_oh_release (q, kids);
 }
 
 static qpdf_oh
@@ -282,9 +320,12 @@ enter_content (Copy *copy, qpdf_oh owner, int number, qpdf_oh element)
     return;
 
   copy->n_unused_numbers += MAX (n_missing, -1);
-  for (; n_missing >= 0; n_missing--)
+  for (int i = 0; i < n_missing; i++)
     qpdf_oh_append_item (q, parents, qpdf_oh_new_null (q));
-  qpdf_oh_set_array_item (q, parents, number, element);
+  if (n_missing >= 0)
+    qpdf_oh_append_item (q, parents, element);
+  else
+    qpdf_oh_set_array_item (q, parents, number, element);
 }
 
 static void
@@ -292,7 +333,8 @@ copy_content (Copy *copy, const Node *node, qpdf_oh page)
 {
   qpdf_data from = copy->transfer->from, to = copy->transfer->to;
   qpdf_oh element = ensure_element (copy, node->parent), owner = page, kid;
-  qpdf_oh stream = sb_pdf_get (from, node->object, "/Stm");
+  gboolean is_in_stream = qpdf_oh_is_dictionary (from, node->object) &&
+                          qpdf_oh_is_stream (from, sb_pdf_get (from, node->object, "/Stm"));
   int number = qpdf_oh_is_integer (from, node->object)
                    ? (int) sb_pdf_number (from, node->object)
                    : sb_pdf_get_int (from, node->object, "/MCID");
@@ -301,16 +343,15 @@ copy_content (Copy *copy, const Node *node, qpdf_oh page)
   if (!qpdf_oh_has_key (to, element, "/Pg"))
     qpdf_oh_replace_key (to, element, "/Pg", page);
   kid = qpdf_oh_new_integer (to, number);
-  if (qpdf_oh_is_stream (from, stream) ||
-      sb_pdf_id (to, sb_pdf_get (to, element, "/Pg")) != sb_pdf_id (to, page))
+  if (is_in_stream || sb_pdf_id (to, sb_pdf_get (to, element, "/Pg")) != sb_pdf_id (to, page))
     {
       kid = qpdf_oh_parse (to, "<< /Type /MCR >>");
       sb_pdf_set (to, kid, "/MCID", "%d", number);
       qpdf_oh_replace_key (to, kid, "/Pg", page);
     }
-  if (qpdf_oh_is_stream (from, stream))
+  if (is_in_stream)
     {
-      owner = sb_pdf_copy (to, from, stream);
+      owner = sb_pdf_copy (to, from, sb_pdf_get (from, node->object, "/Stm"));
       qpdf_oh_replace_key (to, kid, "/Stm", owner);
     }
 

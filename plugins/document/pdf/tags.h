@@ -12,8 +12,9 @@
 /* The tree of an input, indexed by page, so that a part of it costs only its own size. */
 typedef struct SbPdfTags SbPdfTags;
 
-/* Returns: (nullable): NULL if it has none. */
-SbPdfTags *sb_pdf_tags_read (qpdf_data q);
+/* Returns: (nullable): NULL if it has none, or more than there is memory for. @n_read counts
+ * them over the inputs of a call. */
+SbPdfTags *sb_pdf_tags_read (qpdf_data q, guint *n_read, SbReport *report);
 void sb_pdf_tags_free (SbPdfTags *tags);
 
 /* Copies the leaves on the pages of @transfer, with their ancestors. The pages and their

@@ -7,6 +7,7 @@
 #include "common/picture/effort.h"
 #include "common/picture/numbers.h"
 #include "common/picture/picture.h"
+#include "document/picture/tiff-page.h"
 
 #define MM_PER_INCH 25.4
 #define RIFF_HEADER_BYTES 12
@@ -26,8 +27,12 @@ open_file (const SbPictureFile *file, GError **error)
 {
   gsize length;
   const void *data = g_bytes_get_data (file->bytes, &length);
-  g_autoptr (SbStream) source = vips_source_new_from_memory (length > 0 ? data : "", length);
+  g_autoptr (SbStream) source = sb_tiff_page_open (file->bytes, file->page);
 
+  if (source != NULL)
+    return sb_picture_new (source, file->name, 0, error);
+
+  source = vips_source_new_from_memory (length > 0 ? data : "", length);
   return sb_picture_new (source, file->name, (int) file->page, error);
 }
 

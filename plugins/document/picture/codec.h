@@ -20,7 +20,7 @@ typedef struct
   int width, height;   /* upright */
   double x_dpi, y_dpi; /* upright too */
   int orientation;     /* as EXIF numbers it */
-  guint n_pages;       /* of a TIFF, AVIF or HEIC; otherwise 1 */
+  guint n_pages;       /* of a TIFF, AVIF or HEIC, if page 0 was asked for; otherwise 1 */
   guint n_frames;      /* of an animation, whose first is all that is decoded; otherwise 1 */
   gboolean is_lossy;
   gboolean is_drawing;

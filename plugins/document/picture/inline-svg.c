@@ -138,13 +138,6 @@ write_attribute (Writer *writer, const char *tag, const GumboAttribute *attribut
 static void write_node (Writer *writer, const GumboNode *node);
 
 static void
-write_attributes (Writer *writer, const char *tag, const GumboElement *element)
-{
-  for (guint i = 0; i < element->attributes.length; i++)
-    write_attribute (writer, tag, element->attributes.data[i]);
-}
-
-static void
 write_children (Writer *writer, const GumboElement *element)
 {
   for (guint i = 0; i < element->children.length; i++)
@@ -172,14 +165,32 @@ write_node (Writer *writer, const GumboNode *node)
     }
 
   g_string_append_printf (writer->out, "<%s", name);
-  write_attributes (writer, name, element);
+  for (guint i = 0; i < element->attributes.length; i++)
+    write_attribute (writer, name, element->attributes.data[i]);
   g_string_append_c (writer->out, '>');
   write_children (writer, element);
   g_string_append_printf (writer->out, "</%s>", name);
 }
 
+static void
+write_root_attributes (Writer *writer, const GumboElement *element, double width, double height)
+{
+  for (guint i = 0; i < element->attributes.length; i++)
+    {
+      const GumboAttribute *attribute = element->attributes.data[i];
+
+      if (!g_str_equal (attribute->name, "width") && !g_str_equal (attribute->name, "height"))
+        write_attribute (writer, "svg", attribute);
+    }
+
+  if (width > 0)
+    g_string_append_printf (writer->out, " width='%.0f'", MAX (width, 1));
+  if (height > 0)
+    g_string_append_printf (writer->out, " height='%.0f'", MAX (height, 1));
+}
+
 GString *
-sb_svg_write (const SbSvgContext *context, const GumboNode *svg)
+sb_svg_write (const SbSvgContext *context, const GumboNode *svg, double width, double height)
 {
   g_autoptr (GHashTable) written = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) wanted = g_ptr_array_new ();
@@ -188,7 +199,7 @@ sb_svg_write (const SbSvgContext *context, const GumboNode *svg)
   g_hash_table_add (written, (gpointer) svg);
   g_string_append (writer.out, "<svg xmlns='http://www.w3.org/2000/svg' "
                                "xmlns:xlink='http://www.w3.org/1999/xlink'");
-  write_attributes (&writer, "svg", &svg->v.element);
+  write_root_attributes (&writer, &svg->v.element, width, height);
   g_string_append_c (writer.out, '>');
   write_children (&writer, &svg->v.element);
 

@@ -26,4 +26,7 @@ void sb_svg_context_gather (SbSvgContext *context, const GumboNode *node);
 /* FALSE for one that only holds shapes for others to use. */
 gboolean sb_svg_draws (const GumboNode *svg);
 
-GString *sb_svg_write (const SbSvgContext *context, const GumboNode *svg);
+/* The size is that on the page, in pixels. A side of 0 follows from the other, or from the viewBox.
+ */
+GString *sb_svg_write (const SbSvgContext *context, const GumboNode *svg, double width,
+                       double height);

@@ -113,20 +113,6 @@ embed_in_svg (const char *url, gpointer page)
   return spell_out (page, load (page, url));
 }
 
-static const SbPicture *
-draw (Page *page, const GumboNode *node)
-{
-  g_autoptr (GString) svg = NULL;
-  g_autofree char *uri = NULL;
-
-  if (!has_room (page, page->svg.styles->len))
-    return NULL;
-
-  svg = sb_svg_write (&page->svg, node);
-  uri = has_room (page, svg->len) ? to_data_uri ("svg+xml", svg->str, svg->len) : NULL;
-  return uri != NULL ? load (page, uri) : NULL;
-}
-
 /* Sizes */
 
 /* In pixels, or 0 if it is not given. A share of the width around it is negative, in per cent. */
@@ -177,21 +163,36 @@ estimate_room (const Page *page, const GumboNode *node)
   return width;
 }
 
+/* These give 0 for a side that is not given. LibreOffice would distort a picture whose width is a
+ * share, so that becomes pixels too. */
+static double
+get_width (const Page *page, const GumboNode *node)
+{
+  static GRegex *declaration;
+  double width = get_length (node, "width", sb_regex_once (&declaration, DECLARATION ("width")));
+
+  return width < 0 ? -width / 100 * estimate_room (page, node) : width;
+}
+
+static double
+get_height (const GumboNode *node)
+{
+  static GRegex *declaration;
+  double height = get_length (node, "height", sb_regex_once (&declaration, DECLARATION ("height")));
+
+  return MAX (height, 0);
+}
+
 /* LibreOffice knows no max-width, and would cut off what is wider than the paper. */
 static void
 write_size (const Page *page, const GumboNode *node, const SbPicture *picture, GString *tag)
 {
-  static GRegex *of_width, *of_height;
-  double width = get_length (node, "width", sb_regex_once (&of_width, DECLARATION ("width")));
-  double height = get_length (node, "height", sb_regex_once (&of_height, DECLARATION ("height")));
+  double width = get_width (page, node), height = get_height (node);
   double aspect = (double) picture->columns / picture->rows, scale;
 
-  /* LibreOffice would distort a picture whose width is a share. */
-  if (width < 0)
-    width = -width / 100 * estimate_room (page, node);
   if (width == 0)
     width = height > 0 ? height * aspect : picture->width / POINTS_PER_PIXEL;
-  if (height <= 0)
+  if (height == 0)
     height = width / aspect;
 
   scale = MIN (1, MIN (page->max_width / width, page->max_height / height));
@@ -200,6 +201,20 @@ write_size (const Page *page, const GumboNode *node, const SbPicture *picture, G
 }
 
 /* Elements */
+
+static const SbPicture *
+draw (Page *page, const GumboNode *node)
+{
+  g_autoptr (GString) svg = NULL;
+  g_autofree char *uri = NULL;
+
+  if (!has_room (page, page->svg.styles->len))
+    return NULL;
+
+  svg = sb_svg_write (&page->svg, node, get_width (page, node), get_height (node));
+  uri = has_room (page, svg->len) ? to_data_uri ("svg+xml", svg->str, svg->len) : NULL;
+  return uri != NULL ? load (page, uri) : NULL;
+}
 
 static void
 write_attribute (GString *tag, const char *name, const char *value)

@@ -83,7 +83,7 @@ test("a merge keeps attachments, page labels and tags", async () => {
   const parents = tags["/ParentTree"]["/Nums"];
   const number = get(pages[6].object)["/StructParents"];
   const [head, cell] = get(parents[parents.indexOf(number) + 1]).map(get);
-  assert.deepEqual([head["/Pg"], cell["/A"]["/Headers"]], [pages[6].object, [head["/ID"]]]);
+  assert.deepEqual([head["/Pg"], get(cell["/A"])["/Headers"]], [pages[6].object, [head["/ID"]]]);
   assert.equal(get(tags["/IDTree"])["/Names"].length, 4);
   assert.equal(catalog["/AF"].length, 2);
   assert.equal(catalog["/ViewerPreferences"]["/Direction"], "/R2L");

@@ -66,12 +66,13 @@ test("a JPEG in a PDF keeps its pixels and profile, and nothing private", async 
 
 test("HEIC, AVIF and WebP become pages, and pictures in Markdown", async () => {
   const names = ["red.heic", "red.avif", "red.webp", "exact.webp", "red.bmp", "moving.gif"];
-  sh("vips copy moving.gif[n=-1] burst.heic");
+  sh("vips copy moving.gif[n=-1] burst.heic; convert moving.gif -endian MSB fax.tif");
   place("all.md", names.map((name) => `![](${name})`).join("\n\n"));
   const [album, markdown] = await succeed(
     ["convert", { inputs: names.map(at), output: at("album.pdf") }],
     convert("all.md", "all.pdf", { assets: [at("")] }),
     convert("burst.heic", "burst.pdf"),
+    convert("fax.tif", "fax.pdf"),
   );
 
   for (const name of ["album.pdf", "all.pdf"]) {
@@ -81,7 +82,7 @@ test("HEIC, AVIF and WebP become pages, and pictures in Markdown", async () => {
       ["jpeg", "jpeg", "jpeg", "image", "image", "image"],
     );
   }
-  assert.deepEqual(colorsOf("burst.pdf"), ["blue", "red"]);
+  assert.deepEqual(["burst.pdf", "fax.pdf"].map(colorsOf), Array(2).fill(["blue", "red"]));
   assert.deepEqual(album.omitted[0].pages, [6]);
   assert.match(markdown.omitted[0].what, /first frame/);
 
