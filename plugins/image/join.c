@@ -187,9 +187,6 @@ sb_step_join (SbPicture *picture, SbJob *job, SbJson options, GError **error)
       !open_pictures (&grid, job, options, picture->wants_frames, error))
     return FALSE;
 
-  for (guint i = 0; i < grid.pictures->len; i++)
-    sb_remark_on_other_input (picture, grid.pictures->pdata[i]);
-
   measure (&grid, sb_option_number (options, "columns", grid.pictures->len));
   clock = find_clock (&grid);
   g_array_unref (picture->delays_ms);
@@ -205,7 +202,10 @@ sb_step_join (SbPicture *picture, SbJob *job, SbJson options, GError **error)
     return FALSE;
 
   for (guint i = 0; i < grid.pictures->len; i++)
-    if (!draw_picture (picture, &grid, i, error))
-      return FALSE;
+    {
+      sb_remark_on_other_input (picture, grid.pictures->pdata[i]);
+      if (!draw_picture (picture, &grid, i, error))
+        return FALSE;
+    }
   return TRUE;
 }

@@ -263,6 +263,7 @@ read_frames (SbPicture *picture, const VipsRect *size)
   int n_frames = picture->delays_ms->len;
   double shrink = MIN ((double) header->Xsize / size->width, (double) header->Ysize / size->height);
 
+  g_assert (n_frames > 0);
   if (n_frames > 1 && picture->format->id == SB_FORMAT_PNG)
     return play_apng (picture, size);
 

@@ -7,6 +7,10 @@
 
 #include "document/model/tree.h"
 
+/* As in a browser. */
+#define DEFAULT_WIDTH 300
+#define DEFAULT_HEIGHT 150
+
 typedef struct
 {
   const SbSvgContext *context;
@@ -181,6 +185,12 @@ write_root_attributes (Writer *writer, const GumboElement *element, double width
 
       if (!g_str_equal (attribute->name, "width") && !g_str_equal (attribute->name, "height"))
         write_attribute (writer, "svg", attribute);
+    }
+
+  if (gumbo_get_attribute (&element->attributes, "viewBox") == NULL)
+    {
+      width = width > 0 ? width : DEFAULT_WIDTH;
+      height = height > 0 ? height : DEFAULT_HEIGHT;
     }
 
   if (width > 0)

@@ -29,10 +29,11 @@ load (GError **error)
 const SbCodec *
 sb_codec_get (GError **error)
 {
-  static const SbCodec *codec;
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  static const SbCodec *loaded;
+  const SbCodec *codec;
 
-  if (codec == NULL)
-    codec = load (error);
+  g_mutex_lock (&lock);
+  codec = loaded = loaded != NULL ? loaded : load (error);
+  g_mutex_unlock (&lock);
   return codec;
 }
