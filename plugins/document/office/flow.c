@@ -6,7 +6,10 @@
 #include "document/model/views.h"
 
 #define MAX_TEXT_MB 64
-#define MAX_BLOCKS 1500000
+
+/* Markdown makes a second tree of about the same size. */
+#define MAX_PLAIN_BLOCKS 1500000
+#define MAX_BLOCKS 750000
 
 SbFlow *
 sb_flow_new (SbDocument *document, SbPackage *package, SbElementReader *read_other, gpointer state)
@@ -101,6 +104,8 @@ sb_flow_finish (SbFlow *flow, GError **error)
 gboolean
 sb_flow_charge (SbFlow *flow, gsize n_bytes, gsize n_blocks)
 {
+  int max_blocks = flow->is_plain ? MAX_PLAIN_BLOCKS : MAX_BLOCKS;
+
   flow->n_bytes += n_bytes;
   flow->n_blocks += n_blocks;
   if (flow->error != NULL)
@@ -109,10 +114,10 @@ sb_flow_charge (SbFlow *flow, gsize n_bytes, gsize n_blocks)
   if (flow->n_bytes > MAX_TEXT_MB * SB_MIB)
     return sb_fail (&flow->error, SB_ERROR_TOO_LARGE, "%s has over %d MB of text. Split it.",
                     flow->document->source->path, MAX_TEXT_MB);
-  if (flow->n_blocks > MAX_BLOCKS)
+  if (flow->n_blocks > (gsize) max_blocks)
     return sb_fail (&flow->error, SB_ERROR_TOO_LARGE,
                     "%s has over %d paragraphs and cells. Split it.", flow->document->source->path,
-                    MAX_BLOCKS);
+                    max_blocks);
 
   return TRUE;
 }

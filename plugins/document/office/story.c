@@ -13,6 +13,8 @@
 /* A block takes the memory of about so many spans. */
 #define SPANS_PER_BLOCK 8
 
+#define MAX_SHARED_BYTES 16384
+
 /* In UTF-8, the private codes of symbol fonts start with it. */
 #define PRIVATE_LEAD_BYTE 0xef
 #define NO_BREAK_SPACE 0xa0
@@ -104,7 +106,7 @@ sb_story_read_into (const SbStory *story, SbBlock *parent, const SbNode *node,
 void
 sb_story_read_box (SbStory *story, const SbNode *node, SbElementReader *read)
 {
-  SbStory inner = { .parent = sb_story_get_place (story), .separator = '\n' };
+  SbStory inner = { .parent = sb_story_get_place (story) };
 
   if (story->cell != NULL && story->later == NULL)
     story->later = sb_flow_borrow_cell (story->flow);
@@ -162,6 +164,35 @@ trim (SbBlock *block, const char *characters)
     g_array_index (block->spans, SbSpan, n_spans - 1).end = length;
 }
 
+/* Plain text has a line for each paragraph, so those that follow each other can share a block. */
+static SbBlock *
+find_shared (const SbStory *story)
+{
+  const GPtrArray *blocks = story->parent->children;
+  SbBlock *last = story->previous;
+
+  return story->flow->is_plain && story->role.heading == 0 && last != NULL && blocks->len > 0 &&
+                 last->kind == SB_BLOCK_PARAGRAPH && last == blocks->pdata[blocks->len - 1] &&
+                 last->text->len < MAX_SHARED_BYTES
+             ? last
+             : NULL;
+}
+
+static SbBlock *
+add_paragraph (SbStory *story)
+{
+  const SbRole *role = &story->role;
+  SbBlock *block;
+
+  if (role->label != NULL && role->heading == 0 && !story->flow->is_plain)
+    story->item = add_item (story);
+  block = sb_block_add (story->item != NULL ? story->item : story->parent,
+                        role->heading > 0 ? SB_BLOCK_HEADING : SB_BLOCK_PARAGRAPH);
+  block->number = (int) role->heading;
+  sb_flow_charge (story->flow, 0, 1);
+  return block;
+}
+
 static SbBlock *
 open_paragraph (SbStory *story)
 {
@@ -170,23 +201,14 @@ open_paragraph (SbStory *story)
   if (story->block != NULL)
     return story->block;
 
-  if (story->cell != NULL)
-    {
-      story->block = story->cell;
-      if (story->cell->text->len > 0 && story->separator != '\0')
-        append (story, story->cell, &story->separator, 1, (SbSpan){ 0 });
-    }
-  else
-    {
-      sb_story_end_table (story);
-      if (role->label != NULL && role->heading == 0 && !story->flow->is_plain)
-        story->item = add_item (story);
-      story->block = sb_block_add (story->item != NULL ? story->item : story->parent,
-                                   role->heading > 0 ? SB_BLOCK_HEADING : SB_BLOCK_PARAGRAPH);
-      story->block->number = (int) role->heading;
-      sb_flow_charge (story->flow, 0, 1);
-    }
+  sb_story_end_table (story);
+  story->block = story->cell != NULL ? story->cell : find_shared (story);
+  if (story->block == NULL)
+    story->block = add_paragraph (story);
+  else if (story->block->text->len > 0)
+    append (story, story->block, "\n", 1, (SbSpan){ 0 });
 
+  story->previous = story->block;
   story->label_end = story->block->text->len;
   if (story->item == NULL && role->label != NULL && *role->label != '\0')
     add_label (story, story->flow->is_plain && story->cell == NULL ? role->level * 2 : 0);
@@ -252,7 +274,7 @@ sb_story_end_paragraph (SbStory *story)
   story->is_in_paragraph = FALSE;
   story->role = (SbRole){ 0 };
   story->item = NULL;
-  story->separator = '\n';
+
   if (later != NULL)
     {
       sb_story_add_words (story, later, '\n');

@@ -36,9 +36,9 @@ struct SbStory
   SbBlock *block; /* the paragraph, once it has text */
   SbBlock *item;  /* that holds it */
   gsize label_end;
-  SbBlock *cell;  /* if not NULL, it takes all the text, and no blocks are made */
-  SbBlock *later; /* the text boxes of a cell's paragraph */
-  char separator; /* owed before a cell's next text */
+  SbBlock *cell;     /* if not NULL, it takes all the text, and no blocks are made */
+  SbBlock *later;    /* the text boxes of a cell's paragraph */
+  SbBlock *previous; /* the last paragraph */
   SbBlock *table;
   guint n_rows, n_cells;
 };
