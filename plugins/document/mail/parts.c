@@ -64,6 +64,12 @@ parse (GBytes *bytes)
   gsize start = size >= 3 && memcmp (data, "\uFEFF", 3) == 0 ? 3 : 0;
   g_autoptr (GMimeStream) stream = g_mime_stream_mem_new_with_buffer (data + start, size - start);
   g_autoptr (GMimeParser) parser = g_mime_parser_new_with_stream (stream);
+  GByteArray *copy = g_mime_stream_mem_get_byte_array (GMIME_STREAM_MEM (stream));
+
+  /* Lines that end in CR alone would be one long header. */
+  if (memchr (data, '\n', size) == NULL)
+    for (guint i = 0; i < copy->len; i++)
+      copy->data[i] = copy->data[i] == '\r' ? '\n' : copy->data[i];
 
   return g_mime_parser_construct_message (parser, NULL);
 }

@@ -159,3 +159,19 @@ test("what is encrypted or cut off is named, and a letter is no mail", async () 
   assert.doesNotMatch(uncut.message, /cut short/);
   assert.match(letter.data.text, /X: kept/);
 });
+
+test("a BOM and other line ends change nothing", async () => {
+  const forms = [
+    INVOICE,
+    `\uFEFF${INVOICE}`,
+    INVOICE.replaceAll("\r", ""),
+    INVOICE.replaceAll("\n", ""),
+  ];
+  const found = await succeed(
+    ...forms.map((form, i) => ["extractText", { input: place(`${i}.eml`, form) }]),
+  );
+  assert.deepEqual(
+    found.map((each) => each.text),
+    forms.map(() => found[0].text),
+  );
+});
