@@ -76,19 +76,38 @@ add_args (SbLauncher *launcher, ...)
 }
 
 static void
+mount_system_path (SbLauncher *launcher, const char *path)
+{
+  g_autofree char *target = g_file_read_link (path, NULL);
+  char *real = target == NULL ? realpath (path, NULL) : NULL;
+
+  if (target != NULL)
+    add_args (launcher, "--symlink", target, path, NULL);
+  else if (real != NULL)
+    {
+      add_args (launcher, "--ro-bind-try", path, path, NULL);
+      g_ptr_array_add (launcher->mounted, real);
+    }
+}
+
+/* A name may end in a star, for software whose folder is named after its version. */
+static void
 mount_system_paths (SbLauncher *launcher, const char *const *paths)
 {
   for (; *paths != NULL; paths++)
     {
-      g_autofree char *target = g_file_read_link (*paths, NULL);
-      char *real = target == NULL ? realpath (*paths, NULL) : NULL;
+      gboolean is_pattern = g_str_has_suffix (*paths, "*") && !g_str_has_suffix (*paths, "/*");
+      g_autofree char *parent = g_path_get_dirname (*paths);
+      g_autoptr (GDir) folder = is_pattern ? g_dir_open (parent, 0, NULL) : NULL;
 
-      if (target != NULL)
-        add_args (launcher, "--symlink", target, *paths, NULL);
-      else if (real != NULL)
+      if (!is_pattern)
+        mount_system_path (launcher, *paths);
+      for (const char *name; folder != NULL && (name = g_dir_read_name (folder)) != NULL;)
         {
-          add_args (launcher, "--ro-bind-try", *paths, *paths, NULL);
-          g_ptr_array_add (launcher->mounted, real);
+          g_autofree char *path = g_build_filename (parent, name, NULL);
+
+          if (strncmp (path, *paths, strlen (*paths) - 1) == 0)
+            mount_system_path (launcher, path);
         }
     }
 }

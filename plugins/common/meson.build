@@ -16,7 +16,7 @@ capability = declare_dependency(
   ),
 )
 
-wants_pictures = get_option('image').allowed() or get_option('video').allowed()
+wants_pictures = get_option('document').allowed() or get_option('image').allowed() or get_option('video').allowed()
 wants_media = get_option('audio').allowed() or get_option('video').allowed()
 
 if wants_pictures or wants_media

@@ -1,4 +1,4 @@
-document_sources = files('convert.c', 'identify.c', 'image-end.c', 'package.c', 'paper.c', 'plugin.c', 'selection.c', 'source.c', 'read.c', 'text.c')
+document_sources = files('convert.c', 'identify.c', 'package.c', 'paper.c', 'plugin.c', 'selection.c', 'source.c', 'read.c', 'text.c')
 document_dependencies = [
   capability,
   libm,

@@ -127,7 +127,10 @@ sb_text_draw (const char *text, const SbTextStyle *style, GError **error)
   double size = fit_layout (layout, style, &ink);
   VipsImage *image = NULL;
 
-  if (pango_layout_get_unknown_glyphs_count (layout) > 0)
+  if (g_regex_match_simple ("[^\\P{Cc}\\t\\r\\n]", text, 0, 0))
+    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+             "The text has a control character, such as a terminal's colour code. Remove it.");
+  else if (pango_layout_get_unknown_glyphs_count (layout) > 0)
     sb_fail (error, SB_ERROR_NOT_FOUND,
              "No installed font has all the characters of the text. On Debian: sudo apt install "
              "fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji");

@@ -32,3 +32,5 @@ void sb_html_read_table (SbHtmlReader *reader, const GumboNode *element);
 
 void sb_html_read_input (SbHtmlReader *reader, const GumboNode *element);
 void sb_html_read_select (SbHtmlReader *reader, const GumboNode *element);
+
+void sb_html_read_math (SbHtmlReader *reader, const GumboNode *element);

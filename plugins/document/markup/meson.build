@@ -13,6 +13,7 @@ document_sources += files(
   'read-controls.c',
   'read-html.c',
   'read-markdown.c',
+  'read-math.c',
   'read-table.c',
   'write-html.c',
 )

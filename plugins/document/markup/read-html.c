@@ -297,7 +297,7 @@ static const struct
   gboolean is_block;
   SbStyle style;
 } meanings[] = {
-  { "script style noembed noframes datalist rp desc annotation-xml", skip },
+  { "script style noembed noframes datalist rp desc", skip },
   { "address article aside caption center dd details div dl fieldset figcaption figure footer form "
     "header hgroup legend main nav option p section td textarea th tr",
     read_block, TRUE },
@@ -313,6 +313,7 @@ static const struct
   { "a", read_link },
   { "img", read_image },
   { "input", sb_html_read_input },
+  { "math", sb_html_read_math },
   { "select", sb_html_read_select },
   { "audio canvas embed frame iframe object video", read_embedded },
   { "rt", read_ruby_text },

@@ -29,7 +29,7 @@ typedef struct
   qpdf_oh labels;
   guint n_inputs, n_tagged_inputs;
   gboolean has_labels;
-  gboolean skips_bookmarks, skips_attachments;
+  gboolean skips_bookmarks, is_later_part;
 } Assembly;
 
 static Input
@@ -173,11 +173,11 @@ append_pages (Assembly *assembly, const Input *input, GArray *numbers)
   if (!assembly->skips_bookmarks)
     sb_pdf_copy_bookmarks (&transfer);
 
-  /* Whoever passes on a few pages may not mean to pass these on. */
-  if (!assembly->skips_attachments &&
-      sb_pdf_copy_attachments (&transfer, assembly->attachments) > 0 && !is_merge)
-    sb_report_remark (assembly->report, "The file's attachments are in the %s.",
-                      g_str_equal (method, "splitPdf") ? "first part" : "result too");
+  /* Whoever passes on a few pages does not mean to pass these on. */
+  if (is_merge)
+    sb_pdf_copy_attachments (&transfer, assembly->attachments);
+  else if (!assembly->is_later_part)
+    sb_pdf_omit_attachments (&transfer);
 
   assembly->has_labels |= input->labels->len > 0;
   assembly->n_tagged_inputs += input->tags != NULL;
@@ -319,9 +319,9 @@ save_part (const Input *input, GPtrArray *parts, guint index, GError **error)
   sunaba_output *output;
   gsize length;
 
-  /* All the bookmarks, or all the attachments, for every page would take quadratic time. */
+  /* All the bookmarks for every page would take quadratic time. */
   assembly.skips_bookmarks = numbers->len == 1;
-  assembly.skips_attachments = index > 0;
+  assembly.is_later_part = index > 0;
   assembly.report = input->pdf->report;
   if (assembly.skips_bookmarks &&
       sb_pdf_has (q, sb_pdf_get (q, qpdf_get_root (q), "/Outlines"), "/First"))

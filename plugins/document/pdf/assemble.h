@@ -22,8 +22,9 @@ typedef struct
 
 /* catalog.c */
 
-/* Adds them to @attachments, which is from sb_pdf_names_new(), and returns how many there are. */
-guint sb_pdf_copy_attachments (const SbPdfTransfer *transfer, GTree *attachments);
+/* Adds them to @attachments, which is from sb_pdf_names_new(). */
+void sb_pdf_copy_attachments (const SbPdfTransfer *transfer, GTree *attachments);
+void sb_pdf_omit_attachments (const SbPdfTransfer *transfer);
 
 /* Gives the @ranges for sb_pdf_copy_labels(). It is empty if the pages have no labels. */
 GArray *sb_pdf_read_labels (qpdf_data q);

@@ -41,7 +41,7 @@ copy_attachment (const SbPdfTransfer *transfer, const SbPdfEntry *entry, GTree *
   return TRUE;
 }
 
-guint
+void
 sb_pdf_copy_attachments (const SbPdfTransfer *transfer, GTree *attachments)
 {
   g_autoptr (GArray) entries = sb_pdf_read_names (transfer->from, "/EmbeddedFiles");
@@ -55,7 +55,15 @@ sb_pdf_copy_attachments (const SbPdfTransfer *transfer, GTree *attachments)
   /* This tells what each is to the document: an invoice's data, say. */
   if (sb_pdf_has (transfer->from, root, "/AF"))
     sb_pdf_copy_list (transfer, root, qpdf_get_root (transfer->to), "/AF");
-  return entries->len;
+}
+
+void
+sb_pdf_omit_attachments (const SbPdfTransfer *transfer)
+{
+  g_autoptr (GArray) entries = sb_pdf_read_names (transfer->from, "/EmbeddedFiles");
+
+  for (guint i = 0; i < entries->len; i++)
+    sb_report_omit (transfer->report, 0, "attachment");
 }
 
 /* Page labels */

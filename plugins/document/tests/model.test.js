@@ -21,6 +21,8 @@ test("plain text keeps what a format means", async () => {
     '2<span style="vertical-align: super">8</span>': "2⁸",
     'Name:<input value="Ann"><input type="password" value="x"><input type="radio" checked> a':
       "Name: Ann ◉ a",
+    "<math><semantics><mfrac><mn>3</mn><mn>4</mn></mfrac><annotation>tex</annotation></semantics></math>":
+      "3/4",
     "Plan: <select><option>Basic<option selected>Premium</select>": "Plan: Premium",
   };
   assert.deepEqual(await textsOf(...Object.keys(cases)), Object.values(cases));

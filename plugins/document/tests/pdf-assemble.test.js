@@ -96,13 +96,13 @@ test("pages that are picked or split off keep their own labels and tags", async 
   ]);
   assert.deepEqual(labelsOf("some.pdf"), ["A-/D6", "A-/D5"]);
   assert.equal(tagsOf("some.pdf"), `Document ${TABLE} P "ends"`);
-  assert.deepEqual(attachmentsOf("some.pdf"), ["data.txt"]);
-  assert.match(picked.message, /attachments are in the result/);
+  assert.deepEqual(attachmentsOf("some.pdf"), []);
+  assert.match(picked.message, /Left out: .*attachment \(1\)/);
 
   assert.equal(tagsOf("parts/one-1.pdf"), 'Document H1 "A title" P "starts"');
   assert.deepEqual(labelsOf("parts/one-3.pdf"), ["A-/D6"]);
-  assert.deepEqual(["parts/one-1.pdf", "parts/one-2.pdf"].map(attachmentsOf), [["data.txt"], []]);
-  assert.match(split.message, /first part.*Left out: link to a page/);
+  assert.deepEqual(["parts/one-1.pdf", "parts/one-2.pdf"].map(attachmentsOf), [[], []]);
+  assert.match(split.message, /Left out: (?=.*attachment \(1\))(?=.*link to a page)/);
 });
 
 test("an edit names what it cannot keep", async () => {
