@@ -78,6 +78,39 @@ sb_office_convert (const SbSource *source, const char *format, GError **error)
   return result != NULL;
 }
 
+static guint
+count_matches (GBytes *bytes, const char *word)
+{
+  gsize size, length = strlen (word);
+  const char *data = g_bytes_get_data (bytes, &size);
+  guint count = 0;
+
+  for (const char *p = data; size > 0 && (p = memmem (p, data + size - p, word, length)) != NULL;
+       p += length)
+    count++;
+
+  return count;
+}
+
+/* Without its equation editor, LibreOffice drops an RTF's equations and leaves no trace. */
+static void
+report_lost_equations (SbDocument *document, GBytes *rtf)
+{
+  guint count = count_matches (rtf, "\\moMath") - count_matches (rtf, "\\moMathPara");
+  g_autoptr (SbPackage) package = count > 0 ? sb_package_open (document->source, NULL) : NULL;
+  g_autoptr (GBytes) manifest =
+      package != NULL ? sb_package_load (package, "META-INF/manifest.xml", NULL) : NULL;
+
+  if (manifest == NULL || count_matches (manifest, "opendocument.formula") > 0)
+    return;
+
+  sb_report_remark (
+      document->report,
+      "To read an RTF's equations, the user can run: sudo apt install libreoffice-math-nogui.");
+  while (count-- > 0)
+    sb_report_omit (document->report, 0, "equation");
+}
+
 /* By way of a package, so that the text is laid out as that of a newer file is. */
 gboolean
 sb_legacy_read (SbDocument *document, GError **error)
@@ -93,6 +126,8 @@ sb_legacy_read (SbDocument *document, GError **error)
   document->source = &package;
   ok = bytes != NULL &&
        (format == SB_FORMAT_XLSX ? sb_sheets_read : sb_office_read) (document, error);
+  if (ok && source->format == SB_FORMAT_RTF)
+    report_lost_equations (document, source->bytes);
   document->source = source;
   return ok;
 }

@@ -1,9 +1,10 @@
 // What an ODT or ODP says by its form and structure, and what is reported as left out.
 
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { test } from "node:test";
 import { markdownOf, odf, odfPart, omissions, textOf } from "./office-support.js";
-import { refuse, succeed } from "./support.js";
+import { place, refuse, succeed } from "./support.js";
 
 const p = (content) => `<text:p>${content}</text:p>`;
 const span = (name, text) => `<text:span text:style-name="${name}">${text}</text:span>`;
@@ -131,3 +132,18 @@ test("repeats within repeats are refused, and plain repeats are read", async () 
     /too_large/,
   ]);
 });
+
+test(
+  "an RTF keeps its symbols, and its equations are read or reported",
+  { skip: !fs.existsSync("/usr/lib/libreoffice/program/libswlo.so") },
+  async () => {
+    const input = place(
+      "form.rtf",
+      String.raw`{\rtf1\ansi{\fonttbl{\f0 Arial;}{\f1\fcharset2 Symbol;}}\f0 10{\super 6} {\f1 m}g
+    {\mmath{\*\moMath{\mf{\mnum{\mr 3}}{\mden{\mr 4}}}}{\mmathPict}}\par}`,
+    );
+    const [result] = await succeed(["extractText", { input }]);
+    assert.match(result.text, /^10⁶ μg/);
+    assert.deepEqual(omissions(result), result.text.includes("3/4") ? {} : { equation: 1 });
+  },
+);
