@@ -221,10 +221,19 @@ sb_package_check (const SbSource *source, GError **error)
   return package != NULL;
 }
 
+/* A prefix that is not declared, as in the manifests of OpenOffice 2, stays part of the name. */
+static gboolean
+is_called (const xmlChar *written, const char *name)
+{
+  const char *colon = strchr ((const char *) written, ':');
+
+  return g_str_equal (colon != NULL ? colon + 1 : (const char *) written, name);
+}
+
 static gboolean
 has_name (xmlTextReader *reader, const char *name)
 {
-  return g_str_equal (xmlTextReaderConstLocalName (reader), name);
+  return is_called (xmlTextReaderConstLocalName (reader), name);
 }
 
 gboolean
@@ -249,7 +258,7 @@ sb_xml_get_attribute (xmlTextReader *reader, const char *name)
 
   for (const xmlAttr *attribute = xmlTextReaderCurrentNode (reader)->properties; attribute != NULL;
        attribute = attribute->next)
-    if (g_str_equal (attribute->name, name) && (found == NULL || attribute->ns != NULL))
+    if (is_called (attribute->name, name) && (found == NULL || attribute->ns != NULL))
       found = attribute;
 
   if (found == NULL)

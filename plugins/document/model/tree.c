@@ -245,7 +245,7 @@ sb_block_append (SbBlock *block, const char *text, gsize length, SbSpan format)
   format.end = block->text->len;
 
   if (last != NULL && last->style == format.style && last->link == format.link &&
-      last->figure == format.figure)
+      last->figure == format.figure && !(format.style & SB_STYLE_NOTE_MARK))
     last->end = format.end;
   else if (format.end > format.start)
     g_array_append_val (block->spans, format);

@@ -26,7 +26,7 @@ typedef enum
   /* A line's end that the layout made, and not the author. Its text is "\n", or "-\n" if the
    * hyphen is surely the layout's too. Plain text shows it, and the other views join the lines. */
   SB_STYLE_WRAP = 1 << 7,
-  SB_STYLE_NOTE_MARK = 1 << 8, /* its text is a footnote's marker */
+  SB_STYLE_NOTE_MARK = 1 << 8, /* its text is one footnote's marker */
   SB_STYLE_DOUBTFUL = 1 << 9,  /* a word that OCR is unsure of */
 } SbStyle;
 

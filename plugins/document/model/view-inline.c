@@ -128,7 +128,8 @@ sb_view_inline (const SbBlock *block, gboolean joins_lines, GString *out)
       guint style = span->style & SHOWN_STYLES;
       const char *stop;
 
-      for (end = first + 1; end < block->spans->len && span->figure == NULL; end++)
+      for (end = first + 1;
+           end < block->spans->len && span->figure == NULL && !(style & SB_STYLE_NOTE_MARK); end++)
         if ((sb_block_span (block, end)->style & SHOWN_STYLES) != style ||
             sb_block_span (block, end)->figure != NULL)
           break;

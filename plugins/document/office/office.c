@@ -2,6 +2,7 @@
 
 #include "document/office/office.h"
 
+#include "document/office/ooxml.h"
 #include "document/office/page.h"
 #include "document/office/readers.h"
 #include "document/office/soffice.h"
@@ -68,16 +69,6 @@ convert (const SbSource *source, const char *extension, GError **error)
   return content != NULL ? sb_soffice_convert (source, content, extension, error) : NULL;
 }
 
-gboolean
-sb_office_convert (const SbSource *source, const char *format, GError **error)
-{
-  g_autoptr (GBytes) result = convert (source, format, error);
-
-  if (result != NULL)
-    sb_source_save_as (source, format, g_bytes_get_data (result, NULL), g_bytes_get_size (result));
-  return result != NULL;
-}
-
 static guint
 count_matches (GBytes *bytes, const char *word)
 {
@@ -92,23 +83,51 @@ count_matches (GBytes *bytes, const char *word)
   return count;
 }
 
-/* Without its equation editor, LibreOffice drops an RTF's equations and leaves no trace. */
-static void
-report_lost_equations (SbDocument *document, GBytes *rtf)
+static guint
+count_equations (const SbSource *source)
 {
-  guint count = count_matches (rtf, "\\moMath") - count_matches (rtf, "\\moMathPara");
-  g_autoptr (SbPackage) package = count > 0 ? sb_package_open (document->source, NULL) : NULL;
-  g_autoptr (GBytes) manifest =
-      package != NULL ? sb_package_load (package, "META-INF/manifest.xml", NULL) : NULL;
+  g_autoptr (SbPackage) package =
+      source->format == SB_FORMAT_DOCX ? sb_package_open (source, NULL) : NULL;
+  g_autofree char *part = package != NULL ? sb_ooxml_find_main_part (source, package, NULL) : NULL;
+  g_autoptr (GBytes) xml = part != NULL ? sb_package_load (package, part, NULL) : NULL;
 
-  if (manifest == NULL || count_matches (manifest, "opendocument.formula") > 0)
-    return;
+  if (source->format == SB_FORMAT_RTF)
+    return count_matches (source->bytes, "\\moMath") -
+           count_matches (source->bytes, "\\moMathPara");
 
-  sb_report_remark (
-      document->report,
-      "To read an RTF's equations, the user can run: sudo apt install libreoffice-math-nogui.");
+  return xml != NULL ? count_matches (xml, "</m:oMath>") : 0;
+}
+
+/* Without its equation editor, LibreOffice drops Word's equations and leaves no trace. */
+static void
+report_lost_equations (const SbSource *source, SbReport *report)
+{
+  guint count = sb_soffice_has_equations (source) ? 0 : count_equations (source);
+
+  if (count > 0)
+    sb_report_remark (
+        report, "To keep equations, the user can run: sudo apt install libreoffice-math-nogui.");
   while (count-- > 0)
-    sb_report_omit (document->report, 0, "equation");
+    sb_report_omit (report, 0, "equation");
+}
+
+gboolean
+sb_office_convert (const SbSource *source, const char *format, GError **error)
+{
+  g_autoptr (GBytes) result = convert (source, format, error);
+  SbReport *report;
+
+  if (result == NULL)
+    return FALSE;
+
+  sb_source_save_as (source, format, g_bytes_get_data (result, NULL), g_bytes_get_size (result));
+  if (source->format == SB_FORMAT_DOCX || source->format == SB_FORMAT_RTF)
+    {
+      report_lost_equations (source, report = sb_report_new ());
+      sb_report_write (report, source->job->data);
+      sb_report_free (report);
+    }
+  return TRUE;
 }
 
 /* By way of a package, so that the text is laid out as that of a newer file is. */
@@ -127,7 +146,7 @@ sb_legacy_read (SbDocument *document, GError **error)
   ok = bytes != NULL &&
        (format == SB_FORMAT_XLSX ? sb_sheets_read : sb_office_read) (document, error);
   if (ok && source->format == SB_FORMAT_RTF)
-    report_lost_equations (document, source->bytes);
+    report_lost_equations (source, document->report);
   document->source = source;
   return ok;
 }

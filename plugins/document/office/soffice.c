@@ -124,6 +124,14 @@ find_installation (const SbSource *source, GError **error)
   return path;
 }
 
+gboolean
+sb_soffice_has_equations (const SbSource *source)
+{
+  g_autofree char *installation = find_installation (source, NULL);
+
+  return installation != NULL && has_part (installation, "math");
+}
+
 static gboolean
 write_file (const char *folder, const char *name, const char *data, gsize length, GError **error)
 {

@@ -14,3 +14,6 @@ GBytes *sb_soffice_convert (const SbSource *source, GBytes *content, const char 
 /* Returns: the XLSX or ODS @source in the same format, with every formula calculated anew. Fails
  * with SB_ERROR_NOT_FOUND if LibreOffice is not installed. */
 GBytes *sb_soffice_recalculate (const SbSource *source, GError **error);
+
+/* Whether the LibreOffice that converts @source has its equation editor. */
+gboolean sb_soffice_has_equations (const SbSource *source);

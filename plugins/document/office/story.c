@@ -282,16 +282,6 @@ sb_story_end_paragraph (SbStory *story)
     }
 }
 
-/* Spans of one style run together, so marks 1 and 2 would become mark 12. */
-static void
-end_mark (SbBlock *block)
-{
-  guint end = block->text->len;
-
-  if (end > 0 && sb_block_span (block, block->spans->len - 1)->style & SB_STYLE_NOTE_MARK)
-    g_array_append_val (block->spans, ((SbSpan){ end, end }));
-}
-
 void
 sb_story_add_words (SbStory *story, const SbBlock *cell, char separator)
 {
@@ -302,8 +292,6 @@ sb_story_add_words (SbStory *story, const SbBlock *cell, char separator)
     {
       const SbSpan *span = sb_block_span (cell, i);
 
-      if (span->style & SB_STYLE_NOTE_MARK)
-        end_mark (story->cell);
       sb_block_append (story->cell, cell->text->str + span->start, span->end - span->start, *span);
     }
 }
@@ -386,7 +374,6 @@ sb_story_add_note_mark (SbStory *story, const SbBlock *note)
 {
   SbBlock *block = open_paragraph (story);
 
-  end_mark (block);
   append (story, block, note->marker, strlen (note->marker),
           (SbSpan){ .style = SB_STYLE_NOTE_MARK });
 }

@@ -148,3 +148,10 @@ test("a format that is known but not read is named", async () => {
     ].map(([input, message]) => ["extractText", { input }, message]),
   );
 });
+
+test("an ODF file whose manifest declares no namespace is known", async () => {
+  const input = pack("old.odt", {
+    "META-INF/manifest.xml": `<m:manifest><m:file-entry m:full-path="/" m:media-type="application/vnd.oasis.opendocument.text"/></m:manifest>`,
+  });
+  assert.equal((await succeed(["info", { input }]))[0].format, "odt");
+});

@@ -142,7 +142,8 @@ test(
       String.raw`{\rtf1\ansi{\fonttbl{\f0 Arial;}{\f1\fcharset2 Symbol;}}\f0 10{\super 6} {\f1 m}g
     {\mmath{\*\moMath{\mf{\mnum{\mr 3}}{\mden{\mr 4}}}}{\mmathPict}}\par}`,
     );
-    const [result] = await succeed(["extractText", { input }]);
+    const [result, converted] = await succeed(["extractText", { input }], ["convert", { input }]);
+    assert.deepEqual(converted.omitted, result.omitted);
     assert.match(result.text, /^10⁶ μg/);
     assert.deepEqual(omissions(result), result.text.includes("3/4") ? {} : { equation: 1 });
   },
