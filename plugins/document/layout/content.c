@@ -7,8 +7,11 @@
 static gboolean
 ends_token (char c)
 {
-  return (guchar) c <= ' ' || c == '/' || c == '(' || c == ')' || c == '<' || c == '>' ||
-         c == '[' || c == ']' || c == '%';
+  static const char delimiters[256] = {
+    ['/'] = 1, ['('] = 1, [')'] = 1, ['<'] = 1, ['>'] = 1, ['['] = 1, [']'] = 1, ['%'] = 1
+  };
+
+  return (guchar) c <= ' ' || delimiters[(guchar) c];
 }
 
 static const char *
@@ -84,6 +87,9 @@ sb_content_next (SbContent *content)
 
       if (*start == '(')
         p = skip_string (p, end);
+      /* Such as the spacing of a text, which is most of a page. */
+      else if (*start == '[')
+        content->n_numbers = SB_CONTENT_MAX_NUMBERS;
       else if (*start == '%')
         p = skip_to (p, end, "\r\n");
       else if (*start == '<')

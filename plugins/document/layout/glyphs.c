@@ -117,7 +117,8 @@ turn_runs (GArray *runs, int turns)
       Run *run = &g_array_index (runs, Run, i);
 
       run->direction = run->direction == NO_DIRECTION ? 0 : (run->direction - turns + 4) % 4;
-      run->area = sb_area_turn (run->area, turns);
+      if (turns > 0)
+        run->area = sb_area_turn (run->area, turns);
       for (SbGlyph *glyph = run->first; turns > 0 && glyph < run->end; glyph++)
         glyph->area = sb_area_turn (glyph->area, turns);
       if (run->direction != 0)
@@ -239,10 +240,13 @@ static void
 add_character (SbPrint *print, gunichar c, GString *text)
 {
   if (c > ' ' && c < 0x7f)
-    g_string_append_c (text, (char) c);
-  else
-    g_string_append_unichar (text, c < 0xa0 ? 0xfffd : c);
+    {
+      g_string_append_c (text, (char) c);
+      print->n_characters++;
+      return;
+    }
 
+  g_string_append_unichar (text, c < 0xa0 ? 0xfffd : c);
   if (is_unmapped (c))
     print->n_unmapped++;
   else

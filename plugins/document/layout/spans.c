@@ -185,22 +185,40 @@ static gboolean
 has_right_to_left (SbWord **words, guint count)
 {
   for (guint i = 0; i < count; i++)
-    for (const char *p = words[i]->text; *p != '\0'; p = g_utf8_next_char (p))
-      if ((guchar) *p >= 0x80 && sb_get_lean (g_utf8_get_char (p)) < 0)
+    for (const char *p = words[i]->text; *p != '\0'; p++)
+      if ((guchar) *p >= 0xc0 && sb_get_lean (g_utf8_get_char (p)) < 0)
         return TRUE;
 
   return FALSE;
 }
 
 static void
-append_part (SbBlock *block, const Part *part)
+append_text (SbBlock *block, const char *text, gsize length, SbSpan format)
 {
   /* The first bytes of the characters that append_character() may change. */
-  if (strpbrk (part->text, "\xe2\xef") == NULL)
-    sb_block_append (block, part->text, strlen (part->text), part->format);
+  if (strpbrk (text, "\xe2\xef") == NULL)
+    sb_block_append (block, text, length, format);
   else
-    for (const char *p = part->text; *p != '\0'; p = g_utf8_next_char (p))
-      append_character (block, g_utf8_get_char (p), part->format);
+    for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
+      append_character (block, g_utf8_get_char (p), format);
+}
+
+static void
+append_one_way (SbBlock *block, const GArray *parts)
+{
+  g_autoptr (GString) text = g_string_sized_new (256);
+
+  for (const Part *part = (Part *) parts->data, *end = part + parts->len; part < end; part++)
+    {
+      for (const char *p = part->text; *p != '\0'; p++)
+        g_string_append_c (text, *p);
+      if (part + 1 < end && part[1].format.style == part->format.style &&
+          part[1].format.link == part->format.link)
+        continue;
+
+      append_text (block, text->str, text->len, part->format);
+      g_string_truncate (text, 0);
+    }
 }
 
 void
@@ -213,8 +231,7 @@ sb_spans_add (const SbPageWriter *writer, SbBlock *block, SbWord **words, guint 
   if (has_right_to_left (words, count))
     append_two_ways (block, parts, writer->print->is_right_to_left);
   else
-    for (guint i = 0; i < parts->len; i++)
-      append_part (block, &g_array_index (parts, Part, i));
+    append_one_way (block, parts);
 }
 
 void

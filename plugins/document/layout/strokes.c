@@ -319,6 +319,21 @@ sb_strokes_get_view (qpdf_data q, qpdf_oh page)
   return views[isfinite (angle) ? ((int) angle + 360) / 90 % 4 : 0];
 }
 
+/* Spares a page of bare text the look-ups in qpdf, which cost more than this. */
+static gboolean
+may_draw (GBytes *bytes)
+{
+  gsize size;
+  const char *data = g_bytes_get_data (bytes, &size);
+  SbContent content = { data, size > 0 ? data + size : data };
+
+  for (guint name; (name = sb_content_next (&content)) != 0;)
+    if (name == 'm' || name == SB_OPERATOR ('r', 'e') || name == SB_OPERATOR ('D', 'o'))
+      return TRUE;
+
+  return FALSE;
+}
+
 void
 sb_strokes_read (qpdf_data q, qpdf_oh page, SbPrint *print)
 {
@@ -327,7 +342,7 @@ sb_strokes_read (qpdf_data q, qpdf_oh page, SbPrint *print)
   g_autoptr (GArray) shades = g_array_new (FALSE, FALSE, sizeof (SbShade));
   Pen pen = { q, print, path, shades };
 
-  if (bytes == NULL)
+  if (bytes == NULL || !may_draw (bytes))
     return;
 
   draw (&pen, bytes, sb_pdf_inherit (q, page, "/Resources"),

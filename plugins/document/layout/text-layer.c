@@ -128,7 +128,7 @@ add_selection (PopplerPage *page, PopplerRectangle selection, gboolean with_font
   g_array_set_size (all, start + count + 1);
 
   for (guint i = 0; i < count && !with_fonts; i++)
-    with_fonts = sb_symbol_is_private (glyphs[i].character);
+    with_fonts = glyphs[i].character > 0xff && sb_symbol_is_private (glyphs[i].character);
   if (with_fonts)
     apply_fonts (page, &selection, glyphs, count);
   return strstr (text, "\xe2\x80\xab") != NULL;
