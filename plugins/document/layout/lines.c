@@ -170,22 +170,50 @@ sort_words (SbWord **words, guint count, GCompareFunc compare)
       }
 }
 
-/* The first word may be a raised one, so a taller word takes over as the measure. */
+/* A bullet, or a number that may be raised. Its box may stand well off its line's. */
+static gboolean
+is_mark (const SbWord *word)
+{
+  return strnlen (word->text, 4) < 4 && !g_unichar_isalpha (g_utf8_get_char (word->text));
+}
+
+static gboolean
+share_line (const SbWord *above, const SbWord *word)
+{
+  float a = sb_area_height (above->area), b = sb_area_height (word->area);
+  float offset = sb_area_y (word->area) - sb_area_y (above->area);
+
+  return offset <= MIN (a, b) * SAME_LINE ||
+         ((is_mark (above) || is_mark (word)) &&
+          offset <= MIN (MAX (a, b), MIN (a, b) * 1.7F) * SAME_LINE) ||
+         (sb_word_is_bullet (above) && offset < b * 0.8F);
+}
+
+/* The first word may be a raised one or a bullet, so a better one takes over as the measure. */
 static guint
 count_on_line (SbWord **words, guint count)
 {
-  SbArea anchor = words[0]->area;
-  guint end = 1;
+  const SbWord *anchor = words[0], *first_text = NULL;
+  guint end = 0;
 
   for (; end < count; end++)
     {
-      SbArea area = words[end]->area;
-      float height = sb_area_height (area), anchor_height = sb_area_height (anchor);
+      const SbWord *word = words[end];
+      float height = sb_area_height (word->area), growth = height / sb_area_height (anchor->area);
 
-      if (sb_area_y (area) - sb_area_y (anchor) > MIN (height, anchor_height) * SAME_LINE)
+      if (sb_area_y (word->area) == sb_area_y (anchor->area) && end > 0)
+        continue;
+
+      /* Large text must not draw the two small lines beside it together. */
+      if (end > 0 && (!share_line (anchor, word) ||
+                      (first_text != NULL && height == sb_area_height (first_text->area) &&
+                       !share_line (first_text, word))))
         break;
-      if (height > anchor_height * 1.2F && height < anchor_height * 3)
-        anchor = area;
+      if (first_text == NULL && strnlen (word->text, 4) == 4)
+        first_text = word;
+      if ((growth > 1.2F && growth < 3) ||
+          (sb_word_is_bullet (anchor) && !sb_word_is_bullet (word)))
+        anchor = word;
     }
 
   return end;
@@ -240,15 +268,27 @@ is_parted (const SbPrint *print, const SbPiece *piece, const SbWord *next)
          !(piece->n_words == 1 && leans_on_next (last, next, gap));
 }
 
+/* A word of the height that most of the text has: a vote in which words count by their widths. */
 static const SbWord *
-find_widest (SbWord **words, guint count)
+find_typical (SbWord **words, guint count)
 {
-  const SbWord *widest = words[0];
+  const SbWord *leader = words[0];
+  float lead = 0;
 
-  for (guint i = 1; i < count; i++)
-    if (sb_area_width (words[i]->area) > sb_area_width (widest->area))
-      widest = words[i];
-  return widest;
+  for (guint i = 0; i < count; i++)
+    {
+      float width = sb_area_width (words[i]->area);
+
+      if (fabsf (sb_area_height (words[i]->area) - sb_area_height (leader->area)) < 0.1F)
+        lead += width;
+      else if ((lead -= width) < 0)
+        {
+          leader = words[i];
+          lead = -lead;
+        }
+    }
+
+  return leader;
 }
 
 static void
@@ -264,7 +304,7 @@ add_pieces (const SbPrint *print, SbTextLine *line, GArray *pieces)
           piece.n_words++;
         }
 
-      piece.height = sb_area_height (find_widest (piece.words, piece.n_words)->area);
+      piece.height = sb_area_height (find_typical (piece.words, piece.n_words)->area);
       line->area = sb_area_unite (line->area, piece.area);
       g_array_append_val (pieces, piece);
     }
@@ -283,7 +323,7 @@ sb_lines_new (const SbPrint *print, SbWord **words, guint count)
       SbTextLine line = { .words = words + i, .n_words = count_on_line (words + i, count - i) };
 
       sort_words (line.words, line.n_words, compare_lefts);
-      line.area = find_widest (line.words, line.n_words)->area;
+      line.area = find_typical (line.words, line.n_words)->area;
       line.height = MAX (sb_area_height (line.area), 0.1F);
       line.middle = sb_area_y (line.area);
       add_pieces (print, &line, pieces);

@@ -5,6 +5,7 @@ document_sources += files(
   'content.c',
   'glyphs.c',
   'gutters.c',
+  'hyphens.c',
   'lines.c',
   'print.c',
   'prose.c',

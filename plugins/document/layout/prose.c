@@ -102,6 +102,13 @@ ends_sentence (const SbTextLine *line)
   return last != 0 && g_utf8_strchr (".:;!?。：！？", -1, last) != NULL;
 }
 
+/* Whether the line after @line seems to go on with its sentence. */
+static gboolean
+runs_on (const SbTextLine *line)
+{
+  return !ends_sentence (line) && g_unichar_islower (sb_piece_get_first (line[1].pieces));
+}
+
 /* Whether the line after @line starts where it does because there was no more room. */
 static gboolean
 is_full (const Column *column, const SbTextLine *line)
@@ -110,7 +117,6 @@ is_full (const Column *column, const SbTextLine *line)
   float margin = get_stop (column, line->area), width = sb_area_width (line->area);
   float needed = column->is_from_right ? sb_area_width (get_word (column, next, 0)->area)
                                        : sb_piece_measure_start (next->pieces);
-  gboolean runs_on = !ends_sentence (line) && g_unichar_islower (sb_piece_get_first (next->pieces));
 
   for (const SbTextLine *other = line - MIN (NEIGHBOURS, line - column->first);
        other < column->end && other - line <= NEIGHBOURS; other++)
@@ -118,8 +124,8 @@ is_full (const Column *column, const SbTextLine *line)
       margin = MAX (margin, get_stop (column, other->area));
 
   margin -= get_stop (column, line->area) + needed;
-  return runs_on ? width > line->height * WRAPPED_WIDTH / 2 && margin < width
-                 : width > line->height * WRAPPED_WIDTH && margin < line->height;
+  return runs_on (line) ? width > line->height * WRAPPED_WIDTH / 2 && margin < width
+                        : width > line->height * WRAPPED_WIDTH && margin < line->height;
 }
 
 /* Lines may be double-spaced, so a gap counts only beside a smaller one. */
@@ -152,7 +158,7 @@ is_continued (const Column *column, const SbTextLine *first, const SbTextLine *l
 
   if (has_gap_below (column, line) || has_drawn_bullet (column, next) || has_tab (column, line) ||
       has_tab (column, next) ||
-      (fabsf (next->height - line->height) > line->height * 0.12F &&
+      (fabsf (next->height - line->height) > line->height * 0.12F && !runs_on (line) &&
        !sb_is_unspaced (sb_piece_get_last (line->pieces))) ||
       (line == first && is_bold (line) && !(next->words[0]->style & SB_STYLE_BOLD)))
     return FALSE;
@@ -176,6 +182,11 @@ is_heading (const Column *column, const SbTextLine *first, const SbTextLine *end
       first->n_pieces > 2 || (first->n_pieces == 2 && !sb_piece_is_number (first->pieces)) ||
       sb_piece_is_number (last) || sb_word_is_bullet (first->words[0]) ||
       sb_piece_get_last (&end[-1].pieces[end[-1].n_pieces - 1]) == '.')
+    return FALSE;
+
+  if (g_unichar_islower (sb_piece_get_first (first->pieces)) ||
+      (end < column->end && !is_bold (first) && end->height > first->height * 0.95F &&
+       end->height < first->height * 1.05F))
     return FALSE;
 
   /* OCR's heights depend on which letters a line has. */
@@ -229,7 +240,8 @@ add_paragraph (Column *column, const SbTextLine *first, const SbTextLine *end, g
       if (line > first)
         sb_spans_wrap (block);
       sb_spans_add (column->writer, block, line->words + (column->is_from_right ? 0 : n_skipped),
-                    line->n_words - n_skipped, end - first > 1 ? " " : "\t");
+                    line->n_words - n_skipped,
+                    end - first > 1 || (is_title && !has_tab (column, line)) ? " " : "\t");
     }
 
   /* A heading is bold by itself. */

@@ -221,17 +221,37 @@ append_one_way (SbBlock *block, const GArray *parts)
     }
 }
 
+/* If the span @index is a line's end, gives it what the text on both sides of it shares. */
+static void
+bridge_wrap (SbBlock *block, guint index)
+{
+  SbSpan *wrap;
+
+  if (index == 0 || index + 1 >= block->spans->len)
+    return;
+
+  wrap = &g_array_index (block->spans, SbSpan, index);
+  if (wrap->style != SB_STYLE_WRAP)
+    return;
+
+  wrap->style |= wrap[-1].style & wrap[1].style & (SB_STYLE_BOLD | SB_STYLE_ITALIC);
+  wrap->link = wrap[-1].link == wrap[1].link ? wrap[1].link : NULL;
+}
+
 void
 sb_spans_add (const SbPageWriter *writer, SbBlock *block, SbWord **words, guint count,
               const char *gap)
 {
   g_autoptr (GArray) parts = g_array_sized_new (FALSE, FALSE, sizeof (Part), count * 2);
+  guint n_before = block->spans->len;
 
   add_parts (writer, words, count, gap, parts);
   if (has_right_to_left (words, count))
     append_two_ways (block, parts, writer->print->is_right_to_left);
   else
     append_one_way (block, parts);
+  if (n_before > 0)
+    bridge_wrap (block, n_before - 1);
 }
 
 void

@@ -3,6 +3,7 @@
 /* The text of PDFs and images: which pages need OCR, and what to say of those that stay unread. */
 
 #include "document/layout/arrange.h"
+#include "document/layout/hyphens.h"
 #include "document/layout/prose.h"
 #include "document/model/views.h"
 #include "document/pdf/layers.h"
@@ -134,6 +135,8 @@ finish (Reader *reader, SbDocument *document, GError **error)
     sb_report_remark (document->report, "%s follows each word that OCR is unsure of.",
                       SB_DOUBT_MARK);
   sb_prose_rank_headings (document);
+  if (document->purpose >= SB_FOR_TABLES)
+    sb_hyphens_resolve (document);
   return TRUE;
 }
 
