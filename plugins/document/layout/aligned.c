@@ -58,7 +58,8 @@ is_column_gap (const SbTextLine *line, guint index)
 static gboolean
 has_cells (const SbTextLine *line)
 {
-  if (line->n_pieces == 2 && get_gap (line, 1) < line->height * 3 &&
+  if (line->n_pieces == 2 &&
+      (get_gap (line, 1) < line->height * 3 || sb_word_is_bullet (line->words[0])) &&
       !sb_piece_is_number (line->pieces + 1) && is_marker (line->pieces, line->height))
     return FALSE;
 

@@ -20,6 +20,7 @@ document_sources += files(
   'table-rows.c',
   'tables.c',
   'text-layer.c',
+  'tokens.c',
 )
 
 document_dependencies += dependency('fribidi', include_type: 'system')

@@ -26,6 +26,10 @@ sb_repair_heights (SbGlyph *first, SbGlyph *end)
 {
   float em = 0, height = sb_area_height (first->area), baseline;
 
+  if (g_ascii_isalpha (MIN (first->character, 0x7f)) &&
+      g_ascii_isalpha (MIN (end[-1].character, 0x7f)))
+    return;
+
   for (const SbGlyph *glyph = first; glyph < end; glyph++)
     if (is_square (glyph->character))
       em = MAX (em, sb_area_width (glyph->area));

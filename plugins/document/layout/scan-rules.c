@@ -14,6 +14,7 @@
 /* In pixels. */
 #define MIN_LETTER 5
 #define MAX_LETTER 300
+#define FRINGE 2.5F
 
 /* What is known of a pixel. */
 enum
@@ -142,11 +143,13 @@ mark_all (Survey *survey)
 static void
 bleach (SbScan *scan, SbArea area)
 {
+  SbArea inner = { area.left + FRINGE, area.top + FRINGE, area.right - FRINGE,
+                   area.bottom - FRINGE };
   int ground = sb_scan_measure_shade (scan, area);
   gssize balance = 0;
 
-  for (int y = (int) area.top + 2; y < (int) area.bottom - 2; y++)
-    for (int x = (int) area.left + 2; x < (int) area.right - 2; x++)
+  for (int y = (int) inner.top; y < (int) inner.bottom; y++)
+    for (int x = (int) inner.left; x < (int) inner.right; x++)
       balance += scan->pixels[(gsize) y * scan->width + x] - ground;
 
   for (int y = (int) area.top; y < (int) area.bottom; y++)
@@ -157,6 +160,8 @@ bleach (SbScan *scan, SbArea area)
                       ? (*pixel - ground) * 255 / MAX (scan->paper - ground, 1)
                       : (ground - *pixel) * 255 / MAX (ground, 1);
 
+        if (!sb_area_holds (inner, (SbArea){ (float) x, (float) y, (float) x, (float) y }))
+          ink = 0;
         *pixel = scan->paper * (255 - CLAMP (ink, 0, 255)) / 255;
       }
 }

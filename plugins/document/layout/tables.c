@@ -214,11 +214,33 @@ fill_cell (const SbPageWriter *writer, SbBlock *cell, const SbEntry *entries, gu
     }
 }
 
+/* OCR may be sure of an "if" where a lone 1 stands. Among figures, such a word is suspect. */
+static void
+doubt_letters (const SbPrintedTable *table)
+{
+  g_autofree int *balances = g_new0 (int, table->columns->len);
+
+  for (guint i = 0; i < table->entries->len; i++)
+    balances[sb_printed_table_entry (table, i)->column] +=
+        sb_printed_table_entry (table, i)->is_number ? 1 : -2;
+  for (guint i = 0; i < table->entries->len; i++)
+    {
+      const SbEntry *entry = sb_printed_table_entry (table, i);
+
+      if (entry->row > 0 && !entry->is_number && balances[entry->column] > 0 &&
+          entry->piece.n_words == 1 && strlen (entry->piece.words[0]->text) <= 2)
+        entry->piece.words[0]->style |= SB_STYLE_DOUBTFUL;
+    }
+}
+
 SbBlock *
 sb_printed_table_add (const SbPageWriter *writer, const SbPrintedTable *table)
 {
   SbBlock *block = sb_block_add (writer->page, SB_BLOCK_TABLE);
   const SbEntry *next = sb_printed_table_entry (table, 0), *end = next + table->entries->len;
+
+  if (writer->page->is_ocr)
+    doubt_letters (table);
 
   for (guint i = 0; i < table->n_rows; i++)
     {

@@ -7,6 +7,8 @@
 #include "document/layout/repair.h"
 #include "document/office/symbols.h"
 
+#include <math.h>
+
 /* Unicode's marks around a run of one direction. */
 #define START_LEFT_TO_RIGHT 0x202a
 #define START_RIGHT_TO_LEFT 0x202b
@@ -26,17 +28,14 @@ reverse_characters (SbGlyph *glyphs, guint start, guint end)
     }
 }
 
-static float
-bound (double coordinate)
-{
-  return coordinate > -FAR_AWAY && coordinate < FAR_AWAY ? (float) coordinate : 0;
-}
-
 static SbArea
 convert_box (const PopplerRectangle *box)
 {
-  return (SbArea){ bound (MIN (box->x1, box->x2)), bound (MIN (box->y1, box->y2)),
-                   bound (MAX (box->x1, box->x2)), bound (MAX (box->y1, box->y2)) };
+  if (!(fabs (box->x1) + fabs (box->y1) + fabs (box->x2) + fabs (box->y2) < FAR_AWAY))
+    return (SbArea){ 0 };
+
+  return (SbArea){ (float) MIN (box->x1, box->x2), (float) MIN (box->y1, box->y2),
+                   (float) MAX (box->x1, box->x2), (float) MAX (box->y1, box->y2) };
 }
 
 /* poppler reverses the characters of a right-to-left run and puts marks around it, but leaves the
@@ -86,6 +85,16 @@ guess_style (const char *font)
          (has_any (name, italic) ? SB_STYLE_ITALIC : 0);
 }
 
+static gboolean
+has_private (const char *text)
+{
+  for (const char *p = text; (p = strchr (p, '\xef')) != NULL; p++)
+    if (sb_symbol_is_private (g_utf8_get_char (p)))
+      return TRUE;
+
+  return FALSE;
+}
+
 static void
 apply_fonts (PopplerPage *page, PopplerRectangle *selection, SbGlyph *glyphs, guint count)
 {
@@ -127,9 +136,8 @@ add_selection (PopplerPage *page, PopplerRectangle selection, gboolean with_font
   glyphs[count] = (SbGlyph){ .character = '\n' };
   g_array_set_size (all, start + count + 1);
 
-  for (guint i = 0; i < count && !with_fonts; i++)
-    with_fonts = glyphs[i].character > 0xff && sb_symbol_is_private (glyphs[i].character);
-  if (with_fonts)
+  /* The characters from U+F000 on mean nothing without their font. */
+  if (with_fonts || has_private (text))
     apply_fonts (page, &selection, glyphs, count);
   return strstr (text, "\xe2\x80\xab") != NULL;
 }
@@ -196,11 +204,11 @@ sb_text_layer_read (PopplerPage *page, gboolean with_fonts)
   double width, height;
 
   poppler_page_get_size (page, &width, &height);
-  if (add_selection (page, (PopplerRectangle){ -FAR_AWAY, -FAR_AWAY, width, height }, with_fonts,
-                     glyphs) ||
+  if (add_selection (page, (PopplerRectangle){ -FAR_AWAY, -FAR_AWAY, FAR_AWAY, FAR_AWAY },
+                     with_fonts, glyphs) ||
       glyphs->len == 1)
     {
-      add_right_to_left (page, width + 1, height + 1, with_fonts, glyphs);
+      add_right_to_left (page, width * 2, height * 2, with_fonts, glyphs);
       sb_repair_ligatures (glyphs);
     }
 

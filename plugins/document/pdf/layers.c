@@ -7,7 +7,7 @@
 #include "document/pdf/render.h"
 
 #define MAX_THREADS 4
-#define PAGES_PER_THREAD 32
+#define PAGES_PER_THREAD 8
 
 /* A scan may have a stamp as its text layer, but none this long. */
 #define STAMP_CHARS 200

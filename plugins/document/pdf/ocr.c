@@ -3,8 +3,8 @@
 #include "document/pdf/ocr.h"
 
 #include "base/cleanup.h"
-#include "document/layout/lines.h"
 #include "document/layout/scan.h"
+#include "document/layout/tokens.h"
 
 #include <glob.h>
 
@@ -12,46 +12,6 @@
 
 /* Of 100. Upright print gets about 90, and print on its side about 40. */
 #define GOOD_CONFIDENCE 65
-
-/* A word with less is marked. */
-#define SURE_CONFIDENCE 60
-
-/* In points. The page is scaled so that its lines are this high, as the layout expects. */
-#define LINE_HEIGHT 12
-
-/* The columns of tesseract's table, and the levels of its rows. */
-enum
-{
-  LEVEL,
-  LEFT = 6,
-  TOP,
-  WIDTH,
-  HEIGHT,
-  CONFIDENCE,
-  TEXT,
-  N_COLUMNS,
-};
-
-enum
-{
-  LEVEL_LINE = 4,
-  LEVEL_WORD,
-};
-
-/* A row of that table. */
-typedef struct
-{
-  SbArea area;
-  double confidence;
-  const char *text;
-} Token;
-
-typedef struct
-{
-  SbPrint *print;
-  gboolean is_japanese;
-  double confidence, weight; /* summed over its words */
-} Reading;
 
 static const char *
 find_program (void)
@@ -113,12 +73,20 @@ sb_ocr_find_language (const SbSource *source, GError **error)
   return NULL;
 }
 
+static gboolean
+is_vertical (const char *language)
+{
+  return strstr (language, "_vert") != NULL;
+}
+
 /* tesseract takes a file that is no image for a list of files, so it only ever gets ours. */
 static char *
 run_tesseract (const SbScan *scan, const char *language, GError **error)
 {
+  /* One block of text. Its own search for columns drops a table's cells. */
+  const char *mode = is_vertical (language) ? "5" : "6";
   const char *argv[] = {
-    find_program (),         IMAGE_PATH, "stdout", "-l", language, "--psm", "6", "-c",
+    find_program (),         IMAGE_PATH, "stdout", "-l", language, "--psm", mode, "-c",
     "tessedit_create_tsv=1", NULL,
   };
   const char *envp[] = { "OMP_THREAD_LIMIT=1", NULL };
@@ -145,142 +113,43 @@ run_tesseract (const SbScan *scan, const char *language, GError **error)
   return NULL;
 }
 
-/* tesseract makes words of Japanese characters, and of the digits among them. */
+static GArray *
+recognize (const SbScan *scan, const char *language, SbPrint *print, GError **error)
+{
+  g_autofree char *table = run_tesseract (scan, language, error);
+
+  return table != NULL ? sb_tokens_parse (table, print->strings) : NULL;
+}
+
+/* Given Japanese and another language, tesseract may be sure that 合計 is "Bat". So on a Japanese
+ * page, the lines with such words are read again as Japanese alone. This changes @scan. */
 static gboolean
-needs_space (const char *before, const char *word, float gap, float height)
+reconsider (SbScan *scan, GArray *tokens, SbPrint *print, GError **error)
 {
-  int unspaced = sb_is_unspaced (g_utf8_get_char (word)) +
-                 sb_is_unspaced (g_utf8_get_char (g_utf8_prev_char (before + strlen (before))));
-
-  return unspaced == 0 || gap > height * (unspaced == 1 ? 0.45F : 1.2F);
-}
-
-/* Specks and the tops of large letters come out as lines of such signs. */
-static gboolean
-is_noise (const GArray *tokens)
-{
-  for (guint i = 0; i < tokens->len; i++)
-    {
-      const char *text = g_array_index (tokens, Token, i).text;
-
-      if (text[strspn (text, "=_-~|.,'`")] != '\0')
-        return FALSE;
-    }
-
-  return TRUE;
-}
-
-/* The Japanese model knows the yen sign by its old code, a backslash, and takes many a comma for a
- * point. Yen have no such fractions, but that is a guess, so the amount is marked. */
-static void
-mend_yen (Reading *reading, SbWord *word)
-{
-  static GRegex *grouped;
-  g_autofree char *text = NULL;
-
-  if (!reading->is_japanese || word->text[0] != '\\' || !g_ascii_isdigit (word->text[1]))
-    return;
-
-  text = g_strconcat ("¥", word->text + 1, NULL);
-  if (strchr (text, '.') != NULL &&
-      g_regex_match (sb_regex_once (&grouped, "\\A¥\\d{1,3}([.,]\\d{3})+-?\\z"), text, 0, NULL))
-    {
-      g_strdelimit (text, ".", ',');
-      word->style = SB_STYLE_DOUBTFUL;
-    }
-  word->text = g_string_chunk_insert (reading->print->strings, text);
-}
-
-/* Words take the height of their line, since their own depends on which letters they have. */
-static void
-add_line (Reading *reading, const GArray *tokens, SbArea line)
-{
-  SbWord *last = NULL;
-
-  if (is_noise (tokens))
-    return;
+  g_autofree gboolean *is_kept = g_new0 (gboolean, scan->height);
+  g_autoptr (GArray) second = NULL;
+  gboolean has_any = FALSE;
 
   for (guint i = 0; i < tokens->len; i++)
     {
-      const Token *token = &g_array_index (tokens, Token, i);
-      SbArea area = { token->area.left, line.top, token->area.right, line.bottom };
+      const SbToken *token = &g_array_index (tokens, SbToken, i);
 
-      /* The boxes of Japanese words overlap, and may be out of order. */
-      if (last != NULL && sb_get_lean (g_utf8_get_char (token->text)) >= 0 &&
-          sb_get_lean (g_utf8_get_char (last->text)) >= 0)
-        {
-          area.left = MAX (area.left, last->area.left + 1);
-          area.right = MAX (area.right, area.left + 1);
-          last->has_space = needs_space (last->text, token->text, area.left - last->area.right,
-                                         sb_area_height (line));
-          if (!last->has_space || last->area.right > area.left)
-            last->area.right = area.left;
-        }
-
-      last = sb_print_add_word (reading->print, area, token->text, -1);
-      last->is_logical = TRUE;
-      last->style = token->confidence < SURE_CONFIDENCE ? SB_STYLE_DOUBTFUL : 0;
-      mend_yen (reading, last);
-      reading->confidence += token->confidence * (double) strlen (token->text);
-      reading->weight += (double) strlen (token->text);
-    }
-}
-
-static void
-read_table (const char *table, Reading *reading)
-{
-  g_auto (GStrv) rows = g_strsplit (table, "\n", -1);
-  g_autoptr (GArray) tokens = g_array_new (FALSE, FALSE, sizeof (Token));
-  SbArea line = { 0 };
-
-  for (char **row = rows; *row != NULL; row++)
-    {
-      g_auto (GStrv) cells = g_strsplit (*row, "\t", N_COLUMNS);
-      float n[TEXT];
-      Token token;
-
-      if (g_strv_length (cells) != N_COLUMNS)
+      if (!sb_token_is_latin (token))
         continue;
-      for (int i = 0; i < TEXT; i++)
-        n[i] = (float) g_ascii_strtod (cells[i], NULL);
 
-      token = (Token){ { n[LEFT], n[TOP], n[LEFT] + n[WIDTH], n[TOP] + n[HEIGHT] },
-                       n[CONFIDENCE],
-                       g_strstrip (strrchr (*row, '\t') + 1) };
-      if (n[LEVEL] == LEVEL_WORD && *token.text != '\0')
-        g_array_append_val (tokens, token);
-      if (n[LEVEL] == LEVEL_LINE)
-        {
-          add_line (reading, tokens, line);
-          g_array_set_size (tokens, 0);
-          line = token.area;
-        }
+      for (int y = MAX ((int) token->line.top - 2, 0);
+           y < MIN ((int) token->line.bottom + 2, scan->height); y++)
+        is_kept[y] = has_any = TRUE;
     }
+  if (!has_any)
+    return TRUE;
 
-  add_line (reading, tokens, line);
-}
-
-/* From pixels to about points. */
-static void
-normalize (SbPrint *print)
-{
-  g_autoptr (GArray) heights = g_array_new (FALSE, FALSE, sizeof (float));
-  int balance = 0;
-
-  for (guint i = 0; i < print->words->len; i++)
-    {
-      const SbWord *word = &g_array_index (print->words, SbWord, i);
-      float height = MAX (sb_area_height (word->area), 1);
-
-      g_array_append_val (heights, height);
-      balance += sb_get_lean (g_utf8_get_char (word->text));
-    }
-
-  g_array_sort (heights, sb_compare_floats);
-  if (heights->len > 0)
-    sb_print_scale (print, LINE_HEIGHT / g_array_index (heights, float, heights->len / 2));
-  sb_print_join_rules (print);
-  print->is_right_to_left = balance < 0;
+  for (int y = 0; y < scan->height; y++)
+    if (!is_kept[y])
+      memset (scan->pixels + (gsize) y * scan->width, scan->paper, scan->width);
+  if ((second = recognize (scan, "jpn", print, error)) != NULL)
+    sb_tokens_prefer_japanese (tokens, second, print->strings);
+  return second != NULL;
 }
 
 static SbPrint *
@@ -290,17 +159,21 @@ read_turned (GdkPixbuf *flat, int angle, const char *language, double *confidenc
       angle == 0 ? g_object_ref (flat) : gdk_pixbuf_rotate_simple (flat, angle);
   g_autoptr (SbScan) scan = sb_scan_new (turned);
   g_autoptr (SbPrint) print = sb_print_new ();
-  g_autofree char *table = NULL;
-  Reading reading = { print, strstr (language, "jpn") != NULL };
+  g_autoptr (GArray) tokens = NULL;
+  gboolean has_japanese = strstr (language, "jpn") != NULL;
 
   sb_scan_straighten (scan);
   sb_scan_lift_rules (scan, print);
-  if ((table = run_tesseract (scan, language, error)) == NULL)
+  if ((tokens = recognize (scan, language, print, error)) == NULL)
     return NULL;
 
-  read_table (table, &reading);
-  normalize (print);
-  *confidence = reading.weight > 0 ? reading.confidence / reading.weight : 0;
+  *confidence = sb_tokens_measure_confidence (tokens);
+  if (has_japanese && strchr (language, '+') != NULL && !is_vertical (language) &&
+      *confidence >= GOOD_CONFIDENCE && sb_tokens_are_japanese (tokens) &&
+      !reconsider (scan, tokens, print, error))
+    return NULL;
+
+  sb_tokens_add_words (tokens, has_japanese, is_vertical (language), print);
   return g_steal_pointer (&print);
 }
 

@@ -90,11 +90,11 @@ recognize (Reader *reader, SbBlock *page, GdkPixbuf *flat, GError **error)
 
   if (is_doubtful)
     g_array_append_val (print->words->len == 0 ? reader->empty : reader->doubtful, page->number);
+  page->is_ocr = TRUE;
+  sb_arrange_page (reader->document, page, print);
   for (guint i = 0; i < print->words->len; i++)
     reader->has_marks |= (g_array_index (print->words, SbWord, i).style & SB_STYLE_DOUBTFUL) != 0;
 
-  page->is_ocr = TRUE;
-  sb_arrange_page (reader->document, page, print);
   return TRUE;
 }
 

@@ -74,6 +74,21 @@ load_decrypted (const SbSource *source, GError **error)
   return document;
 }
 
+/* poppler lists its folders of encodings anew whenever no document is open, which takes longer than
+ * a page does. So an empty one stays open. */
+static void
+keep_poppler_warm (void)
+{
+  static const char empty[] = "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+                              "2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+                              "3 0 obj<</Type/Page/Parent 2 0 R>>endobj\ntrailer<</Root 1 0 R>>\n";
+  static PopplerDocument *document;
+  g_autoptr (GBytes) bytes = g_bytes_new_static (empty, sizeof empty - 1);
+
+  if (document == NULL)
+    document = load (bytes);
+}
+
 PopplerDocument *
 sb_viewer_open (const SbSource *source, GError **error)
 {
@@ -83,6 +98,7 @@ sb_viewer_open (const SbSource *source, GError **error)
   if (handler == 0)
     handler = g_log_set_handler ("Poppler", G_LOG_LEVEL_INFO, on_complaint, NULL);
 
+  keep_poppler_warm ();
   g_atomic_int_set (&has_complained, FALSE);
   g_atomic_int_set (&has_met_garbage, FALSE);
   if (source->format == SB_FORMAT_PDF)

@@ -1,9 +1,9 @@
-// Reading PDFs and pictures: order, OCR, passwords and damage.
+// Reading PDFs and pictures: order, meaning, OCR, passwords and damage.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
-import { numbered, pagesOf, stream, text } from "./pdf-fixtures.js";
+import { form, numbered, pagesOf, stream, text } from "./pdf-fixtures.js";
 import { at, callAll, place, read, refuse, sh, succeed } from "./support.js";
 
 const extract = (input, options) => ["extractText", { input, ...options }];
@@ -54,6 +54,146 @@ test("any table comes back row by row", async () => {
     data.pages.map((page) => page.text.split("\n").map((line) => line.trimEnd().split("\t"))),
     tables,
   );
+});
+
+/** The Markdown of a PDF, without its page marks. */
+async function markdownOf(name, pdf) {
+  await succeed(["convert", { input: place(`${name}.pdf`, pdf), output: at(`${name}.md`) }]);
+  return read(`${name}.md`, "utf8")
+    .replace(/<!--.*?-->\n*/g, "")
+    .trim();
+}
+
+/** A page in a font whose letters from "a" on stand for `characters`, each one em wide. */
+function withFont(characters, content, name = "Courier") {
+  const hex = (number, length) => number.toString(16).padStart(length, "0");
+  const pairs = [...characters].map((c, i) => `<${hex(97 + i, 2)}> <${hex(c.codePointAt(0), 4)}>`);
+  const objects = {
+    map: stream(`1 begincodespacerange <00> <ff> endcodespacerange
+      ${pairs.length} beginbfchar ${pairs.join(" ")} endbfchar`),
+    font: `<< /Type /Font /Subtype /Type1 /BaseFont /${name} /ToUnicode @map /FirstChar 97
+      /LastChar 122 /Widths [${"1000 ".repeat(26)}] /FontDescriptor << /FontName /${name}
+      /Flags 32 /MissingWidth 500 >> >>`,
+  };
+  return pagesOf([{ content, keys: "/Resources << /Font << /F @font >> >>" }], { objects });
+}
+
+test("columns with uneven lines are not interleaved", async () => {
+  const column = (word) =>
+    Array.from(
+      { length: 8 },
+      (_, i) => `${word} answer ${i} is${" rather".repeat(2 + (i % 3))} long`,
+    );
+  const content = ["Left", "Right"].flatMap((word, x) =>
+    column(word).map((line, i) => text(30 + 280 * x + (i % 4 ? 20 : 0), 700 - 14 * i, line, 10)),
+  );
+  const [data] = await succeed(extract(place("ragged.pdf", pagesOf([content.join("")]))));
+  assert.deepEqual(data.text.split("\n"), [...column("Left"), ...column("Right")]);
+});
+
+test("text that runs off the page does not hide the lines after it", async () => {
+  const content =
+    text(400, 700, "wide ".repeat(20)) + text(400, 686, "second") + text(400, 672, "last");
+  const [data] = await succeed(extract(place("wide.pdf", pagesOf([content]))));
+  assert.match(data.text, /\nsecond\nlast$/);
+});
+
+test("Markdown has headings, joined lines, lists and links", async () => {
+  const content = [
+    text(72, 780, "Annual report", 22),
+    text(72, 740, "Results", 15),
+    text(72, 715, "The company opened two offices in a year of well-"),
+    text(72, 701, "known troubles, and its accounts show that the com-"),
+    text(72, 687, "pany has grown."),
+    text(72, 660, "1.") + text(90, 660, "Sales"),
+    text(90, 646, "-") + text(104, 646, "Abroad"),
+    text(72, 632, "2.") + text(90, 632, "Costs"),
+    "76 603 3 3 re f\n" + text(90, 601, "Drawn"),
+    text(72, 570, "See") + text(95, 570, "our site"),
+  ].join("");
+  const keys = `/Annots [<< /Subtype /Link /Rect [94 567 135 580]
+    /A << /S /URI /URI (https://example.com/) >> >>]`;
+  const markdown = await markdownOf("report", pagesOf([{ content, keys }]));
+
+  assert.match(markdown, /^# Annual report\n\n## Results\n\n/);
+  assert.match(markdown, /^The company .* well-known troubles, .* the company has grown\.$/m);
+  assert.match(markdown, /^1\. +Sales\n +- Abroad\n2\. +Costs\n+ *- Drawn$/m);
+  assert.match(markdown, /^See \[our site\]\(https:\/\/example.com\/\)$/m);
+});
+
+test("raised, lowered and struck-out text keeps its meaning, however the page is turned", async () => {
+  const content = `BT /F 12 Tf 72 700 Td (At most 10) Tj /F 8 Tf 4 Ts (6) Tj /F 12 Tf 0 Ts ( of H) Tj
+    /F 8 Tf -2 Ts (2) Tj /F 12 Tf 0 Ts (O) Tj ET
+    ${text(72, 680, "Was 400 now 300", 12)} 98.5 683.5 m 119 683.5 l S 148 678 20 0.6 re f
+    ${text(72, 660, "Gone stays", 12)}`;
+  const keys =
+    "/CropBox [20 30 500 800] /Annots [<< /Subtype /StrikeOut /Rect [71 657 102 671] >>]";
+  const pages = [0, 90, 180, 270].map((angle) => ({ content, keys: `${keys} /Rotate ${angle}` }));
+  const [data] = await succeed(extract(place("marks.pdf", pagesOf(pages))));
+  for (const page of data.pages)
+    assert.equal(page.text, "At most 10⁶ of H₂O\nWas ~~400~~ now 300\n~~Gone~~ stays");
+});
+
+test("right-to-left lines are all read, with their numbers the right way round", async () => {
+  const content = text(400, 700, "abc de") + text(72, 686, "edc 120 ba") + text(300, 500, "ca");
+  const [data] = await succeed(extract(place("hebrew.pdf", withFont("אבגדה", content))));
+  assert.deepEqual(data.text.split(/\n+/), ["הד גבא", "אב 120 גדה", "אג"]);
+});
+
+test("vertical Japanese that is drawn glyph by glyph is read down, from the right", async () => {
+  const content = [..."abcdefghijkl"]
+    .map((letter, i) => text(300 - 20 * Math.floor(i / 6), 700 - 12 * (i % 6), letter, 12))
+    .join("");
+  const [data] = await succeed(
+    extract(place("down.pdf", withFont("吾輩は猫であ名前はまだ無", content))),
+  );
+  assert.equal(data.text, "吾輩は猫であ\n名前はまだ無");
+});
+
+test("a symbol font is translated, and a character without a meaning is reported", async () => {
+  const [symbol, unknown] = await succeed(
+    extract(place("symbol.pdf", withFont("\uf06d\uf0b3", text(72, 700, "ab"), "ABCDEF+SymbolMT"))),
+    extract(place("private.pdf", withFont("x\ue123", text(72, 700, "ab")))),
+  );
+  assert.match(symbol.text, /^[µμ]≥$/);
+  assert.match(JSON.stringify(unknown.omitted), /without a Unicode mapping/);
+});
+
+test("the values of a form are in its text", async () => {
+  const fields = { "person.name": "山田 Marlowe", agree: true, city: "13", tags: ["a", "c"] };
+  const [, data] = await succeed(
+    ["fillForm", { input: place("blank.pdf", form("Form")), fields, output: at("filled.pdf") }],
+    extract(at("filled.pdf"), { pages: 1 }),
+  );
+  const values = ["Form 1", "山田 Marlowe", "☑", "☐", "☐", "Tokyo", "a, c", "A-17"];
+  assert.deepEqual(data.text.split(/\n+/), values);
+});
+
+test("comments are read, and what is not read is named", async () => {
+  const annotation = (keys) => `<< /Rect [300 300 320 320] ${keys} >>`;
+  const annotations = [
+    "/Subtype /Text /T (Ann) /Contents (Too high?)",
+    "/Subtype /Text /F 2 /Contents (Hidden)",
+    "/Subtype /Widget /FT /Tx /Ff 8192 /T (pin) /V (1234)",
+    "/Subtype /Ink /InkList [[300 300 320 320]]",
+  ];
+  const pdf = pagesOf(
+    [
+      {
+        content: text(72, 700, "Price"),
+        keys: `/Annots [${annotations.map(annotation).join("")}]`,
+      },
+    ],
+    {
+      catalog: `/AcroForm << /Fields [] /XFA @data >>
+      /Names << /EmbeddedFiles << /Names [(a) << /F (a.txt) /EF << /F @data >> >>] >> >>`,
+      objects: { data: stream("data") },
+    },
+  );
+  const [data] = await succeed(extract(place("notes.pdf", pdf)));
+  assert.equal(data.text, "Price\n\n[Comment by Ann] Too high?");
+  for (const what of ["attachment", "XFA form", "handwritten annotation"])
+    assert.match(JSON.stringify(data.omitted), new RegExp(what));
 });
 
 test("a scan is recognised, or is said to be unread", async () => {

@@ -1,0 +1,266 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "document/layout/tokens.h"
+
+#include "document/layout/lines.h"
+
+/* A word with less is marked. */
+#define SURE_CONFIDENCE 60
+
+/* In points. The page is scaled so that its lines are this high, as the layout expects. */
+#define LINE_HEIGHT 12
+
+/* The columns of tesseract's table, and the levels of its rows. */
+enum
+{
+  LEVEL,
+  LEFT = 6,
+  TOP,
+  WIDTH,
+  HEIGHT,
+  CONFIDENCE,
+  TEXT,
+  N_COLUMNS,
+};
+
+enum
+{
+  LEVEL_LINE = 4,
+  LEVEL_WORD,
+};
+
+/* Specks and the tops of large letters come out as lines of such signs. */
+#define NOISE "=_-~|.,'`"
+
+/* @count is how many tokens there were before the last line. */
+static void
+drop_noise (GArray *tokens, guint count)
+{
+  for (guint i = count; i < tokens->len; i++)
+    {
+      const char *text = g_array_index (tokens, SbToken, i).text;
+
+      if (text[strspn (text, NOISE)] != '\0')
+        return;
+    }
+
+  g_array_set_size (tokens, count);
+}
+
+GArray *
+sb_tokens_parse (const char *table, GStringChunk *strings)
+{
+  g_auto (GStrv) rows = g_strsplit (table, "\n", -1);
+  GArray *tokens = g_array_new (FALSE, FALSE, sizeof (SbToken));
+  SbArea line = { 0 };
+  guint line_start = 0;
+
+  for (char **row = rows; *row != NULL; row++)
+    {
+      g_auto (GStrv) cells = g_strsplit (*row, "\t", N_COLUMNS);
+      float n[TEXT];
+      SbArea area;
+
+      if (g_strv_length (cells) != N_COLUMNS)
+        continue;
+      for (int i = 0; i < TEXT; i++)
+        n[i] = (float) g_ascii_strtod (cells[i], NULL);
+
+      area = (SbArea){ n[LEFT], n[TOP], n[LEFT] + n[WIDTH], n[TOP] + n[HEIGHT] };
+      if (n[LEVEL] == LEVEL_LINE)
+        {
+          drop_noise (tokens, line_start);
+          line_start = tokens->len;
+          line = area;
+        }
+      /* A bar is what is left of a rule. */
+      else if (n[LEVEL] == LEVEL_WORD && cells[TEXT][strspn (cells[TEXT], " |")] != '\0')
+        {
+          SbToken token = { area, line, n[CONFIDENCE],
+                            g_string_chunk_insert (strings, g_strstrip (cells[TEXT])),
+                            tokens->len == line_start };
+
+          g_array_append_val (tokens, token);
+        }
+    }
+
+  drop_noise (tokens, line_start);
+  return tokens;
+}
+
+double
+sb_tokens_measure_confidence (const GArray *tokens)
+{
+  double sum = 0, weight = 0;
+
+  for (guint i = 0; i < tokens->len; i++)
+    {
+      const SbToken *token = &g_array_index (tokens, SbToken, i);
+
+      sum += token->confidence * (double) strlen (token->text);
+      weight += (double) strlen (token->text);
+    }
+
+  return weight > 0 ? sum / weight : 0;
+}
+
+gboolean
+sb_token_is_latin (const SbToken *token)
+{
+  return g_ascii_isalpha (token->text[strspn (token->text, "([&#$" NOISE)]);
+}
+
+static gboolean
+is_japanese (const SbToken *token)
+{
+  return sb_is_unspaced (g_utf8_get_char (token->text));
+}
+
+gboolean
+sb_tokens_are_japanese (const GArray *tokens)
+{
+  int balance = 0;
+
+  for (guint i = 0; i < tokens->len; i++)
+    balance += is_japanese (&g_array_index (tokens, SbToken, i)) -
+               sb_token_is_latin (&g_array_index (tokens, SbToken, i));
+  return balance > 0;
+}
+
+static void
+prefer_japanese (SbToken *token, const GArray *second, GStringChunk *strings)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  float confidence = 100;
+
+  for (guint i = 0; i < second->len; i++)
+    {
+      const SbToken *other = &g_array_index (second, SbToken, i);
+
+      if (!sb_area_holds (
+              (SbArea){ token->area.left, token->line.top, token->area.right, token->line.bottom },
+              other->area))
+        continue;
+      if (!is_japanese (other))
+        return;
+
+      g_string_append (text, other->text);
+      confidence = MIN (confidence, other->confidence);
+    }
+
+  if (text->len > 0 && confidence > token->confidence)
+    {
+      token->text = g_string_chunk_insert (strings, text->str);
+      token->confidence = confidence;
+    }
+  /* Two readings that are both fair cannot both be right. */
+  else if (text->len > 0 && confidence >= SURE_CONFIDENCE)
+    token->confidence = 0;
+}
+
+void
+sb_tokens_prefer_japanese (GArray *tokens, const GArray *second, GStringChunk *strings)
+{
+  for (guint i = 0; i < tokens->len; i++)
+    if (sb_token_is_latin (&g_array_index (tokens, SbToken, i)))
+      prefer_japanese (&g_array_index (tokens, SbToken, i), second, strings);
+}
+
+/* tesseract makes words of Japanese characters, and of the digits among them. */
+static gboolean
+needs_space (const char *before, const char *word, float gap, float height)
+{
+  int unspaced = sb_is_unspaced (g_utf8_get_char (word)) +
+                 sb_is_unspaced (g_utf8_get_char (g_utf8_prev_char (before + strlen (before))));
+
+  return unspaced == 0 || gap > height * (unspaced == 1 ? 0.45F : 1.2F);
+}
+
+/* The Japanese model knows the yen sign by its old code, a backslash, and takes many a comma for a
+ * point. Yen have no such fractions, but that is a guess, so the amount is marked. */
+static void
+mend_yen (SbPrint *print, SbWord *word)
+{
+  static GRegex *grouped;
+  g_autofree char *text = NULL;
+
+  if (word->text[0] != '\\' || !g_ascii_isdigit (word->text[1]))
+    return;
+
+  text = g_strconcat ("¥", word->text + 1, NULL);
+  if (strchr (text, '.') != NULL &&
+      g_regex_match (sb_regex_once (&grouped, "\\A¥\\d{1,3}([.,]\\d{3})+-?\\z"), text, 0, NULL))
+    {
+      g_strdelimit (text, ".", ',');
+      word->style = SB_STYLE_DOUBTFUL;
+    }
+  word->text = g_string_chunk_insert (print->strings, text);
+}
+
+/* The boxes of Japanese words overlap, and may be out of order. */
+static void
+follow (SbWord *last, const char *text, SbArea *area)
+{
+  if (sb_get_lean (g_utf8_get_char (text)) < 0 || sb_get_lean (g_utf8_get_char (last->text)) < 0)
+    return;
+
+  area->left = MAX (area->left, last->area.left + 1);
+  area->right = MAX (area->right, area->left + 1);
+  last->has_space =
+      needs_space (last->text, text, area->left - last->area.right, sb_area_height (*area));
+  if (!last->has_space || last->area.right > area->left)
+    last->area.right = area->left;
+}
+
+/* From pixels to about points. */
+static void
+normalize (SbPrint *print)
+{
+  g_autoptr (GArray) heights = g_array_new (FALSE, FALSE, sizeof (float));
+  int balance = 0;
+
+  for (guint i = 0; i < print->words->len; i++)
+    {
+      const SbWord *word = &g_array_index (print->words, SbWord, i);
+      float height = MAX (sb_area_height (word->area), 1);
+
+      g_array_append_val (heights, height);
+      balance += sb_get_lean (g_utf8_get_char (word->text));
+    }
+
+  g_array_sort (heights, sb_compare_floats);
+  if (heights->len > 0)
+    sb_print_scale (print, LINE_HEIGHT / g_array_index (heights, float, heights->len / 2));
+  sb_print_join_rules (print);
+  print->is_right_to_left = balance < 0;
+}
+
+/* Vertical text is laid out as if it were on its side. */
+void
+sb_tokens_add_words (const GArray *tokens, gboolean has_japanese, gboolean is_vertical,
+                     SbPrint *print)
+{
+  int turns = is_vertical ? 1 : 0;
+  SbWord *last = NULL;
+
+  sb_print_turn (print, turns);
+  for (guint i = 0; i < tokens->len; i++)
+    {
+      const SbToken *token = &g_array_index (tokens, SbToken, i);
+      SbArea area = sb_area_turn (token->area, turns), line = sb_area_turn (token->line, turns);
+
+      /* Its own height depends on which letters it has. */
+      area.top = line.top;
+      area.bottom = line.bottom;
+      if (last != NULL && !token->starts_line)
+        follow (last, token->text, &area);
+
+      last = sb_print_add_word (print, area, token->text, -1);
+      last->is_logical = TRUE;
+      last->style = token->confidence < SURE_CONFIDENCE ? SB_STYLE_DOUBTFUL : 0;
+      if (has_japanese)
+        mend_yen (print, last);
+    }
+
+  normalize (print);
+}
