@@ -165,8 +165,8 @@ test("a tilted scan of a ruled Japanese invoice is read, and a smudged word is m
         .map((row, y) => cells(row, y + 1))
         .join(" ")} \
       -stroke black -strokewidth 2 -draw '${rules.join(" ")}' -rotate 0.7 +repage invoice.png
-    convert -size 900x120 xc:white -font "$font" -pointsize 40 \
-      -annotate +30+70 'Please send the payment to' -annotate +600+70 Hqzwk -annotate +607+74 mBvxg smudged.png`);
+    convert -size 900x220 xc:white -font "$font" -pointsize 40 \
+      -annotate +30+70 'Please send the payment to' -annotate +30+150 Hqzwk -annotate +37+154 mBvxg smudged.png`);
 
   const [invoice, smudged] = await callAll([
     ["extractTables", { input: at("invoice.png") }],
