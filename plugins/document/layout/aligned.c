@@ -13,7 +13,9 @@
 
 /* How many lines without a gap may stand between two rows, as labels or headings. */
 #define MAX_LABELS 3
+/* How many lines ahead and back are compared, to tell whether a table goes on. */
 #define LOOK_AROUND 6
+#define LOOK_BACK 12
 
 static float
 get_gap (const SbTextLine *line, guint index)
@@ -112,7 +114,7 @@ agree (const SbTextLine *a, const SbTextLine *b)
       SbArea first = a->pieces[i].area, second = b->pieces[j].area;
 
       n_aligned += first.left < second.right && second.left < first.right &&
-                   share_edge (first, second, a->height * (i + j == 0 ? 3 : 0.8F));
+                   share_edge (first, second, a->height * (i + j == 0 ? 3 : 0.55F));
       if (first.right < second.right)
         i++;
       else
@@ -127,7 +129,7 @@ static gboolean
 resumes (const SbTextLine *first, const SbTextLine *line, const SbTextLine *end)
 {
   for (const SbTextLine *below = line; below < end && below - line < LOOK_AROUND; below++)
-    for (const SbTextLine *above = line; above > first && line - above < LOOK_AROUND * 2;)
+    for (const SbTextLine *above = line; above > first && line - above < LOOK_BACK;)
       if (agree (--above, below) &&
           count_bridged (above, below) + count_bridged (below, above) == 0 &&
           MIN (above->n_pieces, below->n_pieces) * 4 >= MAX (above->n_pieces, below->n_pieces) * 3)
@@ -268,7 +270,7 @@ is_contents (const SbTextLine *first, const SbTextLine *end)
                  g_str_has_suffix (line->words[line->n_words - 2]->text, "....");
       }
 
-  return n_led * 2 > end - first;
+  return n_led > (end - first) / 2;
 }
 
 /* The stretched spaces of a few justified lines may line up by chance. */

@@ -7,7 +7,6 @@
 #include <math.h>
 
 /* In heights of a line. */
-#define PROSE_WIDTH 10
 #define SECTION_GAP 2.5F
 
 #define PROSE_LINES 4
@@ -27,13 +26,6 @@ typedef struct
   guint n_level; /* lines whose two sides are at exactly one height */
 } Tally;
 
-static gboolean
-is_wide (const SbPiece *piece)
-{
-  return sb_area_width (piece->area) >= piece->height * PROSE_WIDTH &&
-         piece->words[0]->table == NULL;
-}
-
 /* Adds a place beside each edge that several wide pieces share. */
 static void
 add_candidates (const SbLines *lines, gboolean at_starts, GArray *candidates)
@@ -43,7 +35,7 @@ add_candidates (const SbLines *lines, gboolean at_starts, GArray *candidates)
   const float *edges;
 
   for (guint i = 0; i < lines->n_pieces; i++)
-    if (is_wide (&lines->pieces[i]))
+    if (sb_piece_is_wide (&lines->pieces[i]))
       g_array_append_val (
           array, *(at_starts ? &lines->pieces[i].area.left : &lines->pieces[i].area.right));
 
@@ -67,7 +59,7 @@ count_side (const SbPiece *pieces, guint count, Side *side)
   guint n_short = 0;
 
   for (guint i = 0; i < count; i++)
-    n_short += !is_wide (&pieces[i]) && !sb_word_is_ordinal (pieces[i].words[0]);
+    n_short += !sb_piece_is_wide (&pieces[i]) && !sb_word_is_ordinal (pieces[i].words[0]);
 
   side->n_lines += count > 0;
   side->n_prose += count > 0 && n_short == 0;

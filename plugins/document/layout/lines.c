@@ -9,6 +9,7 @@
 #define WIDE_GAP 0.62F
 #define FIGURE_GAP 0.36F
 #define MARKER_GAP 3
+#define PROSE_WIDTH 10
 
 #define LEADER_DOTS 4
 #define RULE_DASHES 6
@@ -91,6 +92,13 @@ sb_piece_is_number (const SbPiece *piece)
 
   /* One letter may be a unit, or the mark of a footnote. */
   return n_letters == 0 || (n_letters == 1 && n_digits > 1);
+}
+
+gboolean
+sb_piece_is_wide (const SbPiece *piece)
+{
+  return sb_area_width (piece->area) >= piece->height * PROSE_WIDTH &&
+         piece->words[0]->table == NULL;
 }
 
 gboolean

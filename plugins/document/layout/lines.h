@@ -55,6 +55,9 @@ gboolean sb_word_is_dashes (const SbWord *word);
 
 /* A figure, or a dash that stands for one. */
 gboolean sb_piece_is_number (const SbPiece *piece);
+
+/* As wide as a line of prose. */
+gboolean sb_piece_is_wide (const SbPiece *piece);
 gboolean sb_piece_is_bold (const SbPiece *piece);
 gunichar sb_piece_get_first (const SbPiece *piece);
 gunichar sb_piece_get_last (const SbPiece *piece);

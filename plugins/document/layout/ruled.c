@@ -7,6 +7,7 @@
 /* In points. Rules that come this close meet. */
 #define REACH 3
 #define MAX_GRIDS 200
+#define MAX_CELL_LINES 8
 
 /* Rules that hang together. */
 typedef struct
@@ -164,6 +165,18 @@ count_bands (const SbPrintedTable *table)
   return count;
 }
 
+/* Columns of prose may have a rule between them that meets those of the header and the footer. */
+static gboolean
+is_framed_prose (const SbPrintedTable *table)
+{
+  const SbLines *lines = table->lines;
+  guint n_wide = 0;
+
+  for (guint i = 0; i < lines->n_pieces; i++)
+    n_wide += sb_piece_is_wide (&lines->pieces[i]);
+  return n_wide * 4 >= lines->n_pieces * 3 && lines->count > count_bands (table) * MAX_CELL_LINES;
+}
+
 /* The bars and grid lines of a chart cross too, but its labels fill few of the cells they make. */
 static gboolean
 is_plausible (const SbPrintedTable *table)
@@ -171,7 +184,8 @@ is_plausible (const SbPrintedTable *table)
   SbTableCensus census = sb_printed_table_count (table);
   guint n_cells = table->n_rows * table->columns->len;
 
-  if (census.is_chart || census.n_full_rows < 2 || census.n_full_rows * 3 < table->n_rows)
+  if (census.is_chart || is_framed_prose (table) || census.n_full_rows < 2 ||
+      census.n_full_rows * 3 < table->n_rows)
     return FALSE;
 
   return census.n_cells * 4 >= n_cells &&

@@ -41,6 +41,15 @@ sb_scan_new (GdkPixbuf *flat)
   return scan;
 }
 
+SbScan *
+sb_scan_copy (const SbScan *scan)
+{
+  SbScan *copy = g_memdup2 (scan, sizeof *scan);
+
+  copy->pixels = g_memdup2 (scan->pixels, (gsize) scan->width * scan->height);
+  return copy;
+}
+
 void
 sb_scan_free (SbScan *scan)
 {

@@ -17,6 +17,7 @@ typedef struct
 
 /* @flat has no alpha. */
 SbScan *sb_scan_new (GdkPixbuf *flat);
+SbScan *sb_scan_copy (const SbScan *scan);
 void sb_scan_free (SbScan *scan);
 
 /* The median shade in @area. */

@@ -38,7 +38,8 @@ find_script (const SbWord *word, const SbWord *base, float gap)
   if (size > 0.9F || size < 0.35F || gap > height * 0.35F || word->is_logical || base->is_logical ||
       !can_carry_script (base))
     return 0;
-  if (rise > 0.24F)
+  /* A font may declare no descenders at all, so a word that stands apart must rise further. */
+  if (rise > (gap < height * 0.15F ? 0.24F : 0.31F))
     return SB_STYLE_RAISED;
 
   return rise < (size < 0.8F ? 0.02F : -0.08F) && gap < height * 0.15F && !sb_word_is_bullet (word)

@@ -85,6 +85,16 @@ guess_style (const char *font)
          (has_any (name, italic) ? SB_STYLE_ITALIC : 0);
 }
 
+/* The family is the middle of a name such as "ABCDEF+Wingdings-Regular-Identity-H". */
+static const SbSymbolFont *
+find_symbols (const char *font)
+{
+  const char *start = strchr (font, '+') != NULL ? strchr (font, '+') + 1 : font;
+  g_autofree char *family = g_strndup (start, strcspn (start, "-,"));
+
+  return sb_symbol_font_find (family);
+}
+
 static gboolean
 has_private (const char *text)
 {
@@ -104,9 +114,7 @@ apply_fonts (PopplerPage *page, PopplerRectangle *selection, SbGlyph *glyphs, gu
     {
       const PopplerTextAttributes *run = link->data;
       const char *font = run->font_name != NULL ? run->font_name : "";
-      const char *subset_end = strchr (font, '+');
-      const SbSymbolFont *symbols =
-          sb_symbol_font_find (subset_end != NULL ? subset_end + 1 : font);
+      const SbSymbolFont *symbols = find_symbols (font);
       guint style = guess_style (font);
 
       for (guint i = run->start_index; i <= (guint) run->end_index && i < count; i++)
@@ -139,7 +147,7 @@ add_selection (PopplerPage *page, PopplerRectangle selection, gboolean with_font
   /* The characters from U+F000 on mean nothing without their font. */
   if (with_fonts || has_private (text))
     apply_fonts (page, &selection, glyphs, count);
-  return strstr (text, "\xe2\x80\xab") != NULL;
+  return g_utf8_strchr (text, -1, START_RIGHT_TO_LEFT) != NULL;
 }
 
 static guint

@@ -52,7 +52,6 @@ has_annotations (PopplerPage *page)
 static void
 read_objects (SbLayoutReader *reader, guint index, SbPrint *print)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&reader->lock);
   qpdf_oh page;
 
   if (!reader->has_tried)
@@ -80,7 +79,11 @@ sb_layout_read_page (SbLayoutReader *reader, PopplerPage *page)
   SbPrint *print = sb_print_new ();
 
   if (reader->purpose != SB_FOR_SEARCH || has_annotations (page))
-    read_objects (reader, poppler_page_get_index (page), print);
+    {
+      g_mutex_lock (&reader->lock);
+      read_objects (reader, poppler_page_get_index (page), print);
+      g_mutex_unlock (&reader->lock);
+    }
   sb_glyphs_read (page, reader->purpose >= SB_FOR_MARKDOWN, print);
   return print;
 }

@@ -12,6 +12,14 @@
 
 /* Of 100. Upright print gets about 90, and print on its side about 40. */
 #define GOOD_CONFIDENCE 65
+#define CLEAN_CONFIDENCE 82
+
+/* The ways in which tesseract can divide a page. */
+#define AS_COLUMN "4"
+#define AS_VERTICAL_BLOCK "5"
+#define AS_BLOCK "6"
+
+#define TABLE_RULES 2
 
 static const char *
 find_program (void)
@@ -81,10 +89,9 @@ is_vertical (const char *language)
 
 /* tesseract takes a file that is no image for a list of files, so it only ever gets ours. */
 static char *
-run_tesseract (const SbScan *scan, const char *language, GError **error)
+run_tesseract (const SbScan *scan, const char *language, const char *mode, GError **error)
 {
-  /* One block of text. Its own search for columns drops a table's cells. */
-  const char *mode = is_vertical (language) ? "5" : "6";
+
   const char *argv[] = {
     find_program (),         IMAGE_PATH, "stdout", "-l", language, "--psm", mode, "-c",
     "tessedit_create_tsv=1", NULL,
@@ -114,11 +121,38 @@ run_tesseract (const SbScan *scan, const char *language, GError **error)
 }
 
 static GArray *
-recognize (const SbScan *scan, const char *language, SbPrint *print, GError **error)
+recognize (const SbScan *scan, const char *language, const char *mode, SbPrint *print,
+           GError **error)
 {
-  g_autofree char *table = run_tesseract (scan, language, error);
+  g_autofree char *table = run_tesseract (scan, language, mode, error);
 
   return table != NULL ? sb_tokens_parse (table, print->strings) : NULL;
+}
+
+/* As a column, a table may lose cells. As a block, a picture gives nonsense. So a page with rules
+ * is tried as a block without them, and that is kept if it reads well. */
+static GArray *
+recognize_page (SbScan *scan, const char *language, SbPrint *print, GError **error)
+{
+  g_autoptr (SbScan) untouched = sb_scan_copy (scan);
+  g_autoptr (GArray) block = NULL;
+  g_autoptr (GArray) column = NULL;
+
+  sb_scan_lift_rules (scan, print);
+  if (is_vertical (language))
+    return recognize (scan, language, AS_VERTICAL_BLOCK, print, error);
+  if (print->across->len < TABLE_RULES)
+    return recognize (scan, language, AS_COLUMN, print, error);
+
+  block = recognize (scan, language, AS_BLOCK, print, error);
+  if (block == NULL || sb_tokens_measure_confidence (block) >= CLEAN_CONFIDENCE)
+    return g_steal_pointer (&block);
+
+  column = recognize (untouched, language, AS_COLUMN, print, error);
+  return column != NULL &&
+                 sb_tokens_measure_confidence (block) > sb_tokens_measure_confidence (column)
+             ? g_steal_pointer (&block)
+             : g_steal_pointer (&column);
 }
 
 /* Given Japanese and another language, tesseract may be sure that 合計 is "Bat". So on a Japanese
@@ -147,7 +181,7 @@ reconsider (SbScan *scan, GArray *tokens, SbPrint *print, GError **error)
   for (int y = 0; y < scan->height; y++)
     if (!is_kept[y])
       memset (scan->pixels + (gsize) y * scan->width, scan->paper, scan->width);
-  if ((second = recognize (scan, "jpn", print, error)) != NULL)
+  if ((second = recognize (scan, "jpn", AS_BLOCK, print, error)) != NULL)
     sb_tokens_prefer_japanese (tokens, second, print->strings);
   return second != NULL;
 }
@@ -163,8 +197,7 @@ read_turned (GdkPixbuf *flat, int angle, const char *language, double *confidenc
   gboolean has_japanese = strstr (language, "jpn") != NULL;
 
   sb_scan_straighten (scan);
-  sb_scan_lift_rules (scan, print);
-  if ((tokens = recognize (scan, language, print, error)) == NULL)
+  if ((tokens = recognize_page (scan, language, print, error)) == NULL)
     return NULL;
 
   *confidence = sb_tokens_measure_confidence (tokens);

@@ -124,8 +124,12 @@ test("prose, lists, contents and charts are no tables", async () => {
       five(() => ["A paragraph in a frame"]),
     )}`,
     chart,
+    `40 400 520 320 re S ${rule(300, 720, 300, 400)} ${lay([50, 310], 700, Array(20).fill(["Mr Brown wrote the left column of it", "Ms Green wrote the right column"]))}`,
   ];
-  assert.deepEqual(await tablesOf("none.pdf", pages), [[], [], [], [], []]);
+  assert.deepEqual(
+    await tablesOf("none.pdf", pages),
+    pages.map(() => []),
+  );
 });
 
 test("a form that draws itself, and a page of countless rules, are read", async () => {
@@ -192,8 +196,9 @@ function relations(cells) {
       const line = filled
         .filter((cell) => cell[axis] <= index && index <= cell[axis + 2])
         .sort((a, b) => a[1 - axis] - b[1 - axis]);
-      for (const [i, cell] of line.slice(1).entries())
+      for (const [i, cell] of line.slice(1).entries()) {
         pairs.set(`${line[i]} ${cell}`, `${axis} ${plain(line[i][4])} ${plain(cell[4])}`);
+      }
     }
     return [...pairs.values()];
   });

@@ -130,8 +130,9 @@ test("raised, lowered and struck-out text keeps its meaning, however the page is
     "/CropBox [20 30 500 800] /Annots [<< /Subtype /StrikeOut /Rect [71 657 102 671] >>]";
   const pages = [0, 90, 180, 270].map((angle) => ({ content, keys: `${keys} /Rotate ${angle}` }));
   const [data] = await succeed(extract(place("marks.pdf", pagesOf(pages))));
-  for (const page of data.pages)
+  for (const page of data.pages) {
     assert.equal(page.text, "At most 10⁶ of H₂O\nWas ~~400~~ now 300\n~~Gone~~ stays");
+  }
 });
 
 test("right-to-left lines are all read, with their numbers the right way round", async () => {
@@ -152,7 +153,12 @@ test("vertical Japanese that is drawn glyph by glyph is read down, from the righ
 
 test("a symbol font is translated, and a character without a meaning is reported", async () => {
   const [symbol, unknown] = await succeed(
-    extract(place("symbol.pdf", withFont("\uf06d\uf0b3", text(72, 700, "ab"), "ABCDEF+SymbolMT"))),
+    extract(
+      place(
+        "symbol.pdf",
+        withFont("\uf06d\uf0b3", text(72, 700, "ab"), "ABCDEF+SymbolMT-Identity-H"),
+      ),
+    ),
     extract(place("private.pdf", withFont("x\ue123", text(72, 700, "ab")))),
   );
   assert.match(symbol.text, /^[µμ]≥$/);
@@ -192,8 +198,9 @@ test("comments are read, and what is not read is named", async () => {
   );
   const [data] = await succeed(extract(place("notes.pdf", pdf)));
   assert.equal(data.text, "Price\n\n[Comment by Ann] Too high?");
-  for (const what of ["attachment", "XFA form", "handwritten annotation"])
+  for (const what of ["attachment", "XFA form", "handwritten annotation"]) {
     assert.match(JSON.stringify(data.omitted), new RegExp(what));
+  }
 });
 
 test("a scan is recognised, or is said to be unread", async () => {
