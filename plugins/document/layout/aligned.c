@@ -177,16 +177,28 @@ fits_between (const SbTextLine *row, const SbTextLine *line, SbArea area)
                                 line->area.left > row->pieces[0].area.right));
 }
 
+/* Whether @line is single-spaced, in a table whose rows are not. */
+static gboolean
+is_tighter (const SbTextLine *first, const SbTextLine *row, const SbTextLine *line)
+{
+  float pitch = line->middle - line[-1].middle;
+
+  return row > first + 1 && pitch < line->height * 1.1F &&
+         pitch < (row->middle - row[-1].middle) * SB_NEARER &&
+         fabsf (line->height - row->height) < row->height / 20;
+}
+
 /* Whether @line, right under @row or its wrapped cells, is more of one of those cells. */
 static gboolean
-is_wrapped_cell (const SbPrint *print, const SbTextLine *row, const SbTextLine *line)
+is_wrapped_cell (const SbPrint *print, const SbTextLine *first, const SbTextLine *row,
+                 const SbTextLine *line)
 {
   return count_bridged (row, line) == 0 &&
          line->area.top - line[-1].area.bottom < line->height * WRAP_GAP &&
          sb_rules_find (print->across, line[-1].middle, line->middle, sb_area_x (line->area)) ==
              NULL &&
          (line->area.left > row->pieces[0].area.right ||
-          line->middle - line[-1].middle < line->height * 0.75F ||
+          line->middle - line[-1].middle < line->height * 0.75F || is_tighter (first, row, line) ||
           g_unichar_islower (sb_piece_get_first (line->pieces)));
 }
 
@@ -219,13 +231,22 @@ follow_down (const SbPrint *print, const SbTextLine *first, const SbTextLine *en
           n_labels = 0;
           *area = sb_area_unite (*area, line->area);
         }
-      else if (last == line - 1 && is_wrapped_cell (print, row, line))
+      else if (last == line - 1 && is_wrapped_cell (print, first, row, line))
         last = line;
       else if (!fits_between (row, line, *area) || ++n_labels > MAX_LABELS)
         break;
     }
 
   return last + 1;
+}
+
+/* Whether @line is the heading of the first column, half way between two lines of the others. */
+static gboolean
+is_centred_stub (const SbTextLine *line)
+{
+  return line->area.right < MIN (line[-1].area.left, line[1].area.left) &&
+         line[1].middle - line[-1].middle < line->height * 2.5F &&
+         fabsf ((line[-1].middle + line[1].middle) / 2 - line->middle) < line->height / 4;
 }
 
 /* Takes in the headings that stand alone over the later columns. */
@@ -240,6 +261,8 @@ follow_up (const SbPrint *print, const SbTextLine *top, const SbTextLine *start,
       const SbRule *rule =
           sb_rules_find (print->across, line->middle, start->middle, sb_area_x (line->area));
 
+      if (line > top && line->area.left > area.left - line->height && is_centred_stub (line))
+        return line - 1;
       if (line->area.left < label_end || is_caption (line) ||
           line->area.right > area.right + line->height * 2 ||
           start->area.top - line->area.bottom > line->height * (rule != NULL ? 1 : WRAP_GAP) ||

@@ -2,6 +2,7 @@
 
 #include "document/layout/arrange.h"
 
+#include "document/layout/addresses.h"
 #include "document/layout/gutters.h"
 #include "document/layout/prose.h"
 #include "document/layout/tables.h"
@@ -30,6 +31,57 @@ find_body_height (const SbPrint *print)
   return (float) (usual + 1) / HEIGHT_STEPS;
 }
 
+/* Moves the words that are read first to the front, and returns their number. */
+static guint
+partition (SbWord **words, guint count, float x, gboolean is_from_right)
+{
+  guint n_first = 0;
+
+  for (guint i = 0; i < count; i++)
+    if ((words[i]->area.left < x) != is_from_right)
+      {
+        SbWord *word = words[i];
+
+        words[i] = words[n_first];
+        words[n_first++] = word;
+      }
+
+  return n_first;
+}
+
+static void add_lines (const SbPageWriter *writer, const SbTextLine *above, const SbTextLine *first,
+                       const SbTextLine *end);
+
+static void
+add_block (const SbPageWriter *writer, SbWord **words, guint count)
+{
+  g_autoptr (SbLines) lines = sb_lines_new (writer->print, words, count);
+  guint n_before = writer->page->children->len;
+
+  add_lines (writer, NULL, lines->lines, lines->lines + lines->count);
+  if (writer->page->children->len > n_before)
+    sb_block_child (writer->page, n_before)->is_spaced = TRUE;
+}
+
+/* Adds what stands left of @x, and then the rest. */
+static void
+add_sides (const SbPageWriter *writer, const SbTextLine *first, const SbTextLine *end, float x)
+{
+  guint count = sb_lines_count_words (first, end);
+  g_autofree SbWord **words = g_memdup2 (first->words, count * sizeof (SbWord *));
+  guint n_left = partition (words, count, x, FALSE);
+
+  /* Each side is searched again, so each must be smaller than the whole. */
+  if (n_left == 0 || n_left == count)
+    {
+      sb_prose_add (writer, NULL, first, end);
+      return;
+    }
+
+  add_block (writer, words, n_left);
+  add_block (writer, words + n_left, count - n_left);
+}
+
 /* Adds lines that have no ruled table among them. */
 static void
 add_lines (const SbPageWriter *writer, const SbTextLine *above, const SbTextLine *first,
@@ -40,9 +92,12 @@ add_lines (const SbPageWriter *writer, const SbTextLine *above, const SbTextLine
       const SbTextLine *start = end, *stop = end;
       g_autoptr (SbPrintedTable) table =
           sb_find_aligned_table (writer->print, first, end, &start, &stop);
+      float x;
 
       sb_prose_add (writer, above, first, start);
-      if (table != NULL)
+      if (table != NULL && sb_address_find (table, &x))
+        add_sides (writer, start, stop, x);
+      else if (table != NULL)
         sb_printed_table_add (writer, table)->is_spaced =
             sb_prose_is_spaced (start > first ? start - 1 : above, start);
       above = stop - 1;
@@ -79,24 +134,6 @@ add_column (const SbPageWriter *writer, const SbLines *lines)
     }
 
   add_lines (writer, above, first, end);
-}
-
-/* Moves the words that are read first to the front, and returns their number. */
-static guint
-partition (SbWord **words, guint count, float x, gboolean is_from_right)
-{
-  guint n_first = 0;
-
-  for (guint i = 0; i < count; i++)
-    if ((words[i]->area.left < x) != is_from_right)
-      {
-        SbWord *word = words[i];
-
-        words[i] = words[n_first];
-        words[n_first++] = word;
-      }
-
-  return n_first;
 }
 
 static void

@@ -1,4 +1,5 @@
 document_sources += files(
+  'addresses.c',
   'aligned.c',
   'annotations.c',
   'arrange.c',

@@ -3,6 +3,7 @@
 #include "document/layout/spans.h"
 
 #include <fribidi.h>
+#include <math.h>
 
 #define SOFT_HYPHEN "\u00ad"
 #define SCRIPTS (SB_STYLE_RAISED | SB_STYLE_LOWERED)
@@ -62,6 +63,14 @@ get_style (SbWord **words, guint index, guint count, const SbWord *base)
   return word->style | script;
 }
 
+/* A word processor sets digits a little apart from the 年, 月 or 円 that counts them. */
+static gboolean
+is_counter (const SbWord *word)
+{
+  return (guchar) *word->text >= 0xe0 && *g_utf8_next_char (word->text) == '\0' &&
+         sb_is_unspaced (g_utf8_get_char (word->text));
+}
+
 static const char *
 get_separator (const SbWord *last, const SbWord *next, const char *wide)
 {
@@ -70,6 +79,9 @@ get_separator (const SbWord *last, const SbWord *next, const char *wide)
 
   if (gap > height)
     return sb_word_is_bullet (last) ? " " : wide;
+  if (fabsf (gap) < height / 4 && ((is_counter (last) && g_ascii_isdigit (*next->text)) ||
+                                   (is_counter (next) && g_ascii_isdigit (*last->text))))
+    return "";
 
   /* Words that overlap were drawn on top of each other, as a value is on its blank. */
   return last->has_space || gap > height * 0.09F || gap < -height / 2 || next->is_turned ? " " : "";

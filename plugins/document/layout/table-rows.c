@@ -168,6 +168,26 @@ hangs (const Rows *rows, const SbEntry *label, const SbEntry *entry)
           get_first (rows, entry->line + 1)->piece.area.left < left - 1);
 }
 
+/* A cell that is centred in its row, or set at its foot, starts above the row's label. Such a line
+ * is nearer to the next one than to the one before. */
+static gboolean
+leads_row (const Rows *rows, guint line)
+{
+  return line > 0 && line + 1 < rows->table->lines->count &&
+         get_first (rows, line)->column != rows->first_column &&
+         get_pitch (rows, line + 1) < get_pitch (rows, line) * SB_NEARER;
+}
+
+/* Whether the open row was begun by such a line, and @line is as near. */
+static gboolean
+awaits_label (const Rows *rows, guint line)
+{
+  const SbEntry *label = rows->above[rows->first_column];
+
+  return (label == NULL || label->line < rows->row_start) && leads_row (rows, rows->row_start) &&
+         get_pitch (rows, line) < get_pitch (rows, rows->row_start) * SB_NEARER;
+}
+
 static gboolean
 continues_row (const Rows *rows, guint line)
 {
@@ -178,9 +198,10 @@ continues_row (const Rows *rows, guint line)
 
   if (count_stacked_numbers (rows, line) > 0)
     return FALSE;
-  if (pitch < height * HALF_LINE)
+  if (pitch < height * HALF_LINE || awaits_label (rows, line))
     return TRUE;
-  if (pitch > height * MAX_WRAP_PITCH)
+  if (pitch > height * MAX_WRAP_PITCH ||
+      (leads_row (rows, line) && pitch > rows->row_pitch * SB_NEARER))
     return FALSE;
 
   for (const SbEntry *entry = first; entry < end; entry++)
@@ -298,6 +319,15 @@ skip_wrapped (const Rows *rows, guint line)
   return line;
 }
 
+/* Whether @line has only a label, and the lines around it have only the other columns. */
+static gboolean
+is_centred_label (const Rows *rows, guint line)
+{
+  return line > 0 && line + 1 < rows->table->lines->count &&
+         get_end (rows, line)[-1].column == rows->first_column &&
+         get_first (rows, line + 1)->column != rows->first_column;
+}
+
 /* The header ends at the first rule across the table, if no figures come before that. */
 static guint
 count_header_lines (const Rows *rows, const float *ruled)
@@ -314,7 +344,9 @@ count_header_lines (const Rows *rows, const float *ruled)
 
   /* Without such a rule, headings stack up from the line that names the first column. */
   for (guint line = 0; line < MIN (count / 2, MAX_HEADER_LINES / 2); line++)
-    if (get_first (rows, line)->column == rows->first_column)
+    if (is_centred_label (rows, line))
+      return line + 2;
+    else if (get_first (rows, line)->column == rows->first_column)
       return looks_like_row (rows, line) && !has_figures (rows, line)
                  ? skip_wrapped (rows, line + 1)
                  : line;

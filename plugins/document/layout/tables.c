@@ -139,6 +139,17 @@ read_digits (const SbPiece *piece)
   return value;
 }
 
+/* Whether the entry @index follows two more on its line, with words among them. So does a
+ * balance, which may fall by equal steps too. */
+static gboolean
+ends_record (const SbPrintedTable *table, guint index)
+{
+  const SbEntry *entry = sb_printed_table_entry (table, index);
+
+  return index >= 2 && entry[-2].line == entry->line &&
+         !(entry[-1].is_number && entry[-2].is_number);
+}
+
 /* Whether a column's figures fall by equal steps, as on a chart's axis. */
 static gboolean
 has_axis (const SbPrintedTable *table)
@@ -151,7 +162,7 @@ has_axis (const SbPrintedTable *table)
       Scale *scale = &scales[entry->column];
       double value, step;
 
-      if (!entry->is_number)
+      if (!entry->is_number || ends_record (table, i))
         continue;
 
       value = read_digits (&entry->piece);

@@ -7,6 +7,9 @@
 
 #include "document/layout/spans.h"
 
+/* The lines of one cell are this much nearer than those of two rows, if the rows are padded. */
+#define SB_NEARER 0.87F
+
 /* A piece of text, and where in the table it is. */
 typedef struct
 {

@@ -38,6 +38,16 @@ convert_box (const PopplerRectangle *box)
                    (float) MAX (box->x1, box->x2), (float) MAX (box->y1, box->y2) };
 }
 
+/* A font may map a glyph to half a surrogate pair, which is still one glyph with one box. */
+static gunichar
+take_character (const char **text)
+{
+  gunichar c = g_utf8_get_char_validated (*text, -1);
+
+  *text = g_utf8_find_next_char (*text, NULL);
+  return g_unichar_validate (c) ? c : 0xfffd;
+}
+
 /* poppler reverses the characters of a right-to-left run and puts marks around it, but leaves the
  * boxes as they stand. Reversing each marked run again pairs them up. */
 static guint
@@ -45,9 +55,9 @@ pair_up (const char *text, const PopplerRectangle *boxes, guint n_boxes, SbGlyph
 {
   guint starts[2], depth = 0, count = 0;
 
-  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
+  while (*text != '\0')
     {
-      gunichar c = (guchar) *p < 0x80 ? (gunichar) *p : g_utf8_get_char (p);
+      gunichar c = (guchar) *text < 0x80 ? (gunichar) *text++ : take_character (&text);
 
       if ((c == START_RIGHT_TO_LEFT && depth == 0) || (c == START_LEFT_TO_RIGHT && depth == 1))
         starts[depth++] = count;
@@ -133,7 +143,7 @@ static gboolean
 add_selection (PopplerPage *page, PopplerRectangle selection, gboolean with_fonts, GArray *all)
 {
   g_autofree char *raw = poppler_page_get_text_for_area (page, &selection);
-  g_autofree char *text = g_utf8_make_valid (raw != NULL ? raw : "", -1);
+  const char *text = raw != NULL ? raw : "";
   g_autofree PopplerRectangle *boxes = NULL;
   guint n_boxes = 0, start = all->len, count;
   SbGlyph *glyphs;

@@ -230,3 +230,62 @@ test("the documents of the ICDAR 2013 table competition give an F1 of 0.95", { s
   const f1 = (2 * precision * recall) / (precision + recall);
   assert.ok(f1 >= 0.95, `F1 is ${f1}`);
 });
+
+test("an address comes before the block beside it, but a label keeps its address", async () => {
+  const left = ["Jane Miller", "Acme Ltd", "12 High Street", "Leeds LS1 4AB"];
+  const right = ["Stadtwerke", "Kundendienst", "Parkweg 24", "50823 Bonn"];
+  const beside = (...columns) => columns[0].map((_, i) => columns.map((column) => column[i]));
+  const labelled = beside(["Name", "Firm", "Street", "Town"], left);
+  const places = beside(["Town", "50823 Bonn", "80331 Munich", "10115 Berlin"], left);
+  const pages = [beside(left, right), labelled, places].map((rows) => lay([50, 350], 700, rows));
+  assert.deepEqual(await tablesOf("letter.pdf", pages), [[], [labelled], [places]]);
+  const [data] = await succeed(["extractText", { input: at("letter.pdf"), pages: [1] }]);
+  assert.equal(data.text, `${left.join("\n")}\n\n${right.join("\n")}`);
+});
+
+test("in padded rows without rules, a line goes with the row that it is nearer to", async () => {
+  const xs = [50, 160, 300];
+  const lines = (list) => list.map(([y, ...cells]) => lay(xs, y, [cells])).join("");
+  const content = lines([
+    [700, "Item", "Description", "Price"],
+    [686, "Bolt", "Steel", "0.20"],
+    [672, null, "For doors"],
+    [662, "Hinge", "Left hand", "8.50"],
+    [652, null, "Brass"],
+    [638, "Nut", "Zinc", "0.10"],
+    [624, "Washer of", "Nylon", "0.05"],
+    [614, "Type B"],
+  ]);
+  const rows = [
+    ["Item", "Description", "Price"],
+    ["Bolt", "Steel", "0.20"],
+    ["Hinge", "For doors Left hand Brass", "8.50"],
+    ["Nut", "Zinc", "0.10"],
+    ["Washer of Type B", "Nylon", "0.05"],
+  ];
+  assert.deepEqual(await tablesOf("padded.pdf", [content]), [[rows]]);
+});
+
+test("the first column's heading may stand between two lines of headings", async () => {
+  const body = [
+    [null, "Units", "Sales"],
+    ["North", "120", "1,200"],
+    ["South", "80", "790"],
+    ["East", "130", "1,350"],
+    ["West", "95", "940"],
+  ];
+  const content =
+    text(160, 720, "First half of 2025", 10) +
+    text(50, 710, "Region", 10) +
+    lay([50, 150, 220], 700, body);
+  const rows = [["Region", "First half of 2025", null], ...body];
+  assert.deepEqual(await tablesOf("stub.pdf", [content]), [[rows]]);
+});
+
+test("a balance that falls by equal steps is not a chart's axis", async () => {
+  const rows = [
+    ["Date", "Item", "Paid in", "Fee", "Balance"],
+    ...[1, 2, 3, 4, 5].map((i) => [`${i} May`, "Instalment", null, null, `${900 - 100 * i}`]),
+  ];
+  assert.deepEqual(await tablesOf("loan.pdf", [lay(COLUMNS, 700, rows)]), [[rows]]);
+});

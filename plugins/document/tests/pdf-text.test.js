@@ -151,6 +151,12 @@ test("vertical Japanese that is drawn glyph by glyph is read down, from the righ
   assert.equal(data.text, "吾輩は猫であ\n名前はまだ無");
 });
 
+test("a Japanese date stays whole where its digits are set a little apart", async () => {
+  const content = "BT /F 12 Tf 50 700 Td [(a) -220 (b) -220 (c) -220 (d) -600 (e)] TJ ET";
+  const [data] = await succeed(extract(place("date.pdf", withFont("3月1日5", content))));
+  assert.equal(data.text, "3月1日 5");
+});
+
 test("a symbol font is translated, and a character without a meaning is reported", async () => {
   const [symbol, unknown] = await succeed(
     extract(
