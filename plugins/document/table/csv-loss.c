@@ -3,6 +3,8 @@
 /* Finds the columns of a CSV that only look like numbers or dates: versions such as 1.10, part
  * numbers such as 4500-10-1. One field seldom tells, so its neighbours decide with it. */
 
+#include <math.h>
+
 #include "document/table/formats.h"
 #include "document/table/values.h"
 
@@ -15,6 +17,9 @@ typedef struct
   const SbCell *round;   /* the first such as 2.0 */
   const SbCell *inexact; /* the first with digits that a number would lose */
   const SbCell *code;    /* the first that is shaped like a date, with no likely year */
+  const SbCell *twin;    /* the first fraction that is another with more zeros, as 1.10 is 1.1 */
+  const SbCell *pair[2]; /* the first other two that spell one number */
+  GHashTable *spellings; /* a number → the first field that spells it in more than the plain way */
   guint8 n_padded_decimals;
   guint8 fewest_decimals; /* of those that are not round, or 0 */
   guint8 has_versions;    /* such as 1.2.3 */
@@ -160,11 +165,109 @@ survey (Column *column, const SbCell *cell)
 static const SbCell *
 find_spoiled_number (const Column *column)
 {
-  if (column->inexact != NULL || column->has_amounts)
-    return column->inexact;
+  if (column->inexact != NULL || column->twin != NULL || column->has_amounts)
+    return column->inexact ?: column->twin;
   if (column->has_versions)
     return column->padded ?: column->round;
   return column->fewest_decimals < column->n_padded_decimals ? column->padded : NULL;
+}
+
+/* Whether no other field that passes this test is the same number. */
+static gboolean
+is_plain (const char *text)
+{
+  Groups groups = split (text + (*text == '-'));
+
+  return groups.count == 1 ||
+         (groups.count == 2 && groups.separator == '.' && !g_str_has_suffix (text, "0"));
+}
+
+/* GLib's own hash for doubles drops the fraction in some versions. */
+static guint
+hash_number (gconstpointer number)
+{
+  guint64 bits;
+
+  memcpy (&bits, number, sizeof bits);
+  return (bits * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15)) >> 32;
+}
+
+/* Returns: (nullable): a field of the column that is the same number as @cell, spelled otherwise.
+ */
+static const SbCell *
+find_other_spelling (Column *column, const SbCell *cell, double *number)
+{
+  double numbers[2];
+  SbReading reading = sb_number_parse (cell->text, numbers);
+  const SbCell *other;
+
+  if (reading == SB_READING_NONE)
+    return NULL;
+
+  /* The sum makes 0 of -0. */
+  *number = numbers[reading == SB_READING_SECOND] + 0.0;
+  if (column->spellings == NULL)
+    column->spellings = g_hash_table_new_full (hash_number, g_double_equal, g_free, NULL);
+  other = g_hash_table_lookup (column->spellings, number);
+  if (other == NULL && !is_plain (cell->text))
+    g_hash_table_insert (column->spellings, g_memdup2 (number, sizeof *number), (gpointer) cell);
+  return other != NULL && !g_str_equal (other->text, cell->text) ? other : NULL;
+}
+
+/* 1.10 may well be another thing than 1.1. 2.0 is seldom another than 2, so such a pair is only
+ * told of. */
+static void
+compare_spellings (Column *column, const SbCell *cell)
+{
+  double number = 0;
+  const SbCell *other = find_other_spelling (column, cell, &number);
+
+  if (other == NULL)
+    return;
+
+  if (number != floor (number) && g_str_has_prefix (other->text, cell->text))
+    column->twin = column->twin ?: other;
+  else if (number != floor (number) && g_str_has_prefix (cell->text, other->text))
+    column->twin = column->twin ?: cell;
+  else if (column->pair[0] == NULL)
+    {
+      column->pair[0] = other;
+      column->pair[1] = cell;
+    }
+}
+
+/* The plain spellings come last, so that they need not be remembered. */
+static void
+survey_spellings (const SbCsv *csv, Column *columns)
+{
+  const SbSheet *sheet = csv->book->chosen;
+  const SbCell *cells = (SbCell *) sheet->cells->data;
+
+  for (gboolean plain = FALSE; plain <= TRUE; plain++)
+    for (guint i = 0; i < sheet->cells->len; i++)
+      if (cells[i].type == SB_CELL_FIELD &&
+          (!plain || columns[cells[i].column].spellings != NULL) &&
+          is_plain (cells[i].text) == plain)
+        compare_spellings (&columns[cells[i].column], &cells[i]);
+
+  for (guint i = 0; i < sheet->width; i++)
+    g_clear_pointer (&columns[i].spellings, g_hash_table_unref);
+}
+
+static void
+note_merged_spellings (const SbCsv *csv, const Column *columns)
+{
+  for (guint i = 0; i < csv->book->chosen->width; i++)
+    if (columns[i].pair[0] != NULL && find_spoiled_number (&columns[i]) == NULL)
+      {
+        g_autofree char *name = sb_cell_name (columns[i].pair[0]);
+
+        sb_book_note (csv->book,
+                      "Spellings such as \"%.64s\" in %s and \"%.64s\" are read as one number. "
+                      "readTable's option raw keeps them apart.",
+                      columns[i].pair[0]->text, name, columns[i].pair[1]->text);
+        return;
+      }
 }
 
 static void
@@ -206,6 +309,8 @@ sb_csv_protect_columns (const SbCsv *csv)
   for (guint i = 0; i < sheet->cells->len; i++)
     if (cells[i].type == SB_CELL_FIELD)
       survey (&columns[cells[i].column], &cells[i]);
+  survey_spellings (csv, columns);
+  note_merged_spellings (csv, columns);
 
   for (guint i = 0; i < sheet->cells->len; i++)
     if (cells[i].type == SB_CELL_FIELD)

@@ -17,6 +17,8 @@ const TEXTS = [
   ["4500-10-1", "2024-10-1"],
   ["1-2-4500", "25-2-2024"],
   ["0.12345678901234567890123", "1.5"],
+  ["1.10", "1.1", "-2.5"],
+  ["-1.5", "-1.50"],
 ];
 
 test("versions, part numbers and long fractions stay text, also in a conversion", async () => {
@@ -43,6 +45,20 @@ test("prices, measurements and dates keep their types", async () => {
     [["1850/1/5", "1066-10-14"], ["1850-01-05", "1066-10-14"]],
   ];
   await expectRows(...cases.map(([fields, cells]) => [toCsv(fields), toRows(cells)]));
+});
+
+test("other spellings of one number are told of", async () => {
+  const columns = [
+    ["2", "2.0"],
+    ["1000.5", '"1,000.5"'],
+    ["2.0", "2.0", "3"],
+  ];
+  const results = await callAll(columns.map((fields) => ["readTable", { input: toCsv(fields) }]));
+  assert.deepEqual(results[0].data.rows, toRows([2, 2]));
+  assert.deepEqual(
+    results.map(({ message }) => /read as one number/.test(message)),
+    [true, true, false],
+  );
 });
 
 test("a number keeps its last zeros in a conversion", async () => {
