@@ -19,7 +19,7 @@ read_object_content (SbStory *story, const SbNode *root)
     {
       g_autofree char *text = sb_equation_from_mathml (root);
 
-      sb_story_add (story, text);
+      sb_story_add_equation (story, text);
     }
   else if (chart == NULL)
     sb_flow_omit (flow, "embedded object");

@@ -151,7 +151,7 @@ read_equation (SbStory *story, const SbNode *node)
 {
   g_autofree char *text = sb_equation_from_omml (node);
 
-  sb_story_add (story, text);
+  sb_story_add_equation (story, text);
 }
 
 /* Each of its equations has a line of its own. */

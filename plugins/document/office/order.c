@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Shapes are cut into bands, from the top down, wherever a level line passes between them. Bands
- * that share a gutter are columns, unless they are all alike, as the rows of a grid are. */
+ * that share a gutter are columns, unless they are the rows of a grid or of a list with labels. */
 
 #include "document/office/order.h"
 
@@ -16,6 +16,19 @@
 
 /* The most by which the heights of a grid's rows differ. */
 #define ROW_RATIO 1.25
+
+/* A label beside its text has at most this part of the text's width. */
+#define LABEL_WIDTH 0.6
+
+/* A body is at least so many times as tall as the heading over it. */
+#define BODY_RATIO 2.5
+
+typedef struct
+{
+  const SbShape *shapes;
+  guint count;
+  double top, bottom;
+} Band;
 
 enum
 {
@@ -73,31 +86,144 @@ has_gutter (const SbShape *shapes, guint count)
   return find_gap (copy, count, ACROSS, &end) < count;
 }
 
-/* Returns: how many of @shapes, which are sorted down, are to be read as one set of columns. That
- * is the first band, and those after it that keep to its gutter. */
-static guint
-measure_section (const SbShape *shapes, guint count)
+static Band
+find_band (const SbShape *shapes, guint count)
 {
-  double bottom;
-  guint first = find_gap (shapes, count, DOWN, &bottom), length = first;
-  double height = bottom - get_low (shapes, DOWN);
-  gboolean is_grid = TRUE;
+  Band band = { shapes, .top = get_low (shapes, DOWN) };
 
-  while (length < count && first > 1)
+  band.count = find_gap (shapes, count, DOWN, &band.bottom);
+  return band;
+}
+
+static double
+get_height (const Band *band)
+{
+  return band->bottom - band->top;
+}
+
+static gboolean
+are_alike (double a, double b)
+{
+  return a <= b * ROW_RATIO && b <= a * ROW_RATIO;
+}
+
+/* Returns: the @band's leftmost shape, or its rightmost. */
+static const SbShape *
+get_outermost (const Band *band, gboolean is_right)
+{
+  const SbShape *found = band->shapes;
+
+  for (guint i = 1; i < band->count; i++)
+    if ((band->shapes[i].start[ACROSS] > found->start[ACROSS]) == is_right)
+      found = &band->shapes[i];
+
+  return found;
+}
+
+static gboolean
+has_side_label (const Band *band)
+{
+  double width = get_outermost (band, FALSE)->size[ACROSS];
+
+  for (guint i = 0; i < band->count; i++)
+    if (width <= band->shapes[i].size[ACROSS] * LABEL_WIDTH)
+      return TRUE;
+
+  return FALSE;
+}
+
+static guint
+count_figures (const Band *band)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < band->count; i++)
     {
-      double top = get_low (&shapes[length], DOWN), end;
-      guint band = find_gap (shapes + length, count - length, DOWN, &end);
+      g_autofree char *text = sb_node_dup_text (band->shapes[i].node);
 
-      /* A lone shape well below, such as a source line, belongs to no column. */
-      if ((band == 1 && top - bottom > end - top) || !has_gutter (shapes, length + band))
-        break;
-
-      is_grid &= band > 1 && end - top <= height * ROW_RATIO && height <= (end - top) * ROW_RATIO;
-      length += band;
-      bottom = end;
+      count += strpbrk (text, "0123456789") != NULL;
     }
 
-  return is_grid ? first : length;
+  return count;
+}
+
+static double
+measure_gutter (const Band *band)
+{
+  const SbShape *left = get_outermost (band, FALSE), *right = get_outermost (band, TRUE);
+
+  return (right->start[ACROSS] - left->start[ACROSS]) / (band->count - 1) - left->size[ACROSS];
+}
+
+/* Whether the first two of a grid's @bands are cards, each a label over or under its value. They
+ * are closer to each other than to what follows. */
+static gboolean
+starts_with_cards (const Band *bands, guint count)
+{
+  double height = get_height (bands), gap;
+
+  if (count < 2 || bands[0].count != bands[1].count || has_side_label (bands))
+    return FALSE;
+
+  gap = bands[1].top - bands[0].bottom;
+  if (count > 2 && bands[2].top - bands[1].bottom <= MAX (gap * 1.5, gap + height * MARGIN))
+    return FALSE;
+
+  /* Figures in all of one band and none of the other are the values. */
+  if (ABS ((int) count_figures (&bands[0]) - (int) count_figures (&bands[1])) == (int) bands->count)
+    return TRUE;
+
+  /* Two by two may as well be labels with their values beside them. */
+  return bands->count > 2 && gap < height && gap < measure_gutter (bands);
+}
+
+/* Rows of several heights have labels at their left, or are pairs and mostly of one height. */
+static gboolean
+are_rows (const Band *bands, guint count)
+{
+  gboolean has_labels = TRUE, are_pairs = TRUE;
+  guint n_alike = 0;
+
+  for (guint i = 0; i < count; i++)
+    {
+      if (bands[i].count == 1)
+        return FALSE;
+
+      has_labels &= has_side_label (&bands[i]);
+      are_pairs &= bands[i].count == 2;
+      n_alike += are_alike (get_height (bands), get_height (&bands[i]));
+    }
+
+  if (count == 2 && get_height (&bands[1]) >= get_height (bands) * BODY_RATIO)
+    return FALSE;
+  return n_alike == count || has_labels || (are_pairs && n_alike * 2 > count);
+}
+
+/* Returns: (element-type Band): the first band of @shapes, which are sorted down, and those after
+ * it that keep to its gutter. */
+static GArray *
+find_section (const SbShape *shapes, guint count)
+{
+  GArray *bands = g_array_new (FALSE, FALSE, sizeof (Band));
+  Band first = find_band (shapes, count);
+  double bottom = first.bottom;
+
+  g_array_append_val (bands, first);
+  for (guint length = first.count; length < count && first.count > 1;)
+    {
+      Band band = find_band (shapes + length, count - length);
+
+      /* A lone shape well below, such as a source line, belongs to no column. */
+      if ((band.count == 1 && band.top - bottom > get_height (&band)) ||
+          !has_gutter (shapes, length + band.count))
+        break;
+
+      g_array_append_val (bands, band);
+      length += band.count;
+      bottom = band.bottom;
+    }
+
+  return bands;
 }
 
 static void order_bands (SbShape *shapes, guint count);
@@ -118,15 +244,36 @@ order_columns (SbShape *shapes, guint count)
     }
 }
 
+/* Orders the first section of @shapes, and returns its length. */
+static guint
+order_section (SbShape *shapes, guint count)
+{
+  g_autoptr (GArray) section = find_section (shapes, count);
+  const Band *bands = (Band *) section->data;
+  gboolean is_grid = are_rows (bands, section->len), has_cards = is_grid;
+  guint start = 0;
+
+  for (guint i = 0; i < section->len;)
+    {
+      guint end, length = 0;
+
+      /* The last two rows of a longer grid are no cards. */
+      has_cards = has_cards && starts_with_cards (bands + i, section->len - i);
+      for (end = has_cards ? i + 2 : is_grid ? i + 1 : section->len; i < end; i++)
+        length += bands[i].count;
+      order_columns (shapes + start, length);
+      start += length;
+    }
+
+  return start;
+}
+
 static void
 order_bands (SbShape *shapes, guint count)
 {
   sort (shapes, count, DOWN);
-  for (guint start = 0, length; start < count && count <= MAX_SEARCHED; start += length)
-    {
-      length = measure_section (shapes + start, count - start);
-      order_columns (shapes + start, length);
-    }
+  for (guint start = 0; start < count && count <= MAX_SEARCHED;)
+    start += order_section (shapes + start, count - start);
 }
 
 static int

@@ -302,6 +302,27 @@ is_at_start (const SbStory *story)
   return story->block == NULL || story->block->text->len == story->label_end;
 }
 
+/* Scripts with wide letters have no spaces between words, and no letters for variables. */
+static gboolean
+can_fuse (gunichar code)
+{
+  return g_unichar_isdigit (code) || (g_unichar_isalnum (code) && !g_unichar_iswide (code));
+}
+
+/* 1 and then 1/2 would read as 11/2. */
+static gboolean
+would_fuse (const SbStory *story, const char *text)
+{
+  const GString *before;
+
+  if (is_at_start (story) || story->block->text->len == 0)
+    return FALSE;
+
+  before = story->block->text;
+  return can_fuse (g_utf8_get_char (g_utf8_prev_char (before->str + before->len))) &&
+         can_fuse (g_utf8_get_char (text));
+}
+
 static void
 add_mapped (SbStory *story, const char *text, gsize length)
 {
@@ -313,8 +334,13 @@ add_mapped (SbStory *story, const char *text, gsize length)
     for (; length > 0 && g_ascii_isspace (*text); length--)
       text++;
 
-  if (length > 0 && !(format.style & SB_LOOK_HIDDEN))
-    append (story, open_paragraph (story), text, length, format);
+  if (length == 0 || format.style & SB_LOOK_HIDDEN)
+    return;
+
+  if (story->is_at_equation && would_fuse (story, text))
+    append (story, story->block, " ", 1, (SbSpan){ 0 });
+  story->is_at_equation = FALSE;
+  append (story, open_paragraph (story), text, length, format);
 }
 
 void
@@ -346,6 +372,17 @@ void
 sb_story_add (SbStory *story, const char *text)
 {
   add_mapped (story, text, strlen (text));
+}
+
+void
+sb_story_add_equation (SbStory *story, const char *text)
+{
+  if (*text == '\0')
+    return;
+
+  story->is_at_equation = TRUE;
+  sb_story_add (story, text);
+  story->is_at_equation = TRUE;
 }
 
 void

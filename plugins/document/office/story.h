@@ -32,6 +32,7 @@ struct SbStory
   guint depth;
   gboolean is_in_paragraph;
   gboolean skips_indent;
+  gboolean is_at_equation; /* at its start or its end */
   SbRole role;
   SbBlock *block; /* the paragraph, once it has text */
   SbBlock *item;  /* that holds it */
@@ -74,6 +75,9 @@ void sb_story_add_text (SbStory *story, const char *text, gsize length);
 
 /* The same for text that is not the file's own, to which no symbol font applies. */
 void sb_story_add (SbStory *story, const char *text);
+
+/* Adds the line of an equation, with spaces where it would run into a number or a word. */
+void sb_story_add_equation (SbStory *story, const char *text);
 
 /* Adds a space, unless the paragraph is empty or ends in white space. */
 void sb_story_add_gap (SbStory *story);

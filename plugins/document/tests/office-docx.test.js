@@ -170,6 +170,19 @@ test("an equation is one line that keeps its meaning", () => {
   );
 });
 
+test("an equation does not run into the digits beside it", () => {
+  const t = (text) => `<w:r><w:t>${text}</w:t></w:r>`;
+  const half =
+    "<m:oMath><m:f><m:num><m:r><m:t>1</m:t></m:r></m:num><m:den><m:r><m:t>2</m:t></m:r></m:den></m:f></m:oMath>";
+  return checkLines("beside.docx", [
+    [t("1") + half, "1 1/2"],
+    [half + t("5") + t("0"), "1/2 50"],
+    [half + half, "1/2 1/2"],
+    [t("(") + half + t(")."), "(1/2)."],
+    [t("約") + half + t("です"), "約1/2です"],
+  ]);
+});
+
 test("Markdown has a DOCX's headings, lists, links, pictures and notes", async () => {
   const input = docx(
     "outline.docx",

@@ -73,6 +73,60 @@ test("shapes come in reading order, however they were drawn", async () => {
   );
 });
 
+test("a label stays with its value, and columns stay columns", async () => {
+  /** Each of `rows` is [top, height, ...texts], and each of `columns` [left, width]. */
+  const lay = (columns, ...rows) =>
+    rows
+      .flatMap(([top, height, ...texts]) =>
+        texts.map((text, i) => box(text, columns[i][0], top, columns[i][1], height)),
+      )
+      .join("");
+  const thirds = [
+    [0, 250],
+    [300, 250],
+    [600, 250],
+  ];
+  const halves = [
+    [0, 400],
+    [500, 400],
+  ];
+  const labelled = [
+    [0, 100],
+    [140, 500],
+  ];
+  const cases = [
+    [lay(thirds, [0, 40, "a", "b", "c"], [45, 45, "$5", "$3", "$2"]), "a $5 b $3 c $2"],
+    [
+      lay(thirds, [0, 40, ..."ace"], [45, 40, ..."bdf"], [150, 40, ..."gik"], [195, 40, ..."hjl"]),
+      "a b c d e f g h i j k l",
+    ],
+    [lay(thirds, [0, 40, ..."abc"], [45, 40, ..."def"], [90, 40, ..."123"]), "a b c d e f 1 2 3"],
+    [lay(halves, [0, 40, ..."ab"], [45, 40, ..."12"]), "a 1 b 2"],
+    [lay(halves, [0, 40, ..."a1"], [45, 40, ..."b2"]), "a 1 b 2"],
+    ...[labelled, halves].map((columns) => [
+      lay(columns, [0, 40, ..."ab"], [60, 80, ..."cd"], [160, 40, ..."ef"]),
+      "a b c d e f",
+    ]),
+    ...[labelled, halves].map((columns) => [
+      lay(columns, [0, 40, ..."ac"], [45, 300, ..."bd"]),
+      "a b c d",
+    ]),
+    [
+      lay(halves, [0, 40, ..."ae"], [45, 150, ..."bf"], [220, 40, ..."cg"], [265, 150, ..."dh"]),
+      "a b c d e f g h",
+    ],
+  ];
+  assert.deepEqual(
+    await wordsOf(
+      deck(
+        "labels.pptx",
+        cases.map(([shapes]) => shapes),
+      ),
+    ),
+    cases.map(([, words]) => words),
+  );
+});
+
 test("a group's transform and a layout's placeholders give shapes their places", async () => {
   const group = (attributes) =>
     `<p:grpSp><p:grpSpPr>${frame([0, 1000, 100, 1000], '<a:chOff x="0" y="50"/><a:chExt cx="10" cy="10"/>', attributes)}</p:grpSpPr>
