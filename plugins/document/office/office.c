@@ -62,11 +62,13 @@ prepare (const SbSource *source, GError **error)
 }
 
 static GBytes *
-convert (const SbSource *source, const char *extension, GError **error)
+convert (const SbSource *source, const char *extension, SbReport *report, GError **error)
 {
   g_autoptr (GBytes) content = prepare (source, error);
+  gboolean recalculates = content != NULL && sb_workbook_prepare (source, &content, report);
 
-  return content != NULL ? sb_soffice_convert (source, content, extension, error) : NULL;
+  return content != NULL ? sb_soffice_convert (source, content, extension, recalculates, error)
+                         : NULL;
 }
 
 static guint
@@ -114,20 +116,22 @@ report_lost_equations (const SbSource *source, SbReport *report)
 gboolean
 sb_office_convert (const SbSource *source, const char *format, GError **error)
 {
-  g_autoptr (GBytes) result = convert (source, format, error);
-  SbReport *report;
+  SbReport *report = sb_report_new ();
+  g_autoptr (GBytes) result = convert (source, format, report, error);
 
-  if (result == NULL)
-    return FALSE;
-
-  sb_source_save_as (source, format, g_bytes_get_data (result, NULL), g_bytes_get_size (result));
-  if (source->format == SB_FORMAT_DOCX || source->format == SB_FORMAT_RTF)
+  if (result != NULL)
     {
-      report_lost_equations (source, report = sb_report_new ());
-      sb_report_write (report, source->job->data);
-      sb_report_free (report);
+      sb_source_save_as (source, format, g_bytes_get_data (result, NULL),
+                         g_bytes_get_size (result));
+      if (source->format == SB_FORMAT_DOCX || source->format == SB_FORMAT_RTF)
+        report_lost_equations (source, report);
+      if (source->format == SB_FORMAT_DOCX || source->format == SB_FORMAT_RTF ||
+          source->format == SB_FORMAT_XLSX || source->format == SB_FORMAT_ODS)
+        sb_report_write (report, source->job->data);
     }
-  return TRUE;
+
+  sb_report_free (report);
+  return result != NULL;
 }
 
 /* By way of a package, so that the text is laid out as that of a newer file is. */
@@ -138,7 +142,7 @@ sb_legacy_read (SbDocument *document, GError **error)
   SbFormat format = source->format == SB_FORMAT_XLS   ? SB_FORMAT_XLSX
                     : source->format == SB_FORMAT_PPT ? SB_FORMAT_ODP
                                                       : SB_FORMAT_ODT;
-  g_autoptr (GBytes) bytes = convert (source, sb_format_name (format), error);
+  g_autoptr (GBytes) bytes = convert (source, sb_format_name (format), document->report, error);
   SbSource package = { source->job, source->path, -1, bytes, format, .depth = source->depth };
   gboolean ok;
 

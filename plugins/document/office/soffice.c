@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 
 #include "document/office/ole.h"
-#include "document/table/table.h"
 
 /* The launcher beside it is a shell script. */
 #define PROGRAM "program/soffice.bin"
@@ -338,9 +337,10 @@ perform (Task task, GError **error)
 }
 
 GBytes *
-sb_soffice_convert (const SbSource *source, GBytes *content, const char *extension, GError **error)
+sb_soffice_convert (const SbSource *source, GBytes *content, const char *extension,
+                    gboolean recalculates, GError **error)
 {
-  return perform ((Task){ source, content, extension, sb_workbook_is_stale (source) }, error);
+  return perform ((Task){ source, content, extension, recalculates }, error);
 }
 
 GBytes *

@@ -6,10 +6,10 @@
 
 #include "document/source.h"
 
-/* Converts @content, which is in @source's format, to the format of @extension. A workbook whose
- * formulas are stale is calculated first. */
+/* Converts @content, which is in @source's format, to the format of @extension. If it
+ * @recalculates, every formula of a workbook is calculated first. */
 GBytes *sb_soffice_convert (const SbSource *source, GBytes *content, const char *extension,
-                            GError **error);
+                            gboolean recalculates, GError **error);
 
 /* Returns: the XLSX or ODS @source in the same format, with every formula calculated anew. Fails
  * with SB_ERROR_NOT_FOUND if LibreOffice is not installed. */

@@ -8,11 +8,9 @@
 
 #include "document/office/soffice.h"
 #include "document/package.h"
+#include "document/table/doubts.h"
 #include "document/table/formats.h"
 #include "document/table/table.h"
-
-/* What LibreOffice makes of a function that it lacks, and of all that depends on it. */
-#define UNKNOWN_NAME "#NAME?"
 
 typedef struct
 {
@@ -20,6 +18,7 @@ typedef struct
   gboolean doubts_all; /* the saved values too, and not only those that are missing */
   guint n_uncalculated;
   char *first_uncalculated;
+  char *first_kept; /* of the formulas that LibreOffice cannot calculate, and that have a value */
 } Settler;
 
 static gboolean
@@ -44,14 +43,61 @@ sb_book_is_stale (const SbBook *book)
   return has_formulas (book) && (book->lacks_values || doubts_saved_values (book));
 }
 
+static char *
+name_formula (const SbSheet *sheet, const SbFormula *formula)
+{
+  g_autofree char *name =
+      sb_cell_name (&(SbCell){ .row = formula->row, .column = formula->column });
+
+  return g_strdup_printf ("%s of \"%s\"", name, sheet->name);
+}
+
+static char *
+name_first_doubtful (const SbBook *book)
+{
+  for (guint i = 0; i < book->sheets->len; i++)
+    {
+      const SbSheet *sheet = book->sheets->pdata[i];
+      const SbFormula *formula = sb_sheet_find_doubtful (sheet);
+
+      if (formula != NULL)
+        return name_formula (sheet, formula);
+    }
+
+  return NULL;
+}
+
 gboolean
-sb_workbook_is_stale (const SbSource *source)
+sb_workbook_prepare (const SbSource *source, GBytes **content, SbReport *report)
 {
   g_autoptr (SbBook) book = NULL;
+  g_autofree char *doubtful = NULL;
+  GBytes *frozen = NULL;
 
   if (source->format == SB_FORMAT_XLSX || source->format == SB_FORMAT_ODS)
     book = sb_book_read_saved (source, SB_BOOK_ALL_SHEETS, NULL);
-  return book != NULL && sb_book_is_stale (book);
+  if (book == NULL || !sb_book_is_stale (book))
+    return FALSE;
+
+  sb_book_mark_doubts (book, source);
+  if ((doubtful = name_first_doubtful (book)) == NULL)
+    return TRUE;
+
+  if (source->format == SB_FORMAT_XLSX)
+    frozen = sb_xlsx_freeze_doubts (book, source, !doubts_saved_values (book));
+  sb_report_remark (
+      report,
+      "Formulas such as that in %s may need a function that LibreOffice does not know, "
+      "so %s. To calculate them, the user can open the file in a spreadsheet and save it.",
+      doubtful,
+      frozen != NULL ? "they show their text, or a saved value that may be stale"
+                     : "what is shown for them may be wrong");
+  if (frozen != NULL)
+    {
+      g_bytes_unref (*content);
+      *content = frozen;
+    }
+  return frozen != NULL || doubts_saved_values (book);
 }
 
 /* Steps @index to the first cell from there on that @formula fills. */
@@ -83,7 +129,7 @@ is_text (const SbCell *cell, const char *text)
 static gboolean
 is_settled_anew (const Settler *self, const SbFormula *formula, const SbSheet *calculated)
 {
-  return calculated != NULL || self->doubts_all || !formula->has_value;
+  return (calculated != NULL && !formula->is_doubtful) || self->doubts_all || !formula->has_value;
 }
 
 static void
@@ -114,11 +160,7 @@ add_as_text (Settler *self, SbSheet *sheet, const SbFormula *formula, GError **e
   SbCell cell = { .row = formula->row, .column = formula->column, .text = formula->text };
 
   if (self->n_uncalculated++ == 0)
-    {
-      g_autofree char *name = sb_cell_name (&cell);
-
-      self->first_uncalculated = g_strdup_printf ("%s of \"%s\"", name, sheet->name);
-    }
+    self->first_uncalculated = name_formula (sheet, formula);
   return sb_book_add_cell (self->book, sheet, cell, error);
 }
 
@@ -129,7 +171,8 @@ settle_formula (Settler *self, SbSheet *sheet, const SbFormula *formula, const S
   const SbCell *cell;
   guint index = 0;
 
-  if (calculated == NULL || is_text (find_filled (calculated, formula, &index), UNKNOWN_NAME))
+  if (calculated == NULL || formula->is_doubtful ||
+      is_text (find_filled (calculated, formula, &index), SB_UNKNOWN_NAME))
     return add_as_text (self, sheet, formula, error);
 
   for (; (cell = find_filled (calculated, formula, &index)) != NULL; index++)
@@ -168,8 +211,12 @@ settle_sheet (Settler *self, guint index, GError **error)
     {
       const SbFormula *formula = &g_array_index (sheet->formulas, SbFormula, i);
 
-      if (is_settled_anew (self, formula, calculated) &&
-          !settle_formula (self, sheet, formula, calculated, error))
+      if (!is_settled_anew (self, formula, calculated))
+        {
+          if (formula->is_doubtful && self->first_kept == NULL)
+            self->first_kept = name_formula (sheet, formula);
+        }
+      else if (!settle_formula (self, sheet, formula, calculated, error))
         return FALSE;
     }
 
@@ -189,6 +236,34 @@ calculate (const SbBook *book, const SbSource *source, GError **error)
   return bytes != NULL ? sb_book_read_saved (&copy, book->flags | SB_BOOK_ALL_SHEETS, error) : NULL;
 }
 
+/* A formula can depend on sheets that @book has left unread. */
+static gboolean
+mark_doubts (SbBook *book, const SbSource *source, GError **error)
+{
+  g_autoptr (SbBook) whole = NULL;
+
+  if (book->flags & SB_BOOK_ALL_SHEETS || book->sheets->len == 1)
+    {
+      sb_book_mark_doubts (book, source);
+      return TRUE;
+    }
+  if ((whole = sb_book_read_saved (source, SB_BOOK_ALL_SHEETS, error)) == NULL)
+    return FALSE;
+
+  sb_book_mark_doubts (whole, source);
+  for (guint i = 0; i < MIN (book->sheets->len, whole->sheets->len); i++)
+    {
+      const GArray *own = ((SbSheet *) book->sheets->pdata[i])->formulas;
+      const GArray *marked = ((SbSheet *) whole->sheets->pdata[i])->formulas;
+
+      for (guint j = 0; j < MIN (own->len, marked->len); j++)
+        g_array_index (own, SbFormula, j).is_doubtful =
+            g_array_index (marked, SbFormula, j).is_doubtful;
+    }
+
+  return TRUE;
+}
+
 static void
 note_outcome (const Settler *self, const GError *problem)
 {
@@ -196,12 +271,17 @@ note_outcome (const Settler *self, const GError *problem)
 
   if (book->calculated != NULL)
     sb_book_note (book, "The formulas had no current values, so LibreOffice calculated them.");
+  if (self->first_kept != NULL)
+    sb_book_note (book,
+                  "Formulas such as that in %s may need a function that it does not know, and "
+                  "keep their saved values, which may be stale.",
+                  self->first_kept);
   if (self->n_uncalculated == 0)
     return;
 
   sb_book_note (book, "Formulas such as that in %s %s, and are given as text.",
                 self->first_uncalculated,
-                book->calculated != NULL ? "use a function or a name that it does not know"
+                book->calculated != NULL ? "may need a function or a name that it does not know"
                 : book->lacks_values     ? "were saved without a value"
                                          : "may not have been calculated");
   if (problem != NULL)
@@ -222,11 +302,14 @@ sb_book_settle_formulas (SbBook *book, const SbSource *source, GError **error)
 
   if (!(book->flags & SB_BOOK_QUICK))
     book->calculated = calculate (book, source, &problem);
+  if (book->calculated != NULL)
+    ok = mark_doubts (book, source, error);
   for (guint i = 0; ok && i < book->sheets->len; i++)
     ok = settle_sheet (&self, i, error);
 
   sb_book_sort (book);
   note_outcome (&self, problem);
+  g_free (self.first_kept);
   g_free (self.first_uncalculated);
   return ok;
 }

@@ -352,6 +352,10 @@ visit_content (const SbNode *node, gpointer user_data, GError **error)
 
   if (table == NULL && sb_node_is (node, "style"))
     sb_ods_add_style (&self->ods, node);
+  for (const SbNode *name = sb_node_child (node, "named-expression"); name != NULL;
+       name = sb_node_twin (name))
+    g_string_append_printf (self->ods.book->definitions, "%s\n",
+                            sb_node_get (name, "expression") ?: "");
   if (table != NULL && !self->is_in_table)
     start_sheet (self, table);
 

@@ -43,6 +43,7 @@ sb_book_new (const char *path)
     .omitted = g_ptr_array_new (),
     .strings = g_string_chunk_new (1 << 16),
     .notes = g_string_new (NULL),
+    .definitions = g_string_new (NULL),
   };
 
   return g_memdup2 (&book, sizeof book);
@@ -57,6 +58,7 @@ sb_book_free (SbBook *book)
   g_clear_pointer (&book->calculated, sb_book_free);
   g_string_chunk_free (book->strings);
   g_string_free (book->notes, TRUE);
+  g_string_free (book->definitions, TRUE);
   g_free (book);
 }
 

@@ -45,6 +45,8 @@ typedef struct
   guint row, column, bottom, right;
   const char *text; /* with its "=" */
   gboolean has_value;
+  guint model;          /* which of the sheet's formulas it was filled from, from 1; or 0 */
+  gboolean is_doubtful; /* see sb_book_mark_doubts() */
 } SbFormula;
 
 /* In the order in which they follow a sheet's cells. */
@@ -69,7 +71,8 @@ typedef struct
 
 typedef struct
 {
-  char *name; /* NULL for a CSV */
+  char *name;       /* NULL for a CSV */
+  const char *part; /* in an XLSX, if its cells are wanted */
   gboolean is_hidden;
   GArray *cells; /* those that are not empty, so that a far corner costs nothing */
   GArray *formulas;
@@ -97,7 +100,8 @@ struct SbBook
   GPtrArray *chart_sheets; /* they have extras, and no cells */
   GPtrArray *omitted;      /* see sb_book_omit() */
   GStringChunk *strings;
-  GString *notes; /* the result's message */
+  GString *notes;       /* the result's message */
+  GString *definitions; /* the formulas of its defined names, a line each */
   guint cell_count;
 
   /* What tells whether the saved values of formulas are current. */

@@ -12,7 +12,7 @@ typedef struct
   SbXlsx *xlsx;
   SbSheet *sheet;
   SbXlsxExtras *extras;
-  GHashTable *shared; /* the id of a formula that cells share → where it is spelled out */
+  GHashTable *shared; /* the id of a formula that cells share → its number in the sheet, from 1 */
   GString *formula;
   guint64 row; /* from 1, like the column */
   guint64 column;
@@ -143,20 +143,30 @@ read_value (Reader *self, const SbNode *value, const SbNode *string, SbCell *cel
 }
 
 /* Of the cells that a formula was filled into, only the first has its text. */
-static const char *
-spell_formula (Reader *self, const SbNode *node, const SbCell *cell)
+static guint
+find_model (Reader *self, const SbNode *node, const char *text)
 {
-  const char *text = sb_xlsx_get_content (node, self->xlsx->scratch);
   const char *id = sb_node_has (node, "t", "shared") ? sb_node_get (node, "si") : NULL;
-  const char *first = id != NULL ? g_hash_table_lookup (self->shared, id) : NULL;
 
   if (id != NULL && *text != '\0')
-    g_hash_table_insert (self->shared, g_strdup (id), sb_cell_name (cell));
+    g_hash_table_insert (self->shared, g_strdup (id),
+                         GUINT_TO_POINTER (self->sheet->formulas->len + 1));
+  return id != NULL && *text == '\0' ? GPOINTER_TO_UINT (g_hash_table_lookup (self->shared, id))
+                                     : 0;
+}
 
+static const char *
+spell_formula (Reader *self, const char *text, guint model)
+{
   g_string_assign (self->formula, "=");
-  if (first != NULL && *text == '\0')
-    g_string_append (g_string_append (g_string_append (self->formula, "(filled from "), first),
-                     ")");
+  if (model > 0)
+    {
+      const SbFormula *first = &g_array_index (self->sheet->formulas, SbFormula, model - 1);
+      g_autofree char *name =
+          sb_cell_name (&(SbCell){ .row = first->row, .column = first->column });
+
+      g_string_append_printf (self->formula, "(filled from %s)", name);
+    }
   return g_string_append (self->formula, text)->str;
 }
 
@@ -166,6 +176,8 @@ add_formula (Reader *self, const SbNode *node, const SbCell *cell, gboolean has_
 {
   const char *range = sb_node_has (node, "t", "shared") ? NULL : sb_node_get (node, "ref");
   const char *corner = range != NULL ? strchr (range, ':') : NULL;
+  const char *text = sb_xlsx_get_content (node, self->xlsx->scratch);
+  guint model = find_model (self, node, text);
   guint64 bottom = self->row, right = self->column;
 
   if (corner != NULL)
@@ -174,7 +186,7 @@ add_formula (Reader *self, const SbNode *node, const SbCell *cell, gboolean has_
                        (SbFormula){ cell->row, cell->column,
                                     CLAMP (bottom, self->row, SB_SHEET_MAX_ROWS) - 1,
                                     CLAMP (right, self->column, SB_SHEET_MAX_COLUMNS) - 1,
-                                    spell_formula (self, node, cell), has_value },
+                                    spell_formula (self, text, model), has_value, model },
                        is_blank);
 }
 
@@ -270,7 +282,7 @@ sb_xlsx_read_cells (SbXlsx *xlsx, SbSheet *sheet, const char *part, SbXlsxExtras
                     GError **error)
 {
   static const char *const lists[] = { "sheetData", "hyperlinks", "mergeCells", NULL };
-  g_autoptr (GHashTable) shared = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (GHashTable) shared = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GString) formula = g_string_new (NULL);
   Reader self = { xlsx, sheet, extras, shared, formula };
 

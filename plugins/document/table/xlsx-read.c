@@ -10,7 +10,6 @@ typedef struct
   SbXlsx xlsx;
   GPtrArray *relations;
   GHashTable *relations_by_id;
-  GHashTable *parts;   /* of the wanted sheets */
   GHashTable *formats; /* by id */
   GArray *fonts;       /* the SbStyle of each */
 } Reader;
@@ -38,7 +37,7 @@ add_sheet (Reader *self, const SbNode *node, GError **error)
     sheet = sb_book_add_chart_sheet (book, name);
 
   if (sheet != NULL)
-    g_hash_table_insert (self->parts, sheet, relation->part);
+    sheet->part = sb_book_keep (book, relation->part);
   return TRUE;
 }
 
@@ -55,6 +54,9 @@ visit_workbook (const SbNode *node, gpointer user_data, GError **error)
                                  !sb_xlsx_get_flag (node, "calcCompleted", TRUE);
   else if (sb_node_is (node, "fileVersion"))
     book->is_from_spreadsheet |= sb_node_has (node, "appName", "Calc");
+  else if (sb_node_is (node, "definedName"))
+    g_string_append_printf (book->definitions, "%s\n",
+                            sb_xlsx_get_content (node, self->xlsx.scratch));
 
   return !sb_node_is (node, "sheet") || add_sheet (self, node, error);
 }
@@ -124,7 +126,9 @@ visit_strings (const SbNode *node, gpointer user_data, GError **error)
 static gboolean
 stream (Reader *self, const char *part, SbNodeVisitor *visit, GError **error)
 {
-  static const char *const lists[] = { "sheets", "numFmts", "fonts", "cellXfs", NULL };
+  static const char *const lists[] = {
+    "sheets", "definedNames", "numFmts", "fonts", "cellXfs", NULL
+  };
 
   return part == NULL ||
          sb_nodes_stream (self->xlsx.source, self->xlsx.package, part, lists, visit, self, error);
@@ -135,7 +139,7 @@ read_sheets (Reader *self, GPtrArray *sheets, SbXlsxExtras *extras, GError **err
 {
   for (guint i = 0; i < sheets->len; i++)
     {
-      const char *part = g_hash_table_lookup (self->parts, sheets->pdata[i]);
+      const char *part = ((SbSheet *) sheets->pdata[i])->part;
 
       if (part != NULL && extras != NULL)
         sb_xlsx_extras_start_sheet (extras, sheets->pdata[i], part);
@@ -181,7 +185,6 @@ reader_clear (Reader *self)
 {
   g_clear_pointer (&self->relations, g_ptr_array_unref);
   g_hash_table_unref (self->relations_by_id);
-  g_hash_table_unref (self->parts);
   g_hash_table_unref (self->formats);
   g_array_unref (self->fonts);
   g_array_unref (self->xlsx.strings);
@@ -209,7 +212,6 @@ sb_xlsx_read (const SbSource *source, SbBook *book, GError **error)
       .scratch = g_string_new (NULL),
     },
     .relations_by_id = g_hash_table_new (g_str_hash, g_str_equal),
-    .parts = g_hash_table_new (NULL, NULL),
     .formats = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) sb_xlsx_format_free),
     .fonts = g_array_new (FALSE, FALSE, sizeof (guint)),
   };

@@ -36,7 +36,7 @@ test("placeholders are calculated, in XLSX and ODS", SLOW, async () => {
 test("only formulas change, and one that LibreOffice lacks is text", SLOW, async () => {
   const long = "12345678901234567890";
   const rows = [
-    [1, '<c><f t="array" ref="B1:B2">A1:A2*B!A1</f></c>', formula("_xlfn.NOSUCH(1)", 5)],
+    [1, '<c><f t="array" ref="B1:B2">A1:A2*B!A1</f></c>', formula("_xlfn.NOSUCH(1)", null)],
     [2, 7, `<c><v>${long}</v></c>`],
     ['<c s="1"><f>45295+A1</f></c>', formula("A1&lt;A2", null), formula("1/0", null)],
   ];
@@ -47,7 +47,79 @@ test("only formulas change, and one that LibreOffice lacks is text", SLOW, async
     [2, 20, long],
     ["2024-01-05", true, "#DIV/0!"],
   ]);
-  assert.match(message, /LibreOffice calculated them.*C1 of "A" use a function/);
+  assert.match(message, /LibreOffice calculated them.*C1 of "A" may need a function/);
+});
+
+test("a function that LibreOffice lacks gives no value, however it is hidden", SLOW, async () => {
+  const hidden = "IFERROR(_xlfn.NOSUCH(1),0)";
+  const doubted = [
+    "COUNT('It''s'!A:A)",
+    "IFERROR(A1+1,0)",
+    'COUNT(INDIRECT("A1"))',
+    "ISNUMBER(Total)",
+    "SUM(1:1)",
+  ];
+  const sound = [
+    "'It''s'!B1*2",
+    '_xlfn.CONCAT("NOSUCH(","A1")',
+    "LOG10(100)+1E1",
+    "IFERROR(1/0,7)",
+  ];
+  const filled = [
+    `<c><f t="shared" si="0" ref="A3:B3">'It''s'!B$2+1</f></c>`,
+    '<c><f t="shared" si="0"/></c>',
+  ];
+  const open = (texts) => texts.map((text) => formula(text, null));
+  const input = xlsx({
+    A: toRows([open(doubted.slice(0, 4)), open(sound), filled, open(doubted.slice(4))]),
+    "It's": toRows([
+      [formula(hidden, null), 4],
+      [null, null, formula(hidden, null)],
+    ]),
+  });
+  const named = xlsx(
+    { A: toRows([open(["IFERROR(Total,0)", "1+1"])]) },
+    {
+      settings:
+        '<definedNames><definedName name="Total">_xlfn.NOSUCH(1)</definedName></definedNames>',
+    },
+  );
+  const odf = ["IFERROR(NOSUCH(1);0)", "[.A1]+1", "SQRT([.D1])", "4"];
+  const texts = (list) => list.map((text) => `=${text}`);
+  await expectRows(
+    [
+      input,
+      [
+        texts(doubted.slice(0, 4)),
+        [8, "NOSUCH(A1", 12, 7],
+        [1, "=(filled from A3)", null, null],
+        ["=SUM(1:1)", null, null, null],
+      ],
+    ],
+    [named, [["=IFERROR(Total,0)", 2]]],
+    [
+      ods(toTable("A", [odf.map((text) => [`table:formula="of:=${text}"`])])),
+      [[...texts(odf.slice(0, 2)), 2, 4]],
+    ],
+  );
+});
+
+test("a saved value that LibreOffice cannot calculate stays, also in a PDF", SLOW, async () => {
+  const saved = '<c t="str"><f>IFERROR(_xlfn.NOSUCH(1),"none")</f><v>kept</v></c>';
+  const input = xlsx({
+    A: toRows([[21, saved, formula("A1*2", null)], [formula("COUNT(B1)", null)]]),
+  });
+  const [table, pdf] = await callAll([
+    ["readTable", { input }],
+    ["convert", { input, output: at("kept.pdf") }],
+  ]);
+  assert.deepEqual(table.data.rows, [
+    [21, "kept", 42],
+    ["=COUNT(B1)", null, null],
+  ]);
+  assert.match(table.message, /B1 of "A" .* keep their saved values/);
+  assert.match(pdf.message, /B1 of "A" may need a function .* show their text/);
+  assert.match((await extract(at("kept.pdf")))[0].text, /kept\s+42\s+=COUNT\(B1\)/);
 });
 
 test("a workbook that is current keeps its saved values", async () => {

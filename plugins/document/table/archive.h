@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Writes the packages that are made only for LibreOffice to read. */
+
+#pragma once
+
+#include <glib.h>
+
+/* @parts has a name, then its text, and so on up to a NULL. They replace parts of @base, or if that
+ * is NULL, make a new ZIP. Returns NULL on failure. */
+GBytes *sb_archive_write (GBytes *base, const char *const *parts);
