@@ -60,6 +60,7 @@ sb_film_free (SbFilm *film)
   close_clip (film);
   g_array_unref (film->clips);
   g_ptr_array_unref (film->inputs);
+  g_free (film->first_animation);
   g_free (film);
 }
 
@@ -168,10 +169,37 @@ wrap_pixels (VipsImage *image, void *pixels, gsize size)
   return gst_sample_new (buffer, caps, NULL, NULL);
 }
 
+SbPicture *
+sb_film_open_image (SbFilm *film, const char *path, GError **error)
+{
+  SbPicture *picture = sb_picture_open (film->job, path, FALSE, error);
+
+  if (picture != NULL && picture->n_stored_frames > 1 &&
+      g_strcmp0 (path, film->first_animation) != 0 && film->n_animations++ == 0)
+    {
+      film->first_animation = g_strdup (path);
+      film->n_animation_frames = picture->n_stored_frames;
+    }
+  return picture;
+}
+
+void
+sb_film_note_animations (const SbFilm *film, GString *note)
+{
+  if (film->n_animations == 0)
+    return;
+
+  g_string_append_printf (note, "Used only the first of %d frames of %s", film->n_animation_frames,
+                          film->first_animation);
+  if (film->n_animations > 1)
+    g_string_append_printf (note, ", and likewise of %u more", film->n_animations - 1);
+  g_string_append (note, ": an image is shown as a still. ");
+}
+
 static GstSample *
 load_still (SbFilm *film, const char *path, GError **error)
 {
-  g_autoptr (SbPicture) picture = sb_picture_open (film->job, path, FALSE, error);
+  g_autoptr (SbPicture) picture = sb_film_open_image (film, path, error);
   g_autoptr (SbImage) padded = NULL;
   void *pixels = NULL;
   double factor;

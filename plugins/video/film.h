@@ -8,6 +8,7 @@
 #pragma once
 
 #include "common/media/sound-encoder.h"
+#include "common/picture/picture.h"
 #include "framer.h"
 #include "screen.h"
 
@@ -41,6 +42,10 @@ struct SbFilm
   GstVideoInfo info;   /* known once a frame has been made */
   gboolean has_colors; /* that the input states */
 
+  char *first_animation;  /* of the images that have more frames than the one that is shown */
+  int n_animation_frames; /* of that one */
+  guint n_animations;
+
   /* private */
   guint clip;
   double clip_time;
@@ -68,6 +73,12 @@ void sb_film_resize (SbFilm *film);
 
 /* Gives it even sides, if it is not RGB, and refuses a size that cannot be encoded. */
 gboolean sb_film_settle_size (SbFilm *film, GError **error);
+
+/* Opens the first frame of an image, and counts it among the animations if it has more. */
+SbPicture *sb_film_open_image (SbFilm *film, const char *path, GError **error);
+
+/* Adds a sentence to @note if any image had more frames. */
+void sb_film_note_animations (const SbFilm *film, GString *note);
 
 /* @time must not go back. Returns: (transfer full): a writable frame. */
 GstBuffer *sb_film_make_frame (SbFilm *film, double time, GError **error);

@@ -131,7 +131,7 @@ add_alpha (VipsImage *in, VipsImage **out, gconstpointer data)
 static VipsImage *
 load_image (SbFilm *film, const char *path, GError **error)
 {
-  g_autoptr (SbPicture) picture = sb_picture_open (film->job, path, FALSE, error);
+  g_autoptr (SbPicture) picture = sb_film_open_image (film, path, error);
   double width = sb_option_number (film->job->options, "width", 0);
   double height = sb_option_number (film->job->options, "height", 0);
   double factor;

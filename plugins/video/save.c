@@ -56,6 +56,18 @@ advance (SbLane *lane, GError **error)
          (!lane->has_ended || sb_writer_push (lane->writer, lane->feed, NULL, error));
 }
 
+static void
+tell_of_losses (const SbFilm *film, const SbMedia *first, gboolean has_sound)
+{
+  g_autoptr (GString) note = g_string_new (NULL);
+
+  sb_film_note_animations (film, note);
+  if (first != NULL)
+    sb_media_note_tracks (first, film->job, has_sound, note);
+  if (note->len > 0)
+    sb_json_add_string (film->job->data, "message", g_strchomp (note->str));
+}
+
 static gboolean
 write_lanes (SbFilm *film, const Format *format, SbLane *picture, SbLane *sound, GError **error)
 {
@@ -81,8 +93,7 @@ write_lanes (SbFilm *film, const Format *format, SbLane *picture, SbLane *sound,
   sb_json_add_seconds (data, "fps", sb_film_get_fps (film));
   sb_json_add_string (data, "format", format->name);
   sb_json_add_boolean (data, "hasAudio", sound != NULL);
-  if (first != NULL)
-    sb_media_tell_of_tracks (first, film->job, sound != NULL);
+  tell_of_losses (film, first, sound != NULL);
   return sb_writer_finish (picture->writer, error);
 }
 

@@ -53,6 +53,15 @@ for (const [input, [, kinds]] of Object.entries(CASES)) {
   });
 }
 
+test("a whole file in a codec that cannot be read has the codec named", async () => {
+  ffmpeg(`${beeps(1)} -c:a adpcm_ima_qt q.aiff -c:a pcm_alaw law.aiff -c:a adpcm_yamaha y.wav`);
+  await refuse(
+    ["info", { input: "q.aiff" }, /cannot be read: AIFF-C "ima4"/],
+    ["info", { input: "law.aiff" }, /cannot be read: AIFF-C "alaw"/],
+    ["convert", { input: "y.wav", output: "y.flac" }, /cannot be read: Yamaha ADPCM/],
+  );
+});
+
 test("those that state their size are refused when cut short", async () => {
   const names = ["a.wma", "ima.wav", "a.au"];
   for (const name of names) {

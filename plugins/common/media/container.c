@@ -26,6 +26,9 @@
 #define EBML_MAX_HEADER_BYTES 16
 #define ASF_PROPERTIES_BYTES 104
 #define ASF_BROADCAST 1
+#define WAV_EXTENSIBLE 0xfffe
+#define CODEC_CHUNK_BYTES 26
+#define MAX_CHUNKS_BEFORE_CODEC 64
 #define OGG_HEADER_BYTES 27
 #define OGG_FIRST_PAGE 2
 #define OGG_LAST_PAGE 4
@@ -265,6 +268,88 @@ is_whole_riff (SbContainer *container, const guint8 *head)
   return size >= 0x7fff0000 || holds (container, size);
 }
 
+/* Returns: (nullable): the start of the content of the chunk @id, in a WAV or an AIFF. */
+static guint8 *
+read_codec_chunk (const SbContainer *container, const char *id, gboolean is_big_endian)
+{
+  goffset at = container->start + 12;
+
+  for (guint i = 0; i < MAX_CHUNKS_BEFORE_CODEC && at < container->end; i++)
+    {
+      g_autofree guint8 *header = read_at (container, at, 8);
+      goffset size =
+          is_big_endian ? GST_READ_UINT32_BE (header + 4) : GST_READ_UINT32_LE (header + 4);
+
+      if (memcmp (header, id, 4) == 0)
+        return read_at (container, at + 8, CODEC_CHUNK_BYTES);
+      at += 8 + size + size % 2;
+    }
+
+  return NULL;
+}
+
+static void
+note_wav_codec (SbContainer *container, guint tag)
+{
+  /* Those without a name are read, so a failure is not the codec's. 0 is no codec. */
+  static const struct
+  {
+    guint tag;
+    const char *name;
+  } codecs[] = {
+    { 0x00 },
+    { 0x01 },
+    { 0x02 },
+    { 0x03 },
+    { 0x06 },
+    { 0x07 },
+    { 0x11 },
+    { 0x45 },
+    { 0x50 },
+    { 0x55 },
+    { 0x10, "OKI ADPCM" },
+    { 0x20, "Yamaha ADPCM" },
+    { 0x22, "TrueSpeech" },
+    { 0x31, "GSM" },
+    { 0x42, "G.723.1" },
+    { 0x200, "Creative ADPCM" },
+    { 0x28f, "G.722" },
+    { 0x5346, "Flash ADPCM" },
+  };
+
+  g_snprintf (container->odd_codec, sizeof container->odd_codec, "WAV format 0x%04x", tag);
+  for (gsize i = 0; i < G_N_ELEMENTS (codecs); i++)
+    if (codecs[i].tag == tag)
+      g_strlcpy (container->odd_codec, codecs[i].name ?: "", sizeof container->odd_codec);
+}
+
+static gboolean
+is_whole_wav (SbContainer *container, const guint8 *head)
+{
+  g_autofree guint8 *format = read_codec_chunk (container, "fmt ", FALSE);
+
+  if (format != NULL)
+    note_wav_codec (
+        container,
+        GST_READ_UINT16_LE (format + (GST_READ_UINT16_LE (format) == WAV_EXTENSIBLE ? 24 : 0)));
+  return is_whole_riff (container, head);
+}
+
+/* aiffparse reads nothing that is compressed. */
+static gboolean
+is_whole_aiff (SbContainer *container, const guint8 *head)
+{
+  static const char *const plain[] = { "NONE", "sowt", "twos", "fl32", "FL32", "fl64", "", NULL };
+  g_autofree guint8 *common = read_codec_chunk (container, "COMM", TRUE);
+  g_autofree char *code =
+      common != NULL && head[11] == 'C' ? g_strndup ((char *) common + 18, 4) : NULL;
+
+  if (code != NULL && !g_strv_contains (plain, code))
+    g_snprintf (container->odd_codec, sizeof container->odd_codec, "AIFF-C \"%s\"",
+                g_strcanon (code, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS " ", '?'));
+  return is_whole_riff (container, head);
+}
+
 /* Streams all begin at the start of the file, unless it is a chain of several recordings. */
 static gboolean
 is_whole_ogg (SbContainer *container, const guint8 *head)
@@ -391,8 +476,8 @@ static const struct
   { "video/webm; audio/webm", "webm", "matroskademux", TRUE, is_whole_matroska },
   { "video/x-matroska; audio/x-matroska", "mkv", "matroskademux", TRUE, is_whole_matroska },
   { "audio/ogg; video/ogg; application/ogg", "ogg", "oggdemux", TRUE, is_whole_ogg },
-  { "audio/x-wav; audio/x-rf64", "wav", "wavparse", TRUE, is_whole_riff },
-  { "audio/x-aiff", "aiff", "aiffparse", TRUE, is_whole_riff },
+  { "audio/x-wav; audio/x-rf64", "wav", "wavparse", TRUE, is_whole_wav },
+  { "audio/x-aiff", "aiff", "aiffparse", TRUE, is_whole_aiff },
   { "video/x-msvideo", "avi", "avidemux", TRUE, is_whole_riff },
   { "video/x-flv", "flv", "flvdemux", FALSE, is_whole_flv },
   { "video/x-ms-asf", "asf", "asfdemux", FALSE, is_whole_asf },
@@ -465,6 +550,19 @@ sb_container_clear (SbContainer *container)
   g_clear_pointer (&container->tags, gst_tag_list_unref);
   g_clear_pointer (&container->path, g_free);
   sb_clear_fd (&container->fd);
+}
+
+gboolean
+sb_container_fail_demuxing (const SbContainer *container, const char *reason, GError **error)
+{
+  if (container->odd_codec[0] == '\0')
+    return sb_container_fail (container, reason, error);
+
+  return sb_fail (
+      error, SB_ERROR_INVALID_ARGUMENTS,
+      "The sound of %s is in a codec that cannot be read: %s. The user can save it as a "
+      "plain WAV, or as FLAC or MP3.",
+      container->path, container->odd_codec);
 }
 
 gboolean

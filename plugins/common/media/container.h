@@ -18,6 +18,7 @@ typedef struct
   gboolean is_chained;
   gboolean is_multiplex;   /* MPEG-TS or PS, whose packets are not whole frames */
   gboolean has_full_range; /* by what an MP4 says of its video */
+  char odd_codec[48];      /* what a WAV or AIFF states, if its demuxer may not know that; or "" */
   GstTagList *tags;
 
   /* A duration that the demuxer is not to see, and where its four bytes are; or both 0. */
@@ -35,6 +36,10 @@ typedef struct
 /* Takes @fd. Clear @container also after a failure. */
 gboolean sb_container_open (SbContainer *container, const char *path, int fd, GError **error);
 void sb_container_clear (SbContainer *container);
+
+/* For when the demuxer has failed: blames an odd codec, or else the file. Returns FALSE. */
+gboolean sb_container_fail_demuxing (const SbContainer *container, const char *reason,
+                                     GError **error);
 
 /* Blames the file. Returns FALSE. */
 gboolean sb_container_fail (const SbContainer *container, const char *reason, GError **error);

@@ -278,7 +278,7 @@ run (Discovery *discovery, GError **error)
       return FALSE;
     }
 
-  return problem == NULL || sb_container_fail (&media->container, problem, error);
+  return problem == NULL || sb_container_fail_demuxing (&media->container, problem, error);
 }
 
 gboolean

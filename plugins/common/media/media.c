@@ -429,9 +429,8 @@ sb_media_copy_tags (const SbMedia *media)
 }
 
 void
-sb_media_tell_of_tracks (const SbMedia *media, SbJob *job, gboolean has_sound)
+sb_media_note_tracks (const SbMedia *media, SbJob *job, gboolean has_sound, GString *note)
 {
-  g_autoptr (GString) note = g_string_new (NULL);
   guint index;
 
   if (has_sound && media->sounds->len > 1 && sb_json_get (job->options, "track").text == NULL &&
@@ -441,6 +440,14 @@ sb_media_tell_of_tracks (const SbMedia *media, SbJob *job, gboolean has_sound)
         index + 1, media->sounds->len, media->container.path);
   if (media->video != NULL && media->n_subtitle_tracks > 0)
     g_string_append_printf (note, "The subtitles in %s were left out.", media->container.path);
+}
+
+void
+sb_media_tell_of_tracks (const SbMedia *media, SbJob *job, gboolean has_sound)
+{
+  g_autoptr (GString) note = g_string_new (NULL);
+
+  sb_media_note_tracks (media, job, has_sound, note);
   if (note->len > 0)
     sb_json_add_string (job->data, "message", g_strchomp (note->str));
 }

@@ -94,6 +94,9 @@ GstTagList *sb_media_copy_tags (const SbMedia *media);
  * the tool chose no track, the other sound. */
 void sb_media_tell_of_tracks (const SbMedia *media, SbJob *job, gboolean has_sound);
 
+/* The same, as sentences added to @note. */
+void sb_media_note_tracks (const SbMedia *media, SbJob *job, gboolean has_sound, GString *note);
+
 const char *sb_track_get_codec_name (const SbTrack *track);
 
 /* An integer of the track's caps, or 0. */

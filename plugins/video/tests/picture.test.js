@@ -12,6 +12,7 @@ import {
   RED,
   WHITE,
   YELLOW,
+  attempt,
   ffmpeg,
   listen,
   look,
@@ -342,6 +343,22 @@ test("fromImages shows photos upright, fitted and for their time", async () => {
     { inputs: ["first.png", "plain.mp4"], output: "no.mp4" },
     /plain\.mp4 is not an image/,
   ]);
+});
+
+test("an animation that is shown as a still is told of", async () => {
+  ffmpeg(
+    `-f lavfi -i testsrc2=s=64x48:r=10:d=0.3 moving.gif -f apng moving.png -cpu-used 8 moving.avif -frames:v 1 still.png`,
+  );
+  const names = ["moving.gif", "moving.png", "moving.avif"];
+  const results = await attempt(
+    ["fromImages", { inputs: ["still.png"], fps: 2, output: "still.mp4" }],
+    ["fromImages", { inputs: ["still.png", ...names], fps: 2, output: "stills.mp4" }],
+    ...names.map((image) => ["overlay", { input: "plain.mp4", image, output: `${image}.mp4` }]),
+  );
+  const [still, several, ...overlays] = results.map(({ message }) => message);
+  assert.doesNotMatch(still, /only the first/);
+  assert.match(several, /first of 3 frames of \S*moving\.gif, and likewise of 2 more/);
+  overlays.forEach((message) => assert.match(message, /Used only the first of 3 frames/));
 });
 
 test("a higher quality gives a larger file", async () => {
