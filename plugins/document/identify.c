@@ -36,6 +36,8 @@ static const struct
   { "*visio*.main+xml", DOCUMENT ("a Visio drawing", "PDF") },
   { "*xps*fixeddocumentsequence+xml", DOCUMENT ("an XPS document", "PDF") },
   { ODF_TYPE "*", DOCUMENT ("an OpenDocument drawing, formula or database", "PDF") },
+  { "FixedDocumentSequence.fdseq", DOCUMENT ("an XPS document", "PDF") },
+  { "FixedDocSeq.fdseq", DOCUMENT ("an XPS document", "PDF") },
   { "Index/Document.iwa", DOCUMENT ("a Pages, Numbers or Keynote file", "DOCX, XLSX or PPTX") },
   { "Contents/content.hpf", DOCUMENT ("a Hangul (HWPX) document", "DOCX") },
   { "__properties_version1.0", DOCUMENT ("an Outlook message (MSG)", "EML") },
@@ -69,6 +71,24 @@ static const struct
   { "\\APAR1\x15", { "a Parquet table", "The user can export it as CSV." } },
   { "\\A(ID3[\x02-\x04]|fLaC\\0|OggS\\0|RIFF....(WAVE|AVI )|\\0...ftyp|\x1a\x45\xdf\xa3)",
     { "sound or video", "audio.transcribe gives the words that are spoken in it." } },
+};
+
+#define FLAT(name, target)                                                                         \
+  {                                                                                                \
+    name, "The user can save a copy as " target ". For its XML, give from: \"text\".", TRUE        \
+  }
+
+/* By the start tag of an XML file's root. */
+static const struct
+{
+  const char *pattern;
+  SbForeign foreign;
+} roots[] = {
+  { "\\A(\\w+:)?Workbook\\s.*urn:schemas-microsoft-com:office:",
+    FLAT ("an Excel 2003 XML workbook", "XLSX") },
+  { "\\A\\w+:wordDocument\\s", FLAT ("a Word 2003 XML document", "DOCX") },
+  { "\\Apkg:package\\s", FLAT ("an Office file saved as one XML file", "DOCX or PPTX") },
+  { "\\Aoffice:document\\s", FLAT ("a flat OpenDocument file", "ODT, ODS or ODP") },
 };
 
 static gboolean
@@ -141,6 +161,47 @@ identify_text (const SbSource *source, const char *head, gsize length)
   return is_for_text (source->job) ? SB_FORMAT_TEXT : SB_FORMAT_MARKDOWN;
 }
 
+/* Returns: (nullable): the name of the first element, if only declarations and comments come before
+ * it. */
+static const char *
+find_root (const char *head, const char *end)
+{
+  const char *p = head + (end - head >= 3 && memcmp (head, "\uFEFF", 3) == 0 ? 3 : 0);
+
+  while (p != NULL && end - p > 2)
+    if (g_ascii_isspace (*p))
+      p++;
+    else if (*p != '<')
+      return NULL;
+    else if (p[1] != '?' && p[1] != '!')
+      return p + 1;
+    else
+      {
+        const char *close = p[2] == '-' ? "-->" : ">";
+
+        p = memmem (p, end - p, close, strlen (close));
+        p = p != NULL ? p + strlen (close) : NULL;
+      }
+
+  return NULL;
+}
+
+/* Such a file is text, but its words are lost among its markup. */
+static const SbForeign *
+find_flat_document (const SbSource *source, const char *head, gsize length)
+{
+  const char *root = find_root (head, head + length);
+
+  if (source->depth == 0 && sb_json_get (source->job->options, "from").text != NULL)
+    return NULL;
+
+  for (gsize i = 0; root != NULL && i < G_N_ELEMENTS (roots); i++)
+    if (matches (roots[i].pattern, root, head + length - root))
+      return &roots[i].foreign;
+
+  return NULL;
+}
+
 static void
 note_foreign (const char *name, gpointer user_data)
 {
@@ -151,9 +212,8 @@ note_foreign (const char *name, gpointer user_data)
       source->foreign = &containers[i].foreign;
 }
 
-/* From [Content_Types].xml, or from ODF's manifest. */
-static gboolean
-find_main_type (xmlTextReader *reader, gpointer user_data, GError **error)
+static void
+note_type (SbSource *source, const char *type)
 {
   static const struct
   {
@@ -165,13 +225,23 @@ find_main_type (xmlTextReader *reader, gpointer user_data, GError **error)
     { "*powerpoint*.main+xml", SB_FORMAT_PPTX }, { ODF_TYPE "text*", SB_FORMAT_ODT },
     { ODF_TYPE "spreadsheet*", SB_FORMAT_ODS },  { ODF_TYPE "presentation*", SB_FORMAT_ODP },
   };
+
+  for (gsize i = 0; source->format == SB_FORMAT_OTHER && i < G_N_ELEMENTS (types); i++)
+    if (g_pattern_match_simple (types[i].pattern, type))
+      source->format = types[i].format;
+  note_foreign (type, source);
+}
+
+/* From [Content_Types].xml, or from ODF's manifest. */
+static gboolean
+find_main_type (xmlTextReader *reader, gpointer user_data, GError **error)
+{
   SbSource *source = user_data;
-  SbFormat *format = &source->format;
   g_autofree char *type = NULL;
   g_autofree char *path = NULL;
 
   if (sb_xml_is_start (reader, "encryption-data"))
-    *format = SB_FORMAT_LOCKED;
+    source->format = SB_FORMAT_LOCKED;
   else if (sb_xml_is_start (reader, "Override") || sb_xml_is_start (reader, "Default"))
     type = sb_xml_get_attribute (reader, "ContentType");
   else if (sb_xml_is_start (reader, "file-entry"))
@@ -180,13 +250,27 @@ find_main_type (xmlTextReader *reader, gpointer user_data, GError **error)
   if (g_strcmp0 (path, "/") == 0)
     type = sb_xml_get_attribute (reader, "media-type");
 
-  for (gsize i = 0; type != NULL && *format == SB_FORMAT_OTHER && i < G_N_ELEMENTS (types); i++)
-    if (g_pattern_match_simple (types[i].pattern, type))
-      *format = types[i].format;
   if (type != NULL)
-    note_foreign (type, source);
+    note_type (source, type);
 
   return TRUE;
+}
+
+/* An ODF file says its type here too, and not every manifest does. */
+static gboolean
+read_mimetype (SbSource *source, SbPackage *package, GError **error)
+{
+  g_autoptr (GBytes) bytes = sb_package_load (package, "mimetype", error);
+  g_autofree char *type = NULL;
+
+  if (bytes != NULL && g_bytes_get_size (bytes) > 0)
+    {
+      type = g_utf8_make_valid (g_bytes_get_data (bytes, NULL),
+                                (gssize) MIN (g_bytes_get_size (bytes), HEAD_BYTES));
+      note_type (source, type);
+    }
+
+  return bytes != NULL;
 }
 
 static gboolean
@@ -201,6 +285,9 @@ identify_package (SbSource *source, GError **error)
     index = "META-INF/manifest.xml";
   if (sb_package_has (package, index) &&
       !sb_package_walk (package, index, find_main_type, source, error))
+    return FALSE;
+  if (source->format == SB_FORMAT_OTHER && sb_package_has (package, "mimetype") &&
+      !read_mimetype (source, package, error))
     return FALSE;
 
   for (gsize i = 0; source->format == SB_FORMAT_OTHER && i < G_N_ELEMENTS (containers); i++)
@@ -250,7 +337,8 @@ find_format (SbSource *source, GError **error)
     source->format = SB_FORMAT_PDF;
   else if (matches ("\\A\\{\\\\rtf", data, length))
     source->format = SB_FORMAT_RTF;
-  else if (find_signature (data, length) != NULL)
+  else if ((source->foreign = find_signature (data, length)) != NULL ||
+           (source->foreign = find_flat_document (source, data, length)) != NULL)
     source->format = SB_FORMAT_OTHER;
   else if (may_be_wide || !matches ("[\\0-\x08]", data, length))
     source->format = identify_text (source, data, length);
@@ -265,6 +353,7 @@ sb_source_identify (SbSource *source, GError **error)
   const char *data = g_bytes_get_data (source->bytes, &size);
 
   source->format = SB_FORMAT_OTHER;
+  source->foreign = NULL;
   if (!find_format (source, error))
     return FALSE;
 

@@ -12,12 +12,18 @@
 static gboolean
 read_plain (SbDocument *document, GError **error)
 {
-  g_autofree char *text = sb_source_decode (document->source, NULL, error);
+  char *text = sb_source_decode (document->source, NULL, error);
+  SbBlock *block;
+
+  if (text == NULL)
+    return FALSE;
 
   /* Its text is given as it is, control characters included. */
-  if (text != NULL)
-    g_string_assign (sb_block_add (document->body, SB_BLOCK_PLAIN)->text, text);
-  return text != NULL;
+  block = sb_block_add (document->body, SB_BLOCK_PLAIN);
+  g_free (block->text->str);
+  *block->text = (GString){ text, strlen (text) };
+  block->text->allocated_len = block->text->len + 1;
+  return TRUE;
 }
 
 static gboolean

@@ -76,6 +76,48 @@ add_body (SbDocument *document, GMimeObject *part, GError **error)
   return TRUE;
 }
 
+static gboolean
+has_words (const SbBlock *block, guint first_child)
+{
+  for (guint i = first_child; block->children != NULL && i < block->children->len; i++)
+    if (has_words (sb_block_child (block, i), 0))
+      return TRUE;
+  for (const char *p = block->text != NULL ? block->text->str : ""; *p != '\0';
+       p = g_utf8_next_char (p))
+    if (g_unichar_isalnum (g_utf8_get_char (p)))
+      return TRUE;
+
+  return FALSE;
+}
+
+static gboolean
+add_bodies (SbDocument *document, const SbMail *mail, GError **error)
+{
+  g_autofree guint *first_blocks = g_new0 (guint, mail->bodies->len + 1);
+  guint n_spares = 0;
+
+  for (guint i = 0; i <= mail->bodies->len; i++)
+    {
+      first_blocks[i] = document->body->children->len;
+      for (; n_spares < mail->spares->len; n_spares++)
+        {
+          const SbMailSpare *spare = &g_array_index (mail->spares, SbMailSpare, n_spares);
+
+          if (spare->end > i)
+            break;
+          if (!has_words (document->body, first_blocks[spare->first]) &&
+              !add_body (document, spare->part, error))
+            return FALSE;
+          first_blocks[i] = document->body->children->len;
+        }
+
+      if (i < mail->bodies->len && !add_body (document, mail->bodies->pdata[i], error))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
 /* Such as the logo in a signature, or the style sheet of a saved page. */
 static gboolean
 is_decoration (GMimeObject *part)
@@ -154,9 +196,8 @@ sb_mail_read (SbDocument *document, GError **error)
     return FALSE;
 
   add_headers (document, mail);
-  for (guint i = 0; i < mail->bodies->len; i++)
-    if (!add_body (document, mail->bodies->pdata[i], error))
-      return FALSE;
+  if (!add_bodies (document, mail, error))
+    return FALSE;
 
   list_attachments (document, mail);
   for (guint i = 0; document->purpose == SB_FOR_SEARCH && i < mail->attachments->len; i++)

@@ -24,6 +24,20 @@ is_body (GMimeObject *part)
 
 static void sort_part (SbMail *mail, GMimeObject *part, gboolean is_shown);
 
+static void
+add_spare (SbMail *mail, GMimeMultipart *alternatives, int richest, guint first)
+{
+  for (int i = 0; i < richest; i++)
+    if (is_body (g_mime_multipart_get_part (alternatives, i)))
+      {
+        SbMailSpare spare = { first, mail->bodies->len,
+                              g_mime_multipart_get_part (alternatives, i) };
+
+        g_array_append_val (mail->spares, spare);
+        return;
+      }
+}
+
 /* Of alternatives the last is the richest. A related part's first is its page, and the others are
  * what that loads. */
 static void
@@ -32,6 +46,8 @@ sort_multipart (SbMail *mail, GMimeMultipart *multipart, gboolean is_shown)
   GMimeObject *self = GMIME_OBJECT (multipart);
   int count = g_mime_multipart_get_count (multipart);
   int richest = count - 1;
+  gboolean is_choice = is_of_type (self, "multipart", "alternative");
+  guint first = mail->bodies->len;
 
   while (richest > 0 && !is_body (g_mime_multipart_get_part (multipart, richest)) &&
          !GMIME_IS_MULTIPART (g_mime_multipart_get_part (multipart, richest)))
@@ -40,7 +56,9 @@ sort_multipart (SbMail *mail, GMimeMultipart *multipart, gboolean is_shown)
   mail->is_cut_short |= !multipart->write_end_boundary;
   for (int i = 0; i < count; i++)
     sort_part (mail, g_mime_multipart_get_part (multipart, i),
-               is_shown && (i == richest || !is_of_type (self, "multipart", "alternative")));
+               is_shown && (i == richest || !is_choice));
+  if (is_shown && is_choice)
+    add_spare (mail, multipart, richest, first);
 }
 
 static void
@@ -84,7 +102,8 @@ sb_mail_parse (const SbSource *source, GError **error)
     g_mime_init ();
   is_started = TRUE;
 
-  *mail = (SbMail){ parse (source->bytes), g_ptr_array_new (), g_ptr_array_new () };
+  *mail = (SbMail){ parse (source->bytes), g_ptr_array_new (), g_ptr_array_new (),
+                    g_array_new (FALSE, FALSE, sizeof (SbMailSpare)) };
   if (mail->message == NULL)
     {
       sb_source_fail (
@@ -95,7 +114,7 @@ sb_mail_parse (const SbSource *source, GError **error)
 
   if (g_mime_message_get_mime_part (mail->message) != NULL)
     sort_part (mail, g_mime_message_get_mime_part (mail->message), TRUE);
-  if (mail->bodies->len + mail->attachments->len <= MAX_PARTS)
+  if (mail->bodies->len + mail->attachments->len + mail->spares->len <= MAX_PARTS)
     return g_steal_pointer (&mail);
 
   sb_fail (error, SB_ERROR_TOO_LARGE, "%s has over %d parts.", source->path, MAX_PARTS);
@@ -107,6 +126,7 @@ sb_mail_free (SbMail *mail)
 {
   g_ptr_array_unref (mail->bodies);
   g_ptr_array_unref (mail->attachments);
+  g_array_unref (mail->spares);
   g_clear_object (&mail->message);
   g_free (mail);
 }

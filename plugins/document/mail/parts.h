@@ -8,11 +8,19 @@
 
 #include "document/source.h"
 
+/* A plainer alternative, for when the bodies from @first up to @end have no text. */
+typedef struct
+{
+  guint first, end;
+  GMimeObject *part;
+} SbMailSpare;
+
 typedef struct
 {
   GMimeMessage *message;
   GPtrArray *bodies;      /* GMimeTextPart, plain or HTML. Of alternatives, only the richest */
   GPtrArray *attachments; /* GMimeObject */
+  GArray *spares;         /* SbMailSpare, by their ends */
   guint n_encrypted;
   gboolean is_cut_short;
 } SbMail;

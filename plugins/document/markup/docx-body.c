@@ -222,9 +222,13 @@ write_list (SbDocx *docx, const SbBlock *list, Place *place)
   SbDocxList entry = { list, MIN (inner.list_depth, SB_DOCX_LEVELS - 1), inner.indent_twips };
 
   inner.list_depth++;
-  inner.numbering = g_array_append_val (docx->lists, entry)->len;
   for (guint i = 0; i < list->children->len; i++)
     {
+      /* Word counts on, so a number that does not follow needs a numbering of its own. */
+      entry.start = sb_list_get_number (list, i);
+      if (i == 0 || entry.start != sb_list_get_number (list, i - 1) + 1)
+        inner.numbering = g_array_append_val (docx->lists, entry)->len;
+
       inner.item = sb_block_child (list, i);
       write_blocks (docx, inner.item, &inner);
       if (inner.item != NULL)

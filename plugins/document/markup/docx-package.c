@@ -184,6 +184,24 @@ write_document (SbDocx *docx)
                margin, "w:header", half, "w:footer", half, "w:gutter", "0", NULL);
 }
 
+static const char *
+name_numbering (const SbBlock *list)
+{
+  switch (list->numbering)
+    {
+    case 'a':
+      return "lowerLetter";
+    case 'A':
+      return "upperLetter";
+    case 'i':
+      return "lowerRoman";
+    case 'I':
+      return "upperRoman";
+    default:
+      return list->is_ordered ? "decimal" : "bullet";
+    }
+}
+
 static void
 write_list_format (SbDocx *docx, const SbDocxList *entry, guint number)
 {
@@ -193,8 +211,8 @@ write_list_format (SbDocx *docx, const SbDocxList *entry, guint number)
 
   sb_docx_open (docx, "w:abstractNum", "w:abstractNumId", SB_DIGITS (number), NULL);
   sb_docx_open (docx, "w:lvl", "w:ilvl", SB_DIGITS (entry->level), NULL);
-  sb_docx_add (docx, "w:start", "w:val", SB_DIGITS (list->number), NULL);
-  sb_docx_add (docx, "w:numFmt", "w:val", list->is_ordered ? "decimal" : "bullet", NULL);
+  sb_docx_add (docx, "w:start", "w:val", SB_DIGITS (MAX (entry->start, 0)), NULL);
+  sb_docx_add (docx, "w:numFmt", "w:val", name_numbering (list), NULL);
   sb_docx_add (docx, "w:lvlText", "w:val", list->is_ordered ? pattern : bullets[entry->level % 3],
                NULL);
   sb_docx_open (docx, "w:pPr", NULL);

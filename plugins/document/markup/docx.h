@@ -18,6 +18,7 @@ typedef struct
   const SbBlock *list;
   int level;
   int indent_twips;
+  int start;
 } SbDocxList;
 
 typedef struct

@@ -3,6 +3,7 @@
 /* An EPUB is a ZIP of HTML files. Each of them, in reading order, is a page. */
 
 #include "document/markup/markup.h"
+#include "document/markup/read.h"
 #include "document/package.h"
 #include "document/selection.h"
 
@@ -14,6 +15,8 @@ typedef struct
   GHashTable *parts;     /* by id */
   GHashTable *encrypted; /* parts */
   GPtrArray *spine;      /* ids */
+  GHashTable *sheets;    /* by part, since many chapters share one */
+  const char *chapter;   /* the part being read */
 } Book;
 
 static void
@@ -25,22 +28,30 @@ book_clear (Book *book)
   g_free (book->author);
   g_clear_pointer (&book->parts, g_hash_table_unref);
   g_clear_pointer (&book->encrypted, g_hash_table_unref);
+  g_clear_pointer (&book->sheets, g_hash_table_unref);
   g_clear_pointer (&book->spine, g_ptr_array_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Book, book_clear)
 
-/* Returns: (nullable): the part that the element's @attribute names, seen from the part @base. */
+/* The part that @url names, seen from the part @base. */
+static char *
+resolve_url (const char *url, const char *base)
+{
+  g_autofree char *name = g_uri_unescape_string (url, NULL);
+  g_autofree char *folder = g_strconcat ("/", base, "/..", NULL);
+  g_autofree char *path = g_canonicalize_filename (name != NULL ? name : url, folder);
+
+  return g_utf8_make_valid (path + strspn (path, "/"), -1);
+}
+
+/* Returns: (nullable): the same for the element's @attribute. */
 static char *
 resolve (xmlTextReader *reader, const char *attribute, const char *base)
 {
   g_autofree char *url = sb_xml_get_attribute (reader, attribute);
-  g_autofree char *name = url != NULL ? g_uri_unescape_string (url, NULL) : NULL;
-  g_autofree char *folder = g_strconcat ("/", base, "/..", NULL);
-  g_autofree char *path =
-      url != NULL ? g_canonicalize_filename (name != NULL ? name : url, folder) : NULL;
 
-  return path != NULL ? g_utf8_make_valid (path + strspn (path, "/"), -1) : NULL;
+  return url != NULL ? resolve_url (url, base) : NULL;
 }
 
 static gboolean
@@ -99,6 +110,8 @@ open_book (const SbSource *source, Book *book, GError **error)
 
   book->parts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   book->encrypted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  book->sheets =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) sb_style_sheet_free);
   book->spine = g_ptr_array_new_with_free_func (g_free);
   if ((book->package = sb_package_open (source, error)) == NULL ||
       !sb_package_walk (book->package, "META-INF/container.xml", find_index, book, error) ||
@@ -112,13 +125,53 @@ open_book (const SbSource *source, Book *book, GError **error)
          sb_source_fail (source, error, "damaged: it lists no chapters. Get it again.");
 }
 
+/* A book whose sheet is missing or damaged can still be read. */
+static SbStyleSheet *
+load_sheet (const char *url, gpointer user_data)
+{
+  Book *book = user_data;
+  g_autofree char *part = resolve_url (url, book->chapter);
+  SbStyleSheet *sheet = g_hash_table_lookup (book->sheets, part);
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (GBytes) bytes = NULL;
+  g_autofree char *css = NULL;
+
+  if (sheet != NULL || !sb_package_has (book->package, part))
+    return sheet;
+
+  bytes = sb_package_load (book->package, part, &problem);
+  if (bytes != NULL)
+    css = g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
+  sheet = sb_style_sheet_new (css != NULL ? css : "");
+  g_hash_table_insert (book->sheets, g_steal_pointer (&part), sheet);
+  return sheet;
+}
+
+static SbDocument *
+read_content (const SbSource *source, SbPurpose purpose, Book *book, GError **error)
+{
+  SbSheetLoader loader = { load_sheet, book };
+  g_autoptr (SbDocument) chapter = NULL;
+  g_autofree char *html = NULL;
+
+  if (source->format != SB_FORMAT_HTML)
+    return sb_document_read (source, purpose, error);
+
+  chapter = sb_document_new (source, purpose);
+  html = sb_markup_decode_html (source, error);
+  return html != NULL && sb_markup_read_html (chapter, html, &loader, error)
+             ? g_steal_pointer (&chapter)
+             : NULL;
+}
+
 static gboolean
-read_chapter (SbDocument *document, const Book *book, guint number, GError **error)
+read_chapter (SbDocument *document, Book *book, guint number, GError **error)
 {
   const char *part = g_hash_table_lookup (book->parts, book->spine->pdata[number - 1]);
   SbBlock *page = sb_document_add_page (document, number);
   g_autoptr (GBytes) bytes = NULL;
   g_autofree char *name = NULL;
+  g_autoptr (SbSource) source = NULL;
   SbDocument *chapter;
 
   if (part == NULL)
@@ -133,7 +186,11 @@ read_chapter (SbDocument *document, const Book *book, guint number, GError **err
     return TRUE;
 
   name = g_strconcat (document->source->path, "/", part, ".html", NULL);
-  if ((chapter = sb_document_read_part (document, name, bytes, NULL, error)) != NULL)
+  if ((source = sb_source_open_part (document->source, name, bytes, NULL, error)) == NULL)
+    return FALSE;
+
+  book->chapter = part;
+  if ((chapter = read_content (source, document->purpose, book, error)) != NULL)
     sb_document_adopt (document, page, chapter, number);
   return chapter != NULL;
 }

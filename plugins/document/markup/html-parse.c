@@ -9,6 +9,9 @@
 #define MAX_ELEMENTS 250000
 #define CHARSET_WITHIN_BYTES 4096
 
+#define CDATA_START "<![CDATA["
+#define CDATA_END "]]>"
+
 /* Browsers read these labels as a larger encoding, and pages rely on it. */
 static const struct
 {
@@ -139,34 +142,107 @@ is_within (const GumboNode *node, guint depth)
   return depth > 0;
 }
 
+static void
+append_escaped (GString *out, const char *text, const char *end)
+{
+  for (; text < end; text++)
+    if (*text == '<' || *text == '&')
+      g_string_append (out, *text == '<' ? "&lt;" : "&amp;");
+    else
+      g_string_append_c (out, *text);
+}
+
+/* To an HTML parser, a CDATA section is a comment. */
+static char *
+escape_cdata (const char *html)
+{
+  GString *out = g_string_new (NULL);
+
+  for (const char *start; (start = strstr (html, "<!")) != NULL;)
+    {
+      gboolean is_cdata = strncmp (start, CDATA_START, strlen (CDATA_START)) == 0;
+      const char *end = strstr (start, is_cdata                          ? CDATA_END
+                                       : strncmp (start, "<!--", 4) == 0 ? "-->"
+                                                                         : ">");
+
+      if (end == NULL)
+        break;
+
+      g_string_append_len (out, html, (is_cdata ? start : end) - html);
+      if (is_cdata)
+        append_escaped (out, start + strlen (CDATA_START), end);
+      html = end + (is_cdata ? strlen (CDATA_END) : 0);
+    }
+
+  return g_string_free (g_string_append (out, html), FALSE);
+}
+
 /* To an HTML parser, XHTML's <title/> or <script/> is a start tag, and swallows the page. */
 static char *
 close_empty_elements (const char *html)
 {
   static GRegex *empty;
 
+  return g_regex_replace (sb_regex_once (&empty, "<(?!br\\b)([a-z][\\w:]*+)([^<>]*)/>"), html, -1,
+                          0, "<\\1\\2></\\1>", 0, NULL);
+}
+
+/* Returns: (nullable): NULL unless @html is XHTML. */
+static char *
+adapt_xhtml (const char *html)
+{
+  g_autofree char *escaped = NULL;
+
   if (g_strstr_len (html, CHARSET_WITHIN_BYTES, "http://www.w3.org/1999/xhtml") == NULL)
     return NULL;
 
-  return g_regex_replace (sb_regex_once (&empty, "<(?!br\\b)([a-z][\\w:]*+)([^<>]*)/>"), html, -1,
-                          0, "<\\1\\2></\\1>", 0, NULL);
+  escaped = escape_cdata (html);
+  return close_empty_elements (escaped);
+}
+
+/* An HTML parser knows MathML only without a prefix. Returns: (nullable): NULL if it has none. */
+static char *
+remove_math_prefixes (const char *html)
+{
+  static GRegex *prefix;
+
+  if (strstr (html, ":math") == NULL)
+    return NULL;
+
+  return g_regex_replace (
+      sb_regex_once (&prefix, "(</?)\\w++:(?=(m[a-z]++|semantics|annotation(-xml)?|none)[\\s/>])"),
+      html, -1, 0, "\\1", 0, NULL);
+}
+
+/* Returns: (nullable): NULL if @html can be parsed as it is. */
+static char *
+adapt (const char *html)
+{
+  g_autofree char *adapted = adapt_xhtml (html);
+  char *unprefixed = remove_math_prefixes (adapted != NULL ? adapted : html);
+
+  return unprefixed != NULL ? unprefixed : g_steal_pointer (&adapted);
 }
 
 GumboOutput *
 sb_markup_parse_html (const SbSource *source, const char *html, GError **error)
 {
   GumboOptions options = kGumboDefaultOptions;
-  g_autofree char *closed = close_empty_elements (html);
+  g_autofree char *adapted = adapt (html);
   g_autoptr (GumboOutput) output = NULL;
 
-  if (closed != NULL)
-    html = closed;
+  if (adapted != NULL)
+    html = adapted;
   if (!check_tags (source, html, error))
     return NULL;
 
   /* Each error would keep a copy of the open elements. */
   options.max_errors = 0;
   output = gumbo_parse_with_options (&options, html, strlen (html));
+
+  /* The tree points into its text. */
+  if (adapted != NULL)
+    g_dataset_set_data_full (output, "text", g_steal_pointer (&adapted), g_free);
   return is_within (output->root, MAX_DEPTH) || fail_too_deep (source, error)
              ? g_steal_pointer (&output)
              : NULL;
@@ -175,5 +251,6 @@ sb_markup_parse_html (const SbSource *source, const char *html, GError **error)
 void
 sb_markup_free_html (GumboOutput *output)
 {
+  g_dataset_destroy (output);
   gumbo_destroy_output (&kGumboDefaultOptions, output);
 }

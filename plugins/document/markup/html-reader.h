@@ -7,10 +7,26 @@
 #include "document/markup/read.h"
 #include "document/model/builder.h"
 
+/* What an element hands down to its children, beside the builder's format. */
+typedef struct
+{
+  gconstpointer font;   /* an SbSymbolFont, or NULL */
+  gboolean keeps_lines; /* in code that is no block of its own */
+  gboolean joins_cells; /* in a table of data that is inside a cell */
+} SbHtmlInherited;
+
+typedef struct
+{
+  int next, step;
+} SbHtmlCounter;
+
 typedef struct
 {
   SbBuilder builder;
   GHashTable *slugs; /* how often each heading's name has occurred */
+  GPtrArray *sheets; /* SbStyleSheet, borrowed */
+  SbHtmlInherited inherited;
+  SbHtmlCounter counter; /* of the innermost list */
   guint n_cells;
   GError *error; /* ends the walk */
 } SbHtmlReader;
@@ -25,10 +41,25 @@ int sb_html_get_number (const GumboNode *element, const char *name, int fallback
 
 void sb_html_read_children (SbHtmlReader *reader, const GumboNode *element);
 void sb_html_read_leaf (SbHtmlReader *reader, const GumboNode *element, SbBlock *leaf);
+void sb_html_read_container (SbHtmlReader *reader, const GumboNode *element, SbBlock *container);
+
+/* Fills in the reader's sheets. Returns: (transfer full) (nullable): that of the page's own rules.
+ */
+SbStyleSheet *sb_html_read_sheets (SbHtmlReader *reader, const GumboNode *root,
+                                   const SbSheetLoader *loader);
+SbCssStyle sb_html_get_style (const SbHtmlReader *reader, const GumboNode *element);
+void sb_html_apply_style (SbHtmlReader *reader, const GumboNode *element, gboolean is_block);
+void sb_html_add_text (SbHtmlReader *reader, const char *text);
+
+void sb_html_read_list (SbHtmlReader *reader, const GumboNode *element);
+void sb_html_read_item (SbHtmlReader *reader, const GumboNode *element);
 
 /* Pages and mail use tables to place things, too. */
 gboolean sb_html_is_data_table (const GumboNode *table);
 void sb_html_read_table (SbHtmlReader *reader, const GumboNode *element);
+
+/* A row of a table that is inside a cell, as one line of that cell. */
+void sb_html_read_inner_row (SbHtmlReader *reader, const GumboNode *element);
 
 void sb_html_read_input (SbHtmlReader *reader, const GumboNode *element);
 void sb_html_read_select (SbHtmlReader *reader, const GumboNode *element);

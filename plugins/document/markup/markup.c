@@ -58,7 +58,7 @@ sb_markup_read (SbDocument *document, GError **error)
     return read_plain (document, error);
 
   html = sb_markup_decode_html (document->source, error);
-  return html != NULL && sb_markup_read_html (document, html, error);
+  return html != NULL && sb_markup_read_html (document, html, NULL, error);
 }
 
 static SbDocument *

@@ -12,9 +12,13 @@ document_sources += files(
   'pictures.c',
   'read-controls.c',
   'read-html.c',
+  'read-list.c',
   'read-markdown.c',
   'read-math.c',
+  'read-style.c',
   'read-table.c',
+  'style-sheet.c',
+  'table-kind.c',
   'write-html.c',
 )
 document_sources += gnome.compile_resources('markup-resources', 'resources.xml', c_name: 'sb_markup')

@@ -217,8 +217,12 @@ make_marker (Flow *flow, const SbBlock *list, guint index)
   const SbBlock *item = sb_block_child (list, index);
   g_autoptr (GString) text = g_string_new (NULL);
 
-  if (list->is_ordered)
-    g_string_printf (text, "%u.%s", list->number + index, item->is_task ? " " : "");
+  if (item->marker != NULL)
+    g_string_assign (text, item->marker);
+  else if (list->is_ordered)
+    g_string_printf (text, "%u.", list->number + index);
+  if (item->is_task && text->len > 0)
+    g_string_append_c (text, ' ');
   if (item->is_task)
     g_string_append (text, item->is_done ? "☑" : "☐");
 

@@ -88,7 +88,7 @@ read_block (SbHtmlReader *reader, const GumboNode *element)
 
   sb_builder_end_block (builder);
   if (!builder->is_pinned && sb_html_has_attribute (element, "data-footnotes", NULL))
-    sb_builder_add_block (builder, SB_BLOCK_RULE);
+    sb_builder_add_block (builder, SB_BLOCK_RULE)->starts_notes = TRUE;
 
   builder->align = get_align (element, outer);
   sb_html_read_children (reader, element);
@@ -105,8 +105,8 @@ sb_html_read_leaf (SbHtmlReader *reader, const GumboNode *element, SbBlock *leaf
   sb_builder_pin (&reader->builder, NULL);
 }
 
-static void
-read_container (SbHtmlReader *reader, const GumboNode *element, SbBlock *container)
+void
+sb_html_read_container (SbHtmlReader *reader, const GumboNode *element, SbBlock *container)
 {
   SbBlock *outer = reader->builder.container;
 
@@ -151,26 +151,7 @@ read_code (SbHtmlReader *reader, const GumboNode *element)
 static void
 read_quote (SbHtmlReader *reader, const GumboNode *element)
 {
-  read_container (reader, element, sb_builder_add_block (&reader->builder, SB_BLOCK_QUOTE));
-}
-
-static void
-read_list (SbHtmlReader *reader, const GumboNode *element)
-{
-  SbBlock *list = sb_builder_add_block (&reader->builder, SB_BLOCK_LIST);
-
-  list->is_ordered = element->v.element.tag == GUMBO_TAG_OL;
-  list->number = sb_html_get_number (element, "start", 1);
-  read_container (reader, element, list);
-}
-
-static void
-read_item (SbHtmlReader *reader, const GumboNode *element)
-{
-  if (reader->builder.container->kind == SB_BLOCK_LIST)
-    read_container (reader, element, sb_builder_add_block (&reader->builder, SB_BLOCK_ITEM));
-  else
-    read_block (reader, element);
+  sb_html_read_container (reader, element, sb_builder_add_block (&reader->builder, SB_BLOCK_QUOTE));
 }
 
 static void
@@ -305,8 +286,8 @@ static const struct
   { "h1 h2 h3 h4 h5 h6", read_heading, TRUE },
   { "pre listing xmp plaintext", read_code, TRUE },
   { "blockquote", read_quote, TRUE },
-  { "ul ol menu dir", read_list, TRUE },
-  { "li", read_item, TRUE },
+  { "ul ol menu dir", sb_html_read_list, TRUE },
+  { "li", sb_html_read_item, TRUE },
   { "hr", read_rule, TRUE },
   { "table", read_table, TRUE },
   { "br", read_line_break },
@@ -356,19 +337,19 @@ add_page_break (SbBuilder *builder, const char *asked_side, const char *side)
     sb_builder_add_block (builder, SB_BLOCK_PAGE_BREAK);
 }
 
-static guint
-read_css_style (const GumboNode *element)
+/* A heading or a cell has no blocks inside it, only lines. */
+static void
+read_as_lines (SbHtmlReader *reader, const GumboNode *element, ElementFunc *read)
 {
-  static GRegex *line, *height;
-  g_autofree char *struck =
-      find_in_style (element, &line, "(?i)text-decoration[\\w-]*\\s*:[^;]*(line-through)");
-  g_autofree char *place =
-      find_in_style (element, &height, "(?i)vertical-align\\s*:\\s*(super|sub)\\b");
+  if (read == read_code)
+    reader->inherited.keeps_lines = TRUE;
+  else if (read == read_table)
+    reader->inherited.joins_cells = sb_html_is_data_table (element);
 
-  return (struck != NULL ? SB_STYLE_STRUCK : 0) |
-         (place == NULL                            ? 0
-          : g_ascii_strcasecmp (place, "sub") == 0 ? SB_STYLE_LOWERED
-                                                   : SB_STYLE_RAISED);
+  if (element->v.element.tag == GUMBO_TAG_TR && reader->inherited.joins_cells)
+    sb_html_read_inner_row (reader, element);
+  else
+    read_block (reader, element);
 }
 
 static void
@@ -377,6 +358,7 @@ read_element (SbHtmlReader *reader, const GumboNode *element, GumboTag tag)
   static GRegex *regex;
   SbBuilder *builder = &reader->builder;
   SbSpan outer = builder->format;
+  SbHtmlInherited inherited = reader->inherited;
   guint meaning = find_meaning (tag);
   const char *id = sb_html_get_attribute (element, "id");
   g_autofree char *break_side =
@@ -388,12 +370,14 @@ read_element (SbHtmlReader *reader, const GumboNode *element, GumboTag tag)
     g_ptr_array_add (builder->names, (gpointer) intern (reader, id));
 
   add_page_break (builder, break_side, "before");
-  builder->format.style |= meanings[meaning].style | read_css_style (element);
+  builder->format.style |= meanings[meaning].style;
+  sb_html_apply_style (reader, element, meanings[meaning].is_block);
   if (meanings[meaning].is_block && builder->is_pinned)
-    read_block (reader, element);
+    read_as_lines (reader, element, meanings[meaning].read);
   else
     meanings[meaning].read (reader, element);
   builder->format = outer;
+  reader->inherited = inherited;
   add_page_break (builder, break_side, "after");
 }
 
@@ -409,21 +393,26 @@ sb_html_read_children (SbHtmlReader *reader, const GumboNode *element)
         read_element (reader, child, tag);
       else if (child->type == GUMBO_NODE_TEXT || child->type == GUMBO_NODE_WHITESPACE ||
                child->type == GUMBO_NODE_CDATA)
-        sb_builder_add_text (&reader->builder, child->v.text.text);
+        sb_html_add_text (reader, child->v.text.text);
     }
 }
 
 gboolean
-sb_markup_read_html (SbDocument *document, const char *html, GError **error)
+sb_markup_read_html (SbDocument *document, const char *html, const SbSheetLoader *loader,
+                     GError **error)
 {
   g_autoptr (GumboOutput) output = sb_markup_parse_html (document->source, html, error);
   g_autoptr (GPtrArray) names = g_ptr_array_new ();
   g_autoptr (GHashTable) slugs = g_hash_table_new (NULL, NULL);
-  SbHtmlReader reader = { { document, document->body, .names = names }, slugs };
+  g_autoptr (GPtrArray) sheets = g_ptr_array_new ();
+  G_GNUC_UNUSED g_autoptr (SbStyleSheet) own_sheet = NULL;
+  SbHtmlReader reader = { { document, document->body, .names = names }, slugs, sheets };
 
   if (output == NULL)
     return FALSE;
 
+  if (document->source->format != SB_FORMAT_MARKDOWN)
+    own_sheet = sb_html_read_sheets (&reader, output->root, loader);
   sb_html_read_children (&reader, output->root);
   if (reader.error != NULL)
     g_propagate_error (error, reader.error);

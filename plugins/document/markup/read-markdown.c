@@ -278,13 +278,66 @@ check_brackets (const SbSource *source, const char *text, GError **error)
                   source->path, MAX_BRACKETS);
 }
 
+static void
+report_row (SbReport *report, const char *line, guint n_columns)
+{
+  const char *p = line + strspn (line, " \t>");
+  guint column = 0;
+  gboolean is_reported = FALSE;
+
+  for (p += *p == '|'; *p != '\0' && *p != '\r' && *p != '\n'; p++)
+    if (*p == '|' && p[-1] != '\\')
+      {
+        column++;
+        is_reported = FALSE;
+      }
+    else if (column >= n_columns && !is_reported && !g_ascii_isspace (*p))
+      {
+        sb_report_omit (report, 0, "surplus table cell");
+        is_reported = TRUE;
+      }
+}
+
+static const char *
+skip_line (const char *line)
+{
+  line += strcspn (line, "\r\n");
+  return line + (line[0] == '\r' && line[1] == '\n' ? 2 : line[0] != '\0');
+}
+
+/* The parser drops the cells that a row has beyond its header's, so they are sought in @text. */
+static void
+report_surplus_cells (SbReport *report, cmark_node *root, const char *text)
+{
+  g_autoptr (GPtrArray) lines = g_ptr_array_new ();
+  cmark_iter *iter = cmark_iter_new (root);
+
+  for (cmark_event_type event; (event = cmark_iter_next (iter)) != CMARK_EVENT_DONE;)
+    {
+      cmark_node *node = cmark_iter_get_node (iter);
+      guint number = cmark_node_get_start_line (node);
+
+      if (event != CMARK_EVENT_ENTER || number == 0 ||
+          !g_str_equal (cmark_node_get_type_string (node), "table_row"))
+        continue;
+
+      for (; lines->len < number; text = skip_line (text))
+        g_ptr_array_add (lines, (gpointer) text);
+      report_row (report, lines->pdata[number - 1],
+                  cmark_gfm_extensions_get_table_columns (cmark_node_parent (node)));
+    }
+
+  cmark_iter_free (iter);
+}
+
 static char *
-render (const char *markdown)
+render (const char *markdown, SbReport *report)
 {
   g_autofree char *text = add_shims (markdown);
   cmark_node *root = parse (text);
   char *html;
 
+  report_surplus_cells (report, root, text);
   prepare (root);
   html = cmark_render_html (root, OPTIONS, NULL);
   cmark_node_free (root);
@@ -303,6 +356,6 @@ sb_markup_read_markdown (SbDocument *document, GError **error)
   if (body == NULL || !check_brackets (document->source, body, error))
     return FALSE;
 
-  html = render (body);
-  return sb_markup_read_html (document, html, error);
+  html = render (body, document->report);
+  return sb_markup_read_html (document, html, NULL, error);
 }

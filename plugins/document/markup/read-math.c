@@ -49,6 +49,11 @@ sb_html_read_math (SbHtmlReader *reader, const GumboNode *element)
 {
   g_autoptr (GPtrArray) owned = g_ptr_array_new_with_free_func (g_free);
   g_autofree char *text = sb_equation_from_mathml (copy_node (element, NULL, owned));
+  gboolean is_block = sb_html_has_attribute (element, "display", "block");
 
-  sb_builder_add_text (&reader->builder, text);
+  if (is_block)
+    sb_builder_end_block (&reader->builder);
+  sb_builder_add_equation (&reader->builder, text);
+  if (is_block)
+    sb_builder_end_block (&reader->builder);
 }

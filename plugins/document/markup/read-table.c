@@ -15,31 +15,6 @@ typedef struct
   guint taken_until[MAX_COLUMNS]; /* the first row in which a column is free again */
 } Grid;
 
-static gboolean
-has_structure (const GumboNode *element, guint *n_cells)
-{
-  for (guint i = 0; i < element->v.element.children.length; i++)
-    {
-      const GumboNode *child = element->v.element.children.data[i];
-      GumboTag tag = sb_html_get_tag (child);
-
-      *n_cells += tag == GUMBO_TAG_TH ? 2 : tag == GUMBO_TAG_TD;
-      if (tag == GUMBO_TAG_TABLE || tag == GUMBO_TAG_H1 || tag == GUMBO_TAG_H2 ||
-          tag == GUMBO_TAG_PRE || (tag != GUMBO_TAG_LAST && has_structure (child, n_cells)))
-        return TRUE;
-    }
-
-  return FALSE;
-}
-
-gboolean
-sb_html_is_data_table (const GumboNode *table)
-{
-  guint n_cells = 0;
-
-  return !has_structure (table, &n_cells) && n_cells > 1;
-}
-
 static SbBlock *
 add_cell (Grid *grid, SbBlock *row)
 {
@@ -57,6 +32,53 @@ add_cell (Grid *grid, SbBlock *row)
 }
 
 static void
+add_alt_texts (SbBuilder *builder, const GumboNode *element)
+{
+  for (guint i = 0; i < element->v.element.children.length; i++)
+    {
+      const GumboNode *child = element->v.element.children.data[i];
+      GumboTag tag = sb_html_get_tag (child);
+
+      if (tag == GUMBO_TAG_IMG && sb_html_has_attribute (child, "alt", NULL))
+        {
+          sb_builder_add_text (builder, " ");
+          sb_builder_add_text (builder, sb_html_get_attribute (child, "alt"));
+        }
+      else if (tag != GUMBO_TAG_LAST)
+        add_alt_texts (builder, child);
+    }
+}
+
+static gboolean
+is_blank (const char *text)
+{
+  while (g_unichar_isspace (g_utf8_get_char (text)))
+    text = g_utf8_next_char (text);
+  return *text == '\0';
+}
+
+/* A picture that is alone in a cell, such as a tick, is the cell's value. */
+static void
+fill_cell (SbHtmlReader *reader, const GumboNode *element, SbBlock *cell)
+{
+  SbHtmlInherited inherited = reader->inherited;
+  SbSpan format = reader->builder.format;
+
+  sb_html_apply_style (reader, element->parent, TRUE);
+  sb_html_apply_style (reader, element, TRUE);
+  sb_html_read_leaf (reader, element, cell);
+  if (is_blank (cell->text->str))
+    {
+      sb_builder_pin (&reader->builder, cell);
+      add_alt_texts (&reader->builder, element);
+      sb_builder_pin (&reader->builder, NULL);
+    }
+
+  reader->inherited = inherited;
+  reader->builder.format = format;
+}
+
+static void
 read_cell (Grid *grid, SbBlock *row, const GumboNode *element)
 {
   guint next_row = grid->table->children->len;
@@ -69,7 +91,7 @@ read_cell (Grid *grid, SbBlock *row, const GumboNode *element)
   while (cell != NULL && grid->taken_until[row->children->len - 1] >= next_row);
 
   if (cell != NULL)
-    sb_html_read_leaf (grid->reader, element, cell);
+    fill_cell (grid->reader, element, cell);
   for (int i = 0; cell != NULL && (i == 0 || (i < n_columns && add_cell (grid, row) != NULL)); i++)
     grid->taken_until[row->children->len - 1] = next_row + MAX (n_rows, 1) - 1;
 }
@@ -103,13 +125,56 @@ read_rows (Grid *grid, const GumboNode *element)
   for (guint i = 0; i < element->v.element.children.length; i++)
     {
       const GumboNode *child = element->v.element.children.data[i];
-      GumboTag tag = sb_html_get_tag (child);
 
-      if (tag == GUMBO_TAG_TR)
+      if (sb_html_get_tag (child) == GUMBO_TAG_TR)
         read_row (grid, child);
-      else if (tag == GUMBO_TAG_THEAD || tag == GUMBO_TAG_TBODY || tag == GUMBO_TAG_TFOOT)
-        read_rows (grid, child);
     }
+}
+
+/* A head is shown first and a foot last, wherever they are written. Further heads stay in place. */
+static void
+read_sections (Grid *grid, const GumboVector *children)
+{
+  guint head = 0;
+
+  while (head < children->length && sb_html_get_tag (children->data[head]) != GUMBO_TAG_THEAD)
+    head++;
+  if (head < children->length)
+    read_rows (grid, children->data[head]);
+
+  for (guint i = 0; i < children->length; i++)
+    if (sb_html_get_tag (children->data[i]) == GUMBO_TAG_TBODY ||
+        (sb_html_get_tag (children->data[i]) == GUMBO_TAG_THEAD && i != head))
+      read_rows (grid, children->data[i]);
+  for (guint i = 0; i < children->length; i++)
+    if (sb_html_get_tag (children->data[i]) == GUMBO_TAG_TFOOT)
+      read_rows (grid, children->data[i]);
+}
+
+/* The bars keep an empty cell's place. */
+void
+sb_html_read_inner_row (SbHtmlReader *reader, const GumboNode *element)
+{
+  guint n_cells = 0;
+
+  sb_builder_end_block (&reader->builder);
+  for (guint i = 0; i < element->v.element.children.length; i++)
+    {
+      const GumboNode *child = element->v.element.children.data[i];
+      GumboTag tag = sb_html_get_tag (child);
+      SbHtmlInherited inherited = reader->inherited;
+      SbSpan format = reader->builder.format;
+
+      if (tag != GUMBO_TAG_TD && tag != GUMBO_TAG_TH)
+        continue;
+
+      sb_builder_add_text (&reader->builder, n_cells++ > 0 ? " | " : "");
+      sb_html_apply_style (reader, child, TRUE);
+      sb_html_read_children (reader, child);
+      reader->inherited = inherited;
+      reader->builder.format = format;
+    }
+  sb_builder_end_block (&reader->builder);
 }
 
 void
@@ -124,7 +189,7 @@ sb_html_read_table (SbHtmlReader *reader, const GumboNode *element)
       sb_html_read_children (reader, children->data[i]);
 
   grid.table = sb_builder_add_block (&reader->builder, SB_BLOCK_TABLE);
-  read_rows (&grid, element);
+  read_sections (&grid, children);
   if (grid.table->children->len == 0)
     sb_block_add (grid.table, SB_BLOCK_ROW);
 

@@ -117,13 +117,17 @@ write_element (Writer *writer, const char *tag, const SbBlock *block)
 }
 
 static void
-write_item (Writer *writer, const SbBlock *item, gboolean is_tight)
+write_item (Writer *writer, const SbBlock *list, guint index, gboolean is_tight)
 {
+  const SbBlock *item = sb_block_child (list, index);
+  int next = index > 0 ? sb_list_get_number (list, index - 1) + 1 : list->number;
   const SbBlock *first = item->children->len > 0 ? sb_block_child (item, 0) : NULL;
   gboolean is_bare =
       first != NULL && first->kind == SB_BLOCK_PARAGRAPH && (is_tight || item->is_task);
 
   g_string_append (writer->out, "<li");
+  if (list->is_ordered && sb_list_get_number (list, index) != next)
+    g_string_append_printf (writer->out, " value=\"%d\"", sb_list_get_number (list, index));
   add_attribute (writer, "id", is_bare ? first->id : NULL);
   if (item->is_task)
     g_string_append_printf (writer->out, " class=\"task\"><input type=\"checkbox\" disabled%s> ",
@@ -143,12 +147,14 @@ write_list (Writer *writer, const SbBlock *list)
 {
   gboolean is_tight = sb_block_is_tight (list);
 
+  g_string_append (writer->out, list->is_ordered ? "<ol" : "<ul");
   if (list->is_ordered && list->number != 1)
-    g_string_append_printf (writer->out, "<ol start=\"%d\">\n", list->number);
-  else
-    g_string_append (writer->out, list->is_ordered ? "<ol>\n" : "<ul>\n");
+    g_string_append_printf (writer->out, " start=\"%d\"", list->number);
+  if (list->numbering != '\0')
+    g_string_append_printf (writer->out, " type=\"%c\"", list->numbering);
+  g_string_append (writer->out, ">\n");
   for (guint i = 0; i < list->children->len; i++)
-    write_item (writer, sb_block_child (list, i), is_tight);
+    write_item (writer, list, i, is_tight);
   g_string_append (writer->out, list->is_ordered ? "</ol>\n" : "</ul>\n");
 }
 

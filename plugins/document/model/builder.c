@@ -79,6 +79,7 @@ add_word (SbBuilder *builder, const char *text, gsize length)
 {
   if (builder->leaf == NULL)
     builder->leaf = sb_builder_add_block (builder, SB_BLOCK_PARAGRAPH);
+  builder->has_space |= builder->is_after_equation && g_ascii_isdigit (*text);
   if (builder->leaf->text->len > 0)
     add_gap (builder, text);
   for (guint i = 0; i < builder->names->len; i++)
@@ -86,7 +87,7 @@ add_word (SbBuilder *builder, const char *text, gsize length)
 
   sb_block_append (builder->leaf, text, length, builder->format);
   g_ptr_array_set_size (builder->names, 0);
-  builder->has_space = builder->has_wrap = FALSE;
+  builder->has_space = builder->has_wrap = builder->is_after_equation = FALSE;
   builder->n_breaks = 0;
 }
 
@@ -112,6 +113,17 @@ sb_builder_add_text (SbBuilder *builder, const char *text)
         }
       text += MAX (length, 1);
     }
+}
+
+void
+sb_builder_add_equation (SbBuilder *builder, const char *text)
+{
+  const GString *before = builder->leaf != NULL ? builder->leaf->text : NULL;
+
+  builder->has_space |=
+      before != NULL && before->len > 0 && g_ascii_isdigit (before->str[before->len - 1]);
+  sb_builder_add_text (builder, text);
+  builder->is_after_equation = TRUE;
 }
 
 void

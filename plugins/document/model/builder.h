@@ -17,6 +17,7 @@ typedef struct
 
   /* These wait for the next text. */
   gboolean has_space, has_wrap;
+  gboolean is_after_equation;
   guint n_breaks;
   GPtrArray *names; /* interned anchors */
 } SbBuilder;
@@ -28,6 +29,9 @@ void sb_builder_end_block (SbBuilder *builder);
 void sb_builder_pin (SbBuilder *builder, SbBlock *leaf);
 
 void sb_builder_add_text (SbBuilder *builder, const char *text);
+
+/* Keeps @text apart from digits beside it: 2 and 1/2 are not 21/2. */
+void sb_builder_add_equation (SbBuilder *builder, const char *text);
 void sb_builder_add_line_break (SbBuilder *builder);
 void sb_builder_add_figure (SbBuilder *builder, const SbFigure *figure);
 

@@ -109,10 +109,15 @@ typedef struct
   guint is_ordered : 1;
   guint is_task : 1;
   guint is_done : 1;
-  guint is_header : 1;  /* of a table's first row */
-  guint is_ocr : 1;     /* of a page */
-  guint is_compact : 1; /* in plain text, no empty lines come between the blocks under it */
-  guint is_spaced : 1;  /* but one comes before this */
+  guint is_header : 1;    /* of a table's first row */
+  guint is_ocr : 1;       /* of a page */
+  guint is_compact : 1;   /* in plain text, no empty lines come between the blocks under it */
+  guint is_spaced : 1;    /* but one comes before this */
+  guint starts_notes : 1; /* of a rule that has the footnotes below it */
+
+  /* Of an ordered list: 'a', 'A', 'i', 'I', or 0 for digits. Its items have a marker, and a number
+   * of their own, unless they count on from the list's number in digits. */
+  char numbering;
 
   /* Of an item, as the source shows it, such as "2.a)", "•" or "☐". Of a note. Of a body that is an
    * attachment, its name. */
@@ -226,6 +231,15 @@ static inline SbBlock *
 sb_block_child (const SbBlock *block, guint index)
 {
   return block->children->pdata[index];
+}
+
+/* Of an item in an ordered list. */
+static inline int
+sb_list_get_number (const SbBlock *list, guint index)
+{
+  const SbBlock *item = sb_block_child (list, index);
+
+  return item->marker != NULL ? item->number : list->number + (int) index;
 }
 
 static inline const SbSpan *

@@ -229,7 +229,8 @@ add_list (cmark_node *parent, const SbBlock *list)
   for (guint i = 0; i < list->children->len; i++)
     {
       const SbBlock *item = sb_block_child (list, i);
-      int number = list->is_ordered ? list->number + (int) i : read_number (item);
+      int number =
+          list->is_ordered && item->marker == NULL ? list->number + (int) i : read_number (item);
       cmark_node *child;
 
       if (node == NULL || (number < 0 ? last >= 0 : last < 0 || number != last + 1))
@@ -284,9 +285,13 @@ get_table_type (TablePart part)
 static cmark_node *
 add_table_part (cmark_node *parent, TablePart part)
 {
-  cmark_node *node =
-      cmark_node_new_with_ext (get_table_type (part), cmark_find_syntax_extension ("table"));
+  cmark_syntax_extension *extension = cmark_find_syntax_extension ("table");
 
+  /* A cell that is made with its extension gets data that nothing reads or frees. */
+  cmark_node *node =
+      cmark_node_new_with_ext (get_table_type (part), part == PART_CELL ? NULL : extension);
+
+  cmark_node_set_syntax_extension (node, extension);
   cmark_node_append_child (parent, node);
   return node;
 }

@@ -65,7 +65,8 @@ write_item (Writer *writer, const SbBlock *list, guint index)
 
   out = start_text (writer);
   if (item->marker != NULL)
-    g_string_append_printf (out, "%s ", item->marker);
+    g_string_append_printf (out, "%*s%s ", list->is_ordered ? (int) writer->depth * 2 : 0, "",
+                            item->marker);
   else if (list->is_ordered)
     g_string_append_printf (out, "%*s%u. ", (int) writer->depth * 2, "", list->number + index);
   else
@@ -151,6 +152,22 @@ write_attachment (Writer *writer, const SbBlock *body)
   writer->landmarks = landmarks;
 }
 
+/* Footnotes, comments and margins are under no heading, wherever they are written. */
+static void
+write_aside (Writer *writer, const SbBlock *note)
+{
+  GArray *landmarks = writer->landmarks;
+  const SbBlock *before = landmarks != NULL && landmarks->len > 0
+                              ? g_array_index (landmarks, SbLandmark, landmarks->len - 1).block
+                              : NULL;
+
+  add_landmark (writer, NULL);
+  writer->landmarks = NULL;
+  write_note (writer, note);
+  writer->landmarks = landmarks;
+  add_landmark (writer, before);
+}
+
 static void
 write_block (Writer *writer, const SbBlock *block)
 {
@@ -167,8 +184,12 @@ write_block (Writer *writer, const SbBlock *block)
       write_item (writer, block, i);
   else if (block->kind == SB_BLOCK_ROW)
     write_row (writer, block);
-  else if (block->kind == SB_BLOCK_NOTE)
+  else if (block->kind == SB_BLOCK_NOTE && block->number == SB_NOTE_CHART)
     write_note (writer, block);
+  else if (block->kind == SB_BLOCK_NOTE)
+    write_aside (writer, block);
+  else if (block->starts_notes)
+    add_landmark (writer, NULL);
   else if (block->kind == SB_BLOCK_BODY && block->marker != NULL)
     write_attachment (writer, block);
   else
@@ -185,4 +206,12 @@ sb_view_text (const SbBlock *block, GArray *landmarks)
 
   write_block (&writer, block);
   return g_string_free (writer.out, FALSE);
+}
+
+const char *
+sb_view_peek_text (const SbBlock *block)
+{
+  const SbBlock *only = block->children->len == 1 ? sb_block_child (block, 0) : NULL;
+
+  return only != NULL && only->kind == SB_BLOCK_PLAIN ? only->text->str : NULL;
 }

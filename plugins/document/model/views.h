@@ -10,11 +10,14 @@
 typedef struct
 {
   gsize start;
-  const SbBlock *block;
+  const SbBlock *block; /* NULL where it is neither */
 } SbLandmark;
 
 /* @block is a page or a body. Adds each SbLandmark to @landmarks, which may be NULL. */
 char *sb_view_text (const SbBlock *block, GArray *landmarks);
+
+/* Returns: (nullable): the same without a copy, if @block holds it in one piece. */
+const char *sb_view_peek_text (const SbBlock *block);
 
 /* Reports the pictures that it cannot carry. */
 char *sb_view_markdown (SbDocument *document);

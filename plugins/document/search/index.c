@@ -8,10 +8,11 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "document/model/views.h"
+#include "document/search/spellings.h"
 #include "document/search/tokens.h"
 
 /* Raise the number when the tables, the tokens or a format's text change. */
-#define NAME "index-3.db"
+#define NAME "index-4.db"
 
 /* FTS5's snippet() takes time by the square of a row's matches. Pieces overlap by a phrase. */
 #define PIECE_BYTES (8 * SB_KIB)
@@ -123,44 +124,6 @@ find_cut (const char *position)
   return position;
 }
 
-/* Returns the length of a hyphen that ends a line inside a word, if @line_end follows one. */
-static gsize
-measure_hyphen (const char *text, const char *line_end)
-{
-  const char *next = line_end + strspn (line_end, "\r\n ");
-  const char *hyphen = g_utf8_find_prev_char (text, line_end);
-  const char *before = hyphen != NULL ? g_utf8_find_prev_char (text, hyphen) : NULL;
-
-  return before != NULL && g_utf8_strchr ("-\u00AD\u2010", -1, g_utf8_get_char (hyphen)) != NULL &&
-                 g_unichar_isalnum (g_utf8_get_char (before)) &&
-                 g_unichar_isalnum (g_utf8_get_char (next))
-             ? line_end - hyphen
-             : 0;
-}
-
-/* Only a dictionary tells "inter-national" from "well-known" at a line's end. So such lines are
- * indexed a second time, joined. */
-static char *
-mend_broken_words (const char *text)
-{
-  GString *mended = g_string_new (NULL);
-  gboolean is_open = FALSE;
-
-  for (const char *line = text, *end; *line != '\0'; line = end + strspn (end, "\r\n "))
-    {
-      gsize n_cut;
-
-      end = line + strcspn (line, "\r\n");
-      n_cut = measure_hyphen (text, end);
-      if (n_cut > 0 || is_open)
-        g_string_append (g_string_append_len (mended, line, end - line - (gssize) n_cut),
-                         n_cut > 0 ? "" : "\n");
-      is_open = n_cut > 0;
-    }
-
-  return g_string_free (mended, FALSE);
-}
-
 static gboolean
 add_landmarks (SbStore *store, gint64 page, const GArray *landmarks, GError **error)
 {
@@ -168,16 +131,15 @@ add_landmarks (SbStore *store, gint64 page, const GArray *landmarks, GError **er
     {
       const SbLandmark *landmark = &g_array_index (landmarks, SbLandmark, i);
       const SbBlock *block = landmark->block;
-      g_autoptr (GString) name =
-          g_string_new (block->kind == SB_BLOCK_HEADING ? NULL : block->marker);
+      gboolean is_attachment = block != NULL && block->kind == SB_BLOCK_BODY;
+      g_autoptr (GString) name = g_string_new (is_attachment ? block->marker : NULL);
 
-      if (block->kind == SB_BLOCK_HEADING)
+      if (block != NULL && !is_attachment)
         sb_view_inline (block, TRUE, name);
       if (!sb_query_run (
               sb_store_query (
                   store, "INSERT OR REPLACE INTO landmarks VALUES (?, ?, ?, substr (?, 1, 200))",
-                  "iiis", page, (gint64) landmark->start,
-                  (gint64) (block->kind != SB_BLOCK_HEADING),
+                  "iiis", page, (gint64) landmark->start, (gint64) is_attachment,
                   g_strstrip (g_strdelimit (name->str, "\n\t", ' '))),
               error))
         return FALSE;
@@ -212,7 +174,7 @@ add_page (SbStore *store, gint64 file, const SbDocument *document, const SbBlock
 
       end = last - start > (gssize) PIECE_BYTES ? find_cut (start + PIECE_BYTES) : last;
       piece = g_utf8_make_valid (start, end - start);
-      mended = mend_broken_words (piece);
+      mended = sb_spellings_make (piece, format != SB_FORMAT_TEXT && format != SB_FORMAT_CSV);
       if (!sb_query_run (
               sb_store_query (store,
                               "INSERT INTO words (rowid, text, mended, start) VALUES (?, ?, ?, ?)",

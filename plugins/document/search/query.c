@@ -6,6 +6,7 @@
 
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "document/search/spellings.h"
 #include "document/search/tokens.h"
 
 /* The pieces of the index overlap by more than this. */
@@ -225,6 +226,40 @@ find_hit (const char *marked, const char *snippet)
   return start;
 }
 
+/* The same for a hit that only the second spellings have. Its line is sought in @piece. */
+static gint64
+find_mended_hit (const char *piece, const char *marked)
+{
+  const char *start = marked + strcspn (marked, HIT_MARK);
+  g_autoptr (GString) line = NULL;
+  const char *found;
+
+  while (start > marked && start[-1] != '\n')
+    start--;
+  line = g_string_new_len (start, (gssize) strcspn (start, "\n"));
+  g_string_replace (line, HIT_MARK, "", 0);
+  found = strstr (piece, line->str);
+  return found != NULL ? found - piece : 0;
+}
+
+/* Returns the snippet of the row that @query is at, and its hit's place in the piece. */
+static char *
+quote_hit (SbQuery *query, gint64 *position)
+{
+  const char *marked = sb_query_string (query, 2);
+  g_autofree char *mended = NULL;
+
+  if (strstr (marked, HIT_MARK) != NULL)
+    {
+      *position = find_hit (marked, sb_query_string (query, 0));
+      return g_strdup (sb_query_string (query, 0));
+    }
+
+  mended = sb_spellings_reveal (sb_query_string (query, 4));
+  *position = find_mended_hit (marked, mended);
+  return sb_spellings_reveal (sb_query_string (query, 3));
+}
+
 static gboolean
 write_landmark (Search *search, const Page *page, gint64 position, GString *out, GError **error)
 {
@@ -235,7 +270,7 @@ write_landmark (Search *search, const Page *page, gint64 position, GString *out,
                       "ii", page->id << SB_PAGE_SHIFT, position),
       error);
 
-  if (row != NULL && row[0] != NULL)
+  if (row != NULL && row[0] != NULL && *row[1] != '\0')
     sb_json_add_string (out, row[0], row[1]);
   return row != NULL;
 }
@@ -245,12 +280,15 @@ write_match (Search *search, SbJob *job, const Page *page, const char *any_word,
 {
   g_autoptr (SbQuery) query = sb_store_query (
       search->store,
-      "SELECT snippet (words, -1, '', '', '…', 40), start, highlight (words, 0, '" HIT_MARK "', '')"
+      "SELECT snippet (words, 0, '', '', '…', 40), start, highlight (words, 0, '" HIT_MARK "', ''),"
+      " snippet (words, 1, '', '', '…', 40), highlight (words, 1, '" HIT_MARK "', '')"
       " FROM words WHERE words MATCH ? AND rowid = ?",
       "si", any_word, page->best_row);
   g_autoptr (GRegex) spaces = g_regex_new ("\\s+", 0, 0, NULL);
   gint64 number = page->id & ((1 << (SB_FILE_SHIFT - SB_PAGE_SHIFT)) - 1);
+  g_autofree char *quoted = NULL;
   g_autofree char *snippet = NULL;
+  gint64 position;
 
   /* So that the receipt has each file that is quoted. */
   G_GNUC_UNUSED g_autofd int fd = sb_host->open_input (job->call, page->document->path);
@@ -258,15 +296,13 @@ write_match (Search *search, SbJob *job, const Page *page, const char *any_word,
   if (!sb_query_step (query, error))
     return *error == NULL;
 
-  snippet = g_regex_replace_literal (spaces, sb_query_string (query, 0), -1, 0, " ", 0, NULL);
+  quoted = quote_hit (query, &position);
+  snippet = g_regex_replace_literal (spaces, quoted, -1, 0, " ", 0, NULL);
   sb_json_open (job->data, NULL, '{');
   sb_json_add_string (job->data, "path", page->document->path);
   if (number > 0)
     sb_json_add_int (job->data, "page", number);
-  if (!write_landmark (search, page,
-                       sqlite3_column_int64 (query, 1) +
-                           find_hit (sb_query_string (query, 2), sb_query_string (query, 0)),
-                       job->data, error))
+  if (!write_landmark (search, page, sqlite3_column_int64 (query, 1) + position, job->data, error))
     return FALSE;
   sb_json_add_string (job->data, "snippet", g_strstrip (snippet));
   sb_json_close (job->data, '}');

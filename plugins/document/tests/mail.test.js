@@ -175,3 +175,13 @@ test("a BOM and other line ends change nothing", async () => {
     forms.map(() => found[0].text),
   );
 });
+
+test("the plain body is read if the HTML has no text", async () => {
+  const body = multipart(
+    "alternative",
+    part("text/plain", "The PIN is 4711"),
+    multipart("related", part("text/html", '<img src="cid:x">&nbsp;')),
+  );
+  const input = place("picture.eml", mail("PIN", body));
+  assert.match((await succeed(["extractText", { input }]))[0].text, /The PIN is 4711$/);
+});

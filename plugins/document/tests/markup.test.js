@@ -285,3 +285,29 @@ test("what cannot be read or set is refused with its cause", async () => {
     [...convert("glyph.md", "a \u{10fffd}", "pdf"), /U\+10FFFD.*sudo apt install fonts-noto/],
   );
 });
+
+test("a list's labels are the same in every output", async () => {
+  const source = `<ol type=a start=26><li>p<li>q</ol>\n<ol reversed><li>r<li>s</ol>\n<ol type=I><li>t<li value=9>u<li>v</ol>`;
+  const labels = /z\.\s+p.*aa\.\s+q.*2\.\s+r.*1\.\s+s.*I\.\s+t.*IX\.\s+u.*X\.\s+v/s;
+  await succeed(
+    ...["pdf", "docx", "html"].map((format) => convert("labels.md", source, format)),
+    convert("labelled.html", source, "md"),
+  );
+  const texts = await succeed(
+    ...["md", "docx", "html"].map((format) => ["extractText", { input: at(`labels.${format}`) }]),
+  );
+
+  texts.forEach(({ text }) => assert.match(text, labels));
+  assert.match(pagesOf("labels.pdf")[0], labels);
+  assert.match(read("labelled.md", "utf8"), labels);
+});
+
+test("the cells that a Markdown row has beyond its header are reported", async () => {
+  const table = "| a | b |\n|---|---|\n| 1 \\| 2 | 3 | |\n";
+  const [whole, cut] = await succeed(
+    extract("whole.md", table),
+    extract("cut.md", `${table}| 1 | 2 | 3 | 4 |\r\n\n> a|b\n> -|-\n> 1|2|3\n`),
+  );
+  assert.deepEqual(whole.omitted, []);
+  assert.deepEqual(cut.omitted, [{ what: "surplus table cell", count: 3, pages: [] }]);
+});

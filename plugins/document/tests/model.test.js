@@ -155,3 +155,83 @@ test("an ODF file whose manifest declares no namespace is known", async () => {
   });
   assert.equal((await succeed(["info", { input }]))[0].format, "odt");
 });
+
+test("style sheets, symbol fonts and equations keep their meaning", async () => {
+  const half = "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>";
+  const cases = {
+    "<style>/* a{ */ i.s, .t{vertical-align:super}</style>10<i class='x s'>6</i> 1<b class=s>2</b>":
+      "10⁶ 12",
+    "<style>@import 'a'; .old{text-decoration:line-through} .h{display:none}</style><p class='old h'>$99":
+      "~~$99~~",
+    "<style>b.a{vertical-align:sub} .a{vertical-align:super}</style>H<b class=a>2</b><b class=a style='vertical-align:baseline'>3</b>":
+      "H₂3",
+    "<style>sup{vertical-align:baseline} p{vertical-align:super} @media print{b{vertical-align:sub}}</style><p>1<sup>2</sup><b>3</b>":
+      "1²3",
+    "<style>td.x{text-decoration:line-through}</style><table><tr><td class=x>1<td>2</table>":
+      "~~1~~\t2",
+    "<p><font face=Symbol>m<span style='font:7pt Arial'>g</span></font> <span style='font:9pt Symbol'>p</span>":
+      "μg π",
+    [`<p>2${half} ${half}3 (${half})`]: "2 1/2 1/2 3 (1/2)",
+    [`<p>${half.replace(/<\/?/g, "$&m:")}`]: "1/2",
+    '<html xmlns="http://www.w3.org/1999/xhtml"><p><![CDATA[a <b/> &amp;]]> c</p></html>':
+      "a <b/> &amp; c",
+  };
+  assert.deepEqual(await textsOf(...Object.keys(cases)), Object.values(cases));
+});
+
+test("an EPUB's linked style sheets count", async () => {
+  const input = pack("styled.epub", {
+    ...BOOK,
+    "book/a.xhtml": `<link rel="stylesheet" href="no.css"/><link rel="stylesheet" href="../s.css"/><p>10<i class="up">6</i>`,
+    "s.css": ".up { vertical-align: super }",
+  });
+  assert.match((await succeed(["extractText", { input }]))[0].text, /10⁶/);
+});
+
+test("a table of data is one whatever its cells hold, and a layout is none", async () => {
+  const inner = "<table><tr><td>a<td><td>b</table>";
+  const cases = [
+    ["<tr><th>Name<th>Code<tr><td><td><pre>a\nb</pre>", '[["Name","Code"],[null,"a\\nb"]]'],
+    [
+      "<tr><td><h1>Bill</h1><tr><td>Item<td>In<td>Out<tr><td>Tea<td><td>3",
+      '[["Bill",null,null],["Item","In","Out"],["Tea",null,"3"]]',
+    ],
+    [`<tr><th>A<th>B<tr><td>1<td>${inner}`, '[["A","B"],["1","a | | b"]]'],
+    ["<tfoot><tr><td>Sum<tbody><tr><td>1<thead><tr><th>N", '[["N"],["1"],["Sum"]]'],
+    ["<tr><td><img alt=No><td>a<img alt=icon>", '[["No","a"]]'],
+    [
+      `<tr><td>Logo<td>Menu<tr><td>Links<td>${"word ".repeat(200)}${inner}<tr><td>Help<td>Legal`,
+      '[["a",null,"b"]]',
+    ],
+  ];
+  const results = await succeed(
+    ...cases.map(([rows], i) => [
+      "extractTables",
+      { input: place(`table${i}.html`, `<table>${rows}</table>`) },
+    ]),
+  );
+  assert.deepEqual(
+    results.map(({ tables }) => tables.map(({ rows }) => JSON.stringify(rows)).join()),
+    cases.map(([, rows]) => rows),
+  );
+});
+
+test("a document that is one XML file is named, and gives its XML on request", async () => {
+  const xml = (name, root) => place(name, `<?xml version="1.0"?>\n<?mso-application x?><${root}/>`);
+  const flat = xml("a.fodt", 'office:document xmlns:office="o"');
+  await refuse(
+    ...[
+      [xml("a.xls", 'Workbook xmlns="urn:schemas-microsoft-com:office:spreadsheet"'), /Excel 2003/],
+      [xml("a.xml", 'w:wordDocument xmlns:w="w"'), /Word 2003/],
+      [flat, /flat OpenDocument.*from: "text"/],
+      [pack("a.odg", { mimetype: "application/vnd.oasis.opendocument.graphics" }), /drawing/],
+      [pack("a.xps", { "FixedDocumentSequence.fdseq": "x" }), /an XPS document/],
+    ].map(([input, message]) => ["extractText", { input }, message]),
+  );
+  for (const { text } of await succeed(
+    ["extractText", { input: flat, from: "text" }],
+    ["extractText", { input: xml("b.xml", 'Workbook of="mine"') }],
+  )) {
+    assert.match(text, /^<\?xml/);
+  }
+});

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
-import { pack } from "./office-support.js";
+import { odfPart, pack } from "./office-support.js";
 import { pagesOf, text } from "./pdf-fixtures.js";
 import {
   at,
@@ -18,7 +18,7 @@ import {
   succeed,
 } from "./support.js";
 
-const INDEX = path.join(home.folder, "cache", "document", "index-3.db");
+const INDEX = path.join(home.folder, "cache", "document", "index-4.db");
 const names = ({ matches }) => matches.map((match) => path.basename(match.path));
 const search = (folder, query, more) => ["search", { path: at(folder), query, ...more }];
 const find = async (folder, ...queries) =>
@@ -257,4 +257,39 @@ test("each file that is passed over is listed, also when the index has it", asyn
     );
     assert.match(message, /passed over: 3\. data\.skipped/);
   }
+});
+
+test("words and phrases are found across marks, which the snippet keeps", async () => {
+  place(
+    "marks/a.html",
+    "<h1>One</h1><p>契約<s>期間</s><h1>Two</h1><p>un<s>fair</s> to M<sup>me</sup> Roy<sup>[2]</sup> herself<h1>End</h1>",
+  );
+  const found = await succeed(
+    ...["契約期間", "unfair", '"Mme Roy herself"', "fair"].map((query) => search("marks", query)),
+  );
+  assert.deepEqual(
+    found.map(({ matches }) => matches[0]?.heading),
+    ["One", "Two", "Two", "Two"],
+  );
+  assert.match(found[1].matches[0].snippet, /un~~fair~~ to M\^\(me\) Roy\[2\]/);
+});
+
+test("a hit in a footnote is under no heading", async () => {
+  place("asides/a.md", "# Top\n\nbody[^1]\n\n[^1]: aside");
+  pack("noted.odt", {
+    mimetype: "application/vnd.oasis.opendocument.text",
+    "content.xml": odfPart(
+      "document-content",
+      `<office:body><office:text><text:h>Top</text:h><text:p>body<text:note><text:note-citation>1</text:note-citation><text:note-body><text:p>aside</text:p></text:note-body></text:note></text:p></office:text></office:body>`,
+    ),
+  });
+  sh("mv noted.odt asides");
+  const found = await succeed(search("asides", "body"), search("asides", "aside"));
+  assert.deepEqual(
+    found.map(({ matches }) => matches.map(({ heading }) => heading)),
+    [
+      ["Top", "Top"],
+      [undefined, undefined],
+    ],
+  );
 });
