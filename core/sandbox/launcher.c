@@ -139,6 +139,9 @@ sb_launcher_new_for_plugin (const char *program, SbProfile profile, const char *
       mount_system_paths (launcher, (const char *const[]){ "/bin", "/usr", NULL });
       add_args (launcher, "--proc", "/proc", NULL);
     }
+  /* Parsers such as poppler free small blocks by the thousand, and soon want them again. */
+  else
+    add_args (launcher, "--setenv", "GLIBC_TUNABLES", "glibc.malloc.tcache_count=4096", NULL);
   mount_system_paths (launcher, plugin_folders);
   mount_system_paths (launcher, system_paths);
   add_args (launcher, "--ro-bind", folder, SB_HOST_PLUGIN_FOLDER, "--dev", "/dev", "--remount-ro",

@@ -130,9 +130,11 @@ recognize (const SbScan *scan, const char *language, const char *mode, SbPrint *
 }
 
 /* As a column, a table may lose cells. As a block, a picture gives nonsense. So a page with rules
- * is tried as a block without them, and that is kept if it reads well. */
+ * is tried as a block without them, and that is kept if it reads well. A page that is turned on
+ * trial gets only that one try. */
 static GArray *
-recognize_page (SbScan *scan, const char *language, SbPrint *print, GError **error)
+recognize_page (SbScan *scan, const char *language, gboolean is_turned, SbPrint *print,
+                GError **error)
 {
   g_autoptr (SbScan) untouched = sb_scan_copy (scan);
   g_autoptr (GArray) block = NULL;
@@ -145,7 +147,7 @@ recognize_page (SbScan *scan, const char *language, SbPrint *print, GError **err
     return recognize (scan, language, AS_COLUMN, print, error);
 
   block = recognize (scan, language, AS_BLOCK, print, error);
-  if (block == NULL || sb_tokens_measure_confidence (block) >= CLEAN_CONFIDENCE)
+  if (block == NULL || is_turned || sb_tokens_measure_confidence (block) >= CLEAN_CONFIDENCE)
     return g_steal_pointer (&block);
 
   column = recognize (untouched, language, AS_COLUMN, print, error);
@@ -197,7 +199,7 @@ read_turned (GdkPixbuf *flat, int angle, const char *language, double *confidenc
   gboolean has_japanese = strstr (language, "jpn") != NULL;
 
   sb_scan_straighten (scan);
-  if ((tokens = recognize_page (scan, language, print, error)) == NULL)
+  if ((tokens = recognize_page (scan, language, angle != 0, print, error)) == NULL)
     return NULL;
 
   *confidence = sb_tokens_measure_confidence (tokens);
