@@ -352,6 +352,16 @@ read_as_lines (SbHtmlReader *reader, const GumboNode *element, ElementFunc *read
     read_block (reader, element);
 }
 
+/* A style sheet sets it apart, as it would a table's own cell. */
+static gboolean
+acts_as_cell (const GumboNode *element)
+{
+  const char *role = sb_html_get_attribute (element, "role");
+
+  return role != NULL && element->v.element.tag == GUMBO_TAG_SPAN &&
+         (g_str_has_suffix (role, "cell") || g_str_has_suffix (role, "header"));
+}
+
 static void
 read_element (SbHtmlReader *reader, const GumboNode *element, GumboTag tag)
 {
@@ -372,7 +382,7 @@ read_element (SbHtmlReader *reader, const GumboNode *element, GumboTag tag)
   add_page_break (builder, break_side, "before");
   builder->format.style |= meanings[meaning].style;
   sb_html_apply_style (reader, element, meanings[meaning].is_block);
-  if (meanings[meaning].is_block && builder->is_pinned)
+  if (meanings[meaning].is_block ? builder->is_pinned : acts_as_cell (element))
     read_as_lines (reader, element, meanings[meaning].read);
   else
     meanings[meaning].read (reader, element);

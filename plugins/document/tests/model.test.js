@@ -23,6 +23,7 @@ test("plain text keeps what a format means", async () => {
       "Name: Ann ◉ a",
     "<math><semantics><mfrac><mn>3</mn><mn>4</mn></mfrac><annotation>tex</annotation></semantics></math>":
       "3/4",
+    '<span role="cell">12</span><span role="cell">34</span>': "12\n\n34",
     "Plan: <select><option>Basic<option selected>Premium</select>": "Plan: Premium",
   };
   assert.deepEqual(await textsOf(...Object.keys(cases)), Object.values(cases));
