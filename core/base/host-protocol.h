@@ -17,7 +17,7 @@
  *   emit      {name, value}       for the tool
  *   log       a string, which may also come at any other time
  *
- * A companion gets calls in parallel. They may bring bytes, and their answers a descriptor.
+ * A session plugin gets calls in parallel. They may bring bytes, and their answers a descriptor.
  *
  * During invoke, the host may call these, and what the manifest lists under "uses":
  *

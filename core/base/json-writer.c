@@ -183,3 +183,10 @@ sb_json_add_time (GString *out, const char *key, gint64 unix_ms)
 
   sb_json_add_string (out, key, text);
 }
+
+SbJson
+sb_json_finish (GString *out)
+{
+  sb_json_close (out, out->str[0] == '[' ? ']' : '}');
+  return sb_json_of_string (out);
+}

@@ -38,3 +38,6 @@ void sb_json_add_quoted (GString *out, const char *key, SbJson json);
 
 /* An object of strings, from pairs of a key and a value. NULL values are left out. */
 char *sb_json_object (const char *first_key, ...) G_GNUC_NULL_TERMINATED;
+
+/* Closes the object or array that sb_json_new() opened, and gives a view of it. */
+SbJson sb_json_finish (GString *out);

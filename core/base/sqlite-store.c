@@ -11,9 +11,16 @@
 
 struct SbStore
 {
+  char *path;
   sqlite3 *db;
-  GHashTable *statements; /* address of the SQL → sqlite3_stmt */
+  GHashTable *statements; /* SQL → sqlite3_stmt */
   guint checkpoint_timer;
+  GThread *checkpoint;
+  gint is_checkpointing; /* atomic */
+
+  gboolean is_suspended; /* a batch is, and goes on later */
+  gboolean was_lost;     /* what it had done by then was rolled back */
+  gboolean must_fail;    /* so the batch that is open cannot succeed */
 };
 
 static gboolean
@@ -82,13 +89,31 @@ finalize_statement (gpointer statement)
   sqlite3_finalize (statement);
 }
 
-static void
+/* A connection of its own holds up no other. */
+static gpointer
 checkpoint (gpointer user_data)
+{
+  SbStore *store = user_data;
+  sqlite3 *db;
+
+  if (sqlite3_open_v2 (store->path, &db, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK)
+    sqlite3_exec (db, "PRAGMA wal_checkpoint (PASSIVE)", NULL, NULL, NULL);
+  sqlite3_close (db);
+  g_atomic_int_set (&store->is_checkpointing, FALSE);
+  return NULL;
+}
+
+static void
+start_checkpoint (gpointer user_data)
 {
   SbStore *store = user_data;
 
   store->checkpoint_timer = 0;
-  sqlite3_wal_checkpoint (store->db, NULL);
+  if (!g_atomic_int_compare_and_exchange (&store->is_checkpointing, FALSE, TRUE))
+    return;
+
+  g_clear_pointer (&store->checkpoint, g_thread_join);
+  store->checkpoint = g_thread_new ("checkpoint", checkpoint, store);
 }
 
 static int
@@ -96,8 +121,16 @@ on_commit (void *user_data, sqlite3 *db, const char *name, int n_pages)
 {
   SbStore *store = user_data;
 
-  if (n_pages >= CHECKPOINT_PAGES && store->checkpoint_timer == 0)
-    store->checkpoint_timer = g_timeout_add_once (CHECKPOINT_DELAY_MS, checkpoint, store);
+  /* The log starts over only once all of it is copied, and under steady writes the thread never
+   * gets there. What it has just left over is little. */
+  if (n_pages >= 4 * CHECKPOINT_PAGES && store->checkpoint != NULL &&
+      !g_atomic_int_get (&store->is_checkpointing))
+    {
+      g_clear_pointer (&store->checkpoint, g_thread_join);
+      sqlite3_wal_checkpoint (db, NULL);
+    }
+  else if (n_pages >= CHECKPOINT_PAGES && store->checkpoint_timer == 0)
+    store->checkpoint_timer = g_timeout_add_once (CHECKPOINT_DELAY_MS, start_checkpoint, store);
   return SQLITE_OK;
 }
 
@@ -112,7 +145,8 @@ sb_store_new (const char *path, const char *const *migrations, GError **error)
 {
   g_autoptr (SbStore) store = g_new0 (SbStore, 1);
 
-  store->statements = g_hash_table_new_full (NULL, NULL, NULL, finalize_statement);
+  store->path = g_strdup (path);
+  store->statements = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, finalize_statement);
   if (sqlite3_open (path, &store->db) != SQLITE_OK)
     {
       sb_fail (error, SB_ERROR_INTERNAL, "Cannot open the database %s: %s.", path,
@@ -128,6 +162,8 @@ void
 sb_store_free (SbStore *store)
 {
   sb_clear_source (&store->checkpoint_timer);
+  g_clear_pointer (&store->checkpoint, g_thread_join);
+  g_free (store->path);
   g_hash_table_unref (store->statements);
   sqlite3_close (store->db);
   g_free (store);
@@ -154,7 +190,7 @@ sb_store_query (SbStore *store, const char *sql, const char *types, ...)
           g_message ("Cannot prepare a query: %s", sqlite3_errmsg (store->db));
           return NULL;
         }
-      g_hash_table_insert (store->statements, (gpointer) sql, query);
+      g_hash_table_insert (store->statements, g_strdup (sql), query);
     }
 
   va_start (args, types);
@@ -287,10 +323,29 @@ sb_store_begin_batch (SbStore *store, GError **error)
 gboolean
 sb_store_end (SbStore *store, gboolean ok, GError **error)
 {
+  if (ok && store->must_fail)
+    ok = sb_fail (error, SB_ERROR_INTERNAL, "Cannot write the database %s. Is the disk full?",
+                  store->path);
+  store->must_fail = FALSE;
+
   ok = ok && execute (store, "COMMIT", error);
   if (!ok)
     execute (store, "ROLLBACK", NULL);
 
   execute (store, "PRAGMA synchronous = NORMAL", NULL);
   return ok;
+}
+
+void
+sb_store_suspend (SbStore *store)
+{
+  store->is_suspended = !sqlite3_get_autocommit (store->db);
+  store->was_lost = store->is_suspended && !sb_store_end (store, TRUE, NULL);
+}
+
+void
+sb_store_resume (SbStore *store)
+{
+  if (store->is_suspended)
+    store->must_fail = !sb_store_begin_batch (store, NULL) || store->was_lost;
 }

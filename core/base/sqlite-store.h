@@ -17,13 +17,13 @@ SbStore *sb_store_new (const char *path, const char *const *migrations, GError *
 void sb_store_free (SbStore *store);
 
 /* A checkpoint waits for the disk, and SQLite makes it within a commit, which would hold up a
- * reply. This has the default main loop make it a little later. */
+ * reply. This has a thread make it a little later. */
 void sb_store_defer_checkpoints (SbStore *store);
 
 /* A statement that is reset when it goes out of scope. Use with g_autoptr. */
 typedef sqlite3_stmt SbQuery;
 
-/* @sql must be a literal: the prepared statement is cached under its address.
+/* The prepared statement is kept, so one @sql cannot be stepped through twice at once.
  * @types has a letter for each parameter, which must outlive the query:
  *   s  const char *, or NULL      i  gint64      j  SbJson, which may be absent */
 SbQuery *sb_store_query (SbStore *store, const char *sql, const char *types, ...);
@@ -58,6 +58,11 @@ gboolean sb_store_begin_batch (SbStore *store, GError **error);
 
 /* Commits if @ok, and rolls back otherwise. Returns whether it committed. */
 gboolean sb_store_end (SbStore *store, gboolean ok, GError **error);
+
+/* Commits a batch that is open, so that others can use the database, and opens it again. If that
+ * fails, so does its sb_store_end(). */
+void sb_store_suspend (SbStore *store);
+void sb_store_resume (SbStore *store);
 
 /* Runs @query as a transaction of its own. */
 gboolean sb_store_commit (SbStore *store, SbQuery *query, GError **error);

@@ -6,8 +6,8 @@
  * calls, one at a time:
  *
  *   load  {source, readsMetadata, capabilities, memoryLimit} → the metadata, or null
- *   main  {taskId, metadata, arguments, settings, companion, session, keepsSandbox, memoryLimit}
- *         → the result
+ *   main  {taskId, metadata, arguments, settings, sessionPlugin, session, keepsSandbox,
+ * memoryLimit} → the result
  *
  * Both give "console" events, a string each, and main gives "progress", "notification", "notice"
  * and, for a capability's call, "failure" events. "unfinished" precedes the error of a script that

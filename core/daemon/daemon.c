@@ -3,102 +3,33 @@
 #include "daemon/daemon.h"
 
 #include <glib-unix.h>
+#include <stdint.h>
+#include <sys/stat.h>
 
 #include "base/cleanup.h"
+#include "base/error.h"
+#include "base/json-writer.h"
 #include "base/places.h"
-#include "daemon/broadcast.h"
-#include "daemon/changes.h"
+#include "build-config.h"
+#include "daemon/api/api.h"
+#include "daemon/bus/server.h"
+#include "daemon/capability/job.h"
 #include "daemon/housekeeping.h"
-#include "daemon/methods.h"
-#include "daemon/plugin.h"
-#include "daemon/run.h"
-#include "daemon/server.h"
-#include "files/journal.h"
+#include "daemon/loader/broadcast.h"
+#include "files/fiber.h"
 
-/* Long enough that commands in a script find the same daemon. */
-#define IDLE_EXIT_MS 5000
 #define WIND_DOWN_MS 2000
 
-static void
-on_idle (gpointer user_data)
+struct SbDaemon
 {
-  SbDaemon *daemon = user_data;
-
-  daemon->stopping = !sb_history_is_behind (daemon->history);
-  daemon->idle_timer = daemon->stopping ? 0 : g_timeout_add_once (IDLE_EXIT_MS, on_idle, daemon);
-}
-
-void
-sb_daemon_hold (SbDaemon *daemon)
-{
-  daemon->n_holds++;
-  sb_clear_source (&daemon->idle_timer);
-}
-
-void
-sb_daemon_release (SbDaemon *daemon)
-{
-  if (--daemon->n_holds == 0 && daemon->on_demand)
-    daemon->idle_timer = g_timeout_add_once (IDLE_EXIT_MS, on_idle, daemon);
-}
-
-SbTree *
-sb_daemon_get_tree (SbDaemon *daemon, GError **error)
-{
-  g_autoptr (GError) problem = NULL;
-
-  /* Entries that stay open are closed by the next change to their paths, or by undo. */
-  if (daemon->tree == NULL && sb_config_refresh (daemon->config, error) &&
-      (daemon->tree =
-           sb_tree_open (daemon->config, daemon->store, daemon->data_folder_fd, error)) != NULL &&
-      !sb_journal_recover (daemon->tree, &problem))
-    g_message ("Cannot complete the record of interrupted tasks: %s", problem->message);
-
-  return daemon->tree;
-}
-
-SbAccess *
-sb_daemon_get_access (SbDaemon *daemon, SbCaller *caller, GError **error)
-{
-  SbTree *tree = sb_daemon_get_tree (daemon, error);
-
-  if (tree == NULL)
-    return NULL;
-
-  if (caller->files == NULL && caller->run != NULL)
-    {
-      caller->files = sb_access_new (tree, sb_run_get_task (caller->run).id, caller->receipt);
-      sb_access_confine (caller->files, caller->grant->domains[0] != NULL);
-      sb_access_watch_secrets (caller->files, sb_run_get_task (caller->run).tool,
-                               sb_run_get_mask (caller->run));
-    }
-  else if (caller->files == NULL)
-    caller->files = sb_access_new (tree, NULL, NULL);
-
-  return caller->files;
-}
-
-void
-sb_daemon_hide_own_folders (SbDaemon *daemon, SbLauncher *launcher)
-{
-  g_autofree char *plugins = sb_part_path ("plugins");
-  g_autofree char *data = sb_data_path (NULL);
-
-  sb_launcher_hide (launcher, plugins);
-  sb_launcher_hide (launcher, data);
-  if (daemon->tree != NULL && !g_str_has_prefix (daemon->tree->root_path, data))
-    sb_launcher_hide (launcher, daemon->tree->root_path);
-}
-
-void
-sb_daemon_call_role (SbDaemon *daemon, const char *role, SbJson params,
-                     const sunaba_listener *listener, gpointer user_data)
-{
-  sunaba_message message = sb_message (params, -1);
-
-  sb_bus_call (daemon->bus, daemon->self, sb_bus_find_role (daemon->bus, role), &message, listener,
-               user_data);
-}
+  SbLifetime lifetime;
+  SbVault vault;
+  SbTrust trust;
+  SbRunner runner;
+  SbServer *server;
+  GPtrArray *bindings;
+  char *installation; /* tells when our files have been replaced */
+};
 
 static void
 describe_file (GString *out, const char *path)
@@ -111,19 +42,19 @@ describe_file (GString *out, const char *path)
 }
 
 static char *
-describe_installation (SbDaemon *daemon)
+describe_installation (const SbPlugins *plugins)
 {
   g_autofree char *program = sb_program_path ("sunabad");
   g_autofree char *image = sb_part_path ("sunaba-worker.image");
-  g_autofree char *plugins = sb_part_path ("plugins");
+  g_autofree char *folder = sb_part_path ("plugins");
   GString *out = g_string_new (NULL);
 
   describe_file (out, program);
-  describe_file (out, plugins);
+  describe_file (out, folder);
   describe_file (out, image);
-  for (guint i = 0; i < daemon->plugins->len; i++)
+  for (guint i = 0; i < plugins->all->len; i++)
     {
-      const SbPlugin *plugin = daemon->plugins->pdata[i];
+      const SbPlugin *plugin = plugins->all->pdata[i];
       g_autofree char *module = sb_plugin_get_module_path (plugin);
 
       if (plugin->is_bundled)
@@ -133,12 +64,78 @@ describe_installation (SbDaemon *daemon)
   return g_string_free (out, FALSE);
 }
 
-gboolean
-sb_daemon_is_outdated (SbDaemon *daemon)
+static gboolean
+daemon_hello (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
 {
-  g_autofree char *now = describe_installation (daemon);
+  g_autofree char *installation = describe_installation (daemon->trust.plugins);
+  g_autoptr (GError) problem = NULL;
 
-  return !g_str_equal (now, daemon->installation);
+  sb_json_add_string (out, "version", SB_VERSION);
+  sb_json_add_int (out, "pid", getpid ());
+  sb_json_add_boolean (out, "outdated", !g_str_equal (installation, daemon->installation));
+  if (!sb_config_refresh (daemon->runner.config, &problem))
+    sb_json_add_string (out, "configProblem", problem->message);
+  return TRUE;
+}
+
+static gboolean
+daemon_stop (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  if (sb_json_is_true (sb_json_get (params, "ifIdle")) &&
+      !(daemon->lifetime.on_demand && sb_queue_is_empty (daemon->runner.engine.queue)))
+    return sb_fail (error, SB_ERROR_BUSY, "The daemon has work, or was started by hand.");
+
+  daemon->lifetime.is_stopping = TRUE;
+  return TRUE;
+}
+
+static gboolean
+bus_describe (SbDaemon *daemon, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  sb_json_open (out, "methods", '[');
+  sb_bus_describe (daemon->runner.bus, sb_call_get_caller (call), out);
+  sb_json_close (out, ']');
+  return TRUE;
+}
+
+static void
+implement_methods (SbDaemon *daemon)
+{
+  static const SbMethod own[] = {
+    { "daemon.hello", SB_QUICK, G_CALLBACK (daemon_hello) },
+    { "daemon.stop", SB_QUICK, G_CALLBACK (daemon_stop) },
+    { "bus.describe", SB_QUICK, G_CALLBACK (bus_describe) },
+    { NULL },
+  };
+  SbRunner *runner = &daemon->runner;
+  SbPlugins *plugins = runner->engine.plugins;
+  const struct
+  {
+    const SbMethod *table;
+    gpointer part;
+  } tables[] = {
+    { own, daemon },
+    { sb_api_files, runner->tree },
+    { sb_api_blobs, runner->tree },
+    { sb_api_config, plugins },
+    { sb_api_guide, plugins },
+    { sb_api_plugins, plugins },
+    { sb_api_roles, plugins },
+    { sb_api_state, &daemon->vault },
+    { sb_api_cookies, &daemon->vault },
+    { sb_api_approval, &daemon->trust },
+    { sb_api_runs, runner },
+    { sb_api_tools, runner },
+    { sb_api_settings, runner },
+    { sb_api_undo, runner },
+    { sb_api_unattended, runner },
+    { sb_api_doctor, runner },
+  };
+
+  daemon->bindings = g_ptr_array_new_with_free_func (g_free);
+  for (gsize i = 0; i < G_N_ELEMENTS (tables); i++)
+    g_ptr_array_add (daemon->bindings,
+                     sb_api_implement (runner->bus, tables[i].table, tables[i].part));
 }
 
 SbDaemon *
@@ -149,105 +146,127 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
   g_autofree char *database = sb_data_path ("sunaba.db");
   g_autofree char *worker = sb_part_path ("sunaba-worker");
   g_autofree char *image = sb_part_path ("sunaba-worker.image");
-  daemon->on_demand = on_demand;
-  daemon->data_folder_fd = data_folder_fd;
-  daemon->self = sb_caller_new (SB_CALLER_SERVICE);
-  daemon->bus = sb_bus_new (sb_changes_note, daemon);
-  daemon->config = sb_config_new (config_path);
-  daemon->queue = sb_queue_new (daemon->config);
-  daemon->runs = g_hash_table_new (g_str_hash, g_str_equal);
-  daemon->sandboxes = g_hash_table_new (g_str_hash, g_str_equal);
-  daemon->plugins = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_plugin_free);
-  daemon->removed_plugins = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_plugin_free);
+  SbRunner *runner = &daemon->runner;
+
+  daemon->lifetime.on_demand = on_demand;
+  runner->lifetime = &daemon->lifetime;
+  runner->trust = &daemon->trust;
+  runner->bus = sb_bus_new ();
+  runner->config = sb_config_new (config_path);
+  runner->runs = g_hash_table_new (g_str_hash, g_str_equal);
+  runner->sandboxes = g_hash_table_new (g_str_hash, g_str_equal);
+  runner->engine.queue = sb_queue_new (runner->config);
 
   /* The first workers start while the rest is set up. */
-  daemon->pool = sb_pool_new (sb_launcher_new (worker, image));
-
-  daemon->store = sb_store_open (database, error);
-  if (daemon->store == NULL || (daemon->history = sb_history_new (daemon->store, error)) == NULL)
+  runner->engine.pool = sb_pool_new (sb_launcher_new (worker, image));
+  if ((runner->store = sb_store_open (database, error)) == NULL ||
+      (runner->history = sb_history_new (runner->store, error)) == NULL)
     return NULL;
 
-  sb_methods_register (daemon);
-  sb_plugins_find (daemon);
-  daemon->installation = describe_installation (daemon);
+  runner->tree = sb_tree_new (runner->config, runner->store, data_folder_fd, sb_history_get_facts,
+                              runner->history);
+  sb_api_declare (runner->bus, runner->config);
+  runner->engine.plugins = sb_plugins_new (
+      &(SbPluginEnv){ runner->bus, runner->config, runner->lifetime, runner->tree }, sb_job_start);
+  daemon->vault = (SbVault){ runner->store, runner->bus };
+  daemon->trust =
+      (SbTrust){ runner->store, runner->config, runner->engine.plugins, &daemon->vault };
+  daemon->installation = describe_installation (runner->engine.plugins);
+  implement_methods (daemon);
+  sb_housekeeping_start (runner);
 
-  sb_housekeeping_start (daemon);
-  daemon->server = sb_server_new (daemon, data_folder_fd, error);
+  daemon->server = sb_server_new (runner->bus, runner->lifetime, data_folder_fd, error);
   return daemon->server != NULL ? g_steal_pointer (&daemon) : NULL;
 }
 
 static gboolean
-on_signal (gpointer user_data)
+on_signal (gpointer lifetime)
 {
-  SbDaemon *daemon = user_data;
-
-  daemon->stopping = TRUE;
+  ((SbLifetime *) lifetime)->is_stopping = TRUE;
   return G_SOURCE_CONTINUE;
 }
 
 void
 sb_daemon_run (SbDaemon *daemon)
 {
-  guint terminate = g_unix_signal_add (SIGTERM, on_signal, daemon);
-  guint interrupt = g_unix_signal_add (SIGINT, on_signal, daemon);
+  SbLifetime *lifetime = &daemon->lifetime;
+  guint terminate = g_unix_signal_add (SIGTERM, on_signal, lifetime);
+  guint interrupt = g_unix_signal_add (SIGINT, on_signal, lifetime);
 
   /* Starts the idle timer, in case the client that started us never comes. */
-  sb_daemon_hold (daemon);
-  sb_daemon_release (daemon);
+  sb_lifetime_hold (lifetime);
+  sb_lifetime_release (lifetime);
 
-  sb_broadcast (daemon, "start", sb_json_of ("{}"), NULL, NULL);
-
-  while (!daemon->stopping)
+  sb_broadcast (daemon->trust.plugins, "start", sb_json_of ("{}"), NULL, NULL);
+  while (!lifetime->is_stopping &&
+         (!lifetime->is_idle || sb_history_is_behind (daemon->runner.history)))
     g_main_context_iteration (NULL, TRUE);
 
+  lifetime->is_stopping = TRUE;
   g_source_remove (terminate);
   g_source_remove (interrupt);
 }
 
+/* Work on files is never cut short. */
 static void
-on_wind_down_timeout (gpointer user_data)
+wait_for_files (void)
 {
-  guint *timer = user_data;
-
-  *timer = 0;
+  while (!sb_fiber_is_idle ())
+    g_main_context_iteration (NULL, TRUE);
 }
 
-/* Lets the calls that were cancelled end. */
+static void
+on_wind_down_timeout (gpointer timer)
+{
+  *(guint *) timer = 0;
+}
+
+/* The runs go first, so that clients still get their replies. Then the calls that were cancelled
+ * get a moment to end. */
 static void
 wind_down (SbDaemon *daemon)
 {
-  guint timer = g_timeout_add_once (WIND_DOWN_MS, on_wind_down_timeout, &timer);
+  SbRunner *runner = &daemon->runner;
+  guint timer;
 
-  while ((sb_bus_count_calls (daemon->bus) > 0 || daemon->vault_jobs.length > 0) && timer != 0)
+  do
+    {
+      sb_runs_interrupt (runner);
+      wait_for_files ();
+    }
+  while (g_hash_table_size (runner->runs) > 0);
+
+  g_clear_pointer (&daemon->server, sb_server_free);
+  sb_broadcast (runner->engine.plugins, "stop", sb_json_of ("{}"), NULL, NULL);
+  timer = g_timeout_add_once (WIND_DOWN_MS, on_wind_down_timeout, &timer);
+  while ((sb_bus_count_calls (runner->bus) > 0 || daemon->vault.jobs.length > 0) && timer != 0)
     g_main_context_iteration (NULL, TRUE);
 
   sb_clear_source (&timer);
+  wait_for_files ();
 }
 
 void
 sb_daemon_free (SbDaemon *daemon)
 {
-  /* The runs go first, so that clients still get their replies. */
-  sb_runs_interrupt (daemon);
-  g_clear_pointer (&daemon->server, sb_server_free);
-  sb_broadcast (daemon, "stop", sb_json_of ("{}"), NULL, NULL);
-  wind_down (daemon);
+  SbRunner *runner = &daemon->runner;
 
-  sb_clear_source (&daemon->idle_timer);
-  sb_clear_source (&daemon->housekeeping);
-  sb_caller_unref (daemon->self);
-  g_clear_pointer (&daemon->tree, sb_tree_free);
-  g_hash_table_unref (daemon->sandboxes);
-  g_hash_table_unref (daemon->runs);
-  g_clear_pointer (&daemon->history, sb_history_free);
-  g_clear_pointer (&daemon->store, sb_store_free);
-  g_ptr_array_unref (daemon->plugins);
-  g_ptr_array_unref (daemon->removed_plugins);
-  g_free (daemon->capabilities);
-  sb_pool_free (daemon->pool);
-  sb_queue_free (daemon->queue);
-  sb_config_free (daemon->config);
-  sb_bus_free (daemon->bus);
+  if (runner->engine.plugins != NULL)
+    wind_down (daemon);
+
+  sb_housekeeping_stop ();
+  sb_clear_source (&daemon->lifetime.idle_timer);
+  g_clear_pointer (&runner->tree, sb_tree_free);
+  g_hash_table_unref (runner->sandboxes);
+  g_hash_table_unref (runner->runs);
+  g_clear_pointer (&runner->history, sb_history_free);
+  g_clear_pointer (&runner->store, sb_store_free);
+  g_clear_pointer (&runner->engine.plugins, sb_plugins_free);
+  sb_pool_free (runner->engine.pool);
+  sb_queue_free (runner->engine.queue);
+  sb_config_free (runner->config);
+  sb_bus_free (runner->bus);
+  g_clear_pointer (&daemon->bindings, g_ptr_array_unref);
   g_free (daemon->installation);
   g_free (daemon);
 }

@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Cleans /Temp and trims the history: at start-up, and then every day. */
+/* Cleans /Temp and trims the history: at start-up, every day, and when the history is full. */
 
 #pragma once
 
-#include "daemon/daemon.h"
+#include "daemon/run/run.h"
 
-void sb_housekeeping_start (SbDaemon *daemon);
-
-/* Notes that the history has grown, and trims it early if that is due. */
-void sb_housekeeping_note_growth (SbDaemon *daemon, gsize bytes);
+void sb_housekeeping_start (SbRunner *runner);
+void sb_housekeeping_stop (void);

@@ -3,6 +3,7 @@
 /* sunabad: one for each user and data folder. */
 
 #include <fcntl.h>
+#include <gio/gio.h>
 #include <locale.h>
 #include <signal.h>
 #include <sys/file.h>

@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "files/fiber.h"
 #include "files/handle.h"
 #include "files/journal.h"
 #include "files/kept.h"
@@ -229,6 +230,38 @@ sb_handle_keep (SbHandle *handle, gint64 start, gint64 end, GError **error)
   return prepare (&change, error);
 }
 
+typedef struct
+{
+  int fd;
+  gint64 length;
+  int failure; /* an errno, or 0 */
+} Cut;
+
+static void
+cut_file (gpointer user_data)
+{
+  Cut *cut = user_data;
+
+  cut->failure = ftruncate (cut->fd, cut->length) < 0 ? errno : 0;
+}
+
+static gboolean
+set_length (const Change *change, GError **error)
+{
+  Cut cut = { change->handle->fd, change->edit.size };
+  gint64 lost = change->st.st_size - cut.length;
+
+  if (lost > LARGE_CUT_BYTES)
+    sb_fiber_block (cut_file, &cut);
+  else
+    cut_file (&cut);
+  if (cut.failure != 0)
+    return sb_fail_with_errno (error, cut.failure, "%s", "");
+
+  sb_quota_give_back (change->handle->access->tree, MAX (lost, 0));
+  return TRUE;
+}
+
 gboolean
 sb_handle_truncate (SbHandle *handle, gint64 length, GError **error)
 {
@@ -240,11 +273,9 @@ sb_handle_truncate (SbHandle *handle, gint64 length, GError **error)
   if (length == change.st.st_size)
     return TRUE;
 
-  tree->has_shrunk = TRUE;
   change.edit = (SbEdit){ length, change.st.st_size, length, sb_state_now () };
   return sb_quota_take (tree, MAX (length - change.st.st_size, 0), error) &&
-         prepare (&change, error) &&
-         conclude (&change, sb_check_call (ftruncate (handle->fd, length), error), error);
+         prepare (&change, error) && conclude (&change, set_length (&change, error), error);
 }
 
 gboolean

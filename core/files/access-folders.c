@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "files/access-private.h"
+#include "files/fiber.h"
 #include "files/journal.h"
 #include "files/marks.h"
 #include "files/quota.h"
@@ -42,11 +43,11 @@ sb_access_remove (SbAccess *access, const char *path, gboolean is_folder, GError
 
   if (place == NULL || !sb_place_check_exists (place, error) ||
       !sb_access_prepare (access, place, NULL, error) ||
-      !sb_check_call (unlinkat (place->folder_fd, place->name, is_folder ? AT_REMOVEDIR : 0),
+      !sb_check_call (sb_quota_unlink (access->tree, place->folder_fd, place->name,
+                                       is_folder ? AT_REMOVEDIR : 0),
                       error))
     return FALSE;
 
-  access->tree->has_shrunk = TRUE;
   sb_access_note_removed (access, place->path);
   return TRUE;
 }
@@ -148,14 +149,15 @@ sb_access_rename (SbAccess *access, const char *from_path, const char *to_path, 
 
   keep_moved (&move, from, to);
   if (!sb_tree_end_batch (access->tree, sb_propagate (move.error, error), error) ||
-      !sb_check_call (renameat (from->folder_fd, from->name, to->folder_fd, to->name), error))
+      !sb_check_call (
+          sb_quota_rename (access->tree, from->folder_fd, from->name, to->folder_fd, to->name),
+          error))
     return FALSE;
 
-  access->tree->has_shrunk = TRUE;
   sb_handles_note_move (from->path, to->path);
-  for (guint i = 0; i < old_paths->len; i++)
+  for (guint i = 0; i < old_paths->len; i++, sb_fiber_pause ())
     sb_access_note_removed (access, old_paths->pdata[i]);
-  for (guint i = 0; i < new_files->len; i++)
+  for (guint i = 0; i < new_files->len; i++, sb_fiber_pause ())
     sb_access_note_written (access, new_files->pdata[i]);
   return TRUE;
 }

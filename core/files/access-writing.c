@@ -8,6 +8,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/path.h"
+#include "files/fiber.h"
 #include "files/handle.h"
 #include "files/quota.h"
 
@@ -20,8 +21,8 @@ static void
 handle_free (SbHandle *handle)
 {
   all_handles = g_list_remove (all_handles, handle);
-  g_clear_pointer (&handle->staged, sb_staged_free);
   sb_clear_fd (&handle->fd);
+  g_clear_pointer (&handle->staged, sb_staged_free);
   g_free (handle->path);
   g_free (handle);
 }
@@ -155,10 +156,20 @@ sb_handle_stat (SbHandle *handle, struct stat *st, GError **error)
   return sb_check_call (fstat (handle->fd, st), error);
 }
 
+/* Turns a descriptor into an errno, or 0. */
+static void
+sync_file (gpointer fd)
+{
+  *(int *) fd = fsync (*(int *) fd) < 0 ? errno : 0;
+}
+
 gboolean
 sb_handle_sync (SbHandle *handle, GError **error)
 {
-  return sb_check_call (fsync (handle->fd), error);
+  int outcome = handle->fd;
+
+  sb_fiber_block (sync_file, &outcome);
+  return outcome == 0 || sb_fail_with_errno (error, outcome, "%s", "");
 }
 
 void

@@ -7,6 +7,7 @@
 #include "base/compare.h"
 #include "base/error.h"
 #include "files/access-private.h"
+#include "files/fiber.h"
 #include "files/journal.h"
 #include "files/marks.h"
 
@@ -63,7 +64,7 @@ finish (SbAccess *access)
   g_autoptr (GError) error = NULL;
 
   for (GTreeNode *node = g_tree_node_first (access->written); node != NULL;
-       node = g_tree_node_next (node))
+       node = g_tree_node_next (node), sb_fiber_pause ())
     {
       record (access, "filesWritten", g_tree_node_key (node));
       if (error == NULL)

@@ -11,8 +11,10 @@
 #include "base/json-writer.h"
 #include "base/path.h"
 #include "files/access-private.h"
+#include "files/fiber.h"
 #include "files/quota.h"
 
+/* Each holds its folder open. */
 #define ENTRIES_AT_ONCE 64
 
 typedef struct
@@ -28,8 +30,6 @@ struct SbBatch
   GPtrArray *folders;  /* those to make, each after its parent */
   GPtrArray *files;
   guint n_counted; /* towards the run's limit, until the commit */
-  guint n_done;    /* of the folders, then the files */
-  gboolean has_failed;
 };
 
 static void
@@ -40,6 +40,7 @@ entry_free (gpointer data)
   g_clear_pointer (&entry->file, sb_staged_free);
   g_free (entry->path);
   g_free (entry);
+  sb_fiber_pause ();
 }
 
 SbBatch *
@@ -55,9 +56,6 @@ sb_batch_new (SbAccess *access)
 void
 sb_batch_free (SbBatch *batch)
 {
-  for (gboolean is_done = batch->n_done == 0; !is_done && !batch->has_failed;)
-    sb_batch_commit_some (batch, &is_done, NULL);
-
   batch->access->n_made -= batch->n_counted;
   g_ptr_array_unref (batch->folders);
   g_ptr_array_unref (batch->files);
@@ -159,8 +157,7 @@ sb_batch_add_file (SbBatch *batch, const char *path, SbStaged *file, GError **er
   gboolean exists = FALSE;
 
   if (!check_file (batch, path, &exists, error) ||
-      (entry == NULL && !exists && !count_new (batch, error)) ||
-      !sb_access_mark_output (batch->access, staged->fd, error))
+      (entry == NULL && !exists && !count_new (batch, error)))
     return FALSE;
 
   if (entry == NULL)
@@ -184,6 +181,14 @@ make_folder (SbBatch *batch, const Entry *entry, GError **error)
 }
 
 static gboolean
+mark_secrets (SbAccess *access, SbStaged *file, GError **error)
+{
+  g_autofd int fd = sb_staged_open (file, O_RDONLY, error);
+
+  return fd >= 0 && sb_access_mark_output (access, fd, error);
+}
+
+static gboolean
 keep_all (SbAccess *access, Entry **entries, guint n_entries, GPtrArray *places, GError **error)
 {
   gboolean ok = TRUE;
@@ -198,6 +203,7 @@ keep_all (SbAccess *access, Entry **entries, guint n_entries, GPtrArray *places,
       if (place != NULL)
         g_ptr_array_add (places, place);
       ok = place != NULL && (place->exists || sb_access_count_new (access, error)) &&
+           mark_secrets (access, entries[i]->file, error) &&
            sb_access_prepare_staged (access, place, entries[i]->file, error);
     }
 
@@ -224,24 +230,19 @@ put_files (SbAccess *access, Entry **entries, guint n_entries, GError **error)
 }
 
 gboolean
-sb_batch_commit_some (SbBatch *batch, gboolean *is_done, GError **error)
+sb_batch_commit (SbBatch *batch, GError **error)
 {
-  guint n_folders = batch->folders->len;
-  guint end = MIN (batch->n_done + ENTRIES_AT_ONCE, n_folders + batch->files->len);
+  GPtrArray *files = batch->files;
   gboolean ok = TRUE;
 
   batch->access->n_made -= batch->n_counted;
   batch->n_counted = 0;
+  for (guint i = 0; ok && i < batch->folders->len; i++)
+    ok = make_folder (batch, batch->folders->pdata[i], error);
+  for (guint i = 0; ok && i < files->len; i += ENTRIES_AT_ONCE)
+    ok = put_files (batch->access, (Entry **) &files->pdata[i],
+                    MIN (files->len - i, ENTRIES_AT_ONCE), error);
 
-  for (; ok && batch->n_done < MIN (end, n_folders); batch->n_done++)
-    ok = make_folder (batch, batch->folders->pdata[batch->n_done], error);
-  if (ok && batch->n_done < end)
-    ok = put_files (batch->access, (Entry **) &batch->files->pdata[batch->n_done - n_folders],
-                    end - batch->n_done, error);
-
-  batch->n_done = end;
-  batch->has_failed = !ok;
-  *is_done = end == n_folders + batch->files->len;
   return ok;
 }
 

@@ -14,7 +14,6 @@ typedef struct SbBatch SbBatch;
 /* Must be freed before @access. */
 SbBatch *sb_batch_new (SbAccess *access);
 
-/* Drops everything, unless the commit has begun: that it finishes. */
 void sb_batch_free (SbBatch *batch);
 
 /* Paths are normalized. Missing folders above them are added too. */
@@ -24,8 +23,8 @@ gboolean sb_batch_check_file (SbBatch *batch, const char *path, GError **error);
 /* Takes @file, which replaces an earlier one of the same path. */
 gboolean sb_batch_add_file (SbBatch *batch, const char *path, SbStaged *file, GError **error);
 
-/* Does a few milliseconds' worth. Call it until @is_done is set. */
-gboolean sb_batch_commit_some (SbBatch *batch, gboolean *is_done, GError **error);
+/* Only this needs the fiber. */
+gboolean sb_batch_commit (SbBatch *batch, GError **error);
 
 /* Adds the files' paths to an open array. */
 void sb_batch_write_paths (SbBatch *batch, GString *out);

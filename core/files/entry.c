@@ -10,6 +10,7 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "files/fiber.h"
 #include "files/patch.h"
 
 /* Up to this size, reading a file costs little more than finding it. */
@@ -61,7 +62,7 @@ sb_entries_load (SbQuery *query, GError **error)
   g_autoptr (SbQuery) running = query;
   GError *failure = NULL;
 
-  while (sb_query_step (running, &failure))
+  for (; sb_query_step (running, &failure); sb_fiber_pause ())
     g_ptr_array_add (entries, read_row (running));
 
   return sb_propagate (failure, error) ? g_steal_pointer (&entries) : NULL;

@@ -9,6 +9,7 @@
 #include "base/path.h"
 #include "files/entry.h"
 #include "files/patch.h"
+#include "files/quota.h"
 #include "files/staging.h"
 
 /* The kernel gives a file its time as a write begins, a moment after the daemon chose its own. */
@@ -118,8 +119,8 @@ close_entry (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean after_
   if (is_void ? !sb_entry_delete (tree, entry, error) : !sb_entry_store (tree, entry, error))
     return FALSE;
 
-  if (dropped != NULL && unlinkat (tree->kept_fd, dropped, 0) == 0)
-    tree->has_shrunk = TRUE;
+  if (dropped != NULL)
+    sb_quota_unlink (tree, tree->kept_fd, dropped, 0);
   return TRUE;
 }
 
@@ -155,13 +156,23 @@ sb_journal_close (SbTree *tree, const char *task_id, GError **error)
       FALSE, error);
 }
 
+/* Entries that stay open are closed by the next change to their paths, or by undo. */
 gboolean
-sb_journal_recover (SbTree *tree, GError **error)
+sb_journal_open_tree (SbTree *tree, GError **error)
 {
-  return close_entries (
-      tree,
-      sb_store_query (tree->store, SB_ENTRY_QUERY " INDEXED BY changes_open WHERE is_open", ""),
-      TRUE, error);
+  g_autoptr (GError) problem = NULL;
+
+  if (tree->is_open)
+    return TRUE;
+  if (!sb_tree_open (tree, error))
+    return FALSE;
+
+  if (!close_entries (
+          tree,
+          sb_store_query (tree->store, SB_ENTRY_QUERY " INDEXED BY changes_open WHERE is_open", ""),
+          TRUE, &problem))
+    g_message ("Cannot complete the record of interrupted tasks: %s", problem->message);
+  return TRUE;
 }
 
 static SbEntry *

@@ -43,5 +43,5 @@ gboolean sb_journal_correct (SbTree *tree, const char *task_id, const char *path
 /* Closes the entries of a task that has ended. */
 gboolean sb_journal_close (SbTree *tree, const char *task_id, GError **error);
 
-/* For start-up: closes those that a crash left open. */
-gboolean sb_journal_recover (SbTree *tree, GError **error);
+/* Opens the tree at its first use, and closes the entries that a crash left open. */
+gboolean sb_journal_open_tree (SbTree *tree, GError **error);

@@ -5,13 +5,23 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "files/fiber.h"
+#include "files/quota.h"
 #include "files/state.h"
 
-static void
-remove_unless_owned (int folder_fd, const char *name, const struct stat *st, gpointer owned)
+typedef struct
 {
-  if (!g_hash_table_contains (owned, name))
-    unlinkat (folder_fd, name, 0);
+  SbTree *tree;
+  GHashTable *owned;
+} Sweep;
+
+static void
+remove_unless_owned (int folder_fd, const char *name, const struct stat *st, gpointer user_data)
+{
+  const Sweep *sweep = user_data;
+
+  if (!g_hash_table_contains (sweep->owned, name))
+    sb_quota_unlink (sweep->tree, folder_fd, name, 0);
 }
 
 static gboolean
@@ -30,8 +40,7 @@ remove_strays (SbTree *tree, GError **error)
 
   for (char **name = names; *name != NULL; name++)
     g_hash_table_add (owned, *name);
-  sb_folder_foreach (tree->kept_fd, ".", remove_unless_owned, owned);
-  tree->has_shrunk = TRUE;
+  sb_folder_foreach (tree->kept_fd, ".", remove_unless_owned, &(Sweep){ tree, owned });
 
   tree->may_have_strays = !sb_query_run (
       sb_store_query (tree->store,
@@ -42,44 +51,61 @@ remove_strays (SbTree *tree, GError **error)
   return !tree->may_have_strays;
 }
 
-gboolean
-sb_kept_prune (SbTree *tree, GError **error)
-{
-  tree->may_have_strays = TRUE;
-  return sb_query_run (
-             sb_store_query (
-                 tree->store,
-                 "DELETE FROM changes WHERE NOT EXISTS (SELECT 1 FROM tasks WHERE id = task)", ""),
-             error) &&
-         remove_strays (tree, error);
-}
-
-#define OF_ENDED " task IN (SELECT id FROM tasks WHERE ended_ms <= ?1)"
-
 /* The files go first: on a full disk, the database cannot be changed until they have. */
-gboolean
-sb_kept_purge (SbTree *tree, gint64 before_ms, GError **error)
+static gboolean
+remove_files_of (SbTree *tree, const char *task, GError **error)
 {
   g_auto (GStrv) names = sb_query_collect (
       sb_store_query (tree->store,
-                      "SELECT kept FROM changes WHERE kept IS NOT NULL AND" OF_ENDED
-                      " UNION ALL SELECT patch FROM changes WHERE patch IS NOT NULL AND" OF_ENDED,
-                      "i", before_ms),
+                      "SELECT kept FROM changes WHERE kept IS NOT NULL AND task = ?1"
+                      " UNION ALL SELECT patch FROM changes WHERE patch IS NOT NULL AND task = ?1",
+                      "s", task),
       error);
 
-  if (names == NULL)
-    return FALSE;
+  for (char **name = names; name != NULL && *name != NULL; name++, sb_fiber_pause ())
+    sb_quota_unlink (tree, tree->kept_fd, *name, 0);
+  return names != NULL;
+}
 
-  for (char **name = names; *name != NULL; name++)
-    unlinkat (tree->kept_fd, *name, 0);
+gboolean
+sb_kept_purge (SbTree *tree, gint64 before_ms, GError **error)
+{
+  g_auto (GStrv) tasks = sb_query_collect (
+      sb_store_query (tree->store, "SELECT DISTINCT task FROM changes", ""), error);
+  g_autoptr (GPtrArray) purged = g_ptr_array_new ();
+  g_autoptr (GPtrArray) forgotten = g_ptr_array_new ();
+  gboolean ok = tasks != NULL;
+  SbTaskFacts facts;
 
-  return sb_query_run (sb_store_query (tree->store,
-                                       "UPDATE changes SET kept = NULL, kept_inode = NULL,"
-                                       " patch = NULL, in_place = 0"
-                                       " WHERE ifnull (kept, patch) IS NOT NULL AND" OF_ENDED,
-                                       "i", before_ms),
-                       error) &&
-         sb_kept_prune (tree, error);
+  tree->may_have_strays = TRUE;
+  for (char **task = tasks; ok && *task != NULL; task++, sb_fiber_pause ())
+    if ((ok = tree->find_task (*task, &facts, tree->find_task_data, error)) &&
+        (!facts.exists || (facts.ended_ms != 0 && facts.ended_ms <= before_ms)))
+      {
+        ok = remove_files_of (tree, *task, error);
+        g_ptr_array_add (facts.exists ? purged : forgotten, *task);
+      }
+
+  for (guint i = 0; ok && i < forgotten->len; i++, sb_fiber_pause ())
+    ok = sb_query_run (sb_store_query (tree->store, "DELETE FROM changes WHERE task = ?", "s",
+                                       forgotten->pdata[i]),
+                       error);
+  for (guint i = 0; ok && i < purged->len; i++, sb_fiber_pause ())
+    ok = sb_query_run (
+        sb_store_query (
+            tree->store,
+            "UPDATE changes SET kept = NULL, kept_inode = NULL, patch = NULL, in_place = 0"
+            " WHERE ifnull (kept, patch) IS NOT NULL AND task = ?",
+            "s", purged->pdata[i]),
+        error);
+
+  return ok && remove_strays (tree, error);
+}
+
+gboolean
+sb_kept_prune (SbTree *tree, GError **error)
+{
+  return sb_kept_purge (tree, 0, error);
 }
 
 /* Dropping a file that has another name frees nothing. */

@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "files/fiber.h"
 #include "files/quota.h"
 #include <string.h>
 
@@ -43,22 +44,29 @@ sb_patch_add (SbTree *tree, const char *name, int fd, gint64 original_size, gint
 {
   g_autofd int patch_fd = openat (tree->kept_fd, name, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   gboolean ok = TRUE;
-  off_t old_size;
+  off_t old_size, grown;
 
   if (!sb_check_call (patch_fd, error) || !sb_store_begin_batch (tree->store, error))
     return FALSE;
 
   old_size = lseek (patch_fd, 0, SEEK_END);
-  for (start -= start % BLOCK_BYTES; ok && start < MIN (end, original_size); start += BLOCK_BYTES)
+  for (start -= start % BLOCK_BYTES; ok && start < MIN (end, original_size);
+       start += BLOCK_BYTES, sb_fiber_pause ())
     ok = add_block (tree, name, patch_fd, fd,
                     (SbBlock){ start, MIN (BLOCK_BYTES, original_size - start) }, error);
 
   if (sb_store_end (tree->store, ok, error))
     return TRUE;
 
-  /* The change is refused, so it must not use up the quota. */
-  if ((old_size == 0 ? unlinkat (tree->kept_fd, name, 0) : ftruncate (patch_fd, old_size)) == 0)
-    tree->has_shrunk = TRUE;
+  /* The change is refused, so it must not use up the quota. Some of the blocks may have been
+   * recorded as the fiber stepped aside. */
+  grown = lseek (patch_fd, 0, SEEK_END) - old_size;
+  if (sb_query_run (sb_store_query (tree->store,
+                                    "DELETE FROM patch_blocks WHERE patch = ? AND position >= ?",
+                                    "si", name, (gint64) old_size),
+                    NULL) &&
+      (old_size == 0 ? unlinkat (tree->kept_fd, name, 0) : ftruncate (patch_fd, old_size)) == 0)
+    sb_quota_give_back (tree, grown);
   return FALSE;
 }
 
@@ -91,7 +99,7 @@ sb_patch_matches (SbTree *tree, const char *name, const SbPlace *place)
   g_autofree char *kept = g_malloc (BLOCK_BYTES);
   g_autofree char *present = g_malloc (BLOCK_BYTES);
 
-  for (guint i = 0; blocks != NULL && i < blocks->len; i++)
+  for (guint i = 0; blocks != NULL && i < blocks->len; i++, sb_fiber_pause ())
     {
       const SbBlock *block = &g_array_index (blocks, SbBlock, i);
 

@@ -7,9 +7,15 @@
 #include <unistd.h>
 
 #include "base/bounds.h"
+#include "base/cleanup.h"
 #include "base/error.h"
+#include "files/fiber.h"
+#include <fcntl.h>
+#include <stdio.h>
 
 /* Between counts, only growth is added up. The user's own changes show at the next. */
+#define LARGE_BYTES ((off_t) (32 * SB_MIB))
+#define REST_PER_WALK 10
 #define RECOUNT_US G_TIME_SPAN_MINUTE
 
 #define PURGE_ADVICE "The user can free what is kept for undo with: sunaba files purge"
@@ -29,13 +35,72 @@ add_entry (int folder_fd, const char *name, const struct stat *st, gpointer user
 guint64
 sb_quota_count (SbTree *tree)
 {
-  tree->used_bytes = 0;
-  sb_folder_foreach (tree->root_fd, ".", add_entry, &tree->used_bytes);
-  sb_folder_foreach (tree->kept_fd, ".", add_entry, &tree->used_bytes);
-  sb_folder_foreach (tree->staging_fd, ".", add_entry, &tree->used_bytes);
+  gint64 start_us = g_get_monotonic_time ();
+  guint64 at_start = tree->used_bytes;
+  guint64 total = 0;
+
+  sb_folder_foreach (tree->root_fd, ".", add_entry, &total);
+  sb_folder_foreach (tree->kept_fd, ".", add_entry, &total);
+  sb_folder_foreach (tree->staging_fd, ".", add_entry, &total);
+
+  /* A capability's outputs may have grown meanwhile. */
+  tree->used_bytes = total + (tree->used_bytes - MIN (tree->used_bytes, at_start));
   tree->counted_us = g_get_monotonic_time ();
-  tree->has_shrunk = FALSE;
+  tree->count_took_us = tree->counted_us - start_us;
   return tree->used_bytes;
+}
+
+void
+sb_quota_give_back (SbTree *tree, guint64 bytes)
+{
+  tree->used_bytes -= MIN (tree->used_bytes, bytes);
+}
+
+static gpointer
+close_file (gpointer fd)
+{
+  close (GPOINTER_TO_INT (fd));
+  return NULL;
+}
+
+/* Takes @fd, which is -1 or was opened before the file lost a name. The last close frees a file's
+ * blocks, and for a large one that takes long. */
+static int
+note_loss (SbTree *tree, int fd, int result)
+{
+  int saved_errno = errno;
+  GThread *thread = NULL;
+  struct stat st;
+
+  if (fd >= 0 && fstat (fd, &st) == 0 && S_ISREG (st.st_mode) && st.st_nlink == 0)
+    {
+      sb_quota_give_back (tree, st.st_size);
+      if (st.st_size > LARGE_BYTES)
+        thread = g_thread_try_new ("unlink", close_file, GINT_TO_POINTER (fd), NULL);
+    }
+
+  if (thread != NULL)
+    g_thread_unref (thread);
+  else
+    sb_clear_fd (&fd);
+  errno = saved_errno;
+  return result;
+}
+
+int
+sb_quota_unlink (SbTree *tree, int folder_fd, const char *name, int flags)
+{
+  int fd = openat (folder_fd, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+
+  return note_loss (tree, fd, unlinkat (folder_fd, name, flags));
+}
+
+int
+sb_quota_rename (SbTree *tree, int from_fd, const char *from, int to_fd, const char *to)
+{
+  int fd = openat (to_fd, to, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+
+  return note_loss (tree, fd, renameat (from_fd, from, to_fd, to));
 }
 
 guint64
@@ -60,13 +125,22 @@ has_room (SbTree *tree, guint64 bytes)
   return tree->used_bytes + bytes <= get_quota (tree) && bytes <= sb_quota_get_disk_room (tree);
 }
 
+/* Before a refusal it is worth looking whether the user has made room, but not at each write. */
 static gboolean
 is_count_stale (SbTree *tree, gboolean would_refuse)
 {
   gint64 age_us = g_get_monotonic_time () - tree->counted_us;
+  gint64 rest_us = MAX (G_TIME_SPAN_SECOND, tree->count_took_us * REST_PER_WALK);
 
-  return tree->counted_us == 0 || age_us > RECOUNT_US ||
-         (would_refuse && (tree->has_shrunk || age_us > G_TIME_SPAN_SECOND));
+  return sb_fiber_is_current () &&
+         (tree->counted_us == 0 || age_us > RECOUNT_US || (would_refuse && age_us > rest_us));
+}
+
+void
+sb_quota_refresh (SbTree *tree)
+{
+  if (is_count_stale (tree, tree->used_bytes > get_quota (tree) / 2))
+    sb_quota_count (tree);
 }
 
 gboolean

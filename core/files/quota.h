@@ -18,7 +18,16 @@ gboolean sb_quota_take (SbTree *tree, guint64 bytes, GError **error);
 gboolean sb_quota_write (SbTree *tree, int fd, gint64 position, gconstpointer data, gsize length,
                          GError **error);
 
-/* Walks the tree. */
+/* unlinkat() and renameat(), which give back what a file took if that was its last name. */
+int sb_quota_unlink (SbTree *tree, int folder_fd, const char *name, int flags);
+int sb_quota_rename (SbTree *tree, int from_fd, const char *from, int to_fd, const char *to);
+
+void sb_quota_give_back (SbTree *tree, guint64 bytes);
+
+/* For the fiber, before work that writes from outside it, where the tree is never walked. */
+void sb_quota_refresh (SbTree *tree);
+
+/* Walks the tree, which finds what other programs have added or removed. */
 guint64 sb_quota_count (SbTree *tree);
 
 guint64 sb_quota_get_disk_room (SbTree *tree);

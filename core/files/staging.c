@@ -8,7 +8,10 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "files/fiber.h"
 #include "files/quota.h"
+
+#define STEP_BYTES (1 << 20)
 
 static SbStaged *
 staged_new (SbTree *tree)
@@ -39,8 +42,8 @@ sb_staged_new_copy (SbTree *tree, int fd, const struct stat *st, GError **error)
   if (staged == NULL)
     return NULL;
 
-  for (off_t offset = 0; offset < st->st_size && copied > 0;)
-    copied = sendfile (staged->fd, fd, &offset, st->st_size - offset);
+  for (off_t offset = 0; offset < st->st_size && copied > 0; sb_fiber_pause ())
+    copied = sendfile (staged->fd, fd, &offset, MIN (st->st_size - offset, STEP_BYTES));
 
   if (!sb_check_call (copied, error) ||
       !sb_check_call (fchmod (staged->fd, st->st_mode & 0777), error) ||
@@ -73,10 +76,11 @@ sb_staged_open (SbStaged *staged, int flags, GError **error)
 gboolean
 sb_staged_put (SbStaged *staged, int folder_fd, const char *name, GError **error)
 {
-  if (!sb_check_call (renameat (staged->tree->staging_fd, staged->name, folder_fd, name), error))
+  if (!sb_check_call (
+          sb_quota_rename (staged->tree, staged->tree->staging_fd, staged->name, folder_fd, name),
+          error))
     return FALSE;
 
-  staged->tree->has_shrunk = TRUE;
   g_clear_pointer (&staged->name, g_free);
   return TRUE;
 }
@@ -93,15 +97,9 @@ sb_staged_replace (SbStaged *staged, const SbPlace *place, GError **error)
 void
 sb_staged_free (SbStaged *staged)
 {
-  struct stat st;
-
-  if (staged->name != NULL && fstatat (staged->tree->staging_fd, staged->name, &st, 0) == 0 &&
-      st.st_size > 0)
-    staged->tree->has_shrunk = TRUE;
-  if (staged->name != NULL)
-    unlinkat (staged->tree->staging_fd, staged->name, 0);
-
   sb_clear_fd (&staged->fd);
+  if (staged->name != NULL)
+    sb_quota_unlink (staged->tree, staged->tree->staging_fd, staged->name, 0);
   g_free (staged->name);
   g_free (staged);
 }

@@ -9,6 +9,7 @@
 
 #include "base/bounds.h"
 #include "base/error.h"
+#include "files/fiber.h"
 
 #define CHUNK_BYTES ((gint64) (128 * SB_KIB))
 
@@ -81,7 +82,7 @@ sb_read_range (int fd, gint64 start, gint64 end, SbChunkFunc func, gpointer user
   g_autofree char *chunk = g_malloc (CLAMP (end - start, 0, CHUNK_BYTES));
   gssize length = 0;
 
-  for (; start < end; start += length)
+  for (; start < end; start += length, sb_fiber_pause ())
     {
       length = pread (fd, chunk, MIN (end - start, CHUNK_BYTES), start);
       if (length <= 0 || !func (chunk, length, start, user_data))

@@ -29,4 +29,5 @@ sb_temp_clean (SbTree *tree, gint64 now_s)
   gint64 cutoff_s = now_s - G_TIME_SPAN_DAY / G_TIME_SPAN_SECOND;
 
   sb_folder_foreach (tree->root_fd, &SB_TEMP[1], clean_entry, &cutoff_s);
+  tree->counted_us = 0;
 }

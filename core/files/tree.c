@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "base/places.h"
+#include "files/fiber.h"
 #include "files/shares.h"
 
 /* Holds our own files when the root is on another file system than the data folder. */
@@ -19,6 +20,9 @@
 
 /* In the staging folder, from when a daemon ends with no stray in kept/ until the next starts. */
 #define TIDY "tidy"
+
+/* A plugin that has been taken over could nest folders until our stack overflows. */
+#define MAX_DEPTH 64
 
 #define ADVICE                                                                                     \
   "A tool's files are in /Temp, /Documents, /Images, /Videos, /Audios and /Downloads. The user "   \
@@ -46,14 +50,24 @@ is_same_mount (int a, int b)
 }
 
 static void
-remove_entry (int folder_fd, const char *name, const struct stat *st, gpointer user_data)
+remove_entry (int folder_fd, const char *name, const struct stat *st, gpointer depth)
 {
-  unlinkat (folder_fd, name, 0);
+  if (S_ISDIR (st->st_mode) && GPOINTER_TO_INT (depth) < MAX_DEPTH)
+    sb_folder_foreach (folder_fd, name, remove_entry,
+                       GINT_TO_POINTER (GPOINTER_TO_INT (depth) + 1));
+  unlinkat (folder_fd, name, S_ISDIR (st->st_mode) ? AT_REMOVEDIR : 0);
+}
+
+void
+sb_folder_empty (int parent_fd, const char *name)
+{
+  sb_folder_foreach (parent_fd, name, remove_entry, NULL);
 }
 
 static gboolean
-open_folders (SbTree *tree, int data_folder_fd)
+open_folders (SbTree *tree)
 {
+  int data_folder_fd = tree->data_folder_fd;
   g_autofd int private_fd = -1;
 
   g_mkdir_with_parents (tree->root_path, 0700);
@@ -72,41 +86,64 @@ open_folders (SbTree *tree, int data_folder_fd)
     return FALSE;
 
   tree->may_have_strays = faccessat (tree->staging_fd, TIDY, F_OK, 0) < 0;
-  return sb_folder_foreach (tree->staging_fd, ".", remove_entry, NULL);
+  sb_folder_empty (tree->staging_fd, ".");
+  return TRUE;
+}
+
+static void
+close_folders (SbTree *tree)
+{
+  sb_clear_fd (&tree->root_fd);
+  sb_clear_fd (&tree->staging_fd);
+  sb_clear_fd (&tree->kept_fd);
+  g_clear_pointer (&tree->root_path, g_free);
 }
 
 SbTree *
-sb_tree_open (SbConfig *config, SbStore *store, int data_folder_fd, GError **error)
+sb_tree_new (SbConfig *config, SbStore *store, int data_folder_fd, SbFindTaskFunc *find_task,
+             gpointer user_data)
 {
-  const char *root = sb_config_get (config, "files.root");
-  g_autoptr (SbTree) tree = g_new (SbTree, 1);
+  SbTree *tree = g_new (SbTree, 1);
+
+  *tree = (SbTree){ config,    store,         data_folder_fd,   find_task,
+                    user_data, .root_fd = -1, .staging_fd = -1, .kept_fd = -1 };
+  sb_fiber_set_hooks ((SbFiberFunc) sb_store_suspend, (SbFiberFunc) sb_store_resume, store);
+  return tree;
+}
+
+gboolean
+sb_tree_open (SbTree *tree, GError **error)
+{
+  const char *root;
   gint64 has_marks;
 
-  *tree = (SbTree){ config, store, root != NULL ? g_strdup (root) : sb_data_path ("files"), -1, -1,
-                    -1,     TRUE };
-  if ((root != NULL && !sb_check_shareable (root, error)) ||
-      !sb_query_get_int (sb_store_query (store, "SELECT 1 FROM secret_files", ""), &has_marks,
-                         error))
-    return NULL;
+  if (!sb_config_refresh (tree->config, error))
+    return FALSE;
 
+  root = sb_config_get (tree->config, "files.root");
+  if ((root != NULL && !sb_check_shareable (root, error)) ||
+      !sb_query_get_int (sb_store_query (tree->store, "SELECT 1 FROM secret_files", ""), &has_marks,
+                         error))
+    return FALSE;
+
+  tree->root_path = root != NULL ? g_strdup (root) : sb_data_path ("files");
   tree->has_marks = has_marks != 0;
-  if (open_folders (tree, data_folder_fd))
-    return g_steal_pointer (&tree);
+  if ((tree->is_open = open_folders (tree)))
+    return TRUE;
 
   sb_fail_errno (error, "Cannot use the folder %s for files", tree->root_path);
-  return NULL;
+  close_folders (tree);
+  return FALSE;
 }
 
 void
 sb_tree_free (SbTree *tree)
 {
-  if (!tree->may_have_strays)
+  if (tree->is_open && !tree->may_have_strays)
     mknodat (tree->staging_fd, TIDY, S_IFREG | 0600, 0);
 
-  sb_clear_fd (&tree->root_fd);
-  sb_clear_fd (&tree->staging_fd);
-  sb_clear_fd (&tree->kept_fd);
-  g_free (tree->root_path);
+  sb_fiber_set_hooks (NULL, NULL, NULL);
+  close_folders (tree);
   g_free (tree);
 }
 
@@ -218,6 +255,9 @@ sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
   gboolean is_shared;
   gboolean opened;
 
+  /* Each loop over paths comes by here. */
+  sb_fiber_pause ();
+
   *place = (SbPlace){ .path = sb_path_normalize (path, error), .folder_fd = -1 };
   if (place->path == NULL || !check_intent (place->path, intent, error))
     return NULL;
@@ -288,7 +328,7 @@ sb_folder_foreach (int parent_fd, const char *name, SbEntryFunc func, gpointer u
       return FALSE;
     }
 
-  for (const struct dirent *entry; (entry = readdir (folder)) != NULL;)
+  for (const struct dirent *entry; (entry = readdir (folder)) != NULL; sb_fiber_pause ())
     if (!g_str_equal (entry->d_name, ".") && !g_str_equal (entry->d_name, "..") &&
         fstatat (fd, entry->d_name, &st, AT_SYMLINK_NOFOLLOW) == 0)
       func (fd, entry->d_name, &st, user_data);

@@ -3,7 +3,9 @@
 /* The tools' file tree: the one place that turns a path into a file.
  *
  * Every path is opened beneath a descriptor, by a call that refuses links. No
- * string is checked first and opened later. */
+ * string is checked first and opened later.
+ *
+ * Whatever changes the tree or may take long runs on the fiber; see fiber.h. */
 
 #pragma once
 
@@ -15,10 +17,27 @@
 #define SB_TEMP "/Temp"
 #define SB_SHARED "/Shared"
 
+/* What the history knows of a task. */
+typedef struct
+{
+  gboolean exists;
+  gboolean was_interrupted;
+  gint64 ended_ms; /* 0 while it is under way */
+} SbTaskFacts;
+
+typedef gboolean SbFindTaskFunc (const char *id, SbTaskFacts *facts, gpointer user_data,
+                                 GError **error);
+
 typedef struct
 {
   SbConfig *config;
   SbStore *store;
+  int data_folder_fd;
+  SbFindTaskFunc *find_task;
+  gpointer find_task_data;
+
+  /* The rest is set once it is open. */
+  gboolean is_open;
   char *root_path;
   int root_fd;
 
@@ -32,11 +51,14 @@ typedef struct
   /* For quota.c. */
   guint64 used_bytes;
   gint64 counted_us;
-  gboolean has_shrunk; /* something may have been removed since */
+  gint64 count_took_us;
 } SbTree;
 
-/* Makes what is missing, and empties the staging folder. */
-SbTree *sb_tree_open (SbConfig *config, SbStore *store, int data_folder_fd, GError **error);
+SbTree *sb_tree_new (SbConfig *config, SbStore *store, int data_folder_fd,
+                     SbFindTaskFunc *find_task, gpointer user_data);
+
+/* Makes what is missing, and empties the staging folder. Call it through sb_journal_open_tree(). */
+gboolean sb_tree_open (SbTree *tree, GError **error);
 void sb_tree_free (SbTree *tree);
 
 /* sb_store_end(), for a batch in which files may have been kept. */
@@ -76,7 +98,11 @@ typedef void (*SbEntryFunc) (int folder_fd, const char *name, const struct stat 
 /* Gives each entry of the folder @name. Sets errno on failure. */
 gboolean sb_folder_foreach (int parent_fd, const char *name, SbEntryFunc func, gpointer user_data);
 
-/* The same, as a tool sees it: with the shares, and without our own folder. */
+/* Removes all that is in the folder @name, and follows no link. */
+void sb_folder_empty (int parent_fd, const char *name);
+
+/* The same as sb_folder_foreach(), as a tool sees it: with the shares, and without our own folder.
+ */
 gboolean sb_tree_list (SbTree *tree, const SbPlace *place, SbEntryFunc func, gpointer user_data,
                        GError **error);
 

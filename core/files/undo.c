@@ -13,6 +13,7 @@
 #include "base/path.h"
 #include "files/access-private.h"
 #include "files/entry.h"
+#include "files/fiber.h"
 #include "files/journal.h"
 #include "files/patch.h"
 #include "files/quota.h"
@@ -121,18 +122,18 @@ skip_as_changed (Undo *undo, Step *step)
   g_autoptr (SbPlace) place = sb_tree_find (undo->tree, step->entry->path, SB_TO_READ, NULL);
   g_autofree char *now = sb_state_at (place);
   g_auto (GStrv) tasks = sb_query_collect (
-      sb_store_query (
-          undo->tree->store,
-          "SELECT task FROM changes JOIN tasks ON id = task"
-          " WHERE path = ?1 AND after = ?2 AND seq > (SELECT seq FROM tasks WHERE id = ?3)"
-          " AND status = 'interrupted'",
-          "sss", step->entry->path, now, step->entry->task),
+      sb_store_query (undo->tree->store,
+                      "SELECT task FROM changes WHERE path = ? AND after = ? AND task != ?", "sss",
+                      step->entry->path, now, step->entry->task),
       NULL);
-  g_autofree char *advice =
-      tasks != NULL && tasks[0] != NULL
-          ? g_strdup_printf ("It has changed since, in the interrupted task %s. Undo that first.",
-                             tasks[0])
-          : NULL;
+  g_autofree char *advice = NULL;
+  SbTaskFacts facts;
+
+  for (char **task = tasks; task != NULL && *task != NULL && advice == NULL; task++)
+    if (undo->tree->find_task (*task, &facts, undo->tree->find_task_data, NULL) &&
+        facts.was_interrupted)
+      advice = g_strdup_printf (
+          "It has changed since, in the interrupted task %s. Undo that first.", *task);
 
   skip (undo, step, advice != NULL ? advice : "It has changed since.");
 }
@@ -279,7 +280,7 @@ write_earlier (Undo *undo, const SbEntry *entry, GArray *blocks, SbHandle *handl
   if (!sb_handle_truncate (handle, sb_state_get_size (entry->before), error))
     return FALSE;
 
-  for (guint i = 0; i < blocks->len; i++)
+  for (guint i = 0; i < blocks->len; i++, sb_fiber_pause ())
     {
       const SbBlock *block = &g_array_index (blocks, SbBlock, i);
       g_autofree char *bytes = g_malloc (block->length);

@@ -66,20 +66,20 @@ unseal (const SbKey *key, SbJson text, GError **error)
   return NULL;
 }
 
-/* With no @witness and @may_create unset, a key that is missing stays SB_ERROR_NOT_FOUND. */
+/* With no @sample and @may_create unset, a key that is missing stays SB_ERROR_NOT_FOUND. */
 static gboolean
-get_key (const Job *job, SbJson witness, gboolean may_create, SbKey *key, GError **error)
+get_key (const Job *job, SbJson sample, gboolean may_create, SbKey *key, GError **error)
 {
   g_autoptr (GError) problem = NULL;
   g_autofree char *proof = NULL;
 
   if (sb_key_load (job->key_file, key, &problem))
     {
-      proof = witness.text != NULL ? unseal (key, witness, error) : NULL;
-      return witness.text == NULL || proof != NULL;
+      proof = sample.text != NULL ? unseal (key, sample, error) : NULL;
+      return sample.text == NULL || proof != NULL;
     }
 
-  if (problem->code == SB_ERROR_NOT_FOUND && witness.text != NULL)
+  if (problem->code == SB_ERROR_NOT_FOUND && sample.text != NULL)
     return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "%s " IF_LOST, problem->message);
   if (problem->code == SB_ERROR_NOT_FOUND && may_create)
     return sb_key_create (job->key_file, key, error);
@@ -93,7 +93,7 @@ do_seal (const Job *job, SbKey *key, GString *out, GError **error)
 {
   g_autofree char *sealed = NULL;
 
-  if (!get_key (job, sb_json_get (sb_json_of (job->params), "witness"), TRUE, key, error))
+  if (!get_key (job, sb_json_get (sb_json_of (job->params), "sample"), TRUE, key, error))
     return FALSE;
 
   sealed = seal (key, sb_json_get (sb_json_of (job->params), "value"));
@@ -127,13 +127,13 @@ do_unseal (const Job *job, SbKey *key, GString *out, GError **error)
 static gboolean
 do_check (const Job *job, SbKey *key, GString *out, GError **error)
 {
-  SbJson witness = sb_json_get (sb_json_of (job->params), "witness");
+  SbJson sample = sb_json_get (sb_json_of (job->params), "sample");
   g_autoptr (GError) problem = NULL;
   /* Nothing fails for want of a keyring until a tool has settings. */
-  get_key (job, witness, FALSE, key, &problem);
+  get_key (job, sample, FALSE, key, &problem);
   if (problem != NULL && problem->code != SB_ERROR_NOT_FOUND)
     {
-      sb_json_add_string (out, "status", witness.text != NULL ? "failed" : "note");
+      sb_json_add_string (out, "status", sample.text != NULL ? "failed" : "note");
       sb_json_add_string (out, "text", problem->message);
       return TRUE;
     }

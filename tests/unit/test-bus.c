@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "daemon/bus.h"
+#include "daemon/bus/bus.h"
 
 typedef struct
 {
@@ -54,7 +54,7 @@ set_up (Fixture *f, gconstpointer data)
     "{\"name\":\"work\",\"callers\":[\"assistant\",\"session\"]}",
   };
 
-  *f = (Fixture){ sb_bus_new (NULL, NULL), NULL, g_string_new (NULL) };
+  *f = (Fixture){ sb_bus_new (), NULL, g_string_new (NULL) };
   for (gsize i = 0; i < G_N_ELEMENTS (methods); i++)
     g_assert_true (sb_bus_add_method (f->bus, sb_json_of (methods[i]), stay_open, f, NULL));
 }
@@ -102,7 +102,7 @@ test_session_needs_a_grant (Fixture *f, gconstpointer data)
 
   /* The grant comes after the call was made, but before it would have started. */
   sb_bus_call (f->bus, session, "work", &no_params, &listener, f);
-  sb_caller_grant (session, "task", grant);
+  sb_caller_grant (session, grant);
   start (f, session, "approve");
   start (f, session, "unknown");
   sb_call_return (start (f, session, "work"), sb_json_of ("1"));

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "base/bounds.h"
-#include "daemon/history.h"
+#include "daemon/store/history.h"
 
 /* A task's id, in capitals if it has lost its result. */
 static void

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/json-writer.h"
-#include "daemon/difference.h"
+#include "daemon/trust/difference.h"
 #include "state/mask.h"
 
 static void

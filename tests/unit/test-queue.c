@@ -2,7 +2,7 @@
 
 #include "base/bounds.h"
 #include "base/error.h"
-#include "daemon/queue.h"
+#include "daemon/run/queue.h"
 
 #define N_JOBS 300
 #define PLACES 3

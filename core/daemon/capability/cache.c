@@ -9,9 +9,6 @@
 #include "base/places.h"
 #include "files/tree.h"
 
-/* A plugin that has been taken over could nest folders until our stack overflows. */
-#define MAX_DEPTH 64
-
 char *
 sb_cache_make (const char *plugin_id)
 {
@@ -19,15 +16,6 @@ sb_cache_make (const char *plugin_id)
   g_autofree char *folder = g_build_filename (parent, plugin_id, NULL);
 
   return g_mkdir_with_parents (folder, 0700) == 0 ? g_steal_pointer (&folder) : NULL;
-}
-
-static void
-remove_entry (int folder_fd, const char *name, const struct stat *st, gpointer depth)
-{
-  if (S_ISDIR (st->st_mode) && GPOINTER_TO_INT (depth) < MAX_DEPTH)
-    sb_folder_foreach (folder_fd, name, remove_entry,
-                       GINT_TO_POINTER (GPOINTER_TO_INT (depth) + 1));
-  unlinkat (folder_fd, name, S_ISDIR (st->st_mode) ? AT_REMOVEDIR : 0);
 }
 
 /* An empty file counts too, so that there cannot be millions. */
@@ -47,7 +35,7 @@ sb_cache_check (const char *folder)
 
   sb_folder_foreach (AT_FDCWD, folder, add_size, &mb);
   if (mb > SB_CACHE_MB)
-    sb_folder_foreach (AT_FDCWD, folder, remove_entry, NULL);
+    sb_folder_empty (AT_FDCWD, folder);
   return mb <= SB_CACHE_MB;
 }
 
@@ -55,7 +43,7 @@ sb_cache_check (const char *folder)
 static void
 empty_entry (int folder_fd, const char *name, const struct stat *st, gpointer user_data)
 {
-  sb_folder_foreach (folder_fd, name, remove_entry, NULL);
+  sb_folder_empty (folder_fd, name);
 }
 
 void

@@ -16,20 +16,20 @@ struct SbInputs
 {
   SbTree *tree;
   const SbGrant *grant;
-  SbParcels *parcels;
+  SbBlobs *blobs;
   GHashTable *paths;
   GHashTable *bytes; /* a name, which no slash starts → SbStaged */
 };
 
 SbInputs *
-sb_inputs_new (SbTree *tree, const SbGrant *grant, SbParcels *parcels)
+sb_inputs_new (SbTree *tree, const SbGrant *grant, SbBlobs *blobs)
 {
   SbInputs *inputs = g_new (SbInputs, 1);
 
-  *inputs = (SbInputs){
-    tree, grant, parcels, g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
-    g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) sb_staged_free)
-  };
+  *inputs =
+      (SbInputs){ tree, grant, blobs, g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+                  g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
+                                         (GDestroyNotify) sb_staged_free) };
   return inputs;
 }
 
@@ -53,14 +53,14 @@ sb_explain_file_error (GError **error, const char *verb, const char *path)
 static char *
 add_bytes (SbInputs *inputs, SbJson id, GError **error)
 {
-  SbStaged *parcel = sb_parcels_take (inputs->parcels, sb_json_to_int (id, 0), error);
+  SbStaged *blob = sb_blobs_take (inputs->blobs, sb_json_to_int (id, 0), error);
   char *name;
 
-  if (parcel == NULL)
+  if (blob == NULL)
     return NULL;
 
   name = g_strdup_printf ("bytes-%u", g_hash_table_size (inputs->bytes) + 1);
-  g_hash_table_insert (inputs->bytes, g_strdup (name), parcel);
+  g_hash_table_insert (inputs->bytes, g_strdup (name), blob);
   return name;
 }
 

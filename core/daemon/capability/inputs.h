@@ -4,12 +4,12 @@
 
 #pragma once
 
-#include "daemon/capability/parcels.h"
-#include "daemon/grant.h"
+#include "daemon/capability/blobs.h"
+#include "daemon/policy/grant.h"
 
 typedef struct SbInputs SbInputs;
 
-SbInputs *sb_inputs_new (SbTree *tree, const SbGrant *grant, SbParcels *parcels);
+SbInputs *sb_inputs_new (SbTree *tree, const SbGrant *grant, SbBlobs *blobs);
 void sb_inputs_free (SbInputs *inputs);
 
 /* @value is a path or {"$bytes": id}. Returns the path that the plugin knows it by. */

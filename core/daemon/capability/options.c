@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "daemon/manifest.h"
+#include "daemon/loader/manifest.h"
 
 #define MAX_PAGE 1000000000
 

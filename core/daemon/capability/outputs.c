@@ -17,23 +17,23 @@
 
 typedef struct
 {
-  char *path; /* for a parcel, the plugin's name for it */
+  char *path; /* for a blob, the plugin's name for it */
   SbStaged *file;
 } Output;
 
 struct SbOutputs
 {
   SbTree *tree;
-  SbBatch *batch; /* NULL if they become parcels */
+  SbBatch *batch; /* NULL if they become blobs */
   SbOutputKind kind;
   char *path;
   GHashTable *open; /* the host's number → Output */
   guint n_created;
 
-  SbParcels *parcels;
-  GArray *parcel_ids;
-  GString *parcel_list; /* an open array */
-  guint64 parcel_bytes;
+  SbBlobs *blobs;
+  GArray *blob_ids;
+  GString *blob_list; /* an open array */
+  guint64 blob_bytes;
   gboolean is_committed;
 };
 
@@ -48,32 +48,32 @@ output_free (Output *output)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Output, output_free)
 
 SbOutputs *
-sb_outputs_new (SbTree *tree, SbAccess *access, SbParcels *parcels)
+sb_outputs_new (SbTree *tree, SbAccess *access, SbBlobs *blobs)
 {
   SbOutputs *outputs = g_new0 (SbOutputs, 1);
 
   outputs->tree = tree;
   outputs->batch = access != NULL ? sb_batch_new (access) : NULL;
   outputs->open = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) output_free);
-  outputs->parcels = parcels;
-  outputs->parcel_ids = g_array_new (FALSE, FALSE, sizeof (gint64));
-  outputs->parcel_list = sb_json_new ('[');
+  outputs->blobs = blobs;
+  outputs->blob_ids = g_array_new (FALSE, FALSE, sizeof (gint64));
+  outputs->blob_list = sb_json_new ('[');
   return outputs;
 }
 
 void
 sb_outputs_free (SbOutputs *outputs)
 {
-  for (guint i = 0; !outputs->is_committed && i < outputs->parcel_ids->len; i++)
+  for (guint i = 0; !outputs->is_committed && i < outputs->blob_ids->len; i++)
     {
       G_GNUC_UNUSED g_autoptr (SbStaged) dropped =
-          sb_parcels_take (outputs->parcels, g_array_index (outputs->parcel_ids, gint64, i), NULL);
+          sb_blobs_take (outputs->blobs, g_array_index (outputs->blob_ids, gint64, i), NULL);
     }
 
   g_hash_table_unref (outputs->open);
   g_clear_pointer (&outputs->batch, sb_batch_free);
-  g_array_unref (outputs->parcel_ids);
-  g_string_free (outputs->parcel_list, TRUE);
+  g_array_unref (outputs->blob_ids);
+  g_string_free (outputs->blob_list, TRUE);
   g_free (outputs->path);
   g_free (outputs);
 }
@@ -198,8 +198,8 @@ write_to (SbOutputs *outputs, Output *output, const SbFrame *event, GError **err
   gint64 offset = MAX (sb_json_to_int (sb_json_get (event->body, "offset"), 0), 0);
 
   if (outputs->batch == NULL &&
-      !sb_parcels_check_size (MAX (outputs->parcel_bytes += event->data_length, (guint64) offset),
-                              error))
+      !sb_blobs_check_size (MAX (outputs->blob_bytes += event->data_length, (guint64) offset),
+                            error))
     return FALSE;
 
   return sb_quota_write (outputs->tree, output->file->fd, offset, event->data, event->data_length,
@@ -208,18 +208,18 @@ write_to (SbOutputs *outputs, Output *output, const SbFrame *event, GError **err
 }
 
 static gboolean
-add_parcel (SbOutputs *outputs, Output *output, GError **error)
+add_blob (SbOutputs *outputs, Output *output, GError **error)
 {
-  gint64 id = sb_parcels_add (outputs->parcels, g_steal_pointer (&output->file), error);
+  gint64 id = sb_blobs_add (outputs->blobs, g_steal_pointer (&output->file), error);
 
   if (id == 0)
     return FALSE;
 
-  g_array_append_val (outputs->parcel_ids, id);
-  sb_json_open (outputs->parcel_list, NULL, '{');
-  sb_json_add_string (outputs->parcel_list, "name", output->path);
-  sb_json_add_int (outputs->parcel_list, "id", id);
-  sb_json_close (outputs->parcel_list, '}');
+  g_array_append_val (outputs->blob_ids, id);
+  sb_json_open (outputs->blob_list, NULL, '{');
+  sb_json_add_string (outputs->blob_list, "name", output->path);
+  sb_json_add_int (outputs->blob_list, "id", id);
+  sb_json_close (outputs->blob_list, '}');
   return TRUE;
 }
 
@@ -230,7 +230,7 @@ close_output (SbOutputs *outputs, Output *output, SbJson event, GError **error)
   struct timespec modified = { modified_ms / 1000, modified_ms % 1000 * 1000000 };
 
   if (outputs->batch == NULL)
-    return add_parcel (outputs, output, error);
+    return add_blob (outputs, output, error);
 
   sb_state_set_time (output->file->fd, modified_ms > 0 ? modified : sb_state_now (), NULL);
 
@@ -259,14 +259,13 @@ sb_outputs_on_event (SbOutputs *outputs, const SbFrame *event, GError **error)
 }
 
 gboolean
-sb_outputs_commit_some (SbOutputs *outputs, gboolean *is_done, GError **error)
+sb_outputs_commit (SbOutputs *outputs, GError **error)
 {
   outputs->is_committed = TRUE;
 
   /* The folders above an output that was never made are not wanted either. */
-  *is_done =
-      outputs->batch == NULL || (outputs->kind != SB_OUTPUT_FOLDER && outputs->n_created == 0);
-  return *is_done || sb_batch_commit_some (outputs->batch, is_done, error) ||
+  return outputs->batch == NULL || (outputs->kind != SB_OUTPUT_FOLDER && outputs->n_created == 0) ||
+         sb_batch_commit (outputs->batch, error) ||
          sb_explain_file_error (error, "write", outputs->path != NULL ? outputs->path : SB_TEMP);
 }
 
@@ -278,8 +277,8 @@ sb_outputs_write (SbOutputs *outputs, GString *out)
     sb_batch_write_paths (outputs->batch, out);
   sb_json_close (out, ']');
 
-  if (outputs->batch == NULL && (outputs->kind == SB_OUTPUT_FOLDER || outputs->parcel_ids->len > 1))
-    sb_json_add (out, "parcels", sb_json_of_string (g_string_append_c (outputs->parcel_list, ']')));
-  else if (outputs->parcel_ids->len > 0)
-    sb_json_add_int (out, "parcel", g_array_index (outputs->parcel_ids, gint64, 0));
+  if (outputs->batch == NULL && (outputs->kind == SB_OUTPUT_FOLDER || outputs->blob_ids->len > 1))
+    sb_json_add (out, "blobs", sb_json_finish (outputs->blob_list));
+  else if (outputs->blob_ids->len > 0)
+    sb_json_add_int (out, "blob", g_array_index (outputs->blob_ids, gint64, 0));
 }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/channel.h"
-#include "daemon/capability/parcels.h"
+#include "daemon/capability/blobs.h"
 #include "files/access.h"
 
 typedef struct SbOutputs SbOutputs;
@@ -19,8 +19,8 @@ typedef enum
   SB_OUTPUT_FOLDER,
 } SbOutputKind;
 
-/* Without @access, the outputs become parcels. */
-SbOutputs *sb_outputs_new (SbTree *tree, SbAccess *access, SbParcels *parcels);
+/* Without @access, the outputs become blobs. */
+SbOutputs *sb_outputs_new (SbTree *tree, SbAccess *access, SbBlobs *blobs);
 void sb_outputs_free (SbOutputs *outputs);
 
 /* Checks @path before any work is done. If it is NULL, one in /Temp is made up from @name. */
@@ -30,8 +30,8 @@ gboolean sb_outputs_aim (SbOutputs *outputs, SbOutputKind kind, const char *path
 /* Takes the host's "create", "write" and "close", and ignores other events. */
 gboolean sb_outputs_on_event (SbOutputs *outputs, const SbFrame *event, GError **error);
 
-/* As sb_batch_commit_some(). */
-gboolean sb_outputs_commit_some (SbOutputs *outputs, gboolean *is_done, GError **error);
+/* Puts them in their places. It belongs on the fiber. */
+gboolean sb_outputs_commit (SbOutputs *outputs, GError **error);
 
-/* Adds "files", and "parcels" or "parcel", to an open object. */
+/* Adds "files", and "blobs" or "blob", to an open object. */
 void sb_outputs_write (SbOutputs *outputs, GString *out);

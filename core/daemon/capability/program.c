@@ -12,7 +12,7 @@ find (const SbPlugin *plugin, SbJson program, GError **error)
   g_autofree char *name = sb_json_get_string (program, "name");
   g_autofree char *key = sb_json_get_string (program, "key");
   g_autofree char *package = sb_json_get_string (program, "package");
-  const char *chosen = sb_config_get (plugin->daemon->config, key);
+  const char *chosen = sb_config_get (plugin->env->config, key);
   g_autofree char *path = g_find_program_in_path (chosen != NULL ? chosen : name);
   char *real = path != NULL ? realpath (path, NULL) : NULL;
 

@@ -4,7 +4,8 @@
 
 #pragma once
 
-#include "daemon/plugin.h"
+#include "daemon/loader/plugin.h"
+#include "sandbox/launcher.h"
 
 /* Finds it through the user's setting or on PATH, and lets the sandbox see it.
  * Succeeds also for a plugin that asks for none. */

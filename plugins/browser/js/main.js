@@ -1,4 +1,4 @@
-// What a tool imports as `browser`. core/worker/js/modules/companion.js runs it.
+// What a tool imports as `browser`. core/worker/js/modules/session-plugin.js runs it.
 
 import { keepCookies, onCookies, settleCookies } from "./cookies.js";
 import { download } from "./downloads.js";
@@ -6,8 +6,8 @@ import { attach } from "./puppeteer.js";
 import { connect } from "./transport.js";
 
 /**
- * @typedef {import("../../../core/worker/js/modules/companion.js").Host} Host
- * @typedef {import("../../../core/worker/js/modules/companion.js").Script} Script
+ * @typedef {import("../../../core/worker/js/modules/session-plugin.js").Host} Host
+ * @typedef {import("../../../core/worker/js/modules/session-plugin.js").Script} Script
  * @typedef {import("./puppeteer.js").Browser} Browser
  */
 

@@ -41,7 +41,7 @@ async function receive(socket, transport, onCookies) {
 }
 
 /**
- * @param {import("../../../core/worker/js/modules/companion.js").Sockets} sockets
+ * @param {import("../../../core/worker/js/modules/session-plugin.js").Sockets} sockets
  * @param {OnCookies} onCookies
  */
 export function connect(sockets, onCookies) {

@@ -1,4 +1,4 @@
-// Calls to a capability plugin: bytes go out and come back as parcels, and a failure is a result.
+// Calls to a capability plugin: bytes go out and come back as blobs, and a failure is a result.
 
 import { Call, request } from "../runtime/bus.js";
 import { viewBytes } from "../runtime/bytes.js";
@@ -21,8 +21,8 @@ let openCalls = 0;
 let earlier = { taskId: "", progress: 0 };
 
 /** @type {(method: string, id: number) => Promise<Uint8Array>} */
-async function takeParcel(method, id) {
-  const { fd, size } = await request("parcels.take", { for: method, id });
+async function takeBlob(method, id) {
+  const { fd, size } = await request("blobs.take", { for: method, id });
   try {
     const bytes = lazy("node-buffer").Buffer.alloc(size);
     for (let done = 0, length = 1; done < size && length > 0; done += length) {
@@ -37,13 +37,13 @@ async function takeParcel(method, id) {
 /**
  * @param {string} method
  * @param {Uint8Array} bytes
- * @param {number[]} sent gets the parcel's id
+ * @param {number[]} sent gets the blob's id
  */
-async function sendParcel(method, bytes, sent) {
-  const { id } = await request("parcels.append", { for: method }, bytes.subarray(0, PIECE_BYTES));
+async function sendBlob(method, bytes, sent) {
+  const { id } = await request("blobs.append", { for: method }, bytes.subarray(0, PIECE_BYTES));
   sent.push(id);
   for (let done = PIECE_BYTES; done < bytes.length; done += PIECE_BYTES) {
-    await request("parcels.append", { for: method, id }, bytes.subarray(done, done + PIECE_BYTES));
+    await request("blobs.append", { for: method, id }, bytes.subarray(done, done + PIECE_BYTES));
   }
   return id;
 }
@@ -125,26 +125,26 @@ async function exchange(method, options, params, found, heard) {
   const sent = [];
   try {
     for (const { source, standIn } of found) {
-      standIn.$bytes = await sendParcel(
+      standIn.$bytes = await sendBlob(
         method,
         viewBytes(source) ?? new Uint8Array(await source.arrayBuffer()),
         sent,
       );
     }
     options.signal?.throwIfAborted();
-    const { files, data, parcel, parcels } = await invoke(method, params, options, heard);
-    if (parcel !== undefined) {
-      data.bytes = await takeParcel(method, parcel);
+    const { files, data, blob, blobs } = await invoke(method, params, options, heard);
+    if (blob !== undefined) {
+      data.bytes = await takeBlob(method, blob);
     }
-    for (const { name, id } of parcels ?? []) {
-      (data.outputs ??= []).push({ name, bytes: await takeParcel(method, id) });
+    for (const { name, id } of blobs ?? []) {
+      (data.outputs ??= []).push({ name, bytes: await takeBlob(method, id) });
     }
-    return { files, data: parcels ? { outputs: [], ...data } : data };
+    return { files, data: blobs ? { outputs: [], ...data } : data };
   } catch (failure) {
     // A call that was refused has not used them up.
     await Promise.allSettled(
       sent.map((id) =>
-        request("parcels.take", { for: method, id }).then(({ fd }) => native.close(fd)),
+        request("blobs.take", { for: method, id }).then(({ fd }) => native.close(fd)),
       ),
     );
     throw failure;

@@ -46,18 +46,18 @@ const anyMember = (get) =>
  * @param {string} id
  * @param {string} line of metadata that grants it
  */
-function companion(id, line) {
+function sessionPlugin(id, line) {
   const refuse = () => {
     throw refusal(
       "permission_denied",
-      self.taskId && !(id in lazy("companion").prepared)
+      self.taskId && !(id in lazy("session-plugin").prepared)
         ? `This tool may not use ${id}. Add to its metadata: ${line}, or capabilities: ["default", "${id}"]`
         : "Top-level code has no permissions. Move this call into main().",
     );
   };
 
   return anyMember((name) => {
-    const { prepared } = lazy("companion");
+    const { prepared } = lazy("session-plugin");
     const member = prepared[id]?.[name];
 
     // A method may be taken at the top level, and called in main().
@@ -74,7 +74,7 @@ function companion(id, line) {
  */
 export function capability(id, methods) {
   if (typeof methods === "string") {
-    return companion(id, methods);
+    return sessionPlugin(id, methods);
   }
   /** @param {string} name */
   const method = (name) => (/** @type {unknown} */ options) =>

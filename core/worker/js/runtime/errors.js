@@ -104,7 +104,7 @@ function positionOf(frame) {
 /**
  * Where the script that was running when `site` was made stood, in words.
  * @param {Error} site
- * @returns {string | undefined} empty if no script was, and nothing if it was a companion's
+ * @returns {string | undefined} empty if no script was, and nothing if it was a session plugin's
  */
 export function placeOf(site) {
   const frame = String(site.stack)

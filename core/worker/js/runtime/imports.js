@@ -21,7 +21,7 @@ const SYNONYMS = { "cheerio/slim": "cheerio", "zod/v4": "zod", "zod/v4/mini": "z
 
 /**
  * By id: a plugin's methods, and whether each writes outputs; null if it is not installed; for a
- * companion, the metadata that grants it.
+ * session plugin, the metadata that grants it.
  * @type {{methods: Record<string, Record<string, boolean> | string | null>}}
  */
 export const capabilities = { methods: {} };

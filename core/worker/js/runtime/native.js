@@ -7,7 +7,7 @@
  *   base64: typeof import("../modules/base64.js"),
  *   blob: typeof import("../modules/blob.js"),
  *   capability: typeof import("../modules/capability.js"),
- *   companion: typeof import("../modules/companion.js"),
+ *   "session-plugin": typeof import("../modules/session-plugin.js"),
  *   compression: typeof import("../modules/compression.js"),
  *   "date-parser": typeof import("../modules/date-parser.js"),
  *   "deep-equal": typeof import("../modules/deep-equal.js"),

@@ -99,7 +99,7 @@ export async function load({ source, readsMetadata, capabilities: methods, memor
  * @param {Metadata} params.metadata
  * @param {object} [params.arguments]
  * @param {object} [params.settings]
- * @param {{id: string, source?: string}} [params.companion]
+ * @param {{id: string, source?: string}} [params.sessionPlugin]
  * @param {string} [params.session]
  * @param {number} params.memoryLimit
  */
@@ -108,7 +108,7 @@ export async function main({
   metadata,
   arguments: given = {},
   settings = {},
-  companion,
+  sessionPlugin,
   session,
   memoryLimit,
 }) {
@@ -122,8 +122,8 @@ export async function main({
   const input = await prepareArguments(metadata.inputSchema, given);
   const run = { persistSession: metadata.persistSession === true, session };
   const json = serializeResult(
-    await (companion
-      ? lazy("companion").accompany(companion, run, () => toolMain(input))
+    await (sessionPlugin
+      ? lazy("session-plugin").runWith(sessionPlugin, run, () => toolMain(input))
       : toolMain(input)),
   );
   validateOutput(metadata.outputSchema, json);

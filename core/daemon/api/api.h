@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The core's own bus methods. manifest.json describes them. Each file here has a table of some,
+ * and is handed the one part that they work on. */
+
+#pragma once
+
+#include "daemon/run/run.h"
+
+typedef enum
+{
+  /* (part, call, params, out, error) answers at once: it adds members to @out, an open object. */
+  SB_QUICK,
+
+  /* The same, on the fiber. */
+  SB_ON_FIBER,
+
+  /* (part, call, params, error) ends @call itself, now or later, unless it fails. */
+  SB_SLOW,
+} SbMethodKind;
+
+/* A table ends with a NULL name. A method that fails with SB_WAITING is started again later. */
+typedef struct
+{
+  const char *name;
+  SbMethodKind kind;
+  GCallback func;
+} SbMethod;
+
+/* Puts the manifest's methods on the bus in their order, and its keys in the configuration. */
+void sb_api_declare (SbBus *bus, SbConfig *config);
+
+/* Returns: (transfer full): what the methods need while they are on the bus. */
+gpointer sb_api_implement (SbBus *bus, const SbMethod *table, gpointer part);
+
+/* runs.c: sends @call the event "task" now, and ends it when @run ends. */
+void sb_methods_follow_run (SbRun *run, SbCall *call);
+
+/* For an SbTree. */
+extern const SbMethod sb_api_files[], sb_api_blobs[];
+
+/* For an SbPlugins. */
+extern const SbMethod sb_api_config[], sb_api_guide[], sb_api_plugins[], sb_api_roles[];
+
+/* For an SbVault, and for an SbTrust. */
+extern const SbMethod sb_api_state[], sb_api_cookies[];
+extern const SbMethod sb_api_approval[];
+
+/* For an SbRunner. */
+extern const SbMethod sb_api_runs[], sb_api_tools[], sb_api_settings[], sb_api_undo[],
+    sb_api_unattended[], sb_api_doctor[];

@@ -1,0 +1,264 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The methods that install, show and remove tools. */
+
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "daemon/api/api.h"
+#include "daemon/api/uninstall.h"
+#include "daemon/loader/broadcast.h"
+#include "daemon/policy/metadata.h"
+#include "daemon/run/evaluation.h"
+#include "daemon/store/operation.h"
+#include "daemon/store/tools.h"
+#include "daemon/trust/vault.h"
+
+#define PAGE_TOOLS 50
+#define PAGE_BYTES (30 * SB_KIB)
+
+static void
+announce_change (SbRunner *runner, const char *name)
+{
+  g_autofree char *params = sb_json_object ("name", name, NULL);
+
+  sb_broadcast (runner->engine.plugins, "tools-changed", sb_json_of (params), NULL, NULL);
+}
+
+static gboolean
+store_tool (SbRunner *runner, SbJson source, SbJson exported, GString *out, GError **error)
+{
+  g_auto (GStrv) missing = NULL;
+  g_autoptr (SbMetadata) metadata = sb_metadata_new (exported, NULL, error);
+  SbTool tool;
+
+  if (metadata == NULL || !sb_plugins_check_named (runner->engine.plugins, metadata->grant, error))
+    return FALSE;
+  if (metadata->name == NULL)
+    return sb_fail (
+        error, SB_ERROR_INVALID_TOOL,
+        "To be installed, a tool needs a name: export const metadata = { name: \"my_tool\" };");
+  if (sb_bus_has_tool (runner->bus, metadata->name))
+    return sb_fail (error, SB_ERROR_INVALID_TOOL,
+                    "metadata.name \"%s\" is a built-in tool's name. Choose another.",
+                    metadata->name);
+
+  tool = (SbTool){ metadata->name, 0, sb_json_of (metadata->json), source };
+  if ((missing = sb_sealed_list_missing (runner->store, tool.name, tool.metadata, error)) == NULL ||
+      !sb_tools_add (runner->store, &tool, error))
+    return FALSE;
+
+  announce_change (runner, tool.name);
+  sb_json_add_string (out, "name", tool.name);
+  sb_json_add_int (out, "version", tool.version);
+  sb_grant_write (metadata->grant, out, "permissions");
+
+  sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
+  return TRUE;
+}
+
+static void
+on_loaded (SbCall *call, SbJson exported, const GError *failure, gpointer user_data)
+{
+  SbRunner *runner = user_data;
+  g_autoptr (GString) out = sb_json_new ('{');
+  g_autoptr (GError) error = NULL;
+
+  if (g_error_matches (failure, SB_ERROR, SB_ERROR_TOOL_ERROR))
+    sb_fail (&error, SB_ERROR_INVALID_TOOL, "%s", failure->message);
+  else if (g_error_matches (failure, SB_ERROR, SB_ERROR_TIMEOUT))
+    sb_fail (&error, SB_ERROR_TIMEOUT,
+             "The tool's top-level code ran for over 10 s. Move the work into main().");
+  else if (failure == NULL)
+    store_tool (runner, sb_json_get (sb_call_get_params (call), "content"), exported, out, &error);
+
+  sb_json_close (out, '}');
+  if (error != NULL || failure != NULL)
+    sb_call_return_error (call, error != NULL ? error : failure);
+  else
+    sb_call_return (call, sb_json_of_string (out));
+}
+
+/* Reading a tool's metadata means running its top-level code. */
+static gboolean
+tools_install (SbRunner *runner, SbCall *call, SbJson params, GError **error)
+{
+  return sb_evaluate (&runner->engine, call, sb_json_get (params, "content"), SB_JSON_NONE,
+                      on_loaded, runner, error);
+}
+
+typedef struct
+{
+  SbCall *call;
+  SbOperation *operation;
+} Uninstalling;
+
+/* The services add what ended with the tool. */
+static void
+on_uninstalled (SbJson results, const GError *error, gpointer user_data)
+{
+  g_autofree Uninstalling *uninstalling = user_data;
+  g_autoptr (GString) out = sb_json_new ('{');
+
+  sb_json_add (out, "name", sb_json_get (sb_call_get_params (uninstalling->call), "name"));
+  sb_json_add_string (out, "taskId", sb_operation_get_id (uninstalling->operation));
+  sb_json_add_members (out, results);
+  sb_json_close (out, '}');
+
+  sb_operation_end (uninstalling->operation, sb_json_of_string (out), error);
+  sb_call_answer (uninstalling->call, sb_json_of_string (out), error);
+}
+
+static gboolean
+tools_uninstall (SbRunner *runner, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+  g_autoptr (GError) failure = NULL;
+  Uninstalling *uninstalling;
+  SbOperation *operation;
+  gint64 version;
+
+  if (!sb_tools_find_version (runner->store, name, &version, error) ||
+      (operation = sb_operation_begin (runner->history, call, "uninstalled", name, error)) == NULL)
+    return FALSE;
+
+  uninstalling = g_memdup2 (&(Uninstalling){ call, operation }, sizeof (Uninstalling));
+  if (!sb_uninstall (runner, name, version, sb_operation_get_id (operation), on_uninstalled,
+                     uninstalling, &failure))
+    on_uninstalled (SB_JSON_NONE, failure, uninstalling);
+  return TRUE;
+}
+
+static gboolean
+tools_rollback (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+  gint64 version;
+
+  if (!sb_tools_roll_back (runner->store, name, &version, error))
+    return FALSE;
+
+  announce_change (runner, name);
+  sb_json_add_string (out, "name", name);
+  sb_json_add_int (out, "version", version);
+  return TRUE;
+}
+
+static void
+write_identity (const SbTool *tool, GString *out)
+{
+  g_autoptr (SbGrant) grant = sb_grant_new (tool->metadata, NULL);
+
+  sb_json_add_string (out, "name", tool->name);
+  sb_json_add_int (out, "version", tool->version);
+  if (grant != NULL)
+    sb_grant_write (grant, out, "permissions");
+}
+
+static gboolean
+tools_get (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+  SbTool tool;
+  g_autoptr (SbQuery) query = sb_tools_find (runner->store, name, &tool, error);
+
+  if (query == NULL)
+    return FALSE;
+
+  write_identity (&tool, out);
+  sb_json_open (out, "versions", '[');
+  if (!sb_tools_write_versions (runner->store, name, out, error))
+    return FALSE;
+  sb_json_close (out, ']');
+  sb_json_add (out, "metadata", tool.metadata);
+  sb_json_add (out, "content", tool.source);
+  return TRUE;
+}
+
+typedef struct
+{
+  GStrv words; /* of the query, folded */
+  GString *out;
+  guint n_tools;
+  char *next;
+} Listing;
+
+static char *
+fold (const char *text)
+{
+  g_autofree char *normal = g_utf8_normalize (text, -1, G_NORMALIZE_ALL_COMPOSE);
+
+  return g_utf8_casefold (normal, -1);
+}
+
+static gboolean
+matches (const Listing *listing, const SbTool *tool)
+{
+  g_autofree char *description = sb_json_get_string (tool->metadata, "description");
+  g_autofree char *text = g_strjoin (" ", tool->name, description, NULL);
+  g_autofree char *folded = fold (text);
+
+  for (char **word = listing->words; *word != NULL; word++)
+    if (strstr (folded, *word) == NULL)
+      return FALSE;
+
+  return TRUE;
+}
+
+static gboolean
+list_tool (const SbTool *tool, gpointer user_data)
+{
+  Listing *listing = user_data;
+  GString *out = listing->out;
+  SbJson description, schema;
+
+  if (!matches (listing, tool))
+    return TRUE;
+
+  if (listing->n_tools++ == PAGE_TOOLS || out->len > PAGE_BYTES)
+    {
+      listing->next = g_strdup (tool->name);
+      return FALSE;
+    }
+
+  sb_json_unpack (tool->metadata, "description", &description, "inputSchema", &schema, NULL);
+  sb_json_open (out, NULL, '{');
+  write_identity (tool, out);
+  sb_json_add (out, "description", description);
+  sb_json_open (out, "inputSchema", '{');
+  if (sb_json_get (schema, "type").text == NULL)
+    sb_json_add_string (out, "type", "object");
+  sb_json_add_members (out, schema);
+  sb_json_close (out, '}');
+  sb_json_close (out, '}');
+  return TRUE;
+}
+
+static gboolean
+tools_list (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *query = sb_json_get_string (params, "query");
+  g_autofree char *cursor = sb_json_get_string (params, "cursor");
+  g_autofree char *folded = fold (query != NULL ? query : "");
+  g_auto (GStrv) words = g_strsplit (folded, " ", -1);
+  Listing listing = { .words = words, .out = out };
+  gboolean ok;
+
+  sb_json_open (out, "tools", '[');
+  ok = sb_tools_list (runner->store, cursor != NULL ? cursor : "", list_tool, &listing, error);
+  sb_json_close (out, ']');
+  sb_json_add_string (out, "nextCursor", listing.next);
+  g_free (listing.next);
+  return ok;
+}
+
+const SbMethod sb_api_tools[] = {
+  { "tools.install", SB_SLOW, G_CALLBACK (tools_install) },
+  { "tools.uninstall", SB_SLOW, G_CALLBACK (tools_uninstall) },
+  { "tools.rollback", SB_QUICK, G_CALLBACK (tools_rollback) },
+  { "tools.get", SB_QUICK, G_CALLBACK (tools_get) },
+  { "tools.list", SB_QUICK, G_CALLBACK (tools_list) },
+  { NULL },
+};

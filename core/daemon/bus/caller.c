@@ -1,0 +1,94 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/bus/caller.h"
+
+#include "base/json-writer.h"
+
+const char *
+sb_caller_kind_name (SbCallerKind kind)
+{
+  static const char *const names[] = {
+    [SB_CALLER_USER] = "user",
+    [SB_CALLER_ASSISTANT] = "assistant",
+    [SB_CALLER_SERVICE] = "service",
+    [SB_CALLER_SESSION] = "session",
+  };
+
+  return names[kind];
+}
+
+SbCaller *
+sb_caller_new (SbCallerKind kind)
+{
+  static guint64 last_id;
+  SbCaller *caller = g_rc_box_new0 (SbCaller);
+
+  caller->kind = kind;
+  caller->id = ++last_id;
+  caller->gone = g_cancellable_new ();
+  caller->json = sb_json_object ("kind", sb_caller_kind_name (kind), NULL);
+  if (kind == SB_CALLER_SESSION)
+    caller->receipt = sb_receipt_new ();
+
+  return caller;
+}
+
+SbCaller *
+sb_caller_ref (SbCaller *caller)
+{
+  return g_rc_box_acquire (caller);
+}
+
+static void
+caller_clear (gpointer data)
+{
+  SbCaller *caller = data;
+
+  g_datalist_clear (&caller->data);
+  g_clear_pointer (&caller->files, sb_access_free);
+  g_clear_pointer (&caller->grant, sb_grant_unref);
+  g_clear_pointer (&caller->receipt, sb_receipt_free);
+  g_object_unref (caller->gone);
+  g_free (caller->json);
+}
+
+void
+sb_caller_unref (SbCaller *caller)
+{
+  g_rc_box_release_full (caller, caller_clear);
+}
+
+SbAccess *
+sb_caller_get_files (SbCaller *caller, SbTree *tree)
+{
+  const SbCallerRun *run = caller->run;
+
+  if (caller->files != NULL)
+    return caller->files;
+
+  caller->files = sb_access_new (tree, run != NULL ? run->task_id : NULL, caller->receipt);
+  if (run != NULL)
+    {
+      sb_access_confine (caller->files, caller->grant->domains[0] != NULL);
+      sb_access_watch_secrets (caller->files, run->tool, run->mask);
+    }
+
+  return caller->files;
+}
+
+void
+sb_caller_grant (SbCaller *caller, SbGrant *grant)
+{
+  GString *json = sb_json_new ('{');
+
+  g_assert (caller->kind == SB_CALLER_SESSION && caller->grant == NULL);
+
+  sb_json_add_string (json, "kind", sb_caller_kind_name (caller->kind));
+  sb_json_add_string (json, "taskId", caller->run != NULL ? caller->run->task_id : NULL);
+  sb_grant_write (grant, json, "permissions");
+  sb_json_close (json, '}');
+
+  g_free (caller->json);
+  caller->json = g_string_free (json, FALSE);
+  caller->grant = sb_grant_ref (grant);
+}

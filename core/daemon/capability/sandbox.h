@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: MIT */
+
+/* One sandbox with a capability plugin in it, seen from the daemon. */
+
+#pragma once
+
+#include "base/channel.h"
+#include "daemon/bus/peer.h"
+#include "daemon/loader/plugin.h"
+
+typedef struct SbSandbox SbSandbox;
+
+/* Each may free the sandbox. None runs from inside a function here. */
+typedef struct
+{
+  void (*loaded) (SbSandbox *sandbox, gpointer user_data);
+  void (*frame) (SbSandbox *sandbox, const SbFrame *frame, gpointer user_data);
+
+  /* The plugin did not load, or it crashed, hung or passed its budget. Nothing follows. */
+  void (*ended) (SbSandbox *sandbox, const GError *reason, gpointer user_data);
+} SbSandboxHandlers;
+
+SbSandbox *sb_sandbox_start (SbPlugin *plugin, gboolean with_cache,
+                             const SbSandboxHandlers *handlers, gpointer user_data, GError **error);
+
+/* Destroys the sandbox. */
+void sb_sandbox_free (SbSandbox *sandbox);
+
+SbChannel *sb_sandbox_get_channel (SbSandbox *sandbox);
+pid_t sb_sandbox_get_pid (SbSandbox *sandbox);
+
+/* Returns: (transfer full): what puts the plugin's own calls on the bus. */
+SbPeer *sb_sandbox_new_peer (SbSandbox *sandbox);
+
+/* Sends "invoke" with the id @id, and @call's caller and bytes. */
+void sb_sandbox_invoke (SbSandbox *sandbox, guint32 id, SbCall *call, const char *method,
+                        SbJson options);
+
+/* The error that answers it. */
+GError *sb_sandbox_read_error (const SbFrame *frame);
+
+/* While it is, a plugin that neither computes nor sends anything is taken to hang. */
+void sb_sandbox_set_busy (SbSandbox *sandbox, gboolean is_busy);
+
+/* Tries whether @plugin loads. @func runs once, later; @error is NULL if it does. */
+typedef void (*SbProbeFunc) (SbPlugin *plugin, const GError *error, gpointer user_data);
+gboolean sb_sandbox_probe (SbPlugin *plugin, SbProbeFunc func, gpointer user_data, GError **error);

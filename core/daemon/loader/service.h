@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Service plugins, which run inside the daemon. */
+
+#pragma once
+
+#include "daemon/loader/plugin.h"
+
+gboolean sb_service_load (SbPlugin *plugin, GError **error);
+
+/* An SbMethodFunc. */
+void sb_service_invoke (SbCall *call, SbJson params, gpointer plugin);

@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/run/evaluation.h"
+
+#include "base/error.h"
+
+#define TIMEOUT_MS 10000
+
+typedef struct
+{
+  const SbEngine *engine;
+  SbCall *call;
+  GBytes *source;
+  char *arguments;
+  SbEvaluationFunc func;
+  gpointer user_data;
+  SbLimits limits;
+  SbTicket ticket;
+  SbSession *session;
+} Evaluation;
+
+static void
+finish (Evaluation *evaluation, SbJson value, const GError *error)
+{
+  sb_call_on_cancel (evaluation->call, NULL, NULL);
+  evaluation->func (evaluation->call, value, error, evaluation->user_data);
+
+  g_clear_pointer (&evaluation->session, sb_session_free);
+  sb_queue_leave (evaluation->engine->queue, &evaluation->ticket);
+  g_bytes_unref (evaluation->source);
+  g_free (evaluation->arguments);
+  g_free (evaluation);
+}
+
+static void
+on_failed (const GError *error, gpointer user_data)
+{
+  finish (user_data, SB_JSON_NONE, error);
+}
+
+static void
+on_returned (SbJson result, gpointer user_data)
+{
+  finish (user_data, result, NULL);
+}
+
+static void
+on_loaded (SbJson metadata, gpointer user_data)
+{
+  Evaluation *evaluation = user_data;
+  g_autoptr (GError) error = NULL;
+  SbInput input = { .metadata = metadata, .arguments = sb_json_of (evaluation->arguments) };
+
+  if (evaluation->arguments == NULL)
+    finish (evaluation, metadata, NULL);
+  else if (!sb_session_call_main (evaluation->session, &input, &evaluation->limits, &error))
+    on_failed (error, evaluation);
+}
+
+static void
+on_turn (gpointer user_data)
+{
+  static const SbScriptHandlers handlers = { NULL, on_loaded, on_returned, on_failed };
+  Evaluation *evaluation = user_data;
+  g_autoptr (SbCaller) caller = sb_caller_new (SB_CALLER_SESSION);
+  g_autoptr (GError) error = NULL;
+  SbScript script = { evaluation->source, TRUE, evaluation->limits, caller };
+
+  evaluation->session = sb_session_new (evaluation->engine, &error);
+  if (evaluation->session == NULL ||
+      !sb_session_load (evaluation->session, &script, &handlers, evaluation, &error))
+    on_failed (error, evaluation);
+}
+
+static void
+on_cancelled (void *user_data)
+{
+  g_autoptr (GError) error = g_error_new (SB_ERROR, SB_ERROR_CANCELLED, "Nothing was changed.");
+
+  on_failed (error, user_data);
+}
+
+gboolean
+sb_evaluate (const SbEngine *engine, SbCall *call, SbJson source, SbJson arguments,
+             SbEvaluationFunc func, gpointer user_data, GError **error)
+{
+  Evaluation *evaluation;
+
+  if (!sb_session_check_source (source, error) ||
+      !sb_queue_check_room (engine->queue, source.length, error))
+    return FALSE;
+
+  evaluation = g_new (Evaluation, 1);
+  *evaluation = (Evaluation){ engine,
+                              call,
+                              g_bytes_new (source.text, source.length),
+                              sb_json_dup (arguments),
+                              func,
+                              user_data,
+                              sb_limits_default () };
+  evaluation->limits.timeout_ms = TIMEOUT_MS;
+  evaluation->ticket = (SbTicket){ .start = on_turn,
+                                   .user_data = evaluation,
+                                   .memory_mb = evaluation->limits.memory_mb,
+                                   .argument_bytes = source.length };
+  sb_call_on_cancel (call, on_cancelled, evaluation);
+  sb_queue_enter (engine->queue, &evaluation->ticket);
+  return TRUE;
+}

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A script that the daemon runs for its own purposes, with no permissions and
+ * no history: to read a tool's metadata, or to check a value against a schema. */
+
+#pragma once
+
+#include "daemon/run/session.h"
+
+/* Gets the metadata, or main()'s result. Must end the call, now or later. */
+typedef void (*SbEvaluationFunc) (SbCall *call, SbJson value, const GError *error,
+                                  gpointer user_data);
+
+/* Works for @call, and stops if that is cancelled. @source is a JSON string.
+ * With absent @arguments, only loads the module; otherwise calls main() with them. */
+gboolean sb_evaluate (const SbEngine *engine, SbCall *call, SbJson source, SbJson arguments,
+                      SbEvaluationFunc func, gpointer user_data, GError **error);

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The sessions that live on under a sandboxId. */
+
+#pragma once
+
+#include "daemon/run/session.h"
+
+typedef struct SbNamedSandbox SbNamedSandbox;
+
+/* Finds or makes @caller's sandbox @id, and keeps it in @all until the matching release. */
+SbNamedSandbox *sb_named_sandbox_claim (GHashTable *all, SbCaller *caller, const char *id,
+                                        GError **error);
+void sb_named_sandbox_release (SbNamedSandbox *sandbox);
+
+const char *sb_named_sandbox_get_id (SbNamedSandbox *sandbox);
+
+/* Differs from that of every other sandbox. */
+const char *sb_named_sandbox_get_key (SbNamedSandbox *sandbox);
+
+/* Returns: (transfer full) (nullable): the living session, for one script. */
+SbSession *sb_named_sandbox_take_session (SbNamedSandbox *sandbox);
+
+/* Takes the session back. It is kept if it is alive and has been given its permissions. */
+void sb_named_sandbox_return_session (SbNamedSandbox *sandbox, SbSession *session);
+
+/* The first script sets the permissions and the memory limit; a later one that
+ * asks for more is refused. Returns: (transfer none): the grant to run under. */
+SbGrant *sb_named_sandbox_admit (SbNamedSandbox *sandbox, SbPlugins *plugins,
+                                 const SbMetadata *metadata, GError **error);
+
+/* Puts the sandbox's memory limit into @limits, once it has one. */
+void sb_named_sandbox_apply_limits (SbNamedSandbox *sandbox, SbLimits *limits);

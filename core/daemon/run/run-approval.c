@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A run that needs the user's approval. If its client can ask them, the run
+ * stands still until they answer. Otherwise it is refused. */
+
+#include <string.h>
+
+#include "base/cleanup.h"
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "daemon/run/run-private.h"
+
+#define ANSWER_TIMEOUT_MS (10 * 60 * 1000)
+
+/* The user must be shown all of what they approve, and a dialog holds only so much. */
+#define MAX_QUESTION_BYTES 20000
+
+typedef struct
+{
+  SbResumeFunc resume;
+  gpointer user_data;
+} Parked;
+
+const SbSubject *
+sb_run_get_subject (SbRun *run)
+{
+  if (run->subject == NULL)
+    {
+      run->subject = sb_subject_new (run->task.tool, sb_json_of_bytes (run->source), run->grant);
+      run->subject->shares_sandbox = run->sandbox != NULL;
+    }
+
+  return run->subject;
+}
+
+static void
+on_no_answer (gpointer user_data)
+{
+  SbRun *run = user_data;
+
+  run->question_timer = 0;
+  sb_run_answer (run, FALSE);
+}
+
+/* Returns FALSE, and sets @error only on a failure, if the user cannot be asked. */
+static gboolean
+ask (SbRun *run, const SbNeed *missing, GError **error)
+{
+  g_autofree char *text = NULL;
+  g_autofree char *event = NULL;
+
+  if (!run->may_ask || run->watchers == NULL ||
+      (text = sb_approval_describe (run->runner->trust, run->subject, missing, error)) == NULL ||
+      strlen (text) > MAX_QUESTION_BYTES)
+    return FALSE;
+
+  run->question = g_uuid_string_random ();
+  sb_need_clear (&run->asked);
+  run->asked = sb_need_copy (missing);
+  run->question_timer = g_timeout_add_once (ANSWER_TIMEOUT_MS, on_no_answer, run);
+  sb_run_enter (run, run->state == SB_RUN_IN_MAIN ? SB_RUN_ASKING_IN_MAIN : SB_RUN_ASKING_TO_START);
+
+  event = sb_json_object ("token", run->question, "text", text, NULL);
+  sb_run_emit (run, "question", sb_json_of (event));
+  return TRUE;
+}
+
+/* Takes what has been approved out of @need. */
+static gboolean
+find_missing (SbRun *run, SbNeed *need, GError **error)
+{
+  SbScopes wanted = need->scopes;
+
+  need->scopes &= ~run->approved;
+  if (need->scopes != 0 &&
+      !sb_approval_find_missing (run->runner->trust, sb_run_get_subject (run), need, error))
+    return FALSE;
+
+  /* That scope holds for one tool's secrets at a time. */
+  run->approved |= wanted & ~need->scopes & ~SB_SCOPE_SECRET_FILES;
+  return TRUE;
+}
+
+gboolean
+sb_run_require (SbRun *run, const SbNeed *need, SbResumeFunc resume, gpointer user_data,
+                GError **error)
+{
+  SbNeed missing = *need;
+  GError *failure = NULL;
+
+  if (!find_missing (run, &missing, error))
+    return FALSE;
+  if (missing.scopes == 0)
+    return TRUE;
+
+  if (resume == NULL || (run->question == NULL && !ask (run, &missing, &failure)))
+    return sb_propagate (failure, error) &&
+           sb_approval_refuse (run->runner->trust, run->subject, &missing, error);
+
+  g_queue_push_tail (&run->parked, g_memdup2 (&(Parked){ resume, user_data }, sizeof (Parked)));
+  g_set_error_literal (error, SB_WAITING, 0, "The user is being asked.");
+  return FALSE;
+}
+
+gboolean
+sb_run_claim_secrets (SbRun *run, GError **error)
+{
+  SbVaultContent content;
+
+  return sb_vault_survey (run->runner->trust->vault, run->task.tool, NULL, &content, error) &&
+         (content == SB_VAULT_HAS_SECRETS ||
+          sb_approval_bind_secrets (run->runner->trust, sb_run_get_subject (run), TRUE, error)) &&
+         sb_run_require (run, &(SbNeed){ SB_SCOPE_SECRETS }, NULL, NULL, error);
+}
+
+/* If that cannot be found out, each read reports the failure. */
+gboolean
+sb_run_may_read_all (gpointer user_data)
+{
+  SbRun *run = user_data;
+  SbNeed need = { run->grant->domains[0] != NULL ? SB_SCOPE_FILES : 0 };
+
+  return run->grant->reads_files && find_missing (run, &need, NULL) && need.scopes == 0;
+}
+
+gboolean
+sb_run_awaits (SbRun *run, const char *token)
+{
+  return g_strcmp0 (run->question, token) == 0;
+}
+
+static void
+close_question (SbRun *run)
+{
+  sb_clear_source (&run->question_timer);
+  g_clear_pointer (&run->question, g_free);
+}
+
+/* What resumes may end the run, so the list is taken from it first. */
+static void
+resume_parked (SbRun *run, gboolean with_own)
+{
+  GQueue parked = run->parked;
+
+  g_queue_init (&run->parked);
+  for (Parked *next; (next = g_queue_pop_head (&parked)) != NULL; g_free (next))
+    if (with_own || next->user_data != run)
+      next->resume (next->user_data);
+}
+
+void
+sb_run_answer (SbRun *run, gboolean approves)
+{
+  g_autoptr (GError) error = NULL;
+  SbNeed missing = run->asked;
+
+  close_question (run);
+  if (approves && !(sb_approval_grant (run->runner->trust, run->subject, &run->asked, 0, &error) &&
+                    find_missing (run, &missing, &error)))
+    g_message ("Cannot store an approval: %s", error->message);
+
+  /* Whatever is still missing is now refused, and never asked twice. */
+  run->may_ask = approves && error == NULL && missing.scopes == 0;
+  sb_run_enter (run, run->state == SB_RUN_ASKING_IN_MAIN ? SB_RUN_IN_MAIN : SB_RUN_ADMITTING);
+  resume_parked (run, TRUE);
+}
+
+void
+sb_run_drop_question (SbRun *run)
+{
+  close_question (run);
+  resume_parked (run, FALSE);
+}

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The one rule for private data. A run that has the network needs approval to see one of the
+ * user's files, and any run needs it to see another tool's secret. That holds by every route:
+ * in the file itself, and in what an earlier run of the tool stored after seeing it.
+ *
+ * A tool's state, secrets and cookies are private as a whole, since even which keys exist can
+ * spell out a file. */
+
+#include "base/error.h"
+#include "daemon/run/run-private.h"
+#include "files/marks.h"
+
+/* @secret_of is NULL unless the data holds that tool's secret. */
+static gboolean
+admit (SbRun *run, const char *file, const char *secret_of, gboolean is_stored, SbResumeFunc resume,
+       gpointer user_data, GError **error)
+{
+  SbNeed need = { (run->grant->domains[0] != NULL ? SB_SCOPE_FILES : 0) |
+                      (secret_of != NULL ? SB_SCOPE_SECRET_FILES : 0),
+                  (char *) file, (char *) secret_of, is_stored };
+
+  if (!sb_run_require (run, &need, resume, user_data, error))
+    return FALSE;
+
+  if (run->private_file == NULL)
+    run->private_file = g_strdup (file);
+  if (secret_of != NULL)
+    sb_access_note_secret_read (sb_caller_get_files (run->caller, run->runner->tree), secret_of);
+  return TRUE;
+}
+
+gboolean
+sb_run_admit_file (SbRun *run, int fd, const char *path, SbResumeFunc resume, gpointer user_data,
+                   GError **error)
+{
+  const char *holder = run->approved & SB_SCOPE_SECRETS ? sb_run_get_installed_tool (run) : NULL;
+  SbAccess *access = sb_caller_get_files (run->caller, run->runner->tree);
+  SbTree *tree = run->runner->tree;
+  g_auto (GStrv) all = sb_marks_find (tree, fd, path, NULL, error);
+  g_auto (GStrv) others = all != NULL ? sb_marks_find (tree, fd, path, holder, error) : NULL;
+
+  if (others == NULL)
+    return FALSE;
+  if (g_strv_length (all) > g_strv_length (others))
+    sb_access_note_secret_read (access, NULL);
+  if (sb_access_is_own (access, fd))
+    return TRUE;
+
+  for (char **tool = others; *tool != NULL; tool++)
+    if (!admit (run, path, *tool, FALSE, resume, user_data, error))
+      return FALSE;
+
+  return admit (run, path, NULL, FALSE, resume, user_data, error);
+}
+
+gboolean
+sb_run_admit_stored (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error)
+{
+  g_auto (GStrv) rows = sb_query_collect (
+      sb_store_query (
+          run->runner->store,
+          "SELECT file, secret_of, exempt_version IS ? FROM private_state WHERE tool = ?"
+          " ORDER BY secret_of DESC",
+          "is", run->task.version, run->task.tool),
+      error);
+
+  for (char **row = rows; row != NULL && *row != NULL; row += 3)
+    if (g_str_equal (row[2], "1") && run->private_file == NULL)
+      run->private_file = g_strdup (row[0]);
+    else if (g_str_equal (row[2], "0") &&
+             !admit (run, row[0], *row[1] != '\0' ? row[1] : NULL, TRUE, resume, user_data, error))
+      return FALSE;
+
+  return rows != NULL;
+}
+
+static gboolean
+note_private (SbRun *run, const char *secret_of, GError **error)
+{
+  return sb_query_run (
+      sb_store_query (run->runner->store,
+                      "INSERT INTO private_state VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE"
+                      " SET file = ?3, exempt_version = NULL WHERE exempt_version != ?4",
+                      "sssi", run->task.tool, secret_of, run->private_file, run->task.version),
+      error);
+}
+
+gboolean
+sb_run_note_storing (SbRun *run, GError **error)
+{
+  const GPtrArray *tools =
+      run->caller->files != NULL ? sb_access_get_secrets_read (run->caller->files) : NULL;
+
+  if (run->private_file == NULL)
+    return TRUE;
+
+  for (guint i = 0; tools != NULL && i < tools->len; i++)
+    if (!note_private (run, tools->pdata[i], error))
+      return FALSE;
+
+  return note_private (run, "", error);
+}
+
+gboolean
+sb_run_note_deleted (SbRun *run, GError **error)
+{
+  SbVaultContent content;
+
+  return sb_vault_survey (run->runner->trust->vault, run->task.tool, NULL, &content, error) &&
+         (content == SB_VAULT_HAS_SECRETS ||
+          sb_query_run (sb_store_query (run->runner->store,
+                                        "DELETE FROM private_state WHERE tool = ?1"
+                                        " AND NOT EXISTS (SELECT 1 FROM state WHERE tool = ?1)",
+                                        "s", run->task.tool),
+                        error));
+}

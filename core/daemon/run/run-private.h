@@ -1,0 +1,105 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Shared by the files that make up a run. */
+
+#pragma once
+
+#include "daemon/run/console.h"
+#include "daemon/run/named-sandbox.h"
+#include "daemon/run/run.h"
+#include "daemon/trust/approval.h"
+#include "daemon/trust/vault.h"
+
+/* run-state.c has the way from each to the next. */
+typedef enum
+{
+  SB_RUN_NEW,
+  SB_RUN_QUEUED,
+  SB_RUN_LOADING,         /* its top-level code runs */
+  SB_RUN_AWAITING_MEMORY, /* it asks for more than it was queued for */
+  SB_RUN_ADMITTING,       /* its approval and its settings are looked up */
+  SB_RUN_ASKING_TO_START,
+  SB_RUN_IN_MAIN,
+  SB_RUN_ASKING_IN_MAIN,
+  SB_RUN_CLOSING, /* it has its outcome, and its files are being closed */
+} SbRunState;
+
+struct SbRun
+{
+  SbRunner *runner;
+  SbRunState state;
+  char *id;
+  SbTask task;
+  SbTicket ticket;
+  GSList *watchers;
+  gboolean detached;
+  gboolean uninstalled;
+
+  GBytes *source;
+  GBytes *arguments;
+  GHashTable *uploads; /* the paths that the arguments name with $file, or NULL */
+  char *type;
+  SbMetadata *metadata; /* NULL until a one-off script has loaded */
+  SbNamedSandbox *sandbox;
+  SbGrant *grant; /* once the module has loaded */
+
+  SbSession *session; /* NULL while queued */
+  SbCaller *caller;   /* of the worker's calls */
+  SbCallerRun identity;
+  SbConsole *console;
+  GString *held_output; /* the console's last bytes, which may be the start of a secret */
+  SbMask *mask;
+  char *progress;
+  gint64 n_progress_events;
+  guint n_notifications;
+  guint n_failures;
+  guint n_notices;
+  SbVaultJob *vault_job;
+
+  char *private_file; /* the first that it has seen, for run-privacy.c */
+
+  /* For run-end.c. */
+  const char *outcome; /* the status that it ends with */
+  const char *error_code;
+  SbJson result;
+  char *kept_result; /* while it closes its files */
+  gboolean keeps_sandbox;
+  gint64 duration_us; /* -1 if it never had a sandbox */
+  gsize peak_bytes;
+
+  /* For run-approval.c. */
+  SbSubject *subject;
+  SbScopes approved;
+  gboolean may_ask;
+  char *question; /* the token of the one that is open */
+  SbNeed asked;
+  guint question_timer;
+  GQueue parked; /* what waits for its answer */
+};
+
+/* Each of these files uses only those above it here. run.c comes last. */
+
+/* run-state.c */
+void sb_run_enter (SbRun *run, SbRunState state);
+void sb_run_emit (SbRun *run, const char *name, SbJson event);
+SbLimits sb_run_get_limits (SbRun *run);
+
+/* run-events.c: what the worker reports meanwhile. */
+void sb_run_on_event (const char *name, SbJson event, gpointer run);
+
+/* Masks @length bytes of the held output, and passes them on. */
+void sb_run_release_output (SbRun *run, gsize length);
+
+/* run-approval.c, then run-privacy.c */
+gboolean sb_run_may_read_all (gpointer run);
+void sb_run_drop_question (SbRun *run);
+
+/* run-end.c */
+void sb_run_on_returned (SbJson result, gpointer run);
+void sb_run_fail (const GError *error, gpointer run);
+void sb_run_free (SbRun *run);
+
+/* run-start.c: from its turn in the queue to main(). */
+void sb_run_start (gpointer run);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbRun, sb_run_free)

@@ -1,0 +1,126 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A run: one call of a tool's main(), from the queue to the history. */
+
+#pragma once
+
+#include "daemon/policy/metadata.h"
+#include "daemon/run/session.h"
+#include "daemon/store/history.h"
+#include "daemon/store/task.h"
+#include "daemon/trust/approval.h"
+#include "state/mask.h"
+
+/* What runs are made with, and those that are under way. */
+typedef struct
+{
+  SbEngine engine;
+  SbBus *bus;
+  SbConfig *config;
+  SbStore *store;
+  SbTree *tree;
+  SbTrust *trust;
+  SbHistory *history;
+  SbLifetime *lifetime;
+  GHashTable *runs;      /* task id → SbRun, until it ends */
+  GHashTable *sandboxes; /* see named-sandbox.h */
+} SbRunner;
+
+typedef struct SbRun SbRun;
+
+/* Not a failure: the user is being asked, and the work is resumed once they have answered. */
+#define SB_WAITING (g_quark_from_static_string ("sb-waiting"))
+
+/* Borrowed by sb_run_submit(). */
+typedef struct
+{
+  SbCaller *caller;
+  GBytes *source;     /* a JSON string */
+  GBytes *arguments;  /* a JSON object, or NULL */
+  const char *origin; /* static; if set, the history has it in place of the kind of caller */
+  gboolean background;
+  gboolean may_ask; /* the caller answers "question" events, by asking the user */
+
+  /* For an installed tool. */
+  SbJson metadata;
+  gint64 version;
+
+  /* For a one-off script; either may be NULL. */
+  const char *type;
+  const char *sandbox_id;
+} SbRunRequest;
+
+/* Lives in its owner. After finished(), the run is gone. */
+typedef struct
+{
+  void (*event) (const char *name, SbJson event, gpointer user_data);
+  void (*finished) (SbJson task, gpointer user_data);
+  gpointer user_data;
+} SbRunWatcher;
+
+/* Returns: (transfer none): a run that is in the queue and in runner->runs. */
+SbRun *sb_run_submit (SbRunner *runner, const SbRunRequest *request, GError **error);
+
+/* The run in whose name @call is made. NULL if there is none, or it has ended. */
+SbRun *sb_run_of (SbCall *call);
+
+void sb_run_watch (SbRun *run, SbRunWatcher *watcher);
+void sb_run_unwatch (SbRun *run, SbRunWatcher *watcher);
+
+/* The run as it is now. Valid until control returns to the main loop. */
+SbTask sb_run_get_task (SbRun *run);
+
+/* That of a one-off script is the default until its module has loaded. */
+guint sb_run_get_timeout_ms (SbRun *run);
+
+/* Moves a run that nobody waits for any more to the background, and puts it on
+ * the disk, since its id is about to be relied on. */
+void sb_run_detach (SbRun *run);
+
+/* It ends at once, or when the file work that is under way has. */
+void sb_run_cancel (SbRun *run);
+
+/* Ends every run, as the daemon stops. */
+void sb_runs_interrupt (SbRunner *runner);
+
+/* A run goes on when its tool is uninstalled, but must store nothing more under that name. */
+void sb_runs_note_uninstall (SbRunner *runner, const char *tool);
+const char *sb_run_get_installed_tool (SbRun *run);
+
+SbMask *sb_run_get_mask (SbRun *run);
+
+/* Whether the caller passed {"$file": @path} in the arguments. */
+gboolean sb_run_was_given_file (SbRun *run, const char *path);
+
+/* The rest need a run whose module has loaded. */
+
+const SbSubject *sb_run_get_subject (SbRun *run);
+
+/* Runs once the user has answered, or the run has ended. It should try again. */
+typedef void (*SbResumeFunc) (gpointer user_data);
+
+/* Returns TRUE if the user has approved @need. If they are being asked,
+ * fails with an error of the domain SB_WAITING, and @resume runs later. With a NULL @resume
+ * they are not asked. */
+gboolean sb_run_require (SbRun *run, const SbNeed *need, SbResumeFunc resume, gpointer user_data,
+                         GError **error);
+
+/* For a run that is about to store a secret. A tool's first belongs to the source that stores it;
+ * after that, the run needs to be approved for them. */
+gboolean sb_run_claim_secrets (SbRun *run, GError **error);
+
+gboolean sb_run_awaits (SbRun *run, const char *token);
+void sb_run_answer (SbRun *run, gboolean approves);
+
+/* run-privacy.c. The first two return as sb_run_require() does. */
+
+/* Call before the run gets @fd, the file at @path. */
+gboolean sb_run_admit_file (SbRun *run, int fd, const char *path, SbResumeFunc resume,
+                            gpointer user_data, GError **error);
+
+/* Call before an installed tool's run uses its state, its secrets or its cookies. */
+gboolean sb_run_admit_stored (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error);
+
+/* Call before it changes one of those, and after it has deleted from its state. */
+gboolean sb_run_note_storing (SbRun *run, GError **error);
+gboolean sb_run_note_deleted (SbRun *run, GError **error);

@@ -1,0 +1,329 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/run/session.h"
+
+#include "base/bounds.h"
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "daemon/bus/peer.h"
+#include "daemon/run/watchdog.h"
+#include "sandbox/family.h"
+
+struct SbSession
+{
+  SbPlugins *plugins;
+  SbWorker *worker; /* NULL once it has ended */
+  SbPeer *peer;
+  SbSessionPlugin *session_plugin;
+  guint32 step_id;
+  gboolean is_spoiled; /* a script failed halfway, and would go on in the next */
+  gsize peak_bytes;
+
+  /* The current script. */
+  const SbScriptHandlers *handlers;
+  gpointer user_data;
+  void (*step_done) (SbJson value, gpointer user_data); /* NULL between steps */
+  SbCaller *caller;
+  GBytes *source; /* until it is sent */
+  gboolean reads_metadata;
+  SbLimits limits;
+  SbWatchdog *watchdog;
+  gint64 start_us;  /* moved on by each pause */
+  gint64 paused_us; /* since when, or 0 */
+};
+
+static void
+end_worker (SbSession *session)
+{
+  g_clear_pointer (&session->watchdog, sb_watchdog_free);
+  g_clear_pointer (&session->peer, sb_peer_free);
+  g_clear_pointer (&session->session_plugin, sb_session_plugin_free);
+  g_clear_pointer (&session->worker, sb_worker_free);
+}
+
+static void
+on_fatal (const GError *error, gpointer user_data)
+{
+  SbSession *session = user_data;
+
+  sb_session_get_peak_bytes (session);
+  end_worker (session);
+  if (session->handlers != NULL)
+    session->handlers->failed (error, session->user_data);
+}
+
+/* Takes @params, an object that is still open. */
+static gboolean
+send_step (SbSession *session, const char *method, GString *params, GError **error)
+{
+  g_autoptr (GString) body = params;
+
+  if (!sb_worker_limit_memory (session->worker, session->limits.memory_mb, error))
+    return FALSE;
+
+  sb_json_add_int (body, "memoryLimit", session->limits.memory_mb);
+  sb_json_close (body, '}');
+  sb_channel_send (
+      sb_worker_get_channel (session->worker),
+      &(SbFrame){ SB_FRAME_CALL, ++session->step_id, method, sb_json_of_string (body), -1 });
+  sb_watchdog_set_limits (session->watchdog, &session->limits);
+  return TRUE;
+}
+
+static gboolean
+send_source (SbSession *session, GError **error)
+{
+  g_autoptr (GBytes) source = g_steal_pointer (&session->source);
+  guint cpu_window_s =
+      sb_config_get_uint (session->plugins->env.config, "limits.cpu-window-seconds");
+  GString *params = sb_json_new ('{');
+
+  session->start_us = g_get_monotonic_time ();
+  session->watchdog = sb_watchdog_new (session->worker, cpu_window_s, on_fatal, session);
+  sb_json_add (params, "source", sb_json_of_bytes (source));
+  sb_json_add_boolean (params, "readsMetadata", session->reads_metadata);
+  sb_json_add (params, "capabilities", sb_json_of (session->plugins->capabilities));
+  return send_step (session, "load", params, error);
+}
+
+static void
+on_ready (gpointer user_data)
+{
+  SbSession *session = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (session->source != NULL && !send_source (session, &error))
+    on_fatal (error, session);
+}
+
+/* A worker cannot claim that a limit or a cancellation ended it. */
+static SbError
+code_from_worker (const char *name)
+{
+  SbError code = sb_error_from_code (name, SB_ERROR_TOOL_ERROR);
+
+  switch (code)
+    {
+    case SB_ERROR_TIMEOUT:
+    case SB_ERROR_MEMORY_LIMIT:
+    case SB_ERROR_CPU_LIMIT:
+    case SB_ERROR_CANCELLED:
+    case SB_ERROR_INTERRUPTED:
+    case SB_ERROR_SANDBOX_UNAVAILABLE:
+      return SB_ERROR_TOOL_ERROR;
+    default:
+      return code;
+    }
+}
+
+static void
+on_answer (SbSession *session, const SbFrame *frame)
+{
+  void (*step_done) (SbJson value, gpointer user_data) = session->step_done;
+
+  if (frame->type == SB_FRAME_EVENT)
+    {
+      if (g_str_equal (frame->name, "unfinished"))
+        session->is_spoiled = TRUE;
+      else if (session->handlers->event != NULL)
+        session->handlers->event (frame->name, frame->body, session->user_data);
+      return;
+    }
+
+  session->step_done = NULL;
+  if (frame->type == SB_FRAME_RESULT)
+    step_done (frame->body, session->user_data);
+  else
+    {
+      g_autofree char *message = sb_json_to_string (frame->body);
+      g_autoptr (GError) error = g_error_new_literal (
+          SB_ERROR, code_from_worker (frame->name), message != NULL ? message : "The tool failed.");
+
+      session->handlers->failed (error, session->user_data);
+    }
+}
+
+static void
+on_frame (const SbFrame *frame, gpointer user_data)
+{
+  SbSession *session = user_data;
+
+  if (frame->type != SB_FRAME_CALL && frame->type != SB_FRAME_CANCEL)
+    {
+      if (session->step_done != NULL && frame->id == session->step_id)
+        on_answer (session, frame);
+    }
+  else
+    sb_peer_handle (session->peer, frame, session->caller);
+}
+
+SbSession *
+sb_session_new (const SbEngine *engine, GError **error)
+{
+  static const SbWorkerHandlers handlers = { on_ready, on_frame, on_fatal };
+  SbWorker *worker = sb_pool_take (engine->pool, error);
+  SbSession *session;
+
+  if (worker == NULL)
+    return NULL;
+
+  session = g_new0 (SbSession, 1);
+  session->plugins = engine->plugins;
+  session->worker = worker;
+  session->peer = sb_peer_new (engine->plugins->env.bus, sb_worker_get_channel (worker));
+  sb_worker_set_handlers (worker, &handlers, session);
+  return session;
+}
+
+static void
+forget_script (SbSession *session)
+{
+  g_clear_pointer (&session->watchdog, sb_watchdog_free);
+  g_clear_pointer (&session->caller, sb_caller_unref);
+  g_clear_pointer (&session->source, g_bytes_unref);
+  session->handlers = NULL;
+  session->step_done = NULL;
+  session->start_us = session->paused_us = 0;
+}
+
+void
+sb_session_free (SbSession *session)
+{
+  forget_script (session);
+  end_worker (session);
+  g_free (session);
+}
+
+gboolean
+sb_session_is_alive (SbSession *session)
+{
+  return session->worker != NULL && !session->is_spoiled;
+}
+
+gboolean
+sb_session_load (SbSession *session, const SbScript *script, const SbScriptHandlers *handlers,
+                 gpointer user_data, GError **error)
+{
+  session->handlers = handlers;
+  session->user_data = user_data;
+  session->step_done = handlers->loaded;
+  session->caller = sb_caller_ref (script->caller);
+  session->source = g_bytes_ref (script->source);
+  session->reads_metadata = script->reads_metadata;
+  session->limits = script->limits;
+
+  if (session->step_id > 0)
+    sb_worker_set_frozen (session->worker, FALSE);
+
+  return !sb_worker_is_ready (session->worker) || send_source (session, error);
+}
+
+static gboolean
+add_session_plugin (SbSession *session, SbPlugin *plugin, GString *params, GError **error)
+{
+  g_autofree char *source = NULL;
+
+  if (session->session_plugin == NULL)
+    session->session_plugin = sb_session_plugin_new (plugin, on_fatal, session, error);
+
+  /* An earlier script may have ended before it got to the source, as for bad arguments. */
+  if (session->session_plugin == NULL || (!sb_session_plugin_was_called (session->session_plugin) &&
+                                          (source = sb_plugin_read_script (plugin, error)) == NULL))
+    {
+      session->is_spoiled = TRUE;
+      return FALSE;
+    }
+
+  sb_session_plugin_serve (session->session_plugin, session->caller);
+  sb_watchdog_set_session_plugin (session->watchdog, session->session_plugin);
+  sb_json_open (params, "sessionPlugin", '{');
+  sb_json_add_string (params, "id", plugin->id);
+  sb_json_add_string (params, "source", source);
+  sb_json_close (params, '}');
+  return TRUE;
+}
+
+gboolean
+sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *limits,
+                      GError **error)
+{
+  g_autoptr (GString) params = sb_json_new ('{');
+
+  if (input->session_plugin != NULL &&
+      !add_session_plugin (session, input->session_plugin, params, error))
+    return FALSE;
+
+  session->step_done = session->handlers->returned;
+  session->limits = *limits;
+  sb_json_add_string (params, "taskId", input->task_id);
+  sb_json_add (params, "metadata", input->metadata);
+  sb_json_add (params, "arguments", input->arguments);
+  sb_json_add (params, "settings", input->settings);
+  sb_json_add (params, "session", input->session);
+  sb_json_add_boolean (params, "keepsSandbox", input->keeps_sandbox);
+  return send_step (session, "main", g_steal_pointer (&params), error);
+}
+
+void
+sb_session_set_paused (SbSession *session, gboolean paused)
+{
+  gint64 elapsed_us = sb_session_get_elapsed_us (session);
+
+  session->paused_us = paused ? g_get_monotonic_time () : 0;
+  session->start_us = g_get_monotonic_time () - elapsed_us;
+  sb_worker_set_frozen (session->worker, paused);
+  sb_watchdog_set_paused (session->watchdog, paused);
+  if (session->session_plugin != NULL)
+    sb_session_plugin_set_frozen (session->session_plugin, paused);
+}
+
+void
+sb_session_rest (SbSession *session)
+{
+  forget_script (session);
+  sb_worker_set_frozen (session->worker, TRUE);
+  sb_peer_fail_calls (session->peer, &(sunaba_error){ "cancelled", "The script has ended." });
+  if (session->session_plugin != NULL)
+    sb_session_plugin_rest (session->session_plugin);
+}
+
+gint64
+sb_session_get_elapsed_us (SbSession *session)
+{
+  gint64 end_us = session->paused_us != 0 ? session->paused_us : g_get_monotonic_time ();
+
+  return session->start_us != 0 ? end_us - session->start_us : 0;
+}
+
+gsize
+sb_session_get_peak_bytes (SbSession *session)
+{
+  if (session->worker != NULL && sb_worker_is_ready (session->worker))
+    {
+      gsize now = sb_process_get_use (sb_worker_get_pid (session->worker)).peak_bytes;
+
+      if (session->session_plugin != NULL)
+        now += sb_session_plugin_get_peak_bytes (session->session_plugin);
+
+      session->peak_bytes = MAX (session->peak_bytes, now);
+    }
+
+  return session->peak_bytes;
+}
+
+gboolean
+sb_session_check_source (SbJson source, GError **error)
+{
+  g_autoptr (GString) text = NULL;
+
+  /* Escapes only ever make it longer. */
+  if (source.length <= SB_MAX_SOURCE_BYTES)
+    return TRUE;
+
+  text = g_string_new (NULL);
+  sb_json_decode (source, text);
+  return text->len <= SB_MAX_SOURCE_BYTES ||
+         sb_fail (error, SB_ERROR_TOO_LARGE,
+                  "A tool's source may be at most %zu MB. Pass data as arguments.",
+                  SB_MAX_SOURCE_BYTES / SB_MIB);
+}

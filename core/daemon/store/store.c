@@ -1,0 +1,148 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/store/store.h"
+
+static const char *const migrations[] = {
+  "CREATE TABLE tool_versions ("
+  "  name TEXT NOT NULL,"
+  "  version INTEGER NOT NULL,"
+  "  installed_ms INTEGER NOT NULL,"
+  "  metadata TEXT NOT NULL,"
+  "  source TEXT NOT NULL," /* as a JSON string, the form in which it travels */
+  "  PRIMARY KEY (name, version));"
+  "CREATE TABLE tools ("
+  "  name TEXT PRIMARY KEY NOT NULL,"
+  "  version INTEGER NOT NULL);"
+  "CREATE TABLE tasks ("
+  "  seq INTEGER PRIMARY KEY,"
+  "  id TEXT NOT NULL UNIQUE,"
+  "  tool TEXT," /* NULL for a one-off script */
+  "  version INTEGER NOT NULL,"
+  "  caller TEXT NOT NULL,"
+  "  status TEXT NOT NULL,"
+  "  error_code TEXT,"
+  "  created_ms INTEGER NOT NULL,"
+  "  ended_ms INTEGER,"
+  "  new_sandbox TEXT,"
+  "  receipt TEXT,"
+  "  console TEXT," /* the large columns come last, so that listings skip them */
+  "  result TEXT);"
+  "CREATE INDEX tasks_by_tool ON tasks (tool);"
+  "CREATE INDEX tasks_unfinished ON tasks (seq) WHERE ended_ms IS NULL;"
+  "CREATE TABLE changes (" /* see files/journal.h */
+  "  task TEXT NOT NULL,"
+  "  path TEXT NOT NULL,"
+  "  round INTEGER NOT NULL,"
+  "  before TEXT NOT NULL,"
+  "  after TEXT,"
+  "  kept TEXT,"
+  "  only_appended INTEGER NOT NULL," /* then the file's start is what was there */
+  "  moved_from TEXT,"
+  "  time_ms INTEGER NOT NULL,"
+  "  PRIMARY KEY (task, path, round)) WITHOUT ROWID;"
+  "CREATE INDEX changes_by_age ON changes (time_ms, kept) WHERE kept IS NOT NULL;"
+  "CREATE INDEX changes_by_kept ON changes (kept) WHERE kept IS NOT NULL;"
+  "CREATE INDEX changes_open ON changes (task) WHERE after IS NULL;"
+  "CREATE TABLE shares ("
+  "  name TEXT PRIMARY KEY NOT NULL,"
+  "  folder TEXT NOT NULL);"
+  "CREATE TABLE state ("
+  "  tool TEXT NOT NULL,"
+  "  key TEXT NOT NULL,"
+  "  value TEXT NOT NULL,"
+  "  PRIMARY KEY (tool, key));"
+  "CREATE TABLE sealed (" /* see vault.h */
+  "  tool TEXT NOT NULL,"
+  "  space TEXT NOT NULL,"
+  "  key TEXT NOT NULL,"
+  "  is_secret INTEGER NOT NULL,"
+  "  value TEXT NOT NULL,"
+  "  PRIMARY KEY (tool, space, key));"
+  "CREATE TABLE approvals (" /* see approval.h */
+  "  subject TEXT NOT NULL,"
+  "  digest TEXT NOT NULL,"
+  "  scopes INTEGER NOT NULL,"
+  "  time_ms INTEGER NOT NULL,"
+  "  until_ms INTEGER NOT NULL,"
+  "  permissions TEXT NOT NULL,"
+  "  source TEXT NOT NULL,"
+  "  PRIMARY KEY (subject, digest));"
+  "CREATE TABLE approval_requests ("
+  "  subject TEXT PRIMARY KEY NOT NULL,"
+  "  scopes INTEGER NOT NULL,"
+  "  time_ms INTEGER NOT NULL,"
+  "  permissions TEXT NOT NULL,"
+  "  source TEXT NOT NULL);",
+
+  /* For the journal, see files/entry.h. An entry that a crash left open tells nothing of what the
+   * task left, so it matches no file. */
+  "DROP INDEX changes_by_age;"
+  "DROP INDEX changes_by_kept;"
+  "DROP INDEX changes_open;"
+  "ALTER TABLE changes DROP COLUMN time_ms;"
+  "ALTER TABLE changes RENAME COLUMN only_appended TO in_place;"
+  "ALTER TABLE changes ADD COLUMN is_open INTEGER NOT NULL DEFAULT 0;"
+  "ALTER TABLE changes ADD COLUMN previous TEXT;"
+  "ALTER TABLE changes ADD COLUMN proof TEXT;"
+  "ALTER TABLE changes ADD COLUMN patch TEXT;"
+  "ALTER TABLE changes ADD COLUMN kept_inode INTEGER;"
+  "ALTER TABLE changes ADD COLUMN kept_state TEXT;"
+  "UPDATE changes SET after = ifnull (after, 'unknown'), kept_state = before,"
+  "  round = iif (round < 0, -round - (1 << 62), 0);"
+  "CREATE UNIQUE INDEX changes_open ON changes (path) WHERE is_open;"
+  "CREATE INDEX changes_by_inode ON changes (kept_inode) WHERE kept_inode IS NOT NULL;"
+  "CREATE TABLE patch_blocks (" /* see files/patch.h */
+  "  patch TEXT NOT NULL,"
+  "  start INTEGER NOT NULL,"
+  "  length INTEGER NOT NULL,"
+  "  position INTEGER NOT NULL,"
+  "  PRIMARY KEY (patch, start)) WITHOUT ROWID;"
+  "CREATE TABLE tool_changes (" /* see uninstall.h */
+  "  task TEXT PRIMARY KEY NOT NULL,"
+  "  name TEXT NOT NULL,"
+  "  shelf TEXT NOT NULL,"
+  "  is_removal INTEGER NOT NULL,"
+  "  version INTEGER NOT NULL,"
+  "  installed_ms INTEGER NOT NULL);"
+  "CREATE INDEX tasks_large ON tasks (seq) WHERE " SB_TASK_IS_LARGE ";"
+  "CREATE TABLE secret_files (" /* see files/marks.h */
+  "  identity TEXT NOT NULL,"
+  "  tool TEXT NOT NULL,"
+  "  path TEXT,"
+  "  is_disowned INTEGER NOT NULL,"
+  "  time_ms INTEGER NOT NULL,"
+  "  PRIMARY KEY (identity, tool));"
+  "CREATE INDEX secret_files_by_path ON secret_files (path);"
+  "CREATE TABLE secret_file_approvals ("
+  "  subject TEXT NOT NULL,"
+  "  digest TEXT NOT NULL,"
+  "  secret_of TEXT NOT NULL,"
+  "  PRIMARY KEY (subject, digest, secret_of));"
+  "ALTER TABLE approval_requests ADD COLUMN file TEXT;"
+  "ALTER TABLE approval_requests ADD COLUMN secret_of TEXT;"
+  "ALTER TABLE approval_requests ADD COLUMN is_stored INTEGER NOT NULL DEFAULT 0;"
+  "CREATE TABLE private_state (" /* see run-privacy.c */
+  "  tool TEXT NOT NULL,"
+  "  secret_of TEXT NOT NULL," /* empty unless it may hold that tool's secret */
+  "  file TEXT NOT NULL,"      /* empty if it is not known */
+  "  exempt_version INTEGER,"
+  "  PRIMARY KEY (tool, secret_of));"
+  /* What is stored already may have come from a file if any version could get at one. The last
+   * such version goes on as before. */
+  "INSERT INTO private_state SELECT name, '', '', max (version) FROM tool_versions"
+  "  WHERE (instr (metadata, '\"fsEnabled\":true') OR instr (metadata, '\"fsWriteEnabled\":true')"
+  "    OR instr (metadata, '\"contentEncoding\"'))"
+  "  AND name IN (SELECT tool FROM state UNION SELECT tool FROM sealed WHERE space != 'settings')"
+  "  GROUP BY name;",
+  NULL,
+};
+
+SbStore *
+sb_store_open (const char *path, GError **error)
+{
+  SbStore *store = sb_store_new (path, migrations, error);
+
+  if (store != NULL)
+    sb_store_defer_checkpoints (store);
+  return store;
+}

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/store/task.h"
+
+#include "base/error.h"
+#include "base/json-writer.h"
+
+char *
+sb_task_new_id (void)
+{
+  return g_strdup_printf ("%08x%08x", g_random_int (), g_random_int ());
+}
+
+void
+sb_task_write (const SbTask *task, GString *out)
+{
+  sb_json_open (out, NULL, '{');
+  sb_json_add_string (out, "taskId", task->id);
+  sb_json_add_string (out, "status", task->status);
+  sb_json_add_string (out, "errorCode", task->error_code);
+  sb_json_add_string (out, "name", task->tool);
+  if (task->tool != NULL)
+    sb_json_add_int (out, "version", task->version);
+  sb_json_add_string (out, "caller", task->caller);
+  sb_json_add_time (out, "createdAt", task->created_ms);
+  if (task->ended_ms != 0)
+    sb_json_add_time (out, "endedAt", task->ended_ms);
+  sb_json_add_string (out, "newSandbox", task->new_sandbox);
+  sb_json_add (out, "progress", task->progress);
+  sb_json_add (out, "receipt", task->receipt);
+  sb_json_add (out, "console", task->console);
+  sb_json_add (out, "result", task->result);
+  sb_json_close (out, '}');
+}
+
+GString *
+sb_task_summarize (SbTask task)
+{
+  GString *json = g_string_new (NULL);
+
+  task.console = task.result = task.receipt = SB_JSON_NONE;
+  sb_task_write (&task, json);
+  return json;
+}
+
+void
+sb_task_announce (SbTask task, SbBus *bus)
+{
+  g_autoptr (GString) json = sb_bus_has_subscribers (bus) ? sb_task_summarize (task) : NULL;
+
+  if (json != NULL)
+    sb_bus_announce (bus, "task", sb_json_of_string (json));
+}
+
+GString *
+sb_task_error_result (const GError *error)
+{
+  g_autofree char *text = g_strdup_printf ("%s: %s", sb_error_code (error), error->message);
+  g_autofree char *block = sb_json_object ("type", "text", "text", text, NULL);
+  GString *result = g_string_new (NULL);
+
+  g_string_printf (result, "{\"content\":[%s],\"isError\":true}", block);
+  return result;
+}

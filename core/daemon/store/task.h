@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A task: a run as callers see it, whether it is under way or in the history. */
+
+#pragma once
+
+#include "daemon/bus/bus.h"
+
+/* Borrows everything. What is not known yet is NULL, absent or 0. */
+typedef struct
+{
+  const char *id;
+  const char *tool; /* NULL for a one-off script */
+  gint64 version;
+  const char *caller;
+  const char *status;     /* queued, running; completed, failed, cancelled, interrupted */
+  const char *error_code; /* NULL also when the tool itself returned isError */
+  gint64 created_ms;
+  gint64 ended_ms;
+  const char *new_sandbox; /* the sandboxId, if the run began it */
+  SbJson progress;
+  SbJson receipt;
+  SbJson console; /* a string */
+  SbJson result;  /* without "content", that is the text of its structuredContent */
+} SbTask;
+
+char *sb_task_new_id (void);
+
+void sb_task_write (const SbTask *task, GString *out);
+
+/* The same without its receipt and output. */
+GString *sb_task_summarize (SbTask task);
+
+/* Tells the bus's subscribers of each step, by the event "task". */
+void sb_task_announce (SbTask task, SbBus *bus);
+
+/* The result that stands for an error. */
+GString *sb_task_error_result (const GError *error);

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/store/tools.h"
+
+#include "base/error.h"
+#include "base/json-writer.h"
+#include "daemon/store/sealed.h"
+#include "daemon/store/task.h"
+
+#define CURRENT " FROM tools JOIN tool_versions USING (name, version) "
+
+static SbTool
+read_tool (SbQuery *query)
+{
+  return (SbTool){ sb_query_string (query, 0), sqlite3_column_int64 (query, 1),
+                   sb_query_json (query, 2), sb_query_json (query, 3) };
+}
+
+SbQuery *
+sb_tools_find (SbStore *store, const char *name, SbTool *tool, GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      store, "SELECT name, version, metadata, source" CURRENT "WHERE name = ?", "s", name);
+  g_autofree char *shown = NULL;
+  GError *failure = NULL;
+
+  if (sb_query_step (query, &failure))
+    {
+      *tool = read_tool (query);
+      return g_steal_pointer (&query);
+    }
+
+  shown = sb_excerpt (name);
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  else
+    sb_fail (
+        error, SB_ERROR_NOT_FOUND,
+        "No tool named \"%s\" is installed. list_more_tools and \"sunaba list\" show those that are.",
+        shown);
+  return NULL;
+}
+
+SbQuery *
+sb_tools_find_before (SbStore *store, const char *name, gint64 bound, SbTool *tool, GError **error)
+{
+  g_autoptr (SbQuery) query =
+      sb_store_query (store,
+                      "SELECT name, version, metadata, source FROM tool_versions"
+                      " WHERE name = ? AND version < ? ORDER BY version DESC LIMIT 1",
+                      "si", name, bound);
+
+  if (!sb_query_step (query, error))
+    return NULL;
+
+  *tool = read_tool (query);
+  return g_steal_pointer (&query);
+}
+
+gboolean
+sb_tools_list (SbStore *store, const char *first, SbToolFunc func, gpointer user_data,
+               GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      store, "SELECT name, version, metadata, NULL" CURRENT "WHERE name >= ? ORDER BY name", "s",
+      first);
+  GError *failure = NULL;
+
+  while (sb_query_step (query, &failure))
+    {
+      SbTool tool = read_tool (query);
+
+      if (!func (&tool, user_data))
+        break;
+    }
+
+  return sb_propagate (failure, error);
+}
+
+gboolean
+sb_tools_write_versions (SbStore *store, const char *name, GString *out, GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      store, "SELECT version, installed_ms FROM tool_versions WHERE name = ? ORDER BY version", "s",
+      name);
+  GError *failure = NULL;
+
+  while (sb_query_step (query, &failure))
+    {
+      sb_json_open (out, NULL, '{');
+      sb_json_add_int (out, "version", sqlite3_column_int64 (query, 0));
+      sb_json_add_time (out, "installedAt", sqlite3_column_int64 (query, 1));
+      sb_json_close (out, '}');
+    }
+
+  return sb_propagate (failure, error);
+}
+
+/* The highest version below @bound, or 0. */
+static gboolean
+find_version_below (SbStore *store, const char *name, gint64 bound, gint64 *version, GError **error)
+{
+  return sb_query_get_int (
+      sb_store_query (store,
+                      "SELECT max (version) FROM tool_versions WHERE name = ? AND version < ?",
+                      "si", name, bound),
+      version, error);
+}
+
+gboolean
+sb_tools_find_version (SbStore *store, const char *name, gint64 *version, GError **error)
+{
+  SbTool tool = { 0 };
+  g_autoptr (SbQuery) query = sb_tools_find (store, name, &tool, error);
+
+  *version = tool.version;
+  return query != NULL;
+}
+
+static gboolean
+make_current (SbStore *store, const char *name, gint64 version, GError **error)
+{
+  g_autoptr (SbQuery) query = NULL;
+  SbTool tool;
+
+  if (sb_query_run (sb_store_query (store, "REPLACE INTO tools VALUES (?, ?)", "si", name, version),
+                    error))
+    query = sb_tools_find (store, name, &tool, error);
+
+  return query != NULL && sb_sealed_mark_secrets (store, name, tool.metadata, error);
+}
+
+gboolean
+sb_tools_add (SbStore *store, SbTool *tool, GError **error)
+{
+  gboolean ok;
+
+  if (!find_version_below (store, tool->name, G_MAXINT64, &tool->version, error) ||
+      !sb_store_begin (store, error))
+    return FALSE;
+
+  tool->version++;
+  ok = sb_query_run (sb_store_query (store, "INSERT INTO tool_versions VALUES (?, ?, ?, ?, ?)",
+                                     "siijj", tool->name, tool->version, g_get_real_time () / 1000,
+                                     tool->metadata, tool->source),
+                     error) &&
+       make_current (store, tool->name, tool->version, error);
+  return sb_store_end (store, ok, error);
+}
+
+gboolean
+sb_tools_roll_back (SbStore *store, const char *name, gint64 *version, GError **error)
+{
+  gint64 current;
+
+  if (!sb_tools_find_version (store, name, &current, error) ||
+      !find_version_below (store, name, current, version, error))
+    return FALSE;
+  if (*version == 0)
+    return sb_fail (error, SB_ERROR_NOT_FOUND, "%s has no version before %" G_GINT64_FORMAT ".",
+                    name, current);
+
+  return sb_store_begin (store, error) &&
+         sb_store_end (store, make_current (store, name, *version, error), error);
+}

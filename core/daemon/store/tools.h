@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Installed tools and their versions, in the database.
+ *
+ * A function that takes a name fails with SB_ERROR_NOT_FOUND if it is unknown.
+ * Changes are on the disk when they return. */
+
+#pragma once
+
+#include "daemon/store/store.h"
+
+/* Points into a query. */
+typedef struct
+{
+  const char *name;
+  gint64 version;
+  SbJson metadata;
+  SbJson source; /* a string; absent in a listing */
+} SbTool;
+
+/* Returns: (transfer full): the query that @tool, the current version, points into. */
+SbQuery *sb_tools_find (SbStore *store, const char *name, SbTool *tool, GError **error);
+
+/* The same for the highest version below @bound. Returns NULL with @error unset if there is none.
+ */
+SbQuery *sb_tools_find_before (SbStore *store, const char *name, gint64 bound, SbTool *tool,
+                               GError **error);
+
+/* The number of the current version. */
+gboolean sb_tools_find_version (SbStore *store, const char *name, gint64 *version, GError **error);
+
+/* Gives the tools from the name @first on, in order, until @func returns FALSE. */
+typedef gboolean (*SbToolFunc) (const SbTool *tool, gpointer user_data);
+gboolean sb_tools_list (SbStore *store, const char *first, SbToolFunc func, gpointer user_data,
+                        GError **error);
+
+/* Adds {version, installedAt} for each version to an open array. */
+gboolean sb_tools_write_versions (SbStore *store, const char *name, GString *out, GError **error);
+
+/* Makes @tool the current version, and sets its number. */
+gboolean sb_tools_add (SbStore *store, SbTool *tool, GError **error);
+
+/* Makes the version before the current one current. Later ones are kept. */
+gboolean sb_tools_roll_back (SbStore *store, const char *name, gint64 *version, GError **error);

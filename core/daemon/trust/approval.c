@@ -1,0 +1,340 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/trust/approval.h"
+
+#include "base/error.h"
+#include "base/hosts.h"
+#include "daemon/store/tools.h"
+#include "files/marks.h"
+
+#define FILE_HOSTS "approval.file-hosts"
+
+SbNeed
+sb_need_copy (const SbNeed *need)
+{
+  return (SbNeed){ need->scopes, g_strdup (need->file), g_strdup (need->secret_of),
+                   need->is_stored };
+}
+
+void
+sb_need_clear (SbNeed *need)
+{
+  g_clear_pointer (&need->file, g_free);
+  g_clear_pointer (&need->secret_of, g_free);
+}
+
+SbSubject *
+sb_subject_new (const char *tool, SbJson source, SbGrant *grant)
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  g_autoptr (GString) text = g_string_new (NULL);
+  GString *permissions = g_string_new (NULL);
+  SbSubject *subject = g_new0 (SbSubject, 1);
+
+  /* Of the text, since clients escape the same source in different ways. */
+  sb_grant_write (grant, permissions, NULL);
+  sb_json_decode (source, g_string_append (text, permissions->str));
+  g_checksum_update (checksum, (const guchar *) text->str, (gssize) text->len);
+
+  subject->digest = g_strdup (g_checksum_get_string (checksum));
+  subject->name =
+      tool != NULL ? g_strdup (tool) : g_strdup_printf ("script-%.12s", subject->digest);
+  subject->source = sb_json_dup (source);
+  subject->permissions = g_string_free (permissions, FALSE);
+  subject->grant = sb_grant_ref (grant);
+  return subject;
+}
+
+void
+sb_subject_free (SbSubject *subject)
+{
+  sb_grant_unref (subject->grant);
+  g_free (subject->name);
+  g_free (subject->source);
+  g_free (subject->permissions);
+  g_free (subject->digest);
+  g_free (subject);
+}
+
+SbScopes
+sb_approval_needed_for_any_access (SbConfig *config)
+{
+  return g_str_equal (sb_config_get (config, "approval.always"), "true") ? SB_SCOPE_RUN : 0;
+}
+
+gboolean
+sb_approval_needed_to_start (SbTrust *trust, const char *tool, const SbGrant *grant,
+                             SbScopes *scopes, GError **error)
+{
+  SbVaultContent content = SB_VAULT_EMPTY;
+
+  if (tool != NULL && !sb_vault_survey (trust->vault, tool, NULL, &content, error))
+    return FALSE;
+
+  *scopes = content == SB_VAULT_HAS_SECRETS ? SB_SCOPE_SECRETS : 0;
+  if (grant->network || grant->reads_files)
+    *scopes |= sb_approval_needed_for_any_access (trust->config);
+  return TRUE;
+}
+
+SbSubject *
+sb_subject_find (SbTrust *trust, const char *name, GError **error)
+{
+  g_auto (GStrv) script =
+      sb_query_collect (sb_store_query (trust->store,
+                                        "SELECT permissions, source FROM approval_requests"
+                                        " WHERE subject = ? AND subject GLOB 'script-*'",
+                                        "s", name),
+                        error);
+  g_autoptr (SbQuery) query = NULL;
+  g_autoptr (SbGrant) grant = NULL;
+  SbTool tool = { 0 };
+
+  if (script == NULL)
+    return NULL;
+  if (script[0] != NULL)
+    tool = (SbTool){ .metadata = sb_json_of (script[0]), .source = sb_json_of (script[1]) };
+  else
+    query = sb_tools_find (trust->store, name, &tool, error);
+  if (script[0] == NULL && query == NULL)
+    return NULL;
+
+  grant = sb_grant_new (tool.metadata, error);
+  return grant != NULL ? sb_subject_new (tool.name, tool.source, grant) : NULL;
+}
+
+static gboolean
+find_approved (SbTrust *trust, const SbSubject *subject, SbScopes *approved, GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      trust->store,
+      "SELECT scopes, permissions FROM approvals WHERE subject = ? AND (digest = ? OR until_ms > ?)",
+      "ssi", subject->name, subject->digest, g_get_real_time () / 1000);
+  GError *failure = NULL;
+
+  *approved = 0;
+  while (sb_query_step (query, &failure))
+    {
+      g_autoptr (SbGrant) grant = sb_grant_new (sb_query_json (query, 1), NULL);
+      g_autofree char *excess =
+          grant != NULL ? sb_plugins_find_excess (trust->plugins, grant, subject->grant) : NULL;
+
+      if (grant != NULL && excess == NULL)
+        *approved |= sqlite3_column_int (query, 0);
+    }
+
+  if (subject->shares_sandbox)
+    *approved &= ~SB_SCOPE_FILES;
+  return sb_propagate (failure, error);
+}
+
+/* "*" cannot be approved host by host, so for that the source is. */
+static gboolean
+may_read_files (SbTrust *trust, const SbSubject *subject, SbScopes approved)
+{
+  g_auto (GStrv) hosts = sb_host_patterns_parse (sb_config_get (trust->config, FILE_HOSTS), NULL);
+
+  if (g_strv_contains ((const char *const *) subject->grant->domains, "*") &&
+      (approved & SB_SCOPE_FILES))
+    return TRUE;
+
+  for (char **domain = subject->grant->domains; *domain != NULL; domain++)
+    if (hosts == NULL || !sb_host_patterns_cover ((const char *const *) hosts, *domain))
+      return FALSE;
+
+  return TRUE;
+}
+
+gboolean
+sb_approval_find_missing (SbTrust *trust, const SbSubject *subject, SbNeed *need, GError **error)
+{
+  gint64 may_read_secrets = FALSE;
+  SbScopes approved;
+
+  if (!find_approved (trust, subject, &approved, error) ||
+      ((need->scopes & SB_SCOPE_SECRET_FILES) && !subject->shares_sandbox &&
+       !sb_query_get_int (sb_store_query (trust->store,
+                                          "SELECT 1 FROM secret_file_approvals"
+                                          " WHERE subject = ? AND digest = ? AND secret_of = ?",
+                                          "sss", subject->name, subject->digest, need->secret_of),
+                          &may_read_secrets, error)))
+    return FALSE;
+
+  need->scopes &= ~(approved & (SB_SCOPE_RUN | SB_SCOPE_SECRETS));
+  if (may_read_files (trust, subject, approved))
+    need->scopes &= ~SB_SCOPE_FILES;
+  if (may_read_secrets)
+    need->scopes &= ~SB_SCOPE_SECRET_FILES;
+  return TRUE;
+}
+
+/* Adds what a run of this very source was refused for to @need. */
+static gboolean
+add_request (SbTrust *trust, const SbSubject *subject, SbNeed *need, gboolean *has_asked,
+             GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      trust->store,
+      "SELECT scopes, file, secret_of, is_stored FROM approval_requests WHERE subject = ? AND source = ?",
+      "ss", subject->name, subject->source);
+  GError *failure = NULL;
+
+  if (!(*has_asked = sb_query_step (query, &failure)))
+    return sb_propagate (failure, error);
+
+  need->scopes |=
+      sqlite3_column_int (query, 0) &
+      (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES | sb_approval_needed_for_any_access (trust->config));
+  need->file = g_strdup (sb_query_string (query, 1));
+  need->secret_of = g_strdup (sb_query_string (query, 2));
+  need->is_stored = sqlite3_column_int (query, 3);
+  return TRUE;
+}
+
+gboolean
+sb_approval_find_awaited (SbTrust *trust, const SbSubject *subject, SbAwaited extent, SbNeed *need,
+                          GError **error)
+{
+  gint64 wants_files = FALSE;
+  gboolean has_asked;
+
+  if (!sb_approval_needed_to_start (trust, subject->name, subject->grant, &need->scopes, error) ||
+      !add_request (trust, subject, need, &has_asked, error) ||
+      !sb_approval_find_missing (trust, subject, need, error))
+    return FALSE;
+
+  /* Many tools that may read files only write them, and never need that approval. */
+  if (extent == SB_AWAITED_OFFERED)
+    wants_files = need->scopes == 0 && !has_asked;
+  else if (extent == SB_AWAITED_FORESEEN &&
+           !sb_query_get_int (
+               sb_store_query (trust->store,
+                               "SELECT 1 FROM approvals WHERE subject = ? AND scopes & ?", "si",
+                               subject->name, (gint64) SB_SCOPE_FILES),
+               &wants_files, error))
+    return FALSE;
+
+  if (!wants_files || !subject->grant->reads_files)
+    return TRUE;
+
+  need->scopes |= SB_SCOPE_FILES;
+  return sb_approval_find_missing (trust, subject, need, error);
+}
+
+gboolean
+sb_approval_grant_hosts (SbTrust *trust, const char *const *patterns, GError **error)
+{
+  g_autoptr (GString) list = NULL;
+
+  if (!sb_config_refresh (trust->config, error))
+    return FALSE;
+
+  list = g_string_new (sb_config_get (trust->config, FILE_HOSTS));
+  for (; *patterns != NULL; patterns++)
+    {
+      g_auto (GStrv) hosts = sb_host_patterns_parse (list->str, NULL);
+
+      if (!sb_host_patterns_cover ((const char *const *) hosts, *patterns))
+        g_string_append_printf (list, "%s%s", list->len > 0 ? ";" : "", *patterns);
+    }
+
+  return sb_config_set (trust->config, FILE_HOSTS, list->str, "/", error) &&
+         sb_config_refresh (trust->config, error);
+}
+
+gboolean
+sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need, gint64 for_ms,
+                   GError **error)
+{
+  const char *const *domains = (const char *const *) subject->grant->domains;
+  gint64 now_ms = g_get_real_time () / 1000;
+
+  if ((need->scopes & SB_SCOPE_FILES) && domains[0] != NULL && !g_strv_contains (domains, "*") &&
+      !sb_approval_grant_hosts (trust, domains, error))
+    return FALSE;
+
+  if ((need->scopes & SB_SCOPE_SECRET_FILES) &&
+      !sb_query_run (sb_store_query (trust->store,
+                                     "REPLACE INTO secret_file_approvals VALUES (?, ?, ?)", "sss",
+                                     subject->name, subject->digest, need->secret_of),
+                     error))
+    return FALSE;
+
+  return sb_store_commit (
+      trust->store,
+      sb_store_query (
+          trust->store,
+          "INSERT INTO approvals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
+          " SET scopes = scopes | ?3, time_ms = ?4, until_ms = max (until_ms, ?5)",
+          "ssiiiss", subject->name, subject->digest, (gint64) need->scopes, now_ms,
+          for_ms > 0 ? now_ms + for_ms : 0, subject->permissions, subject->source),
+      error);
+}
+
+gboolean
+sb_approval_bind_secrets (SbTrust *trust, const SbSubject *subject, gboolean only_secret,
+                          GError **error)
+{
+  SbNeed missing = { SB_SCOPE_SECRETS };
+
+  if (!sb_approval_find_missing (trust, subject, &missing, error) ||
+      !sb_store_commit (
+          trust->store,
+          sb_store_query (
+              trust->store,
+              "UPDATE approvals SET scopes = scopes & ~? WHERE subject = ? AND digest != ? AND until_ms <= ?",
+              "issi", (gint64) SB_SCOPE_SECRETS, subject->name, subject->digest,
+              g_get_real_time () / 1000),
+          error))
+    return FALSE;
+
+  /* The user has not approved this source for the earlier secrets, which files may still hold. */
+  return !only_secret ||
+         ((missing.scopes == 0 || sb_marks_disown (trust->store, subject->name, error)) &&
+          sb_approval_grant (trust, subject, &(SbNeed){ SB_SCOPE_SECRETS }, 0, error));
+}
+
+gboolean
+sb_approval_request (SbTrust *trust, const SbSubject *subject, const SbNeed *missing,
+                     GError **error)
+{
+  if (!sb_query_run (
+          sb_store_query (trust->store,
+                          "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                          "siissssi", subject->name, (gint64) missing->scopes,
+                          g_get_real_time () / 1000, subject->permissions, subject->source,
+                          missing->file, missing->secret_of, (gint64) missing->is_stored),
+          error))
+    return FALSE;
+
+  sb_bus_announce_change (trust->vault->bus, "approvals");
+  return TRUE;
+}
+
+gboolean
+sb_approval_refuse (SbTrust *trust, const SbSubject *subject, const SbNeed *missing, GError **error)
+{
+  g_autofree char *explanation = sb_approval_explain (subject, missing);
+
+  return sb_approval_request (trust, subject, missing, error) &&
+         sb_fail (error, SB_ERROR_APPROVAL_REQUIRED, "%s", explanation);
+}
+
+gboolean
+sb_approval_drop_request (SbTrust *trust, const char *name, GError **error)
+{
+  return sb_query_run (sb_store_query (trust->store,
+                                       "DELETE FROM approval_requests WHERE subject = ?", "s",
+                                       name),
+                       error) &&
+         (sb_store_count_changed (trust->store) > 0 ||
+          sb_fail (error, SB_ERROR_NOT_FOUND, "%s does not wait for approval.", name));
+}
+
+GStrv
+sb_approval_list_requests (SbTrust *trust, GError **error)
+{
+  return sb_query_collect (
+      sb_store_query (trust->store, "SELECT subject FROM approval_requests ORDER BY time_ms", ""),
+      error);
+}
