@@ -78,7 +78,6 @@ daemon = declare_dependency(
     'capability/session-plugin.c',
     'daemon.c',
     'housekeeping.c',
-    'loader/autostart.c',
     'loader/broadcast.c',
     'loader/manifest.c',
     'loader/plugin.c',

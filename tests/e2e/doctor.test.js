@@ -15,6 +15,7 @@ test("doctor finds a healthy installation healthy", async (t) => {
       "disk",
       "plugin archive",
       "plugin audio",
+      "plugin autostart",
       "plugin browser",
       "plugin document",
       "plugin image",

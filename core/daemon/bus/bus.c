@@ -398,6 +398,16 @@ sb_bus_call_role (SbBus *bus, const char *role, SbJson params, const sunaba_list
   sb_bus_call_as_daemon (bus, sb_bus_find_role (bus, role), params, listener, user_data);
 }
 
+void
+sb_bus_tell_role_now (SbBus *bus, const char *role, SbJson params)
+{
+  sunaba_message message = sb_message (params, -1);
+  SbCall *call = sb_bus_call (bus, bus->self, sb_bus_find_role (bus, role), &message, NULL, NULL);
+
+  sb_clear_source (&call->next_turn);
+  take_turn (call);
+}
+
 static void
 cancel_tree (SbCall *call, gboolean abandoned)
 {

@@ -63,6 +63,10 @@ void sb_bus_call_as_daemon (SbBus *bus, const char *method, SbJson params,
 void sb_bus_call_role (SbBus *bus, const char *role, SbJson params, const sunaba_listener *listener,
                        gpointer user_data);
 
+/* The exception to the later turn, for what must be done before the user gets an answer. The
+ * method must call nothing. */
+void sb_bus_tell_role_now (SbBus *bus, const char *role, SbJson params);
+
 /* For the caller. The handle is valid until the listener's done() returns. */
 
 SbCall *sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_message *params,

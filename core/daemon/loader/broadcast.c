@@ -5,7 +5,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
-#include "daemon/loader/autostart.h"
+#include "daemon/loader/service.h"
 
 #define RECHECK_S 1
 
@@ -37,7 +37,7 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
 
   /* A plugin that failed to start may need the daemon all the same. */
   if (broadcast->starting != NULL && broadcast->error == NULL)
-    sb_autostart_update (&broadcast->starting->env);
+    sb_service_announce_holding (&broadcast->starting->env);
 
   sb_json_close (broadcast->results, '}');
   if (broadcast->func != NULL)
@@ -60,18 +60,40 @@ recheck (gpointer user_data)
   return G_SOURCE_CONTINUE;
 }
 
-/* After a login, no command may ever come that would start @plugin. A file that cannot be read at
- * all does not show @key, and then the last daemon's need counts. */
+typedef struct
+{
+  SbPlugins *plugins;
+  char *reason;
+  gboolean is_key_set;
+} Delay;
+
+/* A file that cannot be read at all shows no key, and then the last daemon's need counts. */
+static void
+on_last_need (const sunaba_message *result, const sunaba_error *error, void *user_data)
+{
+  g_autofree Delay *delay = user_data;
+  g_autofree char *reason = delay->reason;
+  SbLifetime *lifetime = delay->plugins->env.lifetime;
+
+  if (recheck_timer != 0 || lifetime->is_stopping ||
+      !(delay->is_key_set || sb_json_is_true (sb_json_get (sb_message_json (result), "wasHeld"))))
+    return;
+
+  g_message ("%s", reason);
+  sb_lifetime_hold (lifetime);
+  recheck_timer = g_timeout_add_seconds (RECHECK_S, recheck, delay->plugins);
+}
+
+/* After a login, no command may ever come that would start @plugin. */
 static void
 put_off_start (SbPlugins *plugins, SbPlugin *plugin, const char *key, const GError *mistake)
 {
-  if (recheck_timer != 0 ||
-      (sb_config_get (plugins->env.config, key) == NULL && !sb_autostart_is_on ()))
-    return;
+  static const sunaba_listener listener = { .done = on_last_need };
+  Delay delay = { plugins, g_strdup_printf ("%s: %s", plugin->id, mistake->message),
+                  sb_config_get (plugins->env.config, key) != NULL };
 
-  g_message ("%s: %s", plugin->id, mistake->message);
-  sb_lifetime_hold (plugins->env.lifetime);
-  recheck_timer = g_timeout_add_seconds (RECHECK_S, recheck, plugins);
+  sb_bus_call_role (plugins->env.bus, "was-held", sb_json_of ("{}"), &listener,
+                    g_memdup2 (&delay, sizeof delay));
 }
 
 static void

@@ -6,7 +6,6 @@
 
 #include "base/module.h"
 #include "base/places.h"
-#include "daemon/loader/autostart.h"
 
 static void
 host_complete (sunaba_call *call, const sunaba_message *result)
@@ -59,6 +58,16 @@ host_config (SbPlugin *plugin, const char *key)
   return sb_config_get (plugin->env->config, key);
 }
 
+void
+sb_service_announce_holding (SbPluginEnv *env)
+{
+  /* With a mistake in the configuration, a plugin that needs the daemon may not have started. */
+  if (env->n_holding > 0 || sb_config_refresh (env->config, NULL))
+    sb_bus_tell_role_now (
+        env->bus, "held",
+        sb_json_of (env->n_holding > 0 ? "{\"isHeld\":true}" : "{\"isHeld\":false}"));
+}
+
 static void
 host_hold (SbPlugin *plugin, bool holds)
 {
@@ -68,7 +77,7 @@ host_hold (SbPlugin *plugin, bool holds)
   plugin->holds_daemon = holds;
   plugin->env->n_holding += holds ? 1 : -1;
   (holds ? sb_lifetime_hold : sb_lifetime_release) (plugin->env->lifetime);
-  sb_autostart_update (plugin->env);
+  sb_service_announce_holding (plugin->env);
 }
 
 static const char *

@@ -1,13 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "daemon/loader/autostart.h"
+/* Starts the daemon at login, for as long as a plugin holds it: by a systemd user unit or, where
+ * there is no systemd, an XDG autostart entry. Not for a SUNABA_HOME, which a login would lack. */
 
 #include <errno.h>
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+#include "base/json-writer.h"
 #include "base/places.h"
 #include "base/quote.h"
+#include "common/host.h"
 
 #define LINK_FOLDER "systemd/user/default.target.wants"
 #define NOTICE                                                                                     \
@@ -122,8 +125,8 @@ set_unit (const char *text)
     g_message ("Sunaba will not start at login: cannot make %s: %s", link, g_strerror (errno));
 }
 
-gboolean
-sb_autostart_is_on (void)
+static gboolean
+is_on (void)
 {
   g_autofree char *link = build_path (LINK_FOLDER, "service");
   g_autofree char *entry = build_path ("autostart", "desktop");
@@ -132,23 +135,32 @@ sb_autostart_is_on (void)
          (g_file_test (link, G_FILE_TEST_EXISTS) || g_file_test (entry, G_FILE_TEST_EXISTS));
 }
 
-void
-sb_autostart_update (SbPluginEnv *env)
+static void
+update (gboolean is_wanted)
 {
   g_autofree char *entry_path = build_path ("autostart", "desktop");
-  gboolean is_wanted = env->n_holding > 0;
-  g_autofree char *unit = NULL;
-  g_autofree char *entry = NULL;
+  g_autofree char *unit = is_wanted && has_systemd () ? write_unit () : NULL;
+  g_autofree char *entry = is_wanted && unit == NULL ? write_entry () : NULL;
 
-  if (sb_has_own_home ())
-    return;
-
-  /* With a mistake in the configuration, a plugin that needs the daemon may not have started. */
-  if (!is_wanted && !sb_config_refresh (env->config, NULL))
-    return;
-
-  unit = is_wanted && has_systemd () ? write_unit () : NULL;
-  entry = is_wanted && unit == NULL ? write_entry () : NULL;
   set_unit (unit);
   set_file (entry_path, entry);
 }
+
+static void
+invoke (sunaba_call *call, const char *method, const sunaba_message *params)
+{
+  g_autoptr (GString) out = sb_json_new ('{');
+
+  if (g_str_equal (method, "autostart.get"))
+    sb_json_add_boolean (out, "wasHeld", is_on ());
+  else if (!sb_has_own_home ())
+    update (sb_json_is_true (sb_json_get (sb_message_json (params), "isHeld")));
+
+  sb_host_complete (call, sb_json_finish (out));
+}
+
+const sunaba_plugin sunaba_plugin_v1 = {
+  .size = sizeof (sunaba_plugin),
+  .init = sb_plugin_init,
+  .invoke = invoke,
+};
