@@ -118,7 +118,6 @@ implement_methods (SbDaemon *daemon)
     { sb_api_files, runner->tree },
     { sb_api_blobs, runner->tree },
     { sb_api_config, plugins },
-    { sb_api_guide, plugins },
     { sb_api_plugins, plugins },
     { sb_api_roles, plugins },
     { sb_api_state, &daemon->vault },
@@ -129,7 +128,6 @@ implement_methods (SbDaemon *daemon)
     { sb_api_settings, runner },
     { sb_api_undo, runner },
     { sb_api_unattended, runner },
-    { sb_api_doctor, runner },
   };
 
   daemon->bindings = g_ptr_array_new_with_free_func (g_free);

@@ -40,7 +40,7 @@ void sb_methods_follow_run (SbRun *run, SbCall *call);
 extern const SbMethod sb_api_files[], sb_api_blobs[];
 
 /* For an SbPlugins. */
-extern const SbMethod sb_api_config[], sb_api_guide[], sb_api_plugins[], sb_api_roles[];
+extern const SbMethod sb_api_config[], sb_api_plugins[], sb_api_roles[];
 
 /* For an SbVault, and for an SbTrust. */
 extern const SbMethod sb_api_state[], sb_api_cookies[];
@@ -48,4 +48,4 @@ extern const SbMethod sb_api_approval[];
 
 /* For an SbRunner. */
 extern const SbMethod sb_api_runs[], sb_api_tools[], sb_api_settings[], sb_api_undo[],
-    sb_api_unattended[], sb_api_doctor[];
+    sb_api_unattended[];

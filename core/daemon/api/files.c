@@ -426,7 +426,19 @@ files_share (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **e
   return TRUE;
 }
 
+static gboolean
+files_check_room (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  if (!sb_journal_open_tree (tree, error))
+    return FALSE;
+
+  sb_json_add_int (out, "usedBytes", (gint64) sb_quota_count (tree));
+  sb_json_add_int (out, "diskRoomBytes", (gint64) sb_quota_get_disk_room (tree));
+  return sb_quota_take (tree, 1, error);
+}
+
 const SbMethod sb_api_files[] = {
+  { "files.check-room", SB_ON_FIBER, G_CALLBACK (files_check_room) },
   { "files.stat", SB_ON_FIBER, G_CALLBACK (files_stat) },
   { "files.list", SB_ON_FIBER, G_CALLBACK (files_list) },
   { "files.read", SB_ON_FIBER, G_CALLBACK (files_read) },

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The methods that list plugins, and install and remove the user's own. */
+/* The methods that list and try plugins, and install and remove the user's own. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,10 @@
 #include "base/places.h"
 #include "daemon/api/api.h"
 #include "daemon/capability/sandbox.h"
-#include "daemon/loader/plugins.h"
+#include "daemon/loader/broadcast.h"
+#include "daemon/loader/service.h"
+
+#define NOT_INSTALLED "No plugin \"%s\" is installed. See: sunaba plugin list"
 
 static void
 describe (SbPlugins *plugins, const SbPlugin *plugin, GString *out)
@@ -41,6 +44,65 @@ plugins_list (SbPlugins *plugins, SbCall *call, SbJson params, GString *out, GEr
     }
 
   sb_json_close (out, ']');
+  return TRUE;
+}
+
+static gboolean
+plugins_manifests (SbPlugins *plugins, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  sb_json_open (out, "plugins", '[');
+  for (guint i = 0; i < plugins->all->len; i++)
+    {
+      const SbPlugin *plugin = plugins->all->pdata[i];
+
+      sb_json_open (out, NULL, '{');
+      sb_json_add_string (out, "id", plugin->id);
+      sb_json_add_string (out, "folder", plugin->folder);
+      sb_json_add (out, "manifest", sb_json_of (plugin->failure == NULL ? plugin->manifest : NULL));
+      sb_json_close (out, '}');
+    }
+
+  sb_json_close (out, ']');
+  return TRUE;
+}
+
+static void
+answer_probe (SbPlugin *plugin, const GError *failure, gpointer call)
+{
+  g_autofree char *result =
+      sb_json_object ("problem", failure != NULL ? failure->message : NULL, NULL);
+
+  sb_call_answer (call, sb_json_of (result),
+                  g_error_matches (failure, SB_ERROR, SB_ERROR_SANDBOX_UNAVAILABLE) ? failure
+                                                                                    : NULL);
+}
+
+static gboolean
+plugins_probe (SbPlugins *plugins, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *id = sb_json_get_string (params, "id");
+  SbPlugin *plugin = sb_plugins_lookup (plugins, id);
+
+  if (plugin == NULL)
+    return sb_fail (error, SB_ERROR_NOT_FOUND, NOT_INSTALLED, id);
+  if (sb_plugin_offers_capability (plugin))
+    return sb_sandbox_probe (plugin, answer_probe, call, error);
+
+  sb_service_load (plugin, NULL);
+  answer_probe (plugin, plugin->failure, call);
+  return TRUE;
+}
+
+static void
+on_started (SbJson results, const GError *error, gpointer call)
+{
+  sb_call_answer (call, results, error);
+}
+
+static gboolean
+plugins_start (SbPlugins *plugins, SbCall *call, SbJson params, GError **error)
+{
+  sb_broadcast (plugins, "start", params, on_started, call);
   return TRUE;
 }
 
@@ -85,8 +147,7 @@ plugins_remove (SbPlugins *plugins, SbCall *call, SbJson params, GString *out, G
     return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
                     "The plugin %s comes with Sunaba, and cannot be removed.", id);
   if (plugin == NULL)
-    return sb_fail (error, SB_ERROR_NOT_FOUND,
-                    "No plugin \"%s\" is installed. See: sunaba plugin list", id);
+    return sb_fail (error, SB_ERROR_NOT_FOUND, NOT_INSTALLED, id);
   if (!remove_folder (plugin->folder, error))
     return FALSE;
 
@@ -193,6 +254,9 @@ plugins_install (SbPlugins *plugins, SbCall *call, SbJson params, GError **error
 
 const SbMethod sb_api_plugins[] = {
   { "plugins.list", SB_QUICK, G_CALLBACK (plugins_list) },
+  { "plugins.manifests", SB_QUICK, G_CALLBACK (plugins_manifests) },
+  { "plugins.probe", SB_SLOW, G_CALLBACK (plugins_probe) },
+  { "plugins.start", SB_SLOW, G_CALLBACK (plugins_start) },
   { "plugins.check-id", SB_QUICK, G_CALLBACK (plugins_check_id) },
   { "plugins.remove", SB_QUICK, G_CALLBACK (plugins_remove) },
   { "plugins.install", SB_SLOW, G_CALLBACK (plugins_install) },

@@ -180,12 +180,35 @@ vault_mask (SbVault *vault, SbCall *call, SbJson params, GString *out, GError **
   return TRUE;
 }
 
+static void
+on_key_checked (const sunaba_message *result, const sunaba_error *error, void *call)
+{
+  sb_call_finish (call, result, error);
+}
+
+static gboolean
+vault_check_key (SbVault *vault, SbCall *call, SbJson params, GError **error)
+{
+  static const sunaba_listener listener = { .done = on_key_checked };
+  g_autofree char *tool = sb_json_get_string (params, "name");
+  SbVaultContent content = SB_VAULT_HAS_SECRETS;
+
+  if (tool != NULL && !sb_vault_survey (vault, tool, NULL, &content, error))
+    return FALSE;
+  if (content != SB_VAULT_EMPTY)
+    return sb_vault_check_key (vault, &listener, call, error);
+
+  sb_call_return (call, sb_json_of ("{}"));
+  return TRUE;
+}
+
 const SbMethod sb_api_state[] = {
   { "state.get", SB_QUICK, G_CALLBACK (state_get) },
   { "state.set", SB_QUICK, G_CALLBACK (state_set) },
   { "vault.get", SB_SLOW, G_CALLBACK (vault_get) },
   { "vault.set", SB_SLOW, G_CALLBACK (vault_set) },
   { "vault.keep-session", SB_SLOW, G_CALLBACK (vault_keep_session) },
+  { "vault.check-key", SB_SLOW, G_CALLBACK (vault_check_key) },
   { "vault.mask", SB_QUICK, G_CALLBACK (vault_mask) },
   { NULL },
 };

@@ -89,6 +89,22 @@ tools_install (SbRunner *runner, SbCall *call, SbJson params, GError **error)
                       on_loaded, runner, error);
 }
 
+static void
+on_inspected (SbCall *call, SbJson exported, const GError *error, gpointer user_data)
+{
+  g_autoptr (GString) out = sb_json_new ('{');
+
+  sb_json_add (out, "metadata", exported);
+  sb_call_answer (call, sb_json_finish (out), error);
+}
+
+static gboolean
+tools_inspect (SbRunner *runner, SbCall *call, SbJson params, GError **error)
+{
+  return sb_evaluate (&runner->engine, call, sb_json_get (params, "content"), SB_JSON_NONE,
+                      on_inspected, NULL, error);
+}
+
 typedef struct
 {
   SbCall *call;
@@ -256,6 +272,7 @@ tools_list (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError 
 
 const SbMethod sb_api_tools[] = {
   { "tools.install", SB_SLOW, G_CALLBACK (tools_install) },
+  { "tools.inspect", SB_SLOW, G_CALLBACK (tools_inspect) },
   { "tools.uninstall", SB_SLOW, G_CALLBACK (tools_uninstall) },
   { "tools.rollback", SB_QUICK, G_CALLBACK (tools_rollback) },
   { "tools.get", SB_QUICK, G_CALLBACK (tools_get) },

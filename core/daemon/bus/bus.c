@@ -29,7 +29,7 @@ typedef struct
 
 struct SbBus
 {
-  GPtrArray *methods; /* in the order of adding */
+  GPtrArray *methods; /* in the order of adding, but for "listedFirst" */
   GHashTable *methods_by_name;
   guint n_calls;
   SbCaller *self;
@@ -122,7 +122,8 @@ sb_bus_add_method (SbBus *bus, SbJson description, SbMethodFunc func, gpointer u
   method->is_for_plugins = sb_json_is_true (sb_json_get (description, "pluginsOnly"));
   method->acts_for_assistant = sb_json_equals (acts_for, "assistant");
 
-  g_ptr_array_add (bus->methods, method);
+  g_ptr_array_insert (bus->methods,
+                      sb_json_is_true (sb_json_get (description, "listedFirst")) ? 0 : -1, method);
   g_hash_table_insert (bus->methods_by_name, method->name, method);
   return TRUE;
 }

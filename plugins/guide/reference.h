@@ -7,4 +7,4 @@
 #include "base/json.h"
 
 /* Markdown. @manifest is a completed one; @guide is the plugin's own text, or NULL. */
-char *sb_reference_write (SbJson manifest, const char *guide);
+char *sb_reference_write (SbJson manifest, const char *conventions, const char *guide);

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "daemon/api/reference.h"
+#include "guide/reference.h"
 
 #include <string.h>
-
-#include "daemon/policy/resources.h"
 
 static const char *const kinds[][2] = {
   { "input", "path or bytes" }, { "input-tree", "path of a file or folder" },
@@ -123,7 +121,7 @@ append_method (GString *out, SbJson method, GHashTable *described)
 }
 
 char *
-sb_reference_write (SbJson manifest, const char *guide)
+sb_reference_write (SbJson manifest, const char *conventions, const char *guide)
 {
   g_autoptr (GHashTable) described = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autofree char *id = sb_json_get_string (manifest, "id");
@@ -139,7 +137,7 @@ sb_reference_write (SbJson manifest, const char *guide)
   if (granted_by != NULL)
     g_string_append_printf (out, "`%s: true`, or with ", granted_by);
   g_string_append_printf (out, "`capabilities: [\"default\", \"%s\"]` in its metadata.\n\n%s", id,
-                          sb_resource_text ("guide/conventions.txt"));
+                          conventions);
   if (text != NULL)
     g_string_append_printf (out, "\n%s", text);
 

@@ -1,0 +1,10 @@
+shared_module(
+  id,
+  'plugin.c',
+  name_prefix: '',
+  dependencies: plugin,
+  install: true,
+  install_dir: plugin_dir,
+)
+
+fs.copyfile('manifest.json', install: true, install_dir: plugin_dir)
