@@ -27,6 +27,10 @@ struct SbAccess
   gboolean has_marked;
 };
 
+/* The last step of sb_access_free(), once no file is open: gives up its own files and its memory.
+ */
+void sb_access_release (SbAccess *access);
+
 /* Refuses to make more files and folders than a run may. */
 gboolean sb_access_count_new (SbAccess *access, GError **error);
 

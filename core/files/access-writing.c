@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "files/fiber.h"
 #include "files/handle.h"
+#include "files/journal.h"
 #include "files/quota.h"
 
 #define MAX_OPEN_FILES 256
@@ -200,4 +201,33 @@ sb_handle_close (SbHandle *handle, gboolean commit, GError **error)
 
   place = sb_tree_find (handle->access->tree, handle->path, SB_TO_CHANGE, error);
   return place != NULL && check_flags (place, handle->flags, error) && put (handle, place, error);
+}
+
+/* Entries that stay open are closed by the next change to their paths, or by undo. */
+static void
+finish_record (SbAccess *access)
+{
+  g_autoptr (GError) error = NULL;
+
+  for (GTreeNode *node = g_tree_node_first (access->written); node != NULL;
+       node = g_tree_node_next (node), sb_fiber_pause ())
+    {
+      sb_receipt_record (access->receipt, "filesWritten", g_tree_node_key (node));
+      if (error == NULL)
+        sb_access_review_secrets (access, g_tree_node_key (node), &error);
+    }
+
+  if (error != NULL ||
+      (access->task_id != NULL && !sb_journal_close (access->tree, access->task_id, &error)))
+    g_message ("The record of a task's files is not complete: %s", error->message);
+}
+
+void
+sb_access_free (SbAccess *access)
+{
+  while (access->handles->len > 0)
+    sb_handle_close (access->handles->pdata[0], FALSE, NULL);
+
+  finish_record (access);
+  sb_access_release (access);
 }

@@ -7,7 +7,6 @@
 #include "base/compare.h"
 #include "base/error.h"
 #include "files/access-private.h"
-#include "files/fiber.h"
 #include "files/journal.h"
 #include "files/marks.h"
 
@@ -57,32 +56,9 @@ record (SbAccess *access, const char *list, const char *path)
     sb_receipt_record (access->receipt, list, path);
 }
 
-/* Entries that stay open are closed by the next change to their paths, or by undo. */
-static void
-finish (SbAccess *access)
-{
-  g_autoptr (GError) error = NULL;
-
-  for (GTreeNode *node = g_tree_node_first (access->written); node != NULL;
-       node = g_tree_node_next (node), sb_fiber_pause ())
-    {
-      record (access, "filesWritten", g_tree_node_key (node));
-      if (error == NULL)
-        sb_access_review_secrets (access, g_tree_node_key (node), &error);
-    }
-
-  if (error != NULL ||
-      (access->task_id != NULL && !sb_journal_close (access->tree, access->task_id, &error)))
-    g_message ("The record of a task's files is not complete: %s", error->message);
-}
-
 void
-sb_access_free (SbAccess *access)
+sb_access_release (SbAccess *access)
 {
-  while (access->handles->len > 0)
-    sb_handle_close (access->handles->pdata[0], FALSE, NULL);
-
-  finish (access);
   for (guint i = 0; i < access->own->len; i++)
     if (g_hash_table_lookup (owners, access->own->pdata[i]) == access)
       g_hash_table_remove (owners, access->own->pdata[i]);

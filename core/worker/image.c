@@ -11,7 +11,6 @@
 
 #include "base/compare.h"
 #include "base/error.h"
-#include "worker/engine.h"
 
 static GVariant *image;
 static gboolean bytecode_fits;
@@ -143,12 +142,13 @@ add_entry (GTree *entries, const char *prefix, const char *name, GBytes *bytes)
 }
 
 static gboolean
-add_module (GTree *entries, const char *folder, const char *name, GError **error)
+add_module (GTree *entries, const char *folder, const char *name, SbCompileFunc *compile,
+            GError **error)
 {
   g_autofree char *path = g_build_filename (folder, name, NULL);
   g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
   g_autoptr (GBytes) source = file != NULL ? g_mapped_file_get_bytes (file) : NULL;
-  g_autoptr (GBytes) code = source != NULL ? sb_engine_compile (name, source, error) : NULL;
+  g_autoptr (GBytes) code = source != NULL ? compile (name, source, error) : NULL;
 
   if (code == NULL)
     return FALSE;
@@ -159,21 +159,21 @@ add_module (GTree *entries, const char *folder, const char *name, GError **error
 }
 
 gboolean
-sb_image_write (const char *folder, const char *path, GError **error)
+sb_image_write (const char *folder, const char *path, GBytes *self_hosted, SbCompileFunc *compile,
+                GError **error)
 {
   g_auto (GVariantBuilder) builder = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE_VARDICT);
   g_autoptr (GTree) entries = g_tree_new_full (sb_compare_strings, NULL, g_free, NULL);
   g_autoptr (GDir) dir = g_dir_open (folder, 0, error);
-  g_autoptr (GBytes) self_hosted = NULL;
   g_autoptr (GVariant) result = NULL;
 
-  if (dir == NULL || !sb_engine_start (NULL, &self_hosted, error))
+  if (dir == NULL)
     return FALSE;
 
   g_tree_insert (entries, g_strdup ("engine"), g_variant_new_string (sb_image_engine_id ()));
   add_entry (entries, "code/", SB_IMAGE_SELF_HOSTED, self_hosted);
   for (const char *name; (name = g_dir_read_name (dir)) != NULL;)
-    if (!add_module (entries, folder, name, error))
+    if (!add_module (entries, folder, name, compile, error))
       return FALSE;
 
   for (GTreeNode *node = g_tree_node_first (entries); node != NULL; node = g_tree_node_next (node))

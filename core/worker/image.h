@@ -24,7 +24,10 @@ GBytes *sb_image_get_bytecode (const char *name);
 /* Identifies the build of the engine that this process has loaded. */
 const char *sb_image_engine_id (void);
 
-/* Compiles each file in @folder, and writes the image to @path. */
-gboolean sb_image_write (const char *folder, const char *path, GError **error);
+typedef GBytes *SbCompileFunc (const char *name, GBytes *source, GError **error);
+
+/* Has @compile make bytecode of each file in @folder, and writes the image to @path. */
+gboolean sb_image_write (const char *folder, const char *path, GBytes *self_hosted,
+                         SbCompileFunc *compile, GError **error);
 
 G_END_DECLS

@@ -45,6 +45,15 @@ prepare (GError **error)
   return TRUE;
 }
 
+static gboolean
+write_image (const char *folder, const char *path, GError **error)
+{
+  g_autoptr (GBytes) self_hosted = NULL;
+
+  return sb_engine_start (NULL, &self_hosted, error) &&
+         sb_image_write (folder, path, self_hosted, sb_engine_compile, error);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -53,7 +62,7 @@ main (int argc, char **argv)
   /* _exit() throughout: the engine's static destructors expect a shutdown. */
   if (argc == 4 && g_str_equal (argv[1], "--write-image"))
     {
-      if (sb_image_write (argv[2], argv[3], &error))
+      if (write_image (argv[2], argv[3], &error))
         _exit (EXIT_SUCCESS);
     }
   else if (prepare (&error))

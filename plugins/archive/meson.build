@@ -12,6 +12,7 @@ shared_module(
   'reader-end.c',
   'reader-errors.c',
   'reader-open.c',
+  'reader-source.c',
   'reader.c',
   'selection.c',
   'skipped.c',

@@ -4,12 +4,18 @@
 
 #include "archive/methods.h"
 
-const SbMethod sb_methods[] = {
+static const SbMethod methods[] = {
   { "compress", sb_archive_compress },
   { "extract", sb_archive_extract },
   { "list", sb_archive_list },
   { NULL },
 };
+
+static void
+invoke (sunaba_call *call, const char *method, const sunaba_message *params)
+{
+  sb_capability_invoke (methods, call, method, params);
+}
 
 static bool
 init (const sunaba_host *host, sunaba_context *context)
@@ -28,5 +34,5 @@ const sunaba_plugin sunaba_plugin_v1 = {
   .size = sizeof (sunaba_plugin),
   .minor = 1,
   .init = init,
-  .invoke = sb_capability_invoke,
+  .invoke = invoke,
 };

@@ -29,6 +29,8 @@ struct SbReader
   gint64 end; /* in the file, once a ZIP, 7z or RAR has been read; otherwise 0 */
 };
 
+void sb_reader_report_progress (SbReader *reader);
+
 /* sb_source_read(), with progress. */
 gboolean sb_reader_read_source (SbReader *reader, GError **error);
 

@@ -8,31 +8,6 @@
 #include "archive/rar-checks.h"
 #include "archive/reader-private.h"
 
-int
-sb_reader_get_family (SbReader *reader)
-{
-  int family = archive_format (reader->archive) & ARCHIVE_FORMAT_BASE_MASK;
-
-  return family == ARCHIVE_FORMAT_RAR_V5 ? ARCHIVE_FORMAT_RAR : family;
-}
-
-static void
-report_progress (SbReader *reader)
-{
-  if (reader->reports_progress)
-    sb_source_report_progress (reader->source, reader->job);
-}
-
-gboolean
-sb_reader_read_source (SbReader *reader, GError **error)
-{
-  /* Other inputs are read out of order. */
-  if (reader->source->compression != NULL)
-    report_progress (reader);
-
-  return sb_source_read (reader->source, error);
-}
-
 /* Finder puts a file with the same extension there for each real one. */
 static gboolean
 is_finders (const char *name)
@@ -192,7 +167,7 @@ copy_entry (SbReader *reader, sunaba_output *const *outputs, GError **error)
       if (stated_crc >= 0)
         crc = crc32_z (crc, block, length);
       end = offset + (gint64) length;
-      report_progress (reader);
+      sb_reader_report_progress (reader);
     }
 
   if (status != ARCHIVE_EOF)

@@ -4,6 +4,7 @@ shared_module(
   id,
   'edit.c',
   'info.c',
+  'job.c',
   'normalize.c',
   'plugin.c',
   'speech.c',

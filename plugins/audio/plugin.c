@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <math.h>
-
 #include "methods.h"
 
 static const struct
@@ -16,25 +14,6 @@ static const struct
   { "trim", sb_audio_trim },     { "voiceToText", sb_audio_voice_to_text },
   { "volume", sb_audio_volume }, { "waveform", sb_audio_waveform },
 };
-
-SbSound *
-sb_audio_decode (SbAudioJob *audio, guint input)
-{
-  return sb_sound_decode (audio->inputs[input], audio->encoding.format, 0);
-}
-
-gboolean
-sb_audio_save (SbAudioJob *audio, SbSound *sound, double from_percent, GError **error)
-{
-  return sb_sound_save (sound, &audio->encoding, audio->inputs[0],
-                        (SbPass){ audio->job, from_percent, 100 }, error);
-}
-
-double
-sb_decibels_to_gain (double decibels)
-{
-  return pow (10, decibels / 20);
-}
 
 static gboolean
 run (SbJob *job, GError **error)
@@ -57,7 +36,13 @@ run (SbJob *job, GError **error)
          methods[i].run (&audio, error);
 }
 
-const SbMethod sb_methods[] = { { NULL, run } };
+static const SbMethod any_method[] = { { NULL, run } };
+
+static void
+invoke (sunaba_call *call, const char *method, const sunaba_message *params)
+{
+  sb_capability_invoke (any_method, call, method, params);
+}
 
 static bool
 init (const sunaba_host *host, sunaba_context *context)
@@ -69,5 +54,5 @@ const sunaba_plugin sunaba_plugin_v1 = {
   .size = sizeof (sunaba_plugin),
   .minor = 1,
   .init = init,
-  .invoke = sb_capability_invoke,
+  .invoke = invoke,
 };

@@ -20,12 +20,13 @@ sb_capability_init (const sunaba_host *host, sunaba_context *context,
 }
 
 void
-sb_capability_invoke (sunaba_call *call, const char *method, const sunaba_message *params)
+sb_capability_invoke (const SbMethod *methods, sunaba_call *call, const char *method,
+                      const sunaba_message *params)
 {
   g_autoptr (GString) data = sb_json_new ('{');
   g_autoptr (GError) error = NULL;
   SbJob job = { call, strchr (method, '.') + 1, sb_message_json (params), data };
-  const SbMethod *found = sb_methods;
+  const SbMethod *found = methods;
 
   while (found->name != NULL && !g_str_equal (found->name, job.method))
     found++;

@@ -21,15 +21,14 @@ typedef struct
   gboolean (*run) (SbJob *job, GError **error);
 } SbMethod;
 
-/* Each plugin defines its own. It ends with a NULL name, whose function gets all other methods. */
-extern const SbMethod sb_methods[];
-
 /* For a plugin's init(): runs @start, and logs why it failed. */
 bool sb_capability_init (const sunaba_host *host, sunaba_context *context,
                          gboolean (*start) (GError **error));
 
-/* Can be a plugin's invoke(). An error of another domain than ours is the input's fault. */
-void sb_capability_invoke (sunaba_call *call, const char *method, const sunaba_message *params);
+/* For a plugin's invoke(). @methods ends with a NULL name, whose function gets all other methods.
+ * An error of another domain than ours is the input's fault. */
+void sb_capability_invoke (const SbMethod *methods, sunaba_call *call, const char *method,
+                           const sunaba_message *params);
 
 /* Returns a descriptor to close, or -1. */
 int sb_job_open (SbJob *job, const char *path, GError **error);

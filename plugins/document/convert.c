@@ -2,6 +2,7 @@
 
 /* Which part converts what. */
 
+#include "document/input.h"
 #include "document/markup/markup.h"
 #include "document/office/office.h"
 #include "document/pdf/pdf.h"

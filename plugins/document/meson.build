@@ -1,4 +1,16 @@
-document_sources = files('convert.c', 'identify.c', 'package.c', 'paper.c', 'plugin.c', 'selection.c', 'source.c', 'read.c', 'text.c')
+document_sources = files(
+  'convert.c',
+  'identify.c',
+  'input.c',
+  'open.c',
+  'package.c',
+  'paper.c',
+  'plugin.c',
+  'read.c',
+  'selection.c',
+  'source.c',
+  'text.c',
+)
 document_dependencies = [
   capability,
   libm,

@@ -5,7 +5,7 @@
 #include "document/table/table.h"
 #include "document/text.h"
 
-const SbMethod sb_methods[] = {
+static const SbMethod methods[] = {
   { "info", sb_method_info },
   { "extractText", sb_method_extract_text },
   { "extractTables", sb_method_extract_tables },
@@ -27,9 +27,15 @@ const SbMethod sb_methods[] = {
   { NULL },
 };
 
+static void
+invoke (sunaba_call *call, const char *method, const sunaba_message *params)
+{
+  sb_capability_invoke (methods, call, method, params);
+}
+
 const sunaba_plugin sunaba_plugin_v1 = {
   .size = sizeof (sunaba_plugin),
   .minor = 3,
   .init = sb_plugin_init,
-  .invoke = sb_capability_invoke,
+  .invoke = invoke,
 };

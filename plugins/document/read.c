@@ -75,20 +75,11 @@ sb_document_read (const SbSource *source, SbPurpose purpose, GError **error)
 {
   g_autoptr (SbDocument) document = sb_document_new (source, purpose);
 
+  document->read_inner = sb_document_read;
   return sb_source_check_readable (source, error) &&
                  formats[source->format].read (document, error) && check_selection (document, error)
              ? g_steal_pointer (&document)
              : NULL;
-}
-
-SbDocument *
-sb_document_read_part (const SbDocument *document, const char *name, GBytes *bytes,
-                       const char *encoding, GError **error)
-{
-  g_autoptr (SbSource) source =
-      sb_source_open_part (document->source, name, bytes, encoding, error);
-
-  return source != NULL ? sb_document_read (source, document->purpose, error) : NULL;
 }
 
 gboolean

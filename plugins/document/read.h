@@ -20,9 +20,4 @@ typedef gboolean SbDocumentMethod (SbJob *job, GError **error);
 
 SbDocument *sb_document_read (const SbSource *source, SbPurpose purpose, GError **error);
 
-/* Reads a file that is inside @document, for sb_document_adopt(). @name tells among the text
- * formats, and @encoding may be NULL. */
-SbDocument *sb_document_read_part (const SbDocument *document, const char *name, GBytes *bytes,
-                                   const char *encoding, GError **error);
-
 SbDescriber sb_document_describe;

@@ -4,10 +4,6 @@
 
 #include "base/cleanup.h"
 #include "common/encoding.h"
-#include "document/identify.h"
-#include "document/mail/mail.h"
-
-#define MAX_DEPTH 8
 
 static const char *const names[] = {
   "other", "pdf", "image", "docx", "xlsx", "pptx",   "odt",  "ods",      "odp", "doc",
@@ -19,45 +15,6 @@ const char *
 sb_format_name (SbFormat format)
 {
   return names[format];
-}
-
-SbSource *
-sb_source_open (SbJob *job, const char *path, GError **error)
-{
-  g_autoptr (SbSource) source = g_new (SbSource, 1);
-  g_autoptr (GMappedFile) file = NULL;
-
-  *source = (SbSource){ job, g_strdup (path), sb_job_open (job, path, error),
-                        .encoding = sb_host->get_string (job->call, "encoding") };
-  if (source->fd < 0 || (file = g_mapped_file_new_from_fd (source->fd, FALSE, error)) == NULL)
-    return NULL;
-
-  source->bytes = g_mapped_file_get_bytes (file);
-  if (g_bytes_get_size (source->bytes) == 0)
-    {
-      sb_source_fail (source, error, "empty.");
-      return NULL;
-    }
-
-  return sb_source_identify (source, error) ? g_steal_pointer (&source) : NULL;
-}
-
-SbSource *
-sb_source_open_part (const SbSource *outer, const char *name, GBytes *bytes, const char *encoding,
-                     GError **error)
-{
-  g_autoptr (SbSource) source = g_new (SbSource, 1);
-
-  *source = (SbSource){ outer->job,          g_strdup (name),      -1,
-                        g_bytes_ref (bytes), .encoding = encoding, .depth = outer->depth + 1 };
-  if (source->depth > MAX_DEPTH)
-    sb_source_fail (source, error, "inside more than %d other files.", MAX_DEPTH);
-  else if (g_bytes_get_size (bytes) == 0)
-    sb_source_fail (source, error, "empty.");
-  else if (sb_source_identify (source, error))
-    return g_steal_pointer (&source);
-
-  return NULL;
 }
 
 gboolean
@@ -77,20 +34,6 @@ sb_source_check_readable (const SbSource *source, GError **error)
              source, error,
              "damaged, or no document that can be read: not PDF, Office, ODF, EPUB, mail, an image or text. "
              "If it is text in UTF-16, give its encoding.");
-}
-
-SbSource *
-sb_source_open_input (SbJob *job, GError **error)
-{
-  g_autoptr (SbSource) source =
-      sb_source_open (job, sb_host->get_string (job->call, "input"), error);
-
-  if (source != NULL && sb_json_get (job->options, "attachment").text != NULL &&
-      !sb_mail_open_attachment (source, error))
-    return NULL;
-
-  return source != NULL && sb_source_check_readable (source, error) ? g_steal_pointer (&source)
-                                                                    : NULL;
 }
 
 void

@@ -59,16 +59,7 @@ typedef struct
   const SbForeign *foreign; /* what an SB_FORMAT_OTHER is, or NULL */
 } SbSource;
 
-/* Refuses an empty file, and a damaged ZIP. */
-SbSource *sb_source_open (SbJob *job, const char *path, GError **error);
-
-/* The same for @bytes, a file inside @outer. */
-SbSource *sb_source_open_part (const SbSource *outer, const char *name, GBytes *bytes,
-                               const char *encoding, GError **error);
-
-/* The same for the option `input`, or for the `attachment` of that mail. It also refuses
- * SB_FORMAT_OTHER and SB_FORMAT_LOCKED. */
-SbSource *sb_source_open_input (SbJob *job, GError **error);
+/* Refuses SB_FORMAT_OTHER and SB_FORMAT_LOCKED. */
 gboolean sb_source_check_readable (const SbSource *source, GError **error);
 void sb_source_free (SbSource *source);
 

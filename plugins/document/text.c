@@ -2,6 +2,7 @@
 
 #include "document/text.h"
 
+#include "document/input.h"
 #include "document/model/views.h"
 
 /* A text may be hundreds of megabytes, so it is copied only where pages are joined. */

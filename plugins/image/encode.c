@@ -37,7 +37,7 @@ encode_heic (VipsImage *strip, VipsTarget *target, int quality)
 {
   Dl_info plugin = { 0 };
   g_autofree char *folder =
-      dladdr (sb_methods, &plugin) ? g_path_get_dirname (plugin.dli_fname) : NULL;
+      dladdr (&sb_host, &plugin) ? g_path_get_dirname (plugin.dli_fname) : NULL;
   g_autofree char *path = g_build_filename (folder, SB_HEIC_MODULE, NULL);
   GModule *module = g_module_open (path, G_MODULE_BIND_LOCAL);
   g_autoptr (GBytes) exif = sb_metadata_pack_exif (strip);

@@ -86,7 +86,7 @@ run_edit (SbJob *job, GError **error)
          sb_picture_save (picture, job, format, error);
 }
 
-const SbMethod sb_methods[] = {
+static const SbMethod methods[] = {
   { "info", sb_run_info },
   { "preview", sb_run_preview },
   { "stats", sb_run_stats },
@@ -105,7 +105,7 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
   vips_error_clear ();
   sb_effort_reset ();
   sb_progress_start (call);
-  sb_capability_invoke (call, method, params);
+  sb_capability_invoke (methods, call, method, params);
 }
 
 const sunaba_plugin sunaba_plugin_v1 = {

@@ -288,3 +288,10 @@ sb_fail_lacking (SbClient *client, const char *what, GError **error)
       "The reply of %s lacks %s. Check that the model makes this, and provider and baseUrl.",
       client->host, what);
 }
+
+void
+sb_job_fail_partly (SbJob *job, const GError *error)
+{
+  sb_json_add_string (job->data, "errorCode", sb_error_code (error));
+  sb_json_add_string (job->data, "message", error->message);
+}

@@ -41,3 +41,6 @@ gboolean sb_fail_reported (SbClient *client, const GString *body, GError **error
 gboolean sb_fail_stopped (SbClient *client, const char *reason, GError **error);
 gboolean sb_fail_refused (SbClient *client, const char *reason, GError **error);
 gboolean sb_fail_lacking (SbClient *client, const char *what, GError **error);
+
+/* Makes the call a failure that still gives the tool its data and files. */
+void sb_job_fail_partly (SbJob *job, const GError *error);

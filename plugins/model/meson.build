@@ -11,6 +11,7 @@ shared_module(
   'file.c',
   'media.c',
   'plugin.c',
+  'provider.c',
   'text.c',
   providers,
   name_prefix: '',

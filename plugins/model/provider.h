@@ -96,6 +96,12 @@ void sb_provider_register (const SbProvider *provider);
     sb_provider_register (&(provider));                                                            \
   }
 
+/* The one that the option `provider` names, if it has the member at the offset @needs. */
+const SbProvider *sb_provider_find (SbJob *job, glong needs, GError **error);
+
+/* If the server of baseUrl only imitates the provider, turns @client to the server's own API. */
+void sb_prefer_own_api (SbClient *client);
+
 /* The first item of an array. */
 SbJson sb_json_first (SbJson array);
 

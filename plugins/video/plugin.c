@@ -39,7 +39,7 @@ run_on_film (SbJob *job, GError **error)
   return film != NULL && methods[i].run (film, error);
 }
 
-const SbMethod sb_methods[] = {
+static const SbMethod job_methods[] = {
   { "extractAudio", sb_run_extract_audio },
   { "fromImages", sb_run_from_images },
   { NULL, run_on_film },
@@ -62,7 +62,7 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 {
   vips_error_clear ();
   sb_effort_reset ();
-  sb_capability_invoke (call, method, params);
+  sb_capability_invoke (job_methods, call, method, params);
 }
 
 const sunaba_plugin sunaba_plugin_v1 = {

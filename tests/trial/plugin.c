@@ -220,10 +220,15 @@ run_call (SbJob *job, GError **error)
   return TRUE;
 }
 
-const SbMethod sb_methods[] = {
+static const SbMethod methods[] = {
   { "call", run_call }, { "copy", run_copy }, { "echo", run_echo }, { "make", run_make },
   { "pry", run_pry },   { "walk", run_walk }, { NULL, NULL },
 };
 
-const sunaba_plugin sunaba_plugin_v1 = { sizeof (sunaba_plugin), MINOR, sb_plugin_init,
-                                         sb_capability_invoke };
+static void
+invoke (sunaba_call *call, const char *method, const sunaba_message *params)
+{
+  sb_capability_invoke (methods, call, method, params);
+}
+
+const sunaba_plugin sunaba_plugin_v1 = { sizeof (sunaba_plugin), MINOR, sb_plugin_init, invoke };

@@ -301,7 +301,7 @@ sb_picture_decode (SbPicture *picture, GError **error)
     return sb_picture_fail (picture, error);
 
   /* Frames share one stream, which has to be read in order. */
-  if ((n_frames > 1 || !is_upright) && !sb_picture_hold (picture, error))
+  if ((n_frames > 1 || !is_upright) && !sb_picture_hold_decoded (picture, SB_HOLD_SHARE, error))
     return FALSE;
-  return is_upright || sb_picture_map (picture, turn_upright, NULL, error);
+  return is_upright || sb_picture_map_decoded (picture, turn_upright, NULL, error);
 }

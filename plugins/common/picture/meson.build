@@ -9,6 +9,7 @@ picture_library = static_library(
   'effort.c',
   'ending.c',
   'formats.c',
+  'frames.c',
   'heif.c',
   'input.c',
   'nclx.c',

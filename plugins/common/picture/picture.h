@@ -62,6 +62,9 @@ gboolean sb_picture_scale (SbPicture *picture, double width, double height, GErr
 /* The factor that makes the picture as large as fits a box. A side of 0 sets no bound. */
 double sb_picture_get_fit (const SbPicture *picture, double width, double height);
 
+/* The share of the progress that is left which sb_picture_hold() counts for. */
+#define SB_HOLD_SHARE 0.5
+
 /* Computes the frames into memory, so that they can be read again and in any order. */
 gboolean sb_picture_hold (SbPicture *picture, GError **error);
 
@@ -76,6 +79,11 @@ GPtrArray *sb_picture_sample (const SbPicture *picture, const SbPicture *clock);
 
 /* All frames, one below the other, for the call's last pass. */
 VipsImage *sb_picture_to_strip (SbPicture *picture, GError **error);
+
+/* sb_picture_map() and sb_picture_hold_as() for a picture that has its frames. */
+gboolean sb_picture_map_decoded (SbPicture *picture, SbFrameFunc func, gconstpointer data,
+                                 GError **error);
+gboolean sb_picture_hold_decoded (SbPicture *picture, double share, GError **error);
 
 /* Refuses a size past the limit. @subject starts the message: "The result would be". */
 gboolean sb_check_size (const char *subject, double width, double height, guint n_frames,

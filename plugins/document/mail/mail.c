@@ -6,6 +6,7 @@
 #include "document/identify.h"
 #include "document/mail/parts.h"
 #include "document/markup/read.h"
+#include "document/open.h"
 
 static const char *
 get_header (const SbMail *mail, const char *name)
@@ -140,7 +141,7 @@ add_content (SbDocument *document, GMimeObject *part, const char *name, GBytes *
   SbDocument *content = NULL;
 
   if (source != NULL && source->format != SB_FORMAT_IMAGE)
-    content = sb_document_read (source, SB_FOR_SEARCH, &problem);
+    content = document->read_inner (source, SB_FOR_SEARCH, &problem);
 
   if (content != NULL)
     sb_document_adopt (document, document->body, content, 0)->marker =

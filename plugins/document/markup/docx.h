@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What docx-body.c and docx-package.c share. */
+/* What the files that write a DOCX share. */
 
 #pragma once
 

@@ -4,6 +4,7 @@
 
 #include "document/markup/markup.h"
 #include "document/markup/read.h"
+#include "document/open.h"
 #include "document/package.h"
 #include "document/selection.h"
 
@@ -148,16 +149,16 @@ load_sheet (const char *url, gpointer user_data)
 }
 
 static SbDocument *
-read_content (const SbSource *source, SbPurpose purpose, Book *book, GError **error)
+read_content (const SbDocument *document, const SbSource *source, Book *book, GError **error)
 {
   SbSheetLoader loader = { load_sheet, book };
   g_autoptr (SbDocument) chapter = NULL;
   g_autofree char *html = NULL;
 
   if (source->format != SB_FORMAT_HTML)
-    return sb_document_read (source, purpose, error);
+    return document->read_inner (source, document->purpose, error);
 
-  chapter = sb_document_new (source, purpose);
+  chapter = sb_document_new (source, document->purpose);
   html = sb_markup_decode_html (source, error);
   return html != NULL && sb_markup_read_html (chapter, html, &loader, error)
              ? g_steal_pointer (&chapter)
@@ -190,7 +191,7 @@ read_chapter (SbDocument *document, Book *book, guint number, GError **error)
     return FALSE;
 
   book->chapter = part;
-  if ((chapter = read_content (source, document->purpose, book, error)) != NULL)
+  if ((chapter = read_content (document, source, book, error)) != NULL)
     sb_document_adopt (document, page, chapter, number);
   return chapter != NULL;
 }

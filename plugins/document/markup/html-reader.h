@@ -20,16 +20,19 @@ typedef struct
   int next, step;
 } SbHtmlCounter;
 
-typedef struct
+typedef struct SbHtmlReader SbHtmlReader;
+
+struct SbHtmlReader
 {
   SbBuilder builder;
   GHashTable *slugs; /* how often each heading's name has occurred */
   GPtrArray *sheets; /* SbStyleSheet, borrowed */
+  void (*read_element) (SbHtmlReader *reader, const GumboNode *element, GumboTag tag);
   SbHtmlInherited inherited;
   SbHtmlCounter counter; /* of the innermost list */
   guint n_cells;
   GError *error; /* ends the walk */
-} SbHtmlReader;
+};
 
 /* GUMBO_TAG_LAST for text, and for an element that is hidden. */
 GumboTag sb_html_get_tag (const GumboNode *node);
@@ -39,7 +42,12 @@ const char *sb_html_get_attribute (const GumboNode *element, const char *name);
 gboolean sb_html_has_attribute (const GumboNode *element, const char *name, const char *value);
 int sb_html_get_number (const GumboNode *element, const char *name, int fallback);
 
+/* Returns: (nullable): what @pattern captures in the attribute "style". @cache keeps it compiled.
+ */
+char *sb_html_find_in_style (const GumboNode *element, GRegex **cache, const char *pattern);
+
 void sb_html_read_children (SbHtmlReader *reader, const GumboNode *element);
+void sb_html_read_block (SbHtmlReader *reader, const GumboNode *element);
 void sb_html_read_leaf (SbHtmlReader *reader, const GumboNode *element, SbBlock *leaf);
 void sb_html_read_container (SbHtmlReader *reader, const GumboNode *element, SbBlock *container);
 

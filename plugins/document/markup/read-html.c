@@ -5,69 +5,8 @@
 #include "document/markup/html-reader.h"
 
 #define POINTS_PER_PIXEL 0.75
-#define MAX_NUMBER 999999999
 
 typedef void ElementFunc (SbHtmlReader *reader, const GumboNode *element);
-
-const char *
-sb_html_get_attribute (const GumboNode *element, const char *name)
-{
-  const GumboAttribute *found = gumbo_get_attribute (&element->v.element.attributes, name);
-
-  return found != NULL ? found->value : NULL;
-}
-
-int
-sb_html_get_number (const GumboNode *element, const char *name, int fallback)
-{
-  const char *text = sb_html_get_attribute (element, name);
-  char *end = NULL;
-  guint64 number = text != NULL ? g_ascii_strtoull (text, &end, 10) : 0;
-
-  return end == NULL || end == text || *end == '%' || number > MAX_NUMBER ? fallback : (int) number;
-}
-
-gboolean
-sb_html_has_attribute (const GumboNode *element, const char *name, const char *value)
-{
-  const char *found = sb_html_get_attribute (element, name);
-
-  return found != NULL && (value == NULL || g_ascii_strcasecmp (found, value) == 0);
-}
-
-static char *
-find_in_style (const GumboNode *element, GRegex **cache, const char *pattern)
-{
-  return sb_regex_capture (sb_regex_once (cache, pattern),
-                           sb_html_get_attribute (element, "style"));
-}
-
-GumboTag
-sb_html_get_tag (const GumboNode *node)
-{
-  static GRegex *regex;
-  g_autofree char *hiding = NULL;
-
-  if (node->type != GUMBO_NODE_ELEMENT || sb_html_has_attribute (node, "hidden", NULL))
-    return GUMBO_TAG_LAST;
-
-  hiding = find_in_style (node, &regex, "(?i)(display)\\s*:\\s*none");
-  return hiding != NULL ? GUMBO_TAG_LAST : node->v.element.tag;
-}
-
-static SbAlign
-get_align (const GumboNode *element, SbAlign inherited)
-{
-  static GRegex *regex;
-  g_autofree char *styled = find_in_style (element, &regex, "(?i)text-align\\s*:\\s*(\\w+)");
-  const char *name = styled != NULL ? styled : sb_html_get_attribute (element, "align");
-
-  if (name == NULL)
-    return element->v.element.tag == GUMBO_TAG_CENTER ? SB_ALIGN_CENTER : inherited;
-  if (g_ascii_strcasecmp (name, "center") == 0)
-    return SB_ALIGN_CENTER;
-  return g_ascii_strcasecmp (name, "right") == 0 ? SB_ALIGN_RIGHT : SB_ALIGN_LEFT;
-}
 
 static const char *
 intern (SbHtmlReader *reader, const char *text)
@@ -78,41 +17,6 @@ intern (SbHtmlReader *reader, const char *text)
 static void
 skip (SbHtmlReader *reader, const GumboNode *element)
 {
-}
-
-static void
-read_block (SbHtmlReader *reader, const GumboNode *element)
-{
-  SbBuilder *builder = &reader->builder;
-  SbAlign outer = builder->align;
-
-  sb_builder_end_block (builder);
-  if (!builder->is_pinned && sb_html_has_attribute (element, "data-footnotes", NULL))
-    sb_builder_add_block (builder, SB_BLOCK_RULE)->starts_notes = TRUE;
-
-  builder->align = get_align (element, outer);
-  sb_html_read_children (reader, element);
-  builder->align = outer;
-  sb_builder_end_block (builder);
-}
-
-void
-sb_html_read_leaf (SbHtmlReader *reader, const GumboNode *element, SbBlock *leaf)
-{
-  leaf->align = get_align (element, leaf->align);
-  sb_builder_pin (&reader->builder, leaf);
-  sb_html_read_children (reader, element);
-  sb_builder_pin (&reader->builder, NULL);
-}
-
-void
-sb_html_read_container (SbHtmlReader *reader, const GumboNode *element, SbBlock *container)
-{
-  SbBlock *outer = reader->builder.container;
-
-  reader->builder.container = container;
-  read_block (reader, element);
-  reader->builder.container = outer;
 }
 
 static void
@@ -166,7 +70,7 @@ read_table (SbHtmlReader *reader, const GumboNode *element)
   if (sb_html_is_data_table (element))
     sb_html_read_table (reader, element);
   else
-    read_block (reader, element);
+    sb_html_read_block (reader, element);
 }
 
 static void
@@ -281,8 +185,8 @@ static const struct
   { "script style noembed noframes datalist rp desc", skip },
   { "address article aside caption center dd details div dl fieldset figcaption figure footer form "
     "header hgroup legend main nav option p section td textarea th tr",
-    read_block, TRUE },
-  { "dt summary", read_block, TRUE, SB_STYLE_BOLD },
+    sb_html_read_block, TRUE },
+  { "dt summary", sb_html_read_block, TRUE, SB_STYLE_BOLD },
   { "h1 h2 h3 h4 h5 h6", read_heading, TRUE },
   { "pre listing xmp plaintext", read_code, TRUE },
   { "blockquote", read_quote, TRUE },
@@ -349,7 +253,7 @@ read_as_lines (SbHtmlReader *reader, const GumboNode *element, ElementFunc *read
   if (element->v.element.tag == GUMBO_TAG_TR && reader->inherited.joins_cells)
     sb_html_read_inner_row (reader, element);
   else
-    read_block (reader, element);
+    sb_html_read_block (reader, element);
 }
 
 /* A style sheet sets it apart, as it would a table's own cell. */
@@ -372,7 +276,7 @@ read_element (SbHtmlReader *reader, const GumboNode *element, GumboTag tag)
   guint meaning = find_meaning (tag);
   const char *id = sb_html_get_attribute (element, "id");
   g_autofree char *break_side =
-      find_in_style (element, &regex, "(?i)break-(before|after)\\s*:\\s*(always|page)");
+      sb_html_find_in_style (element, &regex, "(?i)break-(before|after)\\s*:\\s*(always|page)");
 
   if (id == NULL && tag == GUMBO_TAG_A)
     id = sb_html_get_attribute (element, "name");
@@ -391,22 +295,6 @@ read_element (SbHtmlReader *reader, const GumboNode *element, GumboTag tag)
   add_page_break (builder, break_side, "after");
 }
 
-void
-sb_html_read_children (SbHtmlReader *reader, const GumboNode *element)
-{
-  for (guint i = 0; i < element->v.element.children.length && reader->error == NULL; i++)
-    {
-      const GumboNode *child = element->v.element.children.data[i];
-      GumboTag tag = sb_html_get_tag (child);
-
-      if (tag != GUMBO_TAG_LAST)
-        read_element (reader, child, tag);
-      else if (child->type == GUMBO_NODE_TEXT || child->type == GUMBO_NODE_WHITESPACE ||
-               child->type == GUMBO_NODE_CDATA)
-        sb_html_add_text (reader, child->v.text.text);
-    }
-}
-
 gboolean
 sb_markup_read_html (SbDocument *document, const char *html, const SbSheetLoader *loader,
                      GError **error)
@@ -416,7 +304,9 @@ sb_markup_read_html (SbDocument *document, const char *html, const SbSheetLoader
   g_autoptr (GHashTable) slugs = g_hash_table_new (NULL, NULL);
   g_autoptr (GPtrArray) sheets = g_ptr_array_new ();
   G_GNUC_UNUSED g_autoptr (SbStyleSheet) own_sheet = NULL;
-  SbHtmlReader reader = { { document, document->body, .names = names }, slugs, sheets };
+  SbHtmlReader reader = {
+    { document, document->body, .names = names }, slugs, sheets, read_element
+  };
 
   if (output == NULL)
     return FALSE;

@@ -139,10 +139,16 @@ typedef enum
   SB_FOR_LAYOUT, /* a PDF, DOCX or HTML that shows the pictures */
 } SbPurpose;
 
-typedef struct
+typedef struct SbDocument SbDocument;
+
+struct SbDocument
 {
   const SbSource *source;
   SbPurpose purpose;
+
+  /* Reads a file of any format that is inside this one. sb_document_read() sets it. */
+  SbDocument *(*read_inner) (const SbSource *source, SbPurpose purpose, GError **error);
+
   SbBlock *body;
   SbReport *report;
   GString *attachments; /* of a mail, an open JSON array */
@@ -153,7 +159,7 @@ typedef struct
   GHashTable *anchors;  /* name → SbBlock */
   GHashTable *pictures; /* URL → SbPicture, or NULL for one that is left out */
   guint n_remote, n_withheld;
-} SbDocument;
+};
 
 /* In points. */
 typedef struct

@@ -6,6 +6,7 @@
 #include "document/office/docx-styles.h"
 #include "document/office/ooxml.h"
 #include "document/office/readers.h"
+#include "document/open.h"
 
 #define MAX_SPAN 64
 

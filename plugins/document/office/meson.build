@@ -14,6 +14,7 @@ document_sources += files(
   'odf.c',
   'office.c',
   'ole.c',
+  'ooxml-elements.c',
   'ooxml.c',
   'order.c',
   'page.c',

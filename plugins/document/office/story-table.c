@@ -88,36 +88,6 @@ sb_story_read_covered_cell (SbStory *story, const SbNode *node)
   sb_story_add_empty_cells (story, 1);
 }
 
-/* Counts the cells first, since one long row can add millions. */
-static void
-even_out (SbFlow *flow, SbBlock *table)
-{
-  gsize n_columns = 0, n_cells = 0;
-
-  for (guint i = 0; i < table->children->len; i++)
-    {
-      n_columns = MAX (n_columns, sb_block_child (table, i)->children->len);
-      n_cells += sb_block_child (table, i)->children->len;
-    }
-
-  if (sb_flow_charge (flow, 0, n_columns * table->children->len - n_cells))
-    sb_table_even_out (table);
-}
-
-void
-sb_story_end_table (SbStory *story)
-{
-  SbBlock *table = g_steal_pointer (&story->table);
-
-  if (table == NULL)
-    return;
-
-  if (table->kind == SB_BLOCK_TABLE)
-    even_out (story->flow, table);
-  else if (table->text->str[strspn (table->text->str, "\t\n")] == '\0')
-    g_string_truncate (table->text, 0);
-}
-
 void
 sb_story_read_table (SbStory *story, const SbNode *node)
 {

@@ -5,6 +5,7 @@
 #include "document/pdf/assemble.h"
 
 #include "base/cleanup.h"
+#include "document/open.h"
 #include "document/pdf/file.h"
 #include "document/pdf/pdf.h"
 #include "document/pdf/tags.h"

@@ -2,6 +2,7 @@
 
 #include "document/pdf/file.h"
 
+#include "document/open.h"
 #include "document/selection.h"
 
 #define WAY_OUT "Get a new copy of it."

@@ -11,6 +11,8 @@
 
 #include <gio/gio.h>
 
+#include "document/open.h"
+
 /* A JPEG is decoded only to check it. */
 #define PREVIEW_SIDE 256
 

@@ -8,6 +8,8 @@
 
 #include <math.h>
 
+#include "document/open.h"
+
 #define MAX_SIDE 32767 /* cairo's */
 #define MAX_MEGAPIXELS 150
 

@@ -5,6 +5,7 @@
 #include "base/bounds.h"
 #include "base/json-writer.h"
 #include "common/encoding.h"
+#include "document/open.h"
 #include "document/pdf/ocr.h"
 
 /* A file whose reading never ended this often is left alone for a day. It crashes the plugin or

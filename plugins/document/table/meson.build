@@ -18,6 +18,7 @@ document_sources += files(
   'probe.c',
   'read.c',
   'runs.c',
+  'saved.c',
   'sheet.c',
   'write.c',
   'xlsx-cells.c',

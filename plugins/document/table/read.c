@@ -1,75 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Reads a table of any format, and gives it to readTable. */
+/* Reads a table with the results of its formulas, and gives it to readTable. */
 
 #include "base/bounds.h"
+#include "document/input.h"
 #include "document/table/formats.h"
 #include "document/table/table.h"
 #include "document/table/values.h"
-
-static gboolean
-read_any (const SbSource *source, SbBook *book, GError **error)
-{
-  switch (source->format)
-    {
-    case SB_FORMAT_XLSX:
-      return sb_xlsx_read (source, book, error);
-    case SB_FORMAT_ODS:
-      return sb_ods_read (source, book, error);
-    case SB_FORMAT_CSV:
-    case SB_FORMAT_TEXT:
-    case SB_FORMAT_MARKDOWN:
-      return sb_csv_read (source, book, error);
-    case SB_FORMAT_XLS:
-      return sb_source_fail (source, error,
-                             "in Excel's old format. Make an XLSX of it with document.convert.");
-    default:
-      return sb_source_fail (source, error,
-                             "%s, not CSV, TSV, XLSX or ODS. document.extractText gives its text.",
-                             sb_format_name (source->format));
-    }
-}
-
-static gboolean
-fail_choice (const SbBook *book, GError **error)
-{
-  g_autoptr (GString) names = g_string_new (NULL);
-
-  for (guint i = 0; i < book->sheets->len; i++)
-    {
-      const SbSheet *sheet = book->sheets->pdata[i];
-
-      if (sheet->name != NULL)
-        sb_json_add_string (names, NULL, sheet->name);
-    }
-
-  if (names->len == 0)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s has no sheets to choose from.",
-                    book->path);
-  if (book->choice.text == NULL)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "%s has only hidden sheets. Give sheet, one of %s.", book->path, names->str);
-  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                  "%s has no sheet %.*s. Give a number from 1 to %u, or one of %s.", book->path,
-                  (int) book->choice.length, book->choice.text, book->sheets->len, names->str);
-}
-
-SbBook *
-sb_book_read_saved (const SbSource *source, SbBookFlags flags, GError **error)
-{
-  g_autoptr (SbBook) book = sb_book_new (source->path);
-  gboolean wants_all = (flags & SB_BOOK_ALL_SHEETS) != 0;
-
-  book->flags = flags;
-  if (!wants_all)
-    book->choice = sb_json_get (source->job->options, "sheet");
-  if (!read_any (source, book, error) ||
-      (book->chosen == NULL && !wants_all && !fail_choice (book, error)))
-    return NULL;
-
-  sb_book_sort (book);
-  return g_steal_pointer (&book);
-}
 
 /* A value has no room for marks, and a cancelled order must not pass for a current one. */
 static void
