@@ -7,6 +7,7 @@
 #include <ucontext.h>
 
 #include "base/bounds.h"
+#include "base/cleanup.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/common_interface_defs.h>
@@ -14,7 +15,8 @@
 
 #define STACK_BYTES (8 * SB_MIB)
 #define GUARD_BYTES (64 * SB_KIB)
-#define SLICE_US G_TIME_SPAN_MILLISECOND
+#define SLICE_US (2 * G_TIME_SPAN_MILLISECOND)
+#define MAX_WAIT_MS 5
 
 typedef struct
 {
@@ -36,6 +38,7 @@ static struct
   gboolean is_current;
   gboolean has_finished; /* the first's work */
   gint64 due_us;
+  guint when_idle, at_latest; /* the sources that go on after a pause */
   SbFiberFunc suspend, resume;
   gpointer hook_data;
 } fiber;
@@ -96,6 +99,8 @@ run_slice (gpointer user_data)
 {
   g_autofree Work *work = NULL;
 
+  sb_clear_source (&fiber.when_idle);
+  sb_clear_source (&fiber.at_latest);
   fiber.due_us = g_get_monotonic_time () + SLICE_US;
   fiber.has_finished = FALSE;
   switch_stack (&fiber.main, &fiber.own);
@@ -112,7 +117,6 @@ run_slice (gpointer user_data)
   return G_SOURCE_REMOVE;
 }
 
-/* At the priority of everything else, so that neither side can starve the other. */
 static void
 schedule_slice (void)
 {
@@ -161,7 +165,9 @@ sb_fiber_pause (void)
   if (!fiber.is_current || g_get_monotonic_time () < fiber.due_us)
     return;
 
-  schedule_slice ();
+  /* Others go first, but cannot starve it. */
+  fiber.when_idle = g_idle_add (run_slice, NULL);
+  fiber.at_latest = g_timeout_add (MAX_WAIT_MS, run_slice, NULL);
   step_aside ();
 }
 

@@ -3,7 +3,7 @@
 /* Where slow work on files is done, so that the main loop never waits for it.
  *
  * The fiber is a second stack on the main thread. It does one piece of work at a time, in order,
- * so that is written as plain blocking code and needs no locks. Every millisecond it steps aside
+ * so that is written as plain blocking code and needs no locks. Every 2 ms it steps aside
  * for the main loop. Work that is shorter, as most is, ends before sb_fiber_queue() returns. */
 
 #pragma once

@@ -454,3 +454,21 @@ test("files.root moves the tree, also to another file system", async (t) => {
   await ownClient.ok("undo_task", { taskId: result._meta["sunaba/taskId"] });
   assert.equal(fs.readFileSync(path.join(root, "Documents/a"), "utf8"), "before");
 });
+
+test("what a run frees can be used again at once, however often", async (t) => {
+  const own = Home.for(t);
+  await own.ok("config", "set", "files.quota-mb", "3");
+  const body = `const big = new Uint8Array(2 ** 21);
+    for (let i = 0; i < 10; i++) {
+      await fs.writeFile("/Temp/a", big);
+      await fs.truncate("/Temp/a", 0);
+      await fs.writeFile("/Temp/b", big);
+      await fs.rename("/Temp/a", "/Temp/b");
+      await fs.writeFile("/Temp/c", big);
+      await fs.rm("/Temp/c");
+    }
+    await fs.writeFile("/Temp/a", big);
+    return fs.writeFile("/Temp/d", big).catch((error) => error.code);`;
+  assert.equal((await (await own.connect()).eval(fileTool(body))).content[0].text, "ENOSPC");
+  assert.equal(fs.statSync(own.real("/Temp/a")).size, 2 ** 21);
+});

@@ -511,3 +511,30 @@ test("an undo that lacks room leaves the file whole, and can be tried again", as
   assert.deepEqual((await client.ok("undo_task", { taskId })).skipped, []);
   assert.deepEqual(content(), new Set([1]));
 });
+
+test("other runs go on during a long move, and a run that is cancelled in it ends whole", async (t) => {
+  const { home, client, tree } = await setUp(t);
+  for (let i = 0; i < 4000; i++) {
+    home.place(`/Documents/from/${i}`, `${i}`);
+  }
+  const before = tree();
+  const body = `await fs.rename("/Documents/from", "/Documents/to"); await new Promise((resolve) => setTimeout(resolve, 1e5));`;
+  const { taskId } = (await client.eval(fileTool(body), { waitMs: 0 })).structuredContent;
+
+  // What the move keeps for undo shows how far it is.
+  await until(
+    () => fs.readdirSync(path.join(home.folder, "kept")).length > 0,
+    "the move has begun",
+  );
+  const [other, cancelled] = await Promise.all([
+    client.eval(
+      fileTool(`await fs.writeFile("/Temp/a", "a"); return fs.readFile("/Temp/a", "utf8");`),
+    ),
+    client.ok("cancel_task", { taskId }),
+  ]);
+  assert.deepEqual([other.content[0].text, cancelled.status], ["a", "cancelled"]);
+  assert.equal(fs.readdirSync(home.real("/Documents/to")).length, 4000);
+
+  await client.ok("undo_task", { taskId });
+  assert.deepEqual(tree(), before);
+});

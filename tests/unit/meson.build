@@ -40,6 +40,7 @@ unit_tests = {
   'address': files('../../plugins/network/address.c'),
   'bus': [],
   'channel': [],
+  'fiber': [],
   'history': [],
   'hosts': [],
   'json': [],
