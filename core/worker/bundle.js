@@ -110,8 +110,13 @@ const EDITS = [
 const edits = {
   name: "edits",
   setup(bundler) {
+    const unread = new Set(EDITS.map(([file]) => file));
+    bundler.onEnd(() => ({
+      errors: [...unread].map((file) => ({ text: `${file} is no longer bundled` })),
+    }));
     for (const [file, text, replacement] of EDITS) {
       bundler.onLoad({ filter: new RegExp(`/node_modules/${file}$`) }, ({ path }) => {
+        unread.delete(file);
         const source = readFileSync(path, "utf8");
         return source.split(text).length === 2
           ? { contents: source.replace(text, replacement) }
@@ -180,13 +185,20 @@ const { metafile, outputFiles } = await build({
 
 // A class that refers to itself comes out as `var Blob = class _Blob`, and would be printed so.
 // esbuild's keepNames would mend that, but at a cost for every function that is loaded.
+const RENAMED_CLASS = /= class _(\w+) (?:extends [\w$.]+ )?\{$/gm;
+const NAME_IT = '$& static { Object.defineProperty(this, "name", { value: "$1" }); }';
+
+const wholeText = outputFiles.map(({ text }) => text).join("\n");
+const unmatched = /^.*\bclass _\w.*/m.exec(wholeText.replace(RENAMED_CLASS, ""));
+if (unmatched || !wholeText.match(RENAMED_CLASS)) {
+  throw new Error(
+    `RENAMED_CLASS no longer matches what esbuild writes: ${unmatched?.[0] ?? "nowhere"}`,
+  );
+}
+
 mkdirSync(outdir, { recursive: true });
 for (const { path, text } of outputFiles) {
-  const mended = text.replace(
-    /= class _(\w+) (?:extends [\w$.]+ )?\{$/gm,
-    '$& static { Object.defineProperty(this, "name", { value: "$1" }); }',
-  );
-  writeFileSync(path, mended);
+  writeFileSync(path, text.replace(RENAMED_CLASS, NAME_IT));
 }
 
 writeDepfile(
