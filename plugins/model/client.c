@@ -12,7 +12,6 @@
 #define MAX_ATTEMPTS 3
 #define FIRST_WAIT_S 0.5
 #define MAX_WAIT_S 60
-#define MAX_REDIRECTS 20
 #define MAX_REPLY_BYTES (256 * SB_MIB)
 #define MAX_PEEK_BYTES SB_KIB
 
@@ -109,50 +108,64 @@ is_same_origin (GUri *a, GUri *b)
          g_uri_get_port (a) == g_uri_get_port (b);
 }
 
-static SbExchange *
-send_once (SbClient *client, const char *url, const SbRequest *request, gboolean gets_key,
-           GError **error)
+/* Once another origin has chosen the address, the headers with the key stay behind. */
+static GString *
+describe_following (const SbClient *client, SbJson headers)
 {
-  g_autoptr (GString) headers = sb_json_new ('[');
+  GString *out = sb_json_new ('{');
+  SbJson json;
 
-  client->provider->add_headers (headers, gets_key ? client->key : NULL);
-  sb_headers_add (headers, "Content-Type", request->type);
-  sb_json_close (headers, ']');
-  return sb_exchange_new (client->job, url, sb_json_of_string (headers), request->body, error);
+  sb_json_add_boolean (out, "keepsBody", TRUE);
+  sb_json_open (out, "credentials", '[');
+  for (SbJsonIter iter = sb_json_iter (headers); sb_json_next (&iter, NULL, &json);)
+    {
+      g_auto (GStrv) pair = sb_json_to_strv (json);
+
+      if (client->key != NULL && strstr (pair[1], client->key) != NULL)
+        sb_json_add_string (out, NULL, pair[0]);
+    }
+  sb_json_close (out, ']');
+  sb_json_close (out, '}');
+  return out;
 }
 
-/* Once another origin has chosen the address, the key stays behind, also if the way leads back. */
+static GString *
+list_headers (const SbClient *client, const char *type, gboolean gets_key)
+{
+  GString *headers = sb_json_new ('[');
+
+  client->provider->add_headers (headers, gets_key ? client->key : NULL);
+  sb_headers_add (headers, "Content-Type", type);
+  sb_json_close (headers, ']');
+  return headers;
+}
+
 static SbExchange *
-follow (SbClient *client, const SbRequest *request, GError **error)
+send_to (SbClient *client, GUri *uri, const SbRequest *request, GError **error)
+{
+  g_autofree char *url = g_uri_to_string (uri);
+  g_autoptr (GString) headers =
+      list_headers (client, request->type, is_same_origin (client->base, uri));
+  g_autoptr (GString) follow = describe_following (client, sb_json_of_string (headers));
+
+  return sb_exchange_new (client->job, url, sb_json_of_string (headers), request->body,
+                          sb_json_of_string (follow), error);
+}
+
+static SbExchange *
+send_once (SbClient *client, const SbRequest *request, GError **error)
 {
   g_autoptr (GUri) uri = locate (client, request->path, error);
-  gboolean gets_key = TRUE;
+  g_autoptr (SbExchange) exchange = uri != NULL ? send_to (client, uri, request, error) : NULL;
+  g_autofree char *location =
+      exchange != NULL ? sb_exchange_get_header (exchange, "Location") : NULL;
 
-  for (guint n_redirects = 0; uri != NULL; n_redirects++)
-    {
-      g_autofree char *url = g_uri_to_string (uri);
-      g_autoptr (SbExchange) exchange = NULL;
-      g_autoptr (GUri) from = g_steal_pointer (&uri);
-      g_autofree char *location = NULL;
-      int status;
+  if (location == NULL || sb_exchange_get_status (exchange) / 100 != 3)
+    return g_steal_pointer (&exchange);
 
-      gets_key &= is_same_origin (client->base, from);
-      if ((exchange = send_once (client, url, request, gets_key, error)) == NULL)
-        return NULL;
-
-      status = sb_exchange_get_status (exchange);
-      if (status / 100 != 3 || (location = sb_exchange_get_header (exchange, "Location")) == NULL)
-        return g_steal_pointer (&exchange);
-
-      if (n_redirects == MAX_REDIRECTS || (request->body != NULL && status < 307))
-        sb_fail (
-            error, SB_ERROR_TOOL_ERROR,
-            "%s redirects the request (HTTP %d) in a way that cannot be followed. Check baseUrl.",
-            client->host, status);
-      else
-        uri = g_uri_parse_relative (from, location, SB_URI_FLAGS, error);
-    }
-
+  sb_fail (error, SB_ERROR_TOOL_ERROR,
+           "%s redirects the request (HTTP %d) in a way that cannot be followed. Check baseUrl.",
+           client->host, sb_exchange_get_status (exchange));
   return NULL;
 }
 
@@ -179,7 +192,7 @@ sb_client_send (SbClient *client, const SbRequest *request, GError **error)
   for (guint attempt = 1;; attempt++)
     {
       g_autoptr (GError) problem = NULL;
-      g_autoptr (SbExchange) exchange = follow (client, request, &problem);
+      g_autoptr (SbExchange) exchange = send_once (client, request, &problem);
       g_auto (SbFailure) failure = { .wait_s = NAN };
       gboolean retries;
 
@@ -287,7 +300,9 @@ sb_client_get_root (SbClient *client)
 char *
 sb_client_peek (SbClient *client, const char *url)
 {
-  g_autoptr (SbExchange) exchange = send_once (client, url, &(SbRequest){ url }, TRUE, NULL);
+  g_autoptr (GString) headers = list_headers (client, NULL, TRUE);
+  g_autoptr (SbExchange) exchange =
+      sb_exchange_new (client->job, url, sb_json_of_string (headers), NULL, SB_JSON_NONE, NULL);
   g_autoptr (GString) body = g_string_new (NULL);
   int status = exchange != NULL ? sb_exchange_get_status (exchange) : 0;
 

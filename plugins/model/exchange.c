@@ -16,7 +16,8 @@ struct SbExchange
   sunaba_call *call; /* NULL once it has ended */
   GError *error;
   char *head;
-  int upload;
+  int upload; /* the latest, until the body is written to it */
+  int sending;
   int download;
 };
 
@@ -24,11 +25,17 @@ static void
 on_event (const char *name, const sunaba_message *event, void *user_data)
 {
   SbExchange *exchange = user_data;
-  gboolean is_upload = g_str_equal (name, "upload");
 
-  *(is_upload ? &exchange->upload : &exchange->download) = fcntl (event->fd, F_DUPFD_CLOEXEC, 3);
-  if (!is_upload)
-    exchange->head = sb_json_dup (sb_message_json (event));
+  if (g_str_equal (name, "upload"))
+    {
+      sb_clear_fd (&exchange->upload);
+      exchange->upload = fcntl (event->fd, F_DUPFD_CLOEXEC, 3);
+    }
+  else if (g_str_equal (name, "response"))
+    {
+      exchange->download = fcntl (event->fd, F_DUPFD_CLOEXEC, 3);
+      exchange->head = sb_json_dup (sb_message_json (event));
+    }
 }
 
 /* Sunaba's own codes are in lower case. */
@@ -70,8 +77,8 @@ awaits_head (const SbExchange *exchange)
 static void
 send_body (SbExchange *exchange, GPtrArray *body)
 {
-  while (exchange->upload < 0 && awaits_head (exchange))
-    g_main_context_iteration (NULL, TRUE);
+  sb_clear_fd (&exchange->sending);
+  exchange->sending = g_steal_fd (&exchange->upload);
 
   for (guint i = 0; i < body->len; i++)
     {
@@ -80,23 +87,24 @@ send_body (SbExchange *exchange, GPtrArray *body)
 
       while (left > 0 && awaits_head (exchange))
         {
-          gssize n = send (exchange->upload, next, left, MSG_NOSIGNAL | MSG_DONTWAIT);
+          gssize n = send (exchange->sending, next, left, MSG_NOSIGNAL | MSG_DONTWAIT);
 
           if (n < 0 && errno != EAGAIN)
             return;
           if (n < 0)
-            wait_for (exchange->upload, G_IO_OUT);
+            wait_for (exchange->sending, G_IO_OUT);
           next += MAX (n, 0);
           left -= MAX (n, 0);
         }
     }
 
   if (awaits_head (exchange))
-    shutdown (exchange->upload, SHUT_WR);
+    shutdown (exchange->sending, SHUT_WR);
 }
 
 SbExchange *
-sb_exchange_new (SbJob *job, const char *url, SbJson headers, GPtrArray *body, GError **error)
+sb_exchange_new (SbJob *job, const char *url, SbJson headers, GPtrArray *body, SbJson follow,
+                 GError **error)
 {
   static const sunaba_listener listener = { on_event, on_done };
   g_autoptr (SbExchange) exchange = g_new (SbExchange, 1);
@@ -111,15 +119,20 @@ sb_exchange_new (SbJob *job, const char *url, SbJson headers, GPtrArray *body, G
   sb_json_add (params, "headers", headers);
   if (body != NULL)
     sb_json_add_int (params, "bodyLength", length);
+  if (follow.text != NULL)
+    sb_json_add (params, "follow", follow);
   sb_json_close (params, '}');
 
-  *exchange = (SbExchange){ .upload = -1, .download = -1 };
+  *exchange = (SbExchange){ .upload = -1, .sending = -1, .download = -1 };
   exchange->call =
       sb_host_call (job->call, "network.request", sb_json_of_string (params), &listener, exchange);
-  if (body != NULL)
-    send_body (exchange, body);
+
+  /* A redirect may ask for the body again. */
   while (awaits_head (exchange))
-    g_main_context_iteration (NULL, TRUE);
+    if (body != NULL && exchange->upload >= 0)
+      send_body (exchange, body);
+    else
+      g_main_context_iteration (NULL, TRUE);
 
   if (exchange->head != NULL)
     return g_steal_pointer (&exchange);
@@ -137,6 +150,7 @@ sb_exchange_free (SbExchange *exchange)
     g_main_context_iteration (NULL, TRUE);
 
   sb_clear_fd (&exchange->upload);
+  sb_clear_fd (&exchange->sending);
   sb_clear_fd (&exchange->download);
   g_clear_error (&exchange->error);
   g_free (exchange->head);

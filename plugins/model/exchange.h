@@ -8,9 +8,10 @@
 
 typedef struct SbExchange SbExchange;
 
-/* Returns once the response's head has come. @body, of GBytes, is NULL for a GET. */
+/* Returns once the response's head has come. @body, of GBytes, is NULL for a GET. @follow is
+ * that of network.request, and may be absent. */
 SbExchange *sb_exchange_new (SbJob *job, const char *url, SbJson headers, GPtrArray *body,
-                             GError **error);
+                             SbJson follow, GError **error);
 void sb_exchange_free (SbExchange *exchange);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbExchange, sb_exchange_free)
 

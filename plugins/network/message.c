@@ -19,6 +19,14 @@ static const char *const reserved_headers[] = {
 };
 
 static gboolean
+is_reserved (const char *name)
+{
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+
+  return g_strv_contains (reserved_headers, lower);
+}
+
+static gboolean
 is_token (const char *text)
 {
   return *text != '\0' && text[strspn (text, SB_HTTP_TOKEN_CHARS)] == '\0';
@@ -30,15 +38,13 @@ add_header (SoupMessageHeaders *headers, SbJson pair, GError **error)
 {
   g_auto (GStrv) parts = sb_json_to_strv (pair);
   g_autofree char *value = NULL;
-  g_autofree char *name = NULL;
 
   if (g_strv_length (parts) == 2 && is_token (parts[0]) && strpbrk (parts[1], "\r\n") == NULL)
     value = g_convert (parts[1], -1, "ISO-8859-1", "UTF-8", NULL, NULL, NULL);
   if (value == NULL)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "A header has an invalid name or value.");
 
-  name = g_ascii_strdown (parts[0], -1);
-  if (!g_strv_contains (reserved_headers, name))
+  if (!is_reserved (parts[0]))
     soup_message_headers_append (headers, parts[0], value);
   return TRUE;
 }
@@ -62,15 +68,26 @@ add_framing (SoupMessageHeaders *headers, const char *method, SbJson body_length
     soup_message_headers_set_content_length (headers, length);
 }
 
+/* A range of compressed bytes could not be decoded. */
+static const char *
+choose_codings (SoupMessageHeaders *headers, const SbTarget *target)
+{
+  if (soup_message_headers_get_one (headers, "Range") != NULL)
+    return "identity";
+
+  return sb_target_is_secure (target) ? "br, gzip, deflate" : "gzip, deflate";
+}
+
 SbHttpMessage *
-sb_http_message_new (SbJson params, GError **error)
+sb_http_message_new (SbJson params, const SbTarget *target, GError **error)
 {
   g_autoptr (SbHttpMessage) message = g_new (SbHttpMessage, 1);
   SbJson pairs = sb_json_get (params, "headers");
   SbJson pair;
 
   *message = (SbHttpMessage){ sb_json_get_string (params, "method"),
-                              soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST) };
+                              soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST),
+                              sb_json_get (params, "bodyLength") };
 
   /* CONNECT would make an allowed host a tunnel to any other. TRACE would have a
    * proxy echo the user's credentials. */
@@ -86,10 +103,13 @@ sb_http_message_new (SbJson params, GError **error)
     if (!add_header (message->headers, pair, error))
       return NULL;
 
+  if (sb_json_is_true (sb_json_get (params, "decompresses")))
+    add_default_header (message->headers, "Accept-Encoding",
+                        choose_codings (message->headers, target));
   add_default_header (message->headers, "Accept", "*/*");
   add_default_header (message->headers, "User-Agent", "Sunaba/" SB_VERSION);
   add_default_header (message->headers, "Connection", "keep-alive");
-  add_framing (message->headers, message->method, sb_json_get (params, "bodyLength"));
+  add_framing (message->headers, message->method, message->body_length);
   return g_steal_pointer (&message);
 }
 
@@ -99,6 +119,29 @@ sb_http_message_free (SbHttpMessage *message)
   soup_message_headers_unref (message->headers);
   g_free (message->method);
   g_free (message);
+}
+
+void
+sb_http_message_remove_headers (SbHttpMessage *message, const char *const *names)
+{
+  for (; *names != NULL; names++)
+    if (!is_reserved (*names))
+      soup_message_headers_remove (message->headers, *names);
+}
+
+void
+sb_http_message_become_get (SbHttpMessage *message)
+{
+  static const char *const of_body[] = {
+    "Content-Encoding", "Content-Language", "Content-Length",
+    "Content-Location", "Content-Type",     "Transfer-Encoding"
+  };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (of_body); i++)
+    soup_message_headers_remove (message->headers, of_body[i]);
+  g_free (message->method);
+  message->method = g_strdup ("GET");
+  message->body_length = SB_JSON_NONE;
 }
 
 static void
@@ -147,7 +190,7 @@ describe_header (const char *name, const char *value, gpointer out)
 }
 
 GString *
-sb_http_describe_head (const SbHead *head)
+sb_http_describe_head (const SbHead *head, const char *unfollowed)
 {
   GString *out = sb_json_new ('{');
 
@@ -156,6 +199,8 @@ sb_http_describe_head (const SbHead *head)
   sb_json_open (out, "headers", '[');
   soup_message_headers_foreach (head->headers, describe_header, out);
   sb_json_close (out, ']');
+  if (unfollowed != NULL)
+    sb_json_add_string (out, "unfollowed", unfollowed);
   sb_json_close (out, '}');
   return out;
 }

@@ -12,16 +12,23 @@ typedef struct
 {
   char *method;
   SoupMessageHeaders *headers;
+  SbJson body_length; /* absent for no body, and -1 if unknown */
 } SbHttpMessage;
 
 /* From the parameters of network.request, which may come from a hostile worker. */
-SbHttpMessage *sb_http_message_new (SbJson params, GError **error);
+SbHttpMessage *sb_http_message_new (SbJson params, const SbTarget *target, GError **error);
 void sb_http_message_free (SbHttpMessage *message);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbHttpMessage, sb_http_message_free)
+
+/* Keeps those of the connection: without its length, a body would pass for a second request. */
+void sb_http_message_remove_headers (SbHttpMessage *message, const char *const *names);
+
+/* Drops the body, and the headers that describe it. */
+void sb_http_message_become_get (SbHttpMessage *message);
 
 /* @is_relayed is for a proxy that reads the request, and so needs the whole URL. */
 GBytes *sb_http_message_write_head (const SbHttpMessage *message, const SbTarget *target,
                                     gboolean is_relayed);
 
-/* The "response" event: {status, statusText, headers}. */
-GString *sb_http_describe_head (const SbHead *head);
+/* The "response" event: {status, statusText, headers, unfollowed}. @unfollowed may be NULL. */
+GString *sb_http_describe_head (const SbHead *head, const char *unfollowed);

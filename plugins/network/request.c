@@ -1,29 +1,40 @@
 /* SPDX-License-Identifier: MIT */
 
 /* One request: check the host, find a route to it, connect, send, and pass the
- * body on. One asynchronous step is under way at any time, beside the upload. */
+ * body on. One asynchronous step is under way at any time, beside the upload.
+ * A redirect that is followed starts a new request of the same call. */
 
 #include "network/request.h"
 
 #include <gio/gunixoutputstream.h>
 
 #include "base/bounds.h"
+#include "base/json-writer.h"
 #include "common/host.h"
 #include "network/answer.h"
 #include "network/client.h"
 #include "network/lookup.h"
 #include "network/message.h"
 #include "network/policy.h"
+#include "network/redirect.h"
 #include "network/upload.h"
 
 #define CHUNK_BYTES (64 * SB_KIB)
 
-/* Counted, since the upload may end after the rest. */
+/* What the requests of one call share. */
 typedef struct
 {
   sunaba_call *call;
-  SbJson body_length;
+  SbJson params;
   char *task_id;
+  SbRedirects redirects;
+  GCancellable *cancellable; /* the present request's */
+} Chain;
+
+/* Counted, since the upload may end after the rest. */
+typedef struct
+{
+  Chain *chain;
   GCancellable *cancellable;
   SbTarget *target;
   SbHttpMessage *message;
@@ -55,7 +66,6 @@ request_clear (gpointer data)
   g_clear_error (&request->upload_error);
   g_clear_error (&request->read_error);
   g_object_unref (request->cancellable);
-  g_free (request->task_id);
   g_free (request->chunk);
 }
 
@@ -66,28 +76,47 @@ has_caller_broken_off (const Request *request)
   return request->upload_error != NULL && request->upload_error->domain == SB_ERROR;
 }
 
-/* @error is NULL for success. */
 static void
-finish (Request *request, const GError *error)
+spare_connection (Request *request)
 {
-  if (error == NULL && !request->is_uploading && request->upload_error == NULL &&
+  if (!request->is_uploading && request->upload_error == NULL &&
       sb_response_keeps_alive (request->response))
     sb_client_keep_spare (request->client, g_steal_pointer (&request->connection));
+}
 
-  if (error == NULL)
-    sb_host_complete (request->call, sb_json_of ("{}"));
-  else if (has_caller_broken_off (request))
-    sb_host_fail (request->call, request->upload_error);
-  else if (error->domain != SB_ERROR && g_cancellable_is_cancelled (request->cancellable))
-    sb_host->fail (request->call, &(sunaba_error){ "cancelled", "The request was cancelled." });
-  else
-    sb_answer_fail (request->call, request->target, error);
-
+static void
+retire (Request *request)
+{
+  request->chain = NULL;
   g_cancellable_cancel (request->cancellable);
   g_clear_object (&request->download);
   g_clear_pointer (&request->connection, sb_client_hang_up);
   g_clear_pointer (&request->client, sb_client_release);
   g_rc_box_release_full (request, request_clear);
+}
+
+/* Ends the call. @error is NULL for success. */
+static void
+finish (Request *request, const GError *error)
+{
+  Chain *chain = request->chain;
+
+  if (error == NULL)
+    {
+      spare_connection (request);
+      sb_host_complete (chain->call, sb_json_of ("{}"));
+    }
+  else if (has_caller_broken_off (request))
+    sb_host_fail (chain->call, request->upload_error);
+  else if (error->domain != SB_ERROR && g_cancellable_is_cancelled (request->cancellable))
+    sb_host->fail (chain->call, &(sunaba_error){ "cancelled", "The request was cancelled." });
+  else
+    sb_answer_fail (chain->call, request->target, error);
+
+  retire (request);
+  g_free (chain->redirects.url);
+  g_free (chain->task_id);
+  g_free (chain);
 }
 
 /* For a failure that may be the proxy's doing. */
@@ -103,6 +132,7 @@ fail_on_route (Request *request, GError **error)
 
 static void connect_anew (Request *request);
 static void advance (Request *request);
+static void start_request (Chain *chain);
 
 static void
 on_chunk_written (GObject *source, GAsyncResult *result, gpointer user_data)
@@ -137,6 +167,32 @@ on_chunk_read (GObject *source, GAsyncResult *result, gpointer user_data)
     }
 }
 
+/* The redirect's own body is not waited for. */
+static void
+follow (Request *request)
+{
+  Chain *chain = request->chain;
+  g_autoptr (GString) event = sb_json_new ('{');
+  g_autoptr (GError) error = NULL;
+
+  if (request->read_error == NULL && sb_response_is_whole (request->response))
+    spare_connection (request);
+
+  sb_json_add_string (event, "url", chain->redirects.url);
+  sb_json_close (event, '}');
+  sb_host_emit (chain->call, "redirect", sb_json_of_string (event), -1);
+
+  /* A caller may cancel as it gets an event. */
+  if (g_cancellable_set_error_if_cancelled (request->cancellable, &error))
+    {
+      finish (request, error);
+      return;
+    }
+
+  start_request (chain);
+  retire (request);
+}
+
 /* A refusal is passed on at once, since its server may never read the rest of the upload.
  * Success is only for a request that has been sent whole. */
 static void
@@ -145,17 +201,27 @@ pass_head_on (Request *request, const SbHead *head)
   gboolean is_success = SOUP_STATUS_IS_SUCCESSFUL (head->status);
   g_autoptr (GString) event = NULL;
   g_autoptr (GError) error = NULL;
+  const char *obstacle = NULL;
   int fd = -1;
+
+  if (!g_cancellable_is_cancelled (request->cancellable) &&
+      sb_redirects_follow (&request->chain->redirects, request->target, request->message, head,
+                           &obstacle))
+    {
+      follow (request);
+      return;
+    }
 
   request->awaits_upload = is_success && request->is_uploading;
   if (request->awaits_upload)
     return;
 
-  event = sb_http_describe_head (head);
+  event = sb_http_describe_head (head, obstacle);
   if (is_success && request->upload_error != NULL)
     error = g_error_copy (request->upload_error);
   else if (sb_route_check_response (sb_client_get_route (request->client), head->status, &error))
-    fd = sb_answer_emit_socket (request->call, "response", sb_json_of_string (event), &error);
+    fd =
+        sb_answer_emit_socket (request->chain->call, "response", sb_json_of_string (event), &error);
 
   if (fd < 0)
     {
@@ -204,14 +270,15 @@ on_uploaded (GObject *source, GAsyncResult *result, gpointer user_data)
 static gboolean
 start_upload (Request *request, GError **error)
 {
-  int fd = sb_answer_emit_socket (request->call, "upload", sb_json_of ("{}"), error);
+  int fd = sb_answer_emit_socket (request->chain->call, "upload", sb_json_of ("{}"), error);
 
   if (fd < 0)
     return FALSE;
 
   request->is_uploading = TRUE;
-  sb_upload (G_IO_STREAM (request->connection), fd, sb_json_to_int (request->body_length, -1),
-             request->cancellable, on_uploaded, g_rc_box_acquire (request));
+  sb_upload (G_IO_STREAM (request->connection), fd,
+             sb_json_to_int (request->message->body_length, -1), request->cancellable, on_uploaded,
+             g_rc_box_acquire (request));
   return TRUE;
 }
 
@@ -223,7 +290,7 @@ on_head_written (GObject *source, GAsyncResult *result, gpointer user_data)
 
   g_clear_pointer (&request->head, g_bytes_unref);
   if (g_output_stream_write_all_finish (G_OUTPUT_STREAM (source), result, NULL, &error) &&
-      (request->body_length.text == NULL || start_upload (request, &error)))
+      (request->message->body_length.text == NULL || start_upload (request, &error)))
     advance (request);
   else if (request->may_be_stale)
     connect_anew (request);
@@ -250,7 +317,7 @@ fall_back (Request *request, SbRoute *route)
 {
   SbClient *refused = request->client;
 
-  request->client = sb_client_open (request->task_id, request->target, route);
+  request->client = sb_client_open (request->chain->task_id, request->target, route);
   sb_client_release (refused);
   connect_anew (request);
 }
@@ -292,10 +359,11 @@ send_request (Request *request)
 {
   static const char *const repeatable[] = { "GET", "HEAD", "OPTIONS", "PUT", "DELETE", NULL };
 
-  sb_host->record (request->call, "hosts", request->target->pattern);
+  sb_host->record (request->chain->call, "hosts", request->target->pattern);
   request->response = sb_response_new (request->message->method);
   request->chunk = g_malloc (CHUNK_BYTES);
-  if (request->body_length.text == NULL && g_strv_contains (repeatable, request->message->method))
+  if (request->message->body_length.text == NULL &&
+      g_strv_contains (repeatable, request->message->method))
     request->connection = sb_client_take_spare (request->client);
 
   request->may_be_stale = request->connection != NULL;
@@ -318,24 +386,24 @@ on_route_found (GObject *source, GAsyncResult *result, gpointer user_data)
       return;
     }
 
-  request->client = sb_client_open (request->task_id, request->target, route);
+  request->client = sb_client_open (request->chain->task_id, request->target, route);
   send_request (request);
 }
 
+/* The target of a redirect is checked exactly as the first one is. */
 static gboolean
-begin (Request *request, SbJson params, GError **error)
+begin (Request *request, GError **error)
 {
-  SbJson caller = sb_json_of (sb_host->caller (request->call));
-  g_autofree char *url = sb_json_get_string (params, "url");
+  Chain *chain = request->chain;
+  SbJson caller = sb_json_of (sb_host->caller (chain->call));
 
-  request->task_id = sb_json_get_string (caller, "taskId");
-  request->body_length = sb_json_get (params, "bodyLength");
-  if ((request->target = sb_target_new (url, error)) == NULL ||
+  if ((request->target = sb_target_new (chain->redirects.url, error)) == NULL ||
       !sb_policy_check_host (sb_json_get (caller, "permissions"), request->target, error) ||
-      (request->message = sb_http_message_new (params, error)) == NULL)
+      (request->message = sb_http_message_new (chain->params, request->target, error)) == NULL)
     return FALSE;
 
-  request->client = sb_client_find (request->task_id, request->target);
+  sb_redirects_apply (&chain->redirects, request->message);
+  request->client = sb_client_find (chain->task_id, request->target);
   if (request->client != NULL)
     send_request (request);
   else
@@ -344,9 +412,21 @@ begin (Request *request, SbJson params, GError **error)
 }
 
 static void
+start_request (Chain *chain)
+{
+  Request *request = g_rc_box_new (Request);
+  g_autoptr (GError) error = NULL;
+
+  *request = (Request){ chain, g_cancellable_new () };
+  chain->cancellable = request->cancellable;
+  if (!begin (request, &error))
+    finish (request, error);
+}
+
+static void
 on_cancelled (void *user_data)
 {
-  g_autoptr (GCancellable) cancellable = g_object_ref (((Request *) user_data)->cancellable);
+  g_autoptr (GCancellable) cancellable = g_object_ref (((Chain *) user_data)->cancellable);
 
   g_cancellable_cancel (cancellable);
 }
@@ -354,11 +434,12 @@ on_cancelled (void *user_data)
 void
 sb_request_start (sunaba_call *call, SbJson params)
 {
-  Request *request = g_rc_box_new (Request);
-  g_autoptr (GError) error = NULL;
+  Chain *chain = g_new (Chain, 1);
 
-  *request = (Request){ .call = call, .cancellable = g_cancellable_new () };
-  sb_host->on_cancel (call, on_cancelled, request);
-  if (!begin (request, params, &error))
-    finish (request, error);
+  *chain = (Chain){ call,
+                    params,
+                    sb_json_get_string (sb_json_of (sb_host->caller (call)), "taskId"),
+                    { sb_json_get (params, "follow"), sb_json_get_string (params, "url") } };
+  sb_host->on_cancel (call, on_cancelled, chain);
+  start_request (chain);
 }

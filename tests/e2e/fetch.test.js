@@ -390,6 +390,78 @@ test("redirects follow the fetch standard, and credentials stay with their origi
   ]);
 });
 
+test("a Location is resolved as the URL standard says", async (t) => {
+  const unsent = new Map();
+  const server = await listen(
+    http.createServer(({ url, headers }, response) => {
+      const location = unsent.get(headers["x-case"]);
+      if (unsent.delete(headers["x-case"])) {
+        response.writeHead(302, { location: Buffer.from(location).toString("latin1") });
+      }
+      response.end(url);
+    }),
+  );
+  t.after(() => server.close());
+
+  const host = `127.0.0.1:${server.port}`;
+  const base = `http://${host}/a/b?q`;
+  const locations = [
+    ..."c ./c ../c ../../../c . .. c/.. c/%2E%2e/d /c//d/./ ... ? ?r #f /c?%2f%zz#f /%41%2f".split(
+      " ",
+    ),
+    ...[
+      "/c d?e f",
+      "/砂?砂",
+      "\\c\\d?\\",
+      "/\"<'{|}?\"<'{|}",
+      "http:c",
+      "http:/c",
+      "c/d:e",
+      "/@?@",
+    ],
+    ...[`//${host}`, `//${host}?r`, `///${host}/c`, `\\\\${host}\\c`, `HTTP://${host}/C`],
+    `http://127.1:${server.port}/c`,
+  ];
+  locations.forEach((location, i) => unsent.set(`${i}`, location));
+  const reached = await value(`
+    return Promise.all(Array.from({ length: ${locations.length} }, async (_, i) => {
+      const response = await fetch("${base}", { headers: { "x-case": i } });
+      return [response.url, "http://${host}" + await response.text()];
+    }));`);
+  assert.deepEqual(
+    reached,
+    locations.map((location) => Array(2).fill(new URL(location, base).href.split("#")[0])),
+  );
+});
+
+test("a redirect takes along what it may, and says why it cannot be followed", async () => {
+  const seen = await value(`
+    const via = (code, to, origin = site) => origin + "/redirect?code=" + code + "&to=" + encodeURIComponent(to);
+    const attempt = (url, init) => fetch(url, init).then((response) => response.json(), (error) => (error.cause ?? error).message);
+    const stream = () => ({ method: "POST", body: new Blob(["x"]).stream(), duplex: "half", headers: { "content-type": "a/b" } });
+    const bytes = await (await fetch(site + "/bytes")).bytes();
+    const dropped = await attempt(via(303, "/echo"), stream());
+    const back = await attempt(via(307, via(307, site + "/echo", other)), { method: "PUT", body: bytes, headers: { cookie: "a", "x-own": "b" } });
+    return [
+      [dropped.method, dropped.body, Object.keys(dropped.headers).filter((name) => /^content|^transfer/.test(name))],
+      [back.body, back.headers.cookie ?? null, back.headers["x-own"]],
+      (await attempt(via(302, secure + "/echo"))).headers["accept-encoding"],
+      await attempt(via(307, "/echo"), stream()),
+      await attempt(via(302, site.replace("//", "//user@"))),
+      await attempt(via(302, "http://[")),
+      await attempt(via(302, "data:,x")),
+    ];`);
+  assert.match(seen.pop(), /Only http: and https:/);
+  assert.deepEqual(seen, [
+    ["GET", "", []],
+    [digest(BYTES), null, "b"],
+    "br, gzip, deflate",
+    "a streamed body cannot be sent again after a redirect",
+    "the server redirected to a URL that cannot be used",
+    "the server redirected to a URL that cannot be used",
+  ]);
+});
+
 test("a Blob or FormData is sent with its length, and again after a 307", async () => {
   const seen = await value(`
     const blob = await (await fetch(site + "/bytes")).blob();

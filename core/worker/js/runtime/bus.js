@@ -45,7 +45,6 @@ export class Call {
   #isCancelled = false;
 
   /** @type {string | undefined} */
-  #url;
 
   /**
    * @param {string} method
@@ -59,7 +58,8 @@ export class Call {
     }
     this.listener = listener;
     this.#method = method;
-    this.#url = Object(params).url;
+    /** @type {string | undefined} where a request is now */
+    this.url = Object(params).url;
     calls.set(this.#id, this);
     pending.add(this);
   }
@@ -74,7 +74,7 @@ export class Call {
     }
     if (this.#method === "network.request") {
       // The rest of a URL may hold a key.
-      return { kind: "request", name: `a request to ${this.#url?.split("/", 3)[2]}` };
+      return { kind: "request", name: `a request to ${this.url?.split("/", 3)[2]}` };
     }
     const [owner] = this.#method.split(".", 1);
     return Object.hasOwn(STORES, owner) ? { kind: "work", name: STORES[owner] } : undefined;

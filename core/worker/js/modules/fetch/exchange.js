@@ -11,15 +11,23 @@ import { Headers } from "./headers.js";
 const places = new Places(64);
 
 /**
- * @typedef {object} Hop
- * @property {URL} url
+ * @typedef {object} Outgoing
+ * @property {string} url
  * @property {string} method
- * @property {Headers} headers
+ * @property {[string, string][]} headers
  * @property {import("./body.js").Source} body
  * @property {AbortSignal | undefined} signal
+ * @property {boolean} follows redirects
  *
  * @typedef {AsyncIterableIterator<Uint8Array> & {return(): Promise<IteratorResult<Uint8Array>>}} Chunks
- * @typedef {{status: number, statusText: string, headers: Headers, chunks: Chunks}} Reply
+ *
+ * @typedef {object} Reply
+ * @property {number} status
+ * @property {string} statusText
+ * @property {Headers} headers
+ * @property {Chunks} chunks
+ * @property {string} [redirectedTo]
+ * @property {"location" | "body" | "count"} [unfollowed]
  */
 
 /**
@@ -41,23 +49,9 @@ function toError({ code, message }) {
     : fetchFailed(message, code);
 }
 
-/**
- * The daemon neither asks for compression nor undoes it.
- * @param {Hop} hop
- */
-function headersToSend({ url, headers }) {
-  if (headers.has("accept-encoding")) {
-    return [...headers];
-  }
-
-  // A range of compressed bytes could not be decoded.
-  const codings = url.protocol === "https:" ? "br, gzip, deflate" : "gzip, deflate";
-  return [...headers, ["accept-encoding", headers.has("range") ? "identity" : codings]];
-}
-
 /** Also the response's body, as an async iterator. */
 class Exchange {
-  #hop;
+  #outgoing;
   #call;
   #onReply;
   #onFailure;
@@ -68,6 +62,9 @@ class Exchange {
   /** @type {Socket | undefined} */
   #download;
 
+  /** @type {string | undefined} */
+  #redirectedTo;
+
   /** @type {Uint8Array[]} */
   #rest = [];
 
@@ -75,29 +72,38 @@ class Exchange {
   #outcome;
 
   #wake = () => {};
-  #onAbort = () => this.#abort(this.#hop.signal?.reason);
+  #onAbort = () => this.#abort(this.#outgoing.signal?.reason);
 
   /**
-   * @param {Hop} hop
+   * @param {Outgoing} outgoing
    * @param {(reply: Reply) => void} onReply
    * @param {(error: unknown) => void} onFailure
    */
-  constructor(hop, onReply, onFailure) {
-    const { url, method, body, signal } = hop;
+  constructor(outgoing, onReply, onFailure) {
+    const { url, method, headers, body, signal, follows } = outgoing;
     const bodyLength = body === null ? undefined : body instanceof Uint8Array ? body.length : -1;
 
-    this.#hop = hop;
+    this.#outgoing = outgoing;
     this.#onReply = onReply;
     this.#onFailure = onFailure;
     this.#call = new Call(
       "network.request",
-      { url: url.href, method, headers: headersToSend(hop), bodyLength },
+      { url, method, headers, bodyLength, decompresses: true, follow: follows ? {} : undefined },
       {
-        event: (name, value, fd) => this.#onEvent(name, value, new Socket(fd, this.#call)),
+        event: (name, value, fd) =>
+          name === "redirect"
+            ? this.#onRedirect(value.url)
+            : this.#onSocket(name, value, new Socket(fd, this.#call)),
         done: (failure) => (failure ? this.#abort(toError(failure)) : this.#complete()),
       },
     );
     signal?.addEventListener("abort", this.#onAbort);
+  }
+
+  /** @param {string} url */
+  #onRedirect(url) {
+    this.#redirectedTo = this.#call.url = URL.parse(url)?.href ?? url;
+    this.#upload?.close();
   }
 
   /**
@@ -105,7 +111,7 @@ class Exchange {
    * @param {{status: number, statusText: string, headers: [string, string][]}} head
    * @param {Socket} socket
    */
-  #onEvent(name, head, socket) {
+  #onSocket(name, head, socket) {
     if (this.#outcome) {
       socket.close();
     } else if (name === "upload") {
@@ -120,12 +126,12 @@ class Exchange {
 
   /** @param {Omit<Reply, "chunks">} head */
   #reply(head) {
-    const context = { signal: this.#hop.signal, toError: fetchFailed };
+    const context = { signal: this.#outgoing.signal, toError: fetchFailed };
     try {
       const chunks = head.headers.has("content-encoding")
         ? lazy("compression").decodeBody(this, head.headers, context)
         : this;
-      this.#onReply({ ...head, chunks });
+      this.#onReply({ ...head, chunks, redirectedTo: this.#redirectedTo });
     } catch (error) {
       this.#abort(error);
     }
@@ -133,7 +139,7 @@ class Exchange {
 
   /** @param {Socket} socket */
   async #send(socket) {
-    const { body } = this.#hop;
+    const { body } = this.#outgoing;
     for await (const chunk of body instanceof Uint8Array ? [body] : (body ?? [])) {
       if (!(await socket.write(chunk))) {
         break;
@@ -145,7 +151,7 @@ class Exchange {
   /** @param {{error?: unknown}} outcome */
   #end(outcome) {
     this.#outcome = outcome;
-    this.#hop.signal?.removeEventListener("abort", this.#onAbort);
+    this.#outgoing.signal?.removeEventListener("abort", this.#onAbort);
     this.#upload?.close();
     this.#download?.close();
     this.#wake();
@@ -207,12 +213,12 @@ class Exchange {
 
 /**
  * Resolves when the response's headers have arrived.
- * @param {Hop} hop
+ * @param {Outgoing} outgoing
  * @returns {Promise<Reply>}
  */
-export function exchange(hop) {
+export function exchange(outgoing) {
   return places.run(
-    () => new Promise((resolve, reject) => new Exchange(hop, resolve, reject)),
-    hop.signal,
+    () => new Promise((resolve, reject) => new Exchange(outgoing, resolve, reject)),
+    outgoing.signal,
   );
 }
