@@ -16,6 +16,8 @@ capability = declare_dependency(
   ),
 )
 
+codec_loader = files('picture/codec-loader.c')
+
 wants_pictures = get_option('document').allowed() or get_option('image').allowed() or get_option('video').allowed()
 wants_media = get_option('audio').allowed() or get_option('video').allowed()
 

@@ -11,6 +11,7 @@ document_sources = files(
   'source.c',
   'text.c',
 )
+document_sources += codec_loader
 document_dependencies = [
   capability,
   libm,
@@ -30,6 +31,8 @@ shared_module(
   install: true,
   install_dir: plugin_dir,
 )
+
+shared_module('codec', name_prefix: '', dependencies: codec, install: true, install_dir: plugin_dir)
 
 foreach file : ['guide.md', 'manifest.json']
   fs.copyfile(file, install: true, install_dir: plugin_dir)

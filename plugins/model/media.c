@@ -2,11 +2,11 @@
 
 /* generateImage, generateVideo and transcribe. */
 
-#include <gdk-pixbuf/gdk-pixbuf.h>
-
+#include "common/picture/codec.h"
 #include "model/failure.h"
 #include "model/methods.h"
 
+#define JPEG_QUALITY 92
 #define FIRST_POLL_S 0.25
 #define MAX_POLL_S 10
 
@@ -21,23 +21,25 @@ save (SbJob *job, const char *stem, const SbFile *file)
   sb_host->close_output (output, 0);
 }
 
+/* Returns: (nullable): @image as a PNG or a JPEG. */
 static SbFile *
 convert_image (const SbFile *image, const char *format)
 {
-  g_autoptr (GdkPixbufLoader) loader = gdk_pixbuf_loader_new_with_mime_type (image->type, NULL);
-  GdkPixbuf *pixels = loader != NULL &&
-                              gdk_pixbuf_loader_write_bytes (loader, image->bytes, NULL) &&
-                              gdk_pixbuf_loader_close (loader, NULL)
-                          ? gdk_pixbuf_loader_get_pixbuf (loader)
-                          : NULL;
-  char *data;
-  gsize size;
+  gboolean to_jpeg = g_str_equal (format, "jpeg");
+  const SbCodec *codec = to_jpeg || g_str_equal (format, "png") ? sb_codec_get (NULL) : NULL;
+  SbPictureFile file = { image->bytes, "The image" };
+  GBytes *bytes = NULL;
+  SbPictureFacts facts;
+  SbPixels pixels;
 
-  return pixels != NULL && gdk_pixbuf_save_to_buffer (
-                               pixels, &data, &size, format, NULL,
-                               g_str_equal (format, "jpeg") ? "quality" : NULL, "92", NULL)
-             ? sb_file_new (g_bytes_new_take (data, size))
-             : NULL;
+  if (codec == NULL || !codec->inspect (&file, &facts, NULL))
+    return NULL;
+
+  pixels = (SbPixels){ .width = facts.width, .height = facts.height };
+  if (codec->decode (&file, &pixels, NULL))
+    bytes = codec->encode (&pixels, to_jpeg ? JPEG_QUALITY : 0, facts.x_dpi, NULL);
+  g_free (pixels.data);
+  return bytes != NULL ? sb_file_new (bytes) : NULL;
 }
 
 /* Not every provider lets the format be chosen. What has been paid for is kept in any case. */

@@ -13,12 +13,18 @@ shared_module(
   'plugin.c',
   'provider.c',
   'text.c',
+  codec_loader,
   providers,
   name_prefix: '',
-  dependencies: [capability, dependency('gdk-pixbuf-2.0', include_type: 'system'), libm],
+  dependencies: [capability, libm],
   install: true,
   install_dir: plugin_dir,
 )
+
+# Without it, an image keeps the format that the model chose.
+if wants_pictures
+  shared_module('codec', name_prefix: '', dependencies: codec, install: true, install_dir: plugin_dir)
+endif
 
 fs.copyfile('guide.md', install: true, install_dir: plugin_dir)
 fs.copyfile('manifest.json', install: true, install_dir: plugin_dir)

@@ -26,3 +26,10 @@ picture_library = static_library(
 )
 
 picture = declare_dependency(dependencies: [colors, picture_dependencies], link_with: picture_library)
+
+# For a plugin's codec.so. It is apart from the plugin's own module, so that a call without pictures does not load libvips.
+codec = declare_dependency(
+  sources: files('codec.c', 'tiff-page.c'),
+  dependencies: picture_dependencies,
+  link_with: picture_library,
+)

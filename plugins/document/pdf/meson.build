@@ -29,16 +29,4 @@ foreach name : ['gdk-pixbuf-2.0', 'harfbuzz-subset', 'libqpdf', 'pangocairo', 'p
   document_dependencies += dependency(name, include_type: 'system')
 endforeach
 
-document_sources += files('../picture/inline-svg.c', '../picture/jpeg.c', '../picture/module.c', '../picture/web-page.c')
-
-# It is apart from the plugin's own module, so that a call without pictures does not load libvips.
-shared_module(
-  'codec',
-  '../picture/codec.c',
-  '../picture/tiff-page.c',
-  name_prefix: '',
-  link_with: picture_library,
-  dependencies: picture_dependencies,
-  install: true,
-  install_dir: plugin_dir / 'pdf',
-)
+document_sources += files('../picture/inline-svg.c', '../picture/jpeg.c', '../picture/web-page.c')

@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "document/picture/codec.h"
+#include "common/picture/codec.h"
 #include "document/source.h"
 
 #include <gdk-pixbuf/gdk-pixbuf.h>

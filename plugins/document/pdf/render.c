@@ -2,16 +2,17 @@
 
 #include "document/pdf/render.h"
 
+#include "document/open.h"
 #include "document/pdf/file.h"
 #include "document/pdf/pdf.h"
+#include "document/pdf/picture.h"
 #include "document/selection.h"
 
 #include <math.h>
 
-#include "document/open.h"
-
 #define MAX_SIDE 32767 /* cairo's */
 #define MAX_MEGAPIXELS 150
+#define JPEG_QUALITY 90
 
 static gint has_complained;
 static gint has_met_garbage;
@@ -208,21 +209,18 @@ save_page (const SbSource *source, PopplerDocument *document, guint number, GErr
 {
   gboolean is_jpeg = sb_json_equals (sb_json_get (source->job->options, "format"), "jpeg");
   double dpi = sb_host->get_number (source->job->call, "dpi", 0);
-  g_autofree char *density = g_strdup_printf ("%.0f", dpi);
   g_autoptr (SbViewerPage) page = sb_viewer_get_page (source, document, number, error);
   g_autoptr (GdkPixbuf) picture = page != NULL ? sb_viewer_render (page, dpi, error) : NULL;
-  g_autofree char *data = NULL;
+  g_autoptr (GBytes) bytes =
+      picture != NULL ? sb_picture_encode (picture, is_jpeg ? JPEG_QUALITY : 0, dpi, error) : NULL;
   sunaba_output *output;
-  gsize size;
 
-  if (picture == NULL || !gdk_pixbuf_save_to_buffer (
-                             picture, &data, &size, is_jpeg ? "jpeg" : "png", error, "x-dpi",
-                             density, "y-dpi", density, is_jpeg ? "quality" : NULL, "90", NULL))
+  if (bytes == NULL)
     return FALSE;
 
   output = sb_pdf_create_numbered (source, number, poppler_document_get_n_pages (document),
                                    is_jpeg ? "jpg" : "png");
-  sb_host->write_output (output, data, size, -1);
+  sb_host->write_output (output, g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes), -1);
   sb_host->close_output (output, 0);
   return TRUE;
 }

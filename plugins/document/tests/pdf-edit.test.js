@@ -242,6 +242,10 @@ test("pages are drawn at the size and in the format asked for", async () => {
     ["renderPdf", { input, pages: 1, dpi: 72, format: "jpeg", outputDir: at("drawn") }],
   );
   assert.equal(sh("identify -format '%m %wx%h,' drawn/*"), "JPEG 144x72,PNG 300x150,");
+  assert.equal(
+    sh("identify -units PixelsPerInch -format '%[fx:round(resolution.x)],' drawn/*"),
+    "72,150,",
+  );
   assert.equal(sh("convert drawn/red-1.png -sample 2x1! rgb:-", "hex"), "ff0000ffffff");
   await refuse(["renderPdf", { input }, /Page 2 .*lower dpi/]);
 });

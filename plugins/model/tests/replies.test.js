@@ -404,6 +404,24 @@ test("a request that may have started a paid job is not repeated", async () => {
   assert.deepEqual([files, fs.readFileSync(home.real(files[0]))], [["/Images/a.png"], PNG]);
 });
 
+test("an image is converted to the format asked for, or else kept as it came", async () => {
+  const draw = (check, bytes, output) => {
+    const inlineData = { data: bytes.toString("base64") };
+    server.will(json({ candidates: [{ content: { parts: [{ inlineData }] } }] }));
+    return check("generateImage", { provider: "gemini", prompt, output });
+  };
+  const read = ({ files }) => fs.readFileSync(home.real(files[0]));
+
+  const jpeg = read(await draw(succeed, PNG, "/Images/turned.jpg"));
+  assert.equal(jpeg.toString("hex", 0, 3), "ffd8ff");
+  const png = read(await draw(succeed, jpeg, "/Images/turned.png"));
+  assert.deepEqual(png.subarray(0, 24), PNG.subarray(0, 24));
+
+  const damaged = PNG.subarray(0, 45);
+  const refused = (...call) => fail(/saved as it is/, ...call);
+  assert.deepEqual(read(await draw(refused, damaged, "/Images/kept.jpg")), damaged);
+});
+
 test("a video job survives a failed poll, and can be taken up again", async () => {
   const options = { provider: "gemini", output: "/Videos/a.mp4" };
   server.will(

@@ -2,7 +2,7 @@
 
 /* A TIFF's header links to the directory of its first page, and each directory to the next. */
 
-#include "document/picture/tiff-page.h"
+#include "common/picture/tiff-page.h"
 
 #include <stdio.h>
 #include <string.h>

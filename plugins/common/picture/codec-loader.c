@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 #include "base/error.h"
-#include "document/picture/codec.h"
+#include "common/picture/codec.h"
 
 static GMutex lock;
 
@@ -18,7 +18,7 @@ load (GError **error)
 
   dladdr (&lock, &plugin);
   folder = g_path_get_dirname (plugin.dli_fname);
-  path = g_build_filename (folder, "pdf", "codec.so", NULL);
+  path = g_build_filename (folder, "codec.so", NULL);
   if ((module = dlopen (path, RTLD_LAZY)) == NULL || (codec = dlsym (module, "sb_codec")) == NULL)
     sb_fail (error, SB_ERROR_INTERNAL, "Cannot load the plugin's part for pictures: %s",
              dlerror ());

@@ -52,5 +52,5 @@ typedef struct
 /* The module's one symbol. */
 __attribute__ ((visibility ("default"))) extern const SbCodec sb_codec;
 
-/* In module.c. */
+/* In codec-loader.c. It finds codec.so beside the plugin's own module. */
 const SbCodec *sb_codec_get (GError **error);

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "document/picture/codec.h"
+#include "common/picture/codec.h"
 
 #include <string.h>
 
 #include "common/picture/effort.h"
 #include "common/picture/numbers.h"
 #include "common/picture/picture.h"
-#include "document/picture/tiff-page.h"
+#include "common/picture/tiff-page.h"
 
 #define MM_PER_INCH 25.4
 #define RIFF_HEADER_BYTES 12
