@@ -75,9 +75,9 @@ append_resolved (GString *out, const char *base, const char *reference, gboolean
   if (!has_authority && *reference == '/')
     path = reference;
   else if (!has_authority && *reference != '\0')
-    path = merged = g_strdup_printf ("%.*s/%s", last_slash != NULL ? (int) (last_slash - path) : 0,
-                                     path, reference);
-  append_path (out, path);
+    merged = g_strdup_printf ("%.*s/%s", last_slash != NULL ? (int) (last_slash - path) : 0, path,
+                              reference);
+  append_path (out, merged != NULL ? merged : path);
   return TRUE;
 }
 

@@ -2,6 +2,7 @@
 
 /* Images as the pages of a PDF. */
 
+#include "document/open.h"
 #include "document/paper.h"
 #include "document/pdf/drawing.h"
 #include "document/pdf/file.h"
@@ -10,8 +11,6 @@
 #include "document/picture/jpeg.h"
 
 #include <gio/gio.h>
-
-#include "document/open.h"
 
 /* A JPEG is decoded only to check it. */
 #define PREVIEW_SIDE 256
