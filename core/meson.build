@@ -25,6 +25,18 @@ base = declare_dependency(
   ),
 )
 
+# For the frontends and the mcp plugin. The daemon does not link it.
+words = declare_dependency(
+  link_with: static_library(
+    'words',
+    'base/words/approval.c',
+    'base/words/difference.c',
+    'base/words/permissions.c',
+    dependencies: base,
+    pic: true,
+  ),
+)
+
 sqlite = dependency('sqlite3')
 sqlite_store_sources = files('base/sqlite-store.c')
 sqlite_store = declare_dependency(

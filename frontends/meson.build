@@ -1,6 +1,6 @@
 frontend = declare_dependency(
   include_directories: include_directories('.'),
-  dependencies: base,
+  dependencies: [words, base],
   link_with: static_library(
     'frontend',
     'common/assistants.c',

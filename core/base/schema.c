@@ -183,3 +183,12 @@ sb_schema_check (SbJson schema, SbJson value, const char *name, SbError code, GE
 
   return problem == NULL || sb_fail (error, code, "%s", problem);
 }
+
+gboolean
+sb_schema_needs (SbJson schema, const char *key)
+{
+  SbJson property = sb_json_get (sb_json_get (schema, "properties"), key);
+
+  return sb_json_contains (sb_json_get (schema, "required"), key) &&
+         sb_json_get (property, "default").text == NULL;
+}

@@ -4,7 +4,19 @@
 
 #include <unistd.h>
 
+#include "base/words/approval.h"
 #include "cli/cli.h"
+
+static void
+print_request (SbJson request)
+{
+  /* A daemon from before an upgrade, which is still at work, gives its own words. */
+  g_autofree char *text = sb_json_get_string (request, "text");
+
+  if (text == NULL)
+    text = sb_approval_describe (request);
+  sb_printf (stdout, "%s", text);
+}
 
 static gboolean
 approve (SbCli *cli, const char *name, gint64 for_ms, GError **error)
@@ -12,15 +24,14 @@ approve (SbCli *cli, const char *name, gint64 for_ms, GError **error)
   g_autofree char *described =
       sb_cli_call (cli, "approvals.describe", sb_json_object ("name", name, NULL), error);
   g_autofree char *granted = NULL;
-  SbJson text, digest, scopes;
+  SbJson digest, scopes;
   GString *params;
 
   if (described == NULL)
     return FALSE;
 
-  sb_json_unpack (sb_json_of (described), "text", &text, "digest", &digest, "scopes", &scopes,
-                  NULL);
-  sb_print_string (stdout, text);
+  sb_json_unpack (sb_json_of (described), "digest", &digest, "scopes", &scopes, NULL);
+  print_request (sb_json_of (described));
   if (for_ms > 0)
     sb_printf (stdout, "For %s, this also covers edits that ask for no more, unseen.\n",
                cli->duration);

@@ -102,8 +102,6 @@ void sb_print_content (FILE *stream, SbJson result);
 /* An RFC 3339 time, in the local zone. */
 char *sb_format_time (SbJson time);
 
-char *sb_describe_permissions (SbJson permissions);
-
 /* prompt.c */
 
 /* Returns NULL at the end of the input. */

@@ -97,26 +97,6 @@ sb_print_content (FILE *stream, SbJson result)
 }
 
 char *
-sb_describe_permissions (SbJson permissions)
-{
-  g_autofree char *hosts = NULL;
-  g_autofree char *plugins = sb_json_join (sb_json_get (permissions, "capabilities"));
-  gboolean has_browser = sb_json_equals (sb_json_get (permissions, "type"), "puppeteer");
-  SbJson domains, reads, writes;
-  const char *files = "no files";
-
-  sb_json_unpack (permissions, "domainsAllowed", &domains, "fsEnabled", &reads, "fsWriteEnabled",
-                  &writes, NULL);
-  hosts = sb_json_contains (domains, "*") ? g_strdup ("any public host") : sb_json_join (domains);
-  if (sb_json_is_true (reads))
-    files = sb_json_is_true (writes) ? "reads and writes files" : "reads files";
-
-  return g_strdup_printf ("%s%s%s; %s%s%s", has_browser ? "uses a browser; " : "",
-                          *hosts != '\0' ? "reaches " : "no network", hosts, files,
-                          *plugins != '\0' ? "; plugins: " : "", plugins);
-}
-
-char *
 sb_format_time (SbJson time)
 {
   g_autofree char *text = sb_json_to_string (time);

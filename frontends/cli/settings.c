@@ -8,6 +8,7 @@
 
 #include "base/bounds.h"
 #include "base/places.h"
+#include "base/words/permissions.h"
 #include "cli/cli.h"
 #include "common/source.h"
 
@@ -42,7 +43,7 @@ static char *
 read_value (SbCli *cli, const char *description, SbJson setting, GError **error)
 {
   g_autofree char *permissions =
-      sb_describe_permissions (sb_json_get (sb_json_of (description), "permissions"));
+      sb_permissions_summarize (sb_json_get (sb_json_of (description), "permissions"));
   g_autofree char *question =
       g_strdup_printf ("%s (%s)\nValue of %s: ", cli->args[0], permissions, cli->args[1]);
   g_autofree char *value =

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/words/permissions.h"
 #include "cli/cli.h"
 #include "common/source.h"
 
@@ -32,7 +33,7 @@ sb_command_install (SbCli *cli, GError **error)
     return result != NULL;
 
   name = sb_json_get_string (sb_json_of (result), "name");
-  permissions = sb_describe_permissions (sb_json_get (sb_json_of (result), "permissions"));
+  permissions = sb_permissions_summarize (sb_json_get (sb_json_of (result), "permissions"));
   sb_printf (stdout, "Installed %s, version %" G_GINT64_FORMAT ": %s\n", name, get_version (result),
              permissions);
 
@@ -175,7 +176,7 @@ sb_command_show (SbCli *cli, GError **error)
 
   sb_json_unpack (sb_json_of (result), "permissions", &granted, "versions", &versions, "content",
                   &content, NULL);
-  permissions = sb_describe_permissions (granted);
+  permissions = sb_permissions_summarize (granted);
 
   /* As a comment, so that the output is still a tool. */
   sb_printf (stdout, "// %s, version %" G_GINT64_FORMAT " of %zu: %s\n", cli->args[0],

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "base/words/approval.h"
 #include "desktop/code-view.h"
 #include "desktop/dialog.h"
 #include "desktop/pages.h"
@@ -98,7 +99,7 @@ show_asks (GtkWidget *list, SbJson asks, SbJson permissions)
                           ? _ ("This holds for this source only")
                           : _ ("Every tool that lists only approved hosts may then do so");
 
-  /* The title is set apart from the row's making, which would cut a long list short. */
+  /* sb_list_add() would cut a long list of hosts short. */
   if (sb_json_contains (asks, "files"))
     adw_preferences_row_set_title (
         ADW_PREFERENCES_ROW (sb_list_add (list, "mail-send-symbolic", "", reach)), title);
@@ -115,13 +116,14 @@ on_described (gpointer dialog, SbJson result)
   static const char *const groups[] = { "asks_group", "source_group", "permissions_group",
                                         "choices_group" };
   State *state = sb_dialog_get_state (dialog);
-  g_autofree char *difference = sb_json_get_string (result, "difference");
+  g_autofree char *difference = NULL;
   SbJson permissions = sb_json_get (result, "permissions");
-  gboolean was_trusted = sb_json_is_true (sb_json_get (result, "wasTrusted"));
+  gboolean was_trusted = sb_json_get (result, "trustedSource").text != NULL;
 
-  if (difference == NULL)
+  if (sb_json_get (result, "source").text == NULL)
     return;
 
+  difference = sb_approval_compare (result);
   state->described = sb_json_dup (result);
   show_wanted_file (get (state, "asks"), result);
   show_asks (get (state, "asks"), sb_json_get (result, "asks"), permissions);

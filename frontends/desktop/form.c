@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/bounds.h"
+#include "base/schema.h"
 
 /* Base64 of it must fit a call's arguments. */
 #define MAX_UPLOAD_MB 40
@@ -255,11 +256,9 @@ sb_form_new_for_settings (SbJson schema, SbJson settings, SbJson values)
        self->fields->len < MAX_FIELDS && sb_json_next (&iter, &name, &property);)
     {
       g_autofree char *key = sb_json_to_string (name);
-      gboolean is_required = sb_json_contains (sb_json_get (schema, "required"), key) &&
-                             sb_json_get (property, "default").text == NULL;
 
-      add_field (self, key, property, is_required, sb_json_find (settings, "key", key),
-                 sb_json_get (values, key));
+      add_field (self, key, property, sb_schema_needs (schema, key),
+                 sb_json_find (settings, "key", key), sb_json_get (values, key));
     }
 
   return self;

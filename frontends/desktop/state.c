@@ -105,15 +105,8 @@ sb_state_dismiss_lacking (void)
 static void
 on_settings (gpointer name, SbJson result)
 {
-  SbJson setting;
-
-  for (SbJsonIter iter = sb_json_iter (sb_json_get (result, "settings"));
-       sb_json_next (&iter, NULL, &setting);)
-    if (sb_json_is_true (sb_json_get (setting, "required")) &&
-        !sb_json_is_true (sb_json_get (setting, "set")))
-      return;
-
-  forget_lacking (name, NULL);
+  if (sb_json_count (sb_json_get (result, "missingSettings")) == 0)
+    forget_lacking (name, NULL);
 }
 
 static void

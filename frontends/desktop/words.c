@@ -2,6 +2,8 @@
 
 #include "desktop/words.h"
 
+#include "base/words/permissions.h"
+
 const SbPreset sb_presets[] = {
   { "0 9 * * *", N_ ("Every day at 9:00") },
   { "0 9 * * 1-5", N_ ("Weekdays at 9:00") },
@@ -85,35 +87,25 @@ sb_task_is_active (SbJson task)
 char *
 sb_word_hosts (SbJson permissions)
 {
-  SbJson domains = sb_json_get (permissions, "domainsAllowed");
-
-  return sb_json_contains (domains, "*") ? g_strdup (_ ("Any host on the internet"))
-                                         : sb_json_join (domains);
+  return sb_json_contains (sb_json_get (permissions, "domainsAllowed"), "*")
+             ? g_strdup (_ (sb_any_host_title))
+             : sb_permissions_name_hosts (permissions);
 }
 
-/* The hosts are set apart from the row's making, which would cut a long list short. */
 void
 sb_list_add_permissions (GtkWidget *list, SbJson permissions)
 {
-  g_autofree char *hosts = sb_word_hosts (permissions);
-  g_autofree char *plugins = sb_json_join (sb_json_get (permissions, "capabilities"));
-  GtkWidget *network =
-      sb_list_add (list, *hosts != '\0' ? "network-workgroup-symbolic" : "network-offline-symbolic",
-                   *hosts != '\0' ? _ ("Reaches the network") : _ ("No network"), NULL);
+  g_autoptr (GArray) all = sb_permissions_read (permissions);
 
-  adw_action_row_set_subtitle (ADW_ACTION_ROW (network), hosts);
-  if (sb_json_is_true (sb_json_get (permissions, "fsWriteEnabled")))
-    sb_list_add (list, "document-edit-symbolic", _ ("Reads and changes files"),
-                 _ ("Those in the sandbox. It also reads shared folders"));
-  else if (sb_json_is_true (sb_json_get (permissions, "fsEnabled")))
-    sb_list_add (list, "folder-symbolic", _ ("Reads files"),
-                 _ ("Those in the sandbox and in shared folders"));
-  else
-    sb_list_add (list, "folder-symbolic", _ ("No files"), _ ("Except those that are passed to it"));
+  for (guint i = 0; i < all->len; i++)
+    {
+      const SbPermission *permission = &g_array_index (all, SbPermission, i);
+      const char *detail = permission->is_any_host ? sb_any_host_title : permission->words->detail;
+      GtkWidget *row =
+          sb_list_add (list, permission->words->icon, _ (permission->words->title), NULL);
 
-  if (sb_json_equals (sb_json_get (permissions, "type"), "puppeteer"))
-    sb_list_add (list, "web-browser-symbolic", _ ("Uses a browser"),
-                 _ ("It reaches only the same hosts"));
-  if (*plugins != '\0')
-    sb_list_add (list, "application-x-addon-symbolic", _ ("Uses plugins"), plugins);
+      /* sb_list_add() would cut a long list of hosts short. */
+      adw_action_row_set_subtitle (ADW_ACTION_ROW (row),
+                                   detail != NULL ? _ (detail) : permission->names);
+    }
 }

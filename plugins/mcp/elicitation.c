@@ -2,10 +2,16 @@
 
 #include "mcp/elicitation.h"
 
+#include <string.h>
+
 #include "base/json-writer.h"
+#include "base/words/approval.h"
 #include "common/host.h"
 
 #define INPUT_NAME "approval"
+
+/* The user must be shown all of what they approve, and a dialog holds only so much. */
+#define MAX_QUESTION_BYTES 20000
 
 /* A client that accepts forms unseen fills in the default. */
 #define FORM                                                                                       \
@@ -22,31 +28,30 @@ sb_can_elicit (SbJson capabilities)
 }
 
 static void
-write_request (GString *out, SbRevision revision, SbJson question)
+write_request (GString *out, SbRevision revision, const char *text)
 {
   sb_json_add_string (out, "method", "elicitation/create");
   sb_json_open (out, "params", '{');
   if (revision >= SB_MCP_2025_11_25)
     sb_json_add_string (out, "mode", "form");
-  sb_json_add (out, "message", sb_json_get (question, "text"));
+  sb_json_add_string (out, "message", text);
   sb_json_add (out, "requestedSchema", sb_json_of (FORM));
   sb_json_close (out, '}');
 }
 
 /* The token is random, names one run's open question, and is void after one use. */
-void
-sb_elicit (SbRequest *request, SbJson question)
+static void
+ask (SbRequest *request, SbJson token, const char *text)
 {
   SbClient *client = request->client;
   GString *out = sb_json_new ('{');
-  SbJson token = sb_json_get (question, "token");
 
   g_hash_table_add (client->questions, sb_json_to_string (token));
   if (request->revision == SB_MCP_MODERN)
     {
       sb_json_open (out, "inputRequests", '{');
       sb_json_open (out, INPUT_NAME, '{');
-      write_request (out, request->revision, question);
+      write_request (out, request->revision, text);
       sb_json_close (out, '}');
       sb_json_close (out, '}');
       sb_json_add (out, "requestState", token);
@@ -56,7 +61,7 @@ sb_elicit (SbRequest *request, SbJson question)
 
   sb_json_add_string (out, "jsonrpc", "2.0");
   sb_json_add (out, "id", token);
-  write_request (out, request->revision, question);
+  write_request (out, request->revision, text);
   sb_json_close (out, '}');
   sb_request_send (request, out);
   g_string_free (out, TRUE);
@@ -80,10 +85,22 @@ write_answer (const char *token, SbJson result)
 static void
 pass_on (const char *token, SbJson result)
 {
-
   g_autoptr (GString) params = write_answer (token, result);
 
   sb_host_tell ("approvals.answer", sb_json_of_string (params));
+}
+
+/* After a no, the run is refused with the advice to approve it elsewhere. */
+void
+sb_elicit (SbRequest *request, SbJson question)
+{
+  g_autofree char *token = sb_json_get_string (question, "token");
+  g_autofree char *text = sb_approval_describe (question);
+
+  if (strlen (text) > MAX_QUESTION_BYTES)
+    pass_on (token, SB_JSON_NONE);
+  else
+    ask (request, sb_json_get (question, "token"), text);
 }
 
 void

@@ -23,7 +23,7 @@ shared_module(
   'tasks.c',
   'tools.c',
   name_prefix: '',
-  dependencies: [plugin, gio, dependency('libsoup-3.0', version: '>= 3.2', include_type: 'system')],
+  dependencies: [words, plugin, gio, dependency('libsoup-3.0', version: '>= 3.2', include_type: 'system')],
   install: true,
   install_dir: plugin_dir,
 )

@@ -58,7 +58,7 @@ foreach name, sources : unit_tests
       'test-' + name + '.c',
       sources,
       include_directories: '../../plugins',
-      dependencies: daemon,
+      dependencies: [daemon, words],
     ),
     depends: probe,
     protocol: 'tap',

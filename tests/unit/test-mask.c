@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/json-writer.h"
-#include "daemon/trust/difference.h"
+#include "base/words/difference.h"
 #include "state/mask.h"
 
 static void

@@ -74,64 +74,25 @@ make_digest (const SbSubject *subject, const SbNeed *need)
                       need->scopes & SB_SCOPE_SECRET_FILES ? need->secret_of : NULL, NULL);
 }
 
-/* The text, and what it says, for a frontend that has its own words. */
-static gboolean
-describe_subject (SbTrust *trust, const SbSubject *subject, GString *out, GError **error)
-{
-  g_auto (SbNeed) need = { 0 };
-  g_autofree char *difference = NULL;
-  g_autofree char *text = NULL;
-  g_autofree char *digest = NULL;
-  g_autofree char *file = NULL;
-  gboolean was_trusted;
-
-  if (!sb_approval_find_awaited (trust, subject, SB_AWAITED_OFFERED, &need, error) ||
-      (text = sb_approval_describe (trust, subject, &need, error)) == NULL ||
-      (difference = sb_approval_compare (trust, subject, &was_trusted, error)) == NULL)
-    return FALSE;
-
-  digest = make_digest (subject, &need);
-  sb_json_add_string (out, "text", text);
-  sb_json_add_int (out, "scopes", need.scopes);
-  sb_json_add_string (out, "digest", digest);
-  sb_json_add (out, "permissions", sb_json_of (subject->permissions));
-  sb_json_add_string (out, "difference", difference);
-  sb_json_add_boolean (out, "wasTrusted", was_trusted);
-  sb_json_open (out, "asks", '[');
-  sb_json_add_string (out, NULL, need.scopes & SB_SCOPE_RUN ? "run" : NULL);
-  sb_json_add_string (out, NULL, need.scopes & SB_SCOPE_SECRETS ? "secrets" : NULL);
-  sb_json_add_string (out, NULL, need.scopes & SB_SCOPE_FILES ? "files" : NULL);
-  sb_json_add_string (out, NULL, need.scopes & SB_SCOPE_SECRET_FILES ? "secretFiles" : NULL);
-  sb_json_close (out, ']');
-  if (!(need.scopes & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES)))
-    return TRUE;
-
-  file = sb_need_show_file (&need);
-  sb_json_add_string (out, "file", file);
-  sb_json_add_string (out, "secretOf", need.secret_of);
-  sb_json_add_boolean (out, "isStored", need.is_stored);
-  return TRUE;
-}
-
 static gboolean
 approvals_describe (SbTrust *trust, SbCall *call, SbJson params, GString *out, GError **error)
 {
   g_autofree char *name = sb_json_get_string (params, "name");
   g_autoptr (SbSubject) subject = NULL;
   g_autofree char *pattern = NULL;
-  g_autofree char *text = NULL;
+  g_autofree char *digest = NULL;
+  g_auto (SbNeed) need = { 0 };
 
-  if (!find_named (trust, name, &subject, &pattern, error))
+  if (!find_named (trust, name, &subject, &pattern, error) ||
+      (subject != NULL &&
+       !sb_approval_find_awaited (trust, subject, SB_AWAITED_OFFERED, &need, error)))
     return FALSE;
-  if (subject != NULL)
-    return describe_subject (trust, subject, out, error);
 
-  text = g_strdup_printf (
-      "Approving lets every tool that reaches only approved hosts send your files to %s.\n",
-      g_str_equal (pattern, "*") ? "any host on the internet" : pattern);
-  sb_json_add_string (out, "text", text);
-  sb_json_add_int (out, "scopes", SB_SCOPE_FILES);
-  return TRUE;
+  digest = subject != NULL ? make_digest (subject, &need) : NULL;
+  sb_json_add_string (out, "host", pattern);
+  sb_json_add_string (out, "digest", digest);
+  sb_json_add_int (out, "scopes", subject != NULL ? need.scopes : SB_SCOPE_FILES);
+  return subject == NULL || sb_approval_write (trust, subject, &need, out, error);
 }
 
 static gboolean

@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "base/schema.h"
 #include "daemon/api/api.h"
 #include "daemon/run/evaluation.h"
 #include "daemon/store/tools.h"
@@ -172,7 +173,7 @@ write_setting (GString *out, const char *schema, const char *key, gboolean is_se
   sb_json_add_boolean (out, "secret", sb_setting_is_secret (property));
   sb_json_add (out, "default",
                sb_setting_is_secret (property) ? SB_JSON_NONE : sb_json_get (property, "default"));
-  sb_json_add_boolean (out, "required", sb_setting_is_required (sb_json_of (schema), key));
+  sb_json_add_boolean (out, "required", sb_schema_needs (sb_json_of (schema), key));
   sb_json_add_boolean (out, "set", is_set);
   sb_json_close (out, '}');
 }
@@ -183,6 +184,7 @@ settings_describe (SbRunner *runner, SbCall *call, SbJson params, GString *out, 
   g_autofree char *name = sb_json_get_string (params, "name");
   g_autofree char *schema = find_schema (runner, params, error);
   g_auto (GStrv) stored = NULL;
+  g_auto (GStrv) missing = NULL;
   g_autoptr (SbSubject) subject =
       schema != NULL ? sb_subject_find (runner->trust, name, error) : NULL;
   SbJson key, property;
@@ -190,6 +192,8 @@ settings_describe (SbRunner *runner, SbCall *call, SbJson params, GString *out, 
 
   if (subject == NULL ||
       (stored = sb_sealed_list_keys (runner->store, name, SB_SPACE_SETTINGS, error)) == NULL ||
+      (missing = sb_sealed_list_missing (runner->store, name, sb_json_of (schema), error)) ==
+          NULL ||
       !sb_approval_needed_to_start (runner->trust, name, subject->grant, &need.scopes, error) ||
       !sb_approval_find_missing (runner->trust, subject, &need, error))
     return FALSE;
@@ -197,6 +201,7 @@ settings_describe (SbRunner *runner, SbCall *call, SbJson params, GString *out, 
   sb_json_add_string (out, "digest", subject->digest);
   sb_json_add (out, "permissions", sb_json_of (subject->permissions));
   sb_json_add_boolean (out, "needsApproval", (need.scopes & SB_SCOPE_SECRETS) != 0);
+  sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
   sb_json_open (out, "settings", '[');
   for (SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (schema), "properties"));
        sb_json_next (&iter, &key, &property);)

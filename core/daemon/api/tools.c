@@ -46,7 +46,9 @@ store_tool (SbRunner *runner, SbJson source, SbJson exported, GString *out, GErr
                     metadata->name);
 
   tool = (SbTool){ metadata->name, 0, sb_json_of (metadata->json), source };
-  if ((missing = sb_sealed_list_missing (runner->store, tool.name, tool.metadata, error)) == NULL ||
+  if ((missing = sb_sealed_list_missing (runner->store, tool.name,
+                                         sb_json_get (tool.metadata, "settingsSchema"), error)) ==
+          NULL ||
       !sb_tools_add (runner->store, &tool, error))
     return FALSE;
 

@@ -140,11 +140,3 @@ sb_setting_is_secret (SbJson property)
 
   return FALSE;
 }
-
-gboolean
-sb_setting_is_required (SbJson schema, const char *key)
-{
-  return sb_json_contains (sb_json_get (schema, "required"), key) &&
-         sb_json_get (sb_json_get (sb_json_get (schema, "properties"), key), "default").text ==
-             NULL;
-}

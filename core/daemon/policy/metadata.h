@@ -34,7 +34,4 @@ void sb_metadata_free (SbMetadata *metadata);
 /* Whether the schema of a setting has a password anywhere in it, or may have, by a $ref. */
 gboolean sb_setting_is_secret (SbJson property);
 
-/* Whether the settingsSchema @schema requires @key, and has no default for it. */
-gboolean sb_setting_is_required (SbJson schema, const char *key);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbMetadata, sb_metadata_free)

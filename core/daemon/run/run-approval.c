@@ -3,17 +3,12 @@
 /* A run that needs the user's approval. If its client can ask them, the run
  * stands still until they answer. Otherwise it is refused. */
 
-#include <string.h>
-
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/run/run-private.h"
 
 #define ANSWER_TIMEOUT_MS (10 * 60 * 1000)
-
-/* The user must be shown all of what they approve, and a dialog holds only so much. */
-#define MAX_QUESTION_BYTES 20000
 
 typedef struct
 {
@@ -46,12 +41,10 @@ on_no_answer (gpointer user_data)
 static gboolean
 ask (SbRun *run, const SbNeed *missing, GError **error)
 {
-  g_autofree char *text = NULL;
-  g_autofree char *event = NULL;
+  g_autoptr (GString) event = sb_json_new ('{');
 
   if (!run->may_ask || run->watchers == NULL ||
-      (text = sb_approval_describe (run->runner->trust, run->subject, missing, error)) == NULL ||
-      strlen (text) > MAX_QUESTION_BYTES)
+      !sb_approval_write (run->runner->trust, run->subject, missing, event, error))
     return FALSE;
 
   run->question = g_uuid_string_random ();
@@ -60,8 +53,8 @@ ask (SbRun *run, const SbNeed *missing, GError **error)
   run->question_timer = g_timeout_add_once (ANSWER_TIMEOUT_MS, on_no_answer, run);
   sb_run_enter (run, run->state == SB_RUN_IN_MAIN ? SB_RUN_ASKING_IN_MAIN : SB_RUN_ASKING_TO_START);
 
-  event = sb_json_object ("token", run->question, "text", text, NULL);
-  sb_run_emit (run, "question", sb_json_of (event));
+  sb_json_add_string (event, "token", run->question);
+  sb_run_emit (run, "question", sb_json_finish (event));
   return TRUE;
 }
 

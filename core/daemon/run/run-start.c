@@ -86,8 +86,9 @@ on_settings (SbJson entries, const GError *error, gpointer user_data)
 static gboolean
 check_settings (SbRun *run, GError **error)
 {
-  g_auto (GStrv) missing = sb_sealed_list_missing (run->runner->store, run->task.tool,
-                                                   sb_json_of (run->metadata->json), error);
+  SbJson schema = sb_json_get (sb_json_of (run->metadata->json), "settingsSchema");
+  g_auto (GStrv) missing =
+      sb_sealed_list_missing (run->runner->store, run->task.tool, schema, error);
   g_autofree char *names = NULL;
   g_autofree char *first = NULL;
 

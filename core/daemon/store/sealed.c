@@ -2,6 +2,7 @@
 
 #include "daemon/store/sealed.h"
 
+#include "base/schema.h"
 #include "daemon/policy/metadata.h"
 
 GStrv
@@ -34,9 +35,8 @@ sb_sealed_mark_secrets (SbStore *store, const char *tool, SbJson metadata, GErro
 }
 
 GStrv
-sb_sealed_list_missing (SbStore *store, const char *tool, SbJson metadata, GError **error)
+sb_sealed_list_missing (SbStore *store, const char *tool, SbJson schema, GError **error)
 {
-  SbJson schema = sb_json_get (metadata, "settingsSchema");
   g_auto (GStrv) required = sb_json_to_strv (sb_json_get (schema, "required"));
   g_auto (GStrv) stored = NULL;
   g_autoptr (GStrvBuilder) missing = g_strv_builder_new ();
@@ -46,8 +46,7 @@ sb_sealed_list_missing (SbStore *store, const char *tool, SbJson metadata, GErro
     return NULL;
 
   for (char **key = required; *key != NULL; key++)
-    if (!g_strv_contains ((const char *const *) stored, *key) &&
-        sb_setting_is_required (schema, *key))
+    if (!g_strv_contains ((const char *const *) stored, *key) && sb_schema_needs (schema, *key))
       g_strv_builder_add (missing, *key);
 
   return g_strv_builder_end (missing);

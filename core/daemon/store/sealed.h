@@ -16,4 +16,4 @@ GStrv sb_sealed_list_keys (SbStore *store, const char *tool, const char *space, 
 gboolean sb_sealed_mark_secrets (SbStore *store, const char *tool, SbJson metadata, GError **error);
 
 /* The required settings that have no value. @tool may be NULL. */
-GStrv sb_sealed_list_missing (SbStore *store, const char *tool, SbJson metadata, GError **error);
+GStrv sb_sealed_list_missing (SbStore *store, const char *tool, SbJson schema, GError **error);

@@ -4,57 +4,11 @@
 
 #include "base/error.h"
 #include "base/hosts.h"
+#include "base/json-writer.h"
 #include "daemon/store/tools.h"
 #include "files/marks.h"
 
 #define FILE_HOSTS "approval.file-hosts"
-
-SbNeed
-sb_need_copy (const SbNeed *need)
-{
-  return (SbNeed){ need->scopes, g_strdup (need->file), g_strdup (need->secret_of),
-                   need->is_stored };
-}
-
-void
-sb_need_clear (SbNeed *need)
-{
-  g_clear_pointer (&need->file, g_free);
-  g_clear_pointer (&need->secret_of, g_free);
-}
-
-SbSubject *
-sb_subject_new (const char *tool, SbJson source, SbGrant *grant)
-{
-  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
-  g_autoptr (GString) text = g_string_new (NULL);
-  GString *permissions = g_string_new (NULL);
-  SbSubject *subject = g_new0 (SbSubject, 1);
-
-  /* Of the text, since clients escape the same source in different ways. */
-  sb_grant_write (grant, permissions, NULL);
-  sb_json_decode (source, g_string_append (text, permissions->str));
-  g_checksum_update (checksum, (const guchar *) text->str, (gssize) text->len);
-
-  subject->digest = g_strdup (g_checksum_get_string (checksum));
-  subject->name =
-      tool != NULL ? g_strdup (tool) : g_strdup_printf ("script-%.12s", subject->digest);
-  subject->source = sb_json_dup (source);
-  subject->permissions = g_string_free (permissions, FALSE);
-  subject->grant = sb_grant_ref (grant);
-  return subject;
-}
-
-void
-sb_subject_free (SbSubject *subject)
-{
-  sb_grant_unref (subject->grant);
-  g_free (subject->name);
-  g_free (subject->source);
-  g_free (subject->permissions);
-  g_free (subject->digest);
-  g_free (subject);
-}
 
 SbScopes
 sb_approval_needed_for_any_access (SbConfig *config)
@@ -314,7 +268,7 @@ sb_approval_request (SbTrust *trust, const SbSubject *subject, const SbNeed *mis
 gboolean
 sb_approval_refuse (SbTrust *trust, const SbSubject *subject, const SbNeed *missing, GError **error)
 {
-  g_autofree char *explanation = sb_approval_explain (subject, missing);
+  g_autofree char *explanation = sb_need_explain (subject, missing);
 
   return sb_approval_request (trust, subject, missing, error) &&
          sb_fail (error, SB_ERROR_APPROVAL_REQUIRED, "%s", explanation);
@@ -337,4 +291,38 @@ sb_approval_list_requests (SbTrust *trust, GError **error)
   return sb_query_collect (
       sb_store_query (trust->store, "SELECT subject FROM approval_requests ORDER BY time_ms", ""),
       error);
+}
+
+gboolean
+sb_approval_write (SbTrust *trust, const SbSubject *subject, const SbNeed *need, GString *out,
+                   GError **error)
+{
+  g_autofree char *file = sb_need_show_file (need);
+  g_auto (GStrv) trusted = sb_query_collect (
+      sb_store_query (
+          trust->store,
+          "SELECT source FROM approvals WHERE subject = ? ORDER BY time_ms DESC LIMIT 1", "s",
+          subject->name),
+      error);
+
+  if (trusted == NULL)
+    return FALSE;
+
+  sb_json_add_string (out, "name", subject->name);
+  sb_json_add (out, "permissions", sb_json_of (subject->permissions));
+  sb_json_add (out, "source", sb_json_of (subject->source));
+  sb_json_add (out, "trustedSource", sb_json_of (trusted[0]));
+  sb_json_open (out, "asks", '[');
+  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_RUN ? "run" : NULL);
+  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_SECRETS ? "secrets" : NULL);
+  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_FILES ? "files" : NULL);
+  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_SECRET_FILES ? "secretFiles" : NULL);
+  sb_json_close (out, ']');
+  if (!(need->scopes & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES)))
+    return TRUE;
+
+  sb_json_add_string (out, "file", file);
+  sb_json_add_string (out, "secretOf", need->secret_of);
+  sb_json_add_boolean (out, "isStored", need->is_stored);
+  return TRUE;
 }

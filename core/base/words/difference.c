@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "daemon/trust/difference.h"
+#include "base/words/difference.h"
 
 #include <string.h>
 

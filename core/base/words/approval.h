@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+
+/* A request for approval in words. @request is the answer of approvals.describe, or a run's
+ * "question" event: either {host}, or
+ *
+ *   name, permissions, source
+ *   trustedSource    the last source that the user approved, if any
+ *   asks             some of "run", "secrets", "files" and "secretFiles"
+ *   file, secretOf   what it wanted to read, made safe to show, and whose secret that holds
+ *   isStored         it wanted what an earlier run stored after reading the file */
+
+#pragma once
+
+#include "base/json.h"
+
+/* The lines of the source that the user has not yet trusted, as a diff. */
+char *sb_approval_compare (SbJson request);
+
+/* The source or how it has changed, the permissions, and what approving allows. */
+char *sb_approval_describe (SbJson request);

@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "base/words/permissions.h"
+
+/* Marks a text for po/, whose translation the window looks up. */
+#define N_(text) text
+
+enum
+{
+  NETWORK,
+  NO_NETWORK,
+  WRITES,
+  READS,
+  NO_FILES,
+  BROWSER,
+  PLUGINS
+};
+
+const char sb_any_host_title[] = N_ ("Any host on the internet");
+
+static const SbPermissionWords words[] = {
+  [NETWORK] = { "reaches ", "It reaches ", "network-workgroup-symbolic",
+                N_ ("Reaches the network") },
+  [NO_NETWORK] = { "no network", "It has no network", "network-offline-symbolic",
+                   N_ ("No network") },
+  [WRITES] = { "reads and writes files",
+               "It reads and changes the files in the sandbox, and reads shared folders",
+               "document-edit-symbolic", N_ ("Reads and changes files"),
+               N_ ("Those in the sandbox. It also reads shared folders") },
+  [READS] = { "reads files", "It reads the files in the sandbox and in shared folders",
+              "folder-symbolic", N_ ("Reads files"),
+              N_ ("Those in the sandbox and in shared folders") },
+  [NO_FILES] = { "no files", "It reads only files that are passed to it", "folder-symbolic",
+                 N_ ("No files"), N_ ("Except those that are passed to it") },
+  [BROWSER] = { "uses a browser", "It uses a browser, which reaches only the same hosts",
+                "web-browser-symbolic", N_ ("Uses a browser"),
+                N_ ("It reaches only the same hosts") },
+  [PLUGINS] = { "plugins: ", "It uses the plugins: ", "application-x-addon-symbolic",
+                N_ ("Uses plugins") },
+};
+
+char *
+sb_permissions_name_hosts (SbJson permissions)
+{
+  SbJson domains = sb_json_get (permissions, "domainsAllowed");
+
+  return sb_json_contains (domains, "*") ? g_strdup ("any host on the internet")
+                                         : sb_json_join (domains);
+}
+
+static void
+add (GArray *list, int kind, const char *names, gboolean is_any_host)
+{
+  SbPermission permission = { &words[kind], g_strdup (names), is_any_host };
+
+  g_array_append_val (list, permission);
+}
+
+static void
+permission_clear (gpointer permission)
+{
+  g_free (((SbPermission *) permission)->names);
+}
+
+GArray *
+sb_permissions_read (SbJson permissions)
+{
+  GArray *list = g_array_new (FALSE, FALSE, sizeof (SbPermission));
+  g_autofree char *hosts = sb_permissions_name_hosts (permissions);
+  g_autofree char *plugins = sb_json_join (sb_json_get (permissions, "capabilities"));
+  SbJson domains, reads, writes, type;
+
+  sb_json_unpack (permissions, "domainsAllowed", &domains, "fsEnabled", &reads, "fsWriteEnabled",
+                  &writes, "type", &type, NULL);
+  g_array_set_clear_func (list, permission_clear);
+  add (list, *hosts != '\0' ? NETWORK : NO_NETWORK, hosts, sb_json_contains (domains, "*"));
+  add (list,
+       sb_json_is_true (writes)  ? WRITES
+       : sb_json_is_true (reads) ? READS
+                                 : NO_FILES,
+       "", FALSE);
+  if (type.text != NULL)
+    add (list, BROWSER, "", FALSE);
+  if (*plugins != '\0')
+    add (list, PLUGINS, plugins, FALSE);
+  return list;
+}
+
+char *
+sb_permissions_summarize (SbJson permissions)
+{
+  g_autoptr (GArray) list = sb_permissions_read (permissions);
+  GString *line = g_string_new (NULL);
+
+  for (guint i = 0; i < list->len; i++)
+    {
+      const SbPermission *permission = &g_array_index (list, SbPermission, i);
+
+      /* The type of tool leads the line. */
+      if (permission->words == &words[BROWSER])
+        g_string_prepend (g_string_prepend (line, "; "), permission->words->phrase);
+      else
+        g_string_append_printf (line, "%s%s%s", i > 0 ? "; " : "", permission->words->phrase,
+                                permission->names);
+    }
+
+  return g_string_free (line, FALSE);
+}
+
+void
+sb_permissions_explain (SbJson permissions, GString *out)
+{
+  g_autoptr (GArray) list = sb_permissions_read (permissions);
+
+  for (guint i = 0; i < list->len; i++)
+    {
+      const SbPermission *permission = &g_array_index (list, SbPermission, i);
+
+      g_string_append_printf (out, "  %s%s.\n", permission->words->sentence, permission->names);
+    }
+}

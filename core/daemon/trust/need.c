@@ -1,0 +1,137 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "daemon/trust/need.h"
+
+SbNeed
+sb_need_copy (const SbNeed *need)
+{
+  return (SbNeed){ need->scopes, g_strdup (need->file), g_strdup (need->secret_of),
+                   need->is_stored };
+}
+
+void
+sb_need_clear (SbNeed *need)
+{
+  g_clear_pointer (&need->file, g_free);
+  g_clear_pointer (&need->secret_of, g_free);
+}
+
+SbSubject *
+sb_subject_new (const char *tool, SbJson source, SbGrant *grant)
+{
+  g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
+  g_autoptr (GString) text = g_string_new (NULL);
+  GString *permissions = g_string_new (NULL);
+  SbSubject *subject = g_new0 (SbSubject, 1);
+
+  /* Of the text, since clients escape the same source in different ways. */
+  sb_grant_write (grant, permissions, NULL);
+  sb_json_decode (source, g_string_append (text, permissions->str));
+  g_checksum_update (checksum, (const guchar *) text->str, (gssize) text->len);
+
+  subject->digest = g_strdup (g_checksum_get_string (checksum));
+  subject->name =
+      tool != NULL ? g_strdup (tool) : g_strdup_printf ("script-%.12s", subject->digest);
+  subject->source = sb_json_dup (source);
+  subject->permissions = g_string_free (permissions, FALSE);
+  subject->grant = sb_grant_ref (grant);
+  return subject;
+}
+
+void
+sb_subject_free (SbSubject *subject)
+{
+  sb_grant_unref (subject->grant);
+  g_free (subject->name);
+  g_free (subject->source);
+  g_free (subject->permissions);
+  g_free (subject->digest);
+  g_free (subject);
+}
+
+static gboolean
+reaches_anywhere (const SbSubject *subject)
+{
+  return g_strv_contains ((const char *const *) subject->grant->domains, "*");
+}
+
+static char *
+name_hosts (const SbSubject *subject)
+{
+  return reaches_anywhere (subject) ? g_strdup ("any host on the internet")
+                                    : g_strjoinv (", ", subject->grant->domains);
+}
+
+/* The tool chose the name, and must not be able to pass it off as our own words. */
+char *
+sb_need_show_file (const SbNeed *need)
+{
+  GString *shown;
+
+  if (need->file == NULL || *need->file == '\0')
+    return NULL;
+
+  shown = g_string_new ("\"");
+  for (const char *at = need->file; *at != '\0'; at = g_utf8_next_char (at))
+    {
+      gunichar c = g_utf8_get_char (at);
+
+      if (g_unichar_isprint (c) && c != '"' && c != 0x2028 && c != 0x2029)
+        g_string_append_unichar (shown, c);
+      else
+        g_string_append_printf (shown, "\\u{%x}", c);
+    }
+
+  return g_string_free (g_string_append_c (shown, '"'), FALSE);
+}
+
+/* A sentence, or an empty text if no file is in question. */
+static char *
+tell_what_was_wanted (const SbNeed *need)
+{
+  g_autofree char *file = sb_need_show_file (need);
+
+  if (!(need->scopes & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES)) ||
+      (file == NULL && !need->is_stored))
+    return g_strdup ("");
+  if (!need->is_stored)
+    return g_strdup_printf ("It wanted to read %s.", file);
+
+  return g_strdup_printf ("It wanted what the tool stored after reading %s.",
+                          file != NULL ? file : "files");
+}
+
+char *
+sb_need_explain (const SbSubject *subject, const SbNeed *need)
+{
+  g_autofree char *hosts = name_hosts (subject);
+  g_autofree char *wanted = tell_what_was_wanted (need);
+  SbScopes missing = need->scopes;
+  GString *text = g_string_new (NULL);
+
+  if (missing & SB_SCOPE_RUN)
+    g_string_append (text,
+                     "The user approves each new or changed tool that uses the network or files. ");
+  if (missing & SB_SCOPE_SECRETS)
+    g_string_append (text, "The tool's code is not the code that its secrets were entered for. ");
+  if (*wanted != '\0')
+    g_string_append_printf (text, "%s ", wanted);
+  if (missing & SB_SCOPE_SECRET_FILES)
+    g_string_append_printf (text, "That file holds a secret of the tool %s. ", need->secret_of);
+  if (missing & SB_SCOPE_FILES)
+    g_string_append_printf (text, "Reading a file that this run did not make could send it to %s. ",
+                            hosts);
+
+  if ((missing & SB_SCOPE_SECRET_FILES) && subject->shares_sandbox)
+    g_string_append (text, "With a sandboxId, that cannot be approved: leave sandboxId out.");
+  else if ((missing & SB_SCOPE_FILES) && subject->shares_sandbox && reaches_anywhere (subject))
+    g_string_append (
+        text,
+        "With a sandboxId, \"*\" cannot be approved: list the hosts, or leave sandboxId out.");
+  else
+    g_string_append_printf (
+        text, "Ask the user to approve it in Sunaba's window, or to run: sunaba approve %s",
+        subject->name);
+
+  return g_string_free (text, FALSE);
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What asks for approval, and what it lacks. */
+
+#pragma once
+
+#include "daemon/policy/grant.h"
+
+/* Stored in the database. */
+typedef enum
+{
+  SB_SCOPE_RUN = 1 << 0,          /* to run at all, under approval.always */
+  SB_SCOPE_SECRETS = 1 << 1,      /* to be given the tool's secrets */
+  SB_SCOPE_FILES = 1 << 2,        /* to read the user's files while it has the network */
+  SB_SCOPE_SECRET_FILES = 1 << 3, /* to read the files that hold one other tool's secrets */
+} SbScopes;
+
+/* What a run needs the user to approve. */
+typedef struct
+{
+  SbScopes scopes;
+  char *file;         /* that it wanted. NULL or empty if none is known */
+  char *secret_of;    /* for SB_SCOPE_SECRET_FILES */
+  gboolean is_stored; /* it wanted what an earlier run stored after reading the file */
+} SbNeed;
+
+/* One that is written on the stack may borrow its strings. These are for one that owns them. */
+SbNeed sb_need_copy (const SbNeed *need);
+void sb_need_clear (SbNeed *need);
+
+typedef struct
+{
+  char *name;   /* a tool's, or one made from a script's digest */
+  char *source; /* a JSON string */
+  char *permissions;
+  char *digest;
+  SbGrant *grant;
+
+  /* Other scripts run in the same sandbox, so approving this one says little. */
+  gboolean shares_sandbox;
+} SbSubject;
+
+/* @tool is NULL for a one-off script. */
+SbSubject *sb_subject_new (const char *tool, SbJson source, SbGrant *grant);
+void sb_subject_free (SbSubject *subject);
+
+/* The message of the error with which a run is refused. */
+char *sb_need_explain (const SbSubject *subject, const SbNeed *need);
+
+/* The file of @need, on one line and with nothing hidden. NULL if it has none. */
+char *sb_need_show_file (const SbNeed *need);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbSubject, sb_subject_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SbNeed, sb_need_clear)
