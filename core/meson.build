@@ -58,7 +58,7 @@ wire = declare_dependency(
   ),
 )
 
-host_sources = files('base/module.c', 'host/call.c', 'host/files.c', 'host/link.c', 'host/main.c')
+host_sources = files('base/module.c', 'host/call.c', 'host/files.c', 'host/link.c', 'host/main.c', 'host/options.c')
 
 subdir('daemon')
 subdir('worker')

@@ -5,8 +5,8 @@
  * The host starts as a script worker does, with its channel at SB_WORKER_CHANNEL_FD
  * and the event "ready". The daemon then calls, one at a time:
  *
- *   load    {module}                   → null
- *   invoke  {method, options, caller}  → the plugin's data
+ *   load    {module}                            → null
+ *   invoke  {method, options, schema?, caller}  → the plugin's data
  *
  * invoke gives these events, which get no answer:
  *

@@ -190,3 +190,10 @@ sb_json_finish (GString *out)
   sb_json_close (out, out->str[0] == '[' ? ']' : '}');
   return sb_json_of_string (out);
 }
+
+char *
+sb_json_end (GString *out)
+{
+  sb_json_finish (out);
+  return g_string_free (out, FALSE);
+}

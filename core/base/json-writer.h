@@ -41,3 +41,6 @@ char *sb_json_object (const char *first_key, ...) G_GNUC_NULL_TERMINATED;
 
 /* Closes the object or array that sb_json_new() opened, and gives a view of it. */
 SbJson sb_json_finish (GString *out);
+
+/* The same, but takes @out, and gives its text. */
+char *sb_json_end (GString *out);

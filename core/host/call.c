@@ -7,32 +7,12 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "host/options.h"
 
 /* A quick call reports no progress at all. */
 #define PROGRESS_INTERVAL_US (200 * G_TIME_SPAN_MILLISECOND)
 
 static GHashTable *outgoing; /* id → sunaba_call */
-
-void
-sb_call_invoke (const sunaba_plugin *plugin, const SbFrame *frame)
-{
-  sunaba_call *call = g_new0 (sunaba_call, 1);
-  g_autofree char *method = sb_json_get_string (frame->body, "method");
-
-  call->id = frame->id;
-  call->request = sb_json_dup (frame->body);
-  call->options = sb_message (sb_json_get (sb_json_of (call->request), "options"), -1);
-  call->options.data = g_memdup2 (frame->data, frame->data_length);
-  call->options.data_length = frame->data_length;
-  call->caller = sb_json_dup (sb_json_get (frame->body, "caller"));
-  call->strings = g_string_chunk_new (SB_KIB);
-  call->data = sb_json_new ('{');
-  call->outputs = g_ptr_array_new ();
-  call->next_progress_us = g_get_monotonic_time () + PROGRESS_INTERVAL_US;
-  g_mutex_init (&call->lock);
-
-  plugin->invoke (call, method, &call->options);
-}
 
 void
 sb_call_send_event (sunaba_call *call, const char *name, GString *event, gconstpointer data,
@@ -57,7 +37,7 @@ end_call (sunaba_call *call, SbFrameType type, const char *name, const GString *
   g_string_chunk_free (call->strings);
   g_free ((gpointer) call->options.data);
   g_free (call->caller);
-  g_free (call->request);
+  g_free (call->options_text);
   g_free (call);
 }
 
@@ -68,6 +48,32 @@ host_fail (sunaba_call *call, const sunaba_error *error)
 
   sb_json_add_string (message, NULL, error->message);
   end_call (call, SB_FRAME_ERROR, error->code, message, -1);
+}
+
+void
+sb_call_invoke (const sunaba_plugin *plugin, const SbFrame *frame)
+{
+  sunaba_call *call = g_new0 (sunaba_call, 1);
+  g_autofree char *method = sb_json_get_string (frame->body, "method");
+  g_autoptr (GError) error = NULL;
+
+  call->id = frame->id;
+  call->options_text = sb_options_read (sb_json_get (frame->body, "schema"),
+                                        sb_json_get (frame->body, "options"), &error);
+  call->options = sb_message (sb_json_of (call->options_text), -1);
+  call->options.data = g_memdup2 (frame->data, frame->data_length);
+  call->options.data_length = frame->data_length;
+  call->caller = sb_json_dup (sb_json_get (frame->body, "caller"));
+  call->strings = g_string_chunk_new (SB_KIB);
+  call->data = sb_json_new ('{');
+  call->outputs = g_ptr_array_new ();
+  call->next_progress_us = g_get_monotonic_time () + PROGRESS_INTERVAL_US;
+  g_mutex_init (&call->lock);
+
+  if (error != NULL)
+    host_fail (call, &(sunaba_error){ sb_error_code (error), error->message });
+  else
+    plugin->invoke (call, method, &call->options);
 }
 
 static void

@@ -13,7 +13,7 @@ struct sunaba_call
 
   /* The incoming call. */
   GMutex lock;
-  char *request;
+  char *options_text;
   sunaba_message options;
   char *caller;
   GStringChunk *strings; /* that were handed to the plugin */

@@ -285,9 +285,3 @@ sb_call_withdraw (guint id)
   if (g_tree_remove (self->calls, GUINT_TO_POINTER (id)) && self->channel != NULL)
     sb_channel_send (self->channel, &(SbFrame){ .type = SB_FRAME_CANCEL, .id = id, .fd = -1 });
 }
-
-char *
-sb_json_end (GString *params)
-{
-  return g_string_free (g_string_append_c (params, '}'), FALSE);
-}

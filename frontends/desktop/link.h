@@ -42,6 +42,3 @@ guint sb_call_with_fd (gpointer owner, const char *method, char *params, int fd,
                        SbHandlers handlers);
 void sb_call (gpointer owner, const char *method, char *params, SbResultFunc on_result);
 void sb_call_withdraw (guint id);
-
-/* Closes the open object @params, and gives its text. */
-char *sb_json_end (GString *params);

@@ -8,6 +8,7 @@
 #include "base/json-writer.h"
 #include "common/host.h"
 #include "mcp/preview.h"
+#include "mcp/waiting.h"
 
 #define MAX_CALLS 100
 
@@ -165,6 +166,8 @@ sb_batch_start (sunaba_call *call, SbJson params)
 
       sb_json_add_members (run, one);
       sb_json_add (run, "waitMs", wait);
+      if (wait.text == NULL)
+        sb_add_default_wait (run, "runs.enqueue");
       sb_json_close (run, '}');
       entry->batch = batch;
       sb_host_call (call, "runs.enqueue", sb_json_of_string (run), &listener, entry);

@@ -7,6 +7,7 @@
 #include "base/json-writer.h"
 #include "base/words/approval.h"
 #include "common/host.h"
+#include "mcp/waiting.h"
 
 #define INPUT_NAME "approval"
 
@@ -124,6 +125,7 @@ on_passed_on (SbRequest *request, SbJson result, const sunaba_error *error)
     }
 
   sb_json_add_members (params, result);
+  sb_add_default_wait (params, "tasks.wait");
   sb_json_close (params, '}');
   sb_request_call (request, "tasks.wait", sb_json_of_string (params), request->on_resumed);
 }

@@ -22,6 +22,7 @@ shared_module(
   'stdio-transport.c',
   'tasks.c',
   'tools.c',
+  'waiting.c',
   name_prefix: '',
   dependencies: [words, plugin, gio, dependency('libsoup-3.0', version: '>= 3.2', include_type: 'system')],
   install: true,

@@ -12,6 +12,7 @@
 #include "mcp/model-page.h"
 #include "mcp/preview.h"
 #include "mcp/tasks.h"
+#include "mcp/waiting.h"
 
 gboolean
 sb_lists_installed_tools (void)
@@ -192,6 +193,26 @@ read_kept_reply (SbRequest *request, const char *id)
   on_answer (request, task, task.text == NULL ? &dropped : NULL);
 }
 
+/* What is no object is passed on as it is, for the core to refuse. */
+static void
+call_method (SbRequest *request, const char *method, SbJson arguments)
+{
+  g_autoptr (GString) params = NULL;
+
+  if (sb_json_type (arguments) == SB_JSON_OBJECT)
+    {
+      params = sb_json_new ('{');
+      sb_json_add_members (params, arguments);
+      if (request->can_elicit)
+        sb_json_add_boolean (params, "_mayAsk", TRUE);
+      if (sb_json_get (arguments, "waitMs").text == NULL)
+        sb_add_default_wait (params, method);
+      arguments = sb_json_finish (params);
+    }
+
+  sb_request_call (request, method, arguments, on_answer);
+}
+
 void
 sb_handle_tools_call (SbRequest *request, SbJson params)
 {
@@ -235,12 +256,6 @@ sb_handle_tools_call (SbRequest *request, SbJson params)
     }
 
   add_repaired (repaired, SB_JSON_NONE, sb_json_get (method, "params"), arguments);
-  if (request->can_elicit && repaired->str[0] == '{')
-    {
-      sb_json_add_boolean (g_string_truncate (repaired, repaired->len - 1), "_mayAsk", TRUE);
-      sb_json_close (repaired, '}');
-    }
-
   sb_json_unpack (sb_json_of_string (repaired), "offset", &offset, "taskId", &task_param, NULL);
   request->offset = MAX (sb_json_to_int (offset, 0), 0);
   task_id = sb_json_to_string (task_param);
@@ -248,5 +263,5 @@ sb_handle_tools_call (SbRequest *request, SbJson params)
   if (g_str_equal (method_name, "tasks.wait") && sb_is_kept_reply_id (task_id))
     read_kept_reply (request, task_id);
   else
-    sb_request_call (request, method_name, sb_json_of_string (repaired), on_answer);
+    call_method (request, method_name, sb_json_of_string (repaired));
 }

@@ -11,6 +11,7 @@
 #include "scheduler/alarm.h"
 #include "scheduler/connectivity.h"
 #include "scheduler/outcome.h"
+#include "scheduler/readiness.h"
 #include "scheduler/timetable.h"
 
 /* A firing that is later than this was missed. */
@@ -23,13 +24,12 @@ static guint review_source;
 static gboolean is_stopped;
 
 static void
-start_call (SbSchedule *schedule, SbPhase phase, const char *method, GString *params,
+start_call (SbSchedule *schedule, const char *method, GString *params,
             const sunaba_listener *listener)
 {
-  sb_json_close (params, '}');
-  schedule->phase = phase;
+  schedule->phase = SB_PHASE_RUNNING;
   schedule->call =
-      sb_host_call (NULL, method, sb_json_of_string (params), listener, sb_schedule_ref (schedule));
+      sb_host_call (NULL, method, sb_json_finish (params), listener, sb_schedule_ref (schedule));
 }
 
 static void
@@ -67,8 +67,10 @@ start_run (SbSchedule *schedule)
   sb_json_add_string (params, "name", schedule->tool);
   sb_json_add (params, "arguments", sb_json_of (arguments));
   sb_json_add_string (params, "origin", "schedule");
+  if (schedule->version != 0)
+    sb_json_add_int (params, "version", schedule->version);
   if (error == NULL)
-    start_call (schedule, SB_PHASE_RUNNING, "unattended.run", params, &listener);
+    start_call (schedule, "unattended.run", params, &listener);
   else
     sb_outcome_update (schedule, SB_JSON_NONE,
                        &(sunaba_error){ sb_error_code (error), error->message });
@@ -84,7 +86,7 @@ recover_run (SbSchedule *schedule)
 
   sb_json_add (params, "taskId", task_id);
   if (task_id.text != NULL)
-    start_call (schedule, SB_PHASE_RUNNING, "tasks.wait", params, &listener);
+    start_call (schedule, "tasks.wait", params, &listener);
   else
     sb_outcome_update (
         schedule, SB_JSON_NONE,
@@ -128,21 +130,20 @@ should_wait_for_network (const SbSchedule *schedule, SbJson permissions)
 
 /* Any other error is left for the run to meet, and to report. */
 static void
-on_checked (const sunaba_message *result, const sunaba_error *error, void *user_data)
+on_checked (SbSchedule *schedule, const SbReadiness *readiness)
 {
-  g_autoptr (SbSchedule) schedule = user_data;
-  SbJson answer = sb_message_json (result);
-  g_autofree char *key_problem = sb_json_get_string (answer, "keyProblem");
+  const sunaba_error *error = readiness->error;
 
+  schedule->version = readiness->version;
   end_call (schedule);
   if (is_stopped || schedule->is_removed)
     return;
 
   if (error != NULL && g_str_equal (error->code, "invalid_config"))
     wait_for (schedule, "configuration", error->message);
-  else if (key_problem != NULL)
-    wait_for (schedule, "keyring", key_problem);
-  else if (should_wait_for_network (schedule, sb_json_get (answer, "permissions")))
+  else if (readiness->key_problem != NULL)
+    wait_for (schedule, "keyring", readiness->key_problem);
+  else if (should_wait_for_network (schedule, readiness->permissions))
     wait_for (schedule, "network", NULL);
   else
     schedule->phase = SB_PHASE_READY;
@@ -151,8 +152,6 @@ on_checked (const sunaba_message *result, const sunaba_error *error, void *user_
 static void
 handle_due (SbSchedule *schedule, gint64 now)
 {
-  static const sunaba_listener listener = { .done = on_checked };
-  g_autoptr (GString) params = sb_json_new ('{');
   gint64 recent = now - GRACE_S - 1;
   gboolean has_one_on_time =
       sb_cron_next (&schedule->cron, schedule->zone, MAX (schedule->settled, recent)) <= now;
@@ -165,13 +164,13 @@ handle_due (SbSchedule *schedule, gint64 now)
       return;
     }
 
-  /* A wait ends with the next regular firing, so that a wrong idea of the network or a lost key
-   * shows as a failure, and not as silence. */
+  /* Only a late firing waits for the network or the keyring. Once the next regular firing is due,
+   * it stops waiting and runs. So if the network only seems to be down, or the key is lost for
+   * good, the user sees a run or its failure rather than a schedule that is silent. */
   schedule->is_late = schedule->catches_up && schedule->next <= recent &&
                       !(has_one_on_time && schedule->waits_for != NULL);
-  sb_json_add_string (params, "name", schedule->tool);
-  sb_json_add_boolean (params, "checkKey", schedule->is_late);
-  start_call (schedule, SB_PHASE_CHECKING, "unattended.check", params, &listener);
+  schedule->phase = SB_PHASE_CHECKING;
+  sb_readiness_check (schedule, on_checked);
 }
 
 /* The record comes first: a kill between the two loses a run, and never repeats one. */
@@ -216,7 +215,8 @@ warn_once (SbSchedule *schedule, gint64 now)
   sb_notify (schedule, "A schedule is not firing", warning);
 }
 
-/* When the schedule next needs a look. A retry that is far off dates from another clock. */
+/* When the schedule next needs a look. No retry is set further ahead than MAX_RETRY_DELAY_S. If one
+ * is, the clock has been set back since, and the retry is ignored. */
 static gint64
 get_wake_time (const SbSchedule *schedule, gint64 now)
 {

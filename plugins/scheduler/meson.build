@@ -7,6 +7,7 @@ shared_module(
   'firing.c',
   'outcome.c',
   'plugin.c',
+  'readiness.c',
   'schedule.c',
   'timetable.c',
   'zone.c',

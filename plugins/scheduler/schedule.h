@@ -24,10 +24,10 @@ typedef struct
   gboolean catches_up;
   gboolean is_paused;
 
-  /* Every firing up to this time has been started or skipped. That the clock cannot lower it is
-   * what keeps one from firing twice. */
+  /* Every firing up to this time has been started or skipped. It stays where it is when the clock
+   * is set back, so that no firing happens twice. */
   gint64 settled;
-  gint64 skipped; /* the last firing that was, or 0 */
+  gint64 skipped; /* the time of the last firing that was skipped, or 0 */
   char *last_run; /* JSON, or NULL */
 
   /* The rest is not stored. */
@@ -41,6 +41,7 @@ typedef struct
   SbPhase phase;
   sunaba_call *call; /* while checking or running */
   gboolean is_late;
+  gint64 version; /* of the tool, that is to run; 0 for the current one */
   const char *waits_for;
   gint64 retry;
   gint64 retry_delay_s;

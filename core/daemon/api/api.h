@@ -33,9 +33,6 @@ void sb_api_declare (SbBus *bus, SbConfig *config);
 /* Returns: (transfer full): what the methods need while they are on the bus. */
 gpointer sb_api_implement (SbBus *bus, const SbMethod *table, gpointer part);
 
-/* runs.c: sends @call the event "task" now, and ends it when @run ends. */
-void sb_methods_follow_run (SbRun *run, SbCall *call);
-
 /* For an SbTree. */
 extern const SbMethod sb_api_files[], sb_api_blobs[];
 

@@ -62,7 +62,7 @@ on_loaded (SbSandbox *sandbox, gpointer user_data)
   Work *work = user_data;
 
   sb_sandbox_invoke (sandbox, 1, work->call, work->method,
-                     sb_json_get (sb_call_get_params (work->call), "options"));
+                     sb_json_get (sb_call_get_params (work->call), "options"), SB_JSON_NONE);
 }
 
 static void

@@ -10,12 +10,10 @@
 #include "daemon/run/run.h"
 #include "daemon/store/tools.h"
 
-/* A tool with a timeout up to SHORT_TOOL_MS is waited for, though not as long
- * as that, since clients give up at 60 s. Any other becomes a task sooner. */
-#define SHORT_TOOL_MS 60000
-#define WAIT_FOR_SHORT_MS 55000
-#define WAIT_FOR_LONG_MS 10000
-#define WAIT_FOR_TASK_MS 45000
+/* A caller that would wait longer than LONG_WAIT_MS keeps its place in the foreground only for
+ * FOREGROUND_MS, so that long runs do not hold up those that are answered at once. */
+#define LONG_WAIT_MS 55000
+#define FOREGROUND_MS 10000
 
 #define PAGE_TASKS 20
 
@@ -27,8 +25,8 @@ typedef struct
   SbRunWatcher watcher;
   guint timer;
   gboolean started_run;
-  gboolean may_wait_longer;
-  guint rest_ms; /* of a long wait, which goes on with the run in the background */
+  SbJson extension; /* "_extension": {waitMs, maxTimeoutMs}, a further wait for a short run */
+  guint rest_ms;    /* of a long wait, which goes on with the run in the background */
 } Waiter;
 
 static void
@@ -73,9 +71,10 @@ static void
 on_wait_over (gpointer user_data)
 {
   Waiter *waiter = user_data;
+  SbJson extension = waiter->extension;
 
   waiter->timer = 0;
-
+  waiter->extension = SB_JSON_NONE;
   if (waiter->rest_ms > 0)
     {
       sb_run_detach (waiter->run);
@@ -85,9 +84,10 @@ on_wait_over (gpointer user_data)
     }
 
   /* Decided only now, because a one-off script's timeout is not known at first. */
-  if (waiter->may_wait_longer && sb_run_get_timeout_ms (waiter->run) <= SHORT_TOOL_MS)
-    waiter->timer = g_timeout_add_once (WAIT_FOR_SHORT_MS - WAIT_FOR_LONG_MS, on_wait_over, waiter);
-  waiter->may_wait_longer = FALSE;
+  if (sb_run_get_timeout_ms (waiter->run) <=
+      sb_json_to_int (sb_json_get (extension, "maxTimeoutMs"), -1))
+    waiter->timer = g_timeout_add_once (sb_json_to_int (sb_json_get (extension, "waitMs"), 0),
+                                        on_wait_over, waiter);
 
   if (waiter->timer == 0)
     answer_pending (waiter);
@@ -105,106 +105,104 @@ on_wait_cancelled (void *user_data)
     answer_pending (waiter);
 }
 
+/* Without "waitMs", until the run ends. */
 static void
-wait_for (SbRun *run, SbCall *call, SbJson wait_param, gboolean started_run)
+wait_for (SbRun *run, SbCall *call, gboolean started_run)
 {
-  gint64 wait_ms = sb_json_to_int (wait_param, started_run ? WAIT_FOR_LONG_MS : WAIT_FOR_TASK_MS);
   Waiter *waiter = g_new (Waiter, 1);
+  gint64 wait_ms;
+  SbJson wait;
 
-  *waiter = (Waiter){
-    .call = call,
-    .run = run,
-    .watcher = { on_run_event, answer, waiter },
-    .started_run = started_run,
-    .may_wait_longer = started_run && wait_param.text == NULL,
-  };
-
+  *waiter = (Waiter){ call, run, { on_run_event, answer, waiter }, .started_run = started_run };
+  sb_json_unpack (sb_call_get_params (call), "waitMs", &wait, "_extension", &waiter->extension,
+                  NULL);
+  wait_ms = MIN (sb_json_to_int (wait, -1), G_MAXUINT);
   if (wait_ms == 0)
     {
       answer_pending (waiter);
       return;
     }
 
-  wait_ms = MIN (wait_ms, G_MAXUINT);
-  if (started_run && wait_ms > WAIT_FOR_SHORT_MS)
-    waiter->rest_ms = wait_ms - WAIT_FOR_LONG_MS;
-  waiter->timer = g_timeout_add_once (wait_ms - waiter->rest_ms, on_wait_over, waiter);
+  if (started_run && wait_ms > LONG_WAIT_MS)
+    waiter->rest_ms = wait_ms - FOREGROUND_MS;
+  if (wait_ms > 0)
+    waiter->timer = g_timeout_add_once (wait_ms - waiter->rest_ms, on_wait_over, waiter);
   sb_run_watch (run, &waiter->watcher);
   sb_call_on_cancel (call, on_wait_cancelled, waiter);
 }
 
-void
-sb_methods_follow_run (SbRun *run, SbCall *call)
+/* The call has ended on return only if it does not wait. */
+static SbRun *
+submit (SbRunner *runner, SbCall *call, SbRunRequest *request, GError **error)
 {
-  g_autoptr (GString) out = g_string_new (NULL);
-  SbTask task = sb_run_get_task (run);
-  Waiter *waiter = g_new (Waiter, 1);
-
-  *waiter = (Waiter){
-    .call = call, .run = run, .watcher = { on_run_event, answer, waiter }, .started_run = TRUE
-  };
-  sb_run_watch (run, &waiter->watcher);
-  sb_call_on_cancel (call, on_wait_cancelled, waiter);
-  sb_task_write (&task, out);
-  on_run_event ("task", sb_json_of_string (out), waiter);
-}
-
-static gboolean
-submit (SbRunner *runner, SbCall *call, SbRunRequest *request, SbJson arguments, SbJson wait,
-        GError **error)
-{
-  g_autoptr (GBytes) kept = sb_call_keep (call, arguments);
+  g_autoptr (GBytes) kept = NULL;
+  SbJson arguments, may_ask;
   SbRun *run;
 
+  sb_json_unpack (sb_call_get_params (call), "arguments", &arguments, "_mayAsk", &may_ask, NULL);
   request->caller = sb_call_get_caller (call);
-  request->arguments = kept;
-  request->may_ask = sb_json_is_true (sb_json_get (sb_call_get_params (call), "_mayAsk"));
+  request->arguments = kept = sb_call_keep (call, arguments);
+  request->may_ask = sb_json_is_true (may_ask);
   run = sb_run_submit (runner, request, error);
   if (run != NULL)
-    wait_for (run, call, wait, TRUE);
+    wait_for (run, call, TRUE);
 
-  return run != NULL;
+  return run;
 }
 
-static gboolean
-start_tool (SbRunner *runner, SbCall *call, SbJson params, gboolean background, GError **error)
+static SbRun *
+start_tool (SbRunner *runner, SbCall *call, SbRunRequest request, GError **error)
 {
-  g_autofree char *name = NULL;
+  g_autofree char *name = sb_json_get_string (sb_call_get_params (call), "name");
   g_autofree char *metadata = NULL;
   g_autoptr (GBytes) source = NULL;
-  SbJson name_param, arguments, wait;
-  SbQuery *query;
   SbTool tool;
+  SbQuery *query = sb_tools_find_at (runner->store, name, request.version, &tool, error);
 
-  sb_json_unpack (params, "name", &name_param, "arguments", &arguments, "waitMs", &wait, NULL);
-  name = sb_json_to_string (name_param);
-  query = sb_tools_find (runner->store, name, &tool, error);
   if (query == NULL)
-    return FALSE;
+    return NULL;
 
   /* The run keeps this version, whatever is installed while it waits. */
-  source = g_bytes_new (tool.source.text, tool.source.length);
+  request.source = source = g_bytes_new (tool.source.text, tool.source.length);
   metadata = sb_json_dup (tool.metadata);
+  request.metadata = sb_json_of (metadata);
+  request.version = tool.version;
   sb_query_reset (query);
-
-  return submit (runner, call,
-                 &(SbRunRequest){ .source = source,
-                                  .metadata = sb_json_of (metadata),
-                                  .version = tool.version,
-                                  .background = background },
-                 arguments, wait, error);
+  return submit (runner, call, &request, error);
 }
 
 static gboolean
 runs_start (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
-  return start_tool (runner, call, params, FALSE, error);
+  return start_tool (runner, call, (SbRunRequest){ 0 }, error) != NULL;
 }
 
 static gboolean
 runs_enqueue (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
-  return start_tool (runner, call, params, TRUE, error);
+  return start_tool (runner, call, (SbRunRequest){ .background = TRUE }, error) != NULL;
+}
+
+static gboolean
+unattended_run (SbRunner *runner, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *origin = sb_json_get_string (params, "origin");
+  g_autoptr (GString) out = g_string_new (NULL);
+  SbRunRequest request = { .origin = g_intern_string (origin),
+                           .background = TRUE,
+                           .version = sb_json_to_int (sb_json_get (params, "version"), 0) };
+  SbRun *run = start_tool (runner, call, request, error);
+  sunaba_message event;
+  SbTask task;
+
+  if (run == NULL)
+    return FALSE;
+
+  task = sb_run_get_task (run);
+  sb_task_write (&task, out);
+  event = sb_message (sb_json_of_string (out), -1);
+  sb_call_emit (call, "task", &event);
+  return TRUE;
 }
 
 static gboolean
@@ -213,16 +211,16 @@ runs_eval (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   g_autofree char *type = NULL;
   g_autofree char *sandbox_id = NULL;
   g_autoptr (GBytes) source = NULL;
-  SbJson type_param, content, sandbox_param, arguments, wait;
+  SbJson type_param, content, sandbox_param;
 
   sb_json_unpack (params, "type", &type_param, "content", &content, "sandboxId", &sandbox_param,
-                  "arguments", &arguments, "waitMs", &wait, NULL);
+                  NULL);
   type = sb_json_to_string (type_param);
   sandbox_id = sb_json_string_length (sandbox_param) > 0 ? sb_json_to_string (sandbox_param) : NULL;
   source = sb_call_keep (call, content);
   return submit (runner, call,
                  &(SbRunRequest){ .source = source, .type = type, .sandbox_id = sandbox_id },
-                 arguments, wait, error);
+                 error) != NULL;
 }
 
 static gboolean
@@ -233,7 +231,7 @@ tasks_wait (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   SbRun *run = g_hash_table_lookup (runner->runs, id);
 
   if (run != NULL)
-    wait_for (run, call, sb_json_get (params, "waitMs"), FALSE);
+    wait_for (run, call, FALSE);
   else if (sb_history_find (runner->history, id, TRUE, write_task, out, error))
     sb_call_return (call, sb_json_of_string (out));
   else
@@ -363,6 +361,7 @@ const SbMethod sb_api_runs[] = {
   { "runs.start", SB_SLOW, G_CALLBACK (runs_start) },
   { "runs.enqueue", SB_SLOW, G_CALLBACK (runs_enqueue) },
   { "runs.eval", SB_SLOW, G_CALLBACK (runs_eval) },
+  { "unattended.run", SB_SLOW, G_CALLBACK (unattended_run) },
   { "tasks.wait", SB_SLOW, G_CALLBACK (tasks_wait) },
   { "tasks.list", SB_QUICK, G_CALLBACK (tasks_list) },
   { "tasks.cancel", SB_SLOW, G_CALLBACK (tasks_cancel) },

@@ -116,11 +116,8 @@ on_checked (SbCall *call, SbJson result, const GError *failure, gpointer user_da
 static gboolean
 settings_set (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
-  /* The worker checks arguments against an inputSchema, so it is given one. */
-  g_autoptr (GString) code = g_string_new (NULL);
-  g_autoptr (GString) source = g_string_new (NULL);
+  g_autoptr (GString) partial = sb_json_new ('{');
   g_autoptr (GString) arguments = sb_json_new ('{');
-  g_autoptr (GString) schema_text = g_string_new (NULL);
   g_autofree char *key = sb_json_get_string (params, "key");
   g_autofree char *schema = find_schema (runner, params, error);
   g_autofree char *value = interpret (get_property (schema, key), sb_json_get (params, "value"));
@@ -132,17 +129,13 @@ settings_set (SbRunner *runner, SbCall *call, SbJson params, GError **error)
         error, SB_ERROR_NOT_FOUND,
         "The tool has no setting \"%s\". \"sunaba settings list\" shows those that it has.", key);
 
-  sb_json_add_string (schema_text, NULL, schema);
-  g_string_printf (code,
-                   "const { properties, $defs, definitions } = JSON.parse(%s);"
-                   "export const metadata = { inputSchema: { properties, $defs, definitions } };"
-                   "export function main() {}",
-                   schema_text->str);
-  sb_json_add_string (source, NULL, code->str);
+  /* One value is checked, so nothing that speaks of the others applies. */
+  sb_json_add (partial, "properties", sb_json_get (sb_json_of (schema), "properties"));
+  sb_json_add (partial, "$defs", sb_json_get (sb_json_of (schema), "$defs"));
+  sb_json_add (partial, "definitions", sb_json_get (sb_json_of (schema), "definitions"));
   sb_json_add (arguments, key, sb_json_of (value));
-  sb_json_close (arguments, '}');
-  return sb_evaluate (&runner->engine, call, sb_json_of_string (source),
-                      sb_json_of_string (arguments), on_checked, runner, error);
+  return sb_evaluate_schema (&runner->engine, call, sb_json_finish (partial),
+                             sb_json_finish (arguments), on_checked, runner, error);
 }
 
 static gboolean

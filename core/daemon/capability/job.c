@@ -122,7 +122,7 @@ on_loaded (SbSandbox *sandbox, gpointer user_data)
   job->peer = sb_sandbox_new_peer (sandbox);
   sb_peer_watch (job->peer, on_answered, job);
   sb_sandbox_invoke (sandbox, job->id, job->call, sb_call_get_method (job->call),
-                     sb_json_of (job->options));
+                     sb_json_of (job->options), sb_call_get_schema (job->call));
   note_waiting (job);
 }
 

@@ -255,13 +255,15 @@ sb_sandbox_new_peer (SbSandbox *sandbox)
 }
 
 void
-sb_sandbox_invoke (SbSandbox *sandbox, guint32 id, SbCall *call, const char *method, SbJson options)
+sb_sandbox_invoke (SbSandbox *sandbox, guint32 id, SbCall *call, const char *method, SbJson options,
+                   SbJson schema)
 {
   g_autoptr (GString) params = sb_json_new ('{');
   SbFrame frame = { .type = SB_FRAME_CALL, .id = id, .name = "invoke", .fd = -1 };
 
   sb_json_add_string (params, "method", method);
   sb_json_add (params, "options", options);
+  sb_json_add (params, "schema", schema);
   sb_json_add (params, "caller", sb_json_of (sb_call_get_caller (call)->json));
   frame.body = sb_json_finish (params);
   frame.data = sb_call_get_data (call, &frame.data_length);

@@ -32,9 +32,10 @@ pid_t sb_sandbox_get_pid (SbSandbox *sandbox);
 /* Returns: (transfer full): what puts the plugin's own calls on the bus. */
 SbPeer *sb_sandbox_new_peer (SbSandbox *sandbox);
 
-/* Sends "invoke" with the id @id, and @call's caller and bytes. */
+/* Sends "invoke" with the id @id, and @call's caller and bytes. The host reads the syntax of
+ * @options by @schema, which may be absent. */
 void sb_sandbox_invoke (SbSandbox *sandbox, guint32 id, SbCall *call, const char *method,
-                        SbJson options);
+                        SbJson options, SbJson schema);
 
 /* The error that answers it. */
 GError *sb_sandbox_read_error (const SbFrame *frame);

@@ -38,7 +38,7 @@ static void
 send_call (gpointer id, gpointer call, gpointer self)
 {
   sb_sandbox_invoke (((SbSessionPlugin *) self)->sandbox, GPOINTER_TO_UINT (id), call,
-                     sb_call_get_method (call), sb_call_get_params (call));
+                     sb_call_get_method (call), sb_call_get_params (call), SB_JSON_NONE);
 }
 
 void

@@ -3,6 +3,7 @@
 #include "daemon/run/evaluation.h"
 
 #include "base/error.h"
+#include "base/json-writer.h"
 
 #define TIMEOUT_MS 10000
 
@@ -106,4 +107,23 @@ sb_evaluate (const SbEngine *engine, SbCall *call, SbJson source, SbJson argumen
   sb_call_on_cancel (call, on_cancelled, evaluation);
   sb_queue_enter (engine->queue, &evaluation->ticket);
   return TRUE;
+}
+
+/* The worker checks the arguments of any script, so it gets an empty one with the schema. */
+gboolean
+sb_evaluate_schema (const SbEngine *engine, SbCall *call, SbJson schema, SbJson arguments,
+                    SbEvaluationFunc func, gpointer user_data, GError **error)
+{
+  g_autoptr (GString) quoted = g_string_new (NULL);
+  g_autoptr (GString) source = g_string_new (NULL);
+  g_autofree char *code = NULL;
+
+  sb_json_add_quoted (quoted, NULL, schema.text != NULL ? schema : sb_json_of ("{}"));
+  code = g_strdup_printf (
+      "export const metadata = { inputSchema: JSON.parse(%s) }; export function main() {}",
+      quoted->str);
+  sb_json_add_string (source, NULL, code);
+  return sb_evaluate (engine, call, sb_json_of_string (source),
+                      arguments.text != NULL ? arguments : sb_json_of ("{}"), func, user_data,
+                      error);
 }

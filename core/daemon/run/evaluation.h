@@ -15,3 +15,7 @@ typedef void (*SbEvaluationFunc) (SbCall *call, SbJson value, const GError *erro
  * With absent @arguments, only loads the module; otherwise calls main() with them. */
 gboolean sb_evaluate (const SbEngine *engine, SbCall *call, SbJson source, SbJson arguments,
                       SbEvaluationFunc func, gpointer user_data, GError **error);
+
+/* Checks @arguments as a run would against the inputSchema @schema. Either may be absent. */
+gboolean sb_evaluate_schema (const SbEngine *engine, SbCall *call, SbJson schema, SbJson arguments,
+                             SbEvaluationFunc func, gpointer user_data, GError **error);

@@ -7,8 +7,6 @@
 #include "daemon/store/sealed.h"
 #include "daemon/store/task.h"
 
-#define CURRENT " FROM tools JOIN tool_versions USING (name, version) "
-
 static SbTool
 read_tool (SbQuery *query)
 {
@@ -17,10 +15,13 @@ read_tool (SbQuery *query)
 }
 
 SbQuery *
-sb_tools_find (SbStore *store, const char *name, SbTool *tool, GError **error)
+sb_tools_find_at (SbStore *store, const char *name, gint64 version, SbTool *tool, GError **error)
 {
   g_autoptr (SbQuery) query = sb_store_query (
-      store, "SELECT name, version, metadata, source" CURRENT "WHERE name = ?", "s", name);
+      store,
+      "SELECT name, tool_versions.version, metadata, source FROM tools JOIN tool_versions USING (name)"
+      " WHERE name = ? AND tool_versions.version = ifnull (nullif (?, 0), tools.version)",
+      "si", name, version);
   g_autofree char *shown = NULL;
   GError *failure = NULL;
 
@@ -42,19 +43,9 @@ sb_tools_find (SbStore *store, const char *name, SbTool *tool, GError **error)
 }
 
 SbQuery *
-sb_tools_find_before (SbStore *store, const char *name, gint64 bound, SbTool *tool, GError **error)
+sb_tools_find (SbStore *store, const char *name, SbTool *tool, GError **error)
 {
-  g_autoptr (SbQuery) query =
-      sb_store_query (store,
-                      "SELECT name, version, metadata, source FROM tool_versions"
-                      " WHERE name = ? AND version < ? ORDER BY version DESC LIMIT 1",
-                      "si", name, bound);
-
-  if (!sb_query_step (query, error))
-    return NULL;
-
-  *tool = read_tool (query);
-  return g_steal_pointer (&query);
+  return sb_tools_find_at (store, name, 0, tool, error);
 }
 
 gboolean
@@ -62,8 +53,10 @@ sb_tools_list (SbStore *store, const char *first, SbToolFunc func, gpointer user
                GError **error)
 {
   g_autoptr (SbQuery) query = sb_store_query (
-      store, "SELECT name, version, metadata, NULL" CURRENT "WHERE name >= ? ORDER BY name", "s",
-      first);
+      store,
+      "SELECT name, version, metadata, NULL FROM tools JOIN tool_versions USING (name, version)"
+      " WHERE name >= ? ORDER BY name",
+      "s", first);
   GError *failure = NULL;
 
   while (sb_query_step (query, &failure))

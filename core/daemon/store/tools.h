@@ -21,10 +21,9 @@ typedef struct
 /* Returns: (transfer full): the query that @tool, the current version, points into. */
 SbQuery *sb_tools_find (SbStore *store, const char *name, SbTool *tool, GError **error);
 
-/* The same for the highest version below @bound. Returns NULL with @error unset if there is none.
- */
-SbQuery *sb_tools_find_before (SbStore *store, const char *name, gint64 bound, SbTool *tool,
-                               GError **error);
+/* The same for @version, where 0 is the current one. Versions count from 1, without gaps. */
+SbQuery *sb_tools_find_at (SbStore *store, const char *name, gint64 version, SbTool *tool,
+                           GError **error);
 
 /* The number of the current version. */
 gboolean sb_tools_find_version (SbStore *store, const char *name, gint64 *version, GError **error);
