@@ -18,7 +18,7 @@ base = declare_dependency(
   link_with: static_library(
     'base',
     wire_sources,
-    files('base/hosts.c', 'base/path.c', 'base/places.c', 'base/quote.c', 'base/schema.c'),
+    files('base/error-result.c', 'base/expand.c', 'base/hosts.c', 'base/path.c', 'base/places.c', 'base/quote.c', 'base/schema.c'),
     include_directories: [config_include, core_includes],
     dependencies: base_dependencies,
     pic: true,

@@ -27,8 +27,10 @@ foreach id : capability_ids
   manifests += files('..' / 'plugins' / id / 'manifest.json')
 endforeach
 
+expand_manifest = executable('expand-manifest', 'expand-manifest.c', dependencies: base)
+
 custom_target(
-  input: ['write-types.js', 'sandbox.d.ts.in', manifests],
+  input: ['write-types.js', expand_manifest, 'sandbox.d.ts.in', manifests],
   output: 'sandbox.d.ts',
   command: [find_program('node'), '@INPUT@'],
   capture: true,

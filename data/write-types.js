@@ -1,10 +1,14 @@
 // Prints the TypeScript declarations of @deeptask/sandbox, from the descriptions of the methods.
 //
-// Usage: node write-types.js FIXED_PART MANIFEST...
+// Usage: node write-types.js EXPAND_MANIFEST FIXED_PART MANIFEST...
 
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import path from "node:path";
 
 /** @typedef {Record<string, any>} Description */
+
+const [expander, fixed, ...manifests] = process.argv.slice(2);
 
 /** @type {Record<string, string>} */
 const KINDS = {
@@ -32,27 +36,6 @@ const union = (values) => values.map((value) => JSON.stringify(value)).join(" | 
 /** @type {(text: string | undefined, indent: string) => string} */
 const comment = (text, indent) =>
   text ? `${indent}/** ${text.replaceAll("*/", "*\\/")} */\n` : "";
-
-/**
- * Puts what "$use" names in its place.
- * @type {(value: any, shared: Description) => any}
- */
-function splice(value, shared) {
-  if (typeof value !== "object" || value === null) {
-    return value;
-  }
-  if (Array.isArray(value)) {
-    return value.map((item) => splice(item, shared));
-  }
-  const members = Object.entries(value).flatMap(([key, member]) =>
-    key === "$use"
-      ? String(member)
-          .split(" ")
-          .flatMap((name) => Object.entries(splice(shared[name], shared)))
-      : [[key, splice(member, shared)]],
-  );
-  return Object.fromEntries(members);
-}
 
 /** @type {(option: Description, indent: string) => string} */
 function writeType(option, indent) {
@@ -85,15 +68,15 @@ function writeMethod({ name, summary, data, options, required }) {
 
 /** @param {string} file */
 function writePlugin(file) {
-  const { id, summary, script, shared, methods } = JSON.parse(readFileSync(file, "utf8"));
+  const expanded = execFileSync(path.resolve(expander), [file], { encoding: "utf8" });
+  const { id, summary, script, methods } = JSON.parse(expanded);
 
   // The methods of a plugin with a script are for that script.
   return script
     ? ""
-    : `\n${comment(summary, "  ")}  export const ${id}: {\n${splice(methods, shared).map(writeMethod).join("")}  };\n`;
+    : `\n${comment(summary, "  ")}  export const ${id}: {\n${methods.map(writeMethod).join("")}  };\n`;
 }
 
-const [fixed, ...manifests] = process.argv.slice(2);
 process.stdout.write(
   readFileSync(fixed, "utf8").replace(/\}\n$/, () => `${manifests.map(writePlugin).join("")}}\n`),
 );

@@ -172,6 +172,15 @@ sb_json_object (const char *first_key, ...)
   return g_string_free (out, FALSE);
 }
 
+char *
+sb_json_object_of_int (const char *key, gint64 value)
+{
+  GString *out = sb_json_new ('{');
+
+  sb_json_add_int (out, key, value);
+  return sb_json_end (out);
+}
+
 void
 sb_json_add_time (GString *out, const char *key, gint64 unix_ms)
 {

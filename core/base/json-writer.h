@@ -39,6 +39,9 @@ void sb_json_add_quoted (GString *out, const char *key, SbJson json);
 /* An object of strings, from pairs of a key and a value. NULL values are left out. */
 char *sb_json_object (const char *first_key, ...) G_GNUC_NULL_TERMINATED;
 
+/* An object with one integer. */
+char *sb_json_object_of_int (const char *key, gint64 value);
+
 /* Closes the object or array that sb_json_new() opened, and gives a view of it. */
 SbJson sb_json_finish (GString *out);
 

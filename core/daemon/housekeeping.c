@@ -4,7 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
-#include "daemon/api/uninstall.h"
+#include "daemon/run/uninstall.h"
 #include "files/fiber.h"
 #include "files/journal.h"
 #include "files/kept.h"

@@ -14,16 +14,6 @@
 
 static GHashTable *outgoing; /* id → sunaba_call */
 
-void
-sb_call_send_event (sunaba_call *call, const char *name, GString *event, gconstpointer data,
-                    gsize data_length)
-{
-  g_autoptr (GString) body = g_string_append_c (event, '}');
-
-  sb_link_send (&(SbFrame){ SB_FRAME_EVENT, call->id, name, sb_json_of_string (body), -1, data,
-                            data_length });
-}
-
 static void
 end_call (sunaba_call *call, SbFrameType type, const char *name, const GString *body, int fd)
 {
@@ -263,7 +253,7 @@ host_progress (sunaba_call *call, double done, double total)
   sb_json_add_double (event, "progress", done);
   if (total > 0)
     sb_json_add_double (event, "total", total);
-  sb_call_send_event (call, "progress", event, NULL, 0);
+  sb_link_send_event (call->id, "progress", event, NULL, 0);
 }
 
 const sunaba_host sb_host_table = {

@@ -31,10 +31,6 @@ extern const sunaba_host sb_host_table;
 void sb_call_invoke (const sunaba_plugin *plugin, const SbFrame *frame);
 void sb_call_on_answer (const SbFrame *frame);
 
-/* Takes @event, an object that is still open. */
-void sb_call_send_event (sunaba_call *call, const char *name, GString *event, gconstpointer data,
-                         gsize data_length);
-
 /* files.c */
 int sb_open_input (sunaba_call *call, const char *path);
 bool sb_walk_input (sunaba_call *call, const char *path,

@@ -101,7 +101,7 @@ sb_create_output (sunaba_call *call, const char *name)
   sunaba_output *output;
 
   sb_json_add_string (event, "name", name);
-  sb_call_send_event (call, "create", event, NULL, 0);
+  sb_link_send_event (call->id, "create", event, NULL, 0);
   if (g_str_has_suffix (name, "/"))
     return NULL;
 
@@ -121,7 +121,7 @@ send_held (sunaba_output *output)
 
   event = start_event (output->number);
   sb_json_add_int (event, "offset", output->offset);
-  sb_call_send_event (output->call, "write", event, output->held->data, output->held->len);
+  sb_link_send_event (output->call->id, "write", event, output->held->data, output->held->len);
   output->offset += output->held->len;
   g_byte_array_set_size (output->held, 0);
 }
@@ -156,7 +156,7 @@ sb_close_output (sunaba_output *output, int64_t modified_ms)
 
   send_held (output);
   sb_json_add_int (event, "modifiedMs", modified_ms);
-  sb_call_send_event (output->call, "close", event, NULL, 0);
+  sb_link_send_event (output->call->id, "close", event, NULL, 0);
 
   g_ptr_array_remove (output->call->outputs, output);
   g_byte_array_unref (output->held);

@@ -11,6 +11,7 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "base/json-writer.h"
 
 static GMutex lock;
 static GMainContext *context;
@@ -134,4 +135,14 @@ sb_link_request (const char *method, SbJson params, int *fd)
   if (fd != NULL)
     *fd = g_steal_fd (&frame->fd);
   return sb_json_dup (frame->body);
+}
+
+void
+sb_link_send_event (guint32 id, const char *name, GString *event, gconstpointer data,
+                    gsize data_length)
+{
+  g_autoptr (GString) body = event;
+
+  sb_link_send (
+      &(SbFrame){ SB_FRAME_EVENT, id, name, sb_json_finish (body), -1, data, data_length });
 }

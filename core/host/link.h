@@ -20,3 +20,7 @@ guint32 sb_link_new_id (void);
 /* Calls @method and waits. Returns the result, and its descriptor in @fd if
  * that is given, or NULL with errno set. */
 char *sb_link_request (const char *method, SbJson params, int *fd);
+
+/* Takes @event, an object that is still open. */
+void sb_link_send_event (guint32 id, const char *name, GString *event, gconstpointer data,
+                         gsize data_length);

@@ -47,8 +47,7 @@ approve (SbCli *cli, const char *name, gint64 for_ms, GError **error)
   sb_json_add (params, "digest", digest);
   sb_json_add (params, "scopes", scopes);
   sb_json_add_int (params, "forMs", for_ms);
-  sb_json_close (params, '}');
-  granted = sb_cli_call (cli, "approvals.grant", g_string_free (params, FALSE), error);
+  granted = sb_cli_call (cli, "approvals.grant", sb_json_end (params), error);
   if (granted != NULL)
     sb_printf (stdout, "Approved %s\n", name);
 

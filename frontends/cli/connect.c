@@ -67,7 +67,7 @@ connect_assistant (SbCli *cli, const SbAssistant *assistant, GError **error)
   sb_json_add_string (json, "path", path);
   sb_json_add_boolean (json, "changed", has_changed);
   sb_json_add_string (json, "backup", backup);
-  if (sb_cli_print_json (cli, g_string_append_c (json, '}')->str))
+  if (sb_cli_print_json (cli, sb_json_finish (json).text))
     return TRUE;
 
   if (has_changed)

@@ -28,17 +28,19 @@ on_finding (const char *name, SbJson finding, gpointer user_data)
 gboolean
 sb_command_doctor (SbCli *cli, GError **error)
 {
-  g_autoptr (GString) findings = g_string_new ("{\"findings\":[");
+  g_autoptr (GString) findings = sb_json_new ('{');
   Report report = { cli, findings, FALSE };
   g_autofree char *result = NULL;
 
   if (sb_cli_get_client (cli, error) == NULL)
     return FALSE;
 
+  sb_json_open (findings, "findings", '[');
   sb_client_start (cli->client, "doctor.check", sb_json_of ("{}"), -1);
   result = sb_client_finish (cli->client, on_finding, &report, error);
+  sb_json_close (findings, ']');
   if (result != NULL)
-    sb_cli_print_json (cli, g_string_append (findings, "]}")->str);
+    sb_cli_print_json (cli, sb_json_finish (findings).text);
 
   return result != NULL && !report.has_failure;
 }

@@ -235,8 +235,7 @@ sb_command_files_purge (SbCli *cli, GError **error)
           "Overwritten and deleted files, and uninstalled tools, cannot be brought back after this. Purge?"))
     return sb_fail (error, SB_ERROR_CANCELLED, "Nothing was purged.");
 
-  result = sb_cli_call (cli, "files.purge",
-                        g_strdup_printf ("{\"olderThanMs\":%" G_GINT64_FORMAT "}", age_ms), error);
+  result = sb_cli_call (cli, "files.purge", sb_json_object_of_int ("olderThanMs", age_ms), error);
   if (result == NULL || sb_cli_print_json (cli, result))
     return result != NULL;
 

@@ -5,6 +5,7 @@
 #include <locale.h>
 #include <string.h>
 
+#include "base/error-result.h"
 #include "build-config.h"
 #include "cli/cli.h"
 
@@ -202,11 +203,11 @@ static void
 report_error (SbCli *cli, const GError *error)
 {
   g_autofree char *text = g_strdup_printf ("%s: %s", sb_error_code (error), error->message);
-  g_autofree char *block = sb_json_object ("type", "text", "text", text, NULL);
+  g_autoptr (GString) result = sb_error_to_result (error);
 
   sb_printf (stderr, "%s\n", error->domain == G_OPTION_ERROR ? error->message : text);
   if (cli->json && error->domain != G_OPTION_ERROR)
-    sb_printf (stdout, "{\"content\":[%s],\"isError\":true}\n", block);
+    sb_printf (stdout, "%s\n", result->str);
 }
 
 static int

@@ -128,9 +128,12 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
   sb_json_add_members (json, result);
   if (cli->json && sb_json_get (result, "content").text == NULL)
     {
-      g_string_append (json, ",\"content\":[{\"type\":\"text\"");
+      sb_json_open (json, "content", '[');
+      sb_json_open (json, NULL, '{');
+      sb_json_add_string (json, "type", "text");
       sb_json_add_quoted (json, "text", sb_json_get (result, "structuredContent"));
-      g_string_append (json, "}]");
+      sb_json_close (json, '}');
+      sb_json_close (json, ']');
     }
   sb_json_open (json, "_meta", '{');
   sb_json_add (json, "sunaba/taskId", id);

@@ -171,7 +171,8 @@ sb_command_settings_list (SbCli *cli, GError **error)
         print_setting (setting, key, value);
     }
 
+  sb_json_close (json, ']');
   if (values != NULL)
-    sb_cli_print_json (cli, g_string_append (json, "]}")->str);
+    sb_cli_print_json (cli, sb_json_finish (json).text);
   return values != NULL;
 }

@@ -43,8 +43,7 @@ sb_command_history (SbCli *cli, GError **error)
 
   sb_json_add_string (params, "name", cli->args[0]);
   sb_json_add_int (params, "limit", cli->limit);
-  sb_json_close (params, '}');
-  result = sb_cli_call (cli, "tasks.list", g_string_free (params, FALSE), error);
+  result = sb_cli_call (cli, "tasks.list", sb_json_end (params), error);
   if (result == NULL || sb_cli_print_json (cli, result))
     return result != NULL;
 
@@ -95,8 +94,7 @@ sb_command_task (SbCli *cli, GError **error)
 
   sb_json_add_string (params, "taskId", cli->args[0]);
   sb_json_add_int (params, "waitMs", 0);
-  sb_json_close (params, '}');
-  task = sb_cli_call (cli, "tasks.wait", g_string_free (params, FALSE), error);
+  task = sb_cli_call (cli, "tasks.wait", sb_json_end (params), error);
   if (task == NULL || sb_cli_print_json (cli, task))
     return task != NULL;
 
@@ -141,8 +139,7 @@ sb_command_undo (SbCli *cli, GError **error)
 
   sb_json_add_string (params, "taskId", cli->args[0]);
   sb_json_add_boolean (params, "dryRun", cli->dry_run);
-  sb_json_close (params, '}');
-  result = sb_cli_call (cli, "tasks.undo", g_string_free (params, FALSE), error);
+  result = sb_cli_call (cli, "tasks.undo", sb_json_end (params), error);
   if (result == NULL || sb_cli_print_json (cli, result))
     return result != NULL;
 

@@ -26,9 +26,7 @@ sb_command_install (SbCli *cli, GError **error)
   if (!sb_json_add_source (params, cli->args[0], error))
     return FALSE;
 
-  sb_json_close (params, '}');
-  result =
-      sb_cli_call (cli, "tools.install", g_string_free (g_steal_pointer (&params), FALSE), error);
+  result = sb_cli_call (cli, "tools.install", sb_json_end (g_steal_pointer (&params)), error);
   if (result == NULL || sb_cli_print_json (cli, result))
     return result != NULL;
 

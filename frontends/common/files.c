@@ -81,8 +81,8 @@ put_file (const Put *how, const char *source, const char *target, GError **error
   sb_json_add_strv (
       params, "flags",
       (const char *const[]){ "create", "whole", how->overwrites ? NULL : "exclusive", NULL });
-  handle = sb_client_call_at (how->client, "files.open", target,
-                              g_string_append_c (params, '}')->str, error);
+  handle =
+      sb_client_call_at (how->client, "files.open", target, sb_json_finish (params).text, error);
   if (g_error_matches (*error, SB_ERRNO, EEXIST))
     {
       g_clear_error (error);

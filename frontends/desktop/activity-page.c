@@ -66,7 +66,7 @@ refresh (gpointer owner)
 {
   SbActivityPage *self = owner;
 
-  sb_call (self, "tasks.list", g_strdup_printf ("{\"limit\":%d}", self->limit), on_listed);
+  sb_call (self, "tasks.list", sb_json_object_of_int ("limit", self->limit), on_listed);
 }
 
 static void

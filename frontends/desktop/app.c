@@ -119,6 +119,12 @@ on_state_changed (SbState *state, GActionMap *app)
 static void
 on_startup (GtkApplication *app)
 {
+  /* The window's template names these. */
+  g_type_ensure (sb_activity_page_get_type ());
+  g_type_ensure (sb_files_page_get_type ());
+  g_type_ensure (sb_schedules_page_get_type ());
+  g_type_ensure (sb_tools_page_get_type ());
+
   for (guint i = 0; i < G_N_ELEMENTS (actions); i++)
     {
       g_autoptr (GSimpleAction) action = g_simple_action_new (
@@ -154,7 +160,7 @@ on_activate (GApplication *app)
 {
   if (starts_hidden)
     starts_hidden = FALSE;
-  else if (sb_window_find () != NULL)
+  else if (sb_find_main_window () != NULL)
     sb_window_present ();
   else
     sb_call (sb_window_present (), "tasks.list", g_strdup ("{\"limit\":1}"), on_first_tasks);

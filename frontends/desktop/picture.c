@@ -104,17 +104,27 @@ on_decoded (gpointer owner, SbJson result)
   leave_queue (owner);
 }
 
+static char *
+write_request (void)
+{
+  GString *params = sb_json_new ('{');
+
+  sb_json_add_string (params, "role", "preview");
+  sb_json_open (params, "options", '{');
+  sb_json_add_int (params, "width", MAX_WIDTH);
+  sb_json_add_int (params, "height", MAX_HEIGHT);
+  sb_json_close (params, '}');
+  return sb_json_end (params);
+}
+
 static void
 decode_first (void)
 {
   SbPicture *self = g_queue_peek_head (&waiting);
 
   if (self != NULL)
-    self->call = sb_call_with_fd (
-        self, "plugins.call-role",
-        g_strdup_printf ("{\"role\":\"preview\",\"options\":{\"width\":%d,\"height\":%d}}",
-                         MAX_WIDTH, MAX_HEIGHT),
-        g_steal_fd (&self->fd), (SbHandlers){ on_decoded, on_failed });
+    self->call = sb_call_with_fd (self, "plugins.call-role", write_request (),
+                                  g_steal_fd (&self->fd), (SbHandlers){ on_decoded, on_failed });
 }
 
 static void

@@ -185,7 +185,7 @@ on_recent (gpointer owner, SbJson result)
 static void
 list_recent (SbState *self)
 {
-  sb_call (self, "tasks.list", g_strdup_printf ("{\"limit\":%d}", N_RECENT), on_recent);
+  sb_call (self, "tasks.list", sb_json_object_of_int ("limit", N_RECENT), on_recent);
 }
 
 static void

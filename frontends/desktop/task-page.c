@@ -233,10 +233,8 @@ on_waited (gpointer owner, SbJson task)
   sb_task_row_show (self->summary, task);
   if (sb_task_is_active (task))
     {
-      self->wait =
-          sb_call_full (self, "tasks.wait",
-                        g_strdup_printf ("{\"taskId\":\"%s\",\"waitMs\":%u}", self->id, G_MAXUINT),
-                        (SbHandlers){ on_waited, .on_event = on_console });
+      self->wait = sb_call_full (self, "tasks.wait", sb_json_object ("taskId", self->id, NULL),
+                                 (SbHandlers){ on_waited, .on_event = on_console });
       return;
     }
 

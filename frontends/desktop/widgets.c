@@ -2,8 +2,6 @@
 
 #include "desktop/widgets.h"
 
-#include "desktop/window.h"
-
 #define MAX_ROW_CHARS 2000
 
 char *
@@ -121,14 +119,23 @@ sb_label_new (const char *text, const char *style)
                        PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "css-classes", classes, NULL);
 }
 
+GtkWindow *
+sb_find_main_window (void)
+{
+  for (GList *link = gtk_application_get_windows (GTK_APPLICATION (g_application_get_default ()));
+       link != NULL; link = link->next)
+    if (GTK_IS_APPLICATION_WINDOW (link->data))
+      return link->data;
+  return NULL;
+}
+
 static GtkWindow *
 find_window (gpointer owner)
 {
   GtkRoot *root = GTK_IS_WIDGET (owner) ? gtk_widget_get_root (owner) : NULL;
 
-  return root != NULL && gtk_widget_get_visible (GTK_WIDGET (root))
-             ? GTK_WINDOW (root)
-             : GTK_WINDOW (sb_window_find ());
+  return root != NULL && gtk_widget_get_visible (GTK_WIDGET (root)) ? GTK_WINDOW (root)
+                                                                    : sb_find_main_window ();
 }
 
 /* Pages that refresh together can fail for one reason, such as a mistake in the configuration. */
@@ -153,8 +160,8 @@ sb_toast (const char *text)
 {
   g_autofree char *markup = g_markup_escape_text (text, -1);
 
-  if (sb_window_find () != NULL)
-    sb_window_add_toast (sb_window_find (), adw_toast_new (markup));
+  if (sb_find_main_window () != NULL)
+    gtk_widget_activate_action (GTK_WIDGET (sb_find_main_window ()), "win.show-toast", "s", markup);
 }
 
 static void

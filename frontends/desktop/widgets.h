@@ -17,6 +17,9 @@
 /* How many rows a list shows before "Show More". */
 #define SB_PAGE_ROWS 50
 
+/* Returns: (transfer none): the app's one window, or NULL while it is closed. */
+GtkWindow *sb_find_main_window (void);
+
 GtkWidget *sb_list_new (void);
 
 /* Adds a row to a boxed list. @icon and @subtitle may be NULL. */

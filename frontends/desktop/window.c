@@ -2,8 +2,8 @@
 
 #include "desktop/window.h"
 
-#include "desktop/pages.h"
 #include "desktop/state.h"
+#include "desktop/widgets.h"
 
 typedef struct
 {
@@ -104,10 +104,11 @@ search (GtkWidget *widget, const char *action, GVariant *parameter)
                               "page.search", NULL);
 }
 
-void
-sb_window_add_toast (SbWindow *self, AdwToast *toast)
+static void
+show_toast (GtkWidget *widget, const char *action, GVariant *markup)
 {
-  adw_toast_overlay_add_toast (self->toasts, toast);
+  adw_toast_overlay_add_toast (SB_WINDOW (widget)->toasts,
+                               adw_toast_new (g_variant_get_string (markup, NULL)));
 }
 
 static void
@@ -141,11 +142,6 @@ sb_window_class_init (SbWindowClass *klass)
 {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS (klass);
 
-  g_type_ensure (sb_activity_page_get_type ());
-  g_type_ensure (sb_files_page_get_type ());
-  g_type_ensure (sb_schedules_page_get_type ());
-  g_type_ensure (sb_tools_page_get_type ());
-
   gtk_widget_class_set_template_from_resource (widget, SB_UI ("window"));
   gtk_widget_class_bind_template_child (widget, SbWindow, switcher);
   gtk_widget_class_bind_template_child (widget, SbWindow, back_button);
@@ -158,23 +154,14 @@ sb_window_class_init (SbWindowClass *klass)
   bind_bar (widget, "settings", G_STRUCT_OFFSET (SbWindow, settings));
   gtk_widget_class_install_action (widget, "win.back", NULL, go_back);
   gtk_widget_class_install_action (widget, "win.search", NULL, search);
+  gtk_widget_class_install_action (widget, "win.show-toast", "s", show_toast);
   gtk_widget_class_install_action (widget, "win.show-view", "s", show_view);
-}
-
-SbWindow *
-sb_window_find (void)
-{
-  for (GList *link = gtk_application_get_windows (GTK_APPLICATION (g_application_get_default ()));
-       link != NULL; link = link->next)
-    if (SB_IS_WINDOW (link->data))
-      return link->data;
-  return NULL;
 }
 
 SbWindow *
 sb_window_present (void)
 {
-  SbWindow *self = sb_window_find ();
+  SbWindow *self = SB_WINDOW (sb_find_main_window ());
 
   if (self == NULL)
     self = g_object_new (sb_window_get_type (), "application", g_application_get_default (), NULL);

@@ -6,12 +6,8 @@
 
 G_DECLARE_FINAL_TYPE (SbWindow, sb_window, SB, WINDOW, AdwApplicationWindow)
 
-/* Returns: (transfer none): the app's one window, or NULL while it is closed. */
-SbWindow *sb_window_find (void);
-
-/* The same, opened and raised. */
+/* Returns: (transfer none): the app's one window, opened and raised. */
 SbWindow *sb_window_present (void);
 
 /* Shows @page in place of the four main ones, until the user goes back. */
 void sb_window_push (SbWindow *self, const char *title, GtkWidget *page);
-void sb_window_add_toast (SbWindow *self, AdwToast *toast);

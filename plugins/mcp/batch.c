@@ -110,8 +110,7 @@ finish (Batch *batch)
 
   reply = sb_reply_from_object (sb_json_of_string (results));
   sb_reply_write (reply, SB_MCP_MODERN, out);
-  sb_json_close (out, '}');
-  sb_host_complete (batch->call, sb_json_of_string (out));
+  sb_host_complete (batch->call, sb_json_finish (out));
   g_free (batch);
 }
 
@@ -123,7 +122,7 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
   gsize share = SB_PAGE_CHARS / batch->n_entries;
   g_autoptr (SbReply) reply =
       error != NULL ? sb_reply_from_error (error) : sb_reply_from_task (sb_message_json (result));
-  g_autofree char *progress = NULL;
+  g_autoptr (GString) progress = sb_json_new ('{');
 
   entry->whole = write_entry (reply);
   if (error == NULL && !reply->is_pending && entry->whole->len > share)
@@ -131,9 +130,9 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
   if (entry->short_form != NULL && entry->whole->len > MAX_TOTAL_BYTES)
     g_string_free (g_steal_pointer (&entry->whole), TRUE);
 
-  progress =
-      g_strdup_printf ("{\"progress\":%zu,\"total\":%zu}", ++batch->n_done, batch->n_entries);
-  sb_host_emit (batch->call, "progress", sb_json_of (progress), -1);
+  sb_json_add_int (progress, "progress", (gint64) ++batch->n_done);
+  sb_json_add_int (progress, "total", (gint64) batch->n_entries);
+  sb_host_emit (batch->call, "progress", sb_json_finish (progress), -1);
   if (batch->n_done == batch->n_entries)
     finish (batch);
 }

@@ -126,8 +126,7 @@ on_passed_on (SbRequest *request, SbJson result, const sunaba_error *error)
 
   sb_json_add_members (params, result);
   sb_add_default_wait (params, "tasks.wait");
-  sb_json_close (params, '}');
-  sb_request_call (request, "tasks.wait", sb_json_of_string (params), request->on_resumed);
+  sb_request_call (request, "tasks.wait", sb_json_finish (params), request->on_resumed);
 }
 
 void

@@ -51,7 +51,9 @@ sb_http_fail (SoupServerMessage *message, guint status, SbJson id, int code, con
   sb_json_open (json, "error", '{');
   sb_json_add_int (json, "code", code);
   sb_json_add_string (json, "message", text);
-  set_json (message, status, g_string_append (json, "}}"));
+  sb_json_close (json, '}');
+  sb_json_close (json, '}');
+  set_json (message, status, json);
 }
 
 void

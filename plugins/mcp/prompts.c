@@ -39,6 +39,11 @@ sb_handle_prompts_get (SbRequest *request, SbJson params)
     }
 
   out = sb_json_new ('{');
-  g_string_append_printf (out, "\"messages\":[{\"role\":\"user\",\"content\":%s}]", content);
+  sb_json_open (out, "messages", '[');
+  sb_json_open (out, NULL, '{');
+  sb_json_add_string (out, "role", "user");
+  sb_json_add (out, "content", sb_json_of (content));
+  sb_json_close (out, '}');
+  sb_json_close (out, ']');
   sb_request_respond (request, out, "complete", SB_JSON_NONE);
 }

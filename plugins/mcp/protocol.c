@@ -133,8 +133,8 @@ notify_subscription (SbRequest *request, const char *method, GString *params)
 
   sb_json_open (out, "_meta", '{');
   sb_json_add (out, SB_MCP_PREFIX "subscriptionId", sb_json_of (request->id));
-  sb_client_notify (request->client, request, method,
-                    sb_json_of_string (g_string_append (out, "}}")));
+  sb_json_close (out, '}');
+  sb_client_notify (request->client, request, method, sb_json_finish (out));
 }
 
 /* It has no response, and lasts until it is cancelled. */
@@ -208,9 +208,8 @@ refuse_version (SbRequest *request, SbJson version)
 
   add_modern_versions (data, "supported");
   sb_json_add (data, "requested", version);
-  sb_json_close (data, '}');
   sb_request_fail (request, SB_RPC_UNSUPPORTED_VERSION, "Unsupported protocol version",
-                   sb_json_of_string (data));
+                   sb_json_finish (data));
 }
 
 /* Returns FALSE if it has ended the request. */

@@ -7,7 +7,6 @@
 #include "base/json-writer.h"
 #include "build-config.h"
 #include "common/host.h"
-#include "mcp/elicitation.h"
 
 struct SbResponses
 {
@@ -31,8 +30,8 @@ sb_responses_release (SbResponses *responses, SbClient *client)
   if (--responses->n_holders > 0)
     return;
 
-  if (responses->array->len > 1)
-    client->transport->send (g_string_append_c (responses->array, ']'), responses->channel);
+  if (sb_json_count (sb_json_finish (responses->array)) > 0)
+    client->transport->send (responses->array, responses->channel);
   g_string_free (responses->array, TRUE);
   g_free (responses);
 }
@@ -204,8 +203,7 @@ pass_on_console (SbRequest *request, SbJson text)
 
   sb_json_add_string (params, "level", "info");
   sb_json_add (params, "data", text);
-  sb_json_close (params, '}');
-  sb_client_notify (request->client, request, "notifications/message", sb_json_of_string (params));
+  sb_client_notify (request->client, request, "notifications/message", sb_json_finish (params));
 }
 
 static void
@@ -215,9 +213,9 @@ on_event (const char *name, const sunaba_message *event, void *user_data)
   g_autoptr (GString) params = NULL;
   double progress;
 
-  if (request->client != NULL && request->can_elicit && g_str_equal (name, "question"))
+  if (request->client != NULL && request->on_question != NULL && g_str_equal (name, "question"))
     {
-      sb_elicit (request, sb_message_json (event));
+      request->on_question (request, sb_message_json (event));
       return;
     }
 
@@ -237,8 +235,7 @@ on_event (const char *name, const sunaba_message *event, void *user_data)
   params = sb_json_new ('{');
   sb_json_add (params, "progressToken", sb_json_of (request->progress_token));
   sb_json_add_members (params, sb_message_json (event));
-  sb_json_close (params, '}');
-  sb_client_notify (request->client, request, "notifications/progress", sb_json_of_string (params));
+  sb_client_notify (request->client, request, "notifications/progress", sb_json_finish (params));
 }
 
 static void
@@ -267,7 +264,6 @@ sb_request_call_as_plugin (SbRequest *request, const char *method, SbJson params
 void
 sb_request_call (SbRequest *request, const char *method, SbJson params, SbRequestFunc on_answer)
 {
-
   request->on_answer = on_answer;
   request->call = sb_host_call (request->client->parent, method, params, &listener, request);
 }

@@ -58,7 +58,8 @@ struct SbRequest
   const SbQuirks *quirks; /* or NULL */
   gboolean accepts_tasks;
   gboolean can_elicit;
-  char *progress_token; /* JSON, or NULL */
+  void (*on_question) (SbRequest *request, SbJson question); /* or NULL */
+  char *progress_token;                                      /* JSON, or NULL */
   double last_progress;
 
   sunaba_call *call;

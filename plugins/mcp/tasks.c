@@ -95,8 +95,7 @@ call_with_task_id (SbRequest *request, SbJson params, const char *method, SbRequ
   sb_json_add (call, "taskId", sb_json_get (params, "taskId"));
   if (g_str_equal (method, "tasks.wait"))
     sb_json_add_int (call, "waitMs", 0);
-  sb_json_close (call, '}');
-  sb_request_call (request, method, sb_json_of_string (call), on_answer);
+  sb_request_call (request, method, sb_json_finish (call), on_answer);
 }
 
 void

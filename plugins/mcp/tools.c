@@ -57,8 +57,10 @@ on_page (SbRequest *request, SbJson page, const sunaba_error *error)
   else if (cursor != NULL)
     sb_request_call (request, "tools.list", sb_json_of (params), on_page);
   else
-    sb_request_respond_cacheable (request,
-                                  g_string_append_c (g_steal_pointer (&request->partial), ']'));
+    {
+      sb_json_close (request->partial, ']');
+      sb_request_respond_cacheable (request, g_steal_pointer (&request->partial));
+    }
 }
 
 void
@@ -97,6 +99,7 @@ static void
 add_repaired (GString *out, SbJson key, SbJson schema, SbJson value)
 {
   g_autoptr (GString) unwrapped = NULL;
+  g_autofree char *outer = NULL;
   SbJson type, properties, items, inner_key, inner;
   char bracket;
 
@@ -116,7 +119,8 @@ add_repaired (GString *out, SbJson key, SbJson schema, SbJson value)
       return;
     }
 
-  sb_json_add_member (out, key, sb_json_view (&bracket, 1));
+  outer = sb_json_to_string (key);
+  sb_json_open (out, outer, bracket);
   for (SbJsonIter iter = sb_json_iter (value); sb_json_next (&iter, &inner_key, &inner);)
     {
       g_autofree char *name = sb_json_to_string (inner_key);
@@ -236,6 +240,7 @@ sb_handle_tools_call (SbRequest *request, SbJson params)
     arguments = sb_json_of ("{}");
 
   request->argument_bytes = arguments.length;
+  request->on_question = request->can_elicit ? sb_elicit : NULL;
 
   /* Any other name is taken for an installed tool's. */
   method = request->method = sb_json_find (sb_json_of (request->client->methods), "tool", name);

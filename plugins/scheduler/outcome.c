@@ -17,8 +17,7 @@ sb_outcome_new (gint64 now)
 
   sb_zone_add_time (utc, out, "firedAt", now);
   sb_json_add_string (out, "status", "running");
-  sb_json_close (out, '}');
-  return g_string_free (out, FALSE);
+  return sb_json_end (out);
 }
 
 gboolean

@@ -29,8 +29,7 @@ answer (sunaba_call *call, Method *method, SbJson params)
     }
 
   sb_firing_review ();
-  sb_json_close (out, '}');
-  sb_host_complete (call, sb_json_of_string (out));
+  sb_host_complete (call, sb_json_finish (out));
 }
 
 /* One that is not in the timetable yet. */

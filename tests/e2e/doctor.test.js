@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { Home } from "./support/home.js";
+import { Home, tool } from "./support/home.js";
 
 test("doctor finds a healthy installation healthy", async (t) => {
   const home = Home.for(t);
@@ -54,4 +54,16 @@ test("doctor names the fix for each failure", async (t) => {
   assert.match(stdout, /^failed +plugin network: .*Reinstall/m);
   assert.match(stdout, /^failed +sandbox: .*bwrap-userns-restrict/m);
   assert.match(stdout, /^note +keyring: .*config set secrets\.key-file/m);
+});
+
+test("tools run without the guide, the doctor and the start at login", async (t) => {
+  const { home, parts } = Home.installed(t);
+  for (const id of ["autostart", "doctor", "guide"]) {
+    fs.rmSync(path.join(parts, "plugins", id), { recursive: true });
+  }
+
+  await home.ok("install", home.file("job.mjs", tool('return "ran";', { name: "job" })));
+  await home.ok("schedule", "add", "job", "@yearly");
+  assert.equal(await home.ok("run", "job"), "ran\n");
+  assert.match((await home.cli("doctor")).stderr, /No installed plugin offers doctor\.check/);
 });

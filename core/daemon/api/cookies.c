@@ -54,8 +54,7 @@ on_read (SbJson entries, const GError *error, gpointer call)
   if (is_stale)
     sb_json_add_boolean (out, "isStale", TRUE);
   sb_json_add (out, "session", is_stale ? stored : sb_json_get (params, "session"));
-  sb_json_close (out, '}');
-  message = sb_message (sb_json_of_string (out), -1);
+  message = sb_message (sb_json_finish (out), -1);
 
   if (error != NULL)
     fail_first (error);

@@ -131,7 +131,6 @@ wait_for (SbRun *run, SbCall *call, gboolean started_run)
   sb_call_on_cancel (call, on_wait_cancelled, waiter);
 }
 
-/* The call has ended on return only if it does not wait. */
 static SbRun *
 submit (SbRunner *runner, SbCall *call, SbRunRequest *request, GError **error)
 {

@@ -226,8 +226,7 @@ on_read (SbJson entries, const GError *error, gpointer call)
         sb_json_add_member (values, key, value);
     }
 
-  sb_json_close (values, '}');
-  sb_call_answer (call, sb_json_of_string (values), error);
+  sb_call_answer (call, sb_json_finish (values), error);
 }
 
 static gboolean

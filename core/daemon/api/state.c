@@ -119,8 +119,7 @@ on_secrets (SbJson entries, const GError *error, gpointer call)
         }
     }
 
-  sb_json_close (out, '}');
-  sb_call_answer (call, sb_json_of_string (out), error);
+  sb_call_answer (call, sb_json_finish (out), error);
 }
 
 static gboolean

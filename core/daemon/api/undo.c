@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/api/api.h"
-#include "daemon/api/uninstall.h"
+#include "daemon/run/uninstall.h"
 #include "daemon/store/operation.h"
 #include "files/fiber.h"
 #include "files/journal.h"

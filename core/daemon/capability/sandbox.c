@@ -107,9 +107,8 @@ on_ready (gpointer user_data)
     }
 
   sb_json_add (params, "module", sb_plugin_get (sandbox->plugin, "module"));
-  sb_json_close (params, '}');
   sb_channel_send (sb_sandbox_get_channel (sandbox),
-                   &(SbFrame){ SB_FRAME_CALL, 0, "load", sb_json_of_string (params), -1 });
+                   &(SbFrame){ SB_FRAME_CALL, 0, "load", sb_json_finish (params), -1 });
   sb_sandbox_set_busy (sandbox, TRUE);
   sandbox->timer = g_timeout_add_once (TICK_MS, on_tick, sandbox);
 }

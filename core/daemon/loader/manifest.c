@@ -5,89 +5,15 @@
 #include <string.h>
 
 #include "base/bounds.h"
+#include "base/expand.h"
 #include "base/json-writer.h"
 #include "base/module.h"
 #include "base/path.h"
 #include "base/schema.h"
 #include "daemon/policy/resources.h"
 
-#define MAX_MANIFEST_BYTES SB_MIB
-#define MAX_DEPTH 32
-
 /* Folders of software and its data. A plugin may ask for what is in one, but not for all of it. */
 static const char *const system_folders[] = { "/etc", "/opt", "/usr", "/var/cache", "/var/lib" };
-
-static gboolean splice_members (SbJson object, SbJson shared, guint depth, GString *out,
-                                GError **error);
-
-static gboolean
-splice (SbJson value, SbJson shared, guint depth, GString *out, GError **error)
-{
-  gboolean is_object = sb_json_type (value) == SB_JSON_OBJECT;
-
-  if (!is_object && sb_json_type (value) != SB_JSON_ARRAY)
-    {
-      g_string_append_len (out, value.text, (gssize) value.length);
-      return TRUE;
-    }
-
-  g_string_append_c (out, is_object ? '{' : '[');
-  if (!splice_members (value, shared, depth + 1, out, error))
-    return FALSE;
-
-  /* An unknown option is an error, at any depth. */
-  if (sb_json_equals (sb_json_get (value, "type"), "object") &&
-      sb_json_get (value, "properties").text != NULL)
-    sb_json_add_boolean (out, "additionalProperties", FALSE);
-
-  g_string_append_c (out, is_object ? '}' : ']');
-  return TRUE;
-}
-
-static gboolean
-splice_shared (SbJson names, SbJson shared, guint depth, GString *out, GError **error)
-{
-  g_autofree char *list = sb_json_to_string (names);
-  g_auto (GStrv) words = g_strsplit (list != NULL ? list : "?", " ", -1);
-
-  for (char **name = words; *name != NULL; name++)
-    {
-      SbJson members = sb_json_get (shared, *name);
-
-      if (sb_json_type (members) != SB_JSON_OBJECT)
-        return sb_fail (error, SB_ERROR_INTERNAL, "\"$use\" names %s, which is not in \"shared\"",
-                        *name);
-      if (!splice_members (members, shared, depth + 1, out, error))
-        return FALSE;
-    }
-
-  return TRUE;
-}
-
-static gboolean
-splice_members (SbJson object, SbJson shared, guint depth, GString *out, GError **error)
-{
-  gboolean ok = TRUE;
-  SbJson key, value;
-
-  if (depth > MAX_DEPTH || out->len > MAX_MANIFEST_BYTES)
-    return sb_fail (error, SB_ERROR_INTERNAL,
-                    "it is too large or too deep, or \"$use\" goes in a circle");
-
-  for (SbJsonIter iter = sb_json_iter (object); ok && sb_json_next (&iter, &key, &value);)
-    if (sb_json_equals (key, "$use"))
-      ok = splice_shared (value, shared, depth, out, error);
-    else if (depth > 1 || !sb_json_equals (key, "shared"))
-      {
-        if (strchr ("{[", out->str[out->len - 1]) == NULL)
-          g_string_append_c (out, ',');
-        if (key.text != NULL)
-          g_string_append_printf (out, "%.*s:", (int) key.length, key.text);
-        ok = splice (value, shared, depth, out, error);
-      }
-
-  return ok;
-}
 
 gboolean
 sb_manifest_find_output (SbJson params, SbJson *name, SbJson *option)
@@ -130,7 +56,9 @@ complete_method (SbJson manifest, SbJson method, GString *out)
   for (SbJsonIter iter = sb_json_iter (params); sb_json_next (&iter, &name, &output);)
     if (sb_json_get (output, "formats").text != NULL)
       sb_json_add (out, "format", sb_json_of ("{\"type\":\"string\",\"kind\":\"format\"}"));
-  g_string_append (out, "}}}");
+  sb_json_close (out, '}');
+  sb_json_close (out, '}');
+  sb_json_close (out, '}');
 }
 
 static char *
@@ -147,7 +75,8 @@ complete_capability (SbJson manifest)
   for (SbJsonIter iter = sb_json_iter (sb_json_get (manifest, "methods"));
        sb_json_next (&iter, NULL, &value);)
     complete_method (manifest, value, out);
-  return g_string_free (g_string_append (out, "]}"), FALSE);
+  sb_json_close (out, ']');
+  return sb_json_end (out);
 }
 
 /* A plugin's methods and keys start with its id, so that none can take another's. */
@@ -245,7 +174,7 @@ check_shape (SbJson manifest, gboolean is_capability, gboolean is_bundled, GErro
 char *
 sb_manifest_read (const char *path, gboolean is_bundled, GError **error)
 {
-  g_autoptr (GString) spliced = g_string_new (NULL);
+  g_autofree char *expanded = NULL;
   g_autofree char *text = NULL;
   gboolean is_capability;
   SbJson manifest;
@@ -256,10 +185,10 @@ sb_manifest_read (const char *path, gboolean is_bundled, GError **error)
     return NULL;
 
   is_capability = sb_json_equals (sb_json_get (manifest, "kind"), "capability");
-  if (is_capability && !splice (manifest, sb_json_get (manifest, "shared"), 0, spliced, error))
+  if (is_capability && (expanded = sb_manifest_expand (manifest, error)) == NULL)
     return NULL;
   if (is_capability)
-    manifest = sb_json_of_string (spliced);
+    manifest = sb_json_of (expanded);
   if (!check_shape (manifest, is_capability, is_bundled, error) ||
       !check (manifest, is_bundled, error))
     return NULL;

@@ -81,7 +81,7 @@ assume_type (SbJson json, const char *type)
 
   sb_json_add_string (out, "type", sb_json_get (json, "type").text == NULL ? type : NULL);
   sb_json_add_members (out, json);
-  return g_string_free (g_string_append_c (out, '}'), FALSE);
+  return sb_json_end (out);
 }
 
 SbMetadata *

@@ -108,6 +108,5 @@ sb_result_read_progress (SbJson event)
   sb_json_add (out, "progress", progress);
   sb_json_add (out, "total", is_plain_number (total) ? total : SB_JSON_NONE);
   sb_json_add (out, "message", sb_json_of (short_message));
-  sb_json_close (out, '}');
-  return g_string_free (out, FALSE);
+  return sb_json_end (out);
 }

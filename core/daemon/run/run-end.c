@@ -3,6 +3,7 @@
 /* From a run's outcome to the history, and to those who wait for it. */
 
 #include "base/bounds.h"
+#include "base/error-result.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/capability/sandboxes.h"
@@ -160,7 +161,7 @@ sb_run_fail (const GError *error, gpointer user_data)
 {
   SbRun *run = user_data;
   g_autofree char *masked = sb_mask_text (run->mask, error->message);
-  g_autoptr (GString) result = sb_task_error_result (
+  g_autoptr (GString) result = sb_error_to_result (
       &(GError){ error->domain, error->code, masked != NULL ? masked : error->message });
   gboolean stopped = g_error_matches (error, SB_ERROR, SB_ERROR_CANCELLED) ||
                      g_error_matches (error, SB_ERROR, SB_ERROR_INTERRUPTED);

@@ -79,8 +79,7 @@ on_settings (SbJson entries, const GError *error, gpointer user_data)
         sb_json_add_member (settings, key, value);
     }
 
-  sb_json_close (settings, '}');
-  call_main (run, sb_json_of_string (settings), session);
+  call_main (run, sb_json_finish (settings), session);
 }
 
 static gboolean

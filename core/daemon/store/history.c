@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
+#include "base/error-result.h"
 #include "base/error.h"
 
 #define SUMMARY                                                                                    \
@@ -116,7 +117,7 @@ describe_loss (const char *cause)
       "list_tasks and \"sunaba history\", and it can still be undone.",
       cause);
 
-  return sb_task_error_result (loss);
+  return sb_error_to_result (loss);
 }
 
 static const char *
@@ -237,7 +238,7 @@ sb_history_new (SbStore *store, GError **error)
   g_autoptr (GError) reason = g_error_new (
       SB_ERROR, SB_ERROR_INTERRUPTED,
       "The daemon ended before this run did. It was not run again, and may have done part of its work.");
-  g_autoptr (GString) result = sb_task_error_result (reason);
+  g_autoptr (GString) result = sb_error_to_result (reason);
 
   if (!sb_query_run (
           sb_store_query (store,

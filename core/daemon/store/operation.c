@@ -2,6 +2,7 @@
 
 #include "daemon/store/operation.h"
 
+#include "base/error-result.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 
@@ -56,7 +57,7 @@ sb_operation_get_receipt (SbOperation *operation)
 void
 sb_operation_end (SbOperation *operation, SbJson value, const GError *failure)
 {
-  g_autoptr (GString) result = failure != NULL ? sb_task_error_result (failure) : sb_json_new ('{');
+  g_autoptr (GString) result = failure != NULL ? sb_error_to_result (failure) : sb_json_new ('{');
   g_autoptr (GString) receipt = sb_json_new ('{');
   SbTask *task = &operation->task;
 

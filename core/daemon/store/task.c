@@ -51,14 +51,3 @@ sb_task_announce (SbTask task, SbBus *bus)
   if (json != NULL)
     sb_bus_announce (bus, "task", sb_json_of_string (json));
 }
-
-GString *
-sb_task_error_result (const GError *error)
-{
-  g_autofree char *text = g_strdup_printf ("%s: %s", sb_error_code (error), error->message);
-  g_autofree char *block = sb_json_object ("type", "text", "text", text, NULL);
-  GString *result = g_string_new (NULL);
-
-  g_string_printf (result, "{\"content\":[%s],\"isError\":true}", block);
-  return result;
-}

@@ -33,6 +33,3 @@ GString *sb_task_summarize (SbTask task);
 
 /* Tells the bus's subscribers of each step, by the event "task". */
 void sb_task_announce (SbTask task, SbBus *bus);
-
-/* The result that stands for an error. */
-GString *sb_task_error_result (const GError *error);

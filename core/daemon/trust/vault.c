@@ -126,8 +126,7 @@ start_reading (SbVaultJob *job, GError **error)
   for (char **row = job->rows; *row != NULL; row += N_COLUMNS)
     sb_json_add_string (params, NULL, row[SEALED]);
   sb_json_close (params, ']');
-  sb_json_close (params, '}');
-  sb_bus_call_role (job->vault->bus, "unseal", sb_json_of_string (params), &listener, job);
+  sb_bus_call_role (job->vault->bus, "unseal", sb_json_finish (params), &listener, job);
   return TRUE;
 }
 

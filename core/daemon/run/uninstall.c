@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "daemon/api/uninstall.h"
+#include "daemon/run/uninstall.h"
 
 #include "base/error.h"
 #include "base/json-writer.h"
@@ -64,9 +64,7 @@ announce (SbRunner *runner, const Change *change, SbBroadcastFunc func, gpointer
   sb_json_add_string (params, "name", change->name);
   sb_json_add_boolean (params, "removed", change->is_removal);
   sb_json_add_string (params, "shelf", change->shelf);
-  sb_json_close (params, '}');
-  sb_broadcast (runner->engine.plugins, "tools-changed", sb_json_of_string (params), func,
-                user_data);
+  sb_broadcast (runner->engine.plugins, "tools-changed", sb_json_finish (params), func, user_data);
 }
 
 static gboolean
