@@ -140,7 +140,8 @@ submit (SbRunner *runner, SbCall *call, SbRunRequest *request, GError **error)
 
   sb_json_unpack (sb_call_get_params (call), "arguments", &arguments, "_mayAsk", &may_ask, NULL);
   request->caller = sb_call_get_caller (call);
-  request->arguments = kept = sb_call_keep (call, arguments);
+  kept = sb_call_keep (call, arguments);
+  request->arguments = kept;
   request->may_ask = sb_json_is_true (may_ask);
   run = sb_run_submit (runner, request, error);
   if (run != NULL)
@@ -162,8 +163,9 @@ start_tool (SbRunner *runner, SbCall *call, SbRunRequest request, GError **error
     return NULL;
 
   /* The run keeps this version, whatever is installed while it waits. */
-  request.source = source = g_bytes_new (tool.source.text, tool.source.length);
+  source = g_bytes_new (tool.source.text, tool.source.length);
   metadata = sb_json_dup (tool.metadata);
+  request.source = source;
   request.metadata = sb_json_of (metadata);
   request.version = tool.version;
   sb_query_reset (query);

@@ -319,7 +319,7 @@ take_turn (gpointer user_data)
       if (call->on_cancel != NULL)
         call->on_cancel (call->on_cancel_data);
     }
-  else if (call->refusal != NULL)
+  else if (call->method == NULL)
     sb_call_return_error (call, call->refusal);
   else if (call->cancelled ||
            (call->caller->grant != NULL && g_cancellable_is_cancelled (call->caller->gone)))
