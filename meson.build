@@ -119,8 +119,5 @@ worker_image = custom_target(
 subdir('data')
 
 if get_option('tests')
-  subdir('tests/screen-reader')
-  subdir('tests/trial')
-  subdir('tests/unit')
-  subdir('tests/fuzz')
+  subdir('tests')
 endif

@@ -44,21 +44,24 @@ sqlite_store = declare_dependency(
   link_with: static_library('sqlite-store', sqlite_store_sources, dependencies: [base, sqlite], pic: true),
 )
 
-# For code in a sandbox, where the sanitizers' runtime cannot live.
-unsanitized = declare_dependency(compile_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all')
 wire = declare_dependency(
   include_directories: [config_include, core_includes],
+  dependencies: glib,
+  link_with: static_library('wire', wire_sources, include_directories: core_includes, dependencies: glib, pic: true),
+)
+
+# For a script worker, whose sandbox allows too little for the sanitizers' runtime, and for what other programs load.
+unsanitized = declare_dependency(compile_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all')
+unsanitized_wire = declare_dependency(
+  include_directories: [config_include, core_includes],
+  sources: wire_sources,
   dependencies: [glib, unsanitized],
-  link_with: static_library(
-    'wire',
-    wire_sources,
-    include_directories: core_includes,
-    dependencies: [glib, unsanitized],
-    pic: true,
-  ),
 )
 
 host_sources = files('base/module.c', 'host/call.c', 'host/files.c', 'host/link.c', 'host/main.c', 'host/options.c')
+if get_option('b_sanitize').contains('address')
+  host_sources += files('sandbox/sanitizers.c')
+endif
 
 subdir('daemon')
 subdir('worker')

@@ -142,6 +142,9 @@ sb_launcher_new_for_plugin (const char *program, SbProfile profile, const char *
   /* Parsers such as poppler free small blocks by the thousand, and soon want them again. */
   else
     add_args (launcher, "--setenv", "GLIBC_TUNABLES", "glibc.malloc.tcache_count=4096", NULL);
+#ifdef __SANITIZE_ADDRESS__
+  add_args (launcher, "--setenv", "G_SLICE", "always-malloc", NULL);
+#endif
   mount_system_paths (launcher, plugin_folders);
   mount_system_paths (launcher, system_paths);
   add_args (launcher, "--ro-bind", folder, SB_HOST_PLUGIN_FOLDER, "--dev", "/dev", "--remount-ro",
@@ -293,6 +296,17 @@ open_socket_pair (int *ours, int *theirs)
   return TRUE;
 }
 
+static int
+open_image (SbLauncher *launcher)
+{
+#ifdef __SANITIZE_ADDRESS__
+  /* A plugin has no image. In its place, sanitizers.c gets the daemon's log. */
+  if (launcher->image == NULL)
+    return fcntl (STDERR_FILENO, F_DUPFD_CLOEXEC, 0);
+#endif
+  return open (launcher->image != NULL ? launcher->image : "/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
 gboolean
 sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
 {
@@ -315,8 +329,7 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
   if (second == NULL)
     return FALSE;
 
-  if ((image = open (launcher->image != NULL ? launcher->image : "/dev/null",
-                     O_RDONLY | O_CLOEXEC)) < 0)
+  if ((image = open_image (launcher)) < 0)
     return sb_fail (error, SB_ERROR_SANDBOX_UNAVAILABLE, "Cannot open %s: %s. Reinstall Sunaba.",
                     launcher->image, g_strerror (errno));
 

@@ -27,6 +27,7 @@ struct SbWorker
   int output_fd;
   SbChannel *channel;
   guint limit_mb;
+  gsize shadow_bytes; /* what ASan has mapped in a plugin's host, which RLIMIT_DATA counts */
   guint kill_timer;
   gboolean closed;
   int wait_status;
@@ -156,6 +157,21 @@ on_exit_of_bwrap (GPid pid, int wait_status, gpointer user_data)
   report_if_ended (worker);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+/* It is terabytes, or 0 in a script worker, which is never sanitized. */
+static gsize
+measure_shadow (pid_t pid)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/status", pid);
+  g_autofd int fd = open (path, O_RDONLY | O_CLOEXEC);
+  g_autofree char *status = read_available (fd);
+  const char *field = strstr (status, "VmData:");
+  gsize bytes = field != NULL ? strtoull (field + strlen ("VmData:"), NULL, 10) * SB_KIB : 0;
+
+  return bytes > G_MAXUINT32 ? bytes : 0;
+}
+#endif
+
 /* bubblewrap has written the pid before it lets the worker start. */
 static gboolean
 take_control (SbWorker *worker)
@@ -177,6 +193,9 @@ take_control (SbWorker *worker)
       prlimit (pid, RLIMIT_STACK, &stack, NULL) < 0)
     return FALSE;
 
+#ifdef __SANITIZE_ADDRESS__
+  worker->shadow_bytes = measure_shadow (pid);
+#endif
   worker->pid = pid;
   return TRUE;
 }
@@ -272,7 +291,7 @@ sb_worker_limit_memory (SbWorker *worker, guint limit_mb, GError **error)
     return TRUE;
 
   getrlimit (RLIMIT_DATA, &limit);
-  limit.rlim_cur = MIN (limit_mb * SB_MIB, limit.rlim_max);
+  limit.rlim_cur = MIN (limit_mb * SB_MIB + worker->shadow_bytes, limit.rlim_max);
   if (prlimit (worker->pid, RLIMIT_DATA, &limit, NULL) < 0)
     return sb_fail (error, SB_ERROR_SANDBOX_UNAVAILABLE, "Cannot limit the sandbox's memory: %s.",
                     g_strerror (errno));

@@ -1,5 +1,5 @@
 mozjs = dependency('mozjs-128', 'mozjs-102', include_type: 'system')
-worker_dependencies = [wire, mozjs, dependency('threads')]
+worker_dependencies = [unsanitized_wire, mozjs, dependency('threads')]
 
 # SpiderMonkey is built without RTTI, and its rooted pointers look dangling to GCC.
 mozjs_args = meson.get_compiler('cpp').get_supported_arguments(

@@ -13,7 +13,8 @@
 static gboolean
 is_iso_2022 (const char *data, gsize size)
 {
-  if (memmem (data, size, "\033$B", 3) == NULL && memmem (data, size, "\033$@", 3) == NULL)
+  if (size == 0 ||
+      (memmem (data, size, "\033$B", 3) == NULL && memmem (data, size, "\033$@", 3) == NULL))
     return FALSE;
 
   for (gsize i = 0; i < size; i++)

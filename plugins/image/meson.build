@@ -23,7 +23,7 @@ shared_module(
   'heic.c',
   name_prefix: '',
   include_directories: common_includes,
-  dependencies: [dependency('libheif', include_type: 'system'), unsanitized, vips],
+  dependencies: [dependency('libheif', include_type: 'system'), vips],
   install: true,
   install_dir: plugin_dir,
 )

@@ -6,7 +6,7 @@ import http from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
-import { BUILD, Home, snapshot, tool, until } from "./support/home.js";
+import { BUILD, Home, SANITIZED, snapshot, tool, until } from "./support/home.js";
 import { textOf } from "./support/mcp.js";
 import { listen } from "./support/servers.js";
 
@@ -540,4 +540,19 @@ test("a plugin has the network only by its manifest and the tool's own hosts", a
     (await call("walk", { input: "/Documents/in" }, online)).data["/Documents/in/private.txt"],
     "private",
   );
+});
+
+test("a sanitizer's report from a plugin reaches the log", { skip: !SANITIZED }, async (t) => {
+  const { home, client } = await start(t);
+  for (const [end, report] of [
+    ["read past a block", /AddressSanitizer: heap-buffer-overflow[^]*trial\.so/],
+    ["overflow", /runtime error: signed integer overflow/],
+  ]) {
+    await client.value(trialTool("await trial.make(input).catch(() => {}); return 0;"), {
+      arguments: { end },
+    });
+    assert.match(home.log(), report);
+  }
+  // Closing the home would fail the test.
+  fs.truncateSync(path.join(home.folder, "sunabad.log"));
 });

@@ -1,20 +1,45 @@
-# Compiled in every build, so that they cannot rot. scripts/fuzz links and runs them.
-static_library(
-  'fuzz-targets',
-  'fuzz-channel.c',
-  'fuzz-cron.c',
-  'fuzz-hosts.c',
-  'fuzz-json.c',
-  'fuzz-path.c',
-  include_directories: '../../plugins',
-  dependencies: base,
-)
-
-if not get_option('network').disabled()
-  static_library(
-    'fuzz-response',
-    'fuzz-response.c',
-    include_directories: '../../plugins',
-    dependencies: [base, dependency('libsoup-3.0', include_type: 'system')],
-  )
+# Each has its sources, and what it needs beyond base.
+fuzzers = {
+  'channel': {},
+  'cron': {'tested': files('../../plugins/scheduler/cron-next.c', '../../plugins/scheduler/cron-parse.c')},
+  'hosts': {},
+  'json': {},
+  'path': {},
+  'subtitles': {'tested': files('../../plugins/video/srt.c')},
+}
+if get_option('network').allowed()
+  fuzzers += {
+    'response': {
+      'tested': files('../../plugins/network/response.c'),
+      'dependencies': dependency('libsoup-3.0', include_type: 'system'),
+    },
+  }
 endif
+if get_option('document').allowed()
+  fuzzers += {
+    'document': {
+      'sources': 'parts.c',
+      'tested': document_sources,
+      'dependencies': document_dependencies,
+      'link_args': '-Wl,--wrap=sb_soffice_convert,--wrap=sb_soffice_recalculate,--wrap=g_mapped_file_get_bytes',
+    },
+  }
+endif
+
+# Every build compiles them, so that they cannot rot. Only that of scripts/fuzz can link them.
+foreach name, fuzzer : fuzzers
+  sources = ['fuzz-@0@.c'.format(name), fuzzer.get('sources', [])]
+  dependencies = [base, fuzzer.get('dependencies', [])]
+  if '-fsanitize=fuzzer-no-link' in get_option('c_args')
+    executable(
+      'fuzz-' + name,
+      sources,
+      fuzzer.get('tested', []),
+      include_directories: common_includes,
+      dependencies: dependencies,
+      link_args: ['-fsanitize=fuzzer', fuzzer.get('link_args', [])],
+    )
+  else
+    static_library('fuzz-' + name, sources, include_directories: common_includes, dependencies: dependencies)
+  endif
+endforeach

@@ -32,6 +32,14 @@ eat_memory (void)
     }
 }
 
+static void
+read_past_block (const char *text)
+{
+  g_autofree char *copy = g_strdup (text);
+
+  (void) ((volatile char *) copy)[strlen (text) + 1];
+}
+
 static gboolean
 end_as_asked (SbJob *job, GError **error)
 {
@@ -41,6 +49,10 @@ end_as_asked (SbJob *job, GError **error)
   sb_host->set_number (job->call, "calls", ++n_calls);
   if (g_strcmp0 (end, "crash") == 0)
     __builtin_trap ();
+  if (g_strcmp0 (end, "read past a block") == 0)
+    read_past_block (end);
+  if (g_strcmp0 (end, "overflow") == 0)
+    n_calls += G_MAXINT;
   if (g_strcmp0 (end, "hang") == 0)
     pause ();
   if (g_strcmp0 (end, "eat") == 0 || (g_strcmp0 (end, "eat in a child") == 0 && fork () == 0))

@@ -26,7 +26,7 @@ media = declare_dependency(
     'sound-track.c',
     'sound.c',
     'writer.c',
-    c_args: '-DSB_GST_PLUGINS_DIR="@0@"'.format(gstreamer.get_variable('pluginsdir')),
+    c_args: ['-includebytewise.h', '-DSB_GST_PLUGINS_DIR="@0@"'.format(gstreamer.get_variable('pluginsdir'))],
     dependencies: media_dependencies,
     pic: true,
   ),

@@ -152,7 +152,7 @@ note_text_among_numbers (SbBook *book, guint header)
   for (guint i = 0; i < sheet->cells->len; i++)
     has_numbers[cells[i].column] |= cells[i].row > header && cells[i].type == SB_CELL_NUMBER;
 
-  for (const SbCell *cell = cells; cell < cells + sheet->cells->len; cell++)
+  for (const SbCell *cell = cells; cells != NULL && cell < cells + sheet->cells->len; cell++)
     if (cell->row > header && cell->type == SB_CELL_TEXT &&
         (has_numbers[cell->column] ||
          (sheet->name != NULL && sb_number_parse (cell->text, readings) != SB_READING_NONE)))

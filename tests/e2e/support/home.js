@@ -12,7 +12,14 @@ import { McpClient } from "./mcp.js";
 
 export const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 export const BUILD = path.resolve(ROOT, process.env.SUNABA_BUILD ?? "build");
+export const SANITIZED = fs.readFileSync(path.join(BUILD, "sunabad")).includes("__asan_init");
 export const SLOW = { skip: process.env.SUNABA_SKIP_SLOW ? "SUNABA_SKIP_SLOW is set" : false };
+
+/** A folder that gets each home's /Documents, from which scripts/fuzz takes its seeds. */
+const KEPT = process.env.SUNABA_KEEP_DOCUMENTS;
+
+/** ASan says this even to a program that tells it of each switch of stacks, as the daemon does. */
+const OF_FIBERS = /WARNING: ASan doesn't fully support makecontext/g;
 
 /** Runs a program to its end. */
 export async function execute(command, args, { input = "", ...options } = {}) {
@@ -260,7 +267,14 @@ export class Home {
     await Promise.all(this.#clients.map((client) => client.kill()));
     await this.cli("stop");
     const log = this.log() + this.#clients.map((client) => client.stderr).join("");
+    if (KEPT && fs.existsSync(this.real("/Documents"))) {
+      execFileSync("mv", [this.real("/Documents"), path.join(KEPT, path.basename(this.scratch))]);
+    }
     fs.rmSync(this.scratch, { recursive: true, force: true });
-    assert.doesNotMatch(log, /Sanitizer|runtime error|CRITICAL|WARNING|ERROR/, log);
+    assert.doesNotMatch(
+      log.replace(OF_FIBERS, ""),
+      /Sanitizer|runtime error|CRITICAL|WARNING|ERROR/,
+      log,
+    );
   }
 }

@@ -1,0 +1,188 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The document plugin, called as its host would. SUNABA_FUZZ_FORMAT names what the input is. */
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/bounds.h"
+#include "base/cleanup.h"
+#include "document/office/soffice.h"
+#include "fuzz.h"
+#include "parts.h"
+
+struct sunaba_call
+{
+  int fd;
+  SbJson options;
+  GPtrArray *strings;
+};
+
+typedef struct
+{
+  const char *name;
+  const char *extension;
+  gboolean is_package;
+  gboolean has_cells;
+} Format;
+
+static const Format formats[] = {
+  { "csv", "csv", FALSE, TRUE },
+  { "docx", "docx", TRUE },
+  { "html", "html" },
+  { "mail", "eml" },
+  { "odf", "odt", TRUE, TRUE },
+  { "ole", "doc" },
+  { "pdf", "pdf" },
+  { "pptx", "pptx", TRUE },
+  { "xlsx", "xlsx", TRUE, TRUE },
+};
+
+static const Format *format;
+
+/* The linker's --wrap sends calls to these. LibreOffice must not get hostile files outside a
+ * sandbox, and ASan sees a read past the end of the input only if that is on the heap. */
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+typeof (sb_soffice_convert) __wrap_sb_soffice_convert;
+typeof (sb_soffice_recalculate) __wrap_sb_soffice_recalculate;
+__attribute__ ((
+    visibility ("default"))) typeof (g_mapped_file_get_bytes) __wrap_g_mapped_file_get_bytes;
+
+GBytes *
+__wrap_sb_soffice_recalculate (const SbSource *source, GError **error)
+{
+  sb_fail (error, SB_ERROR_NOT_FOUND, "This needs LibreOffice.");
+  return NULL;
+}
+
+GBytes *
+__wrap_sb_soffice_convert (const SbSource *source, GBytes *content, const char *extension,
+                           gboolean recalculates, GError **error)
+{
+  return __wrap_sb_soffice_recalculate (source, error);
+}
+
+GBytes *
+__wrap_g_mapped_file_get_bytes (GMappedFile *file)
+{
+  return g_bytes_new (g_mapped_file_get_contents (file), g_mapped_file_get_length (file));
+}
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+/* The daemon would end the sandbox for a result that is no JSON. */
+static void
+complete (sunaba_call *call, const sunaba_message *result)
+{
+  g_autoptr (GError) error = NULL;
+  SbJson parsed;
+
+  sb_json_parse (result->json, result->length, SB_MAX_JSON_DEPTH, &parsed, &error);
+  g_assert_no_error (error);
+}
+
+static void
+fail (sunaba_call *call, const sunaba_error *error)
+{
+  g_assert_cmpstr (error->message, >, "");
+}
+
+static const char *
+get_string (sunaba_call *call, const char *option)
+{
+  char *value = sb_json_get_string (call->options, option);
+
+  g_ptr_array_add (call->strings, value);
+  return value;
+}
+
+static double
+get_number (sunaba_call *call, const char *option, double fallback)
+{
+  return sb_option_number (call->options, option, fallback);
+}
+
+static int
+open_input (sunaba_call *call, const char *path)
+{
+  return dup (call->fd);
+}
+
+static sunaba_output *
+create_output (sunaba_call *call, const char *name)
+{
+  return (sunaba_output *) call;
+}
+
+static void
+write_output (sunaba_output *output, const void *bytes, size_t length, int64_t offset)
+{
+}
+
+static void
+progress (sunaba_call *call, double done, double total)
+{
+}
+
+static const sunaba_host host = {
+  .size = sizeof host,
+  .minor = SUNABA_ABI_MINOR,
+  .complete = complete,
+  .fail = fail,
+  .get_string = get_string,
+  .get_number = get_number,
+  .open_input = open_input,
+  .create_output = create_output,
+  .write_output = write_output,
+  .progress = progress,
+};
+
+static void
+invoke (const char *method, int fd, const char *more_options)
+{
+  g_autofree char *options =
+      g_strdup_printf ("{\"input\":\"/fuzz.%s\",\"ocr\":false%s}", format->extension, more_options);
+  g_autoptr (GPtrArray) strings = g_ptr_array_new_with_free_func (g_free);
+  sunaba_call call = { fd, sb_json_of (options), strings };
+  sunaba_message params = sb_message (call.options, -1);
+
+  sunaba_plugin_v1.invoke (&call, method, &params);
+}
+
+int
+LLVMFuzzerInitialize (int *argc, char ***argv)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (formats); i++)
+    if (g_strcmp0 (g_getenv ("SUNABA_FUZZ_FORMAT"), formats[i].name) == 0)
+      format = &formats[i];
+  if (format == NULL)
+    g_error ("SUNABA_FUZZ_FORMAT names no format");
+
+  g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL);
+  sunaba_plugin_v1.init (&host, NULL);
+  return 0;
+}
+
+size_t
+LLVMFuzzerCustomMutator (uint8_t *data, size_t size, size_t max_size, unsigned int seed)
+{
+  return format->is_package || g_str_equal (format->name, "html")
+             ? sb_parts_mutate (data, size, max_size, seed)
+             : LLVMFuzzerMutate (data, size, max_size);
+}
+
+int
+LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
+{
+  g_autoptr (GBytes) file =
+      format->is_package ? sb_parts_zip (data, size) : g_bytes_new (data, size);
+  g_autofd int fd = memfd_create ("input", MFD_CLOEXEC);
+
+  g_assert_no_errno ((int) write (fd, g_bytes_get_data (file, NULL), g_bytes_get_size (file)));
+  invoke ("document.info", fd, "");
+  invoke ("document.extractText", fd, "");
+  invoke ("document.extractTables", fd, "");
+  invoke ("document.convert", fd, ",\"format\":\"markdown\"");
+  if (format->has_cells)
+    invoke ("document.readTable", fd, "");
+  return 0;
+}
