@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* All that differs between the versions of SpiderMonkey that we build with. */
+/* All that differs between the versions of SpiderMonkey that we build with:
+ * 102, 115, 128 and 140. */
 
 #pragma once
 
@@ -57,27 +58,6 @@ sb_file_of_report (const JSErrorReport *report)
   return report->filename.c_str ();
 }
 
-inline bool
-sb_link_module (JSContext *cx, JS::HandleObject module)
-{
-  return JS::ModuleLink (cx, module);
-}
-
-inline bool
-sb_get_import (JSContext *cx, JS::HandleObject module, uint32_t index, SbImport *import)
-{
-  JS::ColumnNumberOneOrigin column;
-
-  *import = {};
-  if (index == JS::GetRequestedModulesCount (cx, module))
-    return true;
-
-  JS::GetRequestedModuleSourcePos (cx, module, index, &import->line, &column);
-  import->column = column.oneOriginValue () - 1;
-  import->specifier = JS::GetRequestedModuleSpecifier (cx, module, index);
-  return import->specifier != nullptr;
-}
-
 #else
 
 static const int SB_FIRST_ERROR_COLUMN = 0;
@@ -108,6 +88,37 @@ sb_file_of_report (const JSErrorReport *report)
 {
   return report->filename;
 }
+
+#endif
+
+#if MOZJS_MAJOR_VERSION >= 115
+
+inline bool
+sb_link_module (JSContext *cx, JS::HandleObject module)
+{
+  return JS::ModuleLink (cx, module);
+}
+
+inline bool
+sb_get_import (JSContext *cx, JS::HandleObject module, uint32_t index, SbImport *import)
+{
+  *import = {};
+  if (index == JS::GetRequestedModulesCount (cx, module))
+    return true;
+
+#if MOZJS_MAJOR_VERSION >= 128
+  JS::ColumnNumberOneOrigin column;
+
+  JS::GetRequestedModuleSourcePos (cx, module, index, &import->line, &column);
+  import->column = column.oneOriginValue () - 1;
+#else
+  JS::GetRequestedModuleSourcePos (cx, module, index, &import->line, &import->column);
+#endif
+  import->specifier = JS::GetRequestedModuleSpecifier (cx, module, index);
+  return import->specifier != nullptr;
+}
+
+#else
 
 inline bool
 sb_link_module (JSContext *cx, JS::HandleObject module)

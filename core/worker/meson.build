@@ -1,4 +1,4 @@
-mozjs = dependency('mozjs-128', 'mozjs-102', include_type: 'system')
+mozjs = dependency('mozjs-140', 'mozjs-128', 'mozjs-115', 'mozjs-102', include_type: 'system')
 worker_dependencies = [unsanitized_wire, mozjs, dependency('threads')]
 
 # SpiderMonkey is built without RTTI, and its rooted pointers look dangling to GCC.
