@@ -232,8 +232,10 @@ test("syntax that the engine lacks is named, with what to write instead", async 
     ["return __dirname;", /no folder of its own/, "return import.meta.dirname;"],
   ];
   for (const [body, advice, replacement] of cases) {
-    // A newer SpiderMonkey has the flag v.
-    if (!(/v[.']/.test(body) && (await engineHasIt(body)))) {
+    // SpiderMonkey 128 has the flag v, and 140 all of these regular expressions.
+    if (body.includes(".test(") && (await engineHasIt(body))) {
+      assert.equal(await client.value(tool(body)), true, body);
+    } else {
       const message = await errorOf(tool(body));
       assert.match(message, /At line 3, column \d+/);
       assert.match(message, advice);
