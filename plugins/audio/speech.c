@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <pocketsphinx.h>
-#include <sphinxbase/err.h>
 #include <string.h>
 
 #include "methods.h"
@@ -37,6 +36,36 @@ typedef struct
   float levels[MAX_UTTERANCE_FRAMES];
 } Listener;
 
+/* PocketSphinx 5 has taken in SphinxBase, and has other functions for its settings. */
+#if __has_include(<pocketsphinx/err.h>)
+
+static ps_config_t *
+make_config (void)
+{
+  ps_config_t *config = ps_config_init (NULL);
+
+  ps_config_set_str (config, "hmm", MODELS "/en-us");
+  ps_config_set_str (config, "lm", MODELS "/en-us.lm.bin");
+  ps_config_set_str (config, "dict", MODELS "/cmudict-en-us.dict");
+  ps_config_set_bool (config, "dither", TRUE);
+  ps_config_set_int (config, "seed", 1);
+  return config;
+}
+
+#else
+
+#include <sphinxbase/err.h>
+
+static cmd_ln_t *
+make_config (void)
+{
+  return cmd_ln_init (NULL, ps_args (), TRUE, "-hmm", MODELS "/en-us", "-lm",
+                      MODELS "/en-us.lm.bin", "-dict", MODELS "/cmudict-en-us.dict",
+                      "-remove_silence", "no", "-dither", "yes", "-seed", "1", NULL);
+}
+
+#endif
+
 static ps_decoder_t *
 get_decoder (GError **error)
 {
@@ -45,10 +74,7 @@ get_decoder (GError **error)
   if (decoder == NULL)
     {
       err_set_logfp (NULL);
-      decoder =
-          ps_init (cmd_ln_init (NULL, ps_args (), TRUE, "-hmm", MODELS "/en-us", "-lm",
-                                MODELS "/en-us.lm.bin", "-dict", MODELS "/cmudict-en-us.dict",
-                                "-remove_silence", "no", "-dither", "yes", "-seed", "1", NULL));
+      decoder = ps_init (make_config ());
     }
 
   if (decoder == NULL)

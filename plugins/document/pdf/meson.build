@@ -25,8 +25,15 @@ document_sources += files(
   'watermark.c',
 )
 
-foreach name : ['gdk-pixbuf-2.0', 'harfbuzz-subset', 'libqpdf', 'pangocairo', 'poppler-glib']
+foreach name : ['gdk-pixbuf-2.0', 'harfbuzz-subset', 'pangocairo', 'poppler-glib']
   document_dependencies += dependency(name, include_type: 'system')
 endforeach
+
+# The flags of qpdf 12.4 hold -std=c++20, which a C compiler refuses.
+qpdf = dependency('libqpdf')
+document_dependencies += declare_dependency(
+  compile_args: '-idirafter' + qpdf.get_variable('includedir'),
+  dependencies: qpdf.partial_dependency(link_args: true, links: true),
+)
 
 document_sources += files('../picture/inline-svg.c', '../picture/jpeg.c', '../picture/web-page.c')
