@@ -116,6 +116,13 @@ worker_image = custom_target(
   install_dir: parts_dir,
 )
 
+# For the daemon in the build folder. data/ makes the one that is installed.
+configure_file(
+  input: 'data/apparmor.in',
+  output: 'sunaba-apparmor',
+  configuration: {'bindir': meson.current_build_dir()},
+)
+
 subdir('data')
 
 if get_option('tests')

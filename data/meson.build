@@ -22,6 +22,14 @@ configure_file(
   install_dir: (get_option('prefix').startswith('/usr') ? 'lib' : get_option('datadir')) / 'systemd/user',
 )
 
+configure_file(
+  input: 'apparmor.in',
+  output: 'sunaba-apparmor',
+  configuration: {'bindir': get_option('prefix') / get_option('bindir')},
+  # Not in /etc/apparmor.d, where AppArmor 3 would fail on it.
+  install_dir: parts_dir,
+)
+
 manifests = []
 foreach id : capability_ids
   manifests += files('..' / 'plugins' / id / 'manifest.json')

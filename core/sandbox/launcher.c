@@ -14,6 +14,7 @@
 #include "base/error.h"
 #include "base/host-protocol.h"
 #include "base/path.h"
+#include "base/places.h"
 #include "base/worker-protocol.h"
 #include "sandbox/syscalls.h"
 #include "sandbox/zones.h"
@@ -369,17 +370,26 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
   return TRUE;
 }
 
+static char *
+advise (const char *output)
+{
+  g_autofree char *profile = sb_part_path ("sunaba-apparmor");
+  g_autofree char *quoted = g_shell_quote (profile);
+
+  if (strstr (output, "RTM_NEWADDR") == NULL && strstr (output, "setting up uid map") == NULL)
+    return g_strdup ("Sunaba needs bubblewrap 0.8 or later, and a kernel that allows "
+                     "unprivileged user namespaces and seccomp.");
+
+  return g_strdup_printf ("AppArmor probably restricts user namespaces here, as on Ubuntu 24.04. "
+                          "Load Sunaba's profile: sudo cp %s /etc/apparmor.d/sunaba && "
+                          "sudo apparmor_parser -r /etc/apparmor.d/sunaba && sunaba stop",
+                          quoted);
+}
+
 GError *
 sb_launcher_explain (const char *output)
 {
-  const char *advice = "Sunaba needs bubblewrap 0.8 or later, and a kernel that allows "
-                       "unprivileged user namespaces and seccomp.";
-
-  if (strstr (output, "RTM_NEWADDR") != NULL || strstr (output, "setting up uid map") != NULL)
-    advice = "AppArmor probably restricts user namespaces here, as on Ubuntu 24.04. Load the "
-             "bwrap-userns-restrict profile: sudo apt install apparmor-profiles && sudo ln -s "
-             "/usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/ && "
-             "sudo apparmor_parser /etc/apparmor.d/bwrap-userns-restrict";
+  g_autofree char *advice = advise (output);
 
   return g_error_new (SB_ERROR, SB_ERROR_SANDBOX_UNAVAILABLE,
                       "The sandbox did not start, so nothing was run (%s). %s",

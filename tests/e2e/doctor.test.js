@@ -52,7 +52,11 @@ test("doctor names the fix for each failure", async (t) => {
   assert.equal(status, 1);
   assert.match(stdout, /^failed +disk: .*config set files\.quota-mb/m);
   assert.match(stdout, /^failed +plugin network: .*Reinstall/m);
-  assert.match(stdout, /^failed +sandbox: .*bwrap-userns-restrict/m);
+  assert.match(stdout, /^failed +sandbox: .*AppArmor.*apparmor_parser/m);
+  assert.match(
+    fs.readFileSync(stdout.match(/sudo cp '(.*)' /)[1], "utf8"),
+    /^profile sunaba "\/.*\/bin\/sunabad" /m,
+  );
   assert.match(stdout, /^note +keyring: .*config set secrets\.key-file/m);
 });
 

@@ -189,7 +189,7 @@ test("with a broken bubblewrap nothing runs, and the error names the fix", async
   const cases = [
     [
       "echo 'bwrap: loopback: Failed RTM_NEWADDR: Operation not permitted' >&2; exit 1",
-      /RTM_NEWADDR.*bwrap-userns-restrict/,
+      /RTM_NEWADDR.*sunaba-apparmor.*apparmor_parser/,
     ],
     ["exit 0", /did not start.*bubblewrap 0\.8/],
     [undefined, /apt install bubblewrap/],
