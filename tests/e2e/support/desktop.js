@@ -150,11 +150,12 @@ export class Desktop {
   /** Answers an open file chooser. */
   async chooseFile(file) {
     await this.shows("Home");
-    await until(async () => {
+    const entry = await until(async () => {
       await this.key("ctrl+l");
-      return (await this.read()).some(({ role }) => role === "text box");
+      return (await this.read()).find(({ role }) => role === "text box");
     }, "the chooser takes a path");
-    await this.session.run("xdotool", "type", "--delay", "0", file);
+    // Typed key by key, the path would get mixed with the chooser's own completions.
+    await this.#call(entry, "EditableText.SetTextContents", JSON.stringify(file));
     await this.shows(file);
     await this.press("Select");
   }
