@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { useCapability } from "../../../tests/e2e/support/capability.js";
-import { beeps, near, onsets, useFfmpeg } from "../../../tests/e2e/support/ffmpeg.js";
+import { beeps, near, onsets, tone, useFfmpeg } from "../../../tests/e2e/support/ffmpeg.js";
 
 const { real, shell, succeed, refuse } = await useCapability("audio");
 const { ffmpeg, listen } = useFfmpeg(shell);
@@ -52,6 +52,19 @@ for (const [input, [, kinds]] of Object.entries(CASES)) {
     near(onsets(listen(part)), [0.3], 0.05);
   });
 }
+
+test("a DVD's 24-bit PCM keeps every sample, wherever its packets end", async () => {
+  const samples = (name) =>
+    new Float32Array(new Uint8Array(ffmpeg(`-i ${name} -f f32le -`)).buffer);
+  for (const channels of [1, 2, 6]) {
+    const [input, output] = [`dvd${channels}.vob`, `dvd${channels}.wav`];
+    ffmpeg(`${tone(440, 1, { rate: 48000 })} -c:a pcm_dvd -ac ${channels} ${input}`);
+    await succeed(["convert", { input, output }]);
+    const [got, wanted] = [samples(output), samples(input)];
+    const wrong = wanted.filter((value, i) => !(Math.abs(got[i] - value) < 0.001));
+    assert.equal(wrong.length, 0, `${channels} channels`);
+  }
+});
 
 test("a whole file in a codec that cannot be read has the codec named", async () => {
   ffmpeg(`${beeps(1)} -c:a adpcm_ima_qt q.aiff -c:a pcm_alaw law.aiff -c:a adpcm_yamaha y.wav`);

@@ -10,6 +10,11 @@
 #define MPEG_B_PICTURE 3
 #define MPEG_ORDER_MASK 1023
 
+/* Where the first frame starts, counted from the second byte, and then the format. */
+#define DVD_PCM_HEADER_BYTES 5
+#define DVD_PCM_FIRST_SAMPLE 4
+#define DVD_PCM_FORMAT 3
+
 #define EVENTS_AND_PACKETS (GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM | GST_PAD_PROBE_TYPE_BUFFER)
 
 /* The caps that @info announces, or NULL. */
@@ -102,6 +107,68 @@ time_blocks (GstPad *pad, GstPadProbeInfo *info, gpointer user_data)
   return GST_PAD_PROBE_OK;
 }
 
+/* Beyond 16 bits, a DVD's PCM comes in groups of four samples: their high words, then their low
+ * bits. Mono has groups of two, which dvdlpcmdec does not know. */
+static void
+merge_pairs (guint8 *bytes, gsize size, gsize group_bytes)
+{
+  const gsize high_bytes = 4, low_bytes = group_bytes / 2 - high_bytes;
+
+  for (gsize group = 0; group < size; group += group_bytes)
+    {
+      guint8 *low = bytes + group + high_bytes;
+      guint8 first_low[2];
+
+      memcpy (first_low, low, low_bytes);
+      memmove (low, low + low_bytes, high_bytes);
+      memcpy (low + high_bytes, first_low, low_bytes);
+    }
+}
+
+/* Where a packet ends within a group, dvdlpcmdec gives out memory that it never wrote, and turns
+ * the next packet into noise. So what is left over waits for the next packet. */
+static GstPadProbeReturn
+align_dvd_pcm (GstPad *pad, GstPadProbeInfo *info, gpointer user_data)
+{
+  g_autoptr (GstCaps) caps = gst_pad_get_current_caps (pad);
+  GByteArray *waiting = user_data;
+  GstBuffer *packet = info->data;
+  guint8 header[DVD_PCM_HEADER_BYTES];
+  gsize bits, channels, block_bytes, first, size;
+  GstMapInfo map;
+
+  if (caps == NULL ||
+      !gst_structure_has_name (gst_caps_get_structure (caps, 0), "audio/x-private1-lpcm") ||
+      gst_buffer_extract (packet, 0, header, sizeof header) < sizeof header)
+    return GST_PAD_PROBE_OK;
+
+  bits = 16 + 4 * (header[DVD_PCM_FORMAT] >> 6);
+  if ((bits != 20 && bits != 24) || !gst_buffer_map (packet, &map, GST_MAP_READ))
+    return GST_PAD_PROBE_OK;
+
+  /* The decoder also divides the packet where the first frame starts. */
+  channels = (header[DVD_PCM_FORMAT] & 7) + 1;
+  block_bytes = channels * 4 * bits / 8;
+  first =
+      waiting->len + MAX (GST_READ_UINT16_BE (header), DVD_PCM_FIRST_SAMPLE) - DVD_PCM_FIRST_SAMPLE;
+  GST_WRITE_UINT16_BE (header, DVD_PCM_FIRST_SAMPLE + first - first % block_bytes);
+
+  g_byte_array_append (waiting, map.data + sizeof header, map.size - sizeof header);
+  gst_buffer_unmap (packet, &map);
+  size = waiting->len - waiting->len % block_bytes;
+  if (size == 0)
+    return GST_PAD_PROBE_DROP;
+  if (channels == 1)
+    merge_pairs (waiting->data, size, block_bytes);
+
+  info->data = packet = gst_buffer_make_writable (packet);
+  gst_buffer_replace_all_memory (packet, gst_allocator_alloc (NULL, sizeof header + size, NULL));
+  gst_buffer_fill (packet, 0, header, sizeof header);
+  gst_buffer_fill (packet, sizeof header, waiting->data, size);
+  g_byte_array_remove_range (waiting, 0, size);
+  return GST_PAD_PROBE_OK;
+}
+
 static gboolean
 is_riff (const SbContainer *container)
 {
@@ -121,6 +188,9 @@ sb_repair_demuxed (GstPad *pad, const SbContainer *container)
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, state_full_range, NULL, NULL);
   if (is_riff (container))
     gst_pad_add_probe (pad, EVENTS_AND_PACKETS, time_blocks, g_new0 (Blocks, 1), g_free);
+  if (g_str_equal (container->demuxer, "mpegpsdemux"))
+    gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, align_dvd_pcm, g_byte_array_new (),
+                       (GDestroyNotify) g_byte_array_unref);
 }
 
 /* MPEG-1 and 2 need state when a frame is shown only every 0.7 s, and the decoder's guesses for
