@@ -14,7 +14,7 @@ append_escaped (GString *out, const char *text, gsize length, const char *escape
   for (gsize i = 0; i < length; i++)
     if (g_ascii_isgraph (text[i]) && strchr (escaped, text[i]) == NULL)
       g_string_append_c (out, text[i]);
-    else if (text[i] != '\t')
+    else
       g_string_append_printf (out, "%%%02X", (guchar) text[i]);
 }
 
@@ -89,9 +89,22 @@ parse_scheme (const char *url)
   return scheme != NULL ? g_ascii_strdown (scheme, -1) : NULL;
 }
 
-char *
-sb_location_resolve (const char *base, const char *location)
+/* They go first, since one may stand within a scheme, a "//" or a "..". */
+static char *
+remove_tabs (const char *text)
 {
+  GString *kept = g_string_new (NULL);
+
+  for (; *text != '\0'; text++)
+    if (*text != '\t')
+      g_string_append_c (kept, *text);
+  return g_string_free (kept, FALSE);
+}
+
+char *
+sb_location_resolve (const char *base, const char *header)
+{
+  g_autofree char *location = remove_tabs (header);
   gsize base_end = strcspn (base, "?#"), end = strcspn (location, "?#");
   g_autofree char *base_start = g_strndup (base, base_end);
   g_autofree char *start = g_strdelimit (g_strndup (location, end), "\\", '/');

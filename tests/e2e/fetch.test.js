@@ -419,6 +419,7 @@ test("a Location is resolved as the URL standard says", async (t) => {
       "c/d:e",
       "/@?@",
     ],
+    ...["c/d/..\t/e", `/\t/${host}/c`, `ht\ttp://${host}/c\td?e\tf`],
     ...[`//${host}`, `//${host}?r`, `///${host}/c`, `\\\\${host}\\c`, `HTTP://${host}/C`],
     `http://127.1:${server.port}/c`,
   ];
