@@ -42,8 +42,9 @@ format_duration (const char *text)
       seconds += count * (*unit == 'D' ? 86400 : *unit == 'H' ? 3600 : *unit == 'M' ? 60 : 1);
     }
 
-  return seconds < 1e12 ? sb_date_format_time (llround (seconds * (*text == '-' ? -1000 : 1000)))
-                        : NULL;
+  return fabs (seconds) < 1e12
+             ? sb_date_format_time (llround (seconds * (*text == '-' ? -1000 : 1000)))
+             : NULL;
 }
 
 static char *
