@@ -19,7 +19,7 @@ export const SLOW = { skip: process.env.SUNABA_SKIP_SLOW ? "SUNABA_SKIP_SLOW is 
 const KEPT = process.env.SUNABA_KEEP_DOCUMENTS;
 
 /** ASan says this even to a program that tells it of each switch of stacks, as the daemon does. */
-const OF_FIBERS = /WARNING: ASan doesn't fully support makecontext/g;
+const OF_FIBERS = /^==\d+==WARNING: ASan doesn't fully support makecontext.*\n/gm;
 
 /** Runs a program to its end. */
 export async function execute(command, args, { input = "", ...options } = {}) {
@@ -258,7 +258,7 @@ export class Home {
 
   log() {
     const file = path.join(this.folder, "sunabad.log");
-    return fs.existsSync(file) ? fs.readFileSync(file, "utf8") : "";
+    return fs.existsSync(file) ? fs.readFileSync(file, "utf8").replace(OF_FIBERS, "") : "";
   }
 
   /** Stops everything, and fails if a sanitizer or GLib complained. */
@@ -271,10 +271,6 @@ export class Home {
       execFileSync("mv", [this.real("/Documents"), path.join(KEPT, path.basename(this.scratch))]);
     }
     fs.rmSync(this.scratch, { recursive: true, force: true });
-    assert.doesNotMatch(
-      log.replace(OF_FIBERS, ""),
-      /Sanitizer|runtime error|CRITICAL|WARNING|ERROR/,
-      log,
-    );
+    assert.doesNotMatch(log, /Sanitizer|runtime error|CRITICAL|WARNING|ERROR/, log);
   }
 }
