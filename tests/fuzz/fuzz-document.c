@@ -7,8 +7,11 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
+#include "document/office/ole.h"
 #include "document/office/soffice.h"
+#include "document/pdf/render.h"
 #include "fuzz.h"
+#include "operands.h"
 #include "parts.h"
 
 struct sunaba_call
@@ -45,6 +48,7 @@ static const Format *format;
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 typeof (sb_soffice_convert) __wrap_sb_soffice_convert;
 typeof (sb_soffice_recalculate) __wrap_sb_soffice_recalculate;
+typeof (sb_viewer_render) __wrap_sb_viewer_render, __real_sb_viewer_render;
 __attribute__ ((
     visibility ("default"))) typeof (g_mapped_file_get_bytes) __wrap_g_mapped_file_get_bytes;
 
@@ -59,7 +63,18 @@ GBytes *
 __wrap_sb_soffice_convert (const SbSource *source, GBytes *content, const char *extension,
                            gboolean recalculates, GError **error)
 {
+  /* As when LibreOffice has failed. */
+  if (source->format >= SB_FORMAT_DOC && source->format <= SB_FORMAT_PPT)
+    sb_ole_seems_locked (source);
+
   return __wrap_sb_soffice_recalculate (source, error);
+}
+
+/* At their true size, the pages without text would take most of the time. */
+GdkPixbuf *
+__wrap_sb_viewer_render (PopplerPage *page, double dpi, GError **error)
+{
+  return __real_sb_viewer_render (page, dpi / 16, error);
 }
 
 GBytes *
@@ -165,6 +180,9 @@ LLVMFuzzerInitialize (int *argc, char ***argv)
 size_t
 LLVMFuzzerCustomMutator (uint8_t *data, size_t size, size_t max_size, unsigned int seed)
 {
+  if (g_str_equal (format->name, "pdf"))
+    return sb_operands_mutate (data, size, max_size, seed);
+
   return format->is_package || g_str_equal (format->name, "html")
              ? sb_parts_mutate (data, size, max_size, seed)
              : LLVMFuzzerMutate (data, size, max_size);
@@ -183,6 +201,9 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   invoke ("document.extractTables", fd, "");
   invoke ("document.convert", fd, ",\"format\":\"markdown\"");
   if (format->has_cells)
-    invoke ("document.readTable", fd, "");
+    {
+      invoke ("document.readTable", fd, "");
+      invoke ("document.convert", fd, ",\"format\":\"tsv\"");
+    }
   return 0;
 }

@@ -4,6 +4,7 @@ fuzzers = {
   'cron': {'tested': files('../../plugins/scheduler/cron-next.c', '../../plugins/scheduler/cron-parse.c')},
   'hosts': {},
   'json': {},
+  'location': {'tested': files('../../plugins/network/location.c')},
   'path': {},
   'subtitles': {'tested': files('../../plugins/video/srt.c')},
 }
@@ -18,10 +19,13 @@ endif
 if get_option('document').allowed()
   fuzzers += {
     'document': {
-      'sources': 'parts.c',
+      'sources': ['operands.c', 'parts.c'],
       'tested': document_sources,
       'dependencies': document_dependencies,
-      'link_args': '-Wl,--wrap=sb_soffice_convert,--wrap=sb_soffice_recalculate,--wrap=g_mapped_file_get_bytes',
+      'link_args': [
+        '-Wl,--wrap=sb_soffice_convert,--wrap=sb_soffice_recalculate',
+        '-Wl,--wrap=sb_viewer_render,--wrap=g_mapped_file_get_bytes',
+      ],
     },
   }
 endif
