@@ -48,7 +48,7 @@ static const Format *format;
 /* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 typeof (sb_soffice_convert) __wrap_sb_soffice_convert;
 typeof (sb_soffice_recalculate) __wrap_sb_soffice_recalculate;
-typeof (sb_viewer_render) __wrap_sb_viewer_render, __real_sb_viewer_render;
+typeof (sb_viewer_render) __wrap_sb_viewer_render;
 __attribute__ ((
     visibility ("default"))) typeof (g_mapped_file_get_bytes) __wrap_g_mapped_file_get_bytes;
 
@@ -70,11 +70,13 @@ __wrap_sb_soffice_convert (const SbSource *source, GBytes *content, const char *
   return __wrap_sb_soffice_recalculate (source, error);
 }
 
-/* At their true size, the pages without text would take most of the time. */
+/* Looking for ink on pages without text would take most of the time, all in poppler and cairo.
+ * And cairo leaks when it cannot scale a font. */
 GdkPixbuf *
 __wrap_sb_viewer_render (PopplerPage *page, double dpi, GError **error)
 {
-  return __real_sb_viewer_render (page, dpi / 16, error);
+  sb_fail (error, SB_ERROR_INTERNAL, "Nothing is drawn.");
+  return NULL;
 }
 
 GBytes *

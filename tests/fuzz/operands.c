@@ -16,8 +16,8 @@ pick_number (const GString *text, GRand *random, gsize *length)
       gsize start = 1 + g_rand_int (random) % (text->len - 1);
 
       *length = strspn (text->str + start, "-.0123456789");
-      if (*length > 0 && memchr (" \n[", text->str[start - 1], 3) != NULL &&
-          memchr (" \n]", text->str[start + *length], 3) != NULL)
+      if (*length > 0 && strspn (text->str + start - 1, " \n[") > 0 &&
+          strspn (text->str + start + *length, " \n]") > 0)
         return start;
     }
 
