@@ -19,6 +19,26 @@
 
 static JS::PersistentRootedObject *builtins; /* file name → module */
 static JS::PersistentRootedObject *native_object;
+static JS::PersistentRootedObject *main_exports;
+
+void
+sb_modules_set_main (JSContext *cx, JS::HandleObject exports)
+{
+  main_exports = new JS::PersistentRootedObject (cx, exports);
+}
+
+bool
+sb_modules_has_main ()
+{
+  return main_exports != nullptr;
+}
+
+bool
+sb_call_export (JSContext *cx, const char *function, const JS::HandleValueArray &args,
+                JS::MutableHandleValue result)
+{
+  return JS_CallFunctionName (cx, *main_exports, function, args, result);
+}
 
 static bool
 is_builtin (JS::HandleValue module_private)

@@ -8,10 +8,6 @@
 
 #include "worker/engine.h"
 
-/* engine.cpp */
-bool sb_call_export (JSContext *cx, const char *function, const JS::HandleValueArray &args,
-                     JS::MutableHandleValue result);
-
 /* engine-values.cpp */
 bool sb_value_to_js (JSContext *cx, const SbValue &value, JS::MutableHandleValue result);
 bool sb_define_natives (JSContext *cx, JS::HandleObject object, const SbNative *natives);
@@ -23,3 +19,9 @@ bool sb_define_object_natives (JSContext *cx, JS::HandleObject object);
 bool sb_modules_init (JSContext *cx, JS::HandleObject native);
 JSObject *sb_modules_import_builtin (JSContext *cx, const char *name);
 GBytes *sb_modules_compile (JSContext *cx, const char *name, GBytes *source);
+
+/* Calls a function that js/main.js exports, once that is set. */
+void sb_modules_set_main (JSContext *cx, JS::HandleObject exports);
+bool sb_modules_has_main ();
+bool sb_call_export (JSContext *cx, const char *function, const JS::HandleValueArray &args,
+                     JS::MutableHandleValue result);

@@ -35,7 +35,6 @@ static const size_t HELPER_STACK_BYTES = 2 * SB_MIB;
 static const size_t SCRIPT_STACK_BYTES = SB_WORKER_STACK_BYTES / 2;
 
 static JSContext *context;
-static JS::PersistentRootedObject *main_module;
 static GAsyncQueue *helper_tasks;
 static GBytes *written_self_hosted;
 
@@ -96,7 +95,7 @@ on_rejection (JSContext *cx, bool, JS::HandleObject promise,
   args[0].setObject (*promise);
   args[1].setBoolean (state == JS::PromiseRejectionHandlingState::Handled);
   args[2].set (JS::GetPromiseResult (promise));
-  if (main_module != nullptr && !sb_call_export (cx, "onRejection", args, &ignored))
+  if (sb_modules_has_main () && !sb_call_export (cx, "onRejection", args, &ignored))
     JS_ClearPendingException (cx);
 }
 
@@ -209,15 +208,8 @@ sb_engine_load_main (const char *name, GError **error)
   if (exports == nullptr)
     return fail_with_exception (error, name);
 
-  main_module = new JS::PersistentRootedObject (context, exports);
+  sb_modules_set_main (context, exports);
   return TRUE;
-}
-
-bool
-sb_call_export (JSContext *cx, const char *function, const JS::HandleValueArray &args,
-                JS::MutableHandleValue result)
-{
-  return JS_CallFunctionName (cx, *main_module, function, args, result);
 }
 
 gboolean

@@ -9,19 +9,19 @@
 /* Any state may also be followed by SB_RUN_CLOSING, which nothing follows. */
 static const struct
 {
-  guint next;
   const char *status; /* as callers see it */
+  guint next;
   gboolean is_frozen; /* the sandbox stands still, and its clock too */
 } states[] = {
-  [SB_RUN_NEW] = { TO (QUEUED) },
-  [SB_RUN_QUEUED] = { TO (LOADING), "queued" },
-  [SB_RUN_LOADING] = { TO (AWAITING_MEMORY) | TO (ADMITTING), "running" },
-  [SB_RUN_AWAITING_MEMORY] = { TO (ADMITTING), "queued", TRUE },
-  [SB_RUN_ADMITTING] = { TO (ASKING_TO_START) | TO (IN_MAIN), "running" },
-  [SB_RUN_ASKING_TO_START] = { TO (ADMITTING), "running", TRUE },
-  [SB_RUN_IN_MAIN] = { TO (ASKING_IN_MAIN), "running" },
-  [SB_RUN_ASKING_IN_MAIN] = { TO (IN_MAIN), "running", TRUE },
-  [SB_RUN_CLOSING] = { 0 },
+  [SB_RUN_NEW] = { NULL, TO (QUEUED) },
+  [SB_RUN_QUEUED] = { "queued", TO (LOADING) },
+  [SB_RUN_LOADING] = { "running", TO (AWAITING_MEMORY) | TO (ADMITTING) },
+  [SB_RUN_AWAITING_MEMORY] = { "queued", TO (ADMITTING), TRUE },
+  [SB_RUN_ADMITTING] = { "running", TO (ASKING_TO_START) | TO (IN_MAIN) },
+  [SB_RUN_ASKING_TO_START] = { "running", TO (ADMITTING), TRUE },
+  [SB_RUN_IN_MAIN] = { "running", TO (ASKING_IN_MAIN) },
+  [SB_RUN_ASKING_IN_MAIN] = { "running", TO (IN_MAIN), TRUE },
+  [SB_RUN_CLOSING] = { NULL },
 };
 
 void
