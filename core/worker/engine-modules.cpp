@@ -22,7 +22,7 @@ static JS::PersistentRootedObject *native_object;
 static JS::PersistentRootedObject *main_exports;
 
 void
-sb_modules_set_main (JSContext *cx, JS::HandleObject exports)
+sb_modules_set_main (JSContext *cx, JSObject *exports)
 {
   main_exports = new JS::PersistentRootedObject (cx, exports);
 }

@@ -21,7 +21,7 @@ JSObject *sb_modules_import_builtin (JSContext *cx, const char *name);
 GBytes *sb_modules_compile (JSContext *cx, const char *name, GBytes *source);
 
 /* Calls a function that js/main.js exports, once that is set. */
-void sb_modules_set_main (JSContext *cx, JS::HandleObject exports);
+void sb_modules_set_main (JSContext *cx, JSObject *exports);
 bool sb_modules_has_main ();
 bool sb_call_export (JSContext *cx, const char *function, const JS::HandleValueArray &args,
                      JS::MutableHandleValue result);
