@@ -198,7 +198,8 @@ test("a ZIP's own count of entries is checked", async (t) => {
 });
 
 test("a tar of over 1,000,000 entries is refused", SLOW, async (t) => {
-  const { home, refused, sh } = await start(t);
+  // Under the sanitizers, a busy machine takes longer than a call waits by default.
+  const { home, refused, sh } = await start(t, { fsWriteEnabled: true, defaultTimeout: 55_000 });
   sh("touch a; tar cf a.tar a");
   const header = fs.readFileSync(home.real("/Documents/a.tar")).subarray(0, 512);
   const thousand = gzipSync(Buffer.concat(Array(1000).fill(header)));

@@ -9,12 +9,12 @@ import { Home, tool } from "../../../tests/e2e/support/home.js";
 export const archiveTool = (body, metadata = { fsWriteEnabled: true }) =>
   tool(body, metadata, 'import { archive } from "@deeptask/sandbox";');
 
-export async function start(t) {
+export async function start(t, metadata) {
   const home = Home.for(t);
   const client = await home.connect();
   const call = async (method, options) =>
     (
-      await client.value(archiveTool(`return [await archive.${method}(input)];`), {
+      await client.value(archiveTool(`return [await archive.${method}(input)];`, metadata), {
         arguments: options,
       })
     )[0];
