@@ -250,6 +250,26 @@ on_pad (GstPad *pad, guint index, gpointer user_data)
   gst_pad_link_full (pad, entrance, GST_PAD_LINK_CHECK_NOTHING);
 }
 
+/* H.264 in a program stream without a map is taken for MPEG-2. With GStreamer 1.26, the parser
+ * then fails at the end of the file, which is whole. */
+static gboolean
+is_unmapped_video (const Discovery *discovery, const char *problem)
+{
+  if (!g_str_equal (discovery->media->container.demuxer, "mpegpsdemux") ||
+      !g_str_has_prefix (problem, "No valid frames found"))
+    return FALSE;
+
+  for (guint i = 0; i < discovery->tracks->len; i++)
+    {
+      const SbTrack *track = discovery->tracks->pdata[i];
+
+      if (is_video (track->caps) && isnan (track->start))
+        return TRUE;
+    }
+
+  return FALSE;
+}
+
 static gboolean
 run (Discovery *discovery, GError **error)
 {
@@ -278,7 +298,8 @@ run (Discovery *discovery, GError **error)
       return FALSE;
     }
 
-  return problem == NULL || sb_container_fail_demuxing (&media->container, problem, error);
+  return problem == NULL || is_unmapped_video (discovery, problem) ||
+         sb_container_fail_demuxing (&media->container, problem, error);
 }
 
 gboolean
