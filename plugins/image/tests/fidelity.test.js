@@ -128,7 +128,9 @@ test("wide and HDR colour in an AVIF come out as sRGB", async () => {
   ];
   for (const [name, primaries, transfer, signals] of cases) {
     magick(`-size 64x64 xc:rgb(${signals.map((signal) => `${signal * 100}%`)}) PNG48:signal.png`);
-    ffmpeg(`-i signal.png -vf scale=out_color_matrix=bt709 -pix_fmt yuv444p10le -cpu-used 8 -crf 0
+    // FFmpeg 7 takes the colour from the frames, whatever the encoder is told.
+    const colour = `setparams=color_primaries=${primaries}:color_trc=${transfer}`;
+    ffmpeg(`-i signal.png -vf scale=out_color_matrix=bt709,${colour} -pix_fmt yuv444p10le -cpu-used 8 -crf 0
       -colorspace bt709 -color_primaries ${primaries} -color_trc ${transfer} ${name}.avif`);
   }
 
