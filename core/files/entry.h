@@ -10,7 +10,7 @@ typedef struct
 {
   char *task;
   char *path;
-  gint64 round; /* orders a task's entries for one path */
+  gint64 round; /* orders the entries for one path. It is about the time in microseconds */
 
   /* The task may still add to it. A path has at most one such entry. */
   gboolean is_open;

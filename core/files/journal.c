@@ -6,6 +6,7 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "base/json-writer.h"
 #include "base/path.h"
 #include "files/entry.h"
 #include "files/patch.h"
@@ -178,13 +179,13 @@ sb_journal_open_tree (SbTree *tree, GError **error)
 static SbEntry *
 entry_new (const char *task_id, const char *path, const char *now)
 {
-  /* No task outlives the daemon. */
   static gint64 last_round;
   SbEntry *entry = g_new0 (SbEntry, 1);
 
   entry->task = g_strdup (task_id);
   entry->path = g_strdup (path);
-  entry->round = ++last_round;
+  last_round = MAX (last_round + 1, g_get_real_time ());
+  entry->round = last_round;
   entry->is_open = TRUE;
   entry->before = g_strdup (now);
   entry->after = g_strdup (now);
@@ -347,4 +348,28 @@ sb_journal_correct (SbTree *tree, const char *task_id, const char *path, const s
                       "UPDATE changes SET after = ? WHERE path = ? AND is_open AND task = ?", "sss",
                       now, path, task_id),
       error);
+}
+
+gboolean
+sb_journal_write_authors (SbTree *tree, const char *folder, GString *out, GError **error)
+{
+  g_autoptr (GHashTable) written = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GPtrArray) entries = sb_entries_load (
+      sb_store_query (tree->store,
+                      SB_ENTRY_QUERY " WHERE path > ?1 || '/' AND path < ?1 || '0'"
+                                     " AND after GLOB '[0-9]*' ORDER BY round DESC",
+                      "s", folder),
+      error);
+
+  for (guint i = 0; entries != NULL && i < entries->len; i++)
+    {
+      const SbEntry *entry = entries->pdata[i];
+      g_autoptr (SbPlace) place = sb_tree_find (tree, entry->path, SB_TO_READ, NULL);
+      g_autofree char *now = sb_state_at (place);
+
+      if (g_str_equal (now, entry->after) && g_hash_table_add (written, entry->path))
+        sb_json_add_string (out, entry->path, entry->task);
+    }
+
+  return entries != NULL;
 }

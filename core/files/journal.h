@@ -45,3 +45,7 @@ gboolean sb_journal_close (SbTree *tree, const char *task_id, GError **error);
 
 /* Opens the tree at its first use, and closes the entries that a crash left open. */
 gboolean sb_journal_open_tree (SbTree *tree, GError **error);
+
+/* Adds to an open object each file beneath @folder that is still as a task left it, with that
+ * task's id. It takes one pass over the whole journal. */
+gboolean sb_journal_write_authors (SbTree *tree, const char *folder, GString *out, GError **error);

@@ -280,6 +280,27 @@ sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
 }
 
 gboolean
+sb_tree_locate (SbTree *tree, const char *path, char **root, const char **relative, GError **error)
+{
+  gboolean is_shared = g_str_has_prefix (path, SB_SHARED "/");
+  const char *name = path + (is_shared ? strlen (SB_SHARED "/") : 0);
+  g_autofree char *share = g_strndup (name, strcspn (name, "/"));
+  g_auto (GStrv) folders =
+      is_shared ? sb_query_collect (sb_store_query (tree->store,
+                                                    "SELECT folder FROM shares WHERE name = ?", "s",
+                                                    share),
+                                    NULL)
+                : NULL;
+
+  if (is_shared ? folders == NULL || folders[0] == NULL : !is_in_standard_folder (path))
+    return fail_at (path, ENOENT, error);
+
+  *root = g_strdup (is_shared ? folders[0] : tree->root_path);
+  *relative = name + strlen (share);
+  return TRUE;
+}
+
+gboolean
 sb_place_check_exists (const SbPlace *place, GError **error)
 {
   return place->exists || fail_at (place->path, ENOENT, error);

@@ -85,6 +85,10 @@ typedef enum
 SbPlace *sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error);
 void sb_place_free (SbPlace *place);
 
+/* Where @path, which need not exist, is on this machine: @relative within the folder @root. */
+gboolean sb_tree_locate (SbTree *tree, const char *path, char **root, const char **relative,
+                         GError **error);
+
 /* Fails with ENOENT, and advice where there is some. */
 gboolean sb_place_check_exists (const SbPlace *place, GError **error);
 

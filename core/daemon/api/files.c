@@ -9,6 +9,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "base/path.h"
 #include "daemon/api/api.h"
 #include "daemon/capability/cache.h"
 #include "daemon/run/run.h"
@@ -395,6 +396,32 @@ files_root (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **er
 }
 
 static gboolean
+files_locate (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *given = sb_json_get_string (params, "path");
+  g_autofree char *path = sb_path_normalize (given, error);
+  g_autofree char *root = NULL;
+  const char *relative;
+
+  if (path == NULL || !sb_journal_open_tree (tree, error) ||
+      !sb_tree_locate (tree, path, &root, &relative, error))
+    return FALSE;
+
+  sb_json_add_string (out, "path", path);
+  sb_json_add_string (out, "root", root);
+  sb_json_add_string (out, "relative", relative);
+  return TRUE;
+}
+
+static gboolean
+files_authors (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *path = sb_json_get_string (params, "path");
+
+  return sb_journal_open_tree (tree, error) && sb_journal_write_authors (tree, path, out, error);
+}
+
+static gboolean
 files_usage (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
 {
   if (!files_root (tree, call, params, out, error) || !sb_config_refresh (tree->config, error))
@@ -454,6 +481,8 @@ const SbMethod sb_api_files[] = {
   { "files.remove", SB_ON_FIBER, G_CALLBACK (files_remove) },
   { "files.rename", SB_ON_FIBER, G_CALLBACK (files_rename) },
   { "files.root", SB_ON_FIBER, G_CALLBACK (files_root) },
+  { "files.locate", SB_ON_FIBER, G_CALLBACK (files_locate) },
+  { "files.authors", SB_ON_FIBER, G_CALLBACK (files_authors) },
   { "files.usage", SB_ON_FIBER, G_CALLBACK (files_usage) },
   { "files.share", SB_ON_FIBER, G_CALLBACK (files_share) },
   { NULL },
