@@ -32,6 +32,7 @@ words = declare_dependency(
     'base/words/approval.c',
     'base/words/difference.c',
     'base/words/permissions.c',
+    'base/words/rehearsal.c',
     dependencies: base,
     pic: true,
   ),

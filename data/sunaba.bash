@@ -20,7 +20,7 @@ _sunaba() {
     approve | deny | history | rollback | run | show | uninstall | 'schedule add' | 'settings list' | 'settings set' | 'settings unset')
       key=name choices=$(_sunaba_names list)
       ;;
-    cancel | task | undo) key=taskId choices=$(_sunaba_names history) ;;
+    apply | cancel | task | undo) key=taskId choices=$(_sunaba_names history) ;;
     connect) choices='claude-code claude-desktop codex cursor gemini vscode' ;;
     esac
   fi

@@ -69,3 +69,9 @@ sb_path_child (const char *folder, const char *name)
 {
   return g_strconcat (folder[1] != '\0' ? folder : "", "/", name, NULL);
 }
+
+char *
+sb_path_move (const char *path, const char *from, const char *to)
+{
+  return g_strconcat (to, path + strlen (from), NULL);
+}

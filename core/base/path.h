@@ -17,3 +17,6 @@ gboolean sb_path_is_within (const char *path, const char *folder);
 guint sb_path_depth (const char *path);
 
 char *sb_path_child (const char *folder, const char *name);
+
+/* What @path, which is @from or lies in it, becomes when @from is renamed to @to. */
+char *sb_path_move (const char *path, const char *from, const char *to);

@@ -16,6 +16,7 @@
 #include "daemon/capability/job.h"
 #include "daemon/housekeeping.h"
 #include "daemon/loader/broadcast.h"
+#include "files/apply.h"
 #include "files/fiber.h"
 
 #define WIND_DOWN_MS 2000
@@ -116,6 +117,7 @@ implement_methods (SbDaemon *daemon)
   } tables[] = {
     { own, daemon },
     { sb_api_files, runner->tree },
+    { sb_api_tree, runner->tree },
     { sb_api_blobs, runner->tree },
     { sb_api_config, plugins },
     { sb_api_plugins, plugins },
@@ -127,6 +129,7 @@ implement_methods (SbDaemon *daemon)
     { sb_api_tools, runner },
     { sb_api_settings, runner },
     { sb_api_undo, runner },
+    { sb_api_apply, runner },
     { sb_api_unattended, runner },
   };
 
@@ -171,6 +174,11 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
       (SbTrust){ runner->store, runner->config, runner->engine.plugins, &daemon->vault };
   daemon->installation = describe_installation (runner->engine.plugins);
   implement_methods (daemon);
+
+  /* No client is to see half of an apply. */
+  if (!sb_apply_recover (runner->tree, error))
+    return NULL;
+
   sb_housekeeping_start (runner);
 
   daemon->server = sb_server_new (runner->bus, runner->lifetime, data_folder_fd, error);

@@ -9,6 +9,7 @@
 #include "files/journal.h"
 #include "files/kept.h"
 #include "files/marks.h"
+#include "files/plan.h"
 #include "files/temp.h"
 
 #define DAY_MS (G_TIME_SPAN_DAY / G_TIME_SPAN_MILLISECOND)
@@ -53,7 +54,8 @@ keep_house (gpointer user_data)
     return;
 
   sb_temp_clean (runner->tree, now_ms / 1000);
-  if (!drop_expired (runner, runner->tree, now_ms - keep_ms, &error))
+  if (!sb_plans_prune (runner->tree, now_ms - SB_PLAN_LIFE_MS, &error) ||
+      !drop_expired (runner, runner->tree, now_ms - keep_ms, &error))
     g_message ("Cannot drop old tasks: %s", error->message);
 }
 

@@ -15,6 +15,7 @@
 #include "base/places.h"
 #include "build-config.h"
 #include "daemon/daemon.h"
+#include "files/attributes.h"
 
 #define MAX_LOG_BYTES SB_MIB
 #define LOCK_WAIT_US (5 * G_USEC_PER_SEC)
@@ -79,7 +80,7 @@ prepare_process (gboolean on_demand)
   /* Messages go into replies, which are in English and UTF-8. */
   (void) setlocale (LC_CTYPE, "C.UTF-8");
   (void) signal (SIGPIPE, SIG_IGN);
-  umask (077);
+  sb_take_umask ();
   find_session_bus ();
   g_log_writer_default_set_use_stderr (TRUE);
 

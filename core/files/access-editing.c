@@ -3,6 +3,7 @@
 /* Changing an open file. Opening keeps nothing for undo: each change keeps what it destroys. */
 
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
@@ -13,6 +14,7 @@
 #include "files/kept.h"
 #include "files/marks.h"
 #include "files/quota.h"
+#include "files/rules.h"
 
 /* From this size on, it can pay to copy what stays of a file, and not what is cut off. */
 #define LARGE_CUT_BYTES ((gint64) SB_MIB)
@@ -40,15 +42,15 @@ static gboolean
 locate (Change *change, GError **error)
 {
   SbHandle *handle = change->handle;
-  g_autoptr (SbPlace) place =
-      handle->staged == NULL ? sb_tree_find (handle->access->tree, handle->path, SB_TO_READ, NULL)
-                             : NULL;
+  g_autoptr (SbPlace) place = handle->staged == NULL
+                                  ? sb_access_find (handle->access, handle->path, SB_TO_READ, NULL)
+                                  : NULL;
 
   change_clear (change);
   if (!sb_handle_stat (handle, &change->st, error))
     return FALSE;
 
-  if (place != NULL && place->exists && place->st.st_ino == change->st.st_ino)
+  if (place != NULL && place->exists && sb_is_same_file (&place->st, &change->st))
     change->place = g_steal_pointer (&place);
   return TRUE;
 }
@@ -62,13 +64,16 @@ check_other_names (const Change *change, gboolean *needs_copy, GError **error)
   gint64 n_others = (gint64) change->st.st_nlink - (change->place != NULL);
   gint64 n_kept;
 
-  if (n_others == 0)
+  /* A rehearsal changes only its own files. */
+  if (sb_access_is_rehearsal (handle->access))
+    *needs_copy |= (fcntl (handle->fd, F_GETFL) & O_ACCMODE) == O_RDONLY;
+  if (n_others == 0 || sb_access_is_rehearsal (handle->access))
     return TRUE;
   if (!sb_kept_count_links (handle->access->tree, &change->st, &n_kept, error))
     return FALSE;
 
   if (change->place == NULL && n_kept == 0)
-    return !sb_journal_covers (handle->access->task_id, handle->path) ||
+    return !sb_journal_covers (handle->access->tree, handle->access->task_id, handle->path) ||
            sb_fail_with_errno (error, ESTALE,
                                "Another program moved the file while it was open. Open it again.");
 
@@ -79,7 +84,8 @@ check_other_names (const Change *change, gboolean *needs_copy, GError **error)
 static gboolean
 cuts_off_most (const Change *change)
 {
-  return sb_journal_covers (change->handle->access->task_id, change->handle->path) &&
+  return sb_journal_covers (change->handle->access->tree, change->handle->access->task_id,
+                            change->handle->path) &&
          change->st.st_size > LARGE_CUT_BYTES && change->edit.size < change->st.st_size / 2;
 }
 
@@ -90,6 +96,7 @@ go_on_in_copy (Change *change, GError **error)
   SbHandle *handle = change->handle;
   SbAccess *access = handle->access;
   const SbPlace *place = change->place;
+  gboolean is_own = sb_access_is_own (access, handle->fd);
   struct stat wanted = change->st;
   g_autoptr (SbStaged) copy = NULL;
 
@@ -99,14 +106,26 @@ go_on_in_copy (Change *change, GError **error)
                                       copy->fd, error))
     return FALSE;
 
-  if (sb_access_is_own (access, handle->fd))
+  if (is_own)
     sb_access_note_own (access, copy->fd);
-  if (place != NULL && !(sb_access_prepare_staged (access, place, copy, error) &&
-                         sb_staged_replace (copy, place, error)))
+  if (place != NULL && !sb_access_put (access, &(SbPut){ place, copy }, 1, is_own, error))
     return FALSE;
 
-  sb_handles_redirect (&change->st, copy->fd);
+  sb_handles_redirect (access, &change->st, copy->fd);
   return locate (change, error);
+}
+
+/* The user may have taken the share back, or made the file executable, since it was opened. */
+static gboolean
+check_share (const Change *change, GError **error)
+{
+  SbAccess *access = change->handle->access;
+  const SbPlace *place = change->place;
+
+  return place == NULL || place->share == NULL || access->is_undo ||
+         (sb_tree_check_intent (access->tree, place->path, SB_TO_CHANGE, error) &&
+          sb_rules_check_place (access->tree, place, error) &&
+          sb_access_count_shared (access, MAX (change->edit.size - change->st.st_size, 0), error));
 }
 
 /* Makes sure that only those see the change who may, and that it can be undone. */
@@ -118,8 +137,9 @@ prepare (Change *change, GError **error)
   gboolean lacks_marks = FALSE;
   gboolean needs_copy;
 
-  if (change->changes_content &&
-      !sb_access_lacks_marks (access, handle->fd, change->has_own_secret, &lacks_marks, error))
+  if (!check_share (change, error) ||
+      (change->changes_content &&
+       !sb_access_lacks_marks (access, handle->fd, change->has_own_secret, &lacks_marks, error)))
     return FALSE;
 
   /* Another run may hold a descriptor from before the file had a secret. Or it has the network,
@@ -152,6 +172,11 @@ conclude (const Change *change, gboolean ok, GError **error)
   const SbEdit *edit = &change->edit;
   SbAccess *access = handle->access;
   struct stat st;
+
+  /* The quota does not count what is in a share. */
+  if (ok && change->place != NULL && change->place->share != NULL &&
+      !sb_access_is_rehearsal (access))
+    sb_quota_give_back (access->tree, MAX (edit->size - change->st.st_size, 0));
 
   if (ok && change->changes_content)
     sb_state_set_time (handle->fd, edit->modified, NULL);
@@ -193,6 +218,23 @@ spare_same_bytes (Change *change, const char *data)
   edit->start += first;
 }
 
+/* Checks how the file will start once @data is written. */
+static gboolean
+check_start (const Change *change, const char *data, GError **error)
+{
+  const SbEdit *edit = &change->edit;
+  char start[SB_PROGRAM_MARK_BYTES] = "";
+
+  if (change->place == NULL || change->place->share == NULL || change->handle->access->is_undo ||
+      edit->start >= SB_PROGRAM_MARK_BYTES)
+    return TRUE;
+  if (!sb_check_call (pread (change->handle->fd, start, sizeof start, 0), error))
+    return FALSE;
+
+  memcpy (start + edit->start, data, MIN (edit->end, SB_PROGRAM_MARK_BYTES) - edit->start);
+  return sb_rules_check_start (change->place->share, start, sizeof start, error);
+}
+
 gboolean
 sb_handle_write (SbHandle *handle, gint64 position, gconstpointer data, gsize length,
                  GError **error)
@@ -209,6 +251,9 @@ sb_handle_write (SbHandle *handle, gint64 position, gconstpointer data, gsize le
     position = change.st.st_size;
   end = position + (gint64) length;
   change.edit = (SbEdit){ position, end, MAX (end, change.st.st_size), sb_state_now () };
+  if (!check_start (&change, data, error))
+    return FALSE;
+
   spare_same_bytes (&change, data);
   change.has_own_secret = sb_access_finds_secret (handle->access, handle->path, data, length);
   return prepare (&change, error) &&
@@ -258,7 +303,8 @@ set_length (const Change *change, GError **error)
   if (cut.failure != 0)
     return sb_fail_with_errno (error, cut.failure, "%s", "");
 
-  sb_quota_give_back (change->handle->access->tree, MAX (lost, 0));
+  if (change->place == NULL || change->place->share == NULL)
+    sb_quota_give_back (change->handle->access->tree, MAX (lost, 0));
   return TRUE;
 }
 

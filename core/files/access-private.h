@@ -10,12 +10,16 @@ struct SbAccess
   SbTree *tree;
   char *task_id;
   SbReceipt *receipt;
+  SbSide direct;
+  SbSide *side;
+  gboolean is_undo; /* it puts back what was there, so rules.h does not apply */
   gboolean tracks_own;
   GPtrArray *own;     /* the identities of its own files */
   GPtrArray *handles; /* of SbHandle */
   GTree *written;     /* the paths of the files that it wrote and that are still there */
   guint n_made;
-  guint max_made; /* or 0 */
+  guint max_made;       /* or 0 */
+  guint64 shared_bytes; /* that it has written to shares */
 
   /* For access-secrets.c. */
   char *tool;
@@ -41,16 +45,24 @@ void sb_access_note_own (SbAccess *access, int fd);
 /* Whether another access counts the file as its own. */
 gboolean sb_access_is_anothers (SbAccess *access, int fd);
 
-/* Call before what is at @place is removed, or is replaced by @source, which may be NULL. */
-gboolean sb_access_prepare (SbAccess *access, const SbPlace *place, const SbPlace *source,
-                            GError **error);
-gboolean sb_access_prepare_staged (SbAccess *access, const SbPlace *place, SbStaged *staged,
-                                   GError **error);
+gboolean sb_access_is_rehearsal (const SbAccess *access);
+
+/* The quota does not count shares, so this limits what one run adds to them. */
+gboolean sb_access_count_shared (SbAccess *access, guint64 bytes, GError **error);
+
+/* Gives the files their places. With @are_own, they hold only what the access wrote. */
+gboolean sb_access_put (SbAccess *access, const SbPut *puts, guint n_puts, gboolean are_own,
+                        GError **error);
+
+/* access-folders.c */
+
+/* Moves @path to a free name in @folder, and returns that. */
+char *sb_access_move_aside (SbAccess *access, const char *path, const char *folder, GError **error);
 
 /* access-writing.c */
 
 /* Has every open file follow a rename of @from, a file or a folder. */
-void sb_handles_note_move (const char *from, const char *to);
+void sb_handles_note_move (SbAccess *access, const char *from, const char *to);
 
 /* access-secrets.c */
 

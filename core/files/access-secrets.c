@@ -107,16 +107,24 @@ sb_access_lacks_marks (SbAccess *access, int fd, gboolean has_own_secret, gboole
   return TRUE;
 }
 
+/* What a rehearsal writes is not at its path for anyone else. */
+static gboolean
+add_mark (SbAccess *access, int fd, const char *path, const char *tool, GError **error)
+{
+  return sb_marks_add (access->tree, fd, sb_access_is_rehearsal (access) ? NULL : path, tool,
+                       error);
+}
+
 /* Another tool's secret cannot be searched for, so all that is written after reading it counts. */
 gboolean
 sb_access_mark (SbAccess *access, int fd, const char *path, gboolean has_own_secret, GError **error)
 {
   access->has_marked |= has_own_secret || access->secrets_read->len > 0;
   for (guint i = 0; i < access->secrets_read->len; i++)
-    if (!sb_marks_add (access->tree, fd, path, access->secrets_read->pdata[i], error))
+    if (!add_mark (access, fd, path, access->secrets_read->pdata[i], error))
       return FALSE;
 
-  return !has_own_secret || sb_marks_add (access->tree, fd, path, access->tool, error);
+  return !has_own_secret || add_mark (access, fd, path, access->tool, error);
 }
 
 gboolean
@@ -144,7 +152,7 @@ search_again (SbAccess *access, int fd, const char *path, GError **error)
     return TRUE;
 
   access->has_marked = TRUE;
-  return sb_marks_add (access->tree, fd, path, access->tool, error);
+  return add_mark (access, fd, path, access->tool, error);
 }
 
 gboolean
@@ -152,9 +160,8 @@ sb_access_review_secrets (SbAccess *access, const char *path, GError **error)
 {
   gboolean has_learned = access->mask_size_at_write >= 0 &&
                          access->mask_size_at_write < sb_mask_get_size (access->mask);
-  g_autoptr (SbPlace) place = has_learned || access->has_marked
-                                  ? sb_tree_find (access->tree, path, SB_TO_READ, NULL)
-                                  : NULL;
+  g_autoptr (SbPlace) place =
+      has_learned || access->has_marked ? sb_access_find (access, path, SB_TO_READ, NULL) : NULL;
   g_autofd int fd = place != NULL ? sb_place_open (place, O_RDONLY, NULL) : -1;
   g_auto (GStrv) marks = NULL;
 

@@ -15,6 +15,9 @@
 
 #define MAX_OPEN_FILES 256
 
+/* FAT's. */
+#define COARSEST_TIME_S 2
+
 /* Those of every access. */
 static GList *all_handles;
 
@@ -33,8 +36,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbHandle, handle_free)
 static gboolean
 check_flags (const SbPlace *place, SbOpenFlags flags, GError **error)
 {
-  g_autofd int fd = -1;
-
   if (place->names_folder)
     return sb_fail_with_errno (error, EISDIR, "%s", "");
   if (!place->exists)
@@ -42,25 +43,20 @@ check_flags (const SbPlace *place, SbOpenFlags flags, GError **error)
   if (flags & SB_OPEN_EXCLUSIVE)
     return sb_fail_with_errno (error, EEXIST, "%s", "");
 
-  /* Replacing needs no permission on the file, but a read-only one should stay. */
-  fd = sb_place_open (place, O_WRONLY, error);
-  return fd >= 0;
+  return sb_place_check_writable (place, error);
 }
 
 /* Gives the staged file its place. The old one lives on as the kept one. */
 static gboolean
 put (SbHandle *handle, const SbPlace *place, GError **error)
 {
-  SbAccess *access = handle->access;
   g_autoptr (SbStaged) staged = g_steal_pointer (&handle->staged);
 
-  if (!(place->exists || sb_access_count_new (access, error)) ||
-      !sb_access_prepare_staged (access, place, staged, error) ||
-      !sb_staged_replace (staged, place, error))
+  if (!sb_access_put (handle->access, &(SbPut){ place, staged }, 1, TRUE, error))
     return FALSE;
 
-  sb_access_note_written (access, place->path);
-  return TRUE;
+  /* It is open if it is a copy that has landed. */
+  return staged->fd < 0 || sb_check_call (dup3 (staged->fd, handle->fd, O_CLOEXEC), error);
 }
 
 static gboolean
@@ -76,11 +72,20 @@ open_new (SbHandle *handle, const SbPlace *place, GError **error)
   return (handle->flags & SB_OPEN_WHOLE) || put (handle, place, error);
 }
 
+/* A rehearsal's descriptor for a real file cannot write, whatever else goes wrong. */
+static int
+open_existing (SbAccess *access, const SbPlace *place, GError **error)
+{
+  return sb_place_open (
+      place, sb_access_is_rehearsal (access) && place->real_path != NULL ? O_RDONLY : O_RDWR,
+      error);
+}
+
 SbHandle *
 sb_access_open (SbAccess *access, const char *path, SbOpenFlags flags, GError **error)
 {
   static gint64 last_id;
-  g_autoptr (SbPlace) place = sb_tree_find (access->tree, path, SB_TO_CHANGE, error);
+  g_autoptr (SbPlace) place = sb_access_find (access, path, SB_TO_CHANGE, error);
   g_autoptr (SbHandle) handle = NULL;
 
   if (place == NULL || !check_flags (place, flags, error))
@@ -96,7 +101,7 @@ sb_access_open (SbAccess *access, const char *path, SbOpenFlags flags, GError **
   *handle = (SbHandle){ access, ++last_id, g_strdup (place->path), flags, -1 };
   if (!place->exists || (flags & (SB_OPEN_TRUNCATE | SB_OPEN_WHOLE))
           ? !open_new (handle, place, error)
-          : (handle->fd = sb_place_open (place, O_RDWR, error)) < 0)
+          : (handle->fd = open_existing (access, place, error)) < 0)
     return NULL;
 
   g_ptr_array_add (access->handles, handle);
@@ -138,15 +143,23 @@ sb_handle_open_reader (SbHandle *handle, GError **error)
   return fd;
 }
 
+static gboolean
+sees_changes_of (const SbHandle *handle, const SbAccess *access)
+{
+  return handle->access == access ||
+         !(sb_access_is_rehearsal (access) || sb_access_is_rehearsal (handle->access));
+}
+
 void
-sb_handles_redirect (const struct stat *old, int fd)
+sb_handles_redirect (SbAccess *access, const struct stat *old, int fd)
 {
   for (GList *link = all_handles; link != NULL; link = link->next)
     {
       const SbHandle *handle = link->data;
       struct stat st;
 
-      if (fstat (handle->fd, &st) == 0 && st.st_ino == old->st_ino)
+      if (sees_changes_of (handle, access) && fstat (handle->fd, &st) == 0 &&
+          sb_is_same_file (&st, old))
         dup3 (fd, handle->fd, O_CLOEXEC);
     }
 }
@@ -173,19 +186,39 @@ sb_handle_sync (SbHandle *handle, GError **error)
   return outcome == 0 || sb_fail_with_errno (error, outcome, "%s", "");
 }
 
-void
-sb_handles_note_move (const char *from, const char *to)
+/* A move to or from a share leaves a copy, with the size and about the time of the original. */
+static void
+follow_copy (SbHandle *handle)
 {
+  g_autoptr (SbPlace) place = sb_access_find (handle->access, handle->path, SB_TO_READ, NULL);
+  g_autofd int fd = -1;
+  struct stat st;
+
+  if (place != NULL && place->exists && fstat (handle->fd, &st) == 0 &&
+      !sb_is_same_file (&st, &place->st) && st.st_size == place->st.st_size &&
+      ABS (st.st_mtime - place->st.st_mtime) <= COARSEST_TIME_S &&
+      (fd = open_existing (handle->access, place, NULL)) >= 0)
+    dup3 (fd, handle->fd, O_CLOEXEC);
+}
+
+void
+sb_handles_note_move (SbAccess *access, const char *from, const char *to)
+{
+  gboolean may_be_copy = sb_path_is_within (from, SB_SHARED) || sb_path_is_within (to, SB_SHARED);
+
   for (GList *link = all_handles; link != NULL; link = link->next)
     {
       SbHandle *handle = link->data;
       g_autofree char *old = NULL;
 
-      if (handle->staged != NULL || !sb_path_is_within (handle->path, from))
+      if (handle->staged != NULL || !sees_changes_of (handle, access) ||
+          !sb_path_is_within (handle->path, from))
         continue;
 
       old = g_steal_pointer (&handle->path);
-      handle->path = g_strconcat (to, old + strlen (from), NULL);
+      handle->path = sb_path_move (old, from, to);
+      if (may_be_copy && !sb_access_is_rehearsal (access))
+        follow_copy (handle);
     }
 }
 
@@ -199,7 +232,7 @@ sb_handle_close (SbHandle *handle, gboolean commit, GError **error)
   if (closing->staged == NULL || !commit)
     return TRUE;
 
-  place = sb_tree_find (handle->access->tree, handle->path, SB_TO_CHANGE, error);
+  place = sb_access_find (handle->access, handle->path, SB_TO_CHANGE, error);
   return place != NULL && check_flags (place, handle->flags, error) && put (handle, place, error);
 }
 
@@ -212,7 +245,8 @@ finish_record (SbAccess *access)
   for (GTreeNode *node = g_tree_node_first (access->written); node != NULL;
        node = g_tree_node_next (node), sb_fiber_pause ())
     {
-      sb_receipt_record (access->receipt, "filesWritten", g_tree_node_key (node));
+      if (!sb_access_is_rehearsal (access))
+        sb_receipt_record (access->receipt, "filesWritten", g_tree_node_key (node));
       if (error == NULL)
         sb_access_review_secrets (access, g_tree_node_key (node), &error);
     }

@@ -4,11 +4,16 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "base/bounds.h"
+#include "base/cleanup.h"
 #include "base/compare.h"
 #include "base/error.h"
+#include "base/path.h"
 #include "files/access-private.h"
-#include "files/journal.h"
-#include "files/marks.h"
+#include "files/direct.h"
+#include "files/quota.h"
+#include "files/rules.h"
+#include "files/state.h"
 
 #define MAX_NEW_FILES 100000
 
@@ -32,6 +37,8 @@ sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt)
   access->tree = tree;
   access->task_id = g_strdup (task_id);
   access->receipt = receipt;
+  access->direct = (SbSide){ &sb_direct_ops, tree, access->task_id };
+  access->side = &access->direct;
 
   access->own = g_ptr_array_new_with_free_func (g_free);
   access->handles = g_ptr_array_new ();
@@ -47,6 +54,48 @@ sb_access_confine (SbAccess *access, gboolean tracks_own)
 {
   access->tracks_own = tracks_own;
   access->max_made = MAX_NEW_FILES;
+}
+
+void
+sb_access_rehearse (SbAccess *access, SbSide *overlay)
+{
+  g_clear_pointer (&access->task_id, g_free);
+  access->direct = (SbSide){ NULL };
+  access->side = overlay;
+}
+
+gboolean
+sb_access_is_rehearsal (const SbAccess *access)
+{
+  return access->side != &access->direct;
+}
+
+SbPlace *
+sb_access_find (SbAccess *access, const char *path, SbIntent intent, GError **error)
+{
+  gboolean has_rules = intent == SB_TO_CHANGE && !access->is_undo;
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (SbPlace) place = access->side->ops->find (access->side, path, intent, &problem);
+  g_autofree char *normal = NULL;
+
+  if (place != NULL)
+    return !has_rules || sb_rules_check_place (access->tree, place, error)
+               ? g_steal_pointer (&place)
+               : NULL;
+
+  /* So that the folders above it are not made in vain. */
+  if (has_rules && g_error_matches (problem, SB_ERRNO, ENOENT))
+    normal = sb_path_normalize (path, NULL);
+  if (normal == NULL || sb_rules_check_path (access->tree, normal, error))
+    g_propagate_error (error, g_steal_pointer (&problem));
+  return NULL;
+}
+
+gboolean
+sb_access_list (SbAccess *access, const SbPlace *place, SbEntryFunc func, gpointer user_data,
+                GError **error)
+{
+  return access->side->ops->list (access->side, place, func, user_data, error);
 }
 
 static void
@@ -125,20 +174,56 @@ sb_access_count_new (SbAccess *access, GError **error)
 }
 
 gboolean
-sb_access_prepare (SbAccess *access, const SbPlace *place, const SbPlace *source, GError **error)
+sb_access_count_shared (SbAccess *access, guint64 bytes, GError **error)
 {
-  return sb_journal_replace (access->tree, access->task_id, place, source, error) &&
-         sb_marks_replace (access->tree, place, source, error);
+  guint64 limit = sb_quota_get_limit (access->tree);
+
+  if (access->max_made > 0 && access->shared_bytes + bytes > limit)
+    return sb_fail_with_errno (error, ENOSPC,
+                               "A run may write %" G_GUINT64_FORMAT
+                               " MB to shared folders. The user can raise that with: "
+                               "sunaba config set files.quota-mb MB",
+                               limit / SB_MIB);
+
+  access->shared_bytes += bytes;
+  return TRUE;
+}
+
+static gboolean
+check_put (SbAccess *access, const SbPut *put, GError **error)
+{
+  const SbShare *share = put->place->share;
+  SbPlace source;
+
+  if (!sb_place_check_parent (put->place, error) ||
+      !(put->place->exists || sb_access_count_new (access, error)))
+    return FALSE;
+  if (share == NULL || access->is_undo)
+    return TRUE;
+
+  return sb_staged_locate (put->file, &source, error) &&
+         sb_access_count_shared (access, source.st.st_size, error) &&
+         sb_rules_check_source (share, &source, error);
 }
 
 gboolean
-sb_access_prepare_staged (SbAccess *access, const SbPlace *place, SbStaged *staged, GError **error)
+sb_access_put (SbAccess *access, const SbPut *puts, guint n_puts, gboolean are_own, GError **error)
 {
-  SbPlace source = { place->path, access->tree->staging_fd, staged->name, TRUE };
+  gboolean ok = TRUE;
 
-  return sb_check_call (fstatat (source.folder_fd, source.name, &source.st, AT_SYMLINK_NOFOLLOW),
-                        error) &&
-         sb_access_prepare (access, place, &source, error);
+  for (guint i = 0; ok && i < n_puts; i++)
+    ok = check_put (access, &puts[i], error);
+
+  ok = ok && access->side->ops->put (access->side, puts, n_puts, error);
+  for (guint i = 0; i < n_puts && puts[i].file->name == NULL; i++)
+    {
+      /* What landed in a share is a copy. */
+      if (are_own && puts[i].place->share != NULL && puts[i].file->fd >= 0)
+        sb_access_note_own (access, puts[i].file->fd);
+      sb_access_note_written (access, puts[i].place->path);
+    }
+
+  return ok;
 }
 
 void
@@ -158,5 +243,6 @@ void
 sb_access_note_removed (SbAccess *access, const char *path)
 {
   g_tree_remove (access->written, path);
-  record (access, "filesRemoved", path);
+  if (!sb_access_is_rehearsal (access))
+    record (access, "filesRemoved", path);
 }

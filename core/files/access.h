@@ -7,7 +7,7 @@
 
 #pragma once
 
-#include "files/tree.h"
+#include "files/side.h"
 #include "state/mask.h"
 #include "state/receipt.h"
 
@@ -20,9 +20,18 @@ SbAccess *sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt);
  * wrote itself. */
 void sb_access_confine (SbAccess *access, gboolean tracks_own);
 
+/* Sends all of its changes to @overlay, which must outlive it. */
+void sb_access_rehearse (SbAccess *access, SbSide *overlay);
+
 /* Closes its files, drops those that were to replace others, and completes the journal and the
  * receipt. */
 void sb_access_free (SbAccess *access);
+
+/* As sb_tree_find() and sb_tree_list(), but with what the access has rehearsed. To change a place,
+ * it must also pass rules.h. */
+SbPlace *sb_access_find (SbAccess *access, const char *path, SbIntent intent, GError **error);
+gboolean sb_access_list (SbAccess *access, const SbPlace *place, SbEntryFunc func,
+                         gpointer user_data, GError **error);
 
 gboolean sb_access_is_own (SbAccess *access, int fd);
 void sb_access_note_read (SbAccess *access, const char *path);
@@ -43,8 +52,15 @@ const GPtrArray *sb_access_get_secrets_read (SbAccess *access);
 void sb_access_note_passing (SbAccess *access, gconstpointer data, gsize length);
 
 /* access-folders.c */
+typedef enum
+{
+  SB_REMOVE_FILE,
+  SB_REMOVE_FOLDER, /* an empty one */
+  SB_REMOVE_ALL,    /* a folder with its content, or nothing */
+} SbRemoval;
+
 gboolean sb_access_make_folder (SbAccess *access, const char *path, GError **error);
-gboolean sb_access_remove (SbAccess *access, const char *path, gboolean is_folder, GError **error);
+gboolean sb_access_remove (SbAccess *access, const char *path, SbRemoval removal, GError **error);
 gboolean sb_access_rename (SbAccess *access, const char *from, const char *to, GError **error);
 
 /* access-writing.c and access-editing.c */

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "base/cleanup.h"
@@ -13,6 +14,7 @@
 #include "files/access-private.h"
 #include "files/fiber.h"
 #include "files/quota.h"
+#include "files/rules.h"
 
 /* Each holds its folder open. */
 #define ENTRIES_AT_ONCE 64
@@ -26,7 +28,7 @@ typedef struct
 struct SbBatch
 {
   SbAccess *access;
-  GHashTable *entries; /* path → Entry */
+  GHashTable *entries; /* a folded path → Entry */
   GPtrArray *folders;  /* those to make, each after its parent */
   GPtrArray *files;
   guint n_counted; /* towards the run's limit, until the commit */
@@ -48,7 +50,7 @@ sb_batch_new (SbAccess *access)
 {
   SbBatch *batch = g_new (SbBatch, 1);
 
-  *batch = (SbBatch){ access, g_hash_table_new_full (g_str_hash, g_str_equal, NULL, entry_free),
+  *batch = (SbBatch){ access, g_hash_table_new_full (g_str_hash, g_str_equal, g_free, entry_free),
                       g_ptr_array_new (), g_ptr_array_new () };
   return batch;
 }
@@ -64,12 +66,20 @@ sb_batch_free (SbBatch *batch)
 }
 
 static Entry *
+find_entry (SbBatch *batch, const char *path)
+{
+  g_autofree char *key = sb_tree_fold (batch->access->tree, path);
+
+  return g_hash_table_lookup (batch->entries, key);
+}
+
+static Entry *
 add_entry (SbBatch *batch, const char *path)
 {
   Entry *entry = g_new0 (Entry, 1);
 
   entry->path = g_strdup (path);
-  g_hash_table_insert (batch->entries, entry->path, entry);
+  g_hash_table_insert (batch->entries, sb_tree_fold (batch->access->tree, path), entry);
   return entry;
 }
 
@@ -87,7 +97,7 @@ add_parents (SbBatch *batch, const char *path, SbPlace **place, GError **error)
   g_autofree char *parent = g_path_get_dirname (path);
   g_autoptr (GError) problem = NULL;
 
-  *place = sb_tree_find (batch->access->tree, path, SB_TO_CHANGE, &problem);
+  *place = sb_access_find (batch->access, path, SB_TO_CHANGE, &problem);
   if (*place == NULL && !g_error_matches (problem, SB_ERRNO, ENOENT))
     {
       g_propagate_error (error, g_steal_pointer (&problem));
@@ -98,21 +108,20 @@ add_parents (SbBatch *batch, const char *path, SbPlace **place, GError **error)
     return sb_batch_add_folder (batch, parent, error);
 
   /* Found out only in the commit, this would leave a part of the batch in place. */
-  return faccessat ((*place)->folder_fd, ".", W_OK | X_OK, AT_EACCESS) == 0 ||
-         sb_fail_with_errno (error, errno, "The folder %s is read-only.", parent);
+  return sb_place_check_parent (*place, error);
 }
 
 gboolean
 sb_batch_add_folder (SbBatch *batch, const char *path, GError **error)
 {
-  Entry *entry = g_hash_table_lookup (batch->entries, path);
+  Entry *entry = find_entry (batch, path);
   g_autoptr (SbPlace) existing = NULL;
   g_autoptr (SbPlace) place = NULL;
 
   if (entry != NULL)
     return entry->file == NULL || sb_fail_with_errno (error, ENOTDIR, "%s is a file.", path);
 
-  existing = sb_tree_find (batch->access->tree, path, SB_TO_READ, NULL);
+  existing = sb_access_find (batch->access, path, SB_TO_READ, NULL);
   if (existing != NULL && existing->exists)
     return S_ISDIR (existing->st.st_mode) ||
            sb_fail_with_errno (error, ENOTDIR, "%s is not a folder.", path);
@@ -126,19 +135,19 @@ sb_batch_add_folder (SbBatch *batch, const char *path, GError **error)
 static gboolean
 check_file (SbBatch *batch, const char *path, gboolean *exists, GError **error)
 {
-  Entry *entry = g_hash_table_lookup (batch->entries, path);
+  Entry *entry = find_entry (batch, path);
   g_autoptr (SbPlace) place = NULL;
-  g_autofd int fd = -1;
 
   if (entry != NULL && entry->file == NULL)
     return sb_fail_with_errno (error, EISDIR, "%s", "");
+  if (entry != NULL && !g_str_equal (entry->path, path))
+    return sb_fail_with_errno (
+        error, EEXIST, "That drive ignores letter case, so it cannot also hold %s.", entry->path);
   if (!add_parents (batch, path, &place, error))
     return FALSE;
 
-  /* Replacing needs no permission on the file, but a read-only one should stay. */
   *exists = place != NULL && place->exists;
-  fd = *exists ? sb_place_open (place, O_WRONLY, error) : -1;
-  return !*exists || fd >= 0;
+  return !*exists || sb_place_check_writable (place, error);
 }
 
 gboolean
@@ -153,10 +162,12 @@ gboolean
 sb_batch_add_file (SbBatch *batch, const char *path, SbStaged *file, GError **error)
 {
   g_autoptr (SbStaged) staged = file;
-  Entry *entry = g_hash_table_lookup (batch->entries, path);
+  Entry *entry = find_entry (batch, path);
   gboolean exists = FALSE;
+  SbPlace source;
 
-  if (!check_file (batch, path, &exists, error) ||
+  if (!check_file (batch, path, &exists, error) || !sb_staged_locate (staged, &source, error) ||
+      !sb_rules_check_source (sb_tree_find_share (batch->access->tree, path), &source, error) ||
       (entry == NULL && !exists && !count_new (batch, error)))
     return FALSE;
 
@@ -174,7 +185,7 @@ sb_batch_add_file (SbBatch *batch, const char *path, SbStaged *file, GError **er
 static gboolean
 make_folder (SbBatch *batch, const Entry *entry, GError **error)
 {
-  g_autoptr (SbPlace) place = sb_tree_find (batch->access->tree, entry->path, SB_TO_READ, NULL);
+  g_autoptr (SbPlace) place = sb_access_find (batch->access, entry->path, SB_TO_READ, NULL);
 
   return (place != NULL && place->exists && S_ISDIR (place->st.st_mode)) ||
          sb_access_make_folder (batch->access, entry->path, error);
@@ -188,52 +199,67 @@ mark_secrets (SbAccess *access, SbStaged *file, GError **error)
   return fd >= 0 && sb_access_mark_output (access, fd, error);
 }
 
-static gboolean
-keep_all (SbAccess *access, Entry **entries, guint n_entries, GPtrArray *places, GError **error)
-{
-  gboolean ok = TRUE;
-
-  if (!sb_store_begin_batch (access->tree->store, error))
-    return FALSE;
-
-  for (guint i = 0; ok && i < n_entries; i++)
-    {
-      SbPlace *place = sb_tree_find (access->tree, entries[i]->path, SB_TO_CHANGE, error);
-
-      if (place != NULL)
-        g_ptr_array_add (places, place);
-      ok = place != NULL && (place->exists || sb_access_count_new (access, error)) &&
-           mark_secrets (access, entries[i]->file, error) &&
-           sb_access_prepare_staged (access, place, entries[i]->file, error);
-    }
-
-  return sb_tree_end_batch (access->tree, ok, error);
-}
-
-/* The journal has its entries before any file moves, as it does for one file. */
+/* Together, because the journal then needs one transaction. */
 static gboolean
 put_files (SbAccess *access, Entry **entries, guint n_entries, GError **error)
 {
   g_autoptr (GPtrArray) places = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_place_free);
-  gboolean ok = keep_all (access, entries, n_entries, places, error);
+  SbPut puts[ENTRIES_AT_ONCE];
+  gboolean ok;
 
-  for (guint i = 0; ok && i < n_entries; i++)
+  for (guint i = 0; i < n_entries; i++)
     {
-      const SbPlace *place = places->pdata[i];
+      SbPlace *place = sb_access_find (access, entries[i]->path, SB_TO_CHANGE, error);
 
-      ok = sb_staged_replace (entries[i]->file, place, error);
-      if (ok)
-        sb_access_note_written (access, place->path);
+      if (place == NULL)
+        return FALSE;
+
+      g_ptr_array_add (places, place);
+      puts[i] = (SbPut){ place, entries[i]->file };
+      if (!mark_secrets (access, entries[i]->file, error))
+        return FALSE;
     }
 
+  ok = sb_access_put (access, puts, n_entries, TRUE, error);
+  for (guint i = 0; i < n_entries; i++)
+    sb_clear_fd (&entries[i]->file->fd);
   return ok;
+}
+
+/* Files are copied to a share, and those that they replace there have to be kept. Neither must
+ * run out of room halfway. A batch is for one folder. */
+static gboolean
+check_room (SbBatch *batch, GError **error)
+{
+  SbTree *tree = batch->access->tree;
+  const SbShare *share = batch->files->len > 0
+                             ? sb_tree_find_share (tree, ((Entry *) batch->files->pdata[0])->path)
+                             : NULL;
+  guint64 new_bytes = 0, old_bytes = 0;
+  struct statvfs disk;
+
+  for (guint i = 0; share != NULL && i < batch->files->len; i++)
+    {
+      const Entry *entry = batch->files->pdata[i];
+      g_autoptr (SbPlace) old = sb_access_find (batch->access, entry->path, SB_TO_READ, NULL);
+      SbPlace source;
+
+      new_bytes += sb_staged_locate (entry->file, &source, NULL) ? source.st.st_size : 0;
+      old_bytes += old != NULL && old->exists ? old->st.st_size : 0;
+    }
+
+  if (share != NULL && statvfs (share->folder, &disk) == 0 && disk.f_blocks > 0 &&
+      new_bytes > (guint64) disk.f_bavail * disk.f_frsize)
+    return sb_fail_with_errno (error, ENOSPC, "The shared folder's drive is too full.");
+
+  return sb_quota_check (tree, old_bytes, error);
 }
 
 gboolean
 sb_batch_commit (SbBatch *batch, GError **error)
 {
   GPtrArray *files = batch->files;
-  gboolean ok = TRUE;
+  gboolean ok = check_room (batch, error);
 
   batch->access->n_made -= batch->n_counted;
   batch->n_counted = 0;

@@ -5,6 +5,8 @@
 #include <fcntl.h>
 
 #define XXH_INLINE_ALL
+#include <errno.h>
+#include <string.h>
 #include <xxhash.h>
 
 #include "base/bounds.h"
@@ -29,6 +31,8 @@ sb_entry_free (SbEntry *entry)
   g_free (entry->kept);
   g_free (entry->kept_state);
   g_free (entry->moved_from);
+  g_free (entry->root);
+  g_free (entry->attributes);
   g_free (entry);
 }
 
@@ -50,6 +54,10 @@ read_row (SbQuery *query)
     .kept_inode = sqlite3_column_int64 (query, 11),
     .kept_state = g_strdup (sb_query_string (query, 12)),
     .moved_from = g_strdup (sb_query_string (query, 13)),
+    .root = g_strdup (sb_query_string (query, 14)),
+    .attributes = g_strdup (sb_query_string (query, 15)),
+    .is_carried = sqlite3_column_int (query, 16),
+    .carries = sqlite3_column_int64 (query, 17),
   };
 
   return g_memdup2 (&entry, sizeof entry);
@@ -74,12 +82,14 @@ sb_entry_store (SbTree *tree, const SbEntry *entry, GError **error)
   return sb_query_run (
       sb_store_query (tree->store,
                       "REPLACE INTO changes (task, path, round, is_open, before, after, previous,"
-                      " proof, in_place, patch, kept, kept_inode, kept_state, moved_from)"
-                      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif (?, 0), ?, ?)",
-                      "ssiissssississ", entry->task, entry->path, entry->round,
+                      " proof, in_place, patch, kept, kept_inode, kept_state, moved_from, root,"
+                      " attributes, is_carried, carries)"
+                      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif (?, 0), ?, ?, ?, ?, ?, ?)",
+                      "ssiissssississssii", entry->task, entry->path, entry->round,
                       (gint64) entry->is_open, entry->before, entry->after, entry->previous,
                       entry->proof, (gint64) entry->in_place, entry->patch, entry->kept,
-                      entry->kept_inode, entry->kept_state, entry->moved_from),
+                      entry->kept_inode, entry->kept_state, entry->moved_from, entry->root,
+                      entry->attributes, (gint64) entry->is_carried, entry->carries),
       error);
 }
 
@@ -90,6 +100,41 @@ sb_entry_delete (SbTree *tree, const SbEntry *entry, GError **error)
       sb_store_query (tree->store, "DELETE FROM changes WHERE task = ? AND path = ? AND round = ?",
                       "ssi", entry->task, entry->path, entry->round),
       error);
+}
+
+gboolean
+sb_entry_check_reach (SbTree *tree, const SbEntry *entry, GError **error)
+{
+  const SbShare *share = sb_tree_find_share (tree, entry->path);
+  g_autofd int fd = -1;
+
+  if (entry->root == NULL)
+    return TRUE;
+  if (share == NULL || !share->is_writable || !g_str_equal (share->folder, entry->root))
+    return sb_fail_with_errno (
+        error, ENODEV,
+        "Its folder is no longer shared for writing under that name. The user can share it again "
+        "with: sunaba files share DIR NAME --write");
+
+  fd = sb_share_open (share, tree->shares, error);
+  return fd >= 0;
+}
+
+SbPlace *
+sb_entry_find (SbTree *tree, const SbEntry *entry)
+{
+  g_autoptr (SbPlace) place = sb_tree_find (tree, entry->path, SB_TO_READ, NULL);
+
+  return place != NULL && g_str_equal (place->path, entry->path) ? g_steal_pointer (&place) : NULL;
+}
+
+gboolean
+sb_entry_locate_kept (SbTree *tree, const SbEntry *entry, SbPlace *place)
+{
+  *place = (SbPlace){ .folder_fd = tree->kept_fd, .name = entry->kept };
+  place->exists = entry->kept != NULL &&
+                  fstatat (tree->kept_fd, entry->kept, &place->st, AT_SYMLINK_NOFOLLOW) == 0;
+  return place->exists;
 }
 
 static gboolean
@@ -139,13 +184,31 @@ is_link_to (SbTree *tree, const char *kept, const SbPlace *place)
 
   return kept != NULL && place != NULL && place->exists &&
          fstatat (tree->kept_fd, kept, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
-         st.st_ino == place->st.st_ino;
+         sb_is_same_file (&st, &place->st);
 }
 
 gboolean
 sb_entry_keeps (SbTree *tree, const SbEntry *entry, const SbPlace *place)
 {
   return is_link_to (tree, entry->kept, place);
+}
+
+gboolean
+sb_entry_keeps_equal (SbTree *tree, const SbEntry *entry, const SbPlace *place)
+{
+  g_autofd int kept_fd = -1;
+  g_autofd int fd = -1;
+  SbPlace kept;
+
+  if (!sb_entry_locate_kept (tree, entry, &kept) || kept.st.st_size != place->st.st_size)
+    return FALSE;
+  if (S_ISLNK (kept.st.st_mode))
+    return S_ISLNK (place->st.st_mode) && kept.st.st_mtim.tv_sec == place->st.st_mtim.tv_sec &&
+           kept.st.st_mtim.tv_nsec == place->st.st_mtim.tv_nsec;
+
+  return (fd = sb_place_open (place, O_RDONLY, NULL)) >= 0 &&
+         (kept_fd = sb_place_open (&kept, O_RDONLY, NULL)) >= 0 &&
+         sb_files_are_equal (fd, kept_fd, kept.st.st_size);
 }
 
 /* A file that was only moved or put back need not be read, however large it is. */

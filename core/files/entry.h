@@ -35,6 +35,15 @@ typedef struct
   char *kept_state;  /* if it is in another, it was changed through another name */
 
   char *moved_from;
+
+  /* The rest is for shares. */
+  char *root;       /* the folder that was shared, since a name can be given to another */
+  char *attributes; /* of a folder that was there, or of a file that was kept by a copy */
+
+  /* A file that is only moved is not kept: undo moves it back. Its entry is_carried, and the entry
+   * for where it is now has that one's round in @carries and its path in @moved_from. */
+  gboolean is_carried;
+  gint64 carries;
 } SbEntry;
 
 void sb_entry_free (SbEntry *entry);
@@ -42,13 +51,22 @@ void sb_entry_free (SbEntry *entry);
 /* The columns that sb_entries_load() reads. */
 #define SB_ENTRY_QUERY                                                                             \
   "SELECT task, path, round, is_open, before, after, previous, proof, in_place, patch, kept,"      \
-  " kept_inode, kept_state, moved_from FROM changes"
+  " kept_inode, kept_state, moved_from, root, attributes, is_carried, carries FROM changes"
 
 /* Returns: the SbEntry of each row. Resets @query. */
 GPtrArray *sb_entries_load (SbQuery *query, GError **error);
 
 gboolean sb_entry_store (SbTree *tree, const SbEntry *entry, GError **error);
 gboolean sb_entry_delete (SbTree *tree, const SbEntry *entry, GError **error);
+
+/* Fails if the entry's share is gone, or is another folder now. */
+gboolean sb_entry_check_reach (SbTree *tree, const SbEntry *entry, GError **error);
+
+/* What is at its path. NULL if the folder is missing, or a name is spelled in another case. */
+SbPlace *sb_entry_find (SbTree *tree, const SbEntry *entry);
+
+/* The kept file. @place borrows from @entry. Returns whether it exists. */
+gboolean sb_entry_locate_kept (SbTree *tree, const SbEntry *entry, SbPlace *place);
 
 /* Sets the proof, for the file at @source. A file that cannot be read gets none. */
 gboolean sb_entry_prove (SbTree *tree, SbEntry *entry, const SbPlace *source, GError **error);
@@ -59,5 +77,8 @@ gboolean sb_entry_check (SbTree *tree, const SbEntry *entry, const SbPlace *plac
 
 /* Whether @place is the kept file itself, under another name. */
 gboolean sb_entry_keeps (SbTree *tree, const SbEntry *entry, const SbPlace *place);
+
+/* Whether @place has the same bytes as the kept file. */
+gboolean sb_entry_keeps_equal (SbTree *tree, const SbEntry *entry, const SbPlace *place);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbEntry, sb_entry_free)

@@ -18,4 +18,4 @@ struct SbHandle
 };
 
 /* Has every handle that is open on the file @old go on in @fd, a copy of it. */
-void sb_handles_redirect (const struct stat *old, int fd);
+void sb_handles_redirect (SbAccess *access, const struct stat *old, int fd);

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "base/path.h"
+#include "files/attributes.h"
 #include "files/entry.h"
 #include "files/patch.h"
 #include "files/quota.h"
@@ -17,9 +18,9 @@
 #define WRITE_DELAY_S 0.05
 
 gboolean
-sb_journal_covers (const char *task_id, const char *path)
+sb_journal_covers (SbTree *tree, const char *task_id, const char *path)
 {
-  return task_id != NULL && !sb_path_is_within (path, SB_TEMP);
+  return task_id != NULL && (tree->journals_temp || !sb_path_is_within (path, SB_TEMP));
 }
 
 /* Takes @value. */
@@ -59,6 +60,15 @@ catch_up (SbEntry *entry, const char *now, gboolean after_crash)
       !(g_str_equal (now, entry->previous) || (after_crash && is_half_edited (entry, now))))
     return;
 
+  /* What was to be carried here has not come, or what was to be carried off has stayed. */
+  if (sb_state_is_file (entry->after))
+    entry->carries = 0;
+  else if (entry->is_carried && entry->carries == 0 && g_str_equal (now, entry->before))
+    {
+      entry->is_carried = FALSE;
+      entry->in_place = TRUE;
+    }
+
   set (&entry->after, g_strdup (now));
   set (&entry->proof, NULL);
 }
@@ -67,9 +77,7 @@ catch_up (SbEntry *entry, const char *now, gboolean after_crash)
 static gboolean
 is_kept_in_vain (SbTree *tree, const SbEntry *entry, const SbPlace *place)
 {
-  g_autofd int kept_fd = -1;
-  g_autofd int fd = -1;
-  struct stat kept;
+  SbPlace kept;
 
   if (entry->kept == NULL || entry->patch != NULL ||
       sb_state_get_size (entry->before) != place->st.st_size)
@@ -79,11 +87,26 @@ is_kept_in_vain (SbTree *tree, const SbEntry *entry, const SbPlace *place)
 
   /* With other names, it matters which of two equal files is where. */
   return place->st.st_nlink == 1 && entry->moved_from == NULL &&
-         (fd = sb_place_open (place, O_RDONLY, NULL)) >= 0 &&
-         (kept_fd = openat (tree->kept_fd, entry->kept,
-                            O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC)) >= 0 &&
-         fstat (kept_fd, &kept) == 0 && kept.st_nlink == 1 && kept.st_mode == place->st.st_mode &&
-         kept.st_size == place->st.st_size && sb_files_are_equal (fd, kept_fd, kept.st_size);
+         sb_entry_locate_kept (tree, entry, &kept) && kept.st.st_nlink == 1 &&
+         kept.st.st_mode == place->st.st_mode && sb_entry_keeps_equal (tree, entry, place);
+}
+
+/* Moving a file back destroys nothing, so its state is proof enough, unless that is the state of
+ * the earlier file too. */
+static gboolean
+needs_proof (const SbEntry *entry)
+{
+  return entry->proof == NULL && sb_state_is_file (entry->after) &&
+         (entry->carries == 0 || g_str_equal (entry->before, entry->after));
+}
+
+static gboolean
+is_void (const SbEntry *entry)
+{
+  gboolean carries_another = entry->carries != 0 && sb_state_is_file (entry->after);
+
+  return g_str_equal (entry->before, entry->after) && entry->kept == NULL && entry->patch == NULL &&
+         (entry->carries == entry->round || !(entry->is_carried || carries_another));
 }
 
 static gboolean
@@ -92,7 +115,7 @@ close_entry (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean after_
 {
   g_autofree char *now = sb_state_at (place);
   g_autofree char *dropped = NULL;
-  gboolean has_left_file, is_void;
+  gboolean has_left_file;
 
   catch_up (entry, now, after_crash);
   has_left_file = sb_state_is_file (now) && g_str_equal (now, entry->after);
@@ -110,14 +133,14 @@ close_entry (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean after_
       tree->may_have_strays = TRUE;
     }
 
-  if (has_left_file && entry->proof == NULL && !sb_entry_prove (tree, entry, place, error))
+  if (has_left_file && needs_proof (entry) && !is_void (entry) &&
+      !sb_entry_prove (tree, entry, place, error))
     return FALSE;
 
   entry->is_open = FALSE;
   set (&entry->previous, NULL);
-  is_void =
-      g_str_equal (entry->before, entry->after) && entry->kept == NULL && entry->patch == NULL;
-  if (is_void ? !sb_entry_delete (tree, entry, error) : !sb_entry_store (tree, entry, error))
+  if (is_void (entry) ? !sb_entry_delete (tree, entry, error)
+                      : !sb_entry_store (tree, entry, error))
     return FALSE;
 
   if (dropped != NULL)
@@ -140,9 +163,11 @@ close_entries (SbTree *tree, SbQuery *query, gboolean after_crash, GError **erro
   for (guint i = 0; ok && i < entries->len; i++)
     {
       SbEntry *entry = entries->pdata[i];
-      g_autoptr (SbPlace) place = sb_tree_find (tree, entry->path, SB_TO_READ, NULL);
+      g_autoptr (SbPlace) place = sb_entry_find (tree, entry);
 
-      ok = close_entry (tree, entry, place, after_crash, error);
+      /* On a drive that is away, it stays open until that is back. */
+      if (sb_entry_check_reach (tree, entry, NULL))
+        ok = close_entry (tree, entry, place, after_crash, error);
     }
 
   return sb_store_end (tree->store, ok, error);
@@ -177,13 +202,14 @@ sb_journal_open_tree (SbTree *tree, GError **error)
 }
 
 static SbEntry *
-entry_new (const char *task_id, const char *path, const char *now)
+entry_new (const char *task_id, const SbPlace *place, const char *now)
 {
   static gint64 last_round;
   SbEntry *entry = g_new0 (SbEntry, 1);
 
   entry->task = g_strdup (task_id);
-  entry->path = g_strdup (path);
+  entry->path = g_strdup (place->path);
+  entry->root = place->share != NULL ? g_strdup (place->share->folder) : NULL;
   last_round = MAX (last_round + 1, g_get_real_time ());
   entry->round = last_round;
   entry->is_open = TRUE;
@@ -207,7 +233,8 @@ begin_change (SbTree *tree, const char *task_id, const SbPlace *place, GError **
   if (open == NULL)
     return NULL;
 
-  if (entry != NULL && g_str_equal (entry->task, task_id))
+  if (entry != NULL && g_str_equal (entry->task, task_id) &&
+      (entry->root == NULL || g_str_equal (entry->root, place->share->folder)))
     {
       catch_up (entry, now, FALSE);
       if (!sb_entry_check (tree, entry, place, &goes_on, error))
@@ -217,7 +244,7 @@ begin_change (SbTree *tree, const char *task_id, const SbPlace *place, GError **
   if (entry != NULL && !goes_on && !close_entry (tree, entry, place, FALSE, error))
     return NULL;
 
-  entry = goes_on ? g_ptr_array_steal_index (open, 0) : entry_new (task_id, place->path, now);
+  entry = goes_on ? g_ptr_array_steal_index (open, 0) : entry_new (task_id, place, now);
   set (&entry->previous, g_steal_pointer (&now));
   return entry;
 }
@@ -231,40 +258,87 @@ fail_to_keep (SbTree *tree, GError **error)
   return FALSE;
 }
 
-/* The entry's base is about to leave its path. */
+/* Keeps the file at @place as the base of @entry. A link would not do for one that is about to be
+ * edited. */
 static gboolean
-keep_base (SbTree *tree, SbEntry *entry, const SbPlace *place, GError **error)
+keep (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean may_link, GError **error)
 {
   g_autoptr (SbStaged) copy = NULL;
-  g_autofd int fd = -1;
 
-  if (!entry->in_place)
-    return TRUE;
-
-  entry->in_place = FALSE;
+  entry->in_place = entry->is_carried = FALSE;
   set (&entry->kept, g_uuid_string_random ());
-  set (&entry->kept_state, g_strdup (entry->previous));
-  if (linkat (place->folder_fd, place->name, tree->kept_fd, entry->kept, 0) == 0)
+  set (&entry->kept_state, sb_state_at (place));
+
+  /* A file of a share has not been counted so far. */
+  if (place->share != NULL && !sb_quota_check (tree, place->st.st_size, error))
+    return FALSE;
+  if (may_link && linkat (place->folder_fd, place->name, tree->kept_fd, entry->kept, 0) == 0)
     {
+      tree->used_bytes += place->share != NULL ? place->st.st_size : 0;
       entry->kept_inode = (gint64) place->st.st_ino;
       return TRUE;
     }
 
-  return (fd = sb_place_open (place, O_RDONLY, error)) >= 0 &&
-         (copy = sb_staged_new_copy (tree, fd, &place->st, error)) != NULL &&
+  if (place->share != NULL && S_ISREG (place->st.st_mode))
+    {
+      set (&entry->attributes, sb_attributes_read (place, error));
+      if (entry->attributes == NULL)
+        return FALSE;
+    }
+
+  return (copy = sb_staged_new_for (tree, place, NULL, NULL, error)) != NULL &&
          sb_staged_put (copy, tree->kept_fd, entry->kept, error);
+}
+
+/* The file at @place was moved there, and now has to be kept after all, for where it came from. */
+static gboolean
+keep_carried (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean may_link, GError **error)
+{
+  gint64 round = sb_state_is_file (entry->previous) ? entry->carries : 0;
+  g_autoptr (GPtrArray) origins = NULL;
+  SbEntry *origin;
+
+  entry->carries = 0;
+  if (round == 0 || round == entry->round)
+    return round == 0 || keep (tree, entry, place, may_link, error);
+
+  origins = sb_entries_load (
+      sb_store_query (tree->store,
+                      SB_ENTRY_QUERY " WHERE task = ? AND path = ? AND round = ? AND is_carried",
+                      "ssi", entry->task, entry->moved_from, round),
+      error);
+  if (origins == NULL || origins->len == 0)
+    return origins != NULL;
+
+  origin = origins->pdata[0];
+  return keep (tree, origin, place, may_link, error) && sb_entry_store (tree, origin, error);
+}
+
+/* What is at @place is about to go. */
+static gboolean
+keep_base (SbTree *tree, SbEntry *entry, const SbPlace *place, GError **error)
+{
+  if (entry->root != NULL && entry->attributes == NULL &&
+      g_str_equal (entry->before, SB_STATE_FOLDER) &&
+      g_str_equal (entry->previous, SB_STATE_FOLDER))
+    return (entry->attributes = sb_attributes_read (place, error)) != NULL;
+
+  return entry->in_place ? keep (tree, entry, place, TRUE, error)
+                         : keep_carried (tree, entry, place, TRUE, error);
 }
 
 /* Takes @proof, that of @source, which is NULL if it is not known yet. */
 static gboolean
 store_replacement (SbTree *tree, SbEntry *entry, const SbPlace *place, const SbPlace *source,
-                   char *proof, GError **error)
+                   char *proof, gint64 carries, GError **error)
 {
   set (&entry->after, sb_state_at (source));
   set (&entry->proof, proof);
-  return (keep_base (tree, entry, place, error) &&
-          (proof != NULL || !sb_state_is_file (entry->after) ||
-           sb_entry_prove (tree, entry, source, error)) &&
+  if (!keep_base (tree, entry, place, error))
+    return fail_to_keep (tree, error);
+
+  entry->carries = carries;
+  return ((!needs_proof (entry) || sb_entry_prove (tree, entry, source, error)) &&
           sb_entry_store (tree, entry, error)) ||
          fail_to_keep (tree, error);
 }
@@ -275,39 +349,87 @@ sb_journal_replace (SbTree *tree, const char *task_id, const SbPlace *place, con
 {
   g_autoptr (SbEntry) entry = NULL;
 
-  return !sb_journal_covers (task_id, place->path) ||
+  return !sb_journal_covers (tree, task_id, place->path) ||
          ((entry = begin_change (tree, task_id, place, error)) != NULL &&
-          store_replacement (tree, entry, place, source, NULL, error));
+          store_replacement (tree, entry, place, source, NULL, 0, error));
+}
+
+/* A second name would show in the user's folder as a count of links, would hold on to the file's
+ * room, and cannot be had on another file system. Returns the round of the entry whose base the
+ * file is, or 0 if it has to be kept. */
+static gint64
+carry_off (SbEntry *left, const SbPlace *from, const SbPlace *to)
+{
+  g_autofree char *replaced = sb_state_at (to);
+
+  /* Between two files of one state, nothing would tell whether the rename has happened. */
+  if (from->share == NULL || !sb_state_is_file (left->previous) ||
+      g_str_equal (left->previous, replaced))
+    return 0;
+  if (!left->in_place)
+    return left->carries;
+  if (left->patch != NULL || !g_str_equal (left->previous, left->before))
+    return 0;
+
+  left->in_place = FALSE;
+  left->is_carried = TRUE;
+  return left->round;
 }
 
 gboolean
 sb_journal_move (SbTree *tree, const char *task_id, const SbPlace *from, const SbPlace *to,
-                 GError **error)
+                 const SbPlace *copy, GError **error)
 {
   g_autofree char *origin = g_strdup (from->path);
   g_autofree char *proof = NULL;
   g_autoptr (SbEntry) left = NULL;
   g_autoptr (SbEntry) entry = NULL;
+  gint64 carries = 0;
 
-  if (sb_journal_covers (task_id, from->path))
+  if (sb_journal_covers (tree, task_id, from->path))
     {
       if ((left = begin_change (tree, task_id, from, error)) == NULL)
         return FALSE;
 
-      proof = g_steal_pointer (&left->proof);
+      proof = copy == NULL ? g_steal_pointer (&left->proof) : NULL;
+      carries = copy == NULL ? carry_off (left, from, to) : 0;
       if (left->moved_from != NULL)
         set (&origin, g_strdup (left->moved_from));
-      if (!store_replacement (tree, left, from, NULL, NULL, error))
+
+      /* It goes on naming what it carried, in case the rename fails. */
+      set (&left->after, g_strdup (SB_STATE_ABSENT));
+      if (carries != 0 ? !sb_entry_store (tree, left, error)
+                       : !store_replacement (tree, left, from, NULL, NULL, 0, error))
         return FALSE;
     }
 
-  if (!sb_journal_covers (task_id, to->path))
+  if (!sb_journal_covers (tree, task_id, to->path))
     return TRUE;
-  if ((entry = begin_change (tree, task_id, to, error)) == NULL)
+  if ((entry = begin_change (tree, task_id, to, error)) == NULL ||
+      (!keep_carried (tree, entry, to, TRUE, error) && !fail_to_keep (tree, error)))
     return FALSE;
 
   set (&entry->moved_from, g_steal_pointer (&origin));
-  return store_replacement (tree, entry, to, from, g_steal_pointer (&proof), error);
+  return store_replacement (tree, entry, to, copy != NULL ? copy : from, g_steal_pointer (&proof),
+                            carries, error);
+}
+
+gboolean
+sb_journal_has_made (SbTree *tree, const char *task_id, const char *path, gboolean *has_made,
+                     GError **error)
+{
+  gint64 found;
+
+  if (!sb_query_get_int (
+          sb_store_query (tree->store,
+                          "SELECT 1 FROM changes WHERE path = ? AND is_open AND task = ?"
+                          " AND before = '' AND moved_from IS NULL",
+                          "ss", path, task_id),
+          &found, error))
+    return FALSE;
+
+  *has_made = found != 0;
+  return TRUE;
 }
 
 gboolean
@@ -317,10 +439,13 @@ sb_journal_edit (SbTree *tree, const char *task_id, const SbPlace *place, int fd
   g_autoptr (SbEntry) entry = NULL;
   gint64 original_size;
 
-  if (!sb_journal_covers (task_id, place->path))
+  if (!sb_journal_covers (tree, task_id, place->path))
     return TRUE;
   if ((entry = begin_change (tree, task_id, place, error)) == NULL)
     return FALSE;
+
+  if (!keep_carried (tree, entry, place, FALSE, error))
+    return fail_to_keep (tree, error);
 
   original_size = sb_state_get_size (entry->before);
   if (entry->in_place && edit->start < MIN (edit->end, original_size))
@@ -364,7 +489,7 @@ sb_journal_write_authors (SbTree *tree, const char *folder, GString *out, GError
   for (guint i = 0; entries != NULL && i < entries->len; i++)
     {
       const SbEntry *entry = entries->pdata[i];
-      g_autoptr (SbPlace) place = sb_tree_find (tree, entry->path, SB_TO_READ, NULL);
+      g_autoptr (SbPlace) place = sb_entry_find (tree, entry);
       g_autofree char *now = sb_state_at (place);
 
       if (g_str_equal (now, entry->after) && g_hash_table_add (written, entry->path))

@@ -12,16 +12,21 @@
 
 #include "files/state.h"
 
-gboolean sb_journal_covers (const char *task_id, const char *path);
+gboolean sb_journal_covers (SbTree *tree, const char *task_id, const char *path);
 
 /* Call before what is at @place is removed, or is replaced by @source. @source is NULL for a
  * removal. A file that is there is kept under a second name. @place need not have a folder yet. */
 gboolean sb_journal_replace (SbTree *tree, const char *task_id, const SbPlace *place,
                              const SbPlace *source, GError **error);
 
-/* Call before @from is renamed to @to, and for each thing in it if it is a folder. */
+/* Call before @from is renamed to @to, and for each thing in it if it is a folder. Where no rename
+ * reaches, @copy is what will be put at @to before @from is removed. */
 gboolean sb_journal_move (SbTree *tree, const char *task_id, const SbPlace *from, const SbPlace *to,
-                          GError **error);
+                          const SbPlace *copy, GError **error);
+
+/* Whether the task wrote the file at @path, rather than found it or moved it there. */
+gboolean sb_journal_has_made (SbTree *tree, const char *task_id, const char *path,
+                              gboolean *has_made, GError **error);
 
 /* A change to an open file. */
 typedef struct

@@ -54,14 +54,22 @@ sb_marks_copy (SbTree *tree, int fd, const char *path, int copy_fd, GError **err
   return !tree->has_marks || copy_marks (tree, identity, path, copy, error);
 }
 
+gboolean
+sb_marks_pin (SbTree *tree, const SbPlace *place, const char *path, GError **error)
+{
+  g_autofree char *identity =
+      tree->has_marks && place->exists ? sb_identify (place->folder_fd, place->name) : NULL;
+
+  return identity == NULL || copy_marks (tree, NULL, path, identity, error);
+}
+
 /* From here on only its identity tells the file, be it moved or kept for undo. */
 static gboolean
 leave_path (SbTree *tree, const SbPlace *place, GError **error)
 {
-  g_autofree char *identity = place->exists ? sb_identify (place->folder_fd, place->name) : NULL;
   gint64 now_ms = g_get_real_time () / 1000;
 
-  return (identity == NULL || copy_marks (tree, NULL, place->path, identity, error)) &&
+  return sb_marks_pin (tree, place, place->path, error) &&
          sb_query_run (
              sb_store_query (tree->store,
                              "UPDATE secret_files SET path = NULL, time_ms = ? WHERE path = ?",
@@ -125,6 +133,7 @@ sb_marks_prune (SbTree *tree, gint64 before_ms, GError **error)
     g_hash_table_add (gone, *identity);
   sb_folder_foreach (tree->root_fd, ".", remove_if_present, gone);
   sb_folder_foreach (tree->kept_fd, ".", remove_if_present, gone);
+  sb_folder_foreach (tree->rehearsed_fd, ".", remove_if_present, gone);
 
   for (char **identity = identities; *identity != NULL; identity++)
     if (g_hash_table_contains (gone, *identity) &&

@@ -20,6 +20,9 @@ GStrv sb_marks_find (SbTree *tree, int fd, const char *path, const char *holder,
 /* Gives @copy_fd the marks of @fd, the file at @path. */
 gboolean sb_marks_copy (SbTree *tree, int fd, const char *path, int copy_fd, GError **error);
 
+/* Has the file at @place carry the marks at @path wherever it goes. */
+gboolean sb_marks_pin (SbTree *tree, const SbPlace *place, const char *path, GError **error);
+
 /* Call before what is at @place is removed, or is replaced by @source, which may be NULL. */
 gboolean sb_marks_replace (SbTree *tree, const SbPlace *place, const SbPlace *source,
                            GError **error);

@@ -10,6 +10,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "files/fiber.h"
+#include "files/state.h"
 #include <fcntl.h>
 #include <stdio.h>
 
@@ -42,6 +43,7 @@ sb_quota_count (SbTree *tree)
   sb_folder_foreach (tree->root_fd, ".", add_entry, &total);
   sb_folder_foreach (tree->kept_fd, ".", add_entry, &total);
   sb_folder_foreach (tree->staging_fd, ".", add_entry, &total);
+  sb_folder_foreach (tree->rehearsed_fd, ".", add_entry, &total);
 
   /* A capability's outputs may have grown meanwhile. */
   tree->used_bytes = total + (tree->used_bytes - MIN (tree->used_bytes, at_start));
@@ -74,7 +76,8 @@ note_loss (SbTree *tree, int fd, int result)
 
   if (fd >= 0 && fstat (fd, &st) == 0 && S_ISREG (st.st_mode) && st.st_nlink == 0)
     {
-      sb_quota_give_back (tree, st.st_size);
+      if (st.st_dev == tree->device)
+        sb_quota_give_back (tree, st.st_size);
       if (st.st_size > LARGE_BYTES)
         thread = g_thread_try_new ("unlink", close_file, GINT_TO_POINTER (fd), NULL);
     }
@@ -103,6 +106,20 @@ sb_quota_rename (SbTree *tree, int from_fd, const char *from, int to_fd, const c
   return note_loss (tree, fd, renameat (from_fd, from, to_fd, to));
 }
 
+gboolean
+sb_quota_rename_to (SbTree *tree, int from_fd, const char *from, const SbPlace *place,
+                    GError **error)
+{
+  /* If this fails, also where the file system lacks the flag, the slower way tells why. */
+  if (!place->exists &&
+      renameat2 (from_fd, from, place->folder_fd, place->name, RENAME_NOREPLACE) == 0)
+    return TRUE;
+
+  return (place->share == NULL || sb_place_check_unchanged (place, error)) &&
+         sb_check_call (sb_quota_rename (tree, from_fd, from, place->folder_fd, place->name),
+                        error);
+}
+
 guint64
 sb_quota_get_disk_room (SbTree *tree)
 {
@@ -113,8 +130,8 @@ sb_quota_get_disk_room (SbTree *tree)
   return free_bytes - MIN (free_bytes, SB_DISK_RESERVE_MB * SB_MIB);
 }
 
-static guint64
-get_quota (SbTree *tree)
+guint64
+sb_quota_get_limit (SbTree *tree)
 {
   return sb_config_get_uint (tree->config, "files.quota-mb") * SB_MIB;
 }
@@ -122,7 +139,8 @@ get_quota (SbTree *tree)
 static gboolean
 has_room (SbTree *tree, guint64 bytes)
 {
-  return tree->used_bytes + bytes <= get_quota (tree) && bytes <= sb_quota_get_disk_room (tree);
+  return tree->used_bytes + bytes <= sb_quota_get_limit (tree) &&
+         bytes <= sb_quota_get_disk_room (tree);
 }
 
 /* Before a refusal it is worth looking whether the user has made room, but not at each write. */
@@ -139,7 +157,7 @@ is_count_stale (SbTree *tree, gboolean would_refuse)
 void
 sb_quota_refresh (SbTree *tree)
 {
-  if (is_count_stale (tree, tree->used_bytes > get_quota (tree) / 2))
+  if (is_count_stale (tree, tree->used_bytes > sb_quota_get_limit (tree) / 2))
     sb_quota_count (tree);
 }
 
@@ -157,7 +175,7 @@ sb_quota_check (SbTree *tree, guint64 bytes, GError **error)
   if (fits)
     return TRUE;
 
-  if (tree->used_bytes + bytes <= get_quota (tree))
+  if (tree->used_bytes + bytes <= sb_quota_get_limit (tree))
     return sb_fail_with_errno (error, ENOSPC,
                                "Less than %d MB of the disk would be left. " PURGE_ADVICE,
                                SB_DISK_RESERVE_MB);
@@ -166,7 +184,7 @@ sb_quota_check (SbTree *tree, guint64 bytes, GError **error)
       error, ENOSPC,
       "The files, with those kept for undo, would pass their quota of %" G_GUINT64_FORMAT
       " MB. " PURGE_ADVICE ", or raise the quota with: sunaba config set files.quota-mb MB",
-      get_quota (tree) / SB_MIB);
+      sb_quota_get_limit (tree) / SB_MIB);
 }
 
 gboolean

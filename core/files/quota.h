@@ -22,6 +22,10 @@ gboolean sb_quota_write (SbTree *tree, int fd, gint64 position, gconstpointer da
 int sb_quota_unlink (SbTree *tree, int folder_fd, const char *name, int flags);
 int sb_quota_rename (SbTree *tree, int from_fd, const char *from, int to_fd, const char *to);
 
+/* The same to @place. In a share, it never replaces what another program has put there since. */
+gboolean sb_quota_rename_to (SbTree *tree, int from_fd, const char *from, const SbPlace *place,
+                             GError **error);
+
 void sb_quota_give_back (SbTree *tree, guint64 bytes);
 
 /* For the fiber, before work that writes from outside it, where the tree is never walked. */
@@ -34,3 +38,5 @@ guint64 sb_quota_get_disk_room (SbTree *tree);
 
 /* Fails as sb_quota_take() would, but takes nothing. */
 gboolean sb_quota_check (SbTree *tree, guint64 bytes, GError **error);
+
+guint64 sb_quota_get_limit (SbTree *tree);

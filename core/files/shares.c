@@ -5,30 +5,40 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/openat2.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "base/error.h"
-#include "base/json-writer.h"
 #include "base/path.h"
 #include "base/places.h"
 
-static char *
-resolve (const char *path)
+char *
+sb_resolve (const char *path)
 {
   char *real = realpath (path, NULL);
+  g_autofree char *parent = g_path_get_dirname (path);
+  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *real_parent = NULL;
 
-  return real != NULL ? real : g_strdup (path);
+  if (real != NULL || strlen (parent) >= strlen (path))
+    return real != NULL ? real : g_strdup (path);
+
+  real_parent = sb_resolve (parent);
+  return g_canonicalize_filename (name, real_parent);
 }
 
 gboolean
 sb_check_shareable (const char *folder, GError **error)
 {
-  g_autofree char *real = resolve (folder);
+  g_autofree char *real = sb_resolve (folder);
   g_autofree char *data = sb_data_path (NULL);
   g_autofree char *config = sb_config_path ();
-  g_autofree char *real_data = resolve (data);
-  g_autofree char *real_config = resolve (config);
+  g_autofree char *real_data = sb_resolve (data);
+  g_autofree char *real_config = sb_resolve (config);
 
   if (sb_path_is_within (real_data, real) || sb_path_is_within (real_config, real))
     return sb_fail (
@@ -39,69 +49,115 @@ sb_check_shareable (const char *folder, GError **error)
   return TRUE;
 }
 
-gboolean
-sb_shares_add (SbStore *store, const char *name, const char *folder, GError **error)
+void
+sb_share_free (SbShare *share)
 {
-  g_autofree char *real = resolve (folder);
-  g_auto (GStrv) names = sb_shares_list (store, error);
+  g_free (share->name);
+  g_free (share->folder);
+  g_free (share->mount_point);
+  g_free (share);
+}
 
-  if (names == NULL)
-    return FALSE;
-  if (*name == '\0' || *name == '.' || strchr (name, '/') != NULL || strlen (name) > NAME_MAX)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "A share's name is one folder name, with no slash or leading dot.");
-  if (g_strv_contains ((const char *const *) names, name))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "The name %s is taken. Free it with: sunaba files unshare %s", name, name);
-  if (!g_path_is_absolute (real) || !g_file_test (real, G_FILE_TEST_IS_DIR))
-    return sb_fail (error, SB_ERROR_NOT_FOUND, "%s is not a folder.", folder);
+GPtrArray *
+sb_shares_load (SbStore *store, GError **error)
+{
+  g_autoptr (GPtrArray) shares = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_share_free);
+  g_autoptr (SbQuery) query =
+      sb_store_query (store,
+                      "SELECT name, folder, is_writable, mount_point, ignores_case,"
+                      " marks_all_executable FROM shares ORDER BY name",
+                      "");
+  GError *failure = NULL;
 
-  return sb_check_shareable (real, error) &&
-         sb_store_commit (
-             store, sb_store_query (store, "INSERT INTO shares VALUES (?, ?)", "ss", name, real),
-             error);
+  while (sb_query_step (query, &failure))
+    {
+      SbShare share = {
+        .name = g_strdup (sb_query_string (query, 0)),
+        .folder = g_strdup (sb_query_string (query, 1)),
+        .is_writable = sqlite3_column_int (query, 2),
+        .mount_point = g_strdup (sb_query_string (query, 3)),
+        .ignores_case = sqlite3_column_int (query, 4),
+        .marks_all_executable = sqlite3_column_int (query, 5),
+      };
+
+      g_ptr_array_add (shares, g_memdup2 (&share, sizeof share));
+    }
+
+  return sb_propagate (failure, error) ? g_steal_pointer (&shares) : NULL;
+}
+
+const SbShare *
+sb_shares_find (const GPtrArray *shares, const char *name, gsize length)
+{
+  for (guint i = 0; i < shares->len; i++)
+    {
+      const SbShare *share = shares->pdata[i];
+
+      if (strncmp (share->name, name, length) == 0 && share->name[length] == '\0')
+        return share;
+    }
+
+  return NULL;
 }
 
 gboolean
-sb_shares_remove (SbStore *store, const char *name, GError **error)
+sb_shares_store (SbStore *store, const SbShare *share, GError **error)
 {
-  g_auto (GStrv) names = sb_shares_list (store, error);
+  return sb_store_commit (
+      store,
+      sb_store_query (store, "REPLACE INTO shares VALUES (?, ?, ?, ?, ?, ?)", "ssisii", share->name,
+                      share->folder, (gint64) share->is_writable, share->mount_point,
+                      (gint64) share->ignores_case, (gint64) share->marks_all_executable),
+      error);
+}
 
-  if (names == NULL)
-    return FALSE;
-  if (!g_strv_contains ((const char *const *) names, name))
-    return sb_fail (error, SB_ERROR_NOT_FOUND,
-                    "Nothing is shared as %s. \"sunaba files ls /Shared\" shows what is.", name);
-
+gboolean
+sb_shares_delete (SbStore *store, const char *name, GError **error)
+{
   return sb_store_commit (
       store, sb_store_query (store, "DELETE FROM shares WHERE name = ?", "s", name), error);
 }
 
-GStrv
-sb_shares_list (SbStore *store, GError **error)
+gboolean
+sb_is_mount_point (int folder_fd, const char *path)
 {
-  return sb_query_collect (sb_store_query (store, "SELECT name FROM shares ORDER BY name", ""),
-                           error);
+  struct statx st;
+
+  return statx (folder_fd, path, AT_SYMLINK_NOFOLLOW, 0, &st) == 0 &&
+         (st.stx_attributes & STATX_ATTR_MOUNT_ROOT);
 }
 
-gboolean
-sb_shares_write (SbStore *store, GString *out, GError **error)
+/* There a tool could move one of the user's links into the folder's place. */
+static gboolean
+lies_in_writable (const SbShare *share, const GPtrArray *shares)
 {
-  g_auto (GStrv) rows = sb_query_collect (
-      sb_store_query (store, "SELECT name, folder FROM shares ORDER BY name", ""), error);
+  for (guint i = 0; i < shares->len; i++)
+    {
+      const SbShare *other = shares->pdata[i];
 
-  for (char **row = rows; row != NULL && *row != NULL; row += 2)
-    sb_json_add_string (out, row[0], row[1]);
-  return rows != NULL;
+      if (other->is_writable && sb_path_is_within (share->folder, other->folder))
+        return TRUE;
+    }
+
+  return FALSE;
 }
 
 int
-sb_shares_open (SbStore *store, const char *name, GError **error)
+sb_share_open (const SbShare *share, const GPtrArray *shares, GError **error)
 {
-  g_auto (GStrv) folders = sb_query_collect (
-      sb_store_query (store, "SELECT folder FROM shares WHERE name = ?", "s", name), error);
+  struct open_how how = { .flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
+                          .resolve = lies_in_writable (share, shares) ? RESOLVE_NO_SYMLINKS : 0 };
 
-  errno = ENOENT;
-  return folders != NULL && folders[0] != NULL ? open (folders[0], O_PATH | O_DIRECTORY | O_CLOEXEC)
-                                               : -1;
+  /* The folder on which a drive was mounted may stay behind, empty. */
+  gboolean is_unplugged =
+      share->mount_point != NULL && !sb_is_mount_point (AT_FDCWD, share->mount_point);
+  int fd =
+      is_unplugged ? -1 : (int) syscall (SYS_openat2, AT_FDCWD, share->folder, &how, sizeof how);
+
+  /* ENOENT would let a tool take the files for removed, and make them anew. */
+  if (fd < 0)
+    sb_fail_with_errno (
+        error, share->is_writable ? ENODEV : errno,
+        "The folder that is shared as %s cannot be reached. Is its drive plugged in?", share->name);
+  return fd;
 }

@@ -2,6 +2,7 @@
 
 #include "files/state.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdint.h>
 #include <string.h>
@@ -27,6 +28,19 @@ char *
 sb_state_at (const SbPlace *place)
 {
   return place != NULL && place->exists ? sb_state_of (&place->st) : g_strdup (SB_STATE_ABSENT);
+}
+
+gboolean
+sb_place_check_unchanged (const SbPlace *place, GError **error)
+{
+  SbPlace now = *place;
+  g_autofree char *found = sb_state_at (place);
+  g_autofree char *state = NULL;
+
+  now.exists = fstatat (now.folder_fd, now.name, &now.st, AT_SYMLINK_NOFOLLOW) == 0;
+  state = sb_state_at (&now);
+  return g_str_equal (state, found) ||
+         sb_fail_with_errno (error, ESTALE, "Another program is changing it. Try again.");
 }
 
 gboolean

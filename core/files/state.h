@@ -16,6 +16,9 @@ char *sb_state_of (const struct stat *st);
 /* @place may be NULL, for a path whose folder is missing. */
 char *sb_state_at (const SbPlace *place);
 
+/* Fails with ESTALE if another program has changed @place since it was found. */
+gboolean sb_place_check_unchanged (const SbPlace *place, GError **error);
+
 gboolean sb_state_is_file (const char *state);
 gint64 sb_state_get_size (const char *state);
 struct timespec sb_state_get_time (const char *state);

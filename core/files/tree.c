@@ -13,7 +13,6 @@
 #include "base/path.h"
 #include "base/places.h"
 #include "files/fiber.h"
-#include "files/shares.h"
 
 /* Holds our own files when the root is on another file system than the data folder. */
 #define PRIVATE ".sunaba"
@@ -26,7 +25,7 @@
 
 #define ADVICE                                                                                     \
   "A tool's files are in /Temp, /Documents, /Images, /Videos, /Audios and /Downloads. The user "   \
-  "can share another folder, to be read at /Shared/NAME, with: sunaba files share DIR NAME"
+  "can share another folder, at /Shared/NAME, with: sunaba files share DIR NAME [--write]"
 
 static const char *const standard_folders[] = { "Temp",   "Documents", "Images", "Videos",
                                                 "Audios", "Downloads", NULL };
@@ -38,15 +37,21 @@ make_folder (int parent_fd, const char *name)
   return openat (parent_fd, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-static gboolean
-is_same_mount (int a, int b)
+gboolean
+sb_is_same_mount (int a_fd, int b_fd)
 {
   struct statx first, second;
 
-  return statx (a, "", AT_EMPTY_PATH, STATX_MNT_ID, &first) == 0 &&
-         statx (b, "", AT_EMPTY_PATH, STATX_MNT_ID, &second) == 0 &&
+  return statx (a_fd, "", AT_EMPTY_PATH, STATX_MNT_ID, &first) == 0 &&
+         statx (b_fd, "", AT_EMPTY_PATH, STATX_MNT_ID, &second) == 0 &&
          first.stx_mnt_id == second.stx_mnt_id && first.stx_dev_major == second.stx_dev_major &&
          first.stx_dev_minor == second.stx_dev_minor;
+}
+
+gboolean
+sb_is_same_file (const struct stat *a, const struct stat *b)
+{
+  return a->st_ino == b->st_ino && a->st_dev == b->st_dev;
 }
 
 static void
@@ -64,28 +69,45 @@ sb_folder_empty (int parent_fd, const char *name)
   sb_folder_foreach (parent_fd, name, remove_entry, NULL);
 }
 
+/* A daemon that was killed may have left it in a share. */
+static void
+remove_landing (int folder_fd, const char *name, const struct stat *st, gpointer user_data)
+{
+  char target[PATH_MAX] = "";
+
+  if (g_str_has_prefix (name, SB_LANDING_PREFIX) &&
+      readlinkat (folder_fd, name, target, sizeof target - 1) > 0 &&
+      g_str_has_suffix (target, name))
+    unlink (target);
+}
+
 static gboolean
 open_folders (SbTree *tree)
 {
   int data_folder_fd = tree->data_folder_fd;
   g_autofd int private_fd = -1;
+  struct stat st;
 
   g_mkdir_with_parents (tree->root_path, 0700);
   tree->root_fd = open (tree->root_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (tree->root_fd < 0)
+  if (tree->root_fd < 0 || fstat (tree->root_fd, &st) < 0)
     return FALSE;
+
+  tree->device = st.st_dev;
 
   for (const char *const *name = standard_folders; *name != NULL; name++)
     mkdirat (tree->root_fd, *name, 0700);
 
-  private_fd = is_same_mount (tree->root_fd, data_folder_fd)
+  private_fd = sb_is_same_mount (tree->root_fd, data_folder_fd)
                    ? fcntl (data_folder_fd, F_DUPFD_CLOEXEC, 3)
                    : make_folder (tree->root_fd, PRIVATE);
   if (private_fd < 0 || (tree->staging_fd = make_folder (private_fd, "staging")) < 0 ||
-      (tree->kept_fd = make_folder (private_fd, "kept")) < 0)
+      (tree->kept_fd = make_folder (private_fd, "kept")) < 0 ||
+      (tree->rehearsed_fd = make_folder (private_fd, "rehearsed")) < 0)
     return FALSE;
 
   tree->may_have_strays = faccessat (tree->staging_fd, TIDY, F_OK, 0) < 0;
+  sb_folder_foreach (tree->staging_fd, ".", remove_landing, NULL);
   sb_folder_empty (tree->staging_fd, ".");
   return TRUE;
 }
@@ -96,6 +118,8 @@ close_folders (SbTree *tree)
   sb_clear_fd (&tree->root_fd);
   sb_clear_fd (&tree->staging_fd);
   sb_clear_fd (&tree->kept_fd);
+  sb_clear_fd (&tree->rehearsed_fd);
+  g_clear_pointer (&tree->shares, g_ptr_array_unref);
   g_clear_pointer (&tree->root_path, g_free);
 }
 
@@ -105,8 +129,16 @@ sb_tree_new (SbConfig *config, SbStore *store, int data_folder_fd, SbFindTaskFun
 {
   SbTree *tree = g_new (SbTree, 1);
 
-  *tree = (SbTree){ config,    store,         data_folder_fd,   find_task,
-                    user_data, .root_fd = -1, .staging_fd = -1, .kept_fd = -1 };
+  *tree = (SbTree){ config,
+                    store,
+                    data_folder_fd,
+                    find_task,
+                    user_data,
+                    .root_fd = -1,
+                    .staging_fd = -1,
+                    .kept_fd = -1,
+                    .rehearsed_fd = -1,
+                    .spelling = sb_spelling_new () };
   sb_fiber_set_hooks ((SbFiberFunc) sb_store_suspend, (SbFiberFunc) sb_store_resume, store);
   return tree;
 }
@@ -123,7 +155,8 @@ sb_tree_open (SbTree *tree, GError **error)
   root = sb_config_get (tree->config, "files.root");
   if ((root != NULL && !sb_check_shareable (root, error)) ||
       !sb_query_get_int (sb_store_query (tree->store, "SELECT 1 FROM secret_files", ""), &has_marks,
-                         error))
+                         error) ||
+      (tree->shares = sb_shares_load (tree->store, error)) == NULL)
     return FALSE;
 
   tree->root_path = root != NULL ? g_strdup (root) : sb_data_path ("files");
@@ -144,6 +177,7 @@ sb_tree_free (SbTree *tree)
 
   sb_fiber_set_hooks (NULL, NULL, NULL);
   close_folders (tree);
+  sb_spelling_free (tree->spelling);
   g_free (tree);
 }
 
@@ -160,36 +194,78 @@ sb_place_free (SbPlace *place)
 {
   sb_clear_fd (&place->folder_fd);
   g_free (place->path);
+  g_free (place->real_path);
+  g_free (place->own_name);
   g_free (place);
 }
 
-static gboolean
-is_in_standard_folder (const char *path)
+gboolean
+sb_is_in_standard_folder (const char *path)
 {
   g_autofree char *top = g_strndup (path + 1, strcspn (path + 1, "/"));
 
   return g_strv_contains (standard_folders, top);
 }
 
-static gboolean
-fail_at (const char *path, int code, GError **error)
+gboolean
+sb_tree_fail_at (const char *path, int code, GError **error)
 {
   if (code == ELOOP)
     return sb_fail_with_errno (error, code, "Links are not followed.");
 
-  return sb_fail_with_errno (error, code, "%s",
-                             code == ENOENT && !is_in_standard_folder (path) ? ADVICE : "");
+  return sb_fail_with_errno (
+      error, code, "%s",
+      code == ENOENT && path != NULL && !sb_is_in_standard_folder (path) ? ADVICE : "");
 }
 
-static gboolean
-check_intent (const char *path, SbIntent intent, GError **error)
+const SbShare *
+sb_tree_find_share (SbTree *tree, const char *path)
 {
+  const char *name = g_str_has_prefix (path, SB_SHARED "/") ? path + strlen (SB_SHARED "/") : NULL;
+
+  return name != NULL ? sb_shares_find (tree->shares, name, strcspn (name, "/")) : NULL;
+}
+
+const char *
+sb_share_get_relative (const SbShare *share, const char *path)
+{
+  return path + strlen (SB_SHARED "/") + strlen (share->name);
+}
+
+char *
+sb_tree_fold (SbTree *tree, const char *path)
+{
+  const SbShare *share = sb_tree_find_share (tree, path);
+  g_autofree char *folded = NULL;
+
+  if (share == NULL || !share->ignores_case)
+    return g_strdup (path);
+
+  folded = sb_fold_case (sb_share_get_relative (share, path));
+  return g_strconcat (SB_SHARED "/", share->name, folded, NULL);
+}
+
+gboolean
+sb_tree_check_intent (SbTree *tree, const char *path, SbIntent intent, GError **error)
+{
+  const SbShare *share = sb_tree_find_share (tree, path);
+
   if (sb_path_is_within (path, "/" PRIVATE))
-    return fail_at (path, ENOENT, error);
-  if (intent == SB_TO_CHANGE && sb_path_is_within (path, SB_SHARED))
-    return sb_fail_with_errno (error, EACCES,
-                               "A shared folder is read-only. Write to /Documents or /Temp.");
-  if (intent == SB_TO_CHANGE && sb_path_depth (path) < 2)
+    return sb_tree_fail_at (path, ENOENT, error);
+  if (intent == SB_TO_READ)
+    return TRUE;
+
+  if (share != NULL && !share->is_writable)
+    return sb_fail_with_errno (
+        error, EACCES,
+        "That shared folder is read-only. Write to /Documents or /Temp, or ask the user to share it "
+        "again with: sunaba files share DIR %s --write",
+        share->name);
+  if (share != NULL && sb_path_depth (path) == 2)
+    return sb_fail_with_errno (error, EACCES, "Only what is in a shared folder can be changed.");
+  if (share == NULL && sb_path_is_within (path, SB_SHARED))
+    return sb_fail_with_errno (error, EACCES, "Nothing is shared under that name. " ADVICE);
+  if (sb_path_depth (path) < 2)
     return sb_fail_with_errno (error, EACCES, "The root cannot be changed. " ADVICE);
 
   return TRUE;
@@ -215,14 +291,27 @@ open_parent (SbPlace *place, int base_fd, const char *relative)
   return place->exists || errno == ENOENT;
 }
 
+/* Fails with @error set, or else errno. */
 static gboolean
 open_in_share (SbTree *tree, SbPlace *place, GError **error)
 {
-  const char *name = place->path + strlen (SB_SHARED "/");
-  g_autofree char *share = g_strndup (name, strcspn (name, "/"));
-  g_autofd int share_fd = sb_shares_open (tree->store, share, error);
+  const SbShare *share = place->share = sb_tree_find_share (tree, place->path);
+  g_autofd int share_fd = share != NULL ? sb_share_open (share, tree->shares, error) : -1;
 
-  return share_fd >= 0 && open_parent (place, share_fd, name + strlen (share));
+  errno = ENOENT;
+  if (share_fd < 0)
+    return FALSE;
+
+  if (share->ignores_case)
+    {
+      g_autofree char *given = g_steal_pointer (&place->path);
+
+      place->path = sb_spelling_correct (tree->spelling, share_fd, given,
+                                         sb_share_get_relative (share, given) - given, error);
+    }
+
+  return place->path != NULL &&
+         open_parent (place, share_fd, sb_share_get_relative (share, place->path));
 }
 
 /* The user may remove one of the standard folders at any time. */
@@ -259,7 +348,7 @@ sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
   sb_fiber_pause ();
 
   *place = (SbPlace){ .path = sb_path_normalize (path, error), .folder_fd = -1 };
-  if (place->path == NULL || !check_intent (place->path, intent, error))
+  if (place->path == NULL || !sb_tree_check_intent (tree, place->path, intent, error))
     return NULL;
 
   /* /Shared is not on the disk, and borrows the root's status. */
@@ -275,42 +364,21 @@ sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
   if (opened && !(place->names_folder && place->exists && !S_ISDIR (place->st.st_mode)))
     return g_steal_pointer (&place);
 
-  fail_at (place->path, opened ? ENOTDIR : errno, error);
+  sb_tree_fail_at (place->path, opened ? ENOTDIR : errno, error);
   return NULL;
-}
-
-gboolean
-sb_tree_locate (SbTree *tree, const char *path, char **root, const char **relative, GError **error)
-{
-  gboolean is_shared = g_str_has_prefix (path, SB_SHARED "/");
-  const char *name = path + (is_shared ? strlen (SB_SHARED "/") : 0);
-  g_autofree char *share = g_strndup (name, strcspn (name, "/"));
-  g_auto (GStrv) folders =
-      is_shared ? sb_query_collect (sb_store_query (tree->store,
-                                                    "SELECT folder FROM shares WHERE name = ?", "s",
-                                                    share),
-                                    NULL)
-                : NULL;
-
-  if (is_shared ? folders == NULL || folders[0] == NULL : !is_in_standard_folder (path))
-    return fail_at (path, ENOENT, error);
-
-  *root = g_strdup (is_shared ? folders[0] : tree->root_path);
-  *relative = name + strlen (share);
-  return TRUE;
 }
 
 gboolean
 sb_place_check_exists (const SbPlace *place, GError **error)
 {
-  return place->exists || fail_at (place->path, ENOENT, error);
+  return place->exists || sb_tree_fail_at (place->path, ENOENT, error);
 }
 
 static gboolean
 check_regular (const SbPlace *place, mode_t mode, GError **error)
 {
   if (S_ISDIR (mode) || S_ISLNK (mode))
-    return fail_at (place->path, S_ISDIR (mode) ? EISDIR : ELOOP, error);
+    return sb_tree_fail_at (place->path, S_ISDIR (mode) ? EISDIR : ELOOP, error);
 
   return S_ISREG (mode) || sb_fail_with_errno (error, EACCES, "Only regular files can be opened.");
 }
@@ -329,11 +397,27 @@ sb_place_open (const SbPlace *place, int flags, GError **error)
                flags | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
   if (fd < 0 || fstat (fd, &st) < 0)
     {
-      fail_at (place->path, errno, error);
+      sb_tree_fail_at (place->path, errno, error);
       return -1;
     }
 
   return check_regular (place, st.st_mode, error) ? g_steal_fd (&fd) : -1;
+}
+
+/* Opening it for writing would tell the programs that watch it of a change. */
+gboolean
+sb_place_check_writable (const SbPlace *place, GError **error)
+{
+  return check_regular (place, place->st.st_mode, error) &&
+         sb_check_call (faccessat (place->folder_fd, place->name, W_OK, AT_EACCESS), error);
+}
+
+gboolean
+sb_place_check_parent (const SbPlace *place, GError **error)
+{
+  return faccessat (place->folder_fd, ".", W_OK | X_OK, AT_EACCESS) == 0 ||
+         sb_fail_with_errno (error, errno, "The folder %.*s is read-only.",
+                             (int) (strrchr (place->path, '/') - place->path), place->path);
 }
 
 gboolean
@@ -379,14 +463,10 @@ sb_tree_list (SbTree *tree, const SbPlace *place, SbEntryFunc func, gpointer use
 {
   gboolean is_root = sb_path_depth (place->path) == 0;
   gboolean is_shares = g_str_equal (place->path, SB_SHARED);
-  g_auto (GStrv) shares = is_root || is_shares ? sb_shares_list (tree->store, error) : NULL;
 
-  if ((is_root || is_shares) && shares == NULL)
-    return FALSE;
-
-  for (char **name = shares; is_shares && *name != NULL; name++)
-    func (-1, *name, &place->st, user_data);
-  if (is_root && shares[0] != NULL)
+  for (guint i = 0; is_shares && i < tree->shares->len; i++)
+    func (-1, ((const SbShare *) tree->shares->pdata[i])->name, &place->st, user_data);
+  if (is_root && tree->shares->len > 0)
     func (-1, &SB_SHARED[1], &place->st, user_data);
 
   if (is_shares || (is_root ? sb_folder_foreach (tree->root_fd, ".", give_unless_reserved,
@@ -394,5 +474,6 @@ sb_tree_list (SbTree *tree, const SbPlace *place, SbEntryFunc func, gpointer use
                             : sb_folder_foreach (place->folder_fd, place->name, func, user_data)))
     return TRUE;
 
-  return fail_at (place->path, place->exists && S_ISLNK (place->st.st_mode) ? ELOOP : errno, error);
+  return sb_tree_fail_at (place->path, place->exists && S_ISLNK (place->st.st_mode) ? ELOOP : errno,
+                          error);
 }

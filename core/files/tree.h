@@ -12,10 +12,15 @@
 #include <sys/stat.h>
 
 #include "base/sqlite-store.h"
+#include "files/shares.h"
+#include "files/spelling.h"
 #include "state/config.h"
 
 #define SB_TEMP "/Temp"
 #define SB_SHARED "/Shared"
+
+/* Starts the name of a file that is about to take its place in a share. See staging.h. */
+#define SB_LANDING_PREFIX ".sunaba-"
 
 /* What the history knows of a task. */
 typedef struct
@@ -42,11 +47,17 @@ typedef struct
   int root_fd;
 
   /* Out of every tool's reach, and on the root's file system. */
-  int staging_fd; /* files that are being written */
-  int kept_fd;    /* what undo restores */
+  int staging_fd;   /* files that are being written */
+  int kept_fd;      /* what undo restores */
+  int rehearsed_fd; /* what rehearsals wrote */
+  dev_t device;
+
+  GPtrArray *shares; /* of SbShare. It is replaced only between two pieces of the fiber's work */
+  SbSpelling *spelling;
 
   gboolean may_have_strays; /* kept files that no entry owns; see kept.h */
   gboolean has_marks;       /* see marks.h */
+  gboolean journals_temp;   /* while a rehearsal is applied, which must be able to go back whole */
 
   /* For quota.c. */
   guint64 used_bytes;
@@ -73,6 +84,9 @@ typedef struct
   gboolean exists;
   struct stat st;
   gboolean names_folder; /* it was written with a final slash */
+  const SbShare *share;  /* or NULL */
+  char *real_path; /* in a rehearsal, where it is for everyone else. NULL for what that made */
+  char *own_name;  /* then this holds @name */
 } SbPlace;
 
 typedef enum
@@ -85,15 +99,37 @@ typedef enum
 SbPlace *sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error);
 void sb_place_free (SbPlace *place);
 
-/* Where @path, which need not exist, is on this machine: @relative within the folder @root. */
-gboolean sb_tree_locate (SbTree *tree, const char *path, char **root, const char **relative,
-                         GError **error);
+/* The rest of sb_tree_find(), for a normalized @path that is not looked up. The first gives ENOENT
+ * its advice. */
+gboolean sb_tree_fail_at (const char *path, int code, GError **error);
+gboolean sb_tree_check_intent (SbTree *tree, const char *path, SbIntent intent, GError **error);
+
+gboolean sb_is_in_standard_folder (const char *path);
+
+/* The share that @path is or lies in, or NULL. */
+const SbShare *sb_tree_find_share (SbTree *tree, const char *path);
+
+/* What follows /Shared/NAME in @path: nothing, or a slash and more. */
+const char *sb_share_get_relative (const SbShare *share, const char *path);
+
+/* The same for any two paths of one file. */
+char *sb_tree_fold (SbTree *tree, const char *path);
+
+/* Whether one rename or link can reach both folders. */
+gboolean sb_is_same_mount (int a_fd, int b_fd);
+gboolean sb_is_same_file (const struct stat *a, const struct stat *b);
 
 /* Fails with ENOENT, and advice where there is some. */
 gboolean sb_place_check_exists (const SbPlace *place, GError **error);
 
 /* Opens an existing regular file, and nothing else. Returns -1 on failure. */
 int sb_place_open (const SbPlace *place, int flags, GError **error);
+
+/* Replacing a file needs no permission on it, but a read-only one should stay. */
+gboolean sb_place_check_writable (const SbPlace *place, GError **error);
+
+/* Whether names can be added to the folder that holds @place, and removed. */
+gboolean sb_place_check_parent (const SbPlace *place, GError **error);
 
 /* @st is of the entry itself, never of a link's target. */
 typedef void (*SbEntryFunc) (int folder_fd, const char *name, const struct stat *st,

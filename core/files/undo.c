@@ -1,194 +1,42 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Two passes over a task's entries. The first, children before parents, removes
- * what the task made. The second, parents first, puts back what was there. */
+/* Three passes over a task's steps. The first, children before parents, removes what the task made.
+ * The second, parents first, puts back what was there. The third removes the folders that had to
+ * stay until the files in them were moved back. */
 
 #include "files/undo.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "base/path.h"
 #include "files/access-private.h"
+#include "files/attributes.h"
 #include "files/entry.h"
 #include "files/fiber.h"
 #include "files/journal.h"
 #include "files/patch.h"
 #include "files/quota.h"
-
-/* What becomes of one path. */
-typedef struct
-{
-  const SbEntry *entry;
-  gboolean is_as_left;
-  gboolean has_earlier_entry;
-  enum
-  {
-    TO_DO,
-    NOTHING_TO_DO,
-    SKIPPED,
-  } verdict;
-} Step;
+#include "files/undo-steps.h"
 
 typedef struct
 {
   SbTree *tree;
   SbAccess *access; /* NULL in a dry run */
   SbUndoReport *report;
-  GHashTable *gone; /* the paths that the first pass has cleared */
+  GHashTable *gone;   /* the paths that have been cleared */
+  GHashTable *wanted; /* the folded paths in shares at which something is to be put back */
 } Undo;
 
-void
-sb_undo_report_skipped (SbUndoReport *report, const char *path, const char *reason)
-{
-  g_autofree char *item = sb_json_object ("path", path, "reason", reason, NULL);
-
-  sb_json_add (report->skipped, NULL, sb_json_of (item));
-}
-
 static void
-skip (Undo *undo, Step *step, const char *reason)
+skip_for_error (Undo *undo, SbStep *step, const GError *error)
 {
-  sb_undo_report_skipped (undo->report, step->entry->path, reason);
-  step->verdict = SKIPPED;
-}
-
-static void
-skip_for_error (Undo *undo, Step *step, const GError *error)
-{
-  skip (undo, step, *error->message != '\0' ? error->message : sb_error_code (error));
-}
-
-/* @entries has each path's latest first. That one counts, unless an earlier one left the path as
- * it is now. */
-static GArray *
-choose_steps (SbTree *tree, GPtrArray *entries, GError **error)
-{
-  g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (Step));
-
-  for (guint i = 0; i < entries->len; i++)
-    {
-      Step step = { entries->pdata[i] };
-      Step *later = steps->len > 0 ? &g_array_index (steps, Step, steps->len - 1) : NULL;
-      g_autoptr (SbPlace) place = sb_tree_find (tree, step.entry->path, SB_TO_READ, NULL);
-
-      if (!sb_entry_check (tree, step.entry, place, &step.is_as_left, error))
-        return NULL;
-
-      if (later == NULL || !g_str_equal (later->entry->path, step.entry->path))
-        g_array_append_val (steps, step);
-      else if (step.is_as_left && !later->is_as_left)
-        *later = step;
-      else
-        later->has_earlier_entry = TRUE;
-    }
-
-  return g_steal_pointer (&steps);
-}
-
-/* Two different files can have one state, so for a kept one the inode decides. */
-static gboolean
-is_as_before (Undo *undo, const Step *step)
-{
-  const SbEntry *entry = step->entry;
-  g_autoptr (SbPlace) place = sb_tree_find (undo->tree, entry->path, SB_TO_READ, NULL);
-  g_autofree char *now = sb_state_at (place);
-
-  if (!g_str_equal (now, entry->before))
-    return FALSE;
-  if (entry->patch != NULL)
-    return !step->is_as_left;
-
-  return !sb_state_is_file (now) || entry->in_place || sb_entry_keeps (undo->tree, entry, place);
-}
-
-/* Returns NULL if it is missing. */
-static char *
-read_kept_state (Undo *undo, const char *name)
-{
-  struct stat st;
-
-  return name != NULL && fstatat (undo->tree->kept_fd, name, &st, AT_SYMLINK_NOFOLLOW) == 0
-             ? sb_state_of (&st)
-             : NULL;
-}
-
-/* A task that was killed, such as an earlier try at this undo, may have left the file half done. */
-static void
-skip_as_changed (Undo *undo, Step *step)
-{
-  g_autoptr (SbPlace) place = sb_tree_find (undo->tree, step->entry->path, SB_TO_READ, NULL);
-  g_autofree char *now = sb_state_at (place);
-  g_auto (GStrv) tasks = sb_query_collect (
-      sb_store_query (undo->tree->store,
-                      "SELECT task FROM changes WHERE path = ? AND after = ? AND task != ?", "sss",
-                      step->entry->path, now, step->entry->task),
-      NULL);
-  g_autofree char *advice = NULL;
-  SbTaskFacts facts;
-
-  for (char **task = tasks; task != NULL && *task != NULL && advice == NULL; task++)
-    if (undo->tree->find_task (*task, &facts, undo->tree->find_task_data, NULL) &&
-        facts.was_interrupted)
-      advice = g_strdup_printf (
-          "It has changed since, in the interrupted task %s. Undo that first.", *task);
-
-  skip (undo, step, advice != NULL ? advice : "It has changed since.");
-}
-
-static void
-judge (Undo *undo, Step *step)
-{
-  const SbEntry *entry = step->entry;
-  gboolean needs_kept = sb_state_is_file (entry->before) && !entry->in_place;
-  g_autofree char *kept_state = read_kept_state (undo, entry->kept);
-  g_autofree char *patch_state = read_kept_state (undo, entry->patch);
-
-  if (is_as_before (undo, step))
-    step->verdict = NOTHING_TO_DO;
-  else if (!step->is_as_left)
-    skip_as_changed (undo, step);
-  else if ((needs_kept && kept_state == NULL) || (entry->patch != NULL && patch_state == NULL) ||
-           (entry->in_place && !sb_state_is_file (entry->after)))
-    skip (undo, step, "Its earlier content is no longer kept.");
-  else if (needs_kept && g_strcmp0 (kept_state, entry->kept_state) != 0)
-    skip (undo, step, "It was moved, and has changed since.");
-}
-
-/* @arrivals has each file under the path that it came from, and under the kept file that it is. */
-static Step *
-find_arrival (GHashTable *arrivals, const SbEntry *origin)
-{
-  Step *step = g_hash_table_lookup (arrivals, origin->path);
-
-  return step != NULL || origin->kept == NULL ? step : g_hash_table_lookup (arrivals, origin->kept);
-}
-
-/* Removing a moved file that cannot go back would leave it nowhere. */
-static void
-protect_moved (Undo *undo, GArray *steps)
-{
-  g_autoptr (GHashTable) arrivals = g_hash_table_new (g_str_hash, g_str_equal);
-
-  for (guint i = 0; i < steps->len; i++)
-    {
-      Step *step = &g_array_index (steps, Step, i);
-      const SbEntry *entry = step->entry;
-
-      if (entry->moved_from != NULL && sb_state_is_file (entry->after))
-        g_hash_table_insert (arrivals, entry->moved_from, step);
-      if (entry->proof != NULL && *entry->proof == '=')
-        g_hash_table_insert (arrivals, entry->proof + 1, step);
-    }
-
-  for (guint i = 0; i < steps->len; i++)
-    for (Step *from = &g_array_index (steps, Step, i), *to;
-         from->verdict == SKIPPED && (to = find_arrival (arrivals, from->entry)) != NULL &&
-         to->verdict == TO_DO;
-         from = to)
-      skip (undo, to, "It was moved here, and cannot go back.");
+  sb_step_give_up (step, undo->report,
+                   *error->message != '\0' ? error->message : sb_error_code (error));
 }
 
 typedef struct
@@ -219,15 +67,25 @@ clear (Undo *undo, const SbPlace *place, GError **error)
   if (!emptiness.is_empty)
     return sb_fail (error, SB_ERROR_INTERNAL, "It holds other files.");
 
-  return undo->access == NULL || sb_access_remove (undo->access, place->path, is_folder, error);
+  return undo->access == NULL ||
+         sb_access_remove (undo->access, place->path, is_folder ? SB_REMOVE_FOLDER : SB_REMOVE_FILE,
+                           error);
+}
+
+static void
+note_gone (Undo *undo, const SbEntry *entry)
+{
+  g_hash_table_add (undo->gone, entry->path);
+  if (g_str_equal (entry->before, SB_STATE_ABSENT))
+    sb_json_add_string (undo->report->removed, NULL, entry->path);
 }
 
 /* A file that a file replaces stays until it is replaced, in one step. */
 static void
-remove_what_was_made (Undo *undo, Step *step)
+remove_what_was_made (Undo *undo, SbStep *step)
 {
   const SbEntry *entry = step->entry;
-  g_autoptr (SbPlace) place = sb_tree_find (undo->tree, entry->path, SB_TO_CHANGE, NULL);
+  g_autoptr (SbPlace) place = sb_entry_find (undo->tree, entry);
   g_autoptr (GError) error = NULL;
 
   if (place == NULL || !place->exists ||
@@ -240,9 +98,45 @@ remove_what_was_made (Undo *undo, Step *step)
       return;
     }
 
-  g_hash_table_add (undo->gone, entry->path);
-  if (g_str_equal (entry->before, SB_STATE_ABSENT))
-    sb_json_add_string (undo->report->removed, NULL, entry->path);
+  note_gone (undo, entry);
+}
+
+/* Letter case is left out of account whether or not the drive does: that costs only a rename. */
+static gboolean
+is_in_the_way (Undo *undo, const char *path)
+{
+  g_autofree char *folded = sb_fold_case (path);
+
+  for (char *slash; (slash = strrchr (folded, '/')) != NULL; *slash = '\0')
+    if (g_hash_table_contains (undo->wanted, folded))
+      return TRUE;
+
+  return FALSE;
+}
+
+static void
+set_aside (Undo *undo, SbStep *step)
+{
+  const char *path = step->entry->path;
+  const SbShare *share = sb_tree_find_share (undo->tree, path);
+  g_autofree char *top = g_strndup (path, sb_share_get_relative (share, path) - path);
+  g_autoptr (GError) error = NULL;
+
+  if (undo->access != NULL &&
+      (step->aside = sb_access_move_aside (undo->access, path, top, &error)) == NULL)
+    skip_for_error (undo, step, error);
+  else
+    g_hash_table_add (undo->gone, step->entry->path);
+}
+
+static gboolean
+can_wait (Undo *undo, const SbStep *step)
+{
+  const SbEntry *entry = step->entry;
+
+  return entry->root != NULL &&
+         (step->origin != NULL || g_str_equal (entry->after, SB_STATE_FOLDER)) &&
+         !is_in_the_way (undo, entry->path);
 }
 
 /* Folders that have been removed since are made again. */
@@ -256,18 +150,84 @@ make_parents (Undo *undo, const char *path, GError **error)
                                               sb_access_make_folder (undo->access, parent, error));
 }
 
+/* Where case is ignored, the user may have made a file of that name in another spelling. And they
+ * may have written this one since the step was judged. */
+static SbPlace *
+find_target (Undo *undo, const SbEntry *entry, GError **error)
+{
+  g_autoptr (SbPlace) place = sb_tree_find (undo->tree, entry->path, SB_TO_CHANGE, error);
+  g_autofree char *now = sb_state_at (place);
+
+  if (place == NULL || !place->exists || place->share == NULL ||
+      (g_str_equal (place->path, entry->path) && g_str_equal (now, entry->after) &&
+       !g_hash_table_contains (undo->gone, entry->path)))
+    return g_steal_pointer (&place);
+
+  sb_fail_with_errno (error, EEXIST, "It has changed since.");
+  return NULL;
+}
+
+/* A link is the file itself, with all that it had. */
+static SbStaged *
+stage_kept (Undo *undo, const SbEntry *entry, const SbPlace *place, GError **error)
+{
+  SbTree *tree = undo->tree;
+  g_autofree char *attributes = g_strdup (entry->attributes);
+  SbStaged *staged;
+  SbPlace kept;
+
+  if (place->share == NULL ||
+      (entry->kept_inode != 0 && sb_is_same_mount (tree->kept_fd, place->folder_fd)))
+    {
+      if ((staged = sb_staged_new_link (tree, tree->kept_fd, entry->kept, error)) != NULL)
+        staged->is_finished = TRUE;
+      return staged;
+    }
+
+  if (sb_entry_locate_kept (tree, entry, &kept) && attributes == NULL)
+    attributes = sb_attributes_read (&kept, NULL);
+  return sb_staged_new_for (tree, &kept, place, attributes, error);
+}
+
 static gboolean
 put_kept (Undo *undo, const SbEntry *entry, GError **error)
 {
-  g_autoptr (SbPlace) place = sb_tree_find (undo->tree, entry->path, SB_TO_CHANGE, error);
-  g_autoptr (SbStaged) staged =
-      place != NULL ? sb_staged_new_link (undo->tree, undo->tree->kept_fd, entry->kept, error)
-                    : NULL;
+  g_autoptr (SbPlace) place = find_target (undo, entry, error);
+  g_autoptr (SbStaged) staged = place != NULL ? stage_kept (undo, entry, place, error) : NULL;
 
   /* A rename does nothing if both names are of one file. */
-  return staged != NULL && (sb_entry_keeps (undo->tree, entry, place) ||
-                            (sb_access_prepare_staged (undo->access, place, staged, error) &&
-                             sb_staged_put (staged, place->folder_fd, place->name, error)));
+  return staged != NULL &&
+         (sb_entry_keeps (undo->tree, entry, place) ||
+          sb_access_put (undo->access, &(SbPut){ place, staged }, 1, FALSE, error));
+}
+
+static gboolean
+put_folder (Undo *undo, const SbEntry *entry, GError **error)
+{
+  g_autoptr (SbPlace) place = NULL;
+
+  if (!sb_access_make_folder (undo->access, entry->path, error))
+    return FALSE;
+
+  if ((place = sb_entry_find (undo->tree, entry)) != NULL)
+    sb_attributes_restore (place, entry->attributes);
+  return TRUE;
+}
+
+static gboolean
+move_back (Undo *undo, const SbStep *step, GError **error)
+{
+  g_autoptr (SbPlace) place = find_target (undo, step->entry, error);
+  SbStep *carrier = step->carrier;
+
+  if (place == NULL ||
+      !sb_access_rename (undo->access,
+                         carrier->aside != NULL ? carrier->aside : carrier->entry->path,
+                         step->entry->path, error))
+    return FALSE;
+
+  g_clear_pointer (&carrier->aside, g_free);
+  return TRUE;
 }
 
 /* Lays @blocks of @patch over the file, and gives it its earlier size and time. */
@@ -328,14 +288,18 @@ check_room (Undo *undo, const SbEntry *entry, GError **error)
 }
 
 static gboolean
-put_back (Undo *undo, const SbEntry *entry, GError **error)
+put_back (Undo *undo, const SbStep *step, GError **error)
 {
+  const SbEntry *entry = step->entry;
+
   if (entry->in_place)
     return rewind_file (undo, entry, error);
   if (!make_parents (undo, entry->path, error))
     return FALSE;
   if (!sb_state_is_file (entry->before))
-    return sb_access_make_folder (undo->access, entry->path, error);
+    return put_folder (undo, entry, error);
+  if (step->carrier != NULL)
+    return move_back (undo, step, error);
 
   return check_room (undo, entry, error) && put_kept (undo, entry, error) &&
          ((entry->patch == NULL && g_str_equal (entry->kept_state, entry->before)) ||
@@ -343,35 +307,64 @@ put_back (Undo *undo, const SbEntry *entry, GError **error)
 }
 
 static void
-restore (Undo *undo, Step *step)
+restore (Undo *undo, SbStep *step)
 {
   g_autoptr (GError) error = NULL;
 
-  if (undo->access == NULL || put_back (undo, step->entry, &error))
-    sb_json_add_string (undo->report->restored, NULL, step->entry->path);
-  else
-    skip_for_error (undo, step, error);
+  if (undo->access != NULL && !put_back (undo, step, &error))
+    {
+      /* What was here is on its way back already, and goes on. */
+      sb_step_skip (step, undo->report,
+                    *error->message != '\0' ? error->message : sb_error_code (error));
+      return;
+    }
+
+  sb_json_add_string (undo->report->restored, NULL, step->entry->path);
+  if (step->carrier != NULL)
+    note_gone (undo, step->carrier->entry);
+}
+
+/* A file that was set aside, and then could not go back, returns to where the task left it if it
+ * can. */
+static void
+settle (Undo *undo, SbStep *step)
+{
+  g_autoptr (SbPlace) place = sb_tree_find (undo->tree, step->entry->path, SB_TO_READ, NULL);
+  g_autofree char *reason = g_strdup_printf ("It cannot go back, and is now at %s.", step->aside);
+
+  if (place == NULL || place->exists ||
+      !sb_access_rename (undo->access, step->aside, step->entry->path, NULL))
+    sb_step_skip (step, undo->report, reason);
 }
 
 static void
-apply (Undo *undo, GArray *steps)
+apply (Undo *undo, SbStep *steps, guint n_steps)
 {
-  for (guint i = steps->len; i-- > 0;)
-    if (g_array_index (steps, Step, i).verdict == TO_DO)
-      remove_what_was_made (undo, &g_array_index (steps, Step, i));
+  for (guint i = 0; i < n_steps; i++, sb_fiber_pause ())
+    if (steps[i].verdict == SB_TO_DO && steps[i].entry->root != NULL &&
+        !g_str_equal (steps[i].entry->before, SB_STATE_ABSENT))
+      g_hash_table_add (undo->wanted, sb_fold_case (steps[i].entry->path));
 
-  for (guint i = 0; i < steps->len; i++)
+  for (guint i = n_steps; i-- > 0; sb_fiber_pause ())
+    if (steps[i].verdict == SB_TO_DO && !can_wait (undo, &steps[i]))
+      (steps[i].origin != NULL ? set_aside : remove_what_was_made) (undo, &steps[i]);
+
+  for (guint i = 0; i < n_steps; i++, sb_fiber_pause ())
     {
-      Step *step = &g_array_index (steps, Step, i);
-
-      if (step->verdict == TO_DO && !g_str_equal (step->entry->before, SB_STATE_ABSENT))
-        restore (undo, step);
-      if (step->verdict != SKIPPED && step->has_earlier_entry)
+      if (steps[i].verdict == SB_TO_DO && !g_str_equal (steps[i].entry->before, SB_STATE_ABSENT))
+        restore (undo, &steps[i]);
+      if (steps[i].verdict != SB_SKIPPED && steps[i].has_earlier_entry)
         sb_undo_report_skipped (
-            undo->report, step->entry->path,
+            undo->report, steps[i].entry->path,
             "Something else changed it during the task. It goes back only to that "
             "version, which came after some of the task's changes.");
     }
+
+  for (guint i = n_steps; i-- > 0; sb_fiber_pause ())
+    if (steps[i].aside != NULL)
+      settle (undo, &steps[i]);
+    else if (steps[i].verdict == SB_TO_DO && steps[i].origin == NULL && can_wait (undo, &steps[i]))
+      remove_what_was_made (undo, &steps[i]);
 }
 
 gboolean
@@ -380,7 +373,8 @@ sb_undo (SbTree *tree, const char *task_id, SbAccess *access, SbUndoReport *repo
   g_autoptr (GHashTable) gone = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) entries = NULL;
   g_autoptr (GArray) steps = NULL;
-  Undo undo = { tree, access, report, gone };
+  g_autoptr (GHashTable) wanted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  Undo undo = { tree, access, report, gone, wanted };
 
   if (!sb_journal_close (tree, task_id, error))
     return FALSE;
@@ -389,12 +383,11 @@ sb_undo (SbTree *tree, const char *task_id, SbAccess *access, SbUndoReport *repo
       sb_store_query (tree->store, SB_ENTRY_QUERY " WHERE task = ? ORDER BY path, round DESC", "s",
                       task_id),
       error);
-  if (entries == NULL || (steps = choose_steps (tree, entries, error)) == NULL)
+  if (entries == NULL || (steps = sb_steps_choose (tree, entries, report, error)) == NULL)
     return FALSE;
 
-  for (guint i = 0; i < steps->len; i++)
-    judge (&undo, &g_array_index (steps, Step, i));
-  protect_moved (&undo, steps);
-  apply (&undo, steps);
+  if (access != NULL)
+    access->is_undo = TRUE;
+  apply (&undo, (SbStep *) steps->data, steps->len);
   return TRUE;
 }

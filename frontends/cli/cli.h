@@ -26,6 +26,7 @@ typedef struct
   gboolean force;
   gboolean purge;
   gboolean dry_run;
+  gboolean write;
   gboolean http;
   SbClient *client;
 } SbCli;
@@ -42,7 +43,7 @@ SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback, sb_comm
     sb_command_show;
 
 /* tasks.c */
-SbCommand sb_command_history, sb_command_task, sb_command_cancel, sb_command_undo;
+SbCommand sb_command_history, sb_command_task, sb_command_cancel, sb_command_apply, sb_command_undo;
 
 /* schedules.c */
 SbCommand sb_command_schedule_add, sb_command_schedule_list, sb_command_schedule_rm;

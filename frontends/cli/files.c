@@ -176,11 +176,17 @@ gboolean
 sb_command_files_share (SbCli *cli, GError **error)
 {
   g_autofree char *folder = g_canonicalize_filename (cli->args[0], NULL);
-  g_autofree char *result = sb_cli_call (
-      cli, "files.share", sb_json_object ("folder", folder, "name", cli->args[1], NULL), error);
+  GString *params = sb_json_new ('{');
+  g_autofree char *result = NULL;
 
+  sb_json_add_string (params, "folder", folder);
+  sb_json_add_string (params, "name", cli->args[1]);
+  sb_json_add_boolean (params, "write", cli->write);
+  sb_json_add_string (params, "searchPath", g_getenv ("PATH"));
+  result = sb_cli_call (cli, "files.share", sb_json_end (params), error);
   if (result != NULL && !sb_cli_print_json (cli, result))
-    sb_printf (stdout, "Tools can read %s at /Shared/%s\n", folder, cli->args[1]);
+    sb_printf (stdout, "Tools can %s %s at /Shared/%s\n", cli->write ? "read and change" : "read",
+               folder, cli->args[1]);
 
   return result != NULL;
 }
@@ -215,7 +221,10 @@ sb_command_files_usage (SbCli *cli, GError **error)
     {
       g_autofree char *text = sb_json_to_string (name);
 
-      sb_printf (stdout, "/Shared/%s is ", text);
+      sb_printf (stdout, "/Shared/%s%s is ", text,
+                 sb_json_contains (sb_json_get (sb_json_of (result), "writableShares"), text)
+                     ? " (writable)"
+                     : "");
       sb_print_string (stdout, folder);
     }
 

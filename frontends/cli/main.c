@@ -23,7 +23,7 @@ typedef struct
 } Command;
 
 static const Command commands[] = {
-  { "run", "FILE|NAME [--args JSON]", "Run a file or an installed tool in the sandbox",
+  { "run", "FILE|NAME [--args JSON] [--dry-run]", "Run a file or an installed tool in the sandbox",
     sb_command_run, 1, 1 },
   { "install", "FILE", "Install a tool, or a new version of it", sb_command_install, 1, 1 },
   { "uninstall", "NAME [--purge]", "Remove a tool with its settings, state and schedules",
@@ -34,6 +34,7 @@ static const Command commands[] = {
   { "history", "[NAME] [--limit N]", "List runs, newest first", sb_command_history, 0, 1 },
   { "task", "ID", "Show a run's receipt, console and result", sb_command_task, 1, 1 },
   { "cancel", "ID", "Stop a run", sb_command_cancel, 1, 1 },
+  { "apply", "ID", "Make the changes that a run with --dry-run rehearsed", sb_command_apply, 1, 1 },
   { "undo", "ID [--dry-run]", "Put back the files or the tool that a task changed", sb_command_undo,
     1, 1 },
   { "approve", "[TOOL|HOST] [--yes] [--for TIME]", "Review and approve what waits for you",
@@ -58,8 +59,8 @@ static const Command commands[] = {
   { "files put", "SOURCE [DEST] [--force]", "Copy a file or folder in", sb_command_files_put, 1,
     2 },
   { "files get", "PATH [DEST] [--force]", "Copy a file or folder out", sb_command_files_get, 1, 2 },
-  { "files share", "DIR NAME", "Let tools read a folder at /Shared/NAME", sb_command_files_share, 2,
-    2 },
+  { "files share", "DIR NAME [--write]", "Let tools read a folder at /Shared/NAME, or change it",
+    sb_command_files_share, 2, 2 },
   { "files unshare", "NAME", "Stop sharing a folder", sb_command_files_unshare, 1, 1 },
   { "files usage", "", "Print the quota that is used, and the shared folders",
     sb_command_files_usage, 0, 0 },
@@ -155,6 +156,7 @@ parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError
       "Also cover the tool's edits for this long, such as 1h", "TIME" },
     { "older-than", 0, 0, G_OPTION_ARG_FILENAME, &cli->duration,
       "Spare the tasks of the last TIME, such as 7d", "TIME" },
+    { "write", 0, 0, G_OPTION_ARG_NONE, &cli->write, "Let tools change it too", NULL },
     { "purge", 0, 0, G_OPTION_ARG_NONE, &cli->purge,
       "Delete it for good, so that it cannot be undone", NULL },
     { "http", 0, 0, G_OPTION_ARG_NONE, &cli->http,

@@ -7,10 +7,12 @@
 #include <unistd.h>
 
 #include "base/bounds.h"
+#include "base/words/rehearsal.h"
 #include "cli/cli.h"
 #include "common/source.h"
 
 #define BAR_CELLS 30
+#define MAX_REHEARSED_LINES 30
 
 /* Short enough that the line does not wrap, and so can be erased. */
 #define BAR_MESSAGE_CHARS 20
@@ -103,6 +105,19 @@ wait_for_task (SbClient *client, Screen *screen, GError **error)
   return task;
 }
 
+static void
+print_rehearsal (SbJson id, SbJson summary)
+{
+  g_autofree char *task_id = sb_json_to_string (id);
+  g_autofree char *changes =
+      summary.text != NULL ? sb_rehearsal_describe (summary, MAX_REHEARSED_LINES) : NULL;
+
+  if (changes != NULL)
+    sb_printf (stderr, "%s", changes);
+  if (sb_rehearsal_is_worth_applying (summary))
+    sb_printf (stderr, "To make these changes: sunaba apply %s\n", task_id);
+}
+
 static gboolean
 report (SbCli *cli, SbJson task, gsize shown_bytes)
 {
@@ -137,6 +152,7 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
     }
   sb_json_open (json, "_meta", '{');
   sb_json_add (json, "sunaba/taskId", id);
+  sb_json_add (json, "sunaba/rehearsal", sb_json_get (receipt, "rehearsal"));
   sb_json_close (json, '}');
   sb_json_close (json, '}');
   if (!sb_cli_print_json (cli, json->str) || failed)
@@ -148,6 +164,7 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
 
   sb_print_list (stderr, "Failed call", sb_json_get (receipt, "failedCalls"));
   sb_print_list (stderr, "Note", sb_json_get (receipt, "notices"));
+  print_rehearsal (id, sb_json_get (receipt, "rehearsal"));
 
   return !failed;
 }
@@ -174,6 +191,8 @@ sb_command_run (SbCli *cli, GError **error)
   if (sb_cli_get_client (cli, error) == NULL)
     return FALSE;
 
+  if (cli->dry_run)
+    sb_json_add_boolean (params, "dryRun", TRUE);
   sb_json_add_int (params, "waitMs", G_MAXUINT);
   sb_json_close (params, '}');
   sb_client_start (cli->client, is_file ? "runs.eval" : "runs.start", sb_json_of_string (params),

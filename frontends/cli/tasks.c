@@ -2,6 +2,7 @@
 
 /* The commands for runs, past and present. */
 
+#include "base/words/rehearsal.h"
 #include "cli/cli.h"
 
 static char *
@@ -19,6 +20,9 @@ get_name (SbJson task)
   if (put != NULL)
     return g_strdup_printf ("(put %s)", g_strdelimit (put, "\r\n", ' '));
 
+  if (sb_json_get (receipt, "applyOf").text != NULL)
+    return g_strdup ("(apply)");
+
   return g_strdup (sb_json_get (receipt, "undoOf").text != NULL ? "(undo)" : "(script)");
 }
 
@@ -31,7 +35,10 @@ print_row (SbJson task)
   g_autofree char *name = get_name (task);
 
   sb_printf (stdout, "%s  %s  %-11s  %s%s\n", id, time, status, name,
-             sb_json_equals (sb_json_get (task, "caller"), "schedule") ? " (scheduled)" : "");
+             sb_json_equals (sb_json_get (task, "caller"), "schedule") ? " (scheduled)"
+             : sb_json_get (sb_json_get (task, "receipt"), "rehearsal").text != NULL
+                 ? " (rehearsal)"
+                 : "");
 }
 
 gboolean
@@ -73,6 +80,9 @@ print_receipt (SbJson receipt)
   };
   gint64 duration_ms = sb_json_to_int (sb_json_get (receipt, "durationMs"), -1);
   gint64 memory_mb = sb_json_to_int (sb_json_get (receipt, "peakMemoryMb"), -1);
+  SbJson summary = sb_json_get (receipt, "rehearsal");
+  g_autofree char *rehearsed =
+      summary.text != NULL ? sb_rehearsal_describe (summary, G_MAXUINT) : NULL;
 
   if (duration_ms >= 0)
     sb_printf (stdout, "Took:    %" G_GINT64_FORMAT " ms\n", duration_ms);
@@ -81,6 +91,8 @@ print_receipt (SbJson receipt)
 
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     sb_print_list (stdout, lists[i][1], sb_json_get (receipt, lists[i][0]));
+  if (rehearsed != NULL)
+    sb_printf (stdout, "%s", rehearsed);
   if (sb_json_is_true (sb_json_get (receipt, "truncated")))
     sb_printf (stdout, "The receipt is cut short.\n");
 }
@@ -127,6 +139,26 @@ sb_command_cancel (SbCli *cli, GError **error)
     sb_printf (stdout, "%s: %s\n", cli->args[0], status);
 
   return result != NULL;
+}
+
+gboolean
+sb_command_apply (SbCli *cli, GError **error)
+{
+  g_autofree char *result =
+      sb_cli_call (cli, "tasks.apply", sb_json_object ("taskId", cli->args[0], NULL), error);
+  g_autofree char *task_id = sb_json_get_string (sb_json_of (result), "taskId");
+  SbJson made, changed, moved, removed;
+
+  if (result == NULL || sb_cli_print_json (cli, result))
+    return result != NULL;
+
+  sb_json_unpack (sb_json_get (sb_json_of (result), "applied"), "made", &made, "changed", &changed,
+                  "moved", &moved, "removed", &removed, NULL);
+  sb_printf (stdout, "Made %.0f, changed %.0f, moved %.0f and removed %.0f.\n",
+             sb_json_to_double (made, 0), sb_json_to_double (changed, 0),
+             sb_json_to_double (moved, 0), sb_json_to_double (removed, 0));
+  sb_print_way_back (task_id);
+  return TRUE;
 }
 
 gboolean

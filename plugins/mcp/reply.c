@@ -5,11 +5,13 @@
 #include <string.h>
 
 #include "base/json-writer.h"
+#include "base/words/rehearsal.h"
 #include "mcp/resources.h"
 
 #define MAX_FAILED_CALLS 10
 #define MAX_NAMED_HOSTS 20
 #define MAX_LINKS 20
+#define MAX_REHEARSED_LINES 15
 #define MAX_LINK_DEPTH 8
 
 static SbReply *
@@ -262,6 +264,24 @@ add_links (SbReply *reply, SbJson written)
       depth--;
 }
 
+static void
+add_rehearsal (SbReply *reply, SbJson summary)
+{
+  g_autofree char *changes = NULL;
+
+  if (summary.text == NULL)
+    return;
+
+  changes = sb_rehearsal_describe (summary, MAX_REHEARSED_LINES);
+  if (sb_rehearsal_is_worth_applying (summary))
+    sb_reply_add_printf (
+        reply,
+        "%sMake these changes within a day with apply_task {\"taskId\":\"%s\"}. list_tasks with that id lists more of them.",
+        changes, reply->task_id);
+  else
+    sb_reply_add_printf (reply, "%s", g_strchomp (changes));
+}
+
 SbReply *
 sb_reply_from_task (SbJson task)
 {
@@ -284,6 +304,7 @@ sb_reply_from_task (SbJson task)
   if (refused.text != NULL)
     add_refused_hosts (reply, refused);
   add_failed_calls (reply, sb_json_get (receipt, "failedCalls"));
+  add_rehearsal (reply, sb_json_get (receipt, "rehearsal"));
   add_links (reply, sb_json_get (receipt, "filesWritten"));
   if (new_sandbox.text != NULL)
     sb_reply_add_printf (

@@ -34,7 +34,7 @@ void sb_api_declare (SbBus *bus, SbConfig *config);
 gpointer sb_api_implement (SbBus *bus, const SbMethod *table, gpointer part);
 
 /* For an SbTree. */
-extern const SbMethod sb_api_files[], sb_api_blobs[];
+extern const SbMethod sb_api_files[], sb_api_tree[], sb_api_blobs[];
 
 /* For an SbPlugins. */
 extern const SbMethod sb_api_config[], sb_api_plugins[], sb_api_roles[];
@@ -45,4 +45,4 @@ extern const SbMethod sb_api_approval[];
 
 /* For an SbRunner. */
 extern const SbMethod sb_api_runs[], sb_api_tools[], sb_api_settings[], sb_api_undo[],
-    sb_api_unattended[];
+    sb_api_apply[], sb_api_unattended[];

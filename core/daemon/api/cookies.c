@@ -87,7 +87,7 @@ start_first (void)
     on_read (SB_JSON_NONE, NULL, swap->call);
   else if (sb_run_require (run, &(SbNeed){ SB_SCOPE_SECRETS }, NULL, NULL, &error) &&
            sb_run_admit_stored (run, NULL, NULL, &error))
-    sb_vault_read (swap->vault, tool, on_read, swap->call);
+    sb_vault_read (swap->vault, tool, NULL, on_read, swap->call);
   else
     fail_first (error);
 }

@@ -11,13 +11,10 @@
 #include "base/json-writer.h"
 #include "base/path.h"
 #include "daemon/api/api.h"
-#include "daemon/capability/cache.h"
 #include "daemon/run/run.h"
 #include "files/journal.h"
-#include "files/kept.h"
 #include "files/marks.h"
-#include "files/quota.h"
-#include "files/shares.h"
+#include "files/rules.h"
 
 static SbAccess *
 get_access (SbTree *tree, SbCall *call, GError **error)
@@ -28,11 +25,12 @@ get_access (SbTree *tree, SbCall *call, GError **error)
 }
 
 static SbPlace *
-find_existing (SbTree *tree, SbJson params, GError **error)
+find_existing (SbTree *tree, SbCall *call, SbJson params, GError **error)
 {
   g_autofree char *path = sb_json_get_string (params, "path");
+  SbAccess *access = get_access (tree, call, error);
   g_autoptr (SbPlace) place =
-      sb_journal_open_tree (tree, error) ? sb_tree_find (tree, path, SB_TO_READ, error) : NULL;
+      access != NULL ? sb_access_find (access, path, SB_TO_READ, error) : NULL;
 
   return place != NULL && sb_place_check_exists (place, error) ? g_steal_pointer (&place) : NULL;
 }
@@ -72,12 +70,17 @@ write_status (GString *out, const struct stat *st)
 static gboolean
 files_stat (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
 {
-  g_autoptr (SbPlace) place = find_existing (tree, params, error);
+  g_autoptr (SbPlace) place = find_existing (tree, call, params, error);
 
-  if (place != NULL)
-    write_status (out, &place->st);
+  if (place == NULL)
+    return FALSE;
 
-  return place != NULL;
+  write_status (out, &place->st);
+  if (sb_path_is_within (place->path, SB_SHARED))
+    sb_json_add_boolean (out, "isReadOnly",
+                         place->share == NULL || !place->share->is_writable ||
+                             !sb_rules_check_place (tree, place, NULL));
+  return TRUE;
 }
 
 static void
@@ -97,10 +100,11 @@ write_entry (int folder_fd, const char *name, const struct stat *st, gpointer ou
 static gboolean
 files_list (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
 {
-  g_autoptr (SbPlace) place = find_existing (tree, params, error);
+  g_autoptr (SbPlace) place = find_existing (tree, call, params, error);
 
   sb_json_open (out, "entries", '[');
-  if (place == NULL || !sb_tree_list (tree, place, write_entry, out, error))
+  if (place == NULL ||
+      !sb_access_list (sb_call_get_caller (call)->files, place, write_entry, out, error))
     return FALSE;
 
   sb_json_close (out, ']');
@@ -160,7 +164,7 @@ open_to_read (SbTree *tree, SbCall *call, const SbPlace *place, GError **error)
 static gboolean
 files_read (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
 {
-  g_autoptr (SbPlace) place = find_existing (tree, params, error);
+  g_autoptr (SbPlace) place = find_existing (tree, call, params, error);
   g_autofd int fd = place != NULL ? open_to_read (tree, call, place, error) : -1;
 
   if (fd < 0)
@@ -194,7 +198,7 @@ files_view (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **er
   if (sb_approval_needed_for_any_access (tree->config) != 0)
     return sb_fail (error, SB_ERROR_APPROVAL_REQUIRED,
                     "The user approves each use of their files. Read it with a tool.");
-  if ((place = find_existing (tree, params, error)) == NULL)
+  if ((place = find_existing (tree, call, params, error)) == NULL)
     return FALSE;
 
   sb_json_add_string (out, "path", place->path);
@@ -237,7 +241,7 @@ files_open (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **er
     return FALSE;
 
   if (reads && !(flags & (SB_OPEN_TRUNCATE | SB_OPEN_EXCLUSIVE)) &&
-      (readable = find_existing (tree, params, NULL)) != NULL &&
+      (readable = find_existing (tree, call, params, NULL)) != NULL &&
       (fd = open_to_read (tree, call, readable, error)) < 0)
     return FALSE;
 
@@ -372,7 +376,11 @@ files_remove (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **
   SbAccess *access = get_access (tree, call, error);
 
   return access != NULL &&
-         sb_access_remove (access, path, sb_json_is_true (sb_json_get (params, "folder")), error);
+         sb_access_remove (access, path,
+                           !sb_json_is_true (sb_json_get (params, "folder"))     ? SB_REMOVE_FILE
+                           : sb_json_is_true (sb_json_get (params, "recursive")) ? SB_REMOVE_ALL
+                                                                                 : SB_REMOVE_FOLDER,
+                           error);
 }
 
 static gboolean
@@ -385,87 +393,7 @@ files_rename (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **
   return access != NULL && sb_access_rename (access, from, to, error);
 }
 
-static gboolean
-files_root (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  if (!sb_journal_open_tree (tree, error))
-    return FALSE;
-
-  sb_json_add_string (out, "path", tree->root_path);
-  return TRUE;
-}
-
-static gboolean
-files_locate (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  g_autofree char *given = sb_json_get_string (params, "path");
-  g_autofree char *path = sb_path_normalize (given, error);
-  g_autofree char *root = NULL;
-  const char *relative;
-
-  if (path == NULL || !sb_journal_open_tree (tree, error) ||
-      !sb_tree_locate (tree, path, &root, &relative, error))
-    return FALSE;
-
-  sb_json_add_string (out, "path", path);
-  sb_json_add_string (out, "root", root);
-  sb_json_add_string (out, "relative", relative);
-  return TRUE;
-}
-
-static gboolean
-files_authors (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  g_autofree char *path = sb_json_get_string (params, "path");
-
-  return sb_journal_open_tree (tree, error) && sb_journal_write_authors (tree, path, out, error);
-}
-
-static gboolean
-files_usage (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  if (!files_root (tree, call, params, out, error) || !sb_config_refresh (tree->config, error))
-    return FALSE;
-
-  sb_json_add_int (out, "usedBytes", (gint64) sb_quota_count (tree));
-  sb_json_add_int (out, "keptBytes", (gint64) sb_kept_measure (tree));
-  sb_json_add_int (out, "quotaBytes",
-                   (gint64) (sb_config_get_uint (tree->config, "files.quota-mb") * SB_MIB));
-  sb_json_open (out, "shares", '{');
-  if (!sb_shares_write (tree->store, out, error))
-    return FALSE;
-  sb_json_close (out, '}');
-  return TRUE;
-}
-
-static gboolean
-files_share (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  g_autofree char *name = sb_json_get_string (params, "name");
-  g_autofree char *folder = sb_json_get_string (params, "folder");
-
-  if (folder != NULL)
-    return sb_shares_add (tree->store, name, folder, error);
-  if (!sb_shares_remove (tree->store, name, error))
-    return FALSE;
-
-  sb_caches_clear ();
-  return TRUE;
-}
-
-static gboolean
-files_check_room (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  if (!sb_journal_open_tree (tree, error))
-    return FALSE;
-
-  sb_json_add_int (out, "usedBytes", (gint64) sb_quota_count (tree));
-  sb_json_add_int (out, "diskRoomBytes", (gint64) sb_quota_get_disk_room (tree));
-  return sb_quota_take (tree, 1, error);
-}
-
 const SbMethod sb_api_files[] = {
-  { "files.check-room", SB_ON_FIBER, G_CALLBACK (files_check_room) },
   { "files.stat", SB_ON_FIBER, G_CALLBACK (files_stat) },
   { "files.list", SB_ON_FIBER, G_CALLBACK (files_list) },
   { "files.read", SB_ON_FIBER, G_CALLBACK (files_read) },
@@ -480,10 +408,5 @@ const SbMethod sb_api_files[] = {
   { "files.mkdir", SB_ON_FIBER, G_CALLBACK (files_mkdir) },
   { "files.remove", SB_ON_FIBER, G_CALLBACK (files_remove) },
   { "files.rename", SB_ON_FIBER, G_CALLBACK (files_rename) },
-  { "files.root", SB_ON_FIBER, G_CALLBACK (files_root) },
-  { "files.locate", SB_ON_FIBER, G_CALLBACK (files_locate) },
-  { "files.authors", SB_ON_FIBER, G_CALLBACK (files_authors) },
-  { "files.usage", SB_ON_FIBER, G_CALLBACK (files_usage) },
-  { "files.share", SB_ON_FIBER, G_CALLBACK (files_share) },
   { NULL },
 };

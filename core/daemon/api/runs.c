@@ -135,14 +135,16 @@ static SbRun *
 submit (SbRunner *runner, SbCall *call, SbRunRequest *request, GError **error)
 {
   g_autoptr (GBytes) kept = NULL;
-  SbJson arguments, may_ask;
+  SbJson arguments, may_ask, dry_run;
   SbRun *run;
 
-  sb_json_unpack (sb_call_get_params (call), "arguments", &arguments, "_mayAsk", &may_ask, NULL);
+  sb_json_unpack (sb_call_get_params (call), "arguments", &arguments, "_mayAsk", &may_ask, "dryRun",
+                  &dry_run, NULL);
   request->caller = sb_call_get_caller (call);
   kept = sb_call_keep (call, arguments);
   request->arguments = kept;
   request->may_ask = sb_json_is_true (may_ask);
+  request->is_rehearsal = sb_json_is_true (dry_run);
   run = sb_run_submit (runner, request, error);
   if (run != NULL)
     wait_for (run, call, TRUE);

@@ -88,7 +88,7 @@ store (SbRunner *runner, SbCall *call, GError **error)
   if (sb_setting_is_secret (property) && !bind_secret (runner, subject, key, error))
     return FALSE;
 
-  sb_vault_write (runner->trust->vault, name, SB_SPACE_SETTINGS, key,
+  sb_vault_write (runner->trust->vault, name, NULL, SB_SPACE_SETTINGS, key,
                   sb_setting_is_secret (property), sb_json_of (value), on_stored, call);
   return TRUE;
 }
@@ -150,7 +150,7 @@ settings_unset (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   if (!g_strv_contains ((const char *const *) keys, key))
     return sb_fail (error, SB_ERROR_NOT_FOUND, "%s has no value for \"%s\".", name, key);
 
-  sb_vault_write (runner->trust->vault, name, SB_SPACE_SETTINGS, key, FALSE, SB_JSON_NONE,
+  sb_vault_write (runner->trust->vault, name, NULL, SB_SPACE_SETTINGS, key, FALSE, SB_JSON_NONE,
                   on_stored, call);
   return TRUE;
 }
@@ -241,7 +241,7 @@ settings_values (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   if (content == SB_VAULT_EMPTY)
     sb_call_return (call, sb_json_of ("{}"));
   else
-    sb_vault_read (runner->trust->vault, name, on_read, call);
+    sb_vault_read (runner->trust->vault, name, NULL, on_read, call);
 
   return TRUE;
 }

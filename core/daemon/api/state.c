@@ -9,6 +9,7 @@
 #include "base/json-writer.h"
 #include "daemon/api/api.h"
 #include "daemon/run/run.h"
+#include "daemon/store/rehearsed.h"
 #include "daemon/trust/vault.h"
 
 #define MAX_STATE_MB 1
@@ -40,10 +41,10 @@ state_get (SbVault *vault, SbCall *call, SbJson params, GString *out, GError **e
   if (tool == NULL)
     return FALSE;
 
-  value = sb_query_collect (sb_store_query (vault->store,
-                                            "SELECT value FROM state WHERE tool = ? AND key = ?",
-                                            "sj", tool, sb_json_get (params, "key")),
-                            error);
+  value = sb_query_collect (
+      sb_store_query (vault->store, "SELECT value FROM " SB_STATE_AS_SEEN " WHERE key = ?3", "ssj",
+                      tool, sb_run_get_rehearsal (sb_run_of (call)), sb_json_get (params, "key")),
+      error);
   if (value == NULL)
     return FALSE;
 
@@ -52,12 +53,13 @@ state_get (SbVault *vault, SbCall *call, SbJson params, GString *out, GError **e
 }
 
 static gboolean
-check_state_size (SbStore *store, const char *tool, SbJson key, SbJson value, GError **error)
+check_state_size (SbStore *store, SbRun *run, const char *tool, SbJson key, SbJson value,
+                  GError **error)
 {
   g_autoptr (SbQuery) query = sb_store_query (
       store,
-      "SELECT sum (length (CAST (key || value AS BLOB))) FROM state WHERE tool = ? AND key != ?",
-      "sj", tool, key);
+      "SELECT sum (length (CAST (key || value AS BLOB))) FROM " SB_STATE_AS_SEEN " WHERE key != ?3",
+      "ssj", tool, sb_run_get_rehearsal (run), key);
 
   if (!sb_query_step (query, error))
     return FALSE;
@@ -73,19 +75,24 @@ check_state_size (SbStore *store, const char *tool, SbJson key, SbJson value, GE
 static gboolean
 change_state (SbStore *store, SbRun *run, const char *tool, SbJson params, GError **error)
 {
-  SbJson key, value;
+  g_autofree char *key = sb_json_dup (sb_json_get (params, "key"));
+  g_autofree char *value = sb_json_dup (sb_json_get (params, "value"));
 
-  sb_json_unpack (params, "key", &key, "value", &value, NULL);
-  if (value.text == NULL)
-    return sb_query_run (sb_store_query (store, "DELETE FROM state WHERE tool = ? AND key = ?",
-                                         "sj", tool, key),
-                         error) &&
-           sb_run_note_deleted (run, error);
+  if (value != NULL &&
+      !check_state_size (store, run, tool, sb_json_of (key), sb_json_of (value), error))
+    return FALSE;
+  if (sb_run_get_rehearsal (run) != NULL)
+    return sb_rehearsed_set (store, sb_run_get_rehearsal (run), tool, SB_SPACE_STATE, key, value,
+                             error);
+  if (value != NULL)
+    return sb_query_run (
+        sb_store_query (store, "REPLACE INTO state VALUES (?, ?, ?)", "sss", tool, key, value),
+        error);
 
-  return check_state_size (store, tool, key, value, error) &&
-         sb_query_run (
-             sb_store_query (store, "REPLACE INTO state VALUES (?, ?, ?)", "sjj", tool, key, value),
-             error);
+  return sb_query_run (sb_store_query (store, "DELETE FROM state WHERE tool = ? AND key = ?", "ss",
+                                       tool, key),
+                       error) &&
+         sb_run_note_deleted (run, error);
 }
 
 static gboolean
@@ -126,15 +133,18 @@ static gboolean
 vault_get (SbVault *vault, SbCall *call, SbJson params, GError **error)
 {
   const char *tool = admit (call, error);
+  SbRun *run = sb_run_of (call);
   SbVaultContent content;
 
   if (tool == NULL || !sb_vault_survey (vault, tool, NULL, &content, error))
     return *error == NULL;
 
-  if (content != SB_VAULT_HAS_SECRETS)
+  /* What a rehearsal has stored is its own. */
+  if (content != SB_VAULT_HAS_SECRETS && !sb_run_has_rehearsed_secrets (run))
     sb_call_return (call, sb_json_of ("{}"));
-  else if (sb_run_require (sb_run_of (call), &(SbNeed){ SB_SCOPE_SECRETS }, NULL, NULL, error))
-    sb_vault_read (vault, tool, on_secrets, call);
+  else if (content != SB_VAULT_HAS_SECRETS ||
+           sb_run_require (run, &(SbNeed){ SB_SCOPE_SECRETS }, NULL, NULL, error))
+    sb_vault_read (vault, tool, sb_run_get_rehearsal (run), on_secrets, call);
 
   return *error == NULL;
 }
@@ -147,7 +157,8 @@ store_secret (SbVault *vault, SbCall *call, const char *space, const char *key, 
 
   if (tool != NULL && sb_run_claim_secrets (sb_run_of (call), error) &&
       sb_run_note_storing (sb_run_of (call), error))
-    sb_vault_write (vault, tool, space, key, TRUE, value, on_secrets, call);
+    sb_vault_write (vault, tool, sb_run_get_rehearsal (sb_run_of (call)), space, key, TRUE, value,
+                    on_secrets, call);
 
   return *error == NULL;
 }

@@ -8,9 +8,11 @@
 #include "daemon/api/api.h"
 #include "daemon/run/uninstall.h"
 #include "daemon/store/operation.h"
+#include "files/apply.h"
 #include "files/fiber.h"
 #include "files/journal.h"
 #include "files/kept.h"
+#include "files/plan.h"
 
 typedef struct
 {
@@ -103,6 +105,7 @@ tasks_undo (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   g_autofree char *id = sb_json_get_string (params, "taskId");
   SbOperation *operation = NULL;
   gboolean is_dry = sb_json_is_true (sb_json_get (params, "dryRun"));
+  g_autofree char *applied_by = NULL;
   Facts facts;
   Undoing *undoing;
 
@@ -111,6 +114,12 @@ tasks_undo (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   if (!facts.has_ended)
     return sb_fail (error, SB_ERROR_BUSY,
                     "The task has not ended. Wait for it, or cancel it first.");
+
+  if (!sb_apply_find (runner->tree, id, &applied_by, error))
+    return FALSE;
+  if (applied_by != NULL)
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                    "That was a rehearsal. Undo the task %s, which applied it.", applied_by);
 
   /* By uninstalling a tool the user takes back its approvals, and the assistant cannot give any. */
   if (!is_dry && facts.is_users && sb_call_get_caller (call)->kind != SB_CALLER_USER &&
@@ -140,7 +149,8 @@ files_purge (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError
   SbTree *tree = sb_journal_open_tree (runner->tree, error) ? runner->tree : NULL;
   guint64 bytes = tree != NULL ? sb_kept_measure (tree) : 0;
 
-  if (tree == NULL || !sb_kept_purge (tree, before_ms, error))
+  if (tree == NULL || !sb_kept_purge (tree, before_ms, error) ||
+      !sb_plans_prune (tree, before_ms, error))
     return FALSE;
 
   sb_json_add_int (out, "freedBytes", (gint64) (bytes - MIN (bytes, sb_kept_measure (tree))));

@@ -20,6 +20,7 @@ typedef struct
   SbJson permission;
   char *plugin; /* for a capability, which the caller must have been granted */
   SbJson granted_by;
+  SbJson in_rehearsal; /* {refusal, unless?}: the parameters must match the schema "unless" */
   gboolean callers[SB_N_CALLER_KINDS];
   gboolean is_for_plugins; /* a script may not call it itself */
   gboolean acts_for_assistant;
@@ -114,7 +115,8 @@ sb_bus_add_method (SbBus *bus, SbJson description, SbMethodFunc func, gpointer u
                       .user_data = user_data };
   sb_json_unpack (description, "params", &method->params, "tool", &method->tool, "callers",
                   &callers, "actsFor", &acts_for, "role", &method->role, "permission",
-                  &method->permission, "grantedBy", &method->granted_by, NULL);
+                  &method->permission, "grantedBy", &method->granted_by, "inRehearsal",
+                  &method->in_rehearsal, NULL);
   method->changes = sb_json_get_string (description, "changes");
   method->plugin = sb_json_get_string (description, "plugin");
   for (int kind = 0; kind < SB_N_CALLER_KINDS; kind++)
@@ -340,16 +342,36 @@ schedule_turn (SbCall *call)
     call->next_turn = g_idle_add_full (G_PRIORITY_DEFAULT, take_turn, call, NULL);
 }
 
-static SbCall *
-start_call (SbBus *bus, SbCaller *caller, gboolean is_plugin, const char *method,
-            const sunaba_message *params, const sunaba_listener *listener, gpointer user_data)
+static gboolean
+check_params (const Method *method, const SbCaller *caller, SbOrigin origin, SbJson params,
+              GError **error)
+{
+  g_autofree char *refusal = NULL;
+  SbJson unless;
+
+  if (!sb_schema_check (method->params, params, "", SB_ERROR_INVALID_ARGUMENTS, error))
+    return FALSE;
+  if (!caller->is_rehearsal || origin == SB_FROM_UNREHEARSED_PLUGIN ||
+      method->in_rehearsal.text == NULL)
+    return TRUE;
+
+  unless = sb_json_get (method->in_rehearsal, "unless");
+  refusal = sb_json_get_string (method->in_rehearsal, "refusal");
+  return (unless.text != NULL &&
+          sb_schema_check (unless, params, "", SB_ERROR_INVALID_ARGUMENTS, NULL)) ||
+         sb_fail (error, SB_ERROR_PERMISSION_DENIED, "%s " SB_NO_REHEARSAL_ADVICE, refusal);
+}
+
+SbCall *
+sb_bus_call_from (SbBus *bus, SbCaller *caller, SbOrigin origin, const char *method,
+                  const sunaba_message *params, const sunaba_listener *listener, gpointer user_data)
 {
   SbCall *call = g_new0 (SbCall, 1);
 
   call->bus = bus;
-  call->method = admit (bus, caller, is_plugin, method, &call->refusal);
-  if (call->method != NULL && !sb_schema_check (call->method->params, sb_message_json (params), "",
-                                                SB_ERROR_INVALID_ARGUMENTS, &call->refusal))
+  call->method = admit (bus, caller, origin != SB_FROM_CALLER, method, &call->refusal);
+  if (call->method != NULL &&
+      !check_params (call->method, caller, origin, sb_message_json (params), &call->refusal))
     call->method = NULL;
   call->params = g_bytes_new (params->json, call->method != NULL ? params->length : 0);
   call->data = g_bytes_new (params->data, call->method != NULL ? params->data_length : 0);
@@ -372,15 +394,7 @@ SbCall *
 sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_message *params,
              const sunaba_listener *listener, gpointer user_data)
 {
-  return start_call (bus, caller, FALSE, method, params, listener, user_data);
-}
-
-SbCall *
-sb_bus_call_from_plugin (SbBus *bus, SbCaller *caller, const char *method,
-                         const sunaba_message *params, const sunaba_listener *listener,
-                         gpointer user_data)
-{
-  return start_call (bus, caller, TRUE, method, params, listener, user_data);
+  return sb_bus_call_from (bus, caller, SB_FROM_CALLER, method, params, listener, user_data);
 }
 
 void

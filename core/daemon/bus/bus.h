@@ -14,6 +14,8 @@
 #define SB_MISSING_PLUGIN_ADVICE                                                                   \
   "Install the package that has it; \"sunaba plugin list\" shows what is here."
 
+#define SB_NO_REHEARSAL_ADVICE "Run it without dryRun, or leave that part out of the rehearsal."
+
 typedef struct SbBus SbBus;
 typedef struct sunaba_call SbCall;
 
@@ -71,9 +73,17 @@ void sb_bus_tell_role_now (SbBus *bus, const char *role, SbJson params);
 
 SbCall *sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_message *params,
                      const sunaba_listener *listener, gpointer user_data);
-SbCall *sb_bus_call_from_plugin (SbBus *bus, SbCaller *caller, const char *method,
-                                 const sunaba_message *params, const sunaba_listener *listener,
-                                 gpointer user_data);
+
+typedef enum
+{
+  SB_FROM_CALLER,
+  SB_FROM_PLUGIN,
+  SB_FROM_UNREHEARSED_PLUGIN, /* whose calls are made for real also in a rehearsal */
+} SbOrigin;
+
+SbCall *sb_bus_call_from (SbBus *bus, SbCaller *caller, SbOrigin origin, const char *method,
+                          const sunaba_message *params, const sunaba_listener *listener,
+                          gpointer user_data);
 SbCall *sb_bus_call_under (SbCall *parent, const char *method, const sunaba_message *params,
                            const sunaba_listener *listener, gpointer user_data);
 void sb_call_cancel (SbCall *call);

@@ -71,6 +71,8 @@ sb_caller_get_files (SbCaller *caller, SbTree *tree)
     {
       sb_access_confine (caller->files, caller->grant->domains[0] != NULL);
       sb_access_watch_secrets (caller->files, run->tool, run->mask);
+      if (run->overlay != NULL)
+        sb_access_rehearse (caller->files, run->overlay);
     }
 
   return caller->files;

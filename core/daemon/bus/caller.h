@@ -25,6 +25,7 @@ typedef struct
   const char *task_id;
   const char *tool; /* NULL for a one-off script */
   SbMask *mask;
+  SbSide *overlay; /* NULL unless it is a rehearsal */
 
   /* Whether it may read files without asking, whichever they are. */
   gboolean (*may_read_all) (gpointer user_data);
@@ -44,6 +45,7 @@ typedef struct
   /* For a session. Without a grant, the tool's top-level code is running. */
   SbGrant *grant;
   SbReceipt *receipt;
+  gboolean is_rehearsal;
   const SbCallerRun *run; /* NULL once it has ended */
 } SbCaller;
 

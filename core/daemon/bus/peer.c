@@ -9,7 +9,7 @@ struct SbPeer
   SbBus *bus;
   SbChannel *channel;
   GHashTable *calls; /* id → OpenCall */
-  gboolean is_plugin;
+  SbOrigin origin;
   SbJson uses;
   SbPeerFunc on_answered;
   gpointer user_data;
@@ -48,10 +48,10 @@ sb_peer_free (SbPeer *peer)
 }
 
 void
-sb_peer_set_plugin (SbPeer *peer, SbJson uses)
+sb_peer_set_plugin (SbPeer *peer, SbOrigin origin, SbJson uses)
 {
   peer->uses = uses;
-  peer->is_plugin = TRUE;
+  peer->origin = origin;
 }
 
 static void
@@ -120,8 +120,8 @@ sb_peer_start_call (SbPeer *peer, const SbFrame *frame, SbCaller *caller)
   params.data_length = frame->data_length;
   open = g_new (OpenCall, 1);
   *open = (OpenCall){ peer, frame->id };
-  open->call = (peer->is_plugin ? sb_bus_call_from_plugin : sb_bus_call) (
-      peer->bus, caller, frame->name, &params, &listener, open);
+  open->call =
+      sb_bus_call_from (peer->bus, caller, peer->origin, frame->name, &params, &listener, open);
   g_hash_table_insert (peer->calls, GUINT_TO_POINTER (frame->id), open);
 }
 
@@ -135,7 +135,7 @@ sb_peer_handle (SbPeer *peer, const SbFrame *frame, SbCaller *caller)
   if (frame->type != SB_FRAME_CALL)
     return;
 
-  if (peer->is_plugin && !sb_json_contains (peer->uses, frame->name))
+  if (peer->origin != SB_FROM_CALLER && !sb_json_contains (peer->uses, frame->name))
     {
       g_autofree char *text =
           g_strdup_printf ("The plugin's manifest does not list %s under \"uses\".", frame->name);

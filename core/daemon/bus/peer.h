@@ -17,7 +17,7 @@ void sb_peer_free (SbPeer *peer);
 
 /* Makes it a plugin's, which may call the methods in the array @uses and no others, also those that
  * are marked "pluginsOnly". @uses must outlive it. */
-void sb_peer_set_plugin (SbPeer *peer, SbJson uses);
+void sb_peer_set_plugin (SbPeer *peer, SbOrigin origin, SbJson uses);
 
 /* Acts on a call or a cancellation, and ignores other frames. Without @caller, the script has
  * ended and a call is refused. */

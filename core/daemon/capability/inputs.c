@@ -14,7 +14,7 @@
 
 struct SbInputs
 {
-  SbTree *tree;
+  SbAccess *access;
   const SbGrant *grant;
   SbBlobs *blobs;
   GHashTable *paths;
@@ -22,14 +22,14 @@ struct SbInputs
 };
 
 SbInputs *
-sb_inputs_new (SbTree *tree, const SbGrant *grant, SbBlobs *blobs)
+sb_inputs_new (SbAccess *access, const SbGrant *grant, SbBlobs *blobs)
 {
   SbInputs *inputs = g_new (SbInputs, 1);
 
-  *inputs =
-      (SbInputs){ tree, grant, blobs, g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
-                  g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
-                                         (GDestroyNotify) sb_staged_free) };
+  *inputs = (SbInputs){
+    access, grant, blobs, g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
+    g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) sb_staged_free)
+  };
   return inputs;
 }
 
@@ -67,7 +67,7 @@ add_bytes (SbInputs *inputs, SbJson id, GError **error)
 static char *
 add_path (SbInputs *inputs, const char *path, gboolean may_be_folder, GError **error)
 {
-  g_autoptr (SbPlace) place = sb_tree_find (inputs->tree, path, SB_TO_READ, error);
+  g_autoptr (SbPlace) place = sb_access_find (inputs->access, path, SB_TO_READ, error);
   g_autofree char *shown = sb_excerpt (path);
   gboolean is_tree = may_be_folder && place != NULL && place->exists && S_ISDIR (place->st.st_mode);
   g_autofd int fd = place != NULL && !is_tree ? sb_place_open (place, O_RDONLY, error) : -1;
@@ -172,12 +172,12 @@ write_entry (gpointer name, gpointer st, gpointer out)
 }
 
 static gboolean
-list_place (SbTree *tree, const SbPlace *place, GString *out, GError **error)
+list_place (SbAccess *access, const SbPlace *place, GString *out, GError **error)
 {
   g_autoptr (GTree) entries = g_tree_new_full (sb_compare_strings, NULL, g_free, g_free);
 
   if (!sb_place_check_exists (place, error) ||
-      (S_ISDIR (place->st.st_mode) && !sb_tree_list (tree, place, add_entry, entries, error)))
+      (S_ISDIR (place->st.st_mode) && !sb_access_list (access, place, add_entry, entries, error)))
     return FALSE;
 
   write_status (out, &place->st);
@@ -192,21 +192,21 @@ sb_inputs_list (SbInputs *inputs, const char *path, GString *out, GError **error
 {
   SbStaged *bytes = sb_inputs_get_bytes (inputs, path);
   g_autoptr (SbPlace) place = NULL;
-  struct stat st;
+  SbPlace staged;
 
-  if (bytes != NULL && fstatat (inputs->tree->staging_fd, bytes->name, &st, 0) == 0)
+  if (bytes != NULL && sb_staged_locate (bytes, &staged, NULL))
     {
-      write_status (out, &st);
+      write_status (out, &staged.st);
       return TRUE;
     }
 
-  place = sb_tree_find (inputs->tree, path, SB_TO_READ, error);
+  place = sb_access_find (inputs->access, path, SB_TO_READ, error);
 
   /* A listing gives such a name with U+FFFD for its bad bytes, and nothing has that name. */
   if (place != NULL && !place->exists && strstr (place->name, "\uFFFD") != NULL)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "%s has a name that is not UTF-8. The user can rename it.", path);
 
-  return (place != NULL && list_place (inputs->tree, place, out, error)) ||
+  return (place != NULL && list_place (inputs->access, place, out, error)) ||
          sb_explain_file_error (error, "list", path);
 }

@@ -6,10 +6,11 @@
 
 #include "daemon/capability/blobs.h"
 #include "daemon/policy/grant.h"
+#include "files/access.h"
 
 typedef struct SbInputs SbInputs;
 
-SbInputs *sb_inputs_new (SbTree *tree, const SbGrant *grant, SbBlobs *blobs);
+SbInputs *sb_inputs_new (SbAccess *access, const SbGrant *grant, SbBlobs *blobs);
 void sb_inputs_free (SbInputs *inputs);
 
 /* @value is a path or {"$bytes": id}. Returns the path that the plugin knows it by. */

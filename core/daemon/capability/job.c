@@ -301,6 +301,20 @@ note_options (SbAccess *access, SbJson options)
 }
 
 static void
+note_plugin (const SbCaller *caller, SbPlugin *plugin)
+{
+  g_autofree char *notice = NULL;
+
+  sb_receipt_record (caller->receipt, "plugins", plugin->id);
+  if (!caller->is_rehearsal || !sb_json_is_true (sb_plugin_get (plugin, "isRealInRehearsal")))
+    return;
+
+  notice = g_strdup_printf ("The %s calls of this rehearsal were really made, and may cost money.",
+                            plugin->id);
+  sb_receipt_record (caller->receipt, "notices", notice);
+}
+
+static void
 open_tree (gpointer user_data)
 {
   SbJob *job = user_data;
@@ -322,7 +336,7 @@ prepare (gpointer user_data)
     return;
 
   caller = sb_call_get_caller (job->call);
-  job->inputs = sb_inputs_new (tree, caller->grant, blobs);
+  job->inputs = sb_inputs_new (job->access, caller->grant, blobs);
   job->outputs = sb_outputs_new (tree, caller->grant->writes_files ? job->access : NULL, blobs);
   if (job->failure != NULL || (job->options = sb_options_prepare (
                                    sb_call_get_schema (job->call), sb_call_get_params (job->call),
@@ -333,9 +347,9 @@ prepare (gpointer user_data)
     }
 
   note_options (job->access, sb_call_get_params (job->call));
-  job->claim.with_cache =
-      has_flag (job->call, "cache") && caller->run->may_read_all (caller->run->user_data);
-  sb_receipt_record (caller->receipt, "plugins", job->claim.plugin->id);
+  job->claim.with_cache = has_flag (job->call, "cache") && !caller->is_rehearsal &&
+                          caller->run->may_read_all (caller->run->user_data);
+  note_plugin (caller, job->claim.plugin);
   sb_sandboxes_request (job->sandboxes, &job->claim);
 }
 

@@ -249,7 +249,11 @@ sb_sandbox_new_peer (SbSandbox *sandbox)
 {
   SbPeer *peer = sb_peer_new (sandbox->plugin->env->bus, sb_sandbox_get_channel (sandbox));
 
-  sb_peer_set_plugin (peer, sb_plugin_get (sandbox->plugin, "uses"));
+  sb_peer_set_plugin (peer,
+                      sb_json_is_true (sb_plugin_get (sandbox->plugin, "isRealInRehearsal"))
+                          ? SB_FROM_UNREHEARSED_PLUGIN
+                          : SB_FROM_PLUGIN,
+                      sb_plugin_get (sandbox->plugin, "uses"));
   return peer;
 }
 

@@ -100,8 +100,14 @@ sb_run_claim_secrets (SbRun *run, GError **error)
 {
   SbVaultContent content;
 
-  return sb_vault_survey (run->runner->trust->vault, run->task.tool, NULL, &content, error) &&
-         (content == SB_VAULT_HAS_SECRETS ||
+  /* A rehearsal's first secret is bound when that is applied. */
+  run->has_rehearsed_secrets = run->overlay != NULL;
+  if (!sb_vault_survey (run->runner->trust->vault, run->task.tool, NULL, &content, error))
+    return FALSE;
+  if (content != SB_VAULT_HAS_SECRETS && run->overlay != NULL)
+    return TRUE;
+
+  return (content == SB_VAULT_HAS_SECRETS ||
           sb_approval_bind_secrets (run->runner->trust, sb_run_get_subject (run), TRUE, error)) &&
          sb_run_require (run, &(SbNeed){ SB_SCOPE_SECRETS }, NULL, NULL, error);
 }

@@ -20,6 +20,9 @@ sb_run_free (SbRun *run)
   g_clear_pointer (&run->uploads, g_hash_table_unref);
   g_clear_pointer (&run->subject, sb_subject_free);
   g_clear_pointer (&run->grant, sb_grant_unref);
+  g_clear_pointer (&run->overlay, sb_overlay_free);
+  if (run->summary != NULL)
+    g_string_free (run->summary, TRUE);
   sb_mask_free (run->mask);
   g_bytes_unref (run->source);
   sb_caller_unref (run->caller);
@@ -40,6 +43,8 @@ write_receipt (SbRun *run)
   GString *receipt = sb_json_new ('{');
 
   sb_receipt_write (run->caller->receipt, receipt);
+  if (run->summary != NULL)
+    sb_json_add (receipt, "rehearsal", sb_json_of_string (run->summary));
   if (run->duration_us >= 0)
     sb_json_add_int (receipt, "durationMs", run->duration_us / 1000);
   if (run->peak_bytes > 0)
@@ -121,10 +126,19 @@ conclude (gpointer user_data)
 static void
 close_files (gpointer user_data)
 {
-  SbCaller *caller = ((SbRun *) user_data)->caller;
+  SbRun *run = user_data;
+  g_autoptr (GError) error = NULL;
 
-  sb_sandboxes_free (caller);
-  g_clear_pointer (&caller->files, sb_access_free);
+  sb_sandboxes_free (run->caller);
+  g_clear_pointer (&run->caller->files, sb_access_free);
+  if (run->overlay == NULL ||
+      sb_run_end_rehearsal (run, g_str_equal (run->outcome, "completed"), &error))
+    return;
+
+  g_free (run->kept_result);
+  run->result = sb_json_of (run->kept_result = g_string_free (sb_error_to_result (error), FALSE));
+  run->outcome = "failed";
+  run->error_code = sb_error_code (error);
 }
 
 /* After this, nothing more is begun in the run's name. */
@@ -144,7 +158,7 @@ finish (SbRun *run, const char *outcome, SbJson result, gboolean keeps_sandbox)
   sb_run_release_output (run, run->held_output->len);
   run->duration_us = run->session != NULL ? sb_session_get_elapsed_us (run->session) : -1;
   run->peak_bytes = run->session != NULL ? sb_session_get_peak_bytes (run->session) : 0;
-  if (run->caller->files == NULL)
+  if (run->caller->files == NULL && run->overlay == NULL)
     {
       conclude (run);
       return;

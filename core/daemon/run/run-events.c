@@ -58,7 +58,8 @@ on_notification (SbRun *run, SbJson event)
 
   run->n_notifications++;
   sb_receipt_record (run->caller->receipt, "notifications", line);
-  sb_bus_call_role (run->runner->bus, "notify", sb_json_of (params), NULL, NULL);
+  if (run->overlay == NULL)
+    sb_bus_call_role (run->runner->bus, "notify", sb_json_of (params), NULL, NULL);
 }
 
 /* Adds @event, a string, to a list of the receipt. */

@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "daemon/run/run-private.h"
+#include "daemon/store/rehearsed.h"
 #include "files/marks.h"
 
 /* @secret_of is NULL unless the data holds that tool's secret. */
@@ -78,12 +79,14 @@ sb_run_admit_stored (SbRun *run, SbResumeFunc resume, gpointer user_data, GError
 static gboolean
 note_private (SbRun *run, const char *secret_of, GError **error)
 {
-  return sb_query_run (
-      sb_store_query (run->runner->store,
-                      "INSERT INTO private_state VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE"
-                      " SET file = ?3, exempt_version = NULL WHERE exempt_version != ?4",
-                      "sssi", run->task.tool, secret_of, run->private_file, run->task.version),
-      error);
+  SbStore *store = run->runner->store;
+
+  if (run->overlay != NULL)
+    return sb_rehearsed_set (store, run->id, run->task.tool, SB_SPACE_PRIVATE, secret_of,
+                             run->private_file, error);
+
+  return sb_private_state_note (store, run->task.tool, run->task.version, secret_of,
+                                run->private_file, error);
 }
 
 gboolean

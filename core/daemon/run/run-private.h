@@ -9,6 +9,7 @@
 #include "daemon/run/run.h"
 #include "daemon/trust/approval.h"
 #include "daemon/trust/vault.h"
+#include "files/overlay.h"
 
 /* run-state.c has the way from each to the next. */
 typedef enum
@@ -58,6 +59,11 @@ struct SbRun
 
   char *private_file; /* the first that it has seen, for run-privacy.c */
 
+  /* For a rehearsal. */
+  SbOverlay *overlay;
+  gboolean has_rehearsed_secrets;
+  GString *summary; /* once it has ended */
+
   /* For run-end.c. */
   const char *outcome; /* the status that it ends with */
   const char *error_code;
@@ -93,6 +99,9 @@ void sb_run_release_output (SbRun *run, gsize length);
 /* run-approval.c, then run-privacy.c */
 gboolean sb_run_may_read_all (gpointer run);
 void sb_run_drop_question (SbRun *run);
+
+/* run-rehearsal.c. On the fiber: stores what can be applied, or drops it unless @has_succeeded. */
+gboolean sb_run_end_rehearsal (SbRun *run, gboolean has_succeeded, GError **error);
 
 /* run-end.c */
 void sb_run_on_returned (SbJson result, gpointer run);

@@ -148,7 +148,7 @@ advance (gpointer user_data)
         sb_run_fail (error, run);
     }
   else if (content != SB_VAULT_EMPTY)
-    run->vault_job = sb_vault_read (run->runner->trust->vault, tool, on_settings, run);
+    run->vault_job = sb_vault_read (run->runner->trust->vault, tool, NULL, on_settings, run);
   else
     call_main (run, SB_JSON_NONE, SB_JSON_NONE);
 }
@@ -172,6 +172,11 @@ admit (SbRun *run, SbJson exported_metadata, GError **error)
 
   if (!sb_plugins_check_named (run->runner->engine.plugins, run->metadata->grant, error))
     return FALSE;
+
+  if (run->overlay != NULL &&
+      sb_plugins_find_session_plugin (run->runner->engine.plugins, run->metadata->grant) != NULL)
+    return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
+                    "What a browser does cannot be rehearsed. " SB_NO_REHEARSAL_ADVICE);
 
   grant = run->sandbox != NULL ? sb_named_sandbox_admit (run->sandbox, run->runner->engine.plugins,
                                                          run->metadata, error)

@@ -90,3 +90,15 @@ sb_run_get_mask (SbRun *run)
 {
   return run->mask;
 }
+
+const char *
+sb_run_get_rehearsal (SbRun *run)
+{
+  return run->overlay != NULL ? run->id : NULL;
+}
+
+gboolean
+sb_run_has_rehearsed_secrets (SbRun *run)
+{
+  return run->has_rehearsed_secrets;
+}

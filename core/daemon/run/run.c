@@ -15,6 +15,11 @@ check_request (SbRunner *runner, const SbRunRequest *request, GError **error)
                     "Arguments may be at most %zu MB and %d levels deep.",
                     SB_MAX_PAYLOAD_BYTES / SB_MIB, SB_MAX_JSON_DEPTH);
 
+  /* What it left behind, such as a timer, would go on for real in the next script. */
+  if (request->is_rehearsal && request->sandbox_id != NULL)
+    return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
+                    "A rehearsal needs a sandbox of its own. Leave out sandboxId.");
+
   return sb_config_refresh (runner->config, error) &&
          sb_session_check_source (sb_json_of_bytes (request->source), error) &&
          sb_queue_check_room (runner->engine.queue, arguments.length, error);
@@ -85,7 +90,11 @@ sb_run_submit (SbRunner *runner, const SbRunRequest *request, GError **error)
   if (!sb_history_add (runner->history, &run->task, error))
     return NULL;
 
-  run->identity = (SbCallerRun){ run->id, run->task.tool, run->mask, sb_run_may_read_all, run };
+  run->overlay = request->is_rehearsal ? sb_overlay_new (runner->tree, run->id) : NULL;
+  run->caller->is_rehearsal = request->is_rehearsal;
+  run->identity = (SbCallerRun){
+    run->id, run->task.tool, run->mask, (SbSide *) run->overlay, sb_run_may_read_all, run
+  };
   run->caller->run = &run->identity;
   g_hash_table_insert (runner->runs, run->id, run);
   sb_lifetime_hold (runner->lifetime);

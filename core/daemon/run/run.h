@@ -39,6 +39,7 @@ typedef struct
   GBytes *arguments;  /* a JSON object, or NULL */
   const char *origin; /* static; if set, the history has it in place of the kind of caller */
   gboolean background;
+  gboolean is_rehearsal;
   gboolean may_ask; /* the caller answers "question" events, by asking the user */
 
   /* For an installed tool. */
@@ -88,6 +89,10 @@ void sb_runs_note_uninstall (SbRunner *runner, const char *tool);
 const char *sb_run_get_installed_tool (SbRun *run);
 
 SbMask *sb_run_get_mask (SbRun *run);
+
+/* Its task id if it is a rehearsal, and otherwise NULL. */
+const char *sb_run_get_rehearsal (SbRun *run);
+gboolean sb_run_has_rehearsed_secrets (SbRun *run);
 
 /* Whether the caller passed {"$file": @path} in the arguments. */
 gboolean sb_run_was_given_file (SbRun *run, const char *path);

@@ -134,6 +134,40 @@ static const char *const migrations[] = {
   "    OR instr (metadata, '\"contentEncoding\"'))"
   "  AND name IN (SELECT tool FROM state UNION SELECT tool FROM sealed WHERE space != 'settings')"
   "  GROUP BY name;",
+
+  "ALTER TABLE shares ADD COLUMN is_writable INTEGER NOT NULL DEFAULT 0;"
+  "ALTER TABLE shares ADD COLUMN mount_point TEXT;"
+  "ALTER TABLE shares ADD COLUMN ignores_case INTEGER NOT NULL DEFAULT 0;"
+  "ALTER TABLE shares ADD COLUMN marks_all_executable INTEGER NOT NULL DEFAULT 0;"
+  "ALTER TABLE changes ADD COLUMN root TEXT;"
+  "ALTER TABLE changes ADD COLUMN attributes TEXT;"
+  "ALTER TABLE changes ADD COLUMN is_carried INTEGER NOT NULL DEFAULT 0;"
+  "ALTER TABLE changes ADD COLUMN carries INTEGER NOT NULL DEFAULT 0;"
+  "CREATE TABLE rehearsals (" /* see files/plan.h */
+  "  task TEXT PRIMARY KEY NOT NULL,"
+  "  ended_ms INTEGER NOT NULL,"
+  "  applied_by TEXT,"
+  "  is_applied INTEGER NOT NULL DEFAULT 0);"
+  "CREATE TABLE rehearsed_steps ("
+  "  task TEXT NOT NULL,"
+  "  seq INTEGER NOT NULL,"
+  "  kind TEXT NOT NULL,"
+  "  path TEXT NOT NULL,"
+  "  operand TEXT NOT NULL,"
+  "  PRIMARY KEY (task, seq)) WITHOUT ROWID;"
+  "CREATE TABLE rehearsed_paths ("
+  "  task TEXT NOT NULL,"
+  "  path TEXT NOT NULL,"
+  "  state TEXT NOT NULL,"
+  "  root TEXT NOT NULL,"
+  "  PRIMARY KEY (task, path)) WITHOUT ROWID;"
+  "CREATE TABLE rehearsed_values (" /* see rehearsed.h */
+  "  task TEXT NOT NULL,"
+  "  space TEXT NOT NULL,"
+  "  key TEXT NOT NULL,"
+  "  old TEXT,"
+  "  value TEXT,"
+  "  PRIMARY KEY (task, space, key));",
   NULL,
 };
 

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "daemon/store/rehearsed.h"
 
 #define MAX_SECRETS 100
 
@@ -13,6 +14,7 @@ struct SbVaultJob
   SbVaultFunc func;
   gpointer user_data;
   char *tool;
+  char *rehearsal;
   gboolean is_cancelled;
 
   /* For a write. */
@@ -48,6 +50,7 @@ job_finish (SbVaultJob *job, SbJson entries, const GError *error)
 
   g_strfreev (job->rows);
   g_free (job->tool);
+  g_free (job->rehearsal);
   g_free (job->key);
   g_free (job->value);
   g_free (job);
@@ -114,11 +117,10 @@ start_reading (SbVaultJob *job, GError **error)
   static const sunaba_listener listener = { .done = on_unsealed };
   g_autoptr (GString) params = sb_json_new ('{');
 
-  job->rows = sb_query_collect (
-      sb_store_query (job->vault->store,
-                      "SELECT space, key, is_secret, value FROM sealed WHERE tool = ? ORDER BY key",
-                      "s", job->tool),
-      error);
+  job->rows = sb_query_collect (sb_store_query (job->vault->store,
+                                                "SELECT * FROM " SB_SEALED_AS_SEEN " ORDER BY key",
+                                                "ss", job->tool, job->rehearsal),
+                                error);
   if (job->rows == NULL)
     return FALSE;
 
@@ -130,20 +132,34 @@ start_reading (SbVaultJob *job, GError **error)
   return TRUE;
 }
 
+/* A NULL @sealed removes the entry. */
+static gboolean
+store_value (const SbVaultJob *job, const char *sealed, GError **error)
+{
+  SbStore *store = job->vault->store;
+
+  if (job->rehearsal != NULL)
+    return sb_rehearsed_set (store, job->rehearsal, job->tool, job->space, job->key, sealed, error);
+
+  return sb_store_commit (
+      store,
+      sealed != NULL
+          ? sb_store_query (store, "REPLACE INTO sealed VALUES (?, ?, ?, ?, ?)", "sssis", job->tool,
+                            job->space, job->key, (gint64) job->is_secret, sealed)
+          : sb_store_query (store, "DELETE FROM sealed WHERE tool = ? AND space = ? AND key = ?",
+                            "sss", job->tool, job->space, job->key),
+      error);
+}
+
 static void
 on_sealed (const sunaba_message *result, const sunaba_error *failure, void *user_data)
 {
   SbVaultJob *job = user_data;
-  SbStore *store = job->vault->store;
   g_autoptr (GError) error = NULL;
   g_autofree char *sealed = sb_json_get_string (sb_message_json (result), "sealed");
 
   if (check_job (job, failure, &error))
-    sb_store_commit (store,
-                     sb_store_query (store, "REPLACE INTO sealed VALUES (?, ?, ?, ?, ?)", "sssis",
-                                     job->tool, job->space, job->key, (gint64) job->is_secret,
-                                     sealed),
-                     &error);
+    store_value (job, sealed, &error);
 
   job_finish (job, SB_JSON_NONE, error);
 }
@@ -156,12 +172,11 @@ check_room (const SbVaultJob *job, GError **error)
   if (!g_str_equal (job->space, SB_SPACE_SECRETS))
     return TRUE;
 
-  return sb_query_get_int (
-             sb_store_query (
-                 job->vault->store,
-                 "SELECT count (*) FROM sealed WHERE tool = ? AND space = ? AND key != ?", "sss",
-                 job->tool, job->space, job->key),
-             &n_others, error) &&
+  return sb_query_get_int (sb_store_query (job->vault->store,
+                                           "SELECT count (*) FROM " SB_SEALED_AS_SEEN
+                                           " WHERE space = ?3 AND key != ?4",
+                                           "ssss", job->tool, job->rehearsal, job->space, job->key),
+                           &n_others, error) &&
          (n_others < MAX_SECRETS ||
           sb_fail (error, SB_ERROR_TOO_LARGE, "tool.secrets may hold %d values.", MAX_SECRETS));
 }
@@ -197,13 +212,7 @@ start_writing (SbVaultJob *job, GError **error)
 static gboolean
 remove_now (SbVaultJob *job, GError **error)
 {
-  SbStore *store = job->vault->store;
-
-  if (!sb_store_commit (
-          store,
-          sb_store_query (store, "DELETE FROM sealed WHERE tool = ? AND space = ? AND key = ?",
-                          "sss", job->tool, job->space, job->key),
-          error))
+  if (!store_value (job, NULL, error))
     return FALSE;
 
   job_finish (job, SB_JSON_NONE, NULL);
@@ -234,17 +243,19 @@ enqueue (SbVaultJob job)
 }
 
 SbVaultJob *
-sb_vault_read (SbVault *vault, const char *tool, SbVaultFunc func, gpointer user_data)
+sb_vault_read (SbVault *vault, const char *tool, const char *rehearsal, SbVaultFunc func,
+               gpointer user_data)
 {
-  return enqueue ((SbVaultJob){ vault, func, user_data, g_strdup (tool) });
+  return enqueue ((SbVaultJob){ vault, func, user_data, g_strdup (tool), g_strdup (rehearsal) });
 }
 
 SbVaultJob *
-sb_vault_write (SbVault *vault, const char *tool, const char *space, const char *key,
-                gboolean is_secret, SbJson value, SbVaultFunc func, gpointer user_data)
+sb_vault_write (SbVault *vault, const char *tool, const char *rehearsal, const char *space,
+                const char *key, gboolean is_secret, SbJson value, SbVaultFunc func,
+                gpointer user_data)
 {
-  return enqueue ((SbVaultJob){ vault, func, user_data, g_strdup (tool), FALSE, space,
-                                g_strdup (key), is_secret, sb_json_dup (value) });
+  return enqueue ((SbVaultJob){ vault, func, user_data, g_strdup (tool), g_strdup (rehearsal),
+                                FALSE, space, g_strdup (key), is_secret, sb_json_dup (value) });
 }
 
 gboolean
@@ -275,7 +286,8 @@ sb_vault_survey (SbVault *vault, const char *tool, const char *except, SbVaultCo
     {
       const SbVaultJob *job = link->data;
 
-      if (job->value != NULL && !job->is_cancelled && g_str_equal (job->tool, tool))
+      if (job->value != NULL && !job->is_cancelled && job->rehearsal == NULL &&
+          g_str_equal (job->tool, tool))
         *content = job->is_secret ? SB_VAULT_HAS_SECRETS : SB_VAULT_HAS_SETTINGS;
     }
 

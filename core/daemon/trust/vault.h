@@ -19,14 +19,17 @@ typedef struct
 /* Jobs are done one at a time, in the order in which they were started. */
 typedef struct SbVaultJob SbVaultJob;
 
-/* For a read, @entries is [{space, key, secret, value}]. Runs from the main loop. */
+/* For a read, @entries is [{space, key, secret, value}]. Runs from the main loop.
+ * A job for a rehearsal has its task id, and any other has NULL. */
 typedef void (*SbVaultFunc) (SbJson entries, const GError *error, gpointer user_data);
 
-SbVaultJob *sb_vault_read (SbVault *vault, const char *tool, SbVaultFunc func, gpointer user_data);
+SbVaultJob *sb_vault_read (SbVault *vault, const char *tool, const char *rehearsal,
+                           SbVaultFunc func, gpointer user_data);
 
 /* An absent @value removes the entry, which needs no key. */
-SbVaultJob *sb_vault_write (SbVault *vault, const char *tool, const char *space, const char *key,
-                            gboolean is_secret, SbJson value, SbVaultFunc func, gpointer user_data);
+SbVaultJob *sb_vault_write (SbVault *vault, const char *tool, const char *rehearsal,
+                            const char *space, const char *key, gboolean is_secret, SbJson value,
+                            SbVaultFunc func, gpointer user_data);
 
 /* The job's function will not run. */
 void sb_vault_job_forget (SbVaultJob *job);

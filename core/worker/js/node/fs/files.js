@@ -1,15 +1,7 @@
 // The operations on whole files.
 
 import { Places } from "../../runtime/places.js";
-import {
-  CHUNK_BYTES,
-  broker,
-  ignore,
-  isShared,
-  readOptions,
-  systemError,
-  toPath,
-} from "./broker.js";
+import { CHUNK_BYTES, broker, ignore, readOptions, systemError, toPath } from "./broker.js";
 import { descriptors } from "./descriptors.js";
 import { FileHandle, parseFlags, toBytes, toChunks } from "./handle.js";
 import { Stats, constants } from "./stats.js";
@@ -127,10 +119,14 @@ export async function stat(path, options, syscall = "stat") {
 
 /** @type {(path: unknown, mode?: number) => Promise<void>} */
 export async function access(path, mode = constants.F_OK) {
-  const stats = await stat(path, undefined, "access");
+  const attempt = { syscall: "access", path: toPath(path) };
+  const status = await broker("stat", { path: attempt.path }, attempt);
 
-  if (((stats.mode >> 6) & mode) !== mode || (mode & constants.W_OK && isShared(toPath(path)))) {
-    throw systemError("EACCES", { syscall: "access", path: toPath(path) });
+  if (new Stats(status).isSymbolicLink()) {
+    throw systemError("ELOOP", attempt, "Links are not followed.");
+  }
+  if (((status.mode >> 6) & mode) !== mode || (mode & constants.W_OK && status.isReadOnly)) {
+    throw systemError("EACCES", attempt);
   }
 }
 

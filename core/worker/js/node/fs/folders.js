@@ -116,16 +116,6 @@ export async function rmdir(path, options) {
   );
 }
 
-/** @param {string} folder */
-async function removeTree(folder) {
-  await Promise.all(
-    (await list(folder)).map((entry) =>
-      (entry.isDirectory() ? removeTree : unlink)(join(folder, entry.name)),
-    ),
-  );
-  await rmdir(folder);
-}
-
 /** @type {(path: unknown, options?: {recursive?: boolean, force?: boolean}) => Promise<void>} */
 export async function rm(path, { recursive, force } = {}) {
   const stats = await lstat(path).catch((error) => ignore(error, force ? "ENOENT" : ""));
@@ -139,8 +129,11 @@ export async function rm(path, { recursive, force } = {}) {
     );
   }
 
-  // A folder that cannot go, such as /Documents, must not be emptied first.
-  await rmdir(path).catch((error) => ignore(error, "ENOTEMPTY") ?? removeTree(toPath(path)));
+  await broker(
+    "remove",
+    { path: toPath(path), folder: true, recursive: true },
+    { syscall: "rmdir", path: toPath(path) },
+  );
 }
 
 /**

@@ -205,7 +205,11 @@ export class FileHandle {
     }
     for (const { handle } of [...descriptors.values()]) {
       const opened = handle.#opened;
-      if (opened.ino === original && opened.fd !== undefined && !isShared(handle.#path)) {
+      if (
+        opened.ino === original &&
+        opened.fd !== undefined &&
+        isShared(handle.#path) === isShared(this.#path)
+      ) {
         const copy = await broker(
           "reopen",
           { handle: this.#opened.handle },

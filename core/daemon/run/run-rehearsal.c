@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The end of a rehearsal. */
+
+#include "base/json-writer.h"
+#include "daemon/run/run-private.h"
+#include "daemon/store/rehearsed.h"
+#include "daemon/store/sealed.h"
+#include "files/journal.h"
+#include "files/summary.h"
+
+/* Adds the number of keys that it changes. */
+static gboolean
+add_stored (SbRun *run, const char *space, gboolean *has_stored, GError **error)
+{
+  gint64 count;
+
+  if (!sb_rehearsed_count (run->runner->store, run->id, space, &count, error))
+    return FALSE;
+
+  if (count > 0)
+    sb_json_add_int (run->summary, space, count);
+  *has_stored |= count > 0;
+  return TRUE;
+}
+
+static gboolean
+store (SbRun *run, GError **error)
+{
+  SbTree *tree = run->runner->tree;
+  gboolean has_stored = FALSE;
+
+  return add_stored (run, SB_SPACE_STATE, &has_stored, error) &&
+         add_stored (run, SB_SPACE_SECRETS, &has_stored, error) &&
+         (!has_stored || sb_rehearsed_set (tree->store, run->id, run->task.tool, SB_SPACE_DIGEST,
+                                           "", sb_run_get_subject (run)->digest, error)) &&
+         sb_plan_store (run->overlay->plan, tree, run->id, error);
+}
+
+gboolean
+sb_run_end_rehearsal (SbRun *run, gboolean has_succeeded, GError **error)
+{
+  SbTree *tree = run->runner->tree;
+  gboolean is_stored;
+
+  if (!sb_journal_open_tree (tree, error))
+    return FALSE;
+
+  run->summary = sb_json_new ('{');
+  sb_summary_write (run->overlay, run->summary);
+  is_stored = has_succeeded && store (run, error);
+  sb_json_add_boolean (run->summary, "canApply", is_stored);
+  sb_json_close (run->summary, '}');
+
+  /* What these two leave is found again by the daily clean-up. */
+  if (!is_stored)
+    sb_plan_drop (tree, run->id, NULL);
+  sb_plans_prune (tree, g_get_real_time () / 1000 - SB_PLAN_LIFE_MS, NULL);
+  return is_stored || !has_succeeded;
+}

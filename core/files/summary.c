@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "files/summary.h"
+
+#include "base/compare.h"
+#include "base/json-writer.h"
+#include "files/fiber.h"
+
+#define MAX_LISTED 1000
+
+/* Each maps a path to NULL, except that @moved gives where it goes. */
+typedef struct
+{
+  GTree *made, *changed, *moved, *removed;
+} Summary;
+
+static GTree *
+list_new (void)
+{
+  return g_tree_new_full (sb_compare_strings, NULL, g_free, g_free);
+}
+
+static void
+add_removed (gpointer path, gpointer is_folder, gpointer list)
+{
+  g_tree_insert (list, g_strconcat (path, is_folder ? "/" : "", NULL), NULL);
+}
+
+/* @inherited is the real path that would show at @path without @node, or NULL. */
+static void
+add_node (Summary *summary, const SbNode *node, const char *path, const char *inherited)
+{
+  g_autofree char *shown = g_strconcat (path, node->kind == SB_NODE_FOLDER ? "/" : "", NULL);
+  GHashTableIter iter;
+  gpointer name, child;
+
+  sb_fiber_pause ();
+  if (node->origin != NULL && g_strcmp0 (node->origin, inherited) != 0 &&
+      !g_str_equal (node->origin, path))
+    g_tree_insert (summary->moved, g_strdup (node->origin), g_strdup (path));
+
+  /* What is removed and then made again has only changed, and a folder not even that. */
+  if (node->own != NULL && node->origin == NULL && !g_tree_remove (summary->removed, shown))
+    g_tree_insert (summary->made, g_strdup (shown), NULL);
+  else if (node->kind == SB_NODE_FILE)
+    g_tree_insert (summary->changed, g_strdup (shown), NULL);
+
+  if (node->children == NULL)
+    return;
+
+  for (g_hash_table_iter_init (&iter, node->children);
+       g_hash_table_iter_next (&iter, &name, &child);)
+    {
+      g_autofree char *child_path = g_strconcat (path, "/", name, NULL);
+      g_autofree char *real =
+          node->origin != NULL ? g_strconcat (node->origin, "/", name, NULL) : NULL;
+
+      add_node (summary, child, child_path, real);
+    }
+}
+
+static void
+write_list (GString *out, GString *counts, const char *key, GTree *list)
+{
+  GTreeNode *node = g_tree_node_first (list);
+
+  sb_json_open (out, key, '[');
+  for (guint i = 0; node != NULL && i < MAX_LISTED; node = g_tree_node_next (node), i++)
+    {
+      const char *to = g_tree_node_value (node);
+      g_autofree char *move =
+          to != NULL ? sb_json_object ("from", g_tree_node_key (node), "to", to, NULL) : NULL;
+
+      sb_json_add (out, NULL, sb_json_of (move));
+      sb_json_add_string (out, NULL, to == NULL ? g_tree_node_key (node) : NULL);
+    }
+
+  sb_json_close (out, ']');
+  sb_json_add_int (counts, key, g_tree_nnodes (list));
+  g_tree_unref (list);
+}
+
+void
+sb_summary_write (const SbOverlay *overlay, GString *out)
+{
+  Summary summary = { list_new (), list_new (), list_new (), list_new () };
+  g_autoptr (GString) counts = sb_json_new ('{');
+
+  g_hash_table_foreach (overlay->removed, add_removed, summary.removed);
+  add_node (&summary, overlay->root, "", "");
+  write_list (out, counts, "made", summary.made);
+  write_list (out, counts, "changed", summary.changed);
+  write_list (out, counts, "moved", summary.moved);
+  write_list (out, counts, "removed", summary.removed);
+  sb_json_add (out, "counts", sb_json_finish (counts));
+}

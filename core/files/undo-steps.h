@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include "files/entry.h"
+#include "files/undo.h"
+
+/* The first half of an undo, which changes nothing: what is to become of each path. */
+
+typedef struct SbStep SbStep;
+
+struct SbStep
+{
+  const SbEntry *entry;
+  gboolean is_as_left;
+  gboolean has_earlier_entry;
+  enum
+  {
+    SB_TO_DO,
+    SB_NOTHING_TO_DO,
+    SB_SKIPPED,
+  } verdict;
+
+  /* For a file that is moved back: the step for where it is, and the step for where it was. */
+  SbStep *carrier;
+  SbStep *origin;
+  char *aside; /* where it waits, if it was in another's way */
+};
+
+/* @entries is in the order of the paths, with each path's latest first. Those that are skipped go
+ * into @report. Fails if no path can be reached.
+ *
+ * Returns: an SbStep for each path, which borrows its entry. */
+GArray *sb_steps_choose (SbTree *tree, GPtrArray *entries, SbUndoReport *report, GError **error);
+
+void sb_step_skip (SbStep *step, SbUndoReport *report, const char *reason);
+
+/* The same, and what could only be done together with it. */
+void sb_step_give_up (SbStep *step, SbUndoReport *report, const char *reason);
