@@ -15,6 +15,7 @@
 #include "files/entry.h"
 #include "files/fiber.h"
 #include "files/journal.h"
+#include "files/kept.h"
 #include "files/plan.h"
 #include "files/undo.h"
 
@@ -224,14 +225,15 @@ take_back (SbTree *tree, const char *id, const char *task_id, GError **error)
     return sb_fail (error, SB_ERROR_BUSY,
                     "Other programs have changed some of the files meanwhile.");
 
-  tree->may_have_strays = TRUE;
-  return ok && sb_store_begin_batch (tree->store, error) &&
+  /* Dropping a kept link changes the file's status too, so that comes first. */
+  return ok &&
+         sb_query_run (
+             sb_store_query (tree->store, "DELETE FROM changes WHERE task = ?", "s", task_id),
+             error) &&
+         sb_kept_prune (tree, error) && sb_store_begin_batch (tree->store, error) &&
          sb_store_end (
              tree->store,
              expect_again (tree, id, error) &&
-                 sb_query_run (sb_store_query (tree->store, "DELETE FROM changes WHERE task = ?",
-                                               "s", task_id),
-                               error) &&
                  sb_query_run (
                      sb_store_query (tree->store,
                                      "UPDATE rehearsals SET applied_by = NULL WHERE task = ?", "s",

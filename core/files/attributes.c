@@ -120,7 +120,7 @@ sb_attributes_apply (int fd, const char *attributes, GError **error)
 
   /* It may have inherited one from its folder. */
   fremovexattr (fd, ACL);
-  while (g_variant_iter_loop (extended, "(^&ay@ay)", &name, &value))
+  for (; g_variant_iter_next (extended, "(^&ay@ay)", &name, &value); g_variant_unref (value))
     if (!set_extended (fd, name, value))
       lost = "extended attributes";
 

@@ -12,6 +12,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 
+#define AS_GIVEN ""
 #define MEMORY_US (2 * G_TIME_SPAN_SECOND)
 
 struct SbSpelling
@@ -70,6 +71,7 @@ remember_folder (SbSpelling *spelling, int folder_fd, const char *folder)
 {
   int fd = openat (folder_fd, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   DIR *listing = fd >= 0 ? fdopendir (fd) : NULL;
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
   if (listing == NULL)
     {
@@ -78,44 +80,57 @@ remember_folder (SbSpelling *spelling, int folder_fd, const char *folder)
     }
 
   for (const struct dirent *entry; (entry = readdir (listing)) != NULL;)
-    g_hash_table_insert (spelling->names, make_key (folder, entry->d_name),
-                         g_strdup (entry->d_name));
+    {
+      char *key = make_key (folder, entry->d_name);
+
+      /* Some file systems fold only ASCII, and so can hold two names that are one to us. */
+      g_hash_table_insert (
+          spelling->names, key,
+          g_strdup (g_hash_table_add (seen, g_strdup (key)) ? entry->d_name : AS_GIVEN));
+    }
+  g_hash_table_insert (spelling->names, make_key (folder, "."), g_strdup ("."));
   closedir (listing);
 }
 
-/* Some file systems fold only ASCII. And FUSE may give each spelling an inode of its own. */
 static gboolean
-seems_same_file (int folder_fd, const char *name, const struct stat *st)
+exists (int folder_fd, const char *name)
 {
-  struct stat other;
+  struct stat st;
 
-  return fstatat (folder_fd, name, &other, AT_SYMLINK_NOFOLLOW) == 0 &&
-         other.st_mode == st->st_mode && other.st_size == st->st_size &&
-         other.st_mtim.tv_sec == st->st_mtim.tv_sec && other.st_mtim.tv_nsec == st->st_mtim.tv_nsec;
+  return fstatat (folder_fd, name, &st, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-/* Returns NULL if @name exists, and is not listed in any letter case. */
+/* Returns NULL if @name exists, and is not listed in any letter case.
+ *
+ * The listing is asked before the kernel is. With FUSE, that would remember another spelling of a
+ * name for a while after the file has gone. */
 static const char *
 correct_name (SbSpelling *spelling, int folder_fd, const char *folder, const char *name)
 {
+  g_autofree char *listed = make_key (folder, ".");
   g_autofree char *key = make_key (folder, name);
   const char *stored;
-  struct stat st;
+
+  if (!g_hash_table_contains (spelling->names, listed))
+    remember_folder (spelling, folder_fd, folder);
+
+  stored = g_hash_table_lookup (spelling->names, key);
+  if (g_strcmp0 (stored, AS_GIVEN) == 0)
+    return name;
+  if (stored != NULL && exists (folder_fd, stored))
+    return stored;
 
   /* If it is made next, this is its spelling. */
-  if (fstatat (folder_fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
+  if (!exists (folder_fd, name))
     {
       g_hash_table_insert (spelling->names, g_steal_pointer (&key), g_strdup (name));
       return name;
     }
 
-  if (!g_hash_table_contains (spelling->names, key))
-    remember_folder (spelling, folder_fd, folder);
-
+  g_hash_table_remove (spelling->names, key);
+  remember_folder (spelling, folder_fd, folder);
   stored = g_hash_table_lookup (spelling->names, key);
-  return stored == NULL || g_str_equal (stored, name) || seems_same_file (folder_fd, stored, &st)
-             ? stored
-             : name;
+  return g_strcmp0 (stored, AS_GIVEN) == 0 ? name : stored;
 }
 
 char *

@@ -184,7 +184,7 @@ sb_tree_free (SbTree *tree)
 gboolean
 sb_tree_end_batch (SbTree *tree, gboolean ok, GError **error)
 {
-  ok = sb_store_end (tree->store, ok, error);
+  ok = sb_store_end (tree->store, TRUE, ok ? error : NULL) && ok;
   tree->may_have_strays |= !ok;
   return ok;
 }
@@ -216,6 +216,13 @@ sb_tree_fail_at (const char *path, int code, GError **error)
   return sb_fail_with_errno (
       error, code, "%s",
       code == ENOENT && path != NULL && !sb_is_in_standard_folder (path) ? ADVICE : "");
+}
+
+/* What is missing in a share needs no advice on where files are. */
+static gboolean
+fail_in (const SbPlace *place, int code, GError **error)
+{
+  return sb_tree_fail_at (place->share != NULL ? NULL : place->path, code, error);
 }
 
 const SbShare *
@@ -364,14 +371,14 @@ sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
   if (opened && !(place->names_folder && place->exists && !S_ISDIR (place->st.st_mode)))
     return g_steal_pointer (&place);
 
-  sb_tree_fail_at (place->path, opened ? ENOTDIR : errno, error);
+  fail_in (place, opened ? ENOTDIR : errno, error);
   return NULL;
 }
 
 gboolean
 sb_place_check_exists (const SbPlace *place, GError **error)
 {
-  return place->exists || sb_tree_fail_at (place->path, ENOENT, error);
+  return place->exists || fail_in (place, ENOENT, error);
 }
 
 static gboolean

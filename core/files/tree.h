@@ -72,7 +72,8 @@ SbTree *sb_tree_new (SbConfig *config, SbStore *store, int data_folder_fd,
 gboolean sb_tree_open (SbTree *tree, GError **error);
 void sb_tree_free (SbTree *tree);
 
-/* sb_store_end(), for a batch in which files may have been kept. */
+/* Ends a batch in which files may have been kept. It is committed even if not @ok: its entries own
+ * those files, and closing them finds out that the change was not made. */
 gboolean sb_tree_end_batch (SbTree *tree, gboolean ok, GError **error);
 
 /* A name in an open folder. Use only with calls that do not follow a link. */
