@@ -34,6 +34,7 @@ sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt)
   if (owners == NULL)
     owners = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
+  sb_spelling_forget (tree->spelling);
   access->tree = tree;
   access->task_id = g_strdup (task_id);
   access->receipt = receipt;

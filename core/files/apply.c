@@ -106,6 +106,7 @@ sb_apply_check (SbTree *tree, const char *rehearsal_id, GError **error)
 {
   g_auto (GStrv) row = NULL;
 
+  sb_spelling_forget (tree->spelling);
   if (!sb_apply_recover (tree, error) ||
       (row = sb_query_collect (
            sb_store_query (

@@ -12,7 +12,7 @@ typedef struct SbSpelling SbSpelling;
 SbSpelling *sb_spelling_new (void);
 void sb_spelling_free (SbSpelling *spelling);
 
-/* Call after a folder has moved. */
+/* Call as a task begins, and after a folder has moved. */
 void sb_spelling_forget (SbSpelling *spelling);
 
 /* Returns @path with the stored spelling of each name that exists. Its first @start bytes stand for

@@ -251,8 +251,8 @@ write_earlier (Undo *undo, const SbEntry *entry, GArray *blocks, SbHandle *handl
         return FALSE;
     }
 
-  return sb_handle_set_times (handle, (struct timespec){ .tv_nsec = UTIME_OMIT },
-                              sb_state_get_time (entry->before), error);
+  /* Some FUSE file systems set both times or neither. */
+  return sb_handle_set_times (handle, sb_state_now (), sb_state_get_time (entry->before), error);
 }
 
 /* Takes back what was done to the file in place. All that this overwrites is kept before any of

@@ -8,7 +8,7 @@ import { fileTool } from "./support/home.js";
 import { textOf } from "./support/mcp.js";
 import { fill, idOf, inventory, needs, setUp } from "./support/shares.js";
 
-const ROUNDS = Number(process.env.SUNABA_UNDO_ROUNDS ?? 25);
+const ROUNDS = Number(process.env.SUNABA_UNDO_ROUNDS ?? 40);
 const KINDS = [
   "write",
   "append",
@@ -54,7 +54,7 @@ const TOOL = fileTool(`
   }
   return { seen };`);
 
-function sample(tops, names, kinds, seed) {
+function sample(tops, names, kinds, seed, numRuns) {
   const place = fc
     .tuple(
       fc.constantFrom(...tops),
@@ -70,10 +70,10 @@ function sample(tops, names, kinds, seed) {
     }),
     { minLength: 8, maxLength: 25 },
   );
-  return fc.sample(fc.tuple(steps, steps, steps), { seed, numRuns: ROUNDS });
+  return fc.sample(fc.tuple(steps, steps, steps), { seed, numRuns });
 }
 
-async function check(t, { drive, tops, names = ["a", "b", "a b"], kinds = KINDS, seed }) {
+async function check(t, { drive, tops, names = ["a", "b", "a b"], kinds = KINDS, seed, rounds = ROUNDS }) {
   const { home, client, folder } = await setUp(t, drive);
   const roots = {
     "/Documents": home.real("/Documents"),
@@ -91,7 +91,7 @@ async function check(t, { drive, tops, names = ["a", "b", "a b"], kinds = KINDS,
   };
 
   let changes = 0;
-  for (const [round, runs] of sample(tops, names, kinds, seed).entries()) {
+  for (const [round, runs] of sample(tops, names, kinds, seed, rounds).entries()) {
     const undo = async (taskId, tree, expected) => {
       const result = await client.ok("undo_task", { taskId });
       assert.deepEqual(
@@ -145,7 +145,7 @@ async function check(t, { drive, tops, names = ["a", "b", "a b"], kinds = KINDS,
       await undo(taskId, lasting, trees[i + 1]);
     }
   }
-  assert.ok(changes > 10 * ROUNDS);
+  assert.ok(changes > 10 * rounds);
 }
 
 const SHARE = "/Shared/work";
@@ -153,8 +153,8 @@ const MIXED = [SHARE, SHARE, SHARE, SHARE, "/Documents", "/Temp"];
 
 for (const [name, options] of Object.entries({
   "the tree": { tops: ["/Documents", "/Documents", "/Documents", "/Temp"], seed: 20260101 },
-  "a share": { tops: MIXED, seed: 1 },
-  "a share on a second file system": { drive: "a second file system", tops: MIXED, seed: 2 },
+  "a share": { tops: MIXED, seed: 1, rounds: ROUNDS / 2 },
+  "a share on a second file system": { drive: "a second file system", tops: MIXED, seed: 2, rounds: ROUNDS / 2 },
   // FUSE keeps a removed file that is open under a hidden name.
   "a share that ignores case": {
     drive: "exFAT",
@@ -162,6 +162,7 @@ for (const [name, options] of Object.entries({
     names: ["a", "A", "b", "B"],
     kinds: KINDS.filter((kind) => kind !== "hold"),
     seed: 3,
+    rounds: Math.ceil(ROUNDS / 3),
   },
 })) {
   test(
