@@ -40,8 +40,12 @@ on_usage (gpointer owner, SbJson result)
       g_autofree char *name = sb_json_to_string (key);
       g_autofree char *folder = sb_json_to_string (value);
       g_autofree char *title = g_strconcat ("/Shared/", name, NULL);
+      g_autofree char *writable = sb_json_contains (sb_json_get (result, "writableShares"), name)
+                                      ? g_strdup_printf (_ ("%s, which tools may change"), folder)
+                                      : NULL;
 
-      sb_row_add_button (sb_list_add (self->shares, "folder-symbolic", title, folder),
+      sb_row_add_button (sb_list_add (self->shares, "folder-symbolic", title,
+                                      writable != NULL ? writable : folder),
                          "list-remove-symbolic", _ ("Stop Sharing"), "page.unshare", name);
     }
   gtk_widget_set_visible (self->shares, !sb_list_is_empty (self->shares));

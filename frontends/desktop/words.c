@@ -67,8 +67,17 @@ sb_word_task_name (SbJson task)
   g_autofree char *put = sb_json_get_string (receipt, "put");
   char *name = sb_json_get_string (task, "name");
 
+  if (sb_json_get (receipt, "rehearsal").text != NULL)
+    {
+      g_autofree char *what = name;
+
+      return g_strdup_printf (_ ("Rehearsal of %s"), what != NULL ? what : _ ("One-Off Script"));
+    }
+
   if (name != NULL)
     return name;
+  if (sb_json_get (receipt, "applyOf").text != NULL)
+    return g_strdup (_ ("Applied Rehearsal"));
   if (uninstalled != NULL)
     return g_strdup_printf (_ ("Uninstall of %s"), uninstalled);
   if (put != NULL)

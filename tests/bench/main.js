@@ -12,6 +12,7 @@ const TITLES = {
   modules: "Libraries",
   load: "Under load",
   scale: "At ten times the size",
+  folders: "Your own folders",
   schedules: "Schedules",
   browser: "The browser",
   archive: "Archives",
