@@ -18,6 +18,7 @@ struct SbStore
   GThread *checkpoint;
   gint is_checkpointing; /* atomic */
 
+  gboolean is_durable;   /* the transaction that is open */
   gboolean is_suspended; /* a batch is, and goes on later */
   gboolean was_lost;     /* what it had done by then was rolled back */
   gboolean must_fail;    /* so the batch that is open cannot succeed */
@@ -311,13 +312,14 @@ sb_query_json (SbQuery *query, int column)
 gboolean
 sb_store_begin (SbStore *store, GError **error)
 {
+  store->is_durable = TRUE;
   return execute (store, "PRAGMA synchronous = FULL; BEGIN IMMEDIATE", error);
 }
 
 gboolean
 sb_store_begin_batch (SbStore *store, GError **error)
 {
-  return execute (store, "BEGIN IMMEDIATE", error);
+  return sb_query_run (sb_store_query (store, "BEGIN IMMEDIATE", ""), error);
 }
 
 gboolean
@@ -328,11 +330,13 @@ sb_store_end (SbStore *store, gboolean ok, GError **error)
                   store->path);
   store->must_fail = FALSE;
 
-  ok = ok && execute (store, "COMMIT", error);
+  ok = ok && sb_query_run (sb_store_query (store, "COMMIT", ""), error);
   if (!ok)
     execute (store, "ROLLBACK", NULL);
 
-  execute (store, "PRAGMA synchronous = NORMAL", NULL);
+  if (store->is_durable)
+    execute (store, "PRAGMA synchronous = NORMAL", NULL);
+  store->is_durable = FALSE;
   return ok;
 }
 

@@ -42,7 +42,7 @@ for (const drive of Object.keys(DRIVES).slice(0, 2)) {
     const { rehearsed, undo, ...times } = await race(
       {
         Sunaba: () => timeSorting(async () => (result = await run(false))),
-        undo: () => async () => {
+        undo: async () => {
           const elapsed = await time(() => client.call("undo_task", { taskId: idOf(result) }));
           assert.equal(fs.readdirSync(folder).length, COUNT);
           return elapsed;
