@@ -123,12 +123,15 @@ judge (SbTree *tree, SbStep *step, SbUndoReport *report)
   SbPlace kept;
   gboolean is_kept = sb_entry_locate_kept (tree, entry, &kept);
   g_autofree char *kept_state = sb_state_at (&kept);
-  g_autofree char *change = NULL;
 
   if (is_as_before (tree, step))
     step->verdict = SB_NOTHING_TO_DO;
   else if (!step->is_as_left)
-    sb_step_skip (step, report, change = explain_change (tree, entry));
+    {
+      g_autofree char *change = explain_change (tree, entry);
+
+      sb_step_skip (step, report, change);
+    }
   else if ((needs_kept && !is_kept) ||
            (entry->patch != NULL && faccessat (tree->kept_fd, entry->patch, F_OK, 0) < 0) ||
            (entry->in_place && !sb_state_is_file (entry->after)))

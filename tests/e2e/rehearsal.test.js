@@ -333,10 +333,10 @@ for (const drive of ["the same file system", "a second file system"]) {
       );
       const applying = home.cli("apply", id);
       await new Promise(setImmediate);
-      for (
-        const deadline = Date.now() + 30_000;
-        !fs.existsSync(real(reached)) && Date.now() < deadline;
-      );
+      const deadline = Date.now() + 30_000;
+      while (!fs.existsSync(real(reached))) {
+        assert.ok(Date.now() < deadline, `${reached} was never made`);
+      }
 
       process.kill(pid, "SIGKILL");
       await Promise.all([applying, until(() => !isAlive(pid), "it has died")]);
