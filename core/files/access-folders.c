@@ -122,6 +122,13 @@ check_no_mount (SbAccess *access, const GArray *items, GError **error)
   return TRUE;
 }
 
+static gboolean
+note_outcome (SbAccess *access, gboolean ok)
+{
+  access->has_failed |= !ok;
+  return ok;
+}
+
 gboolean
 sb_access_remove (SbAccess *access, const char *path, SbRemoval removal, GError **error)
 {
@@ -136,7 +143,7 @@ sb_access_remove (SbAccess *access, const char *path, SbRemoval removal, GError 
       !sb_place_check_parent (place, error) ||
       (items = list_items (access, place, TRUE, error)) == NULL ||
       !check_no_mount (access, items, error) ||
-      !access->side->ops->remove (access->side, place, items, error))
+      !note_outcome (access, access->side->ops->remove (access->side, place, items, error)))
     return FALSE;
 
   for (guint i = items->len; i-- > 0; sb_fiber_pause ())
@@ -206,7 +213,7 @@ move (SbAccess *access, const SbPlace *from, const SbPlace *to, GError **error)
       (items = list_items (access, from, from->share != NULL || to->share != NULL, error)) ==
           NULL ||
       !check_arrivals (access, from, to, items, error) ||
-      !access->side->ops->move (access->side, from, to, items, error))
+      !note_outcome (access, access->side->ops->move (access->side, from, to, items, error)))
     return FALSE;
 
   sb_handles_note_move (access, from->path, to->path);

@@ -12,7 +12,8 @@ struct SbAccess
   SbReceipt *receipt;
   SbSide direct;
   SbSide *side;
-  gboolean is_undo; /* it puts back what was there, so rules.h does not apply */
+  gboolean has_failed; /* in a move or a removal that the journal may have */
+  gboolean is_undo;    /* it puts back what was there, so rules.h does not apply */
   gboolean tracks_own;
   GPtrArray *own;     /* the identities of its own files */
   GPtrArray *handles; /* of SbHandle */

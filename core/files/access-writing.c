@@ -251,8 +251,8 @@ finish_record (SbAccess *access)
         sb_access_review_secrets (access, g_tree_node_key (node), &error);
     }
 
-  if (error != NULL ||
-      (access->task_id != NULL && !sb_journal_close (access->tree, access->task_id, &error)))
+  if (error != NULL || (access->task_id != NULL && !sb_journal_close (access->tree, access->task_id,
+                                                                      !access->has_failed, &error)))
     g_message ("The record of a task's files is not complete: %s", error->message);
 }
 

@@ -76,9 +76,35 @@ sb_entries_load (SbQuery *query, GError **error)
   return sb_propagate (failure, error) ? g_steal_pointer (&entries) : NULL;
 }
 
+void
+sb_entry_note_open (SbTree *tree, const SbEntry *entry, gboolean is_open)
+{
+  if (is_open)
+    g_hash_table_insert (tree->open_entries, g_strdup (entry->path), g_strdup (entry->task));
+  else if (g_strcmp0 (g_hash_table_lookup (tree->open_entries, entry->path), entry->task) == 0)
+    g_hash_table_remove (tree->open_entries, entry->path);
+}
+
+GPtrArray *
+sb_entries_load_open (SbTree *tree, const char *path, GError **error)
+{
+  g_autofree char *task = g_strdup (g_hash_table_lookup (tree->open_entries, path));
+
+  if (task == NULL)
+    return g_ptr_array_new ();
+
+  return sb_entries_load (sb_store_query (tree->store,
+                                          SB_ENTRY_QUERY " WHERE task = ? AND path = ? AND is_open",
+                                          "ss", task, path),
+                          error);
+}
+
 gboolean
 sb_entry_store (SbTree *tree, const SbEntry *entry, GError **error)
 {
+  if (entry->is_open)
+    sb_entry_note_open (tree, entry, TRUE);
+
   return sb_query_run (
       sb_store_query (tree->store,
                       "REPLACE INTO changes (task, path, round, is_open, before, after, previous,"
@@ -90,6 +116,17 @@ sb_entry_store (SbTree *tree, const SbEntry *entry, GError **error)
                       entry->proof, (gint64) entry->in_place, entry->patch, entry->kept,
                       entry->kept_inode, entry->kept_state, entry->moved_from, entry->root,
                       entry->attributes, (gint64) entry->is_carried, entry->carries),
+      error);
+}
+
+gboolean
+sb_entry_close (SbTree *tree, const SbEntry *entry, GError **error)
+{
+  sb_entry_note_open (tree, entry, FALSE);
+  return sb_query_run (
+      sb_store_query (tree->store,
+                      "UPDATE changes SET is_open = 0 WHERE task = ? AND path = ? AND round = ?",
+                      "ssi", entry->task, entry->path, entry->round),
       error);
 }
 

@@ -56,7 +56,14 @@ void sb_entry_free (SbEntry *entry);
 /* Returns: the SbEntry of each row. Resets @query. */
 GPtrArray *sb_entries_load (SbQuery *query, GError **error);
 
+/* Returns: the open entry for @path, if there is one. Storing an open entry notes it. */
+GPtrArray *sb_entries_load_open (SbTree *tree, const char *path, GError **error);
+void sb_entry_note_open (SbTree *tree, const SbEntry *entry, gboolean is_open);
+
 gboolean sb_entry_store (SbTree *tree, const SbEntry *entry, GError **error);
+
+/* Marks a stored entry as closed, and changes nothing else. */
+gboolean sb_entry_close (SbTree *tree, const SbEntry *entry, GError **error);
 gboolean sb_entry_delete (SbTree *tree, const SbEntry *entry, GError **error);
 
 /* Fails if the entry's share is gone, or is another folder now. */

@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "files/attributes.h"
 #include "files/entry.h"
+#include "files/fiber.h"
 #include "files/patch.h"
 #include "files/quota.h"
 #include "files/staging.h"
@@ -143,14 +144,50 @@ close_entry (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean after_
                       : !sb_entry_store (tree, entry, error))
     return FALSE;
 
+  sb_entry_note_open (tree, entry, FALSE);
   if (dropped != NULL)
     sb_quota_unlink (tree, tree->kept_fd, dropped, 0);
   return TRUE;
 }
 
+static gboolean
+is_only_moved (const SbEntry *entry)
+{
+  return entry->kept == NULL &&
+         (entry->is_carried ? g_str_equal (entry->after, SB_STATE_ABSENT)
+                            : entry->carries != 0 && sb_state_is_file (entry->after));
+}
+
+typedef enum
+{
+  AFTER_SUCCESS,
+  AFTER_FAILURE,
+  AFTER_CRASH,
+} Ending;
+
+static gboolean
+close_at_end (SbTree *tree, SbEntry *entry, Ending ending, GError **error)
+{
+  g_autoptr (SbPlace) place = NULL;
+
+  if (ending == AFTER_SUCCESS && is_only_moved (entry) &&
+      !g_str_equal (entry->before, entry->after))
+    return sb_entry_close (tree, entry, error);
+
+  /* On a drive that is away, it stays open until that is back. */
+  if (!sb_entry_check_reach (tree, entry, NULL))
+    {
+      sb_entry_note_open (tree, entry, TRUE);
+      return TRUE;
+    }
+
+  place = sb_entry_find (tree, entry);
+  return close_entry (tree, entry, place, ending == AFTER_CRASH, error);
+}
+
 /* Takes @query. */
 static gboolean
-close_entries (SbTree *tree, SbQuery *query, gboolean after_crash, GError **error)
+close_entries (SbTree *tree, SbQuery *query, Ending ending, GError **error)
 {
   g_autoptr (GPtrArray) entries = sb_entries_load (query, error);
   gboolean ok = TRUE;
@@ -160,26 +197,19 @@ close_entries (SbTree *tree, SbQuery *query, gboolean after_crash, GError **erro
   if (!sb_store_begin_batch (tree->store, error))
     return FALSE;
 
-  for (guint i = 0; ok && i < entries->len; i++)
-    {
-      SbEntry *entry = entries->pdata[i];
-      g_autoptr (SbPlace) place = sb_entry_find (tree, entry);
-
-      /* On a drive that is away, it stays open until that is back. */
-      if (sb_entry_check_reach (tree, entry, NULL))
-        ok = close_entry (tree, entry, place, after_crash, error);
-    }
+  for (guint i = 0; ok && i < entries->len; i++, sb_fiber_pause ())
+    ok = close_at_end (tree, entries->pdata[i], ending, error);
 
   return sb_store_end (tree->store, ok, error);
 }
 
 gboolean
-sb_journal_close (SbTree *tree, const char *task_id, GError **error)
+sb_journal_close (SbTree *tree, const char *task_id, gboolean all_were_made, GError **error)
 {
   return close_entries (
       tree,
       sb_store_query (tree->store, SB_ENTRY_QUERY " WHERE task = ? AND is_open", "s", task_id),
-      FALSE, error);
+      all_were_made ? AFTER_SUCCESS : AFTER_FAILURE, error);
 }
 
 /* Entries that stay open are closed by the next change to their paths, or by undo. */
@@ -193,10 +223,9 @@ sb_journal_open_tree (SbTree *tree, GError **error)
   if (!sb_tree_open (tree, error))
     return FALSE;
 
-  if (!close_entries (
-          tree,
-          sb_store_query (tree->store, SB_ENTRY_QUERY " INDEXED BY changes_open WHERE is_open", ""),
-          TRUE, &problem))
+  if (tree->may_have_strays &&
+      !close_entries (tree, sb_store_query (tree->store, SB_ENTRY_QUERY " WHERE is_open", ""),
+                      AFTER_CRASH, &problem))
     g_message ("Cannot complete the record of interrupted tasks: %s", problem->message);
   return TRUE;
 }
@@ -223,9 +252,7 @@ entry_new (const char *task_id, const SbPlace *place, const char *now)
 static SbEntry *
 begin_change (SbTree *tree, const char *task_id, const SbPlace *place, GError **error)
 {
-  g_autoptr (GPtrArray) open = sb_entries_load (
-      sb_store_query (tree->store, SB_ENTRY_QUERY " WHERE path = ? AND is_open", "s", place->path),
-      error);
+  g_autoptr (GPtrArray) open = sb_entries_load_open (tree, place->path, error);
   g_autofree char *now = sb_state_at (place);
   SbEntry *entry = open != NULL && open->len > 0 ? open->pdata[0] : NULL;
   gboolean goes_on = FALSE;

@@ -45,8 +45,10 @@ gboolean sb_journal_edit (SbTree *tree, const char *task_id, const SbPlace *plac
 gboolean sb_journal_correct (SbTree *tree, const char *task_id, const char *path,
                              const struct stat *st, GError **error);
 
-/* Closes the entries of a task that has ended. */
-gboolean sb_journal_close (SbTree *tree, const char *task_id, GError **error);
+/* Closes the entries of a task that has ended. With @all_were_made, none of its moves and removals
+ * has failed, which spares a look at the files that it only moved. */
+gboolean sb_journal_close (SbTree *tree, const char *task_id, gboolean all_were_made,
+                           GError **error);
 
 /* Opens the tree at its first use, and closes the entries that a crash left open. */
 gboolean sb_journal_open_tree (SbTree *tree, GError **error);

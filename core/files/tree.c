@@ -17,7 +17,8 @@
 /* Holds our own files when the root is on another file system than the data folder. */
 #define PRIVATE ".sunaba"
 
-/* In the staging folder, from when a daemon ends with no stray in kept/ until the next starts. */
+/* In the staging folder, from when a daemon ends with no stray in kept/ and no open entry, until
+ * the next starts. */
 #define TIDY "tidy"
 
 /* A plugin that has been taken over could nest folders until our stack overflows. */
@@ -129,16 +130,18 @@ sb_tree_new (SbConfig *config, SbStore *store, int data_folder_fd, SbFindTaskFun
 {
   SbTree *tree = g_new (SbTree, 1);
 
-  *tree = (SbTree){ config,
-                    store,
-                    data_folder_fd,
-                    find_task,
-                    user_data,
-                    .root_fd = -1,
-                    .staging_fd = -1,
-                    .kept_fd = -1,
-                    .rehearsed_fd = -1,
-                    .spelling = sb_spelling_new () };
+  *tree =
+      (SbTree){ config,
+                store,
+                data_folder_fd,
+                find_task,
+                user_data,
+                .root_fd = -1,
+                .staging_fd = -1,
+                .kept_fd = -1,
+                .rehearsed_fd = -1,
+                .spelling = sb_spelling_new (),
+                .open_entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free) };
   sb_fiber_set_hooks ((SbFiberFunc) sb_store_suspend, (SbFiberFunc) sb_store_resume, store);
   return tree;
 }
@@ -172,12 +175,13 @@ sb_tree_open (SbTree *tree, GError **error)
 void
 sb_tree_free (SbTree *tree)
 {
-  if (tree->is_open && !tree->may_have_strays)
+  if (tree->is_open && !tree->may_have_strays && g_hash_table_size (tree->open_entries) == 0)
     mknodat (tree->staging_fd, TIDY, S_IFREG | 0600, 0);
 
   sb_fiber_set_hooks (NULL, NULL, NULL);
   close_folders (tree);
   sb_spelling_free (tree->spelling);
+  g_hash_table_unref (tree->open_entries);
   g_free (tree);
 }
 

@@ -55,6 +55,9 @@ typedef struct
   GPtrArray *shares; /* of SbShare. It is replaced only between two pieces of the fiber's work */
   SbSpelling *spelling;
 
+  /* A path → the task that has an open entry for it. An index would double what a change writes. */
+  GHashTable *open_entries;
+
   gboolean may_have_strays; /* kept files that no entry owns; see kept.h */
   gboolean has_marks;       /* see marks.h */
   gboolean journals_temp;   /* while a rehearsal is applied, which must be able to go back whole */

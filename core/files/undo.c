@@ -376,7 +376,7 @@ sb_undo (SbTree *tree, const char *task_id, SbAccess *access, SbUndoReport *repo
   g_autoptr (GHashTable) wanted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   Undo undo = { tree, access, report, gone, wanted };
 
-  if (!sb_journal_close (tree, task_id, error))
+  if (!sb_journal_close (tree, task_id, FALSE, error))
     return FALSE;
 
   entries = sb_entries_load (
