@@ -41,7 +41,10 @@ on_run_event (const char *name, SbJson event, gpointer user_data)
   Waiter *waiter = user_data;
   sunaba_message message = sb_message (event, -1);
 
-  sb_call_emit (waiter->call, name, &message);
+  /* No client has a use for that event, which would cost each call a message. */
+  if (!g_str_equal (name, "main") ||
+      g_str_equal (sb_call_get_method (waiter->call), "unattended.run"))
+    sb_call_emit (waiter->call, name, &message);
 }
 
 static void

@@ -6,6 +6,7 @@
 #include "base/json-writer.h"
 #include "daemon/api/api.h"
 #include "daemon/run/evaluation.h"
+#include "daemon/store/sealed.h"
 #include "daemon/store/tools.h"
 
 static void
@@ -39,7 +40,7 @@ unattended_check_arguments (SbRunner *runner, SbCall *call, SbJson params, GErro
 }
 
 static SbSubject *
-find_subject (SbStore *store, SbJson params, gint64 *version, GError **error)
+find_subject (SbStore *store, SbJson params, gint64 *version, char **metadata, GError **error)
 {
   g_autofree char *name = sb_json_get_string (params, "name");
   SbTool tool = { 0 };
@@ -48,24 +49,49 @@ find_subject (SbStore *store, SbJson params, gint64 *version, GError **error)
   g_autoptr (SbGrant) grant = query != NULL ? sb_grant_new (tool.metadata, error) : NULL;
 
   *version = tool.version;
+  *metadata = sb_json_dup (tool.metadata);
   return grant != NULL ? sb_subject_new (name, tool.source, grant) : NULL;
+}
+
+/* Adds to @need what reading @path, which may be absent, takes. */
+static gboolean
+foresee_reading (SbTrust *trust, const SbSubject *subject, SbJson path, SbNeed *need,
+                 GError **error)
+{
+  if (path.text == NULL || !subject->grant->reads_files)
+    return TRUE;
+
+  if (need->file == NULL)
+    need->file = sb_json_to_string (path);
+  need->scopes |= SB_SCOPE_FILES;
+  return sb_approval_find_missing (trust, subject, need, error);
 }
 
 static gboolean
 unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
 {
   g_autoptr (SbSubject) subject = NULL;
+  g_autofree char *metadata = NULL;
+  g_auto (GStrv) missing = NULL;
   g_auto (SbNeed) need = { 0 };
   gint64 version;
 
   if (!sb_config_refresh (runner->config, error) ||
-      (subject = find_subject (runner->store, params, &version, error)) == NULL ||
-      !sb_approval_find_awaited (runner->trust, subject, SB_AWAITED_FORESEEN, &need, error))
+      (subject = find_subject (runner->store, params, &version, &metadata, error)) == NULL ||
+      !sb_approval_find_awaited (runner->trust, subject, SB_AWAITED_FORESEEN, &need, error) ||
+      !foresee_reading (runner->trust, subject, sb_json_get (params, "reads"), &need, error))
+    return FALSE;
+
+  missing = sb_sealed_list_missing (runner->store, subject->name,
+                                    sb_json_get (sb_json_of (metadata), "settingsSchema"), error);
+  if (missing == NULL)
     return FALSE;
 
   sb_json_add_int (out, "version", version);
   sb_json_add_boolean (out, "isApproved", need.scopes == 0);
   sb_json_add (out, "permissions", sb_json_of (subject->permissions));
+  sb_json_add (out, "inputSchema", sb_json_get (sb_json_of (metadata), "inputSchema"));
+  sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
   return need.scopes == 0 || !sb_json_is_true (sb_json_get (params, "asks")) ||
          sb_approval_request (runner->trust, subject, &need, error);
 }

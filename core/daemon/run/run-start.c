@@ -47,6 +47,7 @@ call_main (SbRun *run, SbJson settings, SbJson session)
   g_autoptr (GError) error = NULL;
 
   sb_run_enter (run, SB_RUN_IN_MAIN);
+  sb_run_emit (run, "main", sb_json_of ("{}"));
   sb_caller_grant (run->caller, run->grant);
   if (!sb_session_call_main (run->session, &input, &limits, &error))
     sb_run_fail (error, run);
