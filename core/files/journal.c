@@ -503,7 +503,8 @@ sb_journal_correct (SbTree *tree, const char *task_id, const char *path, const s
 }
 
 gboolean
-sb_journal_write_authors (SbTree *tree, const char *folder, GString *out, GError **error)
+sb_journal_write_authors (SbTree *tree, const char *folder, const char *shown_as, GString *out,
+                          GError **error)
 {
   g_autoptr (GHashTable) written = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) entries = sb_entries_load (
@@ -518,9 +519,10 @@ sb_journal_write_authors (SbTree *tree, const char *folder, GString *out, GError
       const SbEntry *entry = entries->pdata[i];
       g_autoptr (SbPlace) place = sb_entry_find (tree, entry);
       g_autofree char *now = sb_state_at (place);
+      g_autofree char *shown = g_strconcat (shown_as, entry->path + strlen (folder), NULL);
 
       if (g_str_equal (now, entry->after) && g_hash_table_add (written, entry->path))
-        sb_json_add_string (out, entry->path, entry->task);
+        sb_json_add_string (out, shown, entry->task);
     }
 
   return entries != NULL;

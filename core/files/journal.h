@@ -54,5 +54,7 @@ gboolean sb_journal_close (SbTree *tree, const char *task_id, gboolean all_were_
 gboolean sb_journal_open_tree (SbTree *tree, GError **error);
 
 /* Adds to an open object each file beneath @folder that is still as a task left it, with that
- * task's id. It takes one pass over the whole journal. */
-gboolean sb_journal_write_authors (SbTree *tree, const char *folder, GString *out, GError **error);
+ * task's id. The paths start with @shown_as in its place. It takes one pass over the whole journal.
+ */
+gboolean sb_journal_write_authors (SbTree *tree, const char *folder, const char *shown_as,
+                                   GString *out, GError **error);
