@@ -19,6 +19,8 @@ typedef struct
   char *duration;  /* --for, or --older-than */
   char *zone;      /* --tz */
   char *from;
+  char *watch;
+  char *pattern;
   int count;
   int limit;
   gboolean no_catch_up;
@@ -48,6 +50,9 @@ SbCommand sb_command_history, sb_command_task, sb_command_cancel, sb_command_app
 /* schedules.c */
 SbCommand sb_command_schedule_add, sb_command_schedule_list, sb_command_schedule_rm;
 SbCommand sb_command_schedule_pause, sb_command_schedule_resume, sb_command_schedule_next;
+
+/* Its cron expression, or what it watches. */
+char *sb_format_trigger (SbJson schedule);
 
 /* settings.c */
 SbCommand sb_command_settings_set, sb_command_settings_list, sb_command_settings_unset;

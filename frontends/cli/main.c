@@ -40,8 +40,9 @@ static const Command commands[] = {
   { "approve", "[TOOL|HOST] [--yes] [--for TIME]", "Review and approve what waits for you",
     sb_command_approve, 0, 1 },
   { "deny", "TOOL", "Take it off the list of those that wait", sb_command_deny, 1, 1 },
-  { "schedule add", "TOOL CRON [--args JSON] [--tz ZONE] [--no-catch-up]",
-    "Run a tool at set times", sb_command_schedule_add, 2, 2 },
+  { "schedule add",
+    "TOOL CRON|--watch PATH [--pattern GLOB] [--args JSON] [--tz ZONE] [--no-catch-up]",
+    "Run a tool at set times, or as files arrive", sb_command_schedule_add, 1, 2 },
   { "schedule list", "", "List the schedules, with their last outcomes", sb_command_schedule_list,
     0, 0 },
   { "schedule rm", "ID", "Remove a schedule", sb_command_schedule_rm, 1, 1 },
@@ -165,6 +166,10 @@ parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError
       "A time zone, such as Asia/Tokyo (the system's)", "ZONE" },
     { "no-catch-up", 0, 0, G_OPTION_ARG_NONE, &cli->no_catch_up,
       "Skip what is missed in sleep or downtime", NULL },
+    { "watch", 0, 0, G_OPTION_ARG_FILENAME, &cli->watch,
+      "Run it on the files that arrive in this folder, such as /Downloads", "PATH" },
+    { "pattern", 0, 0, G_OPTION_ARG_FILENAME, &cli->pattern,
+      "Only on those that match, such as '*.pdf'", "GLOB" },
     { "from", 0, 0, G_OPTION_ARG_FILENAME, &cli->from, "Start after this RFC 3339 time (now)",
       "TIME" },
     { "count", 0, 0, G_OPTION_ARG_INT, &cli->count, "How many to print, up to 10000 (5)", "N" },
@@ -234,6 +239,8 @@ run_command (const Command *command, int argc, char **argv)
   g_free (cli.duration);
   g_free (cli.zone);
   g_free (cli.from);
+  g_free (cli.watch);
+  g_free (cli.pattern);
   if (ok)
     return EXIT_SUCCESS;
 

@@ -34,20 +34,36 @@ print_last_run (SbJson run)
   print_detail ("Error:", sb_json_get (run, "error"));
 }
 
+char *
+sb_format_trigger (SbJson schedule)
+{
+  SbJson watch = sb_json_get (schedule, "watch");
+  g_autofree char *path = sb_json_get_string (watch, "path");
+  g_autofree char *pattern = sb_json_get_string (watch, "pattern");
+  char *text = path != NULL
+                   ? g_strconcat ("watches ", path, pattern != NULL ? " for " : NULL, pattern, NULL)
+                   : sb_json_get_string (schedule, "cron");
+
+  return g_strdelimit (text, "\r\n", ' ');
+}
+
 static void
 print_schedule (SbJson schedule)
 {
   g_autofree char *id = sb_json_get_string (schedule, "scheduleId");
   g_autofree char *name = sb_json_get_string (schedule, "name");
-  g_autofree char *cron = sb_json_get_string (schedule, "cron");
+  g_autofree char *trigger = sb_format_trigger (schedule);
   g_autofree char *zone = sb_json_get_string (schedule, "timezone");
   SbJsonIter times = sb_json_iter (sb_json_get (schedule, "nextRuns"));
   g_autofree char *arguments = sb_json_dup (sb_json_get (schedule, "arguments"));
+  g_autofree char *n_waiting = sb_json_dup (sb_json_get (schedule, "waitingFiles"));
   SbJson next;
 
-  sb_printf (stdout, "%s  %s  %s  %s%s%s\n", id, name, g_strdelimit (cron, "\r\n", ' '), zone,
-             sb_json_is_true (sb_json_get (schedule, "catchUp")) ? "" : "  (no catch-up)",
-             sb_json_is_true (sb_json_get (schedule, "paused")) ? "  (paused)" : "");
+  sb_printf (
+      stdout, "%s  %s  %s%s%s%s%s\n", id, name, trigger, zone != NULL ? "  " : "",
+      zone != NULL ? zone : "",
+      zone == NULL || sb_json_is_true (sb_json_get (schedule, "catchUp")) ? "" : "  (no catch-up)",
+      sb_json_is_true (sb_json_get (schedule, "paused")) ? "  (paused)" : "");
   if (arguments != NULL)
     sb_printf (stdout, "  %-12s %s\n", "Arguments:", g_strdelimit (arguments, "\r\n", ' '));
   if (sb_json_next (&times, NULL, &next))
@@ -55,6 +71,8 @@ print_schedule (SbJson schedule)
   if (sb_json_get (schedule, "lastRun").text != NULL)
     print_last_run (sb_json_get (schedule, "lastRun"));
   print_detail ("Skipped:", sb_json_get (schedule, "lastSkipped"));
+  if (n_waiting != NULL)
+    sb_printf (stdout, "  %-12s %s\n", "Files due:", n_waiting);
   print_detail ("Waiting for:", sb_json_get (schedule, "waitingFor"));
   print_detail ("Warning:", sb_json_get (schedule, "warning"));
 }
@@ -75,12 +93,26 @@ gboolean
 sb_command_schedule_add (SbCli *cli, GError **error)
 {
   g_autoptr (GString) params = sb_json_new ('{');
+  g_autofree char *watch = sb_json_object ("path", cli->watch, "pattern", cli->pattern, NULL);
+
+  if (cli->watch != NULL ? cli->args[1] != NULL || cli->zone != NULL || cli->no_catch_up
+                         : cli->args[1] == NULL || cli->pattern != NULL)
+    {
+      g_set_error (
+          error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+          "Usage: sunaba schedule add TOOL CRON [--args JSON] [--tz ZONE] [--no-catch-up]\n"
+          "       sunaba schedule add TOOL --watch PATH [--pattern GLOB] [--args JSON]");
+      return FALSE;
+    }
 
   if (cli->arguments != NULL && !sb_cli_add_arguments (params, cli->arguments, error))
     return FALSE;
 
   sb_json_add_string (params, "name", cli->args[0]);
-  sb_json_add_boolean (params, "catchUp", !cli->no_catch_up);
+  if (cli->watch != NULL)
+    sb_json_add (params, "watch", sb_json_of (watch));
+  else
+    sb_json_add_boolean (params, "catchUp", !cli->no_catch_up);
   return show (
       cli, call_with_cron (cli, "scheduler.add", g_steal_pointer (&params), cli->args[1], error));
 }

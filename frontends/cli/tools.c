@@ -84,9 +84,9 @@ sb_command_uninstall (SbCli *cli, GError **error)
   while (sb_json_next (&ended, NULL, &schedule))
     {
       g_autofree char *id = sb_json_get_string (schedule, "scheduleId");
-      g_autofree char *cron = sb_json_get_string (schedule, "cron");
+      g_autofree char *trigger = sb_format_trigger (schedule);
 
-      sb_printf (stdout, "Ended its schedule %s (%s)\n", id, cron);
+      sb_printf (stdout, "Ended its schedule %s (%s)\n", id, trigger);
     }
 
   if (!cli->purge)

@@ -9,9 +9,11 @@
 #include "base/json-writer.h"
 #include "common/host.h"
 #include "scheduler/alarm.h"
+#include "scheduler/batch.h"
 #include "scheduler/connectivity.h"
 #include "scheduler/outcome.h"
 #include "scheduler/readiness.h"
+#include "scheduler/seen.h"
 #include "scheduler/timetable.h"
 
 /* A firing that is later than this was missed. */
@@ -19,6 +21,9 @@
 
 /* Nothing announces an unlocked keyring or a mended file, so a firing that waits asks again. */
 #define MAX_RETRY_DELAY_S 60
+
+/* Each try of a run that fails before main() is a task and a notification, so those are rarer. */
+#define MAX_RESTART_DELAY_S 3600
 
 static guint review_source;
 static gboolean is_stopped;
@@ -40,11 +45,55 @@ end_call (SbSchedule *schedule)
   sb_firing_review ();
 }
 
+/* The daemon calls main() only after this has returned. So a kill before it loses no file, and
+ * one after it gives none twice. */
 static void
-on_run_event (const char *name, const sunaba_message *event, void *schedule)
+give_batch (SbSchedule *schedule)
 {
+  g_autofree char *task_id = sb_json_get_string (sb_json_of (schedule->last_run), "taskId");
+  g_autoptr (GError) error = NULL;
+
+  if (!sb_batch_give (schedule->batch, task_id, &error))
+    {
+      sb_notify (schedule, "A scheduled run is waiting", error->message);
+      sb_host->cancel (schedule->call);
+      return;
+    }
+
+  g_clear_pointer (&schedule->batch, sb_batch_free);
+  schedule->n_false_starts = 0;
+  if (sb_seen_count_due (schedule->id) == 0)
+    sb_schedule_set_due (schedule, FALSE);
+}
+
+/* After a run that did not get as far as main(). Its files are still due. */
+static void
+keep_batch (SbSchedule *schedule)
+{
+  g_clear_pointer (&schedule->batch, sb_batch_free);
+  schedule->n_false_starts++;
+  schedule->waits_for = "another try";
+  schedule->retry_delay_s = MIN (1 << MIN (2 * schedule->n_false_starts, 16), MAX_RESTART_DELAY_S);
+  schedule->retry = sb_now () + schedule->retry_delay_s;
+}
+
+static void
+on_run_event (const char *name, const sunaba_message *event, void *user_data)
+{
+  SbSchedule *schedule = user_data;
+
   if (g_str_equal (name, "task"))
     sb_outcome_update (schedule, sb_message_json (event), NULL);
+  else if (g_str_equal (name, "main") && schedule->batch != NULL)
+    give_batch (schedule);
+}
+
+static void
+end_run (SbSchedule *schedule, SbJson task, const sunaba_error *error)
+{
+  if (schedule->batch != NULL)
+    keep_batch (schedule);
+  sb_outcome_update (schedule, task, error);
 }
 
 static void
@@ -53,7 +102,7 @@ on_run_done (const sunaba_message *result, const sunaba_error *error, void *user
   g_autoptr (SbSchedule) schedule = user_data;
 
   end_call (schedule);
-  sb_outcome_update (schedule, sb_message_json (result), error);
+  end_run (schedule, sb_message_json (result), error);
 }
 
 static void
@@ -63,17 +112,18 @@ start_run (SbSchedule *schedule)
   g_autoptr (GString) params = sb_json_new ('{');
   g_autoptr (GError) error = NULL;
   g_autofree char *arguments = sb_timetable_read_arguments (schedule, G_MAXINT64, &error);
+  g_autofree char *with_files =
+      schedule->batch != NULL ? sb_batch_add_to (schedule->batch, sb_json_of (arguments)) : NULL;
 
   sb_json_add_string (params, "name", schedule->tool);
-  sb_json_add (params, "arguments", sb_json_of (arguments));
+  sb_json_add (params, "arguments", sb_json_of (with_files != NULL ? with_files : arguments));
   sb_json_add_string (params, "origin", "schedule");
   if (schedule->version != 0)
     sb_json_add_int (params, "version", schedule->version);
   if (error == NULL)
     start_call (schedule, "unattended.run", params, &listener);
   else
-    sb_outcome_update (schedule, SB_JSON_NONE,
-                       &(sunaba_error){ sb_error_code (error), error->message });
+    end_run (schedule, SB_JSON_NONE, &(sunaba_error){ sb_error_code (error), error->message });
 }
 
 /* For a run that was under way when the last daemon died. The history knows how far it got. */
@@ -98,7 +148,8 @@ static void
 wait_for (SbSchedule *schedule, const char *what, const char *advice)
 {
   gint64 now = sb_now ();
-  gint64 regular = sb_cron_next (&schedule->cron, schedule->zone, now);
+  gint64 regular =
+      schedule->folder == NULL ? sb_cron_next (&schedule->cron, schedule->zone, now) : SB_NEVER;
 
   if (advice != NULL && g_strcmp0 (what, schedule->waits_for) != 0)
     sb_notify (schedule, "A scheduled run is waiting", advice);
@@ -128,6 +179,32 @@ should_wait_for_network (const SbSchedule *schedule, SbJson permissions)
          !(sb_connectivity_is_uncertain () && schedule->retry_delay_s == MAX_RETRY_DELAY_S);
 }
 
+/* A run at a set time just fails for what it lacks. A watch's would take its files with it. */
+static gboolean
+hold_back_files (SbSchedule *schedule, const SbReadiness *readiness)
+{
+  g_autofree char *settings = sb_json_join (readiness->missing_settings);
+  g_autofree char *how_to_set = g_strdup_printf (
+      "Files have arrived, and the tool needs the settings: %s. Enter each with: sunaba settings set %s KEY",
+      settings, schedule->tool);
+  g_autofree char *how_to_approve = g_strdup_printf (
+      "Files have arrived, and the tool needs your approval. Review it with: sunaba approve %s",
+      schedule->tool);
+
+  if (readiness->error != NULL)
+    wait_for (schedule, "tool", readiness->error->message);
+  else if (!sb_json_is_true (sb_json_get (readiness->permissions, "fsEnabled")))
+    wait_for (schedule, "tool", SB_WATCH_NEEDS_FILES);
+  else if (sb_json_count (readiness->missing_settings) > 0)
+    wait_for (schedule, "settings", how_to_set);
+  else if (!readiness->is_approved)
+    wait_for (schedule, "approval", how_to_approve);
+  else
+    return FALSE;
+
+  return TRUE;
+}
+
 /* Any other error is left for the run to meet, and to report. */
 static void
 on_checked (SbSchedule *schedule, const SbReadiness *readiness)
@@ -135,6 +212,7 @@ on_checked (SbSchedule *schedule, const SbReadiness *readiness)
   const sunaba_error *error = readiness->error;
 
   schedule->version = readiness->version;
+  schedule->batch_limit = sb_batch_get_limit (readiness->input_schema);
   end_call (schedule);
   if (is_stopped || schedule->is_removed)
     return;
@@ -143,6 +221,8 @@ on_checked (SbSchedule *schedule, const SbReadiness *readiness)
     wait_for (schedule, "configuration", error->message);
   else if (readiness->key_problem != NULL)
     wait_for (schedule, "keyring", readiness->key_problem);
+  else if (schedule->folder != NULL && hold_back_files (schedule, readiness))
+    return;
   else if (should_wait_for_network (schedule, readiness->permissions))
     wait_for (schedule, "network", NULL);
   else
@@ -150,7 +230,15 @@ on_checked (SbSchedule *schedule, const SbReadiness *readiness)
 }
 
 static void
-handle_due (SbSchedule *schedule, gint64 now)
+start_checking (SbSchedule *schedule, gboolean is_late)
+{
+  schedule->is_late = is_late;
+  schedule->phase = SB_PHASE_CHECKING;
+  sb_readiness_check (schedule, on_checked);
+}
+
+static void
+handle_time (SbSchedule *schedule, gint64 now)
 {
   gint64 recent = now - GRACE_S - 1;
   gboolean has_one_on_time =
@@ -167,10 +255,35 @@ handle_due (SbSchedule *schedule, gint64 now)
   /* Only a late firing waits for the network or the keyring. Once the next regular firing is due,
    * it stops waiting and runs. So if the network only seems to be down, or the key is lost for
    * good, the user sees a run or its failure rather than a schedule that is silent. */
-  schedule->is_late = schedule->catches_up && schedule->next <= recent &&
-                      !(has_one_on_time && schedule->waits_for != NULL);
-  schedule->phase = SB_PHASE_CHECKING;
-  sb_readiness_check (schedule, on_checked);
+  start_checking (schedule, schedule->catches_up && schedule->next <= recent &&
+                                !(has_one_on_time && schedule->waits_for != NULL));
+}
+
+/* Files keep, so a watch waits for all that a late firing waits for. */
+static void
+handle_due (SbSchedule *schedule, gint64 now)
+{
+  if (schedule->folder != NULL)
+    start_checking (schedule, TRUE);
+  else
+    handle_time (schedule, now);
+}
+
+/* Returns whether a watch has files for a run. */
+static gboolean
+take_batch (SbSchedule *schedule)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (SbBatch) batch = sb_batch_new (schedule, schedule->batch_limit, &error);
+
+  if (batch == NULL)
+    wait_for (schedule, "disk", error->message);
+  else if (sb_batch_is_empty (batch))
+    sb_schedule_set_due (schedule, FALSE);
+  else
+    schedule->batch = g_steal_pointer (&batch);
+
+  return schedule->batch != NULL;
 }
 
 /* The record comes first: a kill between the two loses a run, and never repeats one. */
@@ -189,7 +302,8 @@ fire_ready (GPtrArray *all, gint64 now)
         continue;
 
       schedule->phase = SB_PHASE_IDLE;
-      if (!schedule->is_paused && schedule->next <= now)
+      if (!schedule->is_paused && schedule->next <= now &&
+          (schedule->folder == NULL || take_batch (schedule)))
         g_ptr_array_add (ready, schedule);
     }
 
@@ -200,7 +314,10 @@ fire_ready (GPtrArray *all, gint64 now)
     if (error == NULL)
       start_run (ready->pdata[i]);
     else
-      wait_for (ready->pdata[i], "disk", error->message);
+      {
+        g_clear_pointer (&((SbSchedule *) ready->pdata[i])->batch, sb_batch_free);
+        wait_for (ready->pdata[i], "disk", error->message);
+      }
 }
 
 static void
@@ -215,7 +332,7 @@ warn_once (SbSchedule *schedule, gint64 now)
   sb_notify (schedule, "A schedule is not firing", warning);
 }
 
-/* When the schedule next needs a look. No retry is set further ahead than MAX_RETRY_DELAY_S. If one
+/* When the schedule next needs a look. No retry is set further ahead than its delay. If one
  * is, the clock has been set back since, and the retry is ignored. */
 static gint64
 get_wake_time (const SbSchedule *schedule, gint64 now)
@@ -223,8 +340,9 @@ get_wake_time (const SbSchedule *schedule, gint64 now)
   if (schedule->phase != SB_PHASE_IDLE || schedule->is_paused)
     return SB_NEVER;
 
-  return schedule->retry > now + MAX_RETRY_DELAY_S ? schedule->next
-                                                   : MAX (schedule->next, schedule->retry);
+  return schedule->retry > now + MAX (schedule->retry_delay_s, MAX_RETRY_DELAY_S)
+             ? schedule->next
+             : MAX (schedule->next, schedule->retry);
 }
 
 static gboolean

@@ -2,15 +2,16 @@
 
 /* The plugin's methods. manifest.json describes them. */
 
-#include "base/bounds.h"
 #include "base/json-writer.h"
 #include "common/host.h"
 #include "scheduler/alarm.h"
 #include "scheduler/firing.h"
+#include "scheduler/request.h"
+#include "scheduler/seen.h"
 #include "scheduler/timetable.h"
+#include "scheduler/watches.h"
 #include "scheduler/zone.h"
 
-#define MAX_ARGUMENT_BYTES SB_MIB
 #define MAX_LISTED_ARGUMENT_BYTES 4096
 
 /* Adds members to @out, an open object, or fails. */
@@ -29,36 +30,16 @@ answer (sunaba_call *call, Method *method, SbJson params)
     }
 
   sb_firing_review ();
-  sb_host_complete (call, sb_json_finish (out));
-}
-
-/* One that is not in the timetable yet. */
-static SbSchedule *
-read_schedule (SbJson params, GError **error)
-{
-  g_autofree char *id = g_strdup_printf ("%04x%08x", g_random_int () >> 16, g_random_int ());
-  g_autofree char *tool = sb_json_get_string (params, "name");
-  g_autofree char *cron = sb_json_get_string (params, "cron");
-  g_autofree char *zone = sb_json_get_string (params, "timezone");
-  g_autoptr (SbSchedule) schedule = sb_schedule_new (id, tool, cron, zone, sb_now ());
-  SbJson catch_up = sb_json_get (params, "catchUp");
-
-  schedule->catches_up = catch_up.text == NULL || sb_json_is_true (catch_up);
-  if (schedule->problem != NULL)
-    g_propagate_error (error, g_steal_pointer (&schedule->problem));
-  else if (sb_json_get (params, "arguments").length > MAX_ARGUMENT_BYTES)
-    sb_fail (error, SB_ERROR_TOO_LARGE,
-             "A schedule's arguments may be at most 1 MB. Put the data in a file.");
+  if (sb_watches_update ())
+    sb_watches_complete (call, sb_json_finish (out));
   else
-    return g_steal_pointer (&schedule);
-
-  return NULL;
+    sb_host_complete (call, sb_json_finish (out));
 }
 
 static gboolean
 add_checked (SbJson params, GString *out, GError **error)
 {
-  g_autoptr (SbSchedule) schedule = read_schedule (params, error);
+  g_autoptr (SbSchedule) schedule = sb_request_read (params, error);
 
   if (schedule == NULL || !sb_timetable_add (schedule, sb_json_get (params, "arguments"), error))
     return FALSE;
@@ -67,35 +48,10 @@ add_checked (SbJson params, GString *out, GError **error)
   return TRUE;
 }
 
-typedef struct
-{
-  sunaba_call *call;
-  SbJson params;
-} Addition;
-
 static void
-on_arguments_checked (const sunaba_message *result, const sunaba_error *error, void *user_data)
+on_checked (sunaba_call *call, SbJson params)
 {
-  g_autofree Addition *addition = user_data;
-
-  if (error != NULL)
-    sb_host->fail (addition->call, error);
-  else
-    answer (addition->call, add_checked, addition->params);
-}
-
-static void
-start_adding (sunaba_call *call, SbJson params)
-{
-  static const sunaba_listener listener = { .done = on_arguments_checked };
-  g_autoptr (GError) error = NULL;
-  g_autoptr (SbSchedule) trial = read_schedule (params, &error);
-
-  if (trial == NULL)
-    sb_host_fail (call, error);
-  else
-    sb_host_call (call, "unattended.check-arguments", params, &listener,
-                  g_memdup2 (&(Addition){ call, params }, sizeof (Addition)));
+  answer (call, add_checked, params);
 }
 
 static gboolean
@@ -107,11 +63,15 @@ list (SbJson params, GString *out, GError **error)
   sb_json_open (out, "schedules", '[');
   for (guint i = 0; i < all->len; i++)
     {
+      const SbSchedule *schedule = all->pdata[i];
       g_autofree char *arguments =
-          sb_timetable_read_arguments (all->pdata[i], MAX_LISTED_ARGUMENT_BYTES, NULL);
+          sb_timetable_read_arguments (schedule, MAX_LISTED_ARGUMENT_BYTES, NULL);
+      gint64 n_due = schedule->folder != NULL ? sb_seen_count_due (schedule->id) : 0;
 
       sb_json_open (out, NULL, '{');
-      sb_schedule_write (all->pdata[i], now, out);
+      sb_schedule_write (schedule, now, out);
+      if (n_due > 0)
+        sb_json_add_int (out, "waitingFiles", n_due);
       sb_json_add (out, "arguments", sb_json_of (arguments));
       sb_json_close (out, '}');
     }
@@ -176,7 +136,7 @@ resume_one (SbJson params, GString *out, GError **error)
 static gboolean
 preview (SbJson params, GString *out, GError **error)
 {
-  g_autoptr (SbSchedule) schedule = read_schedule (params, error);
+  g_autoptr (SbSchedule) schedule = sb_request_read (params, error);
   g_autofree char *from = sb_json_get_string (params, "from");
   gint64 after = sb_now ();
 
@@ -199,10 +159,11 @@ write_briefly (GString *out, const char *key, GPtrArray *schedules, guint first)
   for (guint i = first; i < schedules->len; i++)
     {
       const SbSchedule *schedule = schedules->pdata[i];
-      g_autofree char *entry =
-          sb_json_object ("scheduleId", schedule->id, "cron", schedule->expression, NULL);
 
-      sb_json_add (out, NULL, sb_json_of (entry));
+      sb_json_open (out, NULL, '{');
+      sb_json_add_string (out, "scheduleId", schedule->id);
+      sb_schedule_write_trigger (schedule, out);
+      sb_json_close (out, '}');
     }
   sb_json_close (out, ']');
 }
@@ -221,6 +182,21 @@ end_with_tool (SbJson name, const char *shelf, GString *out, GError **error)
   return ended->len == 0 || sb_timetable_remove (ended, shelf, error);
 }
 
+/* A new version may have what a watch has been waiting for. */
+static void
+end_waits (SbJson name)
+{
+  GPtrArray *all = sb_timetable_get_all ();
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      SbSchedule *schedule = all->pdata[i];
+
+      if (schedule->folder != NULL && sb_json_equals (name, schedule->tool))
+        sb_schedule_settle (schedule, schedule->settled);
+    }
+}
+
 /* What fell while the tool was uninstalled was not missed, and is not made up for. */
 static gboolean
 follow_tool (SbJson params, GString *out, GError **error)
@@ -233,6 +209,7 @@ follow_tool (SbJson params, GString *out, GError **error)
   if (shelf != NULL && !sb_timetable_restore (shelf, sb_now (), error))
     return FALSE;
 
+  end_waits (sb_json_get (params, "name"));
   write_briefly (out, "restoredSchedules", sb_timetable_get_all (), n_before);
   return TRUE;
 }
@@ -267,11 +244,11 @@ invoke (sunaba_call *call, const char *name, const sunaba_message *params)
   };
 
   if (g_str_equal (name, "scheduler.add"))
-    start_adding (call, sb_message_json (params));
+    sb_request_check (call, sb_message_json (params), on_checked);
   else if (g_str_equal (name, "scheduler.stop"))
     {
       sb_firing_stop ();
-      sb_host_complete (call, sb_json_of ("{}"));
+      sb_watches_stop (call);
     }
 
   for (gsize i = 0; i < G_N_ELEMENTS (methods); i++)

@@ -22,8 +22,12 @@ get_version (SbJson answer)
 static void
 finish (Check *check, SbJson chosen, const sunaba_error *error)
 {
-  check->func (check->schedule, &(SbReadiness){ error, check->key_problem, get_version (chosen),
-                                                sb_json_get (chosen, "permissions") });
+  SbReadiness readiness = { error, check->key_problem, get_version (chosen),
+                            .is_approved = sb_json_is_true (sb_json_get (chosen, "isApproved")) };
+
+  sb_json_unpack (chosen, "permissions", &readiness.permissions, "inputSchema",
+                  &readiness.input_schema, "missingSettings", &readiness.missing_settings, NULL);
+  check->func (check->schedule, &readiness);
   sb_schedule_unref (check->schedule);
   g_free (check->key_problem);
   g_free (check->current);
@@ -32,7 +36,8 @@ finish (Check *check, SbJson chosen, const sunaba_error *error)
 
 static void on_version (const sunaba_message *result, const sunaba_error *error, void *user_data);
 
-/* @version is 0 for the current one, the only one that "sunaba approve" should offer. */
+/* @version is 0 for the current one, the only one that "sunaba approve" should offer. A watch
+ * that waits has asked already, and does not bring back a request that the user has denied. */
 static void
 check_version (Check *check, gint64 version)
 {
@@ -40,7 +45,9 @@ check_version (Check *check, gint64 version)
   g_autoptr (GString) params = sb_json_new ('{');
 
   sb_json_add_string (params, "name", check->schedule->tool);
-  sb_json_add_boolean (params, "asks", version == 0);
+  sb_json_add_boolean (params, "asks",
+                       version == 0 && g_strcmp0 (check->schedule->waits_for, "approval") != 0);
+  sb_json_add_string (params, "reads", check->schedule->folder);
   if (version != 0)
     sb_json_add_int (params, "version", version);
   check->schedule->call =

@@ -16,6 +16,9 @@ typedef struct
   const char *key_problem; /* only looked for if the firing is late */
   gint64 version;          /* 0 after an error */
   SbJson permissions;
+  SbJson input_schema;
+  SbJson missing_settings;
+  gboolean is_approved;
 } SbReadiness;
 
 typedef void (*SbReadinessFunc) (SbSchedule *schedule, const SbReadiness *readiness);

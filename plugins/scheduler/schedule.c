@@ -31,6 +31,24 @@ sb_schedule_new (const char *id, const char *tool, const char *expression, const
 }
 
 SbSchedule *
+sb_schedule_new_watch (const char *id, const char *tool, const char *folder, const char *glob)
+{
+  SbSchedule *schedule = g_rc_box_new (SbSchedule);
+
+  *schedule = (SbSchedule){ .id = g_strdup (id),
+                            .tool = g_strdup (tool),
+                            .expression = g_strdup (""),
+                            .zone_name = g_strdup (""),
+                            .folder = g_strdup (folder),
+                            .glob = g_strdup (glob),
+                            .catches_up = TRUE,
+                            .zone = g_time_zone_new_utc (),
+                            .next = SB_NEVER };
+  schedule->pattern = sb_pattern_new (glob, &schedule->problem);
+  return schedule;
+}
+
+SbSchedule *
 sb_schedule_ref (SbSchedule *schedule)
 {
   return g_rc_box_acquire (schedule);
@@ -47,7 +65,11 @@ schedule_clear (gpointer data)
   g_free (schedule->tool);
   g_free (schedule->expression);
   g_free (schedule->zone_name);
+  g_free (schedule->folder);
+  g_free (schedule->glob);
   g_free (schedule->last_run);
+  g_free (schedule->trouble);
+  g_clear_pointer (&schedule->pattern, sb_pattern_free);
 }
 
 void
@@ -66,11 +88,21 @@ find_next (const SbSchedule *schedule, gint64 after)
 void
 sb_schedule_settle (SbSchedule *schedule, gint64 time)
 {
-  schedule->settled = time;
-  schedule->next = find_next (schedule, time);
+  if (schedule->folder == NULL)
+    {
+      schedule->settled = time;
+      schedule->next = find_next (schedule, time);
+    }
+
   schedule->waits_for = NULL;
   schedule->retry = schedule->retry_delay_s = 0;
   schedule->has_warned = FALSE;
+}
+
+void
+sb_schedule_set_due (SbSchedule *schedule, gboolean is_due)
+{
+  schedule->next = is_due ? 0 : SB_NEVER;
 }
 
 gboolean
@@ -103,22 +135,47 @@ sb_schedule_write_times (const SbSchedule *schedule, gint64 after, gint64 count,
 }
 
 void
+sb_schedule_write_trigger (const SbSchedule *schedule, GString *out)
+{
+  g_autofree char *watch =
+      sb_json_object ("path", schedule->folder, "pattern", schedule->glob, NULL);
+
+  if (schedule->folder != NULL)
+    sb_json_add (out, "watch", sb_json_of (watch));
+  else
+    sb_json_add_string (out, "cron", schedule->expression);
+}
+
+static const char *
+get_awaited (const SbSchedule *schedule, gint64 now)
+{
+  if (schedule->lacks_folder)
+    return "folder";
+  if (schedule->next > now)
+    return NULL;
+
+  return schedule->phase == SB_PHASE_RUNNING ? "last run" : schedule->waits_for;
+}
+
+void
 sb_schedule_write (const SbSchedule *schedule, gint64 now, GString *out)
 {
   g_autofree char *warning = sb_schedule_get_warning (schedule, now);
 
   sb_json_add_string (out, "scheduleId", schedule->id);
   sb_json_add_string (out, "name", schedule->tool);
-  sb_json_add_string (out, "cron", schedule->expression);
-  sb_schedule_write_times (schedule, MAX (now, schedule->settled),
-                           schedule->is_paused ? 0 : N_NEXT_RUNS, out);
-  sb_json_add_boolean (out, "catchUp", schedule->catches_up);
+  sb_schedule_write_trigger (schedule, out);
+  if (schedule->folder == NULL)
+    {
+      sb_schedule_write_times (schedule, MAX (now, schedule->settled),
+                               schedule->is_paused ? 0 : N_NEXT_RUNS, out);
+      sb_json_add_boolean (out, "catchUp", schedule->catches_up);
+    }
   sb_json_add_boolean (out, "paused", schedule->is_paused);
   sb_json_add (out, "lastRun", sb_json_of (schedule->last_run));
   if (schedule->skipped != 0)
     sb_zone_add_time (schedule->zone, out, "lastSkipped", schedule->skipped);
-  if (!schedule->is_paused && schedule->next <= now)
-    sb_json_add_string (out, "waitingFor",
-                        schedule->phase == SB_PHASE_RUNNING ? "last run" : schedule->waits_for);
-  sb_json_add_string (out, "warning", warning);
+  if (!schedule->is_paused)
+    sb_json_add_string (out, "waitingFor", get_awaited (schedule, now));
+  sb_json_add_string (out, "warning", warning != NULL ? warning : schedule->trouble);
 }

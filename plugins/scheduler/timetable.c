@@ -20,25 +20,62 @@ static const char *const migrations[] = {
   "  last_run TEXT,"
   "  arguments TEXT);",
   "ALTER TABLE schedules ADD COLUMN shelf TEXT;", /* set while its tool is uninstalled */
+
+  /* Watches. seen.h describes the rest. */
+  "ALTER TABLE schedules ADD COLUMN folder TEXT;"
+  "ALTER TABLE schedules ADD COLUMN pattern TEXT;"
+  "ALTER TABLE schedules ADD COLUMN place TEXT;" /* cleared when the watch is to start anew */
+  "ALTER TABLE schedules ADD COLUMN calm_ms INTEGER NOT NULL DEFAULT 0;"
+  "CREATE TABLE files ("
+  "  watch TEXT NOT NULL,"
+  "  path TEXT NOT NULL,"
+  "  size INTEGER NOT NULL,"
+  "  modified INTEGER NOT NULL,"
+  "  born INTEGER NOT NULL,"
+  "  ground INTEGER NOT NULL,"
+  "  held INTEGER NOT NULL,"
+  "  due INTEGER NOT NULL," /* since when, or 0 */
+  "  chain TEXT NOT NULL,"
+  "  PRIMARY KEY (watch, path)) WITHOUT ROWID;"
+  "CREATE INDEX files_due ON files (watch, due, path) WHERE due > 0 AND held = 0;"
+  "CREATE TABLE chains ("
+  "  seq INTEGER PRIMARY KEY,"
+  "  task TEXT NOT NULL UNIQUE,"
+  "  chain TEXT NOT NULL);"
+  "CREATE TABLE removed_watches (id TEXT NOT NULL);" /* whose files are still to be deleted */
+  "CREATE TRIGGER on_removal AFTER DELETE ON schedules WHEN old.folder IS NOT NULL"
+  "  BEGIN INSERT INTO removed_watches VALUES (old.id); END;",
   NULL,
 };
 
 static SbStore *store;
 static GPtrArray *all;
 
-static char *
-get_path (void)
+char *
+sb_timetable_get_path (void)
 {
   return g_build_filename (sb_host->state_folder (sb_context), "schedules.db", NULL);
+}
+
+SbStore *
+sb_timetable_connect (const char *path, GError **error)
+{
+  return sb_store_new (path, migrations, error);
+}
+
+SbStore *
+sb_timetable_get_store (void)
+{
+  return store;
 }
 
 static gboolean
 open_store (GError **error)
 {
-  g_autofree char *path = get_path ();
+  g_autofree char *path = sb_timetable_get_path ();
 
-  if (store == NULL)
-    store = sb_store_new (path, migrations, error);
+  if (store == NULL && (store = sb_timetable_connect (path, error)) != NULL)
+    sb_store_defer_checkpoints (store);
 
   return store != NULL;
 }
@@ -50,15 +87,20 @@ read_all (const char *shelf, GPtrArray *schedules, GError **error)
   g_autoptr (SbQuery) query =
       sb_store_query (store,
                       "SELECT id, tool, cron, zone, settled, catches_up, is_paused, skipped,"
-                      " last_run FROM schedules WHERE shelf IS ? ORDER BY seq",
+                      " last_run, folder, pattern FROM schedules WHERE shelf IS ? ORDER BY seq",
                       "s", shelf);
   GError *failure = NULL;
 
   while (sb_query_step (query, &failure))
     {
-      SbSchedule *schedule = sb_schedule_new (
-          sb_query_string (query, 0), sb_query_string (query, 1), sb_query_string (query, 2),
-          sb_query_string (query, 3), sqlite3_column_int64 (query, 4));
+      const char *id = sb_query_string (query, 0);
+      const char *tool = sb_query_string (query, 1);
+      const char *folder = sb_query_string (query, 9);
+      SbSchedule *schedule =
+          folder != NULL
+              ? sb_schedule_new_watch (id, tool, folder, sb_query_string (query, 10))
+              : sb_schedule_new (id, tool, sb_query_string (query, 2), sb_query_string (query, 3),
+                                 sqlite3_column_int64 (query, 4));
 
       schedule->catches_up = sqlite3_column_int (query, 5);
       schedule->is_paused = sqlite3_column_int (query, 6);
@@ -79,7 +121,7 @@ sb_timetable_load (GError **error)
   if (all != NULL)
     return TRUE;
 
-  path = get_path ();
+  path = sb_timetable_get_path ();
   schedules = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_schedule_unref);
   if (g_file_test (path, G_FILE_TEST_EXISTS) &&
       !(open_store (error) && read_all (NULL, schedules, error)))
@@ -140,11 +182,12 @@ sb_timetable_add (SbSchedule *schedule, SbJson arguments, GError **error)
       !sb_store_commit (store,
                         sb_store_query (store,
                                         "INSERT INTO schedules (id, tool, cron, zone, settled,"
-                                        " catches_up, arguments) VALUES (?, ?, ?, ?, ?, ?, ?)",
-                                        "ssssiij", schedule->id, schedule->tool,
+                                        " catches_up, arguments, folder, pattern)"
+                                        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                                        "ssssiijss", schedule->id, schedule->tool,
                                         schedule->expression, schedule->zone_name,
-                                        schedule->settled, (gint64) schedule->catches_up,
-                                        arguments),
+                                        schedule->settled, (gint64) schedule->catches_up, arguments,
+                                        schedule->folder, schedule->glob),
                         error))
     return FALSE;
 
@@ -166,9 +209,10 @@ sb_timetable_remove (GPtrArray *schedules, const char *shelf, GError **error)
       const char *id = ((SbSchedule *) schedules->pdata[i])->id;
 
       ok = sb_query_run (
-          shelf != NULL ? sb_store_query (store, "UPDATE schedules SET shelf = ? WHERE id = ?",
-                                          "ss", shelf, id)
-                        : sb_store_query (store, "DELETE FROM schedules WHERE id = ?", "s", id),
+          shelf != NULL
+              ? sb_store_query (store, "UPDATE schedules SET shelf = ?, place = NULL WHERE id = ?",
+                                "ss", shelf, id)
+              : sb_store_query (store, "DELETE FROM schedules WHERE id = ?", "s", id),
           error);
     }
   if (!sb_store_end (store, ok, error))
@@ -231,11 +275,12 @@ sb_timetable_delete_shelf (const char *shelf, GError **error)
 gboolean
 sb_timetable_set_paused (SbSchedule *schedule, gboolean is_paused, gint64 settled, GError **error)
 {
-  if (!sb_store_commit (
-          store,
-          sb_store_query (store, "UPDATE schedules SET is_paused = ?, settled = ? WHERE id = ?",
-                          "iis", (gint64) is_paused, settled, schedule->id),
-          error))
+  if (!sb_store_commit (store,
+                        sb_store_query (store,
+                                        "UPDATE schedules SET is_paused = ?1, settled = ?2,"
+                                        " place = iif (?1, NULL, place) WHERE id = ?3",
+                                        "iis", (gint64) is_paused, settled, schedule->id),
+                        error))
     return FALSE;
 
   schedule->is_paused = is_paused;

@@ -11,6 +11,13 @@
 gboolean sb_timetable_load (GError **error);
 void sb_timetable_close (void);
 
+/* NULL while there is no database. */
+SbStore *sb_timetable_get_store (void);
+
+/* Another thread reads through a connection of its own, to the database at this path. */
+char *sb_timetable_get_path (void);
+SbStore *sb_timetable_connect (const char *path, GError **error);
+
 /* Of SbSchedule, oldest first. */
 GPtrArray *sb_timetable_get_all (void);
 SbSchedule *sb_timetable_find (const char *id, GError **error);

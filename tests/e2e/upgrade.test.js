@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { test } from "node:test";
-import { Home, ROOT, snapshot } from "./support/home.js";
+import { Home, ROOT, snapshot, tool, until } from "./support/home.js";
 
 function unpack(t) {
   const home = Home.for(t);
@@ -47,6 +47,17 @@ test("its tools keep their settings, secrets, state, schedules and requests", as
 
   assert.match(await home.ok("approve", "--yes"), /^waiting asks.*Send your files to b\.test/s);
   assert.equal(await home.ok("run", "waiting"), "undone\n");
+});
+
+test("its schedules get a watch beside them", async (t) => {
+  const { home } = unpack(t);
+  const list = async () => (await home.json("schedule", "list")).schedules;
+  const [before] = await list();
+  await home.ok("install", home.file("new.mjs", tool("", { name: "new", fsEnabled: true })));
+  await home.ok("schedule", "add", "new", "--watch", "/Downloads");
+  home.place("/Downloads/a", "a");
+  await until(async () => (await list())[1].lastRun?.status === "completed", "it has fired");
+  assert.deepEqual((await list())[0], before);
 });
 
 test("state that may have come from a file needs approval to reach a later version's network", async (t) => {
