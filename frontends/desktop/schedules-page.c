@@ -17,16 +17,12 @@ struct _SbSchedulesPage
 
 G_DEFINE_FINAL_TYPE (SbSchedulesPage, sb_schedules_page, ADW_TYPE_BIN)
 
-static char *
-describe (SbJson schedule)
+static void
+describe_times (SbJson schedule, GString *text)
 {
   SbJsonIter times = sb_json_iter (sb_json_get (schedule, "nextRuns"));
-  SbJson last = sb_json_get (schedule, "lastRun");
   g_autofree char *cron = sb_json_get_string (schedule, "cron");
   g_autofree char *zone = sb_json_get_string (schedule, "timezone");
-  g_autofree char *warning = sb_json_get_string (schedule, "warning");
-  g_autofree char *fired = sb_word_time (sb_json_get (last, "firedAt"));
-  GString *text = g_string_new (NULL);
   SbJson next;
 
   g_string_printf (text, "%s (%s)\n", sb_word_cron (cron), zone);
@@ -38,6 +34,49 @@ describe (SbJson schedule)
     }
   else
     g_string_append (text, _ ("Paused"));
+}
+
+static const char *
+word_watch_status (SbJson schedule)
+{
+  SbJson awaited = sb_json_get (schedule, "waitingFor");
+
+  if (sb_json_is_true (sb_json_get (schedule, "paused")))
+    return _ ("Paused");
+  if (sb_json_equals (awaited, "folder"))
+    return _ ("The folder is missing");
+  if (sb_json_equals (awaited, "approval"))
+    return _ ("Files are waiting for your approval");
+  if (sb_json_equals (awaited, "settings"))
+    return _ ("Files are waiting for the tool’s settings");
+
+  return awaited.text != NULL ? _ ("Files are waiting") : _ ("Watching");
+}
+
+static void
+describe_watch (SbJson schedule, GString *text)
+{
+  g_autofree char *path = sb_json_get_string (sb_json_get (schedule, "watch"), "path");
+  g_autofree char *pattern = sb_json_get_string (sb_json_get (schedule, "watch"), "pattern");
+
+  g_string_printf (text, _ ("When files arrive in %s"), path);
+  if (pattern != NULL)
+    g_string_append_printf (text, " (%s)", pattern);
+  g_string_append_printf (text, "\n%s", word_watch_status (schedule));
+}
+
+static char *
+describe (SbJson schedule)
+{
+  SbJson last = sb_json_get (schedule, "lastRun");
+  g_autofree char *warning = sb_json_get_string (schedule, "warning");
+  g_autofree char *fired = sb_word_time (sb_json_get (last, "firedAt"));
+  GString *text = g_string_new (NULL);
+
+  if (sb_json_get (schedule, "watch").text != NULL)
+    describe_watch (schedule, text);
+  else
+    describe_times (schedule, text);
 
   if (last.text != NULL)
     g_string_append_printf (g_string_append_c (text, '\n'), _ ("Last: %s · %s"), fired,
@@ -146,6 +185,7 @@ sb_schedules_page_init (SbSchedulesPage *self)
   self->limit = SB_PAGE_ROWS;
   sb_watch (GTK_WIDGET (self), "schedules", refresh);
   sb_watch (GTK_WIDGET (self), "tools", refresh);
+  sb_watch (GTK_WIDGET (self), "approvals", refresh);
   g_signal_connect_object (sb_link_get (), "task", G_CALLBACK (on_task), self, G_CONNECT_SWAPPED);
 }
 

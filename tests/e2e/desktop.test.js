@@ -307,6 +307,22 @@ testDesktop("a schedule is added, paused, resumed and removed", async ({ desktop
   await until(async () => (await list()).length === 0, "it is gone");
 });
 
+testDesktop("a watch is listed, paused and removed", async ({ desktop, client }) => {
+  await client.install(tool("", { name: "file", fsEnabled: true }));
+  await client.ok("schedule_tool", {
+    name: "file",
+    watch: { path: "/Downloads", pattern: "*.pdf" },
+  });
+  await launch(desktop, client);
+  await desktop.press("Schedules");
+  await desktop.shows(/^When files arrive in \/Downloads \(\*\.pdf\)\nWatching$/);
+  await desktop.press("Pause: file");
+  await desktop.shows(/\nPaused$/);
+  await desktop.press("Remove: file");
+  await desktop.press("Remove");
+  await desktop.shows("No Schedules");
+});
+
 testDesktop(
   "files are added and shared, and the rules are changed",
   async ({ home, desktop, client }) => {
