@@ -6,7 +6,7 @@ import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { after, test } from "node:test";
-import { Home, ROOT } from "./support/home.js";
+import { Home, ROOT, snapshot, until } from "./support/home.js";
 import { assertError, textOf } from "./support/mcp.js";
 import { listen, readBody } from "./support/servers.js";
 
@@ -71,6 +71,24 @@ test("sort-by-month overwrites nothing", async () => {
   sh("cd ../Downloads; mkdir 2024-05; echo old > 2024-05/b; touch -d 2024-05-15 a b");
   assert.deepEqual(await client.ok(await install("sort-by-month")), { moved: 1, left: ["b"] });
   assert.equal(sh("cd ../Downloads; ls 2024-05; cat 2024-05/b"), "a\nb\nold\n");
+});
+
+test("file-pdfs files what arrives in a shared folder, and that can be undone", async () => {
+  const inbox = path.dirname(home.file("inbox/old.pdf", "old"));
+  home.file("inbox/2024-05/bill.PDF", "first");
+  await home.ok("files", "share", inbox, "inbox", "--write");
+  const name = await install("file-pdfs");
+  await home.ok("schedule", "add", name, "--watch", "/Shared/inbox", "--pattern", "./*.pdf");
+  sh(`echo second > bill.PDF; touch -d 2024-05-15 bill.PDF; mv bill.PDF ${inbox}`);
+
+  const { taskId } = await until(async () => {
+    const [{ lastRun }] = (await client.ok("list_schedules")).schedules;
+    return lastRun?.status === "completed" && lastRun;
+  }, "it has run");
+  const untouched = { "/old.pdf": "old", "/2024-05": null, "/2024-05/bill.PDF": "first" };
+  assert.deepEqual(snapshot(inbox), { ...untouched, "/2024-05/bill (2).PDF": "second\n" });
+  await home.ok("undo", taskId);
+  assert.deepEqual(snapshot(inbox), { ...untouched, "/bill.PDF": "second\n" });
 });
 
 test("watch-feed tells of each entry once", async () => {
