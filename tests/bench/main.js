@@ -14,6 +14,7 @@ const TITLES = {
   scale: "At ten times the size",
   folders: "Your own folders",
   schedules: "Schedules",
+  watch: "Watching",
   browser: "The browser",
   archive: "Archives",
   image: "Images",
