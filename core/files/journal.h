@@ -52,9 +52,3 @@ gboolean sb_journal_close (SbTree *tree, const char *task_id, gboolean all_were_
 
 /* Opens the tree at its first use, and closes the entries that a crash left open. */
 gboolean sb_journal_open_tree (SbTree *tree, GError **error);
-
-/* Adds to an open object each file beneath @folder that is still as a task left it, with that
- * task's id. The paths start with @shown_as in its place. It takes one pass over the whole journal.
- */
-gboolean sb_journal_write_authors (SbTree *tree, const char *folder, const char *shown_as,
-                                   GString *out, GError **error);

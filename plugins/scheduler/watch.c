@@ -425,6 +425,28 @@ plan_scan (SbWatch *watch, SbJson location)
     }
 }
 
+/* The parameters of files.authors. */
+static char *
+list_unsettled (const SbWatch *watch)
+{
+  GString *params = sb_json_new ('{');
+  GHashTableIter iter;
+  gpointer relative;
+
+  sb_json_add_string (params, "path", watch->schedule->folder);
+  sb_json_open (params, "files", '[');
+  for (g_hash_table_iter_init (&iter, watch->unsettled.files);
+       g_hash_table_iter_next (&iter, &relative, NULL);)
+    {
+      g_autofree char *path = g_strconcat (watch->schedule->folder, relative, NULL);
+
+      sb_json_add_string (params, NULL, path);
+    }
+
+  sb_json_close (params, ']');
+  return sb_json_end (params);
+}
+
 static void
 on_located (const sunaba_message *result, const sunaba_error *error, void *user_data)
 {
@@ -439,7 +461,7 @@ on_located (const sunaba_message *result, const sunaba_error *error, void *user_
     fail_look (watch, error);
   else if (watch->unsettled.n_arriving > 0 &&
            watch->unsettled.still_us <= watch->look->scan.asked_us)
-    ask (watch, "files.authors", sb_json_object ("path", watch->schedule->folder, NULL), &listener);
+    ask (watch, "files.authors", list_unsettled (watch), &listener);
   else
     start_scan (watch);
 }

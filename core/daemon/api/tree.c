@@ -10,6 +10,7 @@
 #include "base/path.h"
 #include "daemon/api/api.h"
 #include "daemon/capability/cache.h"
+#include "files/authors.h"
 #include "files/journal.h"
 #include "files/kept.h"
 #include "files/quota.h"
@@ -43,56 +44,15 @@ files_locate (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **
   return TRUE;
 }
 
-/* Adds the authors of what lies both in the folder @path, which is really at @real, and in the part
- * of the tree that is called @part and is really at @real_part. */
-static gboolean
-write_authors_in (SbTree *tree, const char *path, const char *real, const char *part,
-                  const char *real_part, GString *out, GError **error)
-{
-  gboolean is_inside = sb_path_is_within (real, real_part);
-  g_autofree char *folder = NULL;
-  g_autofree char *shown = NULL;
-  g_autoptr (SbPlace) place = NULL;
-
-  if (!is_inside && !sb_path_is_within (real_part, real))
-    return TRUE;
-
-  folder = g_strconcat (part, is_inside ? real + strlen (real_part) : "", NULL);
-  shown = g_strconcat (path, is_inside ? "" : real_part + strlen (real), NULL);
-
-  /* The journal spells a path as the disk does. */
-  place = sb_tree_find (tree, folder, SB_TO_READ, NULL);
-  return sb_journal_write_authors (tree, place != NULL ? place->path : folder, shown, out, error);
-}
-
-/* A read-only share may show files that tasks write under another name. */
 static gboolean
 files_authors (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
 {
   g_autofree char *given = sb_json_get_string (params, "path");
   g_autofree char *path = sb_path_normalize (given, error);
-  g_autofree char *real_root = NULL;
-  g_autofree char *real = NULL;
-  const SbShare *share;
-  gboolean ok;
+  g_auto (GStrv) files = sb_json_to_strv (sb_json_get (params, "files"));
 
-  if (path == NULL || !sb_journal_open_tree (tree, error))
-    return FALSE;
-  if ((share = sb_tree_find_share (tree, path)) == NULL)
-    return sb_journal_write_authors (tree, path, path, out, error);
-
-  real = g_strconcat (share->folder, sb_share_get_relative (share, path), NULL);
-  real_root = sb_resolve (tree->root_path);
-  ok = write_authors_in (tree, path, real, "", real_root, out, error);
-  for (guint i = 0; ok && i < tree->shares->len; i++)
-    {
-      const SbShare *other = tree->shares->pdata[i];
-      g_autofree char *part = sb_path_child (SB_SHARED, other->name);
-
-      ok = write_authors_in (tree, path, real, part, other->folder, out, error);
-    }
-
-  return ok;
+  return path != NULL && sb_journal_open_tree (tree, error) &&
+         sb_authors_write (tree, path, (const char *const *) files, out, error);
 }
 
 static void
