@@ -42,6 +42,7 @@ daemon = declare_dependency(
     '../files/summary.c',
     '../files/temp.c',
     '../files/tree.c',
+    '../files/undo-folders.c',
     '../files/undo-steps.c',
     '../files/undo.c',
     '../sandbox/family.c',

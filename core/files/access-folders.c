@@ -57,10 +57,19 @@ add_item (int folder_fd, const char *name, const struct stat *st, gpointer user_
   g_array_append_val (listing->items, item);
 }
 
-/* Undo, and a move to another file system, take each file out of its folder. */
+/* Undo, and a move to another file system, may take each file out of its folder. @folder holds the
+ * items from @first on. */
 static gboolean
-check_can_empty (const SbPlace *folder, GError **error)
+check_can_empty (const SbPlace *folder, const GArray *items, guint first, GError **error)
 {
+  gboolean guards_owners =
+      (folder->st.st_mode & S_ISVTX) && geteuid () != 0 && folder->st.st_uid != geteuid ();
+
+  for (guint i = first; guards_owners && i < items->len; i++)
+    if (g_array_index (items, SbItem, i).st.st_uid != geteuid ())
+      return sb_fail_with_errno (error, EPERM, "%s belongs to another user.",
+                                 g_array_index (items, SbItem, i).path);
+
   return faccessat (folder->folder_fd, folder->name, W_OK | X_OK, AT_EACCESS) == 0 ||
          sb_fail_with_errno (error, errno, "The folder %s is read-only.", folder->path);
 }
@@ -83,7 +92,8 @@ list_items (SbAccess *access, const SbPlace *place, gboolean must_be_writable, G
       if (S_ISDIR (item.st.st_mode) &&
           ((folder = sb_access_find (access, item.path, SB_TO_READ, error)) == NULL ||
            !sb_access_list (access, folder, add_item, &(Listing){ items, item.path }, error) ||
-           (must_be_writable && items->len > n_before && !check_can_empty (folder, error))))
+           (must_be_writable && items->len > n_before &&
+            !check_can_empty (folder, items, n_before, error))))
         return NULL;
     }
 
@@ -186,6 +196,18 @@ check_import (SbAccess *access, const SbItem *item, const char *path, const SbSh
          sb_access_count_shared (access, item->st.st_size, error);
 }
 
+/* The other share's drive may mark as executable what was not, or lack some names. */
+static gboolean
+check_transfer (SbAccess *access, const SbItem *item, const char *path, const SbShare *share,
+                GError **error)
+{
+  g_autoptr (SbPlace) source = sb_access_find (access, item->path, SB_TO_READ, error);
+
+  return source != NULL && sb_rules_check_portable (share, path, error) &&
+         (!sb_rules_check_source (source->share, source, NULL) ||
+          sb_rules_check_source (share, source, error));
+}
+
 static gboolean
 check_arrivals (SbAccess *access, const SbPlace *from, const SbPlace *to, const GArray *items,
                 GError **error)
@@ -196,8 +218,9 @@ check_arrivals (SbAccess *access, const SbPlace *from, const SbPlace *to, const 
       g_autofree char *joined = sb_path_move (item->path, from->path, to->path);
       g_autofree char *path = sb_path_normalize (joined, error);
 
-      if (path == NULL || (from->share == NULL && to->share != NULL &&
-                           !check_import (access, item, path, to->share, error)))
+      if (path == NULL || (to->share != NULL && to->share != from->share && !access->is_undo &&
+                           !(from->share == NULL ? check_import : check_transfer) (
+                               access, item, path, to->share, error)))
         return FALSE;
     }
 

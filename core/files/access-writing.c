@@ -56,17 +56,24 @@ put (SbHandle *handle, const SbPlace *place, GError **error)
     return FALSE;
 
   /* It is open if it is a copy that has landed. */
-  return staged->fd < 0 || sb_check_call (dup3 (staged->fd, handle->fd, O_CLOEXEC), error);
+  if (staged->fd >= 0)
+    {
+      sb_close_unlinked (handle->fd);
+      handle->fd = g_steal_fd (&staged->fd);
+    }
+
+  return TRUE;
 }
 
 static gboolean
-open_new (SbHandle *handle, const SbPlace *place, GError **error)
+open_new (SbHandle *handle, const SbPlace *place, mode_t mode, GError **error)
 {
   SbTree *tree = handle->access->tree;
 
   if (!sb_quota_take (tree, 1, error) || (handle->staged = sb_staged_new (tree, error)) == NULL)
     return FALSE;
 
+  handle->staged->mode = mode;
   handle->fd = g_steal_fd (&handle->staged->fd);
   sb_access_note_own (handle->access, handle->fd);
   return (handle->flags & SB_OPEN_WHOLE) || put (handle, place, error);
@@ -82,7 +89,7 @@ open_existing (SbAccess *access, const SbPlace *place, GError **error)
 }
 
 SbHandle *
-sb_access_open (SbAccess *access, const char *path, SbOpenFlags flags, GError **error)
+sb_access_open (SbAccess *access, const char *path, SbOpenFlags flags, mode_t mode, GError **error)
 {
   static gint64 last_id;
   g_autoptr (SbPlace) place = sb_access_find (access, path, SB_TO_CHANGE, error);
@@ -100,7 +107,7 @@ sb_access_open (SbAccess *access, const char *path, SbOpenFlags flags, GError **
   handle = g_new (SbHandle, 1);
   *handle = (SbHandle){ access, ++last_id, g_strdup (place->path), flags, -1 };
   if (!place->exists || (flags & (SB_OPEN_TRUNCATE | SB_OPEN_WHOLE))
-          ? !open_new (handle, place, error)
+          ? !open_new (handle, place, mode, error)
           : (handle->fd = open_existing (access, place, error)) < 0)
     return NULL;
 

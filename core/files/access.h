@@ -77,7 +77,9 @@ typedef enum
 
 typedef struct SbHandle SbHandle;
 
-SbHandle *sb_access_open (SbAccess *access, const char *path, SbOpenFlags flags, GError **error);
+/* @mode is for a new file in a share. */
+SbHandle *sb_access_open (SbAccess *access, const char *path, SbOpenFlags flags, mode_t mode,
+                          GError **error);
 SbHandle *sb_access_find_handle (SbAccess *access, gint64 id, GError **error);
 gint64 sb_handle_get_id (SbHandle *handle);
 const char *sb_handle_get_path (SbHandle *handle);

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/cleanup.h"
+#include "base/compare.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "base/path.h"
@@ -40,8 +41,8 @@ load_paths (SbTree *tree, const char *id, GError **error)
 static gboolean
 fail_as_changed (const char *path, GError **error)
 {
-  return sb_fail (error, SB_ERROR_BUSY,
-                  "Nothing was applied: %s has changed since the rehearsal. Rehearse again.", path);
+  return sb_fail (error, SB_ERROR_BUSY, "%s has changed since the rehearsal. Rehearse again.",
+                  path);
 }
 
 typedef struct
@@ -62,11 +63,11 @@ find_stranger (int folder_fd, const char *name, const struct stat *st, gpointer 
 }
 
 static gboolean
-check_path (SbTree *tree, char **row, GHashTable *expected, GError **error)
+check_path (SbTree *tree, char **row, GHashTable *expected, gboolean has_begun, GError **error)
 {
   gboolean is_whole = g_str_equal (row[STATE], SB_STATE_WHOLE_FOLDER);
   g_autoptr (SbPlace) place = sb_tree_find (tree, row[PATH], SB_TO_READ, NULL);
-  g_autofree char *now = sb_plan_get_state (place);
+  g_autofree char *now = has_begun ? sb_state_at (place) : sb_plan_get_state (place);
   Search search = { expected, row[PATH] };
   g_autofree char *stranger = NULL;
   g_autoptr (GError) absence = NULL;
@@ -74,14 +75,15 @@ check_path (SbTree *tree, char **row, GHashTable *expected, GError **error)
   if (!sb_entry_check_reach (
           tree, &(SbEntry){ .path = row[PATH], .root = *row[ROOT] != '\0' ? row[ROOT] : NULL },
           &absence))
-    return sb_fail (error, SB_ERROR_NOT_FOUND,
-                    "Nothing was applied, and it can be tried again. %s: %s", row[PATH],
+    return sb_fail (error, SB_ERROR_NOT_FOUND, "%s: %s Then try again.", row[PATH],
                     absence->message);
-  if (!g_str_equal (now, is_whole ? SB_STATE_FOLDER : row[STATE]))
+  /* An earlier step may have changed the status time, through another hard link. */
+  if (sb_state_is_file (now) ? !g_str_has_prefix (row[STATE], now)
+                             : !g_str_equal (now, is_whole ? SB_STATE_FOLDER : row[STATE]))
     return fail_as_changed (row[PATH], error);
 
   if (is_whole)
-    sb_folder_foreach (place->folder_fd, place->name, find_stranger, &search);
+    sb_tree_list (tree, place, find_stranger, &search, NULL);
   stranger = search.stranger;
   return stranger == NULL || fail_as_changed (stranger, error);
 }
@@ -95,8 +97,11 @@ check_paths (SbTree *tree, const char *id, GError **error)
   for (char **row = rows; row != NULL && *row != NULL; row += N_PATH_COLUMNS)
     g_hash_table_add (expected, row[PATH]);
   for (char **row = rows; row != NULL && *row != NULL; row += N_PATH_COLUMNS)
-    if (!check_path (tree, row, expected, error))
-      return FALSE;
+    if (!check_path (tree, row, expected, FALSE, error))
+      {
+        g_prefix_error (error, "Nothing was applied: ");
+        return FALSE;
+      }
 
   return rows != NULL;
 }
@@ -119,14 +124,14 @@ sb_apply_check (SbTree *tree, const char *rehearsal_id, GError **error)
   if (row[0] == NULL)
     return sb_fail (
         error, SB_ERROR_NOT_FOUND,
-        "That task has nothing to apply. It takes a run with dryRun that succeeded within the last day.");
+        "That task has nothing to apply. It takes a run with dryRun that succeeded within the last day, and since the last \"sunaba files purge\".");
   if (g_str_equal (row[1], "1"))
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "It has been applied already, as the task %s.", row[0]);
   if (*row[0] != '\0')
     return sb_fail (
         error, SB_ERROR_BUSY,
-        "An earlier try was cut off, and not all of it can be taken back. Undoing the task %s tells why.",
+        "An earlier try was cut off, and not all of it could be taken back. Undoing the task %s tells why. Then rehearse again.",
         row[0]);
 
   return check_paths (tree, rehearsal_id, error);
@@ -144,6 +149,8 @@ put_file (SbAccess *access, const char *path, int folder_fd, const char *name, G
   /* By a link, so that the rehearsal still has it if the apply is taken back. */
   file = *name != '\0' ? sb_staged_new_link (access->tree, folder_fd, name, error)
                        : sb_staged_new (access->tree, error);
+  if (file != NULL && strchr (name, '.') != NULL)
+    file->mode = g_ascii_strtoull (strchr (name, '.') + 1, NULL, 8);
   return file != NULL && sb_access_put (access, &(SbPut){ place, file }, 1, FALSE, error);
 }
 
@@ -165,27 +172,72 @@ take_step (SbAccess *access, const char *kind, const char *path, const char *ope
                            error);
 }
 
+/* The user goes on working during a long apply, so each path is checked again just before the first
+ * step that touches it. @unchecked has the rows of those that none has touched yet. */
+static gboolean
+check_again (SbTree *tree, const char *path, GTree *unchecked, GHashTable *expected, GError **error)
+{
+  g_autofree char *prefix = g_strconcat (path, "/", NULL);
+  char **row = g_tree_lookup (unchecked, path);
+
+  for (GTreeNode *node; row != NULL;
+       row = node != NULL && g_str_has_prefix (g_tree_node_key (node), prefix)
+                 ? g_tree_node_value (node)
+                 : NULL)
+    {
+      if (!check_path (tree, row, expected, TRUE, error))
+        return FALSE;
+
+      g_tree_remove (unchecked, row[PATH]);
+      node = g_tree_lower_bound (unchecked, prefix);
+    }
+
+  return TRUE;
+}
+
 static gboolean
 take_steps (SbAccess *access, const char *id, GError **error)
 {
-  g_auto (GStrv) rows = sb_query_collect (
-      sb_store_query (access->tree->store,
-                      "SELECT kind, path, operand FROM rehearsed_steps WHERE task = ? ORDER BY seq",
-                      "s", id),
-      error);
-  g_autofd int folder_fd =
-      openat (access->tree->rehearsed_fd, id, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  SbTree *tree = access->tree;
+  g_auto (GStrv) paths = load_paths (tree, id, error);
+  g_auto (GStrv) steps =
+      paths == NULL
+          ? NULL
+          : sb_query_collect (
+                sb_store_query (
+                    tree->store,
+                    "SELECT kind, path, operand FROM rehearsed_steps WHERE task = ? ORDER BY seq",
+                    "s", id),
+                error);
+  g_autofd int folder_fd = openat (tree->rehearsed_fd, id, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  g_autoptr (GHashTable) expected = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GTree) unchecked = g_tree_new_with_data (sb_compare_strings, NULL);
   g_autoptr (GError) problem = NULL;
 
-  for (char **row = rows; row != NULL && *row != NULL; row += 3)
-    if (!take_step (access, row[0], row[1], row[2], folder_fd, &problem))
-      {
-        g_propagate_prefixed_error (error, g_steal_pointer (&problem), "Cannot change %s. ",
-                                    row[1]);
-        return FALSE;
-      }
+  if (steps == NULL)
+    return FALSE;
 
-  return rows != NULL;
+  for (char **row = paths; *row != NULL; row += N_PATH_COLUMNS)
+    {
+      g_hash_table_add (expected, row[PATH]);
+      g_tree_insert (unchecked, row[PATH], row);
+    }
+
+  for (char **step = steps; *step != NULL; step += 3)
+    {
+      if (!check_again (tree, step[1], unchecked, expected, error) ||
+          (g_str_equal (step[0], SB_STEP_MOVE) &&
+           !check_again (tree, step[2], unchecked, expected, error)))
+        return FALSE;
+      if (!take_step (access, step[0], step[1], step[2], folder_fd, &problem))
+        {
+          g_propagate_prefixed_error (error, g_steal_pointer (&problem), "Cannot change %s. ",
+                                      step[1]);
+          return FALSE;
+        }
+    }
+
+  return TRUE;
 }
 
 /* Putting a file back gives it a new status change time, which is no change of the user's. */
@@ -316,8 +368,8 @@ sb_apply_recover (SbTree *tree, GError **error)
       g_autoptr (GError) problem = NULL;
 
       if (!sb_journal_open_tree (tree, &problem) || !take_back (tree, row[0], row[1], &problem))
-        g_message ("Cannot take back all of the task %s, which was cut off: %s", row[1],
-                   problem->message);
+        g_info ("Cannot take back all of the task %s, which was cut off: %s", row[1],
+                problem->message);
     }
 
   return rows != NULL;

@@ -27,6 +27,12 @@ sb_take_umask (void)
   users_umask = umask (PRIVATE_UMASK);
 }
 
+mode_t
+sb_mask_for_user (mode_t mode)
+{
+  return mode & ~users_umask;
+}
+
 /* The kernel applies the umask, since only it knows whether a default ACL comes first. */
 int
 sb_create_for_user (int folder_fd, const char *name, mode_t mode)

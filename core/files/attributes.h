@@ -18,6 +18,9 @@ void sb_attributes_restore (const SbPlace *place, const char *attributes);
 /* Makes what the daemon creates private, and remembers the umask that it was started with. */
 void sb_take_umask (void);
 
+/* What a new file with @mode gets under that umask. */
+mode_t sb_mask_for_user (mode_t mode);
+
 /* As openat() with O_CREAT and O_EXCL, and as mkdirat(), under that umask. */
 int sb_create_for_user (int folder_fd, const char *name, mode_t mode);
 int sb_make_folder_for_user (int folder_fd, const char *name);

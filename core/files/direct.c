@@ -10,9 +10,13 @@
 #include "base/error.h"
 #include "base/path.h"
 #include "files/attributes.h"
+#include "files/fiber.h"
 #include "files/journal.h"
 #include "files/marks.h"
 #include "files/quota.h"
+
+#define RMDIR_TRIES 20
+#define RMDIR_WAIT_US (25 * G_TIME_SPAN_MILLISECOND)
 
 static SbPlace *
 direct_find (SbSide *side, const char *path, SbIntent intent, GError **error)
@@ -100,12 +104,27 @@ find_item (SbSide *side, const GArray *items, guint index, GError **error)
   return sb_place_check_unchanged (place, error) ? g_steal_pointer (&place) : NULL;
 }
 
+static void
+wait_a_little (gpointer user_data)
+{
+  g_usleep (RMDIR_WAIT_US);
+}
+
+/* On FUSE and NFS, a removed file stays in its folder while anything has it open. A sandbox that is
+ * just starting may, for a moment. */
 static gboolean
 unlink_place (SbSide *side, const SbPlace *place, GError **error)
 {
-  return sb_check_call (sb_quota_unlink (side->tree, place->folder_fd, place->name,
-                                         S_ISDIR (place->st.st_mode) ? AT_REMOVEDIR : 0),
-                        error);
+  int flags = S_ISDIR (place->st.st_mode) ? AT_REMOVEDIR : 0;
+  int result;
+
+  for (guint tries = 1;
+       (result = sb_quota_unlink (side->tree, place->folder_fd, place->name, flags)) < 0 &&
+       errno == ENOTEMPTY && place->share != NULL && tries < RMDIR_TRIES;
+       tries++)
+    sb_fiber_block (wait_a_little, NULL);
+
+  return sb_check_call (result, error);
 }
 
 static gboolean
@@ -211,12 +230,14 @@ rename_items (SbSide *side, const SbPlace *from, const SbPlace *to, const GArray
          sb_quota_rename_to (side->tree, from->folder_fd, from->name, to, error);
 }
 
-/* From one share to another, it keeps its attributes. From the tree, it is a file that a tool
- * wrote. */
+/* From one share to another it keeps its attributes, unless it replaces a file. From the tree, it
+ * is a file that a tool wrote. */
 static gboolean
 copy_item (SbSide *side, const SbPlace *from, const SbPlace *to, GError **error)
 {
-  const SbPlace *model = from->share != NULL && !from->share->marks_all_executable ? from : to;
+  gboolean replaces_file = to->exists && S_ISREG (to->st.st_mode);
+  const SbPlace *model =
+      !replaces_file && from->share != NULL && !from->share->marks_all_executable ? from : to;
   gboolean has_model = to->share != NULL && model->exists && !S_ISLNK (model->st.st_mode);
   g_autofree char *attributes = has_model ? sb_attributes_read (model, error) : NULL;
   g_autoptr (SbStaged) staged = NULL;
@@ -234,7 +255,8 @@ copy_item (SbSide *side, const SbPlace *from, const SbPlace *to, GError **error)
       return TRUE;
     }
 
-  return (staged = sb_staged_new_for (side->tree, from, to, attributes, error)) != NULL &&
+  return (staged = sb_staged_new_for (side->tree, from, to, attributes, SB_NEW_FILE_MODE, error)) !=
+             NULL &&
          (attributes == NULL || model == from ||
           sb_attributes_apply (staged->fd, attributes, error)) &&
          sb_staged_locate (staged, &copy, error) && prepare_move (side, from, to, &copy, error) &&

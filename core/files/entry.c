@@ -58,6 +58,7 @@ read_row (SbQuery *query)
     .attributes = g_strdup (sb_query_string (query, 15)),
     .is_carried = sqlite3_column_int (query, 16),
     .carries = sqlite3_column_int64 (query, 17),
+    .mode = sqlite3_column_int (query, 18),
   };
 
   return g_memdup2 (&entry, sizeof entry);
@@ -106,16 +107,17 @@ sb_entry_store (SbTree *tree, const SbEntry *entry, GError **error)
     sb_entry_note_open (tree, entry, TRUE);
 
   return sb_query_run (
-      sb_store_query (tree->store,
-                      "REPLACE INTO changes (task, path, round, is_open, before, after, previous,"
-                      " proof, in_place, patch, kept, kept_inode, kept_state, moved_from, root,"
-                      " attributes, is_carried, carries)"
-                      " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif (?, 0), ?, ?, ?, ?, ?, ?)",
-                      "ssiissssississssii", entry->task, entry->path, entry->round,
-                      (gint64) entry->is_open, entry->before, entry->after, entry->previous,
-                      entry->proof, (gint64) entry->in_place, entry->patch, entry->kept,
-                      entry->kept_inode, entry->kept_state, entry->moved_from, entry->root,
-                      entry->attributes, (gint64) entry->is_carried, entry->carries),
+      sb_store_query (
+          tree->store,
+          "REPLACE INTO changes (task, path, round, is_open, before, after, previous,"
+          " proof, in_place, patch, kept, kept_inode, kept_state, moved_from, root,"
+          " attributes, is_carried, carries, mode)"
+          " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif (?, 0), ?, ?, ?, ?, ?, ?, ?)",
+          "ssiissssississssiii", entry->task, entry->path, entry->round, (gint64) entry->is_open,
+          entry->before, entry->after, entry->previous, entry->proof, (gint64) entry->in_place,
+          entry->patch, entry->kept, entry->kept_inode, entry->kept_state, entry->moved_from,
+          entry->root, entry->attributes, (gint64) entry->is_carried, entry->carries,
+          (gint64) entry->mode),
       error);
 }
 
@@ -278,7 +280,8 @@ sb_entry_check (SbTree *tree, const SbEntry *entry, const SbPlace *place, gboole
   g_autofree char *now = sb_state_at (place);
   g_autofree char *digest = NULL;
 
-  *is_as_left = g_str_equal (now, entry->after);
+  *is_as_left =
+      g_str_equal (now, entry->after) && (entry->mode == 0 || entry->mode == place->st.st_mode);
   if (!*is_as_left || entry->proof == NULL)
     return TRUE;
 

@@ -37,7 +37,9 @@ typedef struct
   char *moved_from;
 
   /* The rest is for shares. */
-  char *root;       /* the folder that was shared, since a name can be given to another */
+  char *root; /* the folder that was shared, since a name can be given to another */
+  guint mode; /* of the file that the task left, or 0. If the user has set another, undo must spare
+                 it */
   char *attributes; /* of a folder that was there, or of a file that was kept by a copy */
 
   /* A file that is only moved is not kept: undo moves it back. Its entry is_carried, and the entry
@@ -51,7 +53,7 @@ void sb_entry_free (SbEntry *entry);
 /* The columns that sb_entries_load() reads. */
 #define SB_ENTRY_QUERY                                                                             \
   "SELECT task, path, round, is_open, before, after, previous, proof, in_place, patch, kept,"      \
-  " kept_inode, kept_state, moved_from, root, attributes, is_carried, carries FROM changes"
+  " kept_inode, kept_state, moved_from, root, attributes, is_carried, carries, mode FROM changes"
 
 /* Returns: the SbEntry of each row. Resets @query. */
 GPtrArray *sb_entries_load (SbQuery *query, GError **error);

@@ -121,6 +121,7 @@ sb_entry_conclude (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean 
       !sb_entry_prove (tree, entry, place, error))
     return FALSE;
 
+  entry->mode = has_left_file && entry->root != NULL && entry->carries == 0 ? place->st.st_mode : 0;
   entry->is_open = FALSE;
   sb_replace_string (&entry->previous, NULL);
   if (is_void (entry) ? !sb_entry_delete (tree, entry, error)

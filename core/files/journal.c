@@ -88,7 +88,9 @@ keep (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean may_link, GEr
   /* A file of a share has not been counted so far. */
   if (place->share != NULL && !sb_quota_check (tree, place->st.st_size, error))
     return FALSE;
-  if (may_link && linkat (place->folder_fd, place->name, tree->kept_fd, entry->kept, 0) == 0)
+  /* Through its other names, the user could change what is kept. */
+  if (may_link && (place->share == NULL || place->st.st_nlink == 1) &&
+      linkat (place->folder_fd, place->name, tree->kept_fd, entry->kept, 0) == 0)
     {
       tree->used_bytes += place->share != NULL ? place->st.st_size : 0;
       entry->kept_inode = (gint64) place->st.st_ino;
@@ -102,7 +104,7 @@ keep (SbTree *tree, SbEntry *entry, const SbPlace *place, gboolean may_link, GEr
         return FALSE;
     }
 
-  return (copy = sb_staged_new_for (tree, place, NULL, NULL, error)) != NULL &&
+  return (copy = sb_staged_new_for (tree, place, NULL, NULL, 0, error)) != NULL &&
          sb_staged_put (copy, tree->kept_fd, entry->kept, error);
 }
 
@@ -239,7 +241,7 @@ sb_journal_has_made (SbTree *tree, const char *task_id, const char *path, gboole
   if (!sb_query_get_int (
           sb_store_query (tree->store,
                           "SELECT 1 FROM changes WHERE path = ? AND is_open AND task = ?"
-                          " AND before = '' AND moved_from IS NULL",
+                          " AND NOT in_place AND carries = 0",
                           "ss", path, task_id),
           &found, error))
     return FALSE;

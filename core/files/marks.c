@@ -67,7 +67,8 @@ sb_marks_pin (SbTree *tree, const SbPlace *place, const char *path, GError **err
 static gboolean
 leave_path (SbTree *tree, const SbPlace *place, GError **error)
 {
-  gint64 now_ms = g_get_real_time () / 1000;
+  /* Pruning cannot look for a file in the user's own folders, so there a mark is for good. */
+  gint64 now_ms = place->share != NULL ? G_MAXINT64 : g_get_real_time () / 1000;
 
   return sb_marks_pin (tree, place, place->path, error) &&
          sb_query_run (

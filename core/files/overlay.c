@@ -9,6 +9,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/path.h"
+#include "files/attributes.h"
 #include "files/fiber.h"
 #include "files/marks.h"
 #include "files/quota.h"
@@ -100,10 +101,10 @@ descend (SbOverlay *overlay, const char **path, GString *spelled)
 
 static SbPlace *
 find_real (SbOverlay *overlay, const SbNode *node, const char *spelled, const char *rest,
-           GError **error)
+           SbIntent intent, GError **error)
 {
   g_autofree char *real = g_strconcat (node->origin, rest, NULL);
-  SbPlace *place = sb_tree_find (overlay->side.tree, real, SB_TO_READ, error);
+  SbPlace *place = sb_tree_find (overlay->side.tree, real, intent, error);
 
   if (place == NULL)
     return NULL;
@@ -162,12 +163,15 @@ overlay_find (SbSide *side, const char *path, SbIntent intent, GError **error)
     return NULL;
 
   node = descend (overlay, &rest, spelled);
-  place = node->kind == SB_NODE_REAL ? find_real (overlay, node, spelled->str, rest, error)
+  place = node->kind == SB_NODE_REAL ? find_real (overlay, node, spelled->str, rest, intent, error)
                                      : find_own (overlay, node, spelled->str, normal, rest, error);
   if (place == NULL)
     return NULL;
 
   place->share = sb_tree_find_share (side->tree, place->path);
+  if (place->share != NULL && place->exists && S_ISREG (place->st.st_mode) &&
+      place->real_path != NULL && !sb_path_is_within (place->real_path, SB_SHARED))
+    place->st.st_mode = S_IFREG | sb_mask_for_user (SB_NEW_FILE_MODE);
   place->names_folder = g_str_has_suffix (path, "/");
   if (!place->names_folder || !place->exists || S_ISDIR (place->st.st_mode))
     return g_steal_pointer (&place);
@@ -287,11 +291,11 @@ set_node (SbOverlay *overlay, const SbPlace *place, SbNode *node)
 }
 
 static SbNode *
-own_node_new (SbOverlay *overlay, SbNodeKind kind, const char *origin)
+own_node_new (SbOverlay *overlay, SbNodeKind kind, const char *origin, mode_t mode)
 {
   SbNode *node = node_new (kind, origin);
 
-  node->own = g_strdup_printf ("%u", ++overlay->n_own);
+  node->own = g_strdup_printf ("%u.%o", ++overlay->n_own, mode);
   return node;
 }
 
@@ -299,7 +303,7 @@ static gboolean
 overlay_make_folder (SbSide *side, const SbPlace *place, GError **error)
 {
   SbOverlay *overlay = (SbOverlay *) side;
-  SbNode *node = own_node_new (overlay, SB_NODE_FOLDER, NULL);
+  SbNode *node = own_node_new (overlay, SB_NODE_FOLDER, NULL, 0);
 
   if (!open_folder (overlay, error) ||
       !sb_check_call (mkdirat (overlay->folder_fd, node->own, 0700), error))
@@ -313,19 +317,29 @@ overlay_make_folder (SbSide *side, const SbPlace *place, GError **error)
   return TRUE;
 }
 
+/* An own file shows the mode that it would have at @place, where a new one would be made with
+ * @mode. */
+static void
+set_mode (int folder_fd, const char *name, const SbPlace *place, mode_t mode)
+{
+  if (place->exists)
+    fchmodat (folder_fd, name, (place->st.st_mode & (place->share != NULL ? 0666 : 0777)) | S_IRUSR,
+              0);
+  else if (place->share != NULL)
+    fchmodat (folder_fd, name, sb_mask_for_user (mode & SB_NEW_FILE_MODE) | S_IRUSR | S_IWUSR, 0);
+}
+
 /* A file that is written again takes the place of its earlier content, also in the plan. */
 static gboolean
 put_file (SbOverlay *overlay, const SbPlace *place, SbStaged *file, GError **error)
 {
   SbNode *node = find_node (overlay, place->path);
 
-  if (place->exists)
-    fchmodat (overlay->side.tree->staging_fd, file->name,
-              (place->st.st_mode & (place->share != NULL ? 0666 : 0777)) | S_IRUSR, 0);
+  set_mode (overlay->side.tree->staging_fd, file->name, place, file->mode);
   if (node != NULL && node->kind == SB_NODE_FILE)
     return sb_staged_put (file, overlay->folder_fd, node->own, error);
 
-  node = own_node_new (overlay, SB_NODE_FILE, place->exists ? place->real_path : NULL);
+  node = own_node_new (overlay, SB_NODE_FILE, place->exists ? place->real_path : NULL, file->mode);
   if (!open_folder (overlay, error) || !sb_staged_put (file, overlay->folder_fd, node->own, error))
     {
       node_free (node);
@@ -407,6 +421,20 @@ overlay_remove (SbSide *side, const SbPlace *place, const GArray *items, GError 
   return TRUE;
 }
 
+/* As direct.c does for a file that comes from the tree, or replaces another. */
+static void
+inherit_modes (SbOverlay *overlay, const SbPlace *from, const SbPlace *to, const GArray *items)
+{
+  for (guint i = 0; to->share != NULL && (from->share == NULL || to->exists) && i < items->len; i++)
+    {
+      const SbNode *node = find_node (overlay, g_array_index (items, SbItem, i).path);
+
+      if (node != NULL && node->kind == SB_NODE_FILE && (i == 0 || from->share == NULL))
+        set_mode (overlay->folder_fd, node->own, i == 0 ? to : &(SbPlace){ .share = to->share },
+                  SB_NEW_FILE_MODE);
+    }
+}
+
 static gboolean
 overlay_move (SbSide *side, const SbPlace *from, const SbPlace *to, const GArray *items,
               GError **error)
@@ -419,6 +447,7 @@ overlay_move (SbSide *side, const SbPlace *from, const SbPlace *to, const GArray
   if (to->exists)
     note_loss (overlay, to);
 
+  inherit_modes (overlay, from, to, items);
   node = swap_node (overlay, from, node_new (SB_NODE_GONE, NULL));
   set_node (overlay, to, node != NULL ? node : node_new (SB_NODE_REAL, from->real_path));
   sb_plan_add (overlay->plan, SB_STEP_MOVE, from->path, to->path);

@@ -12,7 +12,8 @@ typedef struct SbPlan SbPlan;
 
 /* The kinds of step, with the operand of each. */
 #define SB_STEP_FOLDER "folder"
-#define SB_STEP_FILE "file" /* its name in rehearsed/TASK. None if a later step removes it */
+#define SB_STEP_FILE                                                                               \
+  "file" /* its name in rehearsed/TASK, NUMBER.MODE. None if a later step removes it */
 #define SB_STEP_MOVE "move" /* where to */
 #define SB_STEP_UNLINK "unlink"
 #define SB_STEP_RMDIR "rmdir"

@@ -65,27 +65,33 @@ close_file (gpointer fd)
   return NULL;
 }
 
-/* Takes @fd, which is -1 or was opened before the file lost a name. The last close frees a file's
- * blocks, and for a large one that takes long. */
-static int
-note_loss (SbTree *tree, int fd, int result)
+void
+sb_close_unlinked (int fd)
 {
-  int saved_errno = errno;
-  GThread *thread = NULL;
   struct stat st;
-
-  if (fd >= 0 && fstat (fd, &st) == 0 && S_ISREG (st.st_mode) && st.st_nlink == 0)
-    {
-      if (st.st_dev == tree->device)
-        sb_quota_give_back (tree, st.st_size);
-      if (st.st_size > LARGE_BYTES)
-        thread = g_thread_try_new ("unlink", close_file, GINT_TO_POINTER (fd), NULL);
-    }
+  gboolean is_slow =
+      fd >= 0 && fstat (fd, &st) == 0 && st.st_nlink == 0 && st.st_size > LARGE_BYTES;
+  GThread *thread =
+      is_slow ? g_thread_try_new ("unlink", close_file, GINT_TO_POINTER (fd), NULL) : NULL;
 
   if (thread != NULL)
     g_thread_unref (thread);
   else
     sb_clear_fd (&fd);
+}
+
+/* Takes @fd, which is -1 or was opened before the file lost a name. */
+static int
+note_loss (SbTree *tree, int fd, int result)
+{
+  int saved_errno = errno;
+  struct stat st;
+
+  if (fd >= 0 && fstat (fd, &st) == 0 && S_ISREG (st.st_mode) && st.st_nlink == 0 &&
+      st.st_dev == tree->device)
+    sb_quota_give_back (tree, st.st_size);
+
+  sb_close_unlinked (fd);
   errno = saved_errno;
   return result;
 }
@@ -98,12 +104,36 @@ sb_quota_unlink (SbTree *tree, int folder_fd, const char *name, int flags)
   return note_loss (tree, fd, unlinkat (folder_fd, name, flags));
 }
 
+typedef struct
+{
+  int from_fd, to_fd;
+  const char *from, *to;
+  int failure; /* an errno, or 0 */
+} Rename;
+
+static void
+rename_file (gpointer user_data)
+{
+  Rename *r = user_data;
+
+  r->failure = renameat (r->from_fd, r->from, r->to_fd, r->to) < 0 ? errno : 0;
+}
+
 int
 sb_quota_rename (SbTree *tree, int from_fd, const char *from, int to_fd, const char *to)
 {
   int fd = openat (to_fd, to, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+  Rename r = { from_fd, to_fd, from, to };
+  struct stat st;
 
-  return note_loss (tree, fd, renameat (from_fd, from, to_fd, to));
+  /* ext4 starts to write a file out when it replaces another. */
+  if (fd >= 0 && fstatat (from_fd, from, &st, AT_SYMLINK_NOFOLLOW) == 0 && st.st_size > LARGE_BYTES)
+    sb_fiber_block (rename_file, &r);
+  else
+    rename_file (&r);
+
+  errno = r.failure;
+  return note_loss (tree, fd, r.failure != 0 ? -1 : 0);
 }
 
 gboolean

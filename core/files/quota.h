@@ -26,6 +26,9 @@ int sb_quota_rename (SbTree *tree, int from_fd, const char *from, int to_fd, con
 gboolean sb_quota_rename_to (SbTree *tree, int from_fd, const char *from, const SbPlace *place,
                              GError **error);
 
+/* Takes @fd. The last close frees a file's blocks, and for a large one that is left to a thread. */
+void sb_close_unlinked (int fd);
+
 void sb_quota_give_back (SbTree *tree, guint64 bytes);
 
 /* For the fiber, before work that writes from outside it, where the tree is never walked. */

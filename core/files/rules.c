@@ -25,11 +25,14 @@ refuse (const char *what, GError **error)
 }
 
 /* FAT and SMB drop a final dot or space, which would turn a name that passed into another. */
-static gboolean
-check_portable (const char *relative, GError **error)
+gboolean
+sb_rules_check_portable (const SbShare *share, const char *path, GError **error)
 {
+  const char *relative = sb_share_get_relative (share, path);
   const char *last = relative + strlen (relative) - 1;
 
+  if (!share->ignores_case)
+    return TRUE;
   if (strpbrk (relative, "\"*:<>?\\|") == NULL && *last != '.' && *last != ' ' &&
       strstr (relative, "./") == NULL && strstr (relative, " /") == NULL)
     return TRUE;
@@ -53,7 +56,7 @@ sb_rules_check_path (SbTree *tree, const char *path, GError **error)
   if (extension != NULL && g_ascii_strcasecmp (extension, LAUNCHER) == 0)
     return refuse ("a " LAUNCHER " file", error);
 
-  return !share->ignores_case || check_portable (relative, error);
+  return sb_rules_check_portable (share, path, error);
 }
 
 gboolean

@@ -7,6 +7,9 @@
 /* What a tool may not make or change in a share, since another program would run it, outside any
  * sandbox. Errors are SB_ERRNO, and whatever is not in a share passes. */
 
+/* Whether the drive of @share can hold @path, which is in it. */
+gboolean sb_rules_check_portable (const SbShare *share, const char *path, GError **error);
+
 /* Nothing hidden, nothing in a hidden folder, and no launcher. */
 gboolean sb_rules_check_path (SbTree *tree, const char *path, GError **error);
 

@@ -68,7 +68,9 @@ check_apart (SbTree *tree, const SbShare *share, GError **error)
     {
       const SbShare *other = tree->shares->pdata[i];
 
-      if (other->is_writable && overlap (other->folder, share->folder))
+      if (other->is_writable && !g_str_equal (other->name, share->name) &&
+          overlap (other->folder, share->folder) &&
+          g_strcmp0 (other->mount_point, share->mount_point) == 0)
         return refuse (share, "it overlaps the writable share ", other->name, error);
     }
 
@@ -104,7 +106,6 @@ probe (SbShare *share, GError **error)
 
   share->marks_all_executable = fstat (fd, &st) == 0 && (st.st_mode & 0111) != 0;
   share->ignores_case = fstatat (folder_fd, upper, &st, AT_SYMLINK_NOFOLLOW) == 0;
-  share->mount_point = find_mount_point (share->folder);
   sb_clear_fd (&fd);
   unlinkat (folder_fd, name, 0);
   return TRUE;
@@ -117,6 +118,7 @@ check_writable (SbTree *tree, SbShare *share, const char *given, const char *sea
   if (strstr (share->folder, "/.") != NULL || strstr (given, "/.") != NULL)
     return refuse (share, "it is hidden, and programs run what is in such folders", "", error);
 
+  share->mount_point = find_mount_point (share->folder);
   return check_search_path (share, search_path, error) &&
          check_search_path (share, g_getenv ("PATH"), error) && check_apart (tree, share, error) &&
          probe (share, error);
@@ -147,7 +149,8 @@ sb_tree_share (SbTree *tree, const char *name, const char *folder, gboolean is_w
   if (*name == '\0' || *name == '.' || strchr (name, '/') != NULL || strlen (name) > NAME_MAX)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "A share's name is one folder name, with no slash or leading dot.");
-  if (old != NULL && (old->is_writable == is_writable || !g_str_equal (old->folder, share->folder)))
+  if (old != NULL &&
+      (!(old->is_writable || is_writable) || !g_str_equal (old->folder, share->folder)))
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "The name %s is taken. Free it with: sunaba files unshare %s", name, name);
   if (!g_path_is_absolute (share->folder) || !g_file_test (share->folder, G_FILE_TEST_IS_DIR))

@@ -25,7 +25,8 @@ staged_new (SbTree *tree)
   static guint64 last_number;
   SbStaged *staged = g_new (SbStaged, 1);
 
-  *staged = (SbStaged){ tree, g_strdup_printf ("%" G_GUINT64_FORMAT, ++last_number), -1, -1 };
+  *staged = (SbStaged){ tree, g_strdup_printf ("%" G_GUINT64_FORMAT, ++last_number), -1, -1,
+                        SB_NEW_FILE_MODE };
   return staged;
 }
 
@@ -91,15 +92,16 @@ sb_staged_new_copy (SbTree *tree, int fd, const struct stat *st, GError **error)
 /* One that is to get @attributes is private until it has them. */
 static SbStaged *
 land_file (SbTree *tree, int fd, const struct stat *st, const SbPlace *target,
-           const char *attributes, GError **error)
+           const char *attributes, mode_t mode, GError **error)
 {
   g_autoptr (SbStaged) staged = staged_new_beside (tree, target, error);
 
   if (staged == NULL)
     return NULL;
 
-  staged->fd =
-      sb_create_for_user (staged->landed_fd, staged->name, attributes != NULL ? 0600 : 0666);
+  staged->fd = sb_create_for_user (
+      staged->landed_fd, staged->name,
+      attributes != NULL ? 0600 : (mode & SB_NEW_FILE_MODE) | S_IRUSR | S_IWUSR);
   if (!sb_check_call (staged->fd, error) || !fill (staged, fd, st, error))
     return NULL;
 
@@ -111,13 +113,13 @@ land_file (SbTree *tree, int fd, const struct stat *st, const SbPlace *target,
 
 static SbStaged *
 copy_file (SbTree *tree, const SbPlace *source, const SbPlace *target, const char *attributes,
-           GError **error)
+           mode_t mode, GError **error)
 {
   g_autofd int fd = sb_place_open (source, O_RDONLY, error);
   g_autoptr (SbStaged) staged = NULL;
 
   if (fd >= 0)
-    staged = target != NULL ? land_file (tree, fd, &source->st, target, attributes, error)
+    staged = target != NULL ? land_file (tree, fd, &source->st, target, attributes, mode, error)
                             : sb_staged_new_copy (tree, fd, &source->st, error);
 
   return staged != NULL && sb_place_check_unchanged (source, error) &&
@@ -145,12 +147,12 @@ copy_link (SbTree *tree, const SbPlace *source, const SbPlace *target, GError **
 
 SbStaged *
 sb_staged_new_for (SbTree *tree, const SbPlace *source, const SbPlace *target,
-                   const char *attributes, GError **error)
+                   const char *attributes, mode_t mode, GError **error)
 {
   const SbPlace *in_share = target != NULL && target->share != NULL ? target : NULL;
   SbStaged *staged = S_ISLNK (source->st.st_mode)
                          ? copy_link (tree, source, in_share, error)
-                         : copy_file (tree, source, in_share, attributes, error);
+                         : copy_file (tree, source, in_share, attributes, mode, error);
 
   if (staged != NULL)
     staged->is_finished = TRUE;
@@ -194,7 +196,8 @@ land (SbStaged *staged, const SbPlace *place, GError **error)
 
   if ((place->exists && (attributes = sb_attributes_read (place, error)) == NULL) ||
       !sb_staged_locate (staged, &source, error) ||
-      (landed = sb_staged_new_for (staged->tree, &source, place, attributes, error)) == NULL)
+      (landed = sb_staged_new_for (staged->tree, &source, place, attributes, staged->mode,
+                                   error)) == NULL)
     return FALSE;
 
   /* This time, to learn whether any of them was lost. */

@@ -15,8 +15,11 @@ typedef struct
   char *name;           /* NULL once it has its place */
   int fd;               /* or -1, for a link or once it has been closed */
   int landed_fd;        /* the folder that it has landed in, or -1 */
+  mode_t mode;          /* the most that it gets as a new file in a share, before the umask */
   gboolean is_finished; /* its attributes are to stay as they are */
 } SbStaged;
+
+#define SB_NEW_FILE_MODE 0666
 
 SbStaged *sb_staged_new (SbTree *tree, GError **error);
 
@@ -25,9 +28,10 @@ SbStaged *sb_staged_new (SbTree *tree, GError **error);
 SbStaged *sb_staged_new_copy (SbTree *tree, int fd, const struct stat *st, GError **error);
 
 /* A finished copy of @source, a file or a symbolic link, with its times and its marks. If @target
- * is in a share it lands there, with @attributes unless that is NULL. Either may be NULL. */
+ * is in a share it lands there, with @attributes, or if that is NULL, with @mode. @target may be
+ * NULL. */
 SbStaged *sb_staged_new_for (SbTree *tree, const SbPlace *source, const SbPlace *target,
-                             const char *attributes, GError **error);
+                             const char *attributes, mode_t mode, GError **error);
 
 /* Another name for a file that exists. */
 SbStaged *sb_staged_new_link (SbTree *tree, int folder_fd, const char *name, GError **error);

@@ -2,8 +2,11 @@
 
 #include "files/summary.h"
 
+#include <string.h>
+
 #include "base/compare.h"
 #include "base/json-writer.h"
+#include "base/path.h"
 #include "files/fiber.h"
 
 #define MAX_LISTED 1000
@@ -12,6 +15,7 @@
 typedef struct
 {
   GTree *made, *changed, *moved, *removed;
+  GPtrArray *returned; /* the paths of what left with its folder, and was then moved back */
 } Summary;
 
 static GTree *
@@ -35,8 +39,9 @@ add_node (Summary *summary, const SbNode *node, const char *path, const char *in
   gpointer name, child;
 
   sb_fiber_pause ();
-  if (node->origin != NULL && g_strcmp0 (node->origin, inherited) != 0 &&
-      !g_str_equal (node->origin, path))
+  if (g_strcmp0 (node->origin, path) == 0 && g_strcmp0 (node->origin, inherited) != 0)
+    g_ptr_array_add (summary->returned, node->origin);
+  else if (node->origin != NULL && g_strcmp0 (node->origin, inherited) != 0)
     g_tree_insert (summary->moved, g_strdup (node->origin), g_strdup (path));
 
   /* What is removed and then made again has only changed, and a folder not even that. */
@@ -57,6 +62,20 @@ add_node (Summary *summary, const SbNode *node, const char *path, const char *in
 
       add_node (summary, child, child_path, real);
     }
+}
+
+/* It is listed as moving from where the move of its folder would leave it. */
+static void
+add_returned (gpointer path, gpointer moved)
+{
+  g_autofree char *folder = g_strdup (path);
+  const char *to = NULL;
+
+  for (char *slash; to == NULL && (slash = strrchr (folder, '/')) != NULL;
+       to = g_tree_lookup (moved, folder))
+    *slash = '\0';
+  if (to != NULL)
+    g_tree_insert (moved, sb_path_move (path, folder, to), g_strdup (path));
 }
 
 static void
@@ -83,11 +102,13 @@ write_list (GString *out, GString *counts, const char *key, GTree *list)
 void
 sb_summary_write (const SbOverlay *overlay, GString *out)
 {
-  Summary summary = { list_new (), list_new (), list_new (), list_new () };
+  g_autoptr (GPtrArray) returned = g_ptr_array_new ();
+  Summary summary = { list_new (), list_new (), list_new (), list_new (), returned };
   g_autoptr (GString) counts = sb_json_new ('{');
 
   g_hash_table_foreach (overlay->removed, add_removed, summary.removed);
   add_node (&summary, overlay->root, "", "");
+  g_ptr_array_foreach (returned, add_returned, summary.moved);
   write_list (out, counts, "made", summary.made);
   write_list (out, counts, "changed", summary.changed);
   write_list (out, counts, "moved", summary.moved);

@@ -214,6 +214,9 @@ sb_is_in_standard_folder (const char *path)
 gboolean
 sb_tree_fail_at (const char *path, int code, GError **error)
 {
+  if (code == EXDEV)
+    return sb_fail_with_errno (
+        error, EACCES, "Another drive is mounted there. The user can share that by itself.");
   if (code == ELOOP)
     return sb_fail_with_errno (error, code, "Links are not followed.");
 
@@ -284,14 +287,14 @@ sb_tree_check_intent (SbTree *tree, const char *path, SbIntent intent, GError **
 
 /* @relative is "" for the base itself. Sets errno on failure. */
 static gboolean
-open_parent (SbPlace *place, int base_fd, const char *relative)
+open_parent (SbPlace *place, int base_fd, const char *relative, guint64 more_rules)
 {
   const char *slash = strrchr (relative, '/');
   g_autofree char *parent = slash != NULL && slash > relative
                                 ? g_strndup (relative + 1, slash - relative - 1)
                                 : g_strdup (".");
   struct open_how how = { .flags = O_PATH | O_DIRECTORY | O_CLOEXEC,
-                          .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS };
+                          .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS | more_rules };
 
   place->name = slash != NULL ? slash + 1 : ".";
   place->folder_fd = (int) syscall (SYS_openat2, base_fd, parent, &how, sizeof how);
@@ -304,7 +307,7 @@ open_parent (SbPlace *place, int base_fd, const char *relative)
 
 /* Fails with @error set, or else errno. */
 static gboolean
-open_in_share (SbTree *tree, SbPlace *place, GError **error)
+open_in_share (SbTree *tree, SbPlace *place, SbIntent intent, GError **error)
 {
   const SbShare *share = place->share = sb_tree_find_share (tree, place->path);
   g_autofd int share_fd = share != NULL ? sb_share_open (share, tree->shares, error) : -1;
@@ -321,15 +324,17 @@ open_in_share (SbTree *tree, SbPlace *place, GError **error)
                                          sb_share_get_relative (share, given) - given, error);
     }
 
+  /* What was learned of the share's drive does not hold for one that is mounted inside it. */
   return place->path != NULL &&
-         open_parent (place, share_fd, sb_share_get_relative (share, place->path));
+         open_parent (place, share_fd, sb_share_get_relative (share, place->path),
+                      intent == SB_TO_CHANGE ? RESOLVE_NO_XDEV : 0);
 }
 
 /* The user may remove one of the standard folders at any time. */
 static gboolean
 open_in_root (SbTree *tree, SbPlace *place)
 {
-  gboolean opened = open_parent (place, tree->root_fd, place->path);
+  gboolean opened = open_parent (place, tree->root_fd, place->path, 0);
   int saved_errno = errno;
   g_autofree char *top = NULL;
 
@@ -344,7 +349,7 @@ open_in_root (SbTree *tree, SbPlace *place)
     }
 
   sb_clear_fd (&place->folder_fd);
-  return open_parent (place, tree->root_fd, place->path);
+  return open_parent (place, tree->root_fd, place->path, 0);
 }
 
 SbPlace *
@@ -365,9 +370,9 @@ sb_tree_find (SbTree *tree, const char *path, SbIntent intent, GError **error)
   /* /Shared is not on the disk, and borrows the root's status. */
   is_shared = sb_path_is_within (place->path, SB_SHARED);
   if (sb_path_depth (place->path) == (is_shared ? 1 : 0))
-    opened = open_parent (place, tree->root_fd, "");
+    opened = open_parent (place, tree->root_fd, "", 0);
   else
-    opened = is_shared ? open_in_share (tree, place, &failure) : open_in_root (tree, place);
+    opened = is_shared ? open_in_share (tree, place, intent, &failure) : open_in_root (tree, place);
   if (!sb_propagate (failure, error))
     return NULL;
 
@@ -468,21 +473,34 @@ give_unless_reserved (int folder_fd, const char *name, const struct stat *st, gp
     listener->func (folder_fd, name, st, listener->user_data);
 }
 
+/* FUSE keeps a file under such a name from its removal until its last close. */
+static void
+give_unless_removed (int folder_fd, const char *name, const struct stat *st, gpointer user_data)
+{
+  const Listener *listener = user_data;
+
+  if (!g_str_has_prefix (name, ".fuse_hidden"))
+    listener->func (folder_fd, name, st, listener->user_data);
+}
+
 gboolean
 sb_tree_list (SbTree *tree, const SbPlace *place, SbEntryFunc func, gpointer user_data,
               GError **error)
 {
   gboolean is_root = sb_path_depth (place->path) == 0;
   gboolean is_shares = g_str_equal (place->path, SB_SHARED);
+  Listener listener = { func, user_data };
 
   for (guint i = 0; is_shares && i < tree->shares->len; i++)
     func (-1, ((const SbShare *) tree->shares->pdata[i])->name, &place->st, user_data);
   if (is_root && tree->shares->len > 0)
     func (-1, &SB_SHARED[1], &place->st, user_data);
 
-  if (is_shares || (is_root ? sb_folder_foreach (tree->root_fd, ".", give_unless_reserved,
-                                                 &(Listener){ func, user_data })
-                            : sb_folder_foreach (place->folder_fd, place->name, func, user_data)))
+  if (is_shares ||
+      (is_root ? sb_folder_foreach (tree->root_fd, ".", give_unless_reserved, &listener)
+       : place->share != NULL
+           ? sb_folder_foreach (place->folder_fd, place->name, give_unless_removed, &listener)
+           : sb_folder_foreach (place->folder_fd, place->name, func, user_data)))
     return TRUE;
 
   return sb_tree_fail_at (place->path, place->exists && S_ISLNK (place->st.st_mode) ? ELOOP : errno,

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "files/undo-folders.h"
 
 #define CHANGED_SINCE_MOVE "It was moved, and has changed since."
 #define CANNOT_GO_BACK "It was moved here, and cannot go back."
@@ -115,6 +116,15 @@ explain_change (SbTree *tree, const SbEntry *entry)
   return g_strdup ("It has changed since.");
 }
 
+/* A program that had a share's file open may have gone on writing to the kept one. That is still
+ * the user's file, and no tool can have changed it. */
+static gboolean
+may_have_grown (const SbEntry *entry)
+{
+  return entry->root != NULL && entry->patch == NULL &&
+         g_strcmp0 (entry->kept_state, entry->before) == 0;
+}
+
 static void
 judge (SbTree *tree, SbStep *step, SbUndoReport *report)
 {
@@ -136,7 +146,7 @@ judge (SbTree *tree, SbStep *step, SbUndoReport *report)
            (entry->patch != NULL && faccessat (tree->kept_fd, entry->patch, F_OK, 0) < 0) ||
            (entry->in_place && !sb_state_is_file (entry->after)))
     sb_step_skip (step, report, "Its earlier content is no longer kept.");
-  else if (needs_kept && g_strcmp0 (kept_state, entry->kept_state) != 0)
+  else if (needs_kept && g_strcmp0 (kept_state, entry->kept_state) != 0 && !may_have_grown (entry))
     sb_step_skip (step, report, CHANGED_SINCE_MOVE);
 }
 
@@ -214,9 +224,16 @@ sb_steps_choose (SbTree *tree, GPtrArray *entries, SbUndoReport *report, GError 
   g_autoptr (GError) absence = NULL;
   gboolean reaches_any = FALSE;
 
-  for (guint i = 0; steps != NULL && i < steps->len; i++)
+  if (steps == NULL)
+    return NULL;
+
+  sb_steps_pair_folders (tree, steps);
+  for (guint i = 0; i < steps->len; i++)
     {
       SbStep *step = &g_array_index (steps, SbStep, i);
+
+      if (step->verdict == SB_WITH_FOLDER)
+        continue;
 
       g_clear_error (&absence);
       if (sb_entry_check_reach (tree, step->entry, &absence))
@@ -229,7 +246,7 @@ sb_steps_choose (SbTree *tree, GPtrArray *entries, SbUndoReport *report, GError 
   if (absence != NULL && !reaches_any)
     sb_fail (error, SB_ERROR_NOT_FOUND, "Nothing was undone, and it can be tried again. %s: %s",
              g_array_index (steps, SbStep, steps->len - 1).entry->path, absence->message);
-  if (steps == NULL || (absence != NULL && !reaches_any))
+  if (absence != NULL && !reaches_any)
     return NULL;
 
   pair_moves (steps, report);

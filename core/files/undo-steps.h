@@ -19,12 +19,20 @@ struct SbStep
     SB_TO_DO,
     SB_NOTHING_TO_DO,
     SB_SKIPPED,
+    SB_WITH_FOLDER, /* it goes back with the rename of a folder above it */
   } verdict;
 
-  /* For a file that is moved back: the step for where it is, and the step for where it was. */
+  /* For a file or folder that is moved back: the step for where it is, and the step for where it
+   * was. */
   SbStep *carrier;
   SbStep *origin;
   char *aside; /* where it waits, if it was in another's way */
+
+  SbStep *folder; /* for SB_WITH_FOLDER, the origin that is renamed back */
+  SbStep *source; /* for a copy that a move made, the step for its original */
+
+  /* Something else is to be put back at its path, or at one above it. */
+  gboolean is_in_the_way;
 };
 
 /* @entries is in the order of the paths, with each path's latest first. Those that are skipped go

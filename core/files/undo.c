@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
 /* Three passes over a task's steps. The first, children before parents, removes what the task made.
- * The second, parents first, puts back what was there. The third removes the folders that had to
- * stay until the files in them were moved back. */
+ * The second, parents first, puts back what was there. The third removes the copies and folders
+ * that had to stay until the originals were back. */
 
 #include "files/undo.h"
 
@@ -28,15 +28,22 @@ typedef struct
   SbTree *tree;
   SbAccess *access; /* NULL in a dry run */
   SbUndoReport *report;
-  GHashTable *gone;   /* the paths that have been cleared */
-  GHashTable *wanted; /* the folded paths in shares at which something is to be put back */
+  GHashTable *gone; /* the paths that have been cleared */
 } Undo;
+
+static char *
+explain (const GError *error)
+{
+  return *error->message != '\0' ? g_strdup (error->message)
+                                 : g_strconcat (g_strerror (error->code), ".", NULL);
+}
 
 static void
 skip_for_error (Undo *undo, SbStep *step, const GError *error)
 {
-  sb_step_give_up (step, undo->report,
-                   *error->message != '\0' ? error->message : sb_error_code (error));
+  g_autofree char *reason = explain (error);
+
+  sb_step_give_up (step, undo->report, reason);
 }
 
 typedef struct
@@ -63,7 +70,7 @@ clear (Undo *undo, const SbPlace *place, GError **error)
   Emptiness emptiness = { undo, place->path, TRUE };
 
   if (is_folder)
-    sb_folder_foreach (place->folder_fd, place->name, note_child, &emptiness);
+    sb_tree_list (undo->tree, place, note_child, &emptiness, NULL);
   if (!emptiness.is_empty)
     return sb_fail (error, SB_ERROR_INTERNAL, "It holds other files.");
 
@@ -101,19 +108,6 @@ remove_what_was_made (Undo *undo, SbStep *step)
   note_gone (undo, entry);
 }
 
-/* Letter case is left out of account whether or not the drive does: that costs only a rename. */
-static gboolean
-is_in_the_way (Undo *undo, const char *path)
-{
-  g_autofree char *folded = sb_fold_case (path);
-
-  for (char *slash; (slash = strrchr (folded, '/')) != NULL; *slash = '\0')
-    if (g_hash_table_contains (undo->wanted, folded))
-      return TRUE;
-
-  return FALSE;
-}
-
 static void
 set_aside (Undo *undo, SbStep *step)
 {
@@ -129,14 +123,12 @@ set_aside (Undo *undo, SbStep *step)
     g_hash_table_add (undo->gone, step->entry->path);
 }
 
+/* Until what it was moved from is back. */
 static gboolean
-can_wait (Undo *undo, const SbStep *step)
+can_wait (const SbStep *step)
 {
-  const SbEntry *entry = step->entry;
-
-  return entry->root != NULL &&
-         (step->origin != NULL || g_str_equal (entry->after, SB_STATE_FOLDER)) &&
-         !is_in_the_way (undo, entry->path);
+  return !step->is_in_the_way && (step->origin != NULL || step->source != NULL ||
+                                  g_str_equal (step->entry->after, SB_STATE_FOLDER));
 }
 
 /* Folders that have been removed since are made again. */
@@ -186,7 +178,7 @@ stage_kept (Undo *undo, const SbEntry *entry, const SbPlace *place, GError **err
 
   if (sb_entry_locate_kept (tree, entry, &kept) && attributes == NULL)
     attributes = sb_attributes_read (&kept, NULL);
-  return sb_staged_new_for (tree, &kept, place, attributes, error);
+  return sb_staged_new_for (tree, &kept, place, attributes, 0, error);
 }
 
 static gboolean
@@ -261,7 +253,8 @@ static gboolean
 rewind_file (Undo *undo, const SbEntry *entry, GError **error)
 {
   g_autoptr (GArray) blocks = sb_patch_list (undo->tree, entry->patch, error);
-  SbHandle *handle = blocks != NULL ? sb_access_open (undo->access, entry->path, 0, error) : NULL;
+  SbHandle *handle =
+      blocks != NULL ? sb_access_open (undo->access, entry->path, 0, 0, error) : NULL;
   gboolean ok = handle != NULL;
 
   for (guint i = 0; ok && i < blocks->len; i++)
@@ -296,10 +289,10 @@ put_back (Undo *undo, const SbStep *step, GError **error)
     return rewind_file (undo, entry, error);
   if (!make_parents (undo, entry->path, error))
     return FALSE;
-  if (!sb_state_is_file (entry->before))
-    return put_folder (undo, entry, error);
   if (step->carrier != NULL)
     return move_back (undo, step, error);
+  if (!sb_state_is_file (entry->before))
+    return put_folder (undo, entry, error);
 
   return check_room (undo, entry, error) && put_kept (undo, entry, error) &&
          ((entry->patch == NULL && g_str_equal (entry->kept_state, entry->before)) ||
@@ -313,9 +306,10 @@ restore (Undo *undo, SbStep *step)
 
   if (undo->access != NULL && !put_back (undo, step, &error))
     {
+      g_autofree char *reason = explain (error);
+
       /* What was here is on its way back already, and goes on. */
-      sb_step_skip (step, undo->report,
-                    *error->message != '\0' ? error->message : sb_error_code (error));
+      sb_step_skip (step, undo->report, reason);
       return;
     }
 
@@ -338,15 +332,38 @@ settle (Undo *undo, SbStep *step)
 }
 
 static void
+report_passenger (Undo *undo, const SbStep *step)
+{
+  if (!step->is_as_left)
+    sb_undo_report_skipped (undo->report, step->entry->path,
+                            "It has changed since. It went back with its folder, as it is now.");
+  else
+    {
+      sb_json_add_string (undo->report->restored, NULL, step->origin->entry->path);
+      note_gone (undo, step->entry);
+    }
+}
+
+static void
+finish (Undo *undo, SbStep *step)
+{
+  if (step->aside != NULL)
+    settle (undo, step);
+  else if (step->folder != NULL && step->folder->verdict == SB_TO_DO)
+    report_passenger (undo, step);
+  else if (step->verdict != SB_TO_DO || step->origin != NULL || !can_wait (step))
+    return;
+  else if (step->source != NULL && step->source->verdict == SB_SKIPPED)
+    sb_step_skip (step, undo->report, "It was moved here, and cannot go back.");
+  else
+    remove_what_was_made (undo, step);
+}
+
+static void
 apply (Undo *undo, SbStep *steps, guint n_steps)
 {
-  for (guint i = 0; i < n_steps; i++, sb_fiber_pause ())
-    if (steps[i].verdict == SB_TO_DO && steps[i].entry->root != NULL &&
-        !g_str_equal (steps[i].entry->before, SB_STATE_ABSENT))
-      g_hash_table_add (undo->wanted, sb_fold_case (steps[i].entry->path));
-
   for (guint i = n_steps; i-- > 0; sb_fiber_pause ())
-    if (steps[i].verdict == SB_TO_DO && !can_wait (undo, &steps[i]))
+    if (steps[i].verdict == SB_TO_DO && !can_wait (&steps[i]))
       (steps[i].origin != NULL ? set_aside : remove_what_was_made) (undo, &steps[i]);
 
   for (guint i = 0; i < n_steps; i++, sb_fiber_pause ())
@@ -361,10 +378,7 @@ apply (Undo *undo, SbStep *steps, guint n_steps)
     }
 
   for (guint i = n_steps; i-- > 0; sb_fiber_pause ())
-    if (steps[i].aside != NULL)
-      settle (undo, &steps[i]);
-    else if (steps[i].verdict == SB_TO_DO && steps[i].origin == NULL && can_wait (undo, &steps[i]))
-      remove_what_was_made (undo, &steps[i]);
+    finish (undo, &steps[i]);
 }
 
 gboolean
@@ -373,8 +387,7 @@ sb_undo (SbTree *tree, const char *task_id, SbAccess *access, SbUndoReport *repo
   g_autoptr (GHashTable) gone = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GPtrArray) entries = NULL;
   g_autoptr (GArray) steps = NULL;
-  g_autoptr (GHashTable) wanted = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  Undo undo = { tree, access, report, gone, wanted };
+  Undo undo = { tree, access, report, gone };
 
   if (!sb_journal_close (tree, task_id, FALSE, error))
     return FALSE;

@@ -73,7 +73,10 @@ function sample(tops, names, kinds, seed, numRuns) {
   return fc.sample(fc.tuple(steps, steps, steps), { seed, numRuns });
 }
 
-async function check(t, { drive, tops, names = ["a", "b", "a b"], kinds = KINDS, seed, rounds = ROUNDS }) {
+async function check(
+  t,
+  { drive, tops, names = ["a", "b", "a b"], kinds = KINDS, seed, rounds = ROUNDS },
+) {
   const { home, client, folder } = await setUp(t, drive);
   const roots = {
     "/Documents": home.real("/Documents"),
@@ -104,7 +107,9 @@ async function check(t, { drive, tops, names = ["a", "b", "a b"], kinds = KINDS,
     };
 
     for (const [top, root] of Object.entries(roots)) {
-      fs.readdirSync(root).forEach((name) => fs.rmSync(`${root}/${name}`, { recursive: true }));
+      fs.readdirSync(root).forEach((name) =>
+        fs.rmSync(`${root}/${name}`, { recursive: true, force: true, maxRetries: 5 }),
+      );
       fill(
         root,
         Object.fromEntries(["a/a", "a/b/a", "b", "a b"].map((each) => [each, top + each])),
@@ -154,7 +159,12 @@ const MIXED = [SHARE, SHARE, SHARE, SHARE, "/Documents", "/Temp"];
 for (const [name, options] of Object.entries({
   "the tree": { tops: ["/Documents", "/Documents", "/Documents", "/Temp"], seed: 20260101 },
   "a share": { tops: MIXED, seed: 1, rounds: ROUNDS / 2 },
-  "a share on a second file system": { drive: "a second file system", tops: MIXED, seed: 2, rounds: ROUNDS / 2 },
+  "a share on a second file system": {
+    drive: "a second file system",
+    tops: MIXED,
+    seed: 2,
+    rounds: ROUNDS / 2,
+  },
   // FUSE keeps a removed file that is open under a hidden name.
   "a share that ignores case": {
     drive: "exFAT",

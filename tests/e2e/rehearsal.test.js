@@ -132,6 +132,49 @@ test("nothing is applied if one of its files has changed since", async (t) => {
   assert.equal((await apply(client, result)).isError, false);
 });
 
+test("what the user changes during an apply is not overwritten", async (t) => {
+  const { home, folder, run, real, tree } = await setUp(t);
+  const count = 2000;
+  fill(folder, Object.fromEntries(Array.from({ length: count }, (_, i) => [`in/${i}`, "x"])));
+  fill(folder, FILES);
+  const id = idOf(
+    await run(
+      `for (let i = 0; i < ${count}; i++) await fs.rename(at("in/" + i), at("in/moved-" + i));
+    await fs.rm(at("old"), { recursive: true });`,
+      DRY,
+    ),
+  );
+  const [pid] = home.daemons();
+  const before = tree();
+
+  const applying = home.cli("apply", id);
+  await new Promise(setImmediate);
+  const deadline = Date.now() + 30_000;
+  while (!fs.existsSync(real("in/moved-0"))) {
+    assert.ok(Date.now() < deadline, "the apply never began");
+  }
+  process.kill(pid, "SIGSTOP");
+  fill(folder, { "old/precious": "mine" });
+  process.kill(pid, "SIGCONT");
+
+  assert.match((await applying).stderr, /Nothing was applied: .*old\/precious has changed/);
+  fs.unlinkSync(real("old/precious"));
+  assert.deepEqual(tree(), before);
+});
+
+test("a file that leaves with its folder and comes back is listed so", async (t) => {
+  const { folder, run } = await setUp(t);
+  fill(folder, { "d/x": "x" });
+  const result = await run(
+    `await fs.rename(at("d"), at("e")); await fs.mkdir(at("d")); await fs.rename(at("e/x"), at("d/x"));`,
+    DRY,
+  );
+  assert.match(
+    textOf(result).replaceAll("/Shared/work", ""),
+    /move: \/d → \/e\nWould move: \/e\/x → \/d\/x/,
+  );
+});
+
 test("only a rehearsal that succeeded within a day can be applied", async (t) => {
   const { home, client, start, run, tree } = await setUp(t);
   const write = `await fs.writeFile(at("a"), "a");`;
@@ -175,7 +218,7 @@ test("capabilities see a rehearsal's files, and another run does not", async (t)
     )
   ).structuredContent;
 
-  await until(() => fs.existsSync(`${home.folder}/rehearsed/${taskId}/7`), "it has extracted");
+  await until(() => fs.existsSync(`${home.folder}/rehearsed/${taskId}/7.666`), "it has extracted");
   const seen = await run(
     `await fs.writeFile("/Documents/go", ""); return { names: await fs.readdir(at(""), { recursive: true }), temp: await fs.readdir("/Temp") };`,
   );

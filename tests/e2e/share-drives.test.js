@@ -99,7 +99,7 @@ test("on a full drive, a write, a move and an apply change nothing", async (t) =
 });
 
 test("a drive that is mounted inside a share is not emptied with its folder", async (t) => {
-  const { folder, expect, real } = await setUp(t, "stick");
+  const { home, folder, expect, real } = await setUp(t, "stick");
   fill(folder, { "media/note": "n", "media/usb/.keep": "" });
   mount("-t", "tmpfs", "tmpfs", real("media/usb"));
   fill(folder, { "media/usb/photo": "p" });
@@ -108,6 +108,32 @@ test("a drive that is mounted inside a share is not emptied with its folder", as
     `fs.rm(at("media"), { recursive: true })`,
     `fs.rename(at("media"), "/Documents/media")`,
   ]);
-  await expect("ok", [`fs.rename(at("media/note"), at("media/usb/note"))`]);
+  await expect("EACCES", [`fs.writeFile(at("media/usb/note"), "x")`]);
+  await home.ok("files", "share", real("media/usb"), "usb", "--write");
+  await expect("ok", [
+    `fs.readFile(at("media/usb/photo"))`,
+    `fs.rename(at("media/note"), "/Shared/usb/note")`,
+  ]);
   assert.deepEqual(fs.readdirSync(real("media/usb")).sort(), ["note", "photo"]);
+});
+
+test("a file that was moved off a drive stays where it is while the drive has no room for it", async (t) => {
+  const { home, folder, run, undo, real } = await setUp(t, "stick");
+  fill(folder, { photo: "x".repeat(3 * 2 ** 20) });
+  const result = await run(
+    `await fs.mkdir("/Documents/new"); await fs.rename(at("photo"), "/Documents/new/photo");`,
+  );
+  fill(folder, { filler: "x".repeat(3 * 2 ** 20) });
+
+  const { removed, skipped } = await undo(result);
+  assert.deepEqual(
+    [removed, skipped[0].reason, fs.readdirSync(home.real("/Documents/new"))],
+    [[], "No space left on device.", ["photo"]],
+  );
+  fs.unlinkSync(real("filler"));
+  await undo(result);
+  assert.deepEqual(
+    [fs.readdirSync(folder), fs.readdirSync(home.real("/Documents"))],
+    [["photo"], []],
+  );
 });

@@ -393,6 +393,88 @@ for (const drive of BOTH) {
   });
 }
 
+test("a renamed folder goes back whole, with what the user has done in it", async (t) => {
+  const { folder, run, undo, real, tree } = await setUp(t);
+  fill(folder, { "app/.git/index": "1", "app/.git/objects/a": "a", "app/notes": "old" });
+  const { ino } = fs.statSync(real("app"));
+  const result = await run(`await fs.mkdir(at("done")); await fs.rename(at("app"), at("done/app"));
+    await fs.writeFile(at("done/app/notes"), "new"); await fs.writeFile(at("done/app/made"), "x");`);
+  fill(folder, { "done/app/.git/index": "22", "done/app/.git/objects/b": "b" });
+
+  const { skipped } = await undo(result);
+  const files = Object.entries(tree())
+    .filter(([, entry]) => entry.startsWith("100"))
+    .map(([name, entry]) => `${name} ${entry.split(" ")[1]}`);
+  assert.deepEqual(files.sort(), [
+    "/app/.git/index 22",
+    "/app/.git/objects/a a",
+    "/app/.git/objects/b b",
+    "/app/notes old",
+  ]);
+  assert.deepEqual(
+    [fs.readdirSync(folder), fs.statSync(real("app")).ino, skipped.map((each) => each.path)],
+    [["app"], ino, ["/Shared/work/done/app/.git/index"]],
+  );
+});
+
+test("undo brings back a file that another program went on writing, and spares a change of mode", async (t) => {
+  const { folder, run, undo, real } = await setUp(t);
+  fill(folder, { log: "one", linked: "old", "run.sh": "first" });
+  fs.linkSync(real("linked"), real("twin"));
+  const log = fs.openSync(real("log"), "a");
+  const result = await run(
+    `await fs.unlink(at("log")); await fs.writeFile(at("linked"), "new"); await fs.writeFile(at("run.sh"), "other", { flag: "r+" });`,
+  );
+  fs.writeSync(log, " two");
+  fs.closeSync(log);
+  fs.appendFileSync(real("twin"), "er");
+  fs.chmodSync(real("run.sh"), 0o755);
+
+  assert.deepEqual(
+    (await undo(result)).skipped.map((each) => each.path),
+    ["/Shared/work/run.sh"],
+  );
+  assert.deepEqual(
+    ["log", "linked", "twin", "run.sh"].map((name) => fs.readFileSync(real(name), "utf8")),
+    ["one two", "old", "older", "other"],
+  );
+});
+
+for (const dryRun of [false, true]) {
+  test(`what is private stays so${dryRun ? " through a rehearsal" : ""}`, async (t) => {
+    const { home, client, folder, run, expect, real } = await setUp(t);
+    await share(home, "a second file system", "other");
+    const replaced = ["by-temp", "by-stale", "by-other"];
+    fill(
+      folder,
+      Object.fromEntries([...replaced, "key", "stale.tmp"].map((name) => [name, "old"])),
+    );
+    [...replaced, "key"].forEach((name) => fs.chmodSync(real(name), 0o600));
+
+    const result = await run(
+      `
+      for (const [name, ...way] of [["by-temp", "/Temp/t", at("t.tmp")], ["by-stale", at("stale.tmp")], ["by-other", "/Shared/other/t"]]) {
+        await fs.writeFile(way[0], "new");
+        for (const [i, from] of way.entries()) await fs.rename(from, way[i + 1] ?? at(name));
+      }
+      await fs.copyFile(at("key"), at("copy"));
+      await fs.writeFile(at("asked"), "x", { mode: 0o600 });
+      await fs.writeFile("/Temp/plain", "x");
+      await fs.copyFile("/Temp/plain", at("plain"));`,
+      { dryRun },
+    );
+    if (dryRun) {
+      await client.ok("apply_task", { taskId: idOf(result) });
+    }
+    assert.deepEqual(
+      [...replaced, "copy", "asked", "plain"].map((name) => fs.statSync(real(name)).mode & 0o777),
+      [...Array(5).fill(0o600), 0o640],
+    );
+    await expect("EPERM", [`fs.chmod(at("plain"), 0o600)`]);
+    await expect("ok", [`fs.chmod(at("asked"), 0o600)`]);
+  });
+}
+
 test("undo does not put files in another folder that has taken the share's name", async (t) => {
   const { home, client, folder, run, undo, tree } = await setUp(t);
   fill(folder, { a: "old" });
@@ -413,7 +495,7 @@ test("undo does not put files in another folder that has taken the share's name"
 });
 
 test("a secret stays marked when its file is copied to a share, and back by undo", async (t) => {
-  const { home, client, start, run, undo } = await setUp(t, "a second file system");
+  const { home, client, start, run, undo, real } = await setUp(t, "a second file system");
   await home.useKeyFile();
   await client.install(
     fileTool(
@@ -442,10 +524,28 @@ test("a secret stays marked when its file is copied to a share, and back by undo
     }
   }
   assert.match(textOf(await run(`return fs.readFile(at("clean"), "utf8");`)), /clean/);
+
+  // Only its identity tells it now, and pruning cannot look for that in a share.
+  fs.renameSync(real("a"), real("renamed"));
+  await run(`await fs.writeFile(at("a"), "clean");`);
+  await home.ok("stop");
+  home.sql("UPDATE secret_files SET time_ms = time_ms - 1e10");
+  fs.rmSync(`${home.folder}/staging/tidy`, { force: true });
+  const reader = home.file(
+    "reader.mjs",
+    fileTool(`return fs.readFile("/Shared/work/renamed", "utf8");`),
+  );
+  assert.match((await home.cli("run", reader)).stderr, /approval_required/);
 });
 
 test("on a drive that ignores case and marks all as executable", needs("exFAT"), async (t) => {
-  const { folder, run, expect, undo, tree } = await setUp(t, "exFAT");
+  const { home, folder, run, expect, undo, tree } = await setUp(t, "exFAT");
+  fill(await share(home, "the same file system", "plain"), {
+    script: "#!/bin/sh",
+    "times/12:30": "x",
+  });
+  await expect("EACCES", [`fs.rename("/Shared/plain/script", at("script"))`]);
+  await expect("EINVAL", [`fs.rename("/Shared/plain/times", at("times"))`]);
   fill(folder, {
     "Photos/IMG_1.JPG": "1",
     "Photos/IMG_2.JPG": "2",

@@ -225,6 +225,12 @@ read_flags (SbJson names)
   return flags;
 }
 
+static mode_t
+read_mode (SbJson params)
+{
+  return sb_json_to_int (sb_json_get (params, "mode"), SB_NEW_FILE_MODE);
+}
+
 static gboolean
 files_open (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
 {
@@ -246,7 +252,8 @@ files_open (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **er
     return FALSE;
 
   sb_clear_fd (&fd);
-  handle = sb_access_open (access, path, flags | (reads ? SB_OPEN_READ : 0), error);
+  handle =
+      sb_access_open (access, path, flags | (reads ? SB_OPEN_READ : 0), read_mode (params), error);
   if (handle == NULL)
     return FALSE;
   if (!sb_handle_stat (handle, &st, error) ||
@@ -277,10 +284,10 @@ files_put (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **err
 {
   g_autofree char *path = sb_json_get_string (params, "path");
   SbAccess *access = get_access (tree, call, error);
-  SbHandle *handle =
-      access != NULL
-          ? sb_access_open (access, path, read_flags (sb_json_get (params, "flags")), error)
-          : NULL;
+  SbHandle *handle = access != NULL
+                         ? sb_access_open (access, path, read_flags (sb_json_get (params, "flags")),
+                                           read_mode (params), error)
+                         : NULL;
   gboolean ok = handle != NULL && write_data (handle, call, params, error);
 
   return handle != NULL && sb_handle_close (handle, ok, error) && ok;

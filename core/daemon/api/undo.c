@@ -28,13 +28,15 @@ typedef struct
 {
   gboolean has_ended;
   gboolean is_users;
+  gboolean is_rehearsal;
 } Facts;
 
 static void
 note_facts (const SbTask *task, gpointer facts)
 {
   *(Facts *) facts = (Facts){ task->ended_ms != 0,
-                              g_str_equal (task->caller, sb_caller_kind_name (SB_CALLER_USER)) };
+                              g_str_equal (task->caller, sb_caller_kind_name (SB_CALLER_USER)),
+                              sb_json_get (task->receipt, "rehearsal").text != NULL };
 }
 
 static void
@@ -120,6 +122,10 @@ tasks_undo (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   if (applied_by != NULL)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "That was a rehearsal. Undo the task %s, which applied it.", applied_by);
+  if (facts.is_rehearsal)
+    return sb_fail (
+        error, SB_ERROR_INVALID_ARGUMENTS,
+        "That was a rehearsal, which changed nothing. If it was applied, undo the task that did so.");
 
   /* By uninstalling a tool the user takes back its approvals, and the assistant cannot give any. */
   if (!is_dry && facts.is_users && sb_call_get_caller (call)->kind != SB_CALLER_USER &&

@@ -141,6 +141,7 @@ static const char *const migrations[] = {
   "ALTER TABLE shares ADD COLUMN marks_all_executable INTEGER NOT NULL DEFAULT 0;"
   "DROP INDEX changes_open;"
   "ALTER TABLE changes ADD COLUMN root TEXT;"
+  "ALTER TABLE changes ADD COLUMN mode INTEGER NOT NULL DEFAULT 0;"
   "ALTER TABLE changes ADD COLUMN attributes TEXT;"
   "ALTER TABLE changes ADD COLUMN is_carried INTEGER NOT NULL DEFAULT 0;"
   "ALTER TABLE changes ADD COLUMN carries INTEGER NOT NULL DEFAULT 0;"

@@ -54,23 +54,26 @@ export function fill(folder, files) {
   }
 }
 
-/** Each path under `folder`, with its mode and its content or target. */
+/** Each path under `folder`, with its mode and its content or target. What FUSE is about to remove is left out. */
 export function inventory(folder, prefix = "") {
   return Object.assign(
     {},
-    ...fs.readdirSync(folder).map((entry) => {
-      const [file, name] = [path.join(folder, entry), `${prefix}/${entry}`];
-      const status = fs.lstatSync(file);
-      const content = status.isFile()
-        ? fs.readFileSync(file, "latin1")
-        : status.isSymbolicLink()
-          ? fs.readlinkSync(file)
-          : "";
-      return {
-        [name]: `${status.mode.toString(8)} ${content}`,
-        ...(status.isDirectory() ? inventory(file, name) : {}),
-      };
-    }),
+    ...fs
+      .readdirSync(folder)
+      .filter((entry) => !entry.startsWith(".fuse_hidden"))
+      .map((entry) => {
+        const [file, name] = [path.join(folder, entry), `${prefix}/${entry}`];
+        const status = fs.lstatSync(file);
+        const content = status.isFile()
+          ? fs.readFileSync(file, "latin1")
+          : status.isSymbolicLink()
+            ? fs.readlinkSync(file)
+            : "";
+        return {
+          [name]: `${status.mode.toString(8)} ${content}`,
+          ...(status.isDirectory() ? inventory(file, name) : {}),
+        };
+      }),
   );
 }
 

@@ -19,6 +19,7 @@ const traced = (operation) =>
 export { constants };
 export const access = traced(files.access);
 export const appendFile = traced(files.appendFile);
+export const chmod = traced(files.chmod);
 export const copyFile = traced(files.copyFile);
 export const cp = traced(folders.cp);
 export const link = traced(withoutLinks("link"));
@@ -40,11 +41,6 @@ export const truncate = traced(files.truncate);
 export const unlink = traced(files.unlink);
 export const utimes = traced(files.utimes);
 export const writeFile = traced(files.writeFile);
-
-/** Every file is private to the user, whatever mode a tool asks for. */
-export const chmod = traced(
-  async (/** @type {unknown} */ path) => void (await files.stat(path, undefined, "chmod")),
-);
 
 /** @type {typeof import("../modules/glob.js").glob} */
 export const glob = (patterns, options) => lazy("glob").glob(patterns, options);

@@ -60,7 +60,9 @@ export const link = withCallback(promises.link);
 export const lstat = withCallback(promises.lstat);
 export const mkdir = withCallback(promises.mkdir);
 export const mkdtemp = withCallback(promises.mkdtemp);
-export const open = withCallback(async (path, flags) => (await promises.open(path, flags)).fd);
+export const open = withCallback(
+  async (path, flags, mode) => (await promises.open(path, flags, mode)).fd,
+);
 export const opendir = withCallback(promises.opendir);
 export const read = withCallback(onDescriptor("read"), Object.values);
 export const readFile = withCallback(onEither("readFile"));

@@ -142,3 +142,10 @@ export function ignore(error, ...codes) {
 
 /** @param {string} path */
 export const isShared = (path) => /^\/*Shared(\/|$)/.test(path);
+
+/**
+ * It counts only for a new file in a share, which it can make more private.
+ * @param {unknown} mode
+ */
+export const toMode = (mode) =>
+  typeof mode === "string" ? Number.parseInt(mode, 8) : typeof mode === "number" ? mode : undefined;

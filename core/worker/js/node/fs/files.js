@@ -1,7 +1,16 @@
 // The operations on whole files.
 
 import { Places } from "../../runtime/places.js";
-import { CHUNK_BYTES, broker, ignore, readOptions, systemError, toPath } from "./broker.js";
+import {
+  CHUNK_BYTES,
+  broker,
+  ignore,
+  isShared,
+  toMode,
+  readOptions,
+  systemError,
+  toPath,
+} from "./broker.js";
 import { descriptors } from "./descriptors.js";
 import { FileHandle, parseFlags, toBytes, toChunks } from "./handle.js";
 import { Stats, constants } from "./stats.js";
@@ -26,9 +35,9 @@ async function using(opening, work) {
   }
 }
 
-/** @type {(path: unknown, flags?: string | number) => Promise<FileHandle>} */
-export async function open(path, flags) {
-  return FileHandle.open(toPath(path), parseFlags(flags ?? "r"));
+/** @type {(path: unknown, flags?: string | number, mode?: unknown) => Promise<FileHandle>} */
+export async function open(path, flags, mode) {
+  return FileHandle.open(toPath(path), parseFlags(flags ?? "r"), { mode: toMode(mode) });
 }
 
 /** @type {(path: unknown, options?: unknown) => Promise<string | Uint8Array>} */
@@ -48,6 +57,7 @@ export async function writeFile(path, data, options) {
   }
 
   const { flag, encoding } = readOptions(options);
+  const mode = toMode(readOptions(options).mode);
   const name = toPath(path);
   const given = parseFlags(flag ?? "w")?.filter((each) => each !== "read");
   if (given === undefined) {
@@ -56,17 +66,24 @@ export async function writeFile(path, data, options) {
   const flags = given.includes("truncate") ? [...given, "whole"] : given;
   if (toChunks(data) === data) {
     // It takes no place among the operations: its source may be waiting for one.
-    return using(FileHandle.open(name, flags), (handle) => handle.writeFile(data, options));
+    return using(FileHandle.open(name, flags, { mode }), (handle) =>
+      handle.writeFile(data, options),
+    );
   }
 
   const bytes = toBytes(data, encoding);
   // Only a handle can tell the readers of a file that it has moved to a copy.
   if (bytes.length > CHUNK_BYTES || (descriptors.size > 0 && !flags.includes("whole"))) {
     return operations.run(() =>
-      using(FileHandle.open(name, flags), (handle) => handle.writeFile(bytes)),
+      using(FileHandle.open(name, flags, { mode }), (handle) => handle.writeFile(bytes)),
     );
   }
-  await broker("put", { path: name, flags, position: 0 }, { syscall: "open", path: name }, bytes);
+  await broker(
+    "put",
+    { path: name, flags, mode, position: 0 },
+    { syscall: "open", path: name },
+    bytes,
+  );
 }
 
 /** @type {(path: unknown, data: unknown, options?: unknown) => Promise<void>} */
@@ -79,12 +96,14 @@ export async function copyFile(from, to, mode = 0) {
   const attempt = { syscall: "copyfile", path: toPath(from), dest: toPath(to) };
   const flags = ["create", "whole", ...(mode & constants.COPYFILE_EXCL ? ["exclusive"] : [])];
   await operations.run(() =>
-    using(FileHandle.open(attempt.path, undefined, attempt), (source) =>
-      using(FileHandle.open(attempt.dest, flags, attempt), async (target) => {
-        const { size } = await source.stat();
-        await target.writeFile(source.chunks(Math.min(size + 1, CHUNK_BYTES)));
-      }),
-    ),
+    using(FileHandle.open(attempt.path, undefined, { attempt }), async (source) => {
+      // A copy of one of the user's files is as private as that. The tree's modes mean nothing.
+      const { size, mode: own } = await source.stat();
+      const options = { attempt, mode: isShared(attempt.path) ? own : undefined };
+      await using(FileHandle.open(attempt.dest, flags, options), (target) =>
+        target.writeFile(source.chunks(Math.min(size + 1, CHUNK_BYTES))),
+      );
+    }),
   );
 }
 
@@ -139,4 +158,19 @@ export async function rename(from, to) {
 /** @param {unknown} path */
 export async function unlink(path) {
   await broker("remove", { path: toPath(path) }, { syscall: "unlink", path: toPath(path) });
+}
+
+/**
+ * In the tree every file is private to the user anyway. In a share, that must not seem to be so.
+ * @type {(path: unknown, mode: unknown) => Promise<void>}
+ */
+export async function chmod(path, mode) {
+  const stats = await stat(path, undefined, "chmod");
+  if (isShared(toPath(path)) && stats.mode & ~(toMode(mode) ?? 0) & 0o066) {
+    throw systemError(
+      "EPERM",
+      { syscall: "chmod", path: toPath(path) },
+      "A tool cannot change a mode. Give writeFile() the mode of a new file.",
+    );
+  }
 }

@@ -147,9 +147,9 @@ export class FileHandle {
   /**
    * @param {string} path
    * @param {string[] | undefined} flags
-   * @param {import("./broker.js").Attempt} [attempt]
+   * @param {{attempt?: import("./broker.js").Attempt, mode?: number}} [options]
    */
-  static async open(path, flags, attempt = { syscall: "open", path }) {
+  static async open(path, flags, { attempt = { syscall: "open", path }, mode } = {}) {
     closeLeftovers();
     if (openFiles >= MAX_OPEN_FILES) {
       throw systemError(
@@ -160,7 +160,7 @@ export class FileHandle {
     }
     openFiles++;
     try {
-      const opened = await broker(flags ? "open" : "read", { path, flags }, attempt);
+      const opened = await broker(flags ? "open" : "read", { path, flags, mode }, attempt);
       return new FileHandle(path, opened, flags?.includes("append") ?? false);
     } catch (error) {
       openFiles--;
