@@ -21,8 +21,8 @@ test("an installation has its manual pages, completion, unit, types and licences
     at("share/man/man1/sunaba.1"),
   ]);
   assert.equal(page.stderr, "");
-  assert.match(page.stdout, /schedule add TOOL CRON .*\n +Run a tool at set times\n/);
-  assert.match(page.stdout, /files share DIR NAME\n +Let tools read/);
+  assert.match(page.stdout, /schedule next CRON .*\n +Print when an expression would fire\n/);
+  assert.match(page.stdout, /files share DIR NAME \[--write\]\n +Let tools read/);
 
   const complete = async (...words) => {
     const script = `. "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _sunaba "$1"; echo "\${COMPREPLY[*]}"`;

@@ -60,6 +60,7 @@ for (const [name, [makeClient, Transport]] of Object.entries(CLIENTS)) {
 
     const { tools } = await client.listTools();
     assert.deepEqual(tools.map((each) => each.name).sort(), [
+      "apply_task",
       "batch_call_tools",
       "call_tool",
       "cancel_task",
