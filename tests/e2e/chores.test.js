@@ -15,12 +15,12 @@ const folder = new URL("chores/", import.meta.url);
 
 const read = (name) => fs.readFileSync(new URL(name, folder), "utf8");
 
-/** It needs AsyncLocalStorage, for which SpiderMonkey has no hook. */
+/** It needs a store to be followed across await, for which SpiderMonkey has no hook. */
 const UNSUPPORTED = "import_trace.mjs";
 
 test(`${UNSUPPORTED} is told what to write instead`, async () => {
   const { content } = await client.eval(read(UNSUPPORTED));
-  assert.match(content[0].text, /^invalid_tool: .*async_hooks.*Pass it as an argument/);
+  assert.match(content[0].text, /^tool_error: .*AsyncLocalStorage.*Pass it as an argument/);
 });
 
 for (const name of fs.readdirSync(folder).filter((each) => each !== UNSUPPORTED)) {

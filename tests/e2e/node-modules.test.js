@@ -12,7 +12,8 @@ after(() => home.close());
 const MODULES =
   `assert assert/strict buffer crypto events fs fs/promises module os path path/posix perf_hooks process
   querystring readline readline/promises stream stream/consumers stream/promises stream/web string_decoder timers
-  timers/promises url util util/types zlib`.split(/\s+/);
+  timers/promises url util util/types zlib async_hooks console constants diagnostics_channel domain path/win32 punycode
+  sys tty`.split(/\s+/);
 
 test("each module loads first, by either name, and its default has its named exports", async () => {
   for (const name of MODULES) {
@@ -246,8 +247,8 @@ test("fs with callbacks, streams and glob", NEEDS_NODE24, async () => {
 
 test("nothing describes the user or their machine", async () => {
   const source = tool(
-    `const hidden = ["totalmem", "networkInterfaces", "userInfo"].map((name) => { try { return os[name](); } catch (error) { return error.code; } });
-     return [process.env, os.hostname(), os.homedir(), os.tmpdir(), process.cwd(), new Set(hidden).size, hidden[0]];`,
+    `return [process.env, os.hostname(), os.homedir(), os.tmpdir(), process.cwd(), os.totalmem(), os.release(),
+       os.networkInterfaces(), os.userInfo().username, process.report.getReport().header];`,
     undefined,
     'import os from "node:os";',
   );
@@ -257,8 +258,11 @@ test("nothing describes the user or their machine", async () => {
     "/",
     "/Temp",
     "/",
-    1,
-    "ERR_METHOD_NOT_IMPLEMENTED",
+    0,
+    "0.0.0",
+    {},
+    "sandbox",
+    {},
   ]);
 });
 

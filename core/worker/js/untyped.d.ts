@@ -19,6 +19,23 @@ declare module "readable-stream/lib/stream.js" {
 declare module "string_decoder/lib/string_decoder.js" {
   export { StringDecoder } from "node:string_decoder";
 }
+declare module "unenv/node/constants" {
+  export { default } from "node:constants";
+}
+declare module "unenv/node/internal/http2/constants" {}
+declare module "unenv/node/internal/os/constants" {
+  export const {
+    UV_UDP_REUSEADDR,
+    dlopen,
+    errno,
+    priority,
+    signals,
+  }: typeof import("os").constants;
+}
+declare module "unenv/node/punycode" {
+  export * from "node:punycode";
+  export { default } from "node:punycode";
+}
 declare module "unenv/node/querystring" {
   export * from "node:querystring";
   export { default } from "node:querystring";

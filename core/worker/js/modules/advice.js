@@ -25,7 +25,14 @@ const ABSENT = [
     'The browser is launched for you. Set metadata.type to "puppeteer", import { browser } from ' +
       '"@deeptask/sandbox", and take the Puppeteer Page from browser.getPage().',
   ],
-  [["async_hooks"], "The engine cannot follow a value across await. Pass it as an argument."],
+  [["vm"], "A tool has one global scope, and cannot make another. Use new Function() or eval()."],
+  [
+    ["inspector", "inspector/promises", "repl", "trace_events", "v8"],
+    "A tool runs on SpiderMonkey, without V8's debugger, heap or serializer. Use console.log(), " +
+      "performance.now() and structuredClone().",
+  ],
+  [["wasi"], "WebAssembly runs, but without WASI. Give the module its imports yourself."],
+  [["test", "test/reporters"], "There is no test runner. Call node:assert from main()."],
   [
     ["worker_threads"],
     "A tool has one thread. Use Promise.all() to wait for several things at once, or " +
@@ -34,13 +41,16 @@ const ABSENT = [
 ];
 
 /** @param {string} specifier */
+export const explainAbsence = (specifier) =>
+  ABSENT.find(([names]) => names.includes(specifier.replace(/^node:/, "")))?.[1];
+
+/** @param {string} specifier */
 export function explainImport(specifier) {
-  const [, reason] =
-    ABSENT.find(([names]) => names.includes(specifier.replace(/^node:/, ""))) ?? [];
+  const reason = explainAbsence(specifier);
   return `Cannot import "${specifier}". ${
     reason ??
     `A tool is one file, and can import @deeptask/sandbox, the libraries ${LIBRARIES.join(", ")}, ` +
-      `and these of Node's modules: ${NODE_MODULES.join(", ")}. fetch and crypto are globals.`
+      `and these of Node's modules: ${NODE_MODULES.toSorted().join(", ")}. fetch and crypto are globals.`
   }`;
 }
 

@@ -3,6 +3,7 @@
 import { console, outputs, write } from "../runtime/console.js";
 import { refusal } from "../runtime/errors.js";
 import { lazy, native } from "../runtime/native.js";
+import { nodeError } from "../runtime/node-errors.js";
 import { defineLazily } from "../runtime/properties.js";
 import { timeOrigin } from "../runtime/script.js";
 import { failStep, processEvents } from "../runtime/step.js";
@@ -70,14 +71,49 @@ function openOutput(fd) {
   });
 }
 
+/** @type {(name: string, advice: string) => () => never} */
+const absent = (name, advice) => () => {
+  throw nodeError("ERR_METHOD_NOT_IMPLEMENTED", `process.${name}() is not available. ${advice}`);
+};
+
+/** Of nobody in particular. */
+const USER_ID = 1000;
+
+/** A V8 of 0 makes a polyfill test for features, rather than go by the version. */
+const versions = {
+  node: "24.0.0",
+  modules: "137",
+  napi: "10",
+  openssl: "3.0.0",
+  uv: "1.0.0",
+  v8: "0.0.0",
+  zlib: "1.0.0",
+};
+
 export const process = Object.assign(new EventEmitter(), {
   [Symbol.toStringTag]: "process",
   arch: BUILD_ARCH,
   argv: ["node", "/tool.mjs"],
+  argv0: "node",
+  allowedNodeEnvironmentFlags: new Set(),
+  binding: absent("binding", "Use one of Node's public modules."),
+  chdir: absent("chdir", "The working directory is always /. Use whole paths."),
+  config: { target_defaults: {}, variables: {} },
+  constrainedMemory: () => 0,
   cwd: () => "/",
+  dlopen: absent("dlopen", "A tool cannot load native code. Use JavaScript or WebAssembly."),
   /** @type {Record<string, string | undefined>} */
   env: {},
   execArgv: [],
+  execPath: "/node",
+  features: { inspector: false, ipv6: true, require_module: false, tls: true, typescript: false },
+  getegid: () => USER_ID,
+  geteuid: () => USER_ID,
+  getgid: () => USER_ID,
+  getgroups: () => [USER_ID],
+  getuid: () => USER_ID,
+  hasUncaughtExceptionCaptureCallback: () => false,
+  kill: absent("kill", "A tool can reach no process. Return from main(), or throw an error."),
   /** @type {number | string | undefined} */
   exitCode: undefined,
   hrtime: Object.assign(hrtime, { bigint: nanoseconds }),
@@ -85,11 +121,14 @@ export const process = Object.assign(new EventEmitter(), {
   nextTick,
   pid: 1,
   platform: "linux",
+  ppid: 0,
   release: { name: "node" },
+  report: { excludeNetwork: true, getReport: () => ({ header: {}, sharedObjects: [] }) },
   title: "node",
+  umask: () => 0o022,
   uptime: () => (native.now() - timeOrigin()) / 1000,
   version: "v24.0.0",
-  versions: { node: "24.0.0" },
+  versions,
 
   cpuUsage(since = { user: 0, system: 0 }) {
     const { user, system } = usage();

@@ -1,22 +1,23 @@
-// node:os, as the sandbox is. A report on the user's machine must fail, not be made up.
+// node:os, as the sandbox is. Packages ask about the machine in passing, as for a User-Agent,
+// so each answer is of the right type, and plainly not that of any machine.
 
+import {
+  UV_UDP_REUSEADDR,
+  dlopen,
+  errno,
+  priority,
+  signals,
+} from "unenv/node/internal/os/constants";
 import { process } from "../modules/process.js";
-import { nodeError } from "../runtime/node-errors.js";
 import { defaultOf } from "../runtime/properties.js";
 import * as exported from "./os.js";
-
-/** @param {string} name */
-const hidden = (name) => () => {
-  throw nodeError(
-    "ERR_METHOD_NOT_IMPLEMENTED",
-    `os.${name}() is not available: a tool cannot see the user's machine`,
-  );
-};
 
 export const EOL = "\n";
 export const arch = () => process.arch;
 export const availableParallelism = () => 1;
-export const cpus = () => [{ model: "sandbox", speed: 0, times: {} }];
+export const cpus = () => [
+  { model: "sandbox", speed: 0, times: { user: 0, nice: 0, sys: 0, idle: 0, irq: 0 } },
+];
 export const endianness = () => (new Uint8Array(Uint16Array.of(1).buffer)[0] === 1 ? "LE" : "BE");
 export const homedir = () => "/";
 export const hostname = () => "sunaba";
@@ -24,13 +25,25 @@ export const platform = () => process.platform;
 export const tmpdir = () => "/Temp";
 export const type = () => "Linux";
 
-export const freemem = hidden("freemem");
-export const loadavg = hidden("loadavg");
-export const networkInterfaces = hidden("networkInterfaces");
-export const release = hidden("release");
-export const totalmem = hidden("totalmem");
-export const uptime = hidden("uptime");
-export const userInfo = hidden("userInfo");
-export const version = hidden("version");
+export const constants = { UV_UDP_REUSEADDR, dlopen, errno, priority, signals };
+export const devNull = "/dev/null";
+export const freemem = () => 0;
+export const getPriority = () => 0;
+export const loadavg = () => [0, 0, 0];
+export const machine = () => ({ arm64: "aarch64", x64: "x86_64" })[process.arch] ?? process.arch;
+export const networkInterfaces = () => ({});
+export const release = () => "0.0.0";
+export const setPriority = () => {};
+export const totalmem = () => 0;
+export const uptime = () => 0;
+export const version = () => "sandbox";
+
+export const userInfo = () => ({
+  uid: process.getuid(),
+  gid: process.getgid(),
+  username: "sandbox",
+  homedir: homedir(),
+  shell: null,
+});
 
 export default defaultOf(exported);

@@ -6,14 +6,6 @@ import { emit } from "./step.js";
 /** Keeps each event well inside the limit of a frame. */
 const PIECE_CHARS = 1 << 20;
 
-let indent = "";
-
-/** @type {Map<string, number>} */
-const counts = new Map();
-
-/** @type {Map<string, number>} */
-const startTimes = new Map();
-
 /**
  * Plain words, the usual case, do not need Node's formatter to be loaded.
  * @param {unknown[]} args
@@ -35,90 +27,107 @@ export function write(text) {
 /** By descriptor, what `process.stdout` and `process.stderr` do with the console's text. */
 export const outputs = { 1: write, 2: write };
 
-/** @param {unknown[]} args */
-const toLines = (args) => `${indent}${format(args).replaceAll("\n", `\n${indent}`)}\n`;
-
-/** @param {...unknown} args */
-function log(...args) {
-  outputs[1](toLines(args));
-}
-
-/** @param {...unknown} args */
-function warn(...args) {
-  outputs[2](toLines(args));
-}
-
-/** @param {...unknown} label */
-function group(...label) {
-  if (label.length > 0) {
-    log(...label);
-  }
-  indent += "  ";
-}
-
 /**
- * @param {string} [label]
- * @param {...unknown} args
+ * @param {typeof outputs} targets
+ * @param {typeof format} [toText]
+ * @param {string} [step] by which a group is indented
  */
-function timeLog(label = "default", ...args) {
-  const start = startTimes.get(label);
-  if (start !== undefined) {
-    log(`${label}: ${(native.now() - start).toFixed(3)}ms`, ...args);
-  }
-}
+export function createConsole(targets, toText = format, step = "  ") {
+  let indent = "";
 
-export const console = {
-  log,
-  info: log,
-  debug: log,
-  warn,
-  error: warn,
-  dirxml: log,
-  clear() {},
-  group,
-  groupCollapsed: group,
-  timeLog,
+  /** @type {Map<string, number>} */
+  const counts = new Map();
 
-  /** @type {(data: unknown, columns?: string[]) => void} */
-  table: (data, columns) =>
-    log(
-      typeof data === "object" && data !== null ? lazy("table").formatTable(data, columns) : data,
-    ),
+  /** @type {Map<string, number>} */
+  const startTimes = new Map();
 
-  groupEnd() {
-    indent = indent.slice(2);
-  },
-
-  /** @type {(value: unknown, options?: object) => void} */
-  dir: (value, options) => log("%s", lazy("inspect").inspect(value, options)),
+  /** @param {unknown[]} args */
+  const toLines = (args) => `${indent}${toText(args).replaceAll("\n", `\n${indent}`)}\n`;
 
   /** @param {...unknown} args */
-  trace(...args) {
-    warn(Object.assign(new Error(format(args)), { name: "Trace" }).stack);
-  },
+  function log(...args) {
+    targets[1](toLines(args));
+  }
 
-  /** @type {(condition: unknown, ...args: unknown[]) => void} */
-  assert(condition, ...args) {
-    if (!condition) {
-      warn("%s", args.length > 0 ? `Assertion failed: ${format(args)}` : "Assertion failed");
+  /** @param {...unknown} args */
+  function warn(...args) {
+    targets[2](toLines(args));
+  }
+
+  /** @param {...unknown} label */
+  function group(...label) {
+    if (label.length > 0) {
+      log(...label);
     }
-  },
+    indent += step;
+  }
 
-  count(label = "default") {
-    counts.set(label, (counts.get(label) ?? 0) + 1);
-    log(`${label}:`, counts.get(label));
-  },
+  /**
+   * @param {string} [label]
+   * @param {...unknown} args
+   */
+  function timeLog(label = "default", ...args) {
+    const start = startTimes.get(label);
+    if (start !== undefined) {
+      log(`${label}: ${(native.now() - start).toFixed(3)}ms`, ...args);
+    }
+  }
 
-  countReset(label = "default") {
-    counts.delete(label);
-  },
+  return {
+    log,
+    info: log,
+    debug: log,
+    warn,
+    error: warn,
+    dirxml: log,
+    clear() {},
+    group,
+    groupCollapsed: group,
+    timeLog,
 
-  time(label = "default") {
-    startTimes.set(label, native.now());
-  },
+    /** @type {(data: unknown, columns?: string[]) => void} */
+    table: (data, columns) =>
+      log(
+        typeof data === "object" && data !== null ? lazy("table").formatTable(data, columns) : data,
+      ),
 
-  timeEnd(label = "default") {
-    timeLog(label);
-    startTimes.delete(label);
-  },
-};
+    groupEnd() {
+      indent = indent.slice(step.length);
+    },
+
+    /** @type {(value: unknown, options?: object) => void} */
+    dir: (value, options) => log("%s", lazy("inspect").inspect(value, options)),
+
+    /** @param {...unknown} args */
+    trace(...args) {
+      warn(Object.assign(new Error(toText(args)), { name: "Trace" }).stack);
+    },
+
+    /** @type {(condition: unknown, ...args: unknown[]) => void} */
+    assert(condition, ...args) {
+      if (!condition) {
+        warn("%s", args.length > 0 ? `Assertion failed: ${toText(args)}` : "Assertion failed");
+      }
+    },
+
+    count(label = "default") {
+      counts.set(label, (counts.get(label) ?? 0) + 1);
+      log(`${label}:`, counts.get(label));
+    },
+
+    countReset(label = "default") {
+      counts.delete(label);
+    },
+
+    time(label = "default") {
+      startTimes.set(label, native.now());
+    },
+
+    timeEnd(label = "default") {
+      timeLog(label);
+      startTimes.delete(label);
+    },
+  };
+}
+
+export const console = createConsole(outputs);

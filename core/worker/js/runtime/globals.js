@@ -16,6 +16,7 @@ const LAZY_GLOBALS = [
   ["events", "AbortController AbortSignal CustomEvent Event EventTarget"],
   ["fetch", "fetch Headers Request Response"],
   ["form-data", "FormData"],
+  ["message-channel", "MessageChannel MessageEvent MessagePort"],
   ["node-buffer", "Buffer"],
   ["node-perf_hooks", "performance PerformanceEntry PerformanceObserver"],
   ["process", "navigator process"],
@@ -33,6 +34,7 @@ export function defineGlobals() {
   for (const [name, value] of Object.entries({ console, global: globalThis, ...timerGlobals })) {
     define(globalThis, name, value);
   }
+  defineLazily(console, "Console", () => lazy("console-class").Console);
   for (const [module, names] of LAZY_GLOBALS) {
     defineLazily(globalThis, names, (name) => Object(lazy(module))[name]);
   }

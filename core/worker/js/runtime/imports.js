@@ -7,7 +7,8 @@ import { lazy, native, stringify } from "./native.js";
 export const NODE_MODULES = (
   "assert assert/strict buffer crypto events fs fs/promises module os path path/posix perf_hooks " +
   "process querystring readline readline/promises stream stream/consumers stream/promises " +
-  "stream/web string_decoder timers timers/promises url util util/types zlib"
+  "stream/web string_decoder timers timers/promises url util util/types zlib " +
+  "async_hooks console constants diagnostics_channel domain path/win32 punycode sys tty"
 ).split(" ");
 
 /** Each has a file in ../libraries. */

@@ -1,0 +1,3 @@
+import * as all from "unenv/node/internal/http2/constants";
+
+export const constants = { ...all };
