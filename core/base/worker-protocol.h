@@ -5,9 +5,9 @@
  * Once it is locked down, the worker sends the event "ready". The daemon then
  * calls, one at a time:
  *
- *   load  {source, readsMetadata, capabilities, memoryLimit} → the metadata, or null
- *   main  {taskId, metadata, arguments, settings, sessionPlugin, session, keepsSandbox,
- * memoryLimit} → the result
+ *   load  {source, readsMetadata, mayPrepare, isServices, capabilities, memoryLimit} → the
+ * metadata, or null main  {taskId, metadata, arguments, settings, sessionPlugin, session,
+ * keepsSandbox, memoryLimit} → the result
  *
  * Both give "console" events, a string each, and main gives "progress", "notification", "notice"
  * and, for a capability's call, "failure" events. "unfinished" precedes the error of a script that
@@ -22,6 +22,10 @@ enum
   SB_WORKER_IMAGE_FD,
   SB_WORKER_FILTER_FD, /* the seccomp program to apply before running a tool */
 };
+
+/* With mayPrepare, load fails so, before it runs any of the script, if that seems to import a
+ * package. It is then called again, with a descriptor for the packages' image if there are any. */
+#define SB_WORKER_UNPREPARED "unprepared"
 
 /* Holds the system's time zone rules, if there are any; see sandbox/zones.h. */
 #define SB_WORKER_ZONES_FOLDER "/zones"

@@ -147,17 +147,23 @@ get_builtin (JSContext *cx, JS::HandleValue name)
   return text ? get_builtin (cx, text.get ()) : nullptr;
 }
 
-/* @line is 0 when the position is not known. */
+/* @importer is the path of a package's file, or undefined for a tool. @line is 0 when the position
+ * is not known. */
 static JSObject *
-get_import_of_tool (JSContext *cx, JSString *specifier, uint32_t line, uint32_t column)
+get_import_of_tool (JSContext *cx, JS::HandleValue importer, JSString *specifier, uint32_t line,
+                    uint32_t column)
 {
-  JS::RootedValueArray<3> args (cx);
-  JS::RootedValue name (cx);
+  JS::RootedValueArray<4> args (cx);
+  JS::RootedValue found (cx);
 
   args[0].setString (specifier);
   args[1].setNumber (line);
   args[2].setNumber (column);
-  return sb_call_export (cx, "resolveImport", args, &name) ? get_builtin (cx, name) : nullptr;
+  args[3].set (importer);
+  if (!sb_call_export (cx, "resolveImport", args, &found))
+    return nullptr;
+
+  return found.isObject () ? &found.toObject () : get_builtin (cx, found);
 }
 
 static JSObject *
@@ -168,7 +174,7 @@ resolve (JSContext *cx, JS::HandleValue importer, JS::HandleObject request)
   if (is_builtin (importer))
     return get_builtin (cx, specifier);
 
-  return get_import_of_tool (cx, specifier.toString (), 0, 0);
+  return get_import_of_tool (cx, importer, specifier.toString (), 0, 0);
 }
 
 /* Returns the promise of the evaluation. */
@@ -184,15 +190,16 @@ evaluate (JSContext *cx, JS::HandleObject module)
 }
 
 /* Code that a tool gives to eval() can count as its caller's, so every
- * import() is taken to be a tool's. */
+ * import() is taken to be a tool's or a package's. */
 static bool
 import_dynamically (JSContext *cx, JS::HandleValue importer, JS::HandleObject request,
                     JS::HandleObject promise)
 {
-  JS::RootedObject module (cx, resolve (cx, JS::UndefinedHandleValue, request));
+  JS::RootedValue path (cx, importer.isString () ? importer.get () : JS::UndefinedValue ());
+  JS::RootedObject module (cx, resolve (cx, path, request));
   JS::RootedObject evaluation (cx, evaluate (cx, module));
 
-  return JS::FinishDynamicModuleImport (cx, evaluation, JS::UndefinedHandleValue, request, promise);
+  return JS::FinishDynamicModuleImport (cx, evaluation, path, request, promise);
 }
 
 static bool
@@ -201,15 +208,17 @@ fill_import_meta (JSContext *cx, JS::HandleValue module_private, JS::HandleObjec
   if (is_builtin (module_private))
     return JS_DefineProperty (cx, meta, "native", *native_object, 0);
 
-  JS::RootedValue arg (cx, JS::ObjectValue (*meta));
+  JS::RootedValueArray<2> args (cx);
   JS::RootedValue ignored (cx);
 
-  return sb_call_export (cx, "fillImportMeta", JS::HandleValueArray (arg), &ignored);
+  args[0].setObject (*meta);
+  args[1].set (module_private);
+  return sb_call_export (cx, "fillImportMeta", args, &ignored);
 }
 
 /* Built-in modules have no top-level await, so they are ready on return. */
-static JSObject *
-import_now (JSContext *cx, JS::HandleObject module)
+JSObject *
+sb_modules_import_now (JSContext *cx, JS::HandleObject module)
 {
   JS::RootedObject evaluation (cx, evaluate (cx, module));
 
@@ -225,7 +234,7 @@ sb_modules_import_builtin (JSContext *cx, const char *name)
 {
   JS::RootedObject module (cx, get_builtin (cx, name));
 
-  return import_now (cx, module);
+  return sb_modules_import_now (cx, module);
 }
 
 static bool
@@ -234,7 +243,7 @@ native_import_builtin (JSContext *cx, unsigned argc, JS::Value *vp)
   JS::CallArgs args = JS::CallArgsFromVp (argc, vp);
   JS::RootedObject module (cx, get_builtin (cx, args[0]));
 
-  args.rval ().setObjectOrNull (import_now (cx, module));
+  args.rval ().setObjectOrNull (sb_modules_import_now (cx, module));
   return args.rval ().isObject ();
 }
 
@@ -248,7 +257,8 @@ check_imports (JSContext *cx, JS::HandleObject module)
     {
       if (import.specifier == nullptr)
         return true;
-      if (!get_import_of_tool (cx, import.specifier, import.line, import.column))
+      if (!get_import_of_tool (cx, JS::UndefinedHandleValue, import.specifier, import.line,
+                               import.column))
         break;
     }
 

@@ -15,7 +15,11 @@ bool sb_define_natives (JSContext *cx, JS::HandleObject object, const SbNative *
 /* engine-objects.cpp */
 bool sb_define_object_natives (JSContext *cx, JS::HandleObject object);
 
+/* engine-packages.cpp */
+bool sb_define_package_natives (JSContext *cx, JS::HandleObject object);
+
 /* engine-modules.cpp */
+JSObject *sb_modules_import_now (JSContext *cx, JS::HandleObject module);
 bool sb_modules_init (JSContext *cx, JS::HandleObject native);
 JSObject *sb_modules_import_builtin (JSContext *cx, const char *name);
 GBytes *sb_modules_compile (JSContext *cx, const char *name, GBytes *source);

@@ -161,7 +161,8 @@ enter_global (const SbNative *const *natives)
     if (!sb_define_natives (context, native, *natives))
       return false;
 
-  return sb_define_object_natives (context, native) && sb_modules_init (context, native);
+  return sb_define_object_natives (context, native) &&
+         sb_define_package_natives (context, native) && sb_modules_init (context, native);
 }
 
 /* ICU opens its rules when a local time is first asked for, and keeps them. Later, it could not. */

@@ -11,6 +11,7 @@ mozjs_args = meson.get_compiler('cpp').get_supported_arguments(
 worker_sources = files(
   'engine-modules.cpp',
   'engine-objects.cpp',
+  'engine-packages.cpp',
   'engine-values.cpp',
   'engine.cpp',
   'image.c',

@@ -67,15 +67,11 @@ static void
 print_receipt (SbJson receipt)
 {
   static const char *const lists[][2] = {
-    { "hosts", "Reached" },
-    { "refusedHosts", "Refused" },
-    { "filesRead", "Read" },
-    { "filesWritten", "Wrote" },
-    { "filesRemoved", "Removed" },
-    { "plugins", "Used" },
-    { "failedCalls", "Failed" },
-    { "notifications", "Notified" },
-    { "filesWithSecrets", "Holds a secret" },
+    { "hosts", "Reached" },          { "refusedHosts", "Refused" },
+    { "filesRead", "Read" },         { "filesWritten", "Wrote" },
+    { "filesRemoved", "Removed" },   { "plugins", "Used" },
+    { "packages", "Imported" },      { "failedCalls", "Failed" },
+    { "notifications", "Notified" }, { "filesWithSecrets", "Holds a secret" },
     { "notices", "Note" },
   };
   gint64 duration_ms = sb_json_to_int (sb_json_get (receipt, "durationMs"), -1);

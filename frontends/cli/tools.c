@@ -14,6 +14,15 @@ get_version (const char *tool)
   return sb_json_to_int (sb_json_get (sb_json_of (tool), "version"), 0);
 }
 
+static void
+print_packages (const char *prefix, const char *result)
+{
+  g_autofree char *packages = sb_json_join (sb_json_get (sb_json_of (result), "packages"));
+
+  if (*packages != '\0')
+    sb_printf (stdout, "%sPackages: %s\n", prefix, packages);
+}
+
 gboolean
 sb_command_install (SbCli *cli, GError **error)
 {
@@ -34,6 +43,7 @@ sb_command_install (SbCli *cli, GError **error)
   permissions = sb_permissions_summarize (sb_json_get (sb_json_of (result), "permissions"));
   sb_printf (stdout, "Installed %s, version %" G_GINT64_FORMAT ": %s\n", name, get_version (result),
              permissions);
+  print_packages ("", result);
 
   missing = sb_json_join (sb_json_get (sb_json_of (result), "missingSettings"));
   if (*missing != '\0')
@@ -179,6 +189,7 @@ sb_command_show (SbCli *cli, GError **error)
   /* As a comment, so that the output is still a tool. */
   sb_printf (stdout, "// %s, version %" G_GINT64_FORMAT " of %zu: %s\n", cli->args[0],
              get_version (result), sb_json_count (versions), permissions);
+  print_packages ("// ", result);
   sb_print_string (stdout, content);
   return TRUE;
 }

@@ -264,6 +264,17 @@ add_links (SbReply *reply, SbJson written)
       depth--;
 }
 
+/* A name that was guessed may be somebody else's package. An installed tool's were named then. */
+static void
+add_packages (SbReply *reply, SbJson task)
+{
+  g_autofree char *packages =
+      sb_json_join (sb_json_get (sb_json_get (task, "receipt"), "packages"));
+
+  if (*packages != '\0' && sb_json_get (task, "name").text == NULL)
+    sb_reply_add_printf (reply, "Packages from npm: %s", packages);
+}
+
 static void
 add_rehearsal (SbReply *reply, SbJson summary)
 {
@@ -304,6 +315,7 @@ sb_reply_from_task (SbJson task)
   if (refused.text != NULL)
     add_refused_hosts (reply, refused);
   add_failed_calls (reply, sb_json_get (receipt, "failedCalls"));
+  add_packages (reply, task);
   add_rehearsal (reply, sb_json_get (receipt, "rehearsal"));
   add_links (reply, sb_json_get (receipt, "filesWritten"));
   if (new_sandbox.text != NULL)

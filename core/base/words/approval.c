@@ -57,6 +57,19 @@ append_source (GString *text, SbJson request)
 }
 
 static void
+append_packages (GString *text, SbJson request)
+{
+  g_autofree char *imported = sb_json_join (sb_json_get (request, "importedPackages"));
+  g_autofree char *all = sb_json_join (sb_json_get (request, "packages"));
+
+  if (*imported != '\0')
+    g_string_append_printf (
+        text, "\nIt imports these npm packages, which get the same permissions: %s\n", imported);
+  if (!g_str_equal (all, imported))
+    g_string_append_printf (text, "With all that they need: %s\n", all);
+}
+
+static void
 append_wanted_file (GString *text, SbJson request)
 {
   g_autofree char *file = sb_json_get_string (request, "file");
@@ -112,6 +125,7 @@ sb_approval_describe (SbJson request)
   append_source (text, request);
   sb_permissions_explain (sb_json_get (request, "permissions"),
                           g_string_append (text, "\nIts permissions:\n"));
+  append_packages (text, request);
   append_wanted_file (text, request);
   append_asks (text, request);
   return g_string_free (text, FALSE);

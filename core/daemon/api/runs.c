@@ -160,6 +160,7 @@ start_tool (SbRunner *runner, SbCall *call, SbRunRequest request, GError **error
 {
   g_autofree char *name = sb_json_get_string (sb_call_get_params (call), "name");
   g_autofree char *metadata = NULL;
+  g_autofree char *lock = NULL;
   g_autoptr (GBytes) source = NULL;
   SbTool tool;
   SbQuery *query = sb_tools_find_at (runner->store, name, request.version, &tool, error);
@@ -170,7 +171,9 @@ start_tool (SbRunner *runner, SbCall *call, SbRunRequest request, GError **error
   /* The run keeps this version, whatever is installed while it waits. */
   source = g_bytes_new (tool.source.text, tool.source.length);
   metadata = sb_json_dup (tool.metadata);
+  lock = sb_json_dup (tool.lock);
   request.source = source;
+  request.lock = sb_json_of (lock);
   request.metadata = sb_json_of (metadata);
   request.version = tool.version;
   sb_query_reset (query);

@@ -94,7 +94,7 @@ store (SbRunner *runner, SbCall *call, GError **error)
 }
 
 static void
-on_checked (SbCall *call, SbJson result, const GError *failure, gpointer user_data)
+on_checked (SbCall *call, SbJson result, SbJson lock, const GError *failure, gpointer user_data)
 {
   SbRunner *runner = user_data;
   g_autoptr (GError) error = NULL;

@@ -28,7 +28,8 @@ announce_change (SbRunner *runner, const char *name)
 }
 
 static gboolean
-store_tool (SbRunner *runner, SbJson source, SbJson exported, GString *out, GError **error)
+store_tool (SbRunner *runner, SbJson source, SbJson lock, SbJson exported, GString *out,
+            GError **error)
 {
   g_auto (GStrv) missing = NULL;
   g_autoptr (SbMetadata) metadata = sb_metadata_new (exported, NULL, error);
@@ -45,7 +46,7 @@ store_tool (SbRunner *runner, SbJson source, SbJson exported, GString *out, GErr
                     "metadata.name \"%s\" is a built-in tool's name. Choose another.",
                     metadata->name);
 
-  tool = (SbTool){ metadata->name, 0, sb_json_of (metadata->json), source };
+  tool = (SbTool){ metadata->name, 0, sb_json_of (metadata->json), source, lock };
   if ((missing = sb_sealed_list_missing (runner->store, tool.name,
                                          sb_json_get (tool.metadata, "settingsSchema"), error)) ==
           NULL ||
@@ -56,13 +57,14 @@ store_tool (SbRunner *runner, SbJson source, SbJson exported, GString *out, GErr
   sb_json_add_string (out, "name", tool.name);
   sb_json_add_int (out, "version", tool.version);
   sb_grant_write (metadata->grant, out, "permissions");
+  sb_lock_write (lock, out);
 
   sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
   return TRUE;
 }
 
 static void
-on_loaded (SbCall *call, SbJson exported, const GError *failure, gpointer user_data)
+on_loaded (SbCall *call, SbJson exported, SbJson lock, const GError *failure, gpointer user_data)
 {
   SbRunner *runner = user_data;
   g_autoptr (GString) out = sb_json_new ('{');
@@ -74,7 +76,8 @@ on_loaded (SbCall *call, SbJson exported, const GError *failure, gpointer user_d
     sb_fail (&error, SB_ERROR_TIMEOUT,
              "The tool's top-level code ran for over 10 s. Move the work into main().");
   else if (failure == NULL)
-    store_tool (runner, sb_json_get (sb_call_get_params (call), "content"), exported, out, &error);
+    store_tool (runner, sb_json_get (sb_call_get_params (call), "content"), lock, exported, out,
+                &error);
 
   sb_json_close (out, '}');
   if (error != NULL || failure != NULL)
@@ -92,7 +95,7 @@ tools_install (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 }
 
 static void
-on_inspected (SbCall *call, SbJson exported, const GError *error, gpointer user_data)
+on_inspected (SbCall *call, SbJson exported, SbJson lock, const GError *error, gpointer user_data)
 {
   g_autoptr (GString) out = sb_json_new ('{');
 
@@ -190,6 +193,7 @@ tools_get (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError *
   if (!sb_tools_write_versions (runner->store, name, out, error))
     return FALSE;
   sb_json_close (out, ']');
+  sb_lock_write (tool.lock, out);
   sb_json_add (out, "metadata", tool.metadata);
   sb_json_add (out, "content", tool.source);
   return TRUE;
@@ -272,12 +276,24 @@ tools_list (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError 
   return ok;
 }
 
+static gboolean
+tools_locks (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  sb_json_open (out, "locks", '[');
+  if (!sb_tools_write_locks (runner->store, out, error))
+    return FALSE;
+
+  sb_json_close (out, ']');
+  return TRUE;
+}
+
 const SbMethod sb_api_tools[] = {
   { "tools.install", SB_SLOW, G_CALLBACK (tools_install) },
   { "tools.inspect", SB_SLOW, G_CALLBACK (tools_inspect) },
   { "tools.uninstall", SB_SLOW, G_CALLBACK (tools_uninstall) },
   { "tools.rollback", SB_QUICK, G_CALLBACK (tools_rollback) },
   { "tools.get", SB_QUICK, G_CALLBACK (tools_get) },
+  { "tools.locks", SB_QUICK, G_CALLBACK (tools_locks) },
   { "tools.list", SB_QUICK, G_CALLBACK (tools_list) },
   { NULL },
 };

@@ -10,7 +10,8 @@
 #include "daemon/store/tools.h"
 
 static void
-on_arguments_checked (SbCall *call, SbJson result, const GError *failure, gpointer store)
+on_arguments_checked (SbCall *call, SbJson result, SbJson lock, const GError *failure,
+                      gpointer store)
 {
   g_autofree char *name = sb_json_get_string (sb_call_get_params (call), "name");
   g_autoptr (GError) error = NULL;
@@ -50,7 +51,7 @@ find_subject (SbStore *store, SbJson params, gint64 *version, char **metadata, G
 
   *version = tool.version;
   *metadata = sb_json_dup (tool.metadata);
-  return grant != NULL ? sb_subject_new (name, tool.source, grant) : NULL;
+  return grant != NULL ? sb_subject_new (name, tool.source, tool.lock, grant) : NULL;
 }
 
 /* Adds to @need what reading @path, which may be absent, takes. */
@@ -96,8 +97,27 @@ unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, G
          sb_approval_request (runner->trust, subject, &need, error);
 }
 
+static void
+on_script_ended (SbCall *call, SbJson result, SbJson lock, const GError *failure,
+                 gpointer user_data)
+{
+  sb_call_answer (call, result, failure);
+}
+
+static gboolean
+unattended_script (SbRunner *runner, SbCall *call, SbJson params, GError **error)
+{
+  g_autoptr (SbGrant) grant = sb_grant_new (sb_json_get (params, "permissions"), error);
+
+  if (grant != NULL)
+    sb_evaluate_for_service (&runner->engine, call, sb_json_get (params, "source"),
+                             sb_json_get (params, "arguments"), grant, on_script_ended);
+  return grant != NULL;
+}
+
 const SbMethod sb_api_unattended[] = {
   { "unattended.check-arguments", SB_SLOW, G_CALLBACK (unattended_check_arguments) },
+  { "unattended.script", SB_SLOW, G_CALLBACK (unattended_script) },
   { "unattended.check", SB_QUICK, G_CALLBACK (unattended_check) },
   { NULL },
 };

@@ -183,6 +183,12 @@ sb_bus_find_role (SbBus *bus, const char *role)
   return role;
 }
 
+gboolean
+sb_bus_has_role (SbBus *bus, const char *role)
+{
+  return g_hash_table_contains (bus->methods_by_name, sb_bus_find_role (bus, role));
+}
+
 void
 sb_bus_describe (SbBus *bus, const SbCaller *caller, GString *out)
 {
@@ -397,20 +403,20 @@ sb_bus_call (SbBus *bus, SbCaller *caller, const char *method, const sunaba_mess
   return sb_bus_call_from (bus, caller, SB_FROM_CALLER, method, params, listener, user_data);
 }
 
-void
+SbCall *
 sb_bus_call_as_daemon (SbBus *bus, const char *method, SbJson params,
                        const sunaba_listener *listener, gpointer user_data)
 {
   sunaba_message message = sb_message (params, -1);
 
-  sb_bus_call (bus, bus->self, method, &message, listener, user_data);
+  return sb_bus_call (bus, bus->self, method, &message, listener, user_data);
 }
 
-void
+SbCall *
 sb_bus_call_role (SbBus *bus, const char *role, SbJson params, const sunaba_listener *listener,
                   gpointer user_data)
 {
-  sb_bus_call_as_daemon (bus, sb_bus_find_role (bus, role), params, listener, user_data);
+  return sb_bus_call_as_daemon (bus, sb_bus_find_role (bus, role), params, listener, user_data);
 }
 
 void

@@ -41,6 +41,7 @@ gboolean sb_bus_has_tool (SbBus *bus, const char *name);
 /* The method that does a job for the core, such as "seal". If there is none,
  * returns a name that no method has. */
 const char *sb_bus_find_role (SbBus *bus, const char *role);
+gboolean sb_bus_has_role (SbBus *bus, const char *role);
 
 /* Adds the descriptions of the methods that @caller may call to an open array. */
 void sb_bus_describe (SbBus *bus, const SbCaller *caller, GString *out);
@@ -60,10 +61,10 @@ void sb_bus_announce (SbBus *bus, const char *name, SbJson event);
 void sb_bus_announce_change (SbBus *bus, const char *topic);
 
 /* A call of the daemon's own. @listener may be NULL. */
-void sb_bus_call_as_daemon (SbBus *bus, const char *method, SbJson params,
-                            const sunaba_listener *listener, gpointer user_data);
-void sb_bus_call_role (SbBus *bus, const char *role, SbJson params, const sunaba_listener *listener,
-                       gpointer user_data);
+SbCall *sb_bus_call_as_daemon (SbBus *bus, const char *method, SbJson params,
+                               const sunaba_listener *listener, gpointer user_data);
+SbCall *sb_bus_call_role (SbBus *bus, const char *role, SbJson params,
+                          const sunaba_listener *listener, gpointer user_data);
 
 /* The exception to the later turn, for what must be done before the user gets an answer. The
  * method must call nothing. */

@@ -81,12 +81,14 @@ sb_caller_get_files (SbCaller *caller, SbTree *tree)
 void
 sb_caller_grant (SbCaller *caller, SbGrant *grant)
 {
+  g_autofree char *own_id =
+      caller->run == NULL ? g_strdup_printf ("service-%" G_GUINT64_FORMAT, caller->id) : NULL;
   GString *json = sb_json_new ('{');
 
   g_assert (caller->kind == SB_CALLER_SESSION && caller->grant == NULL);
 
   sb_json_add_string (json, "kind", sb_caller_kind_name (caller->kind));
-  sb_json_add_string (json, "taskId", caller->run != NULL ? caller->run->task_id : NULL);
+  sb_json_add_string (json, "taskId", caller->run != NULL ? caller->run->task_id : own_id);
   sb_grant_write (grant, json, "permissions");
   sb_json_close (json, '}');
 

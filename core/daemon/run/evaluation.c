@@ -4,8 +4,13 @@
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "base/message.h"
 
 #define TIMEOUT_MS 10000
+
+/* For a service's script. */
+#define SERVICE_TIMEOUT_MS (15 * 60 * 1000)
+#define SERVICE_MEMORY_MB 2048
 
 typedef struct
 {
@@ -18,16 +23,24 @@ typedef struct
   SbLimits limits;
   SbTicket ticket;
   SbSession *session;
+  SbCaller *caller;
+  SbGrant *grant; /* only a service's script has one */
 } Evaluation;
 
 static void
 finish (Evaluation *evaluation, SbJson value, const GError *error)
 {
   sb_call_on_cancel (evaluation->call, NULL, NULL);
-  evaluation->func (evaluation->call, value, error, evaluation->user_data);
+  evaluation->func (evaluation->call, value,
+                    error == NULL ? sb_session_get_lock (evaluation->session) : SB_JSON_NONE, error,
+                    evaluation->user_data);
 
   g_clear_pointer (&evaluation->session, sb_session_free);
-  sb_queue_leave (evaluation->engine->queue, &evaluation->ticket);
+  if (evaluation->grant == NULL)
+    sb_queue_leave (evaluation->engine->queue, &evaluation->ticket);
+  g_clear_pointer (&evaluation->grant, sb_grant_unref);
+  g_cancellable_cancel (evaluation->caller->gone);
+  sb_caller_unref (evaluation->caller);
   g_bytes_unref (evaluation->source);
   g_free (evaluation->arguments);
   g_free (evaluation);
@@ -52,6 +65,8 @@ on_loaded (SbJson metadata, gpointer user_data)
   g_autoptr (GError) error = NULL;
   SbInput input = { .metadata = metadata, .arguments = sb_json_of (evaluation->arguments) };
 
+  if (evaluation->grant != NULL)
+    sb_caller_grant (evaluation->caller, evaluation->grant);
   if (evaluation->arguments == NULL)
     finish (evaluation, metadata, NULL);
   else if (!sb_session_call_main (evaluation->session, &input, &evaluation->limits, &error))
@@ -59,13 +74,28 @@ on_loaded (SbJson metadata, gpointer user_data)
 }
 
 static void
+on_event (const char *name, SbJson event, gpointer user_data)
+{
+  const Evaluation *evaluation = user_data;
+  sunaba_message message = sb_message (event, -1);
+
+  if (g_str_equal (name, "progress"))
+    sb_call_emit (evaluation->call, name, &message);
+}
+
+static void
 on_turn (gpointer user_data)
 {
-  static const SbScriptHandlers handlers = { NULL, on_loaded, on_returned, on_failed };
+  static const SbScriptHandlers handlers = { on_event, on_loaded, on_returned, on_failed };
   Evaluation *evaluation = user_data;
-  g_autoptr (SbCaller) caller = sb_caller_new (SB_CALLER_SESSION);
   g_autoptr (GError) error = NULL;
-  SbScript script = { evaluation->source, TRUE, evaluation->limits, caller };
+  SbScript script = { evaluation->source,
+                      TRUE,
+                      evaluation->limits,
+                      evaluation->caller,
+                      .resolving =
+                          evaluation->arguments == NULL ? SB_RESOLVE_ANEW : SB_RESOLVE_NEVER,
+                      .is_services = evaluation->grant != NULL };
 
   evaluation->session = sb_session_new (evaluation->engine, &error);
   if (evaluation->session == NULL ||
@@ -81,6 +111,24 @@ on_cancelled (void *user_data)
   on_failed (error, user_data);
 }
 
+static Evaluation *
+evaluation_new (const SbEngine *engine, SbCall *call, SbJson source, SbJson arguments,
+                SbEvaluationFunc func, gpointer user_data)
+{
+  Evaluation *evaluation = g_new (Evaluation, 1);
+
+  *evaluation = (Evaluation){ engine,
+                              call,
+                              g_bytes_new (source.text, source.length),
+                              sb_json_dup (arguments),
+                              func,
+                              user_data,
+                              sb_limits_default (),
+                              .caller = sb_caller_new (SB_CALLER_SESSION) };
+  sb_call_on_cancel (call, on_cancelled, evaluation);
+  return evaluation;
+}
+
 gboolean
 sb_evaluate (const SbEngine *engine, SbCall *call, SbJson source, SbJson arguments,
              SbEvaluationFunc func, gpointer user_data, GError **error)
@@ -91,22 +139,25 @@ sb_evaluate (const SbEngine *engine, SbCall *call, SbJson source, SbJson argumen
       !sb_queue_check_room (engine->queue, source.length, error))
     return FALSE;
 
-  evaluation = g_new (Evaluation, 1);
-  *evaluation = (Evaluation){ engine,
-                              call,
-                              g_bytes_new (source.text, source.length),
-                              sb_json_dup (arguments),
-                              func,
-                              user_data,
-                              sb_limits_default () };
+  evaluation = evaluation_new (engine, call, source, arguments, func, user_data);
   evaluation->limits.timeout_ms = TIMEOUT_MS;
   evaluation->ticket = (SbTicket){ .start = on_turn,
                                    .user_data = evaluation,
                                    .memory_mb = evaluation->limits.memory_mb,
                                    .argument_bytes = source.length };
-  sb_call_on_cancel (call, on_cancelled, evaluation);
   sb_queue_enter (engine->queue, &evaluation->ticket);
   return TRUE;
+}
+
+void
+sb_evaluate_for_service (const SbEngine *engine, SbCall *call, SbJson source, SbJson arguments,
+                         SbGrant *grant, SbEvaluationFunc func)
+{
+  Evaluation *evaluation = evaluation_new (engine, call, source, arguments, func, NULL);
+
+  evaluation->grant = sb_grant_ref (grant);
+  evaluation->limits = (SbLimits){ SERVICE_TIMEOUT_MS, SERVICE_MEMORY_MB, .cpu_percent = 100 };
+  on_turn (evaluation);
 }
 
 /* The worker checks the arguments of any script, so it gets an empty one with the schema. */

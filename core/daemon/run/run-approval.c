@@ -21,7 +21,8 @@ sb_run_get_subject (SbRun *run)
 {
   if (run->subject == NULL)
     {
-      run->subject = sb_subject_new (run->task.tool, sb_json_of_bytes (run->source), run->grant);
+      run->subject = sb_subject_new (run->task.tool, sb_json_of_bytes (run->source),
+                                     sb_json_of (run->lock), run->grant);
       run->subject->shares_sandbox = run->sandbox != NULL;
     }
 

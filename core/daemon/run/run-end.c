@@ -33,6 +33,7 @@ sb_run_free (SbRun *run)
   g_free (run->kept_result);
   g_free (run->progress);
   g_free (run->type);
+  g_free (run->lock);
   g_free (run->id);
   g_free (run);
 }

@@ -37,6 +37,7 @@ struct SbRun
   gboolean uninstalled;
 
   GBytes *source;
+  char *lock; /* that of a one-off script is known once it has loaded */
   GBytes *arguments;
   GHashTable *uploads; /* the paths that the arguments name with $file, or NULL */
   char *type;

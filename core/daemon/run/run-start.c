@@ -187,12 +187,25 @@ admit (SbRun *run, SbJson exported_metadata, GError **error)
 }
 
 static void
+note_packages (SbRun *run)
+{
+  SbJson lock = sb_session_get_lock (run->session);
+  g_auto (GStrv) imported = sb_json_to_strv (sb_json_get (lock, "imported"));
+
+  g_free (run->lock);
+  run->lock = sb_json_dup (lock);
+  for (char **package = imported; *package != NULL; package++)
+    sb_receipt_record (run->caller->receipt, "packages", *package);
+}
+
+static void
 on_loaded (SbJson metadata, gpointer user_data)
 {
   SbRun *run = user_data;
   g_autoptr (GError) error = NULL;
 
   list_uploads (run);
+  note_packages (run);
   if (!admit (run, metadata, &error))
     sb_run_fail (error, run);
   else if (sb_queue_resize (run->runner->engine.queue, &run->ticket,
@@ -211,6 +224,8 @@ load (SbRun *run, GError **error)
   static const SbScriptHandlers handlers = { sb_run_on_event, on_loaded, sb_run_on_returned,
                                              sb_run_fail };
   SbScript script = { .source = run->source,
+                      .lock = run->lock,
+                      .resolving = run->metadata == NULL ? SB_RESOLVE_AS_LATELY : SB_RESOLVE_NEVER,
                       .reads_metadata = run->metadata == NULL,
                       .caller = run->caller };
 

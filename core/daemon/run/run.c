@@ -64,6 +64,7 @@ sb_run_submit (SbRunner *runner, const SbRunRequest *request, GError **error)
   run->id = sb_task_new_id ();
   run->source = g_bytes_ref (request->source);
   run->arguments = request->arguments != NULL ? g_bytes_ref (request->arguments) : NULL;
+  run->lock = sb_json_dup (request->lock);
   run->type = g_strdup (request->type);
   run->caller = sb_caller_new (SB_CALLER_SESSION);
   run->console = sb_console_new ();

@@ -44,6 +44,7 @@ typedef struct
 
   /* For an installed tool. */
   SbJson metadata;
+  SbJson lock;
   gint64 version;
 
   /* For a one-off script; either may be NULL. */

@@ -3,11 +3,15 @@
 #include "daemon/run/session.h"
 
 #include "base/bounds.h"
+#include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "base/message.h"
+#include "base/worker-protocol.h"
 #include "daemon/bus/peer.h"
 #include "daemon/run/watchdog.h"
 #include "sandbox/family.h"
+#include <fcntl.h>
 
 struct SbSession
 {
@@ -24,8 +28,13 @@ struct SbSession
   gpointer user_data;
   void (*step_done) (SbJson value, gpointer user_data); /* NULL between steps */
   SbCaller *caller;
-  GBytes *source; /* until it is sent */
+  GBytes *source; /* until it has loaded */
   gboolean reads_metadata;
+  gboolean is_services;
+  SbResolving resolving;
+  char *lock;
+  SbCall *preparing;
+  int code_fd; /* its packages, until they are sent */
   SbLimits limits;
   SbWatchdog *watchdog;
   gint64 start_us;  /* moved on by each pause */
@@ -35,6 +44,7 @@ struct SbSession
 static void
 end_worker (SbSession *session)
 {
+  g_clear_pointer (&session->preparing, sb_call_abandon);
   g_clear_pointer (&session->watchdog, sb_watchdog_free);
   g_clear_pointer (&session->peer, sb_peer_free);
   g_clear_pointer (&session->session_plugin, sb_session_plugin_free);
@@ -57,6 +67,7 @@ static gboolean
 send_step (SbSession *session, const char *method, GString *params, GError **error)
 {
   g_autoptr (GString) body = params;
+  g_autofd int code_fd = g_steal_fd (&session->code_fd);
 
   if (!sb_worker_limit_memory (session->worker, session->limits.memory_mb, error))
     return FALSE;
@@ -65,7 +76,7 @@ send_step (SbSession *session, const char *method, GString *params, GError **err
   sb_json_close (body, '}');
   sb_channel_send (
       sb_worker_get_channel (session->worker),
-      &(SbFrame){ SB_FRAME_CALL, ++session->step_id, method, sb_json_of_string (body), -1 });
+      &(SbFrame){ SB_FRAME_CALL, ++session->step_id, method, sb_json_of_string (body), code_fd });
   sb_watchdog_set_limits (session->watchdog, &session->limits);
   return TRUE;
 }
@@ -73,14 +84,15 @@ send_step (SbSession *session, const char *method, GString *params, GError **err
 static gboolean
 send_source (SbSession *session, GError **error)
 {
-  g_autoptr (GBytes) source = g_steal_pointer (&session->source);
   guint cpu_window_s =
       sb_config_get_uint (session->plugins->env.config, "limits.cpu-window-seconds");
   GString *params = sb_json_new ('{');
 
   session->start_us = g_get_monotonic_time ();
   session->watchdog = sb_watchdog_new (session->worker, cpu_window_s, on_fatal, session);
-  sb_json_add (params, "source", sb_json_of_bytes (source));
+  sb_json_add (params, "source", sb_json_of_bytes (session->source));
+  sb_json_add_boolean (params, "mayPrepare", session->resolving != SB_RESOLVE_NEVER);
+  sb_json_add_boolean (params, "isServices", session->is_services);
   sb_json_add_boolean (params, "readsMetadata", session->reads_metadata);
   sb_json_add (params, "capabilities", sb_json_of (session->plugins->capabilities));
   return send_step (session, "load", params, error);
@@ -92,8 +104,62 @@ on_ready (gpointer user_data)
   SbSession *session = user_data;
   g_autoptr (GError) error = NULL;
 
-  if (session->source != NULL && !send_source (session, &error))
+  if (session->source != NULL && session->preparing == NULL && !send_source (session, &error))
     on_fatal (error, session);
+}
+
+static void
+on_preparing (const char *name, const sunaba_message *event, void *user_data)
+{
+  SbSession *session = user_data;
+
+  if (session->handlers->event != NULL)
+    session->handlers->event (name, sb_message_json (event), session->user_data);
+}
+
+static void
+on_prepared (const sunaba_message *result, const sunaba_error *failure, void *user_data)
+{
+  SbSession *session = user_data;
+  g_autoptr (GError) error = NULL;
+
+  session->preparing = NULL;
+  if (failure != NULL)
+    {
+      error = sb_error_new_from_code (failure->code, failure->message);
+      session->step_done = NULL;
+      session->handlers->failed (error, session->user_data);
+      return;
+    }
+
+  if (session->lock == NULL)
+    session->lock = sb_json_dup (sb_json_get (sb_message_json (result), "lock"));
+  session->code_fd = result->fd >= 0 ? fcntl (result->fd, F_DUPFD_CLOEXEC, 3) : -1;
+  if (session->step_id > 0)
+    sb_worker_set_frozen (session->worker, FALSE);
+  if (sb_worker_is_ready (session->worker))
+    on_ready (session);
+}
+
+/* The plugin reads the source itself. A worker that earlier scripts have used could name anything,
+ * and a package's name leaves the machine. */
+static void
+prepare (SbSession *session)
+{
+  static const sunaba_listener listener = { on_preparing, on_prepared };
+  g_autoptr (GString) params = sb_json_new ('{');
+
+  sb_json_add (params, "lock", sb_json_of (session->lock));
+  sb_json_add (params, "source",
+               session->lock == NULL ? sb_json_of_bytes (session->source) : SB_JSON_NONE);
+  sb_json_add_boolean (params, "anew", session->resolving == SB_RESOLVE_ANEW);
+  session->resolving = SB_RESOLVE_NEVER;
+  session->start_us = 0;
+  g_clear_pointer (&session->watchdog, sb_watchdog_free);
+  if (session->step_id > 0)
+    sb_worker_set_frozen (session->worker, TRUE);
+  session->preparing = sb_bus_call_role (session->plugins->env.bus, "prepare",
+                                         sb_json_finish (params), &listener, session);
 }
 
 /* A worker cannot claim that a limit or a cancellation ended it. */
@@ -130,7 +196,16 @@ on_answer (SbSession *session, const SbFrame *frame)
       return;
     }
 
+  if (frame->type == SB_FRAME_ERROR && g_str_equal (frame->name, SB_WORKER_UNPREPARED) &&
+      session->resolving != SB_RESOLVE_NEVER)
+    {
+      prepare (session);
+      return;
+    }
+
   session->step_done = NULL;
+  session->resolving = SB_RESOLVE_NEVER;
+  g_clear_pointer (&session->source, g_bytes_unref);
   if (frame->type == SB_FRAME_RESULT)
     step_done (frame->body, session->user_data);
   else
@@ -150,7 +225,7 @@ on_frame (const SbFrame *frame, gpointer user_data)
 
   if (frame->type != SB_FRAME_CALL && frame->type != SB_FRAME_CANCEL)
     {
-      if (session->step_done != NULL && frame->id == session->step_id)
+      if (session->step_done != NULL && session->preparing == NULL && frame->id == session->step_id)
         on_answer (session, frame);
     }
   else
@@ -170,6 +245,7 @@ sb_session_new (const SbEngine *engine, GError **error)
   session = g_new0 (SbSession, 1);
   session->plugins = engine->plugins;
   session->worker = worker;
+  session->code_fd = -1;
   session->peer = sb_peer_new (engine->plugins->env.bus, sb_worker_get_channel (worker));
   sb_worker_set_handlers (worker, &handlers, session);
   return session;
@@ -181,6 +257,9 @@ forget_script (SbSession *session)
   g_clear_pointer (&session->watchdog, sb_watchdog_free);
   g_clear_pointer (&session->caller, sb_caller_unref);
   g_clear_pointer (&session->source, g_bytes_unref);
+  g_clear_pointer (&session->preparing, sb_call_abandon);
+  g_clear_pointer (&session->lock, g_free);
+  sb_clear_fd (&session->code_fd);
   session->handlers = NULL;
   session->step_done = NULL;
   session->start_us = session->paused_us = 0;
@@ -211,11 +290,28 @@ sb_session_load (SbSession *session, const SbScript *script, const SbScriptHandl
   session->source = g_bytes_ref (script->source);
   session->reads_metadata = script->reads_metadata;
   session->limits = script->limits;
+  session->is_services = script->is_services;
+  session->lock = g_strdup (script->lock);
+
+  /* Without the plugin, the worker says what cannot be imported. */
+  session->resolving =
+      sb_bus_has_role (session->plugins->env.bus, "prepare") ? script->resolving : SB_RESOLVE_NEVER;
+  if (script->lock != NULL)
+    {
+      prepare (session);
+      return TRUE;
+    }
 
   if (session->step_id > 0)
     sb_worker_set_frozen (session->worker, FALSE);
 
   return !sb_worker_is_ready (session->worker) || send_source (session, error);
+}
+
+SbJson
+sb_session_get_lock (SbSession *session)
+{
+  return sb_json_of (session->lock);
 }
 
 static gboolean

@@ -4,7 +4,11 @@
  *
  * A script is two steps. sb_session_load() evaluates the module with no
  * permissions; sb_session_call_main() runs it. Then sb_session_rest() or
- * sb_session_free() ends it. */
+ * sb_session_free() ends it.
+ *
+ * A script that imports packages needs their code first, which the plugin with the role "prepare"
+ * gives as a file, together with a lock: JSON that says exactly what that code is. Of a lock the
+ * core reads only "packages" and "imported", two lists of NAME@VERSION. No clock runs meanwhile. */
 
 #pragma once
 
@@ -41,16 +45,30 @@ void sb_session_free (SbSession *session);
 
 gboolean sb_session_is_alive (SbSession *session);
 
+/* For a script without a lock. */
+typedef enum
+{
+  SB_RESOLVE_NEVER,
+  SB_RESOLVE_AS_LATELY, /* the same imports get the same packages for a while */
+  SB_RESOLVE_ANEW,
+} SbResolving;
+
 typedef struct
 {
   GBytes *source;          /* a JSON string */
   gboolean reads_metadata; /* if not, loaded() gets null */
   SbLimits limits;
   SbCaller *caller; /* of the worker's calls */
+  const char *lock; /* or NULL */
+  SbResolving resolving;
+  gboolean is_services; /* it may import "sunaba:service" */
 } SbScript;
 
 gboolean sb_session_load (SbSession *session, const SbScript *script,
                           const SbScriptHandlers *handlers, gpointer user_data, GError **error);
+/* That of the script which has loaded. It is absent if that imports no package. */
+SbJson sb_session_get_lock (SbSession *session);
+
 /* What main() is called with. All but the metadata may be left out. */
 typedef struct
 {

@@ -170,6 +170,9 @@ static const char *const migrations[] = {
   "  old TEXT,"
   "  value TEXT,"
   "  PRIMARY KEY (task, space, key));",
+
+  "ALTER TABLE tool_versions ADD COLUMN lock TEXT;" /* see run/session.h */
+  "ALTER TABLE approval_requests ADD COLUMN lock TEXT;",
   NULL,
 };
 

@@ -11,7 +11,7 @@ static SbTool
 read_tool (SbQuery *query)
 {
   return (SbTool){ sb_query_string (query, 0), sqlite3_column_int64 (query, 1),
-                   sb_query_json (query, 2), sb_query_json (query, 3) };
+                   sb_query_json (query, 2), sb_query_json (query, 3), sb_query_json (query, 4) };
 }
 
 SbQuery *
@@ -19,7 +19,7 @@ sb_tools_find_at (SbStore *store, const char *name, gint64 version, SbTool *tool
 {
   g_autoptr (SbQuery) query = sb_store_query (
       store,
-      "SELECT name, tool_versions.version, metadata, source FROM tools JOIN tool_versions USING (name)"
+      "SELECT name, tool_versions.version, metadata, source, lock FROM tools JOIN tool_versions USING (name)"
       " WHERE name = ? AND tool_versions.version = ifnull (nullif (?, 0), tools.version)",
       "si", name, version);
   g_autofree char *shown = NULL;
@@ -54,7 +54,7 @@ sb_tools_list (SbStore *store, const char *first, SbToolFunc func, gpointer user
 {
   g_autoptr (SbQuery) query = sb_store_query (
       store,
-      "SELECT name, version, metadata, NULL FROM tools JOIN tool_versions USING (name, version)"
+      "SELECT name, version, metadata, NULL, NULL FROM tools JOIN tool_versions USING (name, version)"
       " WHERE name >= ? ORDER BY name",
       "s", first);
   GError *failure = NULL;
@@ -87,6 +87,18 @@ sb_tools_write_versions (SbStore *store, const char *name, GString *out, GError 
     }
 
   return sb_propagate (failure, error);
+}
+
+gboolean
+sb_tools_write_locks (SbStore *store, GString *out, GError **error)
+{
+  g_auto (GStrv) locks = sb_query_collect (
+      sb_store_query (store, "SELECT DISTINCT lock FROM tool_versions WHERE lock IS NOT NULL", ""),
+      error);
+
+  for (char **lock = locks; lock != NULL && *lock != NULL; lock++)
+    sb_json_add (out, NULL, sb_json_of (*lock));
+  return locks != NULL;
 }
 
 /* The highest version below @bound, or 0. */
@@ -133,9 +145,9 @@ sb_tools_add (SbStore *store, SbTool *tool, GError **error)
     return FALSE;
 
   tool->version++;
-  ok = sb_query_run (sb_store_query (store, "INSERT INTO tool_versions VALUES (?, ?, ?, ?, ?)",
-                                     "siijj", tool->name, tool->version, g_get_real_time () / 1000,
-                                     tool->metadata, tool->source),
+  ok = sb_query_run (sb_store_query (store, "INSERT INTO tool_versions VALUES (?, ?, ?, ?, ?, ?)",
+                                     "siijjj", tool->name, tool->version, g_get_real_time () / 1000,
+                                     tool->metadata, tool->source, tool->lock),
                      error) &&
        make_current (store, tool->name, tool->version, error);
   return sb_store_end (store, ok, error);

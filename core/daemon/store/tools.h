@@ -16,6 +16,7 @@ typedef struct
   gint64 version;
   SbJson metadata;
   SbJson source; /* a string; absent in a listing */
+  SbJson lock;   /* of its packages; absent if it has none, and in a listing */
 } SbTool;
 
 /* Returns: (transfer full): the query that @tool, the current version, points into. */
@@ -35,6 +36,9 @@ gboolean sb_tools_list (SbStore *store, const char *first, SbToolFunc func, gpoi
 
 /* Adds {version, installedAt} for each version to an open array. */
 gboolean sb_tools_write_versions (SbStore *store, const char *name, GString *out, GError **error);
+
+/* Adds the lock of every version that has one to an open array. */
+gboolean sb_tools_write_locks (SbStore *store, GString *out, GError **error);
 
 /* Makes @tool the current version, and sets its number. */
 gboolean sb_tools_add (SbStore *store, SbTool *tool, GError **error);

@@ -34,12 +34,12 @@ sb_approval_needed_to_start (SbTrust *trust, const char *tool, const SbGrant *gr
 SbSubject *
 sb_subject_find (SbTrust *trust, const char *name, GError **error)
 {
-  g_auto (GStrv) script =
-      sb_query_collect (sb_store_query (trust->store,
-                                        "SELECT permissions, source FROM approval_requests"
-                                        " WHERE subject = ? AND subject GLOB 'script-*'",
-                                        "s", name),
-                        error);
+  g_auto (GStrv) script = sb_query_collect (
+      sb_store_query (trust->store,
+                      "SELECT permissions, source, ifnull (lock, '') FROM approval_requests"
+                      " WHERE subject = ? AND subject GLOB 'script-*'",
+                      "s", name),
+      error);
   g_autoptr (SbQuery) query = NULL;
   g_autoptr (SbGrant) grant = NULL;
   SbTool tool = { 0 };
@@ -47,14 +47,16 @@ sb_subject_find (SbTrust *trust, const char *name, GError **error)
   if (script == NULL)
     return NULL;
   if (script[0] != NULL)
-    tool = (SbTool){ .metadata = sb_json_of (script[0]), .source = sb_json_of (script[1]) };
+    tool = (SbTool){ .metadata = sb_json_of (script[0]),
+                     .source = sb_json_of (script[1]),
+                     .lock = sb_json_of (*script[2] != '\0' ? script[2] : NULL) };
   else
     query = sb_tools_find (trust->store, name, &tool, error);
   if (script[0] == NULL && query == NULL)
     return NULL;
 
   grant = sb_grant_new (tool.metadata, error);
-  return grant != NULL ? sb_subject_new (tool.name, tool.source, grant) : NULL;
+  return grant != NULL ? sb_subject_new (tool.name, tool.source, tool.lock, grant) : NULL;
 }
 
 static gboolean
@@ -253,11 +255,11 @@ sb_approval_request (SbTrust *trust, const SbSubject *subject, const SbNeed *mis
                      GError **error)
 {
   if (!sb_query_run (
-          sb_store_query (trust->store,
-                          "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                          "siissssi", subject->name, (gint64) missing->scopes,
-                          g_get_real_time () / 1000, subject->permissions, subject->source,
-                          missing->file, missing->secret_of, (gint64) missing->is_stored),
+          sb_store_query (
+              trust->store, "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              "siissssis", subject->name, (gint64) missing->scopes, g_get_real_time () / 1000,
+              subject->permissions, subject->source, missing->file, missing->secret_of,
+              (gint64) missing->is_stored, subject->lock),
           error))
     return FALSE;
 
@@ -311,6 +313,7 @@ sb_approval_write (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
   sb_json_add_string (out, "name", subject->name);
   sb_json_add (out, "permissions", sb_json_of (subject->permissions));
   sb_json_add (out, "source", sb_json_of (subject->source));
+  sb_lock_write (sb_json_of (subject->lock), out);
   sb_json_add (out, "trustedSource", sb_json_of (trusted[0]));
   sb_json_open (out, "asks", '[');
   sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_RUN ? "run" : NULL);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "daemon/trust/need.h"
+#include "base/json-writer.h"
 
 SbNeed
 sb_need_copy (const SbNeed *need)
@@ -17,7 +18,7 @@ sb_need_clear (SbNeed *need)
 }
 
 SbSubject *
-sb_subject_new (const char *tool, SbJson source, SbGrant *grant)
+sb_subject_new (const char *tool, SbJson source, SbJson lock, SbGrant *grant)
 {
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
   g_autoptr (GString) text = g_string_new (NULL);
@@ -29,13 +30,28 @@ sb_subject_new (const char *tool, SbJson source, SbGrant *grant)
   sb_json_decode (source, g_string_append (text, permissions->str));
   g_checksum_update (checksum, (const guchar *) text->str, (gssize) text->len);
 
+  /* No text has that byte, so no source can pass for another with a lock. */
+  if (lock.text != NULL)
+    {
+      g_checksum_update (checksum, (const guchar *) "\xff", 1);
+      g_checksum_update (checksum, (const guchar *) lock.text, (gssize) lock.length);
+    }
+
   subject->digest = g_strdup (g_checksum_get_string (checksum));
   subject->name =
       tool != NULL ? g_strdup (tool) : g_strdup_printf ("script-%.12s", subject->digest);
   subject->source = sb_json_dup (source);
+  subject->lock = sb_json_dup (lock);
   subject->permissions = g_string_free (permissions, FALSE);
   subject->grant = sb_grant_ref (grant);
   return subject;
+}
+
+void
+sb_lock_write (SbJson lock, GString *out)
+{
+  sb_json_add (out, "packages", sb_json_get (lock, "packages"));
+  sb_json_add (out, "importedPackages", sb_json_get (lock, "imported"));
 }
 
 void
@@ -44,6 +60,7 @@ sb_subject_free (SbSubject *subject)
   sb_grant_unref (subject->grant);
   g_free (subject->name);
   g_free (subject->source);
+  g_free (subject->lock);
   g_free (subject->permissions);
   g_free (subject->digest);
   g_free (subject);

@@ -32,6 +32,7 @@ typedef struct
 {
   char *name;   /* a tool's, or one made from a script's digest */
   char *source; /* a JSON string */
+  char *lock;   /* or NULL */
   char *permissions;
   char *digest;
   SbGrant *grant;
@@ -41,7 +42,10 @@ typedef struct
 } SbSubject;
 
 /* @tool is NULL for a one-off script. */
-SbSubject *sb_subject_new (const char *tool, SbJson source, SbGrant *grant);
+SbSubject *sb_subject_new (const char *tool, SbJson source, SbJson lock, SbGrant *grant);
+/* Adds what the user is shown of @lock, which may be absent, to an open object. */
+void sb_lock_write (SbJson lock, GString *out);
+
 void sb_subject_free (SbSubject *subject);
 
 /* The message of the error with which a run is refused. */

@@ -8,7 +8,7 @@ import { load, main, warmUp } from "./runtime/script.js";
 import { endTurn, reportRejections, startStep } from "./runtime/step.js";
 import { runTicks } from "./runtime/ticks.js";
 
-export { fillImportMeta, resolveImport } from "./runtime/imports.js";
+export { fillImportMeta, resolveImport, sourceOf } from "./runtime/imports.js";
 export { onReady } from "./runtime/socket.js";
 export { onRejection } from "./runtime/step.js";
 export { onTimer } from "./runtime/timers.js";
@@ -38,7 +38,7 @@ export function onJobsDone() {
  */
 export function onFrame(type, id, name, body, fd) {
   if (type === Frame.CALL) {
-    startStep(id, name === "load" ? load : main, body, name === "main");
+    startStep(id, name === "load" ? (params) => load(params, fd) : main, body, name === "main");
   } else {
     onAnswer(type, id, name, body, fd);
   }

@@ -1,6 +1,13 @@
 // What to write in place of something that works on Node and not here.
 
-import { LIBRARIES, NODE_MODULES, capabilities, findImport } from "../runtime/imports.js";
+import {
+  BROWSERS,
+  LIBRARIES,
+  NODE_MODULES,
+  capabilities,
+  findImport,
+  isPackage,
+} from "../runtime/imports.js";
 import { native } from "../runtime/native.js";
 
 /** @type {[modules: string[], reason: string][]} */
@@ -21,7 +28,7 @@ const ABSENT = [
       "metadata.domainsAllowed.",
   ],
   [
-    ["puppeteer", "puppeteer-core", "playwright", "playwright-core"],
+    BROWSERS,
     'The browser is launched for you. Set metadata.type to "puppeteer", import { browser } from ' +
       '"@deeptask/sandbox", and take the Puppeteer Page from browser.getPage().',
   ],
@@ -47,9 +54,15 @@ export const explainAbsence = (specifier) =>
 /** @param {string} specifier */
 export function explainImport(specifier) {
   const reason = explainAbsence(specifier);
+  if (isPackage(specifier)) {
+    return (
+      `Cannot import "${specifier}". A package is fetched only if the source names it in a plain string, ` +
+      "when the tool is installed or the script is loaded, and only with the packages plugin."
+    );
+  }
   return `Cannot import "${specifier}". ${
     reason ??
-    `A tool is one file, and can import @deeptask/sandbox, the libraries ${LIBRARIES.join(", ")}, ` +
+    `A tool is one file, and can import @deeptask/sandbox, npm packages, the libraries ${LIBRARIES.join(", ")}, ` +
       `and these of Node's modules: ${NODE_MODULES.toSorted().join(", ")}. fetch and crypto are globals.`
   }`;
 }
@@ -97,11 +110,6 @@ const HINTS = [
     message: /^SyntaxError/,
     rest: /^@/,
     advice: "Decorators are not supported. Call the function on the class or method yourself.",
-  },
-  {
-    message: /^SyntaxError/,
-    line: /^\s*(export\s+)?(interface|enum|type)\s+\w|\bimport\s+type\b|[\w)}\]]\??:\s*(string|number|boolean|any|unknown|void|(Promise|Record|Array)<)|\bas\s+(const|any|string|number)\b/,
-    advice: "This looks like TypeScript. A tool is JavaScript: leave out the types.",
   },
   {
     message: /^ReferenceError: (require|module|exports) is not defined/,

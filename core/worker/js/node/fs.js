@@ -1,4 +1,4 @@
-// node:fs: callbacks and streams. Each synchronous method names its replacement.
+// node:fs: callbacks and streams. A synchronous method names its replacement, except on a package's own files.
 
 import { lazy } from "../runtime/native.js";
 import { checkFunction, nodeError } from "../runtime/node-errors.js";
@@ -7,6 +7,7 @@ import { nextTick } from "../runtime/ticks.js";
 import promises from "./fs-promises.js";
 import * as exported from "./fs.js";
 import { handleOf } from "./fs/descriptors.js";
+import { orPackaged } from "./fs/packaged.js";
 import { Dirent, Stats, constants } from "./fs/stats.js";
 
 export { Dirent, Stats, constants, promises };
@@ -110,30 +111,30 @@ function absent(name, replacement = name.replace(/Sync$/, "")) {
   };
 }
 
-export const accessSync = absent("accessSync");
+export const accessSync = orPackaged("accessSync", absent("accessSync"));
 export const appendFileSync = absent("appendFileSync");
 export const chmodSync = absent("chmodSync");
 export const closeSync = absent("closeSync", "open");
 export const copyFileSync = absent("copyFileSync");
 export const cpSync = absent("cpSync");
-export const existsSync = absent("existsSync", "access");
+export const existsSync = orPackaged("existsSync", absent("existsSync", "access"));
 export const fstatSync = absent("fstatSync", "open");
 export const globSync = absent("globSync");
 export const linkSync = absent("linkSync", "copyFile");
-export const lstatSync = absent("lstatSync");
+export const lstatSync = orPackaged("lstatSync", absent("lstatSync"));
 export const mkdirSync = absent("mkdirSync");
 export const mkdtempSync = absent("mkdtempSync");
 export const openSync = absent("openSync");
 export const opendirSync = absent("opendirSync");
-export const readFileSync = absent("readFileSync");
+export const readFileSync = orPackaged("readFileSync", absent("readFileSync"));
 export const readSync = absent("readSync", "open");
-export const readdirSync = absent("readdirSync");
+export const readdirSync = orPackaged("readdirSync", absent("readdirSync"));
 export const readlinkSync = absent("readlinkSync");
-export const realpathSync = absent("realpathSync");
+export const realpathSync = orPackaged("realpathSync", absent("realpathSync"));
 export const renameSync = absent("renameSync");
 export const rmSync = absent("rmSync");
 export const rmdirSync = absent("rmdirSync");
-export const statSync = absent("statSync");
+export const statSync = orPackaged("statSync", absent("statSync"));
 export const symlinkSync = absent("symlinkSync", "copyFile");
 export const truncateSync = absent("truncateSync");
 export const unlinkSync = absent("unlinkSync");

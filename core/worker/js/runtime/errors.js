@@ -140,6 +140,19 @@ function summarize(thrown) {
   return typeof thrown === "string" ? thrown : lazy("inspect").inspect(thrown);
 }
 
+/**
+ * A line that names the package's file in which `error` arose, or nothing.
+ * @param {Error} error
+ */
+function placeInPackage(error) {
+  const { fileName, lineNumber } = Object(error);
+  const [, file, line] =
+    error instanceof SyntaxError && /^\/node_modules\//.test(fileName)
+      ? ["", fileName, lineNumber]
+      : (/^ {4}at (?:.* \()?(\/node_modules\/.*?):(\d+):\d+\)?$/m.exec(String(error.stack)) ?? []);
+  return file === undefined ? "" : `\nIn ${file.slice("/node_modules/".length)}, line ${line}`;
+}
+
 /** @param {unknown} thrown */
 function explain(thrown) {
   let text = summarize(thrown).slice(0, MAX_MESSAGE_CHARS);
@@ -152,6 +165,7 @@ function explain(thrown) {
     text += `\nCaused by ${summarize(cause).slice(0, MAX_MESSAGE_CHARS)}`;
   }
 
+  text += placeInPackage(thrown);
   const frames = toolFrames(thrown).slice(0, MAX_FRAMES);
   const position =
     positions.get(thrown) ?? frames.map(positionOf).find(({ file }) => file === script.file);

@@ -27,6 +27,43 @@ const SYNONYMS = { "cheerio/slim": "cheerio", "zod/v4": "zod", "zod/v4/mini": "z
  */
 export const capabilities = { methods: {} };
 
+/** What the script that is being loaded may have besides. */
+export const extras = {
+  /** Whether the daemon would get packages for it, if it failed as "unprepared". */
+  mayPrepare: false,
+  hasPackages: false,
+  isServices: false,
+};
+
+/** The browser is launched for a tool, so these are not fetched either. */
+export const BROWSERS = [
+  "puppeteer",
+  "puppeteer-core",
+  "playwright",
+  "playwright-core",
+  "@playwright/test",
+];
+
+/**
+ * Whether a tool's import is of an npm package.
+ * @param {string} specifier
+ */
+export function isPackage(specifier) {
+  const [, prefix, name] = /^(npm:)?((?:@[^/@]+\/)?[^/@]+)/.exec(specifier) ?? [];
+  if (
+    name === undefined ||
+    /^[.#]|:/.test(name) ||
+    BROWSERS.includes(name) ||
+    name.startsWith("@deeptask/")
+  ) {
+    return false;
+  }
+  return (
+    prefix !== undefined ||
+    !(LIBRARIES.includes(name) || findFile(specifier) || lazy("node-module").isBuiltin(specifier))
+  );
+}
+
 function writeSandboxModule() {
   const lines = Object.entries(capabilities.methods).map(
     ([id, methods], i) =>
@@ -41,6 +78,9 @@ function findFile(specifier) {
   const library = Object.hasOwn(SYNONYMS, specifier) ? `${SYNONYMS[specifier]}` : specifier;
   if (specifier === "@deeptask/sandbox") {
     return writeSandboxModule();
+  }
+  if (specifier === "sunaba:service" && extras.isServices) {
+    return "service.js";
   }
   if (NODE_MODULES.includes(module)) {
     return `node-${module.replace("/", "-")}.js`;
@@ -72,18 +112,46 @@ export const findImport = (specifier) => findFile(specifier) ?? findExcerpt(spec
  * @param {string} specifier
  * @param {number} line 0 for import()
  * @param {number} column
+ * @param {string} [importer] the file of a package, if it is not the tool
+ * @returns {string | object} what findImport() gives, or a module
  */
-export function resolveImport(specifier, line, column) {
+export function resolveImport(specifier, line, column, importer) {
+  if (importer !== undefined) {
+    return lazy("packages").importFrom(importer, specifier);
+  }
+
   const file = findImport(specifier);
   if (file !== undefined) {
     return file;
   }
 
-  const error = refusal("invalid_tool", lazy("advice").explainImport(specifier));
-  throw line > 0 ? locate(error, line, column) : error;
+  if (extras.mayPrepare && line > 0 && isPackage(specifier)) {
+    throw refusal("unprepared", "");
+  }
+
+  try {
+    const module = extras.hasPackages ? lazy("packages").importForTool(specifier) : undefined;
+    if (module === undefined) {
+      throw refusal("invalid_tool", lazy("advice").explainImport(specifier));
+    }
+    return module;
+  } catch (error) {
+    throw line > 0 ? locate(Object(error), line, column) : error;
+  }
 }
 
-/** @param {object} meta a tool's import.meta */
-export function fillImportMeta(meta) {
-  Object.assign(meta, { dirname: "/", filename: "/tool.mjs", url: "file:///tool.mjs" });
+/**
+ * @param {object} meta an import.meta
+ * @param {string} [path] the file of a package, if it is not the tool's
+ */
+export function fillImportMeta(meta, path) {
+  Object.assign(
+    meta,
+    path === undefined
+      ? { dirname: "/", filename: "/tool.mjs", url: "file:///tool.mjs" }
+      : lazy("packages").describe(path),
+  );
 }
+
+/** @param {string} path the file of a package */
+export const sourceOf = (path) => lazy("packages").sourceOf(path);

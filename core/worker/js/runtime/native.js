@@ -39,6 +39,8 @@
  *   "node-stream": typeof import("../node/stream.js"),
  *   "node-timers-promises": typeof import("../node/timers-promises.js"),
  *   "node-util": typeof import("../node/util.js"),
+ *   packages: typeof import("../modules/packages.js"),
+ *   typescript: typeof import("../modules/typescript.js"),
  *   "parse-args": typeof import("../modules/parse-args.js"),
  *   "number-format": typeof import("../modules/number-format.js"),
  *   process: typeof import("../modules/process.js"),
@@ -60,6 +62,14 @@
  * @typedef {object} Native
  * @property {(file: string) => any} importBuiltin
  * @property {(source: string, file: string) => {evaluation: Promise<void>, exports: Record<string, unknown>}} startTool
+ * @property {(path: string, isModule: boolean, source: string) => Uint8Array} compileCode
+ * @property {(path: string, isModule: boolean, source: string) => any} loadSource
+ *   Gives a module that is not linked yet, or the value of a script.
+ * @property {(path: string, isModule: boolean, image: number, start: number, length: number) => any} loadCode The same from bytecode.
+ * @property {(fd: number, size: number) => number} mapImage
+ * @property {(module: object) => string[]} listImports
+ * @property {(module: object) => any} importNow Links and evaluates it, and gives its namespace.
+ * @property {() => string} engineId Bytecode fits only the engine that made it.
  * @property {(type: number, id: number, name: string, json: string, data: Uint8Array) => number} send
  *   Gives 0, and sends nothing, if the JSON is too long or too deep.
  * @property {() => void} awaitDaemon Blocks until the daemon has sent something.

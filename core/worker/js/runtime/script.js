@@ -1,7 +1,7 @@
 // The two steps of a script: load evaluates the module, and main calls it.
 
 import { locate, refusal, script } from "./errors.js";
-import { capabilities } from "./imports.js";
+import { capabilities, extras, isPackage } from "./imports.js";
 import { lazy, native, stringify } from "./native.js";
 import { serializeResult } from "./result.js";
 import { checkSchema, prepareArguments, validateOutput, withDefaults } from "./schema.js";
@@ -37,20 +37,51 @@ function fitMemory(memoryLimit) {
   }
 }
 
+/** It may as well be in a comment. Whoever prepares the packages parses the source. */
+const LATE_IMPORT = /\b(?:import|require)\(\s*["'`]([^"'`\n]+)["'`]\s*[,)]/g;
+
+/** @param {string} source */
+function startAsTypeScriptIfNeeded(source) {
+  try {
+    return native.startTool(source, script.file);
+  } catch (error) {
+    const isOwnSyntax = error instanceof SyntaxError && Object(error).fileName === script.file;
+    const stripped = isOwnSyntax ? lazy("typescript").stripTypes(source, error) : undefined;
+    if (stripped === undefined) {
+      throw error;
+    }
+    return native.startTool(stripped, script.file);
+  }
+}
+
 /** @param {string} source */
 function start(source) {
+  if (
+    extras.mayPrepare &&
+    /(?:import|require)\(/.test(source) &&
+    [...source.matchAll(LATE_IMPORT)].some(([, name]) => isPackage(name))
+  ) {
+    throw refusal("unprepared", "");
+  }
+
   Object.assign(script, {
     source,
     file: ++scriptCount > 1 ? `tool-${scriptCount}.mjs` : "tool.mjs",
   });
   try {
-    return native.startTool(source, script.file);
+    return startAsTypeScriptIfNeeded(source);
   } catch (error) {
+    if (extras.hasPackages && Object(error).fileName !== script.file) {
+      throw error;
+    }
+
     const { name, message, fileName, lineNumber, columnNumber, code } = /** @type {any} */ (error);
     const failure = code ? error : refusal("invalid_tool", `${name}: ${message}`);
     throw !code && fileName === script.file && lineNumber > 0
       ? locate(Object(failure), lineNumber, columnNumber)
       : failure;
+  } finally {
+    extras.mayPrepare = false;
   }
 }
 
@@ -74,10 +105,30 @@ function serializeMetadata(metadata) {
   return json ?? "null";
 }
 
-/** @param {{source: string, readsMetadata: boolean, capabilities: typeof capabilities.methods, memoryLimit: number}} params */
-export async function load({ source, readsMetadata, capabilities: methods, memoryLimit }) {
+/**
+ * @param {object} params
+ * @param {string} params.source
+ * @param {boolean} params.readsMetadata
+ * @param {boolean} params.mayPrepare
+ * @param {boolean} params.isServices
+ * @param {typeof capabilities.methods} params.capabilities
+ * @param {number} params.memoryLimit
+ * @param {number} imageFd that of its packages, or -1
+ */
+export async function load(
+  { source, readsMetadata, mayPrepare, isServices, capabilities: methods, memoryLimit },
+  imageFd,
+) {
   capabilities.methods = methods;
+  Object.assign(extras, {
+    mayPrepare,
+    isServices,
+    hasPackages: extras.hasPackages || imageFd >= 0,
+  });
   fitMemory(memoryLimit);
+  if (imageFd >= 0) {
+    lazy("packages").addImage(imageFd);
+  }
   startTime ||= native.now();
   const { evaluation, exports } = start(source);
   await evaluation;
