@@ -142,6 +142,24 @@ Object.assign(prototype, {
 });
 define(prototype, Symbol.for("nodejs.util.inspect.custom"), Object(prototype).inspect);
 
+// Packages take this property for the mark of a browser's Buffer, and then avoid it.
+delete Object(Buffer).TYPED_ARRAY_SUPPORT;
+
+// Node does not document these, but packages call them for speed, on any Uint8Array.
+for (const encoding of ["ascii", "base64", "base64url", "hex", "latin1", "ucs2", "utf8"]) {
+  Object.assign(prototype, {
+    /** @type {(this: Uint8Array, start?: number, end?: number) => string} */
+    [`${encoding}Slice`](start, end) {
+      return prototype.toString.call(this, encoding, start, end);
+    },
+
+    /** @type {(this: Uint8Array, text: string, offset?: number, length?: number) => number} */
+    [`${encoding}Write`](text, offset, length) {
+      return prototype.write.call(this, text, offset, length, encoding);
+    },
+  });
+}
+
 // Node's take any Uint8Array, as the other party and as `this`.
 override(prototype, "copy", function (copy, target, ...rest) {
   return copy.call(adopt(this), adopt(target), ...rest);
