@@ -118,7 +118,10 @@ sb_exchange_new (SbJob *job, const char *url, SbJson headers, GPtrArray *body, S
   sb_json_add_string (params, "method", body != NULL ? "POST" : "GET");
   sb_json_add (params, "headers", headers);
   if (body != NULL)
-    sb_json_add_int (params, "bodyLength", length);
+    {
+      sb_json_add_int (params, "bodyLength", length);
+      sb_json_add (params, "repeatsBody", sb_json_of ("true"));
+    }
   if (follow.text != NULL)
     sb_json_add (params, "follow", follow);
   sb_json_close (params, '}');
@@ -127,7 +130,7 @@ sb_exchange_new (SbJob *job, const char *url, SbJson headers, GPtrArray *body, S
   exchange->call =
       sb_host_call (job->call, "network.request", sb_json_of_string (params), &listener, exchange);
 
-  /* A redirect may ask for the body again. */
+  /* A redirect, or a request that is turned away, may ask for the body again. */
   while (awaits_head (exchange))
     if (body != NULL && exchange->upload >= 0)
       send_body (exchange, body);

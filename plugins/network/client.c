@@ -2,52 +2,45 @@
 
 #include "network/client.h"
 
-#include <netinet/in.h>
-#include <netinet/tcp.h>
-
 #include "base/cleanup.h"
-#include "network/tls.h"
+#include "network/dial.h"
+#include "network/http1.h"
+#include "network/http2.h"
 
 #define KEEP_IDLE_MS 2000
-#define MAX_SPARES 64
-
-/* A router forgets a silent connection without telling either end. */
-#define MAX_SPARE_AGE_US (60 * G_TIME_SPAN_SECOND)
 
 struct SbClient
 {
   char *key;
   SbRoute *route;
   gboolean is_secure;
-  GQueue spares; /* of Spare, the newest first */
+  gboolean may_speak_http2;
+  SbSpares spares;
+  GPtrArray *sessions; /* of SbHttp2 */
+  guint max_streams;   /* of one of them, as far as is known */
+  GList *openings;     /* of Opening: those that offer HTTP/2 */
   guint n_users;
   guint idle_timer;
 };
 
+/* A connection that is being made for one request, and the others that hope to share it. */
 typedef struct
 {
-  GSocketConnection *connection;
-  gint64 since_us;
-} Spare;
+  GTask *task;
+  GQueue riders; /* of GTask */
+} Opening;
+
+/* The data of a task of sb_client_start_exchange(). */
+typedef struct
+{
+  SbClient *client;
+  const SbHttpMessage *message;
+  gboolean wants_new;
+  Opening *awaited;
+  GSource *cancel_watch; /* while it rides */
+} Wish;
 
 static GHashTable *clients;
-
-/* Closing TLS sends a last message, and would block if the server has stopped reading. */
-void
-sb_client_hang_up (GSocketConnection *connection)
-{
-  g_socket_shutdown (g_socket_connection_get_socket (connection), TRUE, TRUE, NULL);
-  g_object_unref (connection);
-}
-
-static void
-spare_free (gpointer data)
-{
-  Spare *spare = data;
-
-  g_clear_pointer (&spare->connection, sb_client_hang_up);
-  g_free (spare);
-}
 
 static void
 client_free (gpointer data)
@@ -55,7 +48,9 @@ client_free (gpointer data)
   SbClient *client = data;
 
   sb_clear_source (&client->idle_timer);
-  g_queue_clear_full (&client->spares, spare_free);
+  sb_spares_clear (&client->spares);
+  g_ptr_array_unref (client->sessions);
+  g_list_free (client->openings);
   sb_route_unref (client->route);
   g_free (client->key);
   g_free (client);
@@ -106,6 +101,9 @@ sb_client_open (const char *task_id, const SbTarget *target, SbRoute *route)
   client->key = make_key (task_id, target, route->is_by_name);
   client->route = sb_route_ref (route);
   client->is_secure = sb_target_is_secure (target);
+  client->may_speak_http2 = client->is_secure;
+  client->sessions = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_http2_unref);
+  client->max_streams = SB_HTTP2_USUAL_STREAMS;
   client->n_users = 1;
 
   if (clients == NULL)
@@ -130,72 +128,195 @@ sb_client_release (SbClient *client)
     client->idle_timer = g_timeout_add_once (KEEP_IDLE_MS, on_idle, client);
 }
 
-void
-sb_client_connect (SbClient *client, GCancellable *cancellable, GAsyncReadyCallback callback,
-                   gpointer user_data)
-{
-  g_autoptr (GSocketClient) connector = g_socket_client_new ();
-
-  /* A proxy that relays is spoken to in plain HTTP, with no handshake. */
-  g_socket_client_add_application_proxy (connector, "http");
-  if (client->is_secure)
-    sb_tls_guard (connector);
-  g_socket_client_connect_async (connector, client->route->connectable, cancellable, callback,
-                                 user_data);
-}
-
-GSocketConnection *
-sb_client_connect_finish (GObject *source, GAsyncResult *result, GError **error)
-{
-  GSocketClient *connector = G_SOCKET_CLIENT (source);
-  GSocketConnection *connection = g_socket_client_connect_finish (connector, result, error);
-
-  if (!sb_tls_check (connector, connection, error))
-    g_clear_pointer (&connection, sb_client_hang_up);
-  else
-    g_socket_set_option (g_socket_connection_get_socket (connection), IPPROTO_TCP, TCP_NODELAY,
-                         TRUE, NULL);
-  return connection;
-}
-
-void
-sb_client_keep_spare (SbClient *client, GSocketConnection *connection)
-{
-  Spare *spare = g_new (Spare, 1);
-
-  *spare = (Spare){ connection, g_get_monotonic_time () };
-  g_queue_push_head (&client->spares, spare);
-  if (client->spares.length > MAX_SPARES)
-    spare_free (g_queue_pop_tail (&client->spares));
-}
-
-/* Whatever a server says between responses is no answer to the next request. */
 static gboolean
-is_silent (GSocketConnection *connection)
+allows_http2 (const Wish *wish)
 {
-  GInputStream *input = g_io_stream_get_input_stream (G_IO_STREAM (connection));
-  g_autoptr (GError) error = NULL;
-  char byte;
-
-  g_pollable_input_stream_read_nonblocking (G_POLLABLE_INPUT_STREAM (input), &byte, 1, NULL,
-                                            &error);
-  return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
+  return wish->client->may_speak_http2 && !wish->message->needs_http1;
 }
 
-GSocketConnection *
-sb_client_take_spare (SbClient *client)
+static SbHttp2 *
+find_session (SbClient *client)
 {
-  GSocketConnection *connection = NULL;
-
-  for (Spare *spare; connection == NULL && (spare = g_queue_pop_head (&client->spares)) != NULL;)
+  for (guint i = 0; i < client->sessions->len;)
     {
-      if (g_get_monotonic_time () - spare->since_us < MAX_SPARE_AGE_US &&
-          is_silent (spare->connection))
-        connection = g_steal_pointer (&spare->connection);
-      spare_free (spare);
+      SbHttp2 *session = client->sessions->pdata[i];
+
+      client->max_streams = sb_http2_get_max_streams (session);
+      if (sb_http2_has_room (session))
+        return session;
+      if (sb_http2_is_spent (session))
+        g_ptr_array_remove_index (client->sessions, i);
+      else
+        i++;
     }
 
-  return connection;
+  return NULL;
+}
+
+/* A server may close a spare connection just as it is used, and HTTP/1.1 does not say whether it
+ * had acted. So only a request that can be sent twice without harm gets one. */
+static SbExchange *
+reuse (const Wish *wish, GCancellable *cancellable)
+{
+  SbClient *client = wish->client;
+  SbHttp2 *session = allows_http2 (wish) ? find_session (client) : NULL;
+  GSocketConnection *spare;
+  SbExchange *exchange;
+
+  if (session != NULL)
+    return sb_http2_start (session, cancellable);
+  if (!sb_http_message_is_repeatable (wish->message) ||
+      (spare = sb_spares_take (&client->spares)) == NULL)
+    return NULL;
+
+  exchange = sb_http1_start (spare, &client->spares, client->route->is_relayed, cancellable);
+  exchange->setback = SB_SETBACK_STALE;
+  return exchange;
+}
+
+/* Takes @connection, which is new. */
+static SbExchange *
+adopt (const Wish *wish, GSocketConnection *connection, GCancellable *cancellable)
+{
+  SbClient *client = wish->client;
+  SbHttp2 *session;
+
+  if (!sb_dial_has_chosen_http2 (connection))
+    {
+      if (allows_http2 (wish))
+        sb_client_forgo_http2 (client);
+      return sb_http1_start (connection, &client->spares, client->route->is_relayed, cancellable);
+    }
+
+  session = sb_http2_new (connection, MIN (client->max_streams, SB_HTTP2_USUAL_STREAMS));
+  g_ptr_array_add (client->sessions, session);
+  return sb_http2_start (session, cancellable);
+}
+
+static gboolean
+on_rider_cancelled (GCancellable *cancellable, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  Wish *wish = g_task_get_task_data (task);
+
+  g_queue_remove (&wish->awaited->riders, task);
+  g_task_return_error_if_cancelled (task);
+  return G_SOURCE_REMOVE;
+}
+
+/* Returns whether @task now waits for a connection that is being made. */
+static gboolean
+ride (GTask *task)
+{
+  Wish *wish = g_task_get_task_data (task);
+
+  for (GList *link = wish->client->openings; link != NULL; link = link->next)
+    {
+      Opening *opening = link->data;
+      g_autoptr (GSource) watch = NULL;
+
+      if (opening->riders.length + 1 >= wish->client->max_streams)
+        continue;
+
+      watch = g_cancellable_source_new (g_task_get_cancellable (task));
+      g_source_set_callback (watch, G_SOURCE_FUNC (on_rider_cancelled), task, NULL);
+      g_source_attach (watch, NULL);
+      wish->cancel_watch = watch;
+      wish->awaited = opening;
+      g_queue_push_tail (&opening->riders, g_object_ref (task));
+      return TRUE;
+    }
+
+  return FALSE;
+}
+
+static void grant (GTask *task);
+
+/* Riders share a failure, unless it is only that the first request was cancelled. */
+static void
+on_dialled (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autofree Opening *opening = user_data;
+  g_autoptr (GTask) task = opening->task;
+  Wish *wish = g_task_get_task_data (task);
+  GCancellable *cancellable = g_task_get_cancellable (task);
+  g_autoptr (GError) error = NULL;
+  GSocketConnection *connection = sb_dial_finish (source, result, &error);
+  gboolean has_failed = connection == NULL && !g_cancellable_is_cancelled (cancellable);
+
+  wish->client->openings = g_list_remove (wish->client->openings, opening);
+  if (connection != NULL)
+    g_task_return_pointer (task, adopt (wish, connection, cancellable), NULL);
+  else
+    g_task_return_error (task, g_error_copy (error));
+
+  while (opening->riders.length > 0)
+    {
+      g_autoptr (GTask) rider = g_queue_pop_head (&opening->riders);
+
+      g_source_destroy (((Wish *) g_task_get_task_data (rider))->cancel_watch);
+      if (has_failed)
+        g_task_return_error (rider, g_error_copy (error));
+      else
+        grant (rider);
+    }
+}
+
+static void
+open_connection (GTask *task)
+{
+  Wish *wish = g_task_get_task_data (task);
+  SbClient *client = wish->client;
+  Opening *opening = g_new0 (Opening, 1);
+
+  opening->task = g_object_ref (task);
+  if (allows_http2 (wish))
+    client->openings = g_list_append (client->openings, opening);
+  sb_dial (client->route, client->is_secure, allows_http2 (wish), g_task_get_cancellable (task),
+           on_dialled, opening);
+}
+
+static void
+grant (GTask *task)
+{
+  Wish *wish = g_task_get_task_data (task);
+  SbExchange *exchange;
+
+  if (g_task_return_error_if_cancelled (task))
+    return;
+
+  exchange = wish->wants_new ? NULL : reuse (wish, g_task_get_cancellable (task));
+  if (exchange != NULL)
+    g_task_return_pointer (task, exchange, NULL);
+  else if (wish->wants_new || !allows_http2 (wish) || !ride (task))
+    open_connection (task);
+}
+
+void
+sb_client_start_exchange (SbClient *client, const SbHttpMessage *message, gboolean wants_new,
+                          GCancellable *cancellable, GAsyncReadyCallback callback,
+                          gpointer user_data)
+{
+  g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
+  Wish *wish = g_new (Wish, 1);
+
+  /* An exchange that has been made always reaches the caller, who closes it. */
+  g_task_set_check_cancellable (task, FALSE);
+  *wish = (Wish){ client, message, wants_new };
+  g_task_set_task_data (task, wish, g_free);
+  grant (task);
+}
+
+SbExchange *
+sb_client_start_exchange_finish (GAsyncResult *result, GError **error)
+{
+  return g_task_propagate_pointer (G_TASK (result), error);
+}
+
+void
+sb_client_forgo_http2 (SbClient *client)
+{
+  client->may_speak_http2 = FALSE;
 }
 
 SbRoute *

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "network/exchange.h"
 #include "network/route.h"
 
 typedef struct SbClient SbClient;
@@ -16,16 +17,16 @@ void sb_client_release (SbClient *client);
 
 SbRoute *sb_client_get_route (SbClient *client);
 
-/* Opens a new connection, with TLS for an https origin. */
-void sb_client_connect (SbClient *client, GCancellable *cancellable, GAsyncReadyCallback callback,
-                        gpointer user_data);
-GSocketConnection *sb_client_connect_finish (GObject *source, GAsyncResult *result, GError **error);
+/* Finds a connection for @message, or opens one, with TLS for an https origin. @wants_new rules out
+ * those that have carried another request. @client and @message live until @callback. */
+void sb_client_start_exchange (SbClient *client, const SbHttpMessage *message, gboolean wants_new,
+                               GCancellable *cancellable, GAsyncReadyCallback callback,
+                               gpointer user_data);
 
-/* Returns a connection that an earlier request left open, or NULL. */
-GSocketConnection *sb_client_take_spare (SbClient *client);
+/* The exchange has to be closed before the client is released. */
+SbExchange *sb_client_start_exchange_finish (GAsyncResult *result, GError **error);
 
-/* Each takes @connection. */
-void sb_client_keep_spare (SbClient *client, GSocketConnection *connection);
-void sb_client_hang_up (GSocketConnection *connection);
+/* Later exchanges are in HTTP/1.1. */
+void sb_client_forgo_http2 (SbClient *client);
 
 void sb_clients_drop_all (void);

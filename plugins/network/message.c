@@ -11,6 +11,9 @@
 
 #define MAX_HEADER_BYTES SB_MIB
 
+/* Over a larger head, a server may end the connection, and the other requests with it. */
+#define MAX_HTTP2_HEAD_BYTES (32 * SB_KIB)
+
 /* These belong to the connection. Host would also reach another site behind an
  * allowed one's address, and a wrong length would smuggle in a second request. */
 static const char *const reserved_headers[] = {
@@ -34,7 +37,7 @@ is_token (const char *text)
 
 /* JavaScript holds a header's value as one character for each byte. */
 static gboolean
-add_header (SoupMessageHeaders *headers, SbJson pair, GError **error)
+add_header (SbHttpMessage *message, SbJson pair, GError **error)
 {
   g_auto (GStrv) parts = sb_json_to_strv (pair);
   g_autofree char *value = NULL;
@@ -44,8 +47,10 @@ add_header (SoupMessageHeaders *headers, SbJson pair, GError **error)
   if (value == NULL)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "A header has an invalid name or value.");
 
+  /* The header is not sent, but what it asks for exists only in HTTP/1.1. */
+  message->needs_http1 |= g_ascii_strcasecmp (parts[0], "upgrade") == 0;
   if (!is_reserved (parts[0]))
-    soup_message_headers_append (headers, parts[0], value);
+    soup_message_headers_append (message->headers, parts[0], value);
   return TRUE;
 }
 
@@ -83,11 +88,14 @@ sb_http_message_new (SbJson params, const SbTarget *target, GError **error)
 {
   g_autoptr (SbHttpMessage) message = g_new (SbHttpMessage, 1);
   SbJson pairs = sb_json_get (params, "headers");
+  g_autofree char *path = sb_http_format_path (target);
   SbJson pair;
 
   *message = (SbHttpMessage){ sb_json_get_string (params, "method"),
                               soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST),
-                              sb_json_get (params, "bodyLength") };
+                              sb_json_get (params, "bodyLength"),
+                              sb_json_is_true (sb_json_get (params, "repeatsBody")),
+                              pairs.length + strlen (path) > MAX_HTTP2_HEAD_BYTES };
 
   /* CONNECT would make an allowed host a tunnel to any other. TRACE would have a
    * proxy echo the user's credentials. */
@@ -100,7 +108,7 @@ sb_http_message_new (SbJson params, const SbTarget *target, GError **error)
     }
 
   for (SbJsonIter iter = sb_json_iter (pairs); sb_json_next (&iter, NULL, &pair);)
-    if (!add_header (message->headers, pair, error))
+    if (!add_header (message, pair, error))
       return NULL;
 
   if (sb_json_is_true (sb_json_get (params, "decompresses")))
@@ -144,31 +152,35 @@ sb_http_message_become_get (SbHttpMessage *message)
   message->body_length = SB_JSON_NONE;
 }
 
-static void
-write_header (const char *name, const char *value, gpointer out)
+gboolean
+sb_http_message_is_repeatable (const SbHttpMessage *message)
 {
-  g_string_append_printf (out, "%s: %s\r\n", name, value);
+  static const char *const methods[] = { "GET", "HEAD", "OPTIONS", "PUT", "DELETE", NULL };
+
+  return message->body_length.text == NULL && g_strv_contains (methods, message->method);
 }
 
-GBytes *
-sb_http_message_write_head (const SbHttpMessage *message, const SbTarget *target,
-                            gboolean is_relayed)
+gboolean
+sb_http_message_can_resend (const SbHttpMessage *message)
+{
+  return message->body_length.text == NULL ||
+         (message->repeats_body && sb_json_to_int (message->body_length, -1) >= 0);
+}
+
+char *
+sb_http_format_authority (const SbTarget *target)
+{
+  return target->port == (sb_target_is_secure (target) ? 443 : 80)
+             ? g_strdup (target->host)
+             : g_strdup_printf ("%s:%u", target->host, target->port);
+}
+
+char *
+sb_http_format_path (const SbTarget *target)
 {
   const char *query = g_uri_get_query (target->uri);
-  g_autofree char *authority = target->port == (sb_target_is_secure (target) ? 443 : 80)
-                                   ? g_strdup (target->host)
-                                   : g_strdup_printf ("%s:%u", target->host, target->port);
-  GString *out = g_string_new (message->method);
 
-  g_string_append_c (out, ' ');
-  if (is_relayed)
-    g_string_append_printf (out, "http://%s", authority);
-  g_string_append (out, g_uri_get_path (target->uri));
-  if (query != NULL)
-    g_string_append_printf (out, "?%s", query);
-  g_string_append_printf (out, " HTTP/1.1\r\nHost: %s\r\n", authority);
-  soup_message_headers_foreach (message->headers, write_header, out);
-  return g_string_free_to_bytes (g_string_append (out, "\r\n"));
+  return g_strconcat (g_uri_get_path (target->uri), query != NULL ? "?" : NULL, query, NULL);
 }
 
 static void

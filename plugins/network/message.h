@@ -13,6 +13,8 @@ typedef struct
   char *method;
   SoupMessageHeaders *headers;
   SbJson body_length; /* absent for no body, and -1 if unknown */
+  gboolean repeats_body;
+  gboolean needs_http1;
 } SbHttpMessage;
 
 /* From the parameters of network.request, which may come from a hostile worker. */
@@ -26,9 +28,13 @@ void sb_http_message_remove_headers (SbHttpMessage *message, const char *const *
 /* Drops the body, and the headers that describe it. */
 void sb_http_message_become_get (SbHttpMessage *message);
 
-/* @is_relayed is for a proxy that reads the request, and so needs the whole URL. */
-GBytes *sb_http_message_write_head (const SbHttpMessage *message, const SbTarget *target,
-                                    gboolean is_relayed);
+/* Whether it can be sent twice without harm, and whether it can be sent twice at all. */
+gboolean sb_http_message_is_repeatable (const SbHttpMessage *message);
+gboolean sb_http_message_can_resend (const SbHttpMessage *message);
+
+/* The host with any unusual port, and the path with any query. */
+char *sb_http_format_authority (const SbTarget *target);
+char *sb_http_format_path (const SbTarget *target);
 
 /* The "response" event: {status, statusText, headers, unfollowed}. @unfollowed may be NULL. */
 GString *sb_http_describe_head (const SbHead *head, const char *unfollowed);

@@ -2,13 +2,13 @@
 
 /* One request: check the host, find a route to it, connect, send, and pass the
  * body on. One asynchronous step is under way at any time, beside the upload.
- * A redirect that is followed starts a new request of the same call. */
+ * A redirect that is followed starts a new request of the same call, and so does
+ * sending one again. */
 
 #include "network/request.h"
 
 #include <gio/gunixoutputstream.h>
 
-#include "base/bounds.h"
 #include "base/json-writer.h"
 #include "common/host.h"
 #include "network/answer.h"
@@ -19,7 +19,7 @@
 #include "network/redirect.h"
 #include "network/upload.h"
 
-#define CHUNK_BYTES (64 * SB_KIB)
+#define MAX_RESENDS 4
 
 /* What the requests of one call share. */
 typedef struct
@@ -28,6 +28,8 @@ typedef struct
   SbJson params;
   char *task_id;
   SbRedirects redirects;
+  guint n_resends; /* to the present URL */
+  gboolean wants_new_connection;
   GCancellable *cancellable; /* the present request's */
 } Chain;
 
@@ -39,19 +41,15 @@ typedef struct
   SbTarget *target;
   SbHttpMessage *message;
   SbClient *client;
-  GSocketConnection *connection;
-  gboolean may_be_stale; /* it was a spare, and has not answered yet */
-  GBytes *head;
+  SbExchange *exchange;
 
+  gboolean has_begun_upload;
   gboolean is_uploading;
   gboolean awaits_upload;
   GError *upload_error;
 
-  SbResponse *response;
   GOutputStream *download;
-  char *chunk;
-  gsize chunk_length; /* of the body, not yet passed on */
-  GError *read_error; /* comes after those bytes */
+  GBytes *piece; /* of the body, not yet passed on */
 } Request;
 
 static void
@@ -61,12 +59,10 @@ request_clear (gpointer data)
 
   g_clear_pointer (&request->target, sb_target_free);
   g_clear_pointer (&request->message, sb_http_message_free);
-  g_clear_pointer (&request->head, g_bytes_unref);
-  g_clear_pointer (&request->response, sb_response_free);
+  g_clear_pointer (&request->piece, g_bytes_unref);
+  g_clear_pointer (&request->exchange, sb_exchange_free);
   g_clear_error (&request->upload_error);
-  g_clear_error (&request->read_error);
   g_object_unref (request->cancellable);
-  g_free (request->chunk);
 }
 
 /* Or else it was the connection that failed, and the server may have said why. */
@@ -77,20 +73,13 @@ has_caller_broken_off (const Request *request)
 }
 
 static void
-spare_connection (Request *request)
-{
-  if (!request->is_uploading && request->upload_error == NULL &&
-      sb_response_keeps_alive (request->response))
-    sb_client_keep_spare (request->client, g_steal_pointer (&request->connection));
-}
-
-static void
 retire (Request *request)
 {
   request->chain = NULL;
   g_cancellable_cancel (request->cancellable);
   g_clear_object (&request->download);
-  g_clear_pointer (&request->connection, sb_client_hang_up);
+  if (request->exchange != NULL)
+    sb_exchange_close (request->exchange);
   g_clear_pointer (&request->client, sb_client_release);
   g_rc_box_release_full (request, request_clear);
 }
@@ -102,10 +91,7 @@ finish (Request *request, const GError *error)
   Chain *chain = request->chain;
 
   if (error == NULL)
-    {
-      spare_connection (request);
-      sb_host_complete (chain->call, sb_json_of ("{}"));
-    }
+    sb_host_complete (chain->call, sb_json_of ("{}"));
   else if (has_caller_broken_off (request))
     sb_host_fail (chain->call, request->upload_error);
   else if (error->domain != SB_ERROR && g_cancellable_is_cancelled (request->cancellable))
@@ -130,17 +116,60 @@ fail_on_route (Request *request, GError **error)
   finish (request, *error);
 }
 
-static void connect_anew (Request *request);
+static void find_connection (Request *request);
 static void advance (Request *request);
 static void start_request (Chain *chain);
 
+/* Hands the call on to a new request, which finds this one's connection free. */
 static void
-on_chunk_written (GObject *source, GAsyncResult *result, gpointer user_data)
+start_next (Request *request)
+{
+  Chain *chain = request->chain;
+
+  retire (request);
+  start_request (chain);
+}
+
+static gboolean
+may_resend (const Request *request)
+{
+  if (request->exchange->head != NULL || request->chain->n_resends == MAX_RESENDS ||
+      g_cancellable_is_cancelled (request->cancellable))
+    return FALSE;
+
+  if (request->exchange->setback == SB_SETBACK_REFUSED)
+    return !request->has_begun_upload || sb_http_message_can_resend (request->message);
+  return request->exchange->setback == SB_SETBACK_STALE &&
+         sb_http_message_is_repeatable (request->message);
+}
+
+static void
+resend_or_fail (Request *request, const GError *error)
+{
+  Chain *chain = request->chain;
+
+  if (request->exchange->asks_for_http1)
+    sb_client_forgo_http2 (request->client);
+  if (!may_resend (request))
+    {
+      finish (request, error);
+      return;
+    }
+
+  /* A server that takes only a few requests on each connection does take the first. */
+  chain->n_resends++;
+  chain->wants_new_connection =
+      request->exchange->setback == SB_SETBACK_STALE || chain->n_resends > 2;
+  start_next (request);
+}
+
+static void
+on_piece_written (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Request *request = user_data;
   g_autoptr (GError) error = NULL;
 
-  request->chunk_length = 0;
+  g_clear_pointer (&request->piece, g_bytes_unref);
   if (g_output_stream_write_all_finish (G_OUTPUT_STREAM (source), result, NULL, &error))
     advance (request);
   else
@@ -148,23 +177,21 @@ on_chunk_written (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-on_chunk_read (GObject *source, GAsyncResult *result, gpointer user_data)
+on_received (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Request *request = user_data;
   g_autoptr (GError) error = NULL;
-  gssize length = g_input_stream_read_finish (G_INPUT_STREAM (source), result, &error);
+  g_autoptr (GBytes) piece = sb_exchange_receive_finish (result, &error);
 
-  if (length <= 0 && request->may_be_stale)
-    connect_anew (request);
-  else if (length < 0)
-    finish (request, error);
-  else
+  if (piece == NULL)
     {
-      request->may_be_stale = FALSE;
-      request->chunk_length =
-          sb_response_feed (request->response, request->chunk, length, &request->read_error);
-      advance (request);
+      resend_or_fail (request, error);
+      return;
     }
+
+  if (g_bytes_get_size (piece) > 0)
+    request->piece = g_steal_pointer (&piece);
+  advance (request);
 }
 
 /* The redirect's own body is not waited for. */
@@ -174,9 +201,6 @@ follow (Request *request)
   Chain *chain = request->chain;
   g_autoptr (GString) event = sb_json_new ('{');
   g_autoptr (GError) error = NULL;
-
-  if (request->read_error == NULL && sb_response_is_whole (request->response))
-    spare_connection (request);
 
   sb_json_add_string (event, "url", chain->redirects.url);
   sb_json_close (event, '}');
@@ -189,8 +213,9 @@ follow (Request *request)
       return;
     }
 
-  start_request (chain);
-  retire (request);
+  chain->n_resends = 0;
+  chain->wants_new_connection = FALSE;
+  start_next (request);
 }
 
 /* A refusal is passed on at once, since its server may never read the rest of the upload.
@@ -237,20 +262,18 @@ pass_head_on (Request *request, const SbHead *head)
 static void
 advance (Request *request)
 {
-  const SbHead *head = sb_response_get_head (request->response);
+  SbExchange *exchange = request->exchange;
 
-  if (head != NULL && request->download == NULL)
-    pass_head_on (request, head);
-  else if (request->chunk_length > 0)
-    g_output_stream_write_all_async (request->download, request->chunk, request->chunk_length,
-                                     G_PRIORITY_DEFAULT, request->cancellable, on_chunk_written,
-                                     request);
-  else if (request->read_error != NULL || sb_response_is_whole (request->response))
-    finish (request, request->read_error);
+  if (exchange->head != NULL && request->download == NULL)
+    pass_head_on (request, exchange->head);
+  else if (request->piece != NULL)
+    g_output_stream_write_all_async (request->download, g_bytes_get_data (request->piece, NULL),
+                                     g_bytes_get_size (request->piece), G_PRIORITY_DEFAULT,
+                                     request->cancellable, on_piece_written, request);
+  else if (exchange->is_whole)
+    finish (request, NULL);
   else
-    g_input_stream_read_async (g_io_stream_get_input_stream (G_IO_STREAM (request->connection)),
-                               request->chunk, CHUNK_BYTES, G_PRIORITY_DEFAULT,
-                               request->cancellable, on_chunk_read, request);
+    sb_exchange_receive (exchange, on_received, request);
 }
 
 static void
@@ -275,25 +298,22 @@ start_upload (Request *request, GError **error)
   if (fd < 0)
     return FALSE;
 
-  request->is_uploading = TRUE;
-  sb_upload (G_IO_STREAM (request->connection), fd,
-             sb_json_to_int (request->message->body_length, -1), request->cancellable, on_uploaded,
+  request->has_begun_upload = request->is_uploading = TRUE;
+  sb_upload (request->exchange, fd, sb_json_to_int (request->message->body_length, -1), on_uploaded,
              g_rc_box_acquire (request));
   return TRUE;
 }
 
 static void
-on_head_written (GObject *source, GAsyncResult *result, gpointer user_data)
+on_head_sent (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Request *request = user_data;
   g_autoptr (GError) error = NULL;
 
-  g_clear_pointer (&request->head, g_bytes_unref);
-  if (g_output_stream_write_all_finish (G_OUTPUT_STREAM (source), result, NULL, &error) &&
-      (request->message->body_length.text == NULL || start_upload (request, &error)))
+  if (!sb_exchange_send_finish (result, &error))
+    resend_or_fail (request, error);
+  else if (request->message->body_length.text == NULL || start_upload (request, &error))
     advance (request);
-  else if (request->may_be_stale)
-    connect_anew (request);
   else
     finish (request, error);
 }
@@ -301,14 +321,9 @@ on_head_written (GObject *source, GAsyncResult *result, gpointer user_data)
 static void
 send_head (Request *request)
 {
-  SbRoute *route = sb_client_get_route (request->client);
-
-  sb_route_prepare (route, request->message->headers);
-  request->head = sb_http_message_write_head (request->message, request->target, route->is_relayed);
-  g_output_stream_write_all_async (
-      g_io_stream_get_output_stream (G_IO_STREAM (request->connection)),
-      g_bytes_get_data (request->head, NULL), g_bytes_get_size (request->head), G_PRIORITY_DEFAULT,
-      request->cancellable, on_head_written, request);
+  sb_route_prepare (sb_client_get_route (request->client), request->message->headers);
+  sb_exchange_send_head (request->exchange, request->message, request->target, on_head_sent,
+                         request);
 }
 
 /* Many proxies allow no tunnel to port 80, or none to a bare address. */
@@ -319,7 +334,7 @@ fall_back (Request *request, SbRoute *route)
 
   request->client = sb_client_open (request->chain->task_id, request->target, route);
   sb_client_release (refused);
-  connect_anew (request);
+  find_connection (request);
 }
 
 static void
@@ -329,8 +344,8 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
   SbRoute *route = sb_client_get_route (request->client);
   g_autoptr (GError) error = NULL;
 
-  request->connection = sb_client_connect_finish (source, result, &error);
-  if (request->connection != NULL)
+  request->exchange = sb_client_start_exchange_finish (result, &error);
+  if (request->exchange != NULL)
     send_head (request);
   else if (route->fallback != NULL &&
            g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PROXY_NOT_ALLOWED))
@@ -340,37 +355,17 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-connect_anew (Request *request)
+find_connection (Request *request)
 {
-  g_autoptr (GError) error = NULL;
-
-  request->may_be_stale = FALSE;
-  g_clear_pointer (&request->connection, sb_client_hang_up);
-  if (g_cancellable_set_error_if_cancelled (request->cancellable, &error))
-    finish (request, error);
-  else
-    sb_client_connect (request->client, request->cancellable, on_connected, request);
+  sb_client_start_exchange (request->client, request->message, request->chain->wants_new_connection,
+                            request->cancellable, on_connected, request);
 }
 
-/* A server may close a spare connection just as it is used. So only a request that can
- * be sent twice without harm gets one. */
 static void
 send_request (Request *request)
 {
-  static const char *const repeatable[] = { "GET", "HEAD", "OPTIONS", "PUT", "DELETE", NULL };
-
   sb_host->record (request->chain->call, "hosts", request->target->pattern);
-  request->response = sb_response_new (request->message->method);
-  request->chunk = g_malloc (CHUNK_BYTES);
-  if (request->message->body_length.text == NULL &&
-      g_strv_contains (repeatable, request->message->method))
-    request->connection = sb_client_take_spare (request->client);
-
-  request->may_be_stale = request->connection != NULL;
-  if (request->connection != NULL)
-    send_head (request);
-  else
-    connect_anew (request);
+  find_connection (request);
 }
 
 static void

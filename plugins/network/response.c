@@ -4,11 +4,6 @@
 
 #include <string.h>
 
-#include "base/bounds.h"
-
-/* Of the head, or of one line between chunks. */
-#define MAX_TEXT_BYTES (100 * SB_KIB)
-
 typedef enum
 {
   AT_STATUS_LINE,
@@ -209,7 +204,7 @@ take_text (SbResponse *response, const char *data, gsize length, GError **error)
   gsize taken = newline != NULL ? (gsize) (newline - data) + 1 : length;
 
   g_string_append_len (response->line, data, (gssize) taken);
-  if (response->head_text->len + response->line->len > MAX_TEXT_BYTES)
+  if (response->head_text->len + response->line->len > SB_HTTP_MAX_HEAD_BYTES)
     return fail_malformed (error, "headers, or a line between chunks, of over 100 KB");
   if (newline == NULL)
     return taken;

@@ -10,6 +10,11 @@
 
 #include <libsoup/soup.h>
 
+#include "base/bounds.h"
+
+/* Of a response's head, or of one line between chunks. */
+#define SB_HTTP_MAX_HEAD_BYTES (100 * SB_KIB)
+
 /* What a method or a header's name is made of. */
 #define SB_HTTP_TOKEN_CHARS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "!#$%&'*+-.^_`|~"
 

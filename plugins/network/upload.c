@@ -12,9 +12,9 @@
 
 typedef struct
 {
+  SbExchange *exchange;
   GInputStream *source;
-  gint64 bytes_left; /* -1 while chunks may follow */
-  GString *framed;
+  gint64 bytes_left; /* -1 until a body of unknown length has ended */
   char piece[PIECE_BYTES];
 } Upload;
 
@@ -24,7 +24,6 @@ upload_free (gpointer data)
   Upload *upload = data;
 
   g_object_unref (upload->source);
-  g_string_free (upload->framed, TRUE);
   g_free (upload);
 }
 
@@ -36,23 +35,6 @@ has_hung_up (GInputStream *source)
   return poll (&socket, 1, 0) != 0;
 }
 
-/* The empty chunk is the last. */
-static void
-frame (Upload *upload, gssize length)
-{
-  if (upload->bytes_left < 0)
-    {
-      g_string_printf (upload->framed, "%zx\r\n", length);
-      g_string_append (g_string_append_len (upload->framed, upload->piece, length), "\r\n");
-      upload->bytes_left = length > 0 ? -1 : 0;
-    }
-  else
-    {
-      g_string_append_len (g_string_truncate (upload->framed, 0), upload->piece, length);
-      upload->bytes_left -= length;
-    }
-}
-
 static void read_piece (GTask *task);
 
 static void
@@ -61,7 +43,7 @@ on_written (GObject *source, GAsyncResult *result, gpointer user_data)
   g_autoptr (GTask) task = user_data;
   GError *error = NULL;
 
-  if (g_output_stream_write_all_finish (G_OUTPUT_STREAM (source), result, NULL, &error))
+  if (sb_exchange_send_finish (result, &error))
     read_piece (task);
   else
     g_task_return_error (task, error);
@@ -80,10 +62,13 @@ on_read (GObject *source, GAsyncResult *result, gpointer user_data)
       return;
     }
 
-  frame (upload, length);
-  g_output_stream_write_all_async (g_io_stream_get_output_stream (g_task_get_source_object (task)),
-                                   upload->framed->str, upload->framed->len, G_PRIORITY_DEFAULT,
-                                   g_task_get_cancellable (task), on_written, g_object_ref (task));
+  if (upload->bytes_left > 0)
+    upload->bytes_left -= length;
+  else if (length == 0)
+    upload->bytes_left = 0;
+
+  sb_exchange_send_body (upload->exchange, upload->piece, length, upload->bytes_left == 0,
+                         on_written, g_object_ref (task));
 }
 
 static void
@@ -93,7 +78,7 @@ read_piece (GTask *task)
   gsize wanted =
       upload->bytes_left < 0 ? PIECE_BYTES : MIN ((gsize) upload->bytes_left, PIECE_BYTES);
 
-  if (wanted == 0)
+  if (wanted == 0 || upload->exchange->declines_body)
     g_task_return_boolean (task, TRUE);
   else
     g_input_stream_read_async (upload->source, upload->piece, wanted, G_PRIORITY_DEFAULT,
@@ -101,15 +86,15 @@ read_piece (GTask *task)
 }
 
 void
-sb_upload (GIOStream *connection, int fd, gint64 length, GCancellable *cancellable,
-           GAsyncReadyCallback callback, gpointer user_data)
+sb_upload (SbExchange *exchange, int fd, gint64 length, GAsyncReadyCallback callback,
+           gpointer user_data)
 {
-  g_autoptr (GTask) task = g_task_new (connection, cancellable, callback, user_data);
+  g_autoptr (GTask) task = g_task_new (NULL, exchange->cancellable, callback, user_data);
   Upload *upload = g_new (Upload, 1);
 
+  upload->exchange = exchange;
   upload->source = g_unix_input_stream_new (fd, TRUE);
   upload->bytes_left = length;
-  upload->framed = g_string_new (NULL);
   g_task_set_task_data (task, upload, upload_free);
   read_piece (task);
 }

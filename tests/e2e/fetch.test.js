@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import http from "node:http";
-import http2 from "node:http2";
+import https from "node:https";
 import path from "node:path";
 import { after, test } from "node:test";
 import zlib from "node:zlib";
@@ -165,11 +165,9 @@ const { caFile, ...credentials } = makeCertificate(path.join(home.scratch, "tls"
   "IP:127.0.0.1",
 ]);
 const [site, other, secure] = await Promise.all(
-  [
-    http.createServer(route),
-    http.createServer(route),
-    http2.createSecureServer({ ...credentials, allowHTTP1: true }, route),
-  ].map((server) => listen(server)),
+  [http.createServer(route), http.createServer(route), https.createServer(credentials, route)].map(
+    (server) => listen(server),
+  ),
 );
 await home.ok("config", "set", "network.allow-private", "127.0.0.1");
 await home.ok("config", "set", "network.ca-file", caFile);

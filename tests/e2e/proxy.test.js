@@ -4,6 +4,7 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import http from "node:http";
+import http2 from "node:http2";
 import https from "node:https";
 import net from "node:net";
 import path from "node:path";
@@ -59,7 +60,7 @@ const asked = [];
 let rules = {};
 
 function join(socket, port) {
-  const site = net.connect(port, "127.0.0.1");
+  const site = net.connect([443, 8443].includes(port) ? port : 80, "127.0.0.1");
   site.on("error", () => socket.destroy());
   socket
     .on("close", () => site.destroy())
@@ -84,7 +85,7 @@ proxyServer.on("connect", (request, socket) => {
   const status = isLoggedIn(request) ? (rules.tunnel?.(request.url, socket) ?? 200) : 407;
   if (status === 200) {
     socket.write("HTTP/1.1 200 OK\r\n\r\n");
-    join(socket, request.url.endsWith(":443") ? 443 : 80);
+    join(socket, Number(request.url.split(":").pop()));
   } else if (typeof status === "number") {
     socket.end(`HTTP/1.1 ${status} ${request.headers["proxy-authorization"]}\r\n\r\n`);
   }
@@ -107,12 +108,18 @@ const socksServer = net.createServer(async (socket) => {
   const port = request.readUInt16BE(request.length - 2);
   asked.push(`SOCKS ${host}:${port}`);
   socket.write(Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0]));
-  join(socket, port === 443 ? 443 : 80);
+  join(socket, port);
 });
 
 const servers = [
   await listen(http.createServer(answer), 80),
   await listen(https.createServer(credentials, answer), 443),
+  await listen(
+    http2.createSecureServer(credentials, (request, response) =>
+      response.end(request.authority + (request.headers["proxy-authorization"] ?? "")),
+    ),
+    8443,
+  ),
   await listen(proxyServer, 3128),
   await listen(socksServer, 1080),
 ];
@@ -171,6 +178,21 @@ test("the proxy is asked for the address that was checked, and the server sees n
 
   await configure(PROXY, {}, { "allow-private": "[2001:db8::1]" });
   await assertReaches("http://[2001:db8::1]/", ["CONNECT [2001:db8::1]:80"]);
+});
+
+test("parallel requests in HTTP/2 share one tunnel", async () => {
+  const burst = `const read = async () => (await fetch("https://a.test:8443/")).text();
+    return (await Promise.all([read(), read(), read()])).join();`;
+  const byName = (target) => (target.startsWith("a.test") ? 200 : 403);
+  for (const [proxy, tunnel, requests] of [
+    [WITH_LOGIN, undefined, [`CONNECT ${FAR}:8443`]],
+    [WITH_LOGIN, byName, ["CONNECT a.test:8443"]],
+    [`socks5://${LOGIN}@proxy.test`, undefined, [`SOCKS ${FAR}:8443`]],
+  ]) {
+    await configure(proxy, { login: true, tunnel });
+    assert.equal(textOf(await run(burst, {})), Array(3).fill("a.test:8443").join());
+    assert.deepEqual(tunnel ? asked.filter((line) => !line.includes(FAR)) : asked, requests);
+  }
 });
 
 test("a certificate is checked through a tunnel too", async () => {

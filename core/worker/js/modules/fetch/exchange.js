@@ -82,13 +82,22 @@ class Exchange {
   constructor(outgoing, onReply, onFailure) {
     const { url, method, headers, body, signal, follows } = outgoing;
     const bodyLength = body === null ? undefined : body instanceof Uint8Array ? body.length : -1;
+    const follow = follows ? {} : undefined;
 
     this.#outgoing = outgoing;
     this.#onReply = onReply;
     this.#onFailure = onFailure;
     this.#call = new Call(
       "network.request",
-      { url, method, headers, bodyLength, decompresses: true, follow: follows ? {} : undefined },
+      {
+        url,
+        method,
+        headers,
+        bodyLength,
+        follow,
+        repeatsBody: body instanceof Uint8Array,
+        decompresses: true,
+      },
       {
         event: (name, value, fd) =>
           name === "redirect"
@@ -115,6 +124,7 @@ class Exchange {
     if (this.#outcome) {
       socket.close();
     } else if (name === "upload") {
+      this.#upload?.close();
       this.#upload = socket;
       this.#send(socket).catch((error) => this.#abort(error));
     } else {
