@@ -36,15 +36,24 @@ const BUILT_INS = new Map([
   ["./internal/util/comparisons", "deep-equal"],
   ["abort-controller", "events"],
   ["buffer", "node-buffer"],
+  ["crypto", "node-crypto"],
   ["events", "node-events"],
+  ["http", "node-http"],
+  ["https", "node-https"],
+  ["net", "node-net"],
   ["node:path", "node-path"],
   ["node:querystring", "node-querystring"],
   ["process", "process"],
   ["process/", "process"],
+  ["querystring", "node-querystring"],
   ["safe-buffer", "node-buffer"],
   ["stream", "node-stream"],
   ["string_decoder/", "node-string_decoder"],
+  ["tls", "node-tls"],
+  ["url", "node-url"],
+  ["util", "node-util"],
   ["util/", "node-util"],
+  ["zlib", "node-zlib"],
 ]);
 
 const unused = new Set(STAND_INS);
@@ -164,6 +173,7 @@ const { metafile, outputFiles } = await build({
     // The package's index would bring the rest of it into every worker's start.
     "json-schema-validate": near("@cfworker/json-schema", "../esm/validate.js"),
     cheerio: near("cheerio", "../browser/index.js"),
+    "ws-client": near("ws", "lib/websocket.js"),
     yaml: near("yaml", "index.js"),
   },
   // Libraries take these for Node's native ones, and would build on what is built on them.
@@ -172,6 +182,8 @@ const { metafile, outputFiles } = await build({
     "globalThis.Buffer.allocUnsafe": "Buffer.allocUnsafe",
     "globalThis.TextDecoder": "undefined",
     "globalThis.TextEncoder": "undefined",
+    "process.env.WS_NO_BUFFER_UTIL": "true",
+    "process.env.WS_NO_UTF_8_VALIDATE": "true",
     "process.platform": '"linux"',
     BUILD_ARCH: JSON.stringify(process.arch),
   },

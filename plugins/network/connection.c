@@ -6,21 +6,18 @@
 #include "network/connection.h"
 
 #include "network/answer.h"
-#include "network/lookup.h"
-#include "network/policy.h"
+#include "network/raw-connection.h"
 
 typedef struct
 {
   sunaba_call *call;
   GCancellable *cancellable;
   SbTarget *target;
-  SbRoute *route;
 } Connection;
 
 static void
 connection_free (Connection *connection)
 {
-  g_clear_pointer (&connection->route, sb_route_unref);
   g_clear_pointer (&connection->target, sb_target_free);
   g_object_unref (connection->cancellable);
   g_free (connection);
@@ -60,47 +57,13 @@ relay (Connection *connection, GSocketConnection *server, GError **error)
   return TRUE;
 }
 
-static void connect_route (Connection *connection, SbRoute *route);
-
 static void
-on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
-{
-  Connection *connection = user_data;
-  g_autoptr (SbRoute) route = g_steal_pointer (&connection->route);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GSocketConnection) server =
-      g_socket_client_connect_finish (G_SOCKET_CLIENT (source), result, &error);
-
-  if (route->fallback != NULL && g_error_matches (error, G_IO_ERROR, G_IO_ERROR_PROXY_NOT_ALLOWED))
-    connect_route (connection, route->fallback);
-  else if (server == NULL || !relay (connection, server, &error))
-    {
-      if (route->proxy != NULL)
-        sb_proxy_explain (route->proxy, &error);
-      fail (connection, error);
-    }
-}
-
-static void
-connect_route (Connection *connection, SbRoute *route)
-{
-  g_autoptr (GSocketClient) client = g_socket_client_new ();
-
-  connection->route = sb_route_ref (route);
-  sb_host->record (connection->call, "hosts", connection->target->pattern);
-  g_socket_client_connect_async (client, route->connectable, connection->cancellable, on_connected,
-                                 connection);
-}
-
-static void
-on_route_found (GObject *source, GAsyncResult *result, gpointer user_data)
+on_opened (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (SbRoute) route = sb_lookup_route_finish (result, &error);
+  g_autoptr (GSocketConnection) server = sb_raw_connection_open_finish (result, &error);
 
-  if (route != NULL)
-    connect_route (user_data, route);
-  else
+  if (server == NULL || !relay (user_data, server, &error))
     fail (user_data, error);
 }
 
@@ -115,7 +78,6 @@ on_cancelled (void *user_data)
 void
 sb_connection_start (sunaba_call *call, SbJson params)
 {
-  SbJson permissions = sb_json_get (sb_json_of (sb_host->caller (call)), "permissions");
   g_autofree char *host = sb_json_get_string (params, "host");
   guint16 port = sb_json_to_int (sb_json_get (params, "port"), 0);
   Connection *connection = g_new (Connection, 1);
@@ -123,8 +85,9 @@ sb_connection_start (sunaba_call *call, SbJson params)
 
   *connection = (Connection){ call, g_cancellable_new (), sb_target_new_raw (host, port, &error) };
   sb_host->on_cancel (call, on_cancelled, connection);
-  if (connection->target != NULL && sb_policy_check_host (permissions, connection->target, &error))
-    sb_lookup_route (connection->target, connection->cancellable, on_route_found, connection);
+  if (connection->target != NULL)
+    sb_raw_connection_open (call, connection->target, connection->cancellable, on_opened,
+                            connection);
   else
     fail (connection, error);
 }

@@ -4,6 +4,7 @@
 #include "network/client.h"
 #include "network/connection.h"
 #include "network/request.h"
+#include "network/socket.h"
 #include "network/tls.h"
 
 static void
@@ -13,6 +14,10 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
     sb_request_start (call, sb_message_json (params));
   else if (g_str_equal (method, "network.connect"))
     sb_connection_start (call, sb_message_json (params));
+  else if (g_str_equal (method, "network.socket"))
+    sb_socket_start (call, sb_message_json (params));
+  else if (g_str_equal (method, "network.start-tls"))
+    sb_socket_start_tls (call, sb_message_json (params));
   else
     sb_tls_list_authorities (call);
 }

@@ -29,9 +29,9 @@ sb_tls_list_authorities (sunaba_call *call)
   sb_host_complete (call, sb_json_of_string (g_string_append (out, "]}")));
 }
 
-/* Takes what the system's authorities find wrong with @chain, and returns what is left. */
-static GTlsCertificateFlags
-try_extra_authorities (GTlsConnection *tls, GTlsCertificate *chain, GTlsCertificateFlags problems)
+GTlsCertificateFlags
+sb_tls_try_extra_authorities (GTlsCertificate *chain, GSocketConnectable *identity,
+                              GTlsCertificateFlags problems)
 {
   const char *path = sb_host_config ("network.ca-file");
   g_autoptr (GTlsDatabase) extra = NULL;
@@ -39,17 +39,16 @@ try_extra_authorities (GTlsConnection *tls, GTlsCertificate *chain, GTlsCertific
   if (problems == 0 || path == NULL || (extra = g_tls_file_database_new (path, NULL)) == NULL)
     return problems;
 
-  return g_tls_database_verify_chain (
-      extra, chain, G_TLS_DATABASE_PURPOSE_AUTHENTICATE_SERVER,
-      g_tls_client_connection_get_server_identity (G_TLS_CLIENT_CONNECTION (tls)), NULL,
-      G_TLS_DATABASE_VERIFY_NONE, NULL, NULL);
+  return g_tls_database_verify_chain (extra, chain, G_TLS_DATABASE_PURPOSE_AUTHENTICATE_SERVER,
+                                      identity, NULL, G_TLS_DATABASE_VERIFY_NONE, NULL, NULL);
 }
 
 static gboolean
 is_trusted (GTlsConnection *tls, GTlsCertificate *chain, GTlsCertificateFlags problems,
             gpointer client)
 {
-  problems = try_extra_authorities (tls, chain, problems);
+  problems = sb_tls_try_extra_authorities (
+      chain, g_tls_client_connection_get_server_identity (G_TLS_CLIENT_CONNECTION (tls)), problems);
   g_object_set_data (client, PROBLEMS_KEY, GUINT_TO_POINTER (problems));
   return problems == 0;
 }
@@ -92,13 +91,17 @@ gboolean
 sb_tls_check (GSocketClient *client, GSocketConnection *connection, GError **error)
 {
   GTlsCertificateFlags problems;
-  const char *reason = "is not valid";
 
   if (connection != NULL && g_socket_client_get_tls (client))
     check_again (client, connection);
   problems = GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (client), PROBLEMS_KEY));
-  if (problems == 0)
-    return connection != NULL;
+  return problems == 0 ? connection != NULL : sb_tls_fail (problems, error);
+}
+
+gboolean
+sb_tls_fail (GTlsCertificateFlags problems, GError **error)
+{
+  const char *reason = "is not valid";
 
   if (problems & G_TLS_CERTIFICATE_BAD_IDENTITY)
     reason = "is for another host";

@@ -11,6 +11,15 @@
 /* network.authorities */
 void sb_tls_list_authorities (sunaba_call *call);
 
+/* Takes what the system's authorities find wrong with @chain, and returns what is left. Without
+ * an @identity, no name is checked. */
+GTlsCertificateFlags sb_tls_try_extra_authorities (GTlsCertificate *chain,
+                                                   GSocketConnectable *identity,
+                                                   GTlsCertificateFlags problems);
+
+/* Replaces @error with one that words @problems, and returns FALSE. */
+gboolean sb_tls_fail (GTlsCertificateFlags problems, GError **error);
+
 /* Makes @client, which is for one connection, speak TLS. */
 void sb_tls_guard (GSocketClient *client);
 

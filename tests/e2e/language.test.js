@@ -255,8 +255,7 @@ test("an import that is absent says why, and what there is", async () => {
     await importing('import "node:child_process";'),
     /^invalid_tool: .*cannot start programs/,
   );
-  assert.match(await importing('import "https";'), /no sockets.*fetch\(\)/);
-  assert.match(await importing('import "net";'), /no sockets.*fetch\(\)/);
+  assert.match(await importing('import "http2";'), /fetch\(\) or node:https/);
   assert.match(await importing('import "worker_threads";'), /one thread.*Promise\.all/);
   for (const name of [
     "axios",
@@ -268,5 +267,5 @@ test("an import that is absent says why, and what there is", async () => {
     assert.match(await importing(`import "${name}";`), /can import .*cheerio.*zod.*zlib/);
   }
   assert.match(await importing('import {\n  nothing,\n} from "os";'), /os exports: EOL, arch/);
-  assert.match(await errorOf(tool('await import("http");')), /no sockets/);
+  assert.match(await errorOf(tool('await import("dgram");')), /no UDP/);
 });

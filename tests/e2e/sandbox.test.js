@@ -20,7 +20,7 @@ test("a tool finds no way to files, sockets, processes or the environment", asyn
     "./main.js",
     "main.js",
     "fetch.js",
-    "node:net",
+    "node:dgram",
     "node:child_process",
   ];
   const attempts = await client.value(

@@ -125,7 +125,7 @@ test("errors give the tool's own line and column", async () => {
     ],
     [tool("await new Response('{').json();"), "tool_error", /SyntaxError.*\nAt line 3/],
     [tool("await fetch('http://a.test/');"), "network_denied", /\nAt line 3, column 7/],
-    [tool("await import('node:net');"), "invalid_tool", /has no sockets/],
+    [tool("await import('node:dgram');"), "invalid_tool", /has no UDP/],
     [
       tool("setTimeout(() => { throw new Error('late'); }); await new Promise(() => {});"),
       "tool_error",

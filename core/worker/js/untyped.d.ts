@@ -36,12 +36,30 @@ declare module "unenv/node/punycode" {
   export * from "node:punycode";
   export { default } from "node:punycode";
 }
+declare module "unenv/node/internal/http/constants" {
+  export { METHODS, STATUS_CODES, maxHeaderSize } from "node:http";
+}
 declare module "unenv/node/querystring" {
   export * from "node:querystring";
   export { default } from "node:querystring";
 }
 declare module "unenv/node/url" {
   export { default } from "node:url";
+}
+declare module "ws-client" {
+  import { EventEmitter } from "node:events";
+
+  export default class Client extends EventEmitter {
+    constructor(url: string, protocols: string | string[], options: object);
+    _closeTimer: NodeJS.Timeout | null;
+    binaryType: string;
+    readonly bufferedAmount: number;
+    readonly extensions: string;
+    readonly protocol: string;
+    readonly readyState: number;
+    send(data: string | ArrayBufferLike | Blob): void;
+    close(code?: number, reason?: string): void;
+  }
 }
 
 /** The build's process.arch, which bundle.js fills in. */

@@ -18,15 +18,11 @@ const ABSENT = [
       "fetch for the network, and what @deeptask/sandbox offers.",
   ],
   [
-    ["http", "https", "http2"],
-    "A tool has no sockets, and cannot be a server. Make requests with the global fetch(), " +
-      "and list the hosts in metadata.domainsAllowed.",
-  ],
-  [
-    ["net", "tls", "dgram", "dns", "dns/promises"],
-    "A tool has no sockets. Use the global fetch() with an HTTP API, and list the hosts in " +
+    ["http2"],
+    "Make requests with the global fetch() or node:https, and list the hosts in " +
       "metadata.domainsAllowed.",
   ],
+  [["dgram"], "A tool has no UDP. Use fetch(), or TCP with node:net."],
   [
     BROWSERS,
     'The browser is launched for you. Set metadata.type to "puppeteer", import { browser } from ' +

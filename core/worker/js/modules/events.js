@@ -8,11 +8,11 @@ import {
   setEventAttributeValue,
   setWarningHandler,
 } from "event-target-shim";
-import { showAs } from "../runtime/properties.js";
+import { define, showAs } from "../runtime/properties.js";
 import { reportUncaught } from "../runtime/step.js";
 import { startOwnTimer } from "../runtime/timers.js";
 
-export { Event, EventTarget };
+export { Event, EventTarget, getEventAttributeValue, setEventAttributeValue };
 
 export class CustomEvent extends Event {
   #detail;
@@ -121,6 +121,8 @@ export class AbortSignal extends EventTarget {
   }
 }
 
+// Packages such as node-fetch know a signal by this.
+define(AbortSignal.prototype, Symbol.toStringTag, "AbortSignal");
 showAs(AbortSignal.prototype, ({ aborted }) => ({ aborted }));
 
 export class AbortController {

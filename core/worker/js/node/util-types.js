@@ -37,6 +37,7 @@ export const isMap = is("Map");
 export const isMapIterator = is("Map Iterator");
 export const isNumberObject = is("Number");
 export const isPromise = is("Promise");
+export const isProxy = is("Proxy");
 export const isRegExp = is("RegExp");
 export const isSet = is("Set");
 export const isSetIterator = is("Set Iterator");

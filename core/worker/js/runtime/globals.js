@@ -13,6 +13,7 @@ const LAZY_GLOBALS = [
   ["compression", "CompressionStream DecompressionStream"],
   ["dom-exception", "DOMException"],
   ["encoding", "TextDecoder TextEncoder"],
+  ["event-source", "EventSource"],
   ["events", "AbortController AbortSignal CustomEvent Event EventTarget"],
   ["fetch", "fetch Headers Request Response"],
   ["form-data", "FormData"],
@@ -28,6 +29,7 @@ const LAZY_GLOBALS = [
   ["text-streams", "TextDecoderStream TextEncoderStream"],
   ["url", "URL URLSearchParams"],
   ["web-crypto", "crypto Crypto CryptoKey SubtleCrypto"],
+  ["websocket", "CloseEvent WebSocket"],
 ];
 
 export function defineGlobals() {

@@ -5,6 +5,7 @@ import { lazy, native, stringify } from "./native.js";
 
 /** Each has a file in ../node, with a hyphen for the slash. */
 export const NODE_MODULES = (
+  "dns dns/promises http https net tls " +
   "assert assert/strict buffer crypto events fs fs/promises module os path path/posix perf_hooks " +
   "process querystring readline readline/promises stream stream/consumers stream/promises " +
   "stream/web string_decoder timers timers/promises url util util/types zlib " +

@@ -16,6 +16,7 @@
  *   "duration-format": typeof import("../modules/duration-format.js"),
  *   encoding: typeof import("../modules/encoding.js"),
  *   "encoding-full": typeof import("../modules/encoding-full.js"),
+ *   "event-source": typeof import("../modules/event-source.js"),
  *   events: typeof import("../modules/events.js"),
  *   fetch: typeof import("../modules/fetch.js"),
  *   "file-streams": typeof import("../modules/file-streams.js"),
@@ -38,6 +39,7 @@
  *   "node-readline": typeof import("../node/readline.js"),
  *   "node-stream": typeof import("../node/stream.js"),
  *   "node-timers-promises": typeof import("../node/timers-promises.js"),
+ *   "node-tls": typeof import("../node/tls.js"),
  *   "node-util": typeof import("../node/util.js"),
  *   packages: typeof import("../modules/packages.js"),
  *   typescript: typeof import("../modules/typescript.js"),
@@ -55,6 +57,7 @@
  *   uploads: typeof import("../modules/uploads.js"),
  *   url: typeof import("../modules/url.js"),
  *   "web-crypto": typeof import("../modules/web-crypto.js"),
+ *   websocket: typeof import("../modules/websocket.js"),
  * }} Modules
  */
 

@@ -17,7 +17,9 @@ const places = new Places(64);
  * @property {[string, string][]} headers
  * @property {import("./body.js").Source} body
  * @property {AbortSignal | undefined} signal
- * @property {boolean} follows redirects
+ * @property {number} [bodyLength] of a body that comes in pieces, if it is known
+ * @property {boolean} [follows] redirects
+ * @property {boolean} [isVerbatim] no compression is asked for, and none is decoded
  *
  * @typedef {AsyncIterableIterator<Uint8Array> & {return(): Promise<IteratorResult<Uint8Array>>}} Chunks
  *
@@ -25,6 +27,7 @@ const places = new Places(64);
  * @property {number} status
  * @property {string} statusText
  * @property {Headers} headers
+ * @property {[string, string][]} pairs the headers, line by line
  * @property {Chunks} chunks
  * @property {string} [redirectedTo]
  * @property {"location" | "body" | "count"} [unfollowed]
@@ -80,9 +83,9 @@ class Exchange {
    * @param {(error: unknown) => void} onFailure
    */
   constructor(outgoing, onReply, onFailure) {
-    const { url, method, headers, body, signal, follows } = outgoing;
-    const bodyLength = body === null ? undefined : body instanceof Uint8Array ? body.length : -1;
-    const follow = follows ? {} : undefined;
+    const { url, method, headers, body, signal, follows, isVerbatim } = outgoing;
+    const length = body instanceof Uint8Array ? body.length : (outgoing.bodyLength ?? -1);
+    const bodyLength = body === null ? undefined : length;
 
     this.#outgoing = outgoing;
     this.#onReply = onReply;
@@ -94,9 +97,9 @@ class Exchange {
         method,
         headers,
         bodyLength,
-        follow,
+        decompresses: !isVerbatim,
+        follow: follows ? {} : undefined,
         repeatsBody: body instanceof Uint8Array,
-        decompresses: true,
       },
       {
         event: (name, value, fd) =>
@@ -130,7 +133,7 @@ class Exchange {
     } else {
       this.#download = socket;
       this.#call.setAwaited(false);
-      this.#reply({ ...head, headers: Headers.received(head.headers) });
+      this.#reply({ ...head, pairs: head.headers, headers: Headers.received(head.headers) });
     }
   }
 
@@ -138,9 +141,10 @@ class Exchange {
   #reply(head) {
     const context = { signal: this.#outgoing.signal, toError: fetchFailed };
     try {
-      const chunks = head.headers.has("content-encoding")
-        ? lazy("compression").decodeBody(this, head.headers, context)
-        : this;
+      const chunks =
+        !this.#outgoing.isVerbatim && head.headers.has("content-encoding")
+          ? lazy("compression").decodeBody(this, head.headers, context)
+          : this;
       this.#onReply({ ...head, chunks, redirectedTo: this.#redirectedTo });
     } catch (error) {
       this.#abort(error);

@@ -1,0 +1,3 @@
+// EventSource, which runs on fetch().
+
+export { EventSource } from "eventsource";
