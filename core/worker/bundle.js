@@ -107,6 +107,8 @@ const EDITS = [
   ],
   // The warning holds the emitter, which would be printed whole.
   ["events/events.js", "console.warn(warning)", 'console.warn("%s", String(warning))'],
+  // Many packages call url.parse(), and Node does not warn of it in those.
+  ["unenv/dist/runtime/node/url.mjs", "let urlParseWarned = false", "let urlParseWarned = true"],
   // Once a listener has changed the list, the index is of the old copy.
   [
     "event-target-shim/index.mjs",

@@ -127,7 +127,7 @@ on_described (gpointer dialog, SbJson result)
   state->described = sb_json_dup (result);
   show_wanted_file (get (state, "asks"), result);
   show_asks (get (state, "asks"), sb_json_get (result, "asks"), permissions);
-  sb_list_add_permissions (get (state, "permissions"), permissions);
+  sb_list_add_permissions (get (state, "permissions"), result);
   adw_preferences_group_set_title (get (state, "source_group"),
                                    was_trusted ? _ ("Changes Since You Last Trusted It")
                                                : _ ("Source"));

@@ -141,6 +141,7 @@ show_receipt (SbTaskPage *self, SbJson receipt)
     { "filesRead", N_ ("Files Read") },
     { "filesRemoved", N_ ("Files Removed") },
     { "plugins", N_ ("Plugins Used") },
+    { "packages", N_ ("Packages Imported") },
     { "failedCalls", N_ ("Failed Calls") },
     { "notifications", N_ ("Notifications") },
     { "filesWithSecrets", N_ ("Files That Hold a Secret") },

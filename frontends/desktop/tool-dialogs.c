@@ -239,7 +239,7 @@ on_values (gpointer dialog, SbJson values)
   show_form (dialog, sb_form_new_for_settings (
                          sb_json_of (state->schema),
                          sb_json_get (sb_json_of (state->described), "settings"), values));
-  sb_list_add_permissions (list, sb_json_get (sb_json_of (state->described), "permissions"));
+  sb_list_add_permissions (list, sb_json_of (state->described));
   adw_preferences_group_add (ADW_PREFERENCES_GROUP (group), list);
   sb_dialog_add (dialog, group);
 }

@@ -63,7 +63,7 @@ on_got (gpointer owner, SbJson tool)
   gtk_widget_set_visible (self->settings_button,
                           sb_json_get (metadata, "settingsSchema").text != NULL);
   sb_list_clear (self->permissions);
-  sb_list_add_permissions (self->permissions, sb_json_get (tool, "permissions"));
+  sb_list_add_permissions (self->permissions, tool);
   sb_code_view_set_text (self->source, shown, "js");
   show_versions (self, sb_json_get (tool, "versions"),
                  (int) sb_json_to_int (sb_json_get (tool, "version"), 0));

@@ -102,9 +102,10 @@ sb_word_hosts (SbJson permissions)
 }
 
 void
-sb_list_add_permissions (GtkWidget *list, SbJson permissions)
+sb_list_add_permissions (GtkWidget *list, SbJson described)
 {
-  g_autoptr (GArray) all = sb_permissions_read (permissions);
+  g_autoptr (GArray) all = sb_permissions_read (sb_json_get (described, "permissions"));
+  g_autofree char *packages = sb_json_join (sb_json_get (described, "packages"));
 
   for (guint i = 0; i < all->len; i++)
     {
@@ -117,4 +118,10 @@ sb_list_add_permissions (GtkWidget *list, SbJson permissions)
       adw_action_row_set_subtitle (ADW_ACTION_ROW (row),
                                    detail != NULL ? _ (detail) : permission->names);
     }
+
+  if (*packages != '\0')
+    adw_action_row_set_subtitle (
+        ADW_ACTION_ROW (sb_list_add (list, "package-x-generic-symbolic",
+                                     _ ("Uses npm packages, which can do the same"), NULL)),
+        packages);
 }

@@ -15,8 +15,8 @@ gboolean sb_task_is_active (SbJson task);
 
 char *sb_word_hosts (SbJson permissions);
 
-/* Adds rows to a boxed list. */
-void sb_list_add_permissions (GtkWidget *list, SbJson permissions);
+/* Adds rows to a boxed list: the permissions and the packages of a tool or an approval. */
+void sb_list_add_permissions (GtkWidget *list, SbJson described);
 
 /* The preset's name for an expression, or the expression. */
 const char *sb_word_cron (const char *cron);

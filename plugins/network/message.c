@@ -95,7 +95,8 @@ sb_http_message_new (SbJson params, const SbTarget *target, GError **error)
                               soup_message_headers_new (SOUP_MESSAGE_HEADERS_REQUEST),
                               sb_json_get (params, "bodyLength"),
                               sb_json_is_true (sb_json_get (params, "repeatsBody")),
-                              pairs.length + strlen (path) > MAX_HTTP2_HEAD_BYTES };
+                              sb_json_is_true (sb_json_get (params, "needsHttp1")) ||
+                                  pairs.length + strlen (path) > MAX_HTTP2_HEAD_BYTES };
 
   /* CONNECT would make an allowed host a tunnel to any other. TRACE would have a
    * proxy echo the user's credentials. */

@@ -10,6 +10,7 @@ const TITLES = {
   call: "A call",
   corpus: "Model-written tools",
   modules: "Libraries",
+  packages: "npm packages",
   load: "Under load",
   scale: "At ten times the size",
   folders: "Your own folders",

@@ -25,6 +25,7 @@ test("doctor finds a healthy installation healthy", async (t) => {
       "plugin model",
       "plugin network",
       "plugin notify",
+      "plugin packages",
       "plugin scheduler",
       "plugin secrets",
       "plugin video",

@@ -227,7 +227,6 @@ test("syntax that the engine lacks is named, with what to write instead", async 
     ["using file = null;", /using are not supported.*finally/, "const using = 1; return using;"],
     ["await using file = null;", /using are not supported/, "return 1;"],
     ["@logged class A {}", /Decorators are not supported/, "class A {}"],
-    ["const name: string = 'a';", /looks like TypeScript/, "const name = 'a';"],
     ["const fs = require('fs');", /is an ES module\. Write import/, "await import('fs');"],
     ["return __dirname;", /no folder of its own/, "return import.meta.dirname;"],
   ];
@@ -258,7 +257,7 @@ test("an import that is absent says why, and what there is", async () => {
   assert.match(await importing('import "http2";'), /fetch\(\) or node:https/);
   assert.match(await importing('import "worker_threads";'), /one thread.*Promise\.all/);
   for (const name of [
-    "axios",
+    "./other.js",
     "lodash-es/nothing",
     "date-fns/default",
     "node:zod",

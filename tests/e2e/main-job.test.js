@@ -9,8 +9,9 @@ import { Client as ModernClient } from "@modelcontextprotocol/client";
 import { StdioClientTransport as ModernTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as LegacyClient } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as LegacyTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { Home, tool } from "./support/home.js";
+import { Home, ROOT, tool } from "./support/home.js";
 import { textOf } from "./support/mcp.js";
+import { Registry } from "./support/registry.js";
 import { listen, makeCertificate, readBody } from "./support/servers.js";
 
 const info = { name: "test", version: "0" };
@@ -124,6 +125,7 @@ test("every example in the guide runs", async (t) => {
   const home = Home.for(t);
   const host = await startSite(home);
   const client = await home.connect();
+  (await Registry.for(home)).mirror(ROOT);
   const read = async (section) => textOf(await client.call("get_tool_script_syntax", { section }));
 
   const main = await read();
@@ -139,6 +141,7 @@ test("every example in the guide runs", async (t) => {
     "image",
     "model",
     "network",
+    "packages",
     "scheduler",
     "video",
   ]);
@@ -174,6 +177,7 @@ test("every example in the guide runs", async (t) => {
     { width: 300, height: 300 },
     { mood: "good" },
     { status: 200, body: "[1]" },
+    { newest: "1.10.0" },
     { reminded: true },
     { seconds: 2, size: "320×180" },
   ]);

@@ -105,9 +105,9 @@ test("errors give the tool's own line and column", async () => {
       /SyntaxError.*\nAt line 2, column 13: return 1 \+;/,
     ],
     [
-      '\n\nimport pad from "left-pad";',
+      '\n\nimport pad from "./left-pad";',
       "invalid_tool",
-      /"left-pad".*can import @deeptask\/sandbox.*\nAt line 3, column 17/,
+      /"\.\/left-pad".*can import @deeptask\/sandbox.*\nAt line 3, column 17/,
     ],
     [
       'import { nothing } from "@deeptask/sandbox";',

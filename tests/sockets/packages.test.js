@@ -6,47 +6,32 @@ import https from "node:https";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
-import { build } from "esbuild";
 import { WebSocketServer } from "ws";
 import { tool } from "../e2e/support/home.js";
+import { Registry } from "../e2e/support/registry.js";
 import { listen, readBody } from "../e2e/support/servers.js";
 import { openLoopbackHome } from "../e2e/support/sockets.js";
 import { PASSWORD, Servers } from "./servers.js";
 
-const { client, credentials } = await openLoopbackHome();
+const { home, client, credentials } = await openLoopbackHome();
 const servers = new Servers(credentials);
 after(() => servers.close());
 
-/** A module that cannot work here can be required, as packages do, but not imported by a tool. */
-const throughRequire = {
-  name: "through-require",
-  setup(bundler) {
-    const filter = /^(node:)?(child_process|http2|worker_threads)$/;
-    bundler.onResolve({ filter }, ({ path, namespace }) =>
-      namespace === "required" ? { path, external: true } : { path, namespace: "required" },
-    );
-    bundler.onLoad({ filter, namespace: "required" }, ({ path }) => ({
-      contents: `module.exports = require("${path}");`,
-    }));
-  },
-};
+(await Registry.for(home)).mirror(fileURLToPath(new URL(".", import.meta.url)));
 
-/** Runs `body` with its imports bundled, and lets it reach only `port` of localhost. */
+/** Installs `body` as a tool that reaches only `port` of localhost, and runs it. */
 async function run(imports, port, body) {
-  const metadata = { networkEnabled: true, domainsAllowed: [`localhost:${port}`] };
-  const { outputFiles } = await build({
-    stdin: {
-      contents: tool(body, metadata, imports),
-      resolveDir: fileURLToPath(new URL(".", import.meta.url)),
-    },
-    ...{ bundle: true, write: false, platform: "node", format: "esm", target: "firefox102" },
-    plugins: [throughRequire],
-    banner: {
-      js: 'import { createRequire as makeRequire } from "node:module"; const require = makeRequire(import.meta.url);',
-    },
-  });
+  const metadata = {
+    name: "job",
+    networkEnabled: true,
+    domainsAllowed: [`localhost:${port}`],
+    defaultTimeout: 60_000,
+  };
+  await client.install(
+    tool(`return { value: await (async () => { ${body} })() };`, metadata, imports),
+  );
   const input = { port, password: PASSWORD, url: `https://localhost:${port}` };
-  return client.value(outputFiles[0].text, { arguments: input });
+  return (await client.ok("job", input)).value;
 }
 
 test("mail is sent with nodemailer and read with imapflow, over STARTTLS", async () => {

@@ -261,16 +261,27 @@ export class Home {
     return fs.existsSync(file) ? fs.readFileSync(file, "utf8").replace(OF_FIBERS, "") : "";
   }
 
+  /** Whether a package was wanted while the registry was the build's, which is a real one. */
+  #usedRealRegistry() {
+    const config = path.join(this.folder, "config.ini");
+    return (
+      fs.existsSync(path.join(this.folder, "state/packages")) &&
+      !(fs.existsSync(config) && /^registry *=/m.test(fs.readFileSync(config, "utf8")))
+    );
+  }
+
   /** Stops everything, and fails if a sanitizer or GLib complained. */
   async close() {
     await Promise.all(this.#cleanups.map((cleanup) => cleanup()));
     await Promise.all(this.#clients.map((client) => client.kill()));
     await this.cli("stop");
     const log = this.log() + this.#clients.map((client) => client.stderr).join("");
+    const usedRealRegistry = this.#usedRealRegistry();
     if (KEPT && fs.existsSync(this.real("/Documents"))) {
       execFileSync("mv", [this.real("/Documents"), path.join(KEPT, path.basename(this.scratch))]);
     }
     fs.rmSync(this.scratch, { recursive: true, force: true });
     assert.doesNotMatch(log, /Sanitizer|runtime error|CRITICAL|WARNING|ERROR/, log);
+    assert.ok(!usedRealRegistry, "A test that imports a package needs Registry.for(home)");
   }
 }

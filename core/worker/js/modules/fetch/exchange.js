@@ -19,7 +19,7 @@ const places = new Places(64);
  * @property {AbortSignal | undefined} signal
  * @property {number} [bodyLength] of a body that comes in pieces, if it is known
  * @property {boolean} [follows] redirects
- * @property {boolean} [isVerbatim] no compression is asked for, and none is decoded
+ * @property {boolean} [isVerbatim] it is HTTP/1.1, and no compression is asked for or decoded
  *
  * @typedef {AsyncIterableIterator<Uint8Array> & {return(): Promise<IteratorResult<Uint8Array>>}} Chunks
  *
@@ -98,6 +98,7 @@ class Exchange {
         headers,
         bodyLength,
         decompresses: !isVerbatim,
+        needsHttp1: isVerbatim,
         follow: follows ? {} : undefined,
         repeatsBody: body instanceof Uint8Array,
       },
