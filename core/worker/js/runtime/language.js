@@ -95,6 +95,17 @@ function completeJsonParse() {
   define(JSON, "parse", parse);
 }
 
+/**
+ * Packages take these getters from the prototype, to tell what kind of buffer they were given.
+ * @param {object} prototype
+ * @param {string} name
+ */
+function markAsFixed(prototype, name) {
+  if (!(name in prototype)) {
+    Object.defineProperty(prototype, name, { configurable: true, get: () => false });
+  }
+}
+
 export function completeLanguage() {
   for (const [file, owner, names] of POLYFILLS) {
     defineAccessors(owner, names, (name, receiver) =>
@@ -105,6 +116,8 @@ export function completeLanguage() {
   defineLazily(Symbol, "dispose asyncDispose", (name) => Symbol(`Symbol.${name}`));
   define(Error, "captureStackTrace", captureStackTrace);
   Error.stackTraceLimit = 10;
+  markAsFixed(ArrayBuffer.prototype, "resizable");
+  markAsFixed(SharedArrayBuffer.prototype, "growable");
   completeJsonParse();
   defineDate();
   completeIntl();
