@@ -117,6 +117,7 @@ implement_methods (SbDaemon *daemon)
   } tables[] = {
     { own, daemon },
     { sb_api_files, runner->tree },
+    { sb_api_locks, runner->tree },
     { sb_api_tree, runner->tree },
     { sb_api_blobs, runner->tree },
     { sb_api_config, plugins },

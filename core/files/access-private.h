@@ -17,6 +17,7 @@ struct SbAccess
   gboolean tracks_own;
   GPtrArray *own;     /* the identities of its own files */
   GPtrArray *handles; /* of SbHandle */
+  GList *locks;       /* of SbLock */
   GTree *written;     /* the paths of the files that it wrote and that are still there */
   guint n_made;
   guint max_made;       /* or 0 */

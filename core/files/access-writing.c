@@ -11,6 +11,7 @@
 #include "files/fiber.h"
 #include "files/handle.h"
 #include "files/journal.h"
+#include "files/lock.h"
 #include "files/quota.h"
 
 #define MAX_OPEN_FILES 256
@@ -268,6 +269,8 @@ sb_access_free (SbAccess *access)
 {
   while (access->handles->len > 0)
     sb_handle_close (access->handles->pdata[0], FALSE, NULL);
+  while (access->locks != NULL)
+    sb_lock_release (access->locks->data);
 
   finish_record (access);
   sb_access_release (access);

@@ -17,6 +17,7 @@
 #include "files/fiber.h"
 #include "files/journal.h"
 #include "files/kept.h"
+#include "files/lock.h"
 #include "files/plan.h"
 #include "files/undo.h"
 
@@ -81,6 +82,11 @@ check_path (SbTree *tree, char **row, GHashTable *expected, gboolean has_begun, 
   if (sb_state_is_file (now) ? !g_str_has_prefix (row[STATE], now)
                              : !g_str_equal (now, is_whole ? SB_STATE_FOLDER : row[STATE]))
     return fail_as_changed (row[PATH], error);
+  if (sb_place_is_database_in_use (place, FALSE))
+    return sb_fail (error, SB_ERROR_BUSY,
+                    "Nothing was applied, since the database %s is in use. Try again once it is "
+                    "closed.",
+                    row[PATH]);
 
   if (is_whole)
     sb_tree_list (tree, place, find_stranger, &search, NULL);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "files/undo-steps.h"
+#include "files/lock.h"
 
 #include <fcntl.h>
 
@@ -125,6 +126,25 @@ may_have_grown (const SbEntry *entry)
          g_strcmp0 (entry->kept_state, entry->before) == 0;
 }
 
+/* A task that was cut short by a crash may have left a database's journal, which undo removes. */
+static gboolean
+is_in_use (SbTree *tree, const SbEntry *entry)
+{
+  g_autoptr (SbPlace) place = sb_entry_find (tree, entry);
+  gint64 left_journal = FALSE;
+
+  if (!sb_place_is_database_in_use (place, FALSE))
+    return FALSE;
+
+  sb_query_get_int (
+      sb_store_query (tree->store,
+                      "SELECT 1 FROM changes WHERE task = ? AND path = ? || '-journal'"
+                      " AND after != ''",
+                      "ss", entry->task, entry->path),
+      &left_journal, NULL);
+  return sb_place_is_database_in_use (place, left_journal != 0);
+}
+
 static void
 judge (SbTree *tree, SbStep *step, SbUndoReport *report)
 {
@@ -148,6 +168,10 @@ judge (SbTree *tree, SbStep *step, SbUndoReport *report)
     sb_step_skip (step, report, "Its earlier content is no longer kept.");
   else if (needs_kept && g_strcmp0 (kept_state, entry->kept_state) != 0 && !may_have_grown (entry))
     sb_step_skip (step, report, CHANGED_SINCE_MOVE);
+  else if (is_in_use (tree, entry))
+    sb_step_skip (
+        step, report,
+        "It is a database that is in use, or was left in a transaction. Undo again once it has been closed.");
 }
 
 static gboolean
