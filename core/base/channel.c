@@ -156,6 +156,13 @@ sb_channel_send_error (SbChannel *channel, guint32 id, const char *code, const c
 }
 
 void
+sb_channel_wait (SbChannel *channel)
+{
+  if (channel->stream != NULL)
+    sb_stream_wait (channel->stream);
+}
+
+void
 sb_channel_flush (SbChannel *channel, int timeout_ms)
 {
   if (channel->stream != NULL)

@@ -54,5 +54,8 @@ void sb_channel_trust_peer (SbChannel *channel);
 void sb_channel_send (SbChannel *channel, const SbFrame *frame);
 void sb_channel_send_error (SbChannel *channel, guint32 id, const char *code, const char *message);
 
+/* See sb_stream_wait(). */
+void sb_channel_wait (SbChannel *channel);
+
 /* See sb_stream_flush(). */
 void sb_channel_flush (SbChannel *channel, int timeout_ms);

@@ -241,6 +241,21 @@ deliver (SbStream *stream)
     g_string_erase (input, 0, (gssize) done);
 }
 
+void
+sb_stream_wait (SbStream *stream)
+{
+  struct pollfd readable = { .fd = stream->fd, .events = POLLIN };
+
+  /* As the main loop does, since a handler may free the stream. */
+  g_source_ref (&stream->source);
+  poll (&readable, 1, -1);
+  if (receive (stream))
+    deliver (stream);
+  else
+    stream->handlers->ended (TRUE, stream->user_data);
+  g_source_unref (&stream->source);
+}
+
 static gboolean
 stream_dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
 {

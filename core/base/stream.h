@@ -9,7 +9,7 @@
 
 typedef struct SbStream SbStream;
 
-/* Both may free the stream. Neither runs from inside another function here. */
+/* Both may free the stream. Neither runs from inside a function here but sb_stream_wait(). */
 typedef struct
 {
   /* Handles at most one message from the start of @data, and returns its
@@ -30,6 +30,9 @@ void sb_stream_write (SbStream *stream, const struct iovec *parts, gsize n_parts
 
 /* Blocks until the queue is empty, or nothing was sent for @timeout_ms. */
 void sb_stream_flush (SbStream *stream, int timeout_ms);
+
+/* Blocks until there is input, and hands it on as the main loop would. Not for use in a handler. */
+void sb_stream_wait (SbStream *stream);
 
 /* Sends end-of-file once the queue is empty. */
 void sb_stream_finish (SbStream *stream);

@@ -10,6 +10,7 @@
 
 /* engine-values.cpp */
 bool sb_value_to_js (JSContext *cx, const SbValue &value, JS::MutableHandleValue result);
+bool sb_value_from_js (JSContext *cx, JS::HandleValue from, SbValue *value);
 bool sb_define_natives (JSContext *cx, JS::HandleObject object, const SbNative *natives);
 
 /* engine-objects.cpp */

@@ -2,6 +2,7 @@
 
 /* Carries values between JavaScript and the native functions written in C. */
 
+#include <js/BigInt.h>
 #include <js/CharacterEncoding.h>
 #include <js/Conversions.h>
 #include <js/MemoryFunctions.h>
@@ -61,6 +62,14 @@ sb_value_to_js (JSContext *cx, const SbValue &value, JS::MutableHandleValue resu
 
   if (value.type == SB_VALUE_NUMBER)
     result.setNumber (value.number);
+  else if (value.type == SB_VALUE_BIGINT)
+    {
+      JS::BigInt *integer = JS::NumberToBigInt (cx, static_cast<int64_t> (value.integer));
+
+      if (integer == nullptr)
+        return false;
+      result.setBigInt (integer);
+    }
   else if (value.type == SB_VALUE_STRING)
     {
       JSString *string = JS_NewStringCopyUTF8N (cx, JS::UTF8Chars (value.data, value.length));
@@ -123,9 +132,26 @@ read_bytes (JSContext *cx, JS::HandleValue from, SbValue *value)
   return true;
 }
 
+bool
+sb_value_from_js (JSContext *cx, JS::HandleValue from, SbValue *value)
+{
+  *value = from.isNumber () ? sb_value_number (from.toNumber ()) : SbValue{};
+  if (from.isBigInt ())
+    {
+      value->type = SB_VALUE_BIGINT;
+      value->integer = JS::ToBigInt64 (from.toBigInt ());
+    }
+
+  if (from.isObject () && JS_IsArrayBufferViewObject (&from.toObject ()))
+    return read_bytes (cx, from, value);
+  return !from.isString () || read_string (cx, from, value);
+}
+
 static bool
 read_argument (JSContext *cx, char letter, JS::HandleValue from, SbValue *value)
 {
+  if (letter == 'v')
+    return sb_value_from_js (cx, from, value);
   if (letter == 's' && from.isString ())
     return read_string (cx, from, value);
   if (letter == 'b' && from.isObject () && JS_IsArrayBufferViewObject (&from.toObject ()))

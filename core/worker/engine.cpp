@@ -213,17 +213,41 @@ sb_engine_load_main (const char *name, GError **error)
   return TRUE;
 }
 
-gboolean
-sb_engine_call (const char *function, const SbValue *args, gsize n_args)
+static bool
+call_export (const char *function, const SbValue *args, gsize n_args, JS::MutableHandleValue result)
 {
   JS::RootedValueVector values (context);
-  JS::RootedValue result (context);
   bool ok = values.resize (n_args);
 
   for (gsize i = 0; ok && i < n_args; i++)
     ok = sb_value_to_js (context, args[i], values[i]);
 
-  if (!ok || !sb_call_export (context, function, values, &result))
+  return ok && sb_call_export (context, function, values, result);
+}
+
+SbValue
+sb_engine_call_back (const char *function, const SbValue *args, gsize n_args)
+{
+  JS::RootedValue result (context);
+  SbValue value = {};
+
+  if (!call_export (function, args, n_args, &result) || !sb_value_from_js (context, result, &value))
+    {
+      JS_ClearPendingException (context);
+      value.type = SB_VALUE_ERROR;
+    }
+  else if (value.type == SB_VALUE_BYTES)
+    value.data = static_cast<char *> (value.owned = g_memdup2 (value.data, value.length));
+
+  return value;
+}
+
+gboolean
+sb_engine_call (const char *function, const SbValue *args, gsize n_args)
+{
+  JS::RootedValue result (context);
+
+  if (!call_export (function, args, n_args, &result))
     {
       g_autoptr (GError) error = nullptr;
 
@@ -232,7 +256,6 @@ sb_engine_call (const char *function, const SbValue *args, gsize n_args)
       _exit (EXIT_FAILURE);
     }
 
-  values.clear ();
   js::RunJobs (context);
   return result.isTrue ();
 }

@@ -14,6 +14,7 @@ typedef enum
 {
   SB_VALUE_UNDEFINED,
   SB_VALUE_NUMBER,
+  SB_VALUE_BIGINT,
   SB_VALUE_STRING, /* UTF-8 */
   SB_VALUE_BYTES,  /* a Uint8Array */
   SB_VALUE_HANDLE, /* an object that owns a pointer */
@@ -29,16 +30,20 @@ typedef struct
   gpointer owned; /* in a result: what the engine passes to g_free() afterwards */
   gpointer handle;
   GDestroyNotify free_handle;
+  gint64 integer; /* of a BigInt, modulo 2^64 */
 } SbValue;
 
 #define SB_MAX_NATIVE_ARGS 10
 
-/* A C function that built-in modules find on import.meta.native. It must not
- * call back into the engine. */
+/* A C function that built-in modules find on import.meta.native. It may call back into the
+ * engine only by sb_engine_call_back(), after which its byte arguments are no longer valid. */
 typedef struct
 {
   const char *name;
-  const char *signature; /* a letter for each argument: n(umber), s(tring), b(ytes), h(andle) */
+
+  /* A letter for each argument: n(umber), s(tring), b(ytes), h(andle), or v(alue) for a number, a
+   * BigInt, a string or bytes, with anything else as undefined. */
+  const char *signature;
   SbValue (*func) (const SbValue *args);
 } SbNative;
 
@@ -54,6 +59,10 @@ gboolean sb_engine_load_main (const char *name, GError **error);
  * that escapes is a fault of ours, and ends the process.
  * Returns: whether the export returned true */
 gboolean sb_engine_call (const char *function, const SbValue *args, gsize n_args);
+
+/* Calls an export from inside a native function, and runs no promise job.
+ * Returns: its result, as a v(alue) whose `owned` the caller frees; SB_VALUE_ERROR if it threw */
+SbValue sb_engine_call_back (const char *function, const SbValue *args, gsize n_args);
 
 /* Makes garbage collection keep the heap well inside the limit. */
 void sb_engine_fit_memory (guint limit_mb);

@@ -6,7 +6,19 @@
 #include <glib-unix.h>
 #include <string.h>
 
+#include "base/cleanup.h"
+#include "base/worker-protocol.h"
 #include "worker/engine.h"
+
+/* JavaScript counts its own calls from 1. */
+#define BLOCKING_ID G_MAXUINT32
+
+typedef struct
+{
+  SbFrameType type;
+  guint32 id;
+  SbReply content; /* its code is the frame's name */
+} Arrival;
 
 typedef struct
 {
@@ -15,6 +27,9 @@ typedef struct
 } Timer;
 
 static SbChannel *channel;
+static GQueue inbox;     /* of Arrival */
+static SbReply *awaited; /* while sb_loop_call() blocks */
+static guint step;
 static gint64 turn_start_us;
 static GSource *timer_source;
 static GSequence *timers;        /* of Timer, the next one first */
@@ -31,18 +46,74 @@ take_turn (const char *function, const SbValue *args, gsize n_args)
     continue;
 }
 
+void
+sb_reply_clear (SbReply *reply)
+{
+  g_free (reply->code);
+  g_free ((char *) reply->body.text);
+  sb_clear_fd (&reply->fd);
+  *reply = (SbReply) SB_REPLY_INIT;
+}
+
+static SbJson
+copy_body (SbJson body)
+{
+  char *text = g_try_malloc (body.length + 1);
+
+  if (text == NULL)
+    _exit (SB_WORKER_EXIT_OUT_OF_MEMORY);
+
+  memcpy (text, body.text, body.length);
+  text[body.length] = '\0';
+  body.text = text;
+  return body;
+}
+
+/* JavaScript runs only once the channel has returned, so that sb_loop_call() can read from it. */
 static void
 on_frame (const SbFrame *frame, gpointer user_data)
 {
+  SbReply content = { g_strdup (frame->name), copy_body (frame->body),
+                      frame->fd >= 0 ? fcntl (frame->fd, F_DUPFD_CLOEXEC, 3) : -1 };
+
+  if (frame->type == SB_FRAME_CALL || frame->id != BLOCKING_ID)
+    g_queue_push_tail (&inbox,
+                       g_memdup2 (&(Arrival){ frame->type, frame->id, content }, sizeof (Arrival)));
+  else if (frame->type == SB_FRAME_EVENT || awaited == NULL)
+    sb_reply_clear (&content);
+  else
+    {
+      if (frame->type == SB_FRAME_RESULT)
+        g_clear_pointer (&content.code, g_free);
+      *awaited = content;
+      awaited = NULL;
+    }
+}
+
+static void
+hand_over (Arrival *arrival)
+{
+  SbReply *content = &arrival->content;
   const SbValue args[] = {
-    sb_value_number (frame->type),
-    sb_value_number (frame->id),
-    sb_value_data (SB_VALUE_STRING, frame->name, strlen (frame->name), NULL),
-    sb_value_data (SB_VALUE_STRING, frame->body.text, frame->body.length, NULL),
-    sb_value_number (frame->fd >= 0 ? fcntl (frame->fd, F_DUPFD_CLOEXEC, 3) : -1),
+    sb_value_number (arrival->type),
+    sb_value_number (arrival->id),
+    sb_value_data (SB_VALUE_STRING, content->code, strlen (content->code), NULL),
+    sb_value_data (SB_VALUE_STRING, content->body.text, content->body.length, NULL),
+    sb_value_number (g_steal_fd (&content->fd)),
   };
 
+  step += arrival->type == SB_FRAME_CALL;
   take_turn ("onFrame", args, G_N_ELEMENTS (args));
+  sb_reply_clear (content);
+  g_free (arrival);
+}
+
+/* Frames come before the timers and descriptors that were ready at the same time. */
+static void
+empty_inbox (void)
+{
+  while (!g_queue_is_empty (&inbox))
+    hand_over (g_queue_pop_head (&inbox));
 }
 
 static void
@@ -56,6 +127,23 @@ sb_loop_send (const SbFrame *frame)
 {
   sb_channel_send (channel, frame);
   sb_channel_flush (channel, -1);
+}
+
+gboolean
+sb_loop_call (const char *method, SbJson params, gconstpointer data, gsize length, SbReply *reply)
+{
+  awaited = reply;
+  sb_loop_send (&(SbFrame){ SB_FRAME_CALL, BLOCKING_ID, method, params, -1, data, length });
+  while (awaited != NULL)
+    sb_channel_wait (channel);
+
+  return reply->code == NULL;
+}
+
+guint
+sb_loop_get_step (void)
+{
+  return step;
 }
 
 static int
@@ -108,8 +196,10 @@ sb_loop_stop_timer (guint id)
 static gboolean
 dispatch_timer (GSource *source, GSourceFunc callback, gpointer user_data)
 {
-  Timer *timer = next_timer ();
+  Timer *timer;
 
+  empty_inbox ();
+  timer = next_timer ();
   if (timer != NULL && timer->due_us <= g_get_monotonic_time ())
     {
       SbValue id = sb_value_number (timer->id);
@@ -126,7 +216,9 @@ on_fd_ready (int fd, GIOCondition condition, gpointer user_data)
 {
   SbValue arg = sb_value_number (fd);
 
-  take_turn ("onReady", &arg, 1);
+  empty_inbox ();
+  if (!g_source_is_destroyed (g_main_current_source ()))
+    take_turn ("onReady", &arg, 1);
   return G_SOURCE_REMOVE;
 }
 
@@ -155,5 +247,8 @@ void
 sb_loop_run (void)
 {
   for (;;)
-    g_main_context_iteration (NULL, TRUE);
+    {
+      g_main_context_iteration (NULL, TRUE);
+      empty_inbox ();
+    }
 }

@@ -24,6 +24,7 @@ worker_sources = files(
 subdir('compression')
 subdir('crypto')
 subdir('segment')
+subdir('sqlite')
 
 if not fs.is_dir(meson.project_source_root() / 'node_modules' / 'esbuild')
   error('The JavaScript libraries are missing. Run: npm ci --omit=dev --ignore-scripts')

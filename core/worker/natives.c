@@ -199,5 +199,13 @@ static const SbNative natives[] = {
 };
 
 const SbNative *const sb_natives[] = {
-  natives, sb_crypto_natives, sb_compression_natives, sb_segment_natives, NULL,
+  natives,
+  sb_crypto_natives,
+  sb_compression_natives,
+  sb_segment_natives,
+  sb_sqlite_callback_natives,
+  sb_sqlite_connection_natives,
+  sb_sqlite_statement_natives,
+  sb_sqlite_transfer_natives,
+  NULL,
 };

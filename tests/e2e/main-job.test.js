@@ -163,6 +163,7 @@ test("every example in the guide runs", async (t) => {
     { counts: { b: 2, a: 1 } },
     "Done",
     { lines: 2 },
+    { total: 7 },
     { bytes: 2 },
     {
       items: ["場", "砂"],

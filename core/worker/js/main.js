@@ -3,6 +3,7 @@
 import { Frame, onAnswer } from "./runtime/bus.js";
 import { defineGlobals } from "./runtime/globals.js";
 import { completeLanguage } from "./runtime/language.js";
+import { lazy } from "./runtime/native.js";
 import { forgetTimers, watchRaces } from "./runtime/races.js";
 import { load, main, warmUp } from "./runtime/script.js";
 import { endTurn, reportRejections, startStep } from "./runtime/step.js";
@@ -43,3 +44,6 @@ export function onFrame(type, id, name, body, fd) {
     onAnswer(type, id, name, body, fd);
   }
 }
+
+/** @type {(id: number, ...args: unknown[]) => unknown} */
+export const onSqliteCallback = (id, ...args) => lazy("sqlite-callbacks").callBack(id, ...args);

@@ -3,13 +3,14 @@
 import { locate, refusal } from "./errors.js";
 import { lazy, native, stringify } from "./native.js";
 
-/** Each has a file in ../node, with a hyphen for the slash. */
+/** Each has a file in ../node, with a hyphen for the slash. One with "node:" has no other name. */
 export const NODE_MODULES = (
   "dns dns/promises http https net tls " +
   "assert assert/strict buffer crypto events fs fs/promises module os path path/posix perf_hooks " +
   "process querystring readline readline/promises stream stream/consumers stream/promises " +
   "stream/web string_decoder timers timers/promises url util util/types zlib " +
-  "async_hooks console constants diagnostics_channel domain path/win32 punycode sys tty"
+  "async_hooks console constants diagnostics_channel domain path/win32 punycode sys tty " +
+  "node:sqlite"
 ).split(" ");
 
 /** Each has a file in ../libraries. */
@@ -83,7 +84,10 @@ function findFile(specifier) {
   if (specifier === "sunaba:service" && extras.isServices) {
     return "service.js";
   }
-  if (NODE_MODULES.includes(module)) {
+  if (
+    (NODE_MODULES.includes(module) && !module.startsWith("node:")) ||
+    NODE_MODULES.includes(specifier)
+  ) {
     return `node-${module.replace("/", "-")}.js`;
   }
   return LIBRARIES.includes(library) ? `libraries-${library.replace("/", "-")}.js` : undefined;

@@ -48,6 +48,7 @@
  *   process: typeof import("../modules/process.js"),
  *   "schema-refs": typeof import("../modules/schema-refs.js"),
  *   segmenter: typeof import("../modules/segmenter.js"),
+ *   "sqlite-callbacks": typeof import("../modules/sqlite-callbacks.js"),
  *   "stream-adapters": typeof import("../modules/stream-adapters.js"),
  *   streams: typeof import("../modules/streams.js"),
  *   subtle: typeof import("../modules/subtle.js"),
