@@ -15,8 +15,7 @@ const REQUIRE = `import { builtinModules, createRequire, isBuiltin } from "node:
 const value = (body) => client.value(tool(body, undefined, REQUIRE));
 
 test("require() loads every module of Node's", NEEDS_NODE24, async () => {
-  const all = await runOnNode24(tool("return builtinModules;", undefined, REQUIRE));
-  const names = all.filter((name) => !/^(dns|https?$|net|tls)/.test(name));
+  const names = await runOnNode24(tool("return builtinModules;", undefined, REQUIRE));
   const failed = await value(
     `return ${JSON.stringify(names)}.filter((name) => !isBuiltin(name) || !builtinModules.includes(name) ||
        require(name) !== process.getBuiltinModule(name.replace(/^(node:)?/, "node:")));`,

@@ -87,6 +87,18 @@ test("a package reads its own files, also by a computed name", async (t) => {
   );
 });
 
+test("what packages probe for, or call for speed, is as on Node", async (t) => {
+  const { registry, client } = await setUp(t);
+  registry.publish("prober@1.0.0", `const read = (Kind, name) => Object.getOwnPropertyDescriptor(Kind.prototype, name).get.call(new Kind(1));
+    const bytes = Buffer.alloc(5);
+    module.exports = [read(ArrayBuffer, "resizable"), read(SharedArrayBuffer, "growable"), "TYPED_ARRAY_SUPPORT" in Buffer,
+      bytes.utf8Write("砂場", 1), Buffer.prototype.utf8Slice.call(new Uint8Array(bytes), 1, 4), require("url").parse("/a?b").query];`);
+
+  const { structuredContent, content } = await client.eval(using("prober"));
+  assert.deepEqual(structuredContent, { value: [false, false, false, 3, "砂", "b"] });
+  assert.doesNotMatch(JSON.stringify(content), /Deprecation/);
+});
+
 test("an error gives the tool's line, and the package's file", async (t) => {
   const { registry, client } = await setUp(t);
   registry.publish("thrower@1.0.0", "\nmodule.exports = () => {\n  throw new Error('inside');\n};");
