@@ -167,7 +167,8 @@ land_journal (SbStaged *journal, const SbPlace *database, const SbPlace *place, 
   SbPlace source;
 
   return attributes != NULL && sb_staged_locate (journal, &source, error)
-             ? sb_staged_new_for (journal->tree, &source, place, attributes, error)
+             ? sb_staged_new_for (journal->tree, &source, place, attributes, SB_NEW_FILE_MODE,
+                                  error)
              : NULL;
 }
 
@@ -327,7 +328,8 @@ sb_lock_commit (SbLock *lock, const SbCommit *commit, gconstpointer data, gsize 
   if (!check_commit (lock, commit,
                      is_staged ? lseek (lock->staged->fd, 0, SEEK_END) : (off_t) length, error) ||
       (place = sb_lock_confirm (lock, SB_TO_CHANGE, error)) == NULL ||
-      (writing.handle = sb_access_open (lock->access, lock->path, 0, error)) == NULL)
+      (writing.handle = sb_access_open (lock->access, lock->path, 0, SB_NEW_FILE_MODE, error)) ==
+          NULL)
     return FALSE;
 
   /* If the change must go to a copy, that is best made while there is no journal to mislead. */

@@ -1,4 +1,4 @@
-// Times tools that use libraries, hashing and compression, beside a fresh Node 24 that runs the
+// Times tools that use libraries, hashing, compression and SQLite, beside a fresh Node 24 that runs the
 // same file. They take turns, and must give the same answer.
 
 import assert from "node:assert/strict";
@@ -13,6 +13,25 @@ const LOG_OF_100_MB = `
   }
   for (let at = 4 << 20; at < data.length; at += 4 << 20) data.copyWithin(at, 0, 4 << 20);
   const start = performance.now();`;
+
+/** A job on a new database in a file, of which `work` is timed. */
+const inDatabase = (name, work) => ({
+  name: `SQLite: ${name}`,
+  rounds: 5,
+  imports: `import fs from "node:fs/promises"; import { tmpdir } from "node:os"; import { DatabaseSync } from "node:sqlite";`,
+  body: `const folder = await fs.mkdtemp(tmpdir() + "/sunaba-bench-");
+    const db = new DatabaseSync(folder + "/a.db");
+    db.exec("CREATE TABLE t (id INTEGER PRIMARY KEY, name TEXT, price REAL)");
+    const insert = db.prepare("INSERT INTO t VALUES (?, ?, ?)");
+    const fill = (count) => { for (let i = 0; i < count; i++) insert.run(i, "Item " + i, i / 4); };
+    const start = performance.now();
+    ${work}
+    const answer = db.prepare("SELECT * FROM t").all().length;
+    const ms = performance.now() - start;
+    db.close();
+    await fs.rm(folder, { recursive: true });
+    return { answer, ms };`,
+});
 
 /** With `ms`, a job times its own work. The others are timed from request to reply. */
 const JOBS = [
@@ -45,13 +64,22 @@ const JOBS = [
       const ms = performance.now() - start;
       return { answer: [crc32(gunzipSync(packed)), packed.length < data.length / 4], ms };`,
   },
+  inDatabase(
+    "writing 100,000 rows in one transaction, and reading them",
+    'db.exec("BEGIN"); fill(100_000); db.exec("COMMIT");',
+  ),
+  inDatabase("200 commits", "fill(200);"),
 ];
 
 const home = new Home();
 const client = await home.connect();
 
 for (const { name, rounds, imports, body } of JOBS) {
-  const source = tool(body, { name: "job", memoryLimit: 1024, defaultTimeout: 60_000 }, imports);
+  const source = tool(
+    body,
+    { name: "job", fsWriteEnabled: true, memoryLimit: 1024, defaultTimeout: 60_000 },
+    imports,
+  );
   const input = `${source} console.log(JSON.stringify(await main()));`;
   let agreed;
   const check = ({ answer, ms }) => (assert.deepEqual(answer, (agreed ??= answer)), ms);
