@@ -18,9 +18,18 @@ static void
 print_packages (const char *prefix, const char *result)
 {
   g_autofree char *packages = sb_json_join (sb_json_get (sb_json_of (result), "packages"));
+  SbJson reason;
 
   if (*packages != '\0')
     sb_printf (stdout, "%sPackages: %s\n", prefix, packages);
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (result), "refusedImports"));
+       sb_json_next (&iter, NULL, &reason);)
+    {
+      g_autofree char *text = sb_json_to_string (reason);
+
+      sb_printf (stderr, "%s\n", text);
+    }
 }
 
 gboolean

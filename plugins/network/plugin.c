@@ -16,6 +16,8 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
     sb_connection_start (call, sb_message_json (params));
   else if (g_str_equal (method, "network.socket"))
     sb_socket_start (call, sb_message_json (params));
+  else if (g_str_equal (method, "network.flush"))
+    sb_socket_flush (call, sb_message_json (params));
   else if (g_str_equal (method, "network.start-tls"))
     sb_socket_start_tls (call, sb_message_json (params));
   else

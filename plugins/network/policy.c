@@ -63,10 +63,25 @@ sb_policy_check_host (SbJson permissions, const SbTarget *target, GError **error
                   target->pattern, command);
 }
 
+gboolean
+sb_policy_grants_private (SbJson permissions, const SbTarget *target)
+{
+  g_auto (GStrv) hosts = sb_json_to_strv (sb_json_get (permissions, "privateHosts"));
+
+  return sb_host_patterns_match ((const char *const *) hosts, SB_PORTS_WEB, target->host,
+                                 target->port);
+}
+
+static gboolean
+may_be_private (const SbTarget *target)
+{
+  return target->may_be_private || is_listed ("network.allow-private", target->host, target->port);
+}
+
 GList *
 sb_policy_filter_addresses (const SbTarget *target, GList *addresses, GError **error)
 {
-  gboolean host_may_be_private = is_listed ("network.allow-private", target->host, target->port);
+  gboolean host_may_be_private = may_be_private (target);
   g_autofree char *command = NULL;
   gboolean any_denied = FALSE;
   GList *allowed = NULL;
@@ -121,8 +136,7 @@ sb_policy_check_unresolved (const SbTarget *target, GError **error)
   gboolean is_local = is_local_name (target->host);
   g_autofree char *command = NULL;
 
-  if ((sb_target_is_secure (target) && !is_local) ||
-      is_listed ("network.allow-private", target->host, target->port))
+  if ((sb_target_is_secure (target) && !is_local) || may_be_private (target))
     return TRUE;
 
   command = command_to_add ("network.allow-private", target);

@@ -18,3 +18,6 @@ GList *sb_policy_filter_addresses (const SbTarget *target, GList *addresses, GEr
 
 /* Instead, if the name has no address here: whether a proxy may look it up. */
 gboolean sb_policy_check_unresolved (const SbTarget *target, GError **error);
+
+/* The value for @target's may_be_private. */
+gboolean sb_policy_grants_private (SbJson permissions, const SbTarget *target);

@@ -38,6 +38,7 @@ typedef enum
 struct SbRelay
 {
   sunaba_call *call; /* NULL once it is done */
+  sunaba_call *flushing;
   GIOStream *server;
   GSocket *socket;
   GCancellable *cancellable;
@@ -80,8 +81,20 @@ relay_clear (gpointer data)
 }
 
 static void
+end_flush (SbRelay *relay, gboolean is_sent)
+{
+  sunaba_call *call = g_steal_pointer (&relay->flushing);
+
+  if (call != NULL && is_sent)
+    sb_host_complete (call, sb_json_of ("{}"));
+  else if (call != NULL)
+    sb_host->fail (call, &(sunaba_error){ "EPIPE", "The connection ended before all was sent." });
+}
+
+static void
 finish (SbRelay *relay, const GError *error)
 {
+  end_flush (relay, FALSE);
   clear_source (&relay->cancel_source);
   clear_source (&relay->upload.source);
   clear_source (&relay->download.source);
@@ -197,6 +210,9 @@ on_upload_ready (GObject *stream, gpointer user_data)
   SbRelay *relay = user_data;
   Outcome outcome = move_pieces (&relay->upload, PIECES_PER_TURN, &relay->upload_error);
 
+  if (outcome != HAS_MORE && outcome != WANTS_ROOM)
+    end_flush (relay, outcome != BROKEN);
+
   if (relay->is_stopping && outcome != HAS_MORE && outcome != WANTS_ROOM)
     finish (relay, relay->upload_error);
   else if (outcome == AT_END && G_IS_TLS_CONNECTION (relay->server))
@@ -276,6 +292,17 @@ sb_relay_start (sunaba_call *call, GIOStream *server, GSocket *socket, GCancella
   wait_for (relay, &relay->upload, WANTS_INPUT, G_SOURCE_FUNC (on_upload_ready));
   wait_for (relay, &relay->download, HAS_MORE, G_SOURCE_FUNC (on_download_ready));
   return relay;
+}
+
+gboolean
+sb_relay_flush (SbRelay *relay, sunaba_call *call)
+{
+  if (relay->upload.has_ended || relay->is_closing_upload || relay->flushing != NULL)
+    return FALSE;
+
+  relay->flushing = call;
+  wait_for (relay, &relay->upload, HAS_MORE, G_SOURCE_FUNC (on_upload_ready));
+  return TRUE;
 }
 
 gboolean

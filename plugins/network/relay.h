@@ -25,6 +25,10 @@ SbRelay *sb_relay_start (sunaba_call *call, GIOStream *server, GSocket *socket,
                          GCancellable *cancellable, SbRelayDone done, gpointer user_data,
                          GError **error);
 
+/* Completes @call once the kernel has all that the caller has written so far, or else fails it.
+ * Returns FALSE, and leaves @call alone, if the upload is ending or another such call waits. */
+gboolean sb_relay_flush (SbRelay *relay, sunaba_call *call);
+
 /* Reads no more from the server, sends it what the caller has written so far, and ends with the
  * connection left open. Returns FALSE if a direction has ended already. */
 gboolean sb_relay_stop (SbRelay *relay);

@@ -397,6 +397,8 @@ begin (Request *request, GError **error)
       (request->message = sb_http_message_new (chain->params, request->target, error)) == NULL)
     return FALSE;
 
+  request->target->may_be_private =
+      sb_policy_grants_private (sb_json_get (caller, "permissions"), request->target);
   sb_redirects_apply (&chain->redirects, request->message);
   request->client = sb_client_find (chain->task_id, request->target);
   if (request->client != NULL)

@@ -210,6 +210,15 @@ find (sunaba_call *call, gint64 id)
 }
 
 void
+sb_socket_flush (sunaba_call *call, SbJson params)
+{
+  Socket *socket = find (call, sb_json_to_int (sb_json_get (params, "id"), 0));
+
+  if (socket == NULL || socket->relay == NULL || !sb_relay_flush (socket->relay, call))
+    sb_host->fail (call, &(sunaba_error){ "EPIPE", "The connection has ended." });
+}
+
+void
 sb_socket_start_tls (sunaba_call *call, SbJson params)
 {
   Socket *socket = find (call, sb_json_to_int (sb_json_get (params, "id"), 0));

@@ -9,5 +9,8 @@
 /* network.socket */
 void sb_socket_start (sunaba_call *call, SbJson params);
 
+/* network.flush */
+void sb_socket_flush (sunaba_call *call, SbJson params);
+
 /* network.start-tls */
 void sb_socket_start_tls (sunaba_call *call, SbJson params);

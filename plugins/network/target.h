@@ -11,9 +11,10 @@ typedef struct
 {
   char *host; /* normalized; see base/hosts.h */
   guint16 port;
-  char *pattern;   /* the entry that would allow it */
-  GUri *uri;       /* with the normalized host */
-  gboolean is_raw; /* the caller speaks the protocol itself */
+  char *pattern;           /* the entry that would allow it */
+  GUri *uri;               /* with the normalized host */
+  gboolean is_raw;         /* the caller speaks the protocol itself */
+  gboolean may_be_private; /* by the caller's permissions, whatever network.allow-private says */
 } SbTarget;
 
 SbTarget *sb_target_new (const char *url, GError **error);

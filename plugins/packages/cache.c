@@ -64,6 +64,25 @@ sb_cache_open (const char *path)
 }
 
 gboolean
+sb_cache_has_tarballs (SbJson lock)
+{
+  SbJson locked;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (lock, "tree"));
+       sb_json_next (&iter, NULL, &locked);)
+    {
+      g_autofree char *integrity = sb_json_get_string (locked, "integrity");
+      g_autofree char *path = sb_cache_find_tarball (integrity);
+      g_autofd int fd = sb_cache_open (path);
+
+      if (fd < 0)
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+gboolean
 sb_cache_write (const char *path, gint64 position, gconstpointer data, gsize length, GError **error)
 {
   g_autofd int fd = open (path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);

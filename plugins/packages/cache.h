@@ -20,6 +20,9 @@ char *sb_cache_find_draft (void);
 /* Opens a file for reading, and marks it as used. Returns -1 if it is not there. */
 int sb_cache_open (const char *path);
 
+/* Marks them as used too. */
+gboolean sb_cache_has_tarballs (SbJson lock);
+
 gboolean sb_cache_write (const char *path, gint64 position, gconstpointer data, gsize length,
                          GError **error);
 

@@ -109,6 +109,12 @@ finish_from_cache (Preparation *preparation)
 
   g_free (preparation->image_path);
   preparation->image_path = sb_cache_find_image (sb_json_of (preparation->lock));
+
+  /* An image may have outlived its tarballs, which an installed tool needs after an upgrade. */
+  if (preparation->is_anew && preparation->draft_path == NULL &&
+      !sb_cache_has_tarballs (sb_json_of (preparation->lock)))
+    return FALSE;
+
   if ((fd = sb_cache_open (preparation->image_path)) >= 0)
     finish (preparation, fd, NULL);
   return fd >= 0;
@@ -189,13 +195,14 @@ on_resolved (const sunaba_message *result, const sunaba_error *error, void *user
 
   if (error != NULL)
     fail_as_script (preparation, error);
-  else if ((preparation->lock = sb_json_dup (get_value (result, "lock"))) == NULL)
-    finish (preparation, -1, NULL);
   else
     {
+      preparation->lock = sb_json_dup (get_value (result, "lock"));
+
       /* Without it, the next script only asks the registry again. */
-      g_file_set_contents_full (preparation->lock_path, preparation->lock, -1,
-                                G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+      if (!sb_json_is_true (get_value (result, "isPassing")))
+        g_file_set_contents_full (preparation->lock_path, preparation->lock, -1,
+                                  G_FILE_SET_CONTENTS_NONE, 0600, NULL);
       take_turn (preparation);
     }
 }

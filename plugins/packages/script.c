@@ -44,7 +44,8 @@ sb_script_get_version (void)
   return version;
 }
 
-/* A registry may keep its tarballs on any host. Their integrity is what counts. */
+/* A registry may keep its tarballs on any host: their integrity is what counts. Its own host may
+ * be private, since the user has chosen it. */
 static gboolean
 add_hosts (GString *out, const char *registry, GError **error)
 {
@@ -60,10 +61,12 @@ add_hosts (GString *out, const char *registry, GError **error)
         "packages.registry must be an https or http URL, without a user or a password.");
 
   pattern = g_strdup_printf (strchr (host, ':') != NULL ? "[%s]:%d" : "%s:%d", host,
-                             g_uri_get_port (uri));
+                             g_uri_get_port (uri) > 0                         ? g_uri_get_port (uri)
+                             : g_str_has_suffix (g_uri_get_scheme (uri), "s") ? 443
+                                                                              : 80);
   sb_json_add_boolean (out, "networkEnabled", TRUE);
-  sb_json_add_strv (out, "domainsAllowed",
-                    (const char *const[]){ "*", g_uri_get_port (uri) > 0 ? pattern : NULL, NULL });
+  sb_json_add_strv (out, "domainsAllowed", (const char *const[]){ "*", pattern, NULL });
+  sb_json_add_strv (out, "privateHosts", (const char *const[]){ pattern, NULL });
   return TRUE;
 }
 

@@ -26,7 +26,7 @@ testAgainstNode24(
     "exports and members": `
       const names = (value) => Object.getOwnPropertyNames(Object.getPrototypeOf(value)).concat(Object.keys(value)).sort();
       return [Object.keys(sqlite), constants, [db, db.prepare("SELECT 1"), db.createSession(), db.createTagStore()].map(names),
-        await import("sqlite").catch(() => "only with node:"), process.getBuiltinModule("node:sqlite").DatabaseSync === DatabaseSync, fails(() => new StatementSync())];`,
+        await import("node:sqlite".slice(5)).catch(() => "only with node:"), process.getBuiltinModule("node:sqlite").DatabaseSync === DatabaseSync, fails(() => new StatementSync())];`,
 
     values: `
       const values = [null, 1, 1.5, -0, NaN, 2n ** 40n, "", "砂\\0場😀", new Uint8Array(), Buffer.from("ab"), new Uint16Array([1, 2]).subarray(1), new DataView(new ArrayBuffer(1))];

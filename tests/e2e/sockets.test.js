@@ -239,6 +239,26 @@ test("last words are sent, and a run's connections end with it", async () => {
   assert.match(textOf(hasty), /ended before this had finished.*a connection to 127.0.0.1:7/);
 });
 
+test("what a write has called back for reaches a slow server, though the run ends", async (t) => {
+  const received = [];
+  const slow = await listen(
+    net.createServer((socket) => {
+      quietly(socket).on("data", () => setTimeout(() => socket.resume(), 2, socket.pause()));
+      socket.on("close", () => received.push(socket.bytesRead));
+    }),
+  );
+  t.after(() => slow.close());
+
+  const sizes = [4_100_000, 5_500_000, 7_000_000, 9_300_000];
+  for (const size of sizes) {
+    await run(
+      `await new Promise((resolve) => net.connect(${slow.port}, HOST).write(Buffer.alloc(${size}), resolve));`,
+    );
+  }
+  await until(() => received.length === sizes.length, "all connections have ended");
+  assert.deepEqual(received.sort(), sizes);
+});
+
 test("a connection that an earlier script left does not fail the next", async () => {
   const inSandbox = async (body) => textOf(await run(body, undefined, { sandboxId: "kept" }));
   await inSandbox('await once(globalThis.left = net.connect(7, HOST), "connect");');

@@ -46,11 +46,20 @@ test("an error has the line that was written", async () => {
   );
 });
 
-test("a call with type arguments is not taken for two comparisons", async () => {
-  assert.deepEqual(
-    await client.value(`const same = (value) => value;
-      export const main = () => [same<Map>(5), new Set<Date>([1]).size];
-      type Unused = 1;`),
-    [5, 1],
+test("a call with type arguments is not taken for comparisons, nor the other way round", async () => {
+  const value = (code) => client.value(`export const main = () => ${code};`);
+  assert.deepEqual(await value("[1, 2].map<String>((x) => x + 1)"), [2, 3]);
+  assert.equal(await value('new Map<string, number[]>([["a", [1]]]).size'), 1);
+  assert.deepEqual(await value("((Ab, c) => [c<Ab,c>(0)])(2, 1)"), [true, true]);
+});
+
+test("a namespace is refused, unless it is only declared", async () => {
+  const source = (keyword) =>
+    `let n: number = 0; // namespace B {\n${keyword} A { }\nexport const main = () => n;`;
+  assertError(
+    await client.eval(source("namespace")),
+    "invalid_tool",
+    /namespace is not.*\nAt line 2/,
   );
+  assert.equal(await client.value(source("declare namespace")), 0);
 });

@@ -90,7 +90,8 @@ on_loaded (SbCall *call, SbJson exported, SbJson lock, const GError *failure, gp
 static gboolean
 tools_install (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
-  return sb_evaluate (&runner->engine, call, sb_json_get (params, "content"), SB_JSON_NONE,
+  return sb_config_refresh (runner->config, error) &&
+         sb_evaluate (&runner->engine, call, sb_json_get (params, "content"), SB_JSON_NONE,
                       on_loaded, runner, error);
 }
 
@@ -106,7 +107,8 @@ on_inspected (SbCall *call, SbJson exported, SbJson lock, const GError *error, g
 static gboolean
 tools_inspect (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
-  return sb_evaluate (&runner->engine, call, sb_json_get (params, "content"), SB_JSON_NONE,
+  return sb_config_refresh (runner->config, error) &&
+         sb_evaluate (&runner->engine, call, sb_json_get (params, "content"), SB_JSON_NONE,
                       on_inspected, NULL, error);
 }
 

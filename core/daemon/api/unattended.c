@@ -107,7 +107,7 @@ on_script_ended (SbCall *call, SbJson result, SbJson lock, const GError *failure
 static gboolean
 unattended_script (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
-  g_autoptr (SbGrant) grant = sb_grant_new (sb_json_get (params, "permissions"), error);
+  g_autoptr (SbGrant) grant = sb_grant_new_for_service (sb_json_get (params, "permissions"), error);
 
   if (grant != NULL)
     sb_evaluate_for_service (&runner->engine, call, sb_json_get (params, "source"),

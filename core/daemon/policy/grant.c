@@ -69,6 +69,17 @@ sb_grant_new (SbJson metadata, GError **error)
 }
 
 SbGrant *
+sb_grant_new_for_service (SbJson permissions, GError **error)
+{
+  g_auto (GStrv) hosts = normalize_domains (sb_json_get (permissions, "privateHosts"), error);
+  SbGrant *grant = hosts != NULL ? sb_grant_new (permissions, error) : NULL;
+
+  if (grant != NULL)
+    grant->private_hosts = g_steal_pointer (&hosts);
+  return grant;
+}
+
+SbGrant *
 sb_grant_ref (SbGrant *grant)
 {
   return g_rc_box_acquire (grant);
@@ -80,6 +91,7 @@ grant_clear (gpointer data)
   SbGrant *grant = data;
 
   g_strfreev (grant->domains);
+  g_strfreev (grant->private_hosts);
   g_strfreev (grant->plugins);
   g_free (grant->type);
 }
@@ -139,6 +151,8 @@ sb_grant_write (const SbGrant *grant, GString *out, const char *key)
   sb_json_open (out, key, '{');
   sb_json_add_boolean (out, "networkEnabled", grant->network);
   sb_json_add_strv (out, "domainsAllowed", (const char *const *) grant->domains);
+  if (grant->private_hosts != NULL)
+    sb_json_add_strv (out, "privateHosts", (const char *const *) grant->private_hosts);
   sb_json_add_boolean (out, "fsEnabled", grant->reads_files);
   sb_json_add_boolean (out, "fsWriteEnabled", grant->writes_files);
   sb_json_add_string (out, "type", grant->type);

@@ -9,7 +9,8 @@
 typedef struct
 {
   gboolean network;
-  GStrv domains; /* normalized; empty without network */
+  GStrv domains;       /* normalized; empty without network */
+  GStrv private_hosts; /* those that may have a private address. NULL, but for a service's script */
   gboolean reads_files;
   gboolean writes_files;
   char *type;                   /* which brings the plugin that it grants; NULL for plain "node" */
@@ -19,6 +20,10 @@ typedef struct
 
 /* From a tool's metadata, whose types have been checked. */
 SbGrant *sb_grant_new (SbJson metadata, GError **error);
+
+/* The same, and privateHosts, which no tool can give itself. */
+SbGrant *sb_grant_new_for_service (SbJson permissions, GError **error);
+
 SbGrant *sb_grant_ref (SbGrant *grant);
 void sb_grant_unref (SbGrant *grant);
 

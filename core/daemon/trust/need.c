@@ -52,6 +52,7 @@ sb_lock_write (SbJson lock, GString *out)
 {
   sb_json_add (out, "packages", sb_json_get (lock, "packages"));
   sb_json_add (out, "importedPackages", sb_json_get (lock, "imported"));
+  sb_json_add (out, "refusedImports", sb_json_get (lock, "refused"));
 }
 
 void

@@ -107,7 +107,7 @@ const mapValues = (object, change) =>
  * @param {import("./lock.js").Lock} lock
  * @param {import("./main.js").Settings} settings
  */
-export async function buildImage({ tree, imports, required }, settings) {
+export async function buildImage({ tree, imports, required, refused = {} }, settings) {
   const writer = new ImageWriter((position, bytes) =>
     call("write", { token: settings.token, position }, bytes),
   );
@@ -133,5 +133,6 @@ export async function buildImage({ tree, imports, required }, settings) {
   await writer.finish(
     mapValues(imports, ([key, subpath]) => [`${ROOT}/${key}`, subpath]),
     required,
+    refused,
   );
 }

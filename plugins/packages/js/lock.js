@@ -4,6 +4,7 @@ import { tool } from "@deeptask/sandbox";
 import satisfies from "semver/functions/satisfies.js";
 import validVersion from "semver/functions/valid.js";
 import validRange from "semver/ranges/valid.js";
+import { refusal } from "sunaba:service";
 import { explainNative } from "./native.js";
 import { Registry, invalid } from "./registry.js";
 
@@ -21,12 +22,20 @@ import { Registry, invalid } from "./registry.js";
  * @property {string[]} imported those of them that the tool imports
  * @property {Record<string, [key: string, subpath: string]>} imports by the tool's specifiers
  * @property {string[]} required those of the specifiers that it gives to require()
+ * @property {Record<string, string>} [refused] for an import() or a require() without a package, why
  * @property {Record<string, Locked>} tree by NAME@VERSION
  */
 
 const MAX_PACKAGES = 1500;
 const NAME = /^(@[\w~-][\w.~-]*\/)?[a-zA-Z0-9~-][\w.~-]*$/;
 const SPECIFIER = /^(?:npm:)?((?:@[^/@]+\/)?[^/@]+)(?:@([^/]+))?(\/.*)?$/;
+
+/**
+ * @param {string} context
+ * @param {unknown} error
+ */
+const prefixed = (context, error) =>
+  refusal(Object(error).code ?? "tool_error", `${context} ${Object(error).message}`);
 
 /**
  * Follows an alias, and refuses whatever is not from the registry.
@@ -65,7 +74,7 @@ function readIntegrity({ integrity = "", shasum = "" }) {
 /**
  * Types hold no code, and what is bundled is in the tarball.
  * @param {any} manifest
- * @returns {{name: string, wanted: string, isOptional: boolean}[]}
+ * @returns {{name: string, wanted: string, isOptional: boolean, isPeer: boolean}[]}
  */
 function listDependencies({
   dependencies,
@@ -92,12 +101,17 @@ function listDependencies({
       name,
       wanted: String(wanted),
       isOptional: name in optionalDependencies,
+      isPeer: name in peerDependencies && !(name in { ...dependencies, ...optionalDependencies }),
     }));
 }
 
 class Resolver {
   /** @type {Map<string, Locked & {version: string, manifest: any}>} */
   tree = new Map();
+  /** The versions that the tool itself imports, by name. @type {Map<string, string[]>} */
+  imported = new Map();
+  /** The keys whose dependencies have yet to be added. @type {string[]} */
+  #open = [];
   #registry;
 
   /** @param {import("./main.js").Settings} settings */
@@ -145,6 +159,7 @@ class Resolver {
         integrity,
         dependencies: {},
       });
+      this.#open.push(key);
       listDependencies(manifest)
         .filter((each) => NAME.test(each.name) && !each.isOptional && !each.wanted.includes(":"))
         .forEach((each) => this.#registry.prefetch(each.name));
@@ -153,22 +168,70 @@ class Resolver {
     return key;
   }
 
+  /**
+   * Adds a package with all that it needs, or else nothing.
+   * @template T
+   * @param {() => Promise<T>} add
+   */
+  async addWhole(add) {
+    const [size, open] = [this.tree.size, this.#open];
+    this.#open = [];
+    try {
+      const added = await add();
+      await this.#addDependencies();
+      return added;
+    } catch (error) {
+      [...this.tree.keys()].slice(size).forEach((key) => this.tree.delete(key));
+      throw error;
+    } finally {
+      this.#open = open;
+    }
+  }
+
+  /**
+   * With a copy of its own, a plugin would extend one that the tool never sees.
+   * @param {{name: string, range: string}} request
+   */
+  #checkPeer({ name, range }) {
+    const versions = this.imported.get(name);
+    if (
+      versions &&
+      !versions.some((version) =>
+        satisfies(version, range, { loose: true, includePrerelease: true }),
+      )
+    ) {
+      throw invalid(
+        `It works with ${range}, and the tool imports ${versions[0]}. Import "npm:${name}@${range}".`,
+      );
+    }
+  }
+
+  /** @param {ReturnType<typeof listDependencies>[0]} dependency */
+  #addDependency({ name, wanted, isOptional, isPeer }) {
+    const request = readRequest(name, wanted);
+    if (isPeer && validRange(request.range, { loose: true })) {
+      this.#checkPeer(request);
+    }
+
+    // An optional package for one kind of machine is a native binary.
+    return isOptional
+      ? this.addWhole(() =>
+          this.add(request, (each) => !(each.os || each.cpu || explainNative(name, each))),
+        )
+      : this.add(request, () => true);
+  }
+
   /** Breadth first and in order, so that the same registry gives the same lock. */
-  async addDependencies() {
-    for (const [key, { manifest, dependencies }] of this.tree) {
-      for (const { name, wanted, isOptional } of listDependencies(manifest)) {
+  async #addDependencies() {
+    for (const key of this.#open) {
+      const { manifest, dependencies } = Object(this.tree.get(key));
+      for (const dependency of listDependencies(manifest)) {
         try {
-          // An optional package for one kind of machine is a native binary.
-          const added = await this.add(
-            readRequest(name, wanted),
-            (each) => !isOptional || !(each.os || each.cpu || explainNative(name, each)),
-          );
-          Object.assign(dependencies, added && { [name]: added });
+          const added = await this.#addDependency(dependency);
+          Object.assign(dependencies, added && { [dependency.name]: added });
         } catch (error) {
-          if (!isOptional || Object(error).code !== "invalid_tool") {
-            throw Object.assign(Object(error), {
-              message: `${key} needs ${name}. ${Object(error).message}`,
-            });
+          if (!dependency.isOptional || Object(error).code !== "invalid_tool") {
+            throw prefixed(`${key} needs ${dependency.name}.`, error);
           }
         }
       }
@@ -195,16 +258,19 @@ async function addImport(resolver, specifier, pinned) {
   };
 
   check();
-  return [`${await resolver.add(readRequest(name, range), check)}`, subpath];
+  const key = `${await resolver.add(readRequest(name, range), check)}`;
+  resolver.imported.set(name, [...(resolver.imported.get(name) ?? []), key.slice(name.length + 1)]);
+  return [key, subpath];
 }
 
 /**
  * @param {import("./main.js").Import[]} found
  * @param {import("./main.js").Settings} settings
- * @returns {Promise<Lock | undefined>} nothing if the tool can do without all of them, and has to
+ * @returns {Promise<{lock: Lock, isPassing: boolean}>} isPassing if it lacks something only since the registry did not answer
  */
 export async function resolveLock(found, settings) {
   const resolver = new Resolver(settings);
+  const sorted = found.toSorted((a, b) => (a.specifier < b.specifier ? -1 : 1));
   const ranges = new Map(
     found
       .map(({ specifier }) => SPECIFIER.exec(specifier) ?? [])
@@ -213,48 +279,57 @@ export async function resolveLock(found, settings) {
   );
   /** @type {Lock["imports"]} */
   const imports = {};
+  /** @type {Lock["refused"]} */
+  let refused;
+  let isPassing = false;
 
-  for (const { specifier, line, kind } of found.toSorted((a, b) =>
-    a.specifier < b.specifier ? -1 : 1,
-  )) {
-    try {
-      if (!settings.mayDownload) {
-        throw invalid(
-          "The user has turned the download of packages off, with packages.enabled. Use what is built in.",
-        );
-      }
-      imports[specifier] = await addImport(
-        resolver,
-        specifier,
-        ranges.get(SPECIFIER.exec(specifier)?.[1]),
+  /** @param {import("./main.js").Import} each */
+  const add = ({ specifier }) => {
+    if (!settings.mayDownload) {
+      throw invalid(
+        "The user has turned the download of packages off, with packages.enabled. Use what is built in.",
       );
-    } catch (error) {
-      // An import() can be caught, so it fails only when it is reached.
-      if (kind === "static" || Object(error).code !== "invalid_tool") {
-        throw Object.assign(Object(error), {
-          message: `Cannot import "${specifier}" at line ${line}. ${Object(error).message}`,
-        });
+    }
+    return addImport(resolver, specifier, ranges.get(SPECIFIER.exec(specifier)?.[1]));
+  };
+
+  await resolver.addWhole(async () => {
+    for (const each of sorted.filter(({ kind }) => kind === "static")) {
+      try {
+        imports[each.specifier] = await add(each);
+      } catch (error) {
+        throw prefixed(`Cannot import "${each.specifier}" at line ${each.line}.`, error);
       }
+    }
+  });
+
+  // An import() or a require() can be caught, so it fails only when it is reached.
+  for (const each of sorted.filter(({ specifier }) => !Object.hasOwn(imports, specifier))) {
+    try {
+      imports[each.specifier] = await resolver.addWhole(() => add(each));
+    } catch (error) {
+      const { code, message } = prefixed(`Cannot import "${each.specifier}".`, error);
+      refused = { ...refused, [each.specifier]: message };
+      isPassing ||= code !== "invalid_tool";
     }
   }
 
-  await resolver.addDependencies();
-  return resolver.tree.size === 0
-    ? undefined
-    : {
-        packages: [...resolver.tree.keys()],
-        imported: [...new Set(Object.values(imports).map(([key]) => key))],
-        imports,
-        required: [
-          ...new Set(
-            found.filter(({ kind }) => kind === "require").map(({ specifier }) => specifier),
-          ),
-        ].sort(),
-        tree: Object.fromEntries(
-          [...resolver.tree].map(([key, { name, tarball, integrity, dependencies }]) => [
-            key,
-            { name, tarball, integrity, dependencies },
-          ]),
-        ),
-      };
+  const required = sorted
+    .filter(({ kind }) => kind === "require")
+    .map(({ specifier }) => specifier);
+  const tree = [...resolver.tree].map(([key, { name, tarball, integrity, dependencies }]) => [
+    key,
+    { name, tarball, integrity, dependencies },
+  ]);
+  return {
+    isPassing,
+    lock: {
+      packages: [...resolver.tree.keys()],
+      imported: [...new Set(Object.values(imports).map(([key]) => key))],
+      imports,
+      required: [...new Set(required)],
+      refused,
+      tree: Object.fromEntries(tree),
+    },
+  };
 }

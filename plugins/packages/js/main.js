@@ -19,7 +19,7 @@ export async function main({ source, imports, lock, ...settings }) {
     return { imports: found, key: key.join("\n") };
   }
   if (imports !== undefined) {
-    return { lock: await resolveLock(imports, settings) };
+    return resolveLock(imports, settings);
   }
   await buildImage(/** @type {import("./lock.js").Lock} */ (lock), settings);
   return {};

@@ -6,10 +6,44 @@ import { refusal } from "sunaba:service";
 const DAY_MS = 24 * 60 * 60 * 1000;
 const SHORT_FORM = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8";
 const TRIES = 3;
-const TIMEOUT_MS = 300_000;
+const SILENCE_MS = 30_000;
 
 /** @param {string} message */
 export const invalid = (message) => refusal("invalid_tool", message);
+
+/**
+ * A download may take long, but not stand still: others wait for their turn behind it.
+ * @param {string} url
+ * @param {string} accept
+ */
+async function tryDownload(url, accept) {
+  const aborter = new AbortController();
+  const giveUp = () =>
+    aborter.abort(Object.assign(new Error("It has stopped answering"), { isFinal: true }));
+  let timer = setTimeout(giveUp, SILENCE_MS);
+
+  try {
+    const response = await fetch(url, { headers: { accept }, signal: aborter.signal });
+    if (response.status === 404) {
+      return undefined;
+    }
+    if (!response.ok) {
+      throw Object.assign(new Error(`It answered ${response.status}`), {
+        isFinal: response.status < 500 && response.status !== 429,
+      });
+    }
+
+    const chunks = [];
+    for await (const chunk of response.body ?? []) {
+      clearTimeout(timer);
+      timer = setTimeout(giveUp, SILENCE_MS);
+      chunks.push(chunk);
+    }
+    return Buffer.concat(chunks);
+  } finally {
+    clearTimeout(timer);
+  }
+}
 
 /**
  * @param {string} url
@@ -19,19 +53,7 @@ export const invalid = (message) => refusal("invalid_tool", message);
 export async function download(url, accept) {
   for (let tried = 1; ; tried++) {
     try {
-      const response = await fetch(url, {
-        headers: { accept },
-        signal: AbortSignal.timeout(TIMEOUT_MS),
-      });
-      if (response.status === 404) {
-        return undefined;
-      }
-      if (!response.ok) {
-        throw Object.assign(new Error(`It answered ${response.status}`), {
-          isFinal: response.status < 500 && response.status !== 429,
-        });
-      }
-      return new Uint8Array(await response.arrayBuffer());
+      return await tryDownload(url, accept);
     } catch (error) {
       const { code, message, cause, isFinal } = Object(error);
       if (code === "network_denied" || code === "invalid_config") {

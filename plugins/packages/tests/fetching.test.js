@@ -50,6 +50,58 @@ test("only a name that is written in the source is downloaded", async (t) => {
   assert.ok(!registry.requests.includes("/other"));
 });
 
+test("an import() that cannot be had fails only when it is reached, and says why", async (t) => {
+  const { registry, client } = await setUp(t);
+  ["a", "b", "c", "down"].forEach((name) => registry.publish(`${name}@1.0.0`, exporting(name)));
+  registry.publish("needy@1.0.0", "", { dependencies: { gone: "1" } });
+  registry.intercept = ({ url }, response) => url === "/down" && response.writeHead(403).end();
+  const source = tool(
+    `const tried = [import(\`a\`), import(/* lazily */ "b"), import("sharp"), import("needy"), import("down")];
+     return [createRequire(import.meta.url)("c"), ...await Promise.all(tried.map((each) => each.then((m) => m.default, (e) => e.message)))];`,
+    { name: "late" },
+    'import { createRequire } from "node:module";',
+  );
+
+  const { packages, refusedImports } = await client.install(source);
+  assert.deepEqual(packages, ["a@1.0.0", "b@1.0.0", "c@1.0.0"]);
+  assert.match(refusedImports.sharp, /Use image/);
+  assert.match(refusedImports.needy, /needy@1\.0\.0 needs gone/);
+  assert.match(refusedImports.down, /403/);
+  const { sharp, needy, down } = refusedImports;
+  assert.deepEqual(JSON.parse(textOf(await client.call("late"))), [
+    "c",
+    "a",
+    "b",
+    sharp,
+    needy,
+    down,
+  ]);
+
+  registry.intercept = () => {};
+  assert.deepEqual(await client.value(source), ["c", "a", "b", sharp, needy, "down"]);
+});
+
+test("only the registry may be private, and only for downloads", async (t) => {
+  const { registry, client } = await setUp(t);
+  const other = await listen(http.createServer((_, response) => response.end()));
+  t.after(() => other.close());
+  registry.publish("leaf@1.0.0", exporting(1));
+  registry.publish("astray@1.0.0", "", {
+    dist: { tarball: `http://127.0.0.1:${other.port}/a.tgz` },
+  });
+  const host = new URL(registry.url).host;
+  const metadata = { networkEnabled: true, domainsAllowed: [host], privateHosts: [host] };
+
+  assert.deepEqual(await client.value(using("leaf")), { value: 1 });
+  assertError(await client.eval(using("astray")), "network_denied");
+  assertError(
+    await client.eval(tool(`await fetch("${registry.url}");`, metadata)),
+    "network_denied",
+    /private/,
+  );
+  assert.equal(other.connections, 0);
+});
+
 test("a tarball must have its integrity", async (t) => {
   const { registry, client } = await setUp(t);
   registry.publish("leaf@1.0.0", exporting(1));
@@ -153,7 +205,6 @@ test("the user's settings decide whether and how the registry is reached", async
     ["packages.enabled", "false", "invalid_tool", /packages\.enabled/],
     ["network.deny", "127.0.0.1", "network_denied", /registry.*network\.deny/],
     ["network.allow", "a.test", "network_denied", /registry.*network\.allow/],
-    ["network.allow-private", "a.test", "network_denied", /registry.*network\.allow-private/],
     ["packages.registry", "ftp://a.test", "invalid_config", /https or http URL/],
   ]) {
     await home.ok("config", "set", key, value);
@@ -167,7 +218,6 @@ test("the user's settings decide whether and how the registry is reached", async
   const proxy = await listen(http.createServer((_, response) => response.writeHead(403).end()));
   t.after(() => proxy.close());
   await home.ok("config", "set", "packages.registry", "http://registry.test");
-  await home.ok("config", "set", "network.allow-private", "registry.test");
   await home.ok("config", "set", "network.proxy", `http://127.0.0.1:${proxy.port}`);
   assertError(await client.eval(using("leaf")), "tool_error", /403.*packages\.registry/);
   assert.equal(proxy.requests[0].url, "http://registry.test/leaf");

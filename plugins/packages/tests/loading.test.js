@@ -11,6 +11,7 @@ test("a tree may have two versions, aliases, peers, cycles and absent options", 
   const { registry, client } = await setUp(t);
   registry.publish("leaf@1.0.0", "module.exports = { major: 1 };");
   registry.publish("leaf@2.0.0", "module.exports = { major: 2 };");
+  registry.publish("needy@1.0.0", "", { dependencies: { absent: "1" } });
   registry.publish("binary@1.0.0", "", { os: ["linux"] });
   registry.publish("peer@1.0.0", 'exports.leaf = require("leaf"); exports.top = require("top");', {
     dependencies: { top: "1" },
@@ -21,15 +22,40 @@ test("a tree may have two versions, aliases, peers, cycles and absent options", 
     "top@1.0.0",
     `const has = (name) => { try { return !!require(name); } catch { return false; } };
      exports.facts = [require("leaf").major, require("next").major, require("peer").leaf === require("leaf"),
-                      require("peer").top === exports, has("binary"), has("absent")];`,
+                      require("peer").top === exports, has("binary"), has("needy")];`,
     {
       dependencies: { leaf: "1", next: "npm:leaf@2", peer: "1" },
-      optionalDependencies: { binary: "1", absent: "1" },
+      optionalDependencies: { binary: "1", needy: "1", absent: "1" },
     },
   );
 
   assert.deepEqual(await client.value(using("top")), {
     value: { facts: [1, 2, true, true, false, false] },
+  });
+});
+
+test("a plugin extends the copy that the tool imports, or is refused", async (t) => {
+  const { registry, client } = await setUp(t);
+  registry.publish("host@1.0.0", "exports.isLibrary = !!module.parent;");
+  registry.publish("host@2.0.0", "");
+  registry.publish("plugin@1.0.0", 'require("host").isExtended = true;', {
+    peerDependencies: { host: "^1" },
+  });
+  const source = (host) =>
+    tool(
+      `const host = require("${host}"); require("plugin"); return host;`,
+      {},
+      'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);',
+    );
+
+  assertError(
+    await client.eval(source("host")),
+    "invalid_tool",
+    /imports 2\.0\.0\. Import "npm:host@\^1"/,
+  );
+  assert.deepEqual(await client.value(source("npm:host@^1")), {
+    isLibrary: true,
+    isExtended: true,
   });
 });
 
@@ -73,6 +99,8 @@ test("a package reads its own files, also by a computed name", async (t) => {
         await fs.promises.readFile(require.resolve("./data/b.txt"), "utf8"),
         fs.existsSync(__dirname + "/data/none"), fs.statSync(__dirname + "/data").isDirectory(),
         require("./locale/" + language), (await import("./meta.mjs")).default, require("./package.json").version,
+        fs.readdirSync(__dirname, { recursive: true }).includes("data/b.txt"),
+        ...await fs.createReadStream(__dirname + "/data/b.txt", "utf8").toArray(),
       ];`,
     "meta.mjs": `import { readFileSync } from "node:fs";
       export default readFileSync(new URL("./data/b.txt", import.meta.url), "utf8");`,
@@ -83,16 +111,19 @@ test("a package reads its own files, also by a computed name", async (t) => {
 
   assert.deepEqual(
     await client.value(tool("return read('ja');", {}, 'import read from "reader";')),
-    ["00ff", "砂", false, true, "日本語", "砂", "1.0.0"],
+    ["00ff", "砂", false, true, "日本語", "砂", "1.0.0", true, "砂"],
   );
 });
 
 test("what packages probe for, or call for speed, is as on Node", async (t) => {
   const { registry, client } = await setUp(t);
-  registry.publish("prober@1.0.0", `const read = (Kind, name) => Object.getOwnPropertyDescriptor(Kind.prototype, name).get.call(new Kind(1));
+  registry.publish(
+    "prober@1.0.0",
+    `const read = (Kind, name) => Object.getOwnPropertyDescriptor(Kind.prototype, name).get.call(new Kind(1));
     const bytes = Buffer.alloc(5);
     module.exports = [read(ArrayBuffer, "resizable"), read(SharedArrayBuffer, "growable"), "TYPED_ARRAY_SUPPORT" in Buffer,
-      bytes.utf8Write("砂場", 1), Buffer.prototype.utf8Slice.call(new Uint8Array(bytes), 1, 4), require("url").parse("/a?b").query];`);
+      bytes.utf8Write("砂場", 1), Buffer.prototype.utf8Slice.call(new Uint8Array(bytes), 1, 4), require("url").parse("/a?b").query];`,
+  );
 
   const { structuredContent, content } = await client.eval(using("prober"));
   assert.deepEqual(structuredContent, { value: [false, false, false, 3, "砂", "b"] });
@@ -132,6 +163,20 @@ test("scripts of one sandbox each bring their packages, and share them", async (
     ),
     [1, 2, "leaf"],
   );
+
+  registry.publish("leaf@2.0.0", exporting("new"));
+  registry.publish("top@1.0.0", 'module.exports = require("leaf");', {
+    dependencies: { leaf: "*" },
+  });
+  assert.deepEqual(await run("return [top];", 'import top from "top"; import "npm:leaf@1";'), [
+    "leaf",
+  ]);
+  assertError(
+    await client.eval(using("top"), { sandboxId: "s" }),
+    "invalid_tool",
+    /another sandboxId/,
+  );
+  assert.deepEqual(await client.value(using("top"), { sandboxId: "t" }), { value: "new" });
 });
 
 test("a package from npm gives Node's answers, also to TypeScript and at the command line", async (t) => {

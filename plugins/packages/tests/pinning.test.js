@@ -108,6 +108,7 @@ test("no version is taken that is too young, or of unknown age", async (t) => {
   assertError(await client.eval(using("timeless")), "invalid_tool", /known to be 7 days old/);
 
   await home.ok("config", "set", "packages.min-age-days", "5");
+  assert.deepEqual((await client.install(using("leaf", { name: "a" }))).packages, ["leaf@1.1.0"]);
   assert.deepEqual(await client.value(using("leaf")), { value: "young" });
   assert.deepEqual(await client.value(using("top")), { value: "young" });
 });
@@ -172,7 +173,7 @@ test("the cache is bounded, and keeps what installed tools need", async (t) => {
   assert.deepEqual(await client.ok("kept"), { value: "kept" });
 });
 
-test("a damaged tarball of the cache is fetched again", async (t) => {
+test("a damaged or lost tarball of the cache is fetched again", async (t) => {
   const { home, registry, client } = await setUp(t);
   registry.publish("leaf@1.0.0", exporting("whole"));
   await client.install(using("leaf", { name: "leaf" }));
@@ -182,5 +183,9 @@ test("a damaged tarball of the cache is fetched again", async (t) => {
   fs.appendFileSync(tarball, "more");
   listCache(home, "image").forEach((file) => fs.rmSync(file));
   assert.deepEqual(await client.ok("leaf"), { value: "whole" });
+  assert.deepEqual(fs.readFileSync(tarball), whole);
+
+  fs.rmSync(tarball);
+  await client.install(using("leaf", { name: "leaf" }));
   assert.deepEqual(fs.readFileSync(tarball), whole);
 });

@@ -48,9 +48,6 @@ export class Registry {
   static async for(home) {
     const registry = await Registry.start();
     home.beforeClosing(() => registry.close());
-    const allowed = (await home.ok("config", "get", "network.allow-private")).trim();
-    const hosts = [allowed, new URL(registry.url).host].filter(Boolean);
-    await home.ok("config", "set", "network.allow-private", hosts.join(";"));
     await home.ok("config", "set", "packages.registry", registry.url);
     return registry;
   }

@@ -12,7 +12,7 @@ import { startOwnTimer } from "../runtime/timers.js";
 const PATIENCE_MS = 3000;
 const MAX_NAMES = 5;
 
-/** @typedef {{failedAtMs?: number, idleSinceMs?: number}} Clock kept from turn to turn of one run */
+/** @typedef {{failedAtMs?: number, idleSinceMs?: number, sendingSinceMs?: number}} Clock kept from turn to turn of one run */
 
 /** @type {ReturnType<typeof startOwnTimer> | undefined} */
 let alarm;
@@ -56,7 +56,8 @@ function findDeadline(clock, nowMs, hasFailed) {
     return isWorking ? (clock.failedAtMs ??= nowMs) + PATIENCE_MS : 0;
   }
   if (!isWorking && !has("file")) {
-    return 0;
+    const isSending = isAny((each) => each.kind === "request" && each.isSending);
+    return isSending ? (clock.sendingSinceMs ??= nowMs) + PATIENCE_MS : 0;
   }
 
   const isFed = () => isAny((each) => each.kind === "file" && each.isFed?.());

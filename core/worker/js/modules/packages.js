@@ -3,13 +3,13 @@
 import { refusal } from "../runtime/errors.js";
 import { findImport } from "../runtime/imports.js";
 import { lazy, native, parse, stringify } from "../runtime/native.js";
-import { HEADER_BYTES, wrap } from "./packages/format.js";
+import { HEADER_BYTES, ROOT, wrap } from "./packages/format.js";
 import { Tree, decode, dirname, failure } from "./packages/tree.js";
 
 export { normalize } from "./packages/tree.js";
 
 /** @typedef {import("./packages/format.js").Span} Span */
-/** @typedef {{index: import("./packages/format.js").Index, number: number, read: (span: Span) => Uint8Array}} Image */
+/** @typedef {{text: string, index: import("./packages/format.js").Index, number: number, read: (span: Span) => Uint8Array}} Image */
 /** @typedef {{id: string, filename: string, path: string, exports: any, loaded: boolean, parent?: object, children: object[], paths: string[], require: (specifier: string) => any}} CommonJs */
 
 const ENGINE = native.engineId();
@@ -34,7 +34,28 @@ const bodies = new Map();
 /** The values of the exports of the modules that stand for CommonJS, JSON and built-ins. @type {Map<string, unknown[]>} */
 const facades = new Map();
 
-/** @param {number} fd */
+/**
+ * A package that an earlier script of the sandbox has brought keeps its dependencies.
+ * @param {import("./packages/format.js").Index} index
+ */
+function checkAgreement({ packages }) {
+  for (const [path, { dependencies }] of Object.entries(packages)) {
+    const earlier = tree.folders.get(path)?.dependencies ?? dependencies;
+    if (
+      stringify(Object.entries(earlier).sort()) !== stringify(Object.entries(dependencies).sort())
+    ) {
+      throw refusal(
+        "invalid_tool",
+        `This sandbox has ${path.slice(ROOT.length + 1)} already, with other versions of what it needs. Use another sandboxId.`,
+      );
+    }
+  }
+}
+
+/**
+ * An image that is known only becomes the latest.
+ * @param {number} fd is taken
+ */
 export function addImage(fd) {
   /** @param {Span} span */
   const read = ([start, length]) => {
@@ -45,13 +66,24 @@ export function addImage(fd) {
   const [start, length] = decode(read([0, HEADER_BYTES]))
     .split(" ")
     .map(Number);
-  /** @type {Image} */
-  const image = {
-    index: parse(decode(read([start, length]))),
-    number: native.mapImage(fd, start),
-    read,
-  };
+  const text = decode(read([start, length]));
+  const known = images.findIndex((each) => each.text === text);
+  if (known >= 0) {
+    native.close(fd);
+    images.unshift(...images.splice(known, 1));
+    return;
+  }
 
+  const index = parse(text);
+  try {
+    checkAgreement(index);
+  } catch (error) {
+    native.close(fd);
+    throw error;
+  }
+
+  /** @type {Image} */
+  const image = { text, index, number: native.mapImage(fd, start), read };
   images.unshift(image);
   for (const [path, { name, dependencies, listing }] of Object.entries(image.index.packages)) {
     /** @type {Map<string, Span> | undefined} */
@@ -170,7 +202,7 @@ export function createRequire(importer, parent) {
 
 /**
  * @param {string} path
- * @param {CommonJs} [parent]
+ * @param {object} [parent]
  */
 function run(path, parent) {
   /** @type {CommonJs} */
@@ -206,7 +238,7 @@ function run(path, parent) {
 
 /**
  * @param {string} path
- * @param {CommonJs} [parent]
+ * @param {object} [parent]
  * @returns {any}
  */
 function requirePath(path, parent) {
@@ -321,9 +353,15 @@ export const importFrom = (importer, specifier) => importPath(resolve(specifier,
  * @returns {string | undefined} nothing if no image was made for it
  */
 function resolveForTool(specifier, isRequire) {
-  const index = images.find((image) => Object.hasOwn(image.index.imports, specifier))?.index;
+  const index = images.find(
+    ({ index: { imports, refused } }) =>
+      Object.hasOwn(imports, specifier) || Object.hasOwn(refused, specifier),
+  )?.index;
   if (index === undefined) {
     return undefined;
+  }
+  if (!Object.hasOwn(index.imports, specifier)) {
+    throw refusal("invalid_tool", index.refused[specifier]);
   }
 
   try {
@@ -345,13 +383,16 @@ export function importForTool(specifier) {
   return path === undefined ? undefined : importPath(path);
 }
 
+/** Without a parent, some packages take themselves for the main program. */
+const TOOL = { id: ".", filename: "/tool.mjs", path: "/", exports: {}, children: [], paths: [] };
+
 /**
  * @param {string} specifier
  * @returns {{exports: any} | undefined}
  */
 export function requireForTool(specifier) {
   const path = resolveForTool(specifier, true);
-  return path === undefined ? undefined : { exports: requirePath(path) };
+  return path === undefined ? undefined : { exports: requirePath(path, TOOL) };
 }
 
 /**

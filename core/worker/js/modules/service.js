@@ -2,12 +2,15 @@
 
 import { parse as lex } from "es-module-lexer/js";
 import { isPackage } from "../runtime/imports.js";
-import { lazy, native } from "../runtime/native.js";
+import { native } from "../runtime/native.js";
+import { compileEither } from "../runtime/source.js";
 
 export { request } from "../runtime/bus.js";
 export { refusal } from "../runtime/errors.js";
 export { ROOT } from "./packages/format.js";
 export { ImageWriter } from "./packages/writer.js";
+
+const REQUIRE = /(?<![\w$.])(?:require|createRequire\([^()\n]*\))(?=\s*\()/g;
 
 /**
  * Reads a file that the daemon has handed over, and closes it.
@@ -20,16 +23,6 @@ export function readAll({ fd, size }) {
   return bytes.subarray(0, Math.max(length, 0));
 }
 
-/** @param {string} source */
-function toJavaScript(source) {
-  try {
-    native.loadSource("tool.mjs", true, source);
-    return source;
-  } catch {
-    return lazy("typescript").toJavaScript(source);
-  }
-}
-
 /**
  * The packages that a tool's source names. It is parsed, and not run.
  * @param {string} given
@@ -37,15 +30,20 @@ function toJavaScript(source) {
  */
 export function findPackages(given) {
   try {
+    const plain = compileEither(given, "tool.mjs", (code) => {
+      native.loadSource("tool.mjs", true, code);
+      return code;
+    });
+
     // As an import(), a require() is found by the same lexer, and so not in comments and strings.
-    const plain = toJavaScript(given);
     const source = /\bcreateRequire\b/.test(plain)
-      ? plain.replace(/(?<![\w$.])require\(/g, "import (")
+      ? plain.replace(REQUIRE, (callee) => "import".padEnd(callee.length))
       : plain;
-    return lex(source)[0].flatMap(({ n, d, ss }) => {
-      const kind = d < 0 ? "static" : plain.startsWith("require", ss) ? "require" : "dynamic";
-      return n !== undefined && isPackage(n)
-        ? [{ specifier: n, line: source.slice(0, ss).split("\n").length, kind }]
+    return lex(source)[0].flatMap(({ n, d, s, e, ss }) => {
+      const specifier = n ?? (d >= 0 ? /^`([^`$\\]+)`$/.exec(source.slice(s, e))?.[1] : undefined);
+      const kind = d < 0 ? "static" : plain.startsWith("import", ss) ? "dynamic" : "require";
+      return specifier !== undefined && isPackage(specifier)
+        ? [{ specifier, line: source.slice(0, ss).split("\n").length, kind }]
         : [];
     });
   } catch {

@@ -87,8 +87,10 @@ export const writev = withCallback(onDescriptor("writev"), Object.values);
 export const close = (fd, callback = () => {}) => withCallback(onDescriptor("close"))(fd, callback);
 
 /** @type {(path: unknown, options?: unknown) => import("node:stream").Readable} */
-export const createReadStream = (path, options) =>
-  new (lazy("file-streams").ReadStream)(path, options);
+export const createReadStream = orPackaged(
+  "createReadStream",
+  (path, options) => new (lazy("file-streams").ReadStream)(path, options),
+);
 
 /** @type {(path: unknown, options?: unknown) => import("node:stream").Writable} */
 export const createWriteStream = (path, options) =>
@@ -143,6 +145,9 @@ export const watch = absent("watch", "stat");
 export const watchFile = absent("watchFile", "stat");
 export const writeFileSync = absent("writeFileSync");
 export const writeSync = absent("writeSync", "open");
+
+define(realpath, "native", realpath);
+define(realpathSync, "native", realpathSync);
 
 const fs = defaultOf(exported);
 defineLazily(fs, "ReadStream WriteStream", (name) => Object(lazy("file-streams"))[name]);

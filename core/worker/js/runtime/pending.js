@@ -4,10 +4,11 @@
  * Something under way, as modules/leftovers.js judges it once main() has ended.
  * @typedef {{kind: "work", name?: string}
  *   | {kind: "file", name?: string, isFed?: () => boolean}
- *   | {kind: "request" | "transfer", name?: string}
+ *   | {kind: "request" | "transfer", name?: string, isSending?: boolean}
  *   | {kind: "timer", name: string, dueMs: number}} Activity
  *   Work ends by itself, and is waited for. A file is open for writing, and is fed if it has been
- *   given a source. A transfer is a body that is being read or sent. `name` is for the reply.
+ *   given a source. A transfer is a body that is being read or sent. A socket is sending
+ *   while it has bytes that have yet to leave. `name` is for the reply.
  */
 
 /** @typedef {{readonly activity: Activity | undefined}} Active without one, it is of no concern */

@@ -5,6 +5,7 @@ import { capabilities, extras, isPackage } from "./imports.js";
 import { lazy, native, stringify } from "./native.js";
 import { serializeResult } from "./result.js";
 import { checkSchema, prepareArguments, validateOutput, withDefaults } from "./schema.js";
+import { compileEither } from "./source.js";
 
 /**
  * @typedef {import("./schema.js").Schema} Schema
@@ -38,27 +39,14 @@ function fitMemory(memoryLimit) {
 }
 
 /** It may as well be in a comment. Whoever prepares the packages parses the source. */
-const LATE_IMPORT = /\b(?:import|require)\(\s*["'`]([^"'`\n]+)["'`]\s*[,)]/g;
-
-/** @param {string} source */
-function startAsTypeScriptIfNeeded(source) {
-  try {
-    return native.startTool(source, script.file);
-  } catch (error) {
-    const isOwnSyntax = error instanceof SyntaxError && Object(error).fileName === script.file;
-    const stripped = isOwnSyntax ? lazy("typescript").stripTypes(source, error) : undefined;
-    if (stripped === undefined) {
-      throw error;
-    }
-    return native.startTool(stripped, script.file);
-  }
-}
+const LATE_IMPORT =
+  /\b(?:import|require|createRequire\([^()]*\))\s*\((?:\s|\/\*[^*]*\*\/)*["'`]([^"'`\n]+)["'`]\s*[,)]/g;
 
 /** @param {string} source */
 function start(source) {
   if (
     extras.mayPrepare &&
-    /(?:import|require)\(/.test(source) &&
+    /(?:import|equire)\s*\(/.test(source) &&
     [...source.matchAll(LATE_IMPORT)].some(([, name]) => isPackage(name))
   ) {
     throw refusal("unprepared", "");
@@ -69,8 +57,11 @@ function start(source) {
     file: ++scriptCount > 1 ? `tool-${scriptCount}.mjs` : "tool.mjs",
   });
   try {
-    return startAsTypeScriptIfNeeded(source);
+    return compileEither(source, script.file, (code) => native.startTool(code, script.file));
   } catch (error) {
+    if (Object(error).code === "unprepared") {
+      scriptCount--;
+    }
     if (extras.hasPackages && Object(error).fileName !== script.file) {
       throw error;
     }

@@ -28,7 +28,8 @@ export const ROOT = "/node_modules";
  * @property {string} engine
  * @property {Record<string, Package>} packages by folder, which is /node_modules/NAME@VERSION
  * @property {Record<string, [folder: string, subpath: string]>} imports for each specifier of the tool's
- * @property {Record<string, string>} entries what those resolve to, as in Compiled
+ * @property {Record<string, string>} refused for each of the others, why it has no package
+ * @property {Record<string, string>} entries what the imports resolve to, as in Compiled
  * @property {Record<string, Compiled>} compiled by path
  */
 

@@ -35,7 +35,14 @@ export class ImageWriter {
   #written = 0;
   #length = HEADER_BYTES;
   /** @type {import("./format.js").Index} */
-  #index = { engine: native.engineId(), packages: {}, imports: {}, entries: {}, compiled: {} };
+  #index = {
+    engine: native.engineId(),
+    packages: {},
+    imports: {},
+    refused: {},
+    entries: {},
+    compiled: {},
+  };
 
   /** @param {(position: number, bytes: Uint8Array) => Promise<unknown>} write */
   constructor(write) {
@@ -140,9 +147,10 @@ export class ImageWriter {
    * Call once all packages are there.
    * @param {import("./format.js").Index["imports"]} imports
    * @param {string[]} required those of them that the tool gives to require()
+   * @param {Record<string, string>} refused
    */
-  async finish(imports, required) {
-    const index = Object.assign(this.#index, { imports });
+  async finish(imports, required, refused) {
+    const index = Object.assign(this.#index, { imports, refused });
     for (const [specifier, [folder, subpath]] of Object.entries(imports)) {
       const isRequire = required.includes(specifier);
       try {

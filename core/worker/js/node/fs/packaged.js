@@ -15,7 +15,7 @@ const TREE = /^\/(Temp|Documents|Images|Videos|Audios|Downloads|Shared)(\/|$)|^\
  * @returns {string | undefined} the normalized path, unless it is the daemon's to answer
  */
 function claim(path, isSync) {
-  if (!extras.hasPackages || typeof path === "number" || Object(path).fd !== undefined) {
+  if (!extras.hasPackages || !path || typeof path === "number" || Object(path).fd !== undefined) {
     return undefined;
   }
   const normal = lazy("packages").normalize(toPath(path));
@@ -67,12 +67,30 @@ const OPERATIONS = {
     if (!names) {
       throw systemError(tree.isFile(path) ? "ENOTDIR" : "ENOENT", { syscall: "scandir", path });
     }
-    return readOptions(options).withFileTypes
-      ? names.map(
-          (name) =>
-            new Dirent({ name, type: tree.isFile(`${path}/${name}`) ? "file" : "folder" }, path),
-        )
-      : names;
+    const { withFileTypes, recursive } = readOptions(options);
+    const typeOf = (/** @type {string} */ name) =>
+      tree.isFile(`${path}/${name}`) ? "file" : "folder";
+    const deeper = names
+      .filter((name) => recursive && typeOf(name) === "folder")
+      .flatMap((name) =>
+        /** @type {unknown[]} */ (OPERATIONS.readdir(`${path}/${name}`, options)).map((each) =>
+          withFileTypes ? each : `${name}/${each}`,
+        ),
+      );
+    return [
+      ...names.map((name) =>
+        withFileTypes ? new Dirent({ name, type: typeOf(name) }, path) : name,
+      ),
+      ...deeper,
+    ];
+  },
+
+  createReadStream(path, options) {
+    const { start = 0, end = Infinity, encoding } = readOptions(options);
+    function* read() {
+      yield /** @type {Uint8Array} */ (OPERATIONS.readFile(path)).subarray(start, end + 1);
+    }
+    return lazy("node-stream").Readable.from(read(), { objectMode: false, encoding });
   },
 };
 

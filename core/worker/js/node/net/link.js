@@ -72,7 +72,7 @@ export class Link {
    */
   get activity() {
     const name = this.#isWriting || !this.#agreement ? this.#name : undefined;
-    return this.isReferenced ? { kind: "request", name } : undefined;
+    return this.isReferenced ? { kind: "request", name, isSending: this.#isWriting } : undefined;
   }
 
   /** @type {(name: string, value: Agreement, fd: number) => void} */
@@ -154,17 +154,22 @@ export class Link {
     return this.#isDrained ? this.#news() : this.#sockets.download?.readable();
   }
 
-  /** @param {Uint8Array} bytes */
+  /**
+   * Resolves once they have left the daemon, so that the run may end without loss.
+   * @param {Uint8Array} bytes
+   */
   async write(bytes) {
     this.#isWriting = true;
-    const isTaken = await this.#sockets.upload?.write(bytes);
+    const isTaken =
+      (await this.#sockets.upload?.write(bytes)) &&
+      (await request("network.flush", { id: this.#agreement?.id }).catch(() => false));
     this.#isWriting = false;
     if (!isTaken) {
       throw this.#error ?? Object.assign(nodeError("EPIPE", "write EPIPE"), { syscall: "write" });
     }
   }
 
-  /** Resolves once all has left the daemon, so that the run may end without loss. */
+  /** Resolves once the server has been told of the end. */
   async end() {
     this.#isWriting = true;
     this.#sockets.upload?.finish();
