@@ -43,11 +43,11 @@ const prefixed = (context, error) =>
  * @param {string} wanted
  */
 function readRequest(given, wanted) {
-  const [, name, range = "latest"] = wanted.startsWith("npm:")
+  const [, name = wanted, range = "latest"] = wanted.startsWith("npm:")
     ? (SPECIFIER.exec(wanted) ?? [])
     : ["", given, wanted || "*"];
-  if (!NAME.test(name ?? "") || name.length > 214) {
-    throw invalid(`${JSON.stringify(name ?? wanted)} is not the name of a package.`);
+  if (!NAME.test(name) || name.length > 214) {
+    throw invalid(`${JSON.stringify(name)} is not the name of a package.`);
   }
   if (validRange(range, { loose: true }) === null && !/^[a-zA-Z][\w.-]*$/.test(range)) {
     throw invalid(
@@ -290,7 +290,7 @@ export async function resolveLock(found, settings) {
         "The user has turned the download of packages off, with packages.enabled. Use what is built in.",
       );
     }
-    return addImport(resolver, specifier, ranges.get(SPECIFIER.exec(specifier)?.[1]));
+    return addImport(resolver, specifier, ranges.get(SPECIFIER.exec(specifier)?.[1] ?? ""));
   };
 
   await resolver.addWhole(async () => {

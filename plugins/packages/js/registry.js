@@ -34,7 +34,7 @@ async function tryDownload(url, accept) {
     }
 
     const chunks = [];
-    for await (const chunk of response.body ?? []) {
+    for await (const chunk of Object(response.body ?? [])) {
       clearTimeout(timer);
       timer = setTimeout(giveUp, SILENCE_MS);
       chunks.push(chunk);

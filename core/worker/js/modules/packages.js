@@ -318,19 +318,21 @@ function makeFacade(path, value, more = {}) {
  * @returns {object}
  */
 function importPath(path) {
-  let module = modules.get(path);
-  if (module) {
-    return module;
+  const known = modules.get(path);
+  if (known) {
+    return known;
   }
 
   if (!isEsModule(path)) {
     const file = path.startsWith("node:") ? findImport(path) : undefined;
-    module = makeFacade(path, requirePath(path), file && native.importBuiltin(file));
-    modules.set(path, module);
-    return module;
+    const facade = /** @type {object} */ (
+      makeFacade(path, requirePath(path), file && native.importBuiltin(file))
+    );
+    modules.set(path, facade);
+    return facade;
   }
 
-  module = /** @type {object} */ (compiled.get(path));
+  const module = /** @type {object} */ (compiled.get(path));
   modules.set(path, module);
   try {
     native.listImports(module).forEach((specifier) => importFrom(path, specifier));

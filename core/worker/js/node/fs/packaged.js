@@ -57,7 +57,7 @@ const OPERATIONS = {
       throw systemError(tree.list(path) ? "EISDIR" : "ENOENT", { syscall: "open", path });
     }
     const { encoding } = readOptions(options);
-    const bytes = lazy("node-buffer").Buffer.from(tree.read(path).buffer);
+    const bytes = lazy("node-buffer").Buffer.from(tree.read(path));
     return encoding ? bytes.toString(encoding) : bytes;
   },
 
