@@ -84,7 +84,8 @@ check_other_names (const Change *change, gboolean *needs_copy, GError **error)
 static gboolean
 cuts_off_most (const Change *change)
 {
-  return sb_journal_covers (change->handle->access->tree, change->handle->access->task_id,
+  return !(change->handle->flags & SB_OPEN_CUT_IN_PLACE) &&
+         sb_journal_covers (change->handle->access->tree, change->handle->access->task_id,
                             change->handle->path) &&
          change->st.st_size > LARGE_CUT_BYTES && change->edit.size < change->st.st_size / 2;
 }
@@ -111,6 +112,7 @@ go_on_in_copy (Change *change, GError **error)
   if (place != NULL && !sb_access_put (access, &(SbPut){ place, copy }, 1, is_own, error))
     return FALSE;
 
+  handle->flags &= ~SB_OPEN_COPY;
   sb_handles_redirect (access, &change->st, copy->fd);
   return locate (change, error);
 }
@@ -144,7 +146,7 @@ prepare (Change *change, GError **error)
 
   /* Another run may hold a descriptor from before the file had a secret. Or it has the network,
    * and may read the file because it made it. */
-  needs_copy = lacks_marks || cuts_off_most (change) ||
+  needs_copy = (handle->flags & SB_OPEN_COPY) || lacks_marks || cuts_off_most (change) ||
                (change->changes_content && sb_access_is_anothers (access, handle->fd));
   if (handle->staged == NULL && (!check_other_names (change, &needs_copy, error) ||
                                  (needs_copy && !go_on_in_copy (change, error))))

@@ -71,8 +71,10 @@ typedef enum
   SB_OPEN_EXCLUSIVE = 1 << 1,
   SB_OPEN_TRUNCATE = 1 << 2,
   SB_OPEN_APPEND = 1 << 3,
-  SB_OPEN_WHOLE = 1 << 4, /* it takes its place when it is closed, or never */
-  SB_OPEN_READ = 1 << 5,  /* the caller has been allowed to see its content */
+  SB_OPEN_WHOLE = 1 << 4,        /* it takes its place when it is closed, or never */
+  SB_OPEN_READ = 1 << 5,         /* the caller has been allowed to see its content */
+  SB_OPEN_COPY = 1 << 6,         /* its first change goes to a copy, which takes the file's place */
+  SB_OPEN_CUT_IN_PLACE = 1 << 7, /* no copy is made just because most of it is cut off */
 } SbOpenFlags;
 
 typedef struct SbHandle SbHandle;

@@ -328,8 +328,8 @@ sb_lock_commit (SbLock *lock, const SbCommit *commit, gconstpointer data, gsize 
   if (!check_commit (lock, commit,
                      is_staged ? lseek (lock->staged->fd, 0, SEEK_END) : (off_t) length, error) ||
       (place = sb_lock_confirm (lock, SB_TO_CHANGE, error)) == NULL ||
-      (writing.handle = sb_access_open (lock->access, lock->path, 0, SB_NEW_FILE_MODE, error)) ==
-          NULL)
+      (writing.handle = sb_access_open (lock->access, lock->path, SB_OPEN_CUT_IN_PLACE,
+                                        SB_NEW_FILE_MODE, error)) == NULL)
     return FALSE;
 
   /* If the change must go to a copy, that is best made while there is no journal to mislead. */

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/cleanup.h"
 #include "base/error.h"
@@ -242,6 +243,17 @@ is_live_beside (const SbPlace *place, const char *suffix)
   beside.exists = fstatat (place->folder_fd, name, &beside.st, AT_SYMLINK_NOFOLLOW) == 0;
   return beside.exists && (fd = sb_place_open (&beside, O_RDONLY, NULL)) >= 0 &&
          read (fd, &first, 1) == 1 && first != 0;
+}
+
+gboolean
+sb_place_is_database (const SbPlace *place)
+{
+  static const char mark[] = "SQLite format 3";
+  g_autofd int fd = place != NULL && place->exists ? sb_place_open (place, O_RDONLY, NULL) : -1;
+  char start[sizeof mark];
+
+  return fd >= 0 && read (fd, start, sizeof start) == sizeof start &&
+         memcmp (start, mark, sizeof mark) == 0;
 }
 
 gboolean

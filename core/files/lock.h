@@ -47,6 +47,9 @@ gboolean sb_lock_follow (SbLock *lock, const struct stat *st, GError **error);
 /* Whether a rollback journal is there that belongs to no transaction under way. */
 gboolean sb_lock_finds_journal (SbLock *lock);
 
+/* Whether @place, which may be NULL, starts as a database does. */
+gboolean sb_place_is_database (const SbPlace *place);
+
 /* Whether @place is a database that would be damaged if it were put back or replaced now: someone
  * has it locked, or a log or a journal waits to be laid over it. With @journal_goes_too, the
  * journal does not count. */

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "files/undo-steps.h"
-#include "files/lock.h"
 
 #include <fcntl.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "files/lock.h"
 #include "files/undo-folders.h"
 
 #define CHANGED_SINCE_MOVE "It was moved, and has changed since."
@@ -126,11 +127,16 @@ may_have_grown (const SbEntry *entry)
          g_strcmp0 (entry->kept_state, entry->before) == 0;
 }
 
-/* A task that was cut short by a crash may have left a database's journal, which undo removes. */
+/* A task that was cut short by a crash may have left a database's journal, which undo removes.
+ * A log must stay with its database. */
 static gboolean
 is_in_use (SbTree *tree, const SbEntry *entry)
 {
-  g_autoptr (SbPlace) place = sb_entry_find (tree, entry);
+  g_autofree char *owner = g_str_has_suffix (entry->path, "-wal")
+                               ? g_strndup (entry->path, strlen (entry->path) - strlen ("-wal"))
+                               : NULL;
+  g_autoptr (SbPlace) place =
+      owner != NULL ? sb_tree_find (tree, owner, SB_TO_READ, NULL) : sb_entry_find (tree, entry);
   gint64 left_journal = FALSE;
 
   if (!sb_place_is_database_in_use (place, FALSE))
@@ -168,10 +174,25 @@ judge (SbTree *tree, SbStep *step, SbUndoReport *report)
     sb_step_skip (step, report, "Its earlier content is no longer kept.");
   else if (needs_kept && g_strcmp0 (kept_state, entry->kept_state) != 0 && !may_have_grown (entry))
     sb_step_skip (step, report, CHANGED_SINCE_MOVE);
-  else if (is_in_use (tree, entry))
-    sb_step_skip (
-        step, report,
-        "It is a database that is in use, or was left in a transaction. Undo again once it has been closed.");
+}
+
+/* A database in use stays whole where it is: its folder does not go back, and it gets no second
+ * name at the place that it came from. */
+static void
+spare_database (GArray *steps, SbStep *step, SbUndoReport *report)
+{
+  sb_step_skip (step, report, SB_DATABASE_IN_USE);
+  if (step->folder != NULL && step->folder->verdict == SB_TO_DO)
+    sb_step_give_up (step->folder, report, "A database in it is in use.");
+
+  for (guint i = 0; i < steps->len; i++)
+    {
+      SbStep *origin = &g_array_index (steps, SbStep, i);
+
+      if (origin->verdict == SB_TO_DO &&
+          g_strcmp0 (origin->entry->path, step->entry->moved_from) == 0)
+        sb_step_skip (origin, report, "It was moved, and is in use.");
+    }
 }
 
 static gboolean
@@ -272,6 +293,14 @@ sb_steps_choose (SbTree *tree, GPtrArray *entries, SbUndoReport *report, GError 
              g_array_index (steps, SbStep, steps->len - 1).entry->path, absence->message);
   if (absence != NULL && !reaches_any)
     return NULL;
+
+  for (guint i = 0; i < steps->len; i++)
+    {
+      SbStep *step = &g_array_index (steps, SbStep, i);
+
+      if ((step->verdict == SB_TO_DO || step->folder != NULL) && is_in_use (tree, step->entry))
+        spare_database (steps, step, report);
+    }
 
   pair_moves (steps, report);
   while (protect_moved (steps, report))

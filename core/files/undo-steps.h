@@ -9,6 +9,9 @@
 
 typedef struct SbStep SbStep;
 
+#define SB_DATABASE_IN_USE                                                                         \
+  "It is a database that is in use, or was left in a transaction. Undo again once it has been closed."
+
 struct SbStep
 {
   const SbEntry *entry;

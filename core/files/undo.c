@@ -19,6 +19,7 @@
 #include "files/entry.h"
 #include "files/fiber.h"
 #include "files/journal.h"
+#include "files/lock.h"
 #include "files/patch.h"
 #include "files/quota.h"
 #include "files/undo-steps.h"
@@ -247,15 +248,21 @@ write_earlier (Undo *undo, const SbEntry *entry, GArray *blocks, SbHandle *handl
   return sb_handle_set_times (handle, sb_state_now (), sb_state_get_time (entry->before), error);
 }
 
-/* Takes back what was done to the file in place. All that this overwrites is kept before any of
- * it is, so that a lack of room cannot leave the file half old and half new. */
+/* All that this overwrites is kept before any of it is, so that a lack of room cannot leave the
+ * file half old and half new. With @lock, a copy is rewound, and the lock goes over to it. */
 static gboolean
-rewind_file (Undo *undo, const SbEntry *entry, GError **error)
+rewind_blocks (Undo *undo, const SbEntry *entry, SbLock *lock, GError **error)
 {
   g_autoptr (GArray) blocks = sb_patch_list (undo->tree, entry->patch, error);
+  SbOpenFlags flags = lock != NULL ? SB_OPEN_COPY | SB_OPEN_CUT_IN_PLACE : 0;
   SbHandle *handle =
-      blocks != NULL ? sb_access_open (undo->access, entry->path, 0, 0, error) : NULL;
+      blocks != NULL ? sb_access_open (undo->access, entry->path, flags, 0, error) : NULL;
   gboolean ok = handle != NULL;
+  struct stat st;
+
+  if (ok && lock != NULL)
+    ok = sb_handle_keep (handle, 0, 0, error) && sb_handle_stat (handle, &st, error) &&
+         sb_lock_follow (lock, &st, error);
 
   for (guint i = 0; ok && i < blocks->len; i++)
     {
@@ -266,6 +273,33 @@ rewind_file (Undo *undo, const SbEntry *entry, GError **error)
 
   ok = ok && write_earlier (undo, entry, blocks, handle, error);
   return handle != NULL && sb_handle_close (handle, TRUE, NULL) && ok;
+}
+
+/* A program that has a database open trusts its cache while the count of commits is the same, and
+ * rewinding lets a count come twice. Left with the old file, it can only fail to write. */
+static gboolean
+rewind_database (Undo *undo, const SbEntry *entry, GError **error)
+{
+  SbLock *lock = sb_access_lock (undo->access, entry->path, NULL);
+  gboolean is_as_left = lock != NULL && sb_lock_set_level (lock, SB_LOCK_EXCLUSIVE, NULL);
+  g_autoptr (SbPlace) place = sb_entry_find (undo->tree, entry);
+  gboolean ok = !is_as_left || !entry->in_place ||
+                sb_entry_check (undo->tree, entry, place, &is_as_left, error);
+
+  ok = ok && (is_as_left ? rewind_blocks (undo, entry, lock, error)
+                         : sb_fail (error, SB_ERROR_BUSY, SB_DATABASE_IN_USE));
+  g_clear_pointer (&lock, sb_lock_release);
+  return ok;
+}
+
+/* Takes back what was done to the file in place. */
+static gboolean
+rewind_file (Undo *undo, const SbEntry *entry, GError **error)
+{
+  g_autoptr (SbPlace) place = sb_entry_find (undo->tree, entry);
+
+  return sb_place_is_database (place) ? rewind_database (undo, entry, error)
+                                      : rewind_blocks (undo, entry, NULL, error);
 }
 
 /* A kept file that must be rewound is copied. The room for that is made sure of before it takes

@@ -77,6 +77,16 @@ sb_batch_is_empty (const SbBatch *batch)
   return batch->paths->len == 0;
 }
 
+gboolean
+sb_batch_halve (SbBatch *batch)
+{
+  if (batch->paths->len < 2)
+    return FALSE;
+
+  g_ptr_array_set_size (batch->paths, (int) (batch->paths->len / 2));
+  return TRUE;
+}
+
 char *
 sb_batch_add_to (const SbBatch *batch, SbJson arguments)
 {

@@ -19,6 +19,9 @@ SbBatch *sb_batch_new_example (const SbSchedule *schedule);
 
 gboolean sb_batch_is_empty (const SbBatch *batch);
 
+/* Leaves the later half for another batch. Returns FALSE if it has only one file. */
+gboolean sb_batch_halve (SbBatch *batch);
+
 /* @arguments, which may be absent, with "files". */
 char *sb_batch_add_to (const SbBatch *batch, SbJson arguments);
 

@@ -105,25 +105,89 @@ on_run_done (const sunaba_message *result, const sunaba_error *error, void *user
   end_run (schedule, sb_message_json (result), error);
 }
 
+/* Calls @method with the tool, and its arguments with the files of @batch, which may be NULL. */
+static void
+call_with_arguments (SbSchedule *schedule, const char *method, GString *params,
+                     const SbBatch *batch, const sunaba_listener *listener)
+{
+  g_autoptr (GError) error = NULL;
+  g_autofree char *arguments = sb_timetable_read_arguments (schedule, G_MAXINT64, &error);
+  g_autofree char *with_files =
+      batch != NULL ? sb_batch_add_to (batch, sb_json_of (arguments)) : NULL;
+
+  sb_json_add_string (params, "name", schedule->tool);
+  sb_json_add (params, "arguments", sb_json_of (with_files != NULL ? with_files : arguments));
+  if (error == NULL)
+    start_call (schedule, method, params, listener);
+  else
+    end_run (schedule, SB_JSON_NONE, &(sunaba_error){ sb_error_code (error), error->message });
+}
+
 static void
 start_run (SbSchedule *schedule)
 {
   static const sunaba_listener listener = { on_run_event, on_run_done };
   g_autoptr (GString) params = sb_json_new ('{');
-  g_autoptr (GError) error = NULL;
-  g_autofree char *arguments = sb_timetable_read_arguments (schedule, G_MAXINT64, &error);
-  g_autofree char *with_files =
-      schedule->batch != NULL ? sb_batch_add_to (schedule->batch, sb_json_of (arguments)) : NULL;
 
-  sb_json_add_string (params, "name", schedule->tool);
-  sb_json_add (params, "arguments", sb_json_of (with_files != NULL ? with_files : arguments));
   sb_json_add_string (params, "origin", "schedule");
   if (schedule->version != 0)
     sb_json_add_int (params, "version", schedule->version);
-  if (error == NULL)
-    start_call (schedule, "unattended.run", params, &listener);
+  call_with_arguments (schedule, "unattended.run", params, schedule->batch, &listener);
+}
+
+static void
+check_batch (SbSchedule *schedule, const SbBatch *batch, const sunaba_listener *listener)
+{
+  g_autoptr (GString) params = sb_json_new ('{');
+
+  call_with_arguments (schedule, "unattended.check-arguments", params, batch, listener);
+}
+
+/* A tool that takes no file at all leaves them due. */
+static void
+on_fit_known (const sunaba_message *result, const sunaba_error *error, void *user_data)
+{
+  g_autoptr (SbSchedule) schedule = user_data;
+
+  end_call (schedule);
+  if (error != NULL || is_stopped || schedule->is_removed)
+    end_run (schedule, SB_JSON_NONE,
+             error != NULL ? error : &(sunaba_error){ "cancelled", "The run did not start." });
   else
-    end_run (schedule, SB_JSON_NONE, &(sunaba_error){ sb_error_code (error), error->message });
+    start_run (schedule);
+}
+
+static void check_files (SbSchedule *schedule);
+
+/* One file that the tool's inputSchema refuses must not take the others with it. The batch shrinks
+ * until it fits, or is that file alone, whose run then tells the user. */
+static void
+on_files_checked (const sunaba_message *result, const sunaba_error *error, void *user_data)
+{
+  static const sunaba_listener listener = { .done = on_fit_known };
+  g_autoptr (SbSchedule) schedule = user_data;
+  g_autoptr (SbBatch) example = NULL;
+
+  if (error == NULL || !g_str_equal (error->code, "invalid_arguments") || is_stopped ||
+      schedule->is_removed)
+    {
+      on_fit_known (result, error, g_steal_pointer (&schedule));
+      return;
+    }
+
+  end_call (schedule);
+  if (sb_batch_halve (schedule->batch))
+    check_files (schedule);
+  else
+    check_batch (schedule, example = sb_batch_new_example (schedule), &listener);
+}
+
+static void
+check_files (SbSchedule *schedule)
+{
+  static const sunaba_listener listener = { .done = on_files_checked };
+
+  check_batch (schedule, schedule->batch, &listener);
 }
 
 /* For a run that was under way when the last daemon died. The history knows how far it got. */
@@ -312,7 +376,7 @@ fire_ready (GPtrArray *all, gint64 now)
 
   for (guint i = 0; i < ready->len; i++)
     if (error == NULL)
-      start_run (ready->pdata[i]);
+      (((SbSchedule *) ready->pdata[i])->batch != NULL ? check_files : start_run) (ready->pdata[i]);
     else
       {
         g_clear_pointer (&((SbSchedule *) ready->pdata[i])->batch, sb_batch_free);

@@ -109,6 +109,39 @@ for (const top of ["/Documents", "/Shared/work"]) {
     );
   });
 
+  test(`a program that has a database in ${top} open cannot spoil it after an undo`, async (t) => {
+    const path = make(`${top}/cached.db`);
+    const wrong = await run(path, `open().exec("INSERT INTO t VALUES ('wrong')");`);
+    const program = await hold(t, path, "SELECT * FROM t");
+    assert.deepEqual((await undo(wrong)).restored, [path]);
+    await run(path, `open().exec("INSERT INTO t VALUES ('right')");`);
+
+    await program.end("INSERT INTO t VALUES ('stale');");
+    assert.equal(shell(real(path), "PRAGMA integrity_check; SELECT v FROM t"), "ok\n1\nright");
+  });
+
+  test(`a database in ${top} that was moved stays where it is while in use`, async (t) => {
+    for (const [from, to, now] of [
+      ["moved/a.db", "moved/b.db", "moved/b.db"],
+      ["moved", "elsewhere", "elsewhere/a.db"],
+    ]) {
+      fs.rmSync(real(`${top}/moved`), { recursive: true, force: true });
+      fs.mkdirSync(real(`${top}/moved`));
+      const path = make(`${top}/moved/a.db`);
+      const moved = await run("", `await fs.rename("${top}/${from}", "${top}/${to}");`);
+      const program = await hold(t, `${top}/${now}`, "BEGIN IMMEDIATE; INSERT INTO t VALUES (2)");
+
+      assert.match(JSON.stringify((await undo(moved)).skipped), /database that is in use/);
+      assert.deepEqual(
+        [fs.existsSync(real(path)), fs.existsSync(real(`${top}/${now}`))],
+        [false, true],
+      );
+      await program.end("ROLLBACK;");
+      await undo(moved);
+      assert.equal(shell(real(path), "SELECT v FROM t"), "1");
+    }
+  });
+
   test(`a rehearsal in ${top} sees its own commits, and can be applied`, async () => {
     const path = make(`${top}/rehearsed.db`);
     const rehearsal = await run(path, `${INSERT} ${INSERT} ${COUNT}`, WRITES, { dryRun: true });
@@ -475,6 +508,29 @@ test("a commit past the quota changes nothing, and a smaller one goes through", 
   assert.equal(messages[2], "no error");
   assert.equal(shell(own.real(path), WHOLE), "ok\n1|1");
   assert.deepEqual(fs.readdirSync(own.real("/Documents")), ["full.db"]);
+});
+
+test("a large commit that meets the quota half way leaves the very same file", async (t) => {
+  const own = Home.for(t);
+  await own.ok("config", "set", "files.quota-mb", "10");
+  const limited = await own.connect();
+  const path = "/Documents/full.db";
+  await limited.value(
+    source(path, `open().exec("CREATE TABLE t (v); INSERT INTO t VALUES (1)"); return 1;`),
+  );
+  const describe = () => [
+    fs.statSync(own.real(path)).ino,
+    fs.readFileSync(own.real(path)),
+    fs.readdirSync(own.real("/Documents")),
+  ];
+  const before = describe();
+
+  assertError(
+    await limited.eval(source(path, `open().exec("INSERT INTO t ${ROWS(1700, 3000)}");`)),
+    "tool_error",
+    /full/,
+  );
+  assert.deepEqual(describe(), before);
 });
 
 test("a database into which a secret is written is guarded", async (t) => {

@@ -263,6 +263,20 @@ describe("a watch", { concurrency: 8 }, () => {
     await watch.gets("a");
   });
 
+  test("a name that the tool's schema refuses takes no other file with it", async (t) => {
+    const files = { type: "array", items: { pattern: "\\.pdf$" } };
+    const metadata = { inputSchema: { properties: { files } } };
+    const watch = await Watch.add(Home.for(t), { metadata, pattern: "*.pdf" });
+    ["a.pdf", "b.PDF", "c.pdf", "d.pdf"].forEach((name) => watch.write(name));
+    await watch.gets("a.pdf", "c.pdf", "d.pdf");
+
+    await watch.install("", { inputSchema: { properties: { files }, required: ["more"] } });
+    watch.write("e.pdf");
+    await watch.when(({ waitingFor }) => waitingFor === "another try");
+    await watch.install("", metadata);
+    await watch.gets("e.pdf");
+  });
+
   test("knows its own writes under another share's name", async (t) => {
     const home = Home.for(t);
     const real = path.dirname(path.dirname(home.file("all/out/old", "x")));
