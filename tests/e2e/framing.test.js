@@ -139,6 +139,8 @@ function serve(socket) {
       return reply === null ? socket.end() : socket.write(reply);
     }
 
+    // The next request may come before the close, which would then cut its answer short.
+    socket.removeAllListeners("data").resume();
     const reply = Buffer.from(CASES[name][0]);
     const step = way === "dripped" && reply.length < 1000 ? 1 : reply.length;
     for (let i = 0; i < reply.length; i += step) {

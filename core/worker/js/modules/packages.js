@@ -246,7 +246,7 @@ function requirePath(path, parent) {
     return cache[path].exports;
   }
   if (path.startsWith("node:")) {
-    return lazy("node-module").requireBuiltin(path);
+    return lazy("node-module").createRequire()(path);
   }
   if (path.endsWith(".node")) {
     throw failure(

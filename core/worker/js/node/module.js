@@ -17,7 +17,7 @@ const findBuiltin = (specifier) =>
 export const isBuiltin = (specifier) => findBuiltin(specifier) !== undefined;
 
 /** @param {string} specifier */
-export function requireBuiltin(specifier) {
+function requireBuiltin(specifier) {
   const name = findBuiltin(specifier);
   if (name !== undefined && !NODE_MODULES.includes(name)) {
     return requireAbsent(name);
