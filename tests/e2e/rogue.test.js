@@ -32,6 +32,12 @@ test("a worker with no permissions gains nothing from any method", async (t) => 
     method: "GET",
     for: "archive.list",
     id: 1,
+    host: "localhost",
+    port: 80,
+    tls: {},
+    token: "",
+    integrity: "a",
+    position: 0,
   };
   const { answers } = (await run({ frames: methods.map(({ name }) => ({ name, body })) }))
     .structuredContent;
@@ -42,9 +48,10 @@ test("a worker with no permissions gains nothing from any method", async (t) => 
     Array(methods.length).fill("permission_denied"),
   );
   assert.deepEqual(answers.slice(methods.length).sort(), [
-    "network_denied",
+    "network_denied", // network.request
+    "network_denied", // network.socket
     "ok", // vault.mask, which only hides more of its own output
-    ...Array(methods.length - 2).fill("permission_denied"),
+    ...Array(methods.length - 3).fill("permission_denied"),
   ]);
   assert.deepEqual(snapshot(home.real("/Documents")), { "/a": "mine" });
 });
