@@ -28,17 +28,13 @@ static void
 use_cache (sunaba_call *call, const char *method, const sunaba_message *message)
 {
   SbJson params = sb_message_json (message);
-  g_autofree char *token = sb_json_get_string (params, "token");
   g_autofree char *integrity = sb_json_get_string (params, "integrity");
   g_autofree char *path =
       integrity != NULL ? sb_cache_find_tarball (integrity) : sb_cache_find_draft ();
   gint64 position = sb_json_to_int (sb_json_get (params, "position"), 0);
   g_autoptr (GError) error = NULL;
 
-  if (!sb_is_builders_token (token))
-    sb_host->fail (
-        call, &(sunaba_error){ "permission_denied", "A tool cannot use the cache of packages." });
-  else if (g_str_equal (method, "packages.read"))
+  if (g_str_equal (method, "packages.read"))
     read_tarball (call, path);
   else
     {
@@ -55,10 +51,15 @@ use_cache (sunaba_call *call, const char *method, const sunaba_message *message)
 static void
 invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 {
+  g_autofree char *token = sb_json_get_string (sb_message_json (params), "token");
+
   if (g_str_equal (method, "packages.prepare"))
     sb_prepare (call, sb_message_json (params));
-  else
+  else if (sb_is_builders_token (token))
     use_cache (call, method, params);
+  else
+    sb_host->fail (
+        call, &(sunaba_error){ "permission_denied", "A tool cannot use the cache of packages." });
 }
 
 static bool

@@ -166,7 +166,7 @@ on_files_checked (const sunaba_message *result, const sunaba_error *error, void 
 {
   static const sunaba_listener listener = { .done = on_fit_known };
   g_autoptr (SbSchedule) schedule = user_data;
-  g_autoptr (SbBatch) example = NULL;
+  g_autoptr (SbBatch) example = sb_batch_new_example (schedule);
 
   if (error == NULL || !g_str_equal (error->code, "invalid_arguments") || is_stopped ||
       schedule->is_removed)
@@ -179,7 +179,7 @@ on_files_checked (const sunaba_message *result, const sunaba_error *error, void 
   if (sb_batch_halve (schedule->batch))
     check_files (schedule);
   else
-    check_batch (schedule, example = sb_batch_new_example (schedule), &listener);
+    check_batch (schedule, example, &listener);
 }
 
 static void
