@@ -43,12 +43,13 @@ const LATE_IMPORT =
   /\b(?:import|require|createRequire\([^()]*\))\s*\((?:\s|\/\*[^*]*\*\/)*["'`]([^"'`\n]+)["'`]\s*[,)]/g;
 
 /** @param {string} source */
+const importsLate = (source) =>
+  /(?:import|equire)\s*\(/.test(source) &&
+  [...source.matchAll(LATE_IMPORT)].some(([, name]) => isPackage(name));
+
+/** @param {string} source */
 function start(source) {
-  if (
-    extras.mayPrepare &&
-    /(?:import|equire)\s*\(/.test(source) &&
-    [...source.matchAll(LATE_IMPORT)].some(([, name]) => isPackage(name))
-  ) {
+  if (extras.mayPrepare && importsLate(source)) {
     throw refusal("unprepared", "");
   }
 
@@ -177,9 +178,11 @@ export async function main({
  * compiles much of itself on first use, and the first caller would pay for it.
  */
 export async function warmUp() {
-  const { evaluation, exports } = native.startTool(
-    "export const metadata = { inputSchema: { properties: { a: { type: 'string' }, b: { default: 1 } }, required: ['a'] } }; export async function main({ a }) { return { a: `${a}` }; }",
-    "warm-up.mjs",
+  const source =
+    "export const metadata = { inputSchema: { properties: { a: { type: 'string' }, b: { default: 1 } }, required: ['a'] } }; export async function main({ a }) { return { a: `${a}` }; }";
+  importsLate(source);
+  const { evaluation, exports } = compileEither(source, "warm-up.mjs", (code) =>
+    native.startTool(code, "warm-up.mjs"),
   );
   await evaluation;
   const { inputSchema: schema } = /** @type {Metadata} */ (exports.metadata);
