@@ -32,7 +32,7 @@ gmodule = dependency('gmodule-no-export-2.0', include_type: 'system')
 libm = cc.find_library('m')
 
 capability_ids = ['archive', 'audio', 'browser', 'document', 'image', 'model', 'video']
-service_ids = ['autostart', 'doctor', 'guide', 'mcp', 'network', 'notify', 'packages', 'scheduler', 'secrets']
+service_ids = ['accounts', 'autostart', 'doctor', 'guide', 'mcp', 'network', 'notify', 'packages', 'scheduler', 'secrets']
 
 # The programs find their private parts relative to themselves.
 parts_dir = get_option('libdir') / 'sunaba'

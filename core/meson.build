@@ -18,7 +18,17 @@ base = declare_dependency(
   link_with: static_library(
     'base',
     wire_sources,
-    files('base/error-result.c', 'base/expand.c', 'base/hosts.c', 'base/path.c', 'base/places.c', 'base/quote.c', 'base/schema.c'),
+    files(
+      'base/error-result.c',
+      'base/expand.c',
+      'base/hosts.c',
+      'base/mask.c',
+      'base/path.c',
+      'base/places.c',
+      'base/quote.c',
+      'base/respellings.c',
+      'base/schema.c',
+    ),
     include_directories: [config_include, core_includes],
     dependencies: base_dependencies,
     pic: true,
@@ -32,10 +42,16 @@ words = declare_dependency(
     'base/words/approval.c',
     'base/words/difference.c',
     'base/words/permissions.c',
+    'base/words/question.c',
     'base/words/rehearsal.c',
     dependencies: base,
     pic: true,
   ),
+)
+
+codecs = declare_dependency(
+  sources: files('base/codec/brotli.c', 'base/codec/zlib.c', 'base/codec/zstd.c'),
+  dependencies: [dependency('libbrotlidec'), dependency('libbrotlienc'), dependency('libzstd'), dependency('zlib')],
 )
 
 sqlite = dependency('sqlite3')

@@ -3,7 +3,7 @@
 
 # _sunaba_names COMMAND...: the first column of a listing.
 _sunaba_names() {
-  "${COMP_WORDS[0]}" "$@" --json 2>/dev/null | grep -oE "\"$key\":\"[a-z0-9_]+\"" | cut -d'"' -f4
+  "${COMP_WORDS[0]}" "$@" --json 2>/dev/null | grep -oE "\"$key\":\"[A-Za-z0-9_.-]+\"" | cut -d'"' -f4
 }
 
 _sunaba() {
@@ -16,11 +16,12 @@ _sunaba() {
   else
     case $typed in
     '') choices=$(cut -d' ' -f1 <<<"$usages") ;;
-    config | files | plugin | schedule | settings) choices=$(grep "^$typed " <<<"$usages" | cut -d' ' -f2) ;;
+    account | config | files | plugin | schedule | settings) choices=$(grep "^$typed " <<<"$usages" | cut -d' ' -f2) ;;
     approve | deny | history | rollback | run | show | uninstall | 'schedule add' | 'settings list' | 'settings set' | 'settings unset')
       key=name choices=$(_sunaba_names list)
       ;;
-    apply | cancel | task | undo) key=taskId choices=$(_sunaba_names history) ;;
+    'account renew' | 'account rm' | 'account set') key=name choices=$(_sunaba_names account list) ;;
+    answer | apply | cancel | task | undo) key=taskId choices=$(_sunaba_names history) ;;
     connect) choices='claude-code claude-desktop codex cursor gemini vscode' ;;
     esac
   fi

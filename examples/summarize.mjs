@@ -1,15 +1,14 @@
-// Try, with Ollama running: sunaba config set network.allow-private localhost:11434
-//      sunaba approve localhost:11434
+// Try: sunaba account add openai --host api.openai.com --allow-writes
+//      sunaba approve api.openai.com
 //      sunaba run examples/summarize.mjs --args '{"input": "/Documents/lease.pdf", "model": "NAME"}'
 
 import { document, model } from "@deeptask/sandbox";
 
 export const metadata = {
   name: "summarize",
-  description: "Summarizes a document with a model that runs on this computer",
+  description: "Summarizes a document with a language model",
   fsEnabled: true,
-  networkEnabled: true,
-  domainsAllowed: ["localhost:11434"],
+  accounts: ["openai"],
   inputSchema: {
     properties: { input: { type: "string" }, model: { type: "string" } },
     required: ["input", "model"],
@@ -24,7 +23,7 @@ export async function main({ input, model: name }) {
   }
 
   const { data, isError, message } = await model.generateText({
-    baseUrl: "http://localhost:11434/v1",
+    baseUrl: "https://api.openai.com/v1", // or any compatible server that the account is for
     model: name,
     system: "Summarize the document in five sentences, in its own language.",
     prompt: read.data.text,

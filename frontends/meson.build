@@ -16,6 +16,8 @@ frontend = declare_dependency(
 mcp_stdio_sources = files('mcp-stdio/ledger.c', 'mcp-stdio/main.c')
 
 cli_sources = files(
+  'cli/accounts.c',
+  'cli/answer.c',
   'cli/approve.c',
   'cli/cli.c',
   'cli/connect.c',

@@ -19,7 +19,8 @@
 #include "files/apply.h"
 #include "files/fiber.h"
 
-#define WIND_DOWN_MS 2000
+/* Long enough for an account's new token to arrive, which could not be had again. */
+#define WIND_DOWN_MS 8000
 
 struct SbDaemon
 {
@@ -126,7 +127,9 @@ implement_methods (SbDaemon *daemon)
     { sb_api_state, &daemon->vault },
     { sb_api_cookies, &daemon->vault },
     { sb_api_approval, &daemon->trust },
+    { sb_api_accounts, &daemon->trust },
     { sb_api_runs, runner },
+    { sb_api_questions, runner },
     { sb_api_tools, runner },
     { sb_api_settings, runner },
     { sb_api_undo, runner },

@@ -14,7 +14,7 @@ void
 sb_access_watch_secrets (SbAccess *access, const char *tool, SbMask *mask)
 {
   access->tool = g_strdup (tool);
-  access->mask = tool != NULL ? mask : NULL;
+  access->mask = mask;
 }
 
 void

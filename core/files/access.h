@@ -7,8 +7,8 @@
 
 #pragma once
 
+#include "base/mask.h"
 #include "files/side.h"
-#include "state/mask.h"
 #include "state/receipt.h"
 
 typedef struct SbAccess SbAccess;
@@ -38,7 +38,7 @@ void sb_access_note_read (SbAccess *access, const char *path);
 
 /* access-secrets.c. See marks.h. */
 
-/* Marks the files into which the run writes a secret of @mask as @tool's. @tool may be NULL.
+/* Marks the files into which the run writes a secret of @mask as @tool's.
  * @mask must outlive the access. */
 void sb_access_watch_secrets (SbAccess *access, const char *tool, SbMask *mask);
 

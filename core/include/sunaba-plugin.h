@@ -29,7 +29,7 @@
 #include <stdint.h>
 
 #define SUNABA_ABI_MAJOR 1
-#define SUNABA_ABI_MINOR 3
+#define SUNABA_ABI_MINOR 4
 #define SUNABA_PLUGIN_SYMBOL "sunaba_plugin_v1"
 
 /* The host's record of one loaded plugin. Valid until shutdown() returns. */
@@ -189,6 +189,10 @@ typedef struct
 
   /* A folder that exists, is private to the plugin, and is kept. Valid until shutdown() returns. */
   const char *(*state_folder) (sunaba_context *context);
+
+  /* Since 1.4, for services. Counts a read or a write of @account in the receipt of the run that
+   * made @call. */
+  void (*count_use) (sunaba_call *call, const char *account, bool is_write);
 } sunaba_host;
 
 /* What a plugin exports. */

@@ -14,5 +14,9 @@ void sb_receipt_free (SbReceipt *receipt);
 /* A list keeps each subject once, in the order of arrival. */
 void sb_receipt_record (SbReceipt *receipt, const char *list, const char *subject);
 
+/* "accounts" is a list of {name, reads, writes}. Only those that have been added are counted. */
+void sb_receipt_add_account (SbReceipt *receipt, const char *account);
+void sb_receipt_count_use (SbReceipt *receipt, const char *account, gboolean is_write);
+
 /* Adds the lists to the object that is open in @out. */
 void sb_receipt_write (const SbReceipt *receipt, GString *out);

@@ -1,5 +1,5 @@
 mozjs = dependency('mozjs-140', 'mozjs-128', 'mozjs-115', 'mozjs-102', include_type: 'system')
-worker_dependencies = [unsanitized_wire, mozjs, dependency('threads')]
+worker_dependencies = [unsanitized_wire, codecs, mozjs, dependency('threads')]
 
 # SpiderMonkey is built without RTTI, and its rooted pointers look dangling to GCC.
 mozjs_args = meson.get_compiler('cpp').get_supported_arguments(
@@ -9,6 +9,7 @@ mozjs_args = meson.get_compiler('cpp').get_supported_arguments(
 )
 
 worker_sources = files(
+  'compression/natives.c',
   'engine-modules.cpp',
   'engine-objects.cpp',
   'engine-packages.cpp',
@@ -21,7 +22,6 @@ worker_sources = files(
   'natives.c',
 )
 
-subdir('compression')
 subdir('crypto')
 subdir('segment')
 subdir('sqlite')

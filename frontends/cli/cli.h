@@ -10,6 +10,25 @@
 #include "base/json-writer.h"
 #include "common/files.h"
 
+/* The options of sunaba account. */
+typedef struct
+{
+  char **hosts;
+  char **scopes;
+  char *header;
+  char *query;
+  char *user; /* --basic */
+  char *issuer;
+  char *authorize_url;
+  char *token_url;
+  char *client_id;
+  int redirect_port;
+  gboolean oauth;
+  gboolean client_secret;
+  gboolean allow_writes;
+  gboolean ask_always;
+} SbAccountOptions;
+
 /* One invocation. */
 typedef struct
 {
@@ -30,6 +49,7 @@ typedef struct
   gboolean dry_run;
   gboolean write;
   gboolean http;
+  SbAccountOptions account;
   SbClient *client;
 } SbCli;
 
@@ -37,8 +57,8 @@ typedef struct
  * once it has told the user why. */
 typedef gboolean SbCommand (SbCli *cli, GError **error);
 
-SbCommand sb_command_run, sb_command_approve, sb_command_deny, sb_command_connect,
-    sb_command_doctor;
+SbCommand sb_command_run, sb_command_answer, sb_command_approve, sb_command_deny,
+    sb_command_connect, sb_command_doctor;
 
 /* tools.c */
 SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback, sb_command_list,
@@ -56,6 +76,13 @@ char *sb_format_trigger (SbJson schedule);
 
 /* settings.c */
 SbCommand sb_command_settings_set, sb_command_settings_list, sb_command_settings_unset;
+
+/* Whether @problem is the lack of a keyring, and the user has switched to a key file. */
+gboolean sb_offer_key_file (SbCli *cli, const char *problem);
+
+/* accounts.c */
+SbCommand sb_command_account_add, sb_command_account_list, sb_command_account_rm,
+    sb_command_account_renew, sb_command_account_set;
 
 /* files.c */
 SbCommand sb_command_files_path, sb_command_files_ls, sb_command_files_put, sb_command_files_get;
@@ -112,4 +139,9 @@ char *sb_format_time (SbJson time);
 
 /* Returns NULL at the end of the input. */
 char *sb_prompt (const char *question, gboolean hidden);
+
+/* A value that must not be on the command line: typed at a prompt, or else all of stdin. It may be
+ * empty. */
+char *sb_read_value (const char *question, gboolean hidden, GError **error);
+
 gboolean sb_confirm (const char *question);

@@ -40,6 +40,17 @@ static const Command commands[] = {
   { "approve", "[TOOL|HOST] [--yes] [--for TIME]", "Review and approve what waits for you",
     sb_command_approve, 0, 1 },
   { "deny", "TOOL", "Take it off the list of those that wait", sb_command_deny, 1, 1 },
+  { "answer", "[ID]", "Answer the questions of running tools, or one task's from stdin",
+    sb_command_answer, 0, 1 },
+  { "account add",
+    "NAME --host HOST [--header NAME|--query NAME|--basic USER] [--allow-writes|--ask-always] [--oauth --client-id ID --issuer URL|--authorize-url URL --token-url URL [--scope S] [--client-secret] [--redirect-port N]]",
+    "Give tools a login that they never hold", sb_command_account_add, 1, 1 },
+  { "account list", "", "List the accounts, without their secrets", sb_command_account_list, 0, 0 },
+  { "account renew", "NAME [--client-secret]", "Enter a new key, or sign in again",
+    sb_command_account_renew, 1, 1 },
+  { "account set", "NAME [--allow-writes|--ask-always]",
+    "Choose what needs your approval; with neither, writes do", sb_command_account_set, 1, 1 },
+  { "account rm", "NAME", "Remove an account", sb_command_account_rm, 1, 1 },
   { "schedule add",
     "TOOL CRON|--watch PATH [--pattern GLOB] [--args JSON] [--tz ZONE] [--no-catch-up]",
     "Run a tool at set times, or as files arrive", sb_command_schedule_add, 1, 2 },
@@ -138,9 +149,10 @@ find_command (char **args, int *n_words)
 static gboolean
 takes_option (const Command *command, const char *name)
 {
-  const char *found = strstr (command->usage, name);
+  g_autofree char *option = g_strconcat ("--", name, NULL);
+  const char *found = strstr (command->usage, option);
 
-  return found != NULL && strchr (" ]", found[strlen (name)]) != NULL;
+  return found != NULL && strchr (" |]", found[strlen (option)]) != NULL;
 }
 
 /* Arguments are taken as file names are, as bytes: MCP clients and scripts
@@ -148,6 +160,7 @@ takes_option (const Command *command, const char *name)
 static gboolean
 parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError **error)
 {
+  SbAccountOptions *account = &cli->account;
   const GOptionEntry optional[] = {
     { "args", 0, 0, G_OPTION_ARG_FILENAME, &cli->arguments,
       "The tool's input, or - to read it from stdin", "JSON" },
@@ -175,6 +188,34 @@ parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError
     { "count", 0, 0, G_OPTION_ARG_INT, &cli->count, "How many to print, up to 10000 (5)", "N" },
     { "force", 0, 0, G_OPTION_ARG_NONE, &cli->force, "Overwrite files", NULL },
     { "dry-run", 0, 0, G_OPTION_ARG_NONE, &cli->dry_run, "Only tell what would happen", NULL },
+    { "host", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &account->hosts,
+      "A host that gets the key, such as api.example.com. May be repeated", "HOST" },
+    { "header", 0, 0, G_OPTION_ARG_FILENAME, &account->header,
+      "Send the key in this header (Authorization: Bearer KEY)", "NAME" },
+    { "query", 0, 0, G_OPTION_ARG_FILENAME, &account->query,
+      "Send it in this parameter of the query", "NAME" },
+    { "basic", 0, 0, G_OPTION_ARG_FILENAME, &account->user, "Send it as this user's password",
+      "USER" },
+    { "allow-writes", 0, 0, G_OPTION_ARG_NONE, &account->allow_writes,
+      "Let every tool use any method unasked, as models and GraphQL need", NULL },
+    { "ask-always", 0, 0, G_OPTION_ARG_NONE, &account->ask_always,
+      "Approve each tool even for GET, for an API where that changes things", NULL },
+    { "oauth", 0, 0, G_OPTION_ARG_NONE, &account->oauth,
+      "Sign in with your browser, in place of a key", NULL },
+    { "client-id", 0, 0, G_OPTION_ARG_FILENAME, &account->client_id,
+      "The app that you have registered with the provider", "ID" },
+    { "issuer", 0, 0, G_OPTION_ARG_FILENAME, &account->issuer,
+      "The provider, which tells the next two", "URL" },
+    { "authorize-url", 0, 0, G_OPTION_ARG_FILENAME, &account->authorize_url, "Where you sign in",
+      "URL" },
+    { "token-url", 0, 0, G_OPTION_ARG_FILENAME, &account->token_url, "Where tokens come from",
+      "URL" },
+    { "scope", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &account->scopes,
+      "What to ask the provider for. May be repeated", "S" },
+    { "client-secret", 0, 0, G_OPTION_ARG_NONE, &account->client_secret,
+      "Read the app's secret, at a prompt or from stdin", NULL },
+    { "redirect-port", 0, 0, G_OPTION_ARG_INT, &account->redirect_port,
+      "The port of http://127.0.0.1/callback (any)", "N" },
   };
   const GOptionEntry common[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, &cli->json, "Print JSON", NULL },
@@ -217,6 +258,20 @@ report_error (SbCli *cli, const GError *error)
     sb_printf (stdout, "%s\n", result->str);
 }
 
+static void
+clear_account_options (SbAccountOptions *account)
+{
+  g_strfreev (account->hosts);
+  g_strfreev (account->scopes);
+  g_free (account->header);
+  g_free (account->query);
+  g_free (account->user);
+  g_free (account->issuer);
+  g_free (account->authorize_url);
+  g_free (account->token_url);
+  g_free (account->client_id);
+}
+
 static int
 run_command (const Command *command, int argc, char **argv)
 {
@@ -241,6 +296,7 @@ run_command (const Command *command, int argc, char **argv)
   g_free (cli.from);
   g_free (cli.watch);
   g_free (cli.pattern);
+  clear_account_options (&cli.account);
   if (ok)
     return EXIT_SUCCESS;
 

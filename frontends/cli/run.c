@@ -4,9 +4,12 @@
 
 #include <glib-unix.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/bounds.h"
+#include "base/places.h"
+#include "base/words/question.h"
 #include "base/words/rehearsal.h"
 #include "cli/cli.h"
 #include "common/source.h"
@@ -22,6 +25,7 @@ typedef struct
   gsize console_bytes; /* that have been shown */
   gboolean is_mid_line;
   gboolean has_bar;
+  GPid prompt; /* of a "sunaba answer" that has the terminal, or 0 */
 } Screen;
 
 static void
@@ -67,6 +71,44 @@ show_progress (Screen *screen, SbJson event)
   screen->is_mid_line = FALSE;
 }
 
+/* On that signal, it turns the terminal's echo back on. */
+static void
+end_prompt (Screen *screen)
+{
+  if (screen->prompt == 0)
+    return;
+
+  kill (screen->prompt, SIGINT);
+  waitpid (screen->prompt, NULL, 0);
+  screen->prompt = 0;
+}
+
+static void
+tell_of_question (SbJson question)
+{
+  g_autofree char *id = sb_json_get_string (question, "taskId");
+  g_autofree char *text = sb_question_describe (question);
+
+  sb_printf (stderr, "%s\nAnswer with: sunaba answer %s\n", text, id);
+}
+
+/* Another process prompts, so that this one still hears of a timeout, or of an answer from
+ * elsewhere. */
+static void
+start_prompt (Screen *screen, SbJson question)
+{
+  g_autofree char *program = sb_program_path ("sunaba");
+  g_autofree char *id = sb_json_get_string (question, "taskId");
+  const char *argv[] = { program, "answer", id, NULL };
+
+  end_prompt (screen);
+  if (!g_spawn_async (NULL, (char **) argv, NULL,
+                      G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_DO_NOT_REAP_CHILD |
+                          G_SPAWN_STDOUT_TO_DEV_NULL,
+                      NULL, NULL, &screen->prompt, NULL))
+    tell_of_question (question);
+}
+
 static void
 on_event (const char *name, SbJson event, gpointer user_data)
 {
@@ -83,6 +125,14 @@ on_event (const char *name, SbJson event, gpointer user_data)
     }
   else if (g_str_equal (name, "progress"))
     show_progress (screen, event);
+  else if (g_str_has_prefix (name, "ask"))
+    {
+      erase_bar (screen);
+      if (g_str_equal (name, "ask"))
+        start_prompt (screen, event);
+      else
+        tell_of_question (event);
+    }
 }
 
 static gboolean
@@ -100,6 +150,7 @@ wait_for_task (SbClient *client, Screen *screen, GError **error)
   char *task = sb_client_finish (client, on_event, screen, error);
 
   erase_bar (screen);
+  end_prompt (screen);
   g_source_remove (interrupt);
   g_source_remove (terminate);
   return task;
@@ -193,6 +244,8 @@ sb_command_run (SbCli *cli, GError **error)
 
   if (cli->dry_run)
     sb_json_add_boolean (params, "dryRun", TRUE);
+  if (isatty (STDIN_FILENO) && isatty (STDERR_FILENO))
+    sb_json_add_boolean (params, "_hasTerminal", TRUE);
   sb_json_add_int (params, "waitMs", G_MAXUINT);
   sb_json_close (params, '}');
   sb_client_start (cli->client, is_file ? "runs.eval" : "runs.start", sb_json_of_string (params),

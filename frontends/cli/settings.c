@@ -6,37 +6,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/bounds.h"
 #include "base/places.h"
 #include "base/words/permissions.h"
 #include "cli/cli.h"
-#include "common/source.h"
-
-#define MAX_VALUE_BYTES (64 * SB_KIB)
 
 static char *
 describe (SbCli *cli, GError **error)
 {
   return sb_cli_call (cli, "settings.describe", sb_json_object ("name", cli->args[0], NULL), error);
-}
-
-static char *
-read_piped (GError **error)
-{
-  g_autoptr (GString) text = sb_read_up_to (stdin, MAX_VALUE_BYTES + 1);
-
-  if (text == NULL || text->len > MAX_VALUE_BYTES ||
-      !g_utf8_validate_len (text->str, text->len, NULL))
-    {
-      sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "A value must be UTF-8 text of at most %zu KB.",
-               MAX_VALUE_BYTES / SB_KIB);
-      return NULL;
-    }
-
-  /* What echo and editors add is not part of it. */
-  if (g_str_has_suffix (text->str, "\n"))
-    g_string_truncate (text, text->len - (g_str_has_suffix (text->str, "\r\n") ? 2 : 1));
-  return g_strdup (text->str + (g_str_has_prefix (text->str, "\uFEFF") ? strlen ("\uFEFF") : 0));
 }
 
 static char *
@@ -47,9 +24,7 @@ read_value (SbCli *cli, const char *description, SbJson setting, GError **error)
   g_autofree char *question =
       g_strdup_printf ("%s (%s)\nValue of %s: ", cli->args[0], permissions, cli->args[1]);
   g_autofree char *value =
-      isatty (STDIN_FILENO)
-          ? sb_prompt (question, sb_json_is_true (sb_json_get (setting, "secret")))
-          : read_piped (error);
+      sb_read_value (question, sb_json_is_true (sb_json_get (setting, "secret")), error);
 
   if (value != NULL && *value != '\0')
     return g_steal_pointer (&value);
@@ -60,16 +35,15 @@ read_value (SbCli *cli, const char *description, SbJson setting, GError **error)
   return NULL;
 }
 
-/* Returns whether the user has switched to a key file. */
-static gboolean
-offer_key_file (SbCli *cli, const GError *error)
+gboolean
+sb_offer_key_file (SbCli *cli, const char *problem)
 {
   g_autofree char *path = sb_data_path ("master.key");
   g_autofree char *question =
       g_strdup_printf ("There is no keyring. Keep the master key in %s instead?", path);
   g_autofree char *result = NULL;
 
-  if (isatty (STDIN_FILENO) && strstr (error->message, "config set secrets.key-file") != NULL &&
+  if (isatty (STDIN_FILENO) && strstr (problem, "config set secrets.key-file") != NULL &&
       sb_confirm (question))
     result = sb_cli_call (
         cli, "config.set",
@@ -102,7 +76,7 @@ sb_command_settings_set (SbCli *cli, GError **error)
   params = sb_json_object ("name", cli->args[0], "key", cli->args[1], "value", value, "digest",
                            digest, NULL);
   result = sb_cli_call (cli, "settings.set", g_strdup (params), error);
-  if (result == NULL && offer_key_file (cli, *error))
+  if (result == NULL && sb_offer_key_file (cli, (*error)->message))
     {
       g_clear_error (error);
       result = sb_cli_call (cli, "settings.set", g_strdup (params), error);

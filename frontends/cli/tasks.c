@@ -64,6 +64,23 @@ sb_command_history (SbCli *cli, GError **error)
 }
 
 static void
+print_accounts (SbJson accounts)
+{
+  SbJson account;
+
+  for (SbJsonIter iter = sb_json_iter (accounts); sb_json_next (&iter, NULL, &account);)
+    {
+      g_autofree char *name = sb_json_get_string (account, "name");
+      gint64 reads = sb_json_to_int (sb_json_get (account, "reads"), 0);
+      gint64 writes = sb_json_to_int (sb_json_get (account, "writes"), 0);
+
+      sb_printf (stdout,
+                 "Account: %s, %" G_GINT64_FORMAT " read%s and %" G_GINT64_FORMAT " write%s\n",
+                 name, reads, reads == 1 ? "" : "s", writes, writes == 1 ? "" : "s");
+    }
+}
+
+static void
 print_receipt (SbJson receipt)
 {
   static const char *const lists[][2] = {
@@ -85,6 +102,7 @@ print_receipt (SbJson receipt)
   if (memory_mb >= 0)
     sb_printf (stdout, "Memory:  %" G_GINT64_FORMAT " MB at most\n", memory_mb);
 
+  print_accounts (sb_json_get (receipt, "accounts"));
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     sb_print_list (stdout, lists[i][1], sb_json_get (receipt, lists[i][0]));
   if (rehearsed != NULL)
@@ -110,6 +128,8 @@ sb_command_task (SbCli *cli, GError **error)
                   NULL);
   print_row (sb_json_of (task));
   print_receipt (receipt);
+  if (sb_json_get (sb_json_of (task), "question").text != NULL)
+    sb_printf (stdout, "It has a question for you: sunaba answer %s\n", cli->args[0]);
   if (console.text != NULL)
     {
       sb_printf (stdout, "\nConsole:\n");

@@ -39,6 +39,7 @@ sb_command_install (SbCli *cli, GError **error)
   g_autofree char *result = NULL;
   g_autofree char *name = NULL;
   g_autofree char *missing = NULL;
+  g_auto (GStrv) accounts = NULL;
   g_autofree char *permissions = NULL;
 
   if (!sb_json_add_source (params, cli->args[0], error))
@@ -58,6 +59,11 @@ sb_command_install (SbCli *cli, GError **error)
   if (*missing != '\0')
     sb_printf (stderr, "It needs the settings %s. Enter each with: sunaba settings set %s KEY\n",
                missing, name);
+
+  accounts = sb_json_to_strv (sb_json_get (sb_json_of (result), "missingAccounts"));
+  for (char **account = accounts; *account != NULL; account++)
+    sb_printf (stderr, "It needs an account. Add it with: sunaba account add %s --host HOST\n",
+               *account);
   return TRUE;
 }
 

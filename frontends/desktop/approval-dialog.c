@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "base/words/approval.h"
+#include "base/words/permissions.h"
 #include "desktop/code-view.h"
 #include "desktop/dialog.h"
 #include "desktop/pages.h"
@@ -76,11 +77,15 @@ static void
 show_wanted_file (GtkWidget *list, SbJson described)
 {
   g_autofree char *file = sb_json_get_string (described, "file");
+  g_autofree char *account = sb_json_get_string (described, "account");
   g_autofree char *owner = sb_json_get_string (described, "secretOf");
   g_autofree char *title =
       owner != NULL ? g_strdup_printf (_ ("Read the files that hold a secret of %s"), owner) : NULL;
 
-  if (sb_json_is_true (sb_json_get (described, "isStored")))
+  if (account != NULL)
+    sb_list_add (list, "avatar-default-symbolic", _ ("See what these accounts have given"),
+                 account);
+  else if (sb_json_is_true (sb_json_get (described, "isStored")))
     sb_list_add (list, "folder-symbolic", _ ("Use what the tool stored after reading files"), file);
   else if (file != NULL)
     sb_list_add (list, "folder-symbolic", _ ("Read the file that it wanted"), file);
@@ -91,11 +96,26 @@ show_wanted_file (GtkWidget *list, SbJson described)
 }
 
 static void
-show_asks (GtkWidget *list, SbJson asks, SbJson permissions)
+show_account_use (GtkWidget *list, SbJson described)
 {
-  g_autofree char *hosts = sb_word_hosts (permissions);
-  g_autofree char *title = g_strdup_printf (_ ("Send your files to: %s"), hosts);
-  const char *reach = sb_json_contains (sb_json_get (permissions, "domainsAllowed"), "*")
+  g_autofree char *accounts =
+      sb_permissions_name_accounts (sb_json_get (described, "permissions"), TRUE);
+  g_autofree char *title =
+      g_strdup_printf (_ ("Send, change and delete things as you, in: %s"), accounts);
+  g_autofree char *request = sb_json_get_string (described, "request");
+
+  if (sb_json_contains (sb_json_get (described, "asks"), "accounts"))
+    adw_preferences_row_set_title (
+        ADW_PREFERENCES_ROW (sb_list_add (list, "avatar-default-symbolic", "", request)), title);
+}
+
+static void
+show_asks (GtkWidget *list, SbJson asks, SbJson receivers)
+{
+  g_autofree char *hosts = sb_word_hosts (receivers);
+  g_autofree char *title =
+      g_strdup_printf (_ ("Send your files, and what your accounts give, to: %s"), hosts);
+  const char *reach = sb_json_contains (receivers, "*")
                           ? _ ("This holds for this source only")
                           : _ ("Every tool that lists only approved hosts may then do so");
 
@@ -117,7 +137,6 @@ on_described (gpointer dialog, SbJson result)
                                         "choices_group" };
   State *state = sb_dialog_get_state (dialog);
   g_autofree char *difference = NULL;
-  SbJson permissions = sb_json_get (result, "permissions");
   gboolean was_trusted = sb_json_get (result, "trustedSource").text != NULL;
 
   if (sb_json_get (result, "source").text == NULL)
@@ -126,7 +145,8 @@ on_described (gpointer dialog, SbJson result)
   difference = sb_approval_compare (result);
   state->described = sb_json_dup (result);
   show_wanted_file (get (state, "asks"), result);
-  show_asks (get (state, "asks"), sb_json_get (result, "asks"), permissions);
+  show_account_use (get (state, "asks"), result);
+  show_asks (get (state, "asks"), sb_json_get (result, "asks"), sb_json_get (result, "hosts"));
   sb_list_add_permissions (get (state, "permissions"), result);
   adw_preferences_group_set_title (get (state, "source_group"),
                                    was_trusted ? _ ("Changes Since You Last Trusted It")

@@ -133,6 +133,23 @@ show_notices (SbTaskPage *self, SbJson notices)
 }
 
 static void
+add_accounts (GtkWidget *rows, SbJson accounts)
+{
+  SbJson account;
+
+  for (SbJsonIter iter = sb_json_iter (accounts); sb_json_next (&iter, NULL, &account);)
+    {
+      g_autofree char *name = sb_json_get_string (account, "name");
+      g_autofree char *title = g_strdup_printf (_ ("Account %s"), name);
+      g_autofree char *counts = g_strdup_printf (
+          _ ("Reads: %.0f. Writes: %.0f"), sb_json_to_double (sb_json_get (account, "reads"), 0),
+          sb_json_to_double (sb_json_get (account, "writes"), 0));
+
+      sb_list_add (rows, NULL, title, counts);
+    }
+}
+
+static void
 show_receipt (SbTaskPage *self, SbJson receipt)
 {
   static const char *const lists[][2] = {
@@ -151,6 +168,7 @@ show_receipt (SbTaskPage *self, SbJson receipt)
       g_strdup_printf (_ ("%.2f s, with %.0f MB at most"), ms / 1000,
                        sb_json_to_double (sb_json_get (receipt, "peakMemoryMb"), 0));
 
+  add_accounts (self->receipt, sb_json_get (receipt, "accounts"));
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     add_lines (self->receipt, _ (lists[i][1]), sb_json_get (receipt, lists[i][0]));
   if (ms >= 0)

@@ -94,11 +94,9 @@ sb_task_is_active (SbJson task)
 }
 
 char *
-sb_word_hosts (SbJson permissions)
+sb_word_hosts (SbJson hosts)
 {
-  return sb_json_contains (sb_json_get (permissions, "domainsAllowed"), "*")
-             ? g_strdup (_ (sb_any_host_title))
-             : sb_permissions_name_hosts (permissions);
+  return sb_json_contains (hosts, "*") ? g_strdup (_ (sb_any_host_title)) : sb_json_join (hosts);
 }
 
 void

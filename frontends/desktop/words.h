@@ -13,7 +13,7 @@ const char *sb_word_status (SbJson task);
 char *sb_word_task_name (SbJson task);
 gboolean sb_task_is_active (SbJson task);
 
-char *sb_word_hosts (SbJson permissions);
+char *sb_word_hosts (SbJson hosts);
 
 /* Adds rows to a boxed list: the permissions and the packages of a tool or an approval. */
 void sb_list_add_permissions (GtkWidget *list, SbJson described);

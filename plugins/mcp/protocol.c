@@ -36,7 +36,7 @@ sb_client_new (sunaba_call *parent, SbJson methods, SbRevision revision,
   client->methods = sb_json_dup (methods);
   client->legacy_revision =
       revision != SB_MCP_UNKNOWN ? MIN (revision, SB_MCP_LAST_LEGACY) : SB_MCP_LAST_LEGACY;
-  client->questions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  client->questions = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   client->is_legacy = revision != SB_MCP_UNKNOWN;
   clients = g_list_prepend (clients, client);
   client->transport = transport;

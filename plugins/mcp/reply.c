@@ -144,17 +144,23 @@ sb_reply_from_error (const sunaba_error *error)
 }
 
 static void
-describe_pending (SbReply *reply, SbJson status)
+describe_pending (SbReply *reply, SbJson status, SbJson question)
 {
   GString *task = sb_json_new ('{');
 
   sb_json_add_string (task, "taskId", reply->task_id);
   sb_json_add (task, "status", status);
   sb_json_add (task, "progress", reply->progress);
+  sb_json_add (task, "question", question);
   sb_json_close (task, '}');
 
   reply->is_pending = TRUE;
   set_object (reply, sb_reply_keep (reply, task));
+  if (question.text != NULL)
+    sb_reply_add_printf (
+        reply,
+        "The tool has asked the user a question, which you cannot answer for them. Unless they see a prompt, tell them to run: sunaba answer %s",
+        reply->task_id);
   sb_reply_add_printf (
       reply, "It has not finished. Wait for it with get_call_tool_result {\"taskId\":\"%s\"}.",
       reply->task_id);
@@ -309,7 +315,7 @@ sb_reply_from_task (SbJson task)
   refused = sb_json_get (receipt, "refusedHosts");
 
   if (result.text == NULL)
-    describe_pending (reply, status);
+    describe_pending (reply, status, sb_json_get (task, "question"));
   if (console.text != NULL)
     add_console (reply, console);
   if (refused.text != NULL)

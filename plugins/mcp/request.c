@@ -213,11 +213,16 @@ on_event (const char *name, const sunaba_message *event, void *user_data)
   g_autoptr (GString) params = NULL;
   double progress;
 
-  if (request->client != NULL && request->on_question != NULL && g_str_equal (name, "question"))
+  if (request->client != NULL && request->on_question != NULL &&
+      (g_str_equal (name, "question") || g_str_equal (name, "ask")))
     {
       request->on_question (request, sb_message_json (event));
       return;
     }
+
+  /* The client has moved on. Given no answer, the daemon notifies the user. */
+  if (g_str_equal (name, "ask"))
+    sb_host_tell ("questions.answer", sb_message_json (event));
 
   if (request->client != NULL && request->client->wants_console &&
       request->revision != SB_MCP_MODERN && g_str_equal (name, "console"))

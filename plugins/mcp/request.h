@@ -39,7 +39,7 @@ struct SbClient
   gboolean is_legacy;     /* it has made the handshake */
   gboolean wants_console; /* as log messages */
   GQueue requests;        /* that are open */
-  GHashTable *questions;  /* the tokens of those that the user has been asked */
+  GHashTable *questions;  /* token → the task id for a tool's own, or NULL for an approval */
   const SbTransport *transport;
   gpointer user_data;
 };

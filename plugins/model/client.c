@@ -15,6 +15,27 @@
 #define MAX_REPLY_BYTES (256 * SB_MIB)
 #define MAX_PEEK_BYTES SB_KIB
 
+/* Then the network plugin adds the key. */
+static gboolean
+has_account (const SbClient *client)
+{
+  SbJson permissions =
+      sb_json_get (sb_json_of (sb_host->caller (client->job->call)), "permissions");
+  SbJson terms;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (permissions, "accountTerms"));
+       sb_json_next (&iter, NULL, &terms);)
+    {
+      g_auto (GStrv) hosts = sb_json_to_strv (sb_json_get (terms, "hosts"));
+
+      for (char **host = hosts; *host != NULL; host++)
+        if (g_pattern_match_simple (g_strdelimit (*host, ":", '\0'), client->host))
+          return TRUE;
+    }
+
+  return FALSE;
+}
+
 static gboolean
 read_key (SbClient *client, gboolean is_required, GError **error)
 {
@@ -22,11 +43,13 @@ read_key (SbClient *client, gboolean is_required, GError **error)
   if (client->key != NULL && *g_strstrip (client->key) == '\0')
     g_clear_pointer (&client->key, g_free);
 
-  if (client->key == NULL && is_required)
-    return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED,
-                    "%s needs apiKey. Declare a setting with format: \"password\", pass it from "
-                    "tool.self.settings, and ask the user to enter it.",
-                    client->provider->name);
+  if (client->key == NULL && is_required && !has_account (client))
+    return sb_fail (
+        error, SB_ERROR_SETTINGS_REQUIRED,
+        "%s needs apiKey, or an account for %s in metadata.accounts. Only the user can add one, with: sunaba account add %s --host %s%s%s --allow-writes",
+        client->provider->name, client->host, client->provider->name, client->host,
+        client->provider->key_header != NULL ? " --header " : "",
+        client->provider->key_header != NULL ? client->provider->key_header : "");
 
   return client->key == NULL || g_regex_match_simple ("^[!-~]+\\z", client->key, 0, 0) ||
          sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,

@@ -54,6 +54,7 @@ struct SbProvider
 {
   const char *name;
   const char *base_url;
+  const char *key_header;    /* NULL for a bearer token */
   const char *version;       /* the start of each path */
   gboolean base_has_version; /* in its SDK's idea of a base URL */
   gboolean streams_lines;    /* each answer, as lines of JSON, where others send events if asked */

@@ -1,9 +1,12 @@
 shared_module(
   id,
+  'account.c',
   'address.c',
   'answer.c',
   'client.c',
   'connection.c',
+  'credential.c',
+  'decoder.c',
   'dial.c',
   'exchange.c',
   'handshake.c',
@@ -26,6 +29,7 @@ shared_module(
   'request.c',
   'response.c',
   'route.c',
+  'screen.c',
   'socket.c',
   'spares.c',
   'target.c',
@@ -35,6 +39,7 @@ shared_module(
   name_prefix: '',
   dependencies: [
     plugin,
+    codecs,
     gio,
     dependency('libnghttp2', version: '>= 1.50', include_type: 'system'),
     dependency('libsoup-3.0', include_type: 'system'),

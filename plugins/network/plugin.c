@@ -3,6 +3,7 @@
 #include "common/host.h"
 #include "network/client.h"
 #include "network/connection.h"
+#include "network/credential.h"
 #include "network/request.h"
 #include "network/socket.h"
 #include "network/tls.h"
@@ -24,9 +25,17 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
     sb_tls_list_authorities (call);
 }
 
+static void
+shut_down (void)
+{
+  sb_clients_drop_all ();
+  sb_credentials_drop_all ();
+}
+
 const sunaba_plugin sunaba_plugin_v1 = {
   .size = sizeof (sunaba_plugin),
+  .minor = 4,
   .init = sb_plugin_init,
   .invoke = invoke,
-  .shutdown = sb_clients_drop_all,
+  .shutdown = shut_down,
 };

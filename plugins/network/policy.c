@@ -29,8 +29,34 @@ command_to_add (const char *key, const SbTarget *target)
                           strpbrk (list, ";,*[ ") != NULL ? quoted : list);
 }
 
+static gboolean
+find_account (SbJson permissions, const SbTarget *target, char **account, GError **error)
+{
+  SbJson key, terms;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (permissions, "accountTerms"));
+       sb_json_next (&iter, &key, &terms);)
+    {
+      g_auto (GStrv) hosts = sb_json_to_strv (sb_json_get (terms, "hosts"));
+      g_autofree char *name = sb_json_to_string (key);
+
+      if (!sb_host_patterns_match ((const char *const *) hosts, SB_PORTS_WEB, target->host,
+                                   target->port))
+        continue;
+      if (*account != NULL)
+        return sb_fail (
+            error, SB_ERROR_PERMISSION_DENIED,
+            "The accounts %s and %s are both for %s. Name only one of them in metadata.accounts.",
+            *account, name, target->pattern);
+
+      *account = g_steal_pointer (&name);
+    }
+
+  return TRUE;
+}
+
 gboolean
-sb_policy_check_host (SbJson permissions, const SbTarget *target, GError **error)
+sb_policy_check_host (SbJson permissions, const SbTarget *target, char **account, GError **error)
 {
   g_auto (GStrv) domains = sb_json_to_strv (sb_json_get (permissions, "domainsAllowed"));
   g_autofree char *command = NULL;
@@ -41,11 +67,16 @@ sb_policy_check_host (SbJson permissions, const SbTarget *target, GError **error
                     "domainsAllowed: [\"%s\"]",
                     target->pattern);
 
-  if (!sb_host_patterns_match ((const char *const *) domains, SB_PORTS_WEB, target->host,
-                               target->port))
+  if (!find_account (permissions, target, account, error))
+    return FALSE;
+  if (*account == NULL && !sb_host_patterns_match ((const char *const *) domains, SB_PORTS_WEB,
+                                                   target->host, target->port))
     return sb_fail (error, SB_ERROR_NETWORK_DENIED,
-                    "%s is not among this tool's hosts. Add \"%s\" to metadata.domainsAllowed.",
-                    target->pattern, target->pattern);
+                    "%s is not among this tool's hosts. Add \"%s\" to metadata.domainsAllowed%s.",
+                    target->pattern, target->pattern,
+                    domains[0] == NULL && sb_json_get (permissions, "accounts").text != NULL
+                        ? ", with networkEnabled: true"
+                        : "");
 
   if (is_listed ("network.deny", target->host, target->port))
     return sb_fail (
@@ -61,6 +92,22 @@ sb_policy_check_host (SbJson permissions, const SbTarget *target, GError **error
   return sb_fail (error, SB_ERROR_NETWORK_DENIED,
                   "%s is not among the hosts that the user allows. The user can add it with: %s",
                   target->pattern, command);
+}
+
+gboolean
+sb_policy_check_signing (const char *account, const SbTarget *target, GError **error)
+{
+  g_autofree char *command = NULL;
+
+  if (sb_target_is_secure (target) ||
+      is_listed ("network.allow-private", target->host, target->port))
+    return TRUE;
+
+  command = command_to_add ("network.allow-private", target);
+  return sb_fail (
+      error, SB_ERROR_NETWORK_DENIED,
+      "The account %s is not sent over plain http. Use https. If %s is on the user's own machine or network, they can allow it with: %s",
+      account, target->pattern, command);
 }
 
 gboolean

@@ -9,8 +9,13 @@
 #include "base/json.h"
 #include "network/target.h"
 
-/* Before any DNS query: the tool's @permissions, and the user's ceiling over them. */
-gboolean sb_policy_check_host (SbJson permissions, const SbTarget *target, GError **error);
+/* Before any DNS query: the tool's @permissions, and the user's ceiling over them. Sets @account if
+ * the host is that of one of the tool's accounts. */
+gboolean sb_policy_check_host (SbJson permissions, const SbTarget *target, char **account,
+                               GError **error);
+
+/* Whether @account's credential may be sent to @target, which is one of its hosts. */
+gboolean sb_policy_check_signing (const char *account, const SbTarget *target, GError **error);
 
 /* After it. Returns: (transfer container): those of @addresses that may be
  * connected to, or NULL with @error set. */

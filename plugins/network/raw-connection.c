@@ -2,6 +2,7 @@
 
 #include "network/raw-connection.h"
 
+#include "network/account.h"
 #include "network/lookup.h"
 #include "network/policy.h"
 
@@ -72,6 +73,32 @@ on_route_found (GObject *source, GAsyncResult *result, gpointer user_data)
     g_task_return_error (task, error);
 }
 
+static void
+find_route (GTask *task)
+{
+  Opening *opening = g_task_get_task_data (task);
+
+  sb_lookup_route (opening->target, g_task_get_cancellable (task), on_route_found, task);
+}
+
+static void
+on_admitted (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GTask) task = user_data;
+  Opening *opening = g_task_get_task_data (task);
+  GError *error = NULL;
+
+  if (sb_account_admit_finish (result, &error))
+    {
+      find_route (g_steal_pointer (&task));
+      return;
+    }
+
+  sb_account_note_failure (opening->call, error);
+  g_task_return_error (task, error);
+}
+
+/* It is never signed, also to an account's host. */
 void
 sb_raw_connection_open (sunaba_call *call, const SbTarget *target, GCancellable *cancellable,
                         GAsyncReadyCallback callback, gpointer user_data)
@@ -79,6 +106,7 @@ sb_raw_connection_open (sunaba_call *call, const SbTarget *target, GCancellable 
   SbJson permissions = sb_json_get (sb_json_of (sb_host->caller (call)), "permissions");
   g_autoptr (GTask) task = g_task_new (NULL, cancellable, callback, user_data);
   Opening *opening = g_new (Opening, 1);
+  g_autofree char *account = NULL;
   GError *error = NULL;
 
   *opening = (Opening){ call, target };
@@ -86,10 +114,12 @@ sb_raw_connection_open (sunaba_call *call, const SbTarget *target, GCancellable 
 
   /* A refusal belongs in the receipt even if the caller has given up meanwhile. */
   g_task_set_check_cancellable (task, FALSE);
-  if (sb_policy_check_host (permissions, target, &error))
-    sb_lookup_route (target, cancellable, on_route_found, g_steal_pointer (&task));
-  else
+  if (!sb_policy_check_host (permissions, target, &account, &error))
     g_task_return_error (task, error);
+  else if (account != NULL)
+    sb_account_admit (call, account, target, NULL, on_admitted, g_steal_pointer (&task));
+  else
+    find_route (g_steal_pointer (&task));
 }
 
 GSocketConnection *

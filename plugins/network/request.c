@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* One request: check the host, find a route to it, connect, send, and pass the
+/* One request: check the host, sign for an account, find a route, connect, send, and pass the
  * body on. One asynchronous step is under way at any time, beside the upload.
  * A redirect that is followed starts a new request of the same call, and so does
  * sending one again. */
@@ -11,12 +11,15 @@
 
 #include "base/json-writer.h"
 #include "common/host.h"
+#include "network/account.h"
 #include "network/answer.h"
 #include "network/client.h"
+#include "network/credential.h"
 #include "network/lookup.h"
 #include "network/message.h"
 #include "network/policy.h"
 #include "network/redirect.h"
+#include "network/screen.h"
 #include "network/upload.h"
 
 #define MAX_RESENDS 4
@@ -26,10 +29,13 @@ typedef struct
 {
   sunaba_call *call;
   SbJson params;
+  SbJson permissions;
   char *task_id;
   SbRedirects redirects;
   guint n_resends; /* to the present URL */
   gboolean wants_new_connection;
+  gboolean is_counted;       /* in the receipt, for the present URL */
+  SbCredential *rejected;    /* at the present URL, with 401 */
   GCancellable *cancellable; /* the present request's */
 } Chain;
 
@@ -42,6 +48,12 @@ typedef struct
   SbHttpMessage *message;
   SbClient *client;
   SbExchange *exchange;
+
+  /* For an account's host. */
+  char *account;
+  gboolean is_write;
+  SbCredential *credential;
+  SbScreen *screen; /* once the head has come */
 
   gboolean has_begun_upload;
   gboolean is_uploading;
@@ -60,6 +72,9 @@ request_clear (gpointer data)
   g_clear_pointer (&request->target, sb_target_free);
   g_clear_pointer (&request->message, sb_http_message_free);
   g_clear_pointer (&request->piece, g_bytes_unref);
+  g_clear_pointer (&request->screen, sb_screen_free);
+  g_clear_pointer (&request->credential, sb_credential_unref);
+  g_free (request->account);
   g_clear_pointer (&request->exchange, sb_exchange_free);
   g_clear_error (&request->upload_error);
   g_object_unref (request->cancellable);
@@ -84,12 +99,38 @@ retire (Request *request)
   g_rc_box_release_full (request, request_clear);
 }
 
+static void
+note_masking (Request *request)
+{
+  g_autofree char *notice = NULL;
+
+  if (request->screen == NULL || !sb_screen_has_hidden (request->screen))
+    return;
+
+  notice = g_strdup_printf (
+      "A response held the key of the account %s. The tool got [secret] in its place.",
+      request->account);
+  sb_host->record (request->chain->call, "notices", notice);
+}
+
+/* A reader's complaint may quote the response. */
+static void
+fail_masked (Request *request, const GError *error)
+{
+  g_autofree char *masked =
+      request->credential != NULL ? sb_mask_text (request->credential->mask, error->message) : NULL;
+
+  sb_answer_fail (request->chain->call, request->target,
+                  masked != NULL ? &(GError){ error->domain, error->code, masked } : error);
+}
+
 /* Ends the call. @error is NULL for success. */
 static void
 finish (Request *request, const GError *error)
 {
   Chain *chain = request->chain;
 
+  note_masking (request);
   if (error == NULL)
     sb_host_complete (chain->call, sb_json_of ("{}"));
   else if (has_caller_broken_off (request))
@@ -97,10 +138,11 @@ finish (Request *request, const GError *error)
   else if (error->domain != SB_ERROR && g_cancellable_is_cancelled (request->cancellable))
     sb_host->fail (chain->call, &(sunaba_error){ "cancelled", "The request was cancelled." });
   else
-    sb_answer_fail (chain->call, request->target, error);
+    fail_masked (request, error);
 
   retire (request);
   g_free (chain->redirects.url);
+  g_clear_pointer (&chain->rejected, sb_credential_unref);
   g_free (chain->task_id);
   g_free (chain);
 }
@@ -214,8 +256,28 @@ follow (Request *request)
     }
 
   chain->n_resends = 0;
-  chain->wants_new_connection = FALSE;
+  chain->wants_new_connection = chain->is_counted = FALSE;
+  g_clear_pointer (&chain->rejected, sb_credential_unref);
   start_next (request);
+}
+
+/* A login that its host has ended early is refreshed, once. The request goes again if it can. */
+static gboolean
+renews_login (Request *request, const SbHead *head)
+{
+  Chain *chain = request->chain;
+
+  if (head->status != SOUP_STATUS_UNAUTHORIZED || request->credential == NULL ||
+      !request->credential->is_renewable || chain->rejected != NULL ||
+      g_cancellable_is_cancelled (request->cancellable))
+    return FALSE;
+
+  chain->rejected = g_rc_box_acquire (request->credential);
+  if (sb_http_message_can_resend (request->message))
+    return TRUE;
+
+  sb_credential_reject (chain->task_id, request->account, chain->rejected);
+  return FALSE;
 }
 
 /* A refusal is passed on at once, since its server may never read the rest of the upload.
@@ -228,6 +290,12 @@ pass_head_on (Request *request, const SbHead *head)
   g_autoptr (GError) error = NULL;
   const char *obstacle = NULL;
   int fd = -1;
+
+  if (renews_login (request, head))
+    {
+      start_next (request);
+      return;
+    }
 
   if (!g_cancellable_is_cancelled (request->cancellable) &&
       sb_redirects_follow (&request->chain->redirects, request->target, request->message, head,
@@ -244,7 +312,8 @@ pass_head_on (Request *request, const SbHead *head)
   event = sb_http_describe_head (head, obstacle);
   if (is_success && request->upload_error != NULL)
     error = g_error_copy (request->upload_error);
-  else if (sb_route_check_response (sb_client_get_route (request->client), head->status, &error))
+  else if (sb_route_check_response (sb_client_get_route (request->client), head->status, &error) &&
+           (request->screen == NULL || sb_screen_check (request->screen, &error)))
     fd =
         sb_answer_emit_socket (request->chain->call, "response", sb_json_of_string (event), &error);
 
@@ -258,14 +327,43 @@ pass_head_on (Request *request, const SbHead *head)
   advance (request);
 }
 
+/* Also a redirect is followed by the masked head, so that no key travels on in its Location. */
+static const SbHead *
+get_head (Request *request)
+{
+  if (request->credential == NULL)
+    return request->exchange->head;
+
+  if (request->screen == NULL)
+    request->screen = sb_screen_new (request->credential->mask, request->exchange->head,
+                                     request->message->method);
+  return sb_screen_get_head (request->screen);
+}
+
+/* Puts what the tool may see in the place of the piece that has been received. */
+static gboolean
+screen_piece (Request *request, GError **error)
+{
+  if (request->screen == NULL)
+    return TRUE;
+
+  if (request->piece != NULL)
+    sb_screen_feed (request->screen, g_steal_pointer (&request->piece));
+  request->piece = sb_screen_read (request->screen, request->exchange->is_whole, error);
+  return *error == NULL;
+}
+
 /* Takes the next step with the response. */
 static void
 advance (Request *request)
 {
   SbExchange *exchange = request->exchange;
+  g_autoptr (GError) error = NULL;
 
   if (exchange->head != NULL && request->download == NULL)
-    pass_head_on (request, exchange->head);
+    pass_head_on (request, get_head (request));
+  else if (!screen_piece (request, &error))
+    finish (request, error);
   else if (request->piece != NULL)
     g_output_stream_write_all_async (request->download, g_bytes_get_data (request->piece, NULL),
                                      g_bytes_get_size (request->piece), G_PRIORITY_DEFAULT,
@@ -364,7 +462,12 @@ find_connection (Request *request)
 static void
 send_request (Request *request)
 {
-  sb_host->record (request->chain->call, "hosts", request->target->pattern);
+  Chain *chain = request->chain;
+
+  sb_host->record (chain->call, "hosts", request->target->pattern);
+  if (request->account != NULL && !chain->is_counted)
+    sb_host->count_use (chain->call, request->account, request->is_write);
+  chain->is_counted = TRUE;
   find_connection (request);
 }
 
@@ -385,26 +488,96 @@ on_route_found (GObject *source, GAsyncResult *result, gpointer user_data)
   send_request (request);
 }
 
-/* The target of a redirect is checked exactly as the first one is. */
-static gboolean
-begin (Request *request, GError **error)
+static void
+find_route (Request *request)
 {
-  Chain *chain = request->chain;
-  SbJson caller = sb_json_of (sb_host->caller (chain->call));
+  if (request->credential != NULL)
+    sb_credential_sign (request->credential, request->target, request->message);
+  if (request->credential != NULL && sb_screen_drop_ranges (request->message->headers))
+    sb_host->record (
+        request->chain->call, "notices",
+        "A signed request cannot ask for a range of bytes, so the tool got the whole response.");
 
-  if ((request->target = sb_target_new (chain->redirects.url, error)) == NULL ||
-      !sb_policy_check_host (sb_json_get (caller, "permissions"), request->target, error) ||
-      (request->message = sb_http_message_new (chain->params, request->target, error)) == NULL)
-    return FALSE;
-
-  request->target->may_be_private =
-      sb_policy_grants_private (sb_json_get (caller, "permissions"), request->target);
-  sb_redirects_apply (&chain->redirects, request->message);
-  request->client = sb_client_find (chain->task_id, request->target);
+  request->client = sb_client_find (request->chain->task_id, request->target);
   if (request->client != NULL)
     send_request (request);
   else
     sb_lookup_route (request->target, request->cancellable, on_route_found, request);
+}
+
+/* It is not the target that was refused, even if the server of its login was. */
+static void
+refuse (Request *request, const GError *error)
+{
+  g_clear_pointer (&request->target, sb_target_free);
+  sb_account_note_failure (request->chain->call, error);
+  finish (request, error);
+}
+
+static void
+on_credential (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  Request *request = user_data;
+  g_autoptr (GError) error = NULL;
+
+  request->credential = sb_credential_fetch_finish (result, &error);
+  if (request->credential != NULL)
+    find_route (request);
+  else
+    refuse (request, error);
+}
+
+static void
+find_credential (Request *request)
+{
+  Chain *chain = request->chain;
+
+  if (chain->rejected == NULL &&
+      (request->credential = sb_credential_find (chain->task_id, request->account)) != NULL)
+    find_route (request);
+  else
+    sb_credential_fetch (chain->task_id, request->account,
+                         sb_account_get_term (chain->permissions, request->account, "hosts"),
+                         chain->rejected, request->cancellable, on_credential, request);
+}
+
+static void
+on_admitted (GObject *source, GAsyncResult *result, gpointer user_data)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (sb_account_admit_finish (result, &error))
+    find_credential (user_data);
+  else
+    refuse (user_data, error);
+}
+
+/* The target of a redirect is checked, approved and signed exactly as the first one is. */
+static gboolean
+begin (Request *request, GError **error)
+{
+  Chain *chain = request->chain;
+
+  if ((request->target = sb_target_new (chain->redirects.url, error)) == NULL ||
+      !sb_policy_check_host (chain->permissions, request->target, &request->account, error) ||
+      (request->account != NULL &&
+       !sb_policy_check_signing (request->account, request->target, error)) ||
+      (request->message = sb_http_message_new (chain->params, request->target, error)) == NULL)
+    return FALSE;
+
+  request->target->may_be_private = sb_policy_grants_private (chain->permissions, request->target);
+  sb_redirects_apply (&chain->redirects, request->message);
+  request->is_write =
+      request->account != NULL && sb_account_is_write (request->message, request->target);
+  if (request->account == NULL)
+    find_route (request);
+  else if (request->is_write ||
+           sb_json_equals (sb_account_get_term (chain->permissions, request->account, "approves"),
+                           "all"))
+    sb_account_admit (chain->call, request->account, request->target, request->message, on_admitted,
+                      request);
+  else
+    find_credential (request);
   return TRUE;
 }
 
@@ -431,11 +604,15 @@ on_cancelled (void *user_data)
 void
 sb_request_start (sunaba_call *call, SbJson params)
 {
+  SbJson caller = sb_json_of (sb_host->caller (call));
+  gboolean is_service = sb_json_equals (sb_json_get (caller, "kind"), "service");
   Chain *chain = g_new (Chain, 1);
 
+  /* A service's request shares its connection with no other. */
   *chain = (Chain){ call,
                     params,
-                    sb_json_get_string (sb_json_of (sb_host->caller (call)), "taskId"),
+                    sb_json_get (is_service ? params : caller, "permissions"),
+                    is_service ? g_uuid_string_random () : sb_json_get_string (caller, "taskId"),
                     { sb_json_get (params, "follow"), sb_json_get_string (params, "url") } };
   sb_host->on_cancel (call, on_cancelled, chain);
   start_request (chain);

@@ -103,3 +103,47 @@ sb_target_is_secure (const SbTarget *target)
 {
   return g_str_equal (g_uri_get_scheme (target->uri), "https");
 }
+
+/* GLib's functions refuse a text with any bad escape, where servers decode the rest. */
+char *
+sb_query_decode (const char *text, gssize length)
+{
+  char *decoded =
+      g_strdelimit (g_strndup (text, length < 0 ? strlen (text) : (gsize) length), "+", ' ');
+  char *out = decoded;
+
+  for (const char *at = decoded; *at != '\0'; at++)
+    if (*at == '%' && g_ascii_isxdigit (at[1]) && g_ascii_isxdigit (at[2]))
+      {
+        *out++ = (char) (g_ascii_xdigit_value (at[1]) << 4 | g_ascii_xdigit_value (at[2]));
+        at += 2;
+      }
+    else
+      *out++ = *at;
+
+  *out = '\0';
+  return decoded;
+}
+
+void
+sb_target_set_parameter (SbTarget *target, const char *name, const char *value)
+{
+  g_autoptr (GUri) old = target->uri;
+  g_auto (GStrv) pairs =
+      g_strsplit (g_uri_get_query (old) != NULL ? g_uri_get_query (old) : "", "&", -1);
+  g_autoptr (GString) query = g_string_new (NULL);
+
+  for (char **pair = pairs; *pair != NULL; pair++)
+    {
+      g_autofree char *its_name = sb_query_decode (*pair, (gssize) strcspn (*pair, "="));
+
+      if (!g_str_equal (its_name, name))
+        g_string_append_c (g_string_append (query, *pair), '&');
+    }
+
+  g_string_append_c (g_string_append_uri_escaped (query, name, NULL, FALSE), '=');
+  g_string_append_uri_escaped (query, value, NULL, FALSE);
+  target->uri =
+      g_uri_build (SOUP_HTTP_URI_FLAGS, g_uri_get_scheme (old), NULL, g_uri_get_host (old),
+                   g_uri_get_port (old), g_uri_get_path (old), query->str, NULL);
+}

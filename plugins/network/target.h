@@ -24,4 +24,10 @@ SbTarget *sb_target_new_raw (const char *host, guint16 port, GError **error);
 void sb_target_free (SbTarget *target);
 gboolean sb_target_is_secure (const SbTarget *target);
 
+/* Gives the query's parameter @name the one value @value. The rest stays as it was written. */
+void sb_target_set_parameter (SbTarget *target, const char *name, const char *value);
+
+/* A name or a value of a query, as the most lenient server reads it. @length may be -1. */
+char *sb_query_decode (const char *text, gssize length);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbTarget, sb_target_free)

@@ -7,9 +7,15 @@
 #define PER_MINUTE 5
 #define TIMEOUT_MS 1000
 
-/* When the last ones were shown, as a ring. */
-static gint64 shown_us[PER_MINUTE];
-static guint n_shown;
+/* When the last ones were shown. */
+typedef struct
+{
+  gint64 shown_us[PER_MINUTE];
+  guint n_shown;
+} Ring;
+
+/* The second is for what waits for the user, which a tool's chatter must not crowd out. */
+static Ring rings[2];
 
 typedef struct
 {
@@ -58,17 +64,18 @@ static void
 invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 {
   const char *address = g_getenv ("DBUS_SESSION_BUS_ADDRESS");
-  gint64 *oldest_us = &shown_us[n_shown % PER_MINUTE];
+  Ring *ring = &rings[sb_json_is_true (sb_json_get (sb_message_json (params), "needsUser"))];
+  gint64 *oldest_us = &ring->shown_us[ring->n_shown % PER_MINUTE];
   Notice *notice = g_memdup2 (&(Notice){ call, sb_message_json (params) }, sizeof (Notice));
 
   if (address == NULL ||
-      (n_shown >= PER_MINUTE && g_get_monotonic_time () - *oldest_us < G_TIME_SPAN_MINUTE))
+      (ring->n_shown >= PER_MINUTE && g_get_monotonic_time () - *oldest_us < G_TIME_SPAN_MINUTE))
     {
       finish (notice);
       return;
     }
 
-  n_shown++;
+  ring->n_shown++;
   *oldest_us = g_get_monotonic_time ();
   g_dbus_connection_new_for_address (address,
                                      G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |

@@ -6,7 +6,7 @@
 
 #include "base/json.h"
 
-/* Whether one of @domains, a tool's domainsAllowed, is out on the internet while the machine has
+/* Whether one of @domains, a tool's hosts, is out on the internet while the machine has
  * no route there. Once this has had to look, @changed runs whenever the routes change. */
 gboolean sb_connectivity_is_missing (SbJson domains, void (*changed) (void));
 

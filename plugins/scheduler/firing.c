@@ -235,11 +235,9 @@ on_network_changed (void)
 }
 
 static gboolean
-should_wait_for_network (const SbSchedule *schedule, SbJson permissions)
+should_wait_for_network (const SbSchedule *schedule, SbJson hosts)
 {
-  return schedule->is_late &&
-         sb_connectivity_is_missing (sb_json_get (permissions, "domainsAllowed"),
-                                     on_network_changed) &&
+  return schedule->is_late && sb_connectivity_is_missing (hosts, on_network_changed) &&
          !(sb_connectivity_is_uncertain () && schedule->retry_delay_s == MAX_RETRY_DELAY_S);
 }
 
@@ -248,6 +246,7 @@ static gboolean
 hold_back_files (SbSchedule *schedule, const SbReadiness *readiness)
 {
   g_autofree char *settings = sb_json_join (readiness->missing_settings);
+  g_autofree char *account_problem = sb_json_to_string (readiness->account_problem);
   g_autofree char *how_to_set = g_strdup_printf (
       "Files have arrived, and the tool needs the settings: %s. Enter each with: sunaba settings set %s KEY",
       settings, schedule->tool);
@@ -261,6 +260,8 @@ hold_back_files (SbSchedule *schedule, const SbReadiness *readiness)
     wait_for (schedule, "tool", SB_WATCH_NEEDS_FILES);
   else if (sb_json_count (readiness->missing_settings) > 0)
     wait_for (schedule, "settings", how_to_set);
+  else if (account_problem != NULL)
+    wait_for (schedule, "settings", account_problem);
   else if (!readiness->is_approved)
     wait_for (schedule, "approval", how_to_approve);
   else
@@ -287,7 +288,7 @@ on_checked (SbSchedule *schedule, const SbReadiness *readiness)
     wait_for (schedule, "keyring", readiness->key_problem);
   else if (schedule->folder != NULL && hold_back_files (schedule, readiness))
     return;
-  else if (should_wait_for_network (schedule, readiness->permissions))
+  else if (should_wait_for_network (schedule, readiness->hosts))
     wait_for (schedule, "network", NULL);
   else
     schedule->phase = SB_PHASE_READY;

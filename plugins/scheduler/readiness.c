@@ -25,8 +25,9 @@ finish (Check *check, SbJson chosen, const sunaba_error *error)
   SbReadiness readiness = { error, check->key_problem, get_version (chosen),
                             .is_approved = sb_json_is_true (sb_json_get (chosen, "isApproved")) };
 
-  sb_json_unpack (chosen, "permissions", &readiness.permissions, "inputSchema",
-                  &readiness.input_schema, "missingSettings", &readiness.missing_settings, NULL);
+  sb_json_unpack (chosen, "permissions", &readiness.permissions, "hosts", &readiness.hosts,
+                  "inputSchema", &readiness.input_schema, "missingSettings",
+                  &readiness.missing_settings, "accountProblem", &readiness.account_problem, NULL);
   check->func (check->schedule, &readiness);
   sb_schedule_unref (check->schedule);
   g_free (check->key_problem);

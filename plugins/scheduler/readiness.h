@@ -16,8 +16,10 @@ typedef struct
   const char *key_problem; /* only looked for if the firing is late */
   gint64 version;          /* 0 after an error */
   SbJson permissions;
+  SbJson hosts;
   SbJson input_schema;
   SbJson missing_settings;
+  SbJson account_problem;
   gboolean is_approved;
 } SbReadiness;
 

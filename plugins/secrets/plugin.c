@@ -13,7 +13,7 @@
 #define IF_LOST                                                                                                        \
   "Settings exist that need the key, so no new one is made. Bring it back, or check secrets.key-file. If it is lost, " \
   "remove the settings with \"sunaba settings unset\" or \"sunaba uninstall TOOL --purge\", also for "                 \
-  "tools that are uninstalled already, and enter them again."
+  "tools that are uninstalled already, and any account with \"sunaba account rm\". Then enter them again."
 
 typedef struct
 {

@@ -11,6 +11,7 @@ const TITLES = {
   corpus: "Model-written tools",
   modules: "Libraries",
   packages: "npm packages",
+  accounts: "Accounts",
   load: "Under load",
   scale: "At ten times the size",
   folders: "Your own folders",

@@ -4,11 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Client as ModernClient } from "@modelcontextprotocol/client";
-import { StdioClientTransport as ModernTransport } from "@modelcontextprotocol/client/stdio";
-import { Client as LegacyClient } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport as LegacyTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { ELICITING_CLIENTS } from "./support/eliciting.js";
 import { Home, fileTool, tool, until } from "./support/home.js";
 import { PREFIX, assertError, textOf } from "./support/mcp.js";
 
@@ -228,19 +224,7 @@ test("a tool that has not run can be approved for files in advance", async (t) =
   assert.equal(textOf(await client.call("sender")), "mine");
 });
 
-const info = { name: "test", version: "0" };
-const capabilities = { elicitation: { form: {} } };
-const CLIENTS = {
-  legacy: [() => new LegacyClient(info, { capabilities }), LegacyTransport, ElicitRequestSchema],
-  modern: [
-    () =>
-      new ModernClient(info, { capabilities, versionNegotiation: { mode: { pin: "2026-07-28" } } }),
-    ModernTransport,
-    "elicitation/create",
-  ],
-};
-
-for (const [era, [makeClient, Transport, method]] of Object.entries(CLIENTS)) {
+for (const [era, [makeClient, Transport, method]] of Object.entries(ELICITING_CLIENTS)) {
   test(`a ${era} client asks the user, and the same run goes on with its clock stopped`, async (t) => {
     const { home } = await setUp(t);
     const client = makeClient();
@@ -297,7 +281,7 @@ test("the assistant has no way to approve or to set anything", async (t) => {
   const modern = home.spawnClient({
     meta: {
       [`${PREFIX}protocolVersion`]: "2026-07-28",
-      [`${PREFIX}clientCapabilities`]: capabilities,
+      [`${PREFIX}clientCapabilities`]: { elicitation: { form: {} } },
     },
   });
   const { requestState } = await modern.eval(content);

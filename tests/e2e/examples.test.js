@@ -17,15 +17,24 @@ let asked;
 const site = await listen(
   http.createServer(async (request, response) => {
     asked = await readBody(request);
+    if (request.url.startsWith("/issues")) {
+      response.setHeader("link", `<http://${host}/more>; rel="next"`);
+    }
     response.end(page);
   }),
 );
 const host = `127.0.0.1:${site.port}`;
 await home.ok("config", "set", "network.allow-private", host);
+await home.useKeyFile();
 after(() => (site.close(), home.close()));
 
 const read = (file) =>
-  fs.readFileSync(path.join(ROOT, file), "utf8").replace(/example\.com|localhost:11434/g, host);
+  fs
+    .readFileSync(path.join(ROOT, file), "utf8")
+    .replace(/https:\/\/api\.\w+\.com/g, "http://example.com")
+    .replaceAll("example.com", host);
+const addAccount = (name, ...options) =>
+  home.ok("account", "add", name, "--host", host, ...options, { input: `key-of-${name}` });
 const install = async (name) => (await client.install(read(`examples/${name}.mjs`))).name;
 const sh = (line) =>
   execFileSync("sh", ["-c", line], { cwd: home.real("/Documents"), encoding: "utf8" });
@@ -115,7 +124,16 @@ test("clip-to-gif takes the part that is asked for", async () => {
   assert.equal(sh("identify -format '%n ' ../Images/clip.gif").split(" ")[0], "10");
 });
 
+test("my-issues reads every page with the account", async () => {
+  await addAccount("github");
+  page = JSON.stringify([{ title: "Leak", html_url: "/1" }]);
+  const issue = { title: "Leak", link: "/1" };
+  assert.deepEqual(await client.ok(await install("my-issues")), { issues: [issue, issue] });
+  assert.equal(site.requests.at(-1).headers.authorization, "Bearer key-of-github");
+});
+
 test("summarize sends the document once its host is approved", async () => {
+  await addAccount("openai", "--allow-writes");
   const call = async () =>
     client.call(await install("summarize"), { input: "/Documents/lease.txt", model: "m" });
   home.place("/Documents/lease.txt", "The rent is due monthly.");

@@ -23,7 +23,20 @@ const CLIENTS = {
   ],
 };
 
+const KEY = "key-of-the-guide";
+
 const examplesIn = (guide) => [...guide.matchAll(/```js\n(.*?)```/gs)].map(([, source]) => source);
+
+function answer(request) {
+  const value = {
+    "/v1/chat/completions": { choices: [{ message: { content: '{"mood":"good"}' } }] },
+    "/user": { login: request.headers.authorization === `Bearer ${KEY}` && "mika" },
+  }[request.url];
+  if (value) {
+    return JSON.stringify(value);
+  }
+  return request.method === "POST" ? readBody(request) : "<title>\n砂場 & sand</title>";
+}
 
 async function startSite(home) {
   const { caFile, ...credentials } = makeCertificate(path.join(home.scratch, "tls"), [
@@ -31,15 +44,7 @@ async function startSite(home) {
   ]);
   const site = await listen(
     https.createServer(credentials, async (request, response) =>
-      response
-        .setHeader("content-type", "text/html; charset=utf-8")
-        .end(
-          request.url === "/v1/chat/completions"
-            ? JSON.stringify({ choices: [{ message: { content: '{"mood":"good"}' } }] })
-            : request.method === "POST"
-              ? await readBody(request)
-              : "<title>\n砂場 & sand</title>",
-        ),
+      response.setHeader("content-type", "text/html; charset=utf-8").end(await answer(request)),
     ),
   );
   home.beforeClosing(() => site.close());
@@ -70,6 +75,7 @@ for (const [name, [makeClient, Transport]] of Object.entries(CLIENTS)) {
       "get_tool",
       "get_tool_script_syntax",
       "install_tool",
+      "list_accounts",
       "list_more_tools",
       "list_schedules",
       "list_tasks",
@@ -126,6 +132,8 @@ test("every example in the guide runs", async (t) => {
   const host = await startSite(home);
   const client = await home.connect();
   (await Registry.for(home)).mirror(ROOT);
+  await home.useKeyFile();
+  await home.ok("account", "add", "example", "--host", host, "--allow-writes", { input: KEY });
   const read = async (section) => textOf(await client.call("get_tool_script_syntax", { section }));
 
   const main = await read();
@@ -134,6 +142,7 @@ test("every example in the guide runs", async (t) => {
     "files",
     "node",
     "settings",
+    "accounts",
     "archive",
     "audio",
     "browser",
@@ -169,7 +178,8 @@ test("every example in the guide runs", async (t) => {
       items: ["場", "砂"],
       sha256: createHash("sha256").update("<ul><li>砂<li>場</ul>").digest("hex"),
     },
-    { runs: 1, greeting: "Hello", hasKey: false },
+    { runs: 1, greeting: "Hello", hasPassword: false },
+    { login: "mika" },
     { files: ["/Temp/copy/report/total.txt"] },
     { seconds: 1, codec: "mp3" },
     { status: 200, title: "砂場 & sand", links: [] },

@@ -130,6 +130,25 @@ test("node-fetch follows, decodes and aborts", async () => {
   assert.deepEqual(answers, [ECHO, "Not Found", "AbortError"]);
 });
 
+test("the requests of axios, got and node-fetch are signed for an account", async () => {
+  await home.useKeyFile();
+  await home.ok("account", "add", "api", "--host", `localhost:${site.port}`, { input: PASSWORD });
+  await client.value(
+    tool(
+      `const options = { headers: { authorization: "Bearer any text" } };
+       await Promise.all([axios, got, fetch].map((send) => send(input.url, options)));
+       return [];`,
+      { accounts: ["api"] },
+      'import axios from "axios"; import got from "got"; import fetch from "node-fetch";',
+    ),
+    { arguments: { url: `https://localhost:${site.port}/echo` }, waitMs: 60_000 },
+  );
+  assert.deepEqual(
+    site.requests.slice(-3).map(({ headers }) => headers.authorization),
+    Array(3).fill(`Bearer ${PASSWORD}`),
+  );
+});
+
 test("ws talks, and hears a refusal", async () => {
   const answers = await run(
     'import WebSocket from "ws"; import { once } from "node:events";',

@@ -86,7 +86,10 @@ PIN (sunaba_host, state_folder, 23, const char *(*) (sunaba_context *) );
 PIN_AT (sunaba_entry, version, 2 * sizeof (void *) + 16, int64_t);
 _Static_assert(SUNABA_ENTRY_UNREADABLE == 3, "sunaba_entry_type has changed");
 
+/* 1.4 */
+PIN (sunaba_host, count_use, 24, void (*) (Call *, const char *, bool));
+
 /* The one place that does change: a table that has grown needs a new minor version. */
-_Static_assert(SUNABA_ABI_MINOR == 3 && sizeof (sunaba_host) == 24 * sizeof (void *) &&
+_Static_assert(SUNABA_ABI_MINOR == 4 && sizeof (sunaba_host) == 25 * sizeof (void *) &&
                    sizeof (sunaba_plugin) == 5 * sizeof (void *),
                "Raise SUNABA_ABI_MINOR for a new member, and pin it here");

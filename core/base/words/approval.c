@@ -70,11 +70,20 @@ append_packages (GString *text, SbJson request)
 }
 
 static void
-append_wanted_file (GString *text, SbJson request)
+append_wanted (GString *text, SbJson request)
 {
   g_autofree char *file = sb_json_get_string (request, "file");
+  g_autofree char *account = sb_json_get_string (request, "account");
+  g_autofree char *sent = sb_json_get_string (request, "request");
+  gboolean is_stored = sb_json_is_true (sb_json_get (request, "isStored"));
 
-  if (sb_json_is_true (sb_json_get (request, "isStored")))
+  if (sent != NULL)
+    g_string_append_printf (text, "\nIt wanted to send %s.\n", sent);
+
+  if (is_stored && account != NULL)
+    g_string_append_printf (text, "\nIt wanted what the tool stored after using the account %s.\n",
+                            account);
+  else if (is_stored)
     g_string_append_printf (text, "\nIt wanted what the tool stored after reading %s.\n",
                             file != NULL ? file : "files");
   else if (file != NULL)
@@ -86,7 +95,9 @@ append_asks (GString *text, SbJson request)
 {
   SbJson asks = sb_json_get (request, "asks");
   SbJson permissions = sb_json_get (request, "permissions");
-  g_autofree char *hosts = sb_permissions_name_hosts (permissions);
+  g_autofree char *hosts = sb_name_hosts (sb_json_get (request, "hosts"));
+  g_autofree char *guarded = sb_permissions_name_accounts (permissions, TRUE);
+  g_autofree char *account = sb_json_get_string (request, "account");
   g_autofree char *owner = sb_json_get_string (request, "secretOf");
 
   if (sb_json_count (asks) > 0)
@@ -100,8 +111,16 @@ append_asks (GString *text, SbJson request)
         text,
         "  Read the files that hold a secret of the tool %s, and show them to the assistant. This holds for this source only.\n",
         owner);
+  if (sb_json_contains (asks, "accounts"))
+    g_string_append_printf (
+        text,
+        "  Read, send, change and delete things as you, in: %s. This holds for this source only.\n",
+        guarded);
+  if (sb_json_contains (asks, "files") && account != NULL)
+    g_string_append_printf (text, "  Send what it reads with %s to %s.\n", account, hosts);
   if (sb_json_contains (asks, "files"))
-    g_string_append_printf (text, "  Send your files to %s. %s\n", hosts,
+    g_string_append_printf (text, "  Send your files to %s, and what your accounts give. %s\n",
+                            hosts,
                             sb_json_contains (sb_json_get (permissions, "domainsAllowed"), "*")
                                 ? "This holds for this source only."
                                 : "Every tool that lists only approved hosts may then do so.");
@@ -117,7 +136,7 @@ sb_approval_describe (SbJson request)
 
   if (host != NULL)
     return g_strdup_printf (
-        "Approving lets every tool that reaches only approved hosts send your files to %s.\n",
+        "Approving lets every tool that reaches only approved hosts send your files to %s, and what your accounts give.\n",
         g_str_equal (host, "*") ? "any host on the internet" : host);
 
   text = g_string_new (NULL);
@@ -126,7 +145,7 @@ sb_approval_describe (SbJson request)
   sb_permissions_explain (sb_json_get (request, "permissions"),
                           g_string_append (text, "\nIts permissions:\n"));
   append_packages (text, request);
-  append_wanted_file (text, request);
+  append_wanted (text, request);
   append_asks (text, request);
   return g_string_free (text, FALSE);
 }

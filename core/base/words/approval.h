@@ -5,9 +5,12 @@
  *
  *   name, permissions, source
  *   trustedSource    the last source that the user approved, if any
- *   asks             some of "run", "secrets", "files" and "secretFiles"
+ *   asks             some of "run", "secrets", "files", "secretFiles" and "accounts"
  *   file, secretOf   what it wanted to read, made safe to show, and whose secret that holds
- *   isStored         it wanted what an earlier run stored after reading the file */
+ *   isStored         it wanted what an earlier run stored after reading the file
+ *   hosts            for "files": those that would get private data
+ *   account          for "files": the data is from that account, or those, and not from a file
+ *   request          for "accounts": what it wanted to send, made safe to show */
 
 #pragma once
 

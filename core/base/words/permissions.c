@@ -9,6 +9,7 @@ enum
 {
   NETWORK,
   NO_NETWORK,
+  ACCOUNTS,
   WRITES,
   READS,
   NO_FILES,
@@ -23,6 +24,8 @@ static const SbPermissionWords words[] = {
                 N_ ("Reaches the network") },
   [NO_NETWORK] = { "no network", "It has no network", "network-offline-symbolic",
                    N_ ("No network") },
+  [ACCOUNTS] = { "signs in as ", "It uses your accounts: ", "avatar-default-symbolic",
+                 N_ ("Uses your accounts") },
   [WRITES] = { "reads and writes files",
                "It reads and changes the files in the sandbox, and in shared folders as far as you allow",
                "document-edit-symbolic", N_ ("Reads and changes files"),
@@ -40,12 +43,32 @@ static const SbPermissionWords words[] = {
 };
 
 char *
-sb_permissions_name_hosts (SbJson permissions)
+sb_name_hosts (SbJson domains)
 {
-  SbJson domains = sb_json_get (permissions, "domainsAllowed");
-
   return sb_json_contains (domains, "*") ? g_strdup ("any host on the internet")
                                          : sb_json_join (domains);
+}
+
+char *
+sb_permissions_name_accounts (SbJson permissions, gboolean only_guarded)
+{
+  g_auto (GStrv) names = sb_json_to_strv (sb_json_get (permissions, "accounts"));
+  GString *text = g_string_new (NULL);
+
+  for (char **name = names; *name != NULL; name++)
+    {
+      SbJson terms = sb_json_get (sb_json_get (permissions, "accountTerms"), *name);
+      g_autofree char *hosts = sb_json_join (sb_json_get (terms, "hosts"));
+
+      if (only_guarded && sb_json_equals (sb_json_get (terms, "approves"), "nothing"))
+        continue;
+
+      g_string_append_printf (text, "%s%s", text->len > 0 ? ", " : "", *name);
+      if (*hosts != '\0')
+        g_string_append_printf (text, " (%s)", hosts);
+    }
+
+  return g_string_free (text, FALSE);
 }
 
 static void
@@ -66,14 +89,18 @@ GArray *
 sb_permissions_read (SbJson permissions)
 {
   GArray *list = g_array_new (FALSE, FALSE, sizeof (SbPermission));
-  g_autofree char *hosts = sb_permissions_name_hosts (permissions);
+  g_autofree char *hosts = sb_name_hosts (sb_json_get (permissions, "domainsAllowed"));
+  g_autofree char *accounts = sb_permissions_name_accounts (permissions, FALSE);
   g_autofree char *plugins = sb_json_join (sb_json_get (permissions, "capabilities"));
   SbJson domains, reads, writes, type;
 
   sb_json_unpack (permissions, "domainsAllowed", &domains, "fsEnabled", &reads, "fsWriteEnabled",
                   &writes, "type", &type, NULL);
   g_array_set_clear_func (list, permission_clear);
-  add (list, *hosts != '\0' ? NETWORK : NO_NETWORK, hosts, sb_json_contains (domains, "*"));
+  if (*hosts != '\0' || *accounts == '\0')
+    add (list, *hosts != '\0' ? NETWORK : NO_NETWORK, hosts, sb_json_contains (domains, "*"));
+  if (*accounts != '\0')
+    add (list, ACCOUNTS, accounts, FALSE);
   add (list,
        sb_json_is_true (writes)  ? WRITES
        : sb_json_is_true (reads) ? READS

@@ -23,16 +23,19 @@ typedef struct
 typedef struct
 {
   const SbPermissionWords *words;
-  char *names; /* of hosts or plugins, or empty */
+  char *names; /* of hosts, accounts or plugins, or empty */
   gboolean is_any_host;
 } SbPermission;
 
-/* Returns: (transfer full) (element-type SbPermission): the network first, then files, then any
- * browser and plugins. */
+/* Returns: (transfer full) (element-type SbPermission): the network and accounts first, then files,
+ * then any browser and plugins. */
 GArray *sb_permissions_read (SbJson permissions);
 
-/* The hosts with commas between them, or words for "*". Empty without network. */
-char *sb_permissions_name_hosts (SbJson permissions);
+/* A list of hosts with commas between them, or words for "*". */
+char *sb_name_hosts (SbJson domains);
+
+/* The accounts with their hosts. With @only_guarded, those for which the user approves a source. */
+char *sb_permissions_name_accounts (SbJson permissions, gboolean only_guarded);
 
 /* On one line, such as "reaches example.com; no files". */
 char *sb_permissions_summarize (SbJson permissions);

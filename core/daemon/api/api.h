@@ -41,8 +41,8 @@ extern const SbMethod sb_api_config[], sb_api_plugins[], sb_api_roles[];
 
 /* For an SbVault, and for an SbTrust. */
 extern const SbMethod sb_api_state[], sb_api_cookies[];
-extern const SbMethod sb_api_approval[];
+extern const SbMethod sb_api_approval[], sb_api_accounts[];
 
 /* For an SbRunner. */
-extern const SbMethod sb_api_runs[], sb_api_tools[], sb_api_settings[], sb_api_undo[],
-    sb_api_apply[], sb_api_unattended[];
+extern const SbMethod sb_api_runs[], sb_api_questions[], sb_api_tools[], sb_api_settings[],
+    sb_api_undo[], sb_api_apply[], sb_api_unattended[];

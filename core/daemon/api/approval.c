@@ -66,12 +66,13 @@ find_named (SbTrust *trust, const char *name, SbSubject **subject, char **patter
   return (*pattern = sb_host_pattern_normalize (name, error)) != NULL;
 }
 
-/* Changes with all that the user is shown, but for the scopes and the file's name. */
+/* Changes with all that the user is shown, but for the scopes, the file's name and the request. */
 static char *
 make_digest (const SbSubject *subject, const SbNeed *need)
 {
-  return g_strconcat (subject->digest,
-                      need->scopes & SB_SCOPE_SECRET_FILES ? need->secret_of : NULL, NULL);
+  return g_strconcat (subject->digest, need->scopes & SB_SCOPE_SECRET_FILES ? need->secret_of : "",
+                      (need->scopes & SB_SCOPE_FILES) && need->account != NULL ? "@" : NULL,
+                      need->account, NULL);
 }
 
 static gboolean

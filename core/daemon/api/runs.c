@@ -108,17 +108,27 @@ on_wait_cancelled (void *user_data)
     answer_pending (waiter);
 }
 
+static SbPrompt
+find_prompt (SbCall *call, SbJson may_ask, SbJson has_terminal)
+{
+  if (sb_call_get_caller (call)->kind == SB_CALLER_USER && sb_json_is_true (has_terminal))
+    return SB_PROMPT_PRIVATE;
+
+  return sb_json_is_true (may_ask) ? SB_PROMPT_SHARED : SB_PROMPT_NONE;
+}
+
 /* Without "waitMs", until the run ends. */
 static void
 wait_for (SbRun *run, SbCall *call, gboolean started_run)
 {
   Waiter *waiter = g_new (Waiter, 1);
   gint64 wait_ms;
-  SbJson wait;
+  SbJson wait, may_ask, has_terminal;
 
   *waiter = (Waiter){ call, run, { on_run_event, answer, waiter }, .started_run = started_run };
   sb_json_unpack (sb_call_get_params (call), "waitMs", &wait, "_extension", &waiter->extension,
-                  NULL);
+                  "_mayAsk", &may_ask, "_hasTerminal", &has_terminal, NULL);
+  waiter->watcher.prompt = find_prompt (call, may_ask, has_terminal);
   wait_ms = MIN (sb_json_to_int (wait, -1), G_MAXUINT);
   if (wait_ms == 0)
     {
@@ -130,8 +140,8 @@ wait_for (SbRun *run, SbCall *call, gboolean started_run)
     waiter->rest_ms = wait_ms - FOREGROUND_MS;
   if (wait_ms > 0)
     waiter->timer = g_timeout_add_once (wait_ms - waiter->rest_ms, on_wait_over, waiter);
-  sb_run_watch (run, &waiter->watcher);
   sb_call_on_cancel (call, on_wait_cancelled, waiter);
+  sb_run_watch (run, &waiter->watcher);
 }
 
 static SbRun *
@@ -346,26 +356,6 @@ changes_watch (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   return TRUE;
 }
 
-static gboolean
-approvals_answer (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  g_autofree char *token = sb_json_get_string (params, "token");
-  GHashTableIter iter;
-  gpointer id, run;
-
-  g_hash_table_iter_init (&iter, runner->runs);
-  while (g_hash_table_iter_next (&iter, &id, &run))
-    if (sb_run_awaits (run, token))
-      {
-        sb_json_add_string (out, "taskId", id);
-        sb_run_answer (run, sb_json_is_true (sb_json_get (params, "approves")));
-        return TRUE;
-      }
-
-  return sb_fail (error, SB_ERROR_NOT_FOUND,
-                  "The question has been answered, or has expired. Call the tool again.");
-}
-
 const SbMethod sb_api_runs[] = {
   { "runs.start", SB_SLOW, G_CALLBACK (runs_start) },
   { "runs.enqueue", SB_SLOW, G_CALLBACK (runs_enqueue) },
@@ -375,6 +365,5 @@ const SbMethod sb_api_runs[] = {
   { "tasks.list", SB_QUICK, G_CALLBACK (tasks_list) },
   { "tasks.cancel", SB_SLOW, G_CALLBACK (tasks_cancel) },
   { "changes.watch", SB_SLOW, G_CALLBACK (changes_watch) },
-  { "approvals.answer", SB_QUICK, G_CALLBACK (approvals_answer) },
   { NULL },
 };

@@ -181,13 +181,13 @@ settings_describe (SbRunner *runner, SbCall *call, SbJson params, GString *out, 
   g_autoptr (SbSubject) subject =
       schema != NULL ? sb_subject_find (runner->trust, name, error) : NULL;
   SbJson key, property;
-  SbNeed need = { 0 };
+  g_auto (SbNeed) need = { 0 };
 
   if (subject == NULL ||
       (stored = sb_sealed_list_keys (runner->store, name, SB_SPACE_SETTINGS, error)) == NULL ||
       (missing = sb_sealed_list_missing (runner->store, name, sb_json_of (schema), error)) ==
           NULL ||
-      !sb_approval_needed_to_start (runner->trust, name, subject->grant, &need.scopes, error) ||
+      !sb_approval_needed_to_start (runner->trust, name, subject->grant, &need, error) ||
       !sb_approval_find_missing (runner->trust, subject, &need, error))
     return FALSE;
 

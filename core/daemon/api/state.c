@@ -10,6 +10,7 @@
 #include "daemon/api/api.h"
 #include "daemon/run/run.h"
 #include "daemon/store/rehearsed.h"
+#include "daemon/store/tools.h"
 #include "daemon/trust/vault.h"
 
 #define MAX_STATE_MB 1
@@ -197,6 +198,15 @@ on_key_checked (const sunaba_message *result, const sunaba_error *error, void *c
 }
 
 static gboolean
+has_accounts (SbStore *store, const char *name)
+{
+  SbTool tool;
+  g_autoptr (SbQuery) query = sb_tools_find (store, name, &tool, NULL);
+
+  return query != NULL && sb_json_count (sb_json_get (tool.metadata, "accounts")) > 0;
+}
+
+static gboolean
 vault_check_key (SbVault *vault, SbCall *call, SbJson params, GError **error)
 {
   static const sunaba_listener listener = { .done = on_key_checked };
@@ -205,7 +215,7 @@ vault_check_key (SbVault *vault, SbCall *call, SbJson params, GError **error)
 
   if (tool != NULL && !sb_vault_survey (vault, tool, NULL, &content, error))
     return FALSE;
-  if (content != SB_VAULT_EMPTY)
+  if (content != SB_VAULT_EMPTY || has_accounts (vault->store, tool))
     return sb_vault_check_key (vault, &listener, call, error);
 
   sb_call_return (call, sb_json_of ("{}"));

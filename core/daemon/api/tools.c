@@ -12,6 +12,7 @@
 #include "daemon/policy/metadata.h"
 #include "daemon/run/evaluation.h"
 #include "daemon/run/uninstall.h"
+#include "daemon/store/accounts.h"
 #include "daemon/store/operation.h"
 #include "daemon/store/tools.h"
 #include "daemon/trust/vault.h"
@@ -27,11 +28,25 @@ announce_change (SbRunner *runner, const char *name)
   sb_broadcast (runner->engine.plugins, "tools-changed", sb_json_of (params), NULL, NULL);
 }
 
+static void
+write_missing_accounts (const SbGrant *grant, GString *out)
+{
+  if (grant->accounts[0] == NULL)
+    return;
+
+  sb_json_open (out, "missingAccounts", '[');
+  for (char **name = grant->accounts; *name != NULL; name++)
+    if (sb_json_get (sb_json_of (grant->account_terms), *name).text == NULL)
+      sb_json_add_string (out, NULL, *name);
+  sb_json_close (out, ']');
+}
+
 static gboolean
 store_tool (SbRunner *runner, SbJson source, SbJson lock, SbJson exported, GString *out,
             GError **error)
 {
   g_auto (GStrv) missing = NULL;
+  g_autoptr (SbGrant) grant = NULL;
   g_autoptr (SbMetadata) metadata = sb_metadata_new (exported, NULL, error);
   SbTool tool;
 
@@ -50,16 +65,18 @@ store_tool (SbRunner *runner, SbJson source, SbJson lock, SbJson exported, GStri
   if ((missing = sb_sealed_list_missing (runner->store, tool.name,
                                          sb_json_get (tool.metadata, "settingsSchema"), error)) ==
           NULL ||
+      (grant = sb_accounts_complete (runner->store, metadata->grant, error)) == NULL ||
       !sb_tools_add (runner->store, &tool, error))
     return FALSE;
 
   announce_change (runner, tool.name);
   sb_json_add_string (out, "name", tool.name);
   sb_json_add_int (out, "version", tool.version);
-  sb_grant_write (metadata->grant, out, "permissions");
+  sb_grant_write (grant, out, "permissions");
   sb_lock_write (lock, out);
 
   sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
+  write_missing_accounts (grant, out);
   return TRUE;
 }
 
@@ -170,9 +187,9 @@ tools_rollback (SbRunner *runner, SbCall *call, SbJson params, GString *out, GEr
 }
 
 static void
-write_identity (const SbTool *tool, GString *out)
+write_identity (SbStore *store, const SbTool *tool, GString *out)
 {
-  g_autoptr (SbGrant) grant = sb_grant_new (tool->metadata, NULL);
+  g_autoptr (SbGrant) grant = sb_accounts_read_grant (store, tool->metadata, NULL);
 
   sb_json_add_string (out, "name", tool->name);
   sb_json_add_int (out, "version", tool->version);
@@ -190,7 +207,7 @@ tools_get (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError *
   if (query == NULL)
     return FALSE;
 
-  write_identity (&tool, out);
+  write_identity (runner->store, &tool, out);
   sb_json_open (out, "versions", '[');
   if (!sb_tools_write_versions (runner->store, name, out, error))
     return FALSE;
@@ -203,6 +220,7 @@ tools_get (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError *
 
 typedef struct
 {
+  SbStore *store;
   GStrv words; /* of the query, folded */
   GString *out;
   guint n_tools;
@@ -249,7 +267,7 @@ list_tool (const SbTool *tool, gpointer user_data)
 
   sb_json_unpack (tool->metadata, "description", &description, "inputSchema", &schema, NULL);
   sb_json_open (out, NULL, '{');
-  write_identity (tool, out);
+  write_identity (listing->store, tool, out);
   sb_json_add (out, "description", description);
   sb_json_open (out, "inputSchema", '{');
   if (sb_json_get (schema, "type").text == NULL)
@@ -267,7 +285,7 @@ tools_list (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError 
   g_autofree char *cursor = sb_json_get_string (params, "cursor");
   g_autofree char *folded = fold (query != NULL ? query : "");
   g_auto (GStrv) words = g_strsplit (folded, " ", -1);
-  Listing listing = { .words = words, .out = out };
+  Listing listing = { runner->store, .words = words, .out = out };
   gboolean ok;
 
   sb_json_open (out, "tools", '[');

@@ -6,6 +6,7 @@
 #include "base/json-writer.h"
 #include "daemon/api/api.h"
 #include "daemon/run/evaluation.h"
+#include "daemon/store/accounts.h"
 #include "daemon/store/sealed.h"
 #include "daemon/store/tools.h"
 
@@ -47,7 +48,8 @@ find_subject (SbStore *store, SbJson params, gint64 *version, char **metadata, G
   SbTool tool = { 0 };
   g_autoptr (SbQuery) query = sb_tools_find_at (
       store, name, sb_json_to_int (sb_json_get (params, "version"), 0), &tool, error);
-  g_autoptr (SbGrant) grant = query != NULL ? sb_grant_new (tool.metadata, error) : NULL;
+  g_autoptr (SbGrant) grant =
+      query != NULL ? sb_accounts_read_grant (store, tool.metadata, error) : NULL;
 
   *version = tool.version;
   *metadata = sb_json_dup (tool.metadata);
@@ -64,8 +66,23 @@ foresee_reading (SbTrust *trust, const SbSubject *subject, SbJson path, SbNeed *
 
   if (need->file == NULL)
     need->file = sb_json_to_string (path);
+  g_clear_pointer (&need->account, g_free);
   need->scopes |= SB_SCOPE_FILES;
+
+  /* A write that was refused halfway through would take the files with it. */
+  if (sb_grant_guards_account (subject->grant, NULL, TRUE))
+    need->scopes |= SB_SCOPE_ACCOUNTS;
   return sb_approval_find_missing (trust, subject, need, error);
+}
+
+static void
+write_account_problem (SbStore *store, const SbGrant *grant, GString *out)
+{
+  g_autoptr (GError) problem = NULL;
+
+  for (char **name = grant->accounts; *name != NULL && problem == NULL; name++)
+    if (!sb_accounts_check (store, *name, &problem))
+      sb_json_add_string (out, "accountProblem", problem->message);
 }
 
 static gboolean
@@ -74,6 +91,7 @@ unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, G
   g_autoptr (SbSubject) subject = NULL;
   g_autofree char *metadata = NULL;
   g_auto (GStrv) missing = NULL;
+  g_auto (GStrv) hosts = NULL;
   g_auto (SbNeed) need = { 0 };
   gint64 version;
 
@@ -88,11 +106,14 @@ unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, G
   if (missing == NULL)
     return FALSE;
 
+  hosts = sb_grant_list_hosts (subject->grant, NULL);
+  sb_json_add_strv (out, "hosts", (const char *const *) hosts);
   sb_json_add_int (out, "version", version);
   sb_json_add_boolean (out, "isApproved", need.scopes == 0);
   sb_json_add (out, "permissions", sb_json_of (subject->permissions));
   sb_json_add (out, "inputSchema", sb_json_get (sb_json_of (metadata), "inputSchema"));
   sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
+  write_account_problem (runner->store, subject->grant, out);
   return need.scopes == 0 || !sb_json_is_true (sb_json_get (params, "asks")) ||
          sb_approval_request (runner->trust, subject, &need, error);
 }

@@ -69,8 +69,11 @@ sb_caller_get_files (SbCaller *caller, SbTree *tree)
   caller->files = sb_access_new (tree, run != NULL ? run->task_id : NULL, caller->receipt);
   if (run != NULL)
     {
-      sb_access_confine (caller->files, caller->grant->domains[0] != NULL);
-      sb_access_watch_secrets (caller->files, run->tool, run->mask);
+      /* A one-off script can have a secret too: the user's answer to its question. */
+      g_autofree char *script = g_strconcat ("script-", run->task_id, NULL);
+
+      sb_access_confine (caller->files, sb_grant_reaches_out (caller->grant));
+      sb_access_watch_secrets (caller->files, run->tool != NULL ? run->tool : script, run->mask);
       if (run->overlay != NULL)
         sb_access_rehearse (caller->files, run->overlay);
     }
@@ -95,4 +98,6 @@ sb_caller_grant (SbCaller *caller, SbGrant *grant)
   g_free (caller->json);
   caller->json = g_string_free (json, FALSE);
   caller->grant = sb_grant_ref (grant);
+  for (char **account = grant->accounts; *account != NULL; account++)
+    sb_receipt_add_account (caller->receipt, *account);
 }

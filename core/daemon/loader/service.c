@@ -52,6 +52,15 @@ host_record (sunaba_call *call, const char *list, const char *subject)
     sb_receipt_record (receipt, list, subject);
 }
 
+static void
+host_count_use (sunaba_call *call, const char *account, bool is_write)
+{
+  SbReceipt *receipt = sb_call_get_caller (call)->receipt;
+
+  if (receipt != NULL)
+    sb_receipt_count_use (receipt, account, is_write);
+}
+
 static const char *
 host_config (SbPlugin *plugin, const char *key)
 {
@@ -107,6 +116,7 @@ static const sunaba_host host = {
   .config = host_config,
   .hold = host_hold,
   .state_folder = host_state_folder,
+  .count_use = host_count_use,
 };
 
 gboolean

@@ -2,7 +2,8 @@
 
 #include "daemon/policy/grant.h"
 
-#include "base/error.h"
+#include <string.h>
+
 #include "base/hosts.h"
 #include "base/json-writer.h"
 
@@ -45,22 +46,70 @@ read_plugins (SbGrant *grant, SbJson capabilities)
       capabilities.text == NULL || sb_json_contains (capabilities, "default");
 }
 
+gboolean
+sb_check_account_name (const char *name, SbError code, GError **error)
+{
+  g_autofree char *shown = NULL;
+
+  if (g_ascii_isalnum (name[0]) &&
+      name[strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.-")] == '\0')
+    return TRUE;
+
+  shown = sb_excerpt (name);
+  return sb_fail (
+      error, code,
+      "\"%s\" cannot be an account's name. Start with a letter or a digit, and use those, \"_\", \".\" and \"-\".",
+      shown);
+}
+
+static void
+add_once (GPtrArray *list, const char *item)
+{
+  if (!g_ptr_array_find_with_equal_func (list, item, g_str_equal, NULL))
+    g_ptr_array_add (list, g_strdup (item));
+}
+
+static GStrv
+end_list (GPtrArray *list)
+{
+  g_ptr_array_add (list, NULL);
+  return (GStrv) g_ptr_array_free (list, FALSE);
+}
+
+static GStrv
+read_accounts (SbJson entries, GError **error)
+{
+  g_auto (GStrv) names = sb_json_to_strv (entries);
+  GPtrArray *accounts;
+
+  for (char **name = names; *name != NULL; name++)
+    if (!sb_check_account_name (*name, SB_ERROR_INVALID_TOOL, error))
+      return NULL;
+
+  accounts = g_ptr_array_new ();
+  for (char **name = names; *name != NULL; name++)
+    add_once (accounts, *name);
+  return end_list (accounts);
+}
+
 SbGrant *
 sb_grant_new (SbJson metadata, GError **error)
 {
   g_auto (GStrv) domains = NULL;
-  SbJson network, entries, reads, writes, type;
+  g_auto (GStrv) accounts = NULL;
+  SbJson network, entries, reads, writes, type, names;
   SbGrant *grant;
 
   sb_json_unpack (metadata, "networkEnabled", &network, "domainsAllowed", &entries, "fsEnabled",
-                  &reads, "fsWriteEnabled", &writes, "type", &type, NULL);
+                  &reads, "fsWriteEnabled", &writes, "type", &type, "accounts", &names, NULL);
   domains = normalize_domains (entries, error);
-  if (domains == NULL)
+  if (domains == NULL || (accounts = read_accounts (names, error)) == NULL)
     return NULL;
 
   grant = g_rc_box_new0 (SbGrant);
-  grant->network = sb_json_is_true (network);
-  grant->domains = grant->network ? g_steal_pointer (&domains) : g_new0 (char *, 1);
+  grant->network = sb_json_is_true (network) || accounts[0] != NULL;
+  grant->domains = sb_json_is_true (network) ? g_steal_pointer (&domains) : g_new0 (char *, 1);
+  grant->accounts = g_steal_pointer (&accounts);
   grant->writes_files = sb_json_is_true (writes);
   grant->reads_files = sb_json_is_true (reads) || grant->writes_files;
   grant->type = sb_json_equals (type, "node") ? NULL : sb_json_to_string (type);
@@ -80,6 +129,20 @@ sb_grant_new_for_service (SbJson permissions, GError **error)
 }
 
 SbGrant *
+sb_grant_with_accounts (const SbGrant *grant, char *terms)
+{
+  SbGrant *copy = g_rc_box_dup (sizeof *grant, (SbGrant *) grant);
+
+  copy->domains = g_strdupv (grant->domains);
+  copy->accounts = g_strdupv (grant->accounts);
+  copy->account_terms = terms;
+  copy->private_hosts = g_strdupv (grant->private_hosts);
+  copy->type = g_strdup (grant->type);
+  copy->plugins = g_strdupv (grant->plugins);
+  return copy;
+}
+
+SbGrant *
 sb_grant_ref (SbGrant *grant)
 {
   return g_rc_box_acquire (grant);
@@ -91,6 +154,8 @@ grant_clear (gpointer data)
   SbGrant *grant = data;
 
   g_strfreev (grant->domains);
+  g_strfreev (grant->accounts);
+  g_free (grant->account_terms);
   g_strfreev (grant->private_hosts);
   g_strfreev (grant->plugins);
   g_free (grant->type);
@@ -100,6 +165,60 @@ void
 sb_grant_unref (SbGrant *grant)
 {
   g_rc_box_release_full (grant, grant_clear);
+}
+
+gboolean
+sb_grant_reaches_out (const SbGrant *grant)
+{
+  return grant->domains[0] != NULL || grant->accounts[0] != NULL;
+}
+
+static SbJson
+get_term (const SbGrant *grant, const char *account, const char *key)
+{
+  return account != NULL
+             ? sb_json_get (sb_json_get (sb_json_of (grant->account_terms), account), key)
+             : SB_JSON_NONE;
+}
+
+static void
+add_uncovered (GPtrArray *list, GStrv hosts, GStrv cover)
+{
+  for (; *hosts != NULL; hosts++)
+    if (!sb_host_patterns_cover ((const char *const *) cover, *hosts))
+      add_once (list, *hosts);
+}
+
+GStrv
+sb_grant_list_hosts (const SbGrant *grant, const char *account)
+{
+  g_auto (GStrv) left_out = sb_json_to_strv (get_term (grant, account, "hosts"));
+  GPtrArray *list = g_ptr_array_new ();
+
+  add_uncovered (list, grant->domains, left_out);
+  for (char **name = grant->accounts; *name != NULL; name++)
+    {
+      g_auto (GStrv) hosts = sb_json_to_strv (get_term (grant, *name, "hosts"));
+
+      add_uncovered (list, hosts, left_out);
+    }
+
+  return end_list (list);
+}
+
+gboolean
+sb_grant_guards_account (const SbGrant *grant, const char *account, gboolean is_write)
+{
+  for (char **name = grant->accounts; *name != NULL; name++)
+    {
+      SbJson approves = get_term (grant, *name, "approves");
+
+      if ((account == NULL || g_str_equal (*name, account)) &&
+          (sb_json_equals (approves, "all") || (is_write && sb_json_equals (approves, "writes"))))
+        return TRUE;
+    }
+
+  return FALSE;
 }
 
 gboolean
@@ -131,6 +250,10 @@ sb_grant_has_plugin (const SbGrant *grant, const char *id, SbJson granted_by)
 char *
 sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted)
 {
+  for (char **account = wanted->accounts; *account != NULL; account++)
+    if (!g_strv_contains ((const char *const *) grant->accounts, *account))
+      return g_strdup_printf ("the account \"%s\"", *account);
+
   if (wanted->network && !grant->network)
     return g_strdup ("networkEnabled");
   if (wanted->writes_files && !grant->writes_files)
@@ -145,10 +268,10 @@ sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted)
   return NULL;
 }
 
-void
-sb_grant_write (const SbGrant *grant, GString *out, const char *key)
+/* An approval's digest covers this text, so what is new in it is left out unless it is used. */
+static void
+write_declared (const SbGrant *grant, GString *out)
 {
-  sb_json_open (out, key, '{');
   sb_json_add_boolean (out, "networkEnabled", grant->network);
   sb_json_add_strv (out, "domainsAllowed", (const char *const *) grant->domains);
   if (grant->private_hosts != NULL)
@@ -164,5 +287,24 @@ sb_grant_write (const SbGrant *grant, GString *out, const char *key)
         sb_json_add_string (out, NULL, *id);
       sb_json_close (out, ']');
     }
+  if (grant->accounts[0] != NULL)
+    sb_json_add_strv (out, "accounts", (const char *const *) grant->accounts);
+}
+
+void
+sb_grant_write (const SbGrant *grant, GString *out, const char *key)
+{
+  sb_json_open (out, key, '{');
+  write_declared (grant, out);
+  sb_json_add (out, "accountTerms", sb_json_of (grant->account_terms));
   sb_json_close (out, '}');
+}
+
+char *
+sb_grant_describe_declared (const SbGrant *grant)
+{
+  GString *out = sb_json_new ('{');
+
+  write_declared (grant, out);
+  return sb_json_end (out);
 }

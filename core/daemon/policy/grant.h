@@ -1,15 +1,21 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What a session may reach. It never changes once made. */
+/* What a session may reach. It never changes once made.
+ *
+ * Metadata only names accounts. sb_grant_with_accounts() makes a second grant, which knows what
+ * the user has given each of them. */
 
 #pragma once
 
+#include "base/error.h"
 #include "base/json.h"
 
 typedef struct
 {
-  gboolean network;
-  GStrv domains;       /* normalized; empty without network */
+  gboolean network; /* by networkEnabled, or by an account */
+  GStrv domains;    /* normalized; empty without networkEnabled */
+  GStrv accounts;
+  char *account_terms; /* {NAME: {hosts, approves}} for those that exist. NULL if not looked up */
   GStrv private_hosts; /* those that may have a private address. NULL, but for a service's script */
   gboolean reads_files;
   gboolean writes_files;
@@ -24,8 +30,24 @@ SbGrant *sb_grant_new (SbJson metadata, GError **error);
 /* The same, and privateHosts, which no tool can give itself. */
 SbGrant *sb_grant_new_for_service (SbJson permissions, GError **error);
 
+/* Takes @terms, which become the copy's account_terms. */
+SbGrant *sb_grant_with_accounts (const SbGrant *grant, char *terms);
+
 SbGrant *sb_grant_ref (SbGrant *grant);
 void sb_grant_unref (SbGrant *grant);
+
+/* Letters, digits and a few signs, so that a name is safe in a command. */
+gboolean sb_check_account_name (const char *name, SbError code, GError **error);
+
+/* Whether it has any host. */
+gboolean sb_grant_reaches_out (const SbGrant *grant);
+
+/* Its hosts, with those of its accounts. With an @account, only those that are not that one's. */
+GStrv sb_grant_list_hosts (const SbGrant *grant, const char *account);
+
+/* Whether the user has to approve a source before it reads, or writes, with @account. With NULL,
+ * with any of its accounts. */
+gboolean sb_grant_guards_account (const SbGrant *grant, const char *account, gboolean is_write);
 
 /* @permission is a method's, and is absent if it needs none. */
 gboolean sb_grant_has (const SbGrant *grant, SbJson permission);
@@ -39,7 +61,10 @@ char *sb_permission_describe (SbJson permission);
 /* Names one thing, other than a plugin, that @wanted has and @grant lacks, or returns NULL. */
 char *sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted);
 
-/* Writes the permissions under the names that metadata gives them. */
+/* Writes the permissions under the names that metadata gives them, and accountTerms. */
 void sb_grant_write (const SbGrant *grant, GString *out, const char *key);
+
+/* The same as text, with only what the metadata itself says. */
+char *sb_grant_describe_declared (const SbGrant *grant);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbGrant, sb_grant_unref)

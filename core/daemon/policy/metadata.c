@@ -19,7 +19,8 @@ sb_limits_default (void)
   return (SbLimits){ .timeout_ms = 300000, .memory_mb = 256, .cpu_percent = 95 };
 }
 
-/* A misspelled key would silently leave a limit or a permission at its default. */
+/* A misspelled key would silently leave a limit or a permission at its default. A key that
+ * is close to ordinary words, as accounts is to counts and amounts, is not checked. */
 static gboolean
 check_spelling (SbJson known_keys, SbJson metadata, GError **error)
 {
@@ -36,7 +37,8 @@ check_spelling (SbJson known_keys, SbJson metadata, GError **error)
         {
           g_autofree char *meant = sb_json_to_string (known);
 
-          if (sb_is_near_miss (written, meant))
+          if (sb_is_near_miss (written, meant) &&
+              sb_json_get (value, "hasCommonNeighbors").text == NULL)
             return sb_fail (error, SB_ERROR_INVALID_TOOL, "metadata.%s is misspelled. Write %s.",
                             written, meant);
         }

@@ -20,7 +20,9 @@ struct SbNamedSandbox
 
   SbSession *session; /* between scripts */
   SbGrant *grant;     /* NULL until the first script is admitted */
+  GStrv hosts;        /* of that grant, with those of its accounts */
   guint memory_mb;
+  GSList *codes; /* the secret answers that its scripts have been given, as JSON */
 };
 
 static void
@@ -28,6 +30,8 @@ forget_session (SbNamedSandbox *sandbox)
 {
   g_clear_pointer (&sandbox->session, sb_session_free);
   g_clear_pointer (&sandbox->grant, sb_grant_unref);
+  g_clear_pointer (&sandbox->hosts, g_strfreev);
+  g_clear_slist (&sandbox->codes, g_free);
 }
 
 static void
@@ -165,9 +169,36 @@ sb_named_sandbox_admit (SbNamedSandbox *sandbox, SbPlugins *plugins, const SbMet
   return NULL;
 }
 
+gboolean
+sb_named_sandbox_check_hosts (SbNamedSandbox *sandbox, const SbGrant *grant, GError **error)
+{
+  g_auto (GStrv) hosts = sb_grant_list_hosts (grant, NULL);
+
+  if (sandbox->hosts == NULL)
+    sandbox->hosts = g_strdupv (hosts);
+
+  return g_strv_equal ((const char *const *) hosts, (const char *const *) sandbox->hosts) ||
+         sb_fail (error, SB_ERROR_PERMISSION_DENIED,
+                  "The user has replaced an account of the sandbox \"%s\". Use a new sandboxId.",
+                  sandbox->id);
+}
+
 void
 sb_named_sandbox_apply_limits (SbNamedSandbox *sandbox, SbLimits *limits)
 {
   if (sandbox->grant != NULL)
     limits->memory_mb = sandbox->memory_mb;
+}
+
+void
+sb_named_sandbox_keep_code (SbNamedSandbox *sandbox, SbJson code)
+{
+  sandbox->codes = g_slist_prepend (sandbox->codes, sb_json_dup (code));
+}
+
+void
+sb_named_sandbox_fill_mask (SbNamedSandbox *sandbox, SbMask *mask)
+{
+  for (GSList *link = sandbox->codes; link != NULL; link = link->next)
+    sb_mask_add_code (mask, sb_json_of (link->data));
 }

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "base/mask.h"
 #include "daemon/run/session.h"
 
 typedef struct SbNamedSandbox SbNamedSandbox;
@@ -29,5 +30,14 @@ void sb_named_sandbox_return_session (SbNamedSandbox *sandbox, SbSession *sessio
 SbGrant *sb_named_sandbox_admit (SbNamedSandbox *sandbox, SbPlugins *plugins,
                                  const SbMetadata *metadata, GError **error);
 
+/* Fails if the accounts of @grant lead to other hosts than they first did. Those must not get what
+ * earlier scripts left in a global. */
+gboolean sb_named_sandbox_check_hosts (SbNamedSandbox *sandbox, const SbGrant *grant,
+                                       GError **error);
+
 /* Puts the sandbox's memory limit into @limits, once it has one. */
 void sb_named_sandbox_apply_limits (SbNamedSandbox *sandbox, SbLimits *limits);
+
+/* A secret answer may stay in a global, so the masks of its later scripts hide it too. */
+void sb_named_sandbox_keep_code (SbNamedSandbox *sandbox, SbJson code);
+void sb_named_sandbox_fill_mask (SbNamedSandbox *sandbox, SbMask *mask);

@@ -61,7 +61,7 @@ has_place (SbQueue *queue, const SbTicket *ticket)
     {
       const SbTicket *other = link->data;
 
-      in_lane += other->background == ticket->background;
+      in_lane += other->background == ticket->background && !other->is_aside;
       in_group += g_strcmp0 (other->group, ticket->group) == 0;
     }
 
@@ -156,6 +156,13 @@ void
 sb_queue_move_to_background (SbQueue *queue, SbTicket *ticket)
 {
   ticket->background = TRUE;
+  look_again (queue);
+}
+
+void
+sb_queue_set_aside (SbQueue *queue, SbTicket *ticket, gboolean is_aside)
+{
+  ticket->is_aside = is_aside;
   look_again (queue);
 }
 

@@ -26,6 +26,7 @@ typedef struct
   guint group_limit;
   gboolean in_order; /* within its group, whatever the lanes */
 
+  gboolean is_aside;
   GQueue *list;
   GList link;
 } SbTicket;
@@ -44,6 +45,11 @@ void sb_queue_enter (SbQueue *queue, SbTicket *ticket);
 void sb_queue_leave (SbQueue *queue, SbTicket *ticket);
 
 void sb_queue_move_to_background (SbQueue *queue, SbTicket *ticket);
+
+/* While a ticket that has started waits for a person, another may have its place. It keeps its
+ * memory and its turn in its group. When it comes back, its lane may be over the limit for a while.
+ */
+void sb_queue_set_aside (SbQueue *queue, SbTicket *ticket, gboolean is_aside);
 
 /* For a ticket that has started, and needs more memory than it said. If that
  * does not fit, returns FALSE: the ticket waits again, first in line. */

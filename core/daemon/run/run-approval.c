@@ -3,18 +3,9 @@
 /* A run that needs the user's approval. If its client can ask them, the run
  * stands still until they answer. Otherwise it is refused. */
 
-#include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/run/run-private.h"
-
-#define ANSWER_TIMEOUT_MS (10 * 60 * 1000)
-
-typedef struct
-{
-  SbResumeFunc resume;
-  gpointer user_data;
-} Parked;
 
 const SbSubject *
 sb_run_get_subject (SbRun *run)
@@ -44,15 +35,13 @@ ask (SbRun *run, const SbNeed *missing, GError **error)
 {
   g_autoptr (GString) event = sb_json_new ('{');
 
-  if (!run->may_ask || run->watchers == NULL ||
+  if (!run->may_ask || run->watchers == NULL || !sb_need_is_approvable (run->subject, missing) ||
       !sb_approval_write (run->runner->trust, run->subject, missing, event, error))
     return FALSE;
 
-  run->question = g_uuid_string_random ();
   sb_need_clear (&run->asked);
   run->asked = sb_need_copy (missing);
-  run->question_timer = g_timeout_add_once (ANSWER_TIMEOUT_MS, on_no_answer, run);
-  sb_run_enter (run, run->state == SB_RUN_IN_MAIN ? SB_RUN_ASKING_IN_MAIN : SB_RUN_ASKING_TO_START);
+  sb_run_open_question (run, on_no_answer);
 
   sb_json_add_string (event, "token", run->question);
   sb_run_emit (run, "question", sb_json_finish (event));
@@ -70,8 +59,9 @@ find_missing (SbRun *run, SbNeed *need, GError **error)
       !sb_approval_find_missing (run->runner->trust, sb_run_get_subject (run), need, error))
     return FALSE;
 
-  /* That scope holds for one tool's secrets at a time. */
-  run->approved |= wanted & ~need->scopes & ~SB_SCOPE_SECRET_FILES;
+  /* Those hold for one tool's secrets, and one account's data, at a time. */
+  run->approved |= wanted & ~need->scopes & ~SB_SCOPE_SECRET_FILES &
+                   ~(need->account != NULL ? SB_SCOPE_FILES : 0);
   return TRUE;
 }
 
@@ -91,9 +81,7 @@ sb_run_require (SbRun *run, const SbNeed *need, SbResumeFunc resume, gpointer us
     return sb_propagate (failure, error) &&
            sb_approval_refuse (run->runner->trust, run->subject, &missing, error);
 
-  g_queue_push_tail (&run->parked, g_memdup2 (&(Parked){ resume, user_data }, sizeof (Parked)));
-  g_set_error_literal (error, SB_WAITING, 0, "The user is being asked.");
-  return FALSE;
+  return sb_run_park (run, resume, user_data, error);
 }
 
 gboolean
@@ -118,34 +106,27 @@ gboolean
 sb_run_may_read_all (gpointer user_data)
 {
   SbRun *run = user_data;
-  SbNeed need = { run->grant->domains[0] != NULL ? SB_SCOPE_FILES : 0 };
+  SbNeed need = { sb_grant_reaches_out (run->grant) ? SB_SCOPE_FILES : 0 };
 
   return run->grant->reads_files && find_missing (run, &need, NULL) && need.scopes == 0;
 }
 
 gboolean
-sb_run_awaits (SbRun *run, const char *token)
+sb_run_require_account (SbRun *run, const char *account, gboolean is_write, const char *request,
+                        SbResumeFunc resume, gpointer user_data, GError **error)
 {
-  return g_strcmp0 (run->question, token) == 0;
-}
+  g_autofree char *masked = NULL;
+  g_autofree char *start = NULL;
 
-static void
-close_question (SbRun *run)
-{
-  sb_clear_source (&run->question_timer);
-  g_clear_pointer (&run->question, g_free);
-}
+  if (!sb_grant_guards_account (run->grant, account, is_write) ||
+      (run->approved & SB_SCOPE_ACCOUNTS))
+    return TRUE;
 
-/* What resumes may end the run, so the list is taken from it first. */
-static void
-resume_parked (SbRun *run, gboolean with_own)
-{
-  GQueue parked = run->parked;
-
-  g_queue_init (&run->parked);
-  for (Parked *next; (next = g_queue_pop_head (&parked)) != NULL; g_free (next))
-    if (with_own || next->user_data != run)
-      next->resume (next->user_data);
+  masked = sb_mask_text (run->mask, request);
+  start = sb_excerpt (masked != NULL ? masked : request);
+  return sb_run_require (
+      run, &(SbNeed){ SB_SCOPE_ACCOUNTS, .account = (char *) account, .request = start }, resume,
+      user_data, error);
 }
 
 void
@@ -154,20 +135,11 @@ sb_run_answer (SbRun *run, gboolean approves)
   g_autoptr (GError) error = NULL;
   SbNeed missing = run->asked;
 
-  close_question (run);
   if (approves && !(sb_approval_grant (run->runner->trust, run->subject, &run->asked, 0, &error) &&
                     find_missing (run, &missing, &error)))
     g_message ("Cannot store an approval: %s", error->message);
 
   /* Whatever is still missing is now refused, and never asked twice. */
   run->may_ask = approves && error == NULL && missing.scopes == 0;
-  sb_run_enter (run, run->state == SB_RUN_ASKING_IN_MAIN ? SB_RUN_IN_MAIN : SB_RUN_ADMITTING);
-  resume_parked (run, TRUE);
-}
-
-void
-sb_run_drop_question (SbRun *run)
-{
-  close_question (run);
-  resume_parked (run, FALSE);
+  sb_run_close_question (run);
 }

@@ -29,6 +29,7 @@ sb_run_free (SbRun *run)
   sb_console_free (run->console);
   g_string_free (run->held_output, TRUE);
   sb_need_clear (&run->asked);
+  g_ptr_array_unref (run->private_accounts);
   g_free (run->private_file);
   g_free (run->kept_result);
   g_free (run->progress);

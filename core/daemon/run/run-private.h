@@ -58,7 +58,9 @@ struct SbRun
   guint n_notices;
   SbVaultJob *vault_job;
 
-  char *private_file; /* the first that it has seen, for run-privacy.c */
+  /* For run-privacy.c. */
+  char *private_file;          /* the first that it has seen */
+  GPtrArray *private_accounts; /* those whose data it has seen, in what its tool stored */
 
   /* For a rehearsal. */
   SbOverlay *overlay;
@@ -74,14 +76,23 @@ struct SbRun
   gint64 duration_us; /* -1 if it never had a sandbox */
   gsize peak_bytes;
 
+  /* For run-waiting.c. */
+  char *question; /* the token of the one that is open, of either kind */
+  guint question_timer;
+  GQueue parked; /* what waits for its answer */
+
   /* For run-approval.c. */
   SbSubject *subject;
   SbScopes approved;
   gboolean may_ask;
-  char *question; /* the token of the one that is open */
   SbNeed asked;
-  guint question_timer;
-  GQueue parked; /* what waits for its answer */
+
+  /* For run-question.c. The first two are set while the open question is the tool's own. */
+  SbCall *asking_call;
+  char *own_question; /* as it is shown */
+  gboolean was_put_to_client;
+  gboolean was_announced;
+  gboolean is_unanswered; /* one has been declined, or has expired */
 };
 
 /* Each of these files uses only those above it here. run.c comes last. */
@@ -97,9 +108,21 @@ void sb_run_on_event (const char *name, SbJson event, gpointer run);
 /* Masks @length bytes of the held output, and passes them on. */
 void sb_run_release_output (SbRun *run, gsize length);
 
+/* run-waiting.c: a run stands still for one question at a time. */
+void sb_run_open_question (SbRun *run, GSourceOnceFunc on_no_answer);
+void sb_run_close_question (SbRun *run);
+
+/* Fails with SB_WAITING. @resume runs once the question is closed. */
+gboolean sb_run_park (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error);
+
+/* For a run that ends. */
+void sb_run_drop_question (SbRun *run);
+
+/* run-question.c. Puts the tool's open question, if any, to a watcher that can ask the user. */
+gboolean sb_run_offer_question (SbRun *run);
+
 /* run-approval.c, then run-privacy.c */
 gboolean sb_run_may_read_all (gpointer run);
-void sb_run_drop_question (SbRun *run);
 
 /* run-rehearsal.c. On the fiber: stores what can be applied, or drops it unless @has_succeeded. */
 gboolean sb_run_end_rehearsal (SbRun *run, gboolean has_succeeded, GError **error);

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/run/run-private.h"
+#include "daemon/store/accounts.h"
 
 static void
 find_uploads (GHashTable *paths, SbJson value)
@@ -110,6 +111,16 @@ check_settings (SbRun *run, GError **error)
       names, run->task.tool, first);
 }
 
+static gboolean
+check_accounts (SbRun *run, GError **error)
+{
+  for (char **name = run->grant->accounts; *name != NULL; name++)
+    if (!sb_accounts_check (run->runner->store, *name, error))
+      return FALSE;
+
+  return run->sandbox == NULL || sb_named_sandbox_check_hosts (run->sandbox, run->grant, error);
+}
+
 static void advance (gpointer user_data);
 
 /* Returns as sb_run_require() does. */
@@ -117,9 +128,9 @@ static gboolean
 check_approval (SbRun *run, const char *tool, GError **error)
 {
   g_auto (GStrv) sessions = NULL;
-  SbNeed need = { 0 };
+  g_auto (SbNeed) need = { 0 };
 
-  if (!sb_approval_needed_to_start (run->runner->trust, tool, run->grant, &need.scopes, error))
+  if (!sb_approval_needed_to_start (run->runner->trust, tool, run->grant, &need, error))
     return FALSE;
   if (g_hash_table_size (run->uploads) > 0)
     need.scopes |= sb_approval_needed_for_any_access (run->runner->config);
@@ -142,7 +153,8 @@ advance (gpointer user_data)
   SbVaultContent content = SB_VAULT_EMPTY;
   g_autoptr (GError) error = NULL;
 
-  if (!check_settings (run, &error) || !check_approval (run, tool, &error) ||
+  if (!check_settings (run, &error) || !check_accounts (run, &error) ||
+      !check_approval (run, tool, &error) ||
       (tool != NULL && !sb_vault_survey (run->runner->trust->vault, tool, NULL, &content, &error)))
     {
       if (error->domain != SB_WAITING)
@@ -182,8 +194,8 @@ admit (SbRun *run, SbJson exported_metadata, GError **error)
   grant = run->sandbox != NULL ? sb_named_sandbox_admit (run->sandbox, run->runner->engine.plugins,
                                                          run->metadata, error)
                                : run->metadata->grant;
-  run->grant = grant != NULL ? sb_grant_ref (grant) : NULL;
-  return grant != NULL;
+  run->grant = grant != NULL ? sb_accounts_complete (run->runner->store, grant, error) : NULL;
+  return run->grant != NULL;
 }
 
 static void
@@ -231,6 +243,8 @@ load (SbRun *run, GError **error)
 
   if (run->sandbox != NULL && (run->session = sb_named_sandbox_take_session (run->sandbox)) == NULL)
     run->task.new_sandbox = sb_named_sandbox_get_id (run->sandbox);
+  if (run->sandbox != NULL)
+    sb_named_sandbox_fill_mask (run->sandbox, run->mask);
   if (run->session == NULL && (run->session = sb_session_new (&run->runner->engine, error)) == NULL)
     return FALSE;
 

@@ -12,15 +12,16 @@ static const struct
   const char *status; /* as callers see it */
   guint next;
   gboolean is_frozen; /* the sandbox stands still, and its clock too */
+  gboolean is_asking; /* it waits for the user */
 } states[] = {
   [SB_RUN_NEW] = { NULL, TO (QUEUED) },
   [SB_RUN_QUEUED] = { "queued", TO (LOADING) },
   [SB_RUN_LOADING] = { "running", TO (AWAITING_MEMORY) | TO (ADMITTING) },
   [SB_RUN_AWAITING_MEMORY] = { "queued", TO (ADMITTING), TRUE },
   [SB_RUN_ADMITTING] = { "running", TO (ASKING_TO_START) | TO (IN_MAIN) },
-  [SB_RUN_ASKING_TO_START] = { "running", TO (ADMITTING), TRUE },
+  [SB_RUN_ASKING_TO_START] = { "running", TO (ADMITTING), TRUE, TRUE },
   [SB_RUN_IN_MAIN] = { "running", TO (ASKING_IN_MAIN) },
-  [SB_RUN_ASKING_IN_MAIN] = { "running", TO (IN_MAIN), TRUE },
+  [SB_RUN_ASKING_IN_MAIN] = { "running", TO (IN_MAIN), TRUE, TRUE },
   [SB_RUN_CLOSING] = { NULL },
 };
 
@@ -35,12 +36,14 @@ sb_run_enter (SbRun *run, SbRunState state)
   if (state == SB_RUN_CLOSING)
     {
       /* A script that was frozen halfway would go on in the next. */
-      run->keeps_sandbox &= last != SB_RUN_ASKING_TO_START && last != SB_RUN_ASKING_IN_MAIN;
+      run->keeps_sandbox &= !states[last].is_asking;
       return;
     }
 
   if (states[state].is_frozen != states[last].is_frozen)
     sb_session_set_paused (run->session, states[state].is_frozen);
+  if (states[state].is_asking != states[last].is_asking)
+    sb_queue_set_aside (run->runner->engine.queue, &run->ticket, states[state].is_asking);
   if (g_strcmp0 (states[state].status, run->task.status) != 0)
     {
       run->task.status = states[state].status;
@@ -76,6 +79,7 @@ sb_run_get_task (SbRun *run)
   SbTask task = run->task;
 
   task.progress = sb_json_of (run->progress);
+  task.question = sb_json_of (run->own_question);
   return task;
 }
 

@@ -70,6 +70,7 @@ sb_run_submit (SbRunner *runner, const SbRunRequest *request, GError **error)
   run->console = sb_console_new ();
   run->held_output = g_string_new (NULL);
   run->mask = sb_mask_new ();
+  run->private_accounts = g_ptr_array_new_with_free_func (g_free);
   run->may_ask = request->may_ask;
 
   if (request->metadata.text != NULL &&
@@ -116,6 +117,7 @@ void
 sb_run_watch (SbRun *run, SbRunWatcher *watcher)
 {
   run->watchers = g_slist_prepend (run->watchers, watcher);
+  sb_run_offer_question (run);
 }
 
 void

@@ -4,12 +4,12 @@
 
 #pragma once
 
+#include "base/mask.h"
 #include "daemon/policy/metadata.h"
 #include "daemon/run/session.h"
 #include "daemon/store/history.h"
 #include "daemon/store/task.h"
 #include "daemon/trust/approval.h"
-#include "state/mask.h"
 
 /* What runs are made with, and those that are under way. */
 typedef struct
@@ -52,12 +52,21 @@ typedef struct
   const char *sandbox_id;
 } SbRunRequest;
 
+/* How a watcher can put a tool's question, the event "ask", to the user. */
+typedef enum
+{
+  SB_PROMPT_NONE,
+  SB_PROMPT_SHARED,  /* through an MCP client, which must not see a secret */
+  SB_PROMPT_PRIVATE, /* at the user's terminal */
+} SbPrompt;
+
 /* Lives in its owner. After finished(), the run is gone. */
 typedef struct
 {
   void (*event) (const char *name, SbJson event, gpointer user_data);
   void (*finished) (SbJson task, gpointer user_data);
   gpointer user_data;
+  SbPrompt prompt;
 } SbRunWatcher;
 
 /* Returns: (transfer none): a run that is in the queue and in runner->runs. */
@@ -115,8 +124,32 @@ gboolean sb_run_require (SbRun *run, const SbNeed *need, SbResumeFunc resume, gp
  * after that, the run needs to be approved for them. */
 gboolean sb_run_claim_secrets (SbRun *run, GError **error);
 
-gboolean sb_run_awaits (SbRun *run, const char *token);
+/* Call before @request, such as "POST example.com/path", is made with @account. Returns as
+ * sb_run_require() does. */
+gboolean sb_run_require_account (SbRun *run, const char *account, gboolean is_write,
+                                 const char *request, SbResumeFunc resume, gpointer user_data,
+                                 GError **error);
+
+/* The run whose open question has @token, or NULL. That is the tool's own, or else one for
+ * approval. */
+SbRun *sb_runs_find_asking (SbRunner *runner, const char *token, gboolean is_own);
 void sb_run_answer (SbRun *run, gboolean approves);
+
+/* run-question.c */
+
+/* Ends @call, one of questions.ask, later. While another question is open, fails with SB_WAITING.
+ */
+gboolean sb_run_ask (SbRun *run, SbCall *call, GError **error);
+
+/* Adds its own open question, if it has one, to an array. base/words/question.h has the members. */
+void sb_run_write_question (SbRun *run, GString *out);
+
+/* The rest need such a question. @answer is a string. */
+gboolean sb_run_answer_question (SbRun *run, SbJson answer, GError **error);
+void sb_run_decline_question (SbRun *run);
+
+/* Notifies the user of it, once. The watchers get the event "asked". */
+void sb_run_announce_question (SbRun *run);
 
 /* run-privacy.c. The first two return as sb_run_require() does. */
 

@@ -56,14 +56,14 @@ sb_rehearsed_check (SbStore *store, const char *task_id, const char *tool, const
 }
 
 gboolean
-sb_private_state_note (SbStore *store, const char *tool, gint64 version, const char *secret_of,
+sb_private_state_note (SbStore *store, const char *tool, gint64 version, const char *origin,
                        const char *file, GError **error)
 {
   return sb_query_run (
       sb_store_query (store,
                       "INSERT INTO private_state VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE"
                       " SET file = ?3, exempt_version = NULL WHERE exempt_version != ?4",
-                      "sssi", tool, secret_of, file, version),
+                      "sssi", tool, origin, file, version),
       error);
 }
 

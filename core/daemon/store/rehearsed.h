@@ -8,7 +8,7 @@
 
 /* Beside SB_SPACE_SECRETS, whose values are sealed. */
 #define SB_SPACE_STATE "state"
-#define SB_SPACE_PRIVATE "private" /* a row for sb_private_state_note(): secret_of and file */
+#define SB_SPACE_PRIVATE "private" /* a row for sb_private_state_note(): origin and file */
 #define SB_SPACE_DIGEST "digest"   /* that of the source which stored the rest */
 
 /* The keys and values of the tool ?1 as the task ?2 sees them. That is NULL for any other run. */
@@ -40,7 +40,10 @@ gboolean sb_rehearsed_check (SbStore *store, const char *task_id, const char *to
 gboolean sb_rehearsed_apply (SbStore *store, const char *task_id, const char *tool, gint64 version,
                              GError **error);
 
-/* Notes that what @tool stores may hold something of @file, and unless @secret_of is empty, that
- * tool's secret. See run/run-privacy.c. */
+#define SB_ORIGIN_ACCOUNT "account:"
+
+/* Notes that what @tool stores may hold private data. @origin is empty for something of @file, a
+ * tool's name for that tool's secret in @file, or SB_ORIGIN_ACCOUNT and the name of the account
+ * that gave it. See run/run-privacy.c. */
 gboolean sb_private_state_note (SbStore *store, const char *tool, gint64 version,
-                                const char *secret_of, const char *file, GError **error);
+                                const char *origin, const char *file, GError **error);

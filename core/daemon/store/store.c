@@ -173,6 +173,17 @@ static const char *const migrations[] = {
 
   "ALTER TABLE tool_versions ADD COLUMN lock TEXT;" /* see run/session.h */
   "ALTER TABLE approval_requests ADD COLUMN lock TEXT;",
+
+  "CREATE TABLE accounts (" /* see accounts.h */
+  "  name TEXT PRIMARY KEY NOT NULL,"
+  "  hosts TEXT NOT NULL,"
+  "  approves TEXT NOT NULL,"
+  "  details TEXT NOT NULL,"
+  "  sealed TEXT NOT NULL,"
+  "  is_lapsed INTEGER NOT NULL DEFAULT 0);"
+  "ALTER TABLE private_state RENAME COLUMN secret_of TO origin;"
+  "ALTER TABLE approval_requests ADD COLUMN account TEXT;"
+  "ALTER TABLE approval_requests ADD COLUMN request TEXT;",
   NULL,
 };
 

@@ -27,6 +27,7 @@ sb_task_write (const SbTask *task, GString *out)
     sb_json_add_time (out, "endedAt", task->ended_ms);
   sb_json_add_string (out, "newSandbox", task->new_sandbox);
   sb_json_add (out, "progress", task->progress);
+  sb_json_add (out, "question", task->question);
   sb_json_add (out, "receipt", task->receipt);
   sb_json_add (out, "console", task->console);
   sb_json_add (out, "result", task->result);

@@ -19,6 +19,7 @@ typedef struct
   gint64 ended_ms;
   const char *new_sandbox; /* the sandboxId, if the run began it */
   SbJson progress;
+  SbJson question; /* that of tool.ask, while it is open */
   SbJson receipt;
   SbJson console; /* a string */
   SbJson result;  /* without "content", that is the text of its structuredContent */

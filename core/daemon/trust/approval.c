@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
+#include "daemon/store/accounts.h"
 #include "daemon/store/tools.h"
 #include "files/marks.h"
 
@@ -17,17 +18,23 @@ sb_approval_needed_for_any_access (SbConfig *config)
 }
 
 gboolean
-sb_approval_needed_to_start (SbTrust *trust, const char *tool, const SbGrant *grant,
-                             SbScopes *scopes, GError **error)
+sb_approval_needed_to_start (SbTrust *trust, const char *tool, const SbGrant *grant, SbNeed *need,
+                             GError **error)
 {
   SbVaultContent content = SB_VAULT_EMPTY;
 
   if (tool != NULL && !sb_vault_survey (trust->vault, tool, NULL, &content, error))
     return FALSE;
 
-  *scopes = content == SB_VAULT_HAS_SECRETS ? SB_SCOPE_SECRETS : 0;
+  need->scopes = content == SB_VAULT_HAS_SECRETS ? SB_SCOPE_SECRETS : 0;
   if (grant->network || grant->reads_files)
-    *scopes |= sb_approval_needed_for_any_access (trust->config);
+    need->scopes |= sb_approval_needed_for_any_access (trust->config);
+  if (grant->accounts[0] != NULL)
+    {
+      need->scopes |= SB_SCOPE_FILES;
+      need->account = g_strjoinv (", ", grant->accounts);
+    }
+
   return TRUE;
 }
 
@@ -55,7 +62,7 @@ sb_subject_find (SbTrust *trust, const char *name, GError **error)
   if (script[0] == NULL && query == NULL)
     return NULL;
 
-  grant = sb_grant_new (tool.metadata, error);
+  grant = sb_accounts_read_grant (trust->store, tool.metadata, error);
   return grant != NULL ? sb_subject_new (tool.name, tool.source, tool.lock, grant) : NULL;
 }
 
@@ -80,22 +87,29 @@ find_approved (SbTrust *trust, const SbSubject *subject, SbScopes *approved, GEr
     }
 
   if (subject->shares_sandbox)
-    *approved &= ~SB_SCOPE_FILES;
+    *approved &= ~(SB_SCOPE_FILES | SB_SCOPE_ACCOUNTS);
   return sb_propagate (failure, error);
+}
+
+static gboolean
+reaches_anywhere (const SbSubject *subject)
+{
+  return g_strv_contains ((const char *const *) subject->grant->domains, "*");
 }
 
 /* "*" cannot be approved host by host, so for that the source is. */
 static gboolean
-may_read_files (SbTrust *trust, const SbSubject *subject, SbScopes approved)
+may_see_private_data (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
+                      SbScopes approved)
 {
-  g_auto (GStrv) hosts = sb_host_patterns_parse (sb_config_get (trust->config, FILE_HOSTS), NULL);
+  g_auto (GStrv) trusted = sb_host_patterns_parse (sb_config_get (trust->config, FILE_HOSTS), NULL);
+  g_auto (GStrv) hosts = sb_grant_list_hosts (subject->grant, need->account);
 
-  if (g_strv_contains ((const char *const *) subject->grant->domains, "*") &&
-      (approved & SB_SCOPE_FILES))
+  if (reaches_anywhere (subject) && (approved & SB_SCOPE_FILES))
     return TRUE;
 
-  for (char **domain = subject->grant->domains; *domain != NULL; domain++)
-    if (hosts == NULL || !sb_host_patterns_cover ((const char *const *) hosts, *domain))
+  for (char **host = hosts; *host != NULL; host++)
+    if (trusted == NULL || !sb_host_patterns_cover ((const char *const *) trusted, *host))
       return FALSE;
 
   return TRUE;
@@ -116,12 +130,20 @@ sb_approval_find_missing (SbTrust *trust, const SbSubject *subject, SbNeed *need
                           &may_read_secrets, error)))
     return FALSE;
 
-  need->scopes &= ~(approved & (SB_SCOPE_RUN | SB_SCOPE_SECRETS));
-  if (may_read_files (trust, subject, approved))
+  need->scopes &= ~(approved & (SB_SCOPE_RUN | SB_SCOPE_SECRETS | SB_SCOPE_ACCOUNTS));
+  if (may_see_private_data (trust, subject, need, approved))
     need->scopes &= ~SB_SCOPE_FILES;
   if (may_read_secrets)
     need->scopes &= ~SB_SCOPE_SECRET_FILES;
   return TRUE;
+}
+
+/* What a run may come to need once main() has started. */
+static SbScopes
+list_possible (const SbGrant *grant)
+{
+  return (grant->reads_files ? SB_SCOPE_FILES : 0) |
+         (sb_grant_guards_account (grant, NULL, TRUE) ? SB_SCOPE_ACCOUNTS : 0);
 }
 
 /* Adds what a run of this very source was refused for to @need. */
@@ -131,16 +153,25 @@ add_request (SbTrust *trust, const SbSubject *subject, SbNeed *need, gboolean *h
 {
   g_autoptr (SbQuery) query = sb_store_query (
       trust->store,
-      "SELECT scopes, file, secret_of, is_stored FROM approval_requests WHERE subject = ? AND source = ?",
+      "SELECT scopes, file, secret_of, is_stored, account, request FROM approval_requests WHERE subject = ? AND source = ?",
       "ss", subject->name, subject->source);
   GError *failure = NULL;
+  SbScopes asked;
 
   if (!(*has_asked = sb_query_step (query, &failure)))
     return sb_propagate (failure, error);
 
-  need->scopes |=
-      sqlite3_column_int (query, 0) &
-      (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES | sb_approval_needed_for_any_access (trust->config));
+  asked = sqlite3_column_int (query, 0) &
+          (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES | list_possible (subject->grant) |
+           sb_approval_needed_for_any_access (trust->config));
+  if (asked & SB_SCOPE_FILES)
+    {
+      g_free (need->account);
+      need->account = g_strdup (sb_query_string (query, 4));
+    }
+
+  need->scopes |= asked;
+  need->request = g_strdup (sb_query_string (query, 5));
   need->file = g_strdup (sb_query_string (query, 1));
   need->secret_of = g_strdup (sb_query_string (query, 2));
   need->is_stored = sqlite3_column_int (query, 3);
@@ -151,30 +182,44 @@ gboolean
 sb_approval_find_awaited (SbTrust *trust, const SbSubject *subject, SbAwaited extent, SbNeed *need,
                           GError **error)
 {
-  gint64 wants_files = FALSE;
+  gint64 expected = 0;
   gboolean has_asked;
 
-  if (!sb_approval_needed_to_start (trust, subject->name, subject->grant, &need->scopes, error) ||
+  if (!sb_approval_needed_to_start (trust, subject->name, subject->grant, need, error) ||
       !add_request (trust, subject, need, &has_asked, error) ||
       !sb_approval_find_missing (trust, subject, need, error))
     return FALSE;
 
-  /* Many tools that may read files only write them, and never need that approval. */
-  if (extent == SB_AWAITED_OFFERED)
-    wants_files = need->scopes == 0 && !has_asked;
+  /* Many tools that may read files only write them, and many with an account only read. */
+  if (extent == SB_AWAITED_OFFERED && need->scopes == 0 && !has_asked)
+    expected = SB_SCOPE_FILES | SB_SCOPE_ACCOUNTS;
   else if (extent == SB_AWAITED_FORESEEN &&
            !sb_query_get_int (
-               sb_store_query (trust->store,
-                               "SELECT 1 FROM approvals WHERE subject = ? AND scopes & ?", "si",
-                               subject->name, (gint64) SB_SCOPE_FILES),
-               &wants_files, error))
+               sb_store_query (
+                   trust->store,
+                   "SELECT max (scopes & ?) | max (scopes & ?) FROM approvals WHERE subject = ?",
+                   "iis", (gint64) SB_SCOPE_FILES, (gint64) SB_SCOPE_ACCOUNTS, subject->name),
+               &expected, error))
     return FALSE;
 
-  if (!wants_files || !subject->grant->reads_files)
-    return TRUE;
+  if (extent == SB_AWAITED_FORESEEN && sb_grant_guards_account (subject->grant, NULL, FALSE))
+    expected |= SB_SCOPE_ACCOUNTS;
+  expected &= list_possible (subject->grant);
+  if (expected & SB_SCOPE_FILES)
+    g_clear_pointer (&need->account, g_free);
+  need->scopes |= expected;
+  return expected == 0 || sb_approval_find_missing (trust, subject, need, error);
+}
 
-  need->scopes |= SB_SCOPE_FILES;
-  return sb_approval_find_missing (trust, subject, need, error);
+gboolean
+sb_approval_withdraw_account (SbTrust *trust, const char *account, GError **error)
+{
+  return sb_query_run (
+      sb_store_query (
+          trust->store,
+          "UPDATE approvals SET scopes = scopes & ~? WHERE ? IN (SELECT value FROM json_each (permissions, '$.accounts'))",
+          "is", (gint64) SB_SCOPE_ACCOUNTS, account),
+      error);
 }
 
 gboolean
@@ -202,12 +247,17 @@ gboolean
 sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need, gint64 for_ms,
                    GError **error)
 {
-  const char *const *domains = (const char *const *) subject->grant->domains;
+  g_auto (GStrv) hosts = sb_grant_list_hosts (subject->grant, need->account);
+  SbScopes scopes = need->scopes;
   gint64 now_ms = g_get_real_time () / 1000;
 
-  if ((need->scopes & SB_SCOPE_FILES) && domains[0] != NULL && !g_strv_contains (domains, "*") &&
-      !sb_approval_grant_hosts (trust, domains, error))
+  if ((need->scopes & SB_SCOPE_FILES) && hosts[0] != NULL && !reaches_anywhere (subject) &&
+      !sb_approval_grant_hosts (trust, (const char *const *) hosts, error))
     return FALSE;
+
+  /* That is no sign that the tool reads files. */
+  if (need->account != NULL && !reaches_anywhere (subject))
+    scopes &= ~SB_SCOPE_FILES;
 
   if ((need->scopes & SB_SCOPE_SECRET_FILES) &&
       !sb_query_run (sb_store_query (trust->store,
@@ -222,7 +272,7 @@ sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
           trust->store,
           "INSERT INTO approvals VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
           " SET scopes = scopes | ?3, time_ms = ?4, until_ms = max (until_ms, ?5)",
-          "ssiiiss", subject->name, subject->digest, (gint64) need->scopes, now_ms,
+          "ssiiiss", subject->name, subject->digest, (gint64) scopes, now_ms,
           for_ms > 0 ? now_ms + for_ms : 0, subject->permissions, subject->source),
       error);
 }
@@ -255,11 +305,12 @@ sb_approval_request (SbTrust *trust, const SbSubject *subject, const SbNeed *mis
                      GError **error)
 {
   if (!sb_query_run (
-          sb_store_query (
-              trust->store, "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-              "siissssis", subject->name, (gint64) missing->scopes, g_get_real_time () / 1000,
-              subject->permissions, subject->source, missing->file, missing->secret_of,
-              (gint64) missing->is_stored, subject->lock),
+          sb_store_query (trust->store,
+                          "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                          "siissssisss", subject->name, (gint64) missing->scopes,
+                          g_get_real_time () / 1000, subject->permissions, subject->source,
+                          missing->file, missing->secret_of, (gint64) missing->is_stored,
+                          subject->lock, missing->account, missing->request),
           error))
     return FALSE;
 
@@ -299,7 +350,9 @@ gboolean
 sb_approval_write (SbTrust *trust, const SbSubject *subject, const SbNeed *need, GString *out,
                    GError **error)
 {
-  g_autofree char *file = sb_need_show_file (need);
+  g_autofree char *file = sb_need_quote (need->file);
+  g_autofree char *request = sb_need_quote (need->request);
+  g_auto (GStrv) hosts = sb_grant_list_hosts (subject->grant, need->account);
   g_auto (GStrv) trusted = sb_query_collect (
       sb_store_query (
           trust->store,
@@ -320,10 +373,14 @@ sb_approval_write (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
   sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_SECRETS ? "secrets" : NULL);
   sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_FILES ? "files" : NULL);
   sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_SECRET_FILES ? "secretFiles" : NULL);
+  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_ACCOUNTS ? "accounts" : NULL);
   sb_json_close (out, ']');
+  sb_json_add_string (out, "request", need->scopes & SB_SCOPE_ACCOUNTS ? request : NULL);
   if (!(need->scopes & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES)))
     return TRUE;
 
+  sb_json_add_strv (out, "hosts", (const char *const *) hosts);
+  sb_json_add_string (out, "account", need->account);
   sb_json_add_string (out, "file", file);
   sb_json_add_string (out, "secretOf", need->secret_of);
   sb_json_add_boolean (out, "isStored", need->is_stored);

@@ -3,7 +3,7 @@
 /* What the user has approved, and what waits for them.
  *
  * An approval is of one source with one set of permissions. Hosts that may
- * receive the user's files are approved apart from that, in the configuration. */
+ * receive the user's private data are approved apart from that, in the configuration. */
 
 #pragma once
 
@@ -22,9 +22,10 @@ typedef struct
 /* An installed tool as it is now, or a script that has asked. */
 SbSubject *sb_subject_find (SbTrust *trust, const char *name, GError **error);
 
-/* What a run needs before main() starts. @tool may be NULL. */
+/* Fills @need, which then owns its strings, with what a run needs before main() starts. @tool may
+ * be NULL. */
 gboolean sb_approval_needed_to_start (SbTrust *trust, const char *tool, const SbGrant *grant,
-                                      SbScopes *scopes, GError **error);
+                                      SbNeed *need, GError **error);
 
 /* What approval.always asks of a run that gets the network or a file, by any route. */
 SbScopes sb_approval_needed_for_any_access (SbConfig *config);
@@ -37,8 +38,8 @@ gboolean sb_approval_find_missing (SbTrust *trust, const SbSubject *subject, SbN
 typedef enum
 {
   SB_AWAITED_NOW,
-  SB_AWAITED_FORESEEN, /* files too, if an earlier version was approved for them */
-  SB_AWAITED_OFFERED,  /* files, if the user approves a tool that waits for nothing and never has */
+  SB_AWAITED_FORESEEN, /* files and accounts too, if an earlier version was approved for them */
+  SB_AWAITED_OFFERED,  /* those, if the user approves a tool that waits for nothing and never has */
 } SbAwaited;
 
 /* Fills @need, which then owns its strings, with what is missing. */
@@ -53,6 +54,10 @@ gboolean sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNe
  * the tool's secrets only if this is its @only_secret. */
 gboolean sb_approval_bind_secrets (SbTrust *trust, const SbSubject *subject, gboolean only_secret,
                                    GError **error);
+
+/* An approval covers the accounts that the user was shown as guarded. This takes back those of the
+ * sources that name @account, as that is added or its guard changes. */
+gboolean sb_approval_withdraw_account (SbTrust *trust, const char *account, GError **error);
 
 /* Adds @patterns to approval.file-hosts. */
 gboolean sb_approval_grant_hosts (SbTrust *trust, const char *const *patterns, GError **error);

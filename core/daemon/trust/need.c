@@ -6,8 +6,8 @@
 SbNeed
 sb_need_copy (const SbNeed *need)
 {
-  return (SbNeed){ need->scopes, g_strdup (need->file), g_strdup (need->secret_of),
-                   need->is_stored };
+  return (SbNeed){ need->scopes,    g_strdup (need->file),    g_strdup (need->secret_of),
+                   need->is_stored, g_strdup (need->account), g_strdup (need->request) };
 }
 
 void
@@ -15,19 +15,21 @@ sb_need_clear (SbNeed *need)
 {
   g_clear_pointer (&need->file, g_free);
   g_clear_pointer (&need->secret_of, g_free);
+  g_clear_pointer (&need->account, g_free);
+  g_clear_pointer (&need->request, g_free);
 }
 
 SbSubject *
 sb_subject_new (const char *tool, SbJson source, SbJson lock, SbGrant *grant)
 {
   g_autoptr (GChecksum) checksum = g_checksum_new (G_CHECKSUM_SHA256);
-  g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *declared = sb_grant_describe_declared (grant);
+  g_autoptr (GString) text = g_string_new (declared);
   GString *permissions = g_string_new (NULL);
   SbSubject *subject = g_new0 (SbSubject, 1);
 
   /* Of the text, since clients escape the same source in different ways. */
-  sb_grant_write (grant, permissions, NULL);
-  sb_json_decode (source, g_string_append (text, permissions->str));
+  sb_json_decode (source, text);
   g_checksum_update (checksum, (const guchar *) text->str, (gssize) text->len);
 
   /* No text has that byte, so no source can pass for another with a lock. */
@@ -42,6 +44,7 @@ sb_subject_new (const char *tool, SbJson source, SbJson lock, SbGrant *grant)
       tool != NULL ? g_strdup (tool) : g_strdup_printf ("script-%.12s", subject->digest);
   subject->source = sb_json_dup (source);
   subject->lock = sb_json_dup (lock);
+  sb_grant_write (grant, permissions, NULL);
   subject->permissions = g_string_free (permissions, FALSE);
   subject->grant = sb_grant_ref (grant);
   return subject;
@@ -73,24 +76,34 @@ reaches_anywhere (const SbSubject *subject)
   return g_strv_contains ((const char *const *) subject->grant->domains, "*");
 }
 
-static char *
-name_hosts (const SbSubject *subject)
+gboolean
+sb_need_is_approvable (const SbSubject *subject, const SbNeed *need)
 {
-  return reaches_anywhere (subject) ? g_strdup ("any host on the internet")
-                                    : g_strjoinv (", ", subject->grant->domains);
+  return !subject->shares_sandbox ||
+         !(need->scopes & (SB_SCOPE_SECRET_FILES | SB_SCOPE_ACCOUNTS |
+                           (reaches_anywhere (subject) ? SB_SCOPE_FILES : 0)));
 }
 
-/* The tool chose the name, and must not be able to pass it off as our own words. */
+static char *
+name_hosts (const SbSubject *subject, const SbNeed *need)
+{
+  g_auto (GStrv) hosts = sb_grant_list_hosts (subject->grant, need->account);
+
+  return reaches_anywhere (subject) ? g_strdup ("any host on the internet")
+                                    : g_strjoinv (", ", hosts);
+}
+
+/* The tool chose the text, and must not be able to pass it off as our own words. */
 char *
-sb_need_show_file (const SbNeed *need)
+sb_need_quote (const char *text)
 {
   GString *shown;
 
-  if (need->file == NULL || *need->file == '\0')
+  if (text == NULL || *text == '\0')
     return NULL;
 
   shown = g_string_new ("\"");
-  for (const char *at = need->file; *at != '\0'; at = g_utf8_next_char (at))
+  for (const char *at = text; *at != '\0'; at = g_utf8_next_char (at))
     {
       gunichar c = g_utf8_get_char (at);
 
@@ -107,13 +120,16 @@ sb_need_show_file (const SbNeed *need)
 static char *
 tell_what_was_wanted (const SbNeed *need)
 {
-  g_autofree char *file = sb_need_show_file (need);
+  g_autofree char *file = sb_need_quote (need->file);
 
   if (!(need->scopes & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES)) ||
       (file == NULL && !need->is_stored))
     return g_strdup ("");
   if (!need->is_stored)
     return g_strdup_printf ("It wanted to read %s.", file);
+  if (need->account != NULL)
+    return g_strdup_printf ("It wanted what the tool stored after using the account %s.",
+                            need->account);
 
   return g_strdup_printf ("It wanted what the tool stored after reading %s.",
                           file != NULL ? file : "files");
@@ -122,7 +138,8 @@ tell_what_was_wanted (const SbNeed *need)
 char *
 sb_need_explain (const SbSubject *subject, const SbNeed *need)
 {
-  g_autofree char *hosts = name_hosts (subject);
+  g_autofree char *hosts = name_hosts (subject, need);
+  g_autofree char *request = sb_need_quote (need->request);
   g_autofree char *wanted = tell_what_was_wanted (need);
   SbScopes missing = need->scopes;
   GString *text = g_string_new (NULL);
@@ -136,13 +153,27 @@ sb_need_explain (const SbSubject *subject, const SbNeed *need)
     g_string_append_printf (text, "%s ", wanted);
   if (missing & SB_SCOPE_SECRET_FILES)
     g_string_append_printf (text, "That file holds a secret of the tool %s. ", need->secret_of);
-  if (missing & SB_SCOPE_FILES)
+  if ((missing & SB_SCOPE_ACCOUNTS) &&
+      sb_grant_guards_account (subject->grant, need->account, FALSE))
+    g_string_append_printf (
+        text, "It wanted to send %s, and the user approves each source that uses the account %s. ",
+        request, need->account);
+  else if (missing & SB_SCOPE_ACCOUNTS)
+    g_string_append_printf (
+        text,
+        "It wanted to send %s, which may change something in the account %s. If that API reads by POST, as models and GraphQL do, the user can allow this to every tool: sunaba account set %s --allow-writes. ",
+        request, need->account, need->account);
+  if ((missing & SB_SCOPE_FILES) && need->account != NULL)
+    g_string_append_printf (text,
+                            "What it reads with %s is private, and it could send that to %s. ",
+                            need->account, hosts);
+  else if (missing & SB_SCOPE_FILES)
     g_string_append_printf (text, "Reading a file that this run did not make could send it to %s. ",
                             hosts);
 
-  if ((missing & SB_SCOPE_SECRET_FILES) && subject->shares_sandbox)
+  if ((missing & (SB_SCOPE_SECRET_FILES | SB_SCOPE_ACCOUNTS)) && subject->shares_sandbox)
     g_string_append (text, "With a sandboxId, that cannot be approved: leave sandboxId out.");
-  else if ((missing & SB_SCOPE_FILES) && subject->shares_sandbox && reaches_anywhere (subject))
+  else if (!sb_need_is_approvable (subject, need))
     g_string_append (
         text,
         "With a sandboxId, \"*\" cannot be approved: list the hosts, or leave sandboxId out.");

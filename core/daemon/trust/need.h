@@ -9,10 +9,11 @@
 /* Stored in the database. */
 typedef enum
 {
-  SB_SCOPE_RUN = 1 << 0,          /* to run at all, under approval.always */
-  SB_SCOPE_SECRETS = 1 << 1,      /* to be given the tool's secrets */
-  SB_SCOPE_FILES = 1 << 2,        /* to read the user's files while it has the network */
+  SB_SCOPE_RUN = 1 << 0,     /* to run at all, under approval.always */
+  SB_SCOPE_SECRETS = 1 << 1, /* to be given the tool's secrets */
+  SB_SCOPE_FILES = 1 << 2, /* to see private data while it has hosts that this did not come from */
   SB_SCOPE_SECRET_FILES = 1 << 3, /* to read the files that hold one other tool's secrets */
+  SB_SCOPE_ACCOUNTS = 1 << 4, /* to make those requests with its accounts that the user guards */
 } SbScopes;
 
 /* What a run needs the user to approve. */
@@ -22,6 +23,12 @@ typedef struct
   char *file;         /* that it wanted. NULL or empty if none is known */
   char *secret_of;    /* for SB_SCOPE_SECRET_FILES */
   gboolean is_stored; /* it wanted what an earlier run stored after reading the file */
+
+  /* For SB_SCOPE_FILES: the data is from this account, and not from a file. Several names are
+   * joined by commas. That is no account's name, so none of the run's hosts is then exempt.
+   * For SB_SCOPE_ACCOUNTS alone: the account that it wanted to use. */
+  char *account;
+  char *request; /* for SB_SCOPE_ACCOUNTS: what it wanted to send, or NULL */
 } SbNeed;
 
 /* One that is written on the stack may borrow its strings. These are for one that owns them. */
@@ -48,11 +55,15 @@ void sb_lock_write (SbJson lock, GString *out);
 
 void sb_subject_free (SbSubject *subject);
 
+/* What holds for one source only cannot be given to a sandbox that others share. */
+gboolean sb_need_is_approvable (const SbSubject *subject, const SbNeed *need);
+
 /* The message of the error with which a run is refused. */
 char *sb_need_explain (const SbSubject *subject, const SbNeed *need);
 
-/* The file of @need, on one line and with nothing hidden. NULL if it has none. */
-char *sb_need_show_file (const SbNeed *need);
+/* A file's name or a request, in quotes, on one line and with nothing hidden. NULL if it is empty.
+ */
+char *sb_need_quote (const char *text);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbSubject, sb_subject_free)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SbNeed, sb_need_clear)

@@ -73,17 +73,22 @@ sb_vault_cancel_jobs (SbVault *vault, const char *tool)
     }
 }
 
-/* @failure is the plugin's, or NULL. */
-static gboolean
-check_job (const SbVaultJob *job, const sunaba_error *failure, GError **error)
+gboolean
+sb_vault_check_answer (const sunaba_error *failure, GError **error)
 {
-  if (job->is_cancelled)
-    return sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The tool has been uninstalled.");
   if (failure != NULL && g_str_equal (failure->code, "not_found"))
     return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "No installed plugin can encrypt settings.");
 
   return failure == NULL ||
          sb_propagate (sb_error_new_from_code (failure->code, failure->message), error);
+}
+
+static gboolean
+check_job (const SbVaultJob *job, const sunaba_error *failure, GError **error)
+{
+  return job->is_cancelled
+             ? sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The tool has been uninstalled.")
+             : sb_vault_check_answer (failure, error);
 }
 
 static void
@@ -188,7 +193,9 @@ call_with_sample (SbVault *vault, const char *role, SbJson value, const sunaba_l
                   gpointer user_data, GError **error)
 {
   g_auto (GStrv) any = sb_query_collect (
-      sb_store_query (vault->store, "SELECT value FROM sealed LIMIT 1", ""), error);
+      sb_store_query (vault->store,
+                      "SELECT value FROM sealed UNION ALL SELECT sealed FROM accounts LIMIT 1", ""),
+      error);
   g_autoptr (GString) params = sb_json_new ('{');
 
   if (any == NULL)
@@ -206,7 +213,7 @@ start_writing (SbVaultJob *job, GError **error)
   static const sunaba_listener listener = { .done = on_sealed };
 
   return check_room (job, error) &&
-         call_with_sample (job->vault, "seal", sb_json_of (job->value), &listener, job, error);
+         sb_vault_seal (job->vault, sb_json_of (job->value), &listener, job, error);
 }
 
 static gboolean
@@ -256,6 +263,13 @@ sb_vault_write (SbVault *vault, const char *tool, const char *rehearsal, const c
 {
   return enqueue ((SbVaultJob){ vault, func, user_data, g_strdup (tool), g_strdup (rehearsal),
                                 FALSE, space, g_strdup (key), is_secret, sb_json_dup (value) });
+}
+
+gboolean
+sb_vault_seal (SbVault *vault, SbJson value, const sunaba_listener *listener, gpointer user_data,
+               GError **error)
+{
+  return call_with_sample (vault, "seal", value, listener, user_data, error);
 }
 
 gboolean

@@ -31,6 +31,13 @@ SbVaultJob *sb_vault_write (SbVault *vault, const char *tool, const char *rehear
                             const char *space, const char *key, gboolean is_secret, SbJson value,
                             SbVaultFunc func, gpointer user_data);
 
+/* For a value that is stored elsewhere, as an account's is. The listener gets {sealed}. */
+gboolean sb_vault_seal (SbVault *vault, SbJson value, const sunaba_listener *listener,
+                        gpointer user_data, GError **error);
+
+/* @failure is that of the plugin with the key, or NULL. */
+gboolean sb_vault_check_answer (const sunaba_error *failure, GError **error);
+
 /* The job's function will not run. */
 void sb_vault_job_forget (SbVaultJob *job);
 

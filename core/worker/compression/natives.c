@@ -6,7 +6,7 @@
 
 #include <zlib.h>
 
-#include "worker/compression/codec.h"
+#include "base/codec/codec.h"
 
 /* What runCodec() writes to its Int32Array. */
 typedef struct

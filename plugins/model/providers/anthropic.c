@@ -190,6 +190,7 @@ read_answer (SbJson reply, SbAnswer *answer)
 static const SbProvider anthropic = {
   .name = "anthropic",
   .base_url = "https://api.anthropic.com",
+  .key_header = "x-api-key",
   .version = "/v1",
   .add_headers = add_headers,
   .write_question = write_question,

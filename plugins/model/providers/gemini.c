@@ -338,6 +338,7 @@ embed (SbClient *client, GArray *texts, SbJson *vectors, GError **error)
 static const SbProvider gemini = {
   .name = "gemini",
   .base_url = "https://generativelanguage.googleapis.com",
+  .key_header = "x-goog-api-key",
   .version = "/v1beta",
   .add_headers = add_headers,
   .write_question = write_question,

@@ -8,28 +8,28 @@ import { emit, progress } from "../runtime/step.js";
 
 /**
  * @param {string} method
- * @param {unknown} key
- * @param {unknown} [value]
+ * @param {object} params
+ * @param {string} member of the result
  */
-function call(method, key, value) {
+function call(method, params, member = "value") {
   return withCallSite(async () => {
-    const result = await request(method, { key, value }).catch((failure) => {
+    const result = await request(method, params).catch((failure) => {
       throw failure instanceof Error ? failure : refusal(failure.code, failure.message);
     });
-    return result.value;
+    return result[member];
   });
 }
 
 /** @param {"state" | "vault"} store */
 const openStore = (store) => ({
   /** @param {string} key */
-  get: (key) => call(`${store}.get`, key),
+  get: (key) => call(`${store}.get`, { key }),
 
   /** @type {(key: string, value: unknown) => Promise<void>} */
-  set: (key, value) => call(`${store}.set`, key, value),
+  set: (key, value) => call(`${store}.set`, { key, value }),
 
   /** @param {string} key */
-  delete: (key) => call(`${store}.set`, key),
+  delete: (key) => call(`${store}.set`, { key }),
 });
 
 /** @param {(name: string) => unknown} get */
@@ -102,6 +102,17 @@ export const tool = {
     progress.ownedBy = self.taskId;
     emit("progress", { progress: done, total, message });
   },
+
+  /**
+   * @param {{message: string, choices?: string[], secret?: boolean} | string} question
+   * @returns {Promise<string>}
+   */
+  ask: (question) =>
+    call(
+      "questions.ask",
+      typeof question === "object" ? { ...question } : { message: question },
+      "answer",
+    ),
 
   /**
    * @param {unknown} title

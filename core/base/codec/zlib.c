@@ -3,7 +3,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include "worker/compression/codec.h"
+#include "base/codec/codec.h"
 
 typedef struct
 {

@@ -3,7 +3,7 @@
 #include <brotli/decode.h>
 #include <brotli/encode.h>
 
-#include "worker/compression/codec.h"
+#include "base/codec/codec.h"
 
 /* When GLib's allocator fails, the run is reported as over its memory limit.
  * With its own, brotli's encoder would exit without a word. */

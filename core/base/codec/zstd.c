@@ -3,7 +3,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "worker/compression/codec.h"
+#include "base/codec/codec.h"
 
 static void
 record (SbCodecStep *step, const ZSTD_inBuffer *input, const ZSTD_outBuffer *output, size_t result)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Hides a run's secrets in all that it outputs. */
+/* Hides secrets: a run's in all that it outputs, and an account's in what its hosts answer. */
 
 #pragma once
 
@@ -12,8 +12,12 @@ SbMask *sb_mask_new (void);
 void sb_mask_free (SbMask *mask);
 
 /* @secret is any JSON value; each string or number in it of 6 or more
- * characters is hidden from now on: plain, JSON-escaped, URL-encoded or in base64. */
+ * characters is hidden from now on, in each form of base/respellings.h. */
 void sb_mask_add (SbMask *mask, SbJson secret);
+
+/* The same for a string. One of 3 to 5 characters, such as a PIN, is hidden too, in text and
+ * JSON, unless it is part of a longer number or word. */
+void sb_mask_add_code (SbMask *mask, SbJson code);
 
 /* Return: (transfer full) (nullable): a copy with the secrets hidden, or NULL if there was nothing
  * to hide. A value keeps its type, so a number that equals a secret becomes 0. */
@@ -33,5 +37,10 @@ guint sb_mask_get_size (const SbMask *mask);
 /* For any bytes that arrive in pieces: whether @data holds a secret, or completes one. @held
  * starts empty, and carries what may be the start of a secret from one piece to the next. */
 gboolean sb_mask_search (const SbMask *mask, GString *held, gconstpointer data, gsize length);
+
+/* As that, but gives the bytes that are settled, with the secrets hidden, and sets @has_hidden if
+ * there was one. Only what may be the start of a secret is held back, until @is_last. */
+GBytes *sb_mask_filter (SbMask *mask, GString *held, GBytes *piece, gboolean is_last,
+                        gboolean *has_hidden);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbMask, sb_mask_free)

@@ -1,0 +1,256 @@
+/* SPDX-License-Identifier: MIT */
+
+#include "accounts/login.h"
+
+#include <sodium.h>
+#include <string.h>
+
+#include "accounts/callback.h"
+#include "accounts/discovery.h"
+#include "accounts/token.h"
+#include "base/cleanup.h"
+#include "base/json-writer.h"
+
+#define PATIENCE_MINUTES 10
+#define RANDOM_BYTES 32
+
+typedef struct
+{
+  sunaba_call *call;
+  SbJson params;
+  char *oauth;
+  char *secret;
+  const char *method;
+  SbLoginFunc func;
+
+  GCancellable *cancellable;
+  char *verifier;
+  SbCallback *callback;
+  guint timer; /* while it waits for the browser */
+  GError *error;
+} Login;
+
+static void
+end (gpointer user_data)
+{
+  g_autofree Login *login = user_data;
+  g_autoptr (GString) result = sb_json_new ('{');
+
+  sb_json_add_boolean (result, "willLapse",
+                       sb_json_get (sb_json_of (login->secret), "expiresMs").text != NULL &&
+                           sb_json_get (sb_json_of (login->secret), "refreshToken").text == NULL);
+  if (login->error != NULL)
+    sb_host_fail (login->call, login->error);
+  else
+    sb_host_complete (login->call, sb_json_finish (result));
+
+  g_clear_error (&login->error);
+  g_object_unref (login->cancellable);
+  g_free (login->verifier);
+  g_free (login->secret);
+  g_free (login->oauth);
+}
+
+/* The browser is told how it went only once the login is stored. @error is NULL for success. */
+static void
+finish (Login *login, const GError *error)
+{
+  g_autofree char *failure =
+      error != NULL ? g_strconcat ("Sunaba is not signed in. ", error->message, NULL) : NULL;
+
+  sb_clear_source (&login->timer);
+  login->error = error != NULL ? g_error_copy (error) : NULL;
+  if (login->callback != NULL)
+    sb_callback_close (login->callback,
+                       failure != NULL ? failure : "Sunaba is signed in. You can close this page.",
+                       end);
+  else
+    end (login);
+}
+
+static void
+on_stored (const sunaba_message *result, const sunaba_error *failure, void *login)
+{
+  g_autoptr (GError) error =
+      failure != NULL ? sb_error_new_from_code (failure->code, failure->message) : NULL;
+
+  finish (login, error);
+}
+
+static void
+on_tokens (SbJson secret, const GError *error, gboolean is_final, gpointer user_data)
+{
+  static const sunaba_listener listener = { .done = on_stored };
+  Login *login = user_data;
+  g_autofree char *params = NULL;
+
+  if (error != NULL)
+    {
+      finish (login, error);
+      return;
+    }
+
+  g_free (login->secret);
+  login->secret = sb_json_dup (secret);
+  params = login->func (login->params, sb_json_of (login->oauth), secret);
+  sb_host_call (NULL, login->method, sb_json_of (params), &listener, login);
+}
+
+/* By RFC 9207, a server may name itself, so that its code is not sent to another. */
+static gboolean
+check_response (Login *login, GHashTable *parameters, GError **error)
+{
+  SbJson issuer = sb_json_get (sb_json_of (login->oauth), "issuer");
+  const char *sender = g_hash_table_lookup (parameters, "iss");
+  g_autofree char *reason =
+      sb_oauth_describe_error (g_hash_table_lookup (parameters, "error"),
+                               g_hash_table_lookup (parameters, "error_description"));
+
+  if (issuer.text != NULL && sender != NULL && !sb_json_equals (issuer, sender))
+    return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
+                    "The answer came from another server than the issuer.");
+
+  return g_hash_table_lookup (parameters, "code") != NULL ||
+         sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The sign-in was refused, with %s.", reason);
+}
+
+static void
+on_redirected (GHashTable *parameters, gpointer user_data)
+{
+  Login *login = user_data;
+  g_autoptr (GError) error = NULL;
+  GString *form;
+
+  sb_clear_source (&login->timer);
+  if (!check_response (login, parameters, &error))
+    {
+      finish (login, error);
+      return;
+    }
+
+  form = g_string_new ("grant_type=authorization_code");
+  sb_form_add (form, "code", g_hash_table_lookup (parameters, "code"));
+  sb_form_add (form, "redirect_uri", sb_callback_get_url (login->callback));
+  sb_form_add (form, "code_verifier", login->verifier);
+  sb_token_request (sb_json_of (login->oauth), sb_json_of (login->secret), form, login->cancellable,
+                    on_tokens, login);
+}
+
+static void
+on_late (gpointer user_data)
+{
+  Login *login = user_data;
+  g_autoptr (GError) error =
+      g_error_new (SB_ERROR, SB_ERROR_TIMEOUT,
+                   "Nobody signed in within %d minutes. Nothing was changed.", PATIENCE_MINUTES);
+
+  login->timer = 0;
+  finish (login, error);
+}
+
+/* A step that is under way ends by itself. */
+static void
+on_cancelled (void *user_data)
+{
+  Login *login = user_data;
+  g_autoptr (GError) error = g_error_new (SB_ERROR, SB_ERROR_CANCELLED, "Nothing was changed.");
+
+  if (login->timer != 0)
+    finish (login, error);
+  else
+    g_cancellable_cancel (login->cancellable);
+}
+
+static char *
+encode (const guint8 bytes[RANDOM_BYTES])
+{
+  gsize size = sodium_base64_ENCODED_LEN (RANDOM_BYTES, sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+
+  return sodium_bin2base64 (g_malloc (size), size, bytes, RANDOM_BYTES,
+                            sodium_base64_VARIANT_URLSAFE_NO_PADDING);
+}
+
+static char *
+make_random (void)
+{
+  guint8 bytes[RANDOM_BYTES];
+
+  randombytes_buf (bytes, sizeof bytes);
+  return encode (bytes);
+}
+
+static char *
+make_challenge (const char *verifier)
+{
+  guint8 digest[crypto_hash_sha256_BYTES];
+
+  crypto_hash_sha256 (digest, (const guint8 *) verifier, strlen (verifier));
+  return encode (digest);
+}
+
+/* The user's own parameters, such as Google's access_type, stay in it. */
+static char *
+write_url (Login *login, const char *state)
+{
+  SbJson oauth = sb_json_of (login->oauth);
+  g_autofree char *base = sb_json_get_string (oauth, "authorizeUrl");
+  g_autofree char *client_id = sb_json_get_string (oauth, "clientId");
+  g_autofree char *scope = sb_json_get_string (oauth, "scope");
+  g_autofree char *challenge = make_challenge (login->verifier);
+  GString *url = g_string_append (g_string_new (base), strchr (base, '?') == NULL ? "?" : "");
+
+  sb_form_add (url, "response_type", "code");
+  sb_form_add (url, "client_id", client_id);
+  sb_form_add (url, "redirect_uri", sb_callback_get_url (login->callback));
+  sb_form_add (url, "scope", scope);
+  sb_form_add (url, "state", state);
+  sb_form_add (url, "code_challenge", challenge);
+  sb_form_add (url, "code_challenge_method", "S256");
+
+  /* OpenID Connect ignores offline_access without it. */
+  if (scope != NULL && strstr (scope, "offline_access") != NULL && strstr (base, "prompt=") == NULL)
+    sb_form_add (url, "prompt", "consent");
+  return g_string_free (url, FALSE);
+}
+
+static void
+on_described (SbJson oauth, const GError *failure, gpointer user_data)
+{
+  Login *login = user_data;
+  g_autofree char *state = make_random ();
+  g_autoptr (GError) error = NULL;
+  g_autofree char *url = NULL;
+  g_autofree char *event = NULL;
+
+  login->oauth = sb_json_dup (oauth);
+  if (failure != NULL || g_cancellable_set_error_if_cancelled (login->cancellable, &error) ||
+      (login->callback = sb_callback_open (sb_json_to_int (sb_json_get (oauth, "redirectPort"), 0),
+                                           state, on_redirected, login, &error)) == NULL)
+    {
+      finish (login, failure != NULL ? failure : error);
+      return;
+    }
+
+  login->timer = g_timeout_add_once (PATIENCE_MINUTES * 60 * 1000, on_late, login);
+  url = write_url (login, state);
+  event = sb_json_object ("url", url, "redirectUrl", sb_callback_get_url (login->callback), NULL);
+  sb_host_emit (login->call, "open", sb_json_of (event), -1);
+}
+
+void
+sb_login (sunaba_call *call, SbJson params, SbJson oauth, SbJson client_secret, const char *method,
+          SbLoginFunc func)
+{
+  GString *secret = sb_json_new ('{');
+  Login *login = g_new (Login, 1);
+
+  sb_json_add (secret, "clientSecret", client_secret);
+  *login = (Login){
+    call, params, NULL, sb_json_end (secret), method, func, g_cancellable_new (), make_random ()
+  };
+  sb_host->on_cancel (call, on_cancelled, login);
+  if (sb_json_get (oauth, "tokenUrl").text == NULL)
+    sb_discover (oauth, login->cancellable, on_described, login);
+  else
+    on_described (oauth, NULL, login);
+}

@@ -1,0 +1,19 @@
+shared_module(
+  id,
+  'callback.c',
+  'definition.c',
+  'discovery.c',
+  'fetch.c',
+  'login.c',
+  'plugin.c',
+  'signing.c',
+  'token.c',
+  name_prefix: '',
+  dependencies: [plugin, gio, dependency('libsodium'), dependency('libsoup-3.0', include_type: 'system')],
+  install: true,
+  install_dir: plugin_dir,
+)
+
+foreach file : ['guide.md', 'manifest.json']
+  fs.copyfile(file, install: true, install_dir: plugin_dir)
+endforeach
