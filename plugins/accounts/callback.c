@@ -7,6 +7,7 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "common/http-listener.h"
 
 #define PATH "/callback"
 
@@ -16,6 +17,7 @@
 struct SbCallback
 {
   SoupServer *server;
+  GSocketService *listener;
   SoupServerMessage *waiting;
   char *url;
   char *state; /* NULL once it has come */
@@ -45,6 +47,7 @@ close_now (gpointer user_data)
 
   if (callback->waiting != NULL)
     g_signal_handlers_disconnect_by_data (callback->waiting, callback);
+  sb_http_listener_free (callback->listener);
   soup_server_disconnect (callback->server);
   g_object_unref (callback->server);
   callback->closed (callback->user_data);
@@ -100,15 +103,15 @@ on_request_started (SoupServer *server, SoupServerMessage *message, gpointer use
 }
 
 SbCallback *
-sb_callback_open (guint port, const char *state, SbCallbackFunc func, gpointer user_data,
+sb_callback_open (guint16 port, const char *state, SbCallbackFunc func, gpointer user_data,
                   GError **error)
 {
   g_autoptr (SoupServer) server = soup_server_new (NULL, NULL);
   g_autoptr (GError) problem = NULL;
-  g_autoslist (GUri) uris = NULL;
+  GSocketService *listener = sb_http_listener_new (server, &port, FALSE, &problem);
   SbCallback *callback;
 
-  if (!soup_server_listen_local (server, port, SOUP_SERVER_LISTEN_IPV4_ONLY, &problem))
+  if (listener == NULL)
     {
       sb_fail (
           error, SB_ERROR_BUSY,
@@ -117,15 +120,14 @@ sb_callback_open (guint port, const char *state, SbCallbackFunc func, gpointer u
       return NULL;
     }
 
-  uris = soup_server_get_uris (server);
   callback = g_new (SbCallback, 1);
-  *callback =
-      (SbCallback){ g_steal_pointer (&server),
-                    NULL,
-                    g_strdup_printf ("http://127.0.0.1:%d" PATH, g_uri_get_port (uris->data)),
-                    g_strdup (state),
-                    func,
-                    user_data };
+  *callback = (SbCallback){ g_steal_pointer (&server),
+                            listener,
+                            NULL,
+                            g_strdup_printf ("http://127.0.0.1:%d" PATH, port),
+                            g_strdup (state),
+                            func,
+                            user_data };
   g_signal_connect (callback->server, "request-started", G_CALLBACK (on_request_started), NULL);
   soup_server_add_handler (callback->server, PATH, on_request, callback, NULL);
   return callback;

@@ -13,7 +13,7 @@ typedef struct SbCallback SbCallback;
 typedef void (*SbCallbackFunc) (GHashTable *parameters, gpointer user_data);
 
 /* A @port of 0 stands for any. */
-SbCallback *sb_callback_open (guint port, const char *state, SbCallbackFunc func,
+SbCallback *sb_callback_open (guint16 port, const char *state, SbCallbackFunc func,
                               gpointer user_data, GError **error);
 const char *sb_callback_get_url (SbCallback *callback);
 

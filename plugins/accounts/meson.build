@@ -8,6 +8,7 @@ shared_module(
   'plugin.c',
   'signing.c',
   'token.c',
+  http_listener,
   name_prefix: '',
   dependencies: [plugin, gio, dependency('libsodium'), dependency('libsoup-3.0', include_type: 'system')],
   install: true,

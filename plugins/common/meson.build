@@ -16,6 +16,7 @@ capability = declare_dependency(
   ),
 )
 
+http_listener = files('http-listener.c')
 codec_loader = files('picture/codec-loader.c')
 
 wants_pictures = get_option('document').allowed() or get_option('image').allowed() or get_option('video').allowed()

@@ -8,7 +8,7 @@
 
 #include "base/cleanup.h"
 #include "base/json-writer.h"
-#include "mcp/http-listener.h"
+#include "common/http-listener.h"
 #include "mcp/request.h"
 
 /* Node's fetch gives up on a stream that is silent for five minutes. */

@@ -9,8 +9,8 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "common/host.h"
+#include "common/http-listener.h"
 #include "mcp/http-exchange.h"
-#include "mcp/http-listener.h"
 #include "mcp/http-transport.h"
 
 #define TOKEN_BYTES 32
@@ -171,13 +171,13 @@ sb_http_stop (void)
 }
 
 static gboolean
-listen_on (guint port, GError **error)
+listen_on (guint16 port, GError **error)
 {
   server = soup_server_new ("server-header", "sunaba", NULL);
   open_port = port;
   soup_server_add_early_handler (server, NULL, on_headers, NULL, NULL);
   soup_server_add_handler (server, NULL, on_request, NULL, NULL);
-  listener = sb_http_listener_new (server, port, error);
+  listener = sb_http_listener_new (server, &port, TRUE, error);
   return listener != NULL;
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "mcp/http-listener.h"
+#include "common/http-listener.h"
 
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -34,15 +34,19 @@ sb_http_get_fd (SoupServerMessage *message)
 }
 
 static gboolean
-add_loopback (GSocketService *listener, GSocketFamily family, guint16 port, GError **error)
+add_loopback (GSocketService *listener, GSocketFamily family, guint16 *port, GError **error)
 {
   g_autoptr (GInetAddress) host = g_inet_address_new_loopback (family);
-  g_autoptr (GSocketAddress) address = g_inet_socket_address_new (host, port);
+  g_autoptr (GSocketAddress) address = g_inet_socket_address_new (host, *port);
+  g_autoptr (GSocketAddress) bound = NULL;
   g_autoptr (GError) problem = NULL;
 
   if (g_socket_listener_add_address (G_SOCKET_LISTENER (listener), address, G_SOCKET_TYPE_STREAM,
-                                     G_SOCKET_PROTOCOL_TCP, NULL, NULL, &problem))
-    return TRUE;
+                                     G_SOCKET_PROTOCOL_TCP, NULL, &bound, &problem))
+    {
+      *port = g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound));
+      return TRUE;
+    }
 
   /* IPv6 may be off. But if another program has the port there, it would get the token of a client
    * that connects to localhost. */
@@ -55,14 +59,14 @@ add_loopback (GSocketService *listener, GSocketFamily family, guint16 port, GErr
 }
 
 GSocketService *
-sb_http_listener_new (SoupServer *server, guint16 port, GError **error)
+sb_http_listener_new (SoupServer *server, guint16 *port, gboolean with_ipv6, GError **error)
 {
   GSocketService *listener = g_socket_service_new ();
 
   g_socket_listener_set_backlog (G_SOCKET_LISTENER (listener), SOMAXCONN);
   g_signal_connect_object (listener, "incoming", G_CALLBACK (on_incoming), server, 0);
   if (add_loopback (listener, G_SOCKET_FAMILY_IPV4, port, error) &&
-      add_loopback (listener, G_SOCKET_FAMILY_IPV6, port, error))
+      (!with_ipv6 || add_loopback (listener, G_SOCKET_FAMILY_IPV6, port, error)))
     return listener;
 
   sb_http_listener_free (listener);

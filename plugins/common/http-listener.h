@@ -10,8 +10,10 @@
 
 #include <libsoup/soup.h>
 
-/* @server must outlive the result, which goes to sb_http_listener_free(). */
-GSocketService *sb_http_listener_new (SoupServer *server, guint16 port, GError **error);
+/* @server must outlive the result, which goes to sb_http_listener_free(). A @port of 0 is replaced
+ * by the one that was chosen. */
+GSocketService *sb_http_listener_new (SoupServer *server, guint16 *port, gboolean with_ipv6,
+                                      GError **error);
 void sb_http_listener_free (GSocketService *listener);
 
 /* The socket that @message came by. Borrowed, until the message has finished. */
