@@ -13,6 +13,7 @@ test("doctor finds a healthy installation healthy", async (t) => {
     [
       "configuration",
       "disk",
+      "plugin accounts",
       "plugin archive",
       "plugin audio",
       "plugin autostart",

@@ -38,6 +38,9 @@ test("a worker with no permissions gains nothing from any method", async (t) => 
     token: "",
     integrity: "a",
     position: 0,
+    account: "a",
+    effect: "write",
+    request: "POST",
   };
   const { answers } = (await run({ frames: methods.map(({ name }) => ({ name, body })) }))
     .structuredContent;
@@ -48,10 +51,11 @@ test("a worker with no permissions gains nothing from any method", async (t) => 
     Array(methods.length).fill("permission_denied"),
   );
   assert.deepEqual(answers.slice(methods.length).sort(), [
+    "invalid_arguments", // questions.ask, which any tool may call
     "network_denied", // network.request
     "network_denied", // network.socket
     "ok", // vault.mask, which only hides more of its own output
-    ...Array(methods.length - 3).fill("permission_denied"),
+    ...Array(methods.length - 4).fill("permission_denied"),
   ]);
   assert.deepEqual(snapshot(home.real("/Documents")), { "/a": "mine" });
 });
