@@ -233,7 +233,7 @@ on_described (SbJson oauth, const GError *failure, gpointer user_data)
 
   login->timer = g_timeout_add_once (PATIENCE_MINUTES * 60 * 1000, on_late, login);
   url = write_url (login, state);
-  event = sb_json_object ("url", url, "redirectUrl", sb_callback_get_url (login->callback), NULL);
+  event = sb_json_object ("url", url, NULL);
   sb_host_emit (login->call, "open", sb_json_of (event), -1);
 }
 

@@ -83,11 +83,11 @@ static char *
 write_credential (const Job *job, SbJson secret)
 {
   SbJson details = get (job, "details");
-  SbJson header, query, oauth, refresh_ms = sb_json_get (secret, "refreshMs");
+  SbJson header, query, refresh_ms = sb_json_get (secret, "refreshMs");
   g_autofree char *value = make_value (details, secret);
   GString *out = sb_json_new ('{');
 
-  sb_json_unpack (details, "header", &header, "query", &query, "oauth", &oauth, NULL);
+  sb_json_unpack (details, "header", &header, "query", &query, NULL);
   sb_json_add (out, "hosts", get (job, "hosts"));
   sb_json_add (out, "header",
                header.text != NULL || query.text != NULL ? header

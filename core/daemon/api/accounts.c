@@ -154,7 +154,6 @@ on_sealed (const sunaba_message *result, const sunaba_error *failure, void *user
   SbJson params = sb_call_get_params (work->call);
   gboolean is_new = g_str_equal (sb_call_get_method (work->call), "vault.add-account");
   g_autofree char *sealed = sb_json_get_string (sb_message_json (result), "sealed");
-  g_autofree char *answer = sb_json_object ("revision", sealed, NULL);
   g_autoptr (GError) error = NULL;
 
   if (sb_vault_check_answer (failure, &error) && sb_store_begin (store, &error))
@@ -162,7 +161,7 @@ on_sealed (const sunaba_message *result, const sunaba_error *failure, void *user
                   withdraw_approvals (work->trust, params, &error) &&
                       (is_new ? insert : update) (store, params, sealed, &error),
                   &error);
-  finish (work, sb_json_of (answer), error);
+  finish (work, sb_json_of ("{}"), error);
 }
 
 static gboolean

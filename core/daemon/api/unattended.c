@@ -75,16 +75,6 @@ foresee_reading (SbTrust *trust, const SbSubject *subject, SbJson path, SbNeed *
   return sb_approval_find_missing (trust, subject, need, error);
 }
 
-static void
-write_account_problem (SbStore *store, const SbGrant *grant, GString *out)
-{
-  g_autoptr (GError) problem = NULL;
-
-  for (char **name = grant->accounts; *name != NULL && problem == NULL; name++)
-    if (!sb_accounts_check (store, *name, &problem))
-      sb_json_add_string (out, "accountProblem", problem->message);
-}
-
 static gboolean
 unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
 {
@@ -92,6 +82,7 @@ unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, G
   g_autofree char *metadata = NULL;
   g_auto (GStrv) missing = NULL;
   g_auto (GStrv) hosts = NULL;
+  g_autoptr (GError) problem = NULL;
   g_auto (SbNeed) need = { 0 };
   gint64 version;
 
@@ -113,7 +104,8 @@ unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, G
   sb_json_add (out, "permissions", sb_json_of (subject->permissions));
   sb_json_add (out, "inputSchema", sb_json_get (sb_json_of (metadata), "inputSchema"));
   sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
-  write_account_problem (runner->store, subject->grant, out);
+  if (!sb_accounts_check_grant (runner->store, subject->grant, &problem))
+    sb_json_add_string (out, "accountProblem", problem->message);
   return need.scopes == 0 || !sb_json_is_true (sb_json_get (params, "asks")) ||
          sb_approval_request (runner->trust, subject, &need, error);
 }

@@ -173,6 +173,12 @@ sb_grant_reaches_out (const SbGrant *grant)
   return grant->domains[0] != NULL || grant->accounts[0] != NULL;
 }
 
+gboolean
+sb_grant_reaches_anywhere (const SbGrant *grant)
+{
+  return g_strv_contains ((const char *const *) grant->domains, "*");
+}
+
 static SbJson
 get_term (const SbGrant *grant, const char *account, const char *key)
 {

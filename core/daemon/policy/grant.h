@@ -42,6 +42,9 @@ gboolean sb_check_account_name (const char *name, SbError code, GError **error);
 /* Whether it has any host. */
 gboolean sb_grant_reaches_out (const SbGrant *grant);
 
+/* Whether its hosts include "*". */
+gboolean sb_grant_reaches_anywhere (const SbGrant *grant);
+
 /* Its hosts, with those of its accounts. With an @account, only those that are not that one's. */
 GStrv sb_grant_list_hosts (const SbGrant *grant, const char *account);
 

@@ -114,11 +114,8 @@ check_settings (SbRun *run, GError **error)
 static gboolean
 check_accounts (SbRun *run, GError **error)
 {
-  for (char **name = run->grant->accounts; *name != NULL; name++)
-    if (!sb_accounts_check (run->runner->store, *name, error))
-      return FALSE;
-
-  return run->sandbox == NULL || sb_named_sandbox_check_hosts (run->sandbox, run->grant, error);
+  return sb_accounts_check_grant (run->runner->store, run->grant, error) &&
+         (run->sandbox == NULL || sb_named_sandbox_check_hosts (run->sandbox, run->grant, error));
 }
 
 static void advance (gpointer user_data);

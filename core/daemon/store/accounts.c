@@ -75,6 +75,16 @@ sb_accounts_check (SbStore *store, const char *name, GError **error)
 }
 
 gboolean
+sb_accounts_check_grant (SbStore *store, const SbGrant *grant, GError **error)
+{
+  for (char **name = grant->accounts; *name != NULL; name++)
+    if (!sb_accounts_check (store, *name, error))
+      return FALSE;
+
+  return TRUE;
+}
+
+gboolean
 sb_accounts_disown_data (SbStore *store, const char *name, GError **error)
 {
   g_autofree char *origin = g_strconcat (SB_ORIGIN_ACCOUNT, name, NULL);

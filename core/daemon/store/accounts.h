@@ -22,6 +22,9 @@ SbGrant *sb_accounts_read_grant (SbStore *store, SbJson metadata, GError **error
 /* Fails with SB_ERROR_SETTINGS_REQUIRED and the user's command, unless @name can be used. */
 gboolean sb_accounts_check (SbStore *store, const char *name, GError **error);
 
+/* The same for each account of @grant. */
+gboolean sb_accounts_check_grant (SbStore *store, const SbGrant *grant, GError **error);
+
 /* What tools stored with @name stays private, and is not for a later account of that name. */
 gboolean sb_accounts_disown_data (SbStore *store, const char *name, GError **error);
 

@@ -91,12 +91,6 @@ find_approved (SbTrust *trust, const SbSubject *subject, SbScopes *approved, GEr
   return sb_propagate (failure, error);
 }
 
-static gboolean
-reaches_anywhere (const SbSubject *subject)
-{
-  return g_strv_contains ((const char *const *) subject->grant->domains, "*");
-}
-
 /* "*" cannot be approved host by host, so for that the source is. */
 static gboolean
 may_see_private_data (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
@@ -105,7 +99,7 @@ may_see_private_data (SbTrust *trust, const SbSubject *subject, const SbNeed *ne
   g_auto (GStrv) trusted = sb_host_patterns_parse (sb_config_get (trust->config, FILE_HOSTS), NULL);
   g_auto (GStrv) hosts = sb_grant_list_hosts (subject->grant, need->account);
 
-  if (reaches_anywhere (subject) && (approved & SB_SCOPE_FILES))
+  if (sb_grant_reaches_anywhere (subject->grant) && (approved & SB_SCOPE_FILES))
     return TRUE;
 
   for (char **host = hosts; *host != NULL; host++)
@@ -251,12 +245,13 @@ sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
   SbScopes scopes = need->scopes;
   gint64 now_ms = g_get_real_time () / 1000;
 
-  if ((need->scopes & SB_SCOPE_FILES) && hosts[0] != NULL && !reaches_anywhere (subject) &&
+  if ((need->scopes & SB_SCOPE_FILES) && hosts[0] != NULL &&
+      !sb_grant_reaches_anywhere (subject->grant) &&
       !sb_approval_grant_hosts (trust, (const char *const *) hosts, error))
     return FALSE;
 
   /* That is no sign that the tool reads files. */
-  if (need->account != NULL && !reaches_anywhere (subject))
+  if (need->account != NULL && !sb_grant_reaches_anywhere (subject->grant))
     scopes &= ~SB_SCOPE_FILES;
 
   if ((need->scopes & SB_SCOPE_SECRET_FILES) &&

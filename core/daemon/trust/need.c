@@ -70,18 +70,12 @@ sb_subject_free (SbSubject *subject)
   g_free (subject);
 }
 
-static gboolean
-reaches_anywhere (const SbSubject *subject)
-{
-  return g_strv_contains ((const char *const *) subject->grant->domains, "*");
-}
-
 gboolean
 sb_need_is_approvable (const SbSubject *subject, const SbNeed *need)
 {
   return !subject->shares_sandbox ||
          !(need->scopes & (SB_SCOPE_SECRET_FILES | SB_SCOPE_ACCOUNTS |
-                           (reaches_anywhere (subject) ? SB_SCOPE_FILES : 0)));
+                           (sb_grant_reaches_anywhere (subject->grant) ? SB_SCOPE_FILES : 0)));
 }
 
 static char *
@@ -89,8 +83,8 @@ name_hosts (const SbSubject *subject, const SbNeed *need)
 {
   g_auto (GStrv) hosts = sb_grant_list_hosts (subject->grant, need->account);
 
-  return reaches_anywhere (subject) ? g_strdup ("any host on the internet")
-                                    : g_strjoinv (", ", hosts);
+  return sb_grant_reaches_anywhere (subject->grant) ? g_strdup ("any host on the internet")
+                                                    : g_strjoinv (", ", hosts);
 }
 
 /* The tool chose the text, and must not be able to pass it off as our own words. */
