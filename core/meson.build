@@ -19,6 +19,7 @@ base = declare_dependency(
     'base',
     wire_sources,
     files(
+      'base/account-name.c',
       'base/error-result.c',
       'base/expand.c',
       'base/hosts.c',

@@ -134,6 +134,22 @@ sb_mask_add_code (SbMask *mask, SbJson code)
   sb_mask_add (mask, code);
 }
 
+void
+sb_mask_add_all (SbMask *mask, const SbMask *other)
+{
+  for (guint i = 0; i < other->needles->len; i++)
+    add_needle (mask, other->needles->pdata[i]);
+  for (guint i = 0; i < other->words->len; i++)
+    g_ptr_array_add (mask->words, g_strdup (other->words->pdata[i]));
+  for (guint i = 0; i < other->wide->len; i++)
+    {
+      GBytes *wide = other->wide->pdata[i];
+
+      add_to_sieve (mask, g_bytes_get_data (wide, NULL), g_bytes_get_size (wide));
+      g_ptr_array_add (mask->wide, g_bytes_ref (wide));
+    }
+}
+
 static gboolean
 are_of_one_word (char a, char b)
 {

@@ -19,6 +19,9 @@ void sb_mask_add (SbMask *mask, SbJson secret);
  * JSON, unless it is part of a longer number or word. */
 void sb_mask_add_code (SbMask *mask, SbJson code);
 
+/* Hides all that @other does by now. */
+void sb_mask_add_all (SbMask *mask, const SbMask *other);
+
 /* Return: (transfer full) (nullable): a copy with the secrets hidden, or NULL if there was nothing
  * to hide. A value keeps its type, so a number that equals a secret becomes 0. */
 char *sb_mask_json (SbMask *mask, SbJson json);

@@ -131,6 +131,8 @@ implement_methods (SbDaemon *daemon)
     { sb_api_runs, runner },
     { sb_api_questions, runner },
     { sb_api_tools, runner },
+    { sb_api_listing, runner },
+    { sb_api_calls, runner },
     { sb_api_settings, runner },
     { sb_api_undo, runner },
     { sb_api_apply, runner },

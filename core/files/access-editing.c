@@ -97,7 +97,7 @@ go_on_in_copy (Change *change, GError **error)
   SbHandle *handle = change->handle;
   SbAccess *access = handle->access;
   const SbPlace *place = change->place;
-  gboolean is_own = sb_access_is_own (access, handle->fd);
+  gboolean is_own = sb_access_is_shared_own (access, handle->fd);
   struct stat wanted = change->st;
   g_autoptr (SbStaged) copy = NULL;
 

@@ -135,7 +135,7 @@ check_no_mount (SbAccess *access, const GArray *items, GError **error)
 static gboolean
 note_outcome (SbAccess *access, gboolean ok)
 {
-  access->has_failed |= !ok;
+  access->head->has_failed |= !ok;
   return ok;
 }
 

@@ -8,6 +8,8 @@
 struct SbAccess
 {
   SbTree *tree;
+  SbAccess *caller; /* or NULL */
+  SbAccess *head;   /* the first of its tree, which may be itself. Only the head counts */
   char *task_id;
   SbReceipt *receipt;
   SbSide direct;

@@ -259,8 +259,9 @@ finish_record (SbAccess *access)
         sb_access_review_secrets (access, g_tree_node_key (node), &error);
     }
 
-  if (error != NULL || (access->task_id != NULL && !sb_journal_close (access->tree, access->task_id,
-                                                                      !access->has_failed, &error)))
+  if (error != NULL ||
+      (access->task_id != NULL && access == access->head &&
+       !sb_journal_close (access->tree, access->task_id, !access->has_failed, &error)))
     g_message ("The record of a task's files is not complete: %s", error->message);
 }
 

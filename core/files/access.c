@@ -17,7 +17,13 @@
 
 #define MAX_NEW_FILES 100000
 
-/* A file's identity → the access whose own it is. */
+typedef struct
+{
+  SbAccess *head;
+  SbAccess *writer; /* NULL once it has ended */
+} Owner;
+
+/* A file's identity → its Owner. */
 static GHashTable *owners;
 
 static void
@@ -32,10 +38,11 @@ sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt)
   SbAccess *access = g_new0 (SbAccess, 1);
 
   if (owners == NULL)
-    owners = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+    owners = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
 
   sb_spelling_forget (tree->spelling);
   access->tree = tree;
+  access->head = access;
   access->task_id = g_strdup (task_id);
   access->receipt = receipt;
   access->direct = (SbSide){ &sb_direct_ops, tree, access->task_id };
@@ -47,6 +54,21 @@ sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt)
   access->mask_size_at_write = -1;
   access->held_bytes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_string);
   access->secrets_read = g_ptr_array_new_with_free_func (g_free);
+  return access;
+}
+
+SbAccess *
+sb_access_new_under (SbAccess *caller, SbReceipt *receipt)
+{
+  SbAccess *access = sb_access_new (caller->tree, caller->task_id, receipt);
+
+  access->caller = caller;
+  access->head = caller->head;
+  access->tracks_own = caller->tracks_own;
+  g_ptr_array_unref (access->secrets_read);
+  access->secrets_read = g_ptr_array_ref (caller->secrets_read);
+  if (sb_access_is_rehearsal (caller))
+    sb_access_rehearse (access, caller->side);
   return access;
 }
 
@@ -106,12 +128,29 @@ record (SbAccess *access, const char *list, const char *path)
     sb_receipt_record (access->receipt, list, path);
 }
 
+/* Takes @identity. The files of a called tool stay its tree's own. */
+static void
+give_up_own (SbAccess *access, char *identity)
+{
+  Owner *owner = g_hash_table_lookup (owners, identity);
+
+  if (owner != NULL && owner->writer == access && access != access->head)
+    {
+      owner->writer = NULL;
+      g_ptr_array_add (access->head->own, identity);
+      return;
+    }
+
+  if (owner != NULL && owner->head == access)
+    g_hash_table_remove (owners, identity);
+  g_free (identity);
+}
+
 void
 sb_access_release (SbAccess *access)
 {
-  for (guint i = 0; i < access->own->len; i++)
-    if (g_hash_table_lookup (owners, access->own->pdata[i]) == access)
-      g_hash_table_remove (owners, access->own->pdata[i]);
+  while (access->own->len > 0)
+    give_up_own (access, g_ptr_array_steal_index (access->own, access->own->len - 1));
 
   g_tree_unref (access->written);
   g_ptr_array_unref (access->handles);
@@ -123,26 +162,33 @@ sb_access_release (SbAccess *access)
   g_free (access);
 }
 
-static SbAccess *
+static Owner
 find_owner (int fd)
 {
   g_autofree char *identity = g_hash_table_size (owners) > 0 ? sb_identify (fd, "") : NULL;
+  const Owner *owner = identity != NULL ? g_hash_table_lookup (owners, identity) : NULL;
 
-  return identity != NULL ? g_hash_table_lookup (owners, identity) : NULL;
+  return owner != NULL ? *owner : (Owner){ NULL };
 }
 
 gboolean
 sb_access_is_own (SbAccess *access, int fd)
 {
-  return find_owner (fd) == access;
+  return find_owner (fd).writer == access;
+}
+
+gboolean
+sb_access_is_shared_own (SbAccess *access, int fd)
+{
+  return find_owner (fd).head == access->head;
 }
 
 gboolean
 sb_access_is_anothers (SbAccess *access, int fd)
 {
-  SbAccess *owner = find_owner (fd);
+  Owner owner = find_owner (fd);
 
-  return owner != NULL && owner != access;
+  return owner.head != NULL && owner.writer != access;
 }
 
 void
@@ -155,7 +201,8 @@ sb_access_note_own (SbAccess *access, int fd)
   if (access->tracks_own)
     {
       g_ptr_array_add (access->own, identity);
-      g_hash_table_insert (owners, g_strdup (identity), access);
+      g_hash_table_insert (owners, g_strdup (identity),
+                           g_memdup2 (&(Owner){ access->head, access }, sizeof (Owner)));
     }
   else if (identity != NULL)
     {
@@ -167,7 +214,7 @@ sb_access_note_own (SbAccess *access, int fd)
 gboolean
 sb_access_count_new (SbAccess *access, GError **error)
 {
-  if (access->n_made++ >= access->max_made && access->max_made > 0)
+  if (access->head->n_made++ >= access->head->max_made && access->head->max_made > 0)
     return sb_fail_with_errno (error, ENOSPC, "A run may make at most %d files and folders.",
                                MAX_NEW_FILES);
 
@@ -178,15 +225,16 @@ gboolean
 sb_access_count_shared (SbAccess *access, guint64 bytes, GError **error)
 {
   guint64 limit = sb_quota_get_limit (access->tree);
+  SbAccess *head = access->head;
 
-  if (access->max_made > 0 && access->shared_bytes + bytes > limit)
+  if (head->max_made > 0 && head->shared_bytes + bytes > limit)
     return sb_fail_with_errno (error, ENOSPC,
                                "A run may write %" G_GUINT64_FORMAT
                                " MB to shared folders. The user can raise that with: "
                                "sunaba config set files.quota-mb MB",
                                limit / SB_MIB);
 
-  access->shared_bytes += bytes;
+  head->shared_bytes += bytes;
   return TRUE;
 }
 
@@ -236,14 +284,15 @@ sb_access_note_read (SbAccess *access, const char *path)
 void
 sb_access_note_written (SbAccess *access, const char *path)
 {
-  if (access->receipt != NULL)
+  for (; access != NULL && access->receipt != NULL; access = access->caller)
     g_tree_insert (access->written, g_strdup (path), NULL);
 }
 
 void
 sb_access_note_removed (SbAccess *access, const char *path)
 {
-  g_tree_remove (access->written, path);
+  for (SbAccess *each = access; each != NULL; each = each->caller)
+    g_tree_remove (each->written, path);
   if (!sb_access_is_rehearsal (access))
     record (access, "filesRemoved", path);
 }

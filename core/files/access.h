@@ -20,6 +20,10 @@ SbAccess *sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt);
  * wrote itself. */
 void sb_access_confine (SbAccess *access, gboolean tracks_own);
 
+/* For a tool that another has called, whose access is @caller and must outlive the new one. The
+ * accesses of such a tree are one task to undo, and share their limits and their own files. */
+SbAccess *sb_access_new_under (SbAccess *caller, SbReceipt *receipt);
+
 /* Sends all of its changes to @overlay, which must outlive it. */
 void sb_access_rehearse (SbAccess *access, SbSide *overlay);
 
@@ -33,7 +37,10 @@ SbPlace *sb_access_find (SbAccess *access, const char *path, SbIntent intent, GE
 gboolean sb_access_list (SbAccess *access, const SbPlace *place, SbEntryFunc func,
                          gpointer user_data, GError **error);
 
+/* Whether the file holds only what this access wrote, or what one of its tree did. */
 gboolean sb_access_is_own (SbAccess *access, int fd);
+gboolean sb_access_is_shared_own (SbAccess *access, int fd);
+
 void sb_access_note_read (SbAccess *access, const char *path);
 
 /* access-secrets.c. See marks.h. */

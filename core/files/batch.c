@@ -58,7 +58,7 @@ sb_batch_new (SbAccess *access)
 void
 sb_batch_free (SbBatch *batch)
 {
-  batch->access->n_made -= batch->n_counted;
+  batch->access->head->n_made -= batch->n_counted;
   g_ptr_array_unref (batch->folders);
   g_ptr_array_unref (batch->files);
   g_hash_table_unref (batch->entries);
@@ -261,7 +261,7 @@ sb_batch_commit (SbBatch *batch, GError **error)
   GPtrArray *files = batch->files;
   gboolean ok = check_room (batch, error);
 
-  batch->access->n_made -= batch->n_counted;
+  batch->access->head->n_made -= batch->n_counted;
   batch->n_counted = 0;
   for (guint i = 0; ok && i < batch->folders->len; i++)
     ok = make_folder (batch, batch->folders->pdata[i], error);

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include <glib.h>
+#include "base/json.h"
 
 typedef struct SbReceipt SbReceipt;
 
@@ -17,6 +17,13 @@ void sb_receipt_record (SbReceipt *receipt, const char *list, const char *subjec
 /* "accounts" is a list of {name, reads, writes}. Only those that have been added are counted. */
 void sb_receipt_add_account (SbReceipt *receipt, const char *account);
 void sb_receipt_count_use (SbReceipt *receipt, const char *account, gboolean is_write);
+
+/* "calls" is a list of {name, count, failures}. */
+void sb_receipt_count_call (SbReceipt *receipt, const char *tool);
+void sb_receipt_count_failure (SbReceipt *receipt, const char *tool);
+
+/* Adds what a called tool reached. @other is its written receipt. */
+void sb_receipt_absorb (SbReceipt *receipt, SbJson other);
 
 /* Adds the lists to the object that is open in @out. */
 void sb_receipt_write (const SbReceipt *receipt, GString *out);

@@ -2,6 +2,8 @@
 
 /* The commands for runs, past and present. */
 
+#include <string.h>
+
 #include "base/words/rehearsal.h"
 #include "cli/cli.h"
 
@@ -41,6 +43,67 @@ print_row (SbJson task)
                  : "");
 }
 
+/* Each is indented beneath its caller, whose id is the start of its own. */
+static void
+print_calls (SbJson task)
+{
+  SbJson calls = sb_json_get (task, "calls");
+  SbJson call;
+
+  for (SbJsonIter iter = sb_json_iter (calls); sb_json_next (&iter, NULL, &call);)
+    {
+      g_autofree char *id = sb_json_get_string (call, "taskId");
+      g_autofree char *status = sb_json_get_string (call, "status");
+      g_autofree char *name = get_name (call);
+
+      for (const char *dot = id; (dot = strchr (dot + 1, '.')) != NULL;)
+        sb_printf (stdout, "  ");
+      sb_printf (stdout, "%s  %s  %s\n", id, status, name);
+    }
+}
+
+/* @only_offered leaves out the installed tools, whose calls are tasks. */
+static void
+print_call_counts (SbJson counts, const char *label, gboolean only_offered)
+{
+  SbJson entry;
+
+  for (SbJsonIter iter = sb_json_iter (counts); sb_json_next (&iter, NULL, &entry);)
+    {
+      g_autofree char *name = sb_json_get_string (entry, "name");
+      gint64 count = sb_json_to_int (sb_json_get (entry, "count"), 0);
+      gint64 failures = sb_json_to_int (sb_json_get (entry, "failures"), 0);
+      g_autofree char *failed = g_strdup_printf (", %" G_GINT64_FORMAT " failed", failures);
+
+      if (!only_offered || strchr (name, '/') != NULL)
+        sb_printf (stdout, "%s%s, %" G_GINT64_FORMAT " time%s%s\n", label, name, count,
+                   count == 1 ? "" : "s", failures > 0 ? failed : "");
+    }
+}
+
+static void
+print_with_calls (SbJson task)
+{
+  SbJson counts = sb_json_get (sb_json_get (task, "receipt"), "calls");
+  g_autofree char *id = sb_json_get_string (task, "taskId");
+  gint64 n_unlisted = -(gint64) sb_json_count (sb_json_get (task, "calls"));
+  SbJson entry;
+
+  for (SbJsonIter iter = sb_json_iter (counts); sb_json_next (&iter, NULL, &entry);)
+    {
+      g_autofree char *name = sb_json_get_string (entry, "name");
+
+      n_unlisted +=
+          strchr (name, '/') == NULL ? sb_json_to_int (sb_json_get (entry, "count"), 0) : 0;
+    }
+
+  print_row (task);
+  print_calls (task);
+  if (n_unlisted > 0)
+    sb_printf (stdout, "  And %" G_GINT64_FORMAT " more. See: sunaba task %s\n", n_unlisted, id);
+  print_call_counts (counts, "  ", TRUE);
+}
+
 gboolean
 sb_command_history (SbCli *cli, GError **error)
 {
@@ -56,7 +119,7 @@ sb_command_history (SbCli *cli, GError **error)
 
   tasks = sb_json_get (sb_json_of (result), "tasks");
   for (SbJsonIter iter = sb_json_iter (tasks); sb_json_next (&iter, NULL, &task);)
-    print_row (task);
+    print_with_calls (task);
   if (sb_json_count (tasks) == 0)
     sb_printf (stderr, "Nothing has run yet.\n");
 
@@ -103,6 +166,7 @@ print_receipt (SbJson receipt)
     sb_printf (stdout, "Memory:  %" G_GINT64_FORMAT " MB at most\n", memory_mb);
 
   print_accounts (sb_json_get (receipt, "accounts"));
+  print_call_counts (sb_json_get (receipt, "calls"), "Called:  ", FALSE);
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     sb_print_list (stdout, lists[i][1], sb_json_get (receipt, lists[i][0]));
   if (rehearsed != NULL)
@@ -116,6 +180,7 @@ sb_command_task (SbCli *cli, GError **error)
 {
   GString *params = sb_json_new ('{');
   g_autofree char *task = NULL;
+  g_autofree char *listed = NULL;
   SbJson receipt, console, result;
 
   sb_json_add_string (params, "taskId", cli->args[0]);
@@ -126,7 +191,12 @@ sb_command_task (SbCli *cli, GError **error)
 
   sb_json_unpack (sb_json_of (task), "receipt", &receipt, "console", &console, "result", &result,
                   NULL);
+  if ((listed = sb_cli_call (cli, "tasks.list", sb_json_object ("taskId", cli->args[0], NULL),
+                             error)) == NULL)
+    return FALSE;
+
   print_row (sb_json_of (task));
+  print_calls (sb_json_find (sb_json_get (sb_json_of (listed), "tasks"), "taskId", cli->args[0]));
   print_receipt (receipt);
   if (sb_json_get (sb_json_of (task), "question").text != NULL)
     sb_printf (stdout, "It has a question for you: sunaba answer %s\n", cli->args[0]);

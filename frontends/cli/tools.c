@@ -40,6 +40,7 @@ sb_command_install (SbCli *cli, GError **error)
   g_autofree char *name = NULL;
   g_autofree char *missing = NULL;
   g_auto (GStrv) accounts = NULL;
+  g_auto (GStrv) servers = NULL;
   g_autofree char *permissions = NULL;
 
   if (!sb_json_add_source (params, cli->args[0], error))
@@ -64,6 +65,12 @@ sb_command_install (SbCli *cli, GError **error)
   for (char **account = accounts; *account != NULL; account++)
     sb_printf (stderr, "It needs an account. Add it with: sunaba account add %s --host HOST\n",
                *account);
+
+  servers = sb_json_to_strv (sb_json_get (sb_json_of (result), "missingServers"));
+  for (char **server = servers; *server != NULL; server++)
+    sb_printf (stderr,
+               "It calls a server that you lack. Add it with: sunaba server add %s -- COMMAND\n",
+               *server);
   return TRUE;
 }
 
@@ -132,7 +139,7 @@ sb_command_rollback (SbCli *cli, GError **error)
 }
 
 static void
-print_tools (SbJson tools)
+print_tools (SbJson tools, gboolean is_search)
 {
   int width = 0;
   SbJson tool;
@@ -149,14 +156,29 @@ print_tools (SbJson tools)
       g_autofree char *name = sb_json_get_string (tool, "name");
       g_autofree char *description = sb_json_get_string (tool, "description");
       g_autofree char *excerpt = sb_excerpt (description != NULL ? description : "");
+      gint64 number = sb_json_to_int (sb_json_get (tool, "version"), 0);
+      g_autofree char *version =
+          number > 0 ? g_strdup_printf ("v%" G_GINT64_FORMAT, number) : g_strdup ("");
 
-      sb_printf (stdout, "%-*s  v%-3" G_GINT64_FORMAT " %s\n", width, name,
-                 sb_json_to_int (sb_json_get (tool, "version"), 0),
+      sb_printf (stdout, "%-*s  %-4s %s\n", width, name, version,
                  g_strdelimit (excerpt, "\r\n", ' '));
     }
 
   if (width == 0)
-    sb_printf (stderr, "No tools are installed.\n");
+    sb_printf (stderr, is_search ? "No tool matches.\n" : "No tools are installed.\n");
+}
+
+static void
+print_unavailable (SbJson servers)
+{
+  SbJson server;
+
+  for (SbJsonIter iter = sb_json_iter (servers); sb_json_next (&iter, NULL, &server);)
+    {
+      g_autofree char *message = sb_json_get_string (server, "message");
+
+      sb_printf (stderr, "%s\n", message);
+    }
 }
 
 gboolean
@@ -164,16 +186,20 @@ sb_command_list (SbCli *cli, GError **error)
 {
   g_autoptr (GString) all = sb_json_new ('{');
   g_autofree char *cursor = NULL;
+  g_autofree char *query = cli->args[0] != NULL ? g_strjoinv (" ", cli->args) : NULL;
 
   sb_json_open (all, "tools", '[');
   do
     {
       g_autofree char *page =
-          sb_cli_call (cli, "tools.list", sb_json_object ("cursor", cursor, NULL), error);
+          sb_cli_call (cli, query != NULL ? "tools.search" : "tools.list",
+                       sb_json_object ("query", query, "cursor", cursor, NULL), error);
 
       if (page == NULL)
         return FALSE;
 
+      if (cursor == NULL)
+        print_unavailable (sb_json_get (sb_json_of (page), "unavailableServers"));
       sb_json_add_members (all, sb_json_get (sb_json_of (page), "tools"));
       g_free (cursor);
       cursor = sb_json_get_string (sb_json_of (page), "nextCursor");
@@ -183,8 +209,30 @@ sb_command_list (SbCli *cli, GError **error)
   sb_json_close (all, '}');
 
   if (!sb_cli_print_json (cli, all->str))
-    print_tools (sb_json_get (sb_json_of_string (all), "tools"));
+    print_tools (sb_json_get (sb_json_of_string (all), "tools"), query != NULL);
   return TRUE;
+}
+
+static void
+print_offered (SbJson tool)
+{
+  static const char *const schemas[][2] = { { "inputSchema", "Input: " },
+                                            { "outputSchema", "Output:" } };
+  g_autofree char *name = sb_json_get_string (tool, "name");
+  g_autofree char *description = sb_json_get_string (tool, "description");
+
+  sb_printf (stdout, "%s%s\n", name,
+             sb_json_is_true (sb_json_get (tool, "needsApproval")) ? ", which needs your approval"
+                                                                   : "");
+  if (description != NULL)
+    sb_printf (stdout, "%s\n", description);
+  for (gsize i = 0; i < G_N_ELEMENTS (schemas); i++)
+    {
+      g_autofree char *schema = sb_json_dup (sb_json_get (tool, schemas[i][0]));
+
+      if (schema != NULL)
+        sb_printf (stdout, "%s %s\n", schemas[i][1], schema);
+    }
 }
 
 gboolean
@@ -199,6 +247,12 @@ sb_command_show (SbCli *cli, GError **error)
 
   sb_json_unpack (sb_json_of (result), "permissions", &granted, "versions", &versions, "content",
                   &content, NULL);
+  if (content.text == NULL)
+    {
+      print_offered (sb_json_of (result));
+      return TRUE;
+    }
+
   permissions = sb_permissions_summarize (granted);
 
   /* As a comment, so that the output is still a tool. */

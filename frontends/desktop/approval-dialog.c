@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "base/account-name.h"
 #include "base/words/approval.h"
 #include "base/words/permissions.h"
 #include "desktop/code-view.h"
@@ -78,13 +79,14 @@ show_wanted_file (GtkWidget *list, SbJson described)
 {
   g_autofree char *file = sb_json_get_string (described, "file");
   g_autofree char *account = sb_json_get_string (described, "account");
+  g_autofree char *origins = sb_accounts_put_in_words (account);
   g_autofree char *owner = sb_json_get_string (described, "secretOf");
   g_autofree char *title =
       owner != NULL ? g_strdup_printf (_ ("Read the files that hold a secret of %s"), owner) : NULL;
 
   if (account != NULL)
     sb_list_add (list, "avatar-default-symbolic", _ ("See what these accounts have given"),
-                 account);
+                 origins);
   else if (sb_json_is_true (sb_json_get (described, "isStored")))
     sb_list_add (list, "folder-symbolic", _ ("Use what the tool stored after reading files"), file);
   else if (file != NULL)

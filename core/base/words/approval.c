@@ -2,6 +2,7 @@
 
 #include "base/words/approval.h"
 
+#include "base/account-name.h"
 #include "base/words/difference.h"
 #include "base/words/permissions.h"
 
@@ -81,11 +82,16 @@ append_wanted (GString *text, SbJson request)
     g_string_append_printf (text, "\nIt wanted to send %s.\n", sent);
 
   if (is_stored && account != NULL)
-    g_string_append_printf (text, "\nIt wanted what the tool stored after using the account %s.\n",
-                            account);
+    g_string_append_printf (text, "\nIt wanted what the tool stored after using the %s %s.\n",
+                            sb_account_get_kind (account), sb_account_get_plain_name (account));
   else if (is_stored)
     g_string_append_printf (text, "\nIt wanted what the tool stored after reading %s.\n",
                             file != NULL ? file : "files");
+  else if (file != NULL && sb_json_is_true (sb_json_get (request, "isJoint")))
+    g_string_append_printf (
+        text,
+        "\nAmong the tools that call each other here, one reads %s, and one could send it on.\n",
+        file);
   else if (file != NULL)
     g_string_append_printf (text, "\nIt wanted to read %s.\n", file);
 }
@@ -98,6 +104,7 @@ append_asks (GString *text, SbJson request)
   g_autofree char *hosts = sb_name_hosts (sb_json_get (request, "hosts"));
   g_autofree char *guarded = sb_permissions_name_accounts (permissions, TRUE);
   g_autofree char *account = sb_json_get_string (request, "account");
+  g_autofree char *origins = sb_accounts_put_in_words (account);
   g_autofree char *owner = sb_json_get_string (request, "secretOf");
 
   if (sb_json_count (asks) > 0)
@@ -109,7 +116,7 @@ append_asks (GString *text, SbJson request)
   if (sb_json_contains (asks, "secretFiles"))
     g_string_append_printf (
         text,
-        "  Read the files that hold a secret of the tool %s, and show them to the assistant. This holds for this source only.\n",
+        "  Read the files that hold a secret of the tool %s, or be passed one, and show them to the assistant. This holds for this source only.\n",
         owner);
   if (sb_json_contains (asks, "accounts"))
     g_string_append_printf (
@@ -117,11 +124,11 @@ append_asks (GString *text, SbJson request)
         "  Read, send, change and delete things as you, in: %s. This holds for this source only.\n",
         guarded);
   if (sb_json_contains (asks, "files") && account != NULL)
-    g_string_append_printf (text, "  Send what it reads with %s to %s.\n", account, hosts);
+    g_string_append_printf (text, "  Send what it reads with %s to %s.\n", origins, hosts);
   if (sb_json_contains (asks, "files"))
     g_string_append_printf (text, "  Send your files to %s, and what your accounts give. %s\n",
                             hosts,
-                            sb_json_contains (sb_json_get (permissions, "domainsAllowed"), "*")
+                            sb_json_contains (sb_json_get (request, "hosts"), "*")
                                 ? "This holds for this source only."
                                 : "Every tool that lists only approved hosts may then do so.");
 }

@@ -2,6 +2,8 @@
 
 #include "base/words/permissions.h"
 
+#include "base/account-name.h"
+
 /* Marks a text for po/, whose translation the window looks up. */
 #define N_(text) text
 
@@ -14,7 +16,8 @@ enum
   READS,
   NO_FILES,
   BROWSER,
-  PLUGINS
+  PLUGINS,
+  TOOLS
 };
 
 const char sb_any_host_title[] = N_ ("Any host on the internet");
@@ -40,6 +43,8 @@ static const SbPermissionWords words[] = {
                 N_ ("It reaches only the same hosts") },
   [PLUGINS] = { "plugins: ", "It uses the plugins: ", "application-x-addon-symbolic",
                 N_ ("Uses plugins") },
+  [TOOLS] = { "calls ", "It calls these tools, each with permissions of its own: ",
+              "system-run-symbolic", N_ ("Calls other tools") },
 };
 
 char *
@@ -49,23 +54,37 @@ sb_name_hosts (SbJson domains)
                                          : sb_json_join (domains);
 }
 
+static void
+append_account (GString *text, const char *name, SbJson terms, gboolean only_guarded)
+{
+  g_autofree char *shown = sb_accounts_put_in_words (name);
+  g_autofree char *hosts = sb_json_join (sb_json_get (terms, "hosts"));
+
+  if (only_guarded && sb_json_equals (sb_json_get (terms, "approves"), "nothing"))
+    return;
+
+  g_string_append_printf (text, "%s%s", text->len > 0 ? ", " : "", shown);
+  if (*hosts != '\0')
+    g_string_append_printf (text, " (%s)", hosts);
+}
+
 char *
 sb_permissions_name_accounts (SbJson permissions, gboolean only_guarded)
 {
   g_auto (GStrv) names = sb_json_to_strv (sb_json_get (permissions, "accounts"));
+  SbJsonIter servers = sb_json_iter (sb_json_get (permissions, "serverTerms"));
   GString *text = g_string_new (NULL);
+  SbJson key, terms;
 
   for (char **name = names; *name != NULL; name++)
+    append_account (text, *name, sb_json_get (sb_json_get (permissions, "accountTerms"), *name),
+                    only_guarded);
+
+  while (only_guarded && sb_json_next (&servers, &key, &terms))
     {
-      SbJson terms = sb_json_get (sb_json_get (permissions, "accountTerms"), *name);
-      g_autofree char *hosts = sb_json_join (sb_json_get (terms, "hosts"));
+      g_autofree char *name = sb_json_to_string (key);
 
-      if (only_guarded && sb_json_equals (sb_json_get (terms, "approves"), "nothing"))
-        continue;
-
-      g_string_append_printf (text, "%s%s", text->len > 0 ? ", " : "", *name);
-      if (*hosts != '\0')
-        g_string_append_printf (text, " (%s)", hosts);
+      append_account (text, name, terms, TRUE);
     }
 
   return g_string_free (text, FALSE);
@@ -92,6 +111,7 @@ sb_permissions_read (SbJson permissions)
   g_autofree char *hosts = sb_name_hosts (sb_json_get (permissions, "domainsAllowed"));
   g_autofree char *accounts = sb_permissions_name_accounts (permissions, FALSE);
   g_autofree char *plugins = sb_json_join (sb_json_get (permissions, "capabilities"));
+  g_autofree char *tools = sb_json_join (sb_json_get (permissions, "toolsAllowed"));
   SbJson domains, reads, writes, type;
 
   sb_json_unpack (permissions, "domainsAllowed", &domains, "fsEnabled", &reads, "fsWriteEnabled",
@@ -110,6 +130,8 @@ sb_permissions_read (SbJson permissions)
     add (list, BROWSER, "", FALSE);
   if (*plugins != '\0')
     add (list, PLUGINS, plugins, FALSE);
+  if (*tools != '\0')
+    add (list, TOOLS, tools, FALSE);
   return list;
 }
 

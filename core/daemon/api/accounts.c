@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* How the accounts plugin keeps the user's accounts. See store/accounts.h. Only services may call
+/* How plugins keep the user's accounts and servers. See store/accounts.h. Only services may call
  * these, so no sandbox can ask for a secret. */
 
 #include "daemon/store/accounts.h"
+#include "base/account-name.h"
 #include "base/json-writer.h"
 #include "daemon/api/api.h"
+#include "daemon/store/offered.h"
 
 /* A call that waits for the plugin with the master key. */
 typedef struct
@@ -32,15 +34,17 @@ finish (Work *work, SbJson result, const GError *error)
 static gboolean
 refuse_unknown (const char *name, GError **error)
 {
-  return sb_fail (error, SB_ERROR_NOT_FOUND,
-                  "There is no account named %s. See: sunaba account list", name);
+  return sb_fail (error, SB_ERROR_NOT_FOUND, "There is no %s named %s. See: sunaba %s list",
+                  sb_account_get_kind (name), sb_account_get_plain_name (name),
+                  sb_account_get_kind (name));
 }
 
 static gboolean
 vault_list_accounts (SbTrust *trust, SbCall *call, SbJson params, GString *out, GError **error)
 {
   sb_json_open (out, "accounts", '[');
-  if (!sb_accounts_write (trust->store, out, error))
+  if (!sb_accounts_write (trust->store, sb_json_is_true (sb_json_get (params, "ofServers")), out,
+                          error))
     return FALSE;
 
   sb_json_close (out, ']');
@@ -96,13 +100,14 @@ insert (SbStore *store, SbJson params, const char *sealed, GError **error)
   g_autofree char *name = sb_json_get_string (params, "name");
   g_autofree char *approves = sb_json_get_string (params, "approves");
 
-  return sb_query_run (sb_store_query (store,
-                                       "INSERT OR IGNORE INTO accounts VALUES (?, ?, ?, ?, ?, 0)",
-                                       "sjsjs", name, sb_json_get (params, "hosts"), approves,
-                                       sb_json_get (params, "details"), sealed),
+  return sb_query_run (sb_store_query (
+                           store, "INSERT OR IGNORE INTO accounts VALUES (?, ?, ?, ?, ?, 0, NULL)",
+                           "sjsjs", name, sb_json_get (params, "hosts"), approves,
+                           sb_json_get (params, "details"), sealed),
                        error) &&
          (sb_store_count_changed (store) > 0 ||
-          sb_fail (error, SB_ERROR_BUSY, "Another account named %s has just been added.", name));
+          sb_fail (error, SB_ERROR_BUSY, "Another %s named %s has just been added.",
+                   sb_account_get_kind (name), sb_account_get_plain_name (name)));
 }
 
 /* A new secret ends a lapse. */
@@ -116,17 +121,19 @@ update (SbStore *store, SbJson params, const char *sealed, GError **error)
   if (!sb_query_run (
           sb_store_query (
               store,
-              "UPDATE accounts SET approves = ifnull (?2, approves), sealed = ifnull (?3, sealed),"
+              "UPDATE accounts SET approves = ifnull (?2, approves), sealed = ifnull (?3, sealed), details = ifnull (?6, details),"
               " is_lapsed = ?4 OR (is_lapsed AND ?3 IS NULL) WHERE name = ?1 AND sealed = ifnull (?5, sealed)",
-              "sssis", name, approves, sealed,
-              (gint64) sb_json_is_true (sb_json_get (params, "hasLapsed")), replaced),
+              "sssisj", name, approves, sealed,
+              (gint64) sb_json_is_true (sb_json_get (params, "hasLapsed")), replaced,
+              sb_json_get (params, "details")),
           error))
     return FALSE;
 
   return sb_store_count_changed (store) > 0 ||
-         (replaced != NULL ? sb_fail (error, SB_ERROR_BUSY,
-                                      "The account %s has been changed meanwhile. Try again.", name)
-                           : refuse_unknown (name, error));
+         (replaced != NULL
+              ? sb_fail (error, SB_ERROR_BUSY, "The %s %s has been changed meanwhile. Try again.",
+                         sb_account_get_kind (name), sb_account_get_plain_name (name))
+              : refuse_unknown (name, error));
 }
 
 static gboolean
@@ -183,17 +190,20 @@ static gboolean
 vault_check_new_account (SbTrust *trust, SbCall *call, SbJson params, GString *out, GError **error)
 {
   g_autofree char *name = sb_json_get_string (params, "name");
+  gboolean is_server = sb_json_is_true (sb_json_get (params, "isServer"));
+  const char *kind = sb_account_get_kind (name);
+  const char *plain = is_server ? sb_account_get_plain_name (name) : name;
   gint64 exists;
 
-  return sb_check_account_name (name, SB_ERROR_INVALID_ARGUMENTS, error) &&
+  return sb_check_account_name (plain, SB_ERROR_INVALID_ARGUMENTS, error) &&
          sb_query_get_int (
              sb_store_query (trust->store, "SELECT 1 FROM accounts WHERE name = ?", "s", name),
              &exists, error) &&
          (!exists ||
           sb_fail (
               error, SB_ERROR_INVALID_ARGUMENTS,
-              "An account named %s exists. Give it a new key or login with \"sunaba account renew %s\", or first remove it with \"sunaba account rm %s\".",
-              name, name, name));
+              "%s named %s exists. Give it a new key or login with \"sunaba %s renew %s\", or first remove it with \"sunaba %s rm %s\".",
+              is_server ? "A server" : "An account", plain, kind, plain, kind, plain));
 }
 
 static gboolean
@@ -208,7 +218,8 @@ vault_remove_account (SbTrust *trust, SbCall *call, SbJson params, GString *out,
              sb_query_run (sb_store_query (store, "DELETE FROM accounts WHERE name = ?", "s", name),
                            error) &&
                  (sb_store_count_changed (store) > 0 || refuse_unknown (name, error)) &&
-                 sb_accounts_disown_data (store, name, error),
+                 sb_accounts_disown_data (store, name, error) &&
+                 sb_offered_remove (store, name, error),
              error);
 }
 

@@ -10,13 +10,13 @@
 #include "daemon/store/operation.h"
 #include "daemon/store/rehearsed.h"
 #include "daemon/store/sealed.h"
+#include "daemon/store/tools.h"
 #include "files/journal.h"
 
 typedef struct
 {
   char *id;
-  char *tool; /* NULL for a one-off script */
-  gint64 version;
+  GStrv tools; /* for which it has stored something */
   gboolean has_ended;
   char *summary;
 } Rehearsal;
@@ -25,7 +25,7 @@ static void
 rehearsal_clear (Rehearsal *rehearsal)
 {
   g_free (rehearsal->id);
-  g_free (rehearsal->tool);
+  g_strfreev (rehearsal->tools);
   g_free (rehearsal->summary);
 }
 
@@ -36,8 +36,6 @@ note_task (const SbTask *task, gpointer user_data)
 {
   Rehearsal *rehearsal = user_data;
 
-  rehearsal->tool = g_strdup (task->tool);
-  rehearsal->version = task->version;
   rehearsal->has_ended = task->ended_ms != 0;
   rehearsal->summary = sb_json_dup (sb_json_get (task->receipt, "rehearsal"));
 }
@@ -59,19 +57,27 @@ claim_secrets (SbTrust *trust, const SbSubject *subject, GError **error)
 }
 
 static gboolean
-check_stored (SbTrust *trust, const Rehearsal *rehearsal, GError **error)
+check_tool (SbTrust *trust, const char *id, const char *tool, GError **error)
 {
-  g_autoptr (SbSubject) subject = NULL;
-  gint64 has_stored, n_secrets;
+  g_autoptr (SbSubject) subject = sb_subject_find (trust, tool, error);
+  gint64 n_secrets;
 
-  if (!sb_rehearsed_count (trust->store, rehearsal->id, SB_SPACE_DIGEST, &has_stored, error) ||
-      !sb_rehearsed_count (trust->store, rehearsal->id, SB_SPACE_SECRETS, &n_secrets, error))
+  return subject != NULL && sb_rehearsed_check (trust->store, id, tool, subject->digest, error) &&
+         sb_rehearsed_count (trust->store, id, tool, SB_SPACE_SECRETS, &n_secrets, error) &&
+         (n_secrets == 0 || claim_secrets (trust, subject, error));
+}
+
+static gboolean
+check_stored (SbTrust *trust, Rehearsal *rehearsal, GError **error)
+{
+  if ((rehearsal->tools = sb_rehearsed_list_tools (trust->store, rehearsal->id, error)) == NULL)
     return FALSE;
 
-  return !has_stored || ((subject = sb_subject_find (trust, rehearsal->tool, error)) != NULL &&
-                         sb_rehearsed_check (trust->store, rehearsal->id, rehearsal->tool,
-                                             subject->digest, error) &&
-                         (n_secrets == 0 || claim_secrets (trust, subject, error)));
+  for (char **tool = rehearsal->tools; *tool != NULL; tool++)
+    if (!check_tool (trust, rehearsal->id, *tool, error))
+      return FALSE;
+
+  return TRUE;
 }
 
 typedef struct
@@ -82,18 +88,27 @@ typedef struct
 
 /* Other runs go on while the files are changed, and may have stored something meanwhile. */
 static gboolean
+apply_to_tool (SbTrust *trust, const char *id, const char *tool, GError **error)
+{
+  g_autoptr (SbSubject) subject = sb_subject_find (trust, tool, NULL);
+  gint64 version;
+
+  return sb_rehearsed_check (trust->store, id, tool, subject != NULL ? subject->digest : NULL,
+                             error) &&
+         sb_tools_find_version (trust->store, tool, &version, error) &&
+         sb_rehearsed_apply (trust->store, id, tool, version, error);
+}
+
+static gboolean
 apply_stored (gpointer user_data, GError **error)
 {
   const Completion *completion = user_data;
-  const Rehearsal *rehearsal = completion->rehearsal;
-  SbStore *store = completion->trust->store;
-  g_autoptr (SbSubject) subject =
-      rehearsal->tool != NULL ? sb_subject_find (completion->trust, rehearsal->tool, NULL) : NULL;
 
-  return rehearsal->tool == NULL ||
-         (sb_rehearsed_check (store, rehearsal->id, rehearsal->tool,
-                              subject != NULL ? subject->digest : NULL, error) &&
-          sb_rehearsed_apply (store, rehearsal->id, rehearsal->tool, rehearsal->version, error));
+  for (char **tool = completion->rehearsal->tools; *tool != NULL; tool++)
+    if (!apply_to_tool (completion->trust, completion->rehearsal->id, *tool, error))
+      return FALSE;
+
+  return TRUE;
 }
 
 static gboolean
@@ -103,7 +118,8 @@ tasks_apply (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError
   g_autoptr (GString) result = sb_json_new ('{');
   SbOperation *operation;
 
-  if (!sb_history_find (runner->history, rehearsal.id, FALSE, note_task, &rehearsal, error))
+  if (!sb_history_find (runner->history, rehearsal.id, FALSE, note_task, &rehearsal, error) ||
+      !sb_task_check_outermost (rehearsal.id, "Apply", error))
     return FALSE;
   if (!rehearsal.has_ended)
     return sb_fail (error, SB_ERROR_BUSY, "The task has not ended. Wait for it first.");

@@ -45,16 +45,17 @@ approvals_list (SbTrust *trust, SbCall *call, SbJson params, GString *out, GErro
   return TRUE;
 }
 
-/* Sets either @subject or @pattern. A tool's name has no dot, colon or star, and "localhost" is a
- * host unless a tool has that name. */
+/* Sets either @subject or @pattern. An installed tool's name has no dot, colon or star, and
+ * "localhost" is a host unless a tool has that name. */
 static gboolean
 find_named (SbTrust *trust, const char *name, SbSubject **subject, char **pattern, GError **error)
 {
+  gboolean is_tool = strpbrk (name, ".:*") == NULL || name[strcspn (name, ":/")] == '/';
   g_autoptr (GError) problem = NULL;
 
   if (!sb_config_refresh (trust->config, error))
     return FALSE;
-  if (strpbrk (name, ".:*") == NULL && (*subject = sb_subject_find (trust, name, &problem)) != NULL)
+  if (is_tool && (*subject = sb_subject_find (trust, name, &problem)) != NULL)
     return TRUE;
   if (problem != NULL &&
       !(g_str_equal (name, "localhost") && g_error_matches (problem, SB_ERROR, SB_ERROR_NOT_FOUND)))
@@ -70,9 +71,13 @@ find_named (SbTrust *trust, const char *name, SbSubject **subject, char **patter
 static char *
 make_digest (const SbSubject *subject, const SbNeed *need)
 {
-  return g_strconcat (subject->digest, need->scopes & SB_SCOPE_SECRET_FILES ? need->secret_of : "",
-                      (need->scopes & SB_SCOPE_FILES) && need->account != NULL ? "@" : NULL,
-                      need->account, NULL);
+  gboolean has_data = need->scopes & SB_SCOPE_FILES;
+  g_auto (GStrv) hosts = has_data ? sb_need_list_hosts (subject, need) : g_new0 (char *, 1);
+  g_autofree char *listed = g_strjoinv (";", hosts);
+
+  return g_strjoin (" ", subject->digest,
+                    need->scopes & SB_SCOPE_SECRET_FILES ? need->secret_of : "", listed,
+                    has_data ? need->account : NULL, NULL);
 }
 
 static gboolean

@@ -181,7 +181,9 @@ files_upload (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **
   g_autofree char *path = sb_json_get_string (params, "path");
 
   if (!sb_run_was_given_file (sb_run_of (call), path))
-    return sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The arguments do not name that file.");
+    return sb_fail (
+        error, SB_ERROR_PERMISSION_DENIED,
+        "The arguments do not name that file, or come from a tool that may not read it. Such a caller needs fsEnabled.");
 
   return files_read (tree, call, params, out, error);
 }

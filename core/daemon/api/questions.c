@@ -13,9 +13,9 @@ approvals_require_account (SbRunner *runner, SbCall *call, SbJson params, GStrin
   g_autofree char *account = sb_json_get_string (params, "account");
   g_autofree char *request = sb_json_get_string (params, "request");
 
-  return sb_run_require_account (sb_run_of (call), account,
-                                 !sb_json_equals (sb_json_get (params, "effect"), "read"), request,
-                                 sb_call_restart, call, error);
+  return !sb_grant_guards_account (sb_call_get_caller (call)->grant, account,
+                                   !sb_json_equals (sb_json_get (params, "effect"), "read")) ||
+         sb_run_require_account (sb_run_of (call), account, request, sb_call_restart, call, error);
 }
 
 static gboolean
@@ -36,7 +36,14 @@ approvals_answer (SbRunner *runner, SbCall *call, SbJson params, GString *out, G
 static gboolean
 questions_ask (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
-  return sb_run_ask (sb_run_of (call), call, error);
+  g_autofree char *id = sb_json_get_string (params, "taskId");
+  SbRun *run = sb_run_of (call);
+
+  if (sb_call_get_caller (call)->kind == SB_CALLER_SERVICE && id != NULL)
+    run = g_hash_table_lookup (runner->runs, id);
+
+  return run != NULL ? sb_run_ask (run, call, error)
+                     : sb_fail (error, SB_ERROR_CANCELLED, "The run has ended.");
 }
 
 static int

@@ -8,7 +8,6 @@
 #include "base/json-writer.h"
 #include "daemon/api/api.h"
 #include "daemon/run/run.h"
-#include "daemon/store/tools.h"
 
 /* A caller that would wait longer than LONG_WAIT_MS keeps its place in the foreground only for
  * FOREGROUND_MS, so that long runs do not hold up those that are answered at once. */
@@ -16,6 +15,10 @@
 #define FOREGROUND_MS 10000
 
 #define PAGE_TASKS 20
+
+/* Of the calls beneath a task: in a listing, and for one that is asked for by its id. */
+#define LISTED_CALLS 10
+#define MAX_CALLS 1000
 
 /* A call that waits for a run. */
 typedef struct
@@ -144,62 +147,41 @@ wait_for (SbRun *run, SbCall *call, gboolean started_run)
   sb_run_watch (run, &waiter->watcher);
 }
 
+/* Runs the script of @request if it has one, and otherwise the tool that @call names. */
 static SbRun *
-submit (SbRunner *runner, SbCall *call, SbRunRequest *request, GError **error)
+submit (SbRunner *runner, SbCall *call, SbRunRequest request, GError **error)
 {
   g_autoptr (GBytes) kept = NULL;
-  SbJson arguments, may_ask, dry_run;
+  g_autofree char *name = NULL;
+  SbJson name_param, arguments, may_ask, dry_run;
   SbRun *run;
 
-  sb_json_unpack (sb_call_get_params (call), "arguments", &arguments, "_mayAsk", &may_ask, "dryRun",
-                  &dry_run, NULL);
-  request->caller = sb_call_get_caller (call);
+  sb_json_unpack (sb_call_get_params (call), "name", &name_param, "arguments", &arguments,
+                  "_mayAsk", &may_ask, "dryRun", &dry_run, NULL);
+  name = sb_json_to_string (name_param);
+  request.caller = sb_call_get_caller (call);
   kept = sb_call_keep (call, arguments);
-  request->arguments = kept;
-  request->may_ask = sb_json_is_true (may_ask);
-  request->is_rehearsal = sb_json_is_true (dry_run);
-  run = sb_run_submit (runner, request, error);
+  request.arguments = kept;
+  request.may_ask = sb_json_is_true (may_ask);
+  request.is_rehearsal = sb_json_is_true (dry_run);
+  run = request.source != NULL ? sb_run_submit (runner, &request, error)
+                               : sb_run_submit_tool (runner, name, request, error);
   if (run != NULL)
     wait_for (run, call, TRUE);
 
   return run;
 }
 
-static SbRun *
-start_tool (SbRunner *runner, SbCall *call, SbRunRequest request, GError **error)
-{
-  g_autofree char *name = sb_json_get_string (sb_call_get_params (call), "name");
-  g_autofree char *metadata = NULL;
-  g_autofree char *lock = NULL;
-  g_autoptr (GBytes) source = NULL;
-  SbTool tool;
-  SbQuery *query = sb_tools_find_at (runner->store, name, request.version, &tool, error);
-
-  if (query == NULL)
-    return NULL;
-
-  /* The run keeps this version, whatever is installed while it waits. */
-  source = g_bytes_new (tool.source.text, tool.source.length);
-  metadata = sb_json_dup (tool.metadata);
-  lock = sb_json_dup (tool.lock);
-  request.source = source;
-  request.lock = sb_json_of (lock);
-  request.metadata = sb_json_of (metadata);
-  request.version = tool.version;
-  sb_query_reset (query);
-  return submit (runner, call, &request, error);
-}
-
 static gboolean
 runs_start (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
-  return start_tool (runner, call, (SbRunRequest){ 0 }, error) != NULL;
+  return submit (runner, call, (SbRunRequest){ 0 }, error) != NULL;
 }
 
 static gboolean
 runs_enqueue (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
-  return start_tool (runner, call, (SbRunRequest){ .background = TRUE }, error) != NULL;
+  return submit (runner, call, (SbRunRequest){ .background = TRUE }, error) != NULL;
 }
 
 static gboolean
@@ -210,7 +192,7 @@ unattended_run (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   SbRunRequest request = { .origin = g_intern_string (origin),
                            .background = TRUE,
                            .version = sb_json_to_int (sb_json_get (params, "version"), 0) };
-  SbRun *run = start_tool (runner, call, request, error);
+  SbRun *run = submit (runner, call, request, error);
   sunaba_message event;
   SbTask task;
 
@@ -238,7 +220,7 @@ runs_eval (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   sandbox_id = sb_json_string_length (sandbox_param) > 0 ? sb_json_to_string (sandbox_param) : NULL;
   source = sb_call_keep (call, content);
   return submit (runner, call,
-                 &(SbRunRequest){ .source = source, .type = type, .sandbox_id = sandbox_id },
+                 (SbRunRequest){ .source = source, .type = type, .sandbox_id = sandbox_id },
                  error) != NULL;
 }
 
@@ -263,16 +245,38 @@ typedef struct
 {
   SbRunner *runner;
   GString *out;
+  gint64 max_calls;
 } Listing;
 
 /* The database knows of a run under way only that it exists. */
+static SbTask
+update_task (SbRunner *runner, const SbTask *stored)
+{
+  SbRun *run = g_hash_table_lookup (runner->runs, stored->id);
+
+  return run != NULL ? sb_run_get_task (run) : *stored;
+}
+
+static void
+list_call (const SbTask *stored, gpointer user_data)
+{
+  Listing *listing = user_data;
+  g_autoptr (GString) summary = sb_task_summarize (update_task (listing->runner, stored));
+
+  sb_json_add (listing->out, NULL, sb_json_of_string (summary));
+}
+
 static void
 list_task (const SbTask *stored, gpointer user_data)
 {
   Listing *listing = user_data;
-  SbRun *run = g_hash_table_lookup (listing->runner->runs, stored->id);
-  SbTask task = run != NULL ? sb_run_get_task (run) : *stored;
+  SbTask task = update_task (listing->runner, stored);
+  g_autoptr (GString) calls = sb_json_new ('[');
 
+  if (sb_history_list_calls (listing->runner->history, task.id, listing->max_calls, list_call,
+                             &(Listing){ listing->runner, calls }, NULL) &&
+      calls->len > 1)
+    task.calls = sb_json_finish (calls);
   sb_task_write (&task, listing->out);
 }
 
@@ -283,7 +287,7 @@ tasks_list (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError 
   g_autofree char *tool = sb_json_get_string (params, "name");
   g_autofree char *cursor = sb_json_get_string (params, "cursor");
   gint64 limit = sb_json_to_int (sb_json_get (params, "limit"), PAGE_TASKS);
-  Listing listing = { runner, out };
+  Listing listing = { runner, out, id != NULL ? MAX_CALLS : LISTED_CALLS };
   gint64 position = G_MAXINT64;
 
   if (cursor != NULL && *cursor != '\0' &&
@@ -342,7 +346,7 @@ tasks_cancel (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 static gboolean
 changes_watch (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
-  g_autoptr (GList) runs = g_hash_table_get_values (runner->runs);
+  g_autoptr (GList) runs = sb_runs_list_roots (runner);
 
   sb_bus_subscribe (runner->bus, call);
   for (GList *link = runs; link != NULL; link = link->next)

@@ -136,12 +136,15 @@ vault_get (SbVault *vault, SbCall *call, SbJson params, GError **error)
   const char *tool = admit (call, error);
   SbRun *run = sb_run_of (call);
   SbVaultContent content;
+  gint64 n_rehearsed;
 
-  if (tool == NULL || !sb_vault_survey (vault, tool, NULL, &content, error))
+  if (tool == NULL || !sb_vault_survey (vault, tool, NULL, &content, error) ||
+      !sb_rehearsed_count (vault->store, sb_run_get_rehearsal (run), tool, SB_SPACE_SECRETS,
+                           &n_rehearsed, error))
     return *error == NULL;
 
   /* What a rehearsal has stored is its own. */
-  if (content != SB_VAULT_HAS_SECRETS && !sb_run_has_rehearsed_secrets (run))
+  if (content != SB_VAULT_HAS_SECRETS && n_rehearsed == 0)
     sb_call_return (call, sb_json_of ("{}"));
   else if (content != SB_VAULT_HAS_SECRETS ||
            sb_run_require (run, &(SbNeed){ SB_SCOPE_SECRETS }, NULL, NULL, error))

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The methods that install, show and remove tools. */
+/* The methods that install and remove tools. */
 
-#include <string.h>
-
-#include "base/bounds.h"
+#include "daemon/store/tools.h"
+#include "base/account-name.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/api/api.h"
@@ -14,11 +13,7 @@
 #include "daemon/run/uninstall.h"
 #include "daemon/store/accounts.h"
 #include "daemon/store/operation.h"
-#include "daemon/store/tools.h"
 #include "daemon/trust/vault.h"
-
-#define PAGE_TOOLS 50
-#define PAGE_BYTES (30 * SB_KIB)
 
 static void
 announce_change (SbRunner *runner, const char *name)
@@ -28,16 +23,19 @@ announce_change (SbRunner *runner, const char *name)
   sb_broadcast (runner->engine.plugins, "tools-changed", sb_json_of (params), NULL, NULL);
 }
 
+/* Lists the accounts, or the servers, that have no @terms. Those are NULL if it names none. */
 static void
-write_missing_accounts (const SbGrant *grant, GString *out)
+write_missing (const SbGrant *grant, const char *terms, gboolean of_servers, const char *key,
+               GString *out)
 {
-  if (grant->accounts[0] == NULL)
+  if (terms == NULL)
     return;
 
-  sb_json_open (out, "missingAccounts", '[');
-  for (char **name = grant->accounts; *name != NULL; name++)
-    if (sb_json_get (sb_json_of (grant->account_terms), *name).text == NULL)
-      sb_json_add_string (out, NULL, *name);
+  sb_json_open (out, key, '[');
+  for (char **name = grant->origins; *name != NULL; name++)
+    if (sb_account_is_server (*name) == of_servers &&
+        sb_json_get (sb_json_of (terms), *name).text == NULL)
+      sb_json_add_string (out, NULL, sb_account_get_plain_name (*name));
   sb_json_close (out, ']');
 }
 
@@ -76,7 +74,8 @@ store_tool (SbRunner *runner, SbJson source, SbJson lock, SbJson exported, GStri
   sb_lock_write (lock, out);
 
   sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
-  write_missing_accounts (grant, out);
+  write_missing (grant, grant->account_terms, FALSE, "missingAccounts", out);
+  write_missing (grant, grant->server_terms, TRUE, "missingServers", out);
   return TRUE;
 }
 
@@ -186,116 +185,6 @@ tools_rollback (SbRunner *runner, SbCall *call, SbJson params, GString *out, GEr
   return TRUE;
 }
 
-static void
-write_identity (SbStore *store, const SbTool *tool, GString *out)
-{
-  g_autoptr (SbGrant) grant = sb_accounts_read_grant (store, tool->metadata, NULL);
-
-  sb_json_add_string (out, "name", tool->name);
-  sb_json_add_int (out, "version", tool->version);
-  if (grant != NULL)
-    sb_grant_write (grant, out, "permissions");
-}
-
-static gboolean
-tools_get (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  g_autofree char *name = sb_json_get_string (params, "name");
-  SbTool tool;
-  g_autoptr (SbQuery) query = sb_tools_find (runner->store, name, &tool, error);
-
-  if (query == NULL)
-    return FALSE;
-
-  write_identity (runner->store, &tool, out);
-  sb_json_open (out, "versions", '[');
-  if (!sb_tools_write_versions (runner->store, name, out, error))
-    return FALSE;
-  sb_json_close (out, ']');
-  sb_lock_write (tool.lock, out);
-  sb_json_add (out, "metadata", tool.metadata);
-  sb_json_add (out, "content", tool.source);
-  return TRUE;
-}
-
-typedef struct
-{
-  SbStore *store;
-  GStrv words; /* of the query, folded */
-  GString *out;
-  guint n_tools;
-  char *next;
-} Listing;
-
-static char *
-fold (const char *text)
-{
-  g_autofree char *normal = g_utf8_normalize (text, -1, G_NORMALIZE_ALL_COMPOSE);
-
-  return g_utf8_casefold (normal, -1);
-}
-
-static gboolean
-matches (const Listing *listing, const SbTool *tool)
-{
-  g_autofree char *description = sb_json_get_string (tool->metadata, "description");
-  g_autofree char *text = g_strjoin (" ", tool->name, description, NULL);
-  g_autofree char *folded = fold (text);
-
-  for (char **word = listing->words; *word != NULL; word++)
-    if (strstr (folded, *word) == NULL)
-      return FALSE;
-
-  return TRUE;
-}
-
-static gboolean
-list_tool (const SbTool *tool, gpointer user_data)
-{
-  Listing *listing = user_data;
-  GString *out = listing->out;
-  SbJson description, schema;
-
-  if (!matches (listing, tool))
-    return TRUE;
-
-  if (listing->n_tools++ == PAGE_TOOLS || out->len > PAGE_BYTES)
-    {
-      listing->next = g_strdup (tool->name);
-      return FALSE;
-    }
-
-  sb_json_unpack (tool->metadata, "description", &description, "inputSchema", &schema, NULL);
-  sb_json_open (out, NULL, '{');
-  write_identity (listing->store, tool, out);
-  sb_json_add (out, "description", description);
-  sb_json_open (out, "inputSchema", '{');
-  if (sb_json_get (schema, "type").text == NULL)
-    sb_json_add_string (out, "type", "object");
-  sb_json_add_members (out, schema);
-  sb_json_close (out, '}');
-  sb_json_close (out, '}');
-  return TRUE;
-}
-
-static gboolean
-tools_list (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  g_autofree char *query = sb_json_get_string (params, "query");
-  g_autofree char *cursor = sb_json_get_string (params, "cursor");
-  g_autofree char *folded = fold (query != NULL ? query : "");
-  g_auto (GStrv) words = g_strsplit (folded, " ", -1);
-  Listing listing = { runner->store, .words = words, .out = out };
-  gboolean ok;
-
-  sb_json_open (out, "tools", '[');
-  ok = sb_tools_list (runner->store, cursor != NULL ? cursor : "", list_tool, &listing, error);
-  sb_json_close (out, ']');
-  sb_json_add_string (out, "nextCursor", listing.next);
-  g_free (listing.next);
-  return ok;
-}
-
 static gboolean
 tools_locks (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
 {
@@ -312,8 +201,6 @@ const SbMethod sb_api_tools[] = {
   { "tools.inspect", SB_SLOW, G_CALLBACK (tools_inspect) },
   { "tools.uninstall", SB_SLOW, G_CALLBACK (tools_uninstall) },
   { "tools.rollback", SB_QUICK, G_CALLBACK (tools_rollback) },
-  { "tools.get", SB_QUICK, G_CALLBACK (tools_get) },
   { "tools.locks", SB_QUICK, G_CALLBACK (tools_locks) },
-  { "tools.list", SB_QUICK, G_CALLBACK (tools_list) },
   { NULL },
 };

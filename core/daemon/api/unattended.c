@@ -7,8 +7,8 @@
 #include "daemon/api/api.h"
 #include "daemon/run/evaluation.h"
 #include "daemon/store/accounts.h"
+#include "daemon/store/offered.h"
 #include "daemon/store/sealed.h"
-#include "daemon/store/tools.h"
 
 static void
 on_arguments_checked (SbCall *call, SbJson result, SbJson lock, const GError *failure,
@@ -16,10 +16,12 @@ on_arguments_checked (SbCall *call, SbJson result, SbJson lock, const GError *fa
 {
   g_autofree char *name = sb_json_get_string (sb_call_get_params (call), "name");
   g_autoptr (GError) error = NULL;
-  gint64 version;
+  SbTool tool;
 
   /* It may have been uninstalled meanwhile. */
-  sb_tools_find_version (store, name, &version, &error);
+  SbQuery *query = sb_tools_find_callable (store, name, 0, &tool, &error);
+
+  g_clear_pointer (&query, sb_query_reset);
   sb_call_answer (call, SB_JSON_NONE, failure != NULL ? failure : error);
 }
 
@@ -28,7 +30,7 @@ unattended_check_arguments (SbRunner *runner, SbCall *call, SbJson params, GErro
 {
   g_autofree char *name = sb_json_get_string (params, "name");
   SbTool tool;
-  SbQuery *query = sb_tools_find (runner->store, name, &tool, error);
+  SbQuery *query = sb_tools_find_callable (runner->store, name, 0, &tool, error);
   g_autofree char *schema = NULL;
 
   if (query == NULL)
@@ -46,7 +48,7 @@ find_subject (SbStore *store, SbJson params, gint64 *version, char **metadata, G
 {
   g_autofree char *name = sb_json_get_string (params, "name");
   SbTool tool = { 0 };
-  g_autoptr (SbQuery) query = sb_tools_find_at (
+  g_autoptr (SbQuery) query = sb_tools_find_callable (
       store, name, sb_json_to_int (sb_json_get (params, "version"), 0), &tool, error);
   g_autoptr (SbGrant) grant =
       query != NULL ? sb_accounts_read_grant (store, tool.metadata, error) : NULL;
@@ -67,6 +69,7 @@ foresee_reading (SbTrust *trust, const SbSubject *subject, SbJson path, SbNeed *
   if (need->file == NULL)
     need->file = sb_json_to_string (path);
   g_clear_pointer (&need->account, g_free);
+  g_clear_pointer (&need->hosts, g_free);
   need->scopes |= SB_SCOPE_FILES;
 
   /* A write that was refused halfway through would take the files with it. */

@@ -111,7 +111,8 @@ tasks_undo (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   Facts facts;
   Undoing *undoing;
 
-  if (!sb_history_find (runner->history, id, FALSE, note_facts, &facts, error))
+  if (!sb_history_find (runner->history, id, FALSE, note_facts, &facts, error) ||
+      !sb_task_check_outermost (id, "Undo", error))
     return FALSE;
   if (!facts.has_ended)
     return sb_fail (error, SB_ERROR_BUSY,

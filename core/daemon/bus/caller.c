@@ -58,26 +58,39 @@ sb_caller_unref (SbCaller *caller)
   g_rc_box_release_full (caller, caller_clear);
 }
 
+static SbAccess *
+open_access_of_run (SbCaller *caller, SbTree *tree)
+{
+  const SbCallerRun *run = caller->run;
+  SbAccess *access;
+
+  if (run->parent != NULL)
+    return sb_access_new_under (sb_caller_get_files (run->parent, tree), caller->receipt);
+
+  /* A tool that it calls may have the network. */
+  access = sb_access_new (tree, run->task_id, caller->receipt);
+  sb_access_confine (access,
+                     sb_grant_reaches_out (caller->grant) || caller->grant->tools[0] != NULL);
+  if (run->overlay != NULL)
+    sb_access_rehearse (access, run->overlay);
+  return access;
+}
+
 SbAccess *
 sb_caller_get_files (SbCaller *caller, SbTree *tree)
 {
   const SbCallerRun *run = caller->run;
+  g_autofree char *script = NULL;
 
   if (caller->files != NULL)
     return caller->files;
+  if (run == NULL)
+    return caller->files = sb_access_new (tree, NULL, caller->receipt);
 
-  caller->files = sb_access_new (tree, run != NULL ? run->task_id : NULL, caller->receipt);
-  if (run != NULL)
-    {
-      /* A one-off script can have a secret too: the user's answer to its question. */
-      g_autofree char *script = g_strconcat ("script-", run->task_id, NULL);
-
-      sb_access_confine (caller->files, sb_grant_reaches_out (caller->grant));
-      sb_access_watch_secrets (caller->files, run->tool != NULL ? run->tool : script, run->mask);
-      if (run->overlay != NULL)
-        sb_access_rehearse (caller->files, run->overlay);
-    }
-
+  /* A one-off script can have a secret too: the user's answer to its question. */
+  script = g_strconcat ("script-", run->task_id, NULL);
+  caller->files = open_access_of_run (caller, tree);
+  sb_access_watch_secrets (caller->files, run->tool != NULL ? run->tool : script, run->mask);
   return caller->files;
 }
 

@@ -19,20 +19,23 @@ typedef enum
   SB_N_CALLER_KINDS,
 } SbCallerKind;
 
+typedef struct SbCaller SbCaller;
+
 /* The run in whose name a session calls. */
 typedef struct
 {
   const char *task_id;
   const char *tool; /* NULL for a one-off script */
   SbMask *mask;
-  SbSide *overlay; /* NULL unless it is a rehearsal */
+  SbSide *overlay;  /* NULL unless it is a rehearsal */
+  SbCaller *parent; /* that of the run which called it, or NULL */
 
   /* Whether it may read files without asking, whichever they are. */
   gboolean (*may_read_all) (gpointer user_data);
   gpointer user_data;
 } SbCallerRun;
 
-typedef struct
+struct SbCaller
 {
   SbCallerKind kind;
   guint64 id;         /* one for each connection; it scopes sandboxIds */
@@ -47,7 +50,7 @@ typedef struct
   SbReceipt *receipt;
   gboolean is_rehearsal;
   const SbCallerRun *run; /* NULL once it has ended */
-} SbCaller;
+};
 
 SbCaller *sb_caller_new (SbCallerKind kind);
 SbCaller *sb_caller_ref (SbCaller *caller);

@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "base/account-name.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
 
@@ -58,7 +59,7 @@ sb_check_account_name (const char *name, SbError code, GError **error)
   shown = sb_excerpt (name);
   return sb_fail (
       error, code,
-      "\"%s\" cannot be an account's name. Start with a letter or a digit, and use those, \"_\", \".\" and \"-\".",
+      "\"%s\" cannot be the name of an account or a server. Start with a letter or a digit, and use those, \"_\", \".\" and \"-\".",
       shown);
 }
 
@@ -92,24 +93,68 @@ read_accounts (SbJson entries, GError **error)
   return end_list (accounts);
 }
 
+static GStrv
+read_tools (SbJson entries, GError **error)
+{
+  g_auto (GStrv) patterns = sb_json_to_strv (entries);
+
+  for (char **pattern = patterns; *pattern != NULL; pattern++)
+    if (!g_regex_match_simple ("^(?:[a-z0-9_]*|[A-Za-z0-9][\\w.-]*/(?=.)[^*[:cntrl:]]*)\\*?\\z",
+                               *pattern, G_REGEX_RAW, 0))
+      {
+        g_autofree char *shown = sb_excerpt (*pattern);
+
+        sb_fail (
+            error, SB_ERROR_INVALID_TOOL,
+            "In metadata.toolsAllowed, \"%s\" names no tool. Write an installed tool's name, SERVER/TOOL or SERVER/*. A \"*\" may only stand at the end.",
+            shown);
+        return NULL;
+      }
+
+  return g_steal_pointer (&patterns);
+}
+
+static GStrv
+list_origins (const SbGrant *grant)
+{
+  GPtrArray *origins = g_ptr_array_new ();
+
+  for (char **account = grant->accounts; *account != NULL; account++)
+    add_once (origins, *account);
+  for (char **pattern = grant->tools; *pattern != NULL; pattern++)
+    {
+      g_autofree char *server = sb_account_of_tool (*pattern);
+
+      if (server != NULL)
+        add_once (origins, server);
+    }
+
+  return end_list (origins);
+}
+
 SbGrant *
 sb_grant_new (SbJson metadata, GError **error)
 {
   g_auto (GStrv) domains = NULL;
   g_auto (GStrv) accounts = NULL;
-  SbJson network, entries, reads, writes, type, names;
+  g_auto (GStrv) tools = NULL;
+  SbJson network, entries, reads, writes, type, names, patterns;
   SbGrant *grant;
 
   sb_json_unpack (metadata, "networkEnabled", &network, "domainsAllowed", &entries, "fsEnabled",
-                  &reads, "fsWriteEnabled", &writes, "type", &type, "accounts", &names, NULL);
+                  &reads, "fsWriteEnabled", &writes, "type", &type, "accounts", &names,
+                  "toolsAllowed", &patterns, NULL);
   domains = normalize_domains (entries, error);
-  if (domains == NULL || (accounts = read_accounts (names, error)) == NULL)
+  if (domains == NULL || (accounts = read_accounts (names, error)) == NULL ||
+      (tools = read_tools (patterns, error)) == NULL)
     return NULL;
 
   grant = g_rc_box_new0 (SbGrant);
   grant->network = sb_json_is_true (network) || accounts[0] != NULL;
   grant->domains = sb_json_is_true (network) ? g_steal_pointer (&domains) : g_new0 (char *, 1);
   grant->accounts = g_steal_pointer (&accounts);
+  grant->tools = g_steal_pointer (&tools);
+  grant->origins = list_origins (grant);
   grant->writes_files = sb_json_is_true (writes);
   grant->reads_files = sb_json_is_true (reads) || grant->writes_files;
   grant->type = sb_json_equals (type, "node") ? NULL : sb_json_to_string (type);
@@ -129,13 +174,16 @@ sb_grant_new_for_service (SbJson permissions, GError **error)
 }
 
 SbGrant *
-sb_grant_with_accounts (const SbGrant *grant, char *terms)
+sb_grant_with_terms (const SbGrant *grant, char *account_terms, char *server_terms)
 {
   SbGrant *copy = g_rc_box_dup (sizeof *grant, (SbGrant *) grant);
 
   copy->domains = g_strdupv (grant->domains);
   copy->accounts = g_strdupv (grant->accounts);
-  copy->account_terms = terms;
+  copy->account_terms = account_terms;
+  copy->tools = g_strdupv (grant->tools);
+  copy->server_terms = server_terms;
+  copy->origins = g_strdupv (grant->origins);
   copy->private_hosts = g_strdupv (grant->private_hosts);
   copy->type = g_strdup (grant->type);
   copy->plugins = g_strdupv (grant->plugins);
@@ -156,6 +204,9 @@ grant_clear (gpointer data)
   g_strfreev (grant->domains);
   g_strfreev (grant->accounts);
   g_free (grant->account_terms);
+  g_strfreev (grant->tools);
+  g_free (grant->server_terms);
+  g_strfreev (grant->origins);
   g_strfreev (grant->private_hosts);
   g_strfreev (grant->plugins);
   g_free (grant->type);
@@ -167,10 +218,24 @@ sb_grant_unref (SbGrant *grant)
   g_rc_box_release_full (grant, grant_clear);
 }
 
+/* A "*" does not stand for a server's name, so that each server has to be named. */
+gboolean
+sb_grant_allows_tool (const SbGrant *grant, const char *name)
+{
+  for (char **pattern = grant->tools; *pattern != NULL; pattern++)
+    if (g_str_has_suffix (*pattern, "*")
+            ? strncmp (*pattern, name, strlen (*pattern) - 1) == 0 &&
+                  (strchr (*pattern, '/') != NULL) == (strchr (name, '/') != NULL)
+            : g_str_equal (*pattern, name))
+      return TRUE;
+
+  return FALSE;
+}
+
 gboolean
 sb_grant_reaches_out (const SbGrant *grant)
 {
-  return grant->domains[0] != NULL || grant->accounts[0] != NULL;
+  return grant->domains[0] != NULL || grant->origins[0] != NULL;
 }
 
 gboolean
@@ -182,9 +247,13 @@ sb_grant_reaches_anywhere (const SbGrant *grant)
 static SbJson
 get_term (const SbGrant *grant, const char *account, const char *key)
 {
-  return account != NULL
-             ? sb_json_get (sb_json_get (sb_json_of (grant->account_terms), account), key)
-             : SB_JSON_NONE;
+  const char *terms;
+
+  if (account == NULL)
+    return SB_JSON_NONE;
+
+  terms = sb_account_is_server (account) ? grant->server_terms : grant->account_terms;
+  return sb_json_get (sb_json_get (sb_json_of (terms), account), key);
 }
 
 static void
@@ -202,11 +271,13 @@ sb_grant_list_hosts (const SbGrant *grant, const char *account)
   GPtrArray *list = g_ptr_array_new ();
 
   add_uncovered (list, grant->domains, left_out);
-  for (char **name = grant->accounts; *name != NULL; name++)
+  for (char **name = grant->origins; *name != NULL; name++)
     {
       g_auto (GStrv) hosts = sb_json_to_strv (get_term (grant, *name, "hosts"));
 
       add_uncovered (list, hosts, left_out);
+      if (sb_json_is_true (get_term (grant, *name, "isOpen")) && g_strcmp0 (*name, account) != 0)
+        add_once (list, "*");
     }
 
   return end_list (list);
@@ -215,7 +286,7 @@ sb_grant_list_hosts (const SbGrant *grant, const char *account)
 gboolean
 sb_grant_guards_account (const SbGrant *grant, const char *account, gboolean is_write)
 {
-  for (char **name = grant->accounts; *name != NULL; name++)
+  for (char **name = grant->origins; *name != NULL; name++)
     {
       SbJson approves = get_term (grant, *name, "approves");
 
@@ -260,6 +331,10 @@ sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted)
     if (!g_strv_contains ((const char *const *) grant->accounts, *account))
       return g_strdup_printf ("the account \"%s\"", *account);
 
+  for (char **pattern = wanted->tools; *pattern != NULL; pattern++)
+    if (!sb_grant_allows_tool (grant, *pattern))
+      return g_strdup_printf ("the tool \"%s\"", *pattern);
+
   if (wanted->network && !grant->network)
     return g_strdup ("networkEnabled");
   if (wanted->writes_files && !grant->writes_files)
@@ -295,6 +370,8 @@ write_declared (const SbGrant *grant, GString *out)
     }
   if (grant->accounts[0] != NULL)
     sb_json_add_strv (out, "accounts", (const char *const *) grant->accounts);
+  if (grant->tools[0] != NULL)
+    sb_json_add_strv (out, "toolsAllowed", (const char *const *) grant->tools);
 }
 
 void
@@ -303,6 +380,7 @@ sb_grant_write (const SbGrant *grant, GString *out, const char *key)
   sb_json_open (out, key, '{');
   write_declared (grant, out);
   sb_json_add (out, "accountTerms", sb_json_of (grant->account_terms));
+  sb_json_add (out, "serverTerms", sb_json_of (grant->server_terms));
   sb_json_close (out, '}');
 }
 

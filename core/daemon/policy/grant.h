@@ -2,8 +2,9 @@
 
 /* What a session may reach. It never changes once made.
  *
- * Metadata only names accounts. sb_grant_with_accounts() makes a second grant, which knows what
- * the user has given each of them. */
+ * Metadata only names accounts and servers. sb_grant_with_terms() makes a second grant, which knows
+ * what the user has given each of them. Where a function here takes an account, that may be a
+ * server too, by the name that base/account-name.h gives it. */
 
 #pragma once
 
@@ -16,6 +17,9 @@ typedef struct
   GStrv domains;    /* normalized; empty without networkEnabled */
   GStrv accounts;
   char *account_terms; /* {NAME: {hosts, approves}} for those that exist. NULL if not looked up */
+  GStrv tools;         /* the patterns of those that it may call */
+  char *server_terms; /* as account_terms. Apart from those, since no request is signed with them */
+  GStrv origins;      /* whose data it may see: its accounts, and the servers of its tools */
   GStrv private_hosts; /* those that may have a private address. NULL, but for a service's script */
   gboolean reads_files;
   gboolean writes_files;
@@ -30,8 +34,8 @@ SbGrant *sb_grant_new (SbJson metadata, GError **error);
 /* The same, and privateHosts, which no tool can give itself. */
 SbGrant *sb_grant_new_for_service (SbJson permissions, GError **error);
 
-/* Takes @terms, which become the copy's account_terms. */
-SbGrant *sb_grant_with_accounts (const SbGrant *grant, char *terms);
+/* Takes both terms. Either may be NULL. */
+SbGrant *sb_grant_with_terms (const SbGrant *grant, char *account_terms, char *server_terms);
 
 SbGrant *sb_grant_ref (SbGrant *grant);
 void sb_grant_unref (SbGrant *grant);
@@ -39,13 +43,17 @@ void sb_grant_unref (SbGrant *grant);
 /* Letters, digits and a few signs, so that a name is safe in a command. */
 gboolean sb_check_account_name (const char *name, SbError code, GError **error);
 
-/* Whether it has any host. */
+/* Whether toolsAllowed covers @name, which may be a pattern itself. */
+gboolean sb_grant_allows_tool (const SbGrant *grant, const char *name);
+
+/* Whether it has any host, or any server. */
 gboolean sb_grant_reaches_out (const SbGrant *grant);
 
-/* Whether its hosts include "*". */
+/* Whether its domainsAllowed include "*". */
 gboolean sb_grant_reaches_anywhere (const SbGrant *grant);
 
-/* Its hosts, with those of its accounts. With an @account, only those that are not that one's. */
+/* Its hosts, with those of its accounts. With an @account, only those that are not that one's. A
+ * server on this machine counts as "*" if one of the allowed tools may reach the outside world. */
 GStrv sb_grant_list_hosts (const SbGrant *grant, const char *account);
 
 /* Whether the user has to approve a source before it reads, or writes, with @account. With NULL,
@@ -64,7 +72,7 @@ char *sb_permission_describe (SbJson permission);
 /* Names one thing, other than a plugin, that @wanted has and @grant lacks, or returns NULL. */
 char *sb_grant_find_excess (const SbGrant *grant, const SbGrant *wanted);
 
-/* Writes the permissions under the names that metadata gives them, and accountTerms. */
+/* Writes the permissions under the names that metadata gives them, and their terms. */
 void sb_grant_write (const SbGrant *grant, GString *out, const char *key);
 
 /* The same as text, with only what the metadata itself says. */

@@ -21,6 +21,7 @@ struct SbNamedSandbox
   SbSession *session; /* between scripts */
   SbGrant *grant;     /* NULL until the first script is admitted */
   GStrv hosts;        /* of that grant, with those of its accounts */
+  SbFlow *flow;
   guint memory_mb;
   GSList *codes; /* the secret answers that its scripts have been given, as JSON */
 };
@@ -31,6 +32,7 @@ forget_session (SbNamedSandbox *sandbox)
   g_clear_pointer (&sandbox->session, sb_session_free);
   g_clear_pointer (&sandbox->grant, sb_grant_unref);
   g_clear_pointer (&sandbox->hosts, g_strfreev);
+  g_clear_pointer (&sandbox->flow, sb_flow_unref);
   g_clear_slist (&sandbox->codes, g_free);
 }
 
@@ -151,6 +153,7 @@ sb_named_sandbox_admit (SbNamedSandbox *sandbox, SbPlugins *plugins, const SbMet
   if (sandbox->grant == NULL)
     {
       sandbox->grant = sb_grant_ref (metadata->grant);
+      sandbox->flow = sb_flow_new ();
       sandbox->memory_mb = metadata->limits.memory_mb;
     }
 
@@ -169,18 +172,39 @@ sb_named_sandbox_admit (SbNamedSandbox *sandbox, SbPlugins *plugins, const SbMet
   return NULL;
 }
 
+/* Whether a server counts as "*" is known only once it has listed its tools. */
+static GStrv
+list_named_hosts (const SbGrant *grant)
+{
+  g_autoptr (GStrvBuilder) named = g_strv_builder_new ();
+  g_auto (GStrv) hosts = sb_grant_list_hosts (grant, NULL);
+
+  for (char **host = hosts; *host != NULL; host++)
+    if (!g_str_equal (*host, "*"))
+      g_strv_builder_add (named, *host);
+
+  return g_strv_builder_end (named);
+}
+
 gboolean
 sb_named_sandbox_check_hosts (SbNamedSandbox *sandbox, const SbGrant *grant, GError **error)
 {
-  g_auto (GStrv) hosts = sb_grant_list_hosts (grant, NULL);
+  g_auto (GStrv) hosts = list_named_hosts (grant);
 
   if (sandbox->hosts == NULL)
     sandbox->hosts = g_strdupv (hosts);
 
   return g_strv_equal ((const char *const *) hosts, (const char *const *) sandbox->hosts) ||
-         sb_fail (error, SB_ERROR_PERMISSION_DENIED,
-                  "The user has replaced an account of the sandbox \"%s\". Use a new sandboxId.",
-                  sandbox->id);
+         sb_fail (
+             error, SB_ERROR_PERMISSION_DENIED,
+             "The user has replaced an account or a server of the sandbox \"%s\". Use a new sandboxId.",
+             sandbox->id);
+}
+
+SbFlow *
+sb_named_sandbox_get_flow (SbNamedSandbox *sandbox)
+{
+  return sandbox->flow;
 }
 
 void

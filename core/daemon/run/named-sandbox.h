@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/mask.h"
+#include "daemon/run/flow.h"
 #include "daemon/run/session.h"
 
 typedef struct SbNamedSandbox SbNamedSandbox;
@@ -34,6 +35,9 @@ SbGrant *sb_named_sandbox_admit (SbNamedSandbox *sandbox, SbPlugins *plugins,
  * earlier scripts left in a global. */
 gboolean sb_named_sandbox_check_hosts (SbNamedSandbox *sandbox, const SbGrant *grant,
                                        GError **error);
+
+/* Returns: (transfer none): what its scripts have seen. It needs one that has been admitted. */
+SbFlow *sb_named_sandbox_get_flow (SbNamedSandbox *sandbox);
 
 /* Puts the sandbox's memory limit into @limits, once it has one. */
 void sb_named_sandbox_apply_limits (SbNamedSandbox *sandbox, SbLimits *limits);

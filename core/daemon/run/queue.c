@@ -51,9 +51,36 @@ count_memory_mb (SbQueue *queue)
 }
 
 static gboolean
+is_background (const SbTicket *ticket)
+{
+  return ticket->caller != NULL ? is_background (ticket->caller) : ticket->background;
+}
+
+static gboolean
+is_beneath (const SbTicket *ticket, const SbTicket *other)
+{
+  return ticket->caller != NULL && (ticket->caller == other || is_beneath (ticket->caller, other));
+}
+
+static gboolean
+holds_turn_of (const SbTicket *other, const SbTicket *ticket)
+{
+  return g_strcmp0 (other->group, ticket->group) == 0 && !is_beneath (ticket, other);
+}
+
+static gboolean
+takes_callers_place (const SbTicket *ticket)
+{
+  return ticket->caller != NULL && ticket->caller->n_started_calls == 0;
+}
+
+/* Callers may hold all of the memory. Then one of their calls at a time goes over the budget. */
+static gboolean
 has_place (SbQueue *queue, const SbTicket *ticket)
 {
   guint64 memory_mb = count_memory_mb (queue) + ticket->memory_mb;
+  gboolean background = is_background (ticket);
+  gboolean is_a_call_working = FALSE;
   guint in_lane = 0;
   guint in_group = 0;
 
@@ -61,20 +88,42 @@ has_place (SbQueue *queue, const SbTicket *ticket)
     {
       const SbTicket *other = link->data;
 
-      in_lane += other->background == ticket->background && !other->is_aside;
-      in_group += g_strcmp0 (other->group, ticket->group) == 0;
+      in_lane +=
+          is_background (other) == background && !other->is_aside && other->n_started_calls == 0;
+      in_group += holds_turn_of (other, ticket);
+      is_a_call_working |= other->caller != NULL && other->n_calls == 0 && !other->is_aside;
     }
 
+  if ((ticket->group != NULL && in_group >= ticket->group_limit) ||
+      (ticket->caller != NULL && ticket->caller->is_aside))
+    return FALSE;
+  if (takes_callers_place (ticket))
+    return memory_mb <= queue->memory_budget_mb || !is_a_call_working;
+
   return in_lane < sb_config_get_uint (queue->config, "limits.concurrent-runs") &&
-         (ticket->group == NULL || in_group < ticket->group_limit) &&
          (memory_mb <= queue->memory_budget_mb || queue->running.length == 0 ||
-          (!ticket->background && in_lane == 0 && ticket->memory_mb <= SPARE_MB));
+          (!background && in_lane == 0 && ticket->memory_mb <= SPARE_MB));
+}
+
+/* The deepest call goes first, so that a chain ends and frees its memory before another grows. */
+static int
+rank (const SbTicket *ticket)
+{
+  int depth = 0;
+
+  if (ticket->caller != NULL && !takes_callers_place (ticket))
+    return -1;
+
+  for (; ticket->caller != NULL; ticket = ticket->caller)
+    depth++;
+  return depth;
 }
 
 static SbTicket *
 find_next (SbQueue *queue)
 {
   g_autoptr (GHashTable) held_groups = g_hash_table_new (g_str_hash, g_str_equal);
+  SbTicket *best = NULL;
 
   for (GList *link = queue->waiting.head; link != NULL; link = link->next)
     {
@@ -82,16 +131,23 @@ find_next (SbQueue *queue)
 
       if (ticket->in_order && !g_hash_table_add (held_groups, (gpointer) ticket->group))
         continue;
-      if (has_place (queue, ticket))
-        return ticket;
+      if ((best == NULL || rank (ticket) > rank (best)) && has_place (queue, ticket))
+        best = ticket;
     }
 
-  return NULL;
+  return best;
 }
 
 static void
-move_to (SbTicket *ticket, GQueue *list)
+move_to (SbQueue *queue, SbTicket *ticket, GQueue *list)
 {
+  if (ticket->caller != NULL)
+    {
+      ticket->caller->n_calls += (list != NULL) - (ticket->list != NULL);
+      ticket->caller->n_started_calls +=
+          (list == &queue->running) - (ticket->list == &queue->running);
+    }
+
   if (ticket->list != NULL)
     g_queue_unlink (ticket->list, &ticket->link);
 
@@ -109,7 +165,7 @@ start_what_fits (gpointer user_data)
   queue->next_turn = 0;
   for (SbTicket *ticket; (ticket = find_next (queue)) != NULL;)
     {
-      move_to (ticket, &queue->running);
+      move_to (queue, ticket, &queue->running);
       ticket->start (ticket->user_data);
     }
 
@@ -123,13 +179,21 @@ look_again (SbQueue *queue)
     queue->next_turn = g_idle_add_full (G_PRIORITY_DEFAULT, start_what_fits, queue, NULL);
 }
 
-gboolean
-sb_queue_check_room (SbQueue *queue, gsize argument_bytes, GError **error)
+static gboolean
+check_room (SbQueue *queue, gsize argument_bytes, gboolean is_call, GError **error)
 {
-  for (GList *link = queue->waiting.head; link != NULL; link = link->next)
-    argument_bytes += ((SbTicket *) link->data)->argument_bytes;
+  guint n_waiting = 0;
 
-  if (queue->waiting.length >= MAX_WAITING || argument_bytes > MAX_WAITING_BYTES)
+  /* Calls are not counted: a full queue must not fail the runs that it waits for. */
+  for (GList *link = queue->waiting.head; link != NULL; link = link->next)
+    {
+      const SbTicket *other = link->data;
+
+      argument_bytes += other->argument_bytes;
+      n_waiting += other->caller == NULL;
+    }
+
+  if ((n_waiting >= MAX_WAITING && !is_call) || argument_bytes > MAX_WAITING_BYTES)
     return sb_fail (
         error, SB_ERROR_BUSY,
         "The queue is full (%d runs, or 1 GB of arguments). Wait for some tasks, or cancel them.",
@@ -138,17 +202,86 @@ sb_queue_check_room (SbQueue *queue, gsize argument_bytes, GError **error)
   return TRUE;
 }
 
+gboolean
+sb_queue_check_room (SbQueue *queue, gsize argument_bytes, GError **error)
+{
+  return check_room (queue, argument_bytes, FALSE, error);
+}
+
+/* Whether all of the turns that @ticket could get are held by @callers_of_stuck. */
+static gboolean
+waits_for_stuck (SbQueue *queue, const SbTicket *ticket, GHashTable *callers_of_stuck)
+{
+  guint n_held = 0;
+
+  for (GList *link = queue->running.head; link != NULL; link = link->next)
+    n_held +=
+        holds_turn_of (link->data, ticket) && g_hash_table_contains (callers_of_stuck, link->data);
+
+  return n_held >= ticket->group_limit;
+}
+
+/* Takes those out of @stuck that would start once all else has ended. Returns whether any did. */
+static gboolean
+release_some (SbQueue *queue, GPtrArray *stuck)
+{
+  g_autoptr (GHashTable) callers = g_hash_table_new (NULL, NULL);
+  guint n_before = stuck->len;
+
+  for (guint i = 0; i < stuck->len; i++)
+    for (const SbTicket *each = stuck->pdata[i]; each->caller != NULL; each = each->caller)
+      g_hash_table_add (callers, each->caller);
+
+  for (guint i = stuck->len; i > 0; i--)
+    if (!waits_for_stuck (queue, stuck->pdata[i - 1], callers))
+      g_ptr_array_remove_index_fast (stuck, i - 1);
+
+  return stuck->len < n_before;
+}
+
+/* Only a new call can close a circle, since a run that starts has called nothing yet. */
+static gboolean
+would_deadlock (SbQueue *queue, const SbTicket *ticket)
+{
+  g_autoptr (GPtrArray) stuck = g_ptr_array_new ();
+
+  g_ptr_array_add (stuck, (gpointer) ticket);
+  for (GList *link = queue->waiting.head; link != NULL; link = link->next)
+    {
+      SbTicket *other = link->data;
+
+      if (other->caller != NULL && other->group != NULL)
+        g_ptr_array_add (stuck, other);
+    }
+
+  while (release_some (queue, stuck))
+    continue;
+  return g_ptr_array_find (stuck, ticket, NULL);
+}
+
+gboolean
+sb_queue_check_call (SbQueue *queue, const SbTicket *ticket, GError **error)
+{
+  if (ticket->group != NULL && would_deadlock (queue, ticket))
+    return sb_fail (
+        error, SB_ERROR_BUSY,
+        "%s is at its metadata.concurrency, with runs that wait for this one, so neither could end. Try again, or have the tools call each other in one direction only.",
+        ticket->group);
+
+  return check_room (queue, ticket->argument_bytes, TRUE, error);
+}
+
 void
 sb_queue_enter (SbQueue *queue, SbTicket *ticket)
 {
-  move_to (ticket, &queue->waiting);
+  move_to (queue, ticket, &queue->waiting);
   look_again (queue);
 }
 
 void
 sb_queue_leave (SbQueue *queue, SbTicket *ticket)
 {
-  move_to (ticket, NULL);
+  move_to (queue, ticket, NULL);
   look_again (queue);
 }
 
@@ -175,7 +308,7 @@ sb_queue_resize (SbQueue *queue, SbTicket *ticket, guint memory_mb)
   if (!grows || count_memory_mb (queue) <= queue->memory_budget_mb || queue->running.length == 1)
     return TRUE;
 
-  move_to (ticket, NULL);
+  move_to (queue, ticket, NULL);
   ticket->list = &queue->waiting;
   g_queue_push_head_link (ticket->list, &ticket->link);
   look_again (queue);

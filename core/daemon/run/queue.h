@@ -4,7 +4,10 @@
  *
  * There are two lanes with the same number of places: one for work that a
  * client waits for, and one for the background. So long runs never keep a
- * short call waiting. */
+ * short call waiting.
+ *
+ * A tool that calls another lends it its place, so a chain of calls always gets on. Further calls
+ * of its own take places that nobody else wants. */
 
 #pragma once
 
@@ -12,24 +15,29 @@
 
 typedef struct SbQueue SbQueue;
 
+typedef struct SbTicket SbTicket;
+
 /* Lives in its owner, who fills in the first part. */
-typedef struct
+struct SbTicket
 {
   void (*start) (gpointer user_data);
   gpointer user_data;
   gboolean background;
   guint memory_mb;
   gsize argument_bytes;
+  SbTicket *caller; /* or NULL. It has started, and leaves only after this one. Its lane counts */
 
-  /* At most group_limit of a group run at once. */
+  /* At most group_limit of a group run at once, apart from a ticket's own callers. */
   const char *group;
   guint group_limit;
   gboolean in_order; /* within its group, whatever the lanes */
 
   gboolean is_aside;
+  guint n_calls; /* those that are in the queue, and those of them that have started */
+  guint n_started_calls;
   GQueue *list;
   GList link;
-} SbTicket;
+};
 
 /* Borrows @config, which gives the number of places. */
 SbQueue *sb_queue_new (SbConfig *config);
@@ -37,6 +45,10 @@ void sb_queue_free (SbQueue *queue);
 
 /* Fails with SB_ERROR_BUSY when too much is waiting. */
 gboolean sb_queue_check_room (SbQueue *queue, gsize argument_bytes, GError **error);
+
+/* For a @ticket with a caller, before it enters. Fails with SB_ERROR_BUSY if it could never start,
+ * since its group's turn is held by runs that wait for its callers. */
+gboolean sb_queue_check_call (SbQueue *queue, const SbTicket *ticket, GError **error);
 
 /* start() runs from the main loop. */
 void sb_queue_enter (SbQueue *queue, SbTicket *ticket);

@@ -7,7 +7,7 @@
 #include "base/json-writer.h"
 #include "daemon/run/run-private.h"
 
-const SbSubject *
+SbSubject *
 sb_run_get_subject (SbRun *run)
 {
   if (run->subject == NULL)
@@ -31,26 +31,28 @@ on_no_answer (gpointer user_data)
 
 /* Returns FALSE, and sets @error only on a failure, if the user cannot be asked. */
 static gboolean
-ask (SbRun *run, const SbNeed *missing, GError **error)
+ask (SbRun *run, SbSubject *subject, const SbNeed *missing, GError **error)
 {
   g_autoptr (GString) event = sb_json_new ('{');
+  SbRun *root = run->root;
 
-  if (!run->may_ask || run->watchers == NULL || !sb_need_is_approvable (run->subject, missing) ||
-      !sb_approval_write (run->runner->trust, run->subject, missing, event, error))
+  if (!root->may_ask || root->watchers == NULL || !sb_need_is_approvable (subject, missing) ||
+      !sb_approval_write (run->runner->trust, subject, missing, event, error))
     return FALSE;
 
-  sb_need_clear (&run->asked);
-  run->asked = sb_need_copy (missing);
+  sb_need_clear (&root->asked);
+  root->asked = sb_need_copy (missing);
+  g_clear_pointer (&root->asked_subject, sb_subject_unref);
+  root->asked_subject = sb_subject_ref (subject);
   sb_run_open_question (run, on_no_answer);
 
-  sb_json_add_string (event, "token", run->question);
-  sb_run_emit (run, "question", sb_json_finish (event));
+  sb_json_add_string (event, "token", root->question);
+  sb_run_emit (root, "question", sb_json_finish (event));
   return TRUE;
 }
 
-/* Takes what has been approved out of @need. */
-static gboolean
-find_missing (SbRun *run, SbNeed *need, GError **error)
+gboolean
+sb_run_find_missing (SbRun *run, SbNeed *need, GError **error)
 {
   SbScopes wanted = need->scopes;
 
@@ -66,22 +68,27 @@ find_missing (SbRun *run, SbNeed *need, GError **error)
 }
 
 gboolean
+sb_run_demand (SbRun *run, SbSubject *subject, const SbNeed *missing, SbResumeFunc resume,
+               gpointer user_data, GError **error)
+{
+  GError *failure = NULL;
+
+  if (resume == NULL || (run->root->question == NULL && !ask (run, subject, missing, &failure)))
+    return sb_propagate (failure, error) &&
+           sb_approval_refuse (run->runner->trust, subject, missing, error);
+
+  return sb_run_park (run, resume, user_data, error);
+}
+
+gboolean
 sb_run_require (SbRun *run, const SbNeed *need, SbResumeFunc resume, gpointer user_data,
                 GError **error)
 {
   SbNeed missing = *need;
-  GError *failure = NULL;
 
-  if (!find_missing (run, &missing, error))
-    return FALSE;
-  if (missing.scopes == 0)
-    return TRUE;
-
-  if (resume == NULL || (run->question == NULL && !ask (run, &missing, &failure)))
-    return sb_propagate (failure, error) &&
-           sb_approval_refuse (run->runner->trust, run->subject, &missing, error);
-
-  return sb_run_park (run, resume, user_data, error);
+  return sb_run_find_missing (run, &missing, error) &&
+         (missing.scopes == 0 ||
+          sb_run_demand (run, run->subject, &missing, resume, user_data, error));
 }
 
 gboolean
@@ -90,7 +97,6 @@ sb_run_claim_secrets (SbRun *run, GError **error)
   SbVaultContent content;
 
   /* A rehearsal's first secret is bound when that is applied. */
-  run->has_rehearsed_secrets = run->overlay != NULL;
   if (!sb_vault_survey (run->runner->trust->vault, run->task.tool, NULL, &content, error))
     return FALSE;
   if (content != SB_VAULT_HAS_SECRETS && run->overlay != NULL)
@@ -101,29 +107,21 @@ sb_run_claim_secrets (SbRun *run, GError **error)
          sb_run_require (run, &(SbNeed){ SB_SCOPE_SECRETS }, NULL, NULL, error);
 }
 
-/* If that cannot be found out, each read reports the failure. */
 gboolean
-sb_run_may_read_all (gpointer user_data)
-{
-  SbRun *run = user_data;
-  SbNeed need = { sb_grant_reaches_out (run->grant) ? SB_SCOPE_FILES : 0 };
-
-  return run->grant->reads_files && find_missing (run, &need, NULL) && need.scopes == 0;
-}
-
-gboolean
-sb_run_require_account (SbRun *run, const char *account, gboolean is_write, const char *request,
-                        SbResumeFunc resume, gpointer user_data, GError **error)
+sb_run_require_account (SbRun *run, const char *account, const char *request, SbResumeFunc resume,
+                        gpointer user_data, GError **error)
 {
   g_autofree char *masked = NULL;
   g_autofree char *start = NULL;
 
-  if (!sb_grant_guards_account (run->grant, account, is_write) ||
-      (run->approved & SB_SCOPE_ACCOUNTS))
+  if (run->approved & SB_SCOPE_ACCOUNTS)
     return TRUE;
 
   masked = sb_mask_text (run->mask, request);
   start = sb_excerpt (masked != NULL ? masked : request);
+
+  /* It is shown in quotes, inside which the double ones of JSON would have to be escaped. */
+  g_strdelimit (start, "\"", '\'');
   return sb_run_require (
       run, &(SbNeed){ SB_SCOPE_ACCOUNTS, .account = (char *) account, .request = start }, resume,
       user_data, error);
@@ -135,8 +133,9 @@ sb_run_answer (SbRun *run, gboolean approves)
   g_autoptr (GError) error = NULL;
   SbNeed missing = run->asked;
 
-  if (approves && !(sb_approval_grant (run->runner->trust, run->subject, &run->asked, 0, &error) &&
-                    find_missing (run, &missing, &error)))
+  if (approves &&
+      !(sb_approval_grant (run->runner->trust, run->asked_subject, &run->asked, 0, &error) &&
+        sb_approval_find_missing (run->runner->trust, run->asked_subject, &missing, &error)))
     g_message ("Cannot store an approval: %s", error->message);
 
   /* Whatever is still missing is now refused, and never asked twice. */

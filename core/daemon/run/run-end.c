@@ -18,9 +18,13 @@ sb_run_free (SbRun *run)
   g_clear_pointer (&run->metadata, sb_metadata_free);
   g_clear_pointer (&run->arguments, g_bytes_unref);
   g_clear_pointer (&run->uploads, g_hash_table_unref);
-  g_clear_pointer (&run->subject, sb_subject_free);
+  g_clear_pointer (&run->subject, sb_subject_unref);
+  g_clear_pointer (&run->asked_subject, sb_subject_unref);
+  g_clear_pointer (&run->flow, sb_flow_unref);
+  g_clear_pointer (&run->clear_tools, g_hash_table_unref);
   g_clear_pointer (&run->grant, sb_grant_unref);
-  g_clear_pointer (&run->overlay, sb_overlay_free);
+  if (run->parent == NULL)
+    g_clear_pointer (&run->overlay, sb_overlay_free);
   if (run->summary != NULL)
     g_string_free (run->summary, TRUE);
   sb_mask_free (run->mask);
@@ -29,12 +33,12 @@ sb_run_free (SbRun *run)
   sb_console_free (run->console);
   g_string_free (run->held_output, TRUE);
   sb_need_clear (&run->asked);
-  g_ptr_array_unref (run->private_accounts);
-  g_free (run->private_file);
+  g_free (run->given_secret_of);
   g_free (run->kept_result);
   g_free (run->progress);
   g_free (run->type);
   g_free (run->lock);
+  g_free (run->name);
   g_free (run->id);
   g_free (run);
 }
@@ -108,6 +112,12 @@ conclude (gpointer user_data)
   run->task.result = run->result;
   sb_history_end (runner->history, &run->task, run->detached);
 
+  if (run->parent != NULL)
+    {
+      sb_receipt_absorb (run->parent->caller->receipt, run->task.receipt);
+      run->parent->children = g_list_remove (run->parent->children, run);
+    }
+
   g_hash_table_remove (runner->runs, run->id);
   sb_task_write (&run->task, json);
   for (GSList *link = watchers; link != NULL; link = link->next)
@@ -133,7 +143,7 @@ close_files (gpointer user_data)
 
   sb_sandboxes_free (run->caller);
   g_clear_pointer (&run->caller->files, sb_access_free);
-  if (run->overlay == NULL ||
+  if (run->overlay == NULL || run->parent != NULL ||
       sb_run_end_rehearsal (run, g_str_equal (run->outcome, "completed"), &error))
     return;
 
@@ -141,6 +151,22 @@ close_files (gpointer user_data)
   run->result = sb_json_of (run->kept_result = g_string_free (sb_error_to_result (error), FALSE));
   run->outcome = "failed";
   run->error_code = sb_error_code (error);
+}
+
+static void
+stop_children (SbRun *run)
+{
+  g_autoptr (GList) children = g_list_copy (run->children);
+  g_autoptr (GError) error = NULL;
+
+  if (children == NULL)
+    return;
+
+  sb_fail (&error,
+           g_str_equal (run->outcome, "interrupted") ? SB_ERROR_INTERRUPTED : SB_ERROR_CANCELLED,
+           "The run that called it has ended.");
+  for (GList *link = children; link != NULL; link = link->next)
+    sb_run_fail (error, link->data);
 }
 
 /* After this, nothing more is begun in the run's name. */
@@ -152,6 +178,7 @@ finish (SbRun *run, const char *outcome, SbJson result, gboolean keeps_sandbox)
   run->result = result;
   sb_run_enter (run, SB_RUN_CLOSING);
 
+  stop_children (run);
   run->caller->run = NULL;
   g_cancellable_cancel (run->caller->gone);
   sb_sandboxes_stop (run->caller);
@@ -160,13 +187,13 @@ finish (SbRun *run, const char *outcome, SbJson result, gboolean keeps_sandbox)
   sb_run_release_output (run, run->held_output->len);
   run->duration_us = run->session != NULL ? sb_session_get_elapsed_us (run->session) : -1;
   run->peak_bytes = run->session != NULL ? sb_session_get_peak_bytes (run->session) : 0;
-  if (run->caller->files == NULL && run->overlay == NULL)
+  if (run->caller->files == NULL && run->overlay == NULL && run->children == NULL)
     {
       conclude (run);
       return;
     }
 
-  /* The fiber may be busy for a while. */
+  /* The fiber may be busy for a while. Children that are left are ahead of it there. */
   run->result = sb_json_of (run->kept_result = sb_json_dup (result));
   release_session (run);
   sb_fiber_queue (close_files, conclude, run);

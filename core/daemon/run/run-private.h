@@ -19,9 +19,7 @@ typedef enum
   SB_RUN_LOADING,         /* its top-level code runs */
   SB_RUN_AWAITING_MEMORY, /* it asks for more than it was queued for */
   SB_RUN_ADMITTING,       /* its approval and its settings are looked up */
-  SB_RUN_ASKING_TO_START,
   SB_RUN_IN_MAIN,
-  SB_RUN_ASKING_IN_MAIN,
   SB_RUN_CLOSING, /* it has its outcome, and its files are being closed */
 } SbRunState;
 
@@ -29,12 +27,20 @@ struct SbRun
 {
   SbRunner *runner;
   SbRunState state;
+  gboolean is_frozen; /* the sandbox stands still, and its clock too */
   char *id;
+  char *name;
   SbTask task;
   SbTicket ticket;
   GSList *watchers;
   gboolean detached;
   gboolean uninstalled;
+
+  SbRun *parent; /* or NULL */
+  SbRun *root;   /* which may be itself */
+  GList *children;
+  guint n_calls; /* that it has made of installed tools */
+  guint depth;
 
   GBytes *source;
   char *lock; /* that of a one-off script is known once it has loaded */
@@ -59,13 +65,13 @@ struct SbRun
   SbVaultJob *vault_job;
 
   /* For run-privacy.c. */
-  char *private_file;          /* the first that it has seen */
-  GPtrArray *private_accounts; /* those whose data it has seen, in what its tool stored */
+  SbFlow *flow;            /* its tree's, once the module has loaded */
+  char *given_secret_of;   /* the tool whose secret is in its arguments, or NULL */
+  GHashTable *clear_tools; /* "REVISION NAME" of the servers' tools that it may send to, or NULL */
 
   /* For a rehearsal. */
-  SbOverlay *overlay;
-  gboolean has_rehearsed_secrets;
-  GString *summary; /* once it has ended */
+  SbOverlay *overlay; /* the root's */
+  GString *summary;   /* once it has ended */
 
   /* For run-end.c. */
   const char *outcome; /* the status that it ends with */
@@ -76,15 +82,18 @@ struct SbRun
   gint64 duration_us; /* -1 if it never had a sandbox */
   gsize peak_bytes;
 
-  /* For run-waiting.c. */
+  SbSubject *subject;
+  SbScopes approved;
+
+  /* The rest is used only in a root. First for run-waiting.c. */
   char *question; /* the token of the one that is open, of either kind */
+  SbRun *asker;
   guint question_timer;
   GQueue parked; /* what waits for its answer */
 
   /* For run-approval.c. */
-  SbSubject *subject;
-  SbScopes approved;
   gboolean may_ask;
+  SbSubject *asked_subject;
   SbNeed asked;
 
   /* For run-question.c. The first two are set while the open question is the tool's own. */
@@ -99,6 +108,9 @@ struct SbRun
 
 /* run-state.c */
 void sb_run_enter (SbRun *run, SbRunState state);
+
+/* Call when the question of @run's root has been opened or closed. */
+void sb_run_follow_question (SbRun *run);
 void sb_run_emit (SbRun *run, const char *name, SbJson event);
 SbLimits sb_run_get_limits (SbRun *run);
 
@@ -108,9 +120,9 @@ void sb_run_on_event (const char *name, SbJson event, gpointer run);
 /* Masks @length bytes of the held output, and passes them on. */
 void sb_run_release_output (SbRun *run, gsize length);
 
-/* run-waiting.c: a run stands still for one question at a time. */
+/* run-waiting.c: a tree stands still for one question at a time. @on_no_answer gets its root. */
 void sb_run_open_question (SbRun *run, GSourceOnceFunc on_no_answer);
-void sb_run_close_question (SbRun *run);
+void sb_run_close_question (SbRun *root);
 
 /* Fails with SB_WAITING. @resume runs once the question is closed. */
 gboolean sb_run_park (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error);
@@ -121,10 +133,21 @@ void sb_run_drop_question (SbRun *run);
 /* run-question.c. Puts the tool's open question, if any, to a watcher that can ask the user. */
 gboolean sb_run_offer_question (SbRun *run);
 
-/* run-approval.c, then run-privacy.c */
+/* run-approval.c. Takes what has been approved out of @need. */
+gboolean sb_run_find_missing (SbRun *run, SbNeed *need, GError **error);
+
+/* Asks for, or refuses, what @subject, of @run's tree, is missing. Fails either way. */
+gboolean sb_run_demand (SbRun *run, SbSubject *subject, const SbNeed *missing, SbResumeFunc resume,
+                        gpointer user_data, GError **error);
+
+/* run-privacy.c */
 gboolean sb_run_may_read_all (gpointer run);
 
-/* run-rehearsal.c. On the fiber: stores what can be applied, or drops it unless @has_succeeded. */
+/* Call before main(). Returns as sb_run_require() does. */
+gboolean sb_run_join_flow (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error);
+
+/* run-rehearsal.c. For a root, on the fiber: stores what can be applied, or drops it unless
+ * @has_succeeded. */
 gboolean sb_run_end_rehearsal (SbRun *run, gboolean has_succeeded, GError **error);
 
 /* run-end.c */

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
 /* tool.ask: a question of the tool's own. It goes to whoever waits for the run and can ask the
- * user, and otherwise into a notification. "sunaba answer" can answer it either way. */
+ * user, and otherwise into a notification. "sunaba answer" can answer it either way.
+ * The question is kept in the root of the run that asks. */
 
 #include "base/error.h"
 #include "base/json-writer.h"
@@ -21,7 +22,7 @@ sb_run_write_question (SbRun *run, GString *out)
 
   sb_json_open (out, NULL, '{');
   sb_json_add_string (out, "taskId", run->id);
-  sb_json_add_string (out, "name", run->task.tool);
+  sb_json_add_string (out, "name", run->asker->task.tool);
   sb_json_add_members (out, sb_json_of (run->own_question));
   sb_json_add_string (out, "token", run->question);
   sb_json_close (out, '}');
@@ -63,7 +64,7 @@ sb_run_announce_question (SbRun *run)
     return;
 
   run->was_announced = TRUE;
-  sb_json_add_string (params, "tool", run->task.tool);
+  sb_json_add_string (params, "tool", run->asker->task.tool);
   sb_json_add_string (params, "title", "a question for you");
   sb_json_add_string (params, "body", body);
   sb_json_add_boolean (params, "needsUser", TRUE);
@@ -119,25 +120,42 @@ write_shown (SbRun *run, SbJson params)
   return sb_json_end (question);
 }
 
+/* A server may take back what it has asked. */
+static void
+on_withdrawn (void *user_data)
+{
+  SbRun *root = user_data;
+  SbCall *call = g_steal_pointer (&root->asking_call);
+
+  sb_task_announce (root->task, root->runner->bus);
+  sb_run_close_question (root);
+  sb_call_finish (call, NULL, &(sunaba_error){ "cancelled", "The question was taken back." });
+}
+
 gboolean
 sb_run_ask (SbRun *run, SbCall *call, GError **error)
 {
-  if (run->question != NULL)
+  SbRun *root = run->root;
+
+  if (run->state != SB_RUN_IN_MAIN)
+    return sb_fail (error, SB_ERROR_CANCELLED, "The run has ended.");
+  if (root->question != NULL)
     return sb_run_park (run, sb_call_restart, call, error);
 
   /* Its clock stands still while it asks, so it could otherwise ask for ever. */
-  if (run->is_unanswered)
+  if (root->is_unanswered)
     return sb_fail (
         error, SB_ERROR_CANCELLED,
         "The user has left a question of this run unanswered, so it cannot ask another.");
 
-  run->asking_call = call;
-  run->own_question = write_shown (run, sb_call_get_params (call));
-  run->was_put_to_client = run->was_announced = FALSE;
+  root->asking_call = call;
+  root->own_question = write_shown (run, sb_call_get_params (call));
+  root->was_put_to_client = root->was_announced = FALSE;
+  sb_call_on_cancel (call, on_withdrawn, root);
   sb_run_open_question (run, on_no_answer);
-  sb_task_announce (sb_run_get_task (run), run->runner->bus);
-  if (!sb_run_offer_question (run))
-    sb_run_announce_question (run);
+  sb_task_announce (sb_run_get_task (root), run->runner->bus);
+  if (!sb_run_offer_question (root))
+    sb_run_announce_question (root);
   return TRUE;
 }
 
@@ -169,9 +187,9 @@ sb_run_answer_question (SbRun *run, SbJson answer, GError **error)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The answer must be one of: %s", listed);
 
   if (is_secret (run))
-    sb_mask_add_code (run->mask, answer);
-  if (is_secret (run) && run->sandbox != NULL)
-    sb_named_sandbox_keep_code (run->sandbox, answer);
+    sb_mask_add_code (run->asker->mask, answer);
+  if (is_secret (run) && run->asker->sandbox != NULL)
+    sb_named_sandbox_keep_code (run->asker->sandbox, answer);
 
   sb_json_add (result, "answer", answer);
   settle (run, sb_json_finish (result), NULL);

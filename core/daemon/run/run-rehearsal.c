@@ -11,30 +11,23 @@
 
 /* Adds the number of keys that it changes. */
 static gboolean
-add_stored (SbRun *run, const char *space, gboolean *has_stored, GError **error)
+add_stored (SbRun *run, const char *space, GError **error)
 {
   gint64 count;
 
-  if (!sb_rehearsed_count (run->runner->store, run->id, space, &count, error))
+  if (!sb_rehearsed_count (run->runner->store, run->id, NULL, space, &count, error))
     return FALSE;
 
   if (count > 0)
     sb_json_add_int (run->summary, space, count);
-  *has_stored |= count > 0;
   return TRUE;
 }
 
 static gboolean
 store (SbRun *run, GError **error)
 {
-  SbTree *tree = run->runner->tree;
-  gboolean has_stored = FALSE;
-
-  return add_stored (run, SB_SPACE_STATE, &has_stored, error) &&
-         add_stored (run, SB_SPACE_SECRETS, &has_stored, error) &&
-         (!has_stored || sb_rehearsed_set (tree->store, run->id, run->task.tool, SB_SPACE_DIGEST,
-                                           "", sb_run_get_subject (run)->digest, error)) &&
-         sb_plan_store (run->overlay->plan, tree, run->id, error);
+  return add_stored (run, SB_SPACE_STATE, error) && add_stored (run, SB_SPACE_SECRETS, error) &&
+         sb_plan_store (run->overlay->plan, run->runner->tree, run->id, error);
 }
 
 gboolean

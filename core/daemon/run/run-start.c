@@ -151,7 +151,7 @@ advance (gpointer user_data)
   g_autoptr (GError) error = NULL;
 
   if (!check_settings (run, &error) || !check_accounts (run, &error) ||
-      !check_approval (run, tool, &error) ||
+      !check_approval (run, tool, &error) || !sb_run_join_flow (run, advance, run, &error) ||
       (tool != NULL && !sb_vault_survey (run->runner->trust->vault, tool, NULL, &content, &error)))
     {
       if (error->domain != SB_WAITING)
@@ -168,6 +168,21 @@ on_room (gpointer user_data)
 {
   sb_run_enter (user_data, SB_RUN_ADMITTING);
   advance (user_data);
+}
+
+static SbFlow *
+take_flow (SbRun *run)
+{
+  SbFlow *flow;
+
+  if (run->parent != NULL)
+    return sb_flow_ref (run->parent->flow);
+  if (run->sandbox == NULL)
+    return sb_flow_new ();
+
+  flow = sb_named_sandbox_get_flow (run->sandbox);
+  sb_flow_close_outlets (flow);
+  return sb_flow_ref (flow);
 }
 
 static gboolean
@@ -192,7 +207,11 @@ admit (SbRun *run, SbJson exported_metadata, GError **error)
                                                          run->metadata, error)
                                : run->metadata->grant;
   run->grant = grant != NULL ? sb_accounts_complete (run->runner->store, grant, error) : NULL;
-  return run->grant != NULL;
+  if (run->grant == NULL)
+    return FALSE;
+
+  run->flow = take_flow (run);
+  return TRUE;
 }
 
 static void

@@ -11,40 +11,56 @@ static const struct
 {
   const char *status; /* as callers see it */
   guint next;
-  gboolean is_frozen; /* the sandbox stands still, and its clock too */
-  gboolean is_asking; /* it waits for the user */
 } states[] = {
   [SB_RUN_NEW] = { NULL, TO (QUEUED) },
   [SB_RUN_QUEUED] = { "queued", TO (LOADING) },
   [SB_RUN_LOADING] = { "running", TO (AWAITING_MEMORY) | TO (ADMITTING) },
-  [SB_RUN_AWAITING_MEMORY] = { "queued", TO (ADMITTING), TRUE },
-  [SB_RUN_ADMITTING] = { "running", TO (ASKING_TO_START) | TO (IN_MAIN) },
-  [SB_RUN_ASKING_TO_START] = { "running", TO (ADMITTING), TRUE, TRUE },
-  [SB_RUN_IN_MAIN] = { "running", TO (ASKING_IN_MAIN) },
-  [SB_RUN_ASKING_IN_MAIN] = { "running", TO (IN_MAIN), TRUE, TRUE },
+  [SB_RUN_AWAITING_MEMORY] = { "queued", TO (ADMITTING) },
+  [SB_RUN_ADMITTING] = { "running", TO (IN_MAIN) },
+  [SB_RUN_IN_MAIN] = { "running" },
   [SB_RUN_CLOSING] = { NULL },
 };
+
+static gboolean
+waits_for_user (SbRun *run)
+{
+  return run->root->question != NULL &&
+         (run->state == SB_RUN_ADMITTING || run->state == SB_RUN_IN_MAIN);
+}
+
+static void
+freeze_or_thaw (SbRun *run)
+{
+  gboolean is_frozen = waits_for_user (run) || run->state == SB_RUN_AWAITING_MEMORY;
+
+  if (is_frozen == run->is_frozen || run->state == SB_RUN_CLOSING)
+    return;
+
+  run->is_frozen = is_frozen;
+  sb_session_set_paused (run->session, is_frozen);
+  sb_queue_set_aside (run->runner->engine.queue, &run->ticket, waits_for_user (run));
+}
+
+void
+sb_run_follow_question (SbRun *run)
+{
+  freeze_or_thaw (run);
+  for (GList *link = run->children; link != NULL; link = link->next)
+    sb_run_follow_question (link->data);
+}
 
 void
 sb_run_enter (SbRun *run, SbRunState state)
 {
-  SbRunState last = run->state;
+  g_assert (state == SB_RUN_CLOSING ? run->state != state : states[run->state].next & 1U << state);
 
-  g_assert (state == SB_RUN_CLOSING ? last != state : states[last].next & 1U << state);
+  /* A script that was frozen halfway would go on in the next. */
+  if (state == SB_RUN_CLOSING && waits_for_user (run))
+    run->keeps_sandbox = FALSE;
 
   run->state = state;
-  if (state == SB_RUN_CLOSING)
-    {
-      /* A script that was frozen halfway would go on in the next. */
-      run->keeps_sandbox &= !states[last].is_asking;
-      return;
-    }
-
-  if (states[state].is_frozen != states[last].is_frozen)
-    sb_session_set_paused (run->session, states[state].is_frozen);
-  if (states[state].is_asking != states[last].is_asking)
-    sb_queue_set_aside (run->runner->engine.queue, &run->ticket, states[state].is_asking);
-  if (g_strcmp0 (states[state].status, run->task.status) != 0)
+  freeze_or_thaw (run);
+  if (state != SB_RUN_CLOSING && g_strcmp0 (states[state].status, run->task.status) != 0)
     {
       run->task.status = states[state].status;
       sb_task_announce (sb_run_get_task (run), run->runner->bus);
@@ -98,11 +114,5 @@ sb_run_get_mask (SbRun *run)
 const char *
 sb_run_get_rehearsal (SbRun *run)
 {
-  return run->overlay != NULL ? run->id : NULL;
-}
-
-gboolean
-sb_run_has_rehearsed_secrets (SbRun *run)
-{
-  return run->has_rehearsed_secrets;
+  return run->overlay != NULL ? run->root->id : NULL;
 }

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A run that waits for the user, for their approval or for their answer to its own question. */
+/* Runs that wait for the user, for their approval or for their answer to a tool's own question. */
 
 #include "base/cleanup.h"
 #include "daemon/run/run-private.h"
 
 typedef struct
 {
+  SbRun *run;
   SbResumeFunc resume;
   gpointer user_data;
 } Parked;
@@ -14,55 +15,89 @@ typedef struct
 void
 sb_run_open_question (SbRun *run, GSourceOnceFunc on_no_answer)
 {
-  run->question = g_uuid_string_random ();
-  run->question_timer = g_timeout_add_once (
-      sb_config_get_uint (run->runner->config, "limits.answer-seconds") * 1000, on_no_answer, run);
-  sb_run_enter (run, run->state == SB_RUN_IN_MAIN ? SB_RUN_ASKING_IN_MAIN : SB_RUN_ASKING_TO_START);
+  SbRun *root = run->root;
+
+  root->question = g_uuid_string_random ();
+  root->asker = run;
+  sb_clear_source (&root->question_timer);
+  root->question_timer = g_timeout_add_once (
+      sb_config_get_uint (run->runner->config, "limits.answer-seconds") * 1000, on_no_answer, root);
+  sb_run_follow_question (root);
 }
 
 gboolean
 sb_run_park (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error)
 {
-  g_queue_push_tail (&run->parked, g_memdup2 (&(Parked){ resume, user_data }, sizeof (Parked)));
+  g_queue_push_tail (&run->root->parked,
+                     g_memdup2 (&(Parked){ run, resume, user_data }, sizeof (Parked)));
   g_set_error_literal (error, SB_WAITING, 0, "The user is being asked.");
   return FALSE;
 }
 
 static void
-forget_question (SbRun *run)
+forget_question (SbRun *root)
 {
-  sb_clear_source (&run->question_timer);
-  g_clear_pointer (&run->question, g_free);
-  g_clear_pointer (&run->own_question, g_free);
-  g_clear_pointer (&run->asking_call, sb_call_restart);
+  sb_clear_source (&root->question_timer);
+  g_clear_pointer (&root->question, g_free);
+  g_clear_pointer (&root->own_question, g_free);
+  g_clear_pointer (&root->asking_call, sb_call_restart);
+  root->asker = NULL;
 }
 
 /* What resumes may end the run, so the list is taken from it first. */
 static void
-resume_parked (SbRun *run, gboolean with_own)
+resume_parked (gpointer user_data)
 {
-  GQueue parked = run->parked;
+  SbRun *root = user_data;
+  GQueue parked = root->parked;
 
-  g_queue_init (&run->parked);
+  root->question_timer = 0;
+  g_queue_init (&root->parked);
   for (Parked *next; (next = g_queue_pop_head (&parked)) != NULL; g_free (next))
-    if (with_own || next->user_data != run)
-      next->resume (next->user_data);
+    next->resume (next->user_data);
 }
 
 void
-sb_run_close_question (SbRun *run)
+sb_run_close_question (SbRun *root)
 {
-  forget_question (run);
-  sb_run_enter (run, run->state == SB_RUN_ASKING_IN_MAIN ? SB_RUN_IN_MAIN : SB_RUN_ADMITTING);
-  resume_parked (run, TRUE);
+  forget_question (root);
+  sb_run_follow_question (root);
+  resume_parked (root);
 }
 
-/* The calls that are started again find that the run has ended. */
+/* The calls that are resumed find that the run has ended. */
+static void
+unpark (SbRun *run)
+{
+  GQueue *parked = &run->root->parked;
+
+  for (guint n = parked->length; n > 0; n--)
+    {
+      g_autofree Parked *next = g_queue_pop_head (parked);
+
+      if (next->run != run)
+        g_queue_push_tail (parked, g_steal_pointer (&next));
+      else if (next->user_data != run)
+        next->resume (next->user_data);
+    }
+}
+
 void
 sb_run_drop_question (SbRun *run)
 {
-  forget_question (run);
-  resume_parked (run, FALSE);
+  SbRun *root = run->root;
+
+  if (run == root)
+    forget_question (root);
+  else if (run == root->asker)
+    {
+      /* The others go on later, since they may be about to end too. */
+      forget_question (root);
+      sb_run_follow_question (root);
+      root->question_timer = g_timeout_add_once (0, resume_parked, root);
+    }
+
+  unpark (run);
 }
 
 SbRun *

@@ -3,6 +3,9 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "daemon/run/run-private.h"
+#include "daemon/store/offered.h"
+
+#define MAX_DEPTH 8
 
 static gboolean
 check_request (SbRunner *runner, const SbRunRequest *request, GError **error)
@@ -20,13 +23,20 @@ check_request (SbRunner *runner, const SbRunRequest *request, GError **error)
     return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
                     "A rehearsal needs a sandbox of its own. Leave out sandboxId.");
 
+  if (request->parent != NULL && request->parent->depth == MAX_DEPTH)
+    return sb_fail (
+        error, SB_ERROR_TOO_LARGE,
+        "Calls between tools may nest %d deep. Look for tools that call each other without end, or make the calls in a loop.",
+        MAX_DEPTH);
+
   return sb_config_refresh (runner->config, error) &&
          sb_session_check_source (sb_json_of_bytes (request->source), error) &&
-         sb_queue_check_room (runner->engine.queue, arguments.length, error);
+         (request->parent != NULL ||
+          sb_queue_check_room (runner->engine.queue, arguments.length, error));
 }
 
 static void
-enter_queue (SbRun *run, gboolean background)
+write_ticket (SbRun *run, gboolean background)
 {
   run->ticket = (SbTicket){
     .start = sb_run_start,
@@ -34,6 +44,7 @@ enter_queue (SbRun *run, gboolean background)
     .background = background,
     .memory_mb = sb_run_get_limits (run).memory_mb,
     .argument_bytes = sb_json_of_bytes (run->arguments).length,
+    .caller = run->parent != NULL ? &run->parent->ticket : NULL,
   };
 
   if (run->sandbox != NULL)
@@ -47,8 +58,60 @@ enter_queue (SbRun *run, gboolean background)
       run->ticket.group = run->metadata->name;
       run->ticket.group_limit = run->metadata->concurrency;
     }
+}
 
-  sb_queue_enter (run->runner->engine.queue, &run->ticket);
+static gboolean
+holds_secret (const SbMask *mask, GBytes *arguments)
+{
+  g_autoptr (GString) held = g_string_new (NULL);
+  SbJson json = sb_json_of_bytes (arguments);
+
+  return json.text != NULL && sb_mask_get_size (mask) > 0 &&
+         sb_mask_search (mask, held, json.text, json.length);
+}
+
+/* Its output goes into the history, so it must not show what its parent may have passed it. */
+static void
+adopt (SbRun *parent, SbRun *run)
+{
+  parent->children = g_list_prepend (parent->children, run);
+  run->overlay = parent->overlay;
+  sb_mask_add_all (run->mask, parent->mask);
+  if (holds_secret (parent->mask, run->arguments))
+    run->given_secret_of = g_strdup (parent->task.tool);
+}
+
+static SbRun *
+run_new (SbRunner *runner, const SbRunRequest *request)
+{
+  SbRun *parent = request->parent;
+  SbRun *run = g_new0 (SbRun, 1);
+
+  run->runner = runner;
+  run->parent = parent;
+  run->root = parent != NULL ? parent->root : run;
+  run->depth = parent != NULL ? parent->depth + 1 : 0;
+  run->id =
+      parent != NULL ? g_strdup_printf ("%s.%u", parent->id, ++parent->n_calls) : sb_task_new_id ();
+  run->name = g_strdup (request->name);
+  run->source = g_bytes_ref (request->source);
+  run->arguments = request->arguments != NULL ? g_bytes_ref (request->arguments) : NULL;
+  run->lock = sb_json_dup (request->lock);
+  run->type = g_strdup (request->type);
+  run->caller = sb_caller_new (SB_CALLER_SESSION);
+  run->console = sb_console_new ();
+  run->held_output = g_string_new (NULL);
+  run->mask = sb_mask_new ();
+  run->may_ask = request->may_ask;
+  run->task = (SbTask){
+    .id = run->id,
+    .tool = run->name,
+    .version = request->version,
+    .caller =
+        request->origin != NULL ? request->origin : sb_caller_kind_name (request->caller->kind),
+    .created_ms = g_get_real_time () / 1000,
+  };
+  return run;
 }
 
 SbRun *
@@ -59,20 +122,7 @@ sb_run_submit (SbRunner *runner, const SbRunRequest *request, GError **error)
   if (!check_request (runner, request, error))
     return NULL;
 
-  run = g_new0 (SbRun, 1);
-  run->runner = runner;
-  run->id = sb_task_new_id ();
-  run->source = g_bytes_ref (request->source);
-  run->arguments = request->arguments != NULL ? g_bytes_ref (request->arguments) : NULL;
-  run->lock = sb_json_dup (request->lock);
-  run->type = g_strdup (request->type);
-  run->caller = sb_caller_new (SB_CALLER_SESSION);
-  run->console = sb_console_new ();
-  run->held_output = g_string_new (NULL);
-  run->mask = sb_mask_new ();
-  run->private_accounts = g_ptr_array_new_with_free_func (g_free);
-  run->may_ask = request->may_ask;
-
+  run = run_new (runner, request);
   if (request->metadata.text != NULL &&
       (run->metadata = sb_metadata_new (request->metadata, NULL, error)) == NULL)
     return NULL;
@@ -81,28 +131,54 @@ sb_run_submit (SbRunner *runner, const SbRunRequest *request, GError **error)
                                               request->sandbox_id, error)) == NULL)
     return NULL;
 
-  run->task = (SbTask){
-    .id = run->id,
-    .tool = run->metadata != NULL ? run->metadata->name : NULL,
-    .version = request->version,
-    .caller =
-        request->origin != NULL ? request->origin : sb_caller_kind_name (request->caller->kind),
-    .created_ms = g_get_real_time () / 1000,
-  };
-  if (!sb_history_add (runner->history, &run->task, error))
+  write_ticket (run, request->background);
+  if ((run->parent != NULL && !sb_queue_check_call (runner->engine.queue, &run->ticket, error)) ||
+      !sb_history_add (runner->history, &run->task, error))
     return NULL;
 
-  run->overlay = request->is_rehearsal ? sb_overlay_new (runner->tree, run->id) : NULL;
-  run->caller->is_rehearsal = request->is_rehearsal;
-  run->identity = (SbCallerRun){
-    run->id, run->task.tool, run->mask, (SbSide *) run->overlay, sb_run_may_read_all, run
-  };
+  if (run->parent != NULL)
+    adopt (run->parent, run);
+  else if (request->is_rehearsal)
+    run->overlay = sb_overlay_new (runner->tree, run->id);
+  run->caller->is_rehearsal = run->overlay != NULL;
+  run->identity = (SbCallerRun){ run->id,
+                                 run->task.tool,
+                                 run->mask,
+                                 (SbSide *) run->overlay,
+                                 run->parent != NULL ? run->parent->caller : NULL,
+                                 sb_run_may_read_all,
+                                 run };
   run->caller->run = &run->identity;
   g_hash_table_insert (runner->runs, run->id, run);
   sb_lifetime_hold (runner->lifetime);
   sb_run_enter (run, SB_RUN_QUEUED);
-  enter_queue (run, request->background);
+  sb_queue_enter (runner->engine.queue, &run->ticket);
   return g_steal_pointer (&run);
+}
+
+SbRun *
+sb_run_submit_tool (SbRunner *runner, const char *name, SbRunRequest request, GError **error)
+{
+  g_autofree char *metadata = NULL;
+  g_autofree char *lock = NULL;
+  g_autoptr (GBytes) source = NULL;
+  SbTool tool;
+  SbQuery *query = sb_tools_find_callable (runner->store, name, request.version, &tool, error);
+
+  if (query == NULL)
+    return NULL;
+
+  /* The run keeps this version, whatever is installed while it waits. */
+  source = g_bytes_new (tool.source.text, tool.source.length);
+  metadata = sb_json_dup (tool.metadata);
+  lock = sb_json_dup (tool.lock);
+  request.name = name;
+  request.source = source;
+  request.lock = sb_json_of (lock);
+  request.metadata = sb_json_of (metadata);
+  request.version = tool.version;
+  sb_query_reset (query);
+  return sb_run_submit (runner, &request, error);
 }
 
 SbRun *
@@ -142,7 +218,9 @@ sb_runs_note_uninstall (SbRunner *runner, const char *tool)
 gboolean
 sb_run_was_given_file (SbRun *run, const char *path)
 {
-  return run->uploads != NULL && g_hash_table_contains (run->uploads, path);
+  return run->uploads != NULL && g_hash_table_contains (run->uploads, path) &&
+         (run->parent == NULL || run->parent->grant->reads_files ||
+          sb_run_was_given_file (run->parent, path));
 }
 
 guint
@@ -173,10 +251,25 @@ sb_run_cancel (SbRun *run)
   sb_run_fail (error, run);
 }
 
+GList *
+sb_runs_list_roots (SbRunner *runner)
+{
+  GList *roots = NULL;
+  GHashTableIter iter;
+  SbRun *run;
+
+  g_hash_table_iter_init (&iter, runner->runs);
+  while (g_hash_table_iter_next (&iter, NULL, (gpointer *) &run))
+    if (run->parent == NULL)
+      roots = g_list_prepend (roots, run);
+
+  return roots;
+}
+
 void
 sb_runs_interrupt (SbRunner *runner)
 {
-  g_autoptr (GList) runs = g_hash_table_get_values (runner->runs);
+  g_autoptr (GList) runs = sb_runs_list_roots (runner);
   g_autoptr (GError) error = g_error_new (
       SB_ERROR, SB_ERROR_INTERRUPTED,
       "The daemon was stopped before this run ended. It may have done part of its work.");

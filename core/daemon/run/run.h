@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A run: one call of a tool's main(), from the queue to the history. */
+/* A run: one call of a tool's main(), from the queue to the history.
+ *
+ * A run that a tool has called has that one's run as its parent, and ends before it. Such a tree is
+ * one task to undo, one rehearsal, and asks the user one question at a time, through its root. */
 
 #pragma once
 
@@ -42,7 +45,10 @@ typedef struct
   gboolean is_rehearsal;
   gboolean may_ask; /* the caller answers "question" events, by asking the user */
 
+  SbRun *parent; /* or NULL. It takes the place of the last three */
+
   /* For an installed tool. */
+  const char *name;
   SbJson metadata;
   SbJson lock;
   gint64 version;
@@ -72,6 +78,11 @@ typedef struct
 /* Returns: (transfer none): a run that is in the queue and in runner->runs. */
 SbRun *sb_run_submit (SbRunner *runner, const SbRunRequest *request, GError **error);
 
+/* The same for the tool @name, at @request->version or else its current one. That fills in the rest
+ * of what @request has for a tool. */
+SbRun *sb_run_submit_tool (SbRunner *runner, const char *name, SbRunRequest request,
+                           GError **error);
+
 /* The run in whose name @call is made. NULL if there is none, or it has ended. */
 SbRun *sb_run_of (SbCall *call);
 
@@ -91,6 +102,9 @@ void sb_run_detach (SbRun *run);
 /* It ends at once, or when the file work that is under way has. */
 void sb_run_cancel (SbRun *run);
 
+/* Returns: (transfer container): the runs that no tool has called. */
+GList *sb_runs_list_roots (SbRunner *runner);
+
 /* Ends every run, as the daemon stops. */
 void sb_runs_interrupt (SbRunner *runner);
 
@@ -100,16 +114,16 @@ const char *sb_run_get_installed_tool (SbRun *run);
 
 SbMask *sb_run_get_mask (SbRun *run);
 
-/* Its task id if it is a rehearsal, and otherwise NULL. */
+/* Its root's task id if it is a rehearsal, and otherwise NULL. */
 const char *sb_run_get_rehearsal (SbRun *run);
-gboolean sb_run_has_rehearsed_secrets (SbRun *run);
 
-/* Whether the caller passed {"$file": @path} in the arguments. */
+/* Whether the caller passed {"$file": @path} in the arguments. If that is a tool, it has to be one
+ * that may read the file itself. */
 gboolean sb_run_was_given_file (SbRun *run, const char *path);
 
 /* The rest need a run whose module has loaded. */
 
-const SbSubject *sb_run_get_subject (SbRun *run);
+SbSubject *sb_run_get_subject (SbRun *run);
 
 /* Runs once the user has answered, or the run has ended. It should try again. */
 typedef void (*SbResumeFunc) (gpointer user_data);
@@ -124,24 +138,25 @@ gboolean sb_run_require (SbRun *run, const SbNeed *need, SbResumeFunc resume, gp
  * after that, the run needs to be approved for them. */
 gboolean sb_run_claim_secrets (SbRun *run, GError **error);
 
-/* Call before @request, such as "POST example.com/path", is made with @account. Returns as
- * sb_run_require() does. */
-gboolean sb_run_require_account (SbRun *run, const char *account, gboolean is_write,
-                                 const char *request, SbResumeFunc resume, gpointer user_data,
-                                 GError **error);
+/* Call before @request, such as "POST example.com/path", is made with an @account that guards it.
+ * Returns as sb_run_require() does. */
+gboolean sb_run_require_account (SbRun *run, const char *account, const char *request,
+                                 SbResumeFunc resume, gpointer user_data, GError **error);
 
-/* The run whose open question has @token, or NULL. That is the tool's own, or else one for
+/* The root whose open question has @token, or NULL. That is the tool's own, or else one for
  * approval. */
 SbRun *sb_runs_find_asking (SbRunner *runner, const char *token, gboolean is_own);
 void sb_run_answer (SbRun *run, gboolean approves);
 
 /* run-question.c */
 
-/* Ends @call, one of questions.ask, later. While another question is open, fails with SB_WAITING.
+/* Ends @call, one of questions.ask, later. While its tree has another question open, fails with
+ * SB_WAITING.
  */
 gboolean sb_run_ask (SbRun *run, SbCall *call, GError **error);
 
-/* Adds its own open question, if it has one, to an array. base/words/question.h has the members. */
+/* Adds the open question of its tree's tools, if it is a root and has one, to an array.
+ * base/words/question.h has the members. */
 void sb_run_write_question (SbRun *run, GString *out);
 
 /* The rest need such a question. @answer is a string. */
@@ -151,11 +166,15 @@ void sb_run_decline_question (SbRun *run);
 /* Notifies the user of it, once. The watchers get the event "asked". */
 void sb_run_announce_question (SbRun *run);
 
-/* run-privacy.c. The first two return as sb_run_require() does. */
+/* run-privacy.c. The first three return as sb_run_require() does. */
 
 /* Call before the run gets @fd, the file at @path. */
 gboolean sb_run_admit_file (SbRun *run, int fd, const char *path, SbResumeFunc resume,
                             gpointer user_data, GError **error);
+
+/* Call before the run sends anything to @tool, a server's, whose list is at @revision. */
+gboolean sb_run_admit_offered (SbRun *run, const char *tool, const char *revision,
+                               SbResumeFunc resume, gpointer user_data, GError **error);
 
 /* Call before an installed tool's run uses its state, its secrets or its cookies. */
 gboolean sb_run_admit_stored (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error);

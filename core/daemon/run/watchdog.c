@@ -28,7 +28,7 @@ struct SbWatchdog
   SbSessionPlugin *session_plugin; /* or NULL */
   SbLimits limits;
   gint64 start_us;
-  gint64 paused_us; /* since when */
+  gint64 paused_us; /* since when, or 0 */
   gint64 window_us;
   GArray *samples; /* oldest first */
   guint timer;
@@ -109,7 +109,8 @@ schedule_tick (SbWatchdog *watchdog)
   gint64 tick_ms = watchdog->session_plugin != NULL ? SESSION_PLUGIN_TICK_MS : TICK_MS;
 
   sb_clear_source (&watchdog->timer);
-  watchdog->timer = g_timeout_add_once (CLAMP (left_ms, 0, tick_ms), on_tick, watchdog);
+  if (watchdog->paused_us == 0)
+    watchdog->timer = g_timeout_add_once (CLAMP (left_ms, 0, tick_ms), on_tick, watchdog);
 }
 
 static void
@@ -150,14 +151,12 @@ sb_watchdog_free (SbWatchdog *watchdog)
 void
 sb_watchdog_set_paused (SbWatchdog *watchdog, gboolean paused)
 {
-  sb_clear_source (&watchdog->timer);
-  if (paused)
-    watchdog->paused_us = g_get_monotonic_time ();
-  else
-    {
-      watchdog->start_us += g_get_monotonic_time () - watchdog->paused_us;
-      schedule_tick (watchdog);
-    }
+  gint64 now_us = g_get_monotonic_time ();
+
+  if (!paused)
+    watchdog->start_us += now_us - watchdog->paused_us;
+  watchdog->paused_us = paused ? now_us : 0;
+  schedule_tick (watchdog);
 }
 
 void

@@ -2,36 +2,58 @@
 
 #include "daemon/store/accounts.h"
 
+#include "base/account-name.h"
 #include "base/json-writer.h"
+#include "daemon/store/offered.h"
 #include "daemon/store/rehearsed.h"
+
+/* A remote server gets all that it is sent, whatever its tools say. So only one without a host can
+ * be open. */
+static gboolean
+add_terms (SbStore *store, const SbGrant *grant, const char *name, GString *terms, GError **error)
+{
+  g_auto (GStrv) row = sb_query_collect (
+      sb_store_query (store, "SELECT hosts, approves FROM accounts WHERE name = ?", "s", name),
+      error);
+  gboolean is_open = FALSE;
+
+  if (row == NULL || row[0] == NULL)
+    return row != NULL;
+  if (sb_json_count (sb_json_of (row[0])) == 0 &&
+      !sb_offered_is_open (store, name, grant, &is_open, error))
+    return FALSE;
+
+  sb_json_open (terms, name, '{');
+  sb_json_add (terms, "hosts", sb_json_of (row[0]));
+  sb_json_add_string (terms, "approves", row[1]);
+  if (is_open)
+    sb_json_add_boolean (terms, "isOpen", TRUE);
+  sb_json_close (terms, '}');
+  return TRUE;
+}
 
 SbGrant *
 sb_accounts_complete (SbStore *store, SbGrant *grant, GError **error)
 {
-  g_autoptr (GString) terms = NULL;
+  g_autoptr (GString) accounts = NULL;
+  g_autoptr (GString) servers = NULL;
 
-  if (grant->accounts[0] == NULL)
+  if (grant->origins[0] == NULL)
     return sb_grant_ref (grant);
 
-  terms = sb_json_new ('{');
-  for (char **name = grant->accounts; *name != NULL; name++)
+  for (char **name = grant->origins; *name != NULL; name++)
     {
-      g_auto (GStrv) row = sb_query_collect (
-          sb_store_query (store, "SELECT hosts, approves FROM accounts WHERE name = ?", "s", *name),
-          error);
+      GString **terms = sb_account_is_server (*name) ? &servers : &accounts;
 
-      if (row == NULL)
+      if (*terms == NULL)
+        *terms = sb_json_new ('{');
+      if (!add_terms (store, grant, *name, *terms, error))
         return NULL;
-      if (row[0] == NULL)
-        continue;
-
-      sb_json_open (terms, *name, '{');
-      sb_json_add (terms, "hosts", sb_json_of (row[0]));
-      sb_json_add_string (terms, "approves", row[1]);
-      sb_json_close (terms, '}');
     }
 
-  return sb_grant_with_accounts (grant, sb_json_end (g_steal_pointer (&terms)));
+  return sb_grant_with_terms (grant,
+                              accounts != NULL ? sb_json_end (g_steal_pointer (&accounts)) : NULL,
+                              servers != NULL ? sb_json_end (g_steal_pointer (&servers)) : NULL);
 }
 
 SbGrant *
@@ -46,7 +68,11 @@ static gboolean
 refuse_unknown (SbStore *store, const char *name, GError **error)
 {
   g_auto (GStrv) names = sb_query_collect (
-      sb_store_query (store, "SELECT name FROM accounts ORDER BY name", ""), error);
+      sb_store_query (store,
+                      "SELECT name FROM accounts WHERE name NOT GLOB '" SB_SERVER_PREFIX
+                      "*' ORDER BY name",
+                      ""),
+      error);
   g_autofree char *known = names != NULL ? g_strjoinv (", ", names) : NULL;
 
   return known != NULL &&
@@ -65,13 +91,15 @@ sb_accounts_check (SbStore *store, const char *name, GError **error)
   if (row == NULL)
     return FALSE;
   if (row[0] == NULL)
-    return refuse_unknown (store, name, error);
+    return sb_account_is_server (name) ? sb_offered_refuse_server (name, error)
+                                       : refuse_unknown (store, name, error);
 
   return g_str_equal (row[0], "0") ||
          sb_fail (
              error, SB_ERROR_SETTINGS_REQUIRED,
-             "The login of the account %s has lapsed. Only the user can sign in again, with: sunaba account renew %s",
-             name, name);
+             "The login of the %s %s has lapsed. Only the user can sign in again, with: sunaba %s renew %s",
+             sb_account_get_kind (name), sb_account_get_plain_name (name),
+             sb_account_get_kind (name), sb_account_get_plain_name (name));
 }
 
 gboolean
@@ -104,10 +132,14 @@ sb_accounts_disown_data (SbStore *store, const char *name, GError **error)
 }
 
 gboolean
-sb_accounts_write (SbStore *store, GString *out, GError **error)
+sb_accounts_write (SbStore *store, gboolean of_servers, GString *out, GError **error)
 {
-  g_autoptr (SbQuery) query = sb_store_query (
-      store, "SELECT name, hosts, approves, is_lapsed, details FROM accounts ORDER BY name", "");
+  g_autoptr (SbQuery) query =
+      sb_store_query (store,
+                      "SELECT name, hosts, approves, is_lapsed, details, offer IS NOT NULL,"
+                      " (SELECT count (*) FROM offered_tools WHERE account = accounts.name)"
+                      " FROM accounts WHERE (name GLOB '" SB_SERVER_PREFIX "*') = ? ORDER BY name",
+                      "i", (gint64) of_servers);
   GError *failure = NULL;
 
   while (sb_query_step (query, &failure))
@@ -117,6 +149,8 @@ sb_accounts_write (SbStore *store, GString *out, GError **error)
       sb_json_add (out, "hosts", sb_query_json (query, 1));
       sb_json_add_string (out, "approves", sb_query_string (query, 2));
       sb_json_add_boolean (out, "isLapsed", sqlite3_column_int (query, 3));
+      if (sqlite3_column_int (query, 5))
+        sb_json_add_int (out, "toolCount", sqlite3_column_int64 (query, 6));
       sb_json_add_members (out, sb_query_json (query, 4));
       sb_json_close (out, '}');
     }

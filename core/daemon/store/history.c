@@ -2,6 +2,9 @@
 
 #include "daemon/store/history.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error-result.h"
@@ -322,9 +325,10 @@ sb_history_list (SbHistory *history, const char *tool, gint64 *cursor, gint64 li
 {
   g_autoptr (SbQuery) query = sb_store_query (
       history->store,
-      tool != NULL ? "SELECT " SUMMARY " FROM tasks WHERE seq <= ?1 AND tool = ?2 ORDER BY seq DESC"
-                   : "SELECT " SUMMARY
-                     " FROM tasks WHERE seq <= ?1 AND ?2 IS NULL ORDER BY seq DESC",
+      tool != NULL
+          ? "SELECT " SUMMARY " FROM tasks WHERE seq <= ?1 AND tool = ?2 ORDER BY seq DESC"
+          : "SELECT " SUMMARY
+            " FROM tasks WHERE seq <= ?1 AND ?2 IS NULL AND NOT instr (id, '.') ORDER BY seq DESC",
       "is", *cursor, tool);
   GError *failure = NULL;
 
@@ -336,6 +340,42 @@ sb_history_list (SbHistory *history, const char *tool, gint64 *cursor, gint64 li
       *cursor = sqlite3_column_int64 (query, 0);
 
   return sb_propagate (failure, error);
+}
+
+static int
+compare_ids (const void *a, const void *b)
+{
+  return strverscmp (*(char *const *) a, *(char *const *) b);
+}
+
+gboolean
+sb_history_list_calls (SbHistory *history, const char *id, gint64 limit, SbTaskFunc func,
+                       gpointer user_data, GError **error)
+{
+  g_auto (GStrv) ids = sb_query_collect (
+      sb_store_query (history->store,
+                      "SELECT id FROM tasks WHERE id > ?1 || '.' AND id < ?1 || '/'"
+                      " ORDER BY +seq LIMIT ?2",
+                      "si", id, limit),
+      error);
+
+  if (ids == NULL)
+    return FALSE;
+
+  qsort (ids, g_strv_length (ids), sizeof *ids, compare_ids);
+  for (char **each = ids; *each != NULL; each++)
+    {
+      /* Not the statement of sb_history_find(), which the caller may be in the middle of. */
+      g_autoptr (SbQuery) query =
+          sb_store_query (history->store, "SELECT " SUMMARY " FROM tasks WHERE ? = id", "s", *each);
+
+      if (!sb_query_step (query, error))
+        return FALSE;
+
+      give_row (history, query, FALSE, func, user_data);
+    }
+
+  return TRUE;
 }
 
 /* The scan stops at the first task that is new enough. */

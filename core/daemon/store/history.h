@@ -37,10 +37,14 @@ SbFindTaskFunc sb_history_get_facts;
 /* @func runs each time that the outcomes have grown by @bytes. */
 void sb_history_watch_growth (SbHistory *history, gsize bytes, GHookFunc func, gpointer user_data);
 
-/* Gives up to @limit tasks, newest first, of @tool unless that is NULL. @cursor
- * starts as G_MAXINT64, and comes back as 0 after the last page. */
+/* Gives up to @limit tasks, newest first: those of @tool, or with NULL all that no tool has called.
+ * @cursor starts as G_MAXINT64, and comes back as 0 after the last page. */
 gboolean sb_history_list (SbHistory *history, const char *tool, gint64 *cursor, gint64 limit,
                           SbTaskFunc func, gpointer user_data, GError **error);
+
+/* Gives the first @limit tasks beneath the task @id, each after its caller. */
+gboolean sb_history_list_calls (SbHistory *history, const char *id, gint64 limit, SbTaskFunc func,
+                                gpointer user_data, GError **error);
 
 /* Removes the tasks that ended before @before_ms. Then, until the database is within @max_bytes,
  * drops the large outputs, and after them the tasks that have nothing to undo, oldest first.

@@ -15,20 +15,48 @@ gboolean
 sb_rehearsed_set (SbStore *store, const char *task_id, const char *tool, const char *space,
                   const char *key, const char *value, GError **error)
 {
-  return sb_query_run (sb_store_query (store,
-                                       "INSERT INTO rehearsed_values VALUES (?2, ?3, ?4, " STORED (
-                                           "?3", "?4") ", ?5) ON CONFLICT DO UPDATE SET value = ?5",
-                                       "sssss", tool, task_id, space, key, value),
-                       error);
+  return sb_query_run (
+      sb_store_query (store,
+                      "INSERT INTO rehearsed_values VALUES (?2, ?1, ?3, ?4, " STORED (
+                          "?3", "?4") ", ?5) ON CONFLICT DO UPDATE SET value = ?5",
+                      "sssss", tool, task_id, space, key, value),
+      error);
+}
+
+/* If a tool is replaced between two calls, no one source has stored it all. */
+gboolean
+sb_rehearsed_note_source (SbStore *store, const char *task_id, const char *tool, const char *digest,
+                          GError **error)
+{
+  return sb_query_run (
+      sb_store_query (store,
+                      "INSERT INTO rehearsed_values VALUES (?1, ?2, '" SB_SPACE_DIGEST
+                      "', '', NULL, ?3)"
+                      " ON CONFLICT DO UPDATE SET value = '' WHERE value != ?3",
+                      "sss", task_id, tool, digest),
+      error);
+}
+
+GStrv
+sb_rehearsed_list_tools (SbStore *store, const char *task_id, GError **error)
+{
+  return sb_query_collect (
+      sb_store_query (
+          store,
+          "SELECT tool FROM rehearsed_values WHERE task = ? AND space = '" SB_SPACE_DIGEST "'", "s",
+          task_id),
+      error);
 }
 
 gboolean
-sb_rehearsed_count (SbStore *store, const char *task_id, const char *space, gint64 *count,
-                    GError **error)
+sb_rehearsed_count (SbStore *store, const char *task_id, const char *tool, const char *space,
+                    gint64 *count, GError **error)
 {
   return sb_query_get_int (
-      sb_store_query (store, "SELECT count (*) FROM rehearsed_values WHERE task = ? AND space = ?",
-                      "ss", task_id, space),
+      sb_store_query (
+          store,
+          "SELECT count (*) FROM rehearsed_values WHERE task = ? AND tool = ifnull (?, tool) AND space = ?",
+          "sss", task_id, tool, space),
       count, error);
 }
 
@@ -39,7 +67,7 @@ sb_rehearsed_check (SbStore *store, const char *task_id, const char *tool, const
   g_auto (GStrv) spaces = sb_query_collect (
       sb_store_query (
           store,
-          "SELECT space FROM rehearsed_values AS r WHERE task = ?2 AND (old IS NOT " STORED (
+          "SELECT space FROM rehearsed_values AS r WHERE task = ?2 AND tool = ?1 AND (old IS NOT " STORED (
               "r.space", "r.key") " OR (space = '" SB_SPACE_DIGEST
                                   "' AND value IS NOT ?3)) ORDER BY space LIMIT 1",
           "sss", tool, task_id, digest),

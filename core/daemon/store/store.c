@@ -184,6 +184,29 @@ static const char *const migrations[] = {
   "ALTER TABLE private_state RENAME COLUMN secret_of TO origin;"
   "ALTER TABLE approval_requests ADD COLUMN account TEXT;"
   "ALTER TABLE approval_requests ADD COLUMN request TEXT;",
+
+  "CREATE TABLE offered_tools (" /* see offered.h */
+  "  name TEXT PRIMARY KEY NOT NULL,"
+  "  account TEXT NOT NULL,"
+  "  is_read_only INTEGER NOT NULL,"
+  "  is_open INTEGER NOT NULL,"
+  "  description TEXT NOT NULL,"
+  "  definition TEXT NOT NULL);"
+  "CREATE INDEX offered_tools_by_account ON offered_tools (account);"
+  "ALTER TABLE accounts ADD COLUMN offer TEXT;"
+  "ALTER TABLE approval_requests ADD COLUMN hosts TEXT;"
+  "ALTER TABLE rehearsed_values RENAME TO values_without_tool;"
+  "CREATE TABLE rehearsed_values ("
+  "  task TEXT NOT NULL,"
+  "  tool TEXT NOT NULL,"
+  "  space TEXT NOT NULL,"
+  "  key TEXT NOT NULL,"
+  "  old TEXT,"
+  "  value TEXT,"
+  "  PRIMARY KEY (task, tool, space, key));"
+  "INSERT INTO rehearsed_values SELECT task, tool, space, key, old, value"
+  "  FROM values_without_tool JOIN tasks ON id = task;"
+  "DROP TABLE values_without_tool;",
   NULL,
 };
 

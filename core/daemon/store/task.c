@@ -2,6 +2,8 @@
 
 #include "daemon/store/task.h"
 
+#include <string.h>
+
 #include "base/error.h"
 #include "base/json-writer.h"
 
@@ -11,11 +13,24 @@ sb_task_new_id (void)
   return g_strdup_printf ("%08x%08x", g_random_int (), g_random_int ());
 }
 
+gboolean
+sb_task_check_outermost (const char *id, const char *verb, GError **error)
+{
+  return strchr (id, '.') == NULL ||
+         sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                  "Another tool called that one. %s the task %.*s, which covers all of its calls.",
+                  verb, (int) strcspn (id, "."), id);
+}
+
 void
 sb_task_write (const SbTask *task, GString *out)
 {
+  const char *last_dot = strrchr (task->id, '.');
+
   sb_json_open (out, NULL, '{');
   sb_json_add_string (out, "taskId", task->id);
+  if (last_dot != NULL)
+    sb_json_add_text (out, "parentTaskId", task->id, last_dot - task->id);
   sb_json_add_string (out, "status", task->status);
   sb_json_add_string (out, "errorCode", task->error_code);
   sb_json_add_string (out, "name", task->tool);
@@ -28,6 +43,7 @@ sb_task_write (const SbTask *task, GString *out)
   sb_json_add_string (out, "newSandbox", task->new_sandbox);
   sb_json_add (out, "progress", task->progress);
   sb_json_add (out, "question", task->question);
+  sb_json_add (out, "calls", task->calls);
   sb_json_add (out, "receipt", task->receipt);
   sb_json_add (out, "console", task->console);
   sb_json_add (out, "result", task->result);
@@ -47,7 +63,9 @@ sb_task_summarize (SbTask task)
 void
 sb_task_announce (SbTask task, SbBus *bus)
 {
-  g_autoptr (GString) json = sb_bus_has_subscribers (bus) ? sb_task_summarize (task) : NULL;
+  g_autoptr (GString) json = sb_bus_has_subscribers (bus) && strchr (task.id, '.') == NULL
+                                 ? sb_task_summarize (task)
+                                 : NULL;
 
   if (json != NULL)
     sb_bus_announce (bus, "task", sb_json_of_string (json));

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A task: a run as callers see it, whether it is under way or in the history. */
+/* A task: a run as callers see it, whether it is under way or in the history.
+ *
+ * The id of a run that a tool has called is its caller's, with a dot and the call's number. */
 
 #pragma once
 
@@ -20,6 +22,7 @@ typedef struct
   const char *new_sandbox; /* the sandboxId, if the run began it */
   SbJson progress;
   SbJson question; /* that of tool.ask, while it is open */
+  SbJson calls;    /* in a listing: the tasks beneath it */
   SbJson receipt;
   SbJson console; /* a string */
   SbJson result;  /* without "content", that is the text of its structuredContent */
@@ -27,10 +30,15 @@ typedef struct
 
 char *sb_task_new_id (void);
 
+/* The files of a called tool are changed in the name of its outermost caller. So this fails for its
+ * @id, and says to do @verb to that one. */
+gboolean sb_task_check_outermost (const char *id, const char *verb, GError **error);
+
 void sb_task_write (const SbTask *task, GString *out);
 
 /* The same without its receipt and output. */
 GString *sb_task_summarize (SbTask task);
 
-/* Tells the bus's subscribers of each step, by the event "task". */
+/* Tells the bus's subscribers of each step, by the event "task". A called tool's steps are
+ * left out. */
 void sb_task_announce (SbTask task, SbBus *bus);

@@ -2,11 +2,12 @@
 
 #include "daemon/trust/approval.h"
 
+#include "base/account-name.h"
 #include "base/error.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
 #include "daemon/store/accounts.h"
-#include "daemon/store/tools.h"
+#include "daemon/store/offered.h"
 #include "files/marks.h"
 
 #define FILE_HOSTS "approval.file-hosts"
@@ -27,12 +28,12 @@ sb_approval_needed_to_start (SbTrust *trust, const char *tool, const SbGrant *gr
     return FALSE;
 
   need->scopes = content == SB_VAULT_HAS_SECRETS ? SB_SCOPE_SECRETS : 0;
-  if (grant->network || grant->reads_files)
+  if (grant->network || grant->reads_files || grant->tools[0] != NULL)
     need->scopes |= sb_approval_needed_for_any_access (trust->config);
-  if (grant->accounts[0] != NULL)
+  if (grant->origins[0] != NULL)
     {
       need->scopes |= SB_SCOPE_FILES;
-      need->account = g_strjoinv (", ", grant->accounts);
+      need->account = g_strjoinv (", ", grant->origins);
     }
 
   return TRUE;
@@ -58,7 +59,7 @@ sb_subject_find (SbTrust *trust, const char *name, GError **error)
                      .source = sb_json_of (script[1]),
                      .lock = sb_json_of (*script[2] != '\0' ? script[2] : NULL) };
   else
-    query = sb_tools_find (trust->store, name, &tool, error);
+    query = sb_tools_find_callable (trust->store, name, 0, &tool, error);
   if (script[0] == NULL && query == NULL)
     return NULL;
 
@@ -87,19 +88,25 @@ find_approved (SbTrust *trust, const SbSubject *subject, SbScopes *approved, GEr
     }
 
   if (subject->shares_sandbox)
-    *approved &= ~(SB_SCOPE_FILES | SB_SCOPE_ACCOUNTS);
+    *approved &= ~(SB_SCOPE_FILES | SB_SCOPE_RELAYS | SB_SCOPE_ACCOUNTS);
   return sb_propagate (failure, error);
 }
 
-/* "*" cannot be approved host by host, so for that the source is. */
+/* "*" cannot be approved host by host, so for that the source is, by this scope. */
+static SbScopes
+get_scope_for_anywhere (const SbSubject *subject)
+{
+  return sb_grant_reaches_anywhere (subject->grant) ? SB_SCOPE_FILES : SB_SCOPE_RELAYS;
+}
+
 static gboolean
 may_see_private_data (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
                       SbScopes approved)
 {
   g_auto (GStrv) trusted = sb_host_patterns_parse (sb_config_get (trust->config, FILE_HOSTS), NULL);
-  g_auto (GStrv) hosts = sb_grant_list_hosts (subject->grant, need->account);
+  g_auto (GStrv) hosts = sb_need_list_hosts (subject, need);
 
-  if (sb_grant_reaches_anywhere (subject->grant) && (approved & SB_SCOPE_FILES))
+  if (approved & get_scope_for_anywhere (subject))
     return TRUE;
 
   for (char **host = hosts; *host != NULL; host++)
@@ -147,7 +154,7 @@ add_request (SbTrust *trust, const SbSubject *subject, SbNeed *need, gboolean *h
 {
   g_autoptr (SbQuery) query = sb_store_query (
       trust->store,
-      "SELECT scopes, file, secret_of, is_stored, account, request FROM approval_requests WHERE subject = ? AND source = ?",
+      "SELECT scopes, file, secret_of, is_stored, account, request, hosts FROM approval_requests WHERE subject = ? AND source = ?",
       "ss", subject->name, subject->source);
   GError *failure = NULL;
   SbScopes asked;
@@ -162,6 +169,7 @@ add_request (SbTrust *trust, const SbSubject *subject, SbNeed *need, gboolean *h
     {
       g_free (need->account);
       need->account = g_strdup (sb_query_string (query, 4));
+      need->hosts = g_strdup (sb_query_string (query, 6));
     }
 
   need->scopes |= asked;
@@ -199,8 +207,15 @@ sb_approval_find_awaited (SbTrust *trust, const SbSubject *subject, SbAwaited ex
   if (extent == SB_AWAITED_FORESEEN && sb_grant_guards_account (subject->grant, NULL, FALSE))
     expected |= SB_SCOPE_ACCOUNTS;
   expected &= list_possible (subject->grant);
+
+  /* What its calls wait for comes first. */
+  if ((need->scopes & SB_SCOPE_FILES) && need->hosts != NULL)
+    expected &= ~SB_SCOPE_FILES;
   if (expected & SB_SCOPE_FILES)
-    g_clear_pointer (&need->account, g_free);
+    {
+      g_clear_pointer (&need->account, g_free);
+      g_clear_pointer (&need->hosts, g_free);
+    }
   need->scopes |= expected;
   return expected == 0 || sb_approval_find_missing (trust, subject, need, error);
 }
@@ -211,8 +226,11 @@ sb_approval_withdraw_account (SbTrust *trust, const char *account, GError **erro
   return sb_query_run (
       sb_store_query (
           trust->store,
-          "UPDATE approvals SET scopes = scopes & ~? WHERE ? IN (SELECT value FROM json_each (permissions, '$.accounts'))",
-          "is", (gint64) SB_SCOPE_ACCOUNTS, account),
+          sb_account_is_server (account)
+              ? "UPDATE approvals SET scopes = scopes & ~? WHERE EXISTS (SELECT 1 FROM json_each (permissions, '$.toolsAllowed') WHERE value GLOB ? || '/*')"
+              : "UPDATE approvals SET scopes = scopes & ~? WHERE ? IN (SELECT value FROM json_each (permissions, '$.accounts'))",
+          "is", (gint64) (SB_SCOPE_ACCOUNTS | SB_SCOPE_RELAYS),
+          sb_account_get_plain_name (account)),
       error);
 }
 
@@ -241,18 +259,20 @@ gboolean
 sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need, gint64 for_ms,
                    GError **error)
 {
-  g_auto (GStrv) hosts = sb_grant_list_hosts (subject->grant, need->account);
+  g_auto (GStrv) hosts = sb_need_list_hosts (subject, need);
+  gboolean is_anywhere = sb_need_reaches_anywhere (subject, need);
   SbScopes scopes = need->scopes;
   gint64 now_ms = g_get_real_time () / 1000;
 
-  if ((need->scopes & SB_SCOPE_FILES) && hosts[0] != NULL &&
-      !sb_grant_reaches_anywhere (subject->grant) &&
+  if ((need->scopes & SB_SCOPE_FILES) && hosts[0] != NULL && !is_anywhere &&
       !sb_approval_grant_hosts (trust, (const char *const *) hosts, error))
     return FALSE;
 
   /* That is no sign that the tool reads files. */
-  if (need->account != NULL && !sb_grant_reaches_anywhere (subject->grant))
+  if (need->account != NULL || need->hosts != NULL)
     scopes &= ~SB_SCOPE_FILES;
+  if ((need->scopes & SB_SCOPE_FILES) && is_anywhere)
+    scopes |= get_scope_for_anywhere (subject);
 
   if ((need->scopes & SB_SCOPE_SECRET_FILES) &&
       !sb_query_run (sb_store_query (trust->store,
@@ -300,12 +320,13 @@ sb_approval_request (SbTrust *trust, const SbSubject *subject, const SbNeed *mis
                      GError **error)
 {
   if (!sb_query_run (
-          sb_store_query (trust->store,
-                          "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                          "siissssisss", subject->name, (gint64) missing->scopes,
-                          g_get_real_time () / 1000, subject->permissions, subject->source,
-                          missing->file, missing->secret_of, (gint64) missing->is_stored,
-                          subject->lock, missing->account, missing->request),
+          sb_store_query (
+              trust->store,
+              "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              "siissssissss", subject->name, (gint64) missing->scopes, g_get_real_time () / 1000,
+              subject->permissions, subject->source, missing->file, missing->secret_of,
+              (gint64) missing->is_stored, subject->lock, missing->account, missing->request,
+              missing->hosts),
           error))
     return FALSE;
 
@@ -347,7 +368,7 @@ sb_approval_write (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
 {
   g_autofree char *file = sb_need_quote (need->file);
   g_autofree char *request = sb_need_quote (need->request);
-  g_auto (GStrv) hosts = sb_grant_list_hosts (subject->grant, need->account);
+  g_auto (GStrv) hosts = sb_need_list_hosts (subject, need);
   g_auto (GStrv) trusted = sb_query_collect (
       sb_store_query (
           trust->store,
@@ -379,5 +400,6 @@ sb_approval_write (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
   sb_json_add_string (out, "file", file);
   sb_json_add_string (out, "secretOf", need->secret_of);
   sb_json_add_boolean (out, "isStored", need->is_stored);
+  sb_json_add_boolean (out, "isJoint", need->hosts != NULL);
   return TRUE;
 }

@@ -19,7 +19,7 @@ typedef struct
   SbVault *vault;
 } SbTrust;
 
-/* An installed tool as it is now, or a script that has asked. */
+/* An installed tool as it is now, a server's tool, or a script that has asked. */
 SbSubject *sb_subject_find (SbTrust *trust, const char *name, GError **error);
 
 /* Fills @need, which then owns its strings, with what a run needs before main() starts. @tool may

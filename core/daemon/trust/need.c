@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "daemon/trust/need.h"
+
+#include <string.h>
+
+#include "base/account-name.h"
 #include "base/json-writer.h"
 
 SbNeed
 sb_need_copy (const SbNeed *need)
 {
-  return (SbNeed){ need->scopes,    g_strdup (need->file),    g_strdup (need->secret_of),
-                   need->is_stored, g_strdup (need->account), g_strdup (need->request) };
+  return (SbNeed){ need->scopes,          g_strdup (need->file),    g_strdup (need->secret_of),
+                   need->is_stored,       g_strdup (need->account), g_strdup (need->request),
+                   g_strdup (need->hosts) };
 }
 
 void
@@ -17,6 +22,7 @@ sb_need_clear (SbNeed *need)
   g_clear_pointer (&need->secret_of, g_free);
   g_clear_pointer (&need->account, g_free);
   g_clear_pointer (&need->request, g_free);
+  g_clear_pointer (&need->hosts, g_free);
 }
 
 SbSubject *
@@ -26,7 +32,7 @@ sb_subject_new (const char *tool, SbJson source, SbJson lock, SbGrant *grant)
   g_autofree char *declared = sb_grant_describe_declared (grant);
   g_autoptr (GString) text = g_string_new (declared);
   GString *permissions = g_string_new (NULL);
-  SbSubject *subject = g_new0 (SbSubject, 1);
+  SbSubject *subject = g_rc_box_new0 (SbSubject);
 
   /* Of the text, since clients escape the same source in different ways. */
   sb_json_decode (source, text);
@@ -58,16 +64,44 @@ sb_lock_write (SbJson lock, GString *out)
   sb_json_add (out, "refusedImports", sb_json_get (lock, "refused"));
 }
 
-void
-sb_subject_free (SbSubject *subject)
+static void
+subject_clear (gpointer data)
 {
+  SbSubject *subject = data;
+
   sb_grant_unref (subject->grant);
   g_free (subject->name);
   g_free (subject->source);
   g_free (subject->lock);
   g_free (subject->permissions);
   g_free (subject->digest);
-  g_free (subject);
+}
+
+SbSubject *
+sb_subject_ref (SbSubject *subject)
+{
+  return g_rc_box_acquire (subject);
+}
+
+void
+sb_subject_unref (SbSubject *subject)
+{
+  g_rc_box_release_full (subject, subject_clear);
+}
+
+GStrv
+sb_need_list_hosts (const SbSubject *subject, const SbNeed *need)
+{
+  return need->hosts != NULL ? g_strsplit (need->hosts, ";", -1)
+                             : sb_grant_list_hosts (subject->grant, need->account);
+}
+
+gboolean
+sb_need_reaches_anywhere (const SbSubject *subject, const SbNeed *need)
+{
+  g_auto (GStrv) hosts = sb_need_list_hosts (subject, need);
+
+  return g_strv_contains ((const char *const *) hosts, "*");
 }
 
 gboolean
@@ -75,16 +109,20 @@ sb_need_is_approvable (const SbSubject *subject, const SbNeed *need)
 {
   return !subject->shares_sandbox ||
          !(need->scopes & (SB_SCOPE_SECRET_FILES | SB_SCOPE_ACCOUNTS |
-                           (sb_grant_reaches_anywhere (subject->grant) ? SB_SCOPE_FILES : 0)));
+                           (sb_need_reaches_anywhere (subject, need) ? SB_SCOPE_FILES : 0)));
 }
 
 static char *
 name_hosts (const SbSubject *subject, const SbNeed *need)
 {
-  g_auto (GStrv) hosts = sb_grant_list_hosts (subject->grant, need->account);
+  g_auto (GStrv) hosts = sb_need_list_hosts (subject, need);
 
-  return sb_grant_reaches_anywhere (subject->grant) ? g_strdup ("any host on the internet")
-                                                    : g_strjoinv (", ", hosts);
+  if (!sb_need_reaches_anywhere (subject, need))
+    return g_strjoinv (", ", hosts);
+
+  return g_strdup (sb_grant_reaches_anywhere (subject->grant)
+                       ? "any host on the internet"
+                       : "any host on the internet, through a tool that it calls");
 }
 
 /* The tool chose the text, and must not be able to pass it off as our own words. */
@@ -117,24 +155,75 @@ tell_what_was_wanted (const SbNeed *need)
   g_autofree char *file = sb_need_quote (need->file);
 
   if (!(need->scopes & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES)) ||
-      (file == NULL && !need->is_stored))
+      (file == NULL && !need->is_stored) || need->hosts != NULL)
     return g_strdup ("");
   if (!need->is_stored)
     return g_strdup_printf ("It wanted to read %s.", file);
   if (need->account != NULL)
-    return g_strdup_printf ("It wanted what the tool stored after using the account %s.",
-                            need->account);
+    return g_strdup_printf ("It wanted what the tool stored after using the %s %s.",
+                            sb_account_get_kind (need->account),
+                            sb_account_get_plain_name (need->account));
 
   return g_strdup_printf ("It wanted what the tool stored after reading %s.",
                           file != NULL ? file : "files");
 }
 
+static void
+tell_of_request (GString *text, const SbSubject *subject, const SbNeed *need)
+{
+  g_autofree char *request = sb_need_quote (need->request);
+
+  if (sb_account_is_server (need->account))
+    g_string_append_printf (
+        text,
+        "It wanted to call %s, which the server does not mark as read-only. The user can allow such calls to every tool: sunaba server set %s --allow-writes. ",
+        request, sb_account_get_plain_name (need->account));
+  else if (sb_grant_guards_account (subject->grant, need->account, FALSE))
+    g_string_append_printf (
+        text, "It wanted to send %s, and the user approves each source that uses the account %s. ",
+        request, need->account);
+  else
+    g_string_append_printf (
+        text,
+        "It wanted to send %s, which may change something in the account %s. If that API reads by POST, as models and GraphQL do, the user can allow this to every tool: sunaba account set %s --allow-writes. ",
+        request, need->account, need->account);
+}
+
+static void
+tell_of_data (GString *text, const SbSubject *subject, const SbNeed *need)
+{
+  g_autofree char *hosts = name_hosts (subject, need);
+  g_autofree char *file = sb_need_quote (need->file);
+  g_autofree char *accounts = sb_accounts_put_in_words (need->account);
+
+  if (need->account != NULL)
+    g_string_append_printf (
+        text, "What it reads with %s is private, and it could send that to %s. ", accounts, hosts);
+  else if (need->hosts != NULL)
+    g_string_append_printf (text,
+                            "Tools that call each other count as one, which could send %s to %s. ",
+                            file != NULL ? file : "the user's files", hosts);
+  else
+    g_string_append_printf (text, "Reading a file that this run did not make could send it to %s. ",
+                            hosts);
+}
+
+/* The user will paste this into a shell, and a server chooses the names of its tools. */
+char *
+sb_subject_quote (const SbSubject *subject)
+{
+  const char *name = subject->name;
+
+  return name[strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_./-")] == '\0'
+             ? g_strdup (name)
+             : g_shell_quote (name);
+}
+
 char *
 sb_need_explain (const SbSubject *subject, const SbNeed *need)
 {
-  g_autofree char *hosts = name_hosts (subject, need);
-  g_autofree char *request = sb_need_quote (need->request);
   g_autofree char *wanted = tell_what_was_wanted (need);
+  g_autofree char *name = sb_subject_quote (subject);
   SbScopes missing = need->scopes;
   GString *text = g_string_new (NULL);
 
@@ -146,24 +235,13 @@ sb_need_explain (const SbSubject *subject, const SbNeed *need)
   if (*wanted != '\0')
     g_string_append_printf (text, "%s ", wanted);
   if (missing & SB_SCOPE_SECRET_FILES)
-    g_string_append_printf (text, "That file holds a secret of the tool %s. ", need->secret_of);
-  if ((missing & SB_SCOPE_ACCOUNTS) &&
-      sb_grant_guards_account (subject->grant, need->account, FALSE))
-    g_string_append_printf (
-        text, "It wanted to send %s, and the user approves each source that uses the account %s. ",
-        request, need->account);
-  else if (missing & SB_SCOPE_ACCOUNTS)
-    g_string_append_printf (
-        text,
-        "It wanted to send %s, which may change something in the account %s. If that API reads by POST, as models and GraphQL do, the user can allow this to every tool: sunaba account set %s --allow-writes. ",
-        request, need->account, need->account);
-  if ((missing & SB_SCOPE_FILES) && need->account != NULL)
-    g_string_append_printf (text,
-                            "What it reads with %s is private, and it could send that to %s. ",
-                            need->account, hosts);
-  else if (missing & SB_SCOPE_FILES)
-    g_string_append_printf (text, "Reading a file that this run did not make could send it to %s. ",
-                            hosts);
+    g_string_append_printf (text, "%s a secret of the tool %s. ",
+                            *wanted != '\0' ? "That file holds" : "Its arguments hold",
+                            need->secret_of);
+  if (missing & SB_SCOPE_ACCOUNTS)
+    tell_of_request (text, subject, need);
+  if (missing & SB_SCOPE_FILES)
+    tell_of_data (text, subject, need);
 
   if ((missing & (SB_SCOPE_SECRET_FILES | SB_SCOPE_ACCOUNTS)) && subject->shares_sandbox)
     g_string_append (text, "With a sandboxId, that cannot be approved: leave sandboxId out.");
@@ -173,8 +251,7 @@ sb_need_explain (const SbSubject *subject, const SbNeed *need)
         "With a sandboxId, \"*\" cannot be approved: list the hosts, or leave sandboxId out.");
   else
     g_string_append_printf (
-        text, "Ask the user to approve it in Sunaba's window, or to run: sunaba approve %s",
-        subject->name);
+        text, "Ask the user to approve it in Sunaba's window, or to run: sunaba approve %s", name);
 
   return g_string_free (text, FALSE);
 }

@@ -14,6 +14,10 @@ typedef enum
   SB_SCOPE_FILES = 1 << 2, /* to see private data while it has hosts that this did not come from */
   SB_SCOPE_SECRET_FILES = 1 << 3, /* to read the files that hold one other tool's secrets */
   SB_SCOPE_ACCOUNTS = 1 << 4, /* to make those requests with its accounts that the user guards */
+
+  /* Only stored. It stands for SB_SCOPE_FILES where a "*" is not among the source's own hosts, but
+   * comes with a tool that it calls. */
+  SB_SCOPE_RELAYS = 1 << 5,
 } SbScopes;
 
 /* What a run needs the user to approve. */
@@ -29,6 +33,10 @@ typedef struct
    * For SB_SCOPE_ACCOUNTS alone: the account that it wanted to use. */
   char *account;
   char *request; /* for SB_SCOPE_ACCOUNTS: what it wanted to send, or NULL */
+
+  /* For SB_SCOPE_FILES, if the data and the hosts meet only through calls between tools: those
+   * hosts, joined by ";". Otherwise NULL, for the subject's own. */
+  char *hosts;
 } SbNeed;
 
 /* One that is written on the stack may borrow its strings. These are for one that owns them. */
@@ -53,10 +61,18 @@ SbSubject *sb_subject_new (const char *tool, SbJson source, SbJson lock, SbGrant
 /* Adds what the user is shown of @lock, which may be absent, to an open object. */
 void sb_lock_write (SbJson lock, GString *out);
 
-void sb_subject_free (SbSubject *subject);
+SbSubject *sb_subject_ref (SbSubject *subject);
+void sb_subject_unref (SbSubject *subject);
+
+/* The hosts that could get the data of SB_SCOPE_FILES, and whether "*" is among them. */
+GStrv sb_need_list_hosts (const SbSubject *subject, const SbNeed *need);
+gboolean sb_need_reaches_anywhere (const SbSubject *subject, const SbNeed *need);
 
 /* What holds for one source only cannot be given to a sandbox that others share. */
 gboolean sb_need_is_approvable (const SbSubject *subject, const SbNeed *need);
+
+/* Its name, as a word of a command. */
+char *sb_subject_quote (const SbSubject *subject);
 
 /* The message of the error with which a run is refused. */
 char *sb_need_explain (const SbSubject *subject, const SbNeed *need);
@@ -65,5 +81,5 @@ char *sb_need_explain (const SbSubject *subject, const SbNeed *need);
  */
 char *sb_need_quote (const char *text);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbSubject, sb_subject_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbSubject, sb_subject_unref)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (SbNeed, sb_need_clear)

@@ -85,6 +85,11 @@ export function capability(id, methods) {
     : anyMember(method);
 }
 
+export const tools = {
+  /** @param {Parameters<typeof import("./tool-calls.js").callTool>} args */
+  call: (...args) => lazy("tool-calls").callTool(...args),
+};
+
 export const tool = {
   self,
   state: openStore("state"),

@@ -44,8 +44,6 @@ export class Call {
   #method;
   #isCancelled = false;
 
-  /** @type {string | undefined} */
-
   /**
    * @param {string} method
    * @param {object} params

@@ -71,7 +71,7 @@ function writeSandboxModule() {
     ([id, methods], i) =>
       `const p${i} = capability("${id}", ${stringify(methods)}); export { p${i} as ${id} };`,
   );
-  return `export { tool } from "sandbox.js"; import { capability } from "sandbox.js"; ${lines.join("")}`;
+  return `export { tool, tools } from "sandbox.js"; import { capability } from "sandbox.js"; ${lines.join("")}`;
 }
 
 /** @param {string} specifier */
