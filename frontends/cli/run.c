@@ -220,13 +220,23 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
   return !failed;
 }
 
+/* An installed tool's name has no dot or slash. What could be SERVER/TOOL is a file if it exists,
+ * or is named as a script. */
+static gboolean
+names_file (const char *what)
+{
+  if (strchr (what, '/') == NULL)
+    return strchr (what, '.') != NULL;
+
+  return !g_ascii_isalnum (*what) || g_file_test (what, G_FILE_TEST_EXISTS) ||
+         g_regex_match_simple ("\\.m?[jt]s$", what, 0, 0);
+}
+
 gboolean
 sb_command_run (SbCli *cli, GError **error)
 {
   const char *what = cli->args[0];
-
-  /* A tool's name can hold neither. */
-  gboolean is_file = strpbrk (what, "./") != NULL;
+  gboolean is_file = names_file (what);
   g_autoptr (GString) params = sb_json_new ('{');
   g_autofree char *task = NULL;
   Screen screen = { 0 };

@@ -150,6 +150,23 @@ add_accounts (GtkWidget *rows, SbJson accounts)
 }
 
 static void
+add_calls (GtkWidget *rows, SbJson calls)
+{
+  SbJson call;
+
+  for (SbJsonIter iter = sb_json_iter (calls); sb_json_next (&iter, NULL, &call);)
+    {
+      g_autofree char *name = sb_json_get_string (call, "name");
+      g_autofree char *title = g_strdup_printf (_ ("Called %s"), name);
+      g_autofree char *counts = g_strdup_printf (
+          _ ("Calls: %.0f. Failed: %.0f"), sb_json_to_double (sb_json_get (call, "count"), 0),
+          sb_json_to_double (sb_json_get (call, "failures"), 0));
+
+      sb_list_add (rows, NULL, title, counts);
+    }
+}
+
+static void
 show_receipt (SbTaskPage *self, SbJson receipt)
 {
   static const char *const lists[][2] = {
@@ -169,6 +186,7 @@ show_receipt (SbTaskPage *self, SbJson receipt)
                        sb_json_to_double (sb_json_get (receipt, "peakMemoryMb"), 0));
 
   add_accounts (self->receipt, sb_json_get (receipt, "accounts"));
+  add_calls (self->receipt, sb_json_get (receipt, "calls"));
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     add_lines (self->receipt, _ (lists[i][1]), sb_json_get (receipt, lists[i][0]));
   if (ms >= 0)

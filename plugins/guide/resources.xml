@@ -6,5 +6,6 @@
     <file>sections/main.md</file>
     <file>sections/node.md</file>
     <file>sections/settings.md</file>
+    <file>sections/tools.md</file>
   </gresource>
 </gresources>

@@ -41,6 +41,8 @@ test("a worker with no permissions gains nothing from any method", async (t) => 
     account: "a",
     effect: "write",
     request: "POST",
+    name: "other",
+    arguments: {},
   };
   const { answers } = (await run({ frames: methods.map(({ name }) => ({ name, body })) }))
     .structuredContent;

@@ -104,6 +104,131 @@ test_random_traffic (void)
   sb_config_free (config);
 }
 
+#define N_GROUPS 3
+
+static const char *const call_groups[N_GROUPS + 1] = { "one", "two", "three", NULL };
+
+/* A run that makes some calls at once, and ends when they all have. */
+typedef struct
+{
+  SbTicket ticket;
+  gboolean has_started;
+  guint n_calls_left;
+} Run;
+
+static void
+note_start (gpointer run)
+{
+  ((Run *) run)->has_started = TRUE;
+}
+
+static void
+add_run (SbQueue *queue, GPtrArray *runs, GRand *rand, Run *caller, guint *n_refused)
+{
+  g_autofree Run *run = g_new0 (Run, 1);
+  int group = g_rand_int_range (rand, 0, N_GROUPS + 1);
+  int depth = 0;
+
+  run->ticket = (SbTicket){ .start = note_start,
+                            .user_data = run,
+                            .background = g_rand_boolean (rand),
+                            .memory_mb = g_rand_boolean (rand) ? G_MAXINT / 64 : 1,
+                            .caller = caller != NULL ? &caller->ticket : NULL,
+                            .group = call_groups[group],
+                            .group_limit = 1 + group / 2 };
+  for (SbTicket *each = run->ticket.caller; each != NULL; each = each->caller)
+    depth++;
+  run->n_calls_left = depth < 4 ? g_rand_int_range (rand, 0, 4) : 0;
+  if (caller != NULL && !sb_queue_check_call (queue, &run->ticket, NULL))
+    {
+      ++*n_refused;
+      return;
+    }
+
+  sb_queue_enter (queue, &run->ticket);
+  g_ptr_array_add (runs, g_steal_pointer (&run));
+}
+
+/* Of a group's runs, those that wait for another of that group do not count. */
+static void
+assert_turns_hold (GPtrArray *runs)
+{
+  for (int group = 0; group < N_GROUPS; group++)
+    {
+      g_autoptr (GHashTable) working = g_hash_table_new (NULL, NULL);
+
+      for (guint i = 0; i < runs->len; i++)
+        if (((Run *) runs->pdata[i])->has_started &&
+            ((Run *) runs->pdata[i])->ticket.group == call_groups[group])
+          g_hash_table_add (working, runs->pdata[i]);
+      for (guint i = 0; i < runs->len; i++)
+        for (SbTicket *each = ((Run *) runs->pdata[i])->ticket.caller; each != NULL;
+             each = each->caller)
+          if (((Run *) runs->pdata[i])->ticket.group == call_groups[group])
+            g_hash_table_remove (working, each->user_data);
+
+      g_assert_cmpuint (g_hash_table_size (working), <=, 1 + group / 2);
+    }
+}
+
+static Run *
+pick_unblocked (GPtrArray *runs, GRand *rand)
+{
+  guint first = g_rand_int_range (rand, 0, (gint32) runs->len);
+
+  for (guint i = 0; i < runs->len; i++)
+    {
+      Run *run = runs->pdata[(first + i) % runs->len];
+
+      if (run->has_started && (run->n_calls_left > 0 || run->ticket.n_calls == 0))
+        return run;
+    }
+
+  return NULL;
+}
+
+/* Whatever they call, and however much memory they take, some run can always go on. */
+static void
+test_random_calls (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (20270102);
+  g_autoptr (GPtrArray) runs = g_ptr_array_new_with_free_func (g_free);
+  SbConfig *config = sb_config_new ("");
+  SbQueue *queue = sb_queue_new (config);
+  guint n_refused = 0;
+
+  sb_config_declare (config, sb_json_of ("{\"key\":\"limits.concurrent-runs\",\"default\":\"2\"}"));
+  for (int round = 0; round < 200; round++)
+    {
+      for (int i = 0; i < 6; i++)
+        add_run (queue, runs, rand, NULL, &n_refused);
+
+      while (runs->len > 0)
+        {
+          Run *run;
+
+          while (g_main_context_iteration (NULL, FALSE))
+            ;
+          assert_turns_hold (runs);
+          g_assert_nonnull (run = pick_unblocked (runs, rand));
+          if (run->n_calls_left > 0)
+            {
+              run->n_calls_left--;
+              add_run (queue, runs, rand, run, &n_refused);
+              continue;
+            }
+
+          sb_queue_leave (queue, &run->ticket);
+          g_ptr_array_remove_fast (runs, run);
+        }
+    }
+
+  g_assert_cmpuint (n_refused, >, 0);
+  g_assert_true (sb_queue_is_empty (queue));
+  sb_queue_free (queue);
+  sb_config_free (config);
+}
+
 static void
 count_start (gpointer count)
 {
@@ -162,6 +287,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/queue/random-traffic", test_random_traffic);
+  g_test_add_func ("/queue/random-calls-never-deadlock", test_random_calls);
   g_test_add_func ("/queue/full-memory-admits-one-waited-call", test_full_memory);
   g_test_add_func ("/queue/holds-a-gigabyte-of-arguments", test_waiting_bytes);
   return g_test_run ();
