@@ -2,12 +2,12 @@
 
 #include "accounts/definition.h"
 
-#include <gio/gio.h>
 #include <string.h>
 
 #include "base/hosts.h"
 #include "base/json-writer.h"
 #include "common/host.h"
+#include "common/url.h"
 
 char *
 sb_definition_read_hosts (SbJson params, GError **error)
@@ -34,60 +34,6 @@ sb_definition_read_hosts (SbJson params, GError **error)
     }
 
   return sb_json_end (g_steal_pointer (&hosts));
-}
-
-static GUri *
-parse_url (const char *url)
-{
-  return g_uri_parse (url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_SCHEME_NORMALIZE, NULL);
-}
-
-static char *
-get_host (GUri *uri)
-{
-  const char *host = uri != NULL ? g_uri_get_host (uri) : NULL;
-
-  return host != NULL ? sb_host_normalize (host) : NULL;
-}
-
-static gboolean
-is_own_host (const char *host, GUri *uri)
-{
-  g_auto (GStrv) allowed = sb_host_patterns_parse (sb_host_config ("network.allow-private"), NULL);
-  g_autoptr (GInetAddress) address = g_inet_address_new_from_string (g_uri_get_host (uri));
-
-  return g_str_equal (host, "localhost") ||
-         (address != NULL && g_inet_address_get_is_loopback (address)) ||
-         (allowed != NULL && sb_host_patterns_match ((const char *const *) allowed, SB_PORTS_ANY,
-                                                     host, g_uri_get_port (uri)));
-}
-
-gboolean
-sb_check_login_url (const char *what, const char *url, GError **error)
-{
-  g_autoptr (GUri) uri = url != NULL && g_regex_match_simple ("^https?://[!-~]+\\z", url, 0, 0)
-                             ? parse_url (url)
-                             : NULL;
-  g_autofree char *host = get_host (uri);
-
-  if (host == NULL || g_uri_get_userinfo (uri) != NULL || g_uri_get_fragment (uri) != NULL)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "%s must be an https address, without a user or a fragment.", what);
-
-  return g_str_equal (g_uri_get_scheme (uri), "https") || is_own_host (host, uri) ||
-         sb_fail (
-             error, SB_ERROR_INVALID_ARGUMENTS,
-             "%s is plain http, so others could read the login. Use https, or add %s to network.allow-private if it is on your own network.",
-             what, host);
-}
-
-char *
-sb_url_to_pattern (const char *url)
-{
-  g_autoptr (GUri) uri = parse_url (url);
-  g_autofree char *host = get_host (uri);
-
-  return sb_host_pattern_for (host, g_uri_get_port (uri));
 }
 
 static gboolean
@@ -122,23 +68,10 @@ matches (SbJson json, const char *pattern)
 }
 
 static gboolean
-check_header (SbJson header, GError **error)
-{
-  if (!matches (header, "^[-!#$%&'*+.^_`|~0-9a-z]+\\z"))
-    return sb_fail (
-        error, SB_ERROR_INVALID_ARGUMENTS,
-        "--header takes only the header's name, such as X-Api-Key. The key is asked for.");
-
-  return !matches (
-             header,
-             "^(accept-encoding|connection|content-length|expect|host|keep-alive|proxy-.*|te|transfer-encoding|upgrade)\\z") ||
-         sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                  "That header belongs to the connection, and cannot carry a key.");
-}
-
-static gboolean
 check_kind (SbJson header, SbJson query, SbJson user, SbJson oauth, GError **error)
 {
+  g_autofree char *header_name = sb_json_to_string (header);
+
   if ((header.text != NULL) + (query.text != NULL) + (user.text != NULL) + (oauth.text != NULL) > 1)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "Give only one of --header, --query, --basic and --oauth.");
@@ -151,7 +84,7 @@ check_kind (SbJson header, SbJson query, SbJson user, SbJson oauth, GError **err
         error, SB_ERROR_INVALID_ARGUMENTS,
         "--basic takes only the user's name, without a colon. The password is asked for.");
 
-  return (header.text == NULL || check_header (header, error)) &&
+  return (header_name == NULL || sb_check_key_header (header_name, error)) &&
          (oauth.text == NULL || check_oauth (oauth, error));
 }
 

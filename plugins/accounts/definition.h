@@ -17,10 +17,3 @@ char *sb_definition_read_details (SbJson params, GError **error);
 
 /* Gives the secret to store, {key}, for an account that is not OAuth. */
 char *sb_definition_read_key (SbJson details, SbJson key, GError **error);
-
-/* Whether a login may pass through @url: it is https, or stays on the user's machine or network.
- * @what names it in the error. */
-gboolean sb_check_login_url (const char *what, const char *url, GError **error);
-
-/* The host and the port of a URL that has passed that check, as a pattern. */
-char *sb_url_to_pattern (const char *url);

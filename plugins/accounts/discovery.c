@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#include "accounts/definition.h"
 #include "accounts/fetch.h"
 #include "base/json-writer.h"
+#include "common/url.h"
 
 typedef struct
 {

@@ -15,6 +15,7 @@ typedef struct
   const char *own_url; /* the one that the user gave. Only its host may have a private address */
   const char *form;    /* the body of a POST, or NULL for a GET */
   const char *authorization; /* or NULL */
+  const char *json;          /* in place of a form */
 } SbFetchRequest;
 
 /* @body is absent unless it is a JSON object. @error is set if there was no whole response. */

@@ -9,6 +9,7 @@ shared_module(
   'signing.c',
   'token.c',
   http_listener,
+  http_request,
   name_prefix: '',
   dependencies: [plugin, gio, dependency('libsodium'), dependency('libsoup-3.0', include_type: 'system')],
   install: true,

@@ -17,6 +17,9 @@ capability = declare_dependency(
 )
 
 http_listener = files('http-listener.c')
+http_request = files('http-request.c', 'reader.c', 'url.c')
+mcp_protocol = files('lines.c', 'mcp.c', 'recover-id.c')
+server_events = files('events.c')
 codec_loader = files('picture/codec-loader.c')
 
 wants_pictures = get_option('document').allowed() or get_option('image').allowed() or get_option('video').allowed()

@@ -7,9 +7,9 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "common/recover-id.h"
 #include "mcp/elicitation.h"
 #include "mcp/prompts.h"
-#include "mcp/recover-id.h"
 #include "mcp/resources.h"
 #include "mcp/tasks.h"
 #include "mcp/tools.h"
@@ -84,7 +84,7 @@ handle_initialize (SbRequest *request, SbJson params)
 
   sb_json_add_string (result, "protocolVersion", sb_revision_name (client->legacy_revision));
   sb_json_add (result, "capabilities", sb_json_of ("{" CAPABILITIES ",\"logging\":{}}"));
-  sb_add_server_info (result, "serverInfo");
+  sb_mcp_add_own_info (result, "serverInfo");
   sb_json_add_string (result, "instructions", INSTRUCTIONS);
   sb_request_respond (request, result, "complete", SB_JSON_NONE);
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/message.h"
-#include "mcp/revision.h"
+#include "common/mcp.h"
 
 typedef struct SbClient SbClient;
 

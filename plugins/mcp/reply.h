@@ -8,7 +8,7 @@
 #pragma once
 
 #include "base/message.h"
-#include "mcp/revision.h"
+#include "common/mcp.h"
 
 /* Borrows the JSON that it was made from. */
 typedef struct

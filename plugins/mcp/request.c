@@ -5,7 +5,6 @@
 #include <math.h>
 
 #include "base/json-writer.h"
-#include "build-config.h"
 #include "common/host.h"
 
 struct SbResponses
@@ -115,12 +114,6 @@ send_response (SbRequest *request, const char *member, GString *value)
 }
 
 void
-sb_add_server_info (GString *out, const char *key)
-{
-  sb_json_add (out, key, sb_json_of ("{\"name\":\"sunaba\",\"version\":\"" SB_VERSION "\"}"));
-}
-
-void
 sb_request_respond (SbRequest *request, GString *result, const char *result_type, SbJson meta)
 {
   g_autoptr (GString) out = result;
@@ -134,7 +127,7 @@ sb_request_respond (SbRequest *request, GString *result, const char *result_type
       sb_json_open (out, "_meta", '{');
       sb_json_add_members (out, meta);
       if (is_modern)
-        sb_add_server_info (out, SB_MCP_PREFIX "serverInfo");
+        sb_mcp_add_own_info (out, SB_MCP_PREFIX "serverInfo");
       sb_json_close (out, '}');
     }
 

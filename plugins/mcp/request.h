@@ -7,24 +7,10 @@
 #include "mcp/protocol.h"
 #include "mcp/quirks.h"
 
-#define SB_MCP_PREFIX "io.modelcontextprotocol/"
 #define SB_MCP_TASKS_EXTENSION SB_MCP_PREFIX "tasks"
 #define SB_MCP_META_ADVICE                                                                         \
   "invalid_arguments: _meta needs " SB_MCP_PREFIX "protocolVersion, a string, and " SB_MCP_PREFIX  \
   "clientCapabilities, an object."
-
-enum
-{
-  SB_RPC_PARSE_ERROR = -32700,
-  SB_RPC_INVALID_REQUEST = -32600,
-  SB_RPC_METHOD_NOT_FOUND = -32601,
-  SB_RPC_INVALID_PARAMS = -32602,
-  SB_RPC_INTERNAL_ERROR = -32603,
-  SB_RPC_RESOURCE_NOT_FOUND = -32002,
-  SB_RPC_HEADER_MISMATCH = -32020,
-  SB_RPC_MISSING_CAPABILITY = -32021,
-  SB_RPC_UNSUPPORTED_VERSION = -32022,
-};
 
 /* The responses to a JSON-RPC batch, which are sent together. */
 typedef struct SbResponses SbResponses;
@@ -117,4 +103,3 @@ void sb_request_interrupt (SbRequest *request);
 void sb_client_notify (SbClient *client, SbRequest *request, const char *method, SbJson params);
 
 gboolean sb_is_modern_meta (SbJson meta);
-void sb_add_server_info (GString *out, const char *key);

@@ -3,14 +3,11 @@
 #include "mcp/stdio-transport.h"
 
 #include <fcntl.h>
-#include <string.h>
 
-#include "base/bounds.h"
 #include "base/cleanup.h"
-#include "base/stream.h"
 #include "common/host.h"
+#include "common/lines.h"
 #include "mcp/protocol.h"
-#include "mcp/recover-id.h"
 
 #define FAREWELL_TIMEOUT_MS 200
 
@@ -21,8 +18,7 @@ typedef struct
   int fd; /* until the stream has it */
   SbStream *stream;
   SbClient *client;
-  gsize scanned;      /* bytes of the next line that are known to hold no line break */
-  GString *long_line; /* the edges of a line that is being skipped */
+  SbLines lines;
   gboolean input_ended;
 } Connection;
 
@@ -36,23 +32,18 @@ connection_end (void *user_data)
   if (connection->stream != NULL)
     sb_stream_flush (connection->stream, FAREWELL_TIMEOUT_MS);
   g_clear_pointer (&connection->stream, sb_stream_free);
-  if (connection->long_line != NULL)
-    g_string_free (connection->long_line, TRUE);
+  sb_lines_clear (&connection->lines);
   sb_clear_fd (&connection->fd);
   sb_host_complete (connection->call, sb_json_of ("{}"));
   g_free (connection);
 }
 
-/* A line break in JSON is only ever space between values. */
 static void
 send_line (GString *message, gpointer user_data)
 {
   Connection *connection = user_data;
 
-  for (char *p = message->str; (p = strpbrk (p, "\r\n")) != NULL;)
-    *p = ' ';
-  g_string_append_c (message, '\n');
-  sb_stream_write (connection->stream, &(struct iovec){ message->str, message->len }, 1, -1);
+  sb_lines_write (connection->stream, message);
 }
 
 /* A client that has stopped writing still gets its replies. */
@@ -65,48 +56,21 @@ finish_if_drained (gpointer user_data)
     sb_stream_finish (connection->stream);
 }
 
-static gsize
-skip_long_line (Connection *connection, const char *data, gsize length, gboolean is_last)
+static void
+on_line (const char *text, gsize length, gboolean is_too_long, gpointer user_data)
 {
-  gsize edge = MIN (length, SB_EDGE_BYTES);
-  GString *edges = connection->long_line;
+  Connection *connection = user_data;
 
-  if (edges == NULL)
-    edges = connection->long_line = g_string_new_len (data, SB_EDGE_BYTES);
-
-  g_string_append_len (edges, data + length - edge, (gssize) edge);
-  if (edges->len > 2 * (gsize) SB_EDGE_BYTES)
-    g_string_erase (edges, SB_EDGE_BYTES, (gssize) (edges->len - 2 * (gsize) SB_EDGE_BYTES));
-
-  if (is_last)
-    {
-      sb_client_refuse_oversized (connection->client, edges->str, edges->len, connection);
-      g_string_free (g_steal_pointer (&connection->long_line), TRUE);
-    }
-
-  return length;
+  (is_too_long ? sb_client_refuse_oversized : sb_client_receive) (connection->client, text, length,
+                                                                  connection);
 }
 
 static gsize
 on_input (const char *data, gsize length, gpointer user_data)
 {
   Connection *connection = user_data;
-  const char *end = memchr (data + connection->scanned, '\n', length - connection->scanned);
-  gsize line_length = end != NULL ? (gsize) (end - data) : length;
 
-  connection->scanned = 0;
-  if (connection->long_line != NULL || line_length > SB_MAX_PAYLOAD_BYTES)
-    return skip_long_line (connection, data, line_length, end != NULL) + (end != NULL);
-
-  if (end == NULL)
-    {
-      connection->scanned = length;
-      return 0;
-    }
-
-  if (sb_json_view (data, line_length).length > 0)
-    sb_client_receive (connection->client, data, line_length, connection);
-  return line_length + 1;
+  return sb_lines_read (&connection->lines, data, length, on_line, connection);
 }
 
 static void

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/bounds.h"
-#include "model/events.h"
+#include "common/events.h"
 #include "model/failure.h"
 #include "model/methods.h"
 

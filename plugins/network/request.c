@@ -601,6 +601,15 @@ on_cancelled (void *user_data)
   g_cancellable_cancel (cancellable);
 }
 
+/* A service's request shares its connection only with those that name the same pool. */
+static char *
+name_pool (SbJson params)
+{
+  char *pool = sb_json_get_string (params, "pool");
+
+  return pool != NULL ? pool : g_uuid_string_random ();
+}
+
 void
 sb_request_start (sunaba_call *call, SbJson params)
 {
@@ -608,11 +617,10 @@ sb_request_start (sunaba_call *call, SbJson params)
   gboolean is_service = sb_json_equals (sb_json_get (caller, "kind"), "service");
   Chain *chain = g_new (Chain, 1);
 
-  /* A service's request shares its connection with no other. */
   *chain = (Chain){ call,
                     params,
                     sb_json_get (is_service ? params : caller, "permissions"),
-                    is_service ? g_uuid_string_random () : sb_json_get_string (caller, "taskId"),
+                    is_service ? name_pool (params) : sb_json_get_string (caller, "taskId"),
                     { sb_json_get (params, "follow"), sb_json_get_string (params, "url") } };
   sb_host->on_cancel (call, on_cancelled, chain);
   start_request (chain);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "mcp/recover-id.h"
+#include "common/recover-id.h"
 
 #define ID_PATTERN "\"id\"\\s*:\\s*(-?(?:0|[1-9][0-9]*)|\"[ !#-[\\]-~]*\")\\s*"
 #define PLAIN_MEMBER "\"(?:jsonrpc|method)\"\\s*:\\s*\"[^\"]*\"\\s*"

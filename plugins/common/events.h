@@ -15,6 +15,8 @@ typedef struct
   gboolean is_after_cr;
   GString *data;
   gboolean is_error; /* an event has been marked as one */
+  char *last_id;     /* from which a broken stream can be resumed, or NULL */
+  guint retry_ms;    /* how long the server wants a client to wait before that */
 } SbEvents;
 
 #define SB_EVENTS_INIT                                                                             \

@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "mcp/revision.h"
+#include "common/mcp.h"
+
+#include "base/json-writer.h"
+#include "build-config.h"
 
 static const char *const names[] = {
   [SB_MCP_2024_11_05] = "2024-11-05", [SB_MCP_2025_03_26] = "2025-03-26",
@@ -22,4 +25,10 @@ const char *
 sb_revision_name (SbRevision revision)
 {
   return names[revision];
+}
+
+void
+sb_mcp_add_own_info (GString *out, const char *key)
+{
+  sb_json_add (out, key, sb_json_of ("{\"name\":\"sunaba\",\"version\":\"" SB_VERSION "\"}"));
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "model/events.h"
+#include "common/events.h"
 
 #include <string.h>
 
@@ -9,6 +9,25 @@ sb_events_clear (SbEvents *events)
 {
   g_string_free (events->input, TRUE);
   g_string_free (events->data, TRUE);
+  g_free (events->last_id);
+}
+
+static void
+read_id (SbEvents *events, const char *value, const char *end)
+{
+  value += value < end && *value == ' ';
+  g_free (events->last_id);
+  events->last_id = value < end ? g_strndup (value, end - value) : NULL;
+}
+
+static void
+read_retry (SbEvents *events, const char *value, const char *end)
+{
+  g_autofree char *text = g_strndup (value, end - value);
+  guint64 ms;
+
+  if (g_ascii_string_to_unsigned (g_strstrip (text), 10, 0, G_MAXINT, &ms, NULL))
+    events->retry_ms = ms;
 }
 
 /* Providers repeat an event's name in its data, but some servers mark an error only here. */
@@ -25,6 +44,10 @@ read_line (SbEvents *events, const char *line, gsize length)
   if (g_str_has_prefix (field, "data:") || g_str_has_prefix (field, "error:"))
     g_string_append_c (g_string_append_len (events->data, value + 1, line + length - value - 1),
                        '\n');
+  else if (g_str_has_prefix (field, "id:"))
+    read_id (events, value + 1, line + length);
+  else if (g_str_has_prefix (field, "retry:"))
+    read_retry (events, value + 1, line + length);
 }
 
 GString *
