@@ -5,6 +5,8 @@
  *   kind     "bearer", "header", "query", "basic" or "oauth"
  *   header, query or user
  *   oauth    {clientId, scope?, redirectPort?}, with {authorizeUrl, tokenUrl}, an issuer, or both
+ *
+ * The oauth of an MCP server also has its resource, and what discovery.c has learnt of the issuer.
  */
 
 #pragma once

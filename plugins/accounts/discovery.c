@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "accounts/fetch.h"
+#include "accounts/token.h"
 #include "base/json-writer.h"
 #include "common/url.h"
 
@@ -40,20 +41,74 @@ get_issuer (SbJson json)
   return issuer;
 }
 
+gboolean
+sb_is_same_issuer (const char *a, const char *b)
+{
+  gsize length = strlen (a) - g_str_has_suffix (a, "/");
+
+  return length == strlen (b) - g_str_has_suffix (b, "/") && strncmp (a, b, length) == 0;
+}
+
+static gboolean
+is_for_server (SbJson oauth)
+{
+  return sb_json_get (oauth, "resource").text != NULL;
+}
+
 /* Without offline_access, an OpenID provider gives no refresh token. */
 static char *
 choose_scope (SbJson oauth, SbJson metadata)
 {
   SbJson supported = sb_json_get (metadata, "scopes_supported");
   g_autofree char *given = sb_json_get_string (oauth, "scope");
-  GString *scope = g_string_new (given != NULL                            ? given
-                                 : sb_json_contains (supported, "openid") ? "openid"
-                                                                          : "");
+  GString *scope =
+      g_string_new (given != NULL                                                      ? given
+                    : !is_for_server (oauth) && sb_json_contains (supported, "openid") ? "openid"
+                                                                                       : "");
 
   if (scope->len > 0 && sb_json_contains (supported, "offline_access") &&
       strstr (scope->str, "offline_access") == NULL)
     g_string_append (scope, " offline_access");
   return g_string_free (scope, scope->len == 0);
+}
+
+/* MCP forbids a login that PKCE does not protect. */
+static gboolean
+check_for_server (SbJson oauth, SbJson metadata, GError **error)
+{
+  g_autofree char *url = sb_json_get_string (metadata, "registration_endpoint");
+
+  if (!sb_json_contains (sb_json_get (metadata, "code_challenge_methods_supported"), "S256"))
+    return sb_fail (
+        error, SB_ERROR_PERMISSION_DENIED,
+        "The server's issuer does not offer PKCE, so signing in there is not safe. If the server takes a key, add it with --header.");
+  if (sb_json_get (oauth, "clientId").text != NULL)
+    return TRUE;
+
+  return url != NULL
+             ? sb_check_login_url ("The issuer's registration_endpoint", url, error)
+             : sb_fail (
+                   error, SB_ERROR_SETTINGS_REQUIRED,
+                   "The server's issuer does not let Sunaba register itself. " SB_OWN_CLIENT_ADVICE);
+}
+
+/* An issuer that lists no method takes client_secret_basic. */
+static void
+add_client_terms (GString *out, SbJson metadata)
+{
+  SbJson methods = sb_json_get (metadata, "token_endpoint_auth_methods_supported");
+
+  sb_json_add_string (out, "authMethod",
+                      sb_json_contains (methods, "client_secret_post") &&
+                              !sb_json_contains (methods, "client_secret_basic")
+                          ? "client_secret_post"
+                          : "client_secret_basic");
+  sb_json_add_boolean (out, "needsSecret",
+                       methods.text != NULL && !sb_json_contains (methods, "none"));
+  sb_json_add_boolean (
+      out, "namesItself",
+      sb_json_is_true (sb_json_get (metadata, "authorization_response_iss_parameter_supported")));
+  sb_json_add (out, "registrationUrl", sb_json_get (metadata, "registration_endpoint"));
 }
 
 static char *
@@ -69,15 +124,16 @@ complete (const Discovery *discovery, SbJson metadata, GError **error)
 
   if (!g_str_equal (issuer, discovery->issuer))
     {
-      sb_fail (
-          error, SB_ERROR_INVALID_ARGUMENTS,
-          "The server calls itself \"%s\". Give that as --issuer, or give --authorize-url and --token-url.",
-          shown);
+      sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The server calls itself \"%s\". %s", shown,
+               is_for_server (oauth)
+                   ? "That is not the issuer that was asked, so it cannot be trusted."
+                   : "Give that as --issuer, or give --authorize-url and --token-url.");
       return NULL;
     }
 
   if (!sb_check_login_url ("The issuer's authorization_endpoint", authorize_url, error) ||
-      !sb_check_login_url ("The issuer's token_endpoint", token_url, error))
+      !sb_check_login_url ("The issuer's token_endpoint", token_url, error) ||
+      (is_for_server (oauth) && !check_for_server (oauth, metadata, error)))
     return NULL;
 
   out = sb_json_new ('{');
@@ -87,7 +143,27 @@ complete (const Discovery *discovery, SbJson metadata, GError **error)
   sb_json_add (out, "clientId", sb_json_get (oauth, "clientId"));
   sb_json_add_string (out, "scope", scope);
   sb_json_add (out, "redirectPort", sb_json_get (oauth, "redirectPort"));
+  sb_json_add (out, "resource", sb_json_get (oauth, "resource"));
+  if (is_for_server (oauth))
+    add_client_terms (out, metadata);
   return sb_json_end (out);
+}
+
+/* The revision 2025-03-26 of MCP gives these addresses to a server that describes nothing. */
+static char *
+assume_addresses (const Discovery *discovery, GError **error)
+{
+  g_autofree char *authorize_url = g_strconcat (discovery->issuer, "/authorize", NULL);
+  g_autofree char *token_url = g_strconcat (discovery->issuer, "/token", NULL);
+  g_autofree char *registration_url = g_strconcat (discovery->issuer, "/register", NULL);
+  g_autoptr (GString) metadata = sb_json_new ('{');
+
+  sb_json_add_string (metadata, "issuer", discovery->issuer);
+  sb_json_add_string (metadata, "authorization_endpoint", authorize_url);
+  sb_json_add_string (metadata, "token_endpoint", token_url);
+  sb_json_add_string (metadata, "registration_endpoint", registration_url);
+  sb_json_add (metadata, "code_challenge_methods_supported", sb_json_of ("[\"S256\"]"));
+  return complete (discovery, sb_json_finish (metadata), error);
 }
 
 static void try_next (Discovery *discovery);
@@ -107,11 +183,15 @@ on_fetched (guint status, SbJson metadata, const GError *failure, gpointer user_
       try_next (discovery);
       return;
     }
+  else if (failure == NULL &&
+           sb_json_is_true (sb_json_get (sb_json_of (discovery->oauth), "isAssumed")))
+    oauth = assume_addresses (discovery, &error);
   else
-    sb_fail (
-        &error, SB_ERROR_NOT_FOUND,
-        "%s does not describe itself as an issuer. Check the address, or give --authorize-url and --token-url.",
-        discovery->issuer);
+    sb_fail (&error, SB_ERROR_NOT_FOUND, "%s does not describe itself as an issuer. %s",
+             discovery->issuer,
+             is_for_server (sb_json_of (discovery->oauth))
+                 ? "If the server takes a key, add it with --header."
+                 : "Check the address, or give --authorize-url and --token-url.");
 
   finish (discovery, oauth, failure != NULL ? failure : error);
 }
@@ -119,7 +199,9 @@ on_fetched (guint status, SbJson metadata, const GError *failure, gpointer user_
 static void
 try_next (Discovery *discovery)
 {
-  sb_fetch (&(SbFetchRequest){ discovery->urls[discovery->n_tried++], discovery->issuer },
+  g_autofree char *own_url = sb_oauth_get_own_url (sb_json_of (discovery->oauth));
+
+  sb_fetch (&(SbFetchRequest){ discovery->urls[discovery->n_tried++], own_url },
             discovery->cancellable, on_fetched, discovery);
 }
 
@@ -128,11 +210,14 @@ sb_discover (SbJson oauth, GCancellable *cancellable, SbDiscoveryFunc func, gpoi
 {
   char *issuer = get_issuer (oauth);
   const char *path = strchrnul (strstr (issuer, "://") + strlen ("://"), '/');
-  Discovery discovery = { sb_json_dup (oauth),        issuer, g_new0 (char *, 3), 0,
+  Discovery discovery = { sb_json_dup (oauth),        issuer, g_new0 (char *, 4), 0,
                           g_object_ref (cancellable), func,   user_data };
 
   discovery.urls[0] = g_strdup_printf ("%.*s/.well-known/oauth-authorization-server%s",
                                        (int) (path - issuer), issuer, path);
-  discovery.urls[1] = g_strconcat (issuer, "/.well-known/openid-configuration", NULL);
+  discovery.urls[1] = g_strdup_printf ("%.*s/.well-known/openid-configuration%s",
+                                       (int) (path - issuer), issuer, path);
+  if (*path != '\0')
+    discovery.urls[2] = g_strconcat (issuer, "/.well-known/openid-configuration", NULL);
   try_next (g_memdup2 (&discovery, sizeof discovery));
 }

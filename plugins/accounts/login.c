@@ -6,7 +6,8 @@
 #include <string.h>
 
 #include "accounts/callback.h"
-#include "accounts/discovery.h"
+#include "accounts/registration.h"
+#include "accounts/resource.h"
 #include "accounts/token.h"
 #include "base/cleanup.h"
 #include "base/json-writer.h"
@@ -25,6 +26,7 @@ typedef struct
 
   GCancellable *cancellable;
   char *verifier;
+  char *state;
   SbCallback *callback;
   guint timer; /* while it waits for the browser */
   GError *error;
@@ -47,6 +49,7 @@ end (gpointer user_data)
   g_clear_error (&login->error);
   g_object_unref (login->cancellable);
   g_free (login->verifier);
+  g_free (login->state);
   g_free (login->secret);
   g_free (login->oauth);
 }
@@ -109,6 +112,9 @@ check_response (Login *login, GHashTable *parameters, GError **error)
   if (issuer.text != NULL && sender != NULL && !sb_json_equals (issuer, sender))
     return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
                     "The answer came from another server than the issuer.");
+  if (sender == NULL && sb_json_is_true (sb_json_get (sb_json_of (login->oauth), "namesItself")))
+    return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
+                    "The answer lacks the issuer's name, so it may have come from another server.");
 
   return g_hash_table_lookup (parameters, "code") != NULL ||
          sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The sign-in was refused, with %s.", reason);
@@ -190,12 +196,13 @@ make_challenge (const char *verifier)
 
 /* The user's own parameters, such as Google's access_type, stay in it. */
 static char *
-write_url (Login *login, const char *state)
+write_url (Login *login)
 {
   SbJson oauth = sb_json_of (login->oauth);
   g_autofree char *base = sb_json_get_string (oauth, "authorizeUrl");
   g_autofree char *client_id = sb_json_get_string (oauth, "clientId");
   g_autofree char *scope = sb_json_get_string (oauth, "scope");
+  g_autofree char *resource = sb_json_get_string (oauth, "resource");
   g_autofree char *challenge = make_challenge (login->verifier);
   GString *url = g_string_append (g_string_new (base), strchr (base, '?') == NULL ? "?" : "");
 
@@ -203,7 +210,8 @@ write_url (Login *login, const char *state)
   sb_form_add (url, "client_id", client_id);
   sb_form_add (url, "redirect_uri", sb_callback_get_url (login->callback));
   sb_form_add (url, "scope", scope);
-  sb_form_add (url, "state", state);
+  sb_form_add (url, "state", login->state);
+  sb_form_add (url, "resource", resource);
   sb_form_add (url, "code_challenge", challenge);
   sb_form_add (url, "code_challenge_method", "S256");
 
@@ -214,43 +222,76 @@ write_url (Login *login, const char *state)
 }
 
 static void
-on_described (SbJson oauth, const GError *failure, gpointer user_data)
+send_user_to_issuer (Login *login)
+{
+  g_autofree char *url = write_url (login);
+  g_autofree char *event = sb_json_object ("url", url, NULL);
+
+  login->timer = g_timeout_add_once (PATIENCE_MINUTES * 60 * 1000, on_late, login);
+  sb_host_emit (login->call, "open", sb_json_of (event), -1);
+}
+
+static void
+set_client_secret (Login *login, SbJson client_secret)
+{
+  GString *secret = sb_json_new ('{');
+
+  sb_json_add (secret, "clientSecret", client_secret);
+  g_free (login->secret);
+  login->secret = sb_json_end (secret);
+}
+
+static void
+on_registered (SbJson oauth, SbJson client_secret, const GError *failure, gpointer user_data)
 {
   Login *login = user_data;
-  g_autofree char *state = make_random ();
   g_autoptr (GError) error = NULL;
-  g_autofree char *url = NULL;
-  g_autofree char *event = NULL;
 
-  login->oauth = sb_json_dup (oauth);
-  if (failure != NULL || g_cancellable_set_error_if_cancelled (login->cancellable, &error) ||
-      (login->callback = sb_callback_open (sb_json_to_int (sb_json_get (oauth, "redirectPort"), 0),
-                                           state, on_redirected, login, &error)) == NULL)
+  if (failure != NULL || g_cancellable_set_error_if_cancelled (login->cancellable, &error))
     {
       finish (login, failure != NULL ? failure : error);
       return;
     }
 
-  login->timer = g_timeout_add_once (PATIENCE_MINUTES * 60 * 1000, on_late, login);
-  url = write_url (login, state);
-  event = sb_json_object ("url", url, NULL);
-  sb_host_emit (login->call, "open", sb_json_of (event), -1);
+  g_free (login->oauth);
+  login->oauth = sb_json_dup (oauth);
+  set_client_secret (login, client_secret);
+  send_user_to_issuer (login);
+}
+
+/* A client is registered with its redirect, so the port is opened first. */
+static void
+on_described (SbJson oauth, const GError *failure, gpointer user_data)
+{
+  Login *login = user_data;
+  g_autoptr (GError) error = NULL;
+
+  login->oauth = sb_json_dup (oauth);
+  if (failure != NULL || g_cancellable_set_error_if_cancelled (login->cancellable, &error) ||
+      (login->callback = sb_callback_open (sb_json_to_int (sb_json_get (oauth, "redirectPort"), 0),
+                                           login->state, on_redirected, login, &error)) == NULL)
+    finish (login, failure != NULL ? failure : error);
+  else if (sb_json_get (oauth, "clientId").text == NULL)
+    sb_register (sb_json_of (login->oauth), sb_callback_get_url (login->callback),
+                 login->cancellable, on_registered, login);
+  else
+    send_user_to_issuer (login);
 }
 
 void
 sb_login (sunaba_call *call, SbJson params, SbJson oauth, SbJson client_secret, const char *method,
           SbLoginFunc func)
 {
-  GString *secret = sb_json_new ('{');
   Login *login = g_new (Login, 1);
 
-  sb_json_add (secret, "clientSecret", client_secret);
-  *login = (Login){
-    call, params, NULL, sb_json_end (secret), method, func, g_cancellable_new (), make_random ()
-  };
+  *login = (Login){ call,           params,        NULL, NULL, method, func, g_cancellable_new (),
+                    make_random (), make_random () };
+  set_client_secret (login, client_secret);
   sb_host->on_cancel (call, on_cancelled, login);
-  if (sb_json_get (oauth, "tokenUrl").text == NULL)
-    sb_discover (oauth, login->cancellable, on_described, login);
-  else
+  if (sb_json_get (oauth, "tokenUrl").text != NULL)
     on_described (oauth, NULL, login);
+  else if (sb_json_get (oauth, "resource").text != NULL)
+    sb_discover_resource (oauth, login->cancellable, on_described, login);
+  else
+    sb_discover (oauth, login->cancellable, on_described, login);
 }

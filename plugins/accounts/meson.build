@@ -6,6 +6,8 @@ shared_module(
   'fetch.c',
   'login.c',
   'plugin.c',
+  'registration.c',
+  'resource.c',
   'signing.c',
   'token.c',
   http_listener,

@@ -8,7 +8,9 @@
 #include "accounts/fetch.h"
 #include "accounts/login.h"
 #include "accounts/signing.h"
+#include "base/account-name.h"
 #include "base/json-writer.h"
+#include "common/url.h"
 
 /* A call that goes on once the vault has answered. */
 typedef struct
@@ -150,6 +152,48 @@ renew (sunaba_call *call, SbJson params, SbJson account, GError **error)
       "vault.change-account", write_renewal, error);
 }
 
+static char *
+write_server (SbJson params, SbJson oauth, SbJson secret)
+{
+  GString *out = sb_json_new ('{');
+
+  sb_json_add_members (out, sb_json_get (params, "account"));
+  sb_json_open (out, "details", '{');
+  sb_json_add_members (out, sb_json_get (params, "details"));
+  sb_json_add (out, "oauth", oauth);
+  sb_json_close (out, '}');
+  sb_json_open (out, "secret", '{');
+  sb_json_add_members (out, secret);
+  sb_json_add (out, "server", sb_json_get (params, "server"));
+  sb_json_close (out, '}');
+  return sb_json_end (out);
+}
+
+static void
+sign_in_to_server (sunaba_call *call, SbJson params)
+{
+  SbJson oauth = sb_json_get (params, "oauth");
+  g_autofree char *url = sb_json_get_string (oauth, "resource");
+  g_autoptr (GError) error = NULL;
+
+  if (sb_check_login_url ("The server's address", url, &error))
+    sb_login (call, params, oauth, sb_json_get (params, "clientSecret"),
+              sb_json_is_true (sb_json_get (params, "isNew")) ? "vault.add-account"
+                                                              : "vault.change-account",
+              write_server);
+  else
+    sb_host_fail (call, error);
+}
+
+/* The plugin that runs a server must know of each change to it. */
+static gboolean
+names_server (SbJson params)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+
+  return name != NULL && g_str_has_prefix (name, SB_SERVER_PREFIX);
+}
+
 static void
 invoke (sunaba_call *call, const char *method, const sunaba_message *message)
 {
@@ -163,6 +207,13 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *message)
 
   if (g_str_equal (method, "accounts.sign"))
     sb_sign (call, params);
+  else if (g_str_equal (method, "accounts.sign-in"))
+    sign_in_to_server (call, params);
+  else if (names_server (params))
+    sb_host->fail (
+        call, &(sunaba_error){
+                  "invalid_arguments",
+                  "That is the name of a server, not of an account. See: sunaba server list" });
   else if (g_str_equal (method, "accounts.list"))
     ask_vault ("vault.list-accounts", sb_json_of ("{}"), (Step){ call, params, list });
   else if (g_str_equal (method, "accounts.add"))

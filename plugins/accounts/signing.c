@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "accounts/token.h"
+#include "base/account-name.h"
 #include "base/cleanup.h"
 #include "base/json-writer.h"
 #include "base/respellings.h"
@@ -208,12 +209,15 @@ static void
 on_lapse_stored (const sunaba_message *result, const sunaba_error *failure, void *user_data)
 {
   Job *job = user_data;
+  const char *kind = sb_account_get_kind (job->name);
+  const char *name = sb_account_get_plain_name (job->name);
+  g_autofree char *title = g_strdup_printf ("this %s's login has lapsed", kind);
   g_autofree char *body =
-      g_strdup_printf ("Tools cannot use it until you run: sunaba account renew %s", job->name);
+      g_strdup_printf ("Tools cannot use it until you run: sunaba %s renew %s", kind, name);
   g_autoptr (GString) notice = sb_json_new ('{');
 
-  sb_json_add_string (notice, "tool", job->name);
-  sb_json_add_string (notice, "title", "this account's login has lapsed");
+  sb_json_add_string (notice, "tool", name);
+  sb_json_add_string (notice, "title", title);
   sb_json_add_string (notice, "body", body);
   sb_json_add_boolean (notice, "needsUser", TRUE);
   if (failure == NULL)
@@ -259,6 +263,8 @@ static void
 on_refreshed (SbJson secret, const GError *failure, gboolean is_final, gpointer user_data)
 {
   Job *job = user_data;
+  const char *kind = sb_account_get_kind (job->name);
+  const char *name = sb_account_get_plain_name (job->name);
   g_autoptr (GError) error = NULL;
 
   if (failure == NULL)
@@ -271,8 +277,8 @@ on_refreshed (SbJson secret, const GError *failure, gboolean is_final, gpointer 
     {
       sb_fail (
           &error, failure->code,
-          "The login of the account %s could not be refreshed. %s Try again later. If it goes on, the user can run: sunaba account renew %s",
-          job->name, failure->message, job->name);
+          "The login of the %s %s could not be refreshed. %s Try again later. If it goes on, the user can run: sunaba %s renew %s",
+          kind, name, failure->message, kind, name);
       finish (job, SB_JSON_NONE, error);
     }
 }

@@ -42,6 +42,17 @@ sb_oauth_describe_error (const char *code, const char *description)
   return g_strdup_printf ("\"%s\"", g_strdelimit (start, "\"\r\n\t\033", ' '));
 }
 
+char *
+sb_oauth_get_own_url (SbJson oauth)
+{
+  SbJson resource, issuer, token_url;
+
+  sb_json_unpack (oauth, "resource", &resource, "issuer", &issuer, "tokenUrl", &token_url, NULL);
+  return sb_json_to_string (resource.text != NULL ? resource
+                            : issuer.text != NULL ? issuer
+                                                  : token_url);
+}
+
 static gboolean
 is_token (SbJson json)
 {
@@ -77,6 +88,7 @@ write_secret (const Request *request, SbJson answer)
                is_token (refresh) ? refresh : sb_json_get (old, "refreshToken"));
   sb_json_add (out, "clientSecret", sb_json_get (old, "clientSecret"));
   sb_json_add (out, "formerToken", sb_json_get (old, "accessToken"));
+  sb_json_add (out, "server", sb_json_get (old, "server"));
   add_times (out, sb_json_get (answer, "expires_in"), request->sent_ms);
   return sb_json_end (out);
 }
@@ -140,14 +152,20 @@ sb_token_request (SbJson oauth, SbJson secret, GString *form, GCancellable *canc
 {
   g_autoptr (GString) body = form;
   g_autofree char *url = sb_json_get_string (oauth, "tokenUrl");
-  g_autofree char *issuer = sb_json_get_string (oauth, "issuer");
+  g_autofree char *own_url = sb_oauth_get_own_url (oauth);
+  g_autofree char *resource = sb_json_get_string (oauth, "resource");
   g_autofree char *client_id = sb_json_get_string (oauth, "clientId");
   g_autofree char *client_secret = sb_json_get_string (secret, "clientSecret");
   g_autofree char *authorization =
-      client_secret != NULL ? write_authorization (client_id, client_secret) : NULL;
+      client_secret != NULL &&
+              !sb_json_equals (sb_json_get (oauth, "authMethod"), "client_secret_post")
+          ? write_authorization (client_id, client_secret)
+          : NULL;
   Request request = { sb_json_dup (secret), g_get_real_time () / 1000, func, user_data };
 
-  sb_form_add (body, "client_id", client_secret == NULL ? client_id : NULL);
-  sb_fetch (&(SbFetchRequest){ url, issuer != NULL ? issuer : url, body->str, authorization },
-            cancellable, on_fetched, g_memdup2 (&request, sizeof request));
+  sb_form_add (body, "client_id", authorization == NULL ? client_id : NULL);
+  sb_form_add (body, "client_secret", authorization == NULL ? client_secret : NULL);
+  sb_form_add (body, "resource", resource);
+  sb_fetch (&(SbFetchRequest){ url, own_url, body->str, authorization }, cancellable, on_fetched,
+            g_memdup2 (&request, sizeof request));
 }

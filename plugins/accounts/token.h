@@ -4,7 +4,8 @@
  *
  *   accessToken, refreshToken?, clientSecret?
  *   expiresMs?, refreshMs?   when it ends, and when to refresh it, since 1970
- *   formerToken?             the access token before this one, which may still be good */
+ *   formerToken?             the access token before this one, which may still be good
+ *   server?                  for an MCP server, what the mcp-client plugin keeps */
 
 #pragma once
 
@@ -23,6 +24,9 @@ void sb_form_add (GString *form, const char *name, const char *value);
  * lacks is kept from @secret. */
 void sb_token_request (SbJson oauth, SbJson secret, GString *form, GCancellable *cancellable,
                        SbTokenFunc func, gpointer user_data);
+
+/* The address that the user gave, which alone may be private. */
+char *sb_oauth_get_own_url (SbJson oauth);
 
 /* An authorization server's own words, fit for a message. Either may be NULL. */
 char *sb_oauth_describe_error (const char *code, const char *description);
