@@ -32,7 +32,7 @@ gmodule = dependency('gmodule-no-export-2.0', include_type: 'system')
 libm = cc.find_library('m')
 
 capability_ids = ['archive', 'audio', 'browser', 'document', 'image', 'model', 'video']
-service_ids = ['accounts', 'autostart', 'doctor', 'guide', 'mcp', 'network', 'notify', 'packages', 'scheduler', 'secrets']
+service_ids = ['accounts', 'autostart', 'doctor', 'guide', 'mcp', 'mcp-client', 'network', 'notify', 'packages', 'scheduler', 'secrets']
 
 # The programs find their private parts relative to themselves.
 parts_dir = get_option('libdir') / 'sunaba'
@@ -83,7 +83,7 @@ import('pkgconfig').generate(
 
 # Declared here so that they lie side by side at the top of the build folder.
 sunabad = executable('sunabad', 'core/daemon/main.c', dependencies: daemon, install: true)
-sunaba = executable('sunaba', cli_sources, dependencies: frontend, install: true)
+sunaba = executable('sunaba', cli_sources, dependencies: [frontend, toml], install: true)
 sunaba_mcp = executable('sunaba-mcp', mcp_stdio_sources, dependencies: frontend, install: true)
 
 if get_option('desktop').allowed()

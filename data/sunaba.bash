@@ -16,13 +16,14 @@ _sunaba() {
   else
     case $typed in
     '') choices=$(cut -d' ' -f1 <<<"$usages") ;;
-    account | config | files | plugin | schedule | settings) choices=$(grep "^$typed " <<<"$usages" | cut -d' ' -f2) ;;
+    account | config | files | plugin | schedule | server | settings) choices=$(grep "^$typed " <<<"$usages" | cut -d' ' -f2) ;;
     approve | deny | history | rollback | run | show | uninstall | 'schedule add' | 'settings list' | 'settings set' | 'settings unset')
       key=name choices=$(_sunaba_names list)
       ;;
     'account renew' | 'account rm' | 'account set') key=name choices=$(_sunaba_names account list) ;;
+    'server check' | 'server renew' | 'server rm' | 'server set') key=name choices=$(_sunaba_names server list) ;;
     answer | apply | cancel | task | undo) key=taskId choices=$(_sunaba_names history) ;;
-    connect) choices='claude-code claude-desktop codex cursor gemini vscode' ;;
+    connect | 'server import') choices='claude-code claude-desktop codex cursor gemini vscode' ;;
     esac
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")

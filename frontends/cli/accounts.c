@@ -9,13 +9,6 @@
 #include "cli/cli.h"
 
 static gboolean
-fail_usage (GError **error, const char *message)
-{
-  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, message);
-  return FALSE;
-}
-
-static gboolean
 add_approves (GString *params, const SbAccountOptions *options, GError **error)
 {
   sb_json_add_string (params, "approves",
@@ -23,7 +16,7 @@ add_approves (GString *params, const SbAccountOptions *options, GError **error)
                       : options->ask_always ? "all"
                                             : "writes");
   return !(options->allow_writes && options->ask_always) ||
-         fail_usage (error, "Give only one of --allow-writes and --ask-always.");
+         sb_fail_usage (error, "Give only one of --allow-writes and --ask-always.");
 }
 
 static gboolean
@@ -35,10 +28,10 @@ add_oauth (GString *params, const SbAccountOptions *options, GError **error)
     return (options->client_id == NULL && options->issuer == NULL &&
             options->authorize_url == NULL && options->token_url == NULL && scope == NULL &&
             !options->client_secret && options->redirect_port == 0) ||
-           fail_usage (error,
-                       "Some of these options are for OAuth. Add --oauth, or leave them out.");
+           sb_fail_usage (error,
+                          "Some of these options are for OAuth. Add --oauth, or leave them out.");
   if (options->client_id == NULL)
-    return fail_usage (
+    return sb_fail_usage (
         error,
         "OAuth needs --client-id. Register an app with the provider, with the redirect http://127.0.0.1/callback.");
 
@@ -63,7 +56,7 @@ add_definition (GString *params, SbCli *cli, GError **error)
   g_auto (GStrv) hosts = joined != NULL ? g_strsplit (joined, ",", -1) : NULL;
 
   if (hosts == NULL || hosts[0] == NULL)
-    return fail_usage (error, "Name the host that gets the key, as in: --host api.example.com");
+    return sb_fail_usage (error, "Name the host that gets the key, as in: --host api.example.com");
 
   sb_json_add_string (params, "name", cli->args[0]);
   sb_json_add_strv (params, "hosts", (const char *const *) hosts);
@@ -73,9 +66,8 @@ add_definition (GString *params, SbCli *cli, GError **error)
   return add_approves (params, options, error) && add_oauth (params, options, error);
 }
 
-/* So that nobody types a key, or signs in, for nothing. */
-static gboolean
-check_master_key (SbCli *cli, GError **error)
+gboolean
+sb_check_master_key (SbCli *cli, GError **error)
 {
   g_autofree char *finding = sb_cli_call (cli, "vault.check-key", g_strdup ("{}"), error);
   g_autofree char *text = sb_json_get_string (sb_json_of (finding), "text");
@@ -127,14 +119,19 @@ on_event (const char *name, SbJson event, gpointer user_data)
                  NULL, NULL, NULL, NULL);
 }
 
+char *
+sb_call_with_sign_in (SbCli *cli, const char *method, SbJson params, GError **error)
+{
+  sb_client_start (cli->client, method, params, -1);
+  return sb_client_finish (cli->client, on_event, cli, error);
+}
+
 static gboolean
 store (SbCli *cli, const char *method, GString *params, GError **error)
 {
-  g_autofree char *result = NULL;
+  g_autofree char *result = sb_call_with_sign_in (cli, method, sb_json_finish (params), error);
 
-  sb_client_start (cli->client, method, sb_json_finish (params), -1);
-  if ((result = sb_client_finish (cli->client, on_event, cli, error)) == NULL ||
-      sb_cli_print_json (cli, result))
+  if (result == NULL || sb_cli_print_json (cli, result))
     return result != NULL;
 
   sb_printf (stdout, "Stored %s. A tool uses it with this in its metadata: accounts: [\"%s\"]\n",
@@ -159,7 +156,7 @@ sb_command_account_add (SbCli *cli, GError **error)
   check = g_string_new (params->str);
   sb_json_add_boolean (check, "checkOnly", TRUE);
   checked = sb_cli_call (cli, "accounts.add", sb_json_end (check), error);
-  return checked != NULL && check_master_key (cli, error) &&
+  return checked != NULL && sb_check_master_key (cli, error) &&
          add_secret (params, cli, cli->account.oauth, cli->account.user != NULL, error) &&
          store (cli, "accounts.add", params, error);
 }
@@ -185,7 +182,7 @@ sb_command_account_renew (SbCli *cli, GError **error)
                     "There is no account named %s. See: sunaba account list", cli->args[0]);
 
   sb_json_add_string (params, "name", cli->args[0]);
-  return check_master_key (cli, error) &&
+  return sb_check_master_key (cli, error) &&
          add_secret (params, cli, sb_json_equals (kind, "oauth"), sb_json_equals (kind, "basic"),
                      error) &&
          store (cli, "accounts.renew", params, error);

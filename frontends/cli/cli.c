@@ -86,3 +86,10 @@ sb_parse_duration (const char *option, const char *text, gint64 *ms, GError **er
   *ms = (gint64) count * unit_us[unit - units] / 1000;
   return TRUE;
 }
+
+gboolean
+sb_fail_usage (GError **error, const char *message)
+{
+  g_set_error_literal (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, message);
+  return FALSE;
+}

@@ -29,6 +29,16 @@ typedef struct
   gboolean ask_always;
 } SbAccountOptions;
 
+/* The options of sunaba server, beside those that it shares with sunaba account. */
+typedef struct
+{
+  char *url;
+  char **env;
+  char **secrets;
+  char **headers;
+  gboolean all;
+} SbServerOptions;
+
 /* One invocation. */
 typedef struct
 {
@@ -50,6 +60,7 @@ typedef struct
   gboolean write;
   gboolean http;
   SbAccountOptions account;
+  SbServerOptions server;
   SbClient *client;
 } SbCli;
 
@@ -84,6 +95,16 @@ gboolean sb_offer_key_file (SbCli *cli, const char *problem);
 SbCommand sb_command_account_add, sb_command_account_list, sb_command_account_rm,
     sb_command_account_renew, sb_command_account_set;
 
+/* So that nobody types a key, or signs in, for nothing. */
+gboolean sb_check_master_key (SbCli *cli, GError **error);
+
+/* Calls a method that may send the user to their browser. The client must be connected. */
+char *sb_call_with_sign_in (SbCli *cli, const char *method, SbJson params, GError **error);
+
+/* servers.c and server-import.c */
+SbCommand sb_command_server_add, sb_command_server_list, sb_command_server_check,
+    sb_command_server_renew, sb_command_server_set, sb_command_server_rm, sb_command_server_import;
+
 /* files.c */
 SbCommand sb_command_files_path, sb_command_files_ls, sb_command_files_put, sb_command_files_get;
 SbCommand sb_command_files_share, sb_command_files_unshare, sb_command_files_usage,
@@ -99,6 +120,9 @@ SbCommand sb_command_config_path, sb_command_config_list, sb_command_config_get,
 SbCommand sb_command_stop;
 
 /* cli.c */
+
+/* Fails with G_OPTION_ERROR. */
+gboolean sb_fail_usage (GError **error, const char *message);
 
 /* Connects on first use. */
 SbClient *sb_cli_get_client (SbCli *cli, GError **error);

@@ -83,7 +83,7 @@ gboolean
 sb_command_connect (SbCli *cli, GError **error)
 {
   const SbAssistant *assistant = cli->args[0] != NULL ? sb_assistant_find (cli->args[0]) : NULL;
-  g_autoptr (GString) ids = g_string_new (NULL);
+  g_autofree char *ids = sb_assistants_list_ids ();
 
   if (assistant != NULL && !cli->http)
     return connect_assistant (cli, assistant, error);
@@ -95,9 +95,7 @@ sb_command_connect (SbCli *cli, GError **error)
       return TRUE;
     }
 
-  for (assistant = sb_assistants; assistant->id != NULL; assistant++)
-    g_string_append_printf (ids, "%s | ", assistant->id);
-  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE, "Usage: sunaba connect [%s--http]",
-               ids->str);
+  g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_BAD_VALUE,
+               "Usage: sunaba connect [%s | --http]", ids);
   return FALSE;
 }

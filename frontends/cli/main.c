@@ -52,6 +52,20 @@ static const Command commands[] = {
   { "account set", "NAME [--allow-writes|--ask-always]",
     "Choose what needs your approval; with neither, writes do", sb_command_account_set, 1, 1 },
   { "account rm", "NAME", "Remove an account", sb_command_account_rm, 1, 1 },
+  { "server add",
+    "NAME [--allow-writes] [--env KEY=VALUE] [--secret KEY] -- COMMAND ARGS...|--url URL [--header NAME] [--client-id ID] [--client-secret] [--scope S] [--redirect-port N]",
+    "Let tools call another MCP server", sb_command_server_add, 1, G_MAXUINT },
+  { "server import", "CLIENT [NAME...|--all] [--allow-writes]",
+    "Add servers from an MCP client's configuration", sb_command_server_import, 1, G_MAXUINT },
+  { "server list", "", "List the servers, without their secrets", sb_command_server_list, 0, 0 },
+  { "server check", "NAME", "Start a server and list its tools, or say why not",
+    sb_command_server_check, 1, 1 },
+  { "server renew",
+    "NAME [--env KEY=VALUE] [--secret KEY] [--header NAME] [--client-id ID] [--client-secret] [--scope S] [--redirect-port N]",
+    "Enter new secrets, or sign in again", sb_command_server_renew, 1, 1 },
+  { "server set", "NAME [--allow-writes]", "Choose whether its writes need your approval",
+    sb_command_server_set, 1, 1 },
+  { "server rm", "NAME", "Stop and remove a server", sb_command_server_rm, 1, 1 },
   { "schedule add",
     "TOOL CRON|--watch PATH [--pattern GLOB] [--args JSON] [--tz ZONE] [--no-catch-up]",
     "Run a tool at set times, or as files arrive", sb_command_schedule_add, 1, 2 },
@@ -156,6 +170,18 @@ takes_option (const Command *command, const char *name)
   return found != NULL && strchr (" |]", found[strlen (option)]) != NULL;
 }
 
+/* Adds those of @entries that the command takes, unless one of that name is among @added. */
+static void
+add_options (GOptionContext *context, const Command *command, const GOptionEntry *entries,
+             GHashTable *added)
+{
+  for (; entries->long_name != NULL; entries++)
+    if (takes_option (command, entries->long_name) &&
+        g_hash_table_add (added, (char *) entries->long_name))
+      g_option_context_add_main_entries (context, (GOptionEntry[]){ *entries, G_OPTION_ENTRY_NULL },
+                                         NULL);
+}
+
 /* Arguments are taken as file names are, as bytes: MCP clients and scripts
  * often run without a UTF-8 locale. */
 static gboolean
@@ -217,6 +243,22 @@ parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError
       "Read the app's secret, at a prompt or from stdin", NULL },
     { "redirect-port", 0, 0, G_OPTION_ARG_INT, &account->redirect_port,
       "The port of http://127.0.0.1/callback (any)", "N" },
+    G_OPTION_ENTRY_NULL,
+  };
+  const GOptionEntry of_servers[] = {
+    { "url", 0, 0, G_OPTION_ARG_FILENAME, &cli->server.url,
+      "The address of a remote server, in place of a command", "URL" },
+    { "env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->server.env,
+      "A variable for the command. May be repeated", "KEY=VALUE" },
+    { "secret", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->server.secrets,
+      "A variable whose value is read at a prompt or from stdin. May be repeated", "KEY" },
+    { "header", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->server.headers,
+      "A header whose value is read at a prompt or from stdin. May be repeated", "NAME" },
+    { "allow-writes", 0, 0, G_OPTION_ARG_NONE, &account->allow_writes,
+      "Let every tool call those of its tools that are not read-only, unasked", NULL },
+    { "all", 0, 0, G_OPTION_ARG_NONE, &cli->server.all, "Take all that are enabled, without asking",
+      NULL },
+    G_OPTION_ENTRY_NULL,
   };
   const GOptionEntry common[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, &cli->json, "Print JSON", NULL },
@@ -225,14 +267,14 @@ parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError
   };
   g_autofree char *program = g_strconcat ("sunaba ", command->name, NULL);
   g_autoptr (GOptionContext) context = g_option_context_new (command->usage);
+  g_autoptr (GHashTable) added = g_hash_table_new (g_str_hash, g_str_equal);
 
   g_set_prgname (program);
   g_option_context_set_summary (context, command->summary);
   g_option_context_add_main_entries (context, common, NULL);
-  for (gsize i = 0; i < G_N_ELEMENTS (optional); i++)
-    if (takes_option (command, optional[i].long_name))
-      g_option_context_add_main_entries (
-          context, (GOptionEntry[]){ optional[i], G_OPTION_ENTRY_NULL }, NULL);
+  if (g_str_has_prefix (command->name, "server "))
+    add_options (context, command, of_servers, added);
+  add_options (context, command, optional, added);
 
   if (!g_option_context_parse (context, &argc, &argv, error))
     return FALSE;
@@ -273,6 +315,15 @@ clear_account_options (SbAccountOptions *account)
   g_free (account->client_id);
 }
 
+static void
+clear_server_options (SbServerOptions *server)
+{
+  g_free (server->url);
+  g_strfreev (server->env);
+  g_strfreev (server->secrets);
+  g_strfreev (server->headers);
+}
+
 static int
 run_command (const Command *command, int argc, char **argv)
 {
@@ -298,6 +349,7 @@ run_command (const Command *command, int argc, char **argv)
   g_free (cli.watch);
   g_free (cli.pattern);
   clear_account_options (&cli.account);
+  clear_server_options (&cli.server);
   if (ok)
     return EXIT_SUCCESS;
 

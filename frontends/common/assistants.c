@@ -39,6 +39,16 @@ sb_assistant_find (const char *id)
   return NULL;
 }
 
+char *
+sb_assistants_list_ids (void)
+{
+  GString *ids = g_string_new (NULL);
+
+  for (const SbAssistant *assistant = sb_assistants; assistant->id != NULL; assistant++)
+    g_string_append_printf (ids, "%s%s", ids->len > 0 ? " | " : "", assistant->id);
+  return g_string_free (ids, FALSE);
+}
+
 static char *
 get_path_variable (const char *name)
 {

@@ -21,6 +21,9 @@ typedef struct
 extern const SbAssistant sb_assistants[];
 
 const SbAssistant *sb_assistant_find (const char *id);
+
+/* Their ids, with " | " between them. */
+char *sb_assistants_list_ids (void);
 char *sb_assistant_get_path (const SbAssistant *assistant);
 
 /* What to paste into its file. With NULL, the block that most clients take. */

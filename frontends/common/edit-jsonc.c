@@ -35,10 +35,8 @@ skip_string (char *at)
   return at + (*at == '"');
 }
 
-/* Returns JSON in which all has the same place as in @text: comments and trailing commas are
- * blanks. */
-static char *
-blank_extras (const char *text)
+char *
+sb_jsonc_to_json (const char *text)
 {
   char *json = g_strdup (text);
   char *comma = NULL;
@@ -117,7 +115,7 @@ add_member (GString *text, const char *json, SbJson object, const char *const *p
 
   /* It needs a comma before it, unless it is the first or there is a trailing one. */
   sb_edit_splice (text, end, 0, member->str);
-  after = blank_extras (text->str);
+  after = sb_jsonc_to_json (text->str);
   if (!sb_json_parse (after, text->len, SB_MAX_JSON_DEPTH, &object, NULL))
     sb_edit_splice (text, last_end, 0, ",");
 }
@@ -125,7 +123,7 @@ add_member (GString *text, const char *json, SbJson object, const char *const *p
 gboolean
 sb_jsonc_set (GString *text, const char *const *path, const char *value, GError **error)
 {
-  g_autofree char *json = blank_extras (text->str);
+  g_autofree char *json = sb_jsonc_to_json (text->str);
   g_autofree char *quoted = sb_edit_quote (value);
   g_autoptr (GError) problem = NULL;
   SbJson found;

@@ -17,6 +17,10 @@ typedef gboolean SbEditFunc (GString *text, const char *const *path, const char 
 SbEditFunc sb_jsonc_set;
 SbEditFunc sb_toml_set;
 
+/* Returns JSON in which all has the same place as in @text: comments and trailing commas are
+ * blanks. It is not checked. */
+char *sb_jsonc_to_json (const char *text);
+
 /* @value in quotes, as both formats read it. */
 char *sb_edit_quote (const char *value);
 

@@ -191,7 +191,7 @@ names_server (SbJson params)
 {
   g_autofree char *name = sb_json_get_string (params, "name");
 
-  return name != NULL && g_str_has_prefix (name, SB_SERVER_PREFIX);
+  return name != NULL && sb_account_is_server (name);
 }
 
 static void

@@ -23,6 +23,7 @@ test("doctor finds a healthy installation healthy", async (t) => {
       "plugin guide",
       "plugin image",
       "plugin mcp",
+      "plugin mcp-client",
       "plugin model",
       "plugin network",
       "plugin notify",

@@ -3,12 +3,9 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import fs from "node:fs";
-import http from "node:http";
 import { test } from "node:test";
 import { isAlive, until } from "../../../tests/e2e/support/home.js";
 import { assertError, textOf } from "../../../tests/e2e/support/mcp.js";
-import { listen } from "../../../tests/e2e/support/servers.js";
 import { Session } from "../../../tests/e2e/support/session.js";
 import { ClockedHome } from "../../scheduler/tests/support.js";
 import { CLIENT_SECRET, HOUR_MS, browse, startProvider, useBrowser } from "./provider.js";
