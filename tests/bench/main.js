@@ -12,6 +12,7 @@ const TITLES = {
   modules: "Libraries",
   packages: "npm packages",
   accounts: "Accounts",
+  servers: "Other MCP servers",
   load: "Under load",
   scale: "At ten times the size",
   folders: "Your own folders",
