@@ -42,6 +42,7 @@ words = declare_dependency(
     'words',
     'base/words/approval.c',
     'base/words/difference.c',
+    'base/words/failures.c',
     'base/words/permissions.c',
     'base/words/question.c',
     'base/words/rehearsal.c',

@@ -35,7 +35,11 @@ char *
 sb_accounts_put_in_words (const char *names)
 {
   GString *words = g_string_new (names);
+  const char *last = strrchr (words->str, ',');
+  gssize at = last != NULL ? last - words->str : 0;
 
+  if (last != NULL)
+    g_string_insert (g_string_erase (words, at, 1), at, " and");
   g_string_replace (words, SB_SERVER_PREFIX, "the server ", 0);
   return g_string_free (words, FALSE);
 }

@@ -97,7 +97,8 @@ go_on_in_copy (Change *change, GError **error)
   SbHandle *handle = change->handle;
   SbAccess *access = handle->access;
   const SbPlace *place = change->place;
-  gboolean is_own = sb_access_is_shared_own (access, handle->fd);
+  gboolean is_own = sb_access_is_own (access, handle->fd);
+  gboolean is_shared_own = !is_own && sb_access_is_shared_own (access, handle->fd);
   struct stat wanted = change->st;
   g_autoptr (SbStaged) copy = NULL;
 
@@ -112,6 +113,8 @@ go_on_in_copy (Change *change, GError **error)
   if (place != NULL && !sb_access_put (access, &(SbPut){ place, copy }, 1, is_own, error))
     return FALSE;
 
+  if (is_shared_own)
+    sb_access_note_shared_own (access, copy->fd);
   handle->flags &= ~SB_OPEN_COPY;
   sb_handles_redirect (access, &change->st, copy->fd);
   return locate (change, error);

@@ -46,6 +46,9 @@ void sb_access_note_written (SbAccess *access, const char *path);
 void sb_access_note_removed (SbAccess *access, const char *path);
 void sb_access_note_own (SbAccess *access, int fd);
 
+/* For a copy of a file that another of its tree wrote, which may hold that one's secret. */
+void sb_access_note_shared_own (SbAccess *access, int fd);
+
 /* Whether another access counts the file as its own. */
 gboolean sb_access_is_anothers (SbAccess *access, int fd);
 

@@ -20,7 +20,7 @@
 typedef struct
 {
   SbAccess *head;
-  SbAccess *writer; /* NULL once it has ended */
+  SbAccess *writer; /* NULL once it has ended, or if several have written */
 } Owner;
 
 /* A file's identity → its Owner. */
@@ -191,8 +191,8 @@ sb_access_is_anothers (SbAccess *access, int fd)
   return owner.head != NULL && owner.writer != access;
 }
 
-void
-sb_access_note_own (SbAccess *access, int fd)
+static void
+note_owner (SbAccess *access, SbAccess *writer, int fd)
 {
   char *identity =
       access->tracks_own || g_hash_table_size (owners) > 0 ? sb_identify (fd, "") : NULL;
@@ -200,15 +200,27 @@ sb_access_note_own (SbAccess *access, int fd)
   /* A new file is never an earlier owner's, whatever number it has. */
   if (access->tracks_own)
     {
-      g_ptr_array_add (access->own, identity);
+      g_ptr_array_add (writer != NULL ? writer->own : access->head->own, identity);
       g_hash_table_insert (owners, g_strdup (identity),
-                           g_memdup2 (&(Owner){ access->head, access }, sizeof (Owner)));
+                           g_memdup2 (&(Owner){ access->head, writer }, sizeof (Owner)));
     }
   else if (identity != NULL)
     {
       g_hash_table_remove (owners, identity);
       g_free (identity);
     }
+}
+
+void
+sb_access_note_own (SbAccess *access, int fd)
+{
+  note_owner (access, access, fd);
+}
+
+void
+sb_access_note_shared_own (SbAccess *access, int fd)
+{
+  note_owner (access, NULL, fd);
 }
 
 gboolean

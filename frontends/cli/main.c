@@ -28,7 +28,7 @@ static const Command commands[] = {
   { "install", "FILE", "Install a tool, or a new version of it", sb_command_install, 1, 1 },
   { "uninstall", "NAME [--purge]", "Remove a tool with its settings, state and schedules",
     sb_command_uninstall, 1, 1 },
-  { "list", "[WORDS…]", "List the installed tools, or search them and those of your servers",
+  { "list", "[WORDS...]", "List the installed tools, or search them and those of your servers",
     sb_command_list, 0, G_MAXINT },
   { "show", "NAME", "Print a tool's permissions and source", sb_command_show, 1, 1 },
   { "rollback", "NAME", "Go back to a tool's previous version", sb_command_rollback, 1, 1 },

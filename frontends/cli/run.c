@@ -9,6 +9,7 @@
 
 #include "base/bounds.h"
 #include "base/places.h"
+#include "base/words/failures.h"
 #include "base/words/question.h"
 #include "base/words/rehearsal.h"
 #include "cli/cli.h"
@@ -175,6 +176,7 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
   g_autoptr (GString) console = g_string_new (NULL);
   g_autoptr (GString) json = sb_json_new ('{');
   g_autofree char *refused = NULL;
+  g_auto (GStrv) failures = sb_list_failed_calls (task);
 
   SbJson id, result, console_json, receipt;
   gboolean failed;
@@ -213,7 +215,8 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
   if (*refused != '\0')
     sb_printf (stderr, "Refused hosts: %s\n", refused);
 
-  sb_print_list (stderr, "Failed call", sb_json_get (receipt, "failedCalls"));
+  for (char **line = failures; *line != NULL; line++)
+    sb_printf (stderr, "Failed call: %s\n", *line);
   sb_print_list (stderr, "Note", sb_json_get (receipt, "notices"));
   print_rehearsal (id, sb_json_get (receipt, "rehearsal"));
 

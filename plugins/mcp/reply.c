@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/json-writer.h"
+#include "base/words/failures.h"
 #include "base/words/rehearsal.h"
 #include "mcp/resources.h"
 
@@ -176,9 +177,9 @@ add_console (SbReply *reply, SbJson console)
 }
 
 static void
-add_failed_calls (SbReply *reply, SbJson calls)
+add_failed_calls (SbReply *reply, SbJson task)
 {
-  g_auto (GStrv) lines = sb_json_to_strv (calls);
+  g_auto (GStrv) lines = sb_list_failed_calls (task);
   g_autoptr (GString) list = g_string_new (NULL);
   guint n_lines = g_strv_length (lines);
 
@@ -320,7 +321,7 @@ sb_reply_from_task (SbJson task)
     add_console (reply, console);
   if (refused.text != NULL)
     add_refused_hosts (reply, refused);
-  add_failed_calls (reply, sb_json_get (receipt, "failedCalls"));
+  add_failed_calls (reply, task);
   add_packages (reply, task);
   add_rehearsal (reply, sb_json_get (receipt, "rehearsal"));
   add_links (reply, sb_json_get (receipt, "filesWritten"));

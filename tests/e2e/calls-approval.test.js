@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { KEY, setUp as setUpAccounts } from "../../plugins/accounts/tests/support.js";
 import { caught, idOf, setUp, source } from "./support/calls.js";
 import { ELICITING_CLIENTS } from "./support/eliciting.js";
+import { until } from "./support/home.js";
 import { assertError, textOf } from "./support/mcp.js";
 
 const READ = 'return fs.readFile(input.path ?? "/Documents/a", "utf8");';
@@ -192,7 +193,7 @@ test("a secret reaches another tool only with approval, and is masked there too"
   assertError(
     await client.call("holder", { passes: true }),
     "approval_required",
-    /arguments hold a secret of the tool holder.*approve shower/,
+    /arguments may hold a secret of the tool holder.*approve shower/,
   );
   await home.ok("approve", "shower", "--yes");
   const result = await client.call("holder", { passes: true });
@@ -217,6 +218,58 @@ test("a file with a called tool's secret is not its caller's to read", async (t)
     "x",
   );
   assert.equal((await run(body, { fsEnabled: true })).content[0].text, "approval_required");
+});
+
+test("a secret from a file stays with the sources that are approved for it", async (t) => {
+  const { home, client, install, run } = await setUpSites(t);
+  await install("holder", 'await fs.writeFile("/Temp/a", tool.self.settings.key);', {
+    fsWriteEnabled: true,
+    settingsSchema: { properties: { key: { type: "string", format: "password" } } },
+  });
+  await home.ok("settings", "set", "holder", "key", { input: KEY });
+  assertError(
+    await run(
+      'await tools.call("holder"); await fs.appendFile("/Temp/a", "!"); await fs.readFile("/Temp/a");',
+      { fsWriteEnabled: true },
+    ),
+    "approval_required",
+  );
+
+  await install("helper", "return { length: input.text.length };");
+  await install(
+    "user",
+    'return tools.call("helper", { text: await fs.readFile("/Temp/a", "utf8") });',
+    {
+      fsEnabled: true,
+      toolsAllowed: ["helper"],
+    },
+  );
+  for (const name of ["user", "helper"]) {
+    const refused = await client.call("user", {});
+    assertError(
+      refused,
+      "approval_required",
+      new RegExp(`secret of the tool holder.*approve ${name}`),
+    );
+    assert.doesNotMatch(textOf(refused), /Failed calls/);
+    await home.ok("approve", name, "--yes");
+  }
+  assert.deepEqual(await client.ok("user", {}), { length: KEY.length + 1 });
+});
+
+test("a watch waits for the hosts of the tools that it calls, and loses no file", async (t) => {
+  const { home, install, site, send } = await setUpSites(t);
+  await install("top", `return ${send('await tools.call("reader", { path: input.files[0] })')};`, {
+    fsEnabled: true,
+    toolsAllowed: ["reader", "sender"],
+  });
+  await home.ok("schedule", "add", "top", "--watch", "/Downloads");
+  home.place("/Downloads/a", "new");
+  await until(async () => (await home.json("approve")).waiting.includes("top"), "it waits");
+  assert.equal((await home.json("history")).tasks.length, 0);
+
+  await home.ok("approve", "top", "--yes");
+  await until(() => site.requests[0]?.url === "/?new", "the file is sent");
 });
 
 test("approval.always covers a tool that only calls others", async (t) => {

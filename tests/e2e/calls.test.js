@@ -345,6 +345,25 @@ test("whatever ends a run ends its calls", async (t) => {
   );
 });
 
+test("a rehearsal's queued calls can be cancelled while the files are busy", async (t) => {
+  const { home, install, run } = await setUp(t);
+  await home.ok("config", "set", "limits.concurrent-runs", "3");
+  await install("brief", "");
+  await install(
+    "busy",
+    'for (let i = 0; i < 20; i++) await fs.writeFile("/Temp/a", new Uint8Array(4e6));',
+    { fsWriteEnabled: true },
+  );
+  const body = `const busy = tools.call("busy");
+    for (let round = 0; round < 10; round++) {
+      const signal = AbortSignal.timeout(5);
+      await Promise.allSettled(Array.from({ length: 20 }, () => tools.call("brief", {}, { signal })));
+    }
+    await busy;
+    return "survived";`;
+  assert.equal((await run(body, {}, { dryRun: true, waitMs: 50_000 })).content[0].text, "survived");
+});
+
 test("calls nest 8 deep, also of a tool that runs one at a time", async (t) => {
   const { client, install } = await setUp(t);
   await install("down", 'return input.n > 0 ? tools.call("down", { n: input.n - 1 }) : "bottom";', {

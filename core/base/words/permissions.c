@@ -117,15 +117,18 @@ sb_permissions_read (SbJson permissions)
   sb_json_unpack (permissions, "domainsAllowed", &domains, "fsEnabled", &reads, "fsWriteEnabled",
                   &writes, "type", &type, NULL);
   g_array_set_clear_func (list, permission_clear);
-  if (*hosts != '\0' || *accounts == '\0')
+
+  /* What it lacks itself, a tool that it calls may have. */
+  if (*hosts != '\0' || (*accounts == '\0' && *tools == '\0'))
     add (list, *hosts != '\0' ? NETWORK : NO_NETWORK, hosts, sb_json_contains (domains, "*"));
   if (*accounts != '\0')
     add (list, ACCOUNTS, accounts, FALSE);
-  add (list,
-       sb_json_is_true (writes)  ? WRITES
-       : sb_json_is_true (reads) ? READS
-                                 : NO_FILES,
-       "", FALSE);
+  if (sb_json_is_true (reads) || *tools == '\0')
+    add (list,
+         sb_json_is_true (writes)  ? WRITES
+         : sb_json_is_true (reads) ? READS
+                                   : NO_FILES,
+         "", FALSE);
   if (type.text != NULL)
     add (list, BROWSER, "", FALSE);
   if (*plugins != '\0')

@@ -38,7 +38,8 @@ unattended_check_arguments (SbRunner *runner, SbCall *call, SbJson params, GErro
 
   schema = sb_json_dup (sb_json_get (tool.metadata, "inputSchema"));
   sb_query_reset (query);
-  return sb_evaluate_schema (&runner->engine, call, sb_json_of (schema),
+  return sb_offered_check_listed (runner->store, name, error) &&
+         sb_evaluate_schema (&runner->engine, call, sb_json_of (schema),
                              sb_json_get (params, "arguments"), on_arguments_checked, runner->store,
                              error);
 }
@@ -78,6 +79,49 @@ foresee_reading (SbTrust *trust, const SbSubject *subject, SbJson path, SbNeed *
   return sb_approval_find_missing (trust, subject, need, error);
 }
 
+/* Adds the hosts of the installed tools that @grant names in full, and of those that they name.
+ * Returns whether any of them reads files. */
+static gboolean
+survey_callees (SbStore *store, const SbGrant *grant, GHashTable *seen, GStrvBuilder *hosts)
+{
+  gboolean reads_files = grant->reads_files;
+  g_auto (GStrv) own = sb_grant_list_hosts (grant, NULL);
+
+  g_strv_builder_addv (hosts, (const char **) own);
+  for (char **name = grant->tools; *name != NULL; name++)
+    {
+      SbTool tool;
+      SbQuery *query = g_hash_table_add (seen, g_strdup (*name))
+                           ? sb_tools_find (store, *name, &tool, NULL)
+                           : NULL;
+      g_autoptr (SbGrant) called =
+          query != NULL ? sb_accounts_read_grant (store, tool.metadata, NULL) : NULL;
+
+      g_clear_pointer (&query, sb_query_reset);
+      reads_files |= called != NULL && survey_callees (store, called, seen, hosts);
+    }
+
+  return reads_files;
+}
+
+/* The same, where one tool reads the file and another has the hosts. */
+static gboolean
+foresee_calls (SbTrust *trust, const SbSubject *subject, SbJson path, SbNeed *need, GError **error)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_auto (GStrv) hosts = NULL;
+
+  if (path.text == NULL || need->scopes != 0 || subject->grant->tools[0] == NULL ||
+      !survey_callees (trust->store, subject->grant, seen, builder))
+    return TRUE;
+
+  hosts = g_strv_builder_end (builder);
+  sb_need_clear (need);
+  *need = (SbNeed){ SB_SCOPE_FILES, sb_json_to_string (path), .hosts = g_strjoinv (";", hosts) };
+  return sb_approval_find_missing (trust, subject, need, error);
+}
+
 static gboolean
 unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
 {
@@ -92,7 +136,8 @@ unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, G
   if (!sb_config_refresh (runner->config, error) ||
       (subject = find_subject (runner->store, params, &version, &metadata, error)) == NULL ||
       !sb_approval_find_awaited (runner->trust, subject, SB_AWAITED_FORESEEN, &need, error) ||
-      !foresee_reading (runner->trust, subject, sb_json_get (params, "reads"), &need, error))
+      !foresee_reading (runner->trust, subject, sb_json_get (params, "reads"), &need, error) ||
+      !foresee_calls (runner->trust, subject, sb_json_get (params, "reads"), &need, error))
     return FALSE;
 
   missing = sb_sealed_list_missing (runner->store, subject->name,

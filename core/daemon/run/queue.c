@@ -286,6 +286,13 @@ sb_queue_leave (SbQueue *queue, SbTicket *ticket)
 }
 
 void
+sb_queue_withdraw (SbQueue *queue, SbTicket *ticket)
+{
+  if (ticket->list == &queue->waiting)
+    sb_queue_leave (queue, ticket);
+}
+
+void
 sb_queue_move_to_background (SbQueue *queue, SbTicket *ticket)
 {
   ticket->background = TRUE;

@@ -56,6 +56,9 @@ void sb_queue_enter (SbQueue *queue, SbTicket *ticket);
 /* Does nothing for a ticket that is not in the queue. */
 void sb_queue_leave (SbQueue *queue, SbTicket *ticket);
 
+/* The same, but one that has started stays. */
+void sb_queue_withdraw (SbQueue *queue, SbTicket *ticket);
+
 void sb_queue_move_to_background (SbQueue *queue, SbTicket *ticket);
 
 /* While a ticket that has started waits for a person, another may have its place. It keeps its

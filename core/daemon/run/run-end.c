@@ -178,6 +178,7 @@ finish (SbRun *run, const char *outcome, SbJson result, gboolean keeps_sandbox)
   run->result = result;
   sb_run_enter (run, SB_RUN_CLOSING);
 
+  sb_queue_withdraw (run->runner->engine.queue, &run->ticket);
   stop_children (run);
   run->caller->run = NULL;
   g_cancellable_cancel (run->caller->gone);

@@ -160,14 +160,35 @@ join (const Asker *asker, SbGrant *grant, GError **error)
   return TRUE;
 }
 
+static gboolean
+admit_secret (SbRun *run, char *tool, SbResumeFunc resume, gpointer user_data, GError **error)
+{
+  return tool == NULL ||
+         (g_str_equal (tool, run->task.tool) && (run->approved & SB_SCOPE_SECRETS)) ||
+         sb_run_require (run, &(SbNeed){ SB_SCOPE_SECRET_FILES, .secret_of = tool }, resume,
+                         user_data, error);
+}
+
+/* A secret from a file cannot be searched for, so any arguments may hold it. */
+static gboolean
+admit_arguments (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error)
+{
+  SbAccess *files = run->root->caller->files;
+  const GPtrArray *tools = files != NULL ? sb_access_get_secrets_read (files) : NULL;
+
+  for (guint i = 0; tools != NULL && i < tools->len; i++)
+    if (!admit_secret (run, tools->pdata[i], resume, user_data, error))
+      return FALSE;
+
+  return admit_secret (run, run->given_secret_of, resume, user_data, error);
+}
+
 gboolean
 sb_run_join_flow (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error)
 {
   gboolean is_alone = run->parent == NULL && run->grant->tools[0] == NULL;
 
-  if (run->given_secret_of != NULL &&
-      !sb_run_require (run, &(SbNeed){ SB_SCOPE_SECRET_FILES, .secret_of = run->given_secret_of },
-                       resume, user_data, error))
+  if (run->parent != NULL && !admit_arguments (run, resume, user_data, error))
     return FALSE;
   if (!is_alone && sb_grant_reaches_out (run->grant) &&
       !join (&(Asker){ run, resume, user_data }, run->grant, error))

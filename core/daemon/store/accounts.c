@@ -7,8 +7,15 @@
 #include "daemon/store/offered.h"
 #include "daemon/store/rehearsed.h"
 
-/* A remote server gets all that it is sent, whatever its tools say. So only one without a host can
- * be open. */
+/* A server elsewhere gets all that it is sent, whatever its tools say, so its host is what counts.
+ * One on this machine matters for where it passes that on to. */
+static gboolean
+is_local_server (const char *name, const char *hosts)
+{
+  return sb_account_is_server (name) &&
+         g_regex_match_simple ("^\\[(\\]|\"(localhost|127[.\\d]+|\\[::1\\])[:\"])", hosts, 0, 0);
+}
+
 static gboolean
 add_terms (SbStore *store, const SbGrant *grant, const char *name, GString *terms, GError **error)
 {
@@ -19,8 +26,7 @@ add_terms (SbStore *store, const SbGrant *grant, const char *name, GString *term
 
   if (row == NULL || row[0] == NULL)
     return row != NULL;
-  if (sb_json_count (sb_json_of (row[0])) == 0 &&
-      !sb_offered_is_open (store, name, grant, &is_open, error))
+  if (is_local_server (name, row[0]) && !sb_offered_is_open (store, name, grant, &is_open, error))
     return FALSE;
 
   sb_json_open (terms, name, '{');

@@ -153,6 +153,18 @@ sb_offered_refuse_unknown (const char *name, GError **error)
                   "The server has no tool \"%s\". list_more_tools finds those that it has.", shown);
 }
 
+gboolean
+sb_offered_check_listed (SbStore *store, const char *name, GError **error)
+{
+  g_autoptr (SbQuery) query = NULL;
+  SbOffered offered;
+
+  return strchr (name, '/') == NULL ||
+         ((query = sb_offered_find (store, name, &offered, error)) != NULL &&
+          (offered.revision == NULL || offered.definition.text != NULL ||
+           sb_offered_refuse_unknown (name, error)));
+}
+
 static char *
 write_caller_metadata (const char *name)
 {

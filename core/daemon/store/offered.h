@@ -34,6 +34,9 @@ SbQuery *sb_offered_find (SbStore *store, const char *name, SbOffered *offered, 
 gboolean sb_offered_refuse_server (const char *account, GError **error);
 gboolean sb_offered_refuse_unknown (const char *name, GError **error);
 
+/* Fails if @name is that of a server's tool, and the server's last list lacks it. */
+gboolean sb_offered_check_listed (SbStore *store, const char *name, GError **error);
+
 /* As sb_tools_find_at(), but @name may be SERVER/TOOL too. That stands for a small tool which does
  * nothing but call it, so the rules for a tool that calls one hold for any caller. */
 SbQuery *sb_tools_find_callable (SbStore *store, const char *name, gint64 version, SbTool *tool,

@@ -236,7 +236,7 @@ sb_need_explain (const SbSubject *subject, const SbNeed *need)
     g_string_append_printf (text, "%s ", wanted);
   if (missing & SB_SCOPE_SECRET_FILES)
     g_string_append_printf (text, "%s a secret of the tool %s. ",
-                            *wanted != '\0' ? "That file holds" : "Its arguments hold",
+                            *wanted != '\0' ? "That file holds" : "Its arguments may hold",
                             need->secret_of);
   if (missing & SB_SCOPE_ACCOUNTS)
     tell_of_request (text, subject, need);

@@ -92,7 +92,7 @@ test("a mistake is named, and nothing is stored or replaced", async (t) => {
 
   for (const [args, pattern, input = "another-key"] of [
     [["api", ...host], /exists.*account renew api/],
-    [["x y", ...host], /cannot be an account's name/],
+    [["x y", ...host], /cannot be the name of an account/],
     [["x"], /--host/],
     [["x", "--host", "*"], /anyone's server/],
     [["x", "--host", "*.com"], /anyone's server/],

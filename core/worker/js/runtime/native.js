@@ -28,6 +28,7 @@
  *   idna: typeof import("../modules/idna.js"),
  *   inspect: typeof import("../modules/inspect.js"),
  *   leftovers: typeof import("../modules/leftovers.js"),
+ *   "tool-calls": typeof import("../modules/tool-calls.js"),
  *   "http2-constants": typeof import("../modules/http2-constants.js"),
  *   "message-channel": typeof import("../modules/message-channel.js"),
  *   mime: typeof import("../modules/mime.js"),
