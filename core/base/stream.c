@@ -303,6 +303,10 @@ sb_stream_new (int fd, const SbStreamHandlers *handlers, gpointer user_data)
   stream->user_data = user_data;
   stream->input = g_string_new (NULL);
   stream->tag = g_source_add_unix_fd (&stream->source, fd, G_IO_IN);
+
+  /* No handler runs the loop. To guard against that, GLib would take the descriptor out and put it
+   * back around each dispatch, and wake itself up both times. */
+  g_source_set_can_recurse (&stream->source, TRUE);
   g_source_attach (&stream->source, g_main_context_get_thread_default ());
   return stream;
 }

@@ -9,7 +9,8 @@
 
 typedef struct SbStream SbStream;
 
-/* Both may free the stream. Neither runs from inside a function here but sb_stream_wait(). */
+/* Both may free the stream, but must not run its main context. Neither runs from inside a function
+ * here but sb_stream_wait(). */
 typedef struct
 {
   /* Handles at most one message from the start of @data, and returns its

@@ -216,7 +216,7 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
     sb_printf (stderr, "Refused hosts: %s\n", refused);
 
   for (char **line = failures; *line != NULL; line++)
-    sb_printf (stderr, "Failed call: %s\n", *line);
+    sb_printf (stderr, "Failed call: %s\n", g_strdelimit (*line, "\r\n", ' '));
   sb_print_list (stderr, "Note", sb_json_get (receipt, "notices"));
   print_rehearsal (id, sb_json_get (receipt, "rehearsal"));
 
