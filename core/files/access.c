@@ -303,8 +303,8 @@ sb_access_note_written (SbAccess *access, const char *path)
 void
 sb_access_note_removed (SbAccess *access, const char *path)
 {
-  for (SbAccess *each = access; each != NULL; each = each->caller)
-    g_tree_remove (each->written, path);
   if (!sb_access_is_rehearsal (access))
     record (access, "filesRemoved", path);
+  for (; access != NULL; access = access->caller)
+    g_tree_remove (access->written, path);
 }

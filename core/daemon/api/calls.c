@@ -56,8 +56,8 @@ note_failure (Calling *calling, const GError *error)
 
   if (calling->is_counted)
     sb_receipt_count_failure (get_receipt (calling), calling->name);
-  if (!g_error_matches (error, SB_ERROR, SB_ERROR_APPROVAL_REQUIRED) &&
-      !g_error_matches (error, SB_ERROR, SB_ERROR_SETTINGS_REQUIRED))
+  if (error == NULL || (!g_error_matches (error, SB_ERROR, SB_ERROR_APPROVAL_REQUIRED) &&
+                        !g_error_matches (error, SB_ERROR, SB_ERROR_SETTINGS_REQUIRED)))
     return;
 
   line = g_strdup_printf ("%s: %s: %s", sb_error_code (error), calling->name, error->message);

@@ -183,13 +183,15 @@ write_found (Listing *listing, const Found *found, GError **error)
   SbTool tool;
 
   if (found->description != NULL)
-    write_offered (found->name, found->description, listing->out);
-  else if ((query = sb_tools_find (listing->store, found->name, &tool, error)) != NULL)
-    write_installed (listing->store, &tool, listing->out);
-  else
-    return FALSE;
+    {
+      write_offered (found->name, found->description, listing->out);
+      return TRUE;
+    }
 
-  return TRUE;
+  query = sb_tools_find (listing->store, found->name, &tool, error);
+  if (query != NULL)
+    write_installed (listing->store, &tool, listing->out);
+  return query != NULL;
 }
 
 /* Those that lack a word are given only if no tool has them all. */

@@ -100,7 +100,9 @@ sb_offered_replace (SbStore *store, const char *account, SbJson tools, GError **
       error);
   g_autofree char *revision = NULL;
 
-  if (row == NULL || (row[0] == NULL && !sb_offered_refuse_server (account, error)))
+  if (row != NULL && row[0] == NULL)
+    sb_offered_refuse_server (account, error);
+  if (row == NULL || row[0] == NULL)
     return NULL;
 
   revision = g_compute_hmac_for_data (G_CHECKSUM_SHA256, (const guchar *) row[0], strlen (row[0]),
@@ -159,10 +161,12 @@ sb_offered_check_listed (SbStore *store, const char *name, GError **error)
   g_autoptr (SbQuery) query = NULL;
   SbOffered offered;
 
-  return strchr (name, '/') == NULL ||
-         ((query = sb_offered_find (store, name, &offered, error)) != NULL &&
-          (offered.revision == NULL || offered.definition.text != NULL ||
-           sb_offered_refuse_unknown (name, error)));
+  if (strchr (name, '/') == NULL)
+    return TRUE;
+
+  query = sb_offered_find (store, name, &offered, error);
+  return query != NULL && (offered.revision == NULL || offered.definition.text != NULL ||
+                           sb_offered_refuse_unknown (name, error));
 }
 
 static char *
