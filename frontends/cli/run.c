@@ -219,6 +219,8 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
     sb_printf (stderr, "Failed call: %s\n", g_strdelimit (*line, "\r\n", ' '));
   sb_print_list (stderr, "Note", sb_json_get (receipt, "notices"));
   print_rehearsal (id, sb_json_get (receipt, "rehearsal"));
+  if (sb_json_get (task, "report").text != NULL)
+    sb_print_string (stderr, sb_json_get (task, "report"));
 
   return !failed;
 }

@@ -181,7 +181,7 @@ sb_command_task (SbCli *cli, GError **error)
   GString *params = sb_json_new ('{');
   g_autofree char *task = NULL;
   g_autofree char *listed = NULL;
-  SbJson receipt, console, result;
+  SbJson receipt, console, result, report;
 
   sb_json_add_string (params, "taskId", cli->args[0]);
   sb_json_add_int (params, "waitMs", 0);
@@ -190,7 +190,7 @@ sb_command_task (SbCli *cli, GError **error)
     return task != NULL;
 
   sb_json_unpack (sb_json_of (task), "receipt", &receipt, "console", &console, "result", &result,
-                  NULL);
+                  "report", &report, NULL);
   if ((listed = sb_cli_call (cli, "tasks.list", sb_json_object ("taskId", cli->args[0], NULL),
                              error)) == NULL)
     return FALSE;
@@ -209,6 +209,11 @@ sb_command_task (SbCli *cli, GError **error)
     {
       sb_printf (stdout, "\nResult:\n");
       sb_print_content (stdout, result);
+    }
+  if (report.text != NULL)
+    {
+      sb_printf (stdout, "\nReport:\n");
+      sb_print_string (stdout, report);
     }
 
   return TRUE;

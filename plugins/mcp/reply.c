@@ -303,11 +303,12 @@ add_rehearsal (SbReply *reply, SbJson summary)
 SbReply *
 sb_reply_from_task (SbJson task)
 {
-  SbJson id, status, progress, result, console, receipt, new_sandbox, refused, notice;
+  SbJson id, status, progress, result, console, receipt, new_sandbox, report, refused, notice;
   SbReply *reply;
 
   sb_json_unpack (task, "taskId", &id, "status", &status, "progress", &progress, "result", &result,
-                  "console", &console, "receipt", &receipt, "newSandbox", &new_sandbox, NULL);
+                  "console", &console, "receipt", &receipt, "newSandbox", &new_sandbox, "report",
+                  &report, NULL);
   reply = sb_reply_from_result (result);
   reply->task_id = sb_json_to_string (id);
   reply->is_of_run = TRUE;
@@ -333,6 +334,8 @@ sb_reply_from_task (SbJson task)
   for (SbJsonIter iter = sb_json_iter (sb_json_get (receipt, "notices"));
        sb_json_next (&iter, NULL, &notice);)
     sb_reply_add_text (reply, notice);
+  if (report.text != NULL)
+    sb_reply_add_text (reply, report);
 
   return reply;
 }

@@ -360,10 +360,18 @@ changes_watch (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   return TRUE;
 }
 
+static gboolean
+runs_time_left (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  sb_json_add_int (out, "ms", sb_run_get_time_left_ms (sb_run_of (call)));
+  return TRUE;
+}
+
 const SbMethod sb_api_runs[] = {
   { "runs.start", SB_SLOW, G_CALLBACK (runs_start) },
   { "runs.enqueue", SB_SLOW, G_CALLBACK (runs_enqueue) },
   { "runs.eval", SB_SLOW, G_CALLBACK (runs_eval) },
+  { "runs.time-left", SB_QUICK, G_CALLBACK (runs_time_left) },
   { "unattended.run", SB_SLOW, G_CALLBACK (unattended_run) },
   { "tasks.wait", SB_SLOW, G_CALLBACK (tasks_wait) },
   { "tasks.list", SB_QUICK, G_CALLBACK (tasks_list) },

@@ -36,6 +36,7 @@ sb_run_free (SbRun *run)
   g_free (run->given_secret_of);
   g_free (run->kept_result);
   g_free (run->progress);
+  g_free (run->report);
   g_free (run->type);
   g_free (run->lock);
   g_free (run->name);
@@ -100,6 +101,7 @@ conclude (gpointer user_data)
   SbRun *run = user_data;
   SbRunner *runner = run->runner;
   g_autoptr (GString) console = mask (run, sb_console_to_json (run->console));
+  g_autoptr (GString) report = mask (run, g_string_new (run->report));
   g_autoptr (GString) receipt = write_masked_receipt (run);
   g_autoptr (GString) json = g_string_new (NULL);
   g_autoptr (GSList) watchers = g_steal_pointer (&run->watchers);
@@ -110,6 +112,7 @@ conclude (gpointer user_data)
   run->task.receipt = sb_json_of_string (receipt);
   run->task.console = sb_json_of_string (console);
   run->task.result = run->result;
+  run->task.report = run->report != NULL ? sb_json_of_string (report) : SB_JSON_NONE;
   sb_history_end (runner->history, &run->task, run->detached);
 
   if (run->parent != NULL)

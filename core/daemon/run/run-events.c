@@ -16,6 +16,7 @@
 #define MAX_NOTICES 20
 #define MAX_TITLE_CHARS 200
 #define MAX_BODY_CHARS 1000
+#define MAX_REPORT_CHARS 20000
 
 static void
 on_progress (SbRun *run, SbJson event)
@@ -73,6 +74,15 @@ record_line (SbRun *run, const char *list, SbJson event)
     sb_receipt_record (run->caller->receipt, list, line);
 }
 
+/* Each report replaces the last, and null withdraws it. So a worker can leave one in case the run
+ * is ended from outside. */
+static void
+on_report (SbRun *run, SbJson event)
+{
+  g_free (run->report);
+  run->report = sb_json_string_slice (event, 0, MAX_REPORT_CHARS);
+}
+
 void
 sb_run_release_output (SbRun *run, gsize length)
 {
@@ -108,6 +118,8 @@ sb_run_on_event (const char *name, SbJson event, gpointer user_data)
     on_progress (run, event);
   else if (g_str_equal (name, "notification"))
     on_notification (run, event);
+  else if (g_str_equal (name, "report"))
+    on_report (run, event);
   else if (g_str_equal (name, "failure") && run->n_failures++ < MAX_FAILURES)
     record_line (run, "failedCalls", event);
   else if (g_str_equal (name, "notice") && run->n_notices++ < MAX_NOTICES)

@@ -58,6 +58,7 @@ struct SbRun
   GString *held_output; /* the console's last bytes, which may be the start of a secret */
   SbMask *mask;
   char *progress;
+  char *report; /* the latest, as JSON, or NULL */
   gint64 n_progress_events;
   guint n_notifications;
   guint n_failures;

@@ -111,6 +111,12 @@ sb_run_get_mask (SbRun *run)
   return run->mask;
 }
 
+gint64
+sb_run_get_time_left_ms (SbRun *run)
+{
+  return sb_run_get_limits (run).timeout_ms - sb_session_get_elapsed_us (run->session) / 1000;
+}
+
 const char *
 sb_run_get_rehearsal (SbRun *run)
 {

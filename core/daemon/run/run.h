@@ -114,6 +114,9 @@ const char *sb_run_get_installed_tool (SbRun *run);
 
 SbMask *sb_run_get_mask (SbRun *run);
 
+/* Until its timeout, if it does not stand still meanwhile. */
+gint64 sb_run_get_time_left_ms (SbRun *run);
+
 /* Its root's task id if it is a rehearsal, and otherwise NULL. */
 const char *sb_run_get_rehearsal (SbRun *run);
 

@@ -56,6 +56,7 @@ read_task (SbQuery *query)
     .receipt = sb_query_json (query, 10),
     .console = has_output ? sb_query_json (query, 11) : SB_JSON_NONE,
     .result = has_output ? sb_query_json (query, 12) : SB_JSON_NONE,
+    .report = has_output ? sb_query_json (query, 13) : SB_JSON_NONE,
   };
 }
 
@@ -69,7 +70,7 @@ give_row (SbHistory *history, SbQuery *query, gboolean with_output, SbTaskFunc f
   if (waiting != NULL)
     task = waiting->task;
   if (!with_output)
-    task.console = task.result = SB_JSON_NONE;
+    task.console = task.result = task.report = SB_JSON_NONE;
 
   /* See sb_history_add(). */
   if (g_str_equal (task.status, "new"))
@@ -94,12 +95,12 @@ sb_history_add (SbHistory *history, const SbTask *task, GError **error)
 static gboolean
 update (SbStore *store, const SbTask *task, gboolean durable, GError **error)
 {
-  SbQuery *query =
-      sb_store_query (store,
-                      "UPDATE tasks SET status = ?, error_code = ?, ended_ms = nullif (?, 0),"
-                      " new_sandbox = ?, receipt = ?, console = ?, result = ? WHERE id = ?",
-                      "ssisjjjs", task->status, task->error_code, task->ended_ms, task->new_sandbox,
-                      task->receipt, task->console, task->result, task->id);
+  SbQuery *query = sb_store_query (
+      store,
+      "UPDATE tasks SET status = ?, error_code = ?, ended_ms = nullif (?, 0),"
+      " new_sandbox = ?, receipt = ?, console = ?, result = ?, report = ? WHERE id = ?",
+      "ssisjjjjs", task->status, task->error_code, task->ended_ms, task->new_sandbox, task->receipt,
+      task->console, task->result, task->report, task->id);
 
   return durable ? sb_store_commit (store, query, error) : sb_query_run (query, error);
 }
@@ -143,7 +144,7 @@ drop_output (Waiting *waiting)
 {
   g_autoptr (GString) loss = describe_loss ("the database could not be written");
 
-  waiting->task.console = SB_JSON_NONE;
+  waiting->task.console = waiting->task.report = SB_JSON_NONE;
   waiting->task.result = keep_json (waiting, sb_json_of_string (loss));
 }
 
@@ -187,7 +188,8 @@ sb_history_watch_growth (SbHistory *history, gsize bytes, GHookFunc func, gpoint
 static void
 note_growth (SbHistory *history, const SbTask *task)
 {
-  history->growth += task->result.length + task->console.length + task->receipt.length + ROW_BYTES;
+  history->growth += task->result.length + task->console.length + task->report.length +
+                     task->receipt.length + ROW_BYTES;
   if (history->on_grown == NULL || history->growth < history->growth_step)
     return;
 
@@ -221,6 +223,7 @@ sb_history_end (SbHistory *history, const SbTask *task, gboolean durable)
     {
       waiting->task.console = keep_json (waiting, task->console);
       waiting->task.result = keep_json (waiting, task->result);
+      waiting->task.report = keep_json (waiting, task->report);
     }
 
   history->waiting_bytes += waiting->task.result.length;
@@ -280,11 +283,11 @@ gboolean
 sb_history_find (SbHistory *history, const char *id, gboolean with_output, SbTaskFunc func,
                  gpointer user_data, GError **error)
 {
-  g_autoptr (SbQuery) query =
-      sb_store_query (history->store,
-                      with_output ? "SELECT " SUMMARY ", console, result FROM tasks WHERE id = ?"
-                                  : "SELECT " SUMMARY " FROM tasks WHERE id = ?",
-                      "s", id);
+  g_autoptr (SbQuery) query = sb_store_query (
+      history->store,
+      with_output ? "SELECT " SUMMARY ", console, result, report FROM tasks WHERE id = ?"
+                  : "SELECT " SUMMARY " FROM tasks WHERE id = ?",
+      "s", id);
   g_autofree char *shown = NULL;
   GError *failure = NULL;
 
@@ -402,7 +405,7 @@ drop_oldest_large_output (SbStore *store, GError **error)
   return sb_query_run (
       sb_store_query (
           store,
-          "UPDATE tasks SET result = ?, console = NULL,"
+          "UPDATE tasks SET result = ?, console = NULL, report = NULL,"
           " receipt = iif (length (receipt) > 32768, '{\"truncated\":true}', receipt)"
           " WHERE seq = (SELECT min (seq) FROM tasks INDEXED BY tasks_large WHERE " SB_TASK_IS_LARGE
           ")",

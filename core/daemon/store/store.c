@@ -207,6 +207,8 @@ static const char *const migrations[] = {
   "INSERT INTO rehearsed_values SELECT task, tool, space, key, old, value"
   "  FROM values_without_tool JOIN tasks ON id = task;"
   "DROP TABLE values_without_tool;",
+
+  "ALTER TABLE tasks ADD COLUMN report TEXT;",
   NULL,
 };
 

@@ -47,6 +47,7 @@ sb_task_write (const SbTask *task, GString *out)
   sb_json_add (out, "receipt", task->receipt);
   sb_json_add (out, "console", task->console);
   sb_json_add (out, "result", task->result);
+  sb_json_add (out, "report", task->report);
   sb_json_close (out, '}');
 }
 
@@ -55,7 +56,7 @@ sb_task_summarize (SbTask task)
 {
   GString *json = g_string_new (NULL);
 
-  task.console = task.result = task.receipt = SB_JSON_NONE;
+  task.console = task.result = task.report = task.receipt = SB_JSON_NONE;
   sb_task_write (&task, json);
   return json;
 }

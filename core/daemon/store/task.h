@@ -26,6 +26,7 @@ typedef struct
   SbJson receipt;
   SbJson console; /* a string */
   SbJson result;  /* without "content", that is the text of its structuredContent */
+  SbJson report;  /* a string: the state in which the run left its session plugin, such as a page */
 } SbTask;
 
 char *sb_task_new_id (void);

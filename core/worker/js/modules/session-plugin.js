@@ -12,12 +12,14 @@ import { LEFTOVER, emit, failStep } from "../runtime/step.js";
  * @typedef {object} Script
  * @property {(host: Host, started: Promise<Sockets>) => Promise<void>} launch Once, with what the plugin's `start` method gives.
  * @property {(host: Host, run: Run) => Promise<object>} prepare Before each main(). Gives what the tool imports.
- * @property {() => Promise<void>} finish After each main(), also if that threw.
+ * @property {(outcome: Outcome) => Promise<void>} finish After each main(), also if that threw.
  */
 
 /** @typedef {Record<string, Socket>} Sockets by the name of the event that carried each */
 
-/** @typedef {{persistSession: boolean, session?: string}} Run `session` is what the plugin has stored with vault.swap-session. */
+/** @typedef {{persistSession: boolean, keepsSandbox: boolean, session?: string}} Run `session` is what the plugin has stored with vault.swap-session. */
+
+/** @typedef {{hasFailed: boolean, value?: unknown}} Outcome `value` is what main() returned. */
 
 /**
  * @param {string} method
@@ -76,6 +78,12 @@ const host = {
 
   /** @param {string} text */
   notice: (text) => emit("notice", text),
+
+  /**
+   * Sets the text that ends the reply, however the run ends. Null withdraws it.
+   * @param {string | null} text
+   */
+  setReport: (text) => emit("report", text),
 };
 
 /** @typedef {typeof host} Host */
@@ -126,10 +134,14 @@ export async function runWith({ id, source }, run, main) {
     throw error;
   }
 
+  /** @type {Outcome} */
+  let outcome = { hasFailed: true };
   try {
-    return await main();
+    const value = await main();
+    outcome = { hasFailed: Object(value).isError === true, value };
+    return value;
   } finally {
     prepared[id] = undefined;
-    await script.finish();
+    await script.finish(outcome);
   }
 }

@@ -144,6 +144,7 @@ export async function load(
  * @param {object} [params.settings]
  * @param {{id: string, source?: string}} [params.sessionPlugin]
  * @param {string} [params.session]
+ * @param {boolean} params.keepsSandbox
  * @param {number} params.memoryLimit
  */
 export async function main({
@@ -153,6 +154,7 @@ export async function main({
   settings = {},
   sessionPlugin,
   session,
+  keepsSandbox,
   memoryLimit,
 }) {
   fitMemory(memoryLimit);
@@ -163,7 +165,7 @@ export async function main({
   });
 
   const input = await prepareArguments(metadata.inputSchema, given);
-  const run = { persistSession: metadata.persistSession === true, session };
+  const run = { persistSession: metadata.persistSession === true, keepsSandbox, session };
   const json = serializeResult(
     await (sessionPlugin
       ? lazy("session-plugin").runWith(sessionPlugin, run, () => toolMain(input))
