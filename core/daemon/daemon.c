@@ -121,6 +121,7 @@ implement_methods (SbDaemon *daemon)
     { sb_api_locks, runner->tree },
     { sb_api_tree, runner->tree },
     { sb_api_blobs, runner->tree },
+    { sb_api_returned, runner->tree },
     { sb_api_config, plugins },
     { sb_api_plugins, plugins },
     { sb_api_roles, plugins },

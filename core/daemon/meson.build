@@ -70,6 +70,7 @@ daemon = declare_dependency(
     'api/locks.c',
     'api/plugins.c',
     'api/questions.c',
+    'api/returned.c',
     'api/roles.c',
     'api/runs.c',
     'api/settings.c',

@@ -34,7 +34,8 @@ void sb_api_declare (SbBus *bus, SbConfig *config);
 gpointer sb_api_implement (SbBus *bus, const SbMethod *table, gpointer part);
 
 /* For an SbTree. */
-extern const SbMethod sb_api_files[], sb_api_locks[], sb_api_tree[], sb_api_blobs[];
+extern const SbMethod sb_api_files[], sb_api_locks[], sb_api_tree[], sb_api_blobs[],
+    sb_api_returned[];
 
 /* For an SbPlugins. */
 extern const SbMethod sb_api_config[], sb_api_plugins[], sb_api_roles[];

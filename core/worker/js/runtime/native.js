@@ -47,6 +47,7 @@
  *   "parse-args": typeof import("../modules/parse-args.js"),
  *   "number-format": typeof import("../modules/number-format.js"),
  *   process: typeof import("../modules/process.js"),
+ *   "returned-bytes": typeof import("../modules/returned-bytes.js"),
  *   "schema-refs": typeof import("../modules/schema-refs.js"),
  *   segmenter: typeof import("../modules/segmenter.js"),
  *   "sqlite-callbacks": typeof import("../modules/sqlite-callbacks.js"),

@@ -12,7 +12,7 @@ const RESULT_KEYS = ["content", "structuredContent", "isError", "_meta"];
  * a model's reply. Taking those for results would drop their other members.
  * @param {any} value
  */
-function isResult(value) {
+export function isResult(value) {
   if (typeof value !== "object" || value === null) {
     return false;
   }

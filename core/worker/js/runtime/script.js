@@ -1,9 +1,10 @@
 // The two steps of a script: load evaluates the module, and main calls it.
 
-import { locate, refusal, script } from "./errors.js";
+import { failedCalls, locate, refusal, script } from "./errors.js";
 import { capabilities, extras, isPackage } from "./imports.js";
 import { lazy, native, stringify } from "./native.js";
-import { serializeResult } from "./result.js";
+import { holdsBytes } from "./result-bytes.js";
+import { isResult, serializeResult } from "./result.js";
 import { checkSchema, prepareArguments, validateOutput, withDefaults } from "./schema.js";
 import { compileEither } from "./source.js";
 
@@ -166,11 +167,15 @@ export async function main({
 
   const input = await prepareArguments(metadata.inputSchema, given);
   const run = { persistSession: metadata.persistSession === true, keepsSandbox, session };
-  const json = serializeResult(
-    await (sessionPlugin
-      ? lazy("session-plugin").runWith(sessionPlugin, run, () => toolMain(input))
-      : toolMain(input)),
-  );
+  let value = await (sessionPlugin
+    ? lazy("session-plugin").runWith(sessionPlugin, run, () => toolMain(input))
+    : toolMain(input));
+  if (holdsBytes(value) && !isResult(value) && !failedCalls.has(Object(value))) {
+    // The id of a run that another tool has called has a dot.
+    const isForCode = taskId.includes(".") || metadata.outputSchema !== undefined;
+    value = await lazy("returned-bytes").present(value, isForCode);
+  }
+  const json = serializeResult(value);
   validateOutput(metadata.outputSchema, json);
   return json;
 }
@@ -189,7 +194,8 @@ export async function warmUp() {
   await evaluation;
   const { inputSchema: schema } = /** @type {Metadata} */ (exports.metadata);
   serializeMetadata(exports.metadata);
-  serializeResult(
-    await /** @type {typeof toolMain} */ (exports.main)(await prepareArguments(schema, { a: "" })),
-  );
+  const input = await prepareArguments(schema, { a: "" });
+  const value = await /** @type {typeof toolMain} */ (exports.main)(input);
+  holdsBytes(value);
+  serializeResult(value);
 }
