@@ -13,7 +13,11 @@ export default [
       "no-control-regex": "off", // HTTP and terminals are about control characters
     },
   },
-  { ignores: ["core/worker/js/**"], languageOptions: { globals: globals.node } },
+  {
+    ignores: ["core/worker/js/**", "plugins/browser/js/page/**"],
+    languageOptions: { globals: globals.node },
+  },
+  { files: ["plugins/browser/js/page/**"], languageOptions: { globals: globals.browser } },
   {
     files: ["core/worker/js/**"],
     languageOptions: {

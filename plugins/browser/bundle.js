@@ -6,6 +6,7 @@ import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { writeDepfile, writeLicenses } from "../../data/bundle-notes.js";
+import { bundlePages } from "./bundle-pages.js";
 
 const [outfile, licenses, depfile] = process.argv.slice(2);
 
@@ -22,6 +23,8 @@ const buffers = {
   },
 };
 
+const pages = await bundlePages();
+
 // Puppeteer sends the source of its functions to the page, and names errors after their classes.
 // So names stay, and the target is one that needs no helpers.
 const { metafile } = await build({
@@ -32,7 +35,7 @@ const { metafile } = await build({
   platform: "browser",
   target: "firefox102",
   external: ["node:*"],
-  define: { "process.version": "undefined" },
+  define: { "process.version": "undefined", PAGE_SCRIPTS: JSON.stringify(pages.scripts) },
   minifyWhitespace: true,
   legalComments: "none",
   plugins: [buffers],
@@ -40,5 +43,6 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
+Object.assign(metafile.inputs, pages.inputs);
 writeDepfile(depfile, outfile, metafile);
 writeLicenses(licenses, metafile);

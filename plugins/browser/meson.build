@@ -16,7 +16,7 @@ shared_module(
 
 custom_target(
   output: ['browser.js', 'browser-licenses.txt'],
-  depend_files: '../../data/bundle-notes.js',
+  depend_files: ['../../data/bundle-notes.js', 'bundle-pages.js'],
   input: 'bundle.js',
   depfile: 'browser.d',
   command: [find_program('node'), '@INPUT@', '@OUTPUT@', '@DEPFILE@'],

@@ -5,7 +5,6 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import http from "node:http";
 import { Home, ROOT, execute, tool } from "../e2e/support/home.js";
-import { textOf } from "../e2e/support/mcp.js";
 import { enterPrivateNetwork } from "../e2e/support/private-network.js";
 import { listen } from "../e2e/support/servers.js";
 import { NODE24, compare, duration, race, row } from "./support.js";
@@ -24,7 +23,7 @@ const client = await home.connect();
 
 const GOTO = `await page.goto("http://${host}/");`;
 const ours = async (body, sandboxId) =>
-  textOf(
+  (
     await client.eval(
       tool(
         `const page = browser.getPage(); ${body} return page.title();`,
@@ -32,8 +31,8 @@ const ours = async (body, sandboxId) =>
         'import { browser } from "@deeptask/sandbox";',
       ),
       { sandboxId },
-    ),
-  );
+    )
+  ).content[0].text;
 
 // It reports the time of the title, so that closing the browser does not count.
 const chromium = `${execFileSync("which", ["chromium-headless-shell"])}`.trim();

@@ -102,6 +102,14 @@ async function save(host, { guid, suggestedFilename }) {
 
 let active = 0;
 
+export const isAwaitingDownload = () => active > 0;
+
+/**
+ * Until this, Chromium drops a download without a word.
+ * @param {Browser} browser
+ */
+export const hearOfDownloads = (browser) => setBehavior(browser, "deny");
+
 /**
  * For a context that is made while a download is awaited.
  * @param {Browser} browser

@@ -2,6 +2,7 @@
 
 import { keepCookies, onCookies, settleCookies } from "./cookies.js";
 import { download } from "./downloads.js";
+import { Explorer } from "./explorer.js";
 import { attach } from "./puppeteer.js";
 import { connect } from "./transport.js";
 
@@ -17,10 +18,14 @@ let browser;
 /** @type {import("puppeteer-core/internal/api/Page.js").Page} */
 let page;
 
+/** @type {Explorer} */
+let explorer;
+
 /** @type {Script["launch"]} */
 export async function launch(host, started) {
   const transport = connect(await started, (change) => onCookies(host, change).catch(host.fail));
   const launched = await attach(host, transport);
+  explorer = new Explorer(host, launched, () => page);
   await launched.waitForTarget((target) => target.type() === "page", { timeout: 0 });
   [page] = await launched.pages();
 
@@ -29,6 +34,7 @@ export async function launch(host, started) {
     close: async () => {},
     disconnect: async () => {},
     getPage: () => page,
+    ...explorer.methods,
 
     /** @type {(action: () => unknown, options?: {timeout?: number}) => Promise<string>} */
     download: (action, options) =>
@@ -39,7 +45,7 @@ export async function launch(host, started) {
 }
 
 /** @type {Script["prepare"]} */
-export async function prepare(host, { persistSession, session }) {
+export async function prepare(host, { persistSession, keepsSandbox, session }) {
   if (page.isClosed()) {
     page = await browser.newPage();
   }
@@ -47,9 +53,13 @@ export async function prepare(host, { persistSession, session }) {
   if (persistSession) {
     await keepCookies(host, browser, session);
   }
+  explorer.begin(keepsSandbox);
   return browser;
 }
 
-export async function finish() {
+/** @type {Script["finish"]} */
+export async function finish(outcome) {
+  await explorer.settle();
   await settleCookies(browser);
+  await explorer.report(outcome);
 }

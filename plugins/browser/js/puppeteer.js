@@ -42,7 +42,7 @@ const TRACED = [
  * @param {string} name
  * @param {(original: (...args: any[]) => any, self: any, ...args: any[]) => unknown} replacement
  */
-function wrap(prototype, name, replacement) {
+export function wrap(prototype, name, replacement) {
   const original = prototype[name];
 
   /** @type {(this: unknown, ...args: unknown[]) => unknown} */

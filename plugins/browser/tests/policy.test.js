@@ -89,7 +89,7 @@ test("WebRTC sends nothing over UDP, and over TCP only to a listed host", async 
 test("goto says why it failed, and the receipt has what was reached", async () => {
   const go = (url) => attempt("await page.goto(input.url); return page.title();", { url });
 
-  assert.equal(textOf(await go("http://a.test/?to=https://a.test/")), "a.test");
+  assert.equal((await go("http://a.test/?to=https://a.test/")).content[0].text, "a.test");
   const [{ taskId }] = (await home.json("history")).tasks;
   const { receipt } = await home.json("task", taskId);
   assert.deepEqual([receipt.hosts, receipt.plugins], [["a.test"], ["browser", "network"]]);
