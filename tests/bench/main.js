@@ -19,6 +19,7 @@ const TITLES = {
   schedules: "Schedules",
   watch: "Watching",
   browser: "The browser",
+  exploring: "Exploring a page",
   archive: "Archives",
   image: "Images",
   pdf: "PDF",
