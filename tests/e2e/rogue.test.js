@@ -53,12 +53,36 @@ test("a worker with no permissions gains nothing from any method", async (t) => 
     Array(methods.length).fill("permission_denied"),
   );
   assert.deepEqual(answers.slice(methods.length).sort(), [
+    "invalid_arguments", // files.return, which only makes a new file in /Temp
     "invalid_arguments", // questions.ask, which any tool may call
     "network_denied", // network.request
     "network_denied", // network.socket
+    "ok", // runs.time-left
     "ok", // vault.mask, which only hides more of its own output
-    ...Array(methods.length - 4).fill("permission_denied"),
+    ...Array(methods.length - 6).fill("permission_denied"),
   ]);
+  assert.deepEqual(snapshot(home.real("/Documents")), { "/a": "mine" });
+});
+
+test("a worker that returns bytes neither chooses their path nor replaces a file", async (t) => {
+  const { home, run } = await setUp(t);
+  const frames = [
+    {},
+    { base64: "dHdv" },
+    { extension: "txt/../../Documents/a" },
+    { number: 21 },
+  ].map((body) => ({
+    name: "files.return",
+    body: { number: 1, extension: "txt", base64: "b25l", ...body },
+  }));
+  const { answers } = (await run({ frames })).structuredContent;
+  assert.deepEqual(answers.slice(frames.length).sort(), [
+    "EEXIST",
+    "invalid_arguments",
+    "invalid_arguments",
+    "ok",
+  ]);
+  assert.deepEqual(Object.values(snapshot(home.real("/Temp"))), ["one"]);
   assert.deepEqual(snapshot(home.real("/Documents")), { "/a": "mine" });
 });
 
@@ -92,7 +116,7 @@ test("a worker that breaks the protocol or lies ends only its own run", async (t
   const { home, run } = await setUp(t);
   const [daemon] = home.daemons();
   const events = [null, 5, [], { progress: "a" }, { title: 5 }].flatMap((body) =>
-    ["console", "progress", "notification", "question", "ready"].map((name) => ({
+    ["console", "progress", "notification", "question", "ready", "report"].map((name) => ({
       type: 3,
       name,
       body,
