@@ -8,6 +8,7 @@ frontend = declare_dependency(
     'common/edit-jsonc.c',
     'common/edit-toml.c',
     'common/files.c',
+    'common/display.c',
     'common/source.c',
     dependencies: base,
   ),
@@ -18,6 +19,7 @@ mcp_stdio_sources = files('mcp-stdio/ledger.c', 'mcp-stdio/main.c')
 cli_sources = files(
   'cli/accounts.c',
   'cli/answer.c',
+  'cli/browser-login.c',
   'cli/approve.c',
   'cli/cli.c',
   'cli/connect.c',

@@ -125,6 +125,7 @@ implement_methods (SbDaemon *daemon)
     { sb_api_config, plugins },
     { sb_api_plugins, plugins },
     { sb_api_roles, plugins },
+    { sb_api_window, plugins },
     { sb_api_state, &daemon->vault },
     { sb_api_cookies, &daemon->vault },
     { sb_api_approval, &daemon->trust },

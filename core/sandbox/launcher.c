@@ -27,6 +27,8 @@
 G_STATIC_ASSERT (START_FILTER_FD == SB_WORKER_FILTER_FD + 1);
 
 #define PROGRAM_FOLDER "/program"
+#define WAYLAND_SOCKET "/run/display/wayland"
+#define X11_AUTHORITY "/run/display/authority"
 
 struct SbLauncher
 {
@@ -177,6 +179,27 @@ void
 sb_launcher_add_cache (SbLauncher *launcher, const char *folder)
 {
   add_args (launcher, "--bind", folder, SB_HOST_CACHE_FOLDER, NULL);
+}
+
+/* An X11 cookie is filed under the display's number and the machine's name, so both stay. */
+void
+sb_launcher_add_display (SbLauncher *launcher, const SbDisplay *display)
+{
+  g_autofree char *name = NULL;
+
+  if (display->wayland_socket != NULL)
+    {
+      add_args (launcher, "--ro-bind", display->wayland_socket, WAYLAND_SOCKET, "--setenv",
+                "WAYLAND_DISPLAY", WAYLAND_SOCKET, "--setenv", "XDG_RUNTIME_DIR", "/tmp", NULL);
+      return;
+    }
+
+  name = g_strdelimit (g_path_get_basename (display->x11_socket), "X", ':');
+  add_args (launcher, "--ro-bind", display->x11_socket, display->x11_socket, "--setenv", "DISPLAY",
+            name, "--hostname", g_get_host_name (), NULL);
+  if (display->x11_authority != NULL)
+    add_args (launcher, "--ro-bind-try", display->x11_authority, X11_AUTHORITY, "--setenv",
+              "XAUTHORITY", X11_AUTHORITY, NULL);
 }
 
 void

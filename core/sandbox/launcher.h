@@ -36,6 +36,18 @@ void sb_launcher_add_program (SbLauncher *launcher, const char *path, gboolean w
 /* Mounts @folder at SB_HOST_CACHE_FOLDER, for writing. */
 void sb_launcher_add_cache (SbLauncher *launcher, const char *folder);
 
+/* The user's screen. Either @wayland_socket or @x11_socket is set. */
+typedef struct
+{
+  const char *wayland_socket;
+  const char *x11_socket;    /* such as /tmp/.X11-unix/X0 */
+  const char *x11_authority; /* the file with its cookie, or NULL */
+} SbDisplay;
+
+/* A program on X11 can see and type into every other window. So this is never for a sandbox that a
+ * tool's code can reach. */
+void sb_launcher_add_display (SbLauncher *launcher, const SbDisplay *display);
+
 /* Keeps @folder out of the sandbox, also if it lies in one that is mounted. */
 void sb_launcher_hide (SbLauncher *launcher, const char *folder);
 

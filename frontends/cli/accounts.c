@@ -47,16 +47,26 @@ add_oauth (GString *params, const SbAccountOptions *options, GError **error)
   return TRUE;
 }
 
+/* Returns NULL if there are none. */
+static GStrv
+split_hosts (const SbAccountOptions *options)
+{
+  g_autofree char *joined = options->hosts != NULL ? g_strjoinv (",", options->hosts) : NULL;
+
+  return joined != NULL && *joined != '\0' ? g_strsplit (joined, ",", -1) : NULL;
+}
+
 /* Leaves @params open. */
 static gboolean
 add_definition (GString *params, SbCli *cli, GError **error)
 {
   const SbAccountOptions *options = &cli->account;
-  g_autofree char *joined = options->hosts != NULL ? g_strjoinv (",", options->hosts) : NULL;
-  g_auto (GStrv) hosts = joined != NULL ? g_strsplit (joined, ",", -1) : NULL;
+  g_auto (GStrv) hosts = split_hosts (options);
 
-  if (hosts == NULL || hosts[0] == NULL)
-    return sb_fail_usage (error, "Name the host that gets the key, as in: --host api.example.com");
+  if (hosts == NULL)
+    return sb_fail_usage (
+        error,
+        "Name the host that gets the key, as in: --host api.example.com. To sign in to a site, give --browser URL.");
 
   sb_json_add_string (params, "name", cli->args[0]);
   sb_json_add_strv (params, "hosts", (const char *const *) hosts);
@@ -143,6 +153,21 @@ store (SbCli *cli, const char *method, GString *params, GError **error)
   return TRUE;
 }
 
+static gboolean
+add_browser (SbCli *cli, GError **error)
+{
+  const SbAccountOptions *options = &cli->account;
+  g_auto (GStrv) hosts = split_hosts (options);
+
+  if (options->header != NULL || options->query != NULL || options->user != NULL ||
+      options->oauth || options->client_id != NULL || options->allow_writes)
+    return sb_fail_usage (
+        error,
+        "With --browser, give only --host or --yes. You approve each source that uses such an account.");
+
+  return sb_add_browser_login (cli, hosts, error);
+}
+
 gboolean
 sb_command_account_add (SbCli *cli, GError **error)
 {
@@ -150,6 +175,8 @@ sb_command_account_add (SbCli *cli, GError **error)
   g_autofree char *checked = NULL;
   GString *check;
 
+  if (cli->account.browser != NULL)
+    return add_browser (cli, error);
   if (!add_definition (params, cli, error))
     return FALSE;
 
@@ -171,8 +198,9 @@ gboolean
 sb_command_account_renew (SbCli *cli, GError **error)
 {
   g_autofree char *list = list_accounts (cli, error);
-  SbJson kind = sb_json_get (
-      sb_json_find (sb_json_get (sb_json_of (list), "accounts"), "name", cli->args[0]), "kind");
+  SbJson account = sb_json_find (sb_json_get (sb_json_of (list), "accounts"), "name", cli->args[0]);
+  SbJson kind = sb_json_get (account, "kind");
+  g_autofree char *url = sb_json_get_string (account, "browser");
   g_autoptr (GString) params = sb_json_new ('{');
 
   if (list == NULL)
@@ -180,6 +208,8 @@ sb_command_account_renew (SbCli *cli, GError **error)
   if (kind.text == NULL)
     return sb_fail (error, SB_ERROR_NOT_FOUND,
                     "There is no account named %s. See: sunaba account list", cli->args[0]);
+  if (url != NULL)
+    return sb_renew_browser_login (cli, url, error);
 
   sb_json_add_string (params, "name", cli->args[0]);
   return sb_check_master_key (cli, error) &&

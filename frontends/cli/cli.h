@@ -18,6 +18,7 @@ typedef struct
   char *header;
   char *query;
   char *user; /* --basic */
+  char *browser;
   char *issuer;
   char *authorize_url;
   char *token_url;
@@ -97,6 +98,10 @@ SbCommand sb_command_account_add, sb_command_account_list, sb_command_account_rm
 
 /* So that nobody types a key, or signs in, for nothing. */
 gboolean sb_check_master_key (SbCli *cli, GError **error);
+
+/* @given_hosts are those of --host, or NULL. */
+gboolean sb_add_browser_login (SbCli *cli, GStrv given_hosts, GError **error);
+gboolean sb_renew_browser_login (SbCli *cli, const char *url, GError **error);
 
 /* Calls a method that may send the user to their browser. The client must be connected. */
 char *sb_call_with_sign_in (SbCli *cli, const char *method, SbJson params, GError **error);

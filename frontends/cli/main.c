@@ -44,10 +44,10 @@ static const Command commands[] = {
   { "answer", "[ID]", "Answer the questions of running tools, or one task's from stdin",
     sb_command_answer, 0, 1 },
   { "account add",
-    "NAME --host HOST [--header NAME|--query NAME|--basic USER] [--allow-writes|--ask-always] [--oauth --client-id ID --issuer URL|--authorize-url URL --token-url URL [--scope S] [--client-secret] [--redirect-port N]]",
-    "Give tools a login that they never hold", sb_command_account_add, 1, 1 },
+    "NAME --browser URL [--yes]|--host HOST [--header NAME|--query NAME|--basic USER] [--allow-writes|--ask-always] [--oauth --client-id ID --issuer URL|--authorize-url URL --token-url URL [--scope S] [--client-secret] [--redirect-port N]]",
+    "Give tools a key or a login", sb_command_account_add, 1, 1 },
   { "account list", "", "List the accounts, without their secrets", sb_command_account_list, 0, 0 },
-  { "account renew", "NAME [--client-secret]", "Enter a new key, or sign in again",
+  { "account renew", "NAME [--client-secret] [--yes]", "Enter a new key, or sign in again",
     sb_command_account_renew, 1, 1 },
   { "account set", "NAME [--allow-writes|--ask-always]",
     "Choose what needs your approval; with neither, writes do", sb_command_account_set, 1, 1 },
@@ -217,6 +217,8 @@ parse_options (const Command *command, int argc, char **argv, SbCli *cli, GError
     { "dry-run", 0, 0, G_OPTION_ARG_NONE, &cli->dry_run, "Only tell what would happen", NULL },
     { "host", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &account->hosts,
       "A host that gets the key, such as api.example.com. May be repeated", "HOST" },
+    { "browser", 0, 0, G_OPTION_ARG_FILENAME, &account->browser,
+      "Sign in to this site in a browser", "URL" },
     { "header", 0, 0, G_OPTION_ARG_FILENAME, &account->header,
       "Send the key in this header (Authorization: Bearer KEY)", "NAME" },
     { "query", 0, 0, G_OPTION_ARG_FILENAME, &account->query,
@@ -309,6 +311,7 @@ clear_account_options (SbAccountOptions *account)
   g_free (account->header);
   g_free (account->query);
   g_free (account->user);
+  g_free (account->browser);
   g_free (account->issuer);
   g_free (account->authorize_url);
   g_free (account->token_url);

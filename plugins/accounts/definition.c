@@ -4,6 +4,7 @@
 
 #include <string.h>
 
+#include "accounts/browser.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
 #include "common/host.h"
@@ -92,7 +93,14 @@ char *
 sb_definition_read_details (SbJson params, GError **error)
 {
   SbJson header, query, user, oauth;
+  SbJson browser = sb_json_get (params, "browser");
+  g_autofree char *url = sb_json_to_string (browser);
   GString *details;
+
+  if (url != NULL)
+    return sb_browser_check_url (browser, error)
+               ? sb_json_object ("kind", "browser", "browser", url, NULL)
+               : NULL;
 
   sb_json_unpack (params, "header", &header, "query", &query, "user", &user, "oauth", &oauth, NULL);
   if (!check_kind (header, query, user, oauth, error))

@@ -2,8 +2,9 @@
 
 /* What the user says an account is. The core stores it as hosts, and as details:
  *
- *   kind     "bearer", "header", "query", "basic" or "oauth"
+ *   kind     "bearer", "header", "query", "basic", "oauth" or "browser"
  *   header, query or user
+ *   browser  the address at which the user signs in
  *   oauth    {clientId, scope?, redirectPort?}, with {authorizeUrl, tokenUrl}, an issuer, or both
  *
  * The oauth of an MCP server also has its resource, and what discovery.c has learnt of the issuer.

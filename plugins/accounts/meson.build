@@ -1,5 +1,6 @@
 shared_module(
   id,
+  'browser.c',
   'callback.c',
   'definition.c',
   'discovery.c',
@@ -10,10 +11,11 @@ shared_module(
   'resource.c',
   'signing.c',
   'token.c',
+  browser_session,
   http_listener,
   http_request,
   name_prefix: '',
-  dependencies: [plugin, gio, dependency('libsodium'), dependency('libsoup-3.0', include_type: 'system')],
+  dependencies: [plugin, gio, dependency('libpsl'), dependency('libsodium'), dependency('libsoup-3.0', include_type: 'system')],
   install: true,
   install_dir: plugin_dir,
 )

@@ -4,6 +4,7 @@
 
 #include <sodium.h>
 
+#include "accounts/browser.h"
 #include "accounts/definition.h"
 #include "accounts/fetch.h"
 #include "accounts/login.h"
@@ -81,7 +82,9 @@ write_addition (SbJson params, SbJson oauth, SbJson secret)
 
   sb_json_add (out, "name", sb_json_get (params, "name"));
   sb_json_add (out, "hosts", sb_json_of (hosts));
-  sb_json_add (out, "approves", sb_json_get (params, "approves"));
+  sb_json_add (out, "approves",
+               sb_json_get (params, "browser").text != NULL ? sb_json_of ("\"all\"")
+                                                            : sb_json_get (params, "approves"));
   sb_json_add (out, "secret", secret);
   sb_json_open (out, "details", '{');
   sb_json_add_members (out, sb_json_of (details != NULL ? details : "{\"kind\":\"oauth\"}"));
@@ -100,11 +103,17 @@ write_renewal (SbJson params, SbJson oauth, SbJson secret)
   return sb_json_end (out);
 }
 
+static gboolean
+is_browser (SbJson details)
+{
+  return sb_json_equals (sb_json_get (details, "kind"), "browser");
+}
+
 /* Gets a secret by signing in, or from the parameters, and has @method store what @write makes of
  * it. */
 static gboolean
-obtain_secret (sunaba_call *call, SbJson params, SbJson details, SbJson given, const char *method,
-               SbLoginFunc write, GError **error)
+obtain_secret (sunaba_call *call, SbJson params, SbJson details, SbJson hosts, SbJson given,
+               const char *method, SbLoginFunc write, GError **error)
 {
   SbJson oauth = sb_json_get (details, "oauth");
   g_autofree char *secret = NULL;
@@ -116,7 +125,10 @@ obtain_secret (sunaba_call *call, SbJson params, SbJson details, SbJson given, c
       return TRUE;
     }
 
-  if ((secret = sb_definition_read_key (details, given, error)) == NULL)
+  secret = is_browser (details)
+               ? sb_browser_make_secret (sb_json_get (params, "login"), hosts, error)
+               : sb_definition_read_key (details, given, error);
+  if (secret == NULL)
     return FALSE;
 
   request = write (params, SB_JSON_NONE, sb_json_of (secret));
@@ -132,12 +144,16 @@ add (sunaba_call *call, SbJson params, SbJson answer, GError **error)
 
   if (details == NULL)
     return FALSE;
-  if (!sb_json_is_true (sb_json_get (params, "checkOnly")))
-    return obtain_secret (call, params, sb_json_of (details), sb_json_get (params, "secret"),
-                          "vault.add-account", write_addition, error);
+  if (sb_json_is_true (sb_json_get (params, "checkOnly")))
+    {
+      sb_host_complete (call, sb_json_of ("{}"));
+      return TRUE;
+    }
 
-  sb_host_complete (call, sb_json_of ("{}"));
-  return TRUE;
+  return (sb_json_count (sb_json_of (hosts)) > 0 ||
+          sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "An account needs a host.")) &&
+         obtain_secret (call, params, sb_json_of (details), sb_json_of (hosts),
+                        sb_json_get (params, "secret"), "vault.add-account", write_addition, error);
 }
 
 /* The client's secret stays, unless a new one is given. */
@@ -147,9 +163,26 @@ renew (sunaba_call *call, SbJson params, SbJson account, GError **error)
   SbJson given = sb_json_get (params, "secret");
 
   return obtain_secret (
-      call, params, sb_json_get (account, "details"),
+      call, params, sb_json_get (account, "details"), sb_json_get (account, "hosts"),
       given.text != NULL ? given : sb_json_get (sb_json_get (account, "secret"), "clientSecret"),
       "vault.change-account", write_renewal, error);
+}
+
+static gboolean
+set (sunaba_call *call, SbJson params, SbJson answer, GError **error)
+{
+  g_autofree char *name = sb_json_get_string (params, "name");
+  g_autofree char *approves = sb_json_get_string (params, "approves");
+  g_autofree char *request = sb_json_object ("name", name, "approves", approves, NULL);
+
+  if (is_browser (sb_json_find (sb_json_get (answer, "accounts"), "name", name)))
+    return sb_fail (
+        error, SB_ERROR_INVALID_ARGUMENTS,
+        "A browser's reads cannot be told from its writes, so you approve each source that uses %s.",
+        name);
+
+  ask_vault ("vault.change-account", sb_json_of (request), (Step){ call });
+  return TRUE;
 }
 
 static char *
@@ -201,7 +234,6 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *message)
   g_autoptr (GString) named = sb_json_new ('{');
 
   sb_json_add (named, "name", sb_json_get (params, "name"));
-  sb_json_add (named, "approves", sb_json_get (params, "approves"));
   sb_json_add_boolean (named, "evenIfLapsed", TRUE);
   sb_json_close (named, '}');
 
@@ -209,6 +241,8 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *message)
     sb_sign (call, params);
   else if (g_str_equal (method, "accounts.sign-in"))
     sign_in_to_server (call, params);
+  else if (g_str_equal (method, "accounts.open-browser"))
+    sb_browser_open (call, params);
   else if (names_server (params))
     sb_host->fail (
         call, &(sunaba_error){
@@ -221,7 +255,7 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *message)
   else if (g_str_equal (method, "accounts.renew"))
     ask_vault ("vault.get-account", sb_json_of_string (named), (Step){ call, params, renew });
   else if (g_str_equal (method, "accounts.set"))
-    ask_vault ("vault.change-account", sb_json_of_string (named), (Step){ call });
+    ask_vault ("vault.list-accounts", sb_json_of ("{}"), (Step){ call, params, set });
   else if (g_str_equal (method, "accounts.remove"))
     ask_vault ("vault.remove-account", sb_json_of_string (named), (Step){ call });
   else

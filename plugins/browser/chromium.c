@@ -2,19 +2,14 @@
 
 #include "browser/chromium.h"
 
-#include <glib-unix.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "base/cleanup.h"
 #include "browser/authorities.h"
-#include "browser/relay.h"
 
 /* clang-format off */
 static const char *const flags[] = {
-  "--headless", "--remote-debugging-pipe", "--user-data-dir=/tmp/profile", "--enable-automation",
-  "--no-first-run", "--password-store=basic", "--hide-scrollbars", "--mute-audio",
-  "--disable-crash-reporter",
+  "--remote-debugging-pipe", ("--user-data-dir=" SB_CHROMIUM_PROFILE), "--no-first-run",
+  "--password-store=basic", "--disable-crash-reporter",
 
   /* Everything by the proxy, which carries only TCP. */
   "--proxy-bypass-list=<-loopback>", "--disable-quic",
@@ -47,15 +42,34 @@ static const char *const flags[] = {
   "--disable-ipc-flooding-protection", "--disable-popup-blocking", "--disable-prompt-on-repost",
   "--force-color-profile=srgb", "--export-tagged-pdf", "--generate-pdf-document-outline",
 
-  /* Puppeteer's list, then a request of its own and a renderer that no page has asked for. */
+  /* Puppeteer's list, then two requests of its own and a renderer that no page has asked for. */
   ("--disable-features=AcceptCHFrame,IsolateSandboxedIframes,MediaRouter,OptimizationHints,"
    "ProcessPerSiteUpToMainFrameThreshold,Translate,WebUIOmniboxAimPopup,WebUIOmniboxPopup,"
-   "WebUIReloadButton,NetworkTimeServiceQuerying,SpareRendererForSitePerProcess"),
+   "WebUIReloadButton,NetworkTimeServiceQuerying,AutofillServerCommunication,"
+   "SpareRendererForSitePerProcess"),
+  NULL,
+};
+
+static const char *const headless_flags[] = {
+  "--headless", "--enable-automation", "--hide-scrollbars", "--mute-audio", "about:blank", NULL,
+};
+
+static const char *const window_flags[] = {
+  /* It then outlives its last window, for a last look at the storage. */
+  "--no-startup-window", "--no-default-browser-check",
+
+  /* The pipe would make it tell pages that a program drives it, and sign-in pages refuse that. Here
+   * a person does. The second flag spares them a warning about the first. */
+  "--disable-blink-features=AutomationControlled", "--test-type",
+
+  /* The sandbox shares no memory with the X server. */
+  "--no-xshm",
   NULL,
 };
 /* clang-format on */
 
 static char *last_words;
+static gboolean (*on_exited) (void);
 
 /* A healthy Chromium logs errors too, such as that there is no D-Bus. */
 static gboolean
@@ -80,6 +94,9 @@ on_output (GIOChannel *output, GIOCondition condition, gpointer user_data)
 static void
 on_ended (GPid pid, int wait_status, gpointer output)
 {
+  if (wait_status == 0 && on_exited != NULL && on_exited ())
+    return;
+
   on_output (output, G_IO_IN, NULL);
   g_printerr ("Chromium ended with %s %d. %s", WIFSIGNALED (wait_status) ? "signal" : "status",
               WIFSIGNALED (wait_status) ? WTERMSIG (wait_status) : WEXITSTATUS (wait_status),
@@ -99,58 +116,45 @@ watch (GPid pid, int output_fd)
 }
 
 static GStrv
-build_command (guint16 socks_port)
+build_command (const SbChromium *chromium)
 {
   g_autoptr (GStrvBuilder) args = g_strv_builder_new ();
-  g_autofree char *proxy = g_strdup_printf ("--proxy-server=socks5://127.0.0.1:%u", socks_port);
+  g_autofree char *proxy =
+      g_strdup_printf ("--proxy-server=socks5://127.0.0.1:%u", chromium->socks_port);
+  g_autofree char *user_agent = g_strconcat ("--user-agent=", chromium->user_agent, NULL);
 
-  g_strv_builder_add (args, g_getenv ("SUNABA_PROGRAM"));
+  g_strv_builder_add_many (args, g_getenv ("SUNABA_PROGRAM"), proxy, NULL);
   g_strv_builder_addv (args, (const char **) flags);
-  g_strv_builder_add_many (args, proxy, "about:blank", NULL);
+  if (chromium->user_agent != NULL)
+    g_strv_builder_add (args, user_agent);
+  if (g_getenv ("WAYLAND_DISPLAY") != NULL)
+    g_strv_builder_add (args, "--ozone-platform=wayland");
+  g_strv_builder_addv (
+      args, (const char **) (chromium->on_exited != NULL ? window_flags : headless_flags));
   return g_strv_builder_end (args);
 }
 
-/* Returns Chromium's end, or -1. */
-static int
-emit_socket (sunaba_call *call, const char *name)
-{
-  int ends[2];
-
-  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-    return -1;
-
-  g_unix_set_fd_nonblocking (ends[0], TRUE, NULL);
-  sb_host_emit (call, name, sb_json_of ("null"), ends[0]);
-  close (ends[0]);
-  return ends[1];
-}
-
 gboolean
-sb_chromium_start (sunaba_call *call, guint16 socks_port, GError **error)
+sb_chromium_start (const SbChromium *chromium, GError **error)
 {
   static const int numbers[] = { 3, 4 };
-  g_auto (GStrv) argv = build_command (socks_port);
+  g_auto (GStrv) argv = build_command (chromium);
   g_auto (GStrv) envp = g_environ_setenv (g_get_environ (), "HOME", SB_BROWSER_HOME, TRUE);
-  g_autofd int commands = emit_socket (call, "commands");
-  g_autofd int replies = commands >= 0 ? emit_socket (call, "replies") : -1;
   int output_fd;
   GPid pid;
 
-  if (replies < 0)
-    return sb_fail_errno (error, "Cannot make a socket for Chromium");
-  if (sb_host->get_number (call, "persistSession", 0) != 0 &&
-      !sb_relay_insert (&commands, &replies, error))
-    return FALSE;
-
   envp = g_environ_setenv (envp, "XDG_CACHE_HOME", "/tmp/cache", TRUE);
   envp = g_environ_setenv (envp, "XDG_CONFIG_HOME", "/tmp/config", TRUE);
-  if (!g_spawn_async_with_pipes_and_fds (NULL, (const char **) argv, (const char **) envp,
-                                         G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL,
-                                         NULL, NULL, -1, -1, -1, (int[]){ commands, replies },
-                                         numbers, G_N_ELEMENTS (numbers), &pid, NULL, NULL,
-                                         &output_fd, error))
+  if (chromium->languages != NULL)
+    envp = g_environ_setenv (envp, "LANGUAGE", chromium->languages, TRUE);
+  if (!g_spawn_async_with_pipes_and_fds (
+          NULL, (const char **) argv, (const char **) envp,
+          G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, -1, -1, -1,
+          (int[]){ chromium->commands, chromium->replies }, numbers, G_N_ELEMENTS (numbers), &pid,
+          NULL, NULL, &output_fd, error))
     return FALSE;
 
+  on_exited = chromium->on_exited;
   watch (pid, output_fd);
   return TRUE;
 }

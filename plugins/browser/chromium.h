@@ -6,5 +6,19 @@
 
 #include "common/host.h"
 
-/* Hands the sockets of its protocol to @call's caller. */
-gboolean sb_chromium_start (sunaba_call *call, guint16 socks_port, GError **error);
+#define SB_CHROMIUM_PROFILE "/tmp/profile"
+
+typedef struct
+{
+  guint16 socks_port;
+  int commands; /* its ends of the protocol's sockets, which are borrowed */
+  int replies;
+  const char *user_agent; /* or NULL */
+
+  /* Set for one that shows windows. It runs if that exits without an error, and returns whether
+   * this is in order. */
+  gboolean (*on_exited) (void);
+  const char *languages; /* as in LANGUAGE, or NULL */
+} SbChromium;
+
+gboolean sb_chromium_start (const SbChromium *chromium, GError **error);

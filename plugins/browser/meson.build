@@ -2,14 +2,19 @@ shared_module(
   id,
   'authorities.c',
   'chromium.c',
+  'devtools.c',
   'jar.c',
+  'last-reading.c',
   'plugin.c',
   'raw-cookies.c',
   'relay.c',
   'socks.c',
+  'storage.c',
   'transfers.c',
+  'window.c',
+  browser_session,
   name_prefix: '',
-  dependencies: [capability, gio, dependency('nss', include_type: 'system')],
+  dependencies: [capability, base, gio, dependency('nss', include_type: 'system')],
   install: true,
   install_dir: plugin_dir,
 )
@@ -24,6 +29,6 @@ custom_target(
   install_dir: [plugin_dir, get_option('datadir') / 'sunaba'],
 )
 
-foreach file : ['guide.md', 'manifest.json']
+foreach file : ['guide.md', 'manifest.json', 'page/read-storage.js']
   fs.copyfile(file, install: true, install_dir: plugin_dir)
 endforeach

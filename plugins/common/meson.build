@@ -16,6 +16,7 @@ capability = declare_dependency(
   ),
 )
 
+browser_session = files('browser-session.c')
 http_listener = files('http-listener.c')
 http_request = files('http-request.c', 'reader.c', 'url.c')
 mcp_protocol = files('lines.c', 'mcp.c', 'recover-id.c')

@@ -29,8 +29,10 @@ command_to_add (const char *key, const SbTarget *target)
                           strpbrk (list, ";,*[ ") != NULL ? quoted : list);
 }
 
+/* A browser's login allows its hosts, but signs nothing. */
 static gboolean
-find_account (SbJson permissions, const SbTarget *target, char **account, GError **error)
+find_account (SbJson permissions, const SbTarget *target, char **account, gboolean *is_allowed,
+              GError **error)
 {
   SbJson key, terms;
 
@@ -42,6 +44,10 @@ find_account (SbJson permissions, const SbTarget *target, char **account, GError
 
       if (!sb_host_patterns_match ((const char *const *) hosts, SB_PORTS_WEB, target->host,
                                    target->port))
+        continue;
+
+      *is_allowed = TRUE;
+      if (sb_json_is_true (sb_json_get (terms, "isLogin")))
         continue;
       if (*account != NULL)
         return sb_fail (
@@ -60,6 +66,7 @@ sb_policy_check_host (SbJson permissions, const SbTarget *target, char **account
 {
   g_auto (GStrv) domains = sb_json_to_strv (sb_json_get (permissions, "domainsAllowed"));
   g_autofree char *command = NULL;
+  gboolean is_accounts = FALSE;
 
   if (!sb_json_is_true (sb_json_get (permissions, "networkEnabled")))
     return sb_fail (error, SB_ERROR_NETWORK_DENIED,
@@ -67,10 +74,10 @@ sb_policy_check_host (SbJson permissions, const SbTarget *target, char **account
                     "domainsAllowed: [\"%s\"]",
                     target->pattern);
 
-  if (!find_account (permissions, target, account, error))
+  if (!find_account (permissions, target, account, &is_accounts, error))
     return FALSE;
-  if (*account == NULL && !sb_host_patterns_match ((const char *const *) domains, SB_PORTS_WEB,
-                                                   target->host, target->port))
+  if (!is_accounts && !sb_host_patterns_match ((const char *const *) domains, SB_PORTS_WEB,
+                                               target->host, target->port))
     return sb_fail (error, SB_ERROR_NETWORK_DENIED,
                     "%s is not among this tool's hosts. Add \"%s\" to metadata.domainsAllowed%s.",
                     target->pattern, target->pattern,

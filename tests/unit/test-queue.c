@@ -135,7 +135,8 @@ add_run (SbQueue *queue, GPtrArray *runs, GRand *rand, Run *caller, guint *n_ref
                             .memory_mb = g_rand_boolean (rand) ? G_MAXINT / 64 : 1,
                             .caller = caller != NULL ? &caller->ticket : NULL,
                             .group = call_groups[group],
-                            .group_limit = 1 + group / 2 };
+                            .group_limit = 1 + group / 2,
+                            .login = g_rand_int_range (rand, 0, 4) == 0 ? "login" : NULL };
   for (SbTicket *each = run->ticket.caller; each != NULL; each = each->caller)
     depth++;
   run->n_calls_left = depth < 4 ? g_rand_int_range (rand, 0, 4) : 0;

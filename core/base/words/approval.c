@@ -90,7 +90,7 @@ append_wanted (GString *text, SbJson request)
   else if (file != NULL && sb_json_is_true (sb_json_get (request, "isJoint")))
     g_string_append_printf (
         text,
-        "\nAmong the tools that call each other here, one reads %s, and one could send it on.\n",
+        "\nOf the tools and scripts that work together here, one reads %s, and one could send it on.\n",
         file);
   else if (file != NULL)
     g_string_append_printf (text, "\nIt wanted to read %s.\n", file);
@@ -120,9 +120,10 @@ append_asks (GString *text, SbJson request)
         owner);
   if (sb_json_contains (asks, "accounts"))
     g_string_append_printf (
-        text,
-        "  Read, send, change and delete things as you, in: %s. This holds for this source only.\n",
-        guarded);
+        text, "  Read, send, change and delete things as you, in: %s. %s\n", guarded,
+        sb_json_is_true (sb_json_get (request, "isExploring"))
+            ? "This also holds for the assistant's further scripts that ask for no more, unseen, for an hour or the time that you give."
+            : "This holds for this source only.");
   if (sb_json_contains (asks, "files") && account != NULL)
     g_string_append_printf (text, "  Send what it reads with %s to %s.\n", origins, hosts);
   if (sb_json_contains (asks, "files"))

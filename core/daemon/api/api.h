@@ -38,7 +38,7 @@ extern const SbMethod sb_api_files[], sb_api_locks[], sb_api_tree[], sb_api_blob
     sb_api_returned[];
 
 /* For an SbPlugins. */
-extern const SbMethod sb_api_config[], sb_api_plugins[], sb_api_roles[];
+extern const SbMethod sb_api_config[], sb_api_plugins[], sb_api_roles[], sb_api_window[];
 
 /* For an SbVault, and for an SbTrust. */
 extern const SbMethod sb_api_state[], sb_api_cookies[];

@@ -101,7 +101,7 @@ plugins_call_role (SbPlugins *plugins, SbCall *call, SbJson params, GError **err
                     "No installed plugin has the role %s. " SB_MISSING_PLUGIN_ADVICE, role);
   if (sb_call_get_fd (call) < 0)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The call needs its input's descriptor.");
-  if ((work->sandbox = sb_sandbox_start (plugin, FALSE, &handlers, work, error)) == NULL)
+  if ((work->sandbox = sb_sandbox_start (plugin, (SbExtras){ 0 }, &handlers, work, error)) == NULL)
     return FALSE;
 
   work->call = call;

@@ -15,8 +15,6 @@
 
 #define MAX_STATE_MB 1
 
-#define MAX_SESSION_MB 2
-
 static const char *
 admit (SbCall *call, GError **error)
 {
@@ -180,8 +178,9 @@ vault_set (SbVault *vault, SbCall *call, SbJson params, GError **error)
 static gboolean
 vault_keep_session (SbVault *vault, SbCall *call, SbJson params, GError **error)
 {
-  if (params.length > MAX_SESSION_MB * SB_MIB)
-    return sb_fail (error, SB_ERROR_TOO_LARGE, "A session may hold %d MB.", MAX_SESSION_MB);
+  if (params.length > SB_MAX_SESSION_BYTES)
+    return sb_fail (error, SB_ERROR_TOO_LARGE, "A session may hold %zu MB.",
+                    SB_MAX_SESSION_BYTES / SB_MIB);
 
   return store_secret (vault, call, SB_SPACE_SESSION, "",
                        sb_json_get (params, "session").text != NULL ? params : SB_JSON_NONE, error);

@@ -45,9 +45,8 @@ is_programs_own (const char *folder, SbJson program)
 }
 
 gboolean
-sb_program_mount (const SbPlugin *plugin, SbLauncher *launcher, GError **error)
+sb_program_mount (const SbPlugin *plugin, SbJson program, SbLauncher *launcher, GError **error)
 {
-  SbJson program = sb_plugin_get (plugin, "program");
   g_autofree char *folder = NULL;
   g_autofree char *path = NULL;
 

@@ -8,5 +8,6 @@
 #include "sandbox/launcher.h"
 
 /* Finds it through the user's setting or on PATH, and lets the sandbox see it.
- * Succeeds also for a plugin that asks for none. */
-gboolean sb_program_mount (const SbPlugin *plugin, SbLauncher *launcher, GError **error);
+ * Succeeds also for a plugin that asks for none. @program is a member of its manifest. */
+gboolean sb_program_mount (const SbPlugin *plugin, SbJson program, SbLauncher *launcher,
+                           GError **error);

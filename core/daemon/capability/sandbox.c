@@ -200,19 +200,23 @@ new_launcher (SbPlugin *plugin, guint memory_mb)
 }
 
 SbSandbox *
-sb_sandbox_start (SbPlugin *plugin, gboolean with_cache, const SbSandboxHandlers *handlers,
+sb_sandbox_start (SbPlugin *plugin, SbExtras extras, const SbSandboxHandlers *handlers,
                   gpointer user_data, GError **error)
 {
   static const SbWorkerHandlers worker_handlers = { on_ready, on_frame, on_ended };
   guint memory_mb = sb_json_to_int (sb_plugin_get (plugin, "memoryMb"), DEFAULT_MEMORY_MB);
   g_autoptr (SbLauncher) launcher = new_launcher (plugin, memory_mb);
-  g_autofree char *cache = with_cache ? sb_cache_make (plugin->id) : NULL;
+  g_autofree char *cache = extras.with_cache ? sb_cache_make (plugin->id) : NULL;
   SbWorker *worker;
   SbSandbox *sandbox;
 
   if (cache != NULL)
     sb_launcher_add_cache (launcher, cache);
-  if (!sb_program_mount (plugin, launcher, error) ||
+  if (extras.display != NULL)
+    sb_launcher_add_display (launcher, extras.display);
+  if (!sb_program_mount (
+          plugin, sb_plugin_get (plugin, extras.display != NULL ? "windowProgram" : "program"),
+          launcher, error) ||
       (worker = sb_worker_start (launcher, error)) == NULL)
     return NULL;
 
@@ -319,7 +323,7 @@ gboolean
 sb_sandbox_probe (SbPlugin *plugin, SbProbeFunc func, gpointer user_data, GError **error)
 {
   static const SbSandboxHandlers handlers = { .loaded = on_probe_loaded, .ended = on_probe_ended };
-  SbSandbox *sandbox = sb_sandbox_start (plugin, FALSE, &handlers, NULL, error);
+  SbSandbox *sandbox = sb_sandbox_start (plugin, (SbExtras){ 0 }, &handlers, NULL, error);
 
   if (sandbox != NULL)
     sandbox->user_data = g_memdup2 (&(Probe){ func, user_data }, sizeof (Probe));

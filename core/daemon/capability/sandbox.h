@@ -7,6 +7,7 @@
 #include "base/channel.h"
 #include "daemon/bus/peer.h"
 #include "daemon/loader/plugin.h"
+#include "sandbox/launcher.h"
 
 typedef struct SbSandbox SbSandbox;
 
@@ -20,8 +21,15 @@ typedef struct
   void (*ended) (SbSandbox *sandbox, const GError *reason, gpointer user_data);
 } SbSandboxHandlers;
 
-SbSandbox *sb_sandbox_start (SbPlugin *plugin, gboolean with_cache,
-                             const SbSandboxHandlers *handlers, gpointer user_data, GError **error);
+/* What it gets beside that which its manifest asks for. */
+typedef struct
+{
+  gboolean with_cache;
+  const SbDisplay *display; /* or NULL. With one, its program is the manifest's windowProgram */
+} SbExtras;
+
+SbSandbox *sb_sandbox_start (SbPlugin *plugin, SbExtras extras, const SbSandboxHandlers *handlers,
+                             gpointer user_data, GError **error);
 
 /* Destroys the sandbox. */
 void sb_sandbox_free (SbSandbox *sandbox);

@@ -149,7 +149,8 @@ find_slot (SbSandboxes *sandboxes, SbPlugin *plugin, gboolean with_cache, GError
 
   added = g_new (Slot, 1);
   *added = (Slot){ sandboxes, plugin,
-                   sb_sandbox_start (plugin, with_cache, &handlers, added, error), with_cache };
+                   sb_sandbox_start (plugin, (SbExtras){ with_cache }, &handlers, added, error),
+                   with_cache };
   if (added->sandbox == NULL)
     return NULL;
 

@@ -114,14 +114,16 @@ on_sandbox_ended (SbSandbox *sandbox, const GError *reason, gpointer user_data)
 }
 
 SbSessionPlugin *
-sb_session_plugin_new (SbPlugin *plugin, SbSessionPluginFunc on_ended, gpointer user_data,
-                       GError **error)
+sb_session_plugin_new (SbPlugin *plugin, const SbDisplay *display, SbSessionPluginFunc on_ended,
+                       gpointer user_data, GError **error)
 {
   static const SbSandboxHandlers handlers = { on_loaded, on_frame, on_sandbox_ended };
   g_autofree SbSessionPlugin *self = g_new (SbSessionPlugin, 1);
 
-  *self = (SbSessionPlugin){ plugin, sb_sandbox_start (plugin, FALSE, &handlers, self, error),
-                             on_ended, user_data };
+  *self = (SbSessionPlugin){
+    plugin, sb_sandbox_start (plugin, (SbExtras){ .display = display }, &handlers, self, error),
+    on_ended, user_data
+  };
   if (self->sandbox == NULL)
     return NULL;
 

@@ -6,15 +6,17 @@
 #pragma once
 
 #include "daemon/loader/plugin.h"
+#include "sandbox/launcher.h"
 
 typedef struct SbSessionPlugin SbSessionPlugin;
 
 /* Must free the session plugin. */
 typedef void (*SbSessionPluginFunc) (const GError *reason, gpointer user_data);
 
-/* @on_ended runs if it does not load, or crashes. */
-SbSessionPlugin *sb_session_plugin_new (SbPlugin *plugin, SbSessionPluginFunc on_ended,
-                                        gpointer user_data, GError **error);
+/* @on_ended runs if it does not load, or crashes. @display is NULL unless no worker is attached. */
+SbSessionPlugin *sb_session_plugin_new (SbPlugin *plugin, const SbDisplay *display,
+                                        SbSessionPluginFunc on_ended, gpointer user_data,
+                                        GError **error);
 
 /* Destroys the sandbox. */
 void sb_session_plugin_free (SbSessionPlugin *session_plugin);

@@ -118,8 +118,8 @@ check_system_path (const char *path, GError **error)
 static gboolean
 check_third_party (SbJson manifest, GError **error)
 {
-  static const char *const members[] = { "config",  "grantedBy", "isRealInRehearsal",
-                                         "program", "roles",     "script" };
+  static const char *const members[] = { "config", "grantedBy", "isRealInRehearsal", "program",
+                                         "roles",  "script",    "windowProgram" };
 
   for (gsize i = 0; i < G_N_ELEMENTS (members); i++)
     if (sb_json_get (manifest, members[i]).text != NULL)

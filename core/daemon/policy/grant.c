@@ -191,6 +191,24 @@ sb_grant_with_terms (const SbGrant *grant, char *account_terms, char *server_ter
 }
 
 SbGrant *
+sb_grant_with_domains (const SbGrant *grant, const SbGrant *other)
+{
+  SbGrant *copy =
+      sb_grant_with_terms (grant, g_strdup (grant->account_terms), g_strdup (grant->server_terms));
+  GPtrArray *domains = g_ptr_array_new ();
+
+  for (char **domain = grant->domains; *domain != NULL; domain++)
+    add_once (domains, *domain);
+  for (char **domain = other->domains; *domain != NULL; domain++)
+    add_once (domains, *domain);
+
+  g_strfreev (copy->domains);
+  copy->domains = end_list (domains);
+  copy->network |= other->network;
+  return copy;
+}
+
+SbGrant *
 sb_grant_ref (SbGrant *grant)
 {
   return g_rc_box_acquire (grant);
@@ -281,6 +299,31 @@ sb_grant_list_hosts (const SbGrant *grant, const char *account)
     }
 
   return end_list (list);
+}
+
+gboolean
+sb_grant_has_same_terms (const SbGrant *grant, const SbGrant *other)
+{
+  for (char **name = grant->origins; *name != NULL; name++)
+    {
+      g_autofree char *hosts = sb_json_join (get_term (grant, *name, "hosts"));
+      g_autofree char *other_hosts = sb_json_join (get_term (other, *name, "hosts"));
+
+      if (!g_str_equal (hosts, other_hosts))
+        return FALSE;
+    }
+
+  return TRUE;
+}
+
+const char *
+sb_grant_get_login (const SbGrant *grant, guint index)
+{
+  for (char **name = grant->accounts; *name != NULL; name++)
+    if (sb_json_is_true (get_term (grant, *name, "isLogin")) && index-- == 0)
+      return *name;
+
+  return NULL;
 }
 
 gboolean

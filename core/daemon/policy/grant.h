@@ -37,6 +37,9 @@ SbGrant *sb_grant_new_for_service (SbJson permissions, GError **error);
 /* Takes both terms. Either may be NULL. */
 SbGrant *sb_grant_with_terms (const SbGrant *grant, char *account_terms, char *server_terms);
 
+/* A copy that also has the domains of @other. */
+SbGrant *sb_grant_with_domains (const SbGrant *grant, const SbGrant *other);
+
 SbGrant *sb_grant_ref (SbGrant *grant);
 void sb_grant_unref (SbGrant *grant);
 
@@ -55,6 +58,13 @@ gboolean sb_grant_reaches_anywhere (const SbGrant *grant);
 /* Its hosts, with those of its accounts. With an @account, only those that are not that one's. A
  * server on this machine counts as "*" if one of the allowed tools may reach the outside world. */
 GStrv sb_grant_list_hosts (const SbGrant *grant, const char *account);
+
+/* Whether each of their accounts leads to the same hosts. */
+gboolean sb_grant_has_same_terms (const SbGrant *grant, const SbGrant *other);
+
+/* Its account of the number @index among those that are a browser's login, or NULL. A run is handed
+ * such a login itself, so no request is signed with it. */
+const char *sb_grant_get_login (const SbGrant *grant, guint index);
 
 /* Whether the user has to approve a source before it reads, or writes, with @account. With NULL,
  * with any of its accounts. */

@@ -20,7 +20,7 @@ struct SbNamedSandbox
 
   SbSession *session; /* between scripts */
   SbGrant *grant;     /* NULL until the first script is admitted */
-  GStrv hosts;        /* of that grant, with those of its accounts */
+  gboolean has_terms; /* that grant has, since a script has started under it */
   SbFlow *flow;
   guint memory_mb;
   GSList *codes; /* the secret answers that its scripts have been given, as JSON */
@@ -31,7 +31,7 @@ forget_session (SbNamedSandbox *sandbox)
 {
   g_clear_pointer (&sandbox->session, sb_session_free);
   g_clear_pointer (&sandbox->grant, sb_grant_unref);
-  g_clear_pointer (&sandbox->hosts, g_strfreev);
+  sandbox->has_terms = FALSE;
   g_clear_pointer (&sandbox->flow, sb_flow_unref);
   g_clear_slist (&sandbox->codes, g_free);
 }
@@ -149,6 +149,7 @@ sb_named_sandbox_admit (SbNamedSandbox *sandbox, SbPlugins *plugins, const SbMet
                         GError **error)
 {
   g_autofree char *excess = NULL;
+  g_autoptr (SbGrant) grant = NULL;
 
   if (sandbox->grant == NULL)
     {
@@ -157,13 +158,16 @@ sb_named_sandbox_admit (SbNamedSandbox *sandbox, SbPlugins *plugins, const SbMet
       sandbox->memory_mb = metadata->limits.memory_mb;
     }
 
+  grant = sb_plugins_find_session_plugin (plugins, sandbox->grant) != NULL
+              ? sb_grant_with_domains (sandbox->grant, metadata->grant)
+              : sb_grant_ref (sandbox->grant);
   if (metadata->sets_memory && metadata->limits.memory_mb > sandbox->memory_mb)
     excess = g_strdup_printf ("a memoryLimit over %u", sandbox->memory_mb);
   else
-    excess = sb_plugins_find_excess (plugins, sandbox->grant, metadata->grant);
+    excess = sb_plugins_find_excess (plugins, grant, metadata->grant);
 
   if (excess == NULL)
-    return sandbox->grant;
+    return g_steal_pointer (&grant);
 
   sb_fail (error, SB_ERROR_PERMISSION_DENIED,
            "The sandbox \"%s\" has the permissions of its first script, which did not ask for %s. "
@@ -172,33 +176,20 @@ sb_named_sandbox_admit (SbNamedSandbox *sandbox, SbPlugins *plugins, const SbMet
   return NULL;
 }
 
-/* Whether a server counts as "*" is known only once it has listed its tools. */
-static GStrv
-list_named_hosts (const SbGrant *grant)
-{
-  g_autoptr (GStrvBuilder) named = g_strv_builder_new ();
-  g_auto (GStrv) hosts = sb_grant_list_hosts (grant, NULL);
-
-  for (char **host = hosts; *host != NULL; host++)
-    if (!g_str_equal (*host, "*"))
-      g_strv_builder_add (named, *host);
-
-  return g_strv_builder_end (named);
-}
-
 gboolean
-sb_named_sandbox_check_hosts (SbNamedSandbox *sandbox, const SbGrant *grant, GError **error)
+sb_named_sandbox_keep_grant (SbNamedSandbox *sandbox, SbGrant *grant, GError **error)
 {
-  g_auto (GStrv) hosts = list_named_hosts (grant);
+  if (sandbox->has_terms && !sb_grant_has_same_terms (grant, sandbox->grant))
+    return sb_fail (
+        error, SB_ERROR_PERMISSION_DENIED,
+        "The user has replaced an account or a server of the sandbox \"%s\". Use a new sandboxId.",
+        sandbox->id);
 
-  if (sandbox->hosts == NULL)
-    sandbox->hosts = g_strdupv (hosts);
-
-  return g_strv_equal ((const char *const *) hosts, (const char *const *) sandbox->hosts) ||
-         sb_fail (
-             error, SB_ERROR_PERMISSION_DENIED,
-             "The user has replaced an account or a server of the sandbox \"%s\". Use a new sandboxId.",
-             sandbox->id);
+  sb_grant_ref (grant);
+  sb_grant_unref (sandbox->grant);
+  sandbox->grant = grant;
+  sandbox->has_terms = TRUE;
+  return TRUE;
 }
 
 SbFlow *

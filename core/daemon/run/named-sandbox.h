@@ -26,15 +26,16 @@ SbSession *sb_named_sandbox_take_session (SbNamedSandbox *sandbox);
 /* Takes the session back. It is kept if it is alive and has been given its permissions. */
 void sb_named_sandbox_return_session (SbNamedSandbox *sandbox, SbSession *session);
 
-/* The first script sets the permissions and the memory limit; a later one that
- * asks for more is refused. Returns: (transfer none): the grant to run under. */
+/* The first script sets the permissions and the memory limit; a later one that asks for more is
+ * refused. But where a browser holds a page, which would be lost, it may add hosts.
+ * Returns: (transfer full): the grant to run under. */
 SbGrant *sb_named_sandbox_admit (SbNamedSandbox *sandbox, SbPlugins *plugins,
                                  const SbMetadata *metadata, GError **error);
 
-/* Fails if the accounts of @grant lead to other hosts than they first did. Those must not get what
- * earlier scripts left in a global. */
-gboolean sb_named_sandbox_check_hosts (SbNamedSandbox *sandbox, const SbGrant *grant,
-                                       GError **error);
+/* Call once a script is allowed to start under @grant, which has its terms. Fails if its accounts
+ * lead to other hosts than they first did: those must not get what earlier scripts left in a
+ * global. */
+gboolean sb_named_sandbox_keep_grant (SbNamedSandbox *sandbox, SbGrant *grant, GError **error);
 
 /* Returns: (transfer none): what its scripts have seen. It needs one that has been admitted. */
 SbFlow *sb_named_sandbox_get_flow (SbNamedSandbox *sandbox);

@@ -69,6 +69,23 @@ holds_turn_of (const SbTicket *other, const SbTicket *ticket)
 }
 
 static gboolean
+holds_login_of (const SbTicket *other, const SbTicket *ticket)
+{
+  return ticket->login != NULL && g_strcmp0 (other->login, ticket->login) == 0 && other != ticket &&
+         !is_beneath (ticket, other);
+}
+
+static gboolean
+is_login_taken (SbQueue *queue, const SbTicket *ticket)
+{
+  for (GList *link = queue->running.head; ticket->login != NULL && link != NULL; link = link->next)
+    if (holds_login_of (link->data, ticket))
+      return TRUE;
+
+  return FALSE;
+}
+
+static gboolean
 takes_callers_place (const SbTicket *ticket)
 {
   return ticket->caller != NULL && ticket->caller->n_started_calls == 0;
@@ -95,7 +112,7 @@ has_place (SbQueue *queue, const SbTicket *ticket)
     }
 
   if ((ticket->group != NULL && in_group >= ticket->group_limit) ||
-      (ticket->caller != NULL && ticket->caller->is_aside))
+      is_login_taken (queue, ticket) || (ticket->caller != NULL && ticket->caller->is_aside))
     return FALSE;
   if (takes_callers_place (ticket))
     return memory_mb <= queue->memory_budget_mb || !is_a_call_working;
@@ -215,10 +232,16 @@ waits_for_stuck (SbQueue *queue, const SbTicket *ticket, GHashTable *callers_of_
   guint n_held = 0;
 
   for (GList *link = queue->running.head; link != NULL; link = link->next)
-    n_held +=
-        holds_turn_of (link->data, ticket) && g_hash_table_contains (callers_of_stuck, link->data);
+    {
+      if (!g_hash_table_contains (callers_of_stuck, link->data))
+        continue;
+      if (holds_login_of (link->data, ticket))
+        return TRUE;
 
-  return n_held >= ticket->group_limit;
+      n_held += holds_turn_of (link->data, ticket);
+    }
+
+  return ticket->group != NULL && n_held >= ticket->group_limit;
 }
 
 /* Takes those out of @stuck that would start once all else has ended. Returns whether any did. */
@@ -250,7 +273,7 @@ would_deadlock (SbQueue *queue, const SbTicket *ticket)
     {
       SbTicket *other = link->data;
 
-      if (other->caller != NULL && other->group != NULL)
+      if (other->caller != NULL)
         g_ptr_array_add (stuck, other);
     }
 
@@ -262,11 +285,11 @@ would_deadlock (SbQueue *queue, const SbTicket *ticket)
 gboolean
 sb_queue_check_call (SbQueue *queue, const SbTicket *ticket, GError **error)
 {
-  if (ticket->group != NULL && would_deadlock (queue, ticket))
+  if ((ticket->group != NULL || ticket->login != NULL) && would_deadlock (queue, ticket))
     return sb_fail (
         error, SB_ERROR_BUSY,
-        "%s is at its metadata.concurrency, with runs that wait for this one, so neither could end. Try again, or have the tools call each other in one direction only.",
-        ticket->group);
+        "The runs that have its turn, under %s, wait for this one, so neither could end. Try again, or have the tools call each other in one direction only.",
+        ticket->group != NULL ? "metadata.concurrency" : "its account");
 
   return check_room (queue, ticket->argument_bytes, TRUE, error);
 }
@@ -312,7 +335,8 @@ sb_queue_resize (SbQueue *queue, SbTicket *ticket, guint memory_mb)
   gboolean grows = memory_mb > ticket->memory_mb;
 
   ticket->memory_mb = memory_mb;
-  if (!grows || count_memory_mb (queue) <= queue->memory_budget_mb || queue->running.length == 1)
+  if (!is_login_taken (queue, ticket) &&
+      (!grows || count_memory_mb (queue) <= queue->memory_budget_mb || queue->running.length == 1))
     return TRUE;
 
   move_to (queue, ticket, NULL);

@@ -32,6 +32,9 @@ struct SbTicket
   guint group_limit;
   gboolean in_order; /* within its group, whatever the lanes */
 
+  /* Or NULL. Those with the same run one at a time, in the same way. */
+  const char *login;
+
   gboolean is_aside;
   guint n_calls; /* those that are in the queue, and those of them that have started */
   guint n_started_calls;
@@ -47,7 +50,7 @@ void sb_queue_free (SbQueue *queue);
 gboolean sb_queue_check_room (SbQueue *queue, gsize argument_bytes, GError **error);
 
 /* For a @ticket with a caller, before it enters. Fails with SB_ERROR_BUSY if it could never start,
- * since its group's turn is held by runs that wait for its callers. */
+ * since its turn is held by runs that wait for its callers. */
 gboolean sb_queue_check_call (SbQueue *queue, const SbTicket *ticket, GError **error);
 
 /* start() runs from the main loop. */
@@ -66,7 +69,7 @@ void sb_queue_move_to_background (SbQueue *queue, SbTicket *ticket);
  */
 void sb_queue_set_aside (SbQueue *queue, SbTicket *ticket, gboolean is_aside);
 
-/* For a ticket that has started, and needs more memory than it said. If that
+/* For a ticket that has started, and needs more memory than it said, or now has a login. If that
  * does not fit, returns FALSE: the ticket waits again, first in line. */
 gboolean sb_queue_resize (SbQueue *queue, SbTicket *ticket, guint memory_mb);
 

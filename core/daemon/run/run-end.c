@@ -34,6 +34,8 @@ sb_run_free (SbRun *run)
   g_string_free (run->held_output, TRUE);
   sb_need_clear (&run->asked);
   g_free (run->given_secret_of);
+  g_free (run->login);
+  g_free (run->login_secret);
   g_free (run->kept_result);
   g_free (run->progress);
   g_free (run->report);
@@ -187,6 +189,7 @@ finish (SbRun *run, const char *outcome, SbJson result, gboolean keeps_sandbox)
   g_cancellable_cancel (run->caller->gone);
   sb_sandboxes_stop (run->caller);
   g_clear_pointer (&run->vault_job, sb_vault_job_forget);
+  g_clear_pointer (&run->login_call, sb_call_abandon);
   sb_run_drop_question (run);
   sb_run_release_output (run, run->held_output->len);
   run->duration_us = run->session != NULL ? sb_session_get_elapsed_us (run->session) : -1;

@@ -8,8 +8,9 @@
  * A run that has one is taken to have seen its data from the start: see
  * sb_approval_needed_to_start().
  *
- * Tools that call each other count as one. So each run needs what it would need alone, and then
- * all of the data in its flow.h has to be allowed to reach each outlet there.
+ * Tools that call each other count as one, as do the scripts of a sandboxId. So each run needs what
+ * it would need alone, and then all of the data in its flow.h has to be allowed to reach each
+ * outlet there.
  *
  * A tool's state, secrets and cookies are private as a whole, since even which keys exist can
  * spell out a file. */
@@ -186,7 +187,7 @@ admit_arguments (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **e
 gboolean
 sb_run_join_flow (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error)
 {
-  gboolean is_alone = run->parent == NULL && run->grant->tools[0] == NULL;
+  gboolean is_alone = run->parent == NULL && run->sandbox == NULL && run->grant->tools[0] == NULL;
 
   if (run->parent != NULL && !admit_arguments (run, resume, user_data, error))
     return FALSE;

@@ -16,9 +16,9 @@ typedef enum
 {
   SB_RUN_NEW,
   SB_RUN_QUEUED,
-  SB_RUN_LOADING,         /* its top-level code runs */
-  SB_RUN_AWAITING_MEMORY, /* it asks for more than it was queued for */
-  SB_RUN_ADMITTING,       /* its approval and its settings are looked up */
+  SB_RUN_LOADING,       /* its top-level code runs */
+  SB_RUN_AWAITING_ROOM, /* it needs more memory than it was queued for, or a login that is in use */
+  SB_RUN_ADMITTING,     /* its approval and its settings are looked up */
   SB_RUN_IN_MAIN,
   SB_RUN_CLOSING, /* it has its outcome, and its files are being closed */
 } SbRunState;
@@ -69,6 +69,11 @@ struct SbRun
   SbFlow *flow;            /* its tree's, once the module has loaded */
   char *given_secret_of;   /* the tool whose secret is in its arguments, or NULL */
   GHashTable *clear_tools; /* "REVISION NAME" of the servers' tools that it may send to, or NULL */
+
+  /* For run-login.c. */
+  char *login;        /* the account, or NULL */
+  SbCall *login_call; /* that reads it */
+  char *login_secret; /* as it was read */
 
   /* For a rehearsal. */
   SbOverlay *overlay; /* the root's */
@@ -146,6 +151,10 @@ gboolean sb_run_may_read_all (gpointer run);
 
 /* Call before main(). Returns as sb_run_require() does. */
 gboolean sb_run_join_flow (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error);
+
+/* run-login.c. Sets the login of a run that has none, if @grant has one, so that it takes turns. */
+void sb_run_find_login (SbRun *run, const SbGrant *grant);
+gboolean sb_run_check_login (SbRun *run, GError **error);
 
 /* run-rehearsal.c. For a root, on the fiber: stores what can be applied, or drops it unless
  * @has_succeeded. */

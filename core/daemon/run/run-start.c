@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* From a run's turn in the queue to main(): the module, permissions, room in memory, approval,
- * settings. */
+/* From a run's turn in the queue to main(): the module, permissions, room in memory, approval, a
+ * login, settings. */
 
 #include <string.h>
 
@@ -41,7 +41,9 @@ call_main (SbRun *run, SbJson settings, SbJson session)
                     sb_json_of (run->metadata->json),
                     sb_json_of_bytes (arguments),
                     settings,
-                    session,
+                    run->login != NULL ? sb_json_get (sb_json_of (run->login_secret), "session")
+                                       : session,
+                    run->login != NULL,
                     sb_plugins_find_session_plugin (run->runner->engine.plugins, run->grant),
                     run->sandbox != NULL };
   SbLimits limits = sb_run_get_limits (run);
@@ -50,6 +52,8 @@ call_main (SbRun *run, SbJson settings, SbJson session)
   sb_run_enter (run, SB_RUN_IN_MAIN);
   sb_run_emit (run, "main", sb_json_of ("{}"));
   sb_caller_grant (run->caller, run->grant);
+  if (run->login != NULL)
+    sb_receipt_count_use (run->caller->receipt, run->login, TRUE);
   if (!sb_session_call_main (run->session, &input, &limits, &error))
     sb_run_fail (error, run);
 }
@@ -111,13 +115,6 @@ check_settings (SbRun *run, GError **error)
       names, run->task.tool, first);
 }
 
-static gboolean
-check_accounts (SbRun *run, GError **error)
-{
-  return sb_accounts_check_grant (run->runner->store, run->grant, error) &&
-         (run->sandbox == NULL || sb_named_sandbox_check_hosts (run->sandbox, run->grant, error));
-}
-
 static void advance (gpointer user_data);
 
 /* Returns as sb_run_require() does. */
@@ -141,26 +138,68 @@ check_approval (SbRun *run, const char *tool, GError **error)
           (sessions[0] == NULL || sb_run_admit_stored (run, advance, run, error)));
 }
 
+static void
+read_settings (SbRun *run)
+{
+  const char *tool = sb_run_get_installed_tool (run);
+  SbVaultContent content = SB_VAULT_EMPTY;
+  g_autoptr (GError) error = NULL;
+
+  if (tool != NULL && !sb_vault_survey (run->runner->trust->vault, tool, NULL, &content, &error))
+    sb_run_fail (error, run);
+  else if (content != SB_VAULT_EMPTY)
+    run->vault_job = sb_vault_read (run->runner->trust->vault, tool, NULL, on_settings, run);
+  else
+    call_main (run, SB_JSON_NONE, SB_JSON_NONE);
+}
+
+/* The approvals are looked at again, since a secret may have been entered meanwhile. */
+static void
+on_login (const sunaba_message *result, const sunaba_error *failure, void *user_data)
+{
+  SbRun *run = user_data;
+  g_autoptr (GError) error =
+      failure != NULL ? sb_error_new_from_code (failure->code, failure->message) : NULL;
+
+  run->login_call = NULL;
+  run->login_secret = sb_json_dup (sb_json_get (sb_message_json (result), "secret"));
+  if (error != NULL)
+    sb_run_fail (error, run);
+  else
+    advance (run);
+}
+
+static void
+read_login (SbRun *run)
+{
+  static const sunaba_listener listener = { .done = on_login };
+  g_autofree char *params = sb_json_object ("name", run->login, NULL);
+
+  run->login_call = sb_bus_call_as_daemon (run->runner->bus, "vault.get-account",
+                                           sb_json_of (params), &listener, run);
+}
+
 /* Runs again after each wait. */
 static void
 advance (gpointer user_data)
 {
   SbRun *run = user_data;
-  const char *tool = sb_run_get_installed_tool (run);
-  SbVaultContent content = SB_VAULT_EMPTY;
   g_autoptr (GError) error = NULL;
 
-  if (!check_settings (run, &error) || !check_accounts (run, &error) ||
-      !check_approval (run, tool, &error) || !sb_run_join_flow (run, advance, run, &error) ||
-      (tool != NULL && !sb_vault_survey (run->runner->trust->vault, tool, NULL, &content, &error)))
+  if (!check_settings (run, &error) ||
+      !sb_accounts_check_grant (run->runner->store, run->grant, &error) ||
+      !sb_run_check_login (run, &error) ||
+      !check_approval (run, sb_run_get_installed_tool (run), &error) ||
+      !sb_run_join_flow (run, advance, run, &error) ||
+      (run->sandbox != NULL && !sb_named_sandbox_keep_grant (run->sandbox, run->grant, &error)))
     {
       if (error->domain != SB_WAITING)
         sb_run_fail (error, run);
     }
-  else if (content != SB_VAULT_EMPTY)
-    run->vault_job = sb_vault_read (run->runner->trust->vault, tool, NULL, on_settings, run);
+  else if (run->login != NULL && run->login_secret == NULL)
+    read_login (run);
   else
-    call_main (run, SB_JSON_NONE, SB_JSON_NONE);
+    read_settings (run);
 }
 
 static void
@@ -188,7 +227,7 @@ take_flow (SbRun *run)
 static gboolean
 admit (SbRun *run, SbJson exported_metadata, GError **error)
 {
-  SbGrant *grant;
+  g_autoptr (SbGrant) grant = NULL;
 
   /* An installed tool runs under what was stored, whatever it exports today. */
   if (run->metadata == NULL &&
@@ -205,12 +244,14 @@ admit (SbRun *run, SbJson exported_metadata, GError **error)
 
   grant = run->sandbox != NULL ? sb_named_sandbox_admit (run->sandbox, run->runner->engine.plugins,
                                                          run->metadata, error)
-                               : run->metadata->grant;
+                               : sb_grant_ref (run->metadata->grant);
   run->grant = grant != NULL ? sb_accounts_complete (run->runner->store, grant, error) : NULL;
   if (run->grant == NULL)
     return FALSE;
 
   run->flow = take_flow (run);
+  if (run->task.tool == NULL)
+    sb_run_find_login (run, run->grant);
   return TRUE;
 }
 
@@ -242,7 +283,7 @@ on_loaded (SbJson metadata, gpointer user_data)
   else
     {
       run->ticket.start = on_room;
-      sb_run_enter (run, SB_RUN_AWAITING_MEMORY);
+      sb_run_enter (run, SB_RUN_AWAITING_ROOM);
     }
 }
 

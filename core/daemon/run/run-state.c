@@ -14,8 +14,8 @@ static const struct
 } states[] = {
   [SB_RUN_NEW] = { NULL, TO (QUEUED) },
   [SB_RUN_QUEUED] = { "queued", TO (LOADING) },
-  [SB_RUN_LOADING] = { "running", TO (AWAITING_MEMORY) | TO (ADMITTING) },
-  [SB_RUN_AWAITING_MEMORY] = { "queued", TO (ADMITTING) },
+  [SB_RUN_LOADING] = { "running", TO (AWAITING_ROOM) | TO (ADMITTING) },
+  [SB_RUN_AWAITING_ROOM] = { "queued", TO (ADMITTING) },
   [SB_RUN_ADMITTING] = { "running", TO (IN_MAIN) },
   [SB_RUN_IN_MAIN] = { "running" },
   [SB_RUN_CLOSING] = { NULL },
@@ -31,7 +31,7 @@ waits_for_user (SbRun *run)
 static void
 freeze_or_thaw (SbRun *run)
 {
-  gboolean is_frozen = waits_for_user (run) || run->state == SB_RUN_AWAITING_MEMORY;
+  gboolean is_frozen = waits_for_user (run) || run->state == SB_RUN_AWAITING_ROOM;
 
   if (is_frozen == run->is_frozen || run->state == SB_RUN_CLOSING)
     return;

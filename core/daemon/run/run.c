@@ -3,6 +3,7 @@
 #include "base/bounds.h"
 #include "base/error.h"
 #include "daemon/run/run-private.h"
+#include "daemon/store/accounts.h"
 #include "daemon/store/offered.h"
 
 #define MAX_DEPTH 8
@@ -58,6 +59,20 @@ write_ticket (SbRun *run, gboolean background)
       run->ticket.group = run->metadata->name;
       run->ticket.group_limit = run->metadata->concurrency;
     }
+}
+
+/* That of a one-off script is known only once it has loaded. */
+static gboolean
+find_login (SbRun *run, GError **error)
+{
+  g_autoptr (SbGrant) grant = NULL;
+
+  if (run->metadata == NULL || run->metadata->grant->accounts[0] == NULL)
+    return TRUE;
+
+  if ((grant = sb_accounts_complete (run->runner->store, run->metadata->grant, error)) != NULL)
+    sb_run_find_login (run, grant);
+  return grant != NULL;
 }
 
 static gboolean
@@ -132,7 +147,8 @@ sb_run_submit (SbRunner *runner, const SbRunRequest *request, GError **error)
     return NULL;
 
   write_ticket (run, request->background);
-  if ((run->parent != NULL && !sb_queue_check_call (runner->engine.queue, &run->ticket, error)) ||
+  if (!find_login (run, error) ||
+      (run->parent != NULL && !sb_queue_check_call (runner->engine.queue, &run->ticket, error)) ||
       !sb_history_add (runner->history, &run->task, error))
     return NULL;
 

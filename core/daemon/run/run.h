@@ -151,6 +151,12 @@ gboolean sb_run_require_account (SbRun *run, const char *account, const char *re
 SbRun *sb_runs_find_asking (SbRunner *runner, const char *token, gboolean is_own);
 void sb_run_answer (SbRun *run, gboolean approves);
 
+/* run-login.c. The account whose login the run's browser has, or NULL. */
+const char *sb_run_get_login (SbRun *run);
+
+/* The id of the sign-in that the run has started with, or NULL. */
+char *sb_run_dup_sign_in (SbRun *run);
+
 /* run-question.c */
 
 /* Ends @call, one of questions.ask, later. While its tree has another question open, fails with

@@ -320,7 +320,7 @@ add_session_plugin (SbSession *session, SbPlugin *plugin, GString *params, GErro
   g_autofree char *source = NULL;
 
   if (session->session_plugin == NULL)
-    session->session_plugin = sb_session_plugin_new (plugin, on_fatal, session, error);
+    session->session_plugin = sb_session_plugin_new (plugin, NULL, on_fatal, session, error);
 
   /* An earlier script may have ended before it got to the source, as for bad arguments. */
   if (session->session_plugin == NULL || (!sb_session_plugin_was_called (session->session_plugin) &&
@@ -356,6 +356,7 @@ sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *
   sb_json_add (params, "arguments", input->arguments);
   sb_json_add (params, "settings", input->settings);
   sb_json_add (params, "session", input->session);
+  sb_json_add_boolean (params, "isSignedIn", input->is_signed_in);
   sb_json_add_boolean (params, "keepsSandbox", input->keeps_sandbox);
   return send_step (session, "main", g_steal_pointer (&params), error);
 }

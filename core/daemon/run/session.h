@@ -76,7 +76,8 @@ typedef struct
   SbJson metadata;
   SbJson arguments;
   SbJson settings;
-  SbJson session;           /* what persistSession has kept */
+  SbJson session; /* what persistSession has kept, or a login */
+  gboolean is_signed_in;
   SbPlugin *session_plugin; /* see daemon/capability/session-plugin.h */
   gboolean keeps_sandbox;   /* for the next script with its sandboxId */
 } SbInput;

@@ -20,7 +20,8 @@ static gboolean
 add_terms (SbStore *store, const SbGrant *grant, const char *name, GString *terms, GError **error)
 {
   g_auto (GStrv) row = sb_query_collect (
-      sb_store_query (store, "SELECT hosts, approves FROM accounts WHERE name = ?", "s", name),
+      sb_store_query (store, "SELECT hosts, approves, details FROM accounts WHERE name = ?", "s",
+                      name),
       error);
   gboolean is_open = FALSE;
 
@@ -32,6 +33,8 @@ add_terms (SbStore *store, const SbGrant *grant, const char *name, GString *term
   sb_json_open (terms, name, '{');
   sb_json_add (terms, "hosts", sb_json_of (row[0]));
   sb_json_add_string (terms, "approves", row[1]);
+  if (sb_json_equals (sb_json_get (sb_json_of (row[2]), "kind"), "browser"))
+    sb_json_add_boolean (terms, "isLogin", TRUE);
   if (is_open)
     sb_json_add_boolean (terms, "isOpen", TRUE);
   sb_json_close (terms, '}');

@@ -7,7 +7,8 @@
  *   approves   what a source needs the user's approval for: "writes", "all" or "nothing"
  *   is_lapsed  its login has to be renewed
  *
- * The rest is a plugin's: details, which may be shown, and the sealed secret. */
+ * The rest is a plugin's: details, which may be shown, and the sealed secret. But an account
+ * whose details have the kind "browser" is a login: see run/run-login.c. */
 
 #pragma once
 

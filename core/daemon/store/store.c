@@ -209,6 +209,8 @@ static const char *const migrations[] = {
   "DROP TABLE values_without_tool;",
 
   "ALTER TABLE tasks ADD COLUMN report TEXT;",
+
+  "ALTER TABLE approval_requests ADD COLUMN is_exploring INTEGER NOT NULL DEFAULT 0;",
   NULL,
 };
 

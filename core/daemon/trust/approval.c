@@ -11,6 +11,7 @@
 #include "files/marks.h"
 
 #define FILE_HOSTS "approval.file-hosts"
+#define EXPLORING_MS (G_TIME_SPAN_HOUR / 1000)
 
 SbScopes
 sb_approval_needed_for_any_access (SbConfig *config)
@@ -30,6 +31,8 @@ sb_approval_needed_to_start (SbTrust *trust, const char *tool, const SbGrant *gr
   need->scopes = content == SB_VAULT_HAS_SECRETS ? SB_SCOPE_SECRETS : 0;
   if (grant->network || grant->reads_files || grant->tools[0] != NULL)
     need->scopes |= sb_approval_needed_for_any_access (trust->config);
+  if (sb_grant_get_login (grant, 0) != NULL)
+    need->scopes |= SB_SCOPE_ACCOUNTS;
   if (grant->origins[0] != NULL)
     {
       need->scopes |= SB_SCOPE_FILES;
@@ -43,14 +46,16 @@ SbSubject *
 sb_subject_find (SbTrust *trust, const char *name, GError **error)
 {
   g_auto (GStrv) script = sb_query_collect (
-      sb_store_query (trust->store,
-                      "SELECT permissions, source, ifnull (lock, '') FROM approval_requests"
-                      " WHERE subject = ? AND subject GLOB 'script-*'",
-                      "s", name),
+      sb_store_query (
+          trust->store,
+          "SELECT permissions, source, ifnull (lock, ''), is_exploring FROM approval_requests"
+          " WHERE subject = ? AND subject GLOB 'script-*'",
+          "s", name),
       error);
   g_autoptr (SbQuery) query = NULL;
   g_autoptr (SbGrant) grant = NULL;
   SbTool tool = { 0 };
+  SbSubject *subject;
 
   if (script == NULL)
     return NULL;
@@ -63,17 +68,21 @@ sb_subject_find (SbTrust *trust, const char *name, GError **error)
   if (script[0] == NULL && query == NULL)
     return NULL;
 
-  grant = sb_accounts_read_grant (trust->store, tool.metadata, error);
-  return grant != NULL ? sb_subject_new (tool.name, tool.source, tool.lock, grant) : NULL;
+  if ((grant = sb_accounts_read_grant (trust->store, tool.metadata, error)) == NULL)
+    return NULL;
+
+  subject = sb_subject_new (tool.name, tool.source, tool.lock, grant);
+  subject->shares_sandbox = script[0] != NULL && g_str_equal (script[3], "1");
+  return subject;
 }
 
+/* Takes @rows, a query for scopes and permissions. Sets @approved to those of the rows that cover
+ * @subject. */
 static gboolean
-find_approved (SbTrust *trust, const SbSubject *subject, SbScopes *approved, GError **error)
+collect_scopes (SbTrust *trust, const SbSubject *subject, SbQuery *rows, SbScopes *approved,
+                GError **error)
 {
-  g_autoptr (SbQuery) query = sb_store_query (
-      trust->store,
-      "SELECT scopes, permissions FROM approvals WHERE subject = ? AND (digest = ? OR until_ms > ?)",
-      "ssi", subject->name, subject->digest, g_get_real_time () / 1000);
+  g_autoptr (SbQuery) query = rows;
   GError *failure = NULL;
 
   *approved = 0;
@@ -87,9 +96,39 @@ find_approved (SbTrust *trust, const SbSubject *subject, SbScopes *approved, GEr
         *approved |= sqlite3_column_int (query, 0);
     }
 
+  return sb_propagate (failure, error);
+}
+
+static gboolean
+find_approved (SbTrust *trust, const SbSubject *subject, SbScopes *approved, GError **error)
+{
+  gint64 now_ms = g_get_real_time () / 1000;
+  SbScopes of_scripts = 0;
+
+  if (!collect_scopes (
+          trust, subject,
+          sb_store_query (
+              trust->store,
+              "SELECT scopes, permissions FROM approvals WHERE subject = ? AND (digest = ? OR until_ms > ?)",
+              "ssi", subject->name, subject->digest, now_ms),
+          approved, error))
+    return FALSE;
+
+  /* Each script has a name of its own, so here the edits of one are all of the others. */
+  if (sb_grant_get_login (subject->grant, 0) != NULL &&
+      !collect_scopes (
+          trust, subject,
+          sb_store_query (
+              trust->store,
+              "SELECT scopes, permissions FROM approvals WHERE subject GLOB 'script-*' AND ? GLOB 'script-*' AND until_ms > ?",
+              "si", subject->name, now_ms),
+          &of_scripts, error))
+    return FALSE;
+
   if (subject->shares_sandbox)
     *approved &= ~(SB_SCOPE_FILES | SB_SCOPE_RELAYS | SB_SCOPE_ACCOUNTS);
-  return sb_propagate (failure, error);
+  *approved |= of_scripts & (SB_SCOPE_RUN | SB_SCOPE_ACCOUNTS);
+  return TRUE;
 }
 
 /* "*" cannot be approved host by host, so for that the source is, by this scope. */
@@ -255,6 +294,12 @@ sb_approval_grant_hosts (SbTrust *trust, const char *const *patterns, GError **e
          sb_config_refresh (trust->config, error);
 }
 
+static gboolean
+is_for_exploring (const SbSubject *subject, const SbNeed *need)
+{
+  return (need->scopes & SB_SCOPE_ACCOUNTS) && sb_subject_is_exploring (subject);
+}
+
 gboolean
 sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need, gint64 for_ms,
                    GError **error)
@@ -264,6 +309,8 @@ sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
   SbScopes scopes = need->scopes;
   gint64 now_ms = g_get_real_time () / 1000;
 
+  if (for_ms == 0 && is_for_exploring (subject, need))
+    for_ms = EXPLORING_MS;
   if ((need->scopes & SB_SCOPE_FILES) && hosts[0] != NULL && !is_anywhere &&
       !sb_approval_grant_hosts (trust, (const char *const *) hosts, error))
     return FALSE;
@@ -322,11 +369,11 @@ sb_approval_request (SbTrust *trust, const SbSubject *subject, const SbNeed *mis
   if (!sb_query_run (
           sb_store_query (
               trust->store,
-              "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-              "siissssissss", subject->name, (gint64) missing->scopes, g_get_real_time () / 1000,
+              "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              "siissssissssi", subject->name, (gint64) missing->scopes, g_get_real_time () / 1000,
               subject->permissions, subject->source, missing->file, missing->secret_of,
               (gint64) missing->is_stored, subject->lock, missing->account, missing->request,
-              missing->hosts),
+              missing->hosts, (gint64) is_for_exploring (subject, missing)),
           error))
     return FALSE;
 
@@ -392,6 +439,8 @@ sb_approval_write (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
   sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_ACCOUNTS ? "accounts" : NULL);
   sb_json_close (out, ']');
   sb_json_add_string (out, "request", need->scopes & SB_SCOPE_ACCOUNTS ? request : NULL);
+  if (is_for_exploring (subject, need))
+    sb_json_add_boolean (out, "isExploring", TRUE);
   if (!(need->scopes & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES)))
     return TRUE;
 

@@ -46,7 +46,8 @@ typedef enum
 gboolean sb_approval_find_awaited (SbTrust *trust, const SbSubject *subject, SbAwaited extent,
                                    SbNeed *need, GError **error);
 
-/* For @for_ms, this also covers other sources of the tool that ask for no more. */
+/* For @for_ms, this also covers other sources of the tool that ask for no more, and for a script
+ * with a login, other scripts. One that is exploring gets an hour unless @for_ms is given. */
 gboolean sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
                             gint64 for_ms, GError **error);
 

@@ -105,10 +105,22 @@ sb_need_reaches_anywhere (const SbSubject *subject, const SbNeed *need)
 }
 
 gboolean
+sb_subject_is_exploring (const SbSubject *subject)
+{
+  return subject->shares_sandbox && sb_grant_get_login (subject->grant, 0) != NULL;
+}
+
+static SbScopes
+list_scopes_of_one_source (const SbSubject *subject)
+{
+  return SB_SCOPE_SECRET_FILES | (sb_subject_is_exploring (subject) ? 0 : SB_SCOPE_ACCOUNTS);
+}
+
+gboolean
 sb_need_is_approvable (const SbSubject *subject, const SbNeed *need)
 {
   return !subject->shares_sandbox ||
-         !(need->scopes & (SB_SCOPE_SECRET_FILES | SB_SCOPE_ACCOUNTS |
+         !(need->scopes & (list_scopes_of_one_source (subject) |
                            (sb_need_reaches_anywhere (subject, need) ? SB_SCOPE_FILES : 0)));
 }
 
@@ -172,8 +184,14 @@ static void
 tell_of_request (GString *text, const SbSubject *subject, const SbNeed *need)
 {
   g_autofree char *request = sb_need_quote (need->request);
+  const char *login = sb_grant_get_login (subject->grant, 0);
 
-  if (sb_account_is_server (need->account))
+  if (login != NULL)
+    g_string_append_printf (
+        text,
+        "Its browser would be signed in as the user, with the account %s, so they approve each source. ",
+        login);
+  else if (sb_account_is_server (need->account))
     g_string_append_printf (
         text,
         "It wanted to call %s, which the server does not mark as read-only. The user can allow such calls to every tool: sunaba server set %s --allow-writes. ",
@@ -199,6 +217,10 @@ tell_of_data (GString *text, const SbSubject *subject, const SbNeed *need)
   if (need->account != NULL)
     g_string_append_printf (
         text, "What it reads with %s is private, and it could send that to %s. ", accounts, hosts);
+  else if (need->hosts != NULL && subject->grant->tools[0] == NULL && subject->shares_sandbox)
+    g_string_append_printf (
+        text, "An earlier script of this sandbox read %s, which it could send to %s. ",
+        file != NULL ? file : "the user's files", hosts);
   else if (need->hosts != NULL)
     g_string_append_printf (text,
                             "Tools that call each other count as one, which could send %s to %s. ",
@@ -243,7 +265,7 @@ sb_need_explain (const SbSubject *subject, const SbNeed *need)
   if (missing & SB_SCOPE_FILES)
     tell_of_data (text, subject, need);
 
-  if ((missing & (SB_SCOPE_SECRET_FILES | SB_SCOPE_ACCOUNTS)) && subject->shares_sandbox)
+  if ((missing & list_scopes_of_one_source (subject)) && subject->shares_sandbox)
     g_string_append (text, "With a sandboxId, that cannot be approved: leave sandboxId out.");
   else if (!sb_need_is_approvable (subject, need))
     g_string_append (
@@ -251,7 +273,8 @@ sb_need_explain (const SbSubject *subject, const SbNeed *need)
         "With a sandboxId, \"*\" cannot be approved: list the hosts, or leave sandboxId out.");
   else
     g_string_append_printf (
-        text, "Ask the user to approve it in Sunaba's window, or to run: sunaba approve %s", name);
+        text, "Ask the user to approve it in Sunaba's window, or to run: sunaba approve %s%s", name,
+        (missing & SB_SCOPE_ACCOUNTS) && sb_subject_is_exploring (subject) ? " --for 1h" : "");
 
   return g_string_free (text, FALSE);
 }

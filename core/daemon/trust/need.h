@@ -68,6 +68,10 @@ void sb_subject_unref (SbSubject *subject);
 GStrv sb_need_list_hosts (const SbSubject *subject, const SbNeed *need);
 gboolean sb_need_reaches_anywhere (const SbSubject *subject, const SbNeed *need);
 
+/* Whether it is one of the scripts that explore a site in a browser that is signed in. Those are
+ * approved together, for a time. */
+gboolean sb_subject_is_exploring (const SbSubject *subject);
+
 /* What holds for one source only cannot be given to a sandbox that others share. */
 gboolean sb_need_is_approvable (const SbSubject *subject, const SbNeed *need);
 

@@ -1,4 +1,4 @@
-// Tells what in a cookie can be a credential. The rest, such as a plan, an amount or a time zone,
+// Tells what in a cookie, or in a site's storage, can be a credential. The rest, such as a plan, an amount or a time zone,
 // may well be in a result for reasons of its own.
 
 import { unescape } from "node:querystring";
@@ -78,3 +78,39 @@ export function findCredentials({ name, value }) {
     ? [value, text, ...findParts(text)]
     : [];
 }
+
+const JWT = /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g;
+
+/**
+ * @param {string} name under which `value` is found
+ * @param {unknown} value
+ * @returns {string[]}
+ */
+function findNamed(name, value) {
+  if (typeof value === "object" && value !== null) {
+    // In an IndexedDB record, each value follows its name in an array.
+    return Object.entries(value).flatMap(([key, member]) =>
+      findNamed(Array.isArray(value) ? String(value[Number(key) - 1]) : key, member),
+    );
+  }
+  if (typeof value !== "string") {
+    return [];
+  }
+  try {
+    const parsed = JSON.parse(value);
+    if (typeof parsed !== "number") {
+      return findNamed(name, parsed);
+    }
+  } catch {
+    // It is plain text.
+  }
+  return CREDENTIAL_NAME.test(name) ? findCredentials({ name, value }) : (value.match(JWT) ?? []);
+}
+
+/**
+ * Storage also holds a site's data, whose ids belong in results. So here only a name, or the form of
+ * a JWT, makes a credential.
+ * @param {{key?: string, value: string}} item
+ */
+export const findStoredCredentials = ({ key = "", value }) =>
+  findNamed(key.replaceAll('"', ""), value);

@@ -1,9 +1,9 @@
 // What a tool imports as `browser`. core/worker/js/modules/session-plugin.js runs it.
 
-import { keepCookies, onCookies, settleCookies } from "./cookies.js";
 import { download } from "./downloads.js";
 import { Explorer } from "./explorer.js";
 import { attach } from "./puppeteer.js";
+import { keepSession, onChange, settleSession } from "./session.js";
 import { connect } from "./transport.js";
 
 /**
@@ -23,7 +23,7 @@ let explorer;
 
 /** @type {Script["launch"]} */
 export async function launch(host, started) {
-  const transport = connect(await started, (change) => onCookies(host, change).catch(host.fail));
+  const transport = connect(await started, (change) => onChange(host, change).catch(host.fail));
   const launched = await attach(host, transport);
   explorer = new Explorer(host, launched, () => page);
   await launched.waitForTarget((target) => target.type() === "page", { timeout: 0 });
@@ -51,15 +51,15 @@ export async function prepare(host, { persistSession, keepsSandbox, session }) {
   }
 
   if (persistSession) {
-    await keepCookies(host, browser, session);
+    await keepSession(host, browser, session);
   }
   explorer.begin(keepsSandbox);
   return browser;
 }
 
 /** @type {Script["finish"]} */
-export async function finish(outcome) {
+export async function finish(host, outcome) {
   await explorer.settle();
-  await settleCookies(browser);
+  await settleSession(host, browser);
   await explorer.report(outcome);
 }

@@ -5,17 +5,17 @@ import { Buffer } from "node:buffer";
 /**
  * @typedef {import("../../../core/worker/js/runtime/socket.js").Socket} Socket
  * @typedef {import("puppeteer-core/internal/common/ConnectionTransport.js").ConnectionTransport} Transport
- * @typedef {(change: import("./cookies.js").Change) => Promise<void>} OnCookies
+ * @typedef {(change: import("./session.js").Change) => Promise<void>} OnChange
  */
 
 /** When Chromium ends, so does the run, with the cause. Puppeteer would only say "Target closed". */
 const GRACE_MS = 5000;
 
 /** See relay.h. */
-const COOKIES_EVENT = '{"method":"Sunaba.cookies",';
+const SESSION_EVENT = '{"method":"Sunaba.session",';
 
-/** @type {(socket: Socket, transport: Transport, onCookies: OnCookies) => Promise<void>} */
-async function receive(socket, transport, onCookies) {
+/** @type {(socket: Socket, transport: Transport, onChange: OnChange) => Promise<void>} */
+async function receive(socket, transport, onChange) {
   /** @type {Uint8Array[]} */
   const pieces = [];
   for (let bytes; (bytes = socket.readNow())?.length !== 0;) {
@@ -29,8 +29,8 @@ async function receive(socket, transport, onCookies) {
 
       // Puppeteer counts on all the promise jobs of one message running before the next.
       await new Promise(setImmediate);
-      if (message.startsWith(COOKIES_EVENT)) {
-        await onCookies(JSON.parse(message).params);
+      if (message.startsWith(SESSION_EVENT)) {
+        await onChange(JSON.parse(message).params);
       } else {
         transport.onmessage?.(message);
       }
@@ -42,9 +42,9 @@ async function receive(socket, transport, onCookies) {
 
 /**
  * @param {import("../../../core/worker/js/modules/session-plugin.js").Sockets} sockets
- * @param {OnCookies} onCookies
+ * @param {OnChange} onChange
  */
-export function connect(sockets, onCookies) {
+export function connect(sockets, onChange) {
   let sent = Promise.resolve(true);
 
   /** @type {Transport} */
@@ -54,6 +54,6 @@ export function connect(sockets, onCookies) {
     },
     close() {},
   };
-  receive(sockets.replies, transport, onCookies);
+  receive(sockets.replies, transport, onChange);
   return transport;
 }

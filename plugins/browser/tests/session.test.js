@@ -206,7 +206,7 @@ test("a session that is too large is reported, and leaves the stored one", async
     return "Done";`,
   ]);
   await tool.run(0);
-  assert.match(textOf(await tool.run(1)), /^Done\n.*persistSession: too_large/s);
+  assert.match(textOf(await tool.run(1)), /^Done\n.*session was not stored\. too_large/s);
   assert.deepEqual(await tool.sent(), ["a=1"]);
 });
 

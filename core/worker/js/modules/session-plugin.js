@@ -12,7 +12,7 @@ import { LEFTOVER, emit, failStep } from "../runtime/step.js";
  * @typedef {object} Script
  * @property {(host: Host, started: Promise<Sockets>) => Promise<void>} launch Once, with what the plugin's `start` method gives.
  * @property {(host: Host, run: Run) => Promise<object>} prepare Before each main(). Gives what the tool imports.
- * @property {(outcome: Outcome) => Promise<void>} finish After each main(), also if that threw.
+ * @property {(host: Host, outcome: Outcome) => Promise<void>} finish After each main(), also if that threw.
  */
 
 /** @typedef {Record<string, Socket>} Sockets by the name of the event that carried each */
@@ -95,14 +95,12 @@ let script;
 export const prepared = {};
 
 /** @type {(id: string, run: Run) => Promise<Sockets>} */
-async function start(id, { persistSession }) {
+async function start(id, { persistSession, session }) {
   /** @type {Sockets} */
   const sockets = {};
-  await call(
-    `${id}.start`,
-    { persistSession },
-    { onSocket: (name, socket) => (sockets[name] = socket) },
-  );
+  await call(`${id}.start`, persistSession ? { persistSession, session } : {}, {
+    onSocket: (name, socket) => (sockets[name] = socket),
+  });
   return sockets;
 }
 
@@ -142,6 +140,6 @@ export async function runWith({ id, source }, run, main) {
     return value;
   } finally {
     prepared[id] = undefined;
-    await script.finish(outcome);
+    await script.finish(host, outcome);
   }
 }

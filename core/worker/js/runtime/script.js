@@ -146,6 +146,7 @@ export async function load(
  * @param {{id: string, source?: string}} [params.sessionPlugin]
  * @param {string} [params.session]
  * @param {boolean} params.keepsSandbox
+ * @param {boolean} params.isSignedIn
  * @param {number} params.memoryLimit
  */
 export async function main({
@@ -156,6 +157,7 @@ export async function main({
   sessionPlugin,
   session,
   keepsSandbox,
+  isSignedIn,
   memoryLimit,
 }) {
   fitMemory(memoryLimit);
@@ -166,7 +168,7 @@ export async function main({
   });
 
   const input = await prepareArguments(metadata.inputSchema, given);
-  const run = { persistSession: metadata.persistSession === true, keepsSandbox, session };
+  const run = { persistSession: metadata.persistSession === true || isSignedIn, keepsSandbox, session };
   let value = await (sessionPlugin
     ? lazy("session-plugin").runWith(sessionPlugin, run, () => toolMain(input))
     : toolMain(input));

@@ -1,0 +1,174 @@
+// Runs in a page, for storage.c. Gives its localStorage and IndexedDB as the items of
+// common/browser-session.h, and words for what it has left out. write-storage.js is the reverse.
+
+(async () => {
+  // A login is small. What is large is a cache, which a site can fill again.
+  const MAX_VALUE_CHARS = 128 * 1024;
+  const MAX_DATABASE_CHARS = 256 * 1024;
+
+  const { origin } = location;
+  /** @type {string[]} */
+  const leftOut = [];
+
+  /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
+  const outcome = (request) =>
+    new Promise((resolve, reject) => {
+      request.onsuccess = () => resolve(request.result);
+      request.onerror = () => reject(request.error);
+    });
+
+  /** @param {{byteLength?: number, size?: number}} data */
+  function checkSize({ byteLength, size }) {
+    if ((byteLength ?? size ?? 0) > MAX_DATABASE_CHARS) {
+      throw new RangeError("it is too large");
+    }
+  }
+
+  /** @param {ArrayBufferLike} buffer */
+  function toBase64(buffer) {
+    checkSize(buffer);
+    return btoa(Array.from(new Uint8Array(buffer), (byte) => String.fromCharCode(byte)).join(""));
+  }
+
+  /**
+   * All but a string, a boolean and null becomes an array that starts with its type.
+   * @type {(value: any, depth?: number) => Promise<unknown>}
+   */
+  async function encode(value, depth = 0) {
+    /** @param {Iterable<unknown>} values */
+    const all = (values) => Promise.all(Array.from(values, (each) => encode(each, depth + 1)));
+    const type = Object.prototype.toString.call(value).slice("[object ".length, -1);
+
+    if (depth > 32) {
+      throw new RangeError("it is nested too deeply");
+    }
+    if (value === null || ["string", "boolean"].includes(typeof value)) {
+      return value;
+    }
+    if (ArrayBuffer.isView(value)) {
+      return [
+        "View",
+        type,
+        toBase64(value.buffer.slice(value.byteOffset, value.byteOffset + value.byteLength)),
+      ];
+    }
+    if (value instanceof Blob) {
+      checkSize(value);
+      const { name, lastModified } = /** @type {File} */ (value);
+      return [type, toBase64(await value.arrayBuffer()), { type: value.type, lastModified }, name];
+    }
+    switch (type) {
+      case "Undefined":
+      case "Number":
+      case "BigInt":
+        return [type, String(value)];
+      case "Date":
+        return [type, String(value.getTime())];
+      case "RegExp":
+        return [type, value.source, value.flags];
+      case "ArrayBuffer":
+        return [type, toBase64(value)];
+      case "Array":
+      case "Set":
+        return [type, ...(await all(value))];
+      case "Map":
+        return [type, ...(await all([...value].flat()))];
+      case "Object":
+        return [type, ...(await all(Object.entries(value).flat()))];
+      case "CryptoKey":
+        if (!value.extractable) {
+          throw new TypeError("it holds a key that cannot leave the browser");
+        }
+        return [
+          type,
+          await crypto.subtle.exportKey("jwk", value),
+          await encode(value.algorithm),
+          value.usages,
+        ];
+      default:
+        throw new TypeError(`it holds a ${type}`);
+    }
+  }
+
+  /** @param {IDBObjectStore} store */
+  const describe = (store) => ({
+    name: store.name,
+    keyPath: store.keyPath,
+    autoIncrement: store.autoIncrement,
+    indexes: Array.from(store.indexNames, (name) => {
+      const { keyPath, unique, multiEntry } = store.index(name);
+      return { name, keyPath, unique, multiEntry };
+    }),
+  });
+
+  /**
+   * A transaction ends at any other await, so the records are encoded afterwards.
+   * @param {IDBDatabase} database
+   */
+  async function readRecords(database) {
+    const names = [...database.objectStoreNames];
+    const transaction = names.length > 0 ? database.transaction(names) : undefined;
+    const stores = transaction ? names.map((name) => transaction.objectStore(name)) : [];
+    const schema = { version: database.version, stores: stores.map(describe) };
+    const records = [];
+    let chars = 0;
+
+    for (const store of stores) {
+      const request = store.openCursor();
+      for (let cursor; (cursor = await outcome(request)); cursor.continue()) {
+        records.push({ store: store.name, key: cursor.primaryKey, value: cursor.value });
+
+        // A first guess, which spares reading all of a large one.
+        chars += 50 + (typeof cursor.value === "string" ? cursor.value.length : 0);
+        checkSize({ size: chars });
+      }
+    }
+    return { schema, records };
+  }
+
+  /** @param {string} name */
+  async function readDatabase(name) {
+    const request = indexedDB.open(name);
+
+    // It has been deleted meanwhile, and must not be made again.
+    request.onupgradeneeded = () => request.transaction?.abort();
+    const database = await outcome(request);
+    const { schema, records } = await readRecords(database).finally(() => database.close());
+
+    /** @type {{value: string}[]} */
+    const items = [Object({ origin, database: name, value: JSON.stringify(schema) })];
+    let chars = 0;
+    for (const record of records) {
+      const [key, value] = [await encode(record.key), await encode(record.value)].map((each) =>
+        JSON.stringify(each),
+      );
+      checkSize({ size: (chars += key.length + value.length) });
+      items.push(Object({ origin, database: name, store: record.store, key, value }));
+    }
+    return items;
+  }
+
+  const items = [];
+  for (let index = 0; index < localStorage.length; index++) {
+    const key = localStorage.key(index) ?? "";
+    const value = localStorage.getItem(key) ?? "";
+    if (key.length + value.length > MAX_VALUE_CHARS) {
+      leftOut.push(`a large value in the localStorage of ${origin}`);
+    } else {
+      items.push({ origin, key, value });
+    }
+  }
+
+  for (const { name = "" } of await indexedDB.databases()) {
+    try {
+      items.push(...(await readDatabase(name)));
+    } catch (error) {
+      // Anything else passes. The reading then fails as a whole, and what is stored stays.
+      if (!(error instanceof RangeError || error instanceof TypeError)) {
+        throw error;
+      }
+      leftOut.push(`an IndexedDB database of ${origin}, since ${error.message}`);
+    }
+  }
+  return { origin, items, leftOut };
+})();
