@@ -187,6 +187,8 @@ sb_launcher_add_display (SbLauncher *launcher, const SbDisplay *display)
 {
   g_autofree char *name = NULL;
 
+  if (launcher->filter == SB_FILTER_BROWSER)
+    launcher->filter = SB_FILTER_WINDOW;
   if (display->wayland_socket != NULL)
     {
       add_args (launcher, "--ro-bind", display->wayland_socket, WAYLAND_SOCKET, "--setenv",
@@ -234,7 +236,7 @@ build_command (SbLauncher *launcher, gboolean has_zones)
 
   g_strv_builder_add (args, "bwrap");
   g_strv_builder_addv (args, (const char **) isolation);
-  if (launcher->filter != SB_FILTER_BROWSER)
+  if (launcher->filter != SB_FILTER_BROWSER && launcher->filter != SB_FILTER_WINDOW)
     g_strv_builder_add (args, "--disable-userns");
   g_strv_builder_addv (args, (const char **) launcher->args->pdata);
 

@@ -135,7 +135,7 @@ add_rules (scmp_filter_ctx context, guint32 action, const Rule *rules, gsize n_r
 static gboolean
 is_for_plugin (SbFilter filter)
 {
-  return filter == SB_FILTER_PARSER || filter == SB_FILTER_BROWSER;
+  return filter != SB_FILTER_START && filter != SB_FILTER_RUN;
 }
 
 static int
@@ -209,7 +209,7 @@ compile (SbFilter filter, GError **error)
 GBytes *
 sb_seccomp_get (SbFilter filter, GError **error)
 {
-  static GBytes *programs[SB_FILTER_BROWSER + 1];
+  static GBytes *programs[SB_FILTER_WINDOW + 1];
 
   if (programs[filter] == NULL)
     programs[filter] = compile (filter, error);

@@ -19,6 +19,9 @@ typedef enum
 
   /* The same, less what a browser needs for a sandbox of its own. */
   SB_FILTER_BROWSER,
+
+  /* The same for one with a display. Wayland's buffers need fallocate() to work. */
+  SB_FILTER_WINDOW,
 } SbFilter;
 
 /* Returns: (transfer none): the BPF program. */

@@ -128,8 +128,8 @@ sb_add_browser_login (SbCli *cli, GStrv given_hosts, GError **error)
   if (given_hosts != NULL)
     sb_json_add_strv (check, "hosts", (const char *const *) given_hosts);
   sb_json_add_boolean (check, "checkOnly", TRUE);
-  return (checked = sb_cli_call (cli, "accounts.add", sb_json_end (check), error)) != NULL &&
-         (opened = open_browser (cli, cli->account.browser, error)) != NULL &&
+  checked = sb_cli_call (cli, "accounts.add", sb_json_end (check), error);
+  return checked != NULL && (opened = open_browser (cli, cli->account.browser, error)) != NULL &&
          (given_hosts != NULL || confirm_hosts (cli, sb_json_of (opened), hosts, error)) &&
          store (cli, "accounts.add", start_addition (cli, sb_json_finish (hosts)), opened, error);
 }

@@ -3,7 +3,9 @@
 import { execFileSync, spawn } from "node:child_process";
 import { randomBytes, randomInt } from "node:crypto";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { hostname } from "node:os";
+import { until } from "../../../tests/e2e/support/home.js";
 
 /** An entry of an X authority file, for a local display. */
 function writeAuthority(number) {
@@ -43,6 +45,15 @@ export async function openScreen(home) {
     env,
     focus: (title) =>
       xdotool("search", "--sync", "--onlyvisible", "--name", title, "windowactivate", "--sync"),
+    /** Starts a compositor in a window of this screen, and gives the environment of its clients. */
+    async openWayland() {
+      const options = ["--backend=x11-backend.so", "--use-pixman", "--socket=wayland-1"];
+      const compositor = spawn("weston", options, { env, stdio: "ignore" });
+      home.beforeClosing(() => compositor.kill());
+      await until(() => existsSync(`${home.scratch}/wayland-1`), "the compositor listens");
+      return { ...home.env, WAYLAND_DISPLAY: "wayland-1" };
+    },
+    press: (keys) => xdotool("key", keys),
     enter: (text) => xdotool("type", `${text}\n`),
     closeWindow: () => xdotool("key", "alt+F4"),
   };

@@ -209,3 +209,16 @@ test("renew signs in again, and keeps the approvals", async () => {
   assert.equal((await inWindow(["renew", "app", "--yes"], "", signIn)).status, 0);
   assert.equal((await client.ok("visit", {})).heading, "Signed in");
 });
+
+test("the window also opens on Wayland", async () => {
+  const env = await screen.openWayland();
+  let ended;
+  const args = ["add", "idp", "--browser", "https://example.com/idp", "--yes"];
+  const command = home.cli("account", ...args, { env }).then((outcome) => (ended = outcome));
+  await Promise.race([reach("password false"), command]);
+  screen.focus("Weston");
+
+  // The compositor does not say when the window has the keyboard.
+  await until(() => ended ?? (screen.press("ctrl+w"), false), "it is closed");
+  assert.match(ended.stdout, /Stored idp/, ended.stderr);
+});
