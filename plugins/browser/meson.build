@@ -29,6 +29,6 @@ custom_target(
   install_dir: [plugin_dir, get_option('datadir') / 'sunaba'],
 )
 
-foreach file : ['guide.md', 'manifest.json', 'page/read-storage.js']
+foreach file : ['guide.md', 'manifest.json', 'js/page/read-storage.js']
   fs.copyfile(file, install: true, install_dir: plugin_dir)
 endforeach

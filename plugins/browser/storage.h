@@ -3,7 +3,7 @@
 /* Follows localStorage and IndexedDB of the pages in the default context.
  *
  * Chromium says when an origin's storage has changed. One of its pages then reads all of it, by
- * page/read-storage.js, in a world of its own. Frames inside a page are not followed. */
+ * js/page/read-storage.js, in a world of its own. Frames inside a page are not followed. */
 
 #pragma once
 

@@ -8,7 +8,7 @@
  *   {origin, database, store, key, value}   one of its records
  *   {key: "userAgent", value}               that of the browser in which the user signed in
  *
- * Each value is a string. browser/page/read-storage.js writes those of IndexedDB. */
+ * Each value is a string. browser/js/page/read-storage.js writes those of IndexedDB. */
 
 #pragma once
 

@@ -1,13 +1,13 @@
 // Gives the default context the items of a stored session. See common/browser-session.h.
 
 import { Buffer } from "node:buffer";
-import { writeStorage } from "../page/write-storage.js";
+import { writeStorage } from "./page/write-storage.js";
 
 /**
  * @typedef {import("./main.js").Host} Host
  * @typedef {import("./puppeteer.js").Browser} Browser
  * @typedef {import("puppeteer-core").Protocol.Network.Cookie & {raw?: string}} Cookie See raw-cookies.h.
- * @typedef {import("../page/write-storage.js").Item & {origin?: string}} Stored
+ * @typedef {import("./page/write-storage.js").Item & {origin?: string}} Stored
  * @typedef {Cookie | Stored} Item
  * @typedef {(origin: string, header?: string) => Promise<import("puppeteer-core/internal/api/Page.js").Page>} Visit
  */

@@ -168,7 +168,11 @@ export async function main({
   });
 
   const input = await prepareArguments(metadata.inputSchema, given);
-  const run = { persistSession: metadata.persistSession === true || isSignedIn, keepsSandbox, session };
+  const run = {
+    persistSession: metadata.persistSession === true || isSignedIn,
+    keepsSandbox,
+    session,
+  };
   let value = await (sessionPlugin
     ? lazy("session-plugin").runWith(sessionPlugin, run, () => toolMain(input))
     : toolMain(input));
