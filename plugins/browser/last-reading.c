@@ -8,6 +8,9 @@
 
 #define PATIENCE_MS 20000
 
+/* What a page writes as it closes arrives after Chromium has said that it has gone. */
+#define LAST_WRITES_MS 750
+
 static struct
 {
   void (*done) (void); /* NULL before the start, and after the end */
@@ -65,17 +68,23 @@ sb_last_reading_prepare (void)
                     on_created, NULL);
 }
 
-void
-sb_last_reading_start (void (*done) (void))
+static void
+attach (gpointer user_data)
 {
   g_autoptr (GString) params = sb_json_new ('{');
 
-  reading.done = done;
-  g_timeout_add_once (PATIENCE_MS, end, NULL);
   sb_json_add_string (params, "targetId", reading.target);
   sb_json_add_boolean (params, "flatten", TRUE);
   sb_json_close (params, '}');
   sb_devtools_call (NULL, "Target.attachToTarget", params->str, on_attached, NULL);
+}
+
+void
+sb_last_reading_start (void (*done) (void))
+{
+  reading.done = done;
+  g_timeout_add_once (LAST_WRITES_MS, attach, NULL);
+  g_timeout_add_once (PATIENCE_MS, end, NULL);
 }
 
 static void

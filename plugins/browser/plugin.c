@@ -95,6 +95,8 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
     sb_relay_keep (call);
   else if (g_str_equal (method, "browser.flush"))
     sb_relay_flush (call);
+  else if (g_str_equal (method, "browser.hold") || g_str_equal (method, "browser.release"))
+    sb_socks_hold (call, g_str_equal (method, "browser.hold"));
   else if (g_str_equal (method, "browser.explain"))
     sb_socks_explain (call);
   else if (g_str_equal (method, "browser.append"))

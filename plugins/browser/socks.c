@@ -35,6 +35,7 @@ struct Client
   gboolean is_connected;
 };
 
+static GSocketService *service;
 static GHashTable *failures; /* destination → {code, message} */
 
 static void
@@ -180,7 +181,7 @@ on_greeting (Client *client)
 }
 
 static gboolean
-on_incoming (GSocketService *service, GSocketConnection *connection, GObject *source,
+on_incoming (GSocketService *listener, GSocketConnection *connection, GObject *source,
              gpointer user_data)
 {
   Client *client = g_rc_box_new0 (Client);
@@ -193,7 +194,6 @@ on_incoming (GSocketService *service, GSocketConnection *connection, GObject *so
 guint16
 sb_socks_listen (GError **error)
 {
-  static GSocketService *service;
   g_autoptr (GSocketAddress) wanted = g_inet_socket_address_new_from_string ("127.0.0.1", 0);
   g_autoptr (GSocketAddress) bound = NULL;
 
@@ -209,6 +209,14 @@ sb_socks_listen (GError **error)
     return 0;
 
   return g_inet_socket_address_get_port (G_INET_SOCKET_ADDRESS (bound));
+}
+
+void
+sb_socks_hold (sunaba_call *call, gboolean holds)
+{
+  if (service != NULL)
+    (holds ? g_socket_service_stop : g_socket_service_start) (service);
+  sb_host->complete (call, NULL);
 }
 
 void

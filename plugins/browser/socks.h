@@ -9,5 +9,8 @@
 /* Returns the port, on the sandbox's own loopback, or 0. */
 guint16 sb_socks_listen (GError **error);
 
+/* browser.hold and browser.release. In between, new connections wait to be accepted. */
+void sb_socks_hold (sunaba_call *call, gboolean holds);
+
 /* browser.explain. SOCKS cannot tell Chromium why a connection failed. */
 void sb_socks_explain (sunaba_call *call);

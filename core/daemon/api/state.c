@@ -189,7 +189,7 @@ vault_keep_session (SbVault *vault, SbCall *call, SbJson params, GError **error)
 static gboolean
 vault_mask (SbVault *vault, SbCall *call, SbJson params, GString *out, GError **error)
 {
-  sb_mask_add (sb_run_get_mask (sb_run_of (call)), sb_json_get (params, "secrets"));
+  sb_run_mask_secrets (sb_run_of (call), sb_json_get (params, "secrets"));
   return TRUE;
 }
 

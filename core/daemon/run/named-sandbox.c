@@ -23,7 +23,8 @@ struct SbNamedSandbox
   gboolean has_terms; /* that grant has, since a script has started under it */
   SbFlow *flow;
   guint memory_mb;
-  GSList *codes; /* the secret answers that its scripts have been given, as JSON */
+  GSList *codes;       /* the secret answers that its scripts have been given, as JSON */
+  GHashTable *secrets; /* the lists that they have had masked, as JSON */
 };
 
 static void
@@ -34,6 +35,7 @@ forget_session (SbNamedSandbox *sandbox)
   sandbox->has_terms = FALSE;
   g_clear_pointer (&sandbox->flow, sb_flow_unref);
   g_clear_slist (&sandbox->codes, g_free);
+  g_clear_pointer (&sandbox->secrets, g_hash_table_unref);
 }
 
 static void
@@ -212,8 +214,21 @@ sb_named_sandbox_keep_code (SbNamedSandbox *sandbox, SbJson code)
 }
 
 void
+sb_named_sandbox_keep_secrets (SbNamedSandbox *sandbox, SbJson secrets)
+{
+  if (sandbox->secrets == NULL)
+    sandbox->secrets = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_hash_table_add (sandbox->secrets, sb_json_dup (secrets));
+}
+
+void
 sb_named_sandbox_fill_mask (SbNamedSandbox *sandbox, SbMask *mask)
 {
+  g_autoptr (GList) lists =
+      sandbox->secrets != NULL ? g_hash_table_get_keys (sandbox->secrets) : NULL;
+
+  for (GList *link = lists; link != NULL; link = link->next)
+    sb_mask_add (mask, sb_json_of (link->data));
   for (GSList *link = sandbox->codes; link != NULL; link = link->next)
     sb_mask_add_code (mask, sb_json_of (link->data));
 }

@@ -43,6 +43,8 @@ SbFlow *sb_named_sandbox_get_flow (SbNamedSandbox *sandbox);
 /* Puts the sandbox's memory limit into @limits, once it has one. */
 void sb_named_sandbox_apply_limits (SbNamedSandbox *sandbox, SbLimits *limits);
 
-/* A secret answer may stay in a global, so the masks of its later scripts hide it too. */
+/* A secret answer or a credential may stay in a global, so the masks of its later scripts hide it
+ * too. */
 void sb_named_sandbox_keep_code (SbNamedSandbox *sandbox, SbJson code);
+void sb_named_sandbox_keep_secrets (SbNamedSandbox *sandbox, SbJson secrets);
 void sb_named_sandbox_fill_mask (SbNamedSandbox *sandbox, SbMask *mask);

@@ -71,8 +71,7 @@ holds_turn_of (const SbTicket *other, const SbTicket *ticket)
 static gboolean
 holds_login_of (const SbTicket *other, const SbTicket *ticket)
 {
-  return ticket->login != NULL && g_strcmp0 (other->login, ticket->login) == 0 && other != ticket &&
-         !is_beneath (ticket, other);
+  return ticket->login != NULL && g_strcmp0 (other->login, ticket->login) == 0 && other != ticket;
 }
 
 static gboolean
@@ -285,6 +284,12 @@ would_deadlock (SbQueue *queue, const SbTicket *ticket)
 gboolean
 sb_queue_check_call (SbQueue *queue, const SbTicket *ticket, GError **error)
 {
+  for (const SbTicket *above = ticket->caller; above != NULL; above = above->caller)
+    if (holds_login_of (above, ticket))
+      return sb_fail (
+          error, SB_ERROR_BUSY,
+          "Its caller is signed in with the same account, and a login serves one browser at a time. Call both from a tool that does not name the account.");
+
   if ((ticket->group != NULL || ticket->login != NULL) && would_deadlock (queue, ticket))
     return sb_fail (
         error, SB_ERROR_BUSY,

@@ -111,6 +111,14 @@ sb_run_get_mask (SbRun *run)
   return run->mask;
 }
 
+void
+sb_run_mask_secrets (SbRun *run, SbJson secrets)
+{
+  sb_mask_add (run->mask, secrets);
+  if (run->sandbox != NULL && secrets.text != NULL)
+    sb_named_sandbox_keep_secrets (run->sandbox, secrets);
+}
+
 gint64
 sb_run_get_time_left_ms (SbRun *run)
 {

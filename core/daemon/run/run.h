@@ -114,6 +114,9 @@ const char *sb_run_get_installed_tool (SbRun *run);
 
 SbMask *sb_run_get_mask (SbRun *run);
 
+/* Masks the array @secrets, also in the later scripts of its sandboxId. */
+void sb_run_mask_secrets (SbRun *run, SbJson secrets);
+
 /* Until its timeout, if it does not stand still meanwhile. */
 gint64 sb_run_get_time_left_ms (SbRun *run);
 

@@ -81,6 +81,24 @@ export function findCredentials({ name, value }) {
 
 const JWT = /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g;
 
+/** The members in which a wrapper, such as {value, expires}, has what it wraps. */
+const CONTENT_NAME = /^_*(value|val|v|data|content)$/i;
+
+/**
+ * In an IndexedDB record, an object is an array: its type, then each name and value.
+ * @type {(value: object) => [unknown, unknown][]}
+ */
+function listMembers(value) {
+  if (!Array.isArray(value)) {
+    return Object.entries(value);
+  }
+  return ["Object", "Map"].includes(value[0])
+    ? value.flatMap((name, index) => (index % 2 === 1 ? [[name, value[index + 1]]] : []))
+    : value
+        .filter((each) => typeof each !== "string" || looksRandom(each))
+        .map((each) => ["value", each]);
+}
+
 /**
  * @param {string} name under which `value` is found
  * @param {unknown} value
@@ -88,9 +106,8 @@ const JWT = /\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*/g;
  */
 function findNamed(name, value) {
   if (typeof value === "object" && value !== null) {
-    // In an IndexedDB record, each value follows its name in an array.
-    return Object.entries(value).flatMap(([key, member]) =>
-      findNamed(Array.isArray(value) ? String(value[Number(key) - 1]) : key, member),
+    return listMembers(value).flatMap(([key, member]) =>
+      findNamed(CONTENT_NAME.test(String(key)) ? name : String(key), member),
     );
   }
   if (typeof value !== "string") {

@@ -27,6 +27,9 @@ const FIRST_LOOK_MS = 250;
 /** For a report to reach the daemon. */
 const MARGIN_MS = 100;
 
+/** For what follows the last report, such as storing the session. */
+const ENDING_MS = 200;
+
 /** @param {Page | Options} given */
 function readOptions(given) {
   const { page, part = 1 } =
@@ -156,7 +159,10 @@ export class Explorer {
       noteShown(this.#taken.snapshot);
     }
     this.#host.setReport(
-      await this.#writeReport(hasFailed ? "error" : "step", await timeLeft(this.#host)),
+      await this.#writeReport(
+        hasFailed ? "error" : "step",
+        (await timeLeft(this.#host)) - ENDING_MS,
+      ),
     );
   }
 }

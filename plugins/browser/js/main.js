@@ -3,7 +3,7 @@
 import { download } from "./downloads.js";
 import { Explorer } from "./explorer.js";
 import { attach } from "./puppeteer.js";
-import { keepSession, onChange, settleSession } from "./session.js";
+import { keepSession, onChange, releaseConnections, settleSession } from "./session.js";
 import { connect } from "./transport.js";
 
 /**
@@ -52,6 +52,8 @@ export async function prepare(host, { persistSession, keepsSandbox, session }) {
 
   if (persistSession) {
     await keepSession(host, browser, session);
+  } else {
+    await releaseConnections(host);
   }
   explorer.begin(keepsSandbox);
   return browser;
@@ -60,6 +62,7 @@ export async function prepare(host, { persistSession, keepsSandbox, session }) {
 /** @type {Script["finish"]} */
 export async function finish(host, outcome) {
   await explorer.settle();
-  await settleSession(host, browser);
-  await explorer.report(outcome);
+
+  // The session is still masked while the page is read.
+  await explorer.report(outcome).finally(() => settleSession(host, browser));
 }

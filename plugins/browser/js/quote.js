@@ -8,7 +8,8 @@ const UNSEEN = /[\x7f-\x9f\u2028-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
 const LAST_WORD = /[\w+/=.%~-]*$/;
 
 const MAX_ADDRESS_CHARS = 300;
-const SECRET_PARAMETER = /([?&#][^=&#]*(?:passw|pwd|otp|cv[cv]|card.?n)[^=&#]*=)[^&#]+/gi;
+const SECRET_PARAMETER =
+  /([?&#][^=&#]*(?:(?:pass(?:w|code|phrase)|pwd|otp|cv[cv]|card.?n)[^=&#]*|(?<![a-z])(?:pass|pw|pin|code))=)[^&#]+/gi;
 
 /** @param {string} text */
 export const quote = (text) => JSON.stringify(text.replace(UNSEEN, ""));

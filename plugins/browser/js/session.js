@@ -21,6 +21,9 @@ let told = /** @type {{secrets: Set<string>, failure?: string} | undefined} */ (
 /** The last change of all of the sandbox's scripts. */
 let last = /** @type {Change | undefined} */ (undefined);
 
+/** From the end of a script until the next has the session, since pages wake up before that. */
+let isHeld = false;
+
 /** What has been named as left out. */
 const named = new Set();
 
@@ -73,6 +76,30 @@ function findDropped(items) {
   return (last?.items ?? []).filter((item) => !kept.has(identify(item)));
 }
 
+/**
+ * A page may hold a token that another run has used up, and must not send it.
+ * @param {Browser} browser
+ */
+async function leavePages(browser) {
+  const pages = (await browser.pages()).filter((page) => page.url().startsWith("http"));
+  const left = pages.map((page) => ({ page, url: page.url() }));
+  /** @param {import("puppeteer-core/internal/api/Dialog.js").Dialog} dialog which asks whether to leave */
+  const agree = (dialog) => void dialog.accept().catch(() => {});
+  for (const page of pages) {
+    page.on("dialog", agree);
+    await page.goto("about:blank").finally(() => page.off("dialog", agree));
+  }
+  return left;
+}
+
+/** @param {Host} host */
+export async function releaseConnections(host) {
+  if (isHeld) {
+    await host.call("browser.release", {});
+    isHeld = false;
+  }
+}
+
 /** @type {(host: Host, browser: Browser, stored: string | undefined) => Promise<void>} */
 export async function keepSession(host, browser, stored) {
   /** @type {Item[]} */
@@ -81,12 +108,21 @@ export async function keepSession(host, browser, stored) {
   await mask(host, told.secrets, [...items, ...(last?.items ?? [])]);
 
   // A later script of a sandboxId has it already, unless it has been changed elsewhere.
-  if (!last || last.stored !== (stored && createHash("sha256").update(stored).digest("hex"))) {
+  const isStale =
+    !last || last.stored !== (stored && createHash("sha256").update(stored).digest("hex"));
+  const left = isStale ? await leavePages(browser) : [];
+  if (isStale) {
     await restore(host, browser, items, findDropped(items));
   }
   await host
     .call("browser.keep", { session: stored })
     .catch(({ code, message }) => report(host, `${code}: ${message}`));
+  await releaseConnections(host);
+
+  if (left.length > 0) {
+    host.notice("Another run has changed the session, so the pages were loaded again.");
+    await Promise.allSettled(left.map(({ page, url }) => page.goto(url)));
+  }
 }
 
 /** @type {(host: Host, browser: Browser) => Promise<void>} */
@@ -105,6 +141,9 @@ export async function settleSession(host, browser) {
       }
     });
   }
+
+  isHeld = true;
+  await host.call("browser.hold", {});
 
   // Any reply comes after the session has been stored and masked.
   await browser._connection.send("Browser.getVersion");

@@ -179,6 +179,25 @@ function onFinished({ requestId }) {
 }
 
 /**
+ * A navigation that turns into a download is cancelled first.
+ * @param {import("puppeteer-core").Protocol.Network.LoadingFailedEvent} event
+ */
+function onFailed({ requestId, type, canceled }) {
+  const request = requests.get(requestId);
+  requests.delete(requestId);
+  if (!request) {
+    onUnknownEnd(type);
+  } else if (request.isDocument && canceled) {
+    const [{ session, frameId }, startedAt] = [request, Date.now()];
+    requests.set(`navigation ${frameId}`, {
+      session,
+      startedAt,
+      awaitedUntil: startedAt + PROMPT_MS,
+    });
+  }
+}
+
+/**
  * No more is heard of a document's requests once it has gone, though a beacon goes on.
  * @param {(request: Request) => boolean} isOrphan
  */
@@ -235,10 +254,7 @@ export function watchTraffic(session) {
   session.on("Network.responseReceived", onResponse);
   session.on("Network.dataReceived", onData);
   session.on("Network.loadingFinished", onFinished);
-  session.on(
-    "Network.loadingFailed",
-    ({ requestId, type }) => requests.delete(requestId) || onUnknownEnd(type),
-  );
+  session.on("Network.loadingFailed", onFailed);
   session.on("Network.webSocketClosed", ({ requestId }) => requests.delete(requestId));
   session.on("Network.webSocketCreated", ({ requestId, url }) => {
     if (script.keepsSandbox && isRemote(url)) {

@@ -40,11 +40,21 @@ export async function openScreen(home) {
   const manager = spawn("openbox", { env, stdio: "ignore" });
   home.beforeClosing(() => [manager, server].forEach((child) => child.kill()));
 
-  const xdotool = (...args) => execFileSync("xdotool", args, { env, encoding: "utf8" });
+  const xdotool = (...args) =>
+    execFileSync("xdotool", args, { env, encoding: "utf8", timeout: 30_000 });
   return {
     env,
     focus: (title) =>
-      xdotool("search", "--sync", "--onlyvisible", "--name", title, "windowactivate", "--sync"),
+      xdotool(
+        "search",
+        "--sync",
+        "--onlyvisible",
+        "--name",
+        "--class",
+        title,
+        "windowactivate",
+        "--sync",
+      ),
     /** Starts a compositor in a window of this screen, and gives the environment of its clients. */
     async openWayland() {
       const options = ["--backend=x11-backend.so", "--use-pixman", "--socket=wayland-1"];

@@ -14,9 +14,9 @@ await home.useKeyFile();
 const screen = await openScreen(home);
 
 const SIGNED_IN = { accounts: ["app"], networkEnabled: false, domainsAllowed: [] };
-const VISIT = `await page.goto("about:blank");
-  await page.goto("${APP}?stay");
-  const heading = await (await page.waitForFunction(() => document.querySelector("h1").textContent)).jsonValue();`;
+const HEADING =
+  'const heading = await (await page.waitForFunction(() => document.querySelector("h1").textContent)).jsonValue();';
+const VISIT = `await page.goto("about:blank"); await page.goto("${APP}?stay"); ${HEADING}`;
 const firstText = (result) => result.content[0].text;
 const nameIn = (result) => textOf(result).match(/sunaba approve (\S+)/)[1];
 
@@ -172,6 +172,13 @@ test("one approval covers an hour of exploring, beside other runs, and no sandbo
   assert.equal(firstText(await step(`${VISIT} return heading + " still";`)), "Signed in still");
   assert.equal((await client.ok("visit", {})).heading, "Signed in");
 
+  // The page has rested while the other run changed the token.
+  const woken = await step(`globalThis.kept = await browser.cookies(); ${HEADING} return heading;`);
+  assert.equal(firstText(woken), "Signed in");
+  assert.match(textOf(woken), /pages were loaded again/);
+  assert.doesNotMatch(textOf(await step("")), /loaded again/);
+  assert.match(textOf(await step("}\nthrow new Error(kept[0].value);\n{")), /Error: \[secret\]/);
+
   const resting = home.hosts().find(({ state }) => state === "T");
   assert.doesNotMatch(
     fs.readFileSync(`/proc/${resting.pid}/mountinfo`, "utf8"),
@@ -197,6 +204,19 @@ test("one approval covers an hour of exploring, beside other runs, and no sandbo
   assertError(await client.call("saved", {}), "approval_required");
   home.sql("UPDATE approvals SET until_ms = 1 WHERE until_ms > 0");
   assertError(await step(body, more), "approval_required");
+});
+
+test("a tool with the login can be called, but not by another with it", async () => {
+  for (const [name, metadata] of [
+    ["plain", {}],
+    ["signed", { type: "puppeteer", ...SIGNED_IN }],
+  ]) {
+    const body = 'return (await import("@deeptask/sandbox")).tools.call("visit", {});';
+    await client.install(tool(body, { name, toolsAllowed: ["visit"], ...metadata }));
+    await home.cli("approve", name, "--yes");
+  }
+  assert.equal((await client.ok("plain", {})).heading, "Signed in");
+  assert.match(textOf(await client.call("signed", {})), /one browser at a time/);
 });
 
 test("renew signs in again, and keeps the approvals", async () => {

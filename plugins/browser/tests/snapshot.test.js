@@ -157,6 +157,12 @@ test("no password, code or card number shows, however the page reveals it", asyn
 
   const sent = await step('await page.goto("http://a.test/?user=al&password=hunter2")');
   assert.match(reportOf(sent), /user=al&password=\[hidden\]"/);
+  assert.match(
+    reportOf(
+      await step('await page.goto("http://a.test/?pass=hunter2&user_pin=1234&shipping=air")'),
+    ),
+    /pass=\[hidden\]&user_pin=\[hidden\]&shipping=air"/,
+  );
 });
 
 test("whatever a page says stays within quotes", async () => {

@@ -148,6 +148,8 @@ test("a large cache is left out and named, and costs no login", async () => {
     await run((s) => s.put("x".repeat(300000), 1), "large");
     const key = await crypto.subtle.generateKey({ name: "AES-GCM", length: 128 }, false, ["encrypt"]);
     await run((s) => s.put(key, 1), "locked");
+    await run((s) => s.put("x".repeat(300000), 2));
+    for (let i = 0; i < 4; i++) await run((_, people) => people.add({ notes: ["x".repeat(100000)] }));
     await run((s) => s.put("kept", 1));`);
   for (const words of [
     /a large value in/,
@@ -178,6 +180,22 @@ test("a token in storage is masked, and the ids of a site's data are not", async
   for (const code of [write + SHOW, SHOW]) {
     assert.deepEqual(await tool.value(code), ["[secret]", id, "[secret]", "[secret]"]);
   }
+});
+
+test("a wrapped token is masked, and a word beside a credential's name is not", async () => {
+  const tool = await install();
+  const code = `localStorage.access_token = JSON.stringify({ value: "${randomUUID()}", expires: 1 });
+    localStorage.tabs = '["auth","billing"]';
+    await run((s) => s.put({ id: "token", value: "${randomUUID()}" }, "token"));
+    await run((s) => s.put({ type: "ticket", subject: "Printer" }, 1));
+    return [JSON.parse(localStorage.access_token).value, (await run((s) => s.get("token"))).value,
+      "billing", await run((s) => s.get(1))];`;
+  assert.deepEqual(await tool.value(code), [
+    "[secret]",
+    "[secret]",
+    "billing",
+    { type: "ticket", subject: "Printer" },
+  ]);
 });
 
 test("without persistSession, and in another context, nothing is kept", async () => {

@@ -4,11 +4,11 @@
 (async () => {
   // A login is small. What is large is a cache, which a site can fill again.
   const MAX_VALUE_CHARS = 128 * 1024;
-  const MAX_DATABASE_CHARS = 256 * 1024;
+  const MAX_STORE_CHARS = 256 * 1024;
 
   const { origin } = location;
-  /** @type {string[]} */
-  const leftOut = [];
+  /** @type {Set<string>} */
+  const leftOut = new Set();
 
   /** @type {<T>(request: IDBRequest<T>) => Promise<T>} */
   const outcome = (request) =>
@@ -19,7 +19,7 @@
 
   /** @param {{byteLength?: number, size?: number}} data */
   function checkSize({ byteLength, size }) {
-    if ((byteLength ?? size ?? 0) > MAX_DATABASE_CHARS) {
+    if ((byteLength ?? size ?? 0) > MAX_VALUE_CHARS) {
       throw new RangeError("it is too large");
     }
   }
@@ -102,6 +102,60 @@
   });
 
   /**
+   * A cache must not cost the token that is stored beside it.
+   * @param {string} why
+   */
+  function leaveOutPart(why) {
+    leftOut.add(`a part of an IndexedDB database of ${origin}, since ${why}`);
+    return [];
+  }
+
+  /** @param {IDBObjectStore} store */
+  async function readStore(store) {
+    const request = store.openCursor();
+    const records = [];
+    let chars = 0;
+
+    for (let cursor; (cursor = await outcome(request)); cursor.continue()) {
+      records.push({ store: store.name, key: cursor.primaryKey, value: cursor.value });
+
+      // A first guess, which spares reading all of a large one.
+      const length = typeof cursor.value === "string" ? cursor.value.length : 0;
+      chars += 50 + (length > MAX_VALUE_CHARS ? 0 : length);
+      if (chars > MAX_STORE_CHARS) {
+        return leaveOutPart("it is too large");
+      }
+    }
+    return records;
+  }
+
+  /** @param {{store: string, key: unknown, value: unknown}[]} records those of one store */
+  async function encodeStore(records) {
+    const items = [];
+    let chars = 0;
+
+    for (const record of records) {
+      try {
+        const [key, value] = [await encode(record.key), await encode(record.value)].map((each) =>
+          JSON.stringify(each),
+        );
+        checkSize({ size: key.length + value.length });
+        chars += key.length + value.length;
+        items.push({ store: record.store, key, value });
+      } catch (error) {
+        if (!(error instanceof RangeError)) {
+          throw error;
+        }
+        leaveOutPart(error.message);
+      }
+      if (chars > MAX_STORE_CHARS) {
+        return leaveOutPart("it is too large");
+      }
+    }
+    return items;
+  }
+
+  /**
    * A transaction ends at any other await, so the records are encoded afterwards.
    * @param {IDBDatabase} database
    */
@@ -110,20 +164,7 @@
     const transaction = names.length > 0 ? database.transaction(names) : undefined;
     const stores = transaction ? names.map((name) => transaction.objectStore(name)) : [];
     const schema = { version: database.version, stores: stores.map(describe) };
-    const records = [];
-    let chars = 0;
-
-    for (const store of stores) {
-      const request = store.openCursor();
-      for (let cursor; (cursor = await outcome(request)); cursor.continue()) {
-        records.push({ store: store.name, key: cursor.primaryKey, value: cursor.value });
-
-        // A first guess, which spares reading all of a large one.
-        chars += 50 + (typeof cursor.value === "string" ? cursor.value.length : 0);
-        checkSize({ size: chars });
-      }
-    }
-    return { schema, records };
+    return { schema, contents: await Promise.all(stores.map(readStore)) };
   }
 
   /** @param {string} name */
@@ -133,19 +174,13 @@
     // It has been deleted meanwhile, and must not be made again.
     request.onupgradeneeded = () => request.transaction?.abort();
     const database = await outcome(request);
-    const { schema, records } = await readRecords(database).finally(() => database.close());
-
-    /** @type {{value: string}[]} */
-    const items = [Object({ origin, database: name, value: JSON.stringify(schema) })];
-    let chars = 0;
-    for (const record of records) {
-      const [key, value] = [await encode(record.key), await encode(record.value)].map((each) =>
-        JSON.stringify(each),
-      );
-      checkSize({ size: (chars += key.length + value.length) });
-      items.push(Object({ origin, database: name, store: record.store, key, value }));
-    }
-    return items;
+    const { schema, contents } = await readRecords(database).finally(() => database.close());
+    const records = (await Promise.all(contents.map(encodeStore))).flat();
+    return [{ value: JSON.stringify(schema) }, ...records].map((item) => ({
+      origin,
+      database: name,
+      ...item,
+    }));
   }
 
   const items = [];
@@ -153,7 +188,7 @@
     const key = localStorage.key(index) ?? "";
     const value = localStorage.getItem(key) ?? "";
     if (key.length + value.length > MAX_VALUE_CHARS) {
-      leftOut.push(`a large value in the localStorage of ${origin}`);
+      leftOut.add(`a large value in the localStorage of ${origin}`);
     } else {
       items.push({ origin, key, value });
     }
@@ -164,11 +199,11 @@
       items.push(...(await readDatabase(name)));
     } catch (error) {
       // Anything else passes. The reading then fails as a whole, and what is stored stays.
-      if (!(error instanceof RangeError || error instanceof TypeError)) {
+      if (!(error instanceof TypeError)) {
         throw error;
       }
-      leftOut.push(`an IndexedDB database of ${origin}, since ${error.message}`);
+      leftOut.add(`an IndexedDB database of ${origin}, since ${error.message}`);
     }
   }
-  return { origin, items, leftOut };
+  return { origin, items, leftOut: [...leftOut] };
 })();
