@@ -76,17 +76,6 @@ add_definition (GString *params, SbCli *cli, GError **error)
   return add_approves (params, options, error) && add_oauth (params, options, error);
 }
 
-gboolean
-sb_check_master_key (SbCli *cli, GError **error)
-{
-  g_autofree char *finding = sb_cli_call (cli, "vault.check-key", g_strdup ("{}"), error);
-  g_autofree char *text = sb_json_get_string (sb_json_of (finding), "text");
-
-  return finding != NULL &&
-         (sb_json_equals (sb_json_get (sb_json_of (finding), "status"), "ok") ||
-          sb_offer_key_file (cli, text) || sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "%s", text));
-}
-
 static gboolean
 add_secret (GString *params, SbCli *cli, gboolean is_oauth, gboolean is_password, GError **error)
 {

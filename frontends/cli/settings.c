@@ -53,6 +53,17 @@ sb_offer_key_file (SbCli *cli, const char *problem)
 }
 
 gboolean
+sb_check_master_key (SbCli *cli, GError **error)
+{
+  g_autofree char *finding = sb_cli_call (cli, "vault.check-key", g_strdup ("{}"), error);
+  g_autofree char *text = sb_json_get_string (sb_json_of (finding), "text");
+
+  return finding != NULL &&
+         (sb_json_equals (sb_json_get (sb_json_of (finding), "status"), "ok") ||
+          sb_offer_key_file (cli, text) || sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "%s", text));
+}
+
+gboolean
 sb_command_settings_set (SbCli *cli, GError **error)
 {
   g_autofree char *description = describe (cli, error);
