@@ -83,14 +83,18 @@ export const modelTool = (body, metadata) =>
     'import { model } from "@deeptask/sandbox";',
   );
 
-/** With `onText: true`, the result also has the `pieces` that came. */
+/**
+ * With `onText: true`, the result also has the `pieces` that came. Its bytes come as JSON, since a
+ * returned picture would become an image block.
+ */
 export const call = async (method, options, metadata) =>
   (
     await client.value(
       modelTool(
         `const pieces = [];
       const onText = input.options.onText && ((piece) => pieces.push(piece));
-      return [{ ...(await model[input.method]({ ...input.options, onText })), pieces }];`,
+      const result = await model[input.method]({ ...input.options, onText });
+      return [JSON.parse(JSON.stringify({ ...result, pieces }))];`,
         metadata,
       ),
       {
