@@ -73,7 +73,14 @@ export function observe(browser, onNavigated) {
     "_rawSend",
     (send, _, callbacks, method, params, sessionId, options) => {
       noteCommand(method, params, sessionId);
-      return send(callbacks, method, params, sessionId, options);
+      const answer = send(callbacks, method, params, sessionId, options);
+
+      // page.click ends with this, which a page does not answer while the click's navigation lasts.
+      if (method === "Runtime.releaseObject") {
+        answer.catch(() => {});
+        return Promise.resolve({});
+      }
+      return answer;
     },
   );
 

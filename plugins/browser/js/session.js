@@ -4,6 +4,7 @@
 import { createHash } from "node:crypto";
 import { findCredentials, findStoredCredentials } from "./credentials.js";
 import { identify, isCookie, isStorage, restore, withEmptyPage } from "./restore.js";
+import { PATIENCE_MS } from "./traffic.js";
 
 /**
  * @typedef {import("./main.js").Host} Host
@@ -121,7 +122,14 @@ export async function keepSession(host, browser, stored) {
 
   if (left.length > 0) {
     host.notice("Another run has changed the session, so the pages were loaded again.");
-    await Promise.allSettled(left.map(({ page, url }) => page.goto(url)));
+
+    // A page may renew its token as it loads, and would lose it if the script left meanwhile.
+    await Promise.allSettled(
+      left.map(async ({ page, url }) => {
+        await page.goto(url);
+        await page.waitForNetworkIdle({ timeout: PATIENCE_MS });
+      }),
+    );
   }
 }
 

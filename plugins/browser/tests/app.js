@@ -75,7 +75,12 @@ pages["/app"] = `<title>App</title><img src="https://cdn.a.test/logo.js"><h1></h
       localStorage.refreshToken = local;
       await outcome(store().put({ deviceToken: indexed }, 1));
       document.querySelector("h1").textContent = "Signed in";
-      onpagehide = () => (localStorage.lastWords ??= location.hash && "bye");
+      onpagehide = () => {
+        if (location.hash) {
+          localStorage.lastWords = "bye";
+          navigator.sendBeacon("/step", "hidden");
+        }
+      };
       tell("in");
     } else if (location.search === "?stay") {
       document.querySelector("h1").textContent = "Signed out";

@@ -107,6 +107,17 @@ test("what does not finish is named without its query, and is not sent again", a
   }
 });
 
+test("a handle is disposed of while its click's navigation waits for the server", async () => {
+  pages["/never"] = () => {};
+  const result = await client.eval(
+    script(`await page.goto("${serve(form("").replace("/post", "/never"))}");
+      const handle = await page.$("button");
+      await Promise.all([page.waitForRequest("http://a.test/never"), handle.click()]);
+      await handle.dispose();`),
+  );
+  assert.equal(result.isError, false, textOf(result));
+});
+
 test("an answer that the page does not read is not said to be cut, but one that stalls is", async () => {
   const headers = { "cache-control": "no-store", "content-length": 2 };
   pages["/whole"] = (_, response) => response.writeHead(200, headers).end("ok");

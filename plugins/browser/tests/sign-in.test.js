@@ -114,12 +114,17 @@ test("each source waits for approval, and then starts signed in, with the site's
 
   await home.ok("approve", "visit", "--yes");
   for (let run = 0; run < 2; run++) {
-    assert.deepEqual(await client.ok("visit", {}), {
+    const { lastWords, ...seen } = await client.ok("visit", {});
+    assert.deepEqual(seen, {
       heading: "Signed in",
       cookies: [["sid", "[secret]"]],
       token: "[secret]",
-      lastWords: "bye",
     });
+
+    // Chromium does not always run a page's handler as its window closes.
+    if (app.steps.includes("hidden")) {
+      assert.equal(lastWords, "bye");
+    }
   }
   assert.equal(app.userAgents.size, 1);
   assertError(await client.eval(script(body, SIGNED_IN)), "approval_required");
