@@ -219,16 +219,35 @@ note_type (SbSource *source, const char *type)
   {
     const char *pattern;
     SbFormat format;
+    const char *extension;
   } types[] = {
-    { "*word*.main+xml", SB_FORMAT_DOCX },       { "*spreadsheetml*.main+xml", SB_FORMAT_XLSX },
-    { "*excel*.main+xml", SB_FORMAT_XLSX },      { "*presentationml*.main+xml", SB_FORMAT_PPTX },
-    { "*powerpoint*.main+xml", SB_FORMAT_PPTX }, { ODF_TYPE "text*", SB_FORMAT_ODT },
-    { ODF_TYPE "spreadsheet*", SB_FORMAT_ODS },  { ODF_TYPE "presentation*", SB_FORMAT_ODP },
+    { "*word*template.macroEnabled*.main+xml", SB_FORMAT_DOCX, "dotm" },
+    { "*word*macroEnabled.main+xml", SB_FORMAT_DOCX, "docm" },
+    { "*word*template.main+xml", SB_FORMAT_DOCX, "dotx" },
+    { "*word*.main+xml", SB_FORMAT_DOCX, "docx" },
+    { "*spreadsheetml.template.main+xml", SB_FORMAT_XLSX, "xltx" },
+    { "*spreadsheetml*.main+xml", SB_FORMAT_XLSX, "xlsx" },
+    { "*excel.template*.main+xml", SB_FORMAT_XLSX, "xltm" },
+    { "*excel.addin*.main+xml", SB_FORMAT_XLSX, "xlam" },
+    { "*excel*.main+xml", SB_FORMAT_XLSX, "xlsm" },
+    { "*presentationml.template.main+xml", SB_FORMAT_PPTX, "potx" },
+    { "*presentationml.slideshow.main+xml", SB_FORMAT_PPTX, "ppsx" },
+    { "*presentationml*.main+xml", SB_FORMAT_PPTX, "pptx" },
+    { "*powerpoint.template*.main+xml", SB_FORMAT_PPTX, "potm" },
+    { "*powerpoint.slideshow*.main+xml", SB_FORMAT_PPTX, "ppsm" },
+    { "*powerpoint*.main+xml", SB_FORMAT_PPTX, "pptm" },
+    { ODF_TYPE "text-template*", SB_FORMAT_ODT, "ott" },
+    { ODF_TYPE "text*", SB_FORMAT_ODT, "odt" },
+    { ODF_TYPE "spreadsheet*", SB_FORMAT_ODS, "ods" },
+    { ODF_TYPE "presentation*", SB_FORMAT_ODP, "odp" },
   };
 
   for (gsize i = 0; source->format == SB_FORMAT_OTHER && i < G_N_ELEMENTS (types); i++)
     if (g_pattern_match_simple (types[i].pattern, type))
-      source->format = types[i].format;
+      {
+        source->format = types[i].format;
+        source->extension = types[i].extension;
+      }
   note_foreign (type, source);
 }
 

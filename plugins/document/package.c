@@ -54,8 +54,8 @@ fold_name (const char *name)
 }
 
 /* Only the exact name is looked up by hash. Some programs on Windows write backslashes. */
-static zip_int64_t
-locate (SbPackage *package, const char *part)
+gint64
+sb_package_locate (SbPackage *package, const char *part)
 {
   zip_int64_t index = zip_name_locate (package->zip, part, 0);
   g_autofree char *wanted = NULL;
@@ -78,7 +78,7 @@ locate (SbPackage *package, const char *part)
 gboolean
 sb_package_has (SbPackage *package, const char *part)
 {
-  return locate (package, part) >= 0;
+  return sb_package_locate (package, part) >= 0;
 }
 
 typedef struct
@@ -118,7 +118,7 @@ gboolean
 sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer user_data,
                  GError **error)
 {
-  zip_int64_t index = locate (package, part);
+  zip_int64_t index = sb_package_locate (package, part);
   g_autoptr (zip_file_t) file = index >= 0 ? zip_fopen_index (package->zip, index, 0) : NULL;
   Stream stream = { file };
   g_autoptr (xmlTextReader) reader = NULL;
@@ -138,7 +138,7 @@ gboolean
 sb_package_parse (SbPackage *package, const char *part, xmlSAXHandler *sax, gpointer user_data,
                   GError **error)
 {
-  zip_int64_t index = locate (package, part);
+  zip_int64_t index = sb_package_locate (package, part);
   g_autoptr (zip_file_t) file = index >= 0 ? zip_fopen_index (package->zip, index, 0) : NULL;
   Stream stream = { file, .stop = error };
   xmlParserCtxt *parser = NULL;
@@ -163,7 +163,7 @@ sb_package_parse (SbPackage *package, const char *part, xmlSAXHandler *sax, gpoi
 GBytes *
 sb_package_load (SbPackage *package, const char *part, GError **error)
 {
-  zip_int64_t index = locate (package, part);
+  zip_int64_t index = sb_package_locate (package, part);
   g_autoptr (zip_file_t) file = index >= 0 ? zip_fopen_index (package->zip, index, 0) : NULL;
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
   Stream stream = { file };

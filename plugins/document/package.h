@@ -17,6 +17,9 @@ void sb_package_free (SbPackage *package);
 /* A part's name has no slash first, and neither its case nor its percent-encoding matters. */
 gboolean sb_package_has (SbPackage *package, const char *part);
 
+/* Returns: the index of @part in the ZIP, or -1. */
+gint64 sb_package_locate (SbPackage *package, const char *part);
+
 /* Gives @each every node of @part in turn, and fails if that does, or if the part is missing or
  * damaged. It streams, and loads no entity. */
 typedef gboolean (*SbNodeFunc) (xmlTextReader *reader, gpointer user_data, GError **error);

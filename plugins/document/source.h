@@ -56,6 +56,7 @@ typedef struct
   SbFormat format;
   const char *encoding; /* the option, or NULL */
   guint depth; /* 0 unless it is a file inside another, to which `pages` and `from` do not apply */
+  const char *extension;    /* what Office wants a package to be called, such as "xlsm", or NULL */
   const SbForeign *foreign; /* what an SB_FORMAT_OTHER is, or NULL */
 } SbSource;
 

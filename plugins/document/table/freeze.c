@@ -3,39 +3,15 @@
 /* Makes constants of an XLSX's doubtful formulas, since LibreOffice cannot be told to spare them.
  */
 
-#include <libxml/parser.h>
-
-#include "document/package.h"
+#include "document/edit/dom.h"
 #include "document/table/archive.h"
 #include "document/table/doubts.h"
-
-/* As a tree, a sheet takes some twenty times as much. */
-#define MAX_SHEET_BYTES (16 << 20)
-
-static xmlNode *
-find_from (xmlNode *node, const char *name)
-{
-  while (node != NULL &&
-         !(node->type == XML_ELEMENT_NODE && xmlStrEqual (node->name, BAD_CAST name)))
-    node = node->next;
-
-  return node;
-}
-
-static xmlNode *
-find_child (const xmlNode *node, const char *name)
-{
-  return node != NULL ? find_from (node->children, name) : NULL;
-}
 
 static void
 remove_children (xmlNode *cell, const char *name)
 {
-  for (xmlNode *child; (child = find_child (cell, name)) != NULL;)
-    {
-      xmlUnlinkNode (child);
-      xmlFreeNode (child);
-    }
+  for (xmlNode *child; (child = sb_dom_child (cell, name)) != NULL;)
+    sb_dom_remove (child);
 }
 
 static void
@@ -59,9 +35,9 @@ freeze_rows (const xmlNode *rows, const SbSheet *sheet, gboolean keeps_values)
   const SbFormula *formulas = (SbFormula *) sheet->formulas->data;
   guint count = 0;
 
-  for (xmlNode *row = find_child (rows, "row"); row != NULL; row = find_from (row->next, "row"))
-    for (xmlNode *cell = find_child (row, "c"); cell != NULL; cell = find_from (cell->next, "c"))
-      if (find_child (cell, "f") != NULL && count++ < sheet->formulas->len &&
+  for (xmlNode *row = sb_dom_child (rows, "row"); row != NULL; row = sb_dom_twin (row))
+    for (xmlNode *cell = sb_dom_child (row, "c"); cell != NULL; cell = sb_dom_twin (cell))
+      if (sb_dom_child (cell, "f") != NULL && count++ < sheet->formulas->len &&
           formulas[count - 1].is_doubtful)
         freeze_cell (cell, &formulas[count - 1], keeps_values);
 
@@ -69,26 +45,18 @@ freeze_rows (const xmlNode *rows, const SbSheet *sheet, gboolean keeps_values)
 }
 
 static char *
-freeze_sheet (SbPackage *package, const SbSheet *sheet, gboolean keeps_values)
+freeze_sheet (const SbSource *source, SbPackage *package, const SbSheet *sheet,
+              gboolean keeps_values)
 {
-  g_autoptr (GBytes) bytes = sb_package_load (package, sheet->part, NULL);
-  xmlChar *xml = NULL;
-  xmlDoc *tree;
-  char *text;
-  int length;
+  g_autoptr (xmlDoc) tree = sb_dom_load (source, package, sheet->part, NULL);
+  g_autoptr (GBytes) bytes = NULL;
 
-  if (bytes == NULL || g_bytes_get_size (bytes) > MAX_SHEET_BYTES)
+  if (tree == NULL ||
+      !freeze_rows (sb_dom_child (xmlDocGetRootElement (tree), "sheetData"), sheet, keeps_values))
     return NULL;
 
-  tree = xmlReadMemory (g_bytes_get_data (bytes, NULL), (int) g_bytes_get_size (bytes), NULL, NULL,
-                        XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-  if (tree != NULL &&
-      freeze_rows (find_child (xmlDocGetRootElement (tree), "sheetData"), sheet, keeps_values))
-    xmlDocDumpMemoryEnc (tree, &xml, &length, "UTF-8");
-  text = g_strdup ((char *) xml);
-  xmlFree (xml);
-  xmlFreeDoc (tree);
-  return text;
+  bytes = sb_dom_to_bytes (tree);
+  return g_strndup (g_bytes_get_data (bytes, NULL), g_bytes_get_size (bytes));
 }
 
 GBytes *
@@ -104,7 +72,7 @@ sb_xlsx_freeze_doubts (const SbBook *book, const SbSource *source, gboolean keep
 
       if (sb_sheet_find_doubtful (sheet) == NULL)
         continue;
-      if (package == NULL || (text = freeze_sheet (package, sheet, keeps_values)) == NULL)
+      if (package == NULL || (text = freeze_sheet (source, package, sheet, keeps_values)) == NULL)
         return NULL;
       g_ptr_array_add (parts, g_strdup (sheet->part));
       g_ptr_array_add (parts, text);
