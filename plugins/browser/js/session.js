@@ -93,6 +93,23 @@ async function leavePages(browser) {
   return left;
 }
 
+/**
+ * @param {import("puppeteer-core/internal/api/Page.js").Page} page
+ * @param {string} url
+ * @returns {Promise<boolean>} whether it has loaded
+ */
+async function loadAgain(page, url) {
+  try {
+    await page.goto(url);
+  } catch {
+    return false;
+  }
+
+  // A page may renew its token as it loads, and would lose it if the script left meanwhile.
+  await page.waitForNetworkIdle({ timeout: PATIENCE_MS }).catch(() => {});
+  return true;
+}
+
 /** @param {Host} host */
 export async function releaseConnections(host) {
   if (isHeld) {
@@ -121,14 +138,10 @@ export async function keepSession(host, browser, stored) {
   await releaseConnections(host);
 
   if (left.length > 0) {
-    host.notice("Another run has changed the session, so the pages were loaded again.");
-
-    // A page may renew its token as it loads, and would lose it if the script left meanwhile.
-    await Promise.allSettled(
-      left.map(async ({ page, url }) => {
-        await page.goto(url);
-        await page.waitForNetworkIdle({ timeout: PATIENCE_MS });
-      }),
+    const hasLoaded = await Promise.all(left.map(({ page, url }) => loadAgain(page, url)));
+    host.notice(
+      "Another run has changed the session, so the pages were loaded again." +
+        (hasLoaded.includes(false) ? " One of them failed to load: go to it again." : ""),
     );
   }
 }

@@ -15,6 +15,9 @@ const TIMER_POLL_MS = 10;
 const RESERVE_MS = 700;
 const MAX_NAMES = 5;
 
+/** A request this old is taken for a long poll. It may have begun a moment after the wait did. */
+const ENDLESS_MS = PATIENCE_MS - 500;
+
 const awaitsRequest = () =>
   [...requests.values()].some(({ awaitedUntil }) => awaitedUntil > Date.now());
 
@@ -107,7 +110,7 @@ export async function cutRest(host) {
   );
   const pages = new Set(stopped.flatMap(({ session }) => pagesBySession.get(session.id()) ?? []));
   cut
-    .filter(({ startedAt }) => Date.now() - startedAt >= PATIENCE_MS)
+    .filter(({ startedAt }) => Date.now() - startedAt >= ENDLESS_MS)
     .forEach(({ habit }) => habit && endless.add(habit));
   const stops = [...pages].map((page) => page._client().send("Page.stopLoading"));
   await within(RESERVE_MS / 2, Promise.all(stops)).catch(() => {});

@@ -138,8 +138,10 @@ test("streams, a known long poll and a page's own loop are named, and not waited
   pages["/kept"] = (_, response) => response.end(`${kept++}`);
   pages["/events"] = (_, response) =>
     response.writeHead(200, { "content-type": "text/event-stream" }).write("data: 1\n\n");
+  const polls =
+    "fetch('/never?t=' + Date.now()); setTimeout(() => fetch('/never?later=' + Date.now()), 50)";
   const url = serve(`<script>(function tick() { setTimeout(tick, 50); })();</script>
-    ${button(`new EventSource('/events'); new WebSocket('ws://a.test/live'); fetch('/never?t=' + Date.now()); ${TELLS_IF_KEPT}`)}`);
+    ${button(`new EventSource('/events'); new WebSocket('ws://a.test/live'); ${polls}; ${TELLS_IF_KEPT}`)}`);
   const body = `await page.goto("${url}"); await page.click("button");`;
 
   await step(body);
