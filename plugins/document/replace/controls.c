@@ -1,0 +1,234 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Word's content controls. One that shows its prompt, or is bound to XML data, gets its text from
+ * there when the file is opened. */
+
+#include <libxml/xpath.h>
+#include <libxml/xpathInternals.h>
+
+#include "document/replace/nodes.h"
+#include "document/replace/word.h"
+
+/* The ids by which a control is bound to the document's properties. */
+#define CORE_STORE "{6C3C8BC8-F283-45AE-878A-BAB7291924A1}"
+#define EXTENDED_STORE "{6668398D-A668-4E3E-A5EB-62B293D839F1}"
+
+#define MAX_XPATH_STEPS 1000000
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlXPathContext, xmlXPathFreeContext)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlXPathObject, xmlXPathFreeObject)
+
+static xmlNode *
+get_property (const xmlNode *control, const char *name)
+{
+  return sb_dom_child (sb_dom_child (control, "sdtPr"), name);
+}
+
+const char *
+sb_control_get_place (const xmlNode *element)
+{
+  const char *lock =
+      sb_dom_is (element, "sdt") ? sb_dom_get (get_property (element, "lock"), "val") : NULL;
+
+  /* A group is locked to keep its text, but not that of the controls in it. */
+  return lock != NULL && g_str_has_suffix (lock, "ontentLocked") &&
+                 get_property (element, "group") == NULL
+             ? "a content control that is locked"
+             : NULL;
+}
+
+void
+sb_controls_touch (SbReplacer *replacer, xmlNode *node)
+{
+  while ((node = sb_dom_ancestor (node, "sdt")) != NULL)
+    g_ptr_array_add (replacer->controls, node);
+}
+
+void
+sb_controls_restyle (SbReplacer *replacer, xmlNode *run)
+{
+  const xmlNode *control = sb_dom_ancestor (run, "sdt");
+  const char *own = sb_dom_get (sb_dom_child (get_property (control, "rPr"), "rStyle"), "val");
+  xmlNode *style;
+
+  if (get_property (control, "showingPlcHdr") == NULL)
+    return;
+
+  style = sb_dom_child (sb_dom_child (run, "rPr"), "rStyle");
+  if (style != NULL && own != NULL)
+    sb_dom_set (style, "val", own);
+  else
+    sb_replacer_remove (replacer, style);
+}
+
+static void
+add_store (GHashTable *stores, const char *id, const char *part)
+{
+  if (id != NULL && part != NULL)
+    g_hash_table_insert (stores, g_ascii_strup (id, -1), g_strdup (part));
+}
+
+static gboolean
+add_custom_store (SbReplacer *replacer, GHashTable *stores, const char *part, GError **error)
+{
+  g_autoptr (GPtrArray) relations = sb_package_list_relations (replacer->package, part, error);
+  const char *about =
+      relations != NULL ? sb_relations_find_type (relations, "customXmlProps") : NULL;
+
+  /* Other programs keep what they like here, so a part that cannot be read is only not a store. */
+  if (about != NULL)
+    add_store (stores, sb_dom_get (sb_rewrite_load (replacer->rewrite, about, NULL), "itemID"),
+               part);
+  return relations != NULL;
+}
+
+/* Fills @stores with the part for each id. */
+static gboolean
+list_stores (SbReplacer *replacer, GHashTable *stores, GError **error)
+{
+  g_autoptr (GPtrArray) top = sb_package_list_relations (replacer->package, "", error);
+  g_autoptr (GPtrArray) relations = NULL;
+
+  if (top == NULL ||
+      (relations = sb_package_list_relations (
+           replacer->package, sb_relations_find_type (top, "officeDocument"), error)) == NULL)
+    return FALSE;
+
+  add_store (stores, CORE_STORE, sb_relations_find_type (top, "core-properties"));
+  add_store (stores, EXTENDED_STORE, sb_relations_find_type (top, "extended-properties"));
+  for (guint i = 0; i < relations->len; i++)
+    {
+      const SbRelation *relation = relations->pdata[i];
+
+      if (g_str_equal (relation->type, "customXml") &&
+          !add_custom_store (replacer, stores, relation->part, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+/* @mappings is as in "xmlns:a='urn:a' xmlns:b='urn:b'". */
+static void
+register_prefixes (xmlXPathContext *context, const char *mappings)
+{
+  g_auto (GStrv) words = g_strsplit_set (mappings != NULL ? mappings : "", "'\"", -1);
+
+  for (char **word = words; word[0] != NULL && word[1] != NULL; word += 2)
+    {
+      char *colon = strchr (word[0], ':');
+
+      if (colon != NULL)
+        xmlXPathRegisterNs (context, BAD_CAST g_strstrip (g_strdelimit (colon + 1, "=", ' ')),
+                            BAD_CAST word[1]);
+    }
+}
+
+static void
+ignore_error (void *user_data, const char *format, ...)
+{
+}
+
+/* Returns: (nullable): the attribute, or the element with only text, that @binding points to. */
+static xmlNode *
+find_datum (SbReplacer *replacer, GHashTable *stores, const xmlNode *binding)
+{
+  const char *id = sb_dom_get (binding, "storeItemID");
+  const char *path = sb_dom_get (binding, "xpath");
+  g_autofree char *key = g_ascii_strup (id != NULL ? id : "", -1);
+  const char *part = g_hash_table_lookup (stores, key);
+  xmlNode *node = part != NULL ? sb_rewrite_load (replacer->rewrite, part, NULL) : NULL;
+  g_autoptr (xmlXPathContext) context = NULL;
+  g_autoptr (xmlXPathObject) found = NULL;
+
+  if (node == NULL || path == NULL)
+    return NULL;
+
+  context = xmlXPathNewContext (node->doc);
+  context->opLimit = MAX_XPATH_STEPS;
+  register_prefixes (context, sb_dom_get (binding, "prefixMappings"));
+  xmlSetGenericErrorFunc (NULL, ignore_error);
+  found = xmlXPathEval (BAD_CAST path, context);
+  xmlSetGenericErrorFunc (NULL, NULL);
+
+  node = found != NULL ? xmlXPathNodeSetItem (found->nodesetval, 0) : NULL;
+  return node != NULL && (node->type == XML_ATTRIBUTE_NODE ||
+                          (node->type == XML_ELEMENT_NODE && xmlFirstElementChild (node) == NULL))
+             ? node
+             : NULL;
+}
+
+static void
+gather_text (xmlNode *node, GString *text)
+{
+  for (xmlNode *child = node->children; child != NULL; child = child->next)
+    {
+      if (sb_dom_is_among (child, "br cr") || (sb_dom_is (child, "p") && text->len > 0))
+        g_string_append_c (text, '\n');
+
+      if (sb_dom_is_among (child, "tab noBreakHyphen"))
+        g_string_append_c (text, sb_dom_is (child, "tab") ? '\t' : '-');
+      else if (sb_dom_is (node, "t") && child->content != NULL)
+        g_string_append (text, (const char *) child->content);
+      else if (child->type == XML_ELEMENT_NODE && !sb_dom_is_among (child, "pPr del moveFrom"))
+        gather_text (child, text);
+    }
+}
+
+/* Returns FALSE if another control has given @datum a different text. */
+static gboolean
+store_text (xmlNode *control, xmlNode *datum, GHashTable *written)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  const char *earlier = g_hash_table_lookup (written, datum);
+
+  gather_text (control, text);
+  if (earlier != NULL)
+    return g_str_equal (earlier, text->str);
+
+  xmlNodeSetContent (datum, NULL);
+  sb_dom_add_text (datum, NULL, text->str, text->len);
+  sb_rewrite_touch (datum);
+  g_hash_table_insert (written, datum, g_strdup (text->str));
+  return TRUE;
+}
+
+/* The data of a date, a list or rich text is not the text that is shown, and data has no
+ * revisions. */
+static void
+settle_binding (SbReplacer *replacer, xmlNode *control, GHashTable *stores, GHashTable *written)
+{
+  xmlNode *binding = get_property (control, "dataBinding");
+  xmlNode *datum = NULL;
+
+  if (binding != NULL && !replacer->is_tracking && get_property (control, "text") != NULL)
+    datum = find_datum (replacer, stores, binding);
+  if (binding == NULL || (datum != NULL && store_text (control, datum, written)))
+    return;
+
+  sb_replacer_remove (replacer, binding);
+  sb_replacer_remark (replacer, "A content control that was changed is no longer bound to the "
+                                "document's data, from which Word would put its old text back.");
+}
+
+gboolean
+sb_controls_settle (SbReplacer *replacer, GError **error)
+{
+  g_autoptr (GHashTable) stores = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+  g_autoptr (GHashTable) written = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  g_autoptr (GHashTable) settled = g_hash_table_new (NULL, NULL);
+
+  if (replacer->controls->len > 0 && !list_stores (replacer, stores, error))
+    return FALSE;
+
+  for (guint i = 0; i < replacer->controls->len; i++)
+    {
+      xmlNode *control = replacer->controls->pdata[i];
+
+      if (!g_hash_table_add (settled, control))
+        continue;
+      sb_replacer_remove (replacer, get_property (control, "showingPlcHdr"));
+      sb_dom_unset (get_property (control, "date"), "fullDate");
+      settle_binding (replacer, control, stores, written);
+    }
+  return TRUE;
+}

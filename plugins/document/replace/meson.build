@@ -1,0 +1,16 @@
+document_sources += files(
+  'controls.c',
+  'drawing.c',
+  'keys.c',
+  'matcher.c',
+  'nodes.c',
+  'odf.c',
+  'outcome.c',
+  'paragraph.c',
+  'parts.c',
+  'replace.c',
+  'revisions.c',
+  'rows.c',
+  'word-fields.c',
+  'word.c',
+)

@@ -1,0 +1,411 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Finds the keys in each paragraph's text, and tells its pieces what becomes of them. */
+
+#include "document/replace/nodes.h"
+
+/* What a change adds to the tree, roughly. */
+#define NODES_PER_BREAK 4
+#define NODES_PER_REVISION 30
+#define BYTES_PER_NODE 16
+
+static const SbDialect *
+find_dialect (const xmlNode *node)
+{
+  static const SbDialect *const dialects[] = { &sb_word_dialect, &sb_drawing_dialect,
+                                               &sb_odf_dialect };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (dialects); i++)
+    if ((sb_dom_is_among (node, dialects[i]->paragraphs) || sb_dom_is (node, dialects[i]->table)) &&
+        node->ns != NULL && xmlStrstr (node->ns->href, BAD_CAST dialects[i]->namespace_word))
+      return dialects[i];
+
+  return NULL;
+}
+
+SbPiece *
+sb_pieces_add (SbPieces *pieces, xmlNode *node, const char *text)
+{
+  SbPiece piece = { node, pieces->text->len };
+
+  if (text != NULL)
+    g_string_append (pieces->text, text);
+  for (const xmlNode *child = node->children; text == NULL && child != NULL; child = child->next)
+    if (child->type == XML_TEXT_NODE || child->type == XML_CDATA_SECTION_NODE)
+      g_string_append (pieces->text, (const char *) child->content);
+
+  piece.end = pieces->text->len;
+  g_array_append_val (pieces->pieces, piece);
+  return &g_array_index (pieces->pieces, SbPiece, pieces->pieces->len - 1);
+}
+
+void
+sb_pieces_add_children (SbPieces *pieces, xmlNode *node)
+{
+  for (xmlNode *child = node->children; child != NULL; child = child->next)
+    pieces->dialect->read (pieces, child);
+}
+
+void
+sb_pieces_add_fixed (SbPieces *pieces, xmlNode *node, const char *place)
+{
+  guint first = pieces->pieces->len;
+
+  sb_pieces_add_children (pieces, node);
+  for (guint i = first; i < pieces->pieces->len; i++)
+    g_array_index (pieces->pieces, SbPiece, i).place = place;
+}
+
+void
+sb_pieces_add_object (SbPieces *pieces, xmlNode *node)
+{
+  g_string_append_c (pieces->text, SB_OBJECT_MARK);
+  if (sb_dom_is_among (node, "AlternateContent Choice Fallback"))
+    {
+      sb_pieces_add_children (pieces, node);
+      g_string_append_c (pieces->text, SB_OBJECT_MARK);
+    }
+  else
+    g_ptr_array_add (pieces->objects, node);
+}
+
+static SbPieces *
+read_pieces (SbReplacer *replacer, const SbDialect *dialect, xmlNode *paragraph)
+{
+  SbPieces *pieces = g_new (SbPieces, 1);
+
+  *pieces = (SbPieces){
+    .replacer = replacer,
+    .dialect = dialect,
+    .text = g_string_new (NULL),
+    .pieces = g_array_new (FALSE, FALSE, sizeof (SbPiece)),
+    .objects = g_ptr_array_new (),
+    .code = g_string_new (NULL),
+    .drops_space = TRUE,
+  };
+  sb_pieces_add_children (pieces, paragraph);
+  return pieces;
+}
+
+static void
+pieces_free (SbPieces *pieces)
+{
+  g_string_free (pieces->text, TRUE);
+  g_array_unref (pieces->pieces);
+  g_ptr_array_unref (pieces->objects);
+  g_string_free (pieces->code, TRUE);
+  g_free (pieces);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbPieces, pieces_free)
+
+/* Returns: the piece that @match starts in, which is not before @piece. */
+static const SbPiece *
+find_piece (const SbPiece *piece, const SbMatch *match)
+{
+  while (piece->end <= match->start)
+    piece++;
+
+  return piece;
+}
+
+static const char *
+get_piece_place (const SbPieces *pieces, const SbPiece *piece)
+{
+  const SbDialect *dialect = pieces->dialect;
+  const char *place = pieces->replacer->part->place;
+
+  if (place == NULL && pieces->replacer->is_tracking && dialect != &sb_word_dialect)
+    return "a chart or SmartArt, where Word tracks no changes";
+
+  for (const xmlNode *node = piece->node->parent;
+       place == NULL && dialect->get_place != NULL && node != NULL; node = node->parent)
+    place = dialect->get_place (node);
+
+  return place != NULL ? place : piece->place;
+}
+
+/* Returns: (nullable): why @match, which starts in @piece, must stay. */
+static const char *
+get_place (const SbPieces *pieces, const SbPiece *piece, const SbMatch *match)
+{
+  const char *place = get_piece_place (pieces, piece);
+
+  while (place == NULL && piece->end < match->end)
+    place = get_piece_place (pieces, ++piece);
+
+  return place;
+}
+
+static gboolean
+is_echo (const SbReplacer *replacer, xmlNode *node)
+{
+  for (; node != NULL; node = node->parent)
+    if (sb_dom_is_among (node, "Choice Fallback") && xmlPreviousElementSibling (node) != NULL)
+      return TRUE;
+
+  return replacer->part->is_echo;
+}
+
+/* Returns: (nullable): what @key becomes where the walk is. */
+static const char *
+get_value (const SbReplacer *replacer, const SbKey *key)
+{
+  const char *value;
+
+  if (replacer->list == NULL || !g_hash_table_contains (replacer->list->keys, key))
+    return key->value;
+
+  value = g_hash_table_lookup (replacer->item, key);
+  return value != NULL ? value : key->value != NULL ? key->value : "";
+}
+
+static gboolean
+has_value (gconstpointer key, gconstpointer replacer)
+{
+  return get_value (replacer, key) != NULL;
+}
+
+static void
+count_match (const SbPieces *pieces, const SbPiece *piece, const SbMatch *match)
+{
+  const char *text = pieces->text->str;
+  SbKey *key = match->word;
+
+  /* A list's own count is of its rows. */
+  if (key->value == NULL && key->owner == NULL)
+    return;
+
+  if (is_echo (pieces->replacer, piece->node))
+    key->n_echoes++;
+  else
+    key->count++;
+  key->is_braced |= match->start >= 2 && strncmp (text + match->start - 2, "{{", 2) == 0 &&
+                    strncmp (text + match->end, "}}", 2) == 0;
+}
+
+static gsize
+estimate_nodes (const SbReplacer *replacer, const char *value)
+{
+  gsize count = strlen (value) / BYTES_PER_NODE + (replacer->is_tracking ? NODES_PER_REVISION : 0);
+
+  for (const char *p = value; *p != '\0'; p++)
+    if (*p == '\n' || *p == '\t' || (p[0] == ' ' && p[1] == ' '))
+      count += NODES_PER_BREAK;
+
+  return count;
+}
+
+/* Counts the @matches, and keeps those that change the text. */
+static gboolean
+choose_matches (const SbPieces *pieces, GArray *matches, GError **error)
+{
+  const SbPiece *piece = (const SbPiece *) pieces->pieces->data;
+  guint n_kept = 0;
+
+  for (guint i = 0; i < matches->len; i++)
+    {
+      SbMatch match = g_array_index (matches, SbMatch, i);
+      const char *value = get_value (pieces->replacer, match.word);
+      const char *place = get_place (pieces, piece = find_piece (piece, &match), &match);
+
+      if (place != NULL)
+        {
+          sb_key_leave (match.word, place);
+          continue;
+        }
+      if (!sb_replacer_charge (pieces->replacer, estimate_nodes (pieces->replacer, value), error))
+        return FALSE;
+
+      count_match (pieces, piece, &match);
+      if (!g_str_equal (value, ((SbKey *) match.word)->text))
+        g_array_index (matches, SbMatch, n_kept++) = match;
+    }
+
+  g_array_set_size (matches, n_kept);
+  return TRUE;
+}
+
+static void
+add_edit (GArray *edits, SbEditKind kind, const char *text, gsize length)
+{
+  if (length > 0)
+    g_array_append_vals (edits, &(SbEdit){ kind, text, length }, 1);
+}
+
+/* Fills @edits for @piece, and moves *@next past the matches that end in it. Returns whether any
+ * match touches it. A value goes where its key started, and so has the first character's form. */
+static gboolean
+list_edits (const SbPieces *pieces, const SbPiece *piece, const GArray *matches, guint *next,
+            GArray *edits)
+{
+  const char *text = pieces->text->str;
+  gsize at = piece->start;
+  gboolean is_touched = FALSE;
+
+  while (*next < matches->len && g_array_index (matches, SbMatch, *next).start < piece->end)
+    {
+      const SbMatch *match = &g_array_index (matches, SbMatch, *next);
+      gboolean starts_here = match->start >= piece->start;
+      const char *value = starts_here ? get_value (pieces->replacer, match->word) : "";
+      gsize start = MAX (match->start, at);
+
+      add_edit (edits, SB_EDIT_KEEP, text + at, start - at);
+      at = MIN (match->end, piece->end);
+      add_edit (edits, starts_here ? SB_EDIT_DELETE : SB_EDIT_DELETE_MORE, text + start,
+                at - start);
+      add_edit (edits, SB_EDIT_INSERT, value, strlen (value));
+      is_touched = TRUE;
+      if (match->end > piece->end)
+        break;
+      ++*next;
+    }
+
+  add_edit (edits, SB_EDIT_KEEP, text + at, piece->end - at);
+  return is_touched;
+}
+
+static void
+write_matches (const SbPieces *pieces, const GArray *matches)
+{
+  g_autoptr (GArray) edits = g_array_new (FALSE, FALSE, sizeof (SbEdit));
+  gboolean is_written = FALSE;
+  guint next = 0;
+
+  for (guint i = 0; i < pieces->pieces->len; i++)
+    {
+      const SbPiece *piece = &g_array_index (pieces->pieces, SbPiece, i);
+
+      is_written = list_edits (pieces, piece, matches, &next, g_array_set_size (edits, 0)) ||
+                   (is_written && piece->is_fragile && piece->place == NULL);
+      if (is_written)
+        pieces->dialect->write (pieces->replacer, piece, edits);
+    }
+  sb_rewrite_touch (pieces->replacer->part->root);
+}
+
+char *
+sb_edits_apply (const GArray *edits)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < edits->len; i++)
+    {
+      const SbEdit *edit = &g_array_index (edits, SbEdit, i);
+
+      if (edit->kind == SB_EDIT_KEEP || edit->kind == SB_EDIT_INSERT)
+        g_string_append_len (text, edit->text, (gssize) edit->length);
+    }
+  return g_string_free (text, FALSE);
+}
+
+/* Records the keys that stay because they are a list's, or are in a field's code. */
+static void
+leave_others (const SbPieces *pieces)
+{
+  SbReplacer *replacer = pieces->replacer;
+  g_autoptr (GArray) matches = NULL;
+
+  if (pieces->code->len > 0)
+    sb_keys_leave (replacer->keys, pieces->code->str, SB_PLACE_FIELD_CODE);
+  if (replacer->keys->lists->len == 0)
+    return;
+
+  matches = sb_matcher_find (replacer->keys->matcher, pieces->text->str, NULL, NULL);
+  for (guint i = 0; i < matches->len; i++)
+    if (!has_value (g_array_index (matches, SbMatch, i).word, replacer))
+      sb_key_leave (g_array_index (matches, SbMatch, i).word, "text outside its list's row");
+}
+
+static gboolean
+edit_pieces (const SbPieces *pieces, GError **error)
+{
+  SbReplacer *replacer = pieces->replacer;
+  g_autoptr (GArray) matches =
+      sb_matcher_find (replacer->keys->matcher, pieces->text->str, has_value, replacer);
+
+  g_string_append_c (g_string_append (replacer->seen, pieces->text->str), SB_PARAGRAPH_MARK);
+  leave_others (pieces);
+  if (!choose_matches (pieces, matches, error))
+    return FALSE;
+
+  if (matches->len > 0)
+    write_matches (pieces, matches);
+  return TRUE;
+}
+
+static void
+find_in_pieces (const SbPieces *pieces, GPtrArray *found)
+{
+  g_autoptr (GArray) matches =
+      sb_matcher_find (pieces->replacer->keys->matcher, pieces->text->str, NULL, NULL);
+  const SbPiece *piece = (const SbPiece *) pieces->pieces->data;
+
+  for (guint i = 0; i < matches->len; i++)
+    {
+      const SbMatch *match = &g_array_index (matches, SbMatch, i);
+
+      if (get_place (pieces, piece = find_piece (piece, match), match) == NULL)
+        g_ptr_array_add (found, match->word);
+    }
+}
+
+/* With @found, a walk only looks. */
+static gboolean walk (SbReplacer *replacer, xmlNode *node, GPtrArray *found, GError **error);
+
+static gboolean
+walk_paragraph (SbReplacer *replacer, const SbDialect *dialect, xmlNode *paragraph,
+                GPtrArray *found, GError **error)
+{
+  g_autoptr (SbPieces) pieces = read_pieces (replacer, dialect, paragraph);
+  SbWordFields fields = replacer->fields;
+
+  if (found != NULL)
+    find_in_pieces (pieces, found);
+  else if (!edit_pieces (pieces, error))
+    return FALSE;
+
+  /* A text box has fields of its own. */
+  for (guint i = 0; i < pieces->objects->len; i++)
+    {
+      replacer->fields.depth = 0;
+      if (!walk (replacer, pieces->objects->pdata[i], found, error))
+        return FALSE;
+    }
+  replacer->fields = fields;
+  return TRUE;
+}
+
+static gboolean
+walk (SbReplacer *replacer, xmlNode *node, GPtrArray *found, GError **error)
+{
+  for (xmlNode *child = xmlFirstElementChild (node); child != NULL;
+       child = xmlNextElementSibling (child))
+    {
+      const SbDialect *dialect = find_dialect (child);
+      gboolean ok;
+
+      /* ODF keeps deleted paragraphs apart. */
+      if (dialect == NULL)
+        ok = sb_dom_is (child, "tracked-changes") || walk (replacer, child, found, error);
+      else if (sb_dom_is (child, dialect->table))
+        ok = found != NULL || sb_replacer_edit_table (replacer, dialect, child, error);
+      else
+        ok = walk_paragraph (replacer, dialect, child, found, error);
+      if (!ok)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+sb_replacer_edit (SbReplacer *replacer, xmlNode *node, GError **error)
+{
+  return walk (replacer, node, NULL, error);
+}
+
+void
+sb_replacer_find_keys (SbReplacer *replacer, xmlNode *node, GPtrArray *found)
+{
+  walk (replacer, node, found, NULL);
+}

@@ -1,0 +1,257 @@
+/* SPDX-License-Identifier: MIT */
+
+/* WordprocessingML: the text of a DOCX. */
+
+#include "document/replace/word.h"
+
+#include "document/replace/nodes.h"
+
+#define RANGE_MARKS                                                                                \
+  "bookmarkStart bookmarkEnd commentRangeStart commentRangeEnd permStart permEnd "                 \
+  "moveFromRangeStart moveFromRangeEnd moveToRangeStart moveToRangeEnd "                           \
+  "customXmlInsRangeStart customXmlInsRangeEnd customXmlDelRangeStart customXmlDelRangeEnd"
+
+/* A match runs through the first, and past the second. */
+#define CONTAINERS "r hyperlink ins moveTo sdt sdtContent smartTag customXml dir bdo rubyBase"
+#define UNSEEN                                                                                     \
+  "rPr pPr proofErr lastRenderedPageBreak del moveFrom softHyphen commentReference sdtPr "         \
+  "sdtEndPr smartTagPr customXmlPr rubyPr rt fldData " RANGE_MARKS
+
+static void
+add_code (SbPieces *pieces, const char *code)
+{
+  sb_word_fields_add_code (&pieces->replacer->fields, code);
+  g_string_append (pieces->code, code);
+}
+
+static void
+add_text (SbPieces *pieces, xmlNode *node, const char *text)
+{
+  const SbWordFields *fields = &pieces->replacer->fields;
+  SbPiece *piece;
+
+  if (sb_dom_is (node, "instrText") || sb_word_fields_is_in_code (fields))
+    {
+      if (node->children != NULL && node->children->content != NULL)
+        add_code (pieces, (const char *) node->children->content);
+      return;
+    }
+
+  piece = sb_pieces_add (pieces, node, text);
+  if (!sb_word_fields_keep_text (fields, &piece->field))
+    piece->place = SB_PLACE_FIELD;
+  else if (pieces->replacer->is_tracking && !sb_dom_is (node->parent, "r"))
+    piece->place = "a symbol, where no change can be tracked";
+}
+
+static void
+read_field_mark (SbPieces *pieces, xmlNode *mark)
+{
+  SbWordFields *fields = &pieces->replacer->fields;
+  const char *type = sb_dom_get (mark, "fldCharType");
+
+  if (g_strcmp0 (type, "begin") == 0)
+    sb_word_fields_begin (fields, mark);
+  else if (g_strcmp0 (type, "separate") == 0)
+    sb_word_fields_separate (fields);
+  else if (!sb_word_fields_end (fields))
+    sb_pieces_add_object (pieces, mark);
+}
+
+static void
+read_simple_field (SbPieces *pieces, xmlNode *field)
+{
+  SbWordFields *fields = &pieces->replacer->fields;
+  const char *code = sb_dom_get (field, "instr");
+
+  sb_word_fields_begin (fields, field);
+  add_code (pieces, code != NULL ? code : "");
+  sb_word_fields_separate (fields);
+  sb_pieces_add_children (pieces, field);
+  sb_word_fields_end (fields);
+}
+
+static gboolean
+is_line_break (const xmlNode *node)
+{
+  const char *type = sb_dom_get (node, "type");
+
+  return sb_dom_is_among (node, "br cr") && (type == NULL || g_str_equal (type, "textWrapping"));
+}
+
+static void
+read_node (SbPieces *pieces, xmlNode *node)
+{
+  if (node->type != XML_ELEMENT_NODE)
+    return;
+
+  if (sb_dom_is (node, "t") || sb_dom_is (node, "instrText"))
+    add_text (pieces, node, NULL);
+  else if (sb_dom_is_among (node, CONTAINERS))
+    sb_pieces_add_children (pieces, node);
+  else if (sb_dom_is (node, "tab"))
+    add_text (pieces, node, "\t");
+  else if (is_line_break (node))
+    add_text (pieces, node, "\n");
+  else if (sb_dom_is (node, "noBreakHyphen"))
+    add_text (pieces, node, "-");
+  else if (sb_dom_is (node, "fldChar"))
+    read_field_mark (pieces, node);
+  else if (sb_dom_is (node, "fldSimple"))
+    read_simple_field (pieces, node);
+  else if (sb_dom_is (node, "ruby"))
+    sb_pieces_add_fixed (pieces, node, SB_PLACE_RUBY);
+  else if (!sb_dom_is_among (node, UNSEEN))
+    sb_pieces_add_object (pieces, node);
+}
+
+void
+sb_word_add_text (xmlNode *run, xmlNode *next, const char *name, const char *text)
+{
+  const xmlNode *kin = next != NULL ? next : run;
+
+  for (const char *p = text; *p != '\0';)
+    {
+      gsize length = strcspn (p, "\t\n");
+      xmlNode *node = sb_dom_add (run, next, kin, length > 0 ? name : *p == '\t' ? "tab" : "br");
+
+      sb_dom_add_text (node, NULL, p, length);
+      if (length > 0)
+        xmlNodeSetSpacePreserve (node, 1);
+      p += MAX (length, 1);
+    }
+}
+
+static void
+write_piece (SbReplacer *replacer, const SbPiece *piece, const GArray *edits)
+{
+  g_autofree char *text = sb_edits_apply (edits);
+
+  sb_controls_touch (replacer, piece->node);
+  if (piece->field != NULL)
+    {
+      sb_dom_set (piece->field, "fldLock", "1");
+      sb_replacer_remark (replacer, "A merge field that was filled in is now locked, so that Word "
+                                    "keeps its text.");
+    }
+  if (replacer->is_tracking)
+    {
+      sb_revise_piece (replacer, piece, edits);
+      return;
+    }
+
+  sb_controls_restyle (replacer, piece->node->parent);
+  sb_word_add_text (piece->node->parent, piece->node, "t", text);
+  sb_replacer_prune (replacer, piece->node, SB_WORD_WRAPPERS);
+}
+
+static const xmlNode *
+get_cell_property (const xmlNode *cell, const char *name)
+{
+  return sb_dom_child (sb_dom_child (cell, "tcPr"), name);
+}
+
+/* Steps through a row's cells, which content controls may wrap. */
+static xmlNode *
+next_cell (xmlNode *row, xmlNode *cell, gint64 *column)
+{
+  if (cell == NULL)
+    *column = sb_dom_get_int (sb_dom_child (sb_dom_child (row, "trPr"), "gridBefore"), "val", 0);
+  else
+    *column += sb_dom_get_int (get_cell_property (cell, "gridSpan"), "val", 1);
+
+  cell = cell != NULL ? cell : row;
+  do
+    cell = sb_dom_following (row, cell);
+  while (cell != NULL && !(sb_dom_is (cell, "tc") && sb_dom_ancestor (cell, "tr") == row));
+
+  return cell;
+}
+
+static gboolean
+starts_merge (const xmlNode *cell)
+{
+  return g_strcmp0 (sb_dom_get (get_cell_property (cell, "vMerge"), "val"), "restart") == 0;
+}
+
+static gboolean
+continues_merge (xmlNode *row, gint64 wanted)
+{
+  gint64 column;
+
+  for (xmlNode *cell = NULL; (cell = next_cell (row, cell, &column)) != NULL;)
+    if (column == wanted)
+      return get_cell_property (cell, "vMerge") != NULL && !starts_merge (cell);
+
+  return FALSE;
+}
+
+static guint
+count_span (xmlNode *const *rows, guint n_rows, const xmlNode *cell)
+{
+  gint64 column = 0;
+  guint span = 1;
+
+  if (!starts_merge (cell))
+    return span;
+
+  for (xmlNode *each = NULL; (each = next_cell (rows[0], each, &column)) != NULL && each != cell;)
+    continue;
+  while (span < n_rows && continues_merge (rows[span], column))
+    span++;
+
+  return span;
+}
+
+/* A range may end outside the row that goes, and a field may refer to it. */
+static void
+rescue_marks (xmlNode *row)
+{
+  g_autoptr (GPtrArray) marks = g_ptr_array_new ();
+
+  for (xmlNode *node = row; node != NULL; node = sb_dom_following (row, node))
+    if (sb_dom_is_among (node, "bookmarkStart bookmarkEnd permStart permEnd"))
+      g_ptr_array_add (marks, node);
+
+  for (guint i = 0; i < marks->len; i++)
+    xmlReconciliateNs (row->doc, sb_dom_move (row->parent, row, marks->pdata[i]));
+}
+
+static void
+prepare_rows (SbReplacer *replacer, const SbRowBlock *block)
+{
+  for (guint i = 0; i < block->n_rows; i++)
+    {
+      sb_controls_touch (replacer, block->rows[i]);
+      if (block->list->items->len == 0 && !replacer->is_tracking)
+        rescue_marks (block->rows[i]);
+    }
+}
+
+static const SbCopyRule copy_rules[] = {
+  { SB_COPY_REFUSE, "footnoteReference endnoteReference chart relIds object control altChunk "
+                    "moveFrom moveTo" },
+  { SB_COPY_OMIT, "commentReference dataBinding " RANGE_MARKS },
+  { SB_COPY_OMIT, NULL, "paraId textId anchorId editId spid" },
+  { SB_COPY_NUMBER,
+    "docPr ins del moveTo cellIns cellDel cellMerge rPrChange pPrChange trPrChange tcPrChange "
+    "tblPrChange tblPrExChange tblGridChange sectPrChange numberingChange",
+    "id" },
+  { SB_COPY_NUMBER, "id", "val" },
+  { SB_COPY_RENAME, "shape rect roundrect oval line group", "id" },
+  { 0 },
+};
+
+const SbDialect sb_word_dialect = {
+  .namespace_word = "wordprocessingml",
+  .paragraphs = "p",
+  .table = "tbl",
+  .row = "tr",
+  .cell = "tc",
+  .copy_rules = copy_rules,
+  .read = read_node,
+  .write = write_piece,
+  .get_place = sb_control_get_place,
+  .count_span = count_span,
+  .prepare_rows = prepare_rows,
+};
