@@ -239,6 +239,7 @@ note_type (SbSource *source, const char *type)
     { ODF_TYPE "text-template*", SB_FORMAT_ODT, "ott" },
     { ODF_TYPE "text*", SB_FORMAT_ODT, "odt" },
     { ODF_TYPE "spreadsheet*", SB_FORMAT_ODS, "ods" },
+    { ODF_TYPE "presentation-template*", SB_FORMAT_ODP, "otp" },
     { ODF_TYPE "presentation*", SB_FORMAT_ODP, "odp" },
   };
 

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "document/pdf/pdf.h"
+#include "document/replace/replace.h"
 #include "document/search/search.h"
 #include "document/table/table.h"
 #include "document/text.h"
@@ -12,6 +13,7 @@ static const SbMethod methods[] = {
   { "convert", sb_method_convert },
   { "readTable", sb_method_read_table },
   { "writeTable", sb_method_write_table },
+  { "replaceText", sb_method_replace_text },
   { "mergePdf", sb_method_merge_pdf },
   { "splitPdf", sb_method_split_pdf },
   { "extractPages", sb_method_extract_pages },
