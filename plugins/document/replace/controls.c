@@ -182,6 +182,8 @@ store_text (xmlNode *control, xmlNode *datum, GHashTable *written)
   const char *earlier = g_hash_table_lookup (written, datum);
 
   gather_text (control, text);
+  if (strchr (text->str, '\n') != NULL)
+    sb_dom_set (get_property (control, "text"), "multiLine", "1");
   if (earlier != NULL)
     return g_str_equal (earlier, text->str);
 

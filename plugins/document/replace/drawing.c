@@ -5,10 +5,19 @@
 #include "document/replace/nodes.h"
 
 static void
+read_text (SbPieces *pieces, xmlNode *node)
+{
+  xmlChar *text = xmlNodeGetContent (node);
+
+  sb_pieces_add (pieces, node, (const char *) text);
+  xmlFree (text);
+}
+
+static void
 read_node (SbPieces *pieces, xmlNode *node)
 {
   if (sb_dom_is (node, "t"))
-    sb_pieces_add (pieces, node, NULL);
+    read_text (pieces, node);
   else if (sb_dom_is (node, "r"))
     sb_pieces_add_children (pieces, node);
   else if (sb_dom_is (node, "br"))

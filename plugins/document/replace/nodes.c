@@ -14,7 +14,7 @@ sb_names_have (const char *names, const xmlChar *name)
 {
   gsize length = strlen ((const char *) name);
 
-  for (const char *p = names; (p = strstr (p, (const char *) name)) != NULL; p++)
+  for (const char *p = names; length > 0 && (p = strstr (p, (const char *) name)) != NULL; p++)
     if ((p == names || p[-1] == ' ') && (p[length] == ' ' || p[length] == '\0'))
       return TRUE;
 
@@ -56,7 +56,7 @@ sb_dom_count (xmlNode *top)
   if (top->type != XML_ELEMENT_NODE)
     return count;
   for (const xmlAttr *attribute = top->properties; attribute != NULL; attribute = attribute->next)
-    count++;
+    count += 2;
   for (xmlNode *child = top->children; child != NULL; child = child->next)
     count += sb_dom_count (child);
 
@@ -79,7 +79,7 @@ sb_dom_get_flag (const xmlNode *node, const char *name)
 {
   const char *text = sb_dom_get (node, name);
 
-  return text != NULL && *text != '\0' && sb_names_have ("1 true on", BAD_CAST text);
+  return text != NULL && sb_names_have ("1 true on", BAD_CAST text);
 }
 
 static xmlAttr *

@@ -146,6 +146,12 @@ get_place (const xmlNode *element)
   return NULL;
 }
 
+static gboolean
+is_formula (const xmlNode *node)
+{
+  return sb_dom_is (node, "table-cell") && sb_dom_get (node, "formula") != NULL;
+}
+
 static const SbCopyRule copy_rules[] = {
   { SB_COPY_REFUSE, "object object-ole control " CHANGE_MARKS },
   { SB_COPY_OMIT, "annotation " MARKS " " INDEX_MARKS },
@@ -166,4 +172,5 @@ const SbDialect sb_odf_dialect = {
   .read = read_node,
   .write = write_piece,
   .get_place = get_place,
+  .is_formula = is_formula,
 };

@@ -28,13 +28,7 @@ sb_pieces_add (SbPieces *pieces, xmlNode *node, const char *text)
 {
   SbPiece piece = { node, pieces->text->len };
 
-  if (text != NULL)
-    g_string_append (pieces->text, text);
-  for (const xmlNode *child = node->children; text == NULL && child != NULL; child = child->next)
-    if (child->type == XML_TEXT_NODE || child->type == XML_CDATA_SECTION_NODE)
-      g_string_append (pieces->text, (const char *) child->content);
-
-  piece.end = pieces->text->len;
+  piece.end = g_string_append (pieces->text, text)->len;
   g_array_append_val (pieces->pieces, piece);
   return &g_array_index (pieces->pieces, SbPiece, pieces->pieces->len - 1);
 }

@@ -37,6 +37,7 @@ static const struct
   { "a", "href", PLACE_LINK },
   { "v", NULL, PLACE_CHART },
   { "oMath", NULL, "an equation" },
+  { "header-decl footer-decl", NULL, "a slide's header or footer" },
   { "text", NULL, SB_PLACE_COMMENT },
   { "subject description keywords keyword lpwstr user-defined", NULL, PLACE_PROPERTIES },
 };
@@ -135,7 +136,7 @@ follow (SbReplacer *replacer, const SbRelation *relation, GQueue *queue, GError 
     sb_replacer_remark (replacer, "The document includes another file, which was not searched. "
                                   "Saving it in Word makes that part of its text.");
 
-  for (gsize i = 0; *relation->type != '\0' && i < G_N_ELEMENTS (kinds); i++)
+  for (gsize i = 0; i < G_N_ELEMENTS (kinds); i++)
     if (sb_names_have (kinds[i].types, BAD_CAST relation->type))
       {
         g_queue_push_tail (queue, g_strdup (relation->part));

@@ -7,8 +7,8 @@
 #include "document/input.h"
 #include "document/replace/word.h"
 
-/* Each takes some 170 bytes. */
-#define MAX_MILLION_NODES 4
+/* Each takes some 220 bytes, with its share of the rest. */
+#define MAX_MILLION_NODES 3
 
 void
 sb_replacer_remark (SbReplacer *replacer, const char *remark)

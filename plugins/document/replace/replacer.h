@@ -134,6 +134,8 @@ struct SbDialect
   /* Without row_span: how many rows a @cell of the first of @rows covers. */
   guint (*count_span) (xmlNode *const *rows, guint n_rows, const xmlNode *cell);
 
+  gboolean (*is_formula) (const xmlNode *element);
+
   /* Called before @block is repeated, or removed for an empty list. */
   void (*prepare_rows) (SbReplacer *replacer, const SbRowBlock *block);
 };
@@ -158,7 +160,7 @@ gboolean sb_replacer_edit (SbReplacer *replacer, xmlNode *node, GError **error);
 /* Adds to @found the keys that could be replaced under @node, but not in its tables. */
 void sb_replacer_find_keys (SbReplacer *replacer, xmlNode *node, GPtrArray *found);
 
-/* For a dialect's read(). With a NULL @text, it is @node's own. The piece lasts until the next. */
+/* For a dialect's read().  The piece lasts until the next. */
 SbPiece *sb_pieces_add (SbPieces *pieces, xmlNode *node, const char *text);
 void sb_pieces_add_children (SbPieces *pieces, xmlNode *node);
 void sb_pieces_add_object (SbPieces *pieces, xmlNode *node);

@@ -5,6 +5,9 @@
 #include "document/replace/nodes.h"
 #include "document/replace/word.h"
 
+/* How many times as large a row is with its marks of revision, roughly. */
+#define TRACKED_GROWTH 3
+
 /* A cell that covers the rows from @first to before @end. */
 typedef struct
 {
@@ -20,6 +23,7 @@ typedef struct
   GPtrArray *lists; /* for each row, its SbRowList or NULL */
   GArray *merges;
   guint n_removed;
+  gboolean has_formula;
 } Table;
 
 static void
@@ -196,7 +200,8 @@ check_copyable (Table *table, const SbRowBlock *block, GError **error)
   for (guint i = 0; i < block->n_rows; i++)
     {
       const xmlNode *unique = sb_dialect_find_unique (table->dialect, block->rows[i]);
-      gsize n_nodes = sb_dom_count (block->rows[i]) * block->list->items->len;
+      gsize n_nodes = sb_dom_count (block->rows[i]) * block->list->items->len *
+                      (table->replacer->is_tracking ? TRACKED_GROWTH : 1);
 
       if (unique != NULL)
         {
@@ -280,6 +285,11 @@ repeat_block (Table *table, guint first, guint end, GError **error)
   SbRowList *list = table->lists->pdata[first];
   SbRowBlock block = { (xmlNode **) table->rows->pdata + first, end - first, list };
 
+  if (table->has_formula)
+    return sb_key_fail (list->name, error,
+                        "is for a table with a formula, whose result would be wrong. The user can "
+                        "put a placeholder in its place, for a value that you calculate.");
+
   list->has_row = TRUE;
   if (list->name->owner == NULL)
     list->name->count = list->items->len;
@@ -313,6 +323,17 @@ edit_rows (Table *table, GError **error)
   return TRUE;
 }
 
+static gboolean
+has_formula (const SbDialect *dialect, xmlNode *table)
+{
+  xmlNode *node = dialect->is_formula != NULL ? table : NULL;
+
+  while (node != NULL && !dialect->is_formula (node))
+    node = sb_dom_following (table, node);
+
+  return node != NULL;
+}
+
 gboolean
 sb_replacer_edit_table (SbReplacer *replacer, const SbDialect *dialect, xmlNode *node,
                         GError **error)
@@ -328,6 +349,7 @@ sb_replacer_edit_table (SbReplacer *replacer, const SbDialect *dialect, xmlNode 
   if (replacer->keys->lists->len == 0 || replacer->list != NULL)
     return sb_replacer_edit (replacer, node, error);
 
+  table.has_formula = has_formula (dialect, node);
   for (guint i = 0; i < table.rows->len; i++)
     find_merges (&table, i);
   return assign_lists (&table, error) && edit_rows (&table, error);

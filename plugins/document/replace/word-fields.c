@@ -71,7 +71,7 @@ sb_word_fields_keep_text (const SbWordFields *fields, xmlNode **to_lock)
       if (g_str_equal (field->name, "MERGEFIELD"))
         *to_lock = field->start;
       else if (!sb_dom_get_flag (field->start, "fldLock") &&
-               (field->name[0] == '\0' || !sb_names_have (LASTING, BAD_CAST field->name)))
+               !sb_names_have (LASTING, BAD_CAST field->name))
         return FALSE;
     }
   return fields->depth <= SB_MAX_FIELD_DEPTH;

@@ -32,8 +32,7 @@ add_text (SbPieces *pieces, xmlNode *node, const char *text)
 
   if (sb_dom_is (node, "instrText") || sb_word_fields_is_in_code (fields))
     {
-      if (node->children != NULL && node->children->content != NULL)
-        add_code (pieces, (const char *) node->children->content);
+      add_code (pieces, text);
       return;
     }
 
@@ -42,6 +41,18 @@ add_text (SbPieces *pieces, xmlNode *node, const char *text)
     piece->place = SB_PLACE_FIELD;
   else if (pieces->replacer->is_tracking && !sb_dom_is (node->parent, "r"))
     piece->place = "a symbol, where no change can be tracked";
+}
+
+/* Word does not show the white space at either end, unless it is told to. */
+static void
+read_text (SbPieces *pieces, xmlNode *node)
+{
+  xmlChar *text = xmlNodeGetContent (node);
+
+  if (xmlNodeGetSpacePreserve (node) != 1 && sb_dom_is (node, "t"))
+    g_strstrip ((char *) text);
+  add_text (pieces, node, (const char *) text);
+  xmlFree (text);
 }
 
 static void
@@ -86,7 +97,7 @@ read_node (SbPieces *pieces, xmlNode *node)
     return;
 
   if (sb_dom_is (node, "t") || sb_dom_is (node, "instrText"))
-    add_text (pieces, node, NULL);
+    read_text (pieces, node);
   else if (sb_dom_is_among (node, CONTAINERS))
     sb_pieces_add_children (pieces, node);
   else if (sb_dom_is (node, "tab"))
@@ -228,6 +239,16 @@ prepare_rows (SbReplacer *replacer, const SbRowBlock *block)
     }
 }
 
+static gboolean
+is_formula (const xmlNode *node)
+{
+  const char *code = sb_dom_get (node, "instr");
+
+  if (sb_dom_is (node, "instrText") && node->children != NULL)
+    code = (const char *) node->children->content;
+  return code != NULL && code[strspn (code, " ")] == '=';
+}
+
 static const SbCopyRule copy_rules[] = {
   { SB_COPY_REFUSE, "footnoteReference endnoteReference chart relIds object control altChunk "
                     "moveFrom moveTo" },
@@ -253,5 +274,6 @@ const SbDialect sb_word_dialect = {
   .write = write_piece,
   .get_place = sb_control_get_place,
   .count_span = count_span,
+  .is_formula = is_formula,
   .prepare_rows = prepare_rows,
 };

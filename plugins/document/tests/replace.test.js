@@ -61,7 +61,7 @@ test("a key is found across Word's runs and marks, and takes its first character
       `<w:ins w:id="3" w:author="Ann">${run("a")}</w:ins>`,
       control("", run("m")),
       '<w:bookmarkEnd w:id="1"/>',
-      styled("<w:i/>", "e}},"),
+      styled("<w:i/>", " e}},"),
     ) +
       paragraph("{{na") +
       paragraph("me}}") +
@@ -231,7 +231,12 @@ test("any keys give what one pass with the longest key first gives, in each form
   const word = docx(
     "any.docx",
     markup(p, (each) =>
-      run(escape(each).replace(/[\t\n]/g, (c) => `</w:t><w:${c === "\t" ? "tab" : "br"}/><w:t>`)),
+      run(
+        escape(each).replace(
+          /[\t\n]/g,
+          (c) => `</w:t><w:${c === "\t" ? "tab" : "br"}/><w:t xml:space="preserve">`,
+        ),
+      ),
     ),
   );
   const deck = pptx(
@@ -316,7 +321,7 @@ test("what cannot be done is refused, and nothing is written", async () => {
     refusal(input, { a: {} }, /takes text or a number/),
     refusal(input, { a: ["x"] }, /takes objects/),
     refusal(input, { ["k".repeat(2 ** 20 + 1)]: "x" }, /keys are over 1 MB/),
-    refusal(input, { "{{name}}": "\n".repeat(1e6) }, /over 4 million XML nodes/),
+    refusal(input, { "{{name}}": "\n".repeat(1e6) }, /over 3 million XML nodes/),
     refusal(template, NAME, /ends in \.dotx/, { output: at("no.docx") }),
     refusal(place("a.txt", "{{name}}"), NAME, /not a DOCX, PPTX, ODT or ODP file/),
     refusal(pptx("a.pptx", slide), NAME, /Leave out trackChanges/, TRACK),
@@ -348,7 +353,7 @@ test(
     const texts = async (files) =>
       (await succeed(...files.map((input) => ["extractText", { input }]))).map(({ text }) => text);
     const before = await texts(inputs);
-    const worded = inputs.filter((input, i) => /[eu]/.test(before[i]) && !/equations/.test(input));
+    const worded = inputs.filter((input, i) => /[eu]/.test(before[i]) && !/cht-/.test(input));
     const results = await replaceAll(...worded.map((input) => [input, { e: "ẽ", u: "ũ" }]));
 
     assert.ok(worded.length > 15);
