@@ -229,11 +229,11 @@ copy_attribute (SbReplacer *replacer, const SbCopyRule *rule, const xmlAttr *att
   if (rule != NULL && rule->action == SB_COPY_OMIT)
     return;
   if (rule != NULL && rule->action == SB_COPY_NUMBER)
-    value = fresh = g_strdup_printf ("%u", sb_replacer_new_id (replacer));
+    fresh = g_strdup_printf ("%u", sb_replacer_new_id (replacer));
   else if (rule != NULL)
-    value = fresh = g_strdup_printf ("%s_%u", value, sb_replacer_new_id (replacer));
+    fresh = g_strdup_printf ("%s_%u", value, sb_replacer_new_id (replacer));
 
-  xmlNewNsProp (copy, attribute->ns, attribute->name, BAD_CAST value);
+  xmlNewNsProp (copy, attribute->ns, attribute->name, BAD_CAST (fresh != NULL ? fresh : value));
 }
 
 static xmlNode *

@@ -220,7 +220,7 @@ rescue_marks (xmlNode *row)
 {
   g_autoptr (GPtrArray) marks = g_ptr_array_new ();
 
-  for (xmlNode *node = row; node != NULL; node = sb_dom_following (row, node))
+  for (xmlNode *node = row; (node = sb_dom_following (row, node)) != NULL;)
     if (sb_dom_is_among (node, "bookmarkStart bookmarkEnd permStart permEnd"))
       g_ptr_array_add (marks, node);
 

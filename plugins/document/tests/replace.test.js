@@ -122,7 +122,9 @@ test("a deck's slides, notes, layouts, SmartArt and chart titles are changed", a
   const result = await replace(input, { ...NAME, "{{two}}": "a\nb", "{{none}}": "" });
 
   assert.deepEqual(result.data.counts, { "{{name}}": 5, "{{two}}": 1, "{{none}}": 1 });
-  for (const type of related) assert.deepEqual(lines(result.xml(`ppt/${type}.xml`)), ["Ito"]);
+  for (const type of related) {
+    assert.deepEqual(lines(result.xml(`ppt/${type}.xml`)), ["Ito"]);
+  }
   assert.deepEqual(lines(result.xml("ppt/chart.xml")), ["Sales of Ito"]);
   assert.match(result.xml(), /<a:br><a:rPr sz="900"\/><\/a:br><a:r><a:rPr sz="900"\/><a:t>b</);
   assert.match(result.xml(), /<a:p><a:endParaRPr sz="800"\/><\/a:p>/);
@@ -337,7 +339,9 @@ test("what cannot be done is refused, and nothing is written", async () => {
     [reviewed, NAME, TRACK],
     [protection("readOnly", 0), NAME],
   );
-  for (const { output } of allowed) assert.equal(await textOf(output), "Ito");
+  for (const { output } of allowed) {
+    assert.equal(await textOf(output), "Ito");
+  }
 });
 
 const corpus = path.join(process.env.SUNABA_TEST_DATA ?? "", "data/office");
