@@ -139,10 +139,40 @@ call_installed (Calling *calling, SbRun *parent, GError **error)
 
 static void advance (gpointer user_data);
 
+/* A direct call's arguments and result go past its script, in which an integer over 2^53, such as a
+ * record's id, would be rounded. */
+static SbJson
+get_arguments (Calling *calling, SbRun *run)
+{
+  SbJson given = sb_run_is_direct (run) ? sb_run_get_arguments (run) : SB_JSON_NONE;
+
+  return given.text != NULL ? given : sb_json_get (sb_call_get_params (calling->call), "arguments");
+}
+
+static void
+finish_direct (Calling *calling, SbRun *run, SbJson answer)
+{
+  g_autoptr (GString) result = sb_json_new ('{');
+  SbJson content, structured, is_error;
+
+  sb_json_unpack (answer, "content", &content, "structuredContent", &structured, "isError",
+                  &is_error, NULL);
+  if (sb_json_type (structured) == SB_JSON_NULL)
+    structured = SB_JSON_NONE;
+
+  sb_json_add_boolean (result, "isError", sb_json_is_true (is_error));
+  if (sb_json_count (content) > 0 || structured.text == NULL)
+    sb_json_add (result, "content", content);
+  sb_json_add (result, "structuredContent", structured);
+  finish (calling, answer, NULL);
+  sb_run_on_returned (sb_json_finish (result), run);
+}
+
 static void
 on_answered (const sunaba_message *result, const sunaba_error *failure, void *user_data)
 {
   Calling *calling = user_data;
+  SbRun *run = sb_run_of (calling->call);
   SbJson answer = sb_message_json (result);
   g_autoptr (GError) error =
       failure != NULL ? sb_error_new_from_code (failure->code, failure->message) : NULL;
@@ -150,6 +180,8 @@ on_answered (const sunaba_message *result, const sunaba_error *failure, void *us
   calling->inner = NULL;
   if (error == NULL && sb_json_is_true (sb_json_get (answer, "isStale")))
     advance (calling);
+  else if (error == NULL && run != NULL && sb_run_is_direct (run))
+    finish_direct (calling, run, answer);
   else
     finish (calling, answer, error);
 }
@@ -220,7 +252,7 @@ send_to_plugin (Calling *calling, SbRun *run, const char *revision, SbJson argum
 static gboolean
 call_offered (Calling *calling, SbRun *run, GError **error)
 {
-  SbJson arguments = sb_json_get (sb_call_get_params (calling->call), "arguments");
+  SbJson arguments = get_arguments (calling, run);
   g_autofree char *revision = NULL;
   SbOffered offered;
   SbQuery *query = sb_offered_find (calling->runner->store, calling->name, &offered, error);

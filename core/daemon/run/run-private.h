@@ -161,7 +161,6 @@ gboolean sb_run_check_login (SbRun *run, GError **error);
 gboolean sb_run_end_rehearsal (SbRun *run, gboolean has_succeeded, GError **error);
 
 /* run-end.c */
-void sb_run_on_returned (SbJson result, gpointer run);
 void sb_run_fail (const GError *error, gpointer run);
 void sb_run_free (SbRun *run);
 

@@ -49,6 +49,9 @@ call_main (SbRun *run, SbJson settings, SbJson session)
   SbLimits limits = sb_run_get_limits (run);
   g_autoptr (GError) error = NULL;
 
+  if (arguments != NULL && sb_run_is_direct (run))
+    run->arguments = g_bytes_ref (arguments);
+
   sb_run_enter (run, SB_RUN_IN_MAIN);
   sb_run_emit (run, "main", sb_json_of ("{}"));
   sb_caller_grant (run->caller, run->grant);

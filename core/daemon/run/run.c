@@ -205,6 +205,18 @@ sb_run_of (SbCall *call)
   return run != NULL ? run->user_data : NULL;
 }
 
+gboolean
+sb_run_is_direct (SbRun *run)
+{
+  return run->name != NULL && strchr (run->name, '/') != NULL;
+}
+
+SbJson
+sb_run_get_arguments (SbRun *run)
+{
+  return sb_json_of_bytes (run->arguments);
+}
+
 void
 sb_run_watch (SbRun *run, SbRunWatcher *watcher)
 {

@@ -86,6 +86,13 @@ SbRun *sb_run_submit_tool (SbRunner *runner, const char *name, SbRunRequest requ
 /* The run in whose name @call is made. NULL if there is none, or it has ended. */
 SbRun *sb_run_of (SbCall *call);
 
+/* Whether the run is a direct call of a server's tool. Only such a one keeps its arguments. */
+gboolean sb_run_is_direct (SbRun *run);
+SbJson sb_run_get_arguments (SbRun *run);
+
+/* Ends the run with @result. */
+void sb_run_on_returned (SbJson result, gpointer run);
+
 void sb_run_watch (SbRun *run, SbRunWatcher *watcher);
 void sb_run_unwatch (SbRun *run, SbRunWatcher *watcher);
 

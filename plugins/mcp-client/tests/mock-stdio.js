@@ -18,6 +18,9 @@ await sleep(options.startMs ?? 0);
 
 createInterface(process.stdin).on("line", (line) => {
   const message = JSON.parse(line);
+  if (options.notesLines) {
+    fs.appendFileSync("lines", `${line}\n`);
+  }
   const quirk = message.method === "server/discover" && options.atProbe;
   if (quirk === "exits") {
     process.exit(1);

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 import { SLOW, isAlive, tool, until } from "../../../tests/e2e/support/home.js";
 import { textOf } from "../../../tests/e2e/support/mcp.js";
@@ -266,3 +267,14 @@ test(
     assert.deepEqual([count("starts"), count("tries")], [1, tries]);
   },
 );
+
+test("a direct call passes integers over 2^53 on as they are, both ways", async (t) => {
+  const { home, addMock } = await setUp(t);
+  await addMock("stdio", { notesLines: true });
+  const result = '{"content":[],"structuredContent":{"n":18014398509481985}}';
+  const text = JSON.stringify(`{"jsonrpc":"2.0","id":ID,"result":${result}}`);
+
+  const args = `{"n":9007199254740993,"text":${text}}`;
+  assert.match(await home.ok("run", "mock/raw", "--args", args), /18014398509481985/);
+  assert.match(fs.readFileSync(path.join(home.scratch, "lines"), "utf8"), /:9007199254740993,/);
+});
