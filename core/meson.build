@@ -8,6 +8,7 @@ wire_sources = files(
   'base/json-parse.c',
   'base/json-writer.c',
   'base/json.c',
+  'base/seal.c',
   'base/stream.c',
 )
 

@@ -279,4 +279,5 @@ const sunaba_host sb_host_table = {
   .write_output = sb_write_output,
   .close_output = sb_close_output,
   .progress = host_progress,
+  .open_replaced = sb_open_replaced,
 };

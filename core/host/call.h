@@ -33,6 +33,7 @@ void sb_call_on_answer (const SbFrame *frame);
 
 /* files.c */
 int sb_open_input (sunaba_call *call, const char *path);
+int sb_open_replaced (sunaba_call *call, const char *label);
 bool sb_walk_input (sunaba_call *call, const char *path,
                     bool (*each) (const sunaba_entry *entry, void *data), void *data);
 sunaba_output *sb_create_output (sunaba_call *call, const char *name);

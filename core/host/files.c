@@ -37,6 +37,16 @@ sb_open_input (sunaba_call *call, const char *path)
   return fd;
 }
 
+int
+sb_open_replaced (sunaba_call *call, const char *label)
+{
+  g_autofree char *params = sb_json_object ("label", label, NULL);
+  int fd = -1;
+
+  g_free (sb_link_request ("replaced", sb_json_of (params), &fd));
+  return fd;
+}
+
 /* A search lists thousands of files, and sb_json_to_int() would go by way of a double. */
 static gint64
 read_whole (SbJson number)

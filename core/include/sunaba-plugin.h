@@ -29,7 +29,7 @@
 #include <stdint.h>
 
 #define SUNABA_ABI_MAJOR 1
-#define SUNABA_ABI_MINOR 4
+#define SUNABA_ABI_MINOR 5
 #define SUNABA_PLUGIN_SYMBOL "sunaba_plugin_v1"
 
 /* The host's record of one loaded plugin. Valid until shutdown() returns. */
@@ -193,6 +193,15 @@ typedef struct
   /* Since 1.4, for services. Counts a read or a write of @account in the receipt of the run that
    * made @call. */
   void (*count_use) (sunaba_call *call, const char *account, bool is_write);
+
+  /* Since 1.5, for capabilities. As open_input(), for the file that the call's one output would
+   * replace, so that the plugin can refuse to destroy it. errno is ENOENT if there is none.
+   *
+   * The run may need the user's approval to read that file. @label, which may be NULL, spares it
+   * that for a file which the plugin wrote itself and which has not changed since: one that ends in
+   * the SHA-256, in lowercase hexadecimal, of @label and all of its bytes before. Such a run gets
+   * ENOENT for it. A label can be guessed, so it must hold nothing private. */
+  int (*open_replaced) (sunaba_call *call, const char *label);
 } sunaba_host;
 
 /* What a plugin exports. */

@@ -89,7 +89,10 @@ _Static_assert(SUNABA_ENTRY_UNREADABLE == 3, "sunaba_entry_type has changed");
 /* 1.4 */
 PIN (sunaba_host, count_use, 24, void (*) (Call *, const char *, bool));
 
+/* 1.5 */
+PIN (sunaba_host, open_replaced, 25, int (*) (Call *, const char *));
+
 /* The one place that does change: a table that has grown needs a new minor version. */
-_Static_assert(SUNABA_ABI_MINOR == 4 && sizeof (sunaba_host) == 25 * sizeof (void *) &&
+_Static_assert(SUNABA_ABI_MINOR == 5 && sizeof (sunaba_host) == 26 * sizeof (void *) &&
                    sizeof (sunaba_plugin) == 5 * sizeof (void *),
                "Raise SUNABA_ABI_MINOR for a new member, and pin it here");

@@ -10,6 +10,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
+#include "base/seal.h"
 #include "daemon/capability/options.h"
 #include "daemon/capability/sandboxes.h"
 #include "daemon/capability/session-plugin.h"
@@ -127,25 +128,30 @@ on_loaded (SbSandbox *sandbox, gpointer user_data)
 }
 
 /* A file of the tree is read with the run's own permissions, approvals and receipt. */
+static void
+read_file (SbJob *job, guint32 id, const char *path)
+{
+  g_autoptr (GString) params = sb_json_new ('{');
+
+  sb_json_add_string (params, "path", path);
+  sb_json_add_boolean (params, "forCache", job->claim.with_cache);
+  sb_peer_start_call (job->peer,
+                      &(SbFrame){ SB_FRAME_CALL, id, "files.read", sb_json_finish (params), -1 },
+                      sb_call_get_caller (job->call));
+}
+
 static gboolean
 open_input (SbJob *job, const SbFrame *frame, GError **error)
 {
   g_autofree char *path = sb_json_get_string (frame->body, "path");
-  g_autoptr (GString) params = sb_json_new ('{');
   g_autofd int fd = -1;
   SbStaged *bytes;
 
   if (!sb_inputs_check (job->inputs, path, error))
     return FALSE;
 
-  sb_json_add_string (params, "path", path);
-  sb_json_add_boolean (params, "forCache", job->claim.with_cache);
-  sb_json_close (params, '}');
   if ((bytes = sb_inputs_get_bytes (job->inputs, path)) == NULL)
-    sb_peer_start_call (
-        job->peer,
-        &(SbFrame){ SB_FRAME_CALL, frame->id, "files.read", sb_json_of_string (params), -1 },
-        sb_call_get_caller (job->call));
+    read_file (job, frame->id, path);
   else if ((fd = sb_staged_open (bytes, O_RDONLY, error)) >= 0)
     sb_channel_send (sb_sandbox_get_channel (job->sandbox),
                      &(SbFrame){ .type = SB_FRAME_RESULT, .id = frame->id, .fd = fd });
@@ -198,6 +204,60 @@ send_listing (gpointer user_data)
   g_free (listing->path);
 }
 
+/* The file that the output would replace. */
+typedef struct
+{
+  SbJob *job;
+  guint32 id;
+  char *label;
+  int fd;
+  gboolean exists, is_sealed;
+} Replaced;
+
+static void
+check_seal (gpointer user_data)
+{
+  Replaced *replaced = user_data;
+
+  replaced->is_sealed = sb_seal_matches (replaced->fd, replaced->label);
+}
+
+static void
+find_replaced (gpointer user_data)
+{
+  Replaced *replaced = user_data;
+  SbJob *job = replaced->job;
+  const char *path = job->call != NULL ? sb_outputs_get_file (job->outputs) : NULL;
+  g_autoptr (SbPlace) place =
+      path != NULL ? sb_access_find (job->access, path, SB_TO_READ, NULL) : NULL;
+
+  replaced->exists = place != NULL && place->exists;
+  if (replaced->exists && replaced->label != NULL &&
+      (replaced->fd = sb_place_open (place, O_RDONLY, NULL)) >= 0)
+    sb_fiber_block (check_seal, replaced);
+}
+
+/* Without approval, a run learns only whether the seal matches, and nothing of the content. */
+static void
+send_replaced (gpointer user_data)
+{
+  g_autofree Replaced *replaced = user_data;
+  SbJob *job = replaced->job;
+  const SbCallerRun *run = job->peer != NULL ? sb_call_get_caller (job->call)->run : NULL;
+
+  sb_clear_fd (&replaced->fd);
+  g_free (replaced->label);
+  if (run == NULL)
+    return;
+
+  if (replaced->exists && (!replaced->is_sealed || run->may_read_all (run->user_data)))
+    read_file (job, replaced->id, sb_outputs_get_file (job->outputs));
+  else
+    sb_channel_send_error (sb_sandbox_get_channel (job->sandbox), replaced->id, "ENOENT",
+                           "There is no file to look into.");
+  note_waiting (job);
+}
+
 static void
 on_request (SbJob *job, const SbFrame *frame)
 {
@@ -210,6 +270,15 @@ on_request (SbJob *job, const SbFrame *frame)
 
       sb_sandbox_set_busy (job->sandbox, FALSE);
       sb_fiber_queue (list_input, send_listing, g_memdup2 (&listing, sizeof listing));
+      return;
+    }
+
+  if (frame->type == SB_FRAME_CALL && g_str_equal (frame->name, "replaced"))
+    {
+      Replaced replaced = { job, frame->id, sb_json_get_string (frame->body, "label"), -1 };
+
+      sb_sandbox_set_busy (job->sandbox, FALSE);
+      sb_fiber_queue (find_replaced, send_replaced, g_memdup2 (&replaced, sizeof replaced));
       return;
     }
 

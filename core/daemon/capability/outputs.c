@@ -121,6 +121,12 @@ sb_outputs_aim (SbOutputs *outputs, SbOutputKind kind, const char *path, const c
          sb_explain_file_error (error, "write", shown);
 }
 
+const char *
+sb_outputs_get_file (SbOutputs *outputs)
+{
+  return outputs->kind == SB_OUTPUT_FILE ? outputs->path : NULL;
+}
+
 static gboolean
 leaves_folder (const char *name)
 {

@@ -27,6 +27,9 @@ void sb_outputs_free (SbOutputs *outputs);
 gboolean sb_outputs_aim (SbOutputs *outputs, SbOutputKind kind, const char *path, const char *name,
                          GError **error);
 
+/* Returns: (nullable): the path of the one output, if the tool gave it. */
+const char *sb_outputs_get_file (SbOutputs *outputs);
+
 /* Takes the host's "create", "write" and "close", and ignores other events. */
 gboolean sb_outputs_on_event (SbOutputs *outputs, const SbFrame *event, GError **error);
 
