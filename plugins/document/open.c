@@ -7,14 +7,14 @@
 #define MAX_DEPTH 8
 
 SbSource *
-sb_source_open (SbJob *job, const char *path, GError **error)
+sb_source_open_fd (SbJob *job, const char *path, int fd, GError **error)
 {
   g_autoptr (SbSource) source = g_new (SbSource, 1);
   g_autoptr (GMappedFile) file = NULL;
 
-  *source = (SbSource){ job, g_strdup (path), sb_job_open (job, path, error),
+  *source = (SbSource){ job, g_strdup (path), fd,
                         .encoding = sb_host->get_string (job->call, "encoding") };
-  if (source->fd < 0 || (file = g_mapped_file_new_from_fd (source->fd, FALSE, error)) == NULL)
+  if ((file = g_mapped_file_new_from_fd (source->fd, FALSE, error)) == NULL)
     return NULL;
 
   source->bytes = g_mapped_file_get_bytes (file);
@@ -25,6 +25,14 @@ sb_source_open (SbJob *job, const char *path, GError **error)
     }
 
   return sb_source_identify (source, error) ? g_steal_pointer (&source) : NULL;
+}
+
+SbSource *
+sb_source_open (SbJob *job, const char *path, GError **error)
+{
+  int fd = sb_job_open (job, path, error);
+
+  return fd >= 0 ? sb_source_open_fd (job, path, fd, error) : NULL;
 }
 
 SbSource *

@@ -9,6 +9,9 @@
 /* Refuses an empty file, and a damaged ZIP. */
 SbSource *sb_source_open (SbJob *job, const char *path, GError **error);
 
+/* The same for a file that is open. Takes @fd. */
+SbSource *sb_source_open_fd (SbJob *job, const char *path, int fd, GError **error);
+
 /* The same for @bytes, a file inside @outer. */
 SbSource *sb_source_open_part (const SbSource *outer, const char *name, GBytes *bytes,
                                const char *encoding, GError **error);

@@ -6,6 +6,7 @@
 #include "document/office/page.h"
 #include "document/office/readers.h"
 #include "document/office/soffice.h"
+#include "document/table/replace.h"
 #include "document/table/table.h"
 
 gboolean
@@ -113,16 +114,27 @@ report_lost_equations (const SbSource *source, SbReport *report)
     sb_report_omit (report, 0, "equation");
 }
 
+static gboolean
+save (const SbSource *source, const char *format, GBytes *result, GError **error)
+{
+  g_autofree char *name = sb_name_after (source->path, format);
+
+  if (g_str_equal (format, "xlsx"))
+    return sb_workbook_save (source->job, name, result, NULL, error);
+
+  sb_source_save_as (source, format, g_bytes_get_data (result, NULL), g_bytes_get_size (result));
+  return TRUE;
+}
+
 gboolean
 sb_office_convert (const SbSource *source, const char *format, GError **error)
 {
   SbReport *report = sb_report_new ();
   g_autoptr (GBytes) result = convert (source, format, report, error);
+  gboolean is_saved = result != NULL && save (source, format, result, error);
 
-  if (result != NULL)
+  if (is_saved)
     {
-      sb_source_save_as (source, format, g_bytes_get_data (result, NULL),
-                         g_bytes_get_size (result));
       if (source->format == SB_FORMAT_DOCX || source->format == SB_FORMAT_RTF)
         report_lost_equations (source, report);
       if (source->format == SB_FORMAT_DOCX || source->format == SB_FORMAT_RTF ||
@@ -131,7 +143,7 @@ sb_office_convert (const SbSource *source, const char *format, GError **error)
     }
 
   sb_report_free (report);
-  return result != NULL;
+  return is_saved;
 }
 
 /* By way of a package, so that the text is laid out as that of a newer file is. */

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Writes the packages that are made only for LibreOffice to read. */
+/* Writes a package in memory. */
 
 #pragma once
 

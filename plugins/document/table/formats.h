@@ -12,6 +12,9 @@ SbBook *sb_book_read (const SbSource *source, SbBookFlags flags, GError **error)
 /* The same, but formulas keep the values that were saved, stale or not. */
 SbBook *sb_book_read_saved (const SbSource *source, SbBookFlags flags, GError **error);
 
+/* The same into a new @book, whose flags, choice and window are set. */
+gboolean sb_book_fill (SbBook *book, const SbSource *source, GError **error);
+
 gboolean sb_book_is_stale (const SbBook *book);
 
 /* Leaves no stale value in @book: a formula is calculated, or else given as its text. */
@@ -20,12 +23,29 @@ gboolean sb_book_settle_formulas (SbBook *book, const SbSource *source, GError *
 /* A few bytes of a file can repeat a long string, or place a cell far from the others. */
 gboolean sb_book_check_size (const SbBook *book, gsize result_bytes, GError **error);
 
+/* Refuses more cells than readCells gives. */
+gboolean sb_book_check_count (const SbBook *book, guint n_cells, GError **error);
+
+/* Adds a cell's value to a result. */
+void sb_cell_add_value (const SbCell *cell, const char *key, GString *out);
+
+/* Ends a result with the names of the sheets, and the message. */
+void sb_book_report_sheets (SbBook *book, SbJob *job);
+
+/* Whether Excel takes two names of sheets or ranges for the same. */
+gboolean sb_names_equal (const char *a, const char *b);
+SbSheet *sb_book_find_sheet (const SbBook *book, const char *name, GError **error);
+
+/* @text is an address, or one of the book's names. *@sheet is set only if it tells the sheet. */
+gboolean sb_book_find_range (const SbBook *book, const char *text, const SbSheet **sheet,
+                             SbArea *area, GError **error);
+
 gboolean sb_xlsx_read (const SbSource *source, SbBook *book, GError **error);
 gboolean sb_ods_read (const SbSource *source, SbBook *book, GError **error);
 gboolean sb_csv_read (const SbSource *source, SbBook *book, GError **error);
 
 /* Writes the chosen sheet, or all if all are wanted. */
-gboolean sb_xlsx_write (SbBook *book, sunaba_output *output, GError **error);
+GBytes *sb_xlsx_write (SbBook *book, GError **error);
 gboolean sb_csv_write (SbBook *book, char delimiter, sunaba_output *output, GError **error);
 
 typedef struct

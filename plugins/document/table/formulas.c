@@ -25,8 +25,13 @@ static gboolean
 has_formulas (const SbBook *book)
 {
   for (guint i = 0; i < book->sheets->len; i++)
-    if (((const SbSheet *) book->sheets->pdata[i])->formulas->len > 0)
-      return TRUE;
+    {
+      const GArray *formulas = ((const SbSheet *) book->sheets->pdata[i])->formulas;
+
+      for (guint j = 0; j < formulas->len; j++)
+        if (sb_book_wants (book, sb_formula_get_area (&g_array_index (formulas, SbFormula, j))))
+          return TRUE;
+    }
 
   return FALSE;
 }
@@ -100,26 +105,6 @@ sb_workbook_prepare (const SbSource *source, GBytes **content, SbReport *report)
   return frozen != NULL || doubts_saved_values (book);
 }
 
-/* Steps @index to the first cell from there on that @formula fills. */
-static SbCell *
-find_filled (const SbSheet *sheet, const SbFormula *formula, guint *index)
-{
-  while (*index < sheet->cells->len)
-    {
-      SbCell *cell = &g_array_index (sheet->cells, SbCell, *index);
-      guint row = cell->row, column = cell->column;
-
-      if (row > formula->bottom)
-        break;
-      if (row >= formula->row && column >= formula->column && column <= formula->right)
-        return cell;
-      *index = sb_sheet_seek (sheet, MAX (formula->row, row + (column > formula->right)),
-                              formula->column);
-    }
-
-  return NULL;
-}
-
 static gboolean
 is_text (const SbCell *cell, const char *text)
 {
@@ -143,8 +128,11 @@ remove_saved_values (Settler *self, SbSheet *sheet, const SbSheet *calculated)
       const SbFormula *formula = &g_array_index (sheet->formulas, SbFormula, i);
 
       if (is_settled_anew (self, formula, calculated))
-        for (guint j = 0; (cell = find_filled (sheet, formula, &j)) != NULL; j++)
-          *cell = (SbCell){ .row = cell->row, .column = cell->column, .text = "" };
+        for (guint j = 0; (cell = sb_sheet_find_filled (sheet, formula, &j)) != NULL; j++)
+          {
+            *cell = (SbCell){ .row = cell->row, .column = cell->column, .text = "" };
+            sb_sheet_set_display (sheet, cell, NULL);
+          }
     }
 
   for (guint i = 0; i < sheet->cells->len; i++)
@@ -172,12 +160,15 @@ settle_formula (Settler *self, SbSheet *sheet, const SbFormula *formula, const S
   guint index = 0;
 
   if (calculated == NULL || formula->is_doubtful ||
-      is_text (find_filled (calculated, formula, &index), SB_UNKNOWN_NAME))
+      is_text (sb_sheet_find_filled (calculated, formula, &index), SB_UNKNOWN_NAME))
     return add_as_text (self, sheet, formula, error);
 
-  for (; (cell = find_filled (calculated, formula, &index)) != NULL; index++)
-    if (!sb_book_add_cell (self->book, sheet, *cell, error))
-      return FALSE;
+  for (; (cell = sb_sheet_find_filled (calculated, formula, &index)) != NULL; index++)
+    {
+      sb_sheet_set_display (sheet, cell, sb_sheet_get_display (calculated, cell));
+      if (!sb_book_add_cell (self->book, sheet, *cell, error))
+        return FALSE;
+    }
 
   return TRUE;
 }
@@ -211,6 +202,8 @@ settle_sheet (Settler *self, guint index, GError **error)
     {
       const SbFormula *formula = &g_array_index (sheet->formulas, SbFormula, i);
 
+      if (!sb_book_wants (self->book, sb_formula_get_area (formula)))
+        continue;
       if (!is_settled_anew (self, formula, calculated))
         {
           if (formula->is_doubtful && self->first_kept == NULL)
@@ -229,11 +222,15 @@ calculate (const SbBook *book, const SbSource *source, GError **error)
 {
   g_autoptr (GBytes) bytes =
       sb_package_check (source, error) ? sb_soffice_recalculate (source, error) : NULL;
+  g_autoptr (SbBook) calculated = sb_book_new (source->path);
   SbSource copy = *source;
 
   copy.fd = -1;
   copy.bytes = bytes;
-  return bytes != NULL ? sb_book_read_saved (&copy, book->flags | SB_BOOK_ALL_SHEETS, error) : NULL;
+  calculated->flags = book->flags | SB_BOOK_ALL_SHEETS;
+  calculated->window = book->window;
+  return bytes != NULL && sb_book_fill (calculated, &copy, error) ? g_steal_pointer (&calculated)
+                                                                  : NULL;
 }
 
 /* A formula can depend on sheets that @book has left unread. */

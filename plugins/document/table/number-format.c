@@ -221,8 +221,22 @@ static void
 add_general (double magnitude, int shift, GString *out)
 {
   char text[G_ASCII_DTOSTR_BUF_SIZE];
+  char fixed[G_ASCII_DTOSTR_BUF_SIZE];
+  double number = magnitude * pow (10, shift);
+  gsize length;
 
-  g_string_append (out, g_ascii_formatd (text, sizeof text, "%.15G", magnitude * pow (10, shift)));
+  /* C takes to an exponent below 0.0001, and a spreadsheet only where nine decimals do not do. */
+  g_ascii_formatd (text, sizeof text, "%.15G", number);
+  if (strstr (text, "E-") == NULL ||
+      g_ascii_strtod (g_ascii_formatd (fixed, sizeof fixed, "%.9f", number), NULL) != number)
+    {
+      g_string_append (out, text);
+      return;
+    }
+
+  for (length = strlen (fixed); fixed[length - 1] == '0';)
+    length--;
+  g_string_append_len (out, fixed, (gssize) length);
 }
 
 static void

@@ -53,16 +53,19 @@ sb_book_check_size (const SbBook *book, gsize result_bytes, GError **error)
                   book->path, SB_MAX_PAYLOAD_BYTES / SB_MIB);
 }
 
-static void
-add_cell (GString *out, const SbCell *cell)
+void
+sb_cell_add_value (const SbCell *cell, const char *key, GString *out)
 {
   if (cell->type == SB_CELL_NUMBER)
-    sb_number_append (cell->number,
-                      g_string_append (out, out->str[out->len - 1] == '[' ? "" : ","));
+    {
+      /* The comma and the key, and then a faster spelling than the writer's. */
+      sb_json_add (out, key, (SbJson){ "", 0 });
+      sb_number_append (cell->number, out);
+    }
   else if (cell->type == SB_CELL_BOOLEAN)
-    sb_json_add_boolean (out, NULL, cell->number != 0);
+    sb_json_add_boolean (out, key, cell->number != 0);
   else
-    sb_json_add_string (out, NULL, cell->text);
+    sb_json_add_string (out, key, cell->text);
 }
 
 typedef struct
@@ -79,7 +82,7 @@ add_row (const SbBook *book, const SbRow *row, const Area *area, GString *out, G
   for (guint column = area->left; column < area->right; column++)
     {
       if (next < row->count && row->cells[next].column == column)
-        add_cell (out, &row->cells[next++]);
+        sb_cell_add_value (&row->cells[next++], NULL, out);
       else
         sb_json_add (out, NULL, sb_json_of ("null"));
       if (!sb_book_check_size (book, out->len, error))
@@ -139,6 +142,18 @@ add_sheet_names (const SbBook *book, const char *key, gboolean only_hidden, GStr
   sb_json_close (out, ']');
 }
 
+void
+sb_book_report_sheets (SbBook *book, SbJob *job)
+{
+  if (book->choice.text == NULL && book->sheets->len > 1)
+    sb_book_note (book, "This is \"%s\", one of %u sheets. Give sheet for another of data.sheets.",
+                  book->chosen->name, book->sheets->len);
+  sb_json_add_string (job->data, "sheet", book->chosen->name);
+  add_sheet_names (book, "sheets", FALSE, job->data);
+  add_sheet_names (book, "hiddenSheets", TRUE, job->data);
+  sb_book_report (book, job);
+}
+
 /* "$5" or "(3.25)" among numbers would spoil a sum, and so would numbers that a sheet has as text.
  */
 static void
@@ -196,12 +211,6 @@ sb_method_read_table (SbJob *job, GError **error)
                   header + 1);
   if (!is_raw)
     note_text_among_numbers (book, header);
-  if (book->choice.text == NULL && book->sheets->len > 1)
-    sb_book_note (book, "This is \"%s\", one of %u sheets. Give sheet for another of data.sheets.",
-                  sheet->name, book->sheets->len);
-  sb_json_add_string (job->data, "sheet", sheet->name);
-  add_sheet_names (book, "sheets", FALSE, job->data);
-  add_sheet_names (book, "hiddenSheets", TRUE, job->data);
-  sb_book_report (book, job);
+  sb_book_report_sheets (book, job);
   return TRUE;
 }

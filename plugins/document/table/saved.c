@@ -51,19 +51,25 @@ fail_choice (const SbBook *book, GError **error)
                   (int) book->choice.length, book->choice.text, book->sheets->len, names->str);
 }
 
+gboolean
+sb_book_fill (SbBook *book, const SbSource *source, GError **error)
+{
+  if (!read_any (source, book, error))
+    return FALSE;
+  if (book->chosen == NULL && !(book->flags & SB_BOOK_ALL_SHEETS))
+    return fail_choice (book, error);
+
+  sb_book_sort (book);
+  return TRUE;
+}
+
 SbBook *
 sb_book_read_saved (const SbSource *source, SbBookFlags flags, GError **error)
 {
   g_autoptr (SbBook) book = sb_book_new (source->path);
-  gboolean wants_all = (flags & SB_BOOK_ALL_SHEETS) != 0;
 
   book->flags = flags;
-  if (!wants_all)
+  if (!(flags & SB_BOOK_ALL_SHEETS))
     book->choice = sb_json_get (source->job->options, "sheet");
-  if (!read_any (source, book, error) ||
-      (book->chosen == NULL && !wants_all && !fail_choice (book, error)))
-    return NULL;
-
-  sb_book_sort (book);
-  return g_steal_pointer (&book);
+  return sb_book_fill (book, source, error) ? g_steal_pointer (&book) : NULL;
 }

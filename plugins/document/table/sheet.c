@@ -16,6 +16,8 @@ sheet_new (const char *name, gboolean is_hidden)
     .cells = g_array_new (FALSE, FALSE, sizeof (SbCell)),
     .formulas = g_array_new (FALSE, FALSE, sizeof (SbFormula)),
     .extras = g_array_new (FALSE, FALSE, sizeof (SbExtra)),
+    .merges = g_array_new (FALSE, FALSE, sizeof (SbArea)),
+    .displays = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL),
   };
 
   return g_memdup2 (&sheet, sizeof sheet);
@@ -29,8 +31,16 @@ sheet_free (gpointer data)
   g_array_unref (sheet->cells);
   g_array_unref (sheet->formulas);
   g_array_unref (sheet->extras);
+  g_array_unref (sheet->merges);
+  g_hash_table_unref (sheet->displays);
   g_free (sheet->name);
   g_free (sheet);
+}
+
+static void
+name_clear (gpointer name)
+{
+  g_clear_pointer (&((SbName *) name)->columns, g_ptr_array_unref);
 }
 
 SbBook *
@@ -44,8 +54,10 @@ sb_book_new (const char *path)
     .strings = g_string_chunk_new (1 << 16),
     .notes = g_string_new (NULL),
     .definitions = g_string_new (NULL),
+    .names = g_array_new (FALSE, FALSE, sizeof (SbName)),
   };
 
+  g_array_set_clear_func (book.names, name_clear);
   return g_memdup2 (&book, sizeof book);
 }
 
@@ -59,6 +71,7 @@ sb_book_free (SbBook *book)
   g_string_chunk_free (book->strings);
   g_string_free (book->notes, TRUE);
   g_string_free (book->definitions, TRUE);
+  g_array_unref (book->names);
   g_free (book);
 }
 
@@ -72,6 +85,12 @@ is_choice (SbJson choice, const SbSheet *sheet, guint number)
          (sheet->name != NULL && sb_json_equals (choice, sheet->name));
 }
 
+gboolean
+sb_book_takes (const SbBook *book, const SbSheet *sheet)
+{
+  return book->flags & SB_BOOK_ALL_SHEETS || book->chosen == sheet;
+}
+
 SbSheet *
 sb_book_add_sheet (SbBook *book, const char *name, gboolean is_hidden)
 {
@@ -81,7 +100,7 @@ sb_book_add_sheet (SbBook *book, const char *name, gboolean is_hidden)
   if (book->chosen == NULL && is_choice (book->choice, sheet, book->sheets->len))
     book->chosen = sheet;
 
-  return book->flags & SB_BOOK_ALL_SHEETS || book->chosen == sheet ? sheet : NULL;
+  return sb_book_takes (book, sheet) ? sheet : NULL;
 }
 
 SbSheet *
@@ -93,8 +112,8 @@ sb_book_add_chart_sheet (SbBook *book, const char *name)
   return sheet;
 }
 
-static int
-compare_places (gconstpointer first, gconstpointer second)
+int
+sb_cell_compare (gconstpointer first, gconstpointer second)
 {
   const SbCell *a = first, *b = second;
 
@@ -108,13 +127,15 @@ sb_book_add_cell (SbBook *book, SbSheet *sheet, SbCell cell, GError **error)
 {
   GArray *cells = sheet->cells;
 
-  if (cell.type == SB_CELL_TEXT && cell.text[0] == '\0')
+  if ((cell.type == SB_CELL_TEXT && cell.text[0] == '\0') ||
+      !sb_book_wants (book, sb_cell_get_area (&cell)))
     return TRUE;
   if (++book->cell_count > MAX_CELLS)
     return sb_fail (error, SB_ERROR_TOO_LARGE, "%s has over %d million cells. Split it.",
                     book->path, MAX_CELLS / 1000000);
 
-  if (cells->len > 0 && compare_places (&g_array_index (cells, SbCell, cells->len - 1), &cell) >= 0)
+  if (cells->len > 0 &&
+      sb_cell_compare (&g_array_index (cells, SbCell, cells->len - 1), &cell) >= 0)
     sheet->is_unsorted = TRUE;
   sheet->height = MAX (sheet->height, cell.row + 1U);
   sheet->width = MAX (sheet->width, cell.column + 1U);
@@ -190,10 +211,10 @@ sort_cells (GArray *array)
   SbCell *cells = (SbCell *) array->data;
   guint last = 0;
 
-  g_array_sort (array, compare_places);
+  g_array_sort (array, sb_cell_compare);
   for (guint i = 1; i < array->len; i++)
     {
-      last += compare_places (&cells[last], &cells[i]) != 0;
+      last += sb_cell_compare (&cells[last], &cells[i]) != 0;
       cells[last] = cells[i];
     }
   g_array_set_size (array, last + 1);
@@ -222,13 +243,32 @@ sb_sheet_seek (const SbSheet *sheet, guint row, guint column)
     {
       guint middle = low + (high - low) / 2;
 
-      if (compare_places (&g_array_index (sheet->cells, SbCell, middle), &place) < 0)
+      if (sb_cell_compare (&g_array_index (sheet->cells, SbCell, middle), &place) < 0)
         low = middle + 1;
       else
         high = middle;
     }
 
   return low;
+}
+
+SbCell *
+sb_sheet_find_filled (const SbSheet *sheet, const SbFormula *formula, guint *index)
+{
+  while (*index < sheet->cells->len)
+    {
+      SbCell *cell = &g_array_index (sheet->cells, SbCell, *index);
+      guint row = cell->row, column = cell->column;
+
+      if (row > formula->bottom)
+        break;
+      if (row >= formula->row && column >= formula->column && column <= formula->right)
+        return cell;
+      *index = sb_sheet_seek (sheet, MAX (formula->row, row + (column > formula->right)),
+                              formula->column);
+    }
+
+  return NULL;
 }
 
 gboolean
@@ -244,6 +284,48 @@ sb_sheet_next_row (const SbSheet *sheet, SbRow *row)
   while (start + row->count < sheet->cells->len && row->cells[row->count].row == row->index)
     row->count++;
   return TRUE;
+}
+
+/* Places differ in the low half too, which is all that older GLibs hash. */
+static gint64
+get_key (const SbCell *cell)
+{
+  return (gint64) cell->row * (SB_SHEET_MAX_COLUMNS + 1) + cell->column;
+}
+
+void
+sb_sheet_set_display (SbSheet *sheet, const SbCell *cell, const char *text)
+{
+  gint64 key = get_key (cell);
+
+  if (text != NULL)
+    g_hash_table_insert (sheet->displays, g_memdup2 (&key, sizeof key), (gpointer) text);
+  else
+    g_hash_table_remove (sheet->displays, &key);
+}
+
+const char *
+sb_sheet_get_display (const SbSheet *sheet, const SbCell *cell)
+{
+  return g_hash_table_lookup (sheet->displays, &(gint64){ get_key (cell) });
+}
+
+SbArea
+sb_cell_get_area (const SbCell *cell)
+{
+  return (SbArea){ cell->row + 1U, cell->column + 1U, cell->row + 1U, cell->column + 1U };
+}
+
+SbArea
+sb_formula_get_area (const SbFormula *formula)
+{
+  return (SbArea){ formula->row + 1, formula->column + 1, formula->bottom + 1, formula->right + 1 };
+}
+
+gboolean
+sb_book_wants (const SbBook *book, SbArea area)
+{
+  return !(book->flags & SB_BOOK_IN_WINDOW) || sb_area_overlaps (book->window, area);
 }
 
 void

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "document/source.h"
+#include "document/table/formula-text.h"
 
 /* Excel's. */
 #define SB_SHEET_MAX_ROWS 1048576
@@ -23,6 +24,8 @@ typedef enum
   /* A CSV's fields, until sb_csv_assign_types(). */
   SB_CELL_FIELD,
   SB_CELL_QUOTED_FIELD, /* in quotes that it does not need */
+
+  SB_CELL_FORMULA, /* as a file stores it. Only in a book that is to be written */
 } SbCellType;
 
 typedef struct
@@ -47,6 +50,7 @@ typedef struct
   gboolean has_value;
   guint model;          /* which of the sheet's formulas it was filled from, from 1; or 0 */
   gboolean is_doubtful; /* see sb_book_mark_doubts() */
+  gboolean is_array;
 } SbFormula;
 
 /* In the order in which they follow a sheet's cells. */
@@ -69,6 +73,12 @@ typedef struct
   const char *text, *detail;
 } SbExtra;
 
+/* What writeTable's call says of a sheet beside its rows. */
+typedef struct
+{
+  SbJson formats, widths, charts, freezes_header;
+} SbLayout;
+
 typedef struct
 {
   char *name;       /* NULL for a CSV */
@@ -76,7 +86,10 @@ typedef struct
   gboolean is_hidden;
   GArray *cells; /* those that are not empty, so that a far corner costs nothing */
   GArray *formulas;
-  GArray *extras; /* only with SB_BOOK_AS_SHOWN */
+  GArray *extras;       /* only with SB_BOOK_AS_SHOWN */
+  GArray *merges;       /* of SbArea. Only with SB_BOOK_IN_WINDOW */
+  GHashTable *displays; /* see sb_sheet_set_display() */
+  SbLayout layout;
   guint height;
   guint width;
   gboolean is_unsorted;
@@ -88,7 +101,21 @@ typedef enum
   SB_BOOK_RAW = 1 << 1,      /* a CSV's cells stay text, with their spaces */
   SB_BOOK_AS_SHOWN = 1 << 2, /* to be read, not to be calculated with */
   SB_BOOK_QUICK = 1 << 3,    /* without LibreOffice, even if the formulas are stale */
+
+  /* These two are only for an XLSX. */
+  SB_BOOK_OUTLINE = 1 << 4,   /* its sheets, names and tables, and no cells */
+  SB_BOOK_IN_WINDOW = 1 << 5, /* the cells in `window`, with their displays */
 } SbBookFlags;
+
+/* A defined name, or a table. */
+typedef struct
+{
+  const char *name;
+  const SbSheet *sheet; /* that has the table, or to which the name is local; or NULL */
+  const char *text;     /* a name's formula, or a table's range */
+  GPtrArray *columns;   /* of a table: their names */
+  gboolean has_header, has_totals;
+} SbName;
 
 typedef struct SbBook SbBook;
 
@@ -102,6 +129,8 @@ struct SbBook
   GStringChunk *strings;
   GString *notes;       /* the result's message */
   GString *definitions; /* the formulas of its defined names, a line each */
+  GArray *names;        /* of SbName. Only with SB_BOOK_OUTLINE */
+  SbArea window;
   guint cell_count;
 
   /* What tells whether the saved values of formulas are current. */
@@ -156,8 +185,29 @@ gboolean sb_sheet_next_row (const SbSheet *sheet, SbRow *row);
 /* The index of the first cell that is at this place or after it. */
 guint sb_sheet_seek (const SbSheet *sheet, guint row, guint column);
 
+/* Steps @index to the first cell from there on that @formula fills. */
+SbCell *sb_sheet_find_filled (const SbSheet *sheet, const SbFormula *formula, guint *index);
+
+/* Orders two SbCells by row, and then by column. */
+int sb_cell_compare (gconstpointer first, gconstpointer second);
+
 /* The index of the row under any titles. */
 guint sb_sheet_find_header (const SbSheet *sheet);
+
+/* What a cell has beside its value: in a book that was read, the text that its format makes of it,
+ * and in one that is to be written, its own format. @text is the book's, or NULL for none. */
+void sb_sheet_set_display (SbSheet *sheet, const SbCell *cell, const char *text);
+const char *sb_sheet_get_display (const SbSheet *sheet, const SbCell *cell);
+
+/* These count from 1, as an SbArea does. */
+SbArea sb_cell_get_area (const SbCell *cell);
+SbArea sb_formula_get_area (const SbFormula *formula);
+
+/* Whether @sheet is one of those that are read, or written. */
+gboolean sb_book_takes (const SbBook *book, const SbSheet *sheet);
+
+/* Whether any cell of @area is wanted. */
+gboolean sb_book_wants (const SbBook *book, SbArea area);
 
 void sb_cell_append_text (const SbCell *cell, GString *out);
 

@@ -8,7 +8,7 @@
 
 SbReader sb_sheets_read;
 SbConverter sb_table_convert;
-SbDocumentMethod sb_method_read_table, sb_method_write_table;
+SbDocumentMethod sb_method_read_table, sb_method_read_cells, sb_method_write_table;
 
 /* Whether @source is an XLSX or ODS whose formulas must be calculated before it is shown. If
  * LibreOffice cannot calculate some, it remarks on them in @report, and may replace @content with a

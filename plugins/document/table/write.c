@@ -3,119 +3,123 @@
 /* writeTable, and conversion from one kind of table to another. */
 
 #include "document/table/formats.h"
+#include "document/table/replace.h"
+#include "document/table/rows.h"
 #include "document/table/table.h"
-#include "document/table/values.h"
 
 static gboolean
 save (SbBook *book, SbJob *job, const char *named_after, const char *format, GError **error)
 {
   g_autofree char *name = sb_name_after (named_after, format);
-  sunaba_output *output = sb_host->create_output (job->call, name);
-  gboolean is_saved =
-      g_str_equal (format, "xlsx")
-          ? sb_xlsx_write (book, output, error)
-          : sb_csv_write (book, g_str_equal (format, "tsv") ? '\t' : ',', output, error);
+  g_autoptr (GBytes) workbook = NULL;
+  gboolean is_saved = g_str_equal (format, "xlsx")
+                          ? (workbook = sb_xlsx_write (book, error)) != NULL &&
+                                sb_workbook_save (job, name, workbook, book, error)
+                          : sb_csv_write (book, g_str_equal (format, "tsv") ? '\t' : ',',
+                                          sb_host->create_output (job->call, name), error);
 
   sb_book_report (book, job);
   return is_saved;
 }
 
-static gboolean
-add_value (SbBook *book, SbCell cell, SbJson value, guint index, GError **error)
+/* Takes the options of the call, or of one of its sheets. Returns the rows. */
+static SbJson
+read_layout (SbJson options, SbLayout *layout)
 {
-  SbJsonType type = sb_json_type (value);
-  g_autofree char *text = sb_json_to_string (value);
+  SbJson rows;
 
-  if (type == SB_JSON_NULL)
+  sb_json_unpack (options, "rows", &rows, "formats", &layout->formats, "widths", &layout->widths,
+                  "charts", &layout->charts, "freezeHeader", &layout->freezes_header, NULL);
+  return rows;
+}
+
+static gboolean
+has_layout (const SbLayout *layout)
+{
+  return layout->formats.text != NULL || layout->widths.text != NULL ||
+         layout->charts.text != NULL || layout->freezes_header.text != NULL;
+}
+
+static gboolean
+add_sheet (SbBook *book, SbJson options, GError **error)
+{
+  guint index = book->sheets->len;
+  g_autofree char *name =
+      sb_json_get_string (options, "name") ?: g_strdup_printf ("Sheet%u", index + 1);
+  SbSheet *sheet;
+
+  if (sb_book_find_sheet (book, name, NULL) != NULL)
+    return sb_fail (
+        error, SB_ERROR_INVALID_ARGUMENTS,
+        "Two sheets are called \"%s\". Give each a name of its own: case does not count.", name);
+
+  sheet = sb_book_add_sheet (book, name, FALSE);
+  if (sb_sheet_add_rows (book, sheet, read_layout (options, &sheet->layout), error))
     return TRUE;
-  if (type == SB_JSON_ARRAY || type == SB_JSON_OBJECT)
+
+  g_prefix_error (error, "sheets[%u].", index);
+  return FALSE;
+}
+
+static gboolean
+add_sheets (SbBook *book, SbJob *job, GError **error)
+{
+  const char *name = sb_host->get_string (job->call, "sheet");
+  SbJson sheets = sb_json_get (job->options, "sheets"), options;
+  SbLayout layout;
+  SbJson rows = read_layout (job->options, &layout);
+
+  if ((rows.text == NULL) == (sheets.text == NULL))
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "rows[%u] has a list or an object in column %u. A cell is text, a number, a "
-                    "boolean, a Date or null.",
-                    index, cell.column + 1U);
-
-  if (type == SB_JSON_STRING)
+                    "Give either rows, or for several sheets, sheets.");
+  if (sheets.text == NULL)
     {
-      cell.type = sb_date_is_iso (text) ? SB_CELL_DATE : SB_CELL_TEXT;
-      cell.text = sb_book_keep (book, text);
+      sb_book_add_sheet (book, name ?: "Sheet1", FALSE)->layout = layout;
+      return sb_sheet_add_rows (book, book->chosen, rows, error);
     }
-  else
-    {
-      cell.type = type == SB_JSON_NUMBER ? SB_CELL_NUMBER : SB_CELL_BOOLEAN;
-      cell.number = sb_json_to_double (value, sb_json_is_true (value));
-    }
-  return sb_book_add_cell (book, book->chosen, cell, error);
-}
+  if (name != NULL || has_layout (&layout))
+    return sb_fail (
+        error, SB_ERROR_INVALID_ARGUMENTS,
+        "With sheets, each one has its own name, formats, widths, freezeHeader and charts. Move them there.");
 
-/* A key that is new gets the next column, and a cell in the header. */
-static gboolean
-find_column (SbBook *book, GHashTable *columns, SbJson key, guint *column, GError **error)
-{
-  g_autofree char *name = sb_json_to_string (key);
-  SbCell cell = { .column = g_hash_table_size (columns), .type = SB_CELL_TEXT };
-  gpointer found;
-
-  if (g_hash_table_lookup_extended (columns, name, NULL, &found))
-    {
-      *column = GPOINTER_TO_UINT (found);
-      return TRUE;
-    }
-
-  *column = cell.column;
-  cell.text = sb_book_keep (book, name);
-  g_hash_table_insert (columns, (gpointer) cell.text, GUINT_TO_POINTER (*column));
-  return sb_book_add_cell (book, book->chosen, cell, error);
-}
-
-static gboolean
-add_row (SbBook *book, GHashTable *columns, SbJson row, guint index, GError **error)
-{
-  gboolean has_keys = sb_json_type (row) == SB_JSON_OBJECT;
-  SbJsonIter iter = sb_json_iter (row);
-  SbJson key, value;
-
-  for (guint column = 0; sb_json_next (&iter, &key, &value); column++)
-    if ((has_keys && !find_column (book, columns, key, &column, error)) ||
-        !add_value (book, (SbCell){ .row = index + has_keys, .column = column }, value, index,
-                    error))
+  for (SbJsonIter iter = sb_json_iter (sheets); sb_json_next (&iter, NULL, &options);)
+    if (!add_sheet (book, options, error))
       return FALSE;
 
   return TRUE;
 }
 
-static gboolean
-add_rows (SbBook *book, SbJson rows, GError **error)
+/* Returns: (nullable): something in the call that only a workbook can hold. */
+static const char *
+find_excess (const SbBook *book, SbJob *job)
 {
-  g_autoptr (GHashTable) columns = g_hash_table_new (g_str_hash, g_str_equal);
-  SbJsonIter iter = sb_json_iter (rows);
-  SbJsonType kind = SB_JSON_ARRAY;
-  SbJson row;
+  const SbSheet *sheet = book->chosen;
 
-  for (guint index = 0; sb_json_next (&iter, NULL, &row); index++)
-    {
-      if (index == 0 && sb_json_type (row) == SB_JSON_OBJECT)
-        kind = SB_JSON_OBJECT;
-      if (sb_json_type (row) != kind)
-        return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                        "rows[%u] is not %s. Give every row as a list of cells, or every row as "
-                        "an object.",
-                        index, kind == SB_JSON_ARRAY ? "a list" : "an object");
-      if (!add_row (book, columns, row, index, error))
-        return FALSE;
-    }
-
-  sb_book_sort (book);
-  return TRUE;
+  if (sb_json_get (job->options, "sheets").text != NULL)
+    return "sheets";
+  if (sheet->layout.charts.text != NULL)
+    return "charts";
+  if (has_layout (&sheet->layout) || g_hash_table_size (sheet->displays) > 0)
+    return "formats, widths or a frozen header";
+  return sb_sheet_has_formulas (sheet) ? "formulas" : NULL;
 }
 
 gboolean
 sb_method_write_table (SbJob *job, GError **error)
 {
-  g_autoptr (SbBook) book = sb_book_new ("The table");
+  const char *format = sb_host->get_string (job->call, "format") ?: "xlsx";
+  g_autoptr (SbBook) book = sb_book_new ("The workbook");
+  const char *excess;
 
-  sb_book_add_sheet (book, sb_host->get_string (job->call, "sheet"), FALSE);
-  return add_rows (book, sb_json_get (job->options, "rows"), error) &&
-         save (book, job, "table", sb_host->get_string (job->call, "format") ?: "xlsx", error);
+  book->flags = SB_BOOK_ALL_SHEETS;
+  if (!add_sheets (book, job, error))
+    return FALSE;
+  if (!g_str_equal (format, "xlsx") && (excess = find_excess (book, job)) != NULL)
+    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                    "A CSV or TSV cannot have %s. Write XLSX, or give only rows of values.",
+                    excess);
+
+  return save (book, job, "table", format, error);
 }
 
 static void

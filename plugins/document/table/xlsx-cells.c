@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#include "document/table/date-format.h"
+#include "document/table/formats.h"
 #include "document/table/values.h"
 #include "document/table/xlsx.h"
 
@@ -14,6 +16,7 @@ typedef struct
   SbXlsxExtras *extras;
   GHashTable *shared; /* the id of a formula that cells share → its number in the sheet, from 1 */
   GString *formula;
+  gboolean has_display;
   guint64 row; /* from 1, like the column */
   guint64 column;
 
@@ -21,6 +24,15 @@ typedef struct
   const char *type;
   SbXlsxStyle style;
 } Reader;
+
+/* Takes @text, which may be NULL. */
+static void
+keep_display (Reader *self, const SbCell *cell, char *text)
+{
+  if (text != NULL)
+    sb_sheet_set_display (self->sheet, cell, sb_book_keep (self->xlsx->book, text));
+  g_free (text);
+}
 
 static gboolean
 loses_digits (const char *text, double number)
@@ -57,6 +69,10 @@ read_number (Reader *self, const char *text, SbCell *cell)
       type = SB_CELL_SHOWN;
     }
 
+  if (self->has_display)
+    keep_display (
+        self, cell,
+        sb_xlsx_format_display (format ?: self->xlsx->general, number, self->xlsx->is_1904));
   cell->type = shown != NULL ? type : SB_CELL_NUMBER;
   if (shown != NULL)
     cell->text = sb_book_keep (self->xlsx->book, shown);
@@ -76,6 +92,12 @@ read_iso_date (Reader *self, const char *text, SbCell *cell)
       readings[0].is_utc = FALSE;
       readings[0].has_time = readings[0].ms != 0;
       iso = sb_date_format (&readings[0]);
+      if (self->has_display && self->style.format != NULL &&
+          sb_xlsx_format_is_date (self->style.format))
+        keep_display (self, cell,
+                      sb_xlsx_format_display (self->style.format,
+                                              readings[0].day + (double) readings[0].ms / SB_DAY_MS,
+                                              FALSE));
     }
   cell->type = iso != NULL ? SB_CELL_DATE : SB_CELL_TEXT;
   cell->text = sb_book_keep (self->xlsx->book, iso ?: text);
@@ -186,7 +208,8 @@ add_formula (Reader *self, const SbNode *node, const SbCell *cell, gboolean has_
                        (SbFormula){ cell->row, cell->column,
                                     CLAMP (bottom, self->row, SB_SHEET_MAX_ROWS) - 1,
                                     CLAMP (right, self->column, SB_SHEET_MAX_COLUMNS) - 1,
-                                    spell_formula (self, text, model), has_value, model },
+                                    spell_formula (self, text, model), has_value, model,
+                                    .is_array = sb_node_has (node, "t", "array") },
                        is_blank);
 }
 
@@ -221,21 +244,34 @@ fail_value (const Reader *self, const SbCell *cell, GError **error)
 }
 
 static gboolean
+is_formatted_text (const Reader *self, const SbCell *cell)
+{
+  return self->style.format != NULL && cell->type == SB_CELL_TEXT && cell->text[0] != '\0' &&
+         strchr ("si", self->type[0]) != NULL;
+}
+
+static gboolean
 read_cell (Reader *self, const SbNode *node, GError **error)
 {
   const SbNode *value = sb_node_child (node, "v"), *string = sb_node_child (node, "is");
   const SbNode *formula = sb_node_child (node, "f");
   gboolean is_filled = string != NULL || (value != NULL && value->first != NULL);
   SbCell cell = start_cell (self, node);
+  SbBook *book = self->xlsx->book;
+  gboolean is_wanted = sb_book_wants (book, sb_cell_get_area (&cell));
 
-  if (!is_filled && formula == NULL)
+  if (formula == NULL && !(is_filled && is_wanted))
     return TRUE;
   if (self->row - 1 >= SB_SHEET_MAX_ROWS || self->column - 1 >= SB_SHEET_MAX_COLUMNS)
     return sb_source_fail (self->xlsx->source, error,
                            "damaged: a cell of \"%s\" lies outside the sheet. Get it again.",
                            self->sheet->name);
-  if (is_filled && !read_value (self, value, string, &cell))
+
+  if (is_filled && is_wanted && !read_value (self, value, string, &cell))
     return fail_value (self, &cell, error);
+  if (self->has_display && is_wanted && is_formatted_text (self, &cell))
+    keep_display (self, &cell,
+                  sb_text_format_render (sb_xlsx_format_get_code (self->style.format), cell.text));
 
   if (formula != NULL)
     {
@@ -245,13 +281,14 @@ read_cell (Reader *self, const SbNode *node, GError **error)
                    is_filled || (value != NULL && g_str_equal (self->type, "str")),
                    string == NULL && saved[strspn (saved, "0.")] == '\0');
     }
-  return sb_book_add_cell (self->xlsx->book, self->sheet, cell, error);
+  return sb_book_add_cell (book, self->sheet, cell, error);
 }
 
 static gboolean
 read_row (Reader *self, const SbNode *row, GError **error)
 {
   const char *number = sb_node_get (row, "r");
+  const SbBook *book = self->xlsx->book;
 
   self->row = number != NULL ? g_ascii_strtoull (number, NULL, 10) : self->row + 1;
   self->column = 0;
@@ -259,7 +296,19 @@ read_row (Reader *self, const SbNode *row, GError **error)
     if (!read_cell (self, cell, error))
       return FALSE;
 
-  return TRUE;
+  /* LibreOffice's copy has all sheets, and the one that is wanted has passed. */
+  return (book->flags & (SB_BOOK_IN_WINDOW | SB_BOOK_ALL_SHEETS)) != SB_BOOK_IN_WINDOW ||
+         sb_book_check_count (book, book->cell_count, error);
+}
+
+static void
+add_merge (Reader *self, const SbNode *node)
+{
+  SbArea area;
+
+  if (sb_address_parse (sb_node_get (node, "ref") ?: "", NULL, &area) &&
+      sb_book_wants (self->xlsx->book, area))
+    g_array_append_val (self->sheet->merges, area);
 }
 
 static gboolean
@@ -272,6 +321,8 @@ visit_sheet (const SbNode *node, gpointer user_data, GError **error)
 
   if (sb_node_is (node, "sheetCalcPr"))
     self->xlsx->book->asks_for_calculation |= sb_xlsx_get_flag (node, "fullCalcOnLoad", FALSE);
+  else if (sb_node_is (node, "mergeCell") && self->xlsx->book->flags & SB_BOOK_IN_WINDOW)
+    add_merge (self, node);
   else if (self->extras != NULL)
     sb_xlsx_extras_visit (self->extras, node);
   return TRUE;
@@ -284,7 +335,9 @@ sb_xlsx_read_cells (SbXlsx *xlsx, SbSheet *sheet, const char *part, SbXlsxExtras
   static const char *const lists[] = { "sheetData", "hyperlinks", "mergeCells", NULL };
   g_autoptr (GHashTable) shared = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GString) formula = g_string_new (NULL);
-  Reader self = { xlsx, sheet, extras, shared, formula };
+  Reader self = {
+    xlsx, sheet, extras, shared, formula, (xlsx->book->flags & SB_BOOK_IN_WINDOW) != 0
+  };
 
   return sb_nodes_stream (xlsx->source, xlsx->package, part, lists, visit_sheet, &self, error);
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "document/table/date-format.h"
 #include "document/table/number-format.h"
 #include "document/table/values.h"
 #include "document/table/xlsx.h"
@@ -18,19 +19,47 @@ struct SbXlsxFormat
   gboolean has_time;
   gboolean is_duration;
   gboolean is_utc;
-  char padding[32];      /* such as "000-0000", or empty */
-  SbNumberFormat *shown; /* only if that has a meaning */
+  char padding[32]; /* such as "000-0000", or empty */
+  char *code;
+  SbNumberFormat *shown; /* unless it is for dates */
+  gboolean has_meaning;
 };
 
-/* Those of ECMA-376 part 1, 18.8.30 that have a meaning. Excel saves the code too if the currency
- * is not the dollar. */
-static const char *const builtin_numbers[] = {
+/* ECMA-376 part 1, 18.8.30. Where the user's country decides, these are for the United States, and
+ * the East Asian ones for Japan. Excel saves the code too if the currency is not the dollar. */
+static const char *const builtin_codes[] = {
+  [1] = "0",
+  [2] = "0.00",
+  [3] = "#,##0",
+  [4] = "#,##0.00",
   [5] = "$#,##0;($#,##0)",
   [6] = "$#,##0;($#,##0)",
   [7] = "$#,##0.00;($#,##0.00)",
   [8] = "$#,##0.00;($#,##0.00)",
   [9] = "0%",
   [10] = "0.00%",
+  [11] = "0.00E+00",
+  [12] = "# ?/?",
+  [13] = "# ?\?/??",
+  [14] = "m/d/yyyy",
+  [15] = "d-mmm-yy",
+  [16] = "d-mmm",
+  [17] = "mmm-yy",
+  [18] = "h:mm AM/PM",
+  [19] = "h:mm:ss AM/PM",
+  [20] = "h:mm",
+  [21] = "h:mm:ss",
+  [22] = "m/d/yyyy h:mm",
+  [27] = "[$-411]ge.m.d",
+  [28] = "[$-411]ggge年m月d日",
+  [29] = "[$-411]ggge年m月d日",
+  [30] = "m/d/yy",
+  [31] = "yyyy年m月d日",
+  [32] = "h時mm分",
+  [33] = "h時mm分ss秒",
+  [34] = "yyyy年m月",
+  [35] = "m月d日",
+  [36] = "[$-411]ge.m.d",
   [37] = "#,##0;(#,##0)",
   [38] = "#,##0;(#,##0)",
   [39] = "#,##0.00;(#,##0.00)",
@@ -39,22 +68,23 @@ static const char *const builtin_numbers[] = {
   [42] = "$#,##0;$(#,##0);$-",
   [43] = "#,##0.00;(#,##0.00);-",
   [44] = "$#,##0.00;$(#,##0.00);$-",
+  [45] = "mm:ss",
+  [46] = "[h]:mm:ss",
+  [47] = "mm:ss.0",
+  [48] = "##0.0E+0",
+  [49] = "@",
+  [50] = "[$-411]ge.m.d",
+  [51] = "[$-411]ggge年m月d日",
+  [52] = "yyyy年m月",
+  [53] = "m月d日",
+  [54] = "[$-411]ggge年m月d日",
+  [55] = "yyyy年m月",
+  [56] = "m月d日",
+  [57] = "[$-411]ge.m.d",
+  [58] = "[$-411]ggge年m月d日",
   [67] = "0%",
   [68] = "0.00%",
 };
-
-/* ECMA-376 part 1, 18.8.30. Those from 27 to 36 and 50 to 58 are East Asian. */
-static const char *
-get_builtin_code (guint id)
-{
-  if ((id >= 18 && id <= 21) || id == 32 || id == 33 || id == 45 || id == 47)
-    return "h:mm";
-  if ((id >= 14 && id <= 17) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58))
-    return "y-m-d";
-  if (id == 22)
-    return "y-m-d h:mm";
-  return id == 46 ? "[h]:mm" : "";
-}
 
 static char *
 remove_matches (const char *pattern, const char *code)
@@ -75,30 +105,19 @@ find_padding (SbXlsxFormat *format, const char *code)
     g_strlcpy (format->padding, shape, sizeof format->padding);
 }
 
-static void
-find_meaning (SbXlsxFormat *format, guint id, const char *code)
-{
-  if (code == NULL && id < G_N_ELEMENTS (builtin_numbers))
-    code = builtin_numbers[id];
-
-  format->shown = sb_number_format_new (code ?: "");
-  if (!sb_number_format_has_meaning (format->shown))
-    g_clear_pointer (&format->shown, sb_number_format_free);
-}
-
 SbXlsxFormat *
 sb_xlsx_format_new (guint id, const char *code)
 {
   SbXlsxFormat *format = g_new0 (SbXlsxFormat, 1);
   g_autofree char *letters = NULL;
 
+  if (code == NULL)
+    code = (id < G_N_ELEMENTS (builtin_codes) ? builtin_codes[id] : NULL) ?: "General";
+
   /* Literals, colours, locales and exponents have letters that are no part of a date. */
-  letters = code == NULL
-                ? g_strdup (get_builtin_code (id))
-                : remove_matches (
-                      "\"[^\"]*\"|[\\\\_*].|\\[(?![hms]+])[^]]*]|General|G/標準|E[-+]|AM/PM", code);
-  if (code != NULL)
-    find_padding (format, code);
+  letters =
+      remove_matches ("\"[^\"]*\"|[\\\\_*].|\\[(?![hms]+])[^]]*]|General|G/標準|E[-+]|AM/PM", code);
+  find_padding (format, code);
 
   /* A unit without quotes, as in 0 days. Only the fraction of a second has zeros. */
   if (strpbrk (letters, "0#?") != NULL && strstr (letters, "s.0") == NULL &&
@@ -110,9 +129,11 @@ sb_xlsx_format_new (guint id, const char *code)
   /* g and e are the Japanese era and its year, and aaa the day of the week. */
   format->has_date = strpbrk (letters, "yYdDgGeE") != NULL || strstr (letters, "aaa") != NULL ||
                      (!format->has_time && strpbrk (letters, "mM") != NULL);
-  format->is_utc = format->has_time && code != NULL && strstr (code, "UTC") != NULL;
-  if (!format->has_date && !format->has_time && !format->is_duration)
-    find_meaning (format, id, code);
+  format->is_utc = format->has_time && strstr (code, "UTC") != NULL;
+  format->code = g_strdup (code);
+  if (!sb_xlsx_format_is_date (format))
+    format->shown = sb_number_format_new (code);
+  format->has_meaning = format->shown != NULL && sb_number_format_has_meaning (format->shown);
   return format;
 }
 
@@ -120,7 +141,20 @@ void
 sb_xlsx_format_free (SbXlsxFormat *format)
 {
   g_clear_pointer (&format->shown, sb_number_format_free);
+  g_free (format->code);
   g_free (format);
+}
+
+const char *
+sb_xlsx_format_get_code (const SbXlsxFormat *format)
+{
+  return format->code;
+}
+
+gboolean
+sb_xlsx_format_is_date (const SbXlsxFormat *format)
+{
+  return format->has_date || format->has_time || format->is_duration;
 }
 
 static char *
@@ -168,7 +202,7 @@ sb_xlsx_format_apply (const SbXlsxFormat *format, double number, gboolean is_190
     return number >= 0 && number < 1e18 && number == floor (number) ? pad (format->padding, number)
                                                                     : NULL;
 
-  return (format->has_date || format->has_time || format->is_duration) && fabs (number) < MAX_DAYS
+  return sb_xlsx_format_is_date (format) && fabs (number) < MAX_DAYS
              ? format_serial (format, number, is_1904)
              : NULL;
 }
@@ -182,18 +216,38 @@ render (const SbXlsxFormat *format, double number)
   return sb_number_squeeze (g_string_free (text, FALSE));
 }
 
-char *
-sb_xlsx_format_show (const SbXlsxFormat *format, double number)
+static char *
+render_with_sign (const SbXlsxFormat *format, double number)
 {
-  g_autofree char *text = format->shown != NULL ? render (format, number) : NULL;
-  g_autofree char *opposite = text != NULL && number < 0 ? render (format, -number) : NULL;
-
-  /* What the format hides is given bare, as hidden rows are read too. */
-  if (text == NULL || *text == '\0')
-    return NULL;
+  g_autofree char *text = render (format, number);
+  g_autofree char *opposite = number < 0 ? render (format, -number) : NULL;
 
   /* In $0;[Red]$0 only the colour tells a debit from a credit. */
   if (g_strcmp0 (text, opposite) == 0 && strpbrk (text, "123456789") != NULL)
     return g_strconcat ("-", text, NULL);
   return g_steal_pointer (&text);
+}
+
+char *
+sb_xlsx_format_show (const SbXlsxFormat *format, double number)
+{
+  g_autofree char *text = format->has_meaning ? render_with_sign (format, number) : NULL;
+
+  /* What the format hides is given bare, as hidden rows are read too. */
+  return text != NULL && *text != '\0' ? g_steal_pointer (&text) : NULL;
+}
+
+char *
+sb_xlsx_format_display (const SbXlsxFormat *format, double number, gboolean is_1904)
+{
+  GString *text;
+
+  if (format->shown != NULL)
+    return render_with_sign (format, number);
+
+  text = g_string_new (NULL);
+  if (fabs (number) >= MAX_DAYS ||
+      !sb_date_format_render (format->code, number, is_1904 ? DAYS_1900_TO_1904 : 0, text))
+    sb_number_append (number, g_string_truncate (text, 0));
+  return g_strstrip (g_string_free (text, FALSE));
 }

@@ -12,6 +12,7 @@ typedef struct
   GHashTable *relations_by_id;
   GHashTable *formats; /* by id */
   GArray *fonts;       /* the SbStyle of each */
+  GPtrArray *listed;   /* the SbSheet of each <sheet>, or NULL. A local name counts in these */
 } Reader;
 
 static gboolean
@@ -23,6 +24,8 @@ add_sheet (Reader *self, const SbNode *node, GError **error)
       g_hash_table_lookup (self->relations_by_id, sb_node_get (node, "id") ?: "");
   gboolean is_hidden = state != NULL && !g_str_equal (state, "visible");
   SbSheet *sheet = NULL;
+
+  g_ptr_array_add (self->listed, NULL);
 
   /* Old macro modules are listed with no part. */
   if (name == NULL || relation == NULL)
@@ -38,7 +41,28 @@ add_sheet (Reader *self, const SbNode *node, GError **error)
 
   if (sheet != NULL)
     sheet->part = sb_book_keep (book, relation->part);
+  self->listed->pdata[self->listed->len - 1] = sheet;
   return TRUE;
+}
+
+/* Excel hides the names that it and its add-ins keep for themselves. */
+static void
+add_name (Reader *self, const SbNode *node)
+{
+  SbBook *book = self->xlsx.book;
+  const char *text = sb_xlsx_get_content (node, self->xlsx.scratch);
+  guint index = sb_node_get_number (node, "localSheetId", G_MAXUINT, G_MAXUINT);
+  SbName name = { sb_node_get (node, "name") };
+
+  g_string_append_printf (book->definitions, "%s\n", text);
+  if (!(book->flags & SB_BOOK_OUTLINE) || name.name == NULL || sb_node_is_set (node, "hidden") ||
+      g_str_has_prefix (name.name, "_xlnm."))
+    return;
+
+  name = (SbName){ sb_book_keep (book, name.name),
+                   index < self->listed->len ? self->listed->pdata[index] : NULL,
+                   sb_book_keep (book, text) };
+  g_array_append_val (book->names, name);
 }
 
 static gboolean
@@ -55,8 +79,7 @@ visit_workbook (const SbNode *node, gpointer user_data, GError **error)
   else if (sb_node_is (node, "fileVersion"))
     book->is_from_spreadsheet |= sb_node_has (node, "appName", "Calc");
   else if (sb_node_is (node, "definedName"))
-    g_string_append_printf (book->definitions, "%s\n",
-                            sb_xlsx_get_content (node, self->xlsx.scratch));
+    add_name (self, node);
 
   return !sb_node_is (node, "sheet") || add_sheet (self, node, error);
 }
@@ -152,6 +175,18 @@ read_sheets (Reader *self, GPtrArray *sheets, SbXlsxExtras *extras, GError **err
 }
 
 static gboolean
+read_tables (Reader *self, GError **error)
+{
+  const GPtrArray *sheets = self->xlsx.book->sheets;
+
+  for (guint i = 0; i < sheets->len; i++)
+    if (!sb_xlsx_read_tables (&self->xlsx, sheets->pdata[i], error))
+      return FALSE;
+
+  return TRUE;
+}
+
+static gboolean
 read_workbook (Reader *self, const char *part, GError **error)
 {
   SbBook *book = self->xlsx.book;
@@ -166,8 +201,12 @@ read_workbook (Reader *self, const char *part, GError **error)
   if (book->flags & SB_BOOK_AS_SHOWN)
     extras = sb_xlsx_extras_new (self->xlsx.source, self->xlsx.package, book, self->relations);
 
-  return stream (self, part, visit_workbook, error) &&
-         stream (self, sb_relations_find_type (self->relations, "styles"), visit_styles, error) &&
+  if (!stream (self, part, visit_workbook, error))
+    return FALSE;
+  if (book->flags & SB_BOOK_OUTLINE)
+    return read_tables (self, error);
+
+  return stream (self, sb_relations_find_type (self->relations, "styles"), visit_styles, error) &&
          stream (self, sb_relations_find_type (self->relations, "sharedStrings"), visit_strings,
                  error) &&
          read_sheets (self, book->sheets, extras, error) &&
@@ -187,6 +226,8 @@ reader_clear (Reader *self)
   g_hash_table_unref (self->relations_by_id);
   g_hash_table_unref (self->formats);
   g_array_unref (self->fonts);
+  g_ptr_array_unref (self->listed);
+  sb_xlsx_format_free (self->xlsx.general);
   g_array_unref (self->xlsx.strings);
   g_array_unref (self->xlsx.styles);
   sb_runs_free (self->xlsx.runs);
@@ -194,6 +235,12 @@ reader_clear (Reader *self)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Reader, reader_clear)
+
+const char *
+sb_xlsx_find_workbook (GPtrArray *roots)
+{
+  return sb_relations_find_type (roots, "officeDocument") ?: "xl/workbook.xml";
+}
 
 gboolean
 sb_xlsx_read (const SbSource *source, SbBook *book, GError **error)
@@ -208,19 +255,21 @@ sb_xlsx_read (const SbSource *source, SbBook *book, GError **error)
       .book = book,
       .strings = g_array_new (FALSE, FALSE, sizeof (SbXlsxString)),
       .styles = g_array_new (FALSE, FALSE, sizeof (SbXlsxStyle)),
+      .general = sb_xlsx_format_new (0, NULL),
       .runs = sb_runs_new (),
       .scratch = g_string_new (NULL),
     },
     .relations_by_id = g_hash_table_new (g_str_hash, g_str_equal),
     .formats = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) sb_xlsx_format_free),
     .fonts = g_array_new (FALSE, FALSE, sizeof (guint)),
+    .listed = g_ptr_array_new (),
   };
 
   g_array_set_clear_func (self.xlsx.strings, string_clear);
   if (package == NULL || (roots = sb_package_list_relations (package, "", error)) == NULL)
     return FALSE;
 
-  workbook = sb_relations_find_type (roots, "officeDocument") ?: "xl/workbook.xml";
+  workbook = sb_xlsx_find_workbook (roots);
   self.relations = sb_package_list_relations (package, workbook, error);
   return self.relations != NULL && read_workbook (&self, workbook, error);
 }

@@ -23,6 +23,12 @@ char *sb_xlsx_format_apply (const SbXlsxFormat *format, double number, gboolean 
 /* Returns: (nullable): @number as it is shown, if that says more than the bare number. */
 char *sb_xlsx_format_show (const SbXlsxFormat *format, double number);
 
+/* What a wide enough cell shows for @number, whatever its format. */
+char *sb_xlsx_format_display (const SbXlsxFormat *format, double number, gboolean is_1904);
+
+const char *sb_xlsx_format_get_code (const SbXlsxFormat *format);
+gboolean sb_xlsx_format_is_date (const SbXlsxFormat *format);
+
 /* xlsx-text.c */
 
 gboolean sb_xlsx_get_flag (const SbNode *node, const char *name, gboolean fallback);
@@ -32,6 +38,9 @@ guint sb_xlsx_get_font_style (const SbNode *font);
 
 /* Returns: (transfer none): the text in @node, which may be NULL. It may be in @scratch. */
 const char *sb_xlsx_get_content (const SbNode *node, GString *scratch);
+
+/* Undoes escapes such as _x000A_, and makes each line break an LF. */
+char *sb_xlsx_unescape (const char *text);
 
 /* Adds the text in @node, with its escapes undone. */
 void sb_xlsx_add_text (SbRuns *runs, const SbNode *node, guint style, GString *scratch);
@@ -83,6 +92,7 @@ typedef struct
   gboolean is_1904;
   GArray *strings;
   GArray *styles;
+  SbXlsxFormat *general; /* of a cell without a style */
   SbRuns *runs;
   GString *scratch;
 } SbXlsx;
@@ -91,4 +101,15 @@ typedef struct
 gboolean sb_xlsx_read_cells (SbXlsx *xlsx, SbSheet *sheet, const char *part, SbXlsxExtras *extras,
                              GError **error);
 
+/* xlsx-read.c */
+
+/* @roots are the package's relations. */
+const char *sb_xlsx_find_workbook (GPtrArray *roots);
+
+/* xlsx-tables.c */
+
+/* Adds the tables of @sheet, which has its part, to the book's names. */
+gboolean sb_xlsx_read_tables (SbXlsx *xlsx, const SbSheet *sheet, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbXlsxFormat, sb_xlsx_format_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbXlsxExtras, sb_xlsx_extras_free)

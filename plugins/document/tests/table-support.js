@@ -48,12 +48,12 @@ function makeStyles(formats) {
 
 /**
  * `sheets` has each one's rows by its name. The style s="1" is the first of `formats`. `kinds` has
- * the type of each sheet that is no worksheet, `tail` follows the rows, and `related` and `parts`
- * are added to the workbook's own.
+ * the type of each sheet that is no worksheet, `tail` follows the rows and `workbookTail` the
+ * sheets, and `related` and `parts` are added to the workbook's own.
  */
 export function xlsx(sheets, options = {}) {
   const { formats = [], strings = [], hidden = [], settings = "" } = options;
-  const { kinds = {}, tail = "", related = [], parts = {}, slash } = options;
+  const { kinds = {}, tail = "", workbookTail = "", related = [], parts = {}, slash } = options;
   const names = Object.keys(sheets);
   const list = names.map((name, i) => {
     const state = hidden.includes(name) ? "hidden" : "visible";
@@ -74,7 +74,7 @@ export function xlsx(sheets, options = {}) {
       ...related,
     ]),
     "xl/workbook.xml": `<workbook ${MAIN} xmlns:r="${RELATIONS}">${settings}
-      <sheets>${list.join("")}</sheets></workbook>`,
+      <sheets>${list.join("")}</sheets>${workbookTail}</workbook>`,
     "xl/styles.xml": makeStyles(formats),
     "xl/strings.xml": `<sst ${MAIN}>${strings.map((text) => `<si>${text}</si>`).join("")}</sst>`,
     ...Object.fromEntries(contents),

@@ -76,7 +76,7 @@ test("what Excel cannot hold is refused", async () => {
     [...write("no.xlsx", [[1, "😀".repeat(16_384)]]), /B1 has more than Excel's 32,767/],
     [...write("no.xlsx", [[Number.MAX_VALUE]]), /A1 has a number larger/],
     [...write("no.xlsx", [[1]], { sheet: "a/b" }), /cannot name a sheet "a\/b"/],
-    [...write("no.xlsx", [[1], [2, {}]]), /rows\[1\] has a list or an object in column 2/],
+    [...write("no.xlsx", [[1], [2, {}]]), /rows\[1\], column 2: A cell is text/],
     [...write("no.xlsx", [{ a: 1 }, [2]]), /rows\[1\] is not an object/],
   );
   assert.equal(fs.existsSync(home.real(at("no.xlsx"))), false);

@@ -1,0 +1,354 @@
+/* SPDX-License-Identifier: MIT */
+
+/* Writes a cell of an XLSX, in the style that suits it. */
+
+#include <math.h>
+
+#include "document/table/formats.h"
+#include "document/table/values.h"
+#include "document/table/writer.h"
+#include "document/table/xlsx.h"
+
+#define MAX_CELL_UNITS 32767
+#define MAX_NUMBER 9.99999999999999e307
+#define MAX_CODES 200     /* Excel takes few more number formats */
+#define FIRST_SAFE_DAY 61 /* 1900-03-01: spreadsheets disagree on those before it */
+
+/* In widths of a digit. */
+#define MAX_GENERAL_WIDTH 11
+
+/* A column of formulas has room for a result like this. */
+#define SAMPLE_RESULT 12345678.0
+#define SAMPLE_DAY 45654.0
+
+typedef enum
+{
+  STYLE_GENERAL,
+  STYLE_TEXT,
+  STYLE_WRAPPED,
+
+  /* Values, which are aligned right. */
+  STYLE_NUMBER,
+  STYLE_INTEGER,
+  STYLE_BOOLEAN,
+  STYLE_DATE,
+  STYLE_DATE_TIME,
+  STYLE_UTC,
+  STYLE_TIME,
+  STYLE_COUNT,
+} Style;
+
+static const char *const number_formats[STYLE_COUNT] = {
+  [STYLE_TEXT] = "@", /* it stays text when the user edits it */
+  [STYLE_INTEGER] = "0",
+  [STYLE_BOOLEAN] = "\"TRUE\";\"TRUE\";\"FALSE\"", /* or LibreOffice shows 1 and 0 */
+  [STYLE_DATE] = "yyyy\\-mm\\-dd",
+  [STYLE_DATE_TIME] = "yyyy\\-mm\\-dd\\ hh:mm:ss",
+  [STYLE_UTC] = "yyyy\\-mm\\-dd\\ hh:mm:ss\" UTC\"",
+  [STYLE_TIME] = "[hh]:mm:ss",
+};
+
+/* A number format that a cell or its column asks for. */
+typedef struct
+{
+  SbXlsxFormat *parsed;
+  lxw_format *formats[SB_ROW_COUNT];
+} Code;
+
+struct SbCellStyles
+{
+  lxw_format *formats[SB_ROW_COUNT][STYLE_COUNT];
+  GHashTable *codes; /* its text → Code */
+};
+
+static lxw_format *
+make_format (SbWriter *self, SbRowKind kind, Style style)
+{
+  lxw_format *format = workbook_add_format (self->workbook);
+
+  format_set_align (format, LXW_ALIGN_VERTICAL_TOP);
+  if (number_formats[style] != NULL)
+    format_set_num_format (format, number_formats[style]);
+  if (style == STYLE_WRAPPED)
+    format_set_text_wrap (format);
+  if (style >= STYLE_NUMBER || kind == SB_ROW_RIGHT_HEADER)
+    {
+      /* The indent keeps a value off the text in the next column. */
+      format_set_align (format, LXW_ALIGN_RIGHT);
+      format_set_indent (format, 1);
+    }
+  if (kind >= SB_ROW_HEADER)
+    {
+      format_set_bold (format);
+      format_set_bg_color (format, 0xf2f2f2);
+      format_set_bottom (format, LXW_BORDER_THIN);
+    }
+  return format;
+}
+
+static lxw_format *
+get_format (SbWriter *self, SbRowKind kind, Style style)
+{
+  if (self->styles->formats[kind][style] == NULL)
+    self->styles->formats[kind][style] = make_format (self, kind, style);
+  return self->styles->formats[kind][style];
+}
+
+static void
+code_free (gpointer code)
+{
+  sb_xlsx_format_free (((Code *) code)->parsed);
+  g_free (code);
+}
+
+SbCellStyles *
+sb_cell_styles_new (void)
+{
+  SbCellStyles styles = { .codes =
+                              g_hash_table_new_full (g_str_hash, g_str_equal, g_free, code_free) };
+
+  return g_memdup2 (&styles, sizeof styles);
+}
+
+void
+sb_cell_styles_free (SbCellStyles *styles)
+{
+  g_hash_table_unref (styles->codes);
+  g_free (styles);
+}
+
+static Code *
+get_code (SbWriter *self, SbRowKind kind, const char *text)
+{
+  Code *code = g_hash_table_lookup (self->styles->codes, text);
+
+  if (code == NULL)
+    {
+      code = g_memdup2 (&(Code){ sb_xlsx_format_new (0, text) }, sizeof (Code));
+      g_hash_table_insert (self->styles->codes, g_strdup (text), code);
+    }
+  if (code->formats[kind] == NULL)
+    {
+      code->formats[kind] = make_format (self, kind, STYLE_NUMBER);
+      format_set_num_format (code->formats[kind], text);
+    }
+  return code;
+}
+
+/* Returns: (nullable): the cell's own, its column's, or one that shows 1.50 with its zero. */
+static Code *
+find_code (SbWriter *self, const SbCell *cell, SbRowKind kind)
+{
+  const char *text = sb_sheet_get_display (self->sheet, cell);
+  g_autofree char *fixed = NULL;
+
+  if (text == NULL && kind == SB_ROW_BODY)
+    text = self->columns[cell->column].code;
+  if (text == NULL && cell->n_decimals > 0)
+    text = fixed = g_strdup_printf ("%.*f", (int) cell->n_decimals, 0.0);
+  return text != NULL ? get_code (self, kind, text) : NULL;
+}
+
+typedef struct
+{
+  guint units; /* of UTF-16, as Excel counts */
+  guint width; /* of the widest line */
+  guint lines; /* once wrapped */
+} Size;
+
+static Size
+measure (const char *text)
+{
+  Size size = { .lines = 1 };
+  guint width = 0, wrapped = 0;
+
+  for (; *text != '\0'; text = g_utf8_next_char (text))
+    {
+      gunichar c = g_utf8_get_char (text);
+      guint step = c > 0x7f && g_unichar_iswide_cjk (c) ? 2 : 1;
+
+      size.units += c > 0xffff ? 2 : 1;
+      width = c == '\n' ? 0 : width + step;
+      size.width = MAX (size.width, width);
+      wrapped += step;
+      if (c == '\n' || wrapped > SB_MAX_FITTED_WIDTH)
+        {
+          size.lines++;
+          wrapped = 0;
+        }
+    }
+
+  return size;
+}
+
+/* libxlsxwriter leaves alone what looks like an escape, and what XML forbids beyond the control
+ * characters. */
+static const char *
+escape (GString *out, const char *text)
+{
+  if (strpbrk (text, "_\xef") == NULL)
+    return text;
+
+  g_string_truncate (out, 0);
+  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
+    {
+      gunichar c = g_utf8_get_char (p);
+
+      if (c == 0xfffe || c == 0xffff ||
+          (c == '_' && p[1] == 'x' && strspn (p + 2, SB_DIGITS "abcdefABCDEF") == 4))
+        g_string_append_printf (out, "_x%04X_", c);
+      else
+        g_string_append_unichar (out, c);
+    }
+  return out->str;
+}
+
+static gboolean
+fail_cell (const SbCell *cell, const char *problem, GError **error)
+{
+  g_autofree char *name = sb_cell_name (cell);
+
+  return sb_fail (error, SB_ERROR_TOO_LARGE, "Cell %s %s. Write CSV, which has no such limit.",
+                  name, problem);
+}
+
+static gboolean
+write_text (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width, GError **error)
+{
+  const char *text = cell->text;
+  Style style = STYLE_GENERAL;
+  Size size = measure (text);
+
+  *width = size.width;
+  if (size.units > MAX_CELL_UNITS)
+    return fail_cell (cell, "has more than Excel's 32,767 characters", error);
+
+  if (strchr (text, '\n') != NULL || (*width > SB_MAX_FITTED_WIDTH && kind != SB_ROW_TITLE))
+    style = STYLE_WRAPPED;
+  else if (g_ascii_isdigit (text[0]) || sb_csv_is_formula (text))
+    style = STYLE_TEXT;
+  if (style == STYLE_WRAPPED)
+    self->lines = MAX (self->lines, size.lines);
+
+  return sb_xlsx_check_status (worksheet_write_string (self->worksheet, cell->row, cell->column,
+                                                       escape (self->scratch, text),
+                                                       get_format (self, kind, style)),
+                               error);
+}
+
+/* Returns STYLE_GENERAL for a date that Excel cannot show. */
+static Style
+convert_date (const char *text, double *serial)
+{
+  SbMoment readings[2];
+  const SbMoment *moment = &readings[0];
+  char *end;
+
+  *serial = (double) g_ascii_strtoll (text, &end, 10) / 24;
+  if (*end == ':')
+    {
+      *serial += (double) g_ascii_strtoll (end + 1, &end, 10) / (24 * 60);
+      *serial += g_ascii_strtod (end + 1, NULL) * 1000 / SB_DAY_MS;
+      return text[0] != '-' ? STYLE_TIME : STYLE_GENERAL;
+    }
+  if (sb_date_parse (text, readings) != SB_READING_CERTAIN || moment->day < FIRST_SAFE_DAY)
+    return STYLE_GENERAL;
+
+  *serial = moment->day + (double) moment->ms / SB_DAY_MS;
+  /* JavaScript has no date without a time: new Date("2024-01-05") is midnight in UTC. */
+  if (moment->is_utc)
+    return moment->ms != 0 ? STYLE_UTC : STYLE_DATE;
+  return moment->has_time ? STYLE_DATE_TIME : STYLE_DATE;
+}
+
+static guint
+measure_number (const Code *code, double number)
+{
+  g_autofree char *text = sb_xlsx_format_display (code->parsed, number, FALSE);
+
+  return measure (text).width;
+}
+
+gboolean
+sb_cell_may_be_text (const SbCell *cell)
+{
+  return cell->type == SB_CELL_TEXT ||
+         (cell->type == SB_CELL_FORMULA && strpbrk (cell->text, "\"&") != NULL);
+}
+
+static gboolean
+write_formula (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width, GError **error)
+{
+  const Code *code = find_code (self, cell, kind);
+  lxw_format *format =
+      code != NULL
+          ? code->formats[kind]
+          : get_format (self, kind, sb_cell_may_be_text (cell) ? STYLE_GENERAL : STYLE_NUMBER);
+  g_autofree char *name = NULL;
+
+  *width = code == NULL
+               ? MAX_GENERAL_WIDTH
+               : measure_number (code, sb_xlsx_format_is_date (code->parsed) ? SAMPLE_DAY
+                                                                             : SAMPLE_RESULT);
+  if (sb_xlsx_write_formula (self->book, cell, self->worksheet, format, &self->has_arrays, error))
+    return TRUE;
+
+  name = sb_cell_name (cell);
+  g_prefix_error (error, "%s of \"%s\": ", name, self->sheet->name);
+  return FALSE;
+}
+
+/* @number is the cell's, or its date's, for which @style is not STYLE_GENERAL. */
+static gboolean
+write_number (SbWriter *self, const SbCell *cell, SbRowKind kind, Style style, double number,
+              guint *width, GError **error)
+{
+  const Code *code = find_code (self, cell, kind);
+
+  if (fabs (number) > MAX_NUMBER)
+    return fail_cell (cell, "has a number larger than Excel's largest", error);
+
+  /* The general format would show 4901234567894 as 4.90123E+12. */
+  if (style == STYLE_GENERAL)
+    style = *width > MAX_GENERAL_WIDTH && fabs (number) < 1e15 && number == floor (number)
+                ? STYLE_INTEGER
+                : STYLE_NUMBER;
+
+  if (code != NULL)
+    *width = measure_number (code, number);
+  else if (style == STYLE_NUMBER)
+    *width = MIN (*width, MAX_GENERAL_WIDTH + 1);
+  else if (style == STYLE_DATE)
+    *width = strlen ("2000-01-01");
+
+  return sb_xlsx_check_status (
+      worksheet_write_number (self->worksheet, cell->row, cell->column, number,
+                              code != NULL ? code->formats[kind] : get_format (self, kind, style)),
+      error);
+}
+
+gboolean
+sb_xlsx_write_cell (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width,
+                    GError **error)
+{
+  double number = cell->type == SB_CELL_NUMBER ? cell->number : 0;
+  Style style = cell->type == SB_CELL_DATE ? convert_date (cell->text, &number) : STYLE_GENERAL;
+
+  if (g_hash_table_size (self->styles->codes) > MAX_CODES)
+    return sb_fail (error, SB_ERROR_TOO_LARGE,
+                    "A workbook can have %d different number formats. Use fewer.", MAX_CODES);
+  if (cell->type == SB_CELL_TEXT || (cell->type == SB_CELL_DATE && style == STYLE_GENERAL))
+    return write_text (self, cell, kind, width, error);
+  if (cell->type == SB_CELL_FORMULA)
+    return write_formula (self, cell, kind, width, error);
+
+  sb_cell_append_text (cell, g_string_truncate (self->scratch, 0));
+  *width = self->scratch->len;
+  if (cell->type != SB_CELL_BOOLEAN)
+    return write_number (self, cell, kind, style, number, width, error);
+
+  return sb_xlsx_check_status (worksheet_write_boolean (self->worksheet, cell->row, cell->column,
+                                                        cell->number != 0,
+                                                        get_format (self, kind, STYLE_BOOLEAN)),
+                               error);
+}
