@@ -11,6 +11,7 @@ static const SbMethod methods[] = {
   { "extractTables", sb_method_extract_tables },
   { "convert", sb_method_convert },
   { "readTable", sb_method_read_table },
+  { "readCells", sb_method_read_cells },
   { "writeTable", sb_method_write_table },
   { "mergePdf", sb_method_merge_pdf },
   { "splitPdf", sb_method_split_pdf },
@@ -35,7 +36,7 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 
 const sunaba_plugin sunaba_plugin_v1 = {
   .size = sizeof (sunaba_plugin),
-  .minor = 3,
+  .minor = 5,
   .init = sb_plugin_init,
   .invoke = invoke,
 };
