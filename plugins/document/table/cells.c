@@ -45,7 +45,6 @@ add_table (const SbName *table, GString *out)
 {
   SbArea area;
 
-  sb_json_add_string (out, "range", table->text);
   sb_json_open (out, "columns", '[');
   for (guint i = 0; i < table->columns->len; i++)
     sb_json_add_string (out, NULL, table->columns->pdata[i]);
@@ -72,10 +71,10 @@ add_names (const SbBook *outline, const char *key, gboolean are_tables, GString 
       sb_json_open (out, NULL, '{');
       sb_json_add_string (out, "name", name->name);
       sb_json_add_string (out, "sheet", name->sheet != NULL ? name->sheet->name : NULL);
+      typed = sb_formula_to_typed (name->text);
+      sb_json_add_string (out, "range", typed);
       if (are_tables)
         add_table (name, out);
-      else
-        sb_json_add_string (out, "range", typed = sb_formula_to_typed (name->text));
       sb_json_close (out, '}');
     }
   sb_json_close (out, ']');
@@ -226,14 +225,14 @@ add_cells (const Reader *self, GString *out, GError **error)
 static gboolean
 read_outline (Reader *self, GError **error)
 {
+  self->outline = sb_book_new (self->source->path);
+  self->outline->flags = SB_BOOK_OUTLINE | SB_BOOK_ALL_SHEETS;
+  self->outline->choice = sb_json_get (self->source->job->options, "sheet");
   if (self->source->format == SB_FORMAT_ODS)
     return sb_source_fail (self->source, error,
                            "an ODS, and readCells takes XLSX and CSV. document.readTable with "
                            "raw: true gives each value in its place.");
 
-  self->outline = sb_book_new (self->source->path);
-  self->outline->flags = SB_BOOK_OUTLINE | SB_BOOK_ALL_SHEETS;
-  self->outline->choice = sb_json_get (self->source->job->options, "sheet");
   return self->source->format != SB_FORMAT_XLSX ||
          sb_book_fill (self->outline, self->source, error);
 }

@@ -24,11 +24,17 @@ sb_sheet_get_header (const SbSheet *sheet)
 }
 
 gboolean
-sb_sheet_has_body (const SbSheet *sheet)
+sb_sheet_lacks_rows (const SbSheet *sheet)
 {
   SbRow header = sb_sheet_get_header (sheet);
 
-  return sheet->height > header.index + (header.count > 0);
+  return sheet->layout.rows.text != NULL && sheet->height <= header.index + (header.count > 0);
+}
+
+gboolean
+sb_sheet_has_formats (const SbSheet *sheet)
+{
+  return sb_json_count (sheet->layout.formats) > 0 || g_hash_table_size (sheet->displays) > 0;
 }
 
 static gboolean
@@ -94,13 +100,18 @@ sb_format_code_read (SbJson value, GError **error)
 {
   g_autofree char *code = sb_json_to_string (value);
 
-  if (code != NULL && sb_format_code_is_valid (code))
+  /* libxlsxwriter would cut it short. */
+  if (code != NULL && strlen (code) >= LXW_FORMAT_FIELD_LEN)
+    sb_fail (error, SB_ERROR_TOO_LARGE, "A number format has at most %d bytes.",
+             LXW_FORMAT_FIELD_LEN - 1);
+  else if (code != NULL && sb_format_code_is_valid (code))
     return g_steal_pointer (&code);
-
-  sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-           "%.*s is no number format. Give one of Excel's codes, such as \"#,##0.00\", \"0%%\" or "
-           "\"yyyy-mm-dd\", with any words in it between double quotes.",
-           value.length <= 300 ? (int) value.length : 0, value.text);
+  else
+    sb_fail (
+        error, SB_ERROR_INVALID_ARGUMENTS,
+        "%.*s is no number format. Give one of Excel's codes, such as \"#,##0.00\", \"0%%\" or "
+        "\"yyyy-mm-dd\", with any words in it between double quotes.",
+        value.length <= 300 ? (int) value.length : 0, value.text);
   return NULL;
 }
 
@@ -139,6 +150,8 @@ set_each (const SbSheet *sheet, GArray *columns, const char *option, SbJson valu
           g_prefix_error (error, "%s: ", option);
           return FALSE;
         }
+      if (set == set_format && count_headers (sheet, key, &index) > 0)
+        g_array_index (columns, SbColumn, index).is_by_header = TRUE;
     }
 
   return TRUE;

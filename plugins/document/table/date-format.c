@@ -7,7 +7,6 @@
 #include "document/table/values.h"
 
 #define MAX_CODE_BYTES 1024
-#define MAX_CODE_CHARACTERS 255
 #define FALSE_LEAP_DAY 60 /* Excel counts 1900-02-29 */
 
 typedef enum
@@ -369,6 +368,5 @@ sb_format_code_is_valid (const char *code)
 
   if (g_once_init_enter (&regex))
     g_once_init_leave (&regex, g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL));
-  return *code != '\0' && g_utf8_strlen (code, -1) <= MAX_CODE_CHARACTERS &&
-         g_regex_match (regex, code, 0, NULL);
+  return *code != '\0' && g_regex_match (regex, code, 0, NULL);
 }

@@ -1,6 +1,7 @@
 document_sources += files(
   'archive.c',
   'cells.c',
+  'chart-lines.c',
   'columns.c',
   'csv-loss.c',
   'csv-split.c',

@@ -45,9 +45,8 @@ get_content (const SbBook *book)
       content.n_sheets++;
       content.n_charts += sb_json_count (sheet->layout.charts);
       content.has_formulas |= sb_sheet_has_formulas (sheet);
-      content.has_formats |=
-          sb_json_count (sheet->layout.formats) > 0 || g_hash_table_size (sheet->displays) > 0;
-      content.has_empty_sheet |= !sb_sheet_has_body (sheet);
+      content.has_formats |= sb_sheet_has_formats (sheet);
+      content.has_empty_sheet |= sb_sheet_lacks_rows (sheet);
     }
 
   return content;

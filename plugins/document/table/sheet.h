@@ -73,10 +73,10 @@ typedef struct
   const char *text, *detail;
 } SbExtra;
 
-/* What writeTable's call says of a sheet beside its rows. */
+/* What writeTable's call says of a sheet. */
 typedef struct
 {
-  SbJson formats, widths, charts, freezes_header;
+  SbJson rows, formats, widths, charts, freezes_header;
 } SbLayout;
 
 typedef struct

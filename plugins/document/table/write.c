@@ -6,6 +6,7 @@
 #include "document/table/replace.h"
 #include "document/table/rows.h"
 #include "document/table/table.h"
+#include "document/table/writer.h"
 
 static gboolean
 save (SbBook *book, SbJob *job, const char *named_after, const char *format, GError **error)
@@ -22,15 +23,16 @@ save (SbBook *book, SbJob *job, const char *named_after, const char *format, GEr
   return is_saved;
 }
 
-/* Takes the options of the call, or of one of its sheets. Returns the rows. */
-static SbJson
-read_layout (SbJson options, SbLayout *layout)
+/* Takes the options of the call, or of one of its sheets. */
+static SbLayout
+read_layout (SbJson options)
 {
-  SbJson rows;
+  SbLayout layout;
 
-  sb_json_unpack (options, "rows", &rows, "formats", &layout->formats, "widths", &layout->widths,
-                  "charts", &layout->charts, "freezeHeader", &layout->freezes_header, NULL);
-  return rows;
+  sb_json_unpack (options, "rows", &layout.rows, "formats", &layout.formats, "widths",
+                  &layout.widths, "charts", &layout.charts, "freezeHeader", &layout.freezes_header,
+                  NULL);
+  return layout;
 }
 
 static gboolean
@@ -54,7 +56,8 @@ add_sheet (SbBook *book, SbJson options, GError **error)
         "Two sheets are called \"%s\". Give each a name of its own: case does not count.", name);
 
   sheet = sb_book_add_sheet (book, name, FALSE);
-  if (sb_sheet_add_rows (book, sheet, read_layout (options, &sheet->layout), error))
+  sheet->layout = read_layout (options);
+  if (sb_sheet_add_rows (book, sheet, sheet->layout.rows, error))
     return TRUE;
 
   g_prefix_error (error, "sheets[%u].", index);
@@ -66,16 +69,15 @@ add_sheets (SbBook *book, SbJob *job, GError **error)
 {
   const char *name = sb_host->get_string (job->call, "sheet");
   SbJson sheets = sb_json_get (job->options, "sheets"), options;
-  SbLayout layout;
-  SbJson rows = read_layout (job->options, &layout);
+  SbLayout layout = read_layout (job->options);
 
-  if ((rows.text == NULL) == (sheets.text == NULL))
+  if ((layout.rows.text == NULL) == (sheets.text == NULL))
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "Give either rows, or for several sheets, sheets.");
   if (sheets.text == NULL)
     {
       sb_book_add_sheet (book, name ?: "Sheet1", FALSE)->layout = layout;
-      return sb_sheet_add_rows (book, book->chosen, rows, error);
+      return sb_sheet_add_rows (book, book->chosen, layout.rows, error);
     }
   if (name != NULL || has_layout (&layout))
     return sb_fail (
@@ -99,7 +101,7 @@ find_excess (const SbBook *book, SbJob *job)
     return "sheets";
   if (sheet->layout.charts.text != NULL)
     return "charts";
-  if (has_layout (&sheet->layout) || g_hash_table_size (sheet->displays) > 0)
+  if (has_layout (&sheet->layout) || sb_sheet_has_formats (sheet))
     return "formats, widths or a frozen header";
   return sb_sheet_has_formulas (sheet) ? "formulas" : NULL;
 }

@@ -13,8 +13,11 @@
 /* Gives a row with no cells if the sheet has no header. */
 SbRow sb_sheet_get_header (const SbSheet *sheet);
 
-/* Whether it has rows beside its titles and header. */
-gboolean sb_sheet_has_body (const SbSheet *sheet);
+/* Whether the call gave rows, and there are none but titles and a header. */
+gboolean sb_sheet_lacks_rows (const SbSheet *sheet);
+
+/* Whether the call gave a number format for any column or cell. */
+gboolean sb_sheet_has_formats (const SbSheet *sheet);
 
 /* @key is a header's text, or else a column's letter. *@column counts from 0. */
 gboolean sb_sheet_find_column (const SbSheet *sheet, const char *key, guint *column,
@@ -22,9 +25,10 @@ gboolean sb_sheet_find_column (const SbSheet *sheet, const char *key, guint *col
 
 typedef struct
 {
-  char *code;         /* its number format, or NULL */
-  double width;       /* as it was asked for, or 0 */
-  guint fitted_width; /* of its widest cell so far */
+  char *code;            /* its number format, or NULL */
+  gboolean is_by_header; /* then that format is not the header's own */
+  double width;          /* as it was asked for, or 0 */
+  guint fitted_width;    /* of its widest cell so far */
 } SbColumn;
 
 /* Returns: an SbColumn for each column of @sheet. */
@@ -77,6 +81,7 @@ typedef struct
   lxw_workbook *workbook;
   SbCellStyles *styles;
   GString *scratch;
+  gboolean is_indented; /* its values, from the right */
 
   /* Of the sheet that is being written. */
   const SbSheet *sheet;
@@ -88,6 +93,9 @@ typedef struct
 
 gboolean sb_xlsx_write_cell (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width,
                              GError **error);
+
+/* Returns: (nullable): the format that a date gets by default. */
+const char *sb_cell_get_date_code (const SbCell *cell);
 
 /* Whether it is text, or a formula that may well give some. */
 gboolean sb_cell_may_be_text (const SbCell *cell);

@@ -75,7 +75,7 @@ make_format (SbWriter *self, SbRowKind kind, Style style)
     {
       /* The indent keeps a value off the text in the next column. */
       format_set_align (format, LXW_ALIGN_RIGHT);
-      format_set_indent (format, 1);
+      format_set_indent (format, self->is_indented);
     }
   if (kind >= SB_ROW_HEADER)
     {
@@ -142,11 +142,11 @@ find_code (SbWriter *self, const SbCell *cell, SbRowKind kind)
   const char *text = sb_sheet_get_display (self->sheet, cell);
   g_autofree char *fixed = NULL;
 
-  if (text == NULL && kind == SB_ROW_BODY)
+  if (text == NULL && (kind == SB_ROW_BODY || !self->columns[cell->column].is_by_header))
     text = self->columns[cell->column].code;
   if (text == NULL && cell->n_decimals > 0)
-    text = fixed = g_strdup_printf ("%.*f", (int) cell->n_decimals, 0.0);
-  return text != NULL ? get_code (self, kind, text) : NULL;
+    fixed = g_strdup_printf ("%.*f", (int) cell->n_decimals, 0.0);
+  return text != NULL || fixed != NULL ? get_code (self, kind, text ?: fixed) : NULL;
 }
 
 typedef struct
@@ -259,6 +259,13 @@ convert_date (const char *text, double *serial)
   if (moment->is_utc)
     return moment->ms != 0 ? STYLE_UTC : STYLE_DATE;
   return moment->has_time ? STYLE_DATE_TIME : STYLE_DATE;
+}
+
+const char *
+sb_cell_get_date_code (const SbCell *cell)
+{
+  return cell->type == SB_CELL_DATE ? number_formats[convert_date (cell->text, &(double){ 0 })]
+                                    : NULL;
 }
 
 static guint

@@ -82,6 +82,16 @@ write_row (SbWriter *self, SbRow row, SbRowKind kind, GError **error)
   return TRUE;
 }
 
+/* libxlsxwriter refers to a sheet called Q1 or 2024 without the quotes that it needs. */
+static gboolean
+is_misquoted (const char *name)
+{
+  g_autofree char *address = sb_address_format (name, (SbArea){ 1, 1, 1, 1 });
+
+  return *address == '\'' &&
+         name[strspn (name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_.")] == '\0';
+}
+
 static gboolean
 write_rows (SbWriter *self, GError **error)
 {
@@ -90,7 +100,7 @@ write_rows (SbWriter *self, GError **error)
 
   if (header.count > 0 && (freezes.text == NULL || sb_json_is_true (freezes)))
     worksheet_freeze_panes (self->worksheet, header.index + 1, 0);
-  if (header.count > 0)
+  if (header.count > 0 && !is_misquoted (self->sheet->name))
     worksheet_repeat_rows (self->worksheet, header.index, header.index);
 
   for (SbRow row = { 0 }; sb_sheet_next_row (self->sheet, &row);)
@@ -155,6 +165,11 @@ write_workbook (SbBook *book, const char *path, GArray *with_arrays, GError **er
   SbWriter self = { book, workbook_new_opt (path, &options), .styles = styles, .scratch = scratch };
   gboolean is_written = TRUE;
   lxw_error status;
+
+  /* LibreOffice loses the indent of a cell that differs from the one before only in its format. */
+  self.is_indented = TRUE;
+  for (guint i = 0; i < book->sheets->len; i++)
+    self.is_indented &= !sb_sheet_has_formats (book->sheets->pdata[i]);
 
   for (guint i = 0; is_written && i < book->sheets->len; i++)
     {

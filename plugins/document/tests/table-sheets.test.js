@@ -71,6 +71,7 @@ test("sheets have their formats, formulas and charts", async () => {
   assert.doesNotMatch(second, /frozen/);
   assert.doesNotMatch(first + second, /<\/f><v>[^<]/);
   assert.doesNotMatch(part("report.xlsx", "charts/chart1"), /Cache/);
+  assert.match(part("report.xlsx", "charts/chart1"), /<c:catAx>.*formatCode="mmm yyyy".*<c:valAx>/);
   const inSales = (...ranges) => ranges.map((range) => `'Q1 sales'!${range}`);
   assert.deepEqual(
     references("report.xlsx", 1),
@@ -108,6 +109,7 @@ test("a mistake is named, and nothing is written", async () => {
     sheet({ format: {} }, /sheets\[0\].format is unknown/),
     sheet({ formats: { QTY: "0" } }, /no column "QTY".*"Month","Units"/),
     sheet({ formats: { B: "currency" } }, /"currency" is no number format/),
+    sheet({ formats: { B: "0".repeat(128) } }, /at most 127 bytes/),
     sheet({ widths: { B: 256 } }, /from 1 to 255/),
     cell({ formla: "1" }, /sheets\[0\].rows\[0\], column 1: A cell is/),
     cell({ formula: "SUM(A2" }, /not closed/),
