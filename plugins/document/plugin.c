@@ -12,6 +12,7 @@ static const SbMethod methods[] = {
   { "extractTables", sb_method_extract_tables },
   { "convert", sb_method_convert },
   { "readTable", sb_method_read_table },
+  { "readCells", sb_method_read_cells },
   { "writeTable", sb_method_write_table },
   { "replaceText", sb_method_replace_text },
   { "mergePdf", sb_method_merge_pdf },
@@ -37,7 +38,7 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 
 const sunaba_plugin sunaba_plugin_v1 = {
   .size = sizeof (sunaba_plugin),
-  .minor = 3,
+  .minor = 5,
   .init = sb_plugin_init,
   .invoke = invoke,
 };
