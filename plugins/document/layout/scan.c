@@ -156,29 +156,28 @@ interpolate (const SbScan *scan, double x, double y)
 }
 
 /* The page grows, so that its corners are kept. */
-static void
+static cairo_matrix_t
 rotate (SbScan *scan, double degrees)
 {
   double sine = sin (degrees * G_PI / 180), cosine = cos (degrees * G_PI / 180);
   int width = scan->width + (int) (scan->height * fabs (sine));
   int height = scan->height + (int) (scan->width * fabs (sine));
   guint8 *pixels = g_malloc ((gsize) width * height);
+  cairo_matrix_t back = { cosine, sine, -sine, cosine, scan->width / 2.0, scan->height / 2.0 };
 
+  cairo_matrix_translate (&back, -width / 2.0, -height / 2.0);
   for (int row = 0; row < height; row++)
     for (int column = 0; column < width; column++)
-      {
-        double x = column - width / 2.0, y = row - height / 2.0;
-
-        pixels[(gsize) row * width + column] =
-            interpolate (scan, x * cosine - y * sine + scan->width / 2.0,
-                         x * sine + y * cosine + scan->height / 2.0);
-      }
+      pixels[(gsize) row * width + column] =
+          interpolate (scan, column * back.xx + row * back.xy + back.x0,
+                       column * back.yx + row * back.yy + back.y0);
 
   g_free (scan->pixels);
   *scan = (SbScan){ pixels, width, height, scan->paper };
+  return back;
 }
 
-void
+cairo_matrix_t
 sb_scan_straighten (SbScan *scan)
 {
   g_autoptr (GArray) points = sample_edges (scan);
@@ -187,5 +186,7 @@ sb_scan_straighten (SbScan *scan)
   /* Turning blurs, so it must gain something. */
   tilt = find_sharpest (scan, points, tilt, COARSE_STEP, FINE_STEP);
   if (measure_sharpness (scan, points, tilt) > measure_sharpness (scan, points, 0) * 1.1)
-    rotate (scan, tilt);
+    return rotate (scan, tilt);
+
+  return (cairo_matrix_t){ .xx = 1, .yy = 1 };
 }

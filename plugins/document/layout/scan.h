@@ -6,6 +6,7 @@
 
 #include "document/layout/print.h"
 
+#include <cairo.h>
 #include <gdk-pixbuf/gdk-pixbuf.h>
 
 typedef struct
@@ -23,8 +24,8 @@ void sb_scan_free (SbScan *scan);
 /* The median shade in @area. */
 guint8 sb_scan_measure_shade (const SbScan *scan, SbArea area);
 
-/* Undoes a tilt of a few degrees. */
-void sb_scan_straighten (SbScan *scan);
+/* Undoes a tilt of a few degrees. Returns the way back, from its new pixels to the old. */
+cairo_matrix_t sb_scan_straighten (SbScan *scan);
 
 /* Erases rules and shading, which OCR takes for letters, and adds them to @print, in pixels. */
 void sb_scan_lift_rules (SbScan *scan, SbPrint *print);

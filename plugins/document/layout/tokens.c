@@ -32,6 +32,10 @@ enum
 /* Specks and the tops of large letters come out as lines of such signs. */
 #define NOISE "=_-~|.,'`"
 
+/* Japanese particles and stops, and the words that count what a number is of. */
+#define JOINERS "はがをにのとでてへ、。"
+#define COUNTERS "年月日時分円万億個件名枚回条"
+
 /* @count is how many tokens there were before the last line. */
 static void
 drop_noise (GArray *tokens, guint count)
@@ -131,7 +135,7 @@ static void
 prefer_japanese (SbToken *token, const GArray *second, GStringChunk *strings)
 {
   g_autoptr (GString) text = g_string_new (NULL);
-  float confidence = 100;
+  float confidence = 100, sum = 0, count = 0;
 
   for (guint i = 0; i < second->len; i++)
     {
@@ -146,9 +150,13 @@ prefer_japanese (SbToken *token, const GArray *second, GStringChunk *strings)
 
       g_string_append (text, other->text);
       confidence = MIN (confidence, other->confidence);
+      sum += other->confidence;
+      count++;
     }
 
-  if (text->len > 0 && confidence > token->confidence)
+  /* One poor character must not save a Latin word that is itself a guess. */
+  if (count > 0 &&
+      (token->confidence < SURE_CONFIDENCE ? sum / count : confidence) > token->confidence)
     {
       token->text = g_string_chunk_insert (strings, text->str);
       token->confidence = confidence;
@@ -166,14 +174,24 @@ sb_tokens_prefer_japanese (GArray *tokens, const GArray *second, GStringChunk *s
       prefer_japanese (&g_array_index (tokens, SbToken, i), second, strings);
 }
 
+/* Word processors set digits and Latin words a little apart from the Japanese of their sentence. */
+static gboolean
+runs_on (gunichar last, gunichar next)
+{
+  return g_utf8_strchr (JOINERS, -1, next) != NULL || g_utf8_strchr (JOINERS, -1, last) != NULL ||
+         (g_unichar_isdigit (last) && g_utf8_strchr (COUNTERS, -1, next) != NULL) ||
+         (g_unichar_isdigit (next) && g_utf8_strchr ("年月第", -1, last) != NULL);
+}
+
 /* tesseract makes words of Japanese characters, and of the digits among them. */
 static gboolean
 needs_space (const char *before, const char *word, float gap, float height)
 {
-  int unspaced = sb_is_unspaced (g_utf8_get_char (word)) +
-                 sb_is_unspaced (g_utf8_get_char (g_utf8_prev_char (before + strlen (before))));
+  gunichar last = g_utf8_get_char (g_utf8_prev_char (before + strlen (before)));
+  gunichar next = g_utf8_get_char (word);
+  int unspaced = sb_is_unspaced (last) + sb_is_unspaced (next);
 
-  return unspaced == 0 || gap > height * (unspaced == 1 ? 0.45F : 1.2F);
+  return unspaced == 0 || gap > height * (unspaced == 1 && !runs_on (last, next) ? 0.45F : 1.2F);
 }
 
 /* The Japanese model knows the yen sign by its old code, a backslash, and takes many a comma for a
@@ -181,7 +199,6 @@ needs_space (const char *before, const char *word, float gap, float height)
 static void
 mend_yen (SbPrint *print, SbWord *word)
 {
-  static GRegex *grouped;
   g_autofree char *text = NULL;
 
   if (word->text[0] != '\\' || !g_ascii_isdigit (word->text[1]))
@@ -189,7 +206,7 @@ mend_yen (SbPrint *print, SbWord *word)
 
   text = g_strconcat ("¥", word->text + 1, NULL);
   if (strchr (text, '.') != NULL &&
-      g_regex_match (sb_regex_once (&grouped, "\\A¥\\d{1,3}([.,]\\d{3})+-?\\z"), text, 0, NULL))
+      g_regex_match_simple ("\\A¥\\d{1,3}([.,]\\d{3})+-?\\z", text, 0, 0))
     {
       g_strdelimit (text, ".", ',');
       word->style = SB_STYLE_DOUBTFUL;
@@ -212,11 +229,12 @@ follow (SbWord *last, const char *text, SbArea *area)
     last->area.right = area->left;
 }
 
-/* From pixels to about points. */
-static void
+/* From pixels to about points. Returns the factor. */
+static float
 normalize (SbPrint *print)
 {
   g_autoptr (GArray) heights = g_array_new (FALSE, FALSE, sizeof (float));
+  float factor = 1;
   int balance = 0;
 
   for (guint i = 0; i < print->words->len; i++)
@@ -230,18 +248,21 @@ normalize (SbPrint *print)
 
   g_array_sort (heights, sb_compare_floats);
   if (heights->len > 0)
-    sb_print_scale (print, LINE_HEIGHT / g_array_index (heights, float, heights->len / 2));
+    factor = LINE_HEIGHT / g_array_index (heights, float, heights->len / 2);
+  sb_print_scale (print, factor);
   sb_print_join_rules (print);
   print->is_right_to_left = balance < 0;
+  return factor;
 }
 
 /* Vertical text is laid out as if it were on its side. */
-void
+cairo_matrix_t
 sb_tokens_add_words (const GArray *tokens, gboolean has_japanese, gboolean is_vertical,
                      SbPrint *print)
 {
   int turns = is_vertical ? 1 : 0;
   SbWord *last = NULL;
+  double size;
 
   sb_print_turn (print, turns);
   for (guint i = 0; i < tokens->len; i++)
@@ -262,5 +283,7 @@ sb_tokens_add_words (const GArray *tokens, gboolean has_japanese, gboolean is_ve
         mend_yen (print, last);
     }
 
-  normalize (print);
+  size = 1 / normalize (print);
+  return is_vertical ? (cairo_matrix_t){ .yx = size, .xy = -size }
+                     : (cairo_matrix_t){ .xx = size, .yy = size };
 }

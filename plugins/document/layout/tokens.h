@@ -6,6 +6,8 @@
 
 #include "document/layout/print.h"
 
+#include <cairo.h>
+
 /* Areas are in pixels. */
 typedef struct
 {
@@ -27,6 +29,7 @@ gboolean sb_token_is_latin (const SbToken *token);
 /* Replaces each Latin word by the Japanese that @second has in its place, if that is surer. */
 void sb_tokens_prefer_japanese (GArray *tokens, const GArray *second, GStringChunk *strings);
 
-/* Adds them to @print, which has its rules already, and scales all of it to about points. */
-void sb_tokens_add_words (const GArray *tokens, gboolean has_japanese, gboolean is_vertical,
-                          SbPrint *print);
+/* Adds them to @print, which has its rules already, and scales all of it to about points.
+ * Returns the way back to pixels. */
+cairo_matrix_t sb_tokens_add_words (const GArray *tokens, gboolean has_japanese,
+                                    gboolean is_vertical, SbPrint *print);

@@ -129,17 +129,32 @@ sb_pdf_place (qpdf_data q, qpdf_oh page, qpdf_oh xobject, const cairo_matrix_t *
                           matrix->xy, matrix->yy, matrix->x0, matrix->y0, name->str);
 }
 
-void
-sb_pdf_overlay (qpdf_data q, qpdf_oh page, const GString *operators)
+/* Pages may share a list of contents, so this makes a new one, and returns it. */
+static qpdf_oh
+prepend_content (qpdf_data q, qpdf_oh page, const char *operators)
 {
   qpdf_oh before = qpdf_oh_wrap_in_array (q, sb_pdf_get (q, page, "/Contents"));
   qpdf_oh contents = qpdf_oh_new_array (q);
-  g_autofree char *last = g_strconcat ("\nQ\n", operators->str, NULL);
 
-  qpdf_oh_append_item (q, contents, sb_pdf_new_stream (q, "q\n", 2, NULL));
+  qpdf_oh_append_item (q, contents, sb_pdf_new_stream (q, operators, strlen (operators), NULL));
   for (int i = 0; i < sb_pdf_length (q, before); i++)
     if (qpdf_oh_is_stream (q, sb_pdf_item (q, before, i)))
       qpdf_oh_append_item (q, contents, sb_pdf_item (q, before, i));
-  qpdf_oh_append_item (q, contents, sb_pdf_new_stream (q, last, strlen (last), NULL));
   qpdf_oh_replace_key (q, page, "/Contents", contents);
+  return contents;
+}
+
+void
+sb_pdf_overlay (qpdf_data q, qpdf_oh page, const GString *operators)
+{
+  g_autofree char *last = g_strconcat ("\nQ\n", operators->str, NULL);
+  qpdf_oh contents = prepend_content (q, page, "q\n");
+
+  qpdf_oh_append_item (q, contents, sb_pdf_new_stream (q, last, strlen (last), NULL));
+}
+
+void
+sb_pdf_underlay (qpdf_data q, qpdf_oh page, const GString *operators)
+{
+  prepend_content (q, page, operators->str);
 }

@@ -40,4 +40,7 @@ void sb_pdf_place (qpdf_data q, qpdf_oh page, qpdf_oh xobject, const cairo_matri
 /* Runs @operators after the page's own, in the state that the page began with. */
 void sb_pdf_overlay (qpdf_data q, qpdf_oh page, const GString *operators);
 
+/* Runs @operators before the page's own. They must leave the state as they found it. */
+void sb_pdf_underlay (qpdf_data q, qpdf_oh page, const GString *operators);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbDrawing, sb_drawing_free)

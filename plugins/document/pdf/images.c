@@ -77,9 +77,6 @@ static qpdf_oh
 new_deflated (qpdf_data q, GdkPixbuf *flat)
 {
   g_autoptr (GByteArray) pixels = g_byte_array_new ();
-  g_autoptr (GZlibCompressor) zlib = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_ZLIB, -1);
-  g_autoptr (GOutputStream) memory = g_memory_output_stream_new_resizable ();
-  g_autoptr (GOutputStream) stream = g_converter_output_stream_new (memory, G_CONVERTER (zlib));
   gboolean is_grey = TRUE;
   qpdf_oh image;
 
@@ -90,12 +87,7 @@ new_deflated (qpdf_data q, GdkPixbuf *flat)
     sb_picture_pack (flat, TRUE, g_byte_array_set_size (pixels, 0));
 
   /* qpdf would deflate it too, but would hold every page's pixels until then. */
-  g_output_stream_write_all (stream, pixels->data, pixels->len, NULL, NULL, NULL);
-  g_output_stream_close (stream, NULL, NULL);
-
-  image = sb_pdf_new_stream (q, g_memory_output_stream_get_data (G_MEMORY_OUTPUT_STREAM (memory)),
-                             g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (memory)),
-                             "/FlateDecode");
+  image = sb_pdf_new_deflated (q, pixels->data, pixels->len);
   return describe_image (q, image, gdk_pixbuf_get_width (flat), gdk_pixbuf_get_height (flat),
                          new_color_space (q, is_grey ? 1 : 3, NULL));
 }

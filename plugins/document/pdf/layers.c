@@ -36,12 +36,18 @@ sb_layer_is_garbled (const SbPrint *print)
   return print->n_unmapped >= GARBLED_CHARS && print->n_unmapped * 2 > print->n_characters;
 }
 
+gboolean
+sb_layer_is_ample (const SbPrint *print)
+{
+  return print->n_characters >= STAMP_CHARS && !sb_layer_is_garbled (print);
+}
+
 static SbLayer
 read_layer (Work *work, PopplerPage *page, SbBlock *block)
 {
   g_autoptr (SbPrint) print = sb_layout_read_page (work->reader, page);
-  SbLayer layer = { print->n_characters >= STAMP_CHARS && !sb_layer_is_garbled (print), NULL,
-                    g_ptr_array_ref (print->omitted), print->n_unmapped, print->n_pictures };
+  SbLayer layer = { sb_layer_is_ample (print), NULL, g_ptr_array_ref (print->omitted),
+                    print->n_unmapped, print->n_pictures };
 
   if (!layer.is_arranged)
     {

@@ -22,3 +22,6 @@ GArray *sb_layers_read (SbDocument *document, PopplerDocument *viewer);
 
 /* Whether so much of it has no Unicode mapping that OCR reads it better. */
 gboolean sb_layer_is_garbled (const SbPrint *print);
+
+/* Whether it has too much text for the page to be a scan. */
+gboolean sb_layer_is_ample (const SbPrint *print);

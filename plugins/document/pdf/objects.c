@@ -2,6 +2,7 @@
 
 #include "document/pdf/objects.h"
 
+#include <gio/gio.h>
 #include <math.h>
 
 qpdf_oh
@@ -190,6 +191,20 @@ sb_pdf_new_stream (qpdf_data q, gconstpointer data, gsize length, const char *fi
 
   sb_pdf_set_data (q, stream, data, length, filter);
   return stream;
+}
+
+qpdf_oh
+sb_pdf_new_deflated (qpdf_data q, gconstpointer data, gsize length)
+{
+  g_autoptr (GZlibCompressor) zlib = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_ZLIB, -1);
+  g_autoptr (GOutputStream) memory = g_memory_output_stream_new_resizable ();
+  g_autoptr (GOutputStream) stream = g_converter_output_stream_new (memory, G_CONVERTER (zlib));
+
+  g_output_stream_write_all (stream, data, length, NULL, NULL, NULL);
+  g_output_stream_close (stream, NULL, NULL);
+  return sb_pdf_new_stream (q, g_memory_output_stream_get_data (G_MEMORY_OUTPUT_STREAM (memory)),
+                            g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (memory)),
+                            "/FlateDecode");
 }
 
 static GBytes *

@@ -58,6 +58,7 @@ qpdf_oh sb_pdf_copy (qpdf_data q, qpdf_data from, qpdf_oh object);
 void sb_pdf_set_data (qpdf_data q, qpdf_oh stream, gconstpointer data, gsize length,
                       const char *filter);
 qpdf_oh sb_pdf_new_stream (qpdf_data q, gconstpointer data, gsize length, const char *filter);
+qpdf_oh sb_pdf_new_deflated (qpdf_data q, gconstpointer data, gsize length);
 
 /* These return NULL for data that cannot be decoded. */
 GBytes *sb_pdf_get_data (qpdf_data q, qpdf_oh stream, enum qpdf_stream_decode_level_e level);

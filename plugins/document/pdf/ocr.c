@@ -8,8 +8,6 @@
 
 #include <glob.h>
 
-#define IMAGE_PATH "/tmp/ocr.pgm"
-
 /* Of 100. Upright print gets about 90, and print on its side about 40. */
 #define GOOD_CONFIDENCE 65
 #define CLEAN_CONFIDENCE 82
@@ -91,9 +89,9 @@ is_vertical (const char *language)
 static char *
 run_tesseract (const SbScan *scan, const char *language, const char *mode, GError **error)
 {
-
+  g_autofree char *path = g_strdup_printf ("/tmp/ocr-%p.pgm", (void *) g_thread_self ());
   const char *argv[] = {
-    find_program (),         IMAGE_PATH, "stdout", "-l", language, "--psm", mode, "-c",
+    find_program (),         path, "stdout", "-l", language, "--psm", mode, "-c",
     "tessedit_create_tsv=1", NULL,
   };
   const char *envp[] = { "OMP_THREAD_LIMIT=1", NULL };
@@ -105,18 +103,17 @@ run_tesseract (const SbScan *scan, const char *language, const char *mode, GErro
 
   g_byte_array_append (image, (guint8 *) header, strlen (header));
   g_byte_array_append (image, scan->pixels, scan->width * scan->height);
-  if (g_file_set_contents_full (IMAGE_PATH, (char *) image->data, image->len,
-                                G_FILE_SET_CONTENTS_NONE, 0600, &problem) &&
+  if (g_file_set_contents_full (path, (char *) image->data, image->len, G_FILE_SET_CONTENTS_NONE,
+                                0600, &problem) &&
       g_spawn_sync (NULL, (char **) argv, (char **) envp, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
                     &table, NULL, &status, &problem))
     g_spawn_check_wait_status (status, &problem);
-  g_unlink (IMAGE_PATH);
+  g_unlink (path);
 
   if (problem == NULL)
     return g_utf8_make_valid (table, -1);
 
-  sb_fail (error, SB_ERROR_INTERNAL, "OCR failed: %s. With ocr: false, it is left out.",
-           problem->message);
+  sb_fail (error, SB_ERROR_INTERNAL, "OCR failed: %s.", problem->message);
   return NULL;
 }
 
@@ -188,18 +185,51 @@ reconsider (SbScan *scan, GArray *tokens, SbPrint *print, GError **error)
   return second != NULL;
 }
 
-static SbPrint *
-read_turned (GdkPixbuf *flat, int angle, const char *language, double *confidence, GError **error)
+void
+sb_reading_free (SbReading *reading)
+{
+  sb_print_free (reading->print);
+  g_free (reading);
+}
+
+/* From the pixels of @flat, once it is turned against the clock by @angle, to its own. */
+static cairo_matrix_t
+turn_back (GdkPixbuf *flat, int angle)
+{
+  double width = gdk_pixbuf_get_width (flat), height = gdk_pixbuf_get_height (flat);
+  const cairo_matrix_t ways[] = {
+    { 1, 0, 0, 1, 0, 0 },
+    { 0, 1, -1, 0, width, 0 },
+    { -1, 0, 0, -1, width, height },
+    { 0, -1, 1, 0, 0, height },
+  };
+
+  return ways[angle / 90];
+}
+
+static SbScan *
+prepare (GdkPixbuf *flat, int angle, cairo_matrix_t *to_picture)
 {
   g_autoptr (GdkPixbuf) turned =
       angle == 0 ? g_object_ref (flat) : gdk_pixbuf_rotate_simple (flat, angle);
-  g_autoptr (SbScan) scan = sb_scan_new (turned);
-  g_autoptr (SbPrint) print = sb_print_new ();
-  g_autoptr (GArray) tokens = NULL;
-  gboolean has_japanese = strstr (language, "jpn") != NULL;
+  SbScan *scan = sb_scan_new (turned);
+  cairo_matrix_t tilt = sb_scan_straighten (scan), turn = turn_back (flat, angle);
 
-  sb_scan_straighten (scan);
-  if ((tokens = recognize_page (scan, language, angle != 0, print, error)) == NULL)
+  cairo_matrix_multiply (to_picture, &tilt, &turn);
+  return scan;
+}
+
+static SbReading *
+read_turned (GdkPixbuf *flat, int angle, const char *language, double *confidence, GError **error)
+{
+  cairo_matrix_t to_scan, to_picture;
+  g_autoptr (SbScan) scan = prepare (flat, angle, &to_picture);
+  g_autoptr (SbPrint) print = sb_print_new ();
+  g_autoptr (GArray) tokens = recognize_page (scan, language, angle != 0, print, error);
+  gboolean has_japanese = strstr (language, "jpn") != NULL;
+  SbReading *reading;
+
+  if (tokens == NULL)
     return NULL;
 
   *confidence = sb_tokens_measure_confidence (tokens);
@@ -208,35 +238,33 @@ read_turned (GdkPixbuf *flat, int angle, const char *language, double *confidenc
       !reconsider (scan, tokens, print, error))
     return NULL;
 
-  sb_tokens_add_words (tokens, has_japanese, is_vertical (language), print);
-  return g_steal_pointer (&print);
+  to_scan = sb_tokens_add_words (tokens, has_japanese, is_vertical (language), print);
+  reading = g_new (SbReading, 1);
+  *reading = (SbReading){ g_steal_pointer (&print), .is_doubtful = *confidence < GOOD_CONFIDENCE };
+  cairo_matrix_multiply (&reading->to_picture, &to_scan, &to_picture);
+  return reading;
 }
 
 /* A page may have gone into the scanner any way round. */
-SbPrint *
-sb_ocr_read (GdkPixbuf *flat, const char *language, gboolean *is_doubtful, GError **error)
+SbReading *
+sb_ocr_read (GdkPixbuf *flat, const char *language, GError **error)
 {
-  g_autoptr (SbPrint) best = NULL;
-  double confidence = 0;
+  g_autoptr (SbReading) upright = NULL;
 
-  for (int angle = 0; angle < 360 && confidence < GOOD_CONFIDENCE; angle += 90)
+  for (int angle = 0; angle < 360; angle += 90)
     {
-      g_autoptr (SbPrint) print = read_turned (flat, angle, language, &confidence, error);
+      double confidence;
+      g_autoptr (SbReading) reading = read_turned (flat, angle, language, &confidence, error);
 
-      if (print == NULL)
-        return NULL;
-
-      if (angle == 0 || confidence >= GOOD_CONFIDENCE)
-        {
-          g_clear_pointer (&best, sb_print_free);
-          best = g_steal_pointer (&print);
-        }
+      if (reading == NULL || !reading->is_doubtful)
+        return g_steal_pointer (&reading);
+      if (angle == 0)
+        upright = g_steal_pointer (&reading);
 
       /* Without a trace of text both ways, the other two are not worth their time. */
-      if (angle == 90 && best->words->len == 0 && confidence == 0)
+      if (angle == 90 && upright->print->words->len == 0 && confidence == 0)
         break;
     }
 
-  *is_doubtful = confidence < GOOD_CONFIDENCE;
-  return g_steal_pointer (&best);
+  return g_steal_pointer (&upright);
 }

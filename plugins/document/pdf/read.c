@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The text of PDFs and images: which pages need OCR, and what to say of those that stay unread. */
+/* The text of PDFs and images, with OCR where it is needed, and what to say of unread pages. */
 
 #include "document/layout/arrange.h"
 #include "document/layout/hyphens.h"
@@ -11,22 +11,10 @@
 #include "document/pdf/pdf.h"
 #include "document/pdf/picture.h"
 #include "document/pdf/render.h"
+#include "document/pdf/scanned.h"
 #include "document/selection.h"
 
 #include <math.h>
-
-#define OCR_DPI 300
-#define OCR_MAX_SIDE 5000
-#define GLANCE_SIDE 600
-#define MAX_LISTED 20
-
-/* A scan may have a stamp as its text layer, and a small one a page number. */
-#define STAMP_COVER 0.5
-#define NUMBER_CHARS 30
-#define NUMBER_COVER 0.1
-
-/* The least difference, of 255, between ink and paper. */
-#define INK_CONTRAST 12
 
 typedef struct
 {
@@ -82,13 +70,15 @@ can_recognize (Reader *reader, guint number)
 static gboolean
 recognize (Reader *reader, SbBlock *page, GdkPixbuf *flat, GError **error)
 {
-  gboolean is_doubtful;
-  g_autoptr (SbPrint) print = sb_ocr_read (flat, reader->language, &is_doubtful, error);
+  g_autoptr (GError) problem = NULL;
+  g_autoptr (SbReading) reading = sb_ocr_read (flat, reader->language, &problem);
+  SbPrint *print;
 
-  if (print == NULL)
-    return FALSE;
+  if (reading == NULL)
+    return sb_fail (error, problem->code, "%s With ocr: false, it is left out.", problem->message);
 
-  if (is_doubtful)
+  print = reading->print;
+  if (reading->is_doubtful)
     g_array_append_val (print->words->len == 0 ? reader->empty : reader->doubtful, page->number);
   page->is_ocr = TRUE;
   sb_arrange_page (reader->document, page, print);
@@ -96,21 +86,6 @@ recognize (Reader *reader, SbBlock *page, GdkPixbuf *flat, GError **error)
     reader->has_marks |= (g_array_index (print->words, SbWord, i).style & SB_STYLE_DOUBTFUL) != 0;
 
   return TRUE;
-}
-
-static void
-note_pages (Reader *reader, GArray *numbers, const char *before, const char *after)
-{
-  if (numbers->len == 0)
-    return;
-
-  g_string_append_printf (reader->notes, "%s page%s ", before, numbers->len > 1 ? "s" : "");
-  for (guint i = 0; i < MIN (numbers->len, MAX_LISTED); i++)
-    g_string_append_printf (reader->notes, "%s%u", i > 0 ? ", " : "",
-                            g_array_index (numbers, guint, i));
-  if (numbers->len > MAX_LISTED)
-    g_string_append_printf (reader->notes, " and %u more", numbers->len - MAX_LISTED);
-  g_string_append_printf (reader->notes, " of %s. %s ", reader->source->path, after);
 }
 
 /* A picture on the cover should not keep a whole book from being read. */
@@ -124,13 +99,15 @@ finish (Reader *reader, SbDocument *document, GError **error)
       return FALSE;
     }
 
-  note_pages (reader, reader->empty, "OCR recognised no text on", "It may be only a picture.");
-  note_pages (reader, reader->doubtful, "OCR may have misread much of",
-              "Give its language, or use a sharper scan.");
-  note_pages (reader, reader->unread, "A scan or picture was left unread on",
-              reader->unavailable != NULL ? reader->unavailable->message
-                                          : "Leave out ocr: false to read it.");
   sb_report_remark (document->report, "%s", reader->notes->str);
+  sb_remark_pages (document->report, reader->source, reader->empty, "OCR recognised no text on",
+                   "It may be only a picture.");
+  sb_remark_pages (document->report, reader->source, reader->doubtful,
+                   "OCR may have misread much of", "Give its language, or use a sharper scan.");
+  sb_remark_pages (document->report, reader->source, reader->unread,
+                   "A scan or picture was left unread on",
+                   reader->unavailable != NULL ? reader->unavailable->message
+                                               : "Leave out ocr: false to read it.");
   if (reader->has_marks)
     sb_report_remark (document->report, "%s follows each word that OCR is unsure of.",
                       SB_DOUBT_MARK);
@@ -138,62 +115,6 @@ finish (Reader *reader, SbDocument *document, GError **error)
   if (document->purpose >= SB_FOR_TABLES)
     sb_hyphens_resolve (document);
   return TRUE;
-}
-
-/* The share of the page that images cover. */
-static double
-measure_cover (PopplerPage *page)
-{
-  GList *images = poppler_page_get_image_mapping (page);
-  double width, height, area = 0;
-
-  for (GList *link = images; link != NULL; link = link->next)
-    {
-      const PopplerRectangle *box = &((PopplerImageMapping *) link->data)->area;
-
-      area += fabs ((box->x2 - box->x1) * (box->y2 - box->y1));
-    }
-
-  poppler_page_free_image_mapping (images);
-  poppler_page_get_size (page, &width, &height);
-  return area / (width * height);
-}
-
-static GdkPixbuf *
-render_within (PopplerPage *page, int max_side, GError **error)
-{
-  double width, height;
-
-  poppler_page_get_size (page, &width, &height);
-  return sb_viewer_render (page, MIN (OCR_DPI, max_side * 72 / MAX (width, height)), error);
-}
-
-/* Letters may be drawn as outlines, so a page without text or images must be looked at. */
-static gboolean
-has_ink (PopplerPage *page)
-{
-  g_autoptr (GdkPixbuf) glance = render_within (page, GLANCE_SIDE, NULL);
-  g_autoptr (GByteArray) grey = g_byte_array_new ();
-
-  if (glance == NULL)
-    return TRUE;
-
-  sb_picture_pack (glance, TRUE, grey);
-  for (guint i = 0; i < grey->len; i++)
-    if (ABS (grey->data[i] - grey->data[0]) >= INK_CONTRAST)
-      return TRUE;
-
-  return FALSE;
-}
-
-static gboolean
-looks_scanned (PopplerPage *page, const SbPrint *layer)
-{
-  guint count = layer->n_characters;
-
-  return sb_layer_is_garbled (layer) ||
-         measure_cover (page) >= (count < NUMBER_CHARS ? NUMBER_COVER : STAMP_COVER) ||
-         (count == 0 && has_ink (page));
 }
 
 /* The layer is exact where OCR is not, so what OCR missed of it is kept. */
@@ -227,7 +148,7 @@ read_sparse_page (Reader *reader, PopplerDocument *viewer, SbBlock *block, SbPri
   if (page == NULL)
     return FALSE;
 
-  needs_ocr = layer == NULL || looks_scanned (page, layer);
+  needs_ocr = layer == NULL || sb_layer_is_garbled (layer) || sb_page_looks_scanned (page, layer);
   reader->has_layer |= !needs_ocr && layer->words->len > 0;
   if (!needs_ocr || !can_recognize (reader, block->number))
     {
@@ -236,7 +157,7 @@ read_sparse_page (Reader *reader, PopplerDocument *viewer, SbBlock *block, SbPri
       return TRUE;
     }
 
-  if ((picture = render_within (page, OCR_MAX_SIDE, error)) == NULL ||
+  if ((picture = sb_viewer_render (page, sb_page_choose_dpi (page, 1), error)) == NULL ||
       !recognize (reader, block, picture, error))
     return FALSE;
 
@@ -313,7 +234,7 @@ static gboolean
 read_picture (Reader *reader, SbBlock *page, GError **error)
 {
   g_autoptr (GdkPixbuf) picture =
-      sb_picture_load (reader->source, page->number, OCR_MAX_SIDE, error);
+      sb_picture_load (reader->source, page->number, SB_OCR_MAX_SIDE, error);
   g_autoptr (GdkPixbuf) flat = picture != NULL ? sb_picture_flatten (picture) : NULL;
   g_autoptr (GdkPixbuf) square = NULL;
   double stretch;

@@ -1,0 +1,187 @@
+// ocrPdf: invisible words over the pictures of a scan.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { pagesOf, stream, text } from "./pdf-fixtures.js";
+import { at, callAll, place, read, refuse, sh, succeed } from "./support.js";
+
+const JAPANESE = "請求書を4月15日に送付いたします";
+
+// At 300 dpi, each picture is 240 by 72 points. "Total" is the only red ink. Digits stand a little
+// apart from Japanese, as a word processor sets them.
+sh(`draw() { convert -size 1000x300 xc:white -font "$(fc-match -f '%{file}' :lang=ja)" \
+      -pointsize 44 -depth 8 "$@"; }
+  draw -annotate +40+80 'Please pay this invoice within thirty days' -annotate +780+180 12,800 \
+    -fill '#a00000' -annotate +440+180 Total english.png
+  draw -annotate +20+80 '${JAPANESE.replace(/\d+/g, "  $&  ")}' -annotate +40+180 'Total amount' japanese.png
+  convert english.png -distort SRT 2 tilted.png
+  for name in english japanese tilted; do convert $name.png rgb:$name.raw; done`);
+
+const picture = (name) =>
+  stream(
+    read(`${name}.raw`, "latin1"),
+    "/Subtype /Image /Width 1000 /Height 300 /ColorSpace /DeviceRGB /BitsPerComponent 8",
+  );
+
+/** A PDF whose pages can draw /Scan. */
+const scanOf = (name, pages, { objects, ...rest } = {}) =>
+  pagesOf(pages, {
+    resources: "/XObject << /Scan @scan >>",
+    objects: { scan: picture(name), ...objects },
+    ...rest,
+  });
+
+const scanned = (matrix, box, keys = "", more = "") => ({
+  content: `q ${matrix} cm /Scan Do Q ${more}`,
+  keys: `/MediaBox [${box}] ${keys}`,
+});
+const UPRIGHT = ["240 0 0 72 0 0", "0 0 240 72"];
+
+const ocr = (input, output, options) => [
+  "ocrPdf",
+  { input, output: at(output), language: "eng", ...options },
+];
+const outcome = ({ read, skipped, empty }) => ({ read, skipped, empty });
+const render = (name) => sh(`pdftoppm -r 100 ${name} | cksum`);
+const textOfPage = (name, page) => sh(`pdftotext -layout -f ${page} -l ${page} ${name} -`);
+
+/** How far, in points, the box of the word "Total" is from the red ink. */
+function measureOffset(name, page, unit = 1) {
+  const pick = `-cropbox -r ${288 * unit} -f ${page} -l ${page} ${name}`;
+  const numbers = (line) => line.match(/[\d.]+/g).map(Number);
+  const [width, height, x, y] = numbers(
+    sh(`pdftoppm ${pick} | convert - -fuzz 20% -fill white +opaque '#a00000' -format %@ info:`),
+  );
+  const box = numbers(sh(`pdftotext -bbox ${pick} - | grep '>Total<'`));
+  return Math.max(...[x, y, x + width, y + height].map((n, i) => Math.abs(n - box[i]) / 4));
+}
+
+test("words lie over their pictures, however the page and the scan are turned", async () => {
+  const pages = [
+    scanned(...UPRIGHT),
+    scanned("0 240 -72 0 72 0", "0 0 72 240", "/Rotate 90"),
+    scanned("-240 0 0 -72 340 272", "100 200 340 272", "/Rotate 180"),
+    scanned("0 -240 72 0 30 290", "-9 -9 200 400", "/Rotate -90 /CropBox [20 40 110 300]"),
+    scanned("0 240 -72 0 72 0", "0 0 72 240"),
+    scanned("0 -240 72 0 0 240", "0 0 72 240"),
+    scanned(...UPRIGHT, "/Rotate 180"),
+    scanned("24 0 0 7.2 0 0", "0 0 24 7.2", "/UserUnit 10"),
+    scanned(...UPRIGHT, "", "3 0 0 3 50 50 cm q 0 0 1 1 re W n q"),
+  ];
+  const numbers = pages.map((_, i) => i + 1);
+  const [data, { pages: texts }] = await succeed(
+    ocr(place("turned.pdf", scanOf("english", pages)), "turned-ocr.pdf"),
+    ["extractText", { input: at("turned-ocr.pdf"), ocr: false }],
+  );
+
+  assert.deepEqual(outcome(data), { read: numbers, skipped: [], empty: [] });
+  for (const page of numbers) {
+    assert.ok(measureOffset("turned-ocr.pdf", page, page === 8 ? 10 : 1) < 3, `page ${page}`);
+    assert.match(textOfPage("turned-ocr.pdf", page), /Please pay this invoice within thirty days/);
+    assert.match(texts[page - 1].text, /^Please pay this invoice .* days\n+Total\t12,800$/);
+  }
+
+  sh("qpdf --check turned-ocr.pdf");
+  assert.equal(render("turned-ocr.pdf"), render("turned.pdf"));
+  assert.ok(read("turned-ocr.pdf").includes(read("english.raw")));
+});
+
+test("a tilted scan keeps its lines whole", async () => {
+  await succeed(ocr(place("tilted.pdf", scanOf("tilted", [scanned(...UPRIGHT)])), "level.pdf"));
+  assert.match(textOfPage("level.pdf", 1), /Please pay this .* thirty days\n+ *Total +12,800/);
+  assert.ok(measureOffset("level.pdf", 1) < 3);
+});
+
+test("Japanese is found, without stray spaces", async () => {
+  const input = place("japanese.pdf", scanOf("japanese", [scanned(...UPRIGHT)]));
+  const output = at("found/japanese.pdf");
+  const [, off, usual, found] = await succeed(
+    ["ocrPdf", { input, output }],
+    ["extractText", { input: output, ocr: false }],
+    ["extractText", { input: output }],
+    ["search", { query: "4月15日に送付 amount", path: at("found") }],
+  );
+
+  const expected = new RegExp(`^${JAPANESE}\\n+Total amount`);
+  assert.match(sh("pdftotext found/japanese.pdf -"), expected);
+  assert.match(off.text, expected);
+  assert.deepEqual(usual.pages, [{ page: 1, text: off.text, ocr: false }]);
+  assert.equal(found.total, 1);
+});
+
+test("pages with text are left alone, but a stamp does not count", async () => {
+  const prose = [1, 2, 3, 4, 5].map((row) => text(2, row * 9, "Typed over it. ".repeat(4), 6));
+  const pages = [
+    scanned(...UPRIGHT, "", text(10, 8, "Received 17", 10)),
+    text(72, 700, "Typed"),
+    "",
+    scanned(...UPRIGHT, "", prose.join("")),
+    scanned(...UPRIGHT),
+  ];
+  const input = place("mixed.pdf", scanOf("english", pages));
+  const [picked, rest, again] = await callAll([
+    ocr(input, "picked.pdf", { pages: "1-4,1" }),
+    ocr(at("picked.pdf"), "rest.pdf"),
+    ocr(at("rest.pdf"), "again.pdf", { language: "xyz" }),
+  ]);
+
+  assert.deepEqual(outcome(picked.data), { read: [1], skipped: [2, 4], empty: [3] });
+  assert.match(picked.message, /text already on pages 2, 4 of/);
+  assert.match(textOfPage("picked.pdf", 1), /Total +12,800\s+Received 17\s*$/);
+  assert.equal(textOfPage("picked.pdf", 5).trim(), "");
+  assert.deepEqual(outcome(rest.data), { read: [5], skipped: [1, 2, 4], empty: [3] });
+  assert.deepEqual(again.data.read, []);
+  assert.deepEqual(read("again.pdf"), read("rest.pdf"));
+
+  await refuse(
+    [...ocr(input, "no.pdf", { language: "xyz" }), /apt install tesseract-ocr-xyz/],
+    [...ocr(input, "no.pdf", { pages: 6 }), /no page 6/],
+    [...ocr(at("english.png"), "no.pdf"), /not a PDF\. document\.convert/],
+  );
+});
+
+test("bookmarks, links, fields, metadata and the password stay", async () => {
+  const pdf = scanOf("english", [scanned(...UPRIGHT, "/Annots [@link @name]"), text(9, 9, "End")], {
+    catalog: "/Outlines @outlines /AcroForm << /Fields [@name @signature] >> /Metadata @xmp",
+    trailer: "/Info << /Title (Bill) >>",
+    objects: {
+      link: "<< /Subtype /Link /Rect [0 0 9 9] /Border [0 0 0] /Dest [@p2 /Fit] >>",
+      name: `<< /Subtype /Widget /F 4 /Rect [10 4 90 24] /T (name) /FT /Tx /V (Tanaka)
+        /AP << /N @look >> >>`,
+      look: stream(
+        text(2, 4, "Tanaka"),
+        "/Subtype /Form /BBox [0 0 80 20] /Resources << /Font << /F 3 0 R >> >>",
+      ),
+      signature: "<< /T (sign) /FT /Sig /V << /ByteRange [0 1 2 3] >> >>",
+      outlines: "<< /First @mark /Last @mark /Count 1 >>",
+      mark: "<< /Title (The end) /Parent @outlines /Dest [@p2 /Fit] >>",
+      xmp: stream("<x:xmpmeta/>", "/Type /Metadata /Subtype /XML"),
+    },
+  });
+  place("open.pdf", pdf);
+  sh("qpdf --encrypt user owner 256 -- open.pdf locked.pdf");
+  await refuse([...ocr(at("locked.pdf"), "kept.pdf"), /Give it as password/]);
+
+  const password = "user";
+  const [changed, untouched] = await succeed(
+    ocr(at("locked.pdf"), "kept.pdf", { password }),
+    ocr(at("locked.pdf"), "same.pdf", { password, pages: 2 }),
+    [
+      "fillForm",
+      { input: at("kept.pdf"), output: at("ito.pdf"), password, fields: { name: "Ito" } },
+    ],
+  );
+  assert.match(changed.omitted[0].what, /digital signature/);
+  assert.deepEqual(untouched.omitted, []);
+
+  sh("qpdf --requires-password kept.pdf; qpdf --password=owner --decrypt kept.pdf plain.pdf");
+  const { outlines, acroform } = JSON.parse(sh("qpdf --json plain.pdf"));
+  assert.deepEqual([outlines[0].title, outlines[0].destpageposfrom1], ["The end", 2]);
+  assert.equal(acroform.fields[0].value, "u:Tanaka");
+  assert.match(sh("pdfinfo plain.pdf; pdfinfo -meta plain.pdf"), /Title: +Bill.*<x:xmpmeta/s);
+  assert.match(read("plain.pdf", "latin1"), /\/Subtype \/Link/);
+  assert.equal(render("plain.pdf"), render("open.pdf"));
+
+  // A field's old value must not live on among the invisible words.
+  assert.match(sh("pdftotext -layout -upw user ito.pdf -"), /^Please.*12,800\s+Ito\s+End/s);
+});
