@@ -23,6 +23,7 @@ static const SbMethod methods[] = {
   { "readForm", sb_method_read_form },
   { "fillForm", sb_method_fill_form },
   { "renderPdf", sb_method_render_pdf },
+  { "ocrPdf", sb_method_ocr_pdf },
   { "search", sb_method_search },
   { NULL },
 };
