@@ -51,7 +51,7 @@ list_sections (SbJson plugins)
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
   SbJson plugin;
 
-  g_strv_builder_add_many (names, "main", "files", "node", "settings", "tools", NULL);
+  g_strv_builder_add_many (names, "main", "files", "node", "office", "settings", "tools", NULL);
   for (SbJsonIter iter = sb_json_iter (plugins); sb_json_next (&iter, NULL, &plugin);)
     {
       g_autofree char *id = sb_json_get_string (plugin, "id");

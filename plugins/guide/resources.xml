@@ -5,6 +5,7 @@
     <file>sections/files.md</file>
     <file>sections/main.md</file>
     <file>sections/node.md</file>
+    <file>sections/office.md</file>
     <file>sections/settings.md</file>
     <file>sections/tools.md</file>
   </gresource>
