@@ -141,6 +141,7 @@ test("every example in the guide runs", async (t) => {
   assert.deepEqual(sections, [
     "files",
     "node",
+    "office",
     "settings",
     "tools",
     "accounts",
@@ -156,8 +157,10 @@ test("every example in the guide runs", async (t) => {
     "video",
   ]);
 
+  // The guide's own tests run the recipes of "office", with their packages.
+  const others = sections.filter((section) => section !== "office");
   const results = [];
-  for (const guide of [main, ...(await Promise.all(sections.map(read)))]) {
+  for (const guide of [main, ...(await Promise.all(others.map(read)))]) {
     for (const example of examplesIn(guide)) {
       const args = { url: `https://${host}/`, value: [1], file: "aGk=" };
       const content = example.replaceAll("example.com", host);
@@ -195,7 +198,7 @@ test("every example in the guide runs", async (t) => {
     { reminded: true },
     { seconds: 2, size: "320×180" },
   ]);
-  assert.match(await read("teleport"), /^not_found: .*node, settings/);
+  assert.match(await read("teleport"), /^not_found: .*node, office, settings/);
 });
 
 test("the guide's list of globals is true", async (t) => {
