@@ -51,6 +51,7 @@ typedef struct
   guint number;
   GArray *glyphs; /* the page's own text */
   double dpi;
+  gsize n_pixels;
   GdkPixbuf *picture;
   GThread *thread;
   SbReading *reading;
@@ -136,12 +137,6 @@ add_reading (Work *work, const Task *task)
   return reading->is_doubtful ? READ | DOUBTFUL : READ;
 }
 
-static gsize
-count_pixels (const Task *task)
-{
-  return (gsize) gdk_pixbuf_get_width (task->picture) * gdk_pixbuf_get_height (task->picture);
-}
-
 /* Waits for whichever task ends first. */
 static gboolean
 collect (Work *work, GError **error)
@@ -149,7 +144,7 @@ collect (Work *work, GError **error)
   g_autoptr (Task) task = g_async_queue_pop (work->finished);
 
   work->n_running--;
-  work->n_pixels -= count_pixels (task);
+  work->n_pixels -= task->n_pixels;
   if (task->reading == NULL)
     return sb_fail (error, task->error->code, "%s To leave out page %u, give pages.",
                     task->error->message, task->number);
@@ -198,6 +193,15 @@ hide_typing (PopplerPage *page)
   poppler_page_free_annot_mapping (annotations);
 }
 
+static gsize
+count_pixels (PopplerPage *page, double dpi)
+{
+  double width, height;
+
+  poppler_page_get_size (page, &width, &height);
+  return (gsize) (width * height * pow (dpi / 72, 2));
+}
+
 static gboolean
 start_task (Work *work, PopplerPage *page, guint number, GError **error)
 {
@@ -206,13 +210,14 @@ start_task (Work *work, PopplerPage *page, guint number, GError **error)
   g_autoptr (Task) task = g_new (Task, 1);
 
   *task = (Task){ work, number, sb_text_layer_read (page, FALSE), sb_page_choose_dpi (page, unit) };
-  if ((task->picture = sb_viewer_render (page, task->dpi, error)) == NULL ||
-      !make_room (work, count_pixels (task), error) ||
+  task->n_pixels = count_pixels (page, task->dpi);
+  if (!make_room (work, task->n_pixels, error) ||
+      (task->picture = sb_viewer_render (page, task->dpi, error)) == NULL ||
       (task->thread = g_thread_try_new ("ocr", run_task, task, error)) == NULL)
     return FALSE;
 
   work->n_running++;
-  work->n_pixels += count_pixels (g_steal_pointer (&task));
+  work->n_pixels += g_steal_pointer (&task)->n_pixels;
   return TRUE;
 }
 

@@ -117,27 +117,47 @@ test("pages with text are left alone, but a stamp does not count", async () => {
     "",
     scanned(...UPRIGHT, "", prose.join("")),
     scanned(...UPRIGHT),
+    { content: "20 20 30 30 re f", keys: "/MediaBox [0 0 72 72]" },
   ];
   const input = place("mixed.pdf", scanOf("english", pages));
   const [picked, rest, again] = await callAll([
     ocr(input, "picked.pdf", { pages: "1-4,1" }),
     ocr(at("picked.pdf"), "rest.pdf"),
-    ocr(at("rest.pdf"), "again.pdf", { language: "xyz" }),
+    ocr(at("rest.pdf"), "again.pdf"),
   ]);
 
   assert.deepEqual(outcome(picked.data), { read: [1], skipped: [2, 4], empty: [3] });
   assert.match(picked.message, /text already on pages 2, 4 of/);
   assert.match(textOfPage("picked.pdf", 1), /Total +12,800\s+Received 17\s*$/);
   assert.equal(textOfPage("picked.pdf", 5).trim(), "");
-  assert.deepEqual(outcome(rest.data), { read: [5], skipped: [1, 2, 4], empty: [3] });
+  assert.deepEqual(outcome(rest.data), { read: [5], skipped: [1, 2, 4], empty: [3, 6] });
   assert.deepEqual(again.data.read, []);
   assert.deepEqual(read("again.pdf"), read("rest.pdf"));
 
   await refuse(
     [...ocr(input, "no.pdf", { language: "xyz" }), /apt install tesseract-ocr-xyz/],
-    [...ocr(input, "no.pdf", { pages: 6 }), /no page 6/],
+    [...ocr(input, "no.pdf", { pages: 7 }), /no page 7/],
     [...ocr(at("english.png"), "no.pdf"), /not a PDF\. document\.convert/],
   );
+});
+
+test("a watermark across a scan hides none of its words", async () => {
+  const input = place("bare.pdf", scanOf("english", [scanned(...UPRIGHT)]));
+  await succeed(
+    ["watermarkPdf", { input, output: at("marked.pdf"), text: "COPY", opacity: 0.1 }],
+    ocr(at("marked.pdf"), "marked-ocr.pdf"),
+  );
+  assert.match(sh("pdftotext -raw marked-ocr.pdf -"), /pay this invoice .*Total 12,800\s+COPY/s);
+});
+
+test("text that has no Unicode is left alone, and said to be", async () => {
+  const font = `<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica
+    /Encoding << /Differences [65 /uniFFFD] >> >>`;
+  const page = { content: text(9, 9, "A".repeat(30)), keys: "/Resources << /Font << /F @f >> >>" };
+  const input = place("garbled.pdf", pagesOf([page], { objects: { f: font } }));
+  const [{ data, message }] = await callAll([ocr(input, "garbled-ocr.pdf")]);
+  assert.deepEqual(data.skipped, [1]);
+  assert.match(message, /search will not find the text on page 1 /);
 });
 
 test("bookmarks, links, fields, metadata and the password stay", async () => {
