@@ -151,10 +151,12 @@ test("a watermark across a scan hides none of its words", async () => {
 });
 
 test("text that has no Unicode is left alone, and said to be", async () => {
-  const font = `<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica
-    /Encoding << /Differences [65 /uniFFFD] >> >>`;
+  const objects = {
+    f: "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /ToUnicode @map >>",
+    map: stream("1 beginbfchar <41> <E000> endbfchar"),
+  };
   const page = { content: text(9, 9, "A".repeat(30)), keys: "/Resources << /Font << /F @f >> >>" };
-  const input = place("garbled.pdf", pagesOf([page], { objects: { f: font } }));
+  const input = place("garbled.pdf", pagesOf([page], { objects }));
   const [{ data, message }] = await callAll([ocr(input, "garbled-ocr.pdf")]);
   assert.deepEqual(data.skipped, [1]);
   assert.match(message, /search will not find the text on page 1 /);
