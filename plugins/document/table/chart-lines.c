@@ -87,8 +87,8 @@ has_figures (const SbLine *line, gboolean takes_dates)
   return FALSE;
 }
 
-static guint
-count_points (const SbLine *line)
+guint
+sb_line_count_points (const SbLine *line)
 {
   return (line->area.bottom - line->area.top + 1) * (line->area.right - line->area.left + 1);
 }
@@ -215,11 +215,12 @@ check_lines (const SbChart *self, GError **error)
                     "A scatter chart needs numbers or dates as its categories, for the x axis.");
 
   for (guint i = 0; categories != NULL && i < self->series->len; i++)
-    if (count_points (&g_array_index (self->series, SbLine, i)) != count_points (categories))
+    if (sb_line_count_points (&g_array_index (self->series, SbLine, i)) !=
+        sb_line_count_points (categories))
       return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                       "It has %u categories and %u values. Give ranges of the same length.",
-                      count_points (categories),
-                      count_points (&g_array_index (self->series, SbLine, i)));
+                      sb_line_count_points (categories),
+                      sb_line_count_points (&g_array_index (self->series, SbLine, i)));
 
   return TRUE;
 }

@@ -39,5 +39,7 @@ gboolean sb_chart_find_lines (SbChart *self, GError **error);
 /* Steps @index to the next cell of @line. */
 const SbCell *sb_line_find_cell (const SbLine *line, guint *index);
 
+guint sb_line_count_points (const SbLine *line);
+
 /* Gives the cell that names a series, or a line with no sheet. */
 SbLine sb_line_find_label (const SbLine *line);

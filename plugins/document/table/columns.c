@@ -42,6 +42,7 @@ fail_column (const SbSheet *sheet, const char *key, GError **error)
 {
   g_autoptr (GString) known = g_string_new (NULL), text = g_string_new (NULL);
   g_autofree char *shown = sb_excerpt (key);
+  g_autofree char *last = sb_cell_name (&(SbCell){ .column = MAX (sheet->width, 1) - 1 });
   SbRow header = sb_sheet_get_header (sheet);
 
   for (guint i = 0; i < MIN (header.count, MAX_LISTED_HEADERS); i++)
@@ -50,10 +51,12 @@ fail_column (const SbSheet *sheet, const char *key, GError **error)
       sb_json_add_string (known, NULL, text->str);
     }
 
-  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                  "The sheet \"%s\" has no column \"%s\". Give a letter, such as \"B\", or one of "
-                  "its headers: %s.",
-                  sheet->name, shown, known->len > 0 ? known->str : "it has none");
+  return sb_fail (
+      error, SB_ERROR_INVALID_ARGUMENTS,
+      "The sheet \"%s\" has no column \"%s\". Give a letter up to %.*s, where its cells end, or one of "
+      "its headers: %s.",
+      sheet->name, shown, (int) strlen (last) - 1, last,
+      known->len > 0 ? known->str : "it has none");
 }
 
 static guint

@@ -338,6 +338,12 @@ find_text_section (const char *code)
   return index == 3 || find_piece (code, PIECE_TEXT).length > 0 ? code : NULL;
 }
 
+gboolean
+sb_format_code_takes_text (const char *code)
+{
+  return find_text_section (code) != NULL;
+}
+
 char *
 sb_text_format_render (const char *code, const char *text)
 {
@@ -357,6 +363,27 @@ sb_text_format_render (const char *code, const char *text)
   return g_strstrip (g_string_free (out, FALSE));
 }
 
+/* In 0.0 m, Excel takes the unit for a month, and the whole for a mistake. */
+static gboolean
+mixes_digits_and_dates (const char *code)
+{
+  static GRegex *others;
+  g_autofree char *bare = NULL;
+  g_auto (GStrv) sections = NULL;
+
+  if (g_once_init_enter (&others))
+    g_once_init_leave (&others,
+                       g_regex_new ("\"[^\"]*\"|[\\\\_*].|\\[[^]]*]|General|E[-+]|(?<=[]s])\\.0+",
+                                    G_REGEX_CASELESS, 0, NULL));
+  bare = g_regex_replace_literal (others, code, -1, 0, "", 0, NULL);
+  sections = g_strsplit (bare, ";", -1);
+  for (char **section = sections; *section != NULL; section++)
+    if (strpbrk (*section, "0#?") != NULL && strpbrk (*section, G_CSET_A_2_Z G_CSET_a_2_z) != NULL)
+      return TRUE;
+
+  return FALSE;
+}
+
 gboolean
 sb_format_code_is_valid (const char *code)
 {
@@ -368,5 +395,5 @@ sb_format_code_is_valid (const char *code)
 
   if (g_once_init_enter (&regex))
     g_once_init_leave (&regex, g_regex_new (pattern, G_REGEX_CASELESS, 0, NULL));
-  return *code != '\0' && g_regex_match (regex, code, 0, NULL);
+  return *code != '\0' && g_regex_match (regex, code, 0, NULL) && !mixes_digits_and_dates (code);
 }

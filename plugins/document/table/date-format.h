@@ -17,3 +17,6 @@ char *sb_text_format_render (const char *code, const char *text);
 /* Whether a spreadsheet takes @code: its quotes and brackets are closed, and each letter outside
  * them has a meaning. */
 gboolean sb_format_code_is_valid (const char *code);
+
+/* Whether @code has a section for text. */
+gboolean sb_format_code_takes_text (const char *code);

@@ -1,6 +1,7 @@
 document_sources += files(
   'archive.c',
   'cells.c',
+  'chart-cache.c',
   'chart-lines.c',
   'columns.c',
   'csv-loss.c',
@@ -16,6 +17,7 @@ document_sources += files(
   'freeze.c',
   'header.c',
   'number-code.c',
+  'looks.c',
   'number-format.c',
   'numbers.c',
   'ods-read.c',

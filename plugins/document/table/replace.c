@@ -16,7 +16,7 @@
 
 /* The comment is the label, the flags and the seal. */
 #define COMMENT_PATTERN                                                                            \
-  "Sunaba sheets=(\\d+) charts=(\\d+) formulas=([01]) formats=([01]) [\\da-f]{64}\\z"
+  "Sunaba sheets=(\\d+) charts=(\\d+) formulas=([01]) formats=([01]) widths=([01]) [\\da-f]{64}\\z"
 #define MAX_COMMENT_BYTES 160
 
 /* A ZIP ends in this record, whose last two bytes are the length of the comment. */
@@ -27,7 +27,7 @@ typedef struct
 {
   guint n_sheets; /* 0 if LibreOffice made it, and nothing is known */
   guint n_charts;
-  gboolean has_formulas, has_formats;
+  gboolean has_formulas, has_formats, has_widths;
   gboolean has_empty_sheet;
 } Content;
 
@@ -46,6 +46,7 @@ get_content (const SbBook *book)
       content.n_charts += sb_json_count (sheet->layout.charts);
       content.has_formulas |= sb_sheet_has_formulas (sheet);
       content.has_formats |= sb_sheet_has_formats (sheet);
+      content.has_widths |= sb_json_count (sheet->layout.widths) > 0;
       content.has_empty_sheet |= sb_sheet_lacks_rows (sheet);
     }
 
@@ -80,8 +81,9 @@ read_comment (const SbSource *source, Content *content)
   if (!g_regex_match_full (regex, data + size - length, (gssize) length, 0, 0, &match, NULL))
     return FALSE;
 
-  *content = (Content){ fetch_number (match, 1), fetch_number (match, 2),
-                        fetch_number (match, 3) != 0, fetch_number (match, 4) != 0 };
+  *content =
+      (Content){ fetch_number (match, 1), fetch_number (match, 2), fetch_number (match, 3) != 0,
+                 fetch_number (match, 4) != 0, fetch_number (match, 5) != 0 };
   label = make_label (content);
   return sb_seal_matches (source->fd, label);
 }
@@ -97,8 +99,8 @@ write_sealed (sunaba_output *output, GBytes *workbook, const Content *content)
 
   if (size >= END_RECORD_BYTES && memcmp (data + size - END_RECORD_BYTES, END_RECORD, 4) == 0)
     {
-      g_string_printf (tail, "%s formulas=%d formats=%d ", label, content->has_formulas,
-                       content->has_formats);
+      g_string_printf (tail, "%s formulas=%d formats=%d widths=%d ", label, content->has_formulas,
+                       content->has_formats, content->has_widths);
       g_string_prepend_len (tail, (const char[]){ (char) (tail->len + SB_SEAL_LENGTH), 0 }, 2);
       size -= 2;
       g_checksum_update (seal, data, (gssize) size);
@@ -111,16 +113,25 @@ write_sealed (sunaba_output *output, GBytes *workbook, const Content *content)
 }
 
 static gboolean
-writes_code (const SbBook *book, const char *code)
+is_code (gpointer place, gpointer text, gpointer code)
+{
+  return g_str_equal (text, code);
+}
+
+static gboolean
+writes_code (const SbBook *book, char *code)
 {
   for (guint i = 0; book != NULL && i < book->sheets->len; i++)
     {
+      const SbSheet *sheet = book->sheets->pdata[i];
       SbJson value;
 
-      for (SbJsonIter iter = sb_json_iter (((SbSheet *) book->sheets->pdata[i])->layout.formats);
+      for (SbJsonIter iter = sb_json_iter (sheet->layout.formats);
            sb_json_next (&iter, NULL, &value);)
         if (sb_json_equals (value, code))
           return TRUE;
+      if (g_hash_table_find (sheet->displays, is_code, code) != NULL)
+        return TRUE;
     }
 
   return FALSE;
@@ -194,6 +205,8 @@ find_losses (const SbSource *source, const SbBook *book, const Content *new, GEr
 
   if (is_ours)
     note_lost_content (survey, &old, new);
+  if ((is_ours ? old.has_widths : survey->has_widths) && !new->has_widths)
+    sb_survey_note (survey, "column widths");
   note_lost_codes (survey, book);
   return list_losses (survey, book);
 }

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: MIT */
 
 /* A plain table may come from any program, so what all of them write unasked does not count:
- * widths, frozen panes, page setup, a bold header, formats for dates, and empty sheets. */
+ * fitted widths, frozen panes, page setup, a bold header, dates in digits, and empty sheets. */
 
 #include "document/table/survey.h"
 
 #include "document/table/formats.h"
+#include "document/table/looks.h"
+#include "document/table/writer.h"
 #include "document/table/xlsx.h"
 
 #define STYLING "styling"
-#define OUR_HEADER_FILL "FFF2F2F2"
 
 /* Each table ends in a NULL name. A NULL feature is one that does not count. */
 typedef struct
@@ -54,6 +55,7 @@ static const Meaning relation_types[] = {
 
 static const Meaning sheet_elements[] = {
   { "autoFilter", "filters" },
+  { "brk", "page breaks" },
   { "conditionalFormatting", "conditional formats" },
   { "conditionalFormattings", "conditional formats" },
   { "dataValidation", "data validation" },
@@ -61,22 +63,9 @@ static const Meaning sheet_elements[] = {
   { "mergeCell", "merged cells" },
   { "scenarios", "scenarios" },
   { "sparklineGroups", "sparklines" },
+  { "tabColor", STYLING },
   { NULL },
 };
-
-typedef enum
-{
-  LOOK_PLAIN,
-  LOOK_HEADER = 1 << 0, /* bold, or with borders */
-  LOOK_OUR_HEADER = 1 << 1,
-  LOOK_STYLED = 1 << 2,
-} Look;
-
-typedef struct
-{
-  Look look;
-  const char *code; /* NULL if it does not count */
-} Style;
 
 typedef struct
 {
@@ -84,9 +73,9 @@ typedef struct
   SbPackage *package;
   SbNodes *nodes;
   SbSurvey *survey;
-  GArray *styles;
-  GStringChunk *texts;
-  gboolean has_cells; /* the sheet that is being read, so far */
+  GArray *looks;        /* of each style */
+  gboolean may_be_ours; /* so that its widths and heights may be those that we fit */
+  gboolean has_cells;   /* the sheet that is being read, so far */
 } Surveyor;
 
 void
@@ -111,132 +100,20 @@ look_up (const Meaning *table, const char *name)
   return table->feature;
 }
 
-static gboolean
-is_coloured (const SbNode *colour)
-{
-  const char *rgb = sb_node_get (colour, "rgb"), *index = sb_node_get (colour, "indexed");
-
-  if (rgb != NULL)
-    return !g_str_has_suffix (rgb, "000000");
-  if (index != NULL)
-    return !g_strv_contains ((const char *const[]){ "0", "8", "64", NULL }, index);
-  return sb_node_get_number (colour, "theme", 1, G_MAXUINT) != 1;
-}
-
-/* Of a <font>, or of a run's <rPr>. */
-static Look
-judge_font (const SbNode *font)
-{
-  gboolean is_underlined =
-      sb_node_child (font, "u") != NULL && !sb_node_has (sb_node_child (font, "u"), "val", "none");
-
-  if (is_underlined || sb_node_is_on (sb_node_child (font, "i")) ||
-      sb_xlsx_get_font_style (font) != 0 || is_coloured (sb_node_child (font, "color")))
-    return LOOK_STYLED;
-  return sb_node_is_on (sb_node_child (font, "b")) ? LOOK_HEADER : LOOK_PLAIN;
-}
-
-static Look
-judge_fill (const SbNode *fill)
-{
-  const SbNode *pattern = sb_node_child (fill, "patternFill");
-
-  if (sb_node_child (fill, "gradientFill") == NULL &&
-      g_str_equal (sb_node_get (pattern, "patternType") ?: "none", "none"))
-    return LOOK_PLAIN;
-  return sb_node_has (sb_node_child (pattern, "fgColor"), "rgb", OUR_HEADER_FILL) ? LOOK_OUR_HEADER
-                                                                                  : LOOK_STYLED;
-}
-
-static Look
-judge_border (const SbNode *border)
-{
-  for (const SbNode *side = border != NULL ? border->first : NULL; side != NULL; side = side->next)
-    if (!g_str_equal (sb_node_get (side, "style") ?: "none", "none"))
-      return LOOK_HEADER;
-
-  return LOOK_PLAIN;
-}
-
-/* The elements in the child of @root that is called @list. */
-static GPtrArray *
-list_elements (const SbNode *root, const char *list)
-{
-  GPtrArray *elements = g_ptr_array_new ();
-
-  for (const SbNode *node = sb_node_first_element (sb_node_child (root, list)); node != NULL;
-       node = node->next)
-    if (node->text == NULL)
-      g_ptr_array_add (elements, (gpointer) node);
-  return elements;
-}
-
-static const SbNode *
-pick (const GPtrArray *elements, const SbNode *style, const char *attribute)
-{
-  guint index = sb_node_get_number (style, attribute, 0, G_MAXUINT);
-
-  return index < elements->len ? elements->pdata[index] : NULL;
-}
-
-/* Returns: (transfer none) (nullable): the code, if it counts. */
-static const char *
-judge_format (Surveyor *self, GHashTable *codes, const SbNode *style)
-{
-  const char *id = sb_node_get (style, "numFmtId") ?: "0";
-  g_autoptr (SbXlsxFormat) format = sb_xlsx_format_new (
-      sb_node_get_number (style, "numFmtId", 0, G_MAXUINT), g_hash_table_lookup (codes, id));
-  const char *code = sb_xlsx_format_get_code (format);
-
-  if (sb_xlsx_format_is_date (format) ||
-      g_regex_match_simple ("\\A(General|@|0(\\.0+)?|\"TRUE\";.*)\\z", code, G_REGEX_CASELESS, 0))
-    return NULL;
-  return g_string_chunk_insert_const (self->texts, code);
-}
-
-static void
-add_styles (Surveyor *self, const SbNode *root)
-{
-  g_autoptr (GPtrArray) fonts = list_elements (root, "fonts"),
-                        fills = list_elements (root, "fills");
-  g_autoptr (GPtrArray) borders = list_elements (root, "borders"),
-                        styles = list_elements (root, "cellXfs");
-  g_autoptr (GHashTable) codes = g_hash_table_new (g_str_hash, g_str_equal);
-  const char *usual_size =
-      sb_node_get_value (pick (fonts, styles->len > 0 ? styles->pdata[0] : NULL, "fontId"), "sz");
-
-  for (const SbNode *node = sb_node_find (sb_node_child (root, "numFmts"), "numFmt"); node != NULL;
-       node = sb_node_twin (node))
-    g_hash_table_insert (codes, (gpointer) (sb_node_get (node, "numFmtId") ?: ""),
-                         (gpointer) sb_node_get (node, "formatCode"));
-
-  for (guint i = 0; i < styles->len; i++)
-    {
-      const SbNode *node = styles->pdata[i], *font = pick (fonts, node, "fontId");
-      Style style = { judge_font (font) | judge_fill (pick (fills, node, "fillId")) |
-                          judge_border (pick (borders, node, "borderId")),
-                      judge_format (self, codes, node) };
-
-      /* openpyxl's bold font has no size. */
-      if (g_strcmp0 (sb_node_get_value (font, "sz") ?: usual_size, usual_size) != 0)
-        style.look |= LOOK_STYLED;
-      g_array_append_val (self->styles, style);
-    }
-}
-
 static void
 note_style (Surveyor *self, const SbNode *node, const char *attribute)
 {
   guint index = sb_node_get_number (node, attribute, 0, G_MAXUINT);
-  Style style =
-      index < self->styles->len ? g_array_index (self->styles, Style, index) : (Style){ 0 };
+  SbLook look =
+      index < self->looks->len ? g_array_index (self->looks, SbLook, index) : (SbLook){ 0 };
 
+  /* Only our own header may stand under titles. */
   note_if (self,
-           style.look & LOOK_STYLED || (self->has_cells && style.look != LOOK_PLAIN &&
-                                        style.look != (LOOK_HEADER | LOOK_OUR_HEADER)),
+           look.marks & SB_MARK_STYLED || (self->has_cells && look.marks != 0 &&
+                                           look.marks != (SB_MARK_HEADER | SB_MARK_OUR_FILL)),
            STYLING);
-  if (style.code != NULL && !g_hash_table_contains (self->survey->codes, style.code))
-    g_hash_table_add (self->survey->codes, g_strdup (style.code));
+  if (look.code != NULL && !g_hash_table_contains (self->survey->codes, look.code))
+    g_hash_table_add (self->survey->codes, g_strdup (look.code));
 }
 
 /* Of an <si> or an <is>. */
@@ -244,7 +121,7 @@ static void
 note_runs (Surveyor *self, const SbNode *string)
 {
   for (const SbNode *run = sb_node_child (string, "r"); run != NULL; run = sb_node_twin (run))
-    note_if (self, judge_font (sb_node_child (run, "rPr")) != LOOK_PLAIN, STYLING);
+    note_if (self, sb_font_get_marks (sb_node_child (run, "rPr")) != 0, STYLING);
 }
 
 static gboolean
@@ -264,6 +141,28 @@ note_line (Surveyor *self, const SbNode *node, const char *style_attribute)
            "hidden or grouped rows or columns");
 }
 
+static double
+get_size (const SbNode *node, const char *name)
+{
+  return g_ascii_strtod (sb_node_get (node, name) ?: "0", NULL);
+}
+
+static void
+note_column (Surveyor *self, const SbNode *column)
+{
+  note_line (self, column, "style");
+  self->survey->has_widths |=
+      sb_node_is_set (column, "customWidth") && !sb_node_is_set (column, "bestFit") &&
+      !(self->may_be_ours && sb_xlsx_is_fitted_width (get_size (column, "width")));
+}
+
+static void
+note_views (Surveyor *self, const SbNode *views)
+{
+  note_if (self, !sb_xlsx_get_flag (sb_node_child (views, "sheetView"), "showGridLines", TRUE),
+           STYLING);
+}
+
 /* LibreOffice saves a boolean as a formula. */
 static gboolean
 is_formula (const SbNode *node)
@@ -279,6 +178,10 @@ note_row (Surveyor *self, const SbNode *row)
   gboolean has_cells = FALSE;
 
   note_line (self, row, "s");
+  note_if (self,
+           sb_node_is_set (row, "customHeight") &&
+               !(self->may_be_ours && sb_xlsx_is_fitted_height (get_size (row, "ht"))),
+           "row heights");
   for (const SbNode *cell = sb_node_child (row, "c"); cell != NULL; cell = sb_node_twin (cell))
     {
       has_cells |= sb_node_first_element (cell) != NULL;
@@ -291,7 +194,7 @@ note_row (Surveyor *self, const SbNode *row)
 
 /* LibreOffice gives each sheet its name and "Page 1". */
 static gboolean
-has_own_margins (const SbNode *node)
+has_own_header (const SbNode *node)
 {
   g_autofree char *text = sb_node_dup_text (node);
 
@@ -307,11 +210,13 @@ visit_sheet (const SbNode *node, gpointer user_data, GError **error)
   if (sb_node_is (node, "row"))
     note_row (self, node);
   else if (sb_node_is (node, "col"))
-    note_line (self, node, "style");
+    note_column (self, node);
+  else if (sb_node_is (node, "sheetViews"))
+    note_views (self, node);
   else if (sb_node_is (node, "sheetProtection"))
     note_if (self, sb_node_is_set (node, "sheet"), "protection");
   else if (sb_node_is (node, "headerFooter"))
-    note_if (self, has_own_margins (node), "headers or footers");
+    note_if (self, has_own_header (node), "headers or footers");
   else
     for (const Meaning *meaning = sheet_elements; meaning->name != NULL; meaning++)
       note_if (self, sb_node_is (node, meaning->name) || sb_node_find (node, meaning->name) != NULL,
@@ -395,7 +300,10 @@ note_workbook (Surveyor *self, GError **error)
   if (styles != NULL && (root = sb_nodes_load (self->nodes, styles, error)) == NULL)
     return FALSE;
 
-  add_styles (self, root);
+  sb_looks_add (self->looks, root);
+  for (guint i = 0; i < self->looks->len; i++)
+    self->may_be_ours |= g_array_index (self->looks, SbLook, i).is_at_top;
+
   return strings == NULL ||
          sb_nodes_stream (self->source, self->package, strings, (const char *const[]){ NULL },
                           visit_strings, self, error);
@@ -411,8 +319,8 @@ sb_survey_take (const SbSource *source, gboolean only_names, GError **error)
       sb_book_read_saved (source, SB_BOOK_OUTLINE | SB_BOOK_ALL_SHEETS, error);
   g_autoptr (SbPackage) package = book != NULL ? sb_package_open (source, error) : NULL;
   g_autoptr (SbNodes) nodes = sb_nodes_new (source, package);
-  g_autoptr (GArray) styles = g_array_new (FALSE, FALSE, sizeof (Style));
-  Surveyor self = { source, package, nodes, survey, styles, book != NULL ? book->strings : NULL };
+  g_autoptr (GArray) looks = sb_looks_new ();
+  Surveyor self = { source, package, nodes, survey, looks };
 
   if (package == NULL || (!only_names && !note_workbook (&self, error)))
     return NULL;

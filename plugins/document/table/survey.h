@@ -10,7 +10,8 @@ typedef struct
 {
   GPtrArray *sheets;   /* the names of those that are not empty */
   GPtrArray *features; /* such as "charts", each once */
-  GHashTable *codes;   /* the number formats that its cells use, but for dates and plain ones */
+  GHashTable *codes;   /* the number formats that its cells use, but for plain ones */
+  gboolean has_widths; /* that someone has set */
 } SbSurvey;
 
 /* With @only_names, it lists the sheets, empty or not, and looks no further. */

@@ -56,6 +56,10 @@ GBytes *sb_xlsx_drop_zeros (GBytes *workbook, const GArray *numbers, GError **er
 
 gboolean sb_xlsx_check_status (lxw_error status, GError **error);
 
+/* Whether the size of a column or a row, as a file has it, is one that fitting gives. */
+gboolean sb_xlsx_is_fitted_width (double width);
+gboolean sb_xlsx_is_fitted_height (double height);
+
 /* xlsx-write-cells.c */
 
 #define SB_MAX_FITTED_WIDTH 60 /* in widths of a digit */
@@ -93,6 +97,9 @@ typedef struct
 
 gboolean sb_xlsx_write_cell (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width,
                              GError **error);
+
+/* Returns: (nullable): the format of the column's empty cells, for what is typed there later. */
+lxw_format *sb_xlsx_get_column_format (SbWriter *self, const SbColumn *column);
 
 /* Returns: (nullable): the format that a date gets by default. */
 const char *sb_cell_get_date_code (const SbCell *cell);

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Writes the charts of a sheet. They refer to their cells, and keep no copy of the figures. */
+/* Writes the charts of a sheet. */
 
+#include "document/table/chart-cache.h"
 #include "document/table/chart-lines.h"
 #include "document/table/formats.h"
 
@@ -40,7 +41,7 @@ spell_line (const SbLine *line)
 }
 
 static void
-draw_series (const SbChart *self, lxw_chart *chart, guint index)
+draw_series (const SbChart *self, lxw_chart *chart, guint index, gboolean is_cached)
 {
   const SbLine *line = &g_array_index (self->series, SbLine, index);
   SbLine label = sb_line_find_label (line);
@@ -49,6 +50,12 @@ draw_series (const SbChart *self, lxw_chart *chart, guint index)
   lxw_chart_series *series = chart_add_series (chart, categories, values);
 
   chart_series_set_name (series, name);
+  if (is_cached)
+    {
+      sb_line_cache (line, FALSE, series->values);
+      sb_line_cache (&self->categories, self->kind->plain != LXW_CHART_SCATTER, series->categories);
+      sb_line_cache (&label, TRUE, series->title.range);
+    }
 
   /* LibreOffice would give all markers one colour. */
   if (self->kind->plain == LXW_CHART_SCATTER)
@@ -70,14 +77,12 @@ format_axis (lxw_chart_axis *axis, const SbLine *line)
     chart_axis_set_num_format (axis, sb_sheet_get_display (line->sheet, cell) ?: g_array_index (columns, SbColumn, cell->column).code ?: sb_cell_get_date_code (cell));
 }
 
-/* libxlsxwriter takes text that starts with "=" for a formula, and passes on what XML forbids. */
+/* libxlsxwriter takes text that starts with "=" for a formula. */
 static char *
 get_title (const SbChart *self, const char *key)
 {
   g_autofree char *text = sb_json_get_string (self->options, key);
-  g_autoptr (GRegex) control = g_regex_new ("[\\p{Cc}\\x{fffe}\\x{ffff}]", 0, 0, NULL);
-  g_autofree char *plain =
-      text != NULL ? g_regex_replace_literal (control, text, -1, 0, " ", 0, NULL) : NULL;
+  g_autofree char *plain = text != NULL ? sb_chart_clean_text (text) : NULL;
 
   return plain != NULL && *plain != '\0' ? g_strconcat (*plain == '=' ? "\u200b" : "", plain, NULL)
                                          : NULL;
@@ -105,6 +110,7 @@ draw (const SbChart *self, lxw_workbook *workbook, lxw_worksheet *worksheet, SbA
   guint8 type = is_stacked ? self->kind->stacked : self->kind->plain;
   g_autofree char *cell = sb_json_get_string (self->options, "cell");
   lxw_chart_options size = { .x_scale = SCALE, .y_scale = SCALE };
+  gboolean is_cached = sb_chart_can_cache (self);
   lxw_chart *chart;
 
   if (type == LXW_CHART_NONE)
@@ -119,7 +125,7 @@ draw (const SbChart *self, lxw_workbook *workbook, lxw_worksheet *worksheet, SbA
 
   chart = workbook_add_chart (workbook, type);
   for (guint i = 0; i < self->series->len; i++)
-    draw_series (self, chart, i);
+    draw_series (self, chart, i, is_cached);
   format_axis (is_bar ? chart->y_axis : chart->x_axis, &self->categories);
   format_axis (is_bar ? chart->x_axis : chart->y_axis, &g_array_index (self->series, SbLine, 0));
   add_titles (self, chart);

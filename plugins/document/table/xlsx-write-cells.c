@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "document/table/date-format.h"
 #include "document/table/formats.h"
 #include "document/table/values.h"
 #include "document/table/writer.h"
@@ -51,8 +52,9 @@ static const char *const number_formats[STYLE_COUNT] = {
 /* A number format that a cell or its column asks for. */
 typedef struct
 {
+  char *text;
   SbXlsxFormat *parsed;
-  lxw_format *formats[SB_ROW_COUNT];
+  lxw_format *formats[SB_ROW_COUNT][STYLE_COUNT];
 } Code;
 
 struct SbCellStyles
@@ -62,13 +64,13 @@ struct SbCellStyles
 };
 
 static lxw_format *
-make_format (SbWriter *self, SbRowKind kind, Style style)
+make_format (SbWriter *self, SbRowKind kind, Style style, const char *code)
 {
   lxw_format *format = workbook_add_format (self->workbook);
 
   format_set_align (format, LXW_ALIGN_VERTICAL_TOP);
-  if (number_formats[style] != NULL)
-    format_set_num_format (format, number_formats[style]);
+  if (code != NULL)
+    format_set_num_format (format, code);
   if (style == STYLE_WRAPPED)
     format_set_text_wrap (format);
   if (style >= STYLE_NUMBER || kind == SB_ROW_RIGHT_HEADER)
@@ -86,18 +88,23 @@ make_format (SbWriter *self, SbRowKind kind, Style style)
   return format;
 }
 
+/* @code, if there is one, takes the place of the style's own number format. */
 static lxw_format *
-get_format (SbWriter *self, SbRowKind kind, Style style)
+get_format (SbWriter *self, SbRowKind kind, Style style, Code *code)
 {
-  if (self->styles->formats[kind][style] == NULL)
-    self->styles->formats[kind][style] = make_format (self, kind, style);
-  return self->styles->formats[kind][style];
+  lxw_format **format =
+      code != NULL ? &code->formats[kind][style] : &self->styles->formats[kind][style];
+
+  if (*format == NULL)
+    *format = make_format (self, kind, style, code != NULL ? code->text : number_formats[style]);
+  return *format;
 }
 
 static void
 code_free (gpointer code)
 {
   sb_xlsx_format_free (((Code *) code)->parsed);
+  g_free (((Code *) code)->text);
   g_free (code);
 }
 
@@ -105,7 +112,7 @@ SbCellStyles *
 sb_cell_styles_new (void)
 {
   SbCellStyles styles = { .codes =
-                              g_hash_table_new_full (g_str_hash, g_str_equal, g_free, code_free) };
+                              g_hash_table_new_full (g_str_hash, g_str_equal, NULL, code_free) };
 
   return g_memdup2 (&styles, sizeof styles);
 }
@@ -118,19 +125,14 @@ sb_cell_styles_free (SbCellStyles *styles)
 }
 
 static Code *
-get_code (SbWriter *self, SbRowKind kind, const char *text)
+get_code (SbWriter *self, const char *text)
 {
   Code *code = g_hash_table_lookup (self->styles->codes, text);
 
   if (code == NULL)
     {
-      code = g_memdup2 (&(Code){ sb_xlsx_format_new (0, text) }, sizeof (Code));
-      g_hash_table_insert (self->styles->codes, g_strdup (text), code);
-    }
-  if (code->formats[kind] == NULL)
-    {
-      code->formats[kind] = make_format (self, kind, STYLE_NUMBER);
-      format_set_num_format (code->formats[kind], text);
+      code = g_memdup2 (&(Code){ g_strdup (text), sb_xlsx_format_new (0, text) }, sizeof (Code));
+      g_hash_table_insert (self->styles->codes, code->text, code);
     }
   return code;
 }
@@ -146,7 +148,25 @@ find_code (SbWriter *self, const SbCell *cell, SbRowKind kind)
     text = self->columns[cell->column].code;
   if (text == NULL && cell->n_decimals > 0)
     fixed = g_strdup_printf ("%.*f", (int) cell->n_decimals, 0.0);
-  return text != NULL || fixed != NULL ? get_code (self, kind, text ?: fixed) : NULL;
+  return text != NULL || fixed != NULL ? get_code (self, text ?: fixed) : NULL;
+}
+
+/* Returns: (nullable): the same, if it says how to show text. A column's is not for its header. */
+static Code *
+find_text_code (SbWriter *self, const SbCell *cell, SbRowKind kind)
+{
+  gboolean is_meant = kind == SB_ROW_BODY || sb_sheet_get_display (self->sheet, cell) != NULL;
+  Code *code = is_meant ? find_code (self, cell, kind) : NULL;
+
+  return code != NULL && sb_format_code_takes_text (code->text) ? code : NULL;
+}
+
+lxw_format *
+sb_xlsx_get_column_format (SbWriter *self, const SbColumn *column)
+{
+  return column->code != NULL
+             ? get_format (self, SB_ROW_BODY, STYLE_GENERAL, get_code (self, column->code))
+             : NULL;
 }
 
 typedef struct
@@ -217,9 +237,11 @@ write_text (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width, GE
 {
   const char *text = cell->text;
   Style style = STYLE_GENERAL;
+  Code *code = find_text_code (self, cell, kind);
+  g_autofree char *shown = code != NULL ? sb_text_format_render (code->text, text) : NULL;
   Size size = measure (text);
 
-  *width = size.width;
+  *width = shown != NULL ? measure (shown).width : size.width;
   if (size.units > MAX_CELL_UNITS)
     return fail_cell (cell, "has more than Excel's 32,767 characters", error);
 
@@ -232,7 +254,7 @@ write_text (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width, GE
 
   return sb_xlsx_check_status (worksheet_write_string (self->worksheet, cell->row, cell->column,
                                                        escape (self->scratch, text),
-                                                       get_format (self, kind, style)),
+                                                       get_format (self, kind, style, code)),
                                error);
 }
 
@@ -286,11 +308,9 @@ sb_cell_may_be_text (const SbCell *cell)
 static gboolean
 write_formula (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width, GError **error)
 {
-  const Code *code = find_code (self, cell, kind);
-  lxw_format *format =
-      code != NULL
-          ? code->formats[kind]
-          : get_format (self, kind, sb_cell_may_be_text (cell) ? STYLE_GENERAL : STYLE_NUMBER);
+  Code *code = find_code (self, cell, kind);
+  lxw_format *format = get_format (
+      self, kind, code == NULL && sb_cell_may_be_text (cell) ? STYLE_GENERAL : STYLE_NUMBER, code);
   g_autofree char *name = NULL;
 
   *width = code == NULL
@@ -310,7 +330,7 @@ static gboolean
 write_number (SbWriter *self, const SbCell *cell, SbRowKind kind, Style style, double number,
               guint *width, GError **error)
 {
-  const Code *code = find_code (self, cell, kind);
+  Code *code = find_code (self, cell, kind);
 
   if (fabs (number) > MAX_NUMBER)
     return fail_cell (cell, "has a number larger than Excel's largest", error);
@@ -328,10 +348,10 @@ write_number (SbWriter *self, const SbCell *cell, SbRowKind kind, Style style, d
   else if (style == STYLE_DATE)
     *width = strlen ("2000-01-01");
 
-  return sb_xlsx_check_status (
-      worksheet_write_number (self->worksheet, cell->row, cell->column, number,
-                              code != NULL ? code->formats[kind] : get_format (self, kind, style)),
-      error);
+  return sb_xlsx_check_status (worksheet_write_number (self->worksheet, cell->row, cell->column,
+                                                       number,
+                                                       get_format (self, kind, style, code)),
+                               error);
 }
 
 gboolean
@@ -354,8 +374,8 @@ sb_xlsx_write_cell (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *w
   if (cell->type != SB_CELL_BOOLEAN)
     return write_number (self, cell, kind, style, number, width, error);
 
-  return sb_xlsx_check_status (worksheet_write_boolean (self->worksheet, cell->row, cell->column,
-                                                        cell->number != 0,
-                                                        get_format (self, kind, STYLE_BOOLEAN)),
-                               error);
+  return sb_xlsx_check_status (
+      worksheet_write_boolean (self->worksheet, cell->row, cell->column, cell->number != 0,
+                               get_format (self, kind, STYLE_BOOLEAN, NULL)),
+      error);
 }

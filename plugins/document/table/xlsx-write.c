@@ -2,6 +2,8 @@
 
 /* Writes the sheets of an XLSX. */
 
+#include <math.h>
+
 #include "base/cleanup.h"
 #include "document/table/formats.h"
 #include "document/table/writer.h"
@@ -10,6 +12,8 @@
 #define MIN_WIDTH 6
 #define PORTRAIT_WIDTH 90
 #define CHART_WIDTH 95
+#define DIGIT_PIXELS 7
+#define PADDING_PIXELS 5 /* a width in the file includes them */
 
 /* In points. */
 #define LINE_HEIGHT 17
@@ -36,6 +40,31 @@ is_over_values (const SbSheet *sheet, SbRow row, guint column)
   return FALSE;
 }
 
+/* Capitals and bold are wider than a digit. */
+static double
+fit_width (guint n_digits)
+{
+  return CLAMP (n_digits, MIN_WIDTH, SB_MAX_FITTED_WIDTH) * 1.1 + 3;
+}
+
+gboolean
+sb_xlsx_is_fitted_width (double width)
+{
+  for (guint i = MIN_WIDTH; i <= SB_MAX_FITTED_WIDTH; i++)
+    if (fabs (width * DIGIT_PIXELS - PADDING_PIXELS - fit_width (i) * DIGIT_PIXELS) < 0.6)
+      return TRUE;
+
+  return FALSE;
+}
+
+/* A spreadsheet rounds it to its pixels. */
+gboolean
+sb_xlsx_is_fitted_height (double height)
+{
+  return height > 1.5 * LINE_HEIGHT &&
+         (fabs (remainder (height, LINE_HEIGHT)) < 1 || fabs (height - MAX_ROW_HEIGHT) < 1);
+}
+
 static void
 fit_columns (SbWriter *self)
 {
@@ -43,12 +72,10 @@ fit_columns (SbWriter *self)
 
   for (guint i = 0; i < self->sheet->width; i++)
     {
-      /* Capitals and bold are wider than a digit. */
-      double fitted =
-          CLAMP (self->columns[i].fitted_width, MIN_WIDTH, SB_MAX_FITTED_WIDTH) * 1.1 + 3;
-      double width = self->columns[i].width > 0 ? self->columns[i].width : fitted;
+      const SbColumn *column = &self->columns[i];
+      double width = column->width > 0 ? column->width : fit_width (column->fitted_width);
 
-      worksheet_set_column (self->worksheet, i, i, width, NULL);
+      worksheet_set_column (self->worksheet, i, i, width, sb_xlsx_get_column_format (self, column));
       total += width;
     }
 
@@ -125,7 +152,7 @@ check_sheet (SbWriter *self, const SbSheet *sheet, GError **error)
                     sheet->height, sheet->width);
   if (sheet->name != NULL &&
       (workbook_validate_sheet_name (self->workbook, sheet->name) != LXW_NO_ERROR ||
-       g_regex_match_simple ("\\p{Cc}", sheet->name, 0, 0)))
+       g_regex_match_simple ("[\\p{Cc}\\x{fffe}\\x{ffff}]", sheet->name, 0, 0)))
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "Excel cannot name a sheet \"%s\". A name has at most 31 characters, none of "
                     "[ ] : * ? / \\, and no apostrophe at either end.",

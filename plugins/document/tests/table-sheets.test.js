@@ -16,7 +16,7 @@ import {
   sh,
   succeed,
 } from "./support.js";
-import { csv, relate, STRUCK, styled, toRows, xlsx } from "./table-support.js";
+import { csv, extract, relate, STRUCK, styled, toRows, xlsx } from "./table-support.js";
 
 const write = (name, options) => ["writeTable", { output: at(name), ...options }];
 const part = (name, path) => sh(`7zz x -so ${name} xl/${path}.xml`);
@@ -29,6 +29,7 @@ const ROWS = [
   ["2024-02-29", 4, 2, { formula: "=B3*C3" }],
   ["Total", { formula: "SUM(B2:B3)" }, null, { formula: "sum(D2:D3)" }],
 ];
+const WIDE = '<cols><col min="1" max="1" width="44.5" customWidth="1"/></cols>';
 const REPORT = {
   sheets: [
     {
@@ -80,6 +81,59 @@ test("sheets have their formats, formulas and charts", async () => {
   assert.deepEqual(references("report.xlsx", 2), inSales("$D$1", "$A$2:$A$3", "$D$2:$D$3"));
 });
 
+test("a chart keeps a copy of its figures, unless they are unknown or too many", async () => {
+  const chart = (name, type, rows, options) =>
+    write(name, { rows, charts: [{ type, ...options }] });
+  const rows = [
+    ["Day", "In <&>\u0001", "Out"],
+    ["2024-01-31", 1.5, "n/a"],
+    ["Rest", null, 4],
+  ];
+  const many = Array.from({ length: 10_001 }, (_, i) => [i]);
+  const calls = [
+    chart("c1.xlsx", "column", rows),
+    chart(
+      "c2.xlsx",
+      "pie",
+      [
+        ["", "a", "b"],
+        ["n", 1, 2],
+      ],
+      { categories: "B1:C1", values: "B2:C2" },
+    ),
+    chart("c3.xlsx", "scatter", [
+      ["x", "y"],
+      [1, 2],
+    ]),
+    chart("c4.xlsx", "scatter", [
+      ["x", "y"],
+      ["2024-01-31", 2],
+    ]),
+    chart("c5.xlsx", "line", many),
+  ];
+  await succeed(...calls);
+  const texts = await extract(...calls.map(([, { output }]) => output));
+  assert.deepEqual(
+    texts.map(({ text }) => text.split("[Chart]")[1]),
+    ["\n\tIn <&>\tOut\n2024-01-31\t1.5\t\nRest\t\t4", "\n\tn\na\t1\nb\t2", "\n\ty\n1\t2", "", ""],
+  );
+});
+
+test("a format applies to text if it says how, and to a column's empty cells", async () => {
+  const rows = [
+    ["Name", "Sum"],
+    ["Ito", "none"],
+    [{ value: "007", format: '"No. "@' }, 2],
+  ];
+  await succeed(write("text.xlsx", { rows, formats: { A: '@" 様"', Sum: '0.0 "m"' } }));
+  const [{ cells }] = await succeed(["readCells", { input: at("text.xlsx") }]);
+  assert.deepEqual(
+    Object.values(cells).map(({ text }) => text),
+    ["Name", "Sum", "Ito 様", "none", "No. 007", "2.0 m"],
+  );
+  assert.match(part("text.xlsx", "worksheets/sheet1"), /<col min="2"[^>]* style=/);
+});
+
 test("only a formula that works on each cell of a range is an array formula", async () => {
   const plain = ["SUM(A1:A2)*2", "VLOOKUP(1, A1:A2, 1)", 'IF(A1>0,"A1:A2*2",MAX(A:A))'];
   const arrays = ["SUM(LEN(A1:A2))", "MAX(IF(A1:A2>1,1))", "UNIQUE(A1:A2)", "{1,2}"];
@@ -109,6 +163,9 @@ test("a mistake is named, and nothing is written", async () => {
     sheet({ format: {} }, /sheets\[0\].format is unknown/),
     sheet({ formats: { QTY: "0" } }, /no column "QTY".*"Month","Units"/),
     sheet({ formats: { B: "currency" } }, /"currency" is no number format/),
+    ...["0.0 m", "#,##0g", "0;0 h"].map((B) => sheet({ formats: { B } }, /no number format/)),
+    sheet({ widths: { E: 9 } }, /no column "E". Give a letter up to D,/),
+    sheet({ name: "a\uffff" }, /cannot name a sheet/),
     sheet({ formats: { B: "0".repeat(128) } }, /at most 127 bytes/),
     sheet({ widths: { B: 256 } }, /from 1 to 255/),
     cell({ formla: "1" }, /sheets\[0\].rows\[0\], column 1: A cell is/),
@@ -123,6 +180,8 @@ test("a mistake is named, and nothing is written", async () => {
     chart({ type: "pie", stacked: true }, /can be stacked/),
   );
   assert.equal(fs.existsSync(real("no.xlsx")) || fs.existsSync(real("no.csv")), false);
+  const codes = ["0.0E+00", "mm:ss.00", "[s].0", "0.0\\m;[Red]General", "[$€-407]0", "d/m;0"];
+  await succeed(write("yes.xlsx", { rows: [codes.map((format) => ({ value: 1, format }))] }));
   await succeed(write("yes.csv", { rows: [["a"], [{ date: "2024/1/5" }]] }));
   assert.equal(read("yes.csv", "utf8"), "\ufeffa\r\n2024-01-05\r\n");
 });
@@ -135,7 +194,7 @@ test("a report can be written again, also on a day without rows", async () => {
   await succeed(write("twice.xlsx", REPORT), write("twice.xlsx", REPORT));
   const before = read("twice.xlsx");
   const lost =
-    /the sheet "Summary", formulas, charts, number formats\. .*editWorkbook.*overwrite: true/;
+    /the sheet "Summary", formulas, charts, number formats, column widths\. .*editWorkbook.*overwrite: true/;
   await refuse(
     [...write("twice.xlsx", { rows: [["a"], [1]], sheet: "Q1 sales" }), lost],
     ["convert", { input: csv("a\n1\n"), output: at("twice.xlsx") }, /the sheet "Q1 sales"/],
@@ -151,11 +210,27 @@ test("a report can be written again, also on a day without rows", async () => {
 test("a workbook that holds more than a plain table is not replaced", async () => {
   const table = toRows([["a"], [1]]);
   const related = (type) => ({ parts: { "xl/_rels/s0.xml.rels": relate([[type, "x.xml"]]) } });
+  const second = toRows([["a"], [styled(1, 1)]]);
+  const look = (style) => ({
+    parts: {
+      "xl/styles.xml": `<styleSheet><fonts><font><name val="Calibri"/></font>
+        <font><name val="Courier"/></font></fonts><cellXfs><xf/>${style}</cellXfs></styleSheet>`,
+    },
+  });
   const cases = [
     [{ A: table, B: table }, {}, 'the sheet "A", the sheet "B"'],
     [{ A: toRows([["<c><f>1+1</f><v>2</v></c>"]]) }, {}, "formulas"],
     [{ A: toRows([[styled(1, 1)]]) }, { formats: [STRUCK] }, "styling"],
     [{ A: toRows([[styled(1, 1)]]) }, { formats: ["0%"] }, "number formats"],
+    [{ A: toRows([[styled(1, 1)]]) }, { formats: ["dddd d mmmm"] }, "number formats"],
+    [{ A: table }, { tail: WIDE }, "column widths"],
+    [{ A: '<row ht="45" customHeight="1"/>' }, {}, "row heights"],
+    [{ A: table }, { tail: '<rowBreaks><brk id="1"/></rowBreaks>' }, "page breaks"],
+    [{ A: table }, { tail: '<sheetPr><tabColor rgb="FFFF0000"/></sheetPr>' }, "styling"],
+    [{ A: table }, { tail: '<sheetViews><sheetView showGridLines="0"/></sheetViews>' }, "styling"],
+    [{ A: second }, look('<xf><alignment horizontal="center"/></xf>'), "styling"],
+    [{ A: second }, look('<xf><alignment textRotation="90"/></xf>'), "styling"],
+    [{ A: second }, look('<xf fontId="1"/>'), "styling"],
     [{ A: table }, { related: [["vbaProject", "v.bin"]] }, "macros"],
     [{ A: table }, related("comments"), "comments"],
     [{ A: table }, related("table"), "tables"],
@@ -177,21 +252,30 @@ test("a workbook that holds more than a plain table is not replaced", async () =
   await succeed(
     over(xlsx({ A: toRows([["a"], [styled(1, 45000)]]), Empty: "" }, { formats: [14] })),
     over(xlsx({ A: toRows([[styled(1, 1)]]) }, { formats: ["0%"] }), { formats: { b: "0%" } }),
+    over(xlsx({ A: second }, { formats: ["0%"] }), { rows: [[{ value: 1, format: "0%" }]] }),
+    over(xlsx({ A: table }, { tail: WIDE }), { widths: { b: 44 } }),
+    over(xlsx({ A: table }, { tail: WIDE.replace("/>", ' bestFit="1"/>') })),
+    over(xlsx({ A: second }, look('<xf><alignment vertical="center"/></xf>'))),
     over(place("empty.xlsx", "")),
     over(at("cut.xlsx"), { overwrite: true }),
   );
 });
 
-test("our plain table is still one after LibreOffice has saved it", async () => {
+test("our plain table is still one without its seal, and after LibreOffice has saved it", async () => {
+  const lengths = Array.from({ length: 65 }, (_, i) => "x".repeat(i + 1));
   const rows = [
-    ["品名", "n", "day", "paid"],
-    ["007", 1.5, "2024-01-05", true],
+    ["Title"],
+    [],
+    ["品名", "n", "day", "paid", "at", ...lengths],
+    ["007", 1.5, "2024-01-05", true, "2024-01-05T10:30:00Z", ...lengths],
+    ["二行\nの品", 4901234567894, "2024-01-05T10:30:00", false, "36:00:00"],
+    ["many\n".repeat(40)],
   ];
   await succeed(write("plain.xlsx", { rows }));
-  sh(
-    `soffice -env:UserInstallation=file://${home.scratch}/office --convert-to xlsx --outdir saved plain.xlsx`,
-  );
-  await succeed(write("saved/plain.xlsx", { rows }));
+  sh(`echo | zip -qz plain.xlsx
+    soffice -env:UserInstallation=file://${home.scratch}/office --convert-to xlsx --outdir saved plain.xlsx`);
+  assert.doesNotMatch(read("plain.xlsx", "latin1"), /Sunaba sheets/);
+  await succeed(write("plain.xlsx", { rows }), write("saved/plain.xlsx", { rows }));
 });
 
 const attempt = (options, metadata) =>
