@@ -1,4 +1,4 @@
-// Times writeTable and readTable at two sizes, to show that the time for a row does not grow.
+// Times writeTable, readTable and readCells at two sizes, to show that the time for a row does not grow.
 // Every cell that is read is compared with the one that was written.
 
 import { Home, tool } from "../e2e/support/home.js";
@@ -14,7 +14,7 @@ const TOOL = tool(
     rows.push([i, "商品 " + i, String(i).padStart(8, "0"), ((i * i) % 99991) / 100, day, i % 3 === 0]);
   }
   const path = "/Documents/table." + input.format;
-  const times = { writeTable: [], readTable: [] };
+  const times = { writeTable: [], readTable: [], readCells: [] };
   async function time(method, options) {
     const start = performance.now();
     const result = await document[method](options);
@@ -29,6 +29,8 @@ const TOOL = tool(
     if (!rows.every((row, i) => row.every((cell, j) => cell === read[i][j]))) {
       throw new Error("The rows differ");
     }
+    const { cells } = await time("readCells", { input: path, range: "1:20" });
+    if (cells.C20.value !== rows[19][2]) throw new Error("The cells differ");
   }
   return times;`,
   { name: "job", fsWriteEnabled: true, defaultTimeout: 300_000 },
@@ -44,10 +46,11 @@ for (const format of ["xlsx", "csv"]) {
     const input = JSON.stringify({ format, size });
     results.push(JSON.parse(await home.ok("run", "job", "--args", input)));
   }
-  for (const method of ["writeTable", "readTable"]) {
+  for (const method of ["writeTable", "readTable", "readCells"]) {
+    const part = method === "readCells" ? " of the first 20 rows" : "";
     const times = results.map((result) => median(result[method]));
     row(
-      `\`${method}\`, ${format.toUpperCase()} of six columns: 10,000 rows; 100,000`,
+      `\`${method}\`${part}, ${format.toUpperCase()} of six columns: 10,000 rows; 100,000`,
       times.map(duration).join("; "),
     );
   }
