@@ -194,17 +194,33 @@ store_text (xmlNode *control, xmlNode *datum, GHashTable *written)
   return TRUE;
 }
 
+/* A tick box has a state beside the symbol that shows it. */
+static void
+settle_tick (xmlNode *control)
+{
+  const xmlNode *box = get_property (control, "checkbox");
+  const char *code = sb_dom_get (sb_dom_child (box, "checkedState"), "val");
+  xmlNode *state = sb_dom_child (box, "checked");
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (state == NULL || code == NULL)
+    return;
+
+  gather_text (control, text);
+  sb_dom_set_int (state, "val", g_utf8_get_char (text->str) == g_ascii_strtoull (code, NULL, 16));
+}
+
 /* The data of a date, a list or rich text is not the text that is shown, and data has no
  * revisions. */
 static void
-settle_binding (SbReplacer *replacer, xmlNode *control, GHashTable *stores, GHashTable *written)
+settle_binding (SbReplacer *replacer, xmlNode *control, GHashTable *stores)
 {
   xmlNode *binding = get_property (control, "dataBinding");
   xmlNode *datum = NULL;
 
   if (binding != NULL && !replacer->is_tracking && get_property (control, "text") != NULL)
     datum = find_datum (replacer, stores, binding);
-  if (binding == NULL || (datum != NULL && store_text (control, datum, written)))
+  if (binding == NULL || (datum != NULL && store_text (control, datum, replacer->stored)))
     return;
 
   sb_replacer_remove (replacer, binding);
@@ -216,7 +232,6 @@ gboolean
 sb_controls_settle (SbReplacer *replacer, GError **error)
 {
   g_autoptr (GHashTable) stores = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
-  g_autoptr (GHashTable) written = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   g_autoptr (GHashTable) settled = g_hash_table_new (NULL, NULL);
 
   if (replacer->controls->len > 0 && !list_stores (replacer, stores, error))
@@ -230,7 +245,8 @@ sb_controls_settle (SbReplacer *replacer, GError **error)
         continue;
       sb_replacer_remove (replacer, get_property (control, "showingPlcHdr"));
       sb_dom_unset (get_property (control, "date"), "fullDate");
-      settle_binding (replacer, control, stores, written);
+      settle_tick (control);
+      settle_binding (replacer, control, stores);
     }
   return TRUE;
 }

@@ -27,9 +27,8 @@ struct SbKey
   gboolean is_shared; /* by the items of several lists */
 
   guint count;
-  guint n_echoes;     /* in what repeats other content, for programs that cannot show that */
-  GPtrArray *places;  /* static strings: where it was found and left */
-  gboolean is_braced; /* it was replaced between {{ and }} */
+  guint n_echoes;    /* in what repeats other content, for programs that cannot show that */
+  GPtrArray *places; /* static strings: where it was found and left */
 };
 
 typedef struct

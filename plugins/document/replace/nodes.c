@@ -3,7 +3,10 @@
 #include "document/replace/nodes.h"
 
 /* The children that only describe their parent. */
-#define PROPERTIES "rPr smartTagPr"
+#define PROPERTIES "rPr smartTagPr sdtPr sdtEndPr customXmlPr"
+
+/* Text of this length takes about as much memory as a node, with the copies made of it. */
+#define TEXT_BYTES_PER_NODE 64
 
 /* The attributes that a new id or name must differ from. */
 #define ID_ATTRIBUTES "id name"
@@ -54,9 +57,9 @@ sb_dom_count (xmlNode *top)
   gsize count = 1;
 
   if (top->type != XML_ELEMENT_NODE)
-    return count;
+    return count + xmlStrlen (top->content) / TEXT_BYTES_PER_NODE;
   for (const xmlAttr *attribute = top->properties; attribute != NULL; attribute = attribute->next)
-    count += 2;
+    count += 1 + (attribute->children != NULL ? sb_dom_count (attribute->children) : 0);
   for (xmlNode *child = top->children; child != NULL; child = child->next)
     count += sb_dom_count (child);
 

@@ -15,7 +15,7 @@ gboolean sb_dom_is_among (const xmlNode *node, const char *names);
 xmlNode *sb_dom_following (const xmlNode *top, xmlNode *node);
 xmlNode *sb_dom_ancestor (xmlNode *node, const char *name);
 
-/* Elements, attributes, their values and texts. */
+/* Elements, attributes, their values and texts. A long text counts as several. */
 gsize sb_dom_count (xmlNode *top);
 
 gint64 sb_dom_get_int (const xmlNode *node, const char *name, gint64 fallback);

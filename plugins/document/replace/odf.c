@@ -18,7 +18,9 @@
   "toc-mark toc-mark-start toc-mark-end alphabetical-index-mark alphabetical-index-mark-start "    \
   "alphabetical-index-mark-end user-index-mark user-index-mark-start user-index-mark-end"
 
-#define CONTAINERS "span a meta content-control ruby-base"
+/* Fields that only wait for a value, and give way to it. */
+#define BLANKS "placeholder database-display"
+#define CONTAINERS "span a meta content-control ruby-base " BLANKS
 
 /* White space counts as one space, and as none after another or at a paragraph's start. */
 static void
@@ -117,17 +119,19 @@ static void
 write_piece (SbReplacer *replacer, const SbPiece *piece, const GArray *edits)
 {
   g_autofree char *text = sb_edits_apply (edits);
+  xmlNode *parent = piece->node->parent;
+  xmlNode *next = sb_dom_is_among (parent, BLANKS) ? parent : piece->node;
 
   for (const char *p = text; *p != '\0';)
     {
       gsize length = count_plain (p);
 
-      sb_dom_add_text (piece->node->parent, piece->node, p, length);
-      p += length > 0 ? length : add_white_space (piece->node, p);
+      sb_dom_add_text (next->parent, next, p, length);
+      p += length > 0 ? length : add_white_space (next, p);
     }
 
   sb_dom_unset (sb_dom_ancestor (piece->node, "content-control"), "showing-place-holder");
-  sb_replacer_prune (replacer, piece->node, "span a");
+  sb_replacer_prune (replacer, piece->node, "span a " BLANKS);
 }
 
 static const char *
@@ -147,7 +151,7 @@ get_place (const xmlNode *element)
 }
 
 static gboolean
-is_formula (const xmlNode *node)
+is_formula (xmlNode *node)
 {
   return sb_dom_is (node, "table-cell") && sb_dom_get (node, "formula") != NULL;
 }

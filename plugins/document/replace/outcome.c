@@ -7,6 +7,8 @@
 /* Of each kind, in the message. `data` has them all. */
 #define MAX_NAMED 20
 
+#define PLACEHOLDER "\\{\\{[^{}\\x01-\\x1f]{1,200}\\}\\}"
+
 /* Returns: @c without the differences that are easy to overlook, or 0 to leave it out. */
 static gunichar
 fold_character (gunichar c)
@@ -67,6 +69,40 @@ find_near (const char *seen, const char *folded, const char *key)
   return g_strndup (start, g_utf8_next_char (last) - start);
 }
 
+/* Returns: the placeholders such as "{{name}}" that no key touches, each once. A key that was
+ * forgotten, or whose value is `undefined`, shows in no other way. */
+static GPtrArray *
+find_unfilled (const SbReplacer *replacer)
+{
+  g_autoptr (GHashTable) met = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GRegex) pattern = g_regex_new (PLACEHOLDER, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) found = NULL;
+  g_autoptr (GArray) matches =
+      sb_matcher_find (replacer->keys->matcher, replacer->seen->str, NULL, NULL);
+  g_autofree char *rest = g_strdup (replacer->seen->str);
+  GPtrArray *unfilled = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < matches->len; i++)
+    {
+      const SbMatch *match = &g_array_index (matches, SbMatch, i);
+
+      memset (rest + match->start, SB_OBJECT_MARK, match->end - match->start);
+    }
+
+  for (g_regex_match (pattern, rest, 0, &found); g_match_info_matches (found);
+       g_match_info_next (found, NULL))
+    {
+      g_autofree char *text = g_match_info_fetch (found, 0);
+
+      if (!g_hash_table_contains (met, text))
+        {
+          g_hash_table_add (met, text);
+          g_ptr_array_add (unfilled, g_steal_pointer (&text));
+        }
+    }
+  return unfilled;
+}
+
 static void
 add_quoted (GString *message, const char *before, const char *text)
 {
@@ -99,6 +135,15 @@ add_hint (GString *message, const SbKey *key, const char *seen, const char *fold
 }
 
 static void
+end_list (GString *message, guint length)
+{
+  if (length > MAX_NAMED)
+    g_string_append_printf (message, " and %u more", length - MAX_NAMED);
+  if (length > 0)
+    g_string_append_c (message, '.');
+}
+
+static void
 describe_unmatched (GString *message, const GPtrArray *unmatched, const char *seen)
 {
   g_autofree char *folded = fold (seen);
@@ -110,22 +155,20 @@ describe_unmatched (GString *message, const GPtrArray *unmatched, const char *se
       add_quoted (message, i == 0 ? " Nothing was replaced for " : ", ", key->text);
       add_hint (message, key, seen, folded);
     }
-  if (unmatched->len > MAX_NAMED)
-    g_string_append_printf (message, " and %u more", unmatched->len - MAX_NAMED);
-  g_string_append_c (message, '.');
+  end_list (message, unmatched->len);
 }
 
 static void
-describe_key (GString *message, const SbKey *key)
+describe_unfilled (GString *message, const GPtrArray *unfilled)
 {
-  if (key->is_braced)
-    {
-      add_quoted (message, " The {{ and }} around ", key->text);
-      g_string_append (message, " stay, since they are not part of the key.");
-    }
-  if (key->places->len == 0)
-    return;
+  for (guint i = 0; i < MIN (unfilled->len, MAX_NAMED); i++)
+    add_quoted (message, i == 0 ? " No value was given for " : ", ", unfilled->pdata[i]);
+  end_list (message, unfilled->len);
+}
 
+static void
+describe_places (GString *message, const SbKey *key)
+{
   add_quoted (message, " ", key->text);
   for (guint i = 0; i < key->places->len; i++)
     g_string_append_printf (message, "%s %s", i == 0 ? " was left as it is in" : "; and in",
@@ -135,20 +178,21 @@ describe_key (GString *message, const SbKey *key)
 
 /* Each sentence has a space before it. */
 static char *
-describe (const SbReplacer *replacer, const GPtrArray *unmatched)
+describe (const SbReplacer *replacer, const GPtrArray *unmatched, const GPtrArray *unfilled)
 {
   GString *message = g_string_new (NULL);
   guint n_named = 0;
 
   if (unmatched->len > 0)
     describe_unmatched (message, unmatched, replacer->seen->str);
+  describe_unfilled (message, unfilled);
 
   for (guint i = 0; i < replacer->keys->all->len; i++)
     {
       const SbKey *key = replacer->keys->all->pdata[i];
 
-      if ((key->is_braced || key->places->len > 0) && n_named++ < MAX_NAMED)
-        describe_key (message, key);
+      if (key->places->len > 0 && n_named++ < MAX_NAMED)
+        describe_places (message, key);
     }
   if (n_named > MAX_NAMED)
     g_string_append_printf (message, " The like goes for %u more keys.", n_named - MAX_NAMED);
@@ -166,7 +210,8 @@ get_count (const SbKey *key)
 }
 
 static void
-write_data (GString *data, const GPtrArray *keys, const GPtrArray *unmatched)
+write_data (GString *data, const GPtrArray *keys, const GPtrArray *unmatched,
+            const GPtrArray *unfilled)
 {
   sb_json_open (data, "counts", '{');
   for (guint i = 0; i < keys->len; i++)
@@ -176,6 +221,11 @@ write_data (GString *data, const GPtrArray *keys, const GPtrArray *unmatched)
   sb_json_open (data, "unmatched", '[');
   for (guint i = 0; i < unmatched->len; i++)
     sb_json_add_string (data, NULL, ((SbKey *) unmatched->pdata[i])->text);
+  sb_json_close (data, ']');
+
+  sb_json_open (data, "unfilled", '[');
+  for (guint i = 0; i < unfilled->len; i++)
+    sb_json_add_string (data, NULL, unfilled->pdata[i]);
   sb_json_close (data, ']');
 
   sb_json_open (data, "left", '[');
@@ -213,6 +263,7 @@ sb_replacer_report (SbReplacer *replacer, GError **error)
 {
   const GPtrArray *keys = replacer->keys->all;
   g_autoptr (GPtrArray) unmatched = g_ptr_array_new ();
+  g_autoptr (GPtrArray) unfilled = find_unfilled (replacer);
   g_autofree char *message = NULL;
 
   if (!check_empty_lists (replacer->keys->lists, error))
@@ -226,13 +277,13 @@ sb_replacer_report (SbReplacer *replacer, GError **error)
         g_ptr_array_add (unmatched, key);
     }
 
-  message = describe (replacer, unmatched);
+  message = describe (replacer, unmatched, unfilled);
   if (unmatched->len == keys->len)
     return sb_source_fail (replacer->source, error,
                            "unchanged, and no file was written.%s extractText shows its text.",
                            message);
 
-  write_data (replacer->source->job->data, keys, unmatched);
+  write_data (replacer->source->job->data, keys, unmatched, unfilled);
   if (*message != '\0')
     sb_json_add_string (replacer->source->job->data, "message", message + 1);
   return TRUE;

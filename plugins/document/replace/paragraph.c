@@ -160,22 +160,43 @@ has_value (gconstpointer key, gconstpointer replacer)
   return get_value (replacer, key) != NULL;
 }
 
-static void
-count_match (const SbPieces *pieces, const SbPiece *piece, const SbMatch *match)
+/* With the key "name", "{{name}}" would become "{{Ito}}". */
+static gboolean
+check_unbraced (const char *text, const SbMatch *match, GError **error)
 {
-  const char *text = pieces->text->str;
-  SbKey *key = match->word;
+  const char *start = text + match->start, *end = text + match->end;
+  g_autofree char *whole = NULL, *excerpt = NULL, *problem = NULL;
 
+  start -= start > text && start[-1] == ' ';
+  end += *end == ' ';
+  if (start - text < 2 || strncmp (start - 2, "{{", 2) != 0 || strncmp (end, "}}", 2) != 0)
+    return TRUE;
+
+  whole = g_strndup (start - 2, end - start + 4);
+  excerpt = sb_excerpt (whole);
+  problem = g_strdup_printf ("would leave the braces of \"%s\" around its value. A key is the "
+                             "whole text to replace, so give it with its braces.",
+                             excerpt);
+  return sb_key_fail (match->word, error, problem);
+}
+
+static void
+count_match (const SbReplacer *replacer, const SbPiece *piece, SbKey *key)
+{
   /* A list's own count is of its rows. */
   if (key->value == NULL && key->owner == NULL)
     return;
 
-  if (is_echo (pieces->replacer, piece->node))
+  if (is_echo (replacer, piece->node))
     key->n_echoes++;
   else
     key->count++;
-  key->is_braced |= match->start >= 2 && strncmp (text + match->start - 2, "{{", 2) == 0 &&
-                    strncmp (text + match->end, "}}", 2) == 0;
+}
+
+static gboolean
+has_digit (const char *text)
+{
+  return strpbrk (text, "0123456789") != NULL;
 }
 
 static gsize
@@ -194,26 +215,29 @@ estimate_nodes (const SbReplacer *replacer, const char *value)
 static gboolean
 choose_matches (const SbPieces *pieces, GArray *matches, GError **error)
 {
+  SbReplacer *replacer = pieces->replacer;
   const SbPiece *piece = (const SbPiece *) pieces->pieces->data;
   guint n_kept = 0;
 
   for (guint i = 0; i < matches->len; i++)
     {
       SbMatch match = g_array_index (matches, SbMatch, i);
-      const char *value = get_value (pieces->replacer, match.word);
+      SbKey *key = match.word;
+      const char *value = get_value (replacer, key);
       const char *place = get_place (pieces, piece = find_piece (piece, &match), &match);
 
       if (place != NULL)
-        {
-          sb_key_leave (match.word, place);
-          continue;
-        }
-      if (!sb_replacer_charge (pieces->replacer, estimate_nodes (pieces->replacer, value), error))
-        return FALSE;
+        sb_key_leave (key, place);
+      else
+        count_match (replacer, piece, key);
+      if (place != NULL || g_str_equal (value, key->text))
+        continue;
 
-      count_match (pieces, piece, &match);
-      if (!g_str_equal (value, ((SbKey *) match.word)->text))
-        g_array_index (matches, SbMatch, n_kept++) = match;
+      if (!check_unbraced (pieces->text->str, &match, error) ||
+          !sb_replacer_charge (replacer, estimate_nodes (replacer, value), error))
+        return FALSE;
+      replacer->n_figures += has_digit (key->text) || has_digit (value);
+      g_array_index (matches, SbMatch, n_kept++) = match;
     }
 
   g_array_set_size (matches, n_kept);
@@ -308,7 +332,9 @@ leave_others (const SbPieces *pieces)
   matches = sb_matcher_find (replacer->keys->matcher, pieces->text->str, NULL, NULL);
   for (guint i = 0; i < matches->len; i++)
     if (!has_value (g_array_index (matches, SbMatch, i).word, replacer))
-      sb_key_leave (g_array_index (matches, SbMatch, i).word, "text outside its list's row");
+      sb_key_leave (g_array_index (matches, SbMatch, i).word,
+                    replacer->list != NULL ? "a row that another list repeats"
+                                           : "text outside its list's row");
 }
 
 static gboolean

@@ -72,9 +72,17 @@ survey (SbReplacer *replacer, const SbTextPart *part)
 {
   for (xmlNode *node = part->root; node != NULL; node = sb_dom_following (part->root, node))
     for (gsize i = 0; i < G_N_ELEMENTS (asides); i++)
-      if (sb_names_have (asides[i].elements, node->name))
+      if (sb_names_have (asides[i].elements, node->name) &&
+          !g_hash_table_contains (replacer->stored, node))
         leave_aside (replacer, node, asides[i].attribute,
                      part->place != NULL ? part->place : asides[i].place);
+}
+
+void
+sb_replacer_survey (SbReplacer *replacer)
+{
+  for (guint i = 0; i < replacer->parts->len; i++)
+    survey (replacer, &g_array_index (replacer->parts, SbTextPart, i));
 }
 
 static gboolean
@@ -98,9 +106,18 @@ add_part (SbReplacer *replacer, const char *name, SbTextPart part, GError **erro
 
   if ((slide = sb_dom_child (part.root, "sldSz")) != NULL)
     replacer->slide_height = sb_dom_get_int (slide, "cy", G_MAXINT32);
-  survey (replacer, &part);
   g_array_append_val (replacer->parts, part);
   return TRUE;
+}
+
+/* Those who review such a document count on seeing every change. */
+static void
+notice_tracking (SbReplacer *replacer, const xmlNode *setting)
+{
+  if (setting != NULL && !replacer->is_tracking &&
+      (sb_dom_get (setting, "val") == NULL || sb_dom_get_flag (setting, "val")))
+    sb_replacer_remark (replacer, "The document has Track Changes on, but these changes are not "
+                                  "marked. trackChanges: true marks them.");
 }
 
 static gboolean
@@ -113,6 +130,8 @@ check_settings (SbReplacer *replacer, const char *name, GError **error)
 
   if (root == NULL)
     return FALSE;
+
+  notice_tracking (replacer, sb_dom_child (root, "trackRevisions"));
   if (sb_dom_get (password, "hash") != NULL || sb_dom_get (password, "hashValue") != NULL)
     return fail_protected (replacer, error);
   if (!sb_dom_get_flag (protection, "enforcement") || allowed == NULL ||

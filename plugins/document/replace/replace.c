@@ -42,6 +42,7 @@ replacer_new (const SbSource *source)
     .date = g_date_time_format (now, "%Y-%m-%dT%H:%M:%SZ"),
     .removed = g_ptr_array_new_with_free_func ((GDestroyNotify) xmlFreeNode),
     .controls = g_ptr_array_new (),
+    .stored = g_hash_table_new_full (NULL, NULL, NULL, g_free),
     .seen = g_string_new (NULL),
     .remarks = g_ptr_array_new (),
   };
@@ -59,6 +60,7 @@ replacer_free (SbReplacer *replacer)
   g_clear_pointer (&replacer->ids, g_hash_table_unref);
   g_array_unref (replacer->parts);
   g_ptr_array_unref (replacer->controls);
+  g_hash_table_unref (replacer->stored);
   g_ptr_array_unref (replacer->remarks);
   g_string_free (replacer->seen, TRUE);
   g_free (replacer->date);
@@ -130,7 +132,11 @@ edit_parts (SbReplacer *replacer, GError **error)
       if (!sb_replacer_edit (replacer, replacer->part->root, error))
         return FALSE;
     }
-  return sb_controls_settle (replacer, error);
+  if (!sb_controls_settle (replacer, error))
+    return FALSE;
+
+  sb_replacer_survey (replacer);
+  return TRUE;
 }
 
 gboolean

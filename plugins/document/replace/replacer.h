@@ -46,8 +46,10 @@ typedef struct
   GHashTable *ids; /* that the document has, or NULL until one is needed */
   guint last_id;
   gsize n_nodes;
+  guint n_figures;     /* changes from or to text with a digit */
   GPtrArray *removed;  /* nodes, kept because copies point to their namespaces */
   GPtrArray *controls; /* Word's content controls whose content has changed, with repeats */
+  GHashTable *stored;  /* nodes of the data that controls are bound to → their new text */
   GString *seen;       /* the text of all paragraphs, as it was */
   GPtrArray *remarks;  /* static strings, for the message */
 } SbReplacer;
@@ -119,6 +121,7 @@ struct SbDialect
 {
   const char *namespace_word; /* that its namespaces have, in every edition */
   const char *paragraphs, *table, *row, *cell;
+  const char *stale_flag;       /* the attribute that has a formula computed on opening, or NULL */
   const char *row_span;         /* a cell's attribute, or NULL */
   const SbCopyRule *copy_rules; /* ends with a rule that names nothing */
 
@@ -134,7 +137,7 @@ struct SbDialect
   /* Without row_span: how many rows a @cell of the first of @rows covers. */
   guint (*count_span) (xmlNode *const *rows, guint n_rows, const xmlNode *cell);
 
-  gboolean (*is_formula) (const xmlNode *element);
+  gboolean (*is_formula) (xmlNode *element);
 
   /* Called before @block is repeated, or removed for an empty list. */
   void (*prepare_rows) (SbReplacer *replacer, const SbRowBlock *block);
@@ -149,8 +152,13 @@ void sb_replacer_remark (SbReplacer *replacer, const char *remark);
 /* Counts @n_nodes more against the limit. */
 gboolean sb_replacer_charge (SbReplacer *replacer, gsize n_nodes, GError **error);
 
-/* parts.c: loads the parts that have text, and refuses a protected document. */
+/* parts.c */
+
+/* Loads the parts that have text, and refuses a protected document. */
 gboolean sb_replacer_load_parts (SbReplacer *replacer, GError **error);
+
+/* Records the keys that the edited parts still have outside their paragraphs. */
+void sb_replacer_survey (SbReplacer *replacer);
 
 /* paragraph.c */
 

@@ -8,6 +8,8 @@
 /* How many times as large a row is with its marks of revision, roughly. */
 #define TRACKED_GROWTH 3
 
+#define ROW_WRAPPERS "table-header-rows table-rows table-row-group sdt sdtContent customXml"
+
 /* A cell that covers the rows from @first to before @end. */
 typedef struct
 {
@@ -23,7 +25,7 @@ typedef struct
   GPtrArray *lists; /* for each row, its SbRowList or NULL */
   GArray *merges;
   guint n_removed;
-  gboolean has_formula;
+  GPtrArray *formulas;
 } Table;
 
 static void
@@ -32,6 +34,7 @@ table_clear (Table *table)
   g_ptr_array_unref (table->rows);
   g_ptr_array_unref (table->lists);
   g_array_unref (table->merges);
+  g_ptr_array_unref (table->formulas);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Table, table_clear)
@@ -231,7 +234,7 @@ remove_block (Table *table, const SbRowBlock *block, GError **error)
     if (table->replacer->is_tracking)
       sb_revise_row (table->replacer, block->rows[i], "del");
     else
-      sb_replacer_prune (table->replacer, block->rows[i], "table-header-rows table-rows");
+      sb_replacer_prune (table->replacer, block->rows[i], ROW_WRAPPERS);
 
   return TRUE;
 }
@@ -285,7 +288,7 @@ repeat_block (Table *table, guint first, guint end, GError **error)
   SbRowList *list = table->lists->pdata[first];
   SbRowBlock block = { (xmlNode **) table->rows->pdata + first, end - first, list };
 
-  if (table->has_formula)
+  if (table->formulas->len > 0)
     return sb_key_fail (list->name, error,
                         "is for a table with a formula, whose result would be wrong. The user can "
                         "put a placeholder in its place, for a value that you calculate.");
@@ -324,14 +327,37 @@ edit_rows (Table *table, GError **error)
 }
 
 static gboolean
-has_formula (const SbDialect *dialect, xmlNode *table)
+edit_with_lists (Table *table, GError **error)
 {
-  xmlNode *node = dialect->is_formula != NULL ? table : NULL;
+  for (guint i = 0; i < table->rows->len; i++)
+    find_merges (table, i);
 
-  while (node != NULL && !dialect->is_formula (node))
-    node = sb_dom_following (table, node);
+  return assign_lists (table, error) && edit_rows (table, error);
+}
 
-  return node != NULL;
+static GPtrArray *
+find_formulas (const SbDialect *dialect, xmlNode *table)
+{
+  GPtrArray *formulas = g_ptr_array_new ();
+
+  for (xmlNode *node = table; dialect->is_formula != NULL && node != NULL;
+       node = sb_dom_following (table, node))
+    if (dialect->is_formula (node))
+      g_ptr_array_add (formulas, node);
+
+  return formulas;
+}
+
+static void
+mark_stale (const Table *table)
+{
+  for (guint i = 0; table->dialect->stale_flag != NULL && i < table->formulas->len; i++)
+    sb_dom_set (table->formulas->pdata[i], table->dialect->stale_flag, "1");
+
+  sb_replacer_remark (
+      table->replacer,
+      "A figure changed in a table with a formula. The file holds the formula's old "
+      "result until it is opened and its fields are updated.");
 }
 
 gboolean
@@ -344,13 +370,15 @@ sb_replacer_edit_table (SbReplacer *replacer, const SbDialect *dialect, xmlNode 
     .rows = collect (node, dialect->row, g_ptr_array_new ()),
     .lists = g_ptr_array_new (),
     .merges = g_array_new (FALSE, FALSE, sizeof (Merge)),
+    .formulas = find_formulas (dialect, node),
   };
+  guint n_figures = replacer->n_figures;
+  gboolean may_repeat = replacer->keys->lists->len > 0 && replacer->list == NULL;
 
-  if (replacer->keys->lists->len == 0 || replacer->list != NULL)
-    return sb_replacer_edit (replacer, node, error);
+  if (may_repeat ? !edit_with_lists (&table, error) : !sb_replacer_edit (replacer, node, error))
+    return FALSE;
 
-  table.has_formula = has_formula (dialect, node);
-  for (guint i = 0; i < table.rows->len; i++)
-    find_merges (&table, i);
-  return assign_lists (&table, error) && edit_rows (&table, error);
+  if (table.formulas->len > 0 && replacer->n_figures > n_figures)
+    mark_stale (&table);
+  return TRUE;
 }

@@ -39,11 +39,12 @@ add_text (SbPieces *pieces, xmlNode *node, const char *text)
   piece = sb_pieces_add (pieces, node, text);
   if (!sb_word_fields_keep_text (fields, &piece->field))
     piece->place = SB_PLACE_FIELD;
-  else if (pieces->replacer->is_tracking && !sb_dom_is (node->parent, "r"))
-    piece->place = "a symbol, where no change can be tracked";
+  else if (!sb_dom_is (node->parent, "r"))
+    piece->place = "an emoji that Word saved as a symbol";
 }
 
-/* Word does not show the white space at either end, unless it is told to. */
+/* Word does not show the white space at either end, unless it is told to. It shows the end of a
+ * line in the XML as a space. */
 static void
 read_text (SbPieces *pieces, xmlNode *node)
 {
@@ -51,7 +52,7 @@ read_text (SbPieces *pieces, xmlNode *node)
 
   if (xmlNodeGetSpacePreserve (node) != 1 && sb_dom_is (node, "t"))
     g_strstrip ((char *) text);
-  add_text (pieces, node, (const char *) text);
+  add_text (pieces, node, g_strdelimit ((char *) text, "\r\n", ' '));
   xmlFree (text);
 }
 
@@ -219,13 +220,16 @@ static void
 rescue_marks (xmlNode *row)
 {
   g_autoptr (GPtrArray) marks = g_ptr_array_new ();
+  xmlNode *outer = row;
 
+  while (!sb_dom_is (outer->parent, "tbl"))
+    outer = outer->parent;
   for (xmlNode *node = row; (node = sb_dom_following (row, node)) != NULL;)
     if (sb_dom_is_among (node, "bookmarkStart bookmarkEnd permStart permEnd"))
       g_ptr_array_add (marks, node);
 
   for (guint i = 0; i < marks->len; i++)
-    xmlReconciliateNs (row->doc, sb_dom_move (row->parent, row, marks->pdata[i]));
+    xmlReconciliateNs (row->doc, sb_dom_move (outer->parent, outer, marks->pdata[i]));
 }
 
 static void
@@ -239,14 +243,30 @@ prepare_rows (SbReplacer *replacer, const SbRowBlock *block)
     }
 }
 
-static gboolean
-is_formula (const xmlNode *node)
+/* Returns: the first character but a space of the code of the field that starts at @mark. */
+static char
+peek_code (xmlNode *mark)
 {
-  const char *code = sb_dom_get (node, "instr");
+  const xmlNode *paragraph = sb_dom_ancestor (mark, "p");
+  const char *code = sb_dom_get (mark, "instr");
 
-  if (sb_dom_is (node, "instrText") && node->children != NULL)
-    code = (const char *) node->children->content;
-  return code != NULL && code[strspn (code, " ")] == '=';
+  while (code == NULL || code[strspn (code, " ")] == '\0')
+    {
+      mark = paragraph != NULL ? sb_dom_following (paragraph, mark) : NULL;
+      if (mark == NULL || sb_dom_is_among (mark, "fldChar fldSimple"))
+        return '\0';
+      if (sb_dom_is (mark, "instrText") && mark->children != NULL)
+        code = (const char *) mark->children->content;
+    }
+  return code[strspn (code, " ")];
+}
+
+static gboolean
+is_formula (xmlNode *node)
+{
+  return (sb_dom_is (node, "fldSimple") ||
+          g_strcmp0 (sb_dom_get (node, "fldCharType"), "begin") == 0) &&
+         peek_code (node) == '=';
 }
 
 static const SbCopyRule copy_rules[] = {
@@ -269,6 +289,7 @@ const SbDialect sb_word_dialect = {
   .table = "tbl",
   .row = "tr",
   .cell = "tc",
+  .stale_flag = "dirty",
   .copy_rules = copy_rules,
   .read = read_node,
   .write = write_piece,

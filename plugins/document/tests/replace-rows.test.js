@@ -129,6 +129,7 @@ test("a row that cannot be repeated safely is refused", async () => {
     refusal(make("twice", ROW, ROW), LIST, /same keys in two rows/),
     refusal(make("only", ROW), { "{{item}}": [] }, /without a row/),
     refusal(make("wide", row(...Array(50).fill("k"))), many, /over 3 million XML nodes/),
+    refusal(make("long", row("k", "-".repeat(1e5))), many, /over 3 million XML nodes/),
     refusal(invoice, { items: [], Total: "Sum" }, /name the list after a placeholder/),
     refusal(invoice, { a: ITEMS, b: ITEMS }, /is in several lists/),
     refusal(invoice, { a: [{ "{{item}}": 1 }], b: [{ "{{price}}": 1 }] }, /another list's keys/),
@@ -143,6 +144,41 @@ test("a row that cannot be repeated safely is refused", async () => {
   assert.equal(all(above.xml(), /(<w:vMerge\/>)/g).length, 3);
   assert.equal(all(inside.xml(), /(restart)/g).length, 3);
   assert.deepEqual(lines(once.xml()), ["Tea", ""]);
+});
+
+const field = (...codes) =>
+  `<w:p><w:r><w:fldChar w:fldCharType="begin"/>${codes
+    .map((code) => `<w:instrText xml:space="preserve">${code}</w:instrText>`)
+    .join("")}<w:fldChar w:fldCharType="end"/></w:r></w:p>`;
+
+test("a formula is computed again once a figure in its table changes", async () => {
+  const sum = docx("stale.docx", table(ROW, row("Total", field(" ", "=SUM(ABOVE)"))));
+  const condition = docx("if.docx", table(ROW, row(field(" IF 1", ' = 1 "a"'))));
+  const [figure, word, repeated] = await replaceAll(
+    [sum, { "{{price}}": 300 }],
+    [sum, { "{{item}}": "Tea" }],
+    [condition, LIST],
+  );
+  assert.match(figure.xml(), /"begin" w:dirty="1"/);
+  assert.match(figure.message, /holds the formula's old result/);
+  assert.doesNotMatch(word.xml() + word.message, /dirty|formula/);
+  assert.deepEqual(lines(repeated.xml()), [...FILLED, ""]);
+});
+
+test("a row that is removed takes its content control along", async () => {
+  const wrap = (content) => `<w:sdt><w:sdtPr/><w:sdtContent>${content}</w:sdtContent></w:sdt>`;
+  const marked = row("{{item}}", '<w:p><w:bookmarkStart w:id="1" w:name="b"/></w:p>');
+  const input = docx("section.docx", table(HEAD, wrap(wrap(marked))));
+  const [none, some] = await replaceAll([input, { "{{item}}": [] }], [input, LIST]);
+  assert.match(none.xml(), /<\/w:tr><w:bookmarkStart [^>]*><\/w:tbl>/);
+  assert.equal(all(some.xml(), /(<w:sdt>)/g).length, 2);
+});
+
+test("a list inside another list's row is named as left", async () => {
+  const inner = table(row("{{part}}")) + paragraph("");
+  const input = docx("nested.docx", table(row("{{item}}", inner)));
+  const { data } = await replace(input, { ...LIST, parts: [{ "{{part}}": 1 }] });
+  assert.deepEqual(data.left, [{ key: "{{part}}", place: "a row that another list repeats" }]);
 });
 
 test("tracked rows can be accepted or rejected", async () => {

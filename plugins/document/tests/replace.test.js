@@ -286,19 +286,85 @@ test("any keys give what one pass with the longest key first gives, in each form
 });
 
 test("a key that matched nothing is named, with what the document has instead", async () => {
-  const input = docx("near.docx", paragraph("{{ Name }} isn’t {{n}} {{sum}}") + paragraph("next"));
+  const input = docx(
+    "near.docx",
+    paragraph("{{ Name }} isn’t {{n}} {{sum}} {{sum}}") + paragraph("next"),
+  );
   const result = await replace(input, {
     "{{name}}": "x",
     "isn't": "x",
     "}}\nnext": "x",
     absent: "x",
     "{{n}}": 1.5,
-    sum: "a\r\nb",
+    next: "a\r\nb",
+    "{{sum}}": undefined,
   });
-  assert.deepEqual(lines(result.xml())[0], "{{ Name }} isn’t 1.5 {{a\nb}}");
+  assert.deepEqual(lines(result.xml()), ["{{ Name }} isn’t 1.5 {{sum}} {{sum}}", "a\nb"]);
+  assert.deepEqual(result.data.unfilled, ["{{ Name }}", "{{sum}}"]);
   assert.deepEqual(result.data.unmatched, ["{{name}}", "isn't", "}}\nnext", "absent"]);
   assert.match(result.message, /has "{{ Name }}".*has "isn’t".*end of a paragraph.*"absent"\./s);
-  assert.match(result.message, /The {{ and }} around "sum" stay/);
+  assert.match(result.message, /No value was given for "{{ Name }}", "{{sum}}"\./);
+});
+
+test("a key without its placeholder's braces is refused", async () => {
+  const input = docx("braces.docx", paragraph("name {{name}} {{ city }}"));
+  await refuse(
+    refusal(input, { name: "Ito" }, /would leave the braces of "{{name}}"/),
+    refusal(input, { city: "Kobe" }, /would leave the braces of "{{ city }}"/),
+  );
+  const result = await replace(input, { name: "Name", "{{name}}": "{{client}}" });
+  assert.deepEqual(lines(result.xml()), ["Name {{client}} {{ city }}"]);
+});
+
+test("Word shows what the result says", async () => {
+  const title = `<w:dataBinding w:prefixMappings="xmlns:dc='http://purl.org/dc/elements/1.1/'"
+    w:xpath="/*/dc:title" w:storeItemID="{6C3C8BC8-F283-45AE-878A-BAB7291924A1}"/><w:text/>`;
+  const box = '<w:checkbox><w:checked w:val="0"/><w:checkedState w:val="2612"/></w:checkbox>';
+  const input = docx(
+    "shown.docx",
+    p(control(title, run("Acme"))) +
+      p(control(box, run("☐"))) +
+      paragraph("one\nline Acme") +
+      p(`<w:r><mc:AlternateContent><mc:Choice><w:symEx w:char="1F60A"/></mc:Choice>
+        <mc:Fallback><w:t>😊</w:t></mc:Fallback></mc:AlternateContent></w:r>`),
+    {},
+    { "core.xml": part("coreProperties", "<dc:title>Acme</dc:title>") },
+  );
+  const result = await replace(input, { Acme: "Acme Ltd", "☐": "☒", "😊": "" });
+
+  assert.deepEqual(lines(result.xml()), ["Acme Ltd", "☒", "one line Acme Ltd", "😊"]);
+  assert.match(result.xml("core.xml"), />Acme Ltd</);
+  assert.match(result.xml(), /<w:checked w:val="1"/);
+  assert.deepEqual(places(result), ["an emoji that Word saved as a symbol"]);
+  assert.deepEqual(result.data.unmatched, ["😊"]);
+});
+
+test("LibreOffice's placeholder and merge fields give way to their values", async () => {
+  const input = odf(
+    "blanks.odt",
+    "text",
+    `<text:p>To <text:placeholder text:placeholder-type="text">&lt;Name></text:placeholder>,
+      <text:database-display>&lt;City></text:database-display></text:p>
+    <text:p><text:placeholder>&lt;Other></text:placeholder></text:p>`,
+  );
+  const result = await replace(input, { "<Name>": "Ito", "<City>": "Kobe\nJapan" });
+  assert.deepEqual(odfLines(result.xml()), ["To Ito, Kobe\nJapan", "<Other>"]);
+  assert.deepEqual(all(result.xml(), /<text:(placeholder|database)/g), ["placeholder"]);
+});
+
+test("a change that is not tracked in a document under review is pointed out", async () => {
+  const make = (name, setting) =>
+    docx(name, paragraph("{{name}}"), { settings: part("w:settings", setting) });
+  const on = make("on.docx", "<w:trackRevisions/>");
+  const results = await replaceAll(
+    [on, NAME],
+    [on, NAME, TRACK],
+    [make("off.docx", '<w:trackRevisions w:val="false"/>'), NAME],
+  );
+  assert.deepEqual(
+    results.map(({ message }) => /has Track Changes on/.test(message)),
+    [true, false, false],
+  );
 });
 
 test("what cannot be done is refused, and nothing is written", async () => {
