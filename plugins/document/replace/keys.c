@@ -224,8 +224,14 @@ sb_keys_new (SbJson replacements, GError **error)
       return NULL;
 
   for (guint i = 0; i < keys->all->len; i++)
-    if (!is_only_a_name (keys->all->pdata[i]))
-      sb_matcher_add (keys->matcher, ((SbKey *) keys->all->pdata[i])->text, keys->all->pdata[i]);
+    {
+      SbKey *key = keys->all->pdata[i];
+
+      if (!is_only_a_name (key))
+        sb_matcher_add (keys->matcher, key->text, key);
+      if (key->owner != NULL && key->value == NULL)
+        key->owner->has_own_key = TRUE;
+    }
   if (keys->all->len > 0)
     return g_steal_pointer (&keys);
 

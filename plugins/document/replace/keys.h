@@ -13,8 +13,9 @@ typedef struct SbKey SbKey;
 typedef struct
 {
   SbKey *name;
-  GPtrArray *items; /* each a GHashTable: SbKey → its text */
-  GHashTable *keys; /* the SbKeys of all items, and the name */
+  GPtrArray *items;     /* each a GHashTable: SbKey → its text */
+  GHashTable *keys;     /* the SbKeys of all items, and the name */
+  gboolean has_own_key; /* one that has no value outside the items */
   gboolean has_row;
 } SbRowList;
 

@@ -20,7 +20,7 @@
 
 /* Fields that only wait for a value, and give way to it. */
 #define BLANKS "placeholder database-display"
-#define CONTAINERS "span a meta content-control ruby-base " BLANKS
+#define CONTAINERS "span a meta content-control ruby-base text-input " BLANKS
 
 /* White space counts as one space, and as none after another or at a paragraph's start. */
 static void
@@ -124,7 +124,8 @@ write_piece (SbReplacer *replacer, const SbPiece *piece, const GArray *edits)
 
   for (const char *p = text; *p != '\0';)
     {
-      gsize length = count_plain (p);
+      /* An input field can hold no elements. */
+      gsize length = sb_dom_is (parent, "text-input") ? strlen (p) : count_plain (p);
 
       sb_dom_add_text (next->parent, next, p, length);
       p += length > 0 ? length : add_white_space (next, p);

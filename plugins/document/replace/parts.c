@@ -94,6 +94,29 @@ fail_protected (const SbReplacer *replacer, GError **error)
 }
 
 static gboolean
+shows_review (const xmlNode *node)
+{
+  return sb_dom_is (node, "trackRevisions")
+             ? sb_dom_get (node, "val") == NULL || sb_dom_get_flag (node, "val")
+             : sb_dom_is_among (node, "ins del moveFrom moveTo");
+}
+
+/* Those who review a document count on seeing every change. */
+static void
+notice_review (SbReplacer *replacer, xmlNode *root)
+{
+  xmlNode *node =
+      replacer->source->format == SB_FORMAT_DOCX && !replacer->is_tracking ? root : NULL;
+
+  while (node != NULL && !shows_review (node))
+    node = sb_dom_following (root, node);
+
+  if (node != NULL)
+    sb_replacer_remark (replacer, "The document uses Track Changes, but these changes are not "
+                                  "marked. trackChanges: true marks them.");
+}
+
+static gboolean
 add_part (SbReplacer *replacer, const char *name, SbTextPart part, GError **error)
 {
   const xmlNode *slide;
@@ -106,24 +129,15 @@ add_part (SbReplacer *replacer, const char *name, SbTextPart part, GError **erro
 
   if ((slide = sb_dom_child (part.root, "sldSz")) != NULL)
     replacer->slide_height = sb_dom_get_int (slide, "cy", G_MAXINT32);
+  notice_review (replacer, part.root);
   g_array_append_val (replacer->parts, part);
   return TRUE;
-}
-
-/* Those who review such a document count on seeing every change. */
-static void
-notice_tracking (SbReplacer *replacer, const xmlNode *setting)
-{
-  if (setting != NULL && !replacer->is_tracking &&
-      (sb_dom_get (setting, "val") == NULL || sb_dom_get_flag (setting, "val")))
-    sb_replacer_remark (replacer, "The document has Track Changes on, but these changes are not "
-                                  "marked. trackChanges: true marks them.");
 }
 
 static gboolean
 check_settings (SbReplacer *replacer, const char *name, GError **error)
 {
-  const xmlNode *root = sb_rewrite_load (replacer->rewrite, name, error);
+  xmlNode *root = sb_rewrite_load (replacer->rewrite, name, error);
   const xmlNode *password = sb_dom_child (root, "writeProtection");
   const xmlNode *protection = sb_dom_child (root, "documentProtection");
   const char *allowed = sb_dom_get (protection, "edit");
@@ -131,7 +145,7 @@ check_settings (SbReplacer *replacer, const char *name, GError **error)
   if (root == NULL)
     return FALSE;
 
-  notice_tracking (replacer, sb_dom_child (root, "trackRevisions"));
+  notice_review (replacer, root);
   if (sb_dom_get (password, "hash") != NULL || sb_dom_get (password, "hashValue") != NULL)
     return fail_protected (replacer, error);
   if (!sb_dom_get_flag (protection, "enforcement") || allowed == NULL ||

@@ -53,13 +53,13 @@ collect (xmlNode *node, const char *name, GPtrArray *found)
   return found;
 }
 
-/* A key that has a value of its own too may be in any row. */
+/* A key that has a value of its own too may be in any row, unless its list has no other kind. */
 static gboolean
 is_item_key (gconstpointer data, gconstpointer unused)
 {
   const SbKey *key = data;
 
-  return key->owner != NULL && key->value == NULL;
+  return key->owner != NULL && (key->value == NULL || !key->owner->has_own_key);
 }
 
 /* Returns: (nullable): the list that @key alone points to. */

@@ -57,6 +57,11 @@ test("the row that holds the objects' keys is repeated", async () => {
   assert.match(other.message, /"rows" \(no table has a row with its objects' keys\)/);
 });
 
+test("a list finds its row when all its keys have a value to fall back on", async () => {
+  const result = await replace(invoice, { items: ITEMS, "{{item}}": "?", "{{price}}": "" });
+  assert.deepEqual(lines(result.xml()).slice(2, -3), FILLED);
+});
+
 test("an item may have several rows, and lists may share keys", async () => {
   const input = docx(
     "two.docx",

@@ -339,16 +339,17 @@ test("Word shows what the result says", async () => {
   assert.deepEqual(result.data.unmatched, ["😊"]);
 });
 
-test("LibreOffice's placeholder and merge fields give way to their values", async () => {
+test("LibreOffice's placeholder, merge and input fields are filled in", async () => {
   const input = odf(
     "blanks.odt",
     "text",
     `<text:p>To <text:placeholder text:placeholder-type="text">&lt;Name></text:placeholder>,
       <text:database-display>&lt;City></text:database-display></text:p>
-    <text:p><text:placeholder>&lt;Other></text:placeholder></text:p>`,
+    <text:p><text:text-input>&lt;City></text:text-input><text:placeholder>&lt;Other></text:placeholder></text:p>`,
   );
   const result = await replace(input, { "<Name>": "Ito", "<City>": "Kobe\nJapan" });
-  assert.deepEqual(odfLines(result.xml()), ["To Ito, Kobe\nJapan", "<Other>"]);
+  assert.deepEqual(odfLines(result.xml()), ["To Ito, Kobe\nJapan", "Kobe Japan<Other>"]);
+  assert.match(result.xml(), /<text:text-input>Kobe\nJapan</);
   assert.deepEqual(all(result.xml(), /<text:(placeholder|database)/g), ["placeholder"]);
 });
 
@@ -360,10 +361,11 @@ test("a change that is not tracked in a document under review is pointed out", a
     [on, NAME],
     [on, NAME, TRACK],
     [make("off.docx", '<w:trackRevisions w:val="false"/>'), NAME],
+    [docx("pending.docx", p(`<w:ins w:author="Ann">${run("{{name}}")}</w:ins>`)), NAME],
   );
   assert.deepEqual(
-    results.map(({ message }) => /has Track Changes on/.test(message)),
-    [true, false, false],
+    results.map(({ message }) => /uses Track Changes/.test(message)),
+    [true, false, false, true],
   );
 });
 
