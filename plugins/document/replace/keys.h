@@ -13,8 +13,9 @@ typedef struct SbKey SbKey;
 typedef struct
 {
   SbKey *name;
-  GPtrArray *items; /* each a GHashTable: SbKey → its text */
-  GHashTable *keys; /* the SbKeys of all items, and the name */
+  GPtrArray *items;     /* each a GHashTable: SbKey → its text */
+  GHashTable *keys;     /* the SbKeys of all items, and the name */
+  gboolean has_own_key; /* one that has no value outside the items */
   gboolean has_row;
 } SbRowList;
 
@@ -27,9 +28,8 @@ struct SbKey
   gboolean is_shared; /* by the items of several lists */
 
   guint count;
-  guint n_echoes;     /* in what repeats other content, for programs that cannot show that */
-  GPtrArray *places;  /* static strings: where it was found and left */
-  gboolean is_braced; /* it was replaced between {{ and }} */
+  guint n_echoes;    /* in what repeats other content, for programs that cannot show that */
+  GPtrArray *places; /* static strings: where it was found and left */
 };
 
 typedef struct

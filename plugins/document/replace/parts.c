@@ -72,9 +72,17 @@ survey (SbReplacer *replacer, const SbTextPart *part)
 {
   for (xmlNode *node = part->root; node != NULL; node = sb_dom_following (part->root, node))
     for (gsize i = 0; i < G_N_ELEMENTS (asides); i++)
-      if (sb_names_have (asides[i].elements, node->name))
+      if (sb_names_have (asides[i].elements, node->name) &&
+          !g_hash_table_contains (replacer->stored, node))
         leave_aside (replacer, node, asides[i].attribute,
                      part->place != NULL ? part->place : asides[i].place);
+}
+
+void
+sb_replacer_survey (SbReplacer *replacer)
+{
+  for (guint i = 0; i < replacer->parts->len; i++)
+    survey (replacer, &g_array_index (replacer->parts, SbTextPart, i));
 }
 
 static gboolean
@@ -83,6 +91,29 @@ fail_protected (const SbReplacer *replacer, GError **error)
   return sb_source_fail (replacer->source, error,
                          "protected against editing. The user can lift that, or save a copy "
                          "without the protection.");
+}
+
+static gboolean
+shows_review (const xmlNode *node)
+{
+  return sb_dom_is (node, "trackRevisions")
+             ? sb_dom_get (node, "val") == NULL || sb_dom_get_flag (node, "val")
+             : sb_dom_is_among (node, "ins del moveFrom moveTo");
+}
+
+/* Those who review a document count on seeing every change. */
+static void
+notice_review (SbReplacer *replacer, xmlNode *root)
+{
+  xmlNode *node =
+      replacer->source->format == SB_FORMAT_DOCX && !replacer->is_tracking ? root : NULL;
+
+  while (node != NULL && !shows_review (node))
+    node = sb_dom_following (root, node);
+
+  if (node != NULL)
+    sb_replacer_remark (replacer, "The document uses Track Changes, but these changes are not "
+                                  "marked. trackChanges: true marks them.");
 }
 
 static gboolean
@@ -98,7 +129,7 @@ add_part (SbReplacer *replacer, const char *name, SbTextPart part, GError **erro
 
   if ((slide = sb_dom_child (part.root, "sldSz")) != NULL)
     replacer->slide_height = sb_dom_get_int (slide, "cy", G_MAXINT32);
-  survey (replacer, &part);
+  notice_review (replacer, part.root);
   g_array_append_val (replacer->parts, part);
   return TRUE;
 }
@@ -106,13 +137,15 @@ add_part (SbReplacer *replacer, const char *name, SbTextPart part, GError **erro
 static gboolean
 check_settings (SbReplacer *replacer, const char *name, GError **error)
 {
-  const xmlNode *root = sb_rewrite_load (replacer->rewrite, name, error);
+  xmlNode *root = sb_rewrite_load (replacer->rewrite, name, error);
   const xmlNode *password = sb_dom_child (root, "writeProtection");
   const xmlNode *protection = sb_dom_child (root, "documentProtection");
   const char *allowed = sb_dom_get (protection, "edit");
 
   if (root == NULL)
     return FALSE;
+
+  notice_review (replacer, root);
   if (sb_dom_get (password, "hash") != NULL || sb_dom_get (password, "hashValue") != NULL)
     return fail_protected (replacer, error);
   if (!sb_dom_get_flag (protection, "enforcement") || allowed == NULL ||
