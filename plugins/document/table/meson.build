@@ -6,6 +6,8 @@ document_sources += files(
   'csv-write.c',
   'dates.c',
   'doubts.c',
+  'formula-spelling.c',
+  'formula-text.c',
   'formulas.c',
   'freeze.c',
   'header.c',
