@@ -182,6 +182,38 @@ sb_package_load (SbPackage *package, const char *part, GError **error)
              : NULL;
 }
 
+struct SbPartReader
+{
+  SbPackage *package;
+  const char *part;
+  Stream stream;
+};
+
+SbPartReader *
+sb_part_reader_new (SbPackage *package, const char *part)
+{
+  zip_int64_t index = sb_package_locate (package, part);
+  Stream stream = { index >= 0 ? zip_fopen_index (package->zip, index, 0) : NULL };
+
+  return g_memdup2 (&(SbPartReader){ package, part, stream }, sizeof (SbPartReader));
+}
+
+void
+sb_part_reader_free (SbPartReader *reader)
+{
+  g_clear_pointer (&reader->stream.file, zip_fclose);
+  g_free (reader);
+}
+
+int
+sb_part_reader_read (SbPartReader *reader, char *buffer, int room, GError **error)
+{
+  int length = reader->stream.file != NULL ? read_some (&reader->stream, buffer, room) : -1;
+
+  return finish_part (reader->package, reader->part, &reader->stream, length >= 0, error) ? length
+                                                                                          : -1;
+}
+
 static gboolean
 ignore_node (xmlTextReader *reader, gpointer user_data, GError **error)
 {

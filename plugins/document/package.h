@@ -33,6 +33,14 @@ gboolean sb_package_parse (SbPackage *package, const char *part, xmlSAXHandler *
 
 GBytes *sb_package_load (SbPackage *package, const char *part, GError **error);
 
+/* Reads a part's bytes piece by piece. @package and @part must outlive it. */
+typedef struct SbPartReader SbPartReader;
+SbPartReader *sb_part_reader_new (SbPackage *package, const char *part);
+void sb_part_reader_free (SbPartReader *reader);
+
+/* Returns: how many bytes it has read, which is 0 at the end, or -1. */
+int sb_part_reader_read (SbPartReader *reader, char *buffer, int room, GError **error);
+
 typedef struct
 {
   char *id;

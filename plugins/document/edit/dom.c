@@ -13,10 +13,15 @@ xmlDoc *
 sb_dom_load (const SbSource *source, SbPackage *package, const char *part, GError **error)
 {
   g_autoptr (GBytes) bytes = sb_package_load (package, part, error);
+
+  return bytes != NULL ? sb_dom_parse (source, part, bytes, error) : NULL;
+}
+
+xmlDoc *
+sb_dom_parse (const SbSource *source, const char *part, GBytes *bytes, GError **error)
+{
   g_autoptr (xmlDoc) tree = NULL;
 
-  if (bytes == NULL)
-    return NULL;
   if (g_bytes_get_size (bytes) > MAX_PART_MB * SB_MIB)
     {
       sb_fail (error, SB_ERROR_TOO_LARGE,
@@ -91,6 +96,75 @@ sb_dom_get (const xmlNode *node, const char *name)
   return found->children != NULL && found->children->content != NULL
              ? (const char *) found->children->content
              : "";
+}
+
+gboolean
+sb_dom_get_flag (const xmlNode *node, const char *name, gboolean fallback)
+{
+  const char *text = sb_dom_get (node, name);
+
+  return text != NULL ? g_str_equal (text, "1") || g_str_equal (text, "true") : fallback;
+}
+
+guint
+sb_dom_get_number (const xmlNode *node, const char *name, guint fallback)
+{
+  const char *text = sb_dom_get (node, name);
+
+  return text != NULL ? MIN (g_ascii_strtoull (text, NULL, 10), G_MAXINT) : fallback;
+}
+
+void
+sb_dom_set (xmlNode *node, const char *name, const char *value)
+{
+  xmlSetNsProp (node, NULL, BAD_CAST name, BAD_CAST value);
+}
+
+void
+sb_dom_set_number (xmlNode *node, const char *name, guint value)
+{
+  g_autofree char *text = g_strdup_printf ("%u", value);
+
+  sb_dom_set (node, name, text);
+}
+
+char *
+sb_dom_dup_text (const xmlNode *node)
+{
+  xmlChar *content = xmlNodeGetContent (node);
+  char *text = g_strdup (content != NULL ? (const char *) content : "");
+
+  xmlFree (content);
+  return text;
+}
+
+void
+sb_dom_set_text (xmlNode *node, const char *text)
+{
+  xmlNodeSetContent (node, NULL);
+  xmlNodeAddContent (node, BAD_CAST text);
+}
+
+xmlNode *
+sb_dom_add (xmlNode *parent, const char *name, const char *const *later)
+{
+  xmlNode *node = xmlNewDocNode (parent->doc, parent->ns, BAD_CAST name, NULL);
+
+  for (xmlNode *child = parent->children; later != NULL && child != NULL; child = child->next)
+    if (child->type == XML_ELEMENT_NODE && g_strv_contains (later, (const char *) child->name))
+      return xmlAddPrevSibling (child, node);
+
+  return xmlAddChild (parent, node);
+}
+
+xmlNode *
+sb_dom_following (const xmlNode *node)
+{
+  xmlNode *next = xmlFirstElementChild ((xmlNode *) node);
+
+  for (; next == NULL && node != NULL && node->type == XML_ELEMENT_NODE; node = node->parent)
+    next = xmlNextElementSibling ((xmlNode *) node);
+  return next;
 }
 
 void

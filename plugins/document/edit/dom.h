@@ -12,6 +12,9 @@
 /* Refuses a part that is too large to hold as a tree. */
 xmlDoc *sb_dom_load (const SbSource *source, SbPackage *package, const char *part, GError **error);
 
+/* The same for @bytes, which are @part or were made of it. */
+xmlDoc *sb_dom_parse (const SbSource *source, const char *part, GBytes *bytes, GError **error);
+
 /* As UTF-8. */
 GBytes *sb_dom_to_bytes (xmlDoc *tree);
 
@@ -27,6 +30,25 @@ xmlNode *sb_dom_twin (const xmlNode *node);
 /* Returns: (transfer none) (nullable): an attribute. Of two with one name, as id and r:id, the one
  * with a namespace counts. */
 const char *sb_dom_get (const xmlNode *node, const char *name);
+
+/* Whether an attribute is "1" or "true". */
+gboolean sb_dom_get_flag (const xmlNode *node, const char *name, gboolean fallback);
+guint sb_dom_get_number (const xmlNode *node, const char *name, guint fallback);
+
+/* These set an attribute that has no namespace. */
+void sb_dom_set (xmlNode *node, const char *name, const char *value);
+void sb_dom_set_number (xmlNode *node, const char *name, guint value);
+
+/* The text in @node, which may be in several pieces, and a text to put in its place. */
+char *sb_dom_dup_text (const xmlNode *node);
+void sb_dom_set_text (xmlNode *node, const char *text);
+
+/* Adds an element in the namespace of @parent: before the first child that is named in @later,
+ * which may be NULL, or else at the end. */
+xmlNode *sb_dom_add (xmlNode *parent, const char *name, const char *const *later);
+
+/* The element after @node in the order of the file, starting with its own children. */
+xmlNode *sb_dom_following (const xmlNode *node);
 
 /* Unlinks and frees @node. */
 void sb_dom_remove (xmlNode *node);

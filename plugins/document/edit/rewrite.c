@@ -134,7 +134,9 @@ sb_rewrite_load (SbRewrite *rewrite, const char *name, GError **error)
   Part *part = get_part (rewrite, name);
 
   if (part->tree == NULL)
-    part->tree = sb_dom_load (rewrite->source, rewrite->package, name, error);
+    part->tree = part->fate == FATE_BYTES
+                     ? sb_dom_parse (rewrite->source, name, part->bytes, error)
+                     : sb_dom_load (rewrite->source, rewrite->package, name, error);
   if (part->tree == NULL)
     return NULL;
 

@@ -49,8 +49,8 @@ read_escape (const char *text)
   return is_escape ? g_ascii_strtoull (text + 2, NULL, 16) : 0;
 }
 
-static char *
-unescape (const char *text)
+char *
+sb_xlsx_unescape (const char *text)
 {
   GString *plain = g_string_new (NULL);
   gboolean follows_return = FALSE;
@@ -78,7 +78,7 @@ sb_xlsx_add_text (SbRuns *runs, const SbNode *node, guint style, GString *scratc
 {
   const char *text = sb_xlsx_get_content (node, scratch);
   g_autofree char *plain =
-      strstr (text, "_x") != NULL || strchr (text, '\r') != NULL ? unescape (text) : NULL;
+      strstr (text, "_x") != NULL || strchr (text, '\r') != NULL ? sb_xlsx_unescape (text) : NULL;
 
   sb_runs_add (runs, plain ?: text, style);
 }

@@ -33,6 +33,9 @@ guint sb_xlsx_get_font_style (const SbNode *font);
 /* Returns: (transfer none): the text in @node, which may be NULL. It may be in @scratch. */
 const char *sb_xlsx_get_content (const SbNode *node, GString *scratch);
 
+/* Undoes escapes such as _x000A_. */
+char *sb_xlsx_unescape (const char *text);
+
 /* Adds the text in @node, with its escapes undone. */
 void sb_xlsx_add_text (SbRuns *runs, const SbNode *node, guint style, GString *scratch);
 
