@@ -1,12 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A chart keeps a copy of the figures that it draws. That is read, and not the workbook behind it.
- */
+/* A chart keeps a copy of the figures that it draws. That is read, and the cells behind it only
+ * if it has none and they are at hand. */
 
 #include "document/office/chart.h"
 
 #include <math.h>
 
+#include "document/table/formats.h"
+#include "document/table/formula-text.h"
 #include "document/table/xlsx.h"
 
 #define MAX_CELLS 4000000
@@ -37,6 +39,7 @@ typedef struct
   gboolean has_header; /* in its first row, and not in the columns' names */
   gboolean is_1904;
   GHashTable *formats; /* by their code */
+  const SbBook *book;  /* or NULL */
 } Chart;
 
 static void
@@ -170,6 +173,75 @@ is_same (const Column *a, const Column *b)
   return TRUE;
 }
 
+/* Returns: (nullable): the sheet of the cells that @holder refers to. */
+static const SbSheet *
+find_cells (const Chart *chart, const SbNode *holder, SbArea *area)
+{
+  g_autofree char *address = sb_node_dup_text (sb_node_find (holder, "f"));
+  g_autofree char *name = NULL;
+
+  if (chart->book == NULL || !sb_address_parse (address, &name, area))
+    return NULL;
+
+  for (guint i = 0; i < chart->book->sheets->len; i++)
+    if (g_strcmp0 (((const SbSheet *) chart->book->sheets->pdata[i])->name, name) == 0)
+      return chart->book->sheets->pdata[i];
+
+  return NULL;
+}
+
+/* The points run down @area, or along it if it is one row. Cells beside each other make one. */
+static void
+add_cells (Chart *chart, Column *column, const SbSheet *sheet, SbArea area)
+{
+  const SbCell *cells = (const SbCell *) sheet->cells->data;
+
+  for (guint i = sb_sheet_seek (sheet, area.top - 1, area.left - 1);
+       i < sheet->cells->len && cells[i].row < area.bottom && chart->n_points <= MAX_CELLS; i++)
+    if (cells[i].column + 1U >= area.left && cells[i].column < area.right)
+      {
+        guint index = area.top == area.bottom ? cells[i].column + 1U - area.left
+                                              : cells[i].row + 1U - area.top;
+        Point *last = (Point *) get_point (column, column->points->len - 1);
+        GString *text = g_string_new (NULL);
+
+        if (last != NULL && last->row == index)
+          {
+            g_string_printf (text, "%s ", last->text);
+            g_array_set_size (column->points, column->points->len - 1);
+          }
+        sb_cell_append_text (&cells[i], text);
+        add_point (chart, column, index, g_string_free (text, FALSE));
+      }
+}
+
+static gboolean
+read_cells (Chart *chart, const SbNode *data, const char *name)
+{
+  SbArea area;
+  const SbSheet *sheet = find_cells (chart, data, &area);
+
+  if (sheet != NULL)
+    add_cells (chart, add_column (chart, name), sheet, area);
+  return sheet != NULL;
+}
+
+static char *
+dup_cell_text (const Chart *chart, const SbNode *holder)
+{
+  SbArea area;
+  const SbSheet *sheet = find_cells (chart, holder, &area);
+  guint index = sheet != NULL ? sb_sheet_seek (sheet, area.top - 1, area.left - 1) : 0;
+  const SbCell *cell = sheet != NULL && index < sheet->cells->len
+                           ? &g_array_index (sheet->cells, SbCell, index)
+                           : NULL;
+  GString *text = g_string_new (NULL);
+
+  if (cell != NULL && cell->row + 1U == area.top && cell->column + 1U == area.left)
+    sb_cell_append_text (cell, text);
+  return g_string_free (text, FALSE);
+}
+
 /* Returns FALSE if @data has no copy of its figures. */
 static gboolean
 read_data (Chart *chart, const SbNode *data, const char *name)
@@ -187,7 +259,7 @@ read_data (Chart *chart, const SbNode *data, const char *name)
                    g_str_has_prefix (point->parent->name, "num") ? format : NULL);
     }
 
-  return point != NULL || sb_node_find (data, "ptCount") != NULL;
+  return point != NULL || sb_node_find (data, "ptCount") != NULL || read_cells (chart, data, name);
 }
 
 /* Each series has its own categories, which are shown only where they change. */
@@ -210,13 +282,15 @@ read_categories (Chart *chart, const SbNode *data)
 
 /* A text is written out, or is the copy of some cells. */
 static char *
-dup_label (const SbNode *holder)
+dup_label (const Chart *chart, const SbNode *holder)
 {
   const SbNode *text = sb_node_child (holder, "tx");
   const SbNode *rich = sb_node_child (text, "rich");
   const SbNode *point = sb_node_find (text, "pt");
   GString *label;
 
+  if (rich == NULL && sb_node_find (text, "v") == NULL)
+    return dup_cell_text (chart, text);
   if (rich != NULL || point == NULL)
     return sb_node_dup_text (rich != NULL ? rich : sb_node_find (text, "v"));
 
@@ -233,7 +307,7 @@ dup_label (const SbNode *holder)
 static void
 read_series (Chart *chart, const SbNode *series)
 {
-  g_autofree char *name = dup_label (series);
+  g_autofree char *name = dup_label (chart, series);
 
   for (const SbNode *data = series->first; data != NULL; data = data->next)
     if (sb_node_is (data, "cat") || sb_node_is (data, "xVal"))
@@ -256,7 +330,7 @@ read_extended (Chart *chart, const SbNode *root)
        series != NULL; series = sb_node_twin (series))
     if (sb_node_get_value (series, "dataId") != NULL)
       g_hash_table_insert (names, (gpointer) sb_node_get_value (series, "dataId"),
-                           dup_label (series));
+                           dup_label (chart, series));
 
   for (const SbNode *data = sb_node_child (sb_node_child (root, "chartData"), "data"); data != NULL;
        data = sb_node_twin (data))
@@ -290,7 +364,7 @@ read_plot (Chart *chart, SbBlock *note, const SbNode *parent)
 {
   for (const SbNode *node = parent->first; node != NULL; node = node->next)
     if (sb_node_is (node, "title"))
-      add_line (note, "Axis: ", dup_label (node));
+      add_line (note, "Axis: ", dup_label (chart, node));
     else if (sb_node_is (node, "rich") && sb_node_find (node, "fld") == NULL)
       add_line (note, "Label: ", sb_node_dup_text (node));
     else if (!sb_node_is (node, "extLst"))
@@ -392,16 +466,23 @@ gboolean
 sb_chart_read (SbDocument *document, SbPackage *package, const char *part, SbBlock *parent,
                guint page, GError **error)
 {
+  return sb_chart_read_in_book (document, package, part, NULL, parent, page, error);
+}
+
+gboolean
+sb_chart_read_in_book (SbDocument *document, SbPackage *package, const char *part,
+                       const SbBook *book, SbBlock *parent, guint page, GError **error)
+{
   g_autoptr (SbNodes) nodes = sb_nodes_new (document->source, package);
   g_autoptr (GPtrArray) columns = g_ptr_array_new_with_free_func (column_free);
   const SbNode *root = sb_nodes_load (nodes, part, error);
   const SbNode *drawn = sb_node_child (root, "chart");
   const SbNode *plot = sb_node_child (drawn, "plotArea");
-  g_autofree char *title = dup_label (sb_node_child (drawn, "title"));
   g_autoptr (GHashTable) formats =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) sb_xlsx_format_free);
   Chart chart = { document, columns, .is_1904 = sb_node_is_on (sb_node_child (root, "date1904")),
-                  .formats = formats };
+                  .formats = formats, .book = book };
+  g_autofree char *title = dup_label (&chart, sb_node_child (drawn, "title"));
   SbBlock *note;
 
   if (root == NULL)
@@ -411,6 +492,9 @@ sb_chart_read (SbDocument *document, SbPackage *package, const char *part, SbBlo
   if (plot != NULL)
     read_plot (&chart, note, plot);
   read_extended (&chart, root);
+  if (book != NULL && sb_book_is_stale (book) &&
+      (sb_node_find (root, "numCache") != NULL || sb_node_find (root, "lvl") != NULL))
+    sb_report_remark (document->report, SB_CHART_MAY_BE_STALE);
   return write_figures (&chart, note, page, error) &&
          (sb_node_child (root, "userShapes") == NULL ||
           read_drawing (nodes, package, part, note, error));

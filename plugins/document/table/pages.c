@@ -179,10 +179,11 @@ add_chart (Writer *self, const char *part)
 
   /* In an ODS, only its content tells a chart from another object. */
   if (is_odf ? !read_odf_chart (self, part)
-             : !sb_chart_read (document, self->package, part, self->page, self->number, NULL))
+             : !sb_chart_read_in_book (document, self->package, part, self->book, self->page,
+                                       self->number, NULL))
     sb_report_omit (document->report, self->number, is_odf ? "embedded object" : "chart");
-  else if (sb_book_is_stale (self->book))
-    sb_report_remark (document->report, "The figures of charts are as saved, and may be stale.");
+  else if (is_odf && sb_book_is_stale (self->book))
+    sb_report_remark (document->report, SB_CHART_MAY_BE_STALE);
 }
 
 static void
