@@ -1,0 +1,246 @@
+// editWorkbook's `appendRows`.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { at, refuse, sh, succeed } from "./support.js";
+import { extract, relate, xlsx } from "./table-support.js";
+import { cellsOf, edit, formulasOf, partOf, python, sheet } from "./workbook-support.js";
+
+const HEADER = ["Item", "Count", "Double"];
+const DATA = [HEADER, ["a", 1, "=B2*2"], ["b", 2, "=B3*2"]];
+const NEW = [["c", 3], { count: 4, Item: "d" }];
+
+const appending = (rows, options, added = NEW) => [
+  xlsx({ A: sheet(rows) }, options),
+  { appendRows: { A: added } },
+];
+const refusing = ([input, options], pattern) => [
+  "editWorkbook",
+  { input, output: at("never.xlsx"), ...options },
+  pattern,
+];
+
+const table = (attributes, columns = "") => ({
+  parts: {
+    "xl/_rels/s0.xml.rels": relate([["table", "t.xml"]]),
+    "xl/t.xml": `<table displayName="T" ${attributes}><autoFilter ref="A1:C3"/><tableColumns>
+      <tableColumn name="Item"/><tableColumn name="Count"/>
+      <tableColumn name="Double">${columns}</tableColumn></tableColumns></table>`,
+  },
+});
+
+test("invoices go above the totals, and all that counts the old ones counts them", async () => {
+  python(`from openpyxl.chart import BarChart, Reference
+from openpyxl.comments import Comment
+from openpyxl.formatting.rule import CellIsRule
+from openpyxl.styles import Font
+from openpyxl.worksheet.datavalidation import DataValidation
+import datetime
+book = openpyxl.Workbook()
+s = book.active
+s.title = "In voices"
+for row in [["Invoices"], [], ["Vendor", "Day", "Net", "Gross"]]: s.append(row)
+for r, net in [(4, 100), (5, 200)]:
+    s.append([f"V{r}", datetime.date(2024, 1, r), net, f"=C{r}*1.5"])
+    s.cell(r, 4).number_format = "0.00"
+s.append([])
+s.append(["Total", None, "=SUM(C4:C5)", "=SUM(D4:D5)"])
+s["A7"].comment = Comment("Checked", "Ann")
+s.merge_cells("A7:B7")
+s.print_area = "A1:H30"
+s.auto_filter.ref = "A3:D5"
+s.conditional_formatting.add("C4:C5", CellIsRule("greaterThan", ["150"], font=Font(b=True)))
+rule = DataValidation("decimal", "0", operator="greaterThan", sqref="C4:C5")
+s.add_data_validation(rule)
+other = book.create_sheet("Summary")
+other.append(["Gross", "='In voices'!D7"])
+other.append(["V4", "=SUMIF('In voices'!A4:A5,A2,'In voices'!C4:C5)"])
+chart = BarChart()
+chart.add_data(Reference(s, 4, 3, 4, 5), titles_from_data=True)
+chart.set_categories(Reference(s, 1, 4, 1, 5))
+s.add_chart(chart, "A9")
+book.save("made.xlsx")`);
+  sh(
+    'soffice "-env:UserInstallation=file://$PWD/profile" --convert-to xlsx --outdir saved made.xlsx',
+  );
+  const rows = [
+    { Vendor: "V4", Day: { date: "2024-02-01" }, Net: 1000 },
+    ["V9", { date: "2024-02-02" }, 2000],
+  ];
+  const [{ output, data }] = await edit([
+    at("saved/made.xlsx"),
+    { appendRows: { "in voices": rows } },
+  ]);
+  assert.deepEqual(data.appended, [{ sheet: "In voices", range: "A6:D7", inserted: 2 }]);
+
+  const [{ "In voices": cells, Summary }] = cellsOf(output);
+  assert.deepEqual(cells.D7, ["=C7*1.5", null, "0.00"]);
+  assert.deepEqual(cells.D5, ["=C5*1.5", 300, "0.00"]);
+  assert.equal(cells.B7[2], cells.B5[2]);
+  assert.deepEqual(cells.D9.slice(0, 2), ["=SUM(D4:D7)", null]);
+  assert.deepEqual(Summary.B1.slice(0, 2), ["='In voices'!D9", null]);
+
+  const xml = partOf(output, "xl/worksheets/sheet1.xml");
+  assert.match(xml, /<dimension ref="A1:D9"/);
+  assert.match(xml, /autoFilter ref="A3:D7".*mergeCell ref="A9:B9".*sqref="C4:C7".*sqref="C4:C7"/s);
+  assert.match(partOf(output, "xl/workbook.xml"), /\$A\$1:\$H\$32.*\$A\$3:\$D\$7/s);
+  assert.match(partOf(output, "xl/comments1.xml"), /ref="A9"/);
+  assert.match(partOf(output, "xl/drawings/vmlDrawing1.vml"), /<x:Row>8</);
+  assert.match(partOf(output, "xl/drawings/drawing1.xml"), /<xdr:row>10</);
+  assert.doesNotMatch(partOf(output, "xl/charts/chart1.xml"), /numCache/);
+
+  const [{ text }] = await extract(output);
+  assert.match(text, /Total\t\t3300\t4950\n/);
+  assert.match(text, /\tGross\nV4\t150\nV5\t300\nV4\t1500\nV9\t3000/);
+  assert.match(text, /Gross\t4950\nV4\t1100/);
+});
+
+test("rows land where a person would type them", async () => {
+  const waiting = (n) => [null, null, `=B${n}*2`];
+  const cases = [
+    [DATA, "A4:C5", { C5: "B5*2" }],
+    [[...DATA, ["Total", "=SUM(B2:B3)"]], "A4:C5", { B6: "SUM(B2:B5)" }],
+    [[...DATA, [], [null, "=SUM(B2:B4)"]], "A4:C5", { B7: "SUM(B2:B6)" }],
+    [[...DATA, [], [], [], ["合計", "=SUM(B2:B6)"]], "A4:C5", { B7: "SUM(B2:B6)", C5: "B5*2" }],
+    [[...DATA, waiting(4), [null, null, "=SUM(C2:C4)"]], "A4:C5", { C5: "B5*2", C6: "SUM(C2:C5)" }],
+    [[...DATA, waiting(4), waiting(5), waiting(6)], "A4:C5", { C6: "B6*2" }],
+    [[...DATA, [], ["A remark"]], "A4:C5", {}],
+    [[HEADER, ["a", 1], ["Total", "=SUM(B2:B2)"]], "A3:C4", { B5: "SUM(B2:B4)" }],
+    [[HEADER], "A2:C3", {}],
+    [[], "A1:B3", {}],
+    [
+      [...DATA, ["Net", "=SUM(B2:B3)"], ["Post", 5], ["Due", "=SUM(B4:B5)"]],
+      "A4:C5",
+      { B6: "SUM(B2:B5)", B8: "SUM(B6:B7)" },
+    ],
+    [
+      [
+        [...HEADER, "Share", "Typed", null, "Far"],
+        ["a", 1, "=SUM(B$2:B2)", "=B2/SUM(B2:B3)*H1", "=1+2", null, "=B2"],
+        ["b", 2, "=SUM(B$2:B3)", "=B3/SUM(B2:B3)*H1", "=3+4", null, "=B3"],
+      ],
+      "A4:G5",
+      {
+        ...{ C3: "SUM(B$2:B3)", C5: "SUM(B$2:B5)", E5: undefined, G5: "B5" },
+        ...{ D2: "B2/SUM(B2:B5)*H1", D3: "B3/SUM(B2:B5)*H1", D5: "B5/SUM(B2:B5)*H1" },
+      },
+    ],
+  ];
+  const results = await edit(...cases.map(([rows]) => appending(rows)));
+  cases.forEach(([, range, formulas], i) => {
+    const { texts } = formulasOf(results[i].output);
+    const found = Object.fromEntries(Object.keys(formulas).map((cell) => [cell, texts[cell]]));
+    assert.deepEqual([i, results[i].data.appended[0].range, found], [i, range, formulas]);
+  });
+  assert.match(partOf(results[6].output, "xl/s0.xml"), /<c r="A7"[^>]*><is><t>A remark/);
+});
+
+test("a table grows, with its totals, its filter and its column's formula", async () => {
+  const totals = [...DATA, ["Total", "=SUBTOTAL(109,T[Count])"]];
+  const rule = "<calculatedColumnFormula>T[[#This Row],[Count]]*2</calculatedColumnFormula>";
+  const input = xlsx({ A: sheet(totals) }, table('ref="A1:C4" totalsRowCount="1"'));
+  const [withTotals, empty, edited] = await edit(
+    [input, { appendRows: { t: NEW } }],
+    appending([HEADER], table('ref="A1:C2"', rule)),
+    [input, { cells: { A1: "Item", C2: { formula: "[@Count]" }, A4: "All" } }],
+  );
+  assert.deepEqual(withTotals.data.appended, [
+    { sheet: "A", table: "T", range: "A4:C5", inserted: 2 },
+  ]);
+  assert.match(partOf(withTotals.output, "xl/t.xml"), /ref="A1:C6".*ref="A1:C5"/);
+  assert.deepEqual(formulasOf(withTotals.output).saved, ["C2", "C3"]);
+  assert.match(partOf(empty.output, "xl/t.xml"), /"T" ref="A1:C3"/);
+  assert.equal(formulasOf(empty.output).texts.C3, "T[[#This Row],[Count]]*2");
+  assert.equal(formulasOf(edited.output).texts.C2, "T[[#This Row],[Count]]");
+  assert.match(partOf(edited.output, "xl/t.xml"), /name="Item" totalsRowLabel="All"/);
+  await refuse(
+    refusing([input, { cells: { A1: "Thing" } }], /heading of the table T/),
+    refusing([input, { appendRows: { T: [[1, 2, 3, 4]] } }], /more values than the table T/),
+    refusing([input, { appendRows: { T: NEW, A: NEW } }], /each other's way/),
+  );
+});
+
+test("shared formulas follow an insertion, and cells are addressed as they were", async () => {
+  const shared = (text, ref) =>
+    `<c r="?"><f t="shared" si="0"${text ? ` ref="${ref}"` : ""}>${text}</f><v>1</v></c>`;
+  const rows = [
+    HEADER,
+    ["a", 1, shared("B2/B$4", "C2:C4")],
+    ["b", 2, shared("")],
+    ["Total", "=SUM(B2:B3)", shared("")],
+  ];
+  const [input, options] = appending(rows);
+  const [{ output, message }] = await edit([
+    input,
+    { ...options, cells: { A4: "Sum", E1: { formula: "B4+B3" } } },
+  ]);
+  assert.deepEqual(formulasOf(output).texts, {
+    ...{ E1: "B6+B3", C2: "B2/B$6", C3: "", C4: "B4/B$6", C5: "B5/B$6" },
+    ...{ B6: "SUM(B2:B5)", C6: "" },
+  });
+  assert.match(partOf(output, "xl/s0.xml"), /t="shared" ref="C2:C6".*r="A6".*>Sum</);
+  assert.match(message, /A!E1 still refers to A!B3, which is no longer in the last row/);
+});
+
+test("a pivot table's source grows, and its old figures go", async () => {
+  const input = xlsx(
+    { A: sheet(DATA), P: sheet([HEADER, ["a", 1], ["b", 2]]) },
+    {
+      related: [["pivotCacheDefinition", "cache.xml"]],
+      parts: {
+        "xl/_rels/s1.xml.rels": relate([["pivotTable", "pivot.xml"]]),
+        "xl/_rels/pivot.xml.rels": relate([["pivotCacheDefinition", "cache.xml"]]),
+        "xl/pivot.xml": '<p><location ref="A1:B3" firstDataRow="1" firstDataCol="1"/></p>',
+        "xl/cache.xml":
+          '<p><cacheSource><worksheetSource ref="A1:C3" sheet="A"/></cacheSource></p>',
+      },
+    },
+  );
+  const [{ output, message }] = await edit([input, { appendRows: { A: NEW } }]);
+  assert.match(partOf(output, "xl/cache.xml"), /refreshOnLoad="1".*ref="A1:C5"/);
+  assert.match(message, /pivot tables such as that in P!A1:B3/);
+  assert.doesNotMatch(partOf(output, "xl/s1.xml"), /<v>/);
+  await refuse(refusing([input, { cells: { "P!B2": 1 } }], /is in a pivot table/));
+});
+
+test("rows that could land wrongly are refused, until the list is named", async () => {
+  const twice = [...DATA, [], HEADER, ["x", 1, 2]];
+  const sections = [
+    ...DATA,
+    [null, "=SUM(B2:B3)"],
+    HEADER,
+    ["x", 1],
+    ["y", 2],
+    [null, "=SUM(B6:B7)"],
+  ];
+  const array = '<c r="?"><f t="array" ref="E3:E4">B2:B3</f></c>';
+  await refuse(
+    refusing(appending(twice), /more than one list.*"A!A1"/),
+    refusing(appending(sections), /sections with totals of their own/),
+    refusing(appending([...DATA, ["Total", "=B2+B3"]]), /A!B4 takes its cells one by one/),
+    refusing(appending(DATA, {}, [{ Cuont: 1 }]), /no column "Cuont". It has "Item","Count"/),
+    refusing(appending(DATA, {}, ["a", 1]), /neither a list nor an object/),
+    refusing(
+      appending([HEADER, DATA[1], [...DATA[2], null, array], ["Total", "=SUM(B2:B3)"]]),
+      /cut into an array formula at A!E3:E4/,
+    ),
+    refusing(
+      appending([...DATA, [null, null, null, null, "x"]], {}, [[1, 2, 3, 4, 5]]),
+      /would overwrite A!E4/,
+    ),
+  );
+  const results = await edit(
+    [xlsx({ A: sheet(twice) }), { appendRows: { "A!A1": NEW, "A!A5": [["z", 9]] } }],
+    [xlsx({ A: sheet(sections) }), { appendRows: { "A!A5": [["z", 9]] } }],
+  );
+  assert.deepEqual(
+    results[0].data.appended.map(({ range }) => range),
+    ["A4:C5", "A9:C9"],
+  );
+  assert.equal(formulasOf(results[1].output).texts.B9, "SUM(B6:B8)");
+  const [{ rows }] = await succeed(["readTable", { input: results[0].output }]);
+  assert.deepEqual(
+    rows.map(([item]) => item),
+    ["Item", "a", "b", "c", "d", "Item", "x", "z"],
+  );
+});

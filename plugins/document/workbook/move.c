@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: MIT */
+
+/* References follow their cells, as when rows are inserted in Excel. Beyond that, a range that
+ * reaches a list's last row takes in the new ones, or a total would leave them out. */
+
+#include "document/workbook/editor.h"
+
+guint
+sb_tab_move_row (const SbTab *tab, guint row)
+{
+  guint moved = row;
+
+  for (guint i = 0; i < tab->growths->len; i++)
+    {
+      const SbGrowth *growth = tab->growths->pdata[i];
+
+      moved += row > growth->end ? growth->n_inserted : 0;
+    }
+
+  return moved;
+}
+
+SbArea
+sb_tab_move_area (const SbTab *tab, SbArea area)
+{
+  area.top = MIN (sb_tab_move_row (tab, area.top), SB_SHEET_MAX_ROWS);
+  area.bottom = MIN (sb_tab_move_row (tab, area.bottom), SB_SHEET_MAX_ROWS);
+  return area;
+}
+
+SbArea
+sb_growth_get_area (const SbGrowth *growth)
+{
+  guint last = sb_tab_move_row (growth->tab, growth->last);
+
+  return (SbArea){ last + 1, growth->left, last + growth->count, growth->right };
+}
+
+static gboolean
+forget (SbLexeme *reference, gpointer unused)
+{
+  return FALSE;
+}
+
+/* Whether they differ only in their references. */
+static gboolean
+are_alike (const char *a, const char *b)
+{
+  g_autofree char *shape_a = b != NULL ? sb_formula_map (a, forget, NULL) : NULL;
+  g_autofree char *shape_b = b != NULL ? sb_formula_map (b, forget, NULL) : NULL;
+
+  return b != NULL && g_str_equal (shape_a, shape_b);
+}
+
+static gboolean
+next_reference (SbLexeme *lexeme)
+{
+  while (sb_formula_next (lexeme))
+    if (lexeme->kind == SB_LEXEME_REFERENCE)
+      return TRUE;
+
+  return FALSE;
+}
+
+typedef struct
+{
+  const SbHolder *holder;
+  const char *formula;
+  SbLexeme twin; /* what the formula above has in the place of the reference */
+  gboolean has_twin;
+} Mover;
+
+/* Whether the end of a range goes with the formula's own row, as that of a running total does. */
+static gboolean
+slides (const Mover *self, const SbGrowth *growth, const SbLexeme *range, const SbCorner *end)
+{
+  const SbHolder *holder = self->holder;
+
+  if (end->is_row_fixed || holder->kind != SB_HOLDER_CELL)
+    return !end->is_row_fixed && holder->kind != SB_HOLDER_SERIES;
+  if (self->has_twin && are_alike (self->formula, holder->above))
+    return sb_lexeme_get_area (&self->twin).bottom + 1 == end->row;
+  return holder->tab == growth->tab && holder->row == end->row &&
+         (range->from.is_row_fixed ||
+          (holder->column >= growth->left && holder->column <= growth->right));
+}
+
+static gboolean
+grows (const Mover *self, const SbGrowth *growth, const SbLexeme *reference, const SbCorner *end)
+{
+  SbHolderKind kind = self->holder->kind;
+  SbArea area = sb_lexeme_get_area (reference);
+  guint last = MAX (growth->last, growth->first);
+
+  if (kind == SB_HOLDER_PLACE || area.bottom < last || area.left > growth->right ||
+      area.right < growth->left)
+    return FALSE;
+  if (kind == SB_HOLDER_FORMAT)
+    return area.top <= last || (area.bottom == growth->end && growth->n_inserted > 0);
+
+  /* One row is all of a list only while the list has no other. */
+  if (area.top > last ||
+      (area.top == area.bottom && (area.top != growth->first || area.left != area.right ||
+                                   (!reference->is_range && kind != SB_HOLDER_SERIES))))
+    return FALSE;
+  return !slides (self, growth, reference, end);
+}
+
+/* Such as a closing balance. Whether it means that row or the last one cannot be told. */
+static void
+note_last_cell (const Mover *self, const SbGrowth *growth, const SbLexeme *reference)
+{
+  const SbHolder *holder = self->holder;
+  SbCorner cell = reference->from;
+
+  if (holder->row > 0 && !reference->is_range && cell.row == growth->last &&
+      growth->last > growth->first && cell.column >= growth->left && cell.column <= growth->right &&
+      (holder->tab != growth->tab || holder->row < growth->first ||
+       (holder->row > growth->end && growth->n_inserted > 0)) &&
+      !are_alike (self->formula, holder->above))
+    sb_editor_note (
+        holder->editor,
+        "The formula in %s still refers to %s, which is no longer in the last row. If it should, "
+        "change it with cells.",
+        sb_tab_name_cell (holder->tab, sb_tab_move_row (holder->tab, holder->row), holder->column),
+        sb_tab_name_cell (growth->tab, sb_tab_move_row (growth->tab, cell.row), cell.column));
+}
+
+static void
+move_corner (const Mover *self, const SbTab *tab, SbCorner *corner)
+{
+  if (corner->is_row_fixed || self->holder->kind != SB_HOLDER_NAME)
+    corner->row = MIN (sb_tab_move_row (tab, corner->row), SB_SHEET_MAX_ROWS);
+}
+
+static gboolean
+move_reference (SbLexeme *reference, gpointer user_data)
+{
+  Mover *self = user_data;
+  g_autofree char *sheet = sb_lexeme_dup_sheet (reference);
+  const SbTab *tab =
+      sheet != NULL ? sb_editor_find_tab (self->holder->editor, sheet) : self->holder->tab;
+  SbCorner *end = reference->from.row > reference->to.row ? &reference->from : &reference->to;
+  guint bottom = 0;
+
+  self->has_twin = next_reference (&self->twin);
+  if (tab == NULL || end->row == 0)
+    return TRUE;
+
+  for (guint i = 0; i < tab->growths->len; i++)
+    if (grows (self, tab->growths->pdata[i], reference, end))
+      bottom = MAX (bottom, sb_growth_get_area (tab->growths->pdata[i]).bottom);
+    else
+      note_last_cell (self, tab->growths->pdata[i], reference);
+
+  move_corner (self, tab, &reference->from);
+  move_corner (self, tab, &reference->to);
+  end->row = MAX (end->row, bottom);
+  return TRUE;
+}
+
+char *
+sb_holder_move (const SbHolder *holder, const char *formula)
+{
+  return sb_formula_map (formula, move_reference,
+                         &(Mover){ holder, formula, { .end = holder->above ?: "" } });
+}
+
+typedef struct
+{
+  guint rows;
+  SbLexeme twin;
+} Filler;
+
+static void
+fill_corner (SbCorner *corner, const SbCorner *twin, guint rows)
+{
+  if (corner->row > 0 && !corner->is_row_fixed &&
+      (twin == NULL || twin->row != corner->row || twin->column != corner->column))
+    corner->row += rows;
+}
+
+static gboolean
+fill_reference (SbLexeme *reference, gpointer user_data)
+{
+  Filler *self = user_data;
+  gboolean has_twin = next_reference (&self->twin);
+
+  fill_corner (&reference->from, has_twin ? &self->twin.from : NULL, self->rows);
+  fill_corner (&reference->to, has_twin ? &self->twin.to : NULL, self->rows);
+  return MAX (reference->from.row, reference->to.row) <= SB_SHEET_MAX_ROWS;
+}
+
+/* A program that writes =B2*H1 and =B3*H1 needs no $, and Excel's own filling would go wrong. */
+char *
+sb_formula_fill (const char *formula, const char *above, guint rows)
+{
+  return sb_formula_map (formula, fill_reference,
+                         &(Filler){ rows, { .end = are_alike (formula, above) ? above : "" } });
+}
