@@ -19,7 +19,7 @@ document_dependencies = [
   dependency('libzip', include_type: 'system'),
 ]
 
-foreach part : ['edit', 'layout', 'mail', 'markup', 'model', 'office', 'pdf', 'search', 'table']
+foreach part : ['edit', 'layout', 'mail', 'markup', 'model', 'office', 'pdf', 'search', 'table', 'workbook']
   subdir(part)
 endforeach
 

@@ -4,6 +4,7 @@
 #include "document/search/search.h"
 #include "document/table/table.h"
 #include "document/text.h"
+#include "document/workbook/workbook.h"
 
 static const SbMethod methods[] = {
   { "info", sb_method_info },
@@ -12,6 +13,7 @@ static const SbMethod methods[] = {
   { "convert", sb_method_convert },
   { "readTable", sb_method_read_table },
   { "writeTable", sb_method_write_table },
+  { "editWorkbook", sb_method_edit_workbook },
   { "mergePdf", sb_method_merge_pdf },
   { "splitPdf", sb_method_split_pdf },
   { "extractPages", sb_method_extract_pages },
