@@ -39,8 +39,9 @@ complete_method (SbJson manifest, SbJson method, GString *out)
 
   sb_json_unpack (method, "options", &params, "required", &required, NULL);
   sb_json_open (out, NULL, '{');
-  for (const char *const *key = (const char *const[]){ "name", "summary", "permission", "data",
-                                                       "cache", "skipsUnreadable", NULL };
+  for (const char *const *key =
+           (const char *const[]){ "name", "summary", "permission", "data", "cache",
+                                  "skipsUnreadable", "marksDates", NULL };
        *key != NULL; key++)
     sb_json_add (out, *key, sb_json_get (method, *key));
   sb_json_add (out, "callers", sb_json_of ("[\"session\"]"));

@@ -128,8 +128,11 @@ write_methods (const SbPlugin *plugin, GString *out)
       g_autofree char *name = sb_json_get_string (method, "name");
       SbJson key, option;
 
-      sb_json_add_boolean (out, name + strlen (plugin->id) + 1,
+      sb_json_open (out, name + strlen (plugin->id) + 1, '{');
+      sb_json_add_boolean (out, "writes",
                            sb_manifest_find_output (sb_json_get (method, "params"), &key, &option));
+      sb_json_add (out, "marksDates", sb_json_get (method, "marksDates"));
+      sb_json_close (out, '}');
     }
   sb_json_close (out, '}');
 }

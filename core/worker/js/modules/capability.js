@@ -10,6 +10,12 @@ import { prepareObjectCheck } from "../runtime/schema.js";
 import { self } from "../runtime/script.js";
 import { emit, failStep, isFinishing, progress } from "../runtime/step.js";
 
+/**
+ * @typedef {object} Traits of a method
+ * @property {boolean} [writes] it has outputs, and so is finished also if nobody awaits it
+ * @property {boolean} [marksDates] it must tell a Date from a string
+ */
+
 /** As SB_MAX_FRAME_DATA_BYTES. */
 const PIECE_BYTES = 1 << 20;
 
@@ -52,9 +58,10 @@ async function sendBlob(method, bytes, sent) {
  * A copy of the options with a stand-in for each run of bytes.
  * @param {any} value
  * @param {{source: any, standIn: {$bytes?: number}}[]} found
+ * @param {boolean} [marksDates]
  * @returns {unknown}
  */
-function withoutBytes(value, found) {
+function withoutBytes(value, found, marksDates) {
   if (typeof value !== "object" || value === null) {
     return value;
   }
@@ -62,12 +69,15 @@ function withoutBytes(value, found) {
     return found[found.push({ source: value, standIn: {} }) - 1].standIn;
   }
   if (Array.isArray(value)) {
-    return value.map((item) => withoutBytes(item, found));
+    return value.map((item) => withoutBytes(item, found, marksDates));
+  }
+  if (marksDates && value instanceof Date) {
+    return { date: value.toJSON() ?? `${value}` };
   }
   return "toJSON" in value
     ? value
     : Object.fromEntries(
-        Object.entries(value).map(([key, item]) => [key, withoutBytes(item, found)]),
+        Object.entries(value).map(([key, item]) => [key, withoutBytes(item, found, marksDates)]),
       );
 }
 
@@ -168,10 +178,10 @@ const withPlainSchema = (options) =>
 
 /**
  * @param {string} method
- * @param {boolean} writes whether it has outputs, and so is finished also if nobody awaits it
+ * @param {Traits} traits
  * @param {any} [options]
  */
-export async function callCapability(method, writes, options = {}) {
+export async function callCapability(method, { writes, marksDates }, options = {}) {
   /** @type {{files: string[], data: Record<string, unknown>}} what a failure still gives */
   let kept = { files: [], data: {} };
 
@@ -203,7 +213,10 @@ export async function callCapability(method, writes, options = {}) {
     const params = Object.fromEntries(
       Object.entries(withPlainSchema(options))
         .filter(([key, value]) => key !== "signal" && value !== null)
-        .map(([key, value]) => [key, typeof value === "function" || withoutBytes(value, found)]),
+        .map(([key, value]) => [
+          key,
+          typeof value === "function" || withoutBytes(value, found, marksDates),
+        ]),
     );
     const checkObject =
       params.schema instanceof Object ? prepareObjectCheck(params.schema) : undefined;

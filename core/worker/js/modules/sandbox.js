@@ -70,7 +70,7 @@ function sessionPlugin(id, line) {
 
 /**
  * @param {string} id
- * @param {Record<string, boolean> | string | null} methods null if the plugin is not installed, so that any call says so
+ * @param {Record<string, import("./capability.js").Traits> | string | null} methods null if the plugin is not installed, so that any call says so
  */
 export function capability(id, methods) {
   if (typeof methods === "string") {
@@ -78,7 +78,7 @@ export function capability(id, methods) {
   }
   /** @param {string} name */
   const method = (name) => (/** @type {unknown} */ options) =>
-    lazy("capability").callCapability(`${id}.${name}`, methods?.[name] === true, options);
+    lazy("capability").callCapability(`${id}.${name}`, methods?.[name] ?? {}, options);
 
   return methods
     ? Object.fromEntries(Object.keys(methods).map((name) => [name, method(name)]))

@@ -23,9 +23,9 @@ export const LIBRARIES = (
 const SYNONYMS = { "cheerio/slim": "cheerio", "zod/v4": "zod", "zod/v4/mini": "zod/mini" };
 
 /**
- * By id: a plugin's methods, and whether each writes outputs; null if it is not installed; for a
+ * By id: a plugin's methods, with the traits of each; null if it is not installed; for a
  * session plugin, the metadata that grants it.
- * @type {{methods: Record<string, Record<string, boolean> | string | null>}}
+ * @type {{methods: Record<string, Record<string, import("../modules/capability.js").Traits> | string | null>}}
  */
 export const capabilities = { methods: {} };
 
