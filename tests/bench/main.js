@@ -24,6 +24,7 @@ const TITLES = {
   image: "Images",
   pdf: "PDF",
   table: "Tables",
+  workbook: "Editing a workbook",
   search: "Search",
   video: "Video",
   model: "Models",

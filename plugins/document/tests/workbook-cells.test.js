@@ -55,8 +55,8 @@ test("a date is a date in either calendar, and text in a date's cell is pointed 
     xlsx({ A: sheet([[dated, null, null, null, dated]]) }, { formats: [14], settings }),
   );
   const body = `const { message } = await document.editWorkbook({ input: input.file, output: input.file, cells: {
-      A1: new Date("2024-01-05"), B1: { date: "2024-02-29" }, C1: { date: "2024-01-05T10:30" },
-      D1: { date: "36:15" }, E1: "2024-01-05", F1: { text: "2024-01-05T00:00:00.000Z" } } });
+      A1: new Date("2024-01-05"), B1: { date: new Date("2024-02-29") }, C1: { date: "2024-01-05T10:30" },
+      D1: { date: "36:15" }, E1: "2024-01-05", F1: "2024-01-05T00:00:00.000Z" } });
     return { message };`;
   for (const file of inputs) {
     const { message } = await client.value(documentTool(body), { arguments: { file } });

@@ -95,27 +95,19 @@ read_object (SbEditor *editor, SbValue *value, const SbListObject *table, SbJson
 {
   SbJsonIter iter = sb_json_iter (json);
   SbJson key = SB_JSON_NONE, member = SB_JSON_NONE;
-  g_autofree char *text = sb_json_count (json) == 1 && sb_json_next (&iter, &key, &member)
-                              ? sb_json_to_string (member)
-                              : NULL;
+  gboolean has_one = sb_json_count (json) == 1 && sb_json_next (&iter, &key, &member);
+
+  /* A Date arrives as {date}, also inside another {date}. */
+  g_autofree char *text =
+      has_one ? sb_json_to_string (member) ?: sb_json_get_string (member, "date") : NULL;
 
   if (text != NULL && sb_json_equals (key, "formula"))
     return read_formula (editor, value, table, text, error);
   if (text != NULL && sb_json_equals (key, "date"))
     return read_date (editor, value, text, error);
-  if (text != NULL && sb_json_equals (key, "text"))
-    return read_text (editor, value, text, error);
 
   return refuse (error, "A cell is text, a number, a boolean, null, a Date, {date: \"2024-01-05\"} "
                         "or {formula: \"B2*2\"}.");
-}
-
-/* A Date arrives as its toJSON(). */
-static gboolean
-is_date_object (const char *text)
-{
-  return strlen (text) == strlen ("2024-01-05T10:30:00.000Z") && text[10] == 'T' &&
-         text[19] == '.' && text[23] == 'Z' && sb_date_is_iso (text);
 }
 
 static gboolean
@@ -137,8 +129,7 @@ read_value (SbEditor *editor, SbValue *value, const SbListObject *table, SbJson 
       return fabs (value->number) <= MAX_NUMBER ||
              refuse (error, "The number is larger than Excel's largest. Give it as text.");
     case SB_JSON_STRING:
-      return is_date_object (text) ? read_date (editor, value, text, error)
-                                   : read_text (editor, value, text, error);
+      return read_text (editor, value, text, error);
     default:
       return read_object (editor, value, table, json, error);
     }
