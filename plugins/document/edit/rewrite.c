@@ -259,7 +259,11 @@ apply_part (Part *part, zip_t *zip)
 
   if (index < 0)
     zip_source_free (content);
-  return index >= 0 && zip_set_file_compression (zip, index, ZIP_CM_DEFLATE, DEFLATE_LEVEL) == 0;
+
+  /* Both methods deflate, and libzip ignores the level unless the method is another than before. */
+  return index >= 0 &&
+         zip_set_file_compression (zip, index, part->index >= 0 ? ZIP_CM_DEFAULT : ZIP_CM_DEFLATE,
+                                   DEFLATE_LEVEL) == 0;
 }
 
 static gboolean

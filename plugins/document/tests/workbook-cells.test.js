@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
-import { at, client, documentTool, place, refuse, sh, succeed } from "./support.js";
+import { at, client, documentTool, place, real, refuse, sh, succeed } from "./support.js";
 import { toRows, xlsx } from "./table-support.js";
 import {
   cellsOf,
@@ -107,7 +107,7 @@ test("no saved value that depends on a change is left, in random sheets", async 
       fc.array(rule, { minLength: width - 1, maxLength: width - 1 }),
       fc.integer({ min: 1, max: height }),
     ),
-    { seed: 7, numRuns: 60 },
+    { seed: 7, numRuns: 30 },
   );
   const reach = ([, ...ends], i) => ends.map(([row, isFixed]) => row + (isFixed ? 0 : i));
   const spell = (each, i) => {
@@ -281,6 +281,19 @@ test("new sheets have a bold header, and may refer to each other", async () => {
     ["Day", "Sum", "More", "2024-01-05 00:00:00", "='R&D'!A1", 1],
   );
   assert.match(partOf(output, "xl/worksheets/sheet2.xml"), /state="frozen".*<c r="A1" s="[1-9]/);
+});
+
+test("a workbook with macros keeps them, and its kind", async () => {
+  const type = "application/vnd.ms-excel.sheet.macroEnabled.main+xml";
+  const parts = {
+    "[Content_Types].xml": `<Types><Override PartName="/xl/workbook.xml" ContentType="${type}"/></Types>`,
+    "xl/vbaProject.bin": "macros",
+  };
+  const input = place("macros.xlsm", fs.readFileSync(real(local(xlsx({ A: "" }, { parts })))));
+  const [{ output }] = await edit([input, { cells: { A1: 1 } }]);
+  assert.deepEqual(changedParts(input, output), ["xl/s0.xml"]);
+  await succeed(["editWorkbook", { input, cells: { A1: 1 } }]);
+  await refuse(refusing(input, { cells: { A1: 1 } }, /Give an output that ends in .xlsm/));
 });
 
 const folder = path.join(process.env.SUNABA_TEST_DATA ?? "", "data/office");

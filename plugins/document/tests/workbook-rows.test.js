@@ -107,6 +107,13 @@ test("rows land where a person would type them", async () => {
     [[...DATA, [], ["A remark"]], "A4:C5", {}],
     [[HEADER, ["a", 1], ["Total", "=SUM(B2:B2)"]], "A3:C4", { B5: "SUM(B2:B4)" }],
     [[HEADER], "A2:C3", {}],
+    [[...DATA, ["Year", "=SUM(B2:B3)", 2024]], "A4:C5", { B6: "SUM(B2:B5)" }],
+    [[HEADER, DATA[1], ["Total", 5, "=B3*2"], ["b", 2, "=B4*2"]], "A5:C6", { C6: "B6*2" }],
+    [
+      [...DATA, ...[4, 5].map((n) => ["a", null, `=SUMIF($A$2:$A$3,A${n},$B$2:$B$3)`])],
+      "A4:C5",
+      { C7: "SUMIF($A$2:$A$5,A7,$B$2:$B$5)" },
+    ],
     [[], "A1:B3", {}],
     [
       [...DATA, ["Net", "=SUM(B2:B3)"], ["Post", 5], ["Due", "=SUM(B4:B5)"]],
@@ -157,6 +164,26 @@ test("a table grows, with its totals, its filter and its column's formula", asyn
     refusing([input, { cells: { A1: "Thing" } }], /heading of the table T/),
     refusing([input, { appendRows: { T: [[1, 2, 3, 4]] } }], /more values than the table T/),
     refusing([input, { appendRows: { T: NEW, A: NEW } }], /each other's way/),
+  );
+});
+
+test("a new row has the height and merges of the one above, if its sheet allows it", async () => {
+  const rows = sheet([
+    ["Item", null, "Count"],
+    ["a", null, 1],
+  ]).replace('<row r="2"', '<row r="2" ht="30" customHeight="1" hidden="1"');
+  const merges = '<mergeCells><mergeCell ref="A1:B1"/><mergeCell ref="A2:B2"/></mergeCells>';
+  const options = { appendRows: { A: [{ Item: "b", Count: 2 }] } };
+  const [{ output }] = await edit([xlsx({ A: rows }, { tail: merges }), options]);
+  assert.match(
+    partOf(output, "xl/s0.xml"),
+    /<row r="3" ht="30" customHeight="1">.*r="C3".*ref="A3:B3"/,
+  );
+  await refuse(
+    refusing(
+      [xlsx({ A: rows }, { tail: `<sheetProtection sheet="1"/>${merges}` }), options],
+      /A!A3 is locked/,
+    ),
   );
 });
 

@@ -51,12 +51,12 @@ fail_key (const SbGrowth *growth, const char *key, GError **error)
 
   for (const GList *heading = headings; heading != NULL; heading = heading->next)
     sb_json_add_string (names, NULL, heading->data);
-  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                  "The header in row %u of \"%s\" has %s column \"%s\". It has %s. Use those keys, "
-                  "or give each row as a list.",
-                  growth->first - 1, growth->tab->name,
-                  g_hash_table_contains (growth->columns, key) ? "more than one" : "no", key,
-                  names->len > 0 ? names->str : "none");
+  return sb_fail (
+      error, SB_ERROR_INVALID_ARGUMENTS,
+      "The header in row %u of \"%s\" has %s column \"%s\". It has %s. Use those keys, or lists. If the header is elsewhere, name its first cell, as in \"Sales!A4\".",
+      growth->first - 1, growth->tab->name,
+      g_hash_table_contains (growth->columns, key) ? "more than one" : "no", key,
+      names->len > 0 ? names->str : "none");
 }
 
 static gboolean
@@ -82,7 +82,11 @@ add_header (SbGrowth *growth, SbJson rows)
          sb_json_type (row) == SB_JSON_OBJECT && sb_json_next (&iter, &key, &value);)
       {
         g_autofree char *name = sb_json_to_string (key);
-        SbEdit edit = { growth->first, growth->right + 1, { SB_VALUE_TEXT }, .is_heading = TRUE };
+        SbEdit edit = { sb_growth_get_area (growth).top,
+                        growth->right + 1,
+                        { SB_VALUE_TEXT },
+                        .is_appended = TRUE,
+                        .is_heading = TRUE };
 
         if (g_hash_table_contains (growth->columns, name))
           continue;

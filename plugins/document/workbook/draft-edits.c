@@ -164,26 +164,49 @@ learn (SbDraft *self, const SbGrowth *growth, const SbRawRow *row)
     learn_from_table (self, growth->table);
 }
 
-/* A row that was prepared keeps what it has, and is the model for the next. */
-static void
-inherit_cell (SbDraft *self, SbRawRow *row, guint number)
+/* A row that was prepared keeps what it has, and is the model for the next. Returns: whether @cell,
+ * which may be NULL, is to take after the model. */
+static gboolean
+meet_cell (SbDraft *self, const SbRawCell *cell, SbDraftColumn *column, guint row)
+{
+  SbRawCell *model = &column->model;
+
+  if (cell == NULL)
+    return model->formula != NULL || model->style != 0 || model->is_number;
+
+  if (cell->style != 0 && cell->style != column->style)
+    model->style = cell->style;
+  if (is_worth_filling (cell))
+    learn_formula (self, cell, row);
+  return !cell->has_value && cell->kind == SB_FORMULA_NONE;
+}
+
+static gboolean
+check_unlocked (const SbDraft *self, const SbRawCell *cell, guint row, GError **error)
+{
+  return !self->is_protected ||
+         !sb_cell_styles_is_locked (self->tab->editor->styles, cell->style) ||
+         sb_tab_fail_protected (self->tab, (SbArea){ row, cell->column, row, cell->column }, error);
+}
+
+static gboolean
+inherit_cell (SbDraft *self, SbRawRow *row, guint number, GError **error)
 {
   SbDraftColumn *column = sb_draft_get_column (self, number);
-  SbRawCell *model = &column->model, *cell = find_cell (row, number);
+  const SbRawCell *model = &column->model;
+  SbRawCell *cell;
 
-  if (cell != NULL && cell->style != 0 && cell->style != column->style)
-    model->style = cell->style;
-  if (cell != NULL && is_worth_filling (cell))
-    learn_formula (self, cell, row->number);
-  if ((cell != NULL && (cell->has_value || cell->kind != SB_FORMULA_NONE)) ||
-      (cell == NULL && model->formula == NULL && model->style == 0 && !model->is_number))
-    return;
+  if (!meet_cell (self, find_cell (row, number), column, row->number))
+    return TRUE;
 
   cell = need_cell (self, row, number);
+  if ((model->formula != NULL || model->style != cell->style) &&
+      !check_unlocked (self, cell, row->number, error))
+    return FALSE;
+
   *cell = (SbRawCell){ number, model->style, .is_number = model->is_number };
-  row->xml.length = 0;
   if (model->formula == NULL)
-    return;
+    return TRUE;
 
   set_formula (self, cell, row->number,
                sb_draft_keep (self, sb_formula_fill (model->formula, column->model_above,
@@ -191,10 +214,11 @@ inherit_cell (SbDraft *self, SbRawRow *row, guint number)
                model->kind == SB_FORMULA_ARRAY);
   cell->metadata = model->metadata;
   cell->is_changed = TRUE;
+  return TRUE;
 }
 
-static void
-inherit (SbDraft *self, const SbGrowth *growth, SbRawRow *row)
+static gboolean
+inherit (SbDraft *self, const SbGrowth *growth, SbRawRow *row, GError **error)
 {
   if (growth->last < growth->first && row->number == sb_growth_get_area (growth).top)
     learn (self, growth, NULL);
@@ -204,7 +228,10 @@ inherit (SbDraft *self, const SbGrowth *growth, SbRawRow *row)
   row->is_revealed = TRUE;
   row->xml.length = 0;
   for (guint column = growth->left; column <= growth->right; column++)
-    inherit_cell (self, row, column);
+    if (!inherit_cell (self, row, column, error))
+      return FALSE;
+
+  return TRUE;
 }
 
 static void
@@ -246,14 +273,13 @@ apply_edit (SbDraft *self, SbRawRow *row, const SbEdit *edit, GError **error)
 {
   SbTab *tab = self->tab;
   SbRawCell *cell = need_cell (self, row, edit->column);
-  SbArea place = { edit->row, edit->column, edit->row, edit->column };
 
-  if (self->is_protected && sb_cell_styles_is_locked (tab->editor->styles, cell->style))
-    return sb_tab_fail_protected (tab, place, error);
+  if (!check_unlocked (self, cell, edit->row, error))
+    return FALSE;
   if (edit->is_appended && cell->has_value && cell->kind == SB_FORMULA_NONE)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "A new row would overwrite %s. Give it fewer values, or use cells.",
-                    sb_tab_name_area (tab, place));
+                    sb_tab_name_cell (tab, edit->row, edit->column));
 
   if (cell->kind == SB_FORMULA_ARRAY && cell->metadata > 0)
     g_array_append_val (self->spills, cell->area);
@@ -298,8 +324,9 @@ sb_draft_apply_edits (SbDraft *self, SbRawRow *row, GError **error)
 
   for (guint i = 0; i < growths->len; i++)
     if (sb_area_overlaps (sb_growth_get_area (growths->pdata[i]),
-                          (SbArea){ row->number, 1, row->number, SB_SHEET_MAX_COLUMNS }))
-      inherit (self, growths->pdata[i], row);
+                          (SbArea){ row->number, 1, row->number, SB_SHEET_MAX_COLUMNS }) &&
+        !inherit (self, growths->pdata[i], row, error))
+      return FALSE;
 
   while (self->next_edit < edits->len &&
          g_array_index (edits, SbEdit, self->next_edit).row == row->number)

@@ -184,7 +184,7 @@ void sb_growth_free (SbGrowth *growth);
 guint sb_value_measure (const SbValue *value);
 void sb_tab_widen_column (SbTab *tab, guint column, guint width);
 
-/* list.c */
+/* list.c and list-end.c */
 
 /* Finds the list's columns, rows and headings. @corner is a cell of its header, or zeros. */
 gboolean sb_growth_find_list (SbGrowth *growth, SbArea corner, GError **error);

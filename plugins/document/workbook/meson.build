@@ -7,6 +7,7 @@ document_sources += files(
   'edit.c',
   'formulas.c',
   'guards.c',
+  'list-end.c',
   'list.c',
   'marks.c',
   'move-parts.c',

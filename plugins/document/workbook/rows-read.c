@@ -286,8 +286,9 @@ scan_row (SbRows *self, Tag *tag)
     return FALSE;
 
   row->attributes = tag->attributes;
-  return tag->is_closing ||
-         (sb_slice_is (tag->name, "row") && (tag->is_empty || read_cells (self, tag)));
+  if (tag->is_closing)
+    return sb_slice_is (tag->name, "sheetData");
+  return sb_slice_is (tag->name, "row") && (tag->is_empty || read_cells (self, tag));
 }
 
 static gboolean
