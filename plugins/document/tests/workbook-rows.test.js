@@ -142,6 +142,19 @@ test("rows land where a person would type them", async () => {
   assert.match(partOf(results[6].output, "xl/s0.xml"), /<c r="A7"[^>]*><is><t>A remark/);
 });
 
+test("a chart under the list makes way, and one beside it stays", async () => {
+  const corner = (name, column, row) => `<${name}><col>${column}</col><row>${row}</row></${name}>`;
+  const drawn = (column) => ({
+    parts: {
+      "xl/_rels/s0.xml.rels": relate([["drawing", "d.xml"]]),
+      "xl/d.xml": `<wsDr><a>${corner("from", column, 4)}${corner("to", 9, 9)}</a></wsDr>`,
+    },
+  });
+  const [under, beside] = await edit(appending(DATA, drawn(1)), appending(DATA, drawn(4)));
+  assert.match(partOf(under.output, "xl/d.xml"), /<row>6<.*<row>11</);
+  assert.match(partOf(beside.output, "xl/d.xml"), /<row>4<.*<row>9</);
+});
+
 test("a table grows, with its totals, its filter and its column's formula", async () => {
   const totals = [...DATA, ["Total", "=SUBTOTAL(109,T[Count])"]];
   const rule = "<calculatedColumnFormula>T[[#This Row],[Count]]*2</calculatedColumnFormula>";

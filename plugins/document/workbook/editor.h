@@ -150,6 +150,9 @@ xmlNode *sb_editor_load_or_add (SbEditor *editor, const char *type, const char *
 
 /* values.c */
 
+/* Excel counts the units of UTF-16. */
+gsize sb_text_count_units (const char *text);
+
 /* Reads @json into the value of @edit. A formula may name the columns of @table alone. */
 gboolean sb_edit_read_value (SbEdit *edit, const SbTab *tab, const SbListObject *table, SbJson json,
                              GError **error);
@@ -221,6 +224,9 @@ SbArea sb_growth_get_area (const SbGrowth *growth);
 char *sb_formula_fill (const char *formula, const char *above, guint rows);
 
 /* move-parts.c */
+
+/* The "row" or "col" of a drawing's corner. These count from 0. */
+guint sb_corner_get (const xmlNode *corner, const char *name);
 
 gboolean sb_editor_move_parts (SbEditor *editor, GError **error);
 

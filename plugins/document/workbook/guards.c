@@ -130,6 +130,9 @@ check_table (const SbListObject *table, GError **error)
     {
       guint index = edit->column - area.left;
 
+      /* That marks the one row of a table as not yet used. */
+      if (xmlUnsetProp (table->root, BAD_CAST "insertRow") == 0)
+        sb_rewrite_touch (table->root);
       if (edit->row > body.bottom)
         record_total (table, edit);
       else if (edit->row < body.top &&
@@ -142,6 +145,20 @@ check_table (const SbListObject *table, GError **error)
     }
 
   return TRUE;
+}
+
+/* Its filters stand above it, and then comes an empty row. */
+static const SbEdit *
+find_edit_in_pivot (const SbPivot *pivot)
+{
+  SbArea area = sb_get_ref (pivot->location);
+  guint n_filters = sb_dom_get_number (pivot->location, "rowPageCount", 0);
+  SbArea filters = { MAX (area.top, n_filters + 2) - n_filters - 1, area.left, area.top,
+                     area.left + 1 };
+
+  return next_edit (pivot->tab, area, NULL)
+             ?: n_filters > 0 ? next_edit (pivot->tab, filters, NULL)
+                              : NULL;
 }
 
 static gboolean
@@ -157,8 +174,7 @@ check_objects (const SbTab *tab, GError **error)
   for (guint i = 0; i < editor->pivots->len; i++)
     {
       const SbPivot *pivot = editor->pivots->pdata[i];
-      const SbEdit *edit =
-          pivot->tab == tab ? next_edit (tab, sb_get_ref (pivot->location), NULL) : NULL;
+      const SbEdit *edit = pivot->tab == tab ? find_edit_in_pivot (pivot) : NULL;
 
       if (edit != NULL)
         return refuse (tab, edit, error,

@@ -257,6 +257,27 @@ find_start (SbFinder *self, SbArea corner, GError **error)
                          "damaged: its table %s has no range. Get it again.", growth->table->name);
 }
 
+/* New rows must not vanish behind a chart or a picture that is under the list. */
+static gboolean
+end_above_drawings (SbGrowth *growth, GError **error)
+{
+  const char *part = sb_relations_find_type (growth->tab->relations, "drawing");
+  xmlNode *root = part != NULL ? sb_rewrite_load (growth->tab->editor->rewrite, part, error) : NULL;
+
+  for (xmlNode *node = root; node != NULL; node = sb_dom_following (node))
+    if (sb_dom_is (node, "from"))
+      {
+        guint row = sb_corner_get (node, "row") + 1;
+        const xmlNode *to = sb_dom_child (node->parent, "to");
+
+        if (row > growth->last && sb_corner_get (node, "col") < growth->right &&
+            (to == NULL || sb_corner_get (to, "col") + 1 >= growth->left))
+          growth->end = MIN (growth->end, MAX (row, growth->last + 2) - 2);
+      }
+
+  return part == NULL || root != NULL;
+}
+
 gboolean
 sb_growth_find_list (SbGrowth *growth, SbArea corner, GError **error)
 {
@@ -285,5 +306,6 @@ sb_growth_find_list (SbGrowth *growth, SbArea corner, GError **error)
   else if (sb_get_ref (growth->table->root).bottom > sb_table_get_body (growth->table).bottom)
     growth->end = MIN (growth->end, sb_table_get_body (growth->table).bottom);
   read_headings (&self);
-  return TRUE;
+  return growth->end < SB_SHEET_MAX_ROWS || growth->last < growth->first ||
+         end_above_drawings (growth, error);
 }

@@ -103,18 +103,18 @@ measure_move (const SbTab *tab, guint64 index)
   return tab != NULL ? sb_tab_move_row (tab, row) - row : 0;
 }
 
-static guint64
-get_anchor_row (const xmlNode *corner)
+guint
+sb_corner_get (const xmlNode *corner, const char *name)
 {
-  g_autofree char *text = sb_dom_dup_text (sb_dom_child (corner, "row"));
+  g_autofree char *text = sb_dom_dup_text (sb_dom_child (corner, name));
 
-  return g_ascii_strtoull (text, NULL, 10);
+  return MIN (g_ascii_strtoull (text, NULL, 10), SB_SHEET_MAX_ROWS);
 }
 
 static void
 lower_corner (xmlNode *corner, guint rows)
 {
-  g_autofree char *text = g_strdup_printf ("%" G_GUINT64_FORMAT, get_anchor_row (corner) + rows);
+  g_autofree char *text = g_strdup_printf ("%u", sb_corner_get (corner, "row") + rows);
 
   if (sb_dom_child (corner, "row") != NULL)
     sb_dom_set_text (sb_dom_child (corner, "row"), text);
@@ -124,7 +124,7 @@ lower_corner (xmlNode *corner, guint rows)
 static gboolean
 move_anchor (const SbTab *tab, xmlNode *from)
 {
-  guint rows = measure_move (tab, get_anchor_row (from));
+  guint rows = measure_move (tab, sb_corner_get (from, "row"));
 
   if (rows > 0)
     {

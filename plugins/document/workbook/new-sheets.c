@@ -14,8 +14,7 @@
 static gboolean
 check_name (const SbEditor *editor, const char *name, GError **error)
 {
-  glong units = 0;
-  g_autofree gunichar2 *wide = g_utf8_to_utf16 (name, -1, NULL, &units, NULL);
+  gsize units = sb_text_count_units (name);
 
   if (sb_editor_find_tab (editor, name) != NULL)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
@@ -143,12 +142,26 @@ fit_columns (SbTab *tab)
       sb_tab_widen_column (tab, column, widths[column]);
 }
 
+static void
+freeze_header (SbTab *tab)
+{
+  xmlNode *node = xmlDocGetRootElement (tab->frame);
+
+  node = sb_dom_add (node, "sheetViews", (const char *[]){ "cols", "sheetData", NULL });
+  node = sb_dom_add (node, "sheetView", NULL);
+  sb_dom_set (node, "workbookViewId", "0");
+  node = sb_dom_add (node, "pane", NULL);
+  sb_dom_set (node, "ySplit", "1");
+  sb_dom_set (node, "topLeftCell", "A2");
+  sb_dom_set (node, "activePane", "bottomLeft");
+  sb_dom_set (node, "state", "frozen");
+}
+
 /* A first row of nothing but text, over other rows, is a header. */
 static void
 style_header (SbTab *tab)
 {
   SbEdit *edits = (SbEdit *) tab->edits->data;
-  xmlNode *node = xmlDocGetRootElement (tab->frame);
   guint count = 0;
 
   for (; count < tab->edits->len && edits[count].row == 1; count++)
@@ -159,14 +172,8 @@ style_header (SbTab *tab)
 
   while (count > 0)
     edits[--count].is_heading = TRUE;
-  node = sb_dom_add (node, "sheetViews", (const char *[]){ "cols", "sheetData", NULL });
-  node = sb_dom_add (node, "sheetView", NULL);
-  sb_dom_set (node, "workbookViewId", "0");
-  node = sb_dom_add (node, "pane", NULL);
-  sb_dom_set (node, "ySplit", "1");
-  sb_dom_set (node, "topLeftCell", "A2");
-  sb_dom_set (node, "activePane", "bottomLeft");
-  sb_dom_set (node, "state", "frozen");
+  if (sb_dom_child (tab->editor->root, "bookViews") != NULL)
+    freeze_header (tab);
 }
 
 static gboolean

@@ -20,13 +20,21 @@ refuse (GError **error, const char *problem)
   return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s", problem);
 }
 
-static gboolean
-read_text (SbEditor *editor, SbValue *value, const char *text, GError **error)
+gsize
+sb_text_count_units (const char *text)
 {
   gsize units = 0;
 
   for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
     units += (guchar) *p >= 0xf0 ? 2 : 1;
+  return units;
+}
+
+static gboolean
+read_text (SbEditor *editor, SbValue *value, const char *text, GError **error)
+{
+  gsize units = sb_text_count_units (text);
+
   if (units > MAX_TEXT_UNITS)
     return sb_fail (error, SB_ERROR_TOO_LARGE,
                     "The text has more than Excel's 32,767 characters. Split it over cells.");
