@@ -107,6 +107,11 @@ test("rows land where a person would type them", async () => {
     [[...DATA, [], ["A remark"]], "A4:C5", {}],
     [[HEADER, ["a", 1], ["Total", "=SUM(B2:B2)"]], "A3:C4", { B5: "SUM(B2:B4)" }],
     [[HEADER], "A2:C3", {}],
+    [
+      [HEADER, ["a", 1, "=SUM(B2:B$3)"], ["b", 2, "=SUM(B3:B$3)"]],
+      "A4:C5",
+      { C2: "SUM(B2:B$5)", C3: "SUM(B3:B$5)", C4: "SUM(B4:B$5)" },
+    ],
     [[...DATA, ["Year", "=SUM(B2:B3)", 2024]], "A4:C5", { B6: "SUM(B2:B5)" }],
     [[HEADER, DATA[1], ["Total", 5, "=B3*2"], ["b", 2, "=B4*2"]], "A5:C6", { C6: "B6*2" }],
     [

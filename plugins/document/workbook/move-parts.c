@@ -68,11 +68,11 @@ refine (const xmlNode *node, SbHolderKind kind)
 {
   if (sb_dom_is (node, "sqref") && sb_dom_is (node->parent, "sparkline"))
     return SB_HOLDER_PLACE;
-  if (!sb_dom_is (node, "f"))
+  if (!sb_dom_is (node, "f") && !is_inside (node, "chartSpace"))
     return kind;
   if (is_inside (node, "cfRule") || is_inside (node, "dataValidation"))
     return SB_HOLDER_RULE;
-  return is_inside (node, "ser") && !is_inside (node, "tx") ? SB_HOLDER_SERIES : kind;
+  return is_inside (node, "ser") && !is_inside (node, "tx") ? SB_HOLDER_SERIES : SB_HOLDER_CELL;
 }
 
 /* Returns: whether it has changed. */

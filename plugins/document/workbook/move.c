@@ -98,10 +98,9 @@ grows (const Mover *self, const SbGrowth *growth, const SbLexeme *reference, con
   if (kind == SB_HOLDER_FORMAT)
     return area.top <= last || (area.bottom == growth->end && growth->n_inserted > 0);
 
-  /* One row is all of a list only while the list has no other. */
-  if (area.top > last ||
-      (area.top == area.bottom && (area.top != growth->first || area.left != area.right ||
-                                   (!reference->is_range && kind != SB_HOLDER_SERIES))))
+  /* B9:D9 means its row. One cell means the list only in a chart, while there is no other. */
+  if (area.top > last || (area.top == area.bottom && area.left != area.right) ||
+      (!reference->is_range && (kind != SB_HOLDER_SERIES || area.top != growth->first)))
     return FALSE;
   return !slides (self, growth, reference, end);
 }
