@@ -5,6 +5,7 @@
 #include "document/search/search.h"
 #include "document/table/table.h"
 #include "document/text.h"
+#include "document/workbook/workbook.h"
 
 static const SbMethod methods[] = {
   { "info", sb_method_info },
@@ -14,6 +15,7 @@ static const SbMethod methods[] = {
   { "readTable", sb_method_read_table },
   { "readCells", sb_method_read_cells },
   { "writeTable", sb_method_write_table },
+  { "editWorkbook", sb_method_edit_workbook },
   { "replaceText", sb_method_replace_text },
   { "mergePdf", sb_method_merge_pdf },
   { "splitPdf", sb_method_split_pdf },

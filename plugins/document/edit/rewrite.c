@@ -134,7 +134,9 @@ sb_rewrite_load (SbRewrite *rewrite, const char *name, GError **error)
   Part *part = get_part (rewrite, name);
 
   if (part->tree == NULL)
-    part->tree = sb_dom_load (rewrite->source, rewrite->package, name, error);
+    part->tree = part->fate == FATE_BYTES
+                     ? sb_dom_parse (rewrite->source, name, part->bytes, error)
+                     : sb_dom_load (rewrite->source, rewrite->package, name, error);
   if (part->tree == NULL)
     return NULL;
 
@@ -257,7 +259,11 @@ apply_part (Part *part, zip_t *zip)
 
   if (index < 0)
     zip_source_free (content);
-  return index >= 0 && zip_set_file_compression (zip, index, ZIP_CM_DEFLATE, DEFLATE_LEVEL) == 0;
+
+  /* Both methods deflate, and libzip ignores the level unless the method is another than before. */
+  return index >= 0 &&
+         zip_set_file_compression (zip, index, part->index >= 0 ? ZIP_CM_DEFAULT : ZIP_CM_DEFLATE,
+                                   DEFLATE_LEVEL) == 0;
 }
 
 static gboolean
