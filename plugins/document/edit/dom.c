@@ -103,7 +103,8 @@ sb_dom_get_flag (const xmlNode *node, const char *name, gboolean fallback)
 {
   const char *text = sb_dom_get (node, name);
 
-  return text != NULL ? g_str_equal (text, "1") || g_str_equal (text, "true") : fallback;
+  return text != NULL ? g_strv_contains ((const char *[]){ "1", "true", "on", NULL }, text)
+                      : fallback;
 }
 
 guint
@@ -158,11 +159,11 @@ sb_dom_add (xmlNode *parent, const char *name, const char *const *later)
 }
 
 xmlNode *
-sb_dom_following (const xmlNode *node)
+sb_dom_following (const xmlNode *top, const xmlNode *node)
 {
   xmlNode *next = xmlFirstElementChild ((xmlNode *) node);
 
-  for (; next == NULL && node != NULL && node->type == XML_ELEMENT_NODE; node = node->parent)
+  for (; next == NULL && node != NULL && node != top; node = node->parent)
     next = xmlNextElementSibling ((xmlNode *) node);
   return next;
 }

@@ -31,7 +31,7 @@ xmlNode *sb_dom_twin (const xmlNode *node);
  * with a namespace counts. */
 const char *sb_dom_get (const xmlNode *node, const char *name);
 
-/* Whether an attribute is "1" or "true". */
+/* Whether an attribute is "1", "true" or "on". */
 gboolean sb_dom_get_flag (const xmlNode *node, const char *name, gboolean fallback);
 guint sb_dom_get_number (const xmlNode *node, const char *name, guint fallback);
 
@@ -47,8 +47,9 @@ void sb_dom_set_text (xmlNode *node, const char *text);
  * which may be NULL, or else at the end. */
 xmlNode *sb_dom_add (xmlNode *parent, const char *name, const char *const *later);
 
-/* The element after @node in the order of the file, starting with its own children. */
-xmlNode *sb_dom_following (const xmlNode *node);
+/* The element after @node in the order of the file, starting with its own children. It is inside
+ * @top, or with NULL, anywhere. */
+xmlNode *sb_dom_following (const xmlNode *top, const xmlNode *node);
 
 /* Unlinks and frees @node. */
 void sb_dom_remove (xmlNode *node);

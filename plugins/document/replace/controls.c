@@ -56,7 +56,7 @@ sb_controls_restyle (SbReplacer *replacer, xmlNode *run)
 
   style = sb_dom_child (sb_dom_child (run, "rPr"), "rStyle");
   if (style != NULL && own != NULL)
-    sb_dom_set (style, "val", own);
+    sb_dom_set_qualified (style, "val", own);
   else
     sb_replacer_remove (replacer, style);
 }
@@ -183,12 +183,12 @@ store_text (xmlNode *control, xmlNode *datum, GHashTable *written)
 
   gather_text (control, text);
   if (strchr (text->str, '\n') != NULL)
-    sb_dom_set (get_property (control, "text"), "multiLine", "1");
+    sb_dom_set_qualified (get_property (control, "text"), "multiLine", "1");
   if (earlier != NULL)
     return g_str_equal (earlier, text->str);
 
   xmlNodeSetContent (datum, NULL);
-  sb_dom_add_text (datum, NULL, text->str, text->len);
+  sb_dom_insert_text (datum, NULL, text->str, text->len);
   sb_rewrite_touch (datum);
   g_hash_table_insert (written, datum, g_strdup (text->str));
   return TRUE;
@@ -207,7 +207,8 @@ settle_tick (xmlNode *control)
     return;
 
   gather_text (control, text);
-  sb_dom_set_int (state, "val", g_utf8_get_char (text->str) == g_ascii_strtoull (code, NULL, 16));
+  sb_dom_set_qualified_int (state, "val",
+                            g_utf8_get_char (text->str) == g_ascii_strtoull (code, NULL, 16));
 }
 
 /* The data of a date, a list or rich text is not the text that is shown, and data has no

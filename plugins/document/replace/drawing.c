@@ -64,7 +64,7 @@ write_piece (SbReplacer *replacer, const SbPiece *piece, const GArray *edits)
       xmlNode *node = add_like (replacer, model, length > 0 ? "r" : "br");
 
       if (length > 0)
-        sb_dom_add_text (sb_dom_add (node, NULL, node, "t"), NULL, p, length);
+        sb_dom_insert_text (sb_dom_insert (node, NULL, node, "t"), NULL, p, length);
       p += MAX (length, 1);
     }
 
@@ -85,7 +85,7 @@ resize_frame (SbReplacer *replacer, const SbRowBlock *block)
 
   for (guint i = 0; i < block->n_rows; i++)
     height += sb_dom_get_int (block->rows[i], "h", 0) * ((gint64) block->list->items->len - 1);
-  sb_dom_set_int (size, "cy", CLAMP (height, 0, G_MAXINT32));
+  sb_dom_set_qualified_int (size, "cy", CLAMP (height, 0, G_MAXINT32));
 
   if (sb_dom_get_int (sb_dom_child (box, "off"), "y", 0) + height > replacer->slide_height)
     sb_replacer_remark (replacer, "A table now runs past the bottom of its slide.");

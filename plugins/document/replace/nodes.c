@@ -31,17 +31,6 @@ sb_dom_is_among (const xmlNode *node, const char *names)
 }
 
 xmlNode *
-sb_dom_following (const xmlNode *top, xmlNode *node)
-{
-  xmlNode *next = xmlFirstElementChild (node);
-
-  for (; next == NULL && node != top; node = node->parent)
-    next = xmlNextElementSibling (node);
-
-  return next;
-}
-
-xmlNode *
 sb_dom_ancestor (xmlNode *node, const char *name)
 {
   do
@@ -77,14 +66,6 @@ sb_dom_get_int (const xmlNode *node, const char *name, gint64 fallback)
              : fallback;
 }
 
-gboolean
-sb_dom_get_flag (const xmlNode *node, const char *name)
-{
-  const char *text = sb_dom_get (node, name);
-
-  return text != NULL && sb_names_have ("1 true on", BAD_CAST text);
-}
-
 static xmlAttr *
 find_attribute (const xmlNode *node, const char *name)
 {
@@ -97,7 +78,7 @@ find_attribute (const xmlNode *node, const char *name)
 }
 
 void
-sb_dom_set (xmlNode *node, const char *name, const char *value)
+sb_dom_set_qualified (xmlNode *node, const char *name, const char *value)
 {
   const xmlAttr *old = find_attribute (node, name);
   xmlNs *space = old != NULL ? old->ns : node->ns;
@@ -110,11 +91,11 @@ sb_dom_set (xmlNode *node, const char *name, const char *value)
 }
 
 void
-sb_dom_set_int (xmlNode *node, const char *name, gint64 value)
+sb_dom_set_qualified_int (xmlNode *node, const char *name, gint64 value)
 {
   g_autofree char *text = g_strdup_printf ("%" G_GINT64_FORMAT, value);
 
-  sb_dom_set (node, name, text);
+  sb_dom_set_qualified (node, name, text);
 }
 
 void
@@ -139,7 +120,7 @@ sb_dom_move (xmlNode *parent, xmlNode *next, xmlNode *node)
 }
 
 xmlNode *
-sb_dom_add (xmlNode *parent, xmlNode *next, const xmlNode *kin, const char *name)
+sb_dom_insert (xmlNode *parent, xmlNode *next, const xmlNode *kin, const char *name)
 {
   xmlNode *node = sb_dom_move (parent, next, xmlNewDocNode (kin->doc, NULL, BAD_CAST name, NULL));
 
@@ -149,7 +130,7 @@ sb_dom_add (xmlNode *parent, xmlNode *next, const xmlNode *kin, const char *name
 }
 
 void
-sb_dom_add_text (xmlNode *parent, xmlNode *next, const char *text, gsize length)
+sb_dom_insert_text (xmlNode *parent, xmlNode *next, const char *text, gsize length)
 {
   if (length > 0)
     sb_dom_move (parent, next, xmlNewDocTextLen (parent->doc, BAD_CAST text, (int) length));

@@ -11,8 +11,6 @@
 gboolean sb_names_have (const char *names, const xmlChar *name);
 gboolean sb_dom_is_among (const xmlNode *node, const char *names);
 
-/* Returns: (nullable): the element after @node in document order, inside @top. */
-xmlNode *sb_dom_following (const xmlNode *top, xmlNode *node);
 xmlNode *sb_dom_ancestor (xmlNode *node, const char *name);
 
 /* Elements, attributes, their values and texts. A long text counts as several. */
@@ -20,19 +18,16 @@ gsize sb_dom_count (xmlNode *top);
 
 gint64 sb_dom_get_int (const xmlNode *node, const char *name, gint64 fallback);
 
-/* Whether an attribute is there, and true. */
-gboolean sb_dom_get_flag (const xmlNode *node, const char *name);
-
 /* A new attribute is in @node's namespace. */
-void sb_dom_set (xmlNode *node, const char *name, const char *value);
-void sb_dom_set_int (xmlNode *node, const char *name, gint64 value);
+void sb_dom_set_qualified (xmlNode *node, const char *name, const char *value);
+void sb_dom_set_qualified_int (xmlNode *node, const char *name, gint64 value);
 void sb_dom_unset (xmlNode *node, const char *name);
 
 /* These put a node in @parent before @next, or last if that is NULL. A new element is in the
  * namespace of @kin. */
 xmlNode *sb_dom_move (xmlNode *parent, xmlNode *next, xmlNode *node);
-xmlNode *sb_dom_add (xmlNode *parent, xmlNode *next, const xmlNode *kin, const char *name);
-void sb_dom_add_text (xmlNode *parent, xmlNode *next, const char *text, gsize length);
+xmlNode *sb_dom_insert (xmlNode *parent, xmlNode *next, const xmlNode *kin, const char *name);
+void sb_dom_insert_text (xmlNode *parent, xmlNode *next, const char *text, gsize length);
 
 /* Returns: a number that is no id in the document. */
 guint sb_replacer_new_id (SbReplacer *replacer);

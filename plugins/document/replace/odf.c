@@ -106,12 +106,12 @@ add_white_space (xmlNode *next, const char *text)
   while (!sb_dom_is_among (paragraph, sb_odf_dialect.paragraphs))
     paragraph = paragraph->parent;
 
-  node = sb_dom_add (next->parent, next, paragraph,
-                     *text == ' '    ? "s"
-                     : *text == '\t' ? "tab"
-                                     : "line-break");
+  node = sb_dom_insert (next->parent, next, paragraph,
+                        *text == ' '    ? "s"
+                        : *text == '\t' ? "tab"
+                                        : "line-break");
   if (count > 1)
-    sb_dom_set_int (node, "c", (gint64) count);
+    sb_dom_set_qualified_int (node, "c", (gint64) count);
   return count;
 }
 
@@ -127,7 +127,7 @@ write_piece (SbReplacer *replacer, const SbPiece *piece, const GArray *edits)
       /* An input field can hold no elements. */
       gsize length = sb_dom_is (parent, "text-input") ? strlen (p) : count_plain (p);
 
-      sb_dom_add_text (next->parent, next, p, length);
+      sb_dom_insert_text (next->parent, next, p, length);
       p += length > 0 ? length : add_white_space (next, p);
     }
 
@@ -142,7 +142,8 @@ get_place (const xmlNode *element)
 
   if (sb_dom_is (element, "annotation"))
     return SB_PLACE_COMMENT;
-  if (sb_dom_is_among (element, "section table-cell") && sb_dom_get_flag (element, "protected"))
+  if (sb_dom_is_among (element, "section table-cell") &&
+      sb_dom_get_flag (element, "protected", FALSE))
     return "a protected section or cell";
   if (sb_dom_is (element, "table-cell") && ((type != NULL && !g_str_equal (type, "string")) ||
                                             sb_dom_get (element, "string-value") != NULL))

@@ -97,7 +97,7 @@ static gboolean
 shows_review (const xmlNode *node)
 {
   return sb_dom_is (node, "trackRevisions")
-             ? sb_dom_get (node, "val") == NULL || sb_dom_get_flag (node, "val")
+             ? sb_dom_get (node, "val") == NULL || sb_dom_get_flag (node, "val", FALSE)
              : sb_dom_is_among (node, "ins del moveFrom moveTo");
 }
 
@@ -148,7 +148,7 @@ check_settings (SbReplacer *replacer, const char *name, GError **error)
   notice_review (replacer, root);
   if (sb_dom_get (password, "hash") != NULL || sb_dom_get (password, "hashValue") != NULL)
     return fail_protected (replacer, error);
-  if (!sb_dom_get_flag (protection, "enforcement") || allowed == NULL ||
+  if (!sb_dom_get_flag (protection, "enforcement", FALSE) || allowed == NULL ||
       g_str_equal (allowed, "none"))
     return TRUE;
   if (!g_str_equal (allowed, "trackedChanges"))

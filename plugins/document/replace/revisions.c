@@ -14,11 +14,11 @@ static xmlNode *
 add_revision (SbReplacer *replacer, xmlNode *parent, xmlNode *next, const xmlNode *kin,
               const char *kind)
 {
-  xmlNode *revision = sb_dom_add (parent, next, kin, kind);
+  xmlNode *revision = sb_dom_insert (parent, next, kin, kind);
 
-  sb_dom_set_int (revision, "id", sb_replacer_new_id (replacer));
-  sb_dom_set (revision, "author", AUTHOR);
-  sb_dom_set (revision, "date", replacer->date);
+  sb_dom_set_qualified_int (revision, "id", sb_replacer_new_id (replacer));
+  sb_dom_set_qualified (revision, "author", AUTHOR);
+  sb_dom_set_qualified (revision, "date", replacer->date);
   return revision;
 }
 
@@ -134,7 +134,7 @@ ensure_child (xmlNode *node, const char *name, xmlNode *next)
 {
   xmlNode *child = sb_dom_child (node, name);
 
-  return child != NULL ? child : sb_dom_add (node, next, node, name);
+  return child != NULL ? child : sb_dom_insert (node, next, node, name);
 }
 
 static void

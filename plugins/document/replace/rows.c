@@ -192,7 +192,8 @@ fit_merges (Table *table, const SbRowBlock *block, guint first, GError **error)
                             "is for a row with a cell that is merged into a row that is not "
                             "repeated. The user can split that cell.");
       if (name != NULL)
-        sb_dom_set_int (merge->cell, name, sb_dom_get_int (merge->cell, name, 1) + n_added);
+        sb_dom_set_qualified_int (merge->cell, name,
+                                  sb_dom_get_int (merge->cell, name, 1) + n_added);
     }
   return TRUE;
 }
@@ -352,7 +353,7 @@ static void
 mark_stale (const Table *table)
 {
   for (guint i = 0; table->dialect->stale_flag != NULL && i < table->formulas->len; i++)
-    sb_dom_set (table->formulas->pdata[i], table->dialect->stale_flag, "1");
+    sb_dom_set_qualified (table->formulas->pdata[i], table->dialect->stale_flag, "1");
 
   sb_replacer_remark (
       table->replacer,

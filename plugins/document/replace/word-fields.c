@@ -70,7 +70,7 @@ sb_word_fields_keep_text (const SbWordFields *fields, xmlNode **to_lock)
 
       if (g_str_equal (field->name, "MERGEFIELD"))
         *to_lock = field->start;
-      else if (!sb_dom_get_flag (field->start, "fldLock") &&
+      else if (!sb_dom_get_flag (field->start, "fldLock", FALSE) &&
                !sb_names_have (LASTING, BAD_CAST field->name))
         return FALSE;
     }

@@ -125,9 +125,9 @@ sb_word_add_text (xmlNode *run, xmlNode *next, const char *name, const char *tex
   for (const char *p = text; *p != '\0';)
     {
       gsize length = strcspn (p, "\t\n");
-      xmlNode *node = sb_dom_add (run, next, kin, length > 0 ? name : *p == '\t' ? "tab" : "br");
+      xmlNode *node = sb_dom_insert (run, next, kin, length > 0 ? name : *p == '\t' ? "tab" : "br");
 
-      sb_dom_add_text (node, NULL, p, length);
+      sb_dom_insert_text (node, NULL, p, length);
       if (length > 0)
         xmlNodeSetSpacePreserve (node, 1);
       p += MAX (length, 1);
@@ -142,7 +142,7 @@ write_piece (SbReplacer *replacer, const SbPiece *piece, const GArray *edits)
   sb_controls_touch (replacer, piece->node);
   if (piece->field != NULL)
     {
-      sb_dom_set (piece->field, "fldLock", "1");
+      sb_dom_set_qualified (piece->field, "fldLock", "1");
       sb_replacer_remark (replacer, "A merge field that was filled in is now locked, so that Word "
                                     "keeps its text.");
     }

@@ -50,10 +50,9 @@ empty_cache (SbEditor *editor, xmlNode *source)
 static gboolean
 has_stale_source (SbEditor *editor, const xmlNode *cache)
 {
-  const xmlNode *source = sb_dom_child (cache, "cacheSource");
-  const xmlNode *end = xmlNextElementSibling ((xmlNode *) source);
+  const xmlNode *top = sb_dom_child (cache, "cacheSource");
 
-  for (; source != NULL && source != end; source = sb_dom_following (source))
+  for (const xmlNode *source = top; source != NULL; source = sb_dom_following (top, source))
     {
       const SbTab *tab = sb_editor_find_tab (editor, sb_dom_get (source, "sheet") ?: "");
 
@@ -113,7 +112,8 @@ sb_editor_outdate (SbEditor *editor)
     }
 
   for (guint i = 0; i < editor->charts->len; i++)
-    for (xmlNode *node = editor->charts->pdata[i]; node != NULL; node = sb_dom_following (node))
+    for (xmlNode *node = editor->charts->pdata[i]; node != NULL;
+         node = sb_dom_following (NULL, node))
       if (sb_dom_is (node, "f"))
         empty_cache (editor, node);
 }

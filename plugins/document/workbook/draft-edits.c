@@ -185,7 +185,7 @@ static gboolean
 check_unlocked (const SbDraft *self, const SbRawCell *cell, guint row, GError **error)
 {
   return !self->is_protected ||
-         !sb_cell_styles_is_locked (self->tab->editor->styles, cell->style) ||
+         !sb_book_styles_is_locked (self->tab->editor->styles, cell->style) ||
          sb_tab_fail_protected (self->tab, (SbArea){ row, cell->column, row, cell->column }, error);
 }
 
@@ -238,7 +238,7 @@ static void
 note_text (SbDraft *self, const SbRawCell *cell, const SbEdit *edit)
 {
   SbEditor *editor = self->tab->editor;
-  SbShows shows = sb_cell_styles_get_shows (editor->styles, cell->style);
+  SbShows shows = sb_book_styles_get_shows (editor->styles, cell->style);
   const char *text = edit->value.text;
 
   if (*text == '=')
@@ -255,17 +255,17 @@ note_text (SbDraft *self, const SbRawCell *cell, const SbEdit *edit)
 static gboolean
 set_style (SbDraft *self, SbRawCell *cell, const SbEdit *edit, GError **error)
 {
-  SbCellStyles *styles = self->tab->editor->styles;
+  SbBookStyles *styles = self->tab->editor->styles;
 
   if (edit->is_heading)
-    return sb_cell_styles_embolden (styles, &cell->style, error);
+    return sb_book_styles_embolden (styles, &cell->style, error);
   if (edit->value.kind < SB_VALUE_DAY ||
-      sb_cell_styles_get_shows (styles, cell->style) == SB_SHOWS_DATE)
+      sb_book_styles_get_shows (styles, cell->style) == SB_SHOWS_DATE)
     return TRUE;
 
   /* A date that does not fit is shown as ####. */
   sb_tab_widen_column (self->tab, cell->column, sb_value_measure (&edit->value));
-  return sb_cell_styles_show_date (styles, &cell->style, edit->value.kind, error);
+  return sb_book_styles_show_date (styles, &cell->style, edit->value.kind, error);
 }
 
 static gboolean

@@ -9,7 +9,7 @@
 #include "document/workbook/rows.h"
 
 typedef struct SbEditor SbEditor;
-typedef struct SbCellStyles SbCellStyles;
+typedef struct SbBookStyles SbBookStyles;
 
 /* A sheet of any kind. */
 typedef struct
@@ -81,7 +81,7 @@ struct SbEditor
   GHashTable *tabs_by_name;
   GPtrArray *tables, *pivots, *growths;
   GPtrArray *charts; /* their roots */
-  SbCellStyles *styles;
+  SbBookStyles *styles;
   guint spill_metadata;
 
   gboolean has_growths, has_insertions;
@@ -257,18 +257,18 @@ typedef enum
   SB_SHOWS_DATE,
 } SbShows;
 
-SbCellStyles *sb_cell_styles_new (SbEditor *editor);
-void sb_cell_styles_free (SbCellStyles *styles);
+SbBookStyles *sb_book_styles_new (SbEditor *editor);
+void sb_book_styles_free (SbBookStyles *styles);
 
 /* The others need this first. */
-gboolean sb_cell_styles_load (SbCellStyles *styles, GError **error);
-SbShows sb_cell_styles_get_shows (SbCellStyles *styles, guint style);
-gboolean sb_cell_styles_is_locked (const SbCellStyles *styles, guint style);
+gboolean sb_book_styles_load (SbBookStyles *styles, GError **error);
+SbShows sb_book_styles_get_shows (SbBookStyles *styles, guint style);
+gboolean sb_book_styles_is_locked (const SbBookStyles *styles, guint style);
 
 /* These change *@style to one that is the same in all else. */
-gboolean sb_cell_styles_show_date (SbCellStyles *styles, guint *style, SbValueKind kind,
+gboolean sb_book_styles_show_date (SbBookStyles *styles, guint *style, SbValueKind kind,
                                    GError **error);
-gboolean sb_cell_styles_embolden (SbCellStyles *styles, guint *style, GError **error);
+gboolean sb_book_styles_embolden (SbBookStyles *styles, guint *style, GError **error);
 
 /* draft.c: a sheet's rows as they are after the edit, but for stale values. */
 

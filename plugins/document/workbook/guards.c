@@ -231,7 +231,7 @@ sb_tab_check_edits (SbTab *tab, GError **error)
       return FALSE;
 
   return check_objects (tab, error) && check_shape (tab, error) &&
-         sb_cell_styles_load (tab->editor->styles, error);
+         sb_book_styles_load (tab->editor->styles, error);
 }
 
 gboolean

@@ -264,7 +264,7 @@ end_above_drawings (SbGrowth *growth, GError **error)
   const char *part = sb_relations_find_type (growth->tab->relations, "drawing");
   xmlNode *root = part != NULL ? sb_rewrite_load (growth->tab->editor->rewrite, part, error) : NULL;
 
-  for (xmlNode *node = root; node != NULL; node = sb_dom_following (node))
+  for (xmlNode *node = root; node != NULL; node = sb_dom_following (NULL, node))
     if (sb_dom_is (node, "from"))
       {
         guint row = sb_corner_get (node, "row") + 1;

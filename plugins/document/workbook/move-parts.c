@@ -183,7 +183,7 @@ move_tree (SbEditor *editor, const SbTab *tab, xmlNode *root)
 {
   gboolean has_changed = FALSE;
 
-  for (xmlNode *node = root; node != NULL; node = sb_dom_following (node))
+  for (xmlNode *node = root; node != NULL; node = sb_dom_following (NULL, node))
     has_changed |= move_element (editor, tab, node);
   return has_changed;
 }

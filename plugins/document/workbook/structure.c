@@ -216,7 +216,7 @@ sb_editor_new (const SbSource *source, GError **error)
     .pivots = g_ptr_array_new_with_free_func (g_free),
     .growths = g_ptr_array_new_with_free_func ((GDestroyNotify) sb_growth_free),
     .charts = g_ptr_array_new (),
-    .styles = sb_cell_styles_new (self),
+    .styles = sb_book_styles_new (self),
     .stale_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
     .strings = g_string_chunk_new (4096),
     .notes = g_string_new (NULL),
@@ -236,7 +236,7 @@ sb_editor_free (SbEditor *self)
   g_ptr_array_unref (self->pivots);
   g_ptr_array_unref (self->growths);
   g_ptr_array_unref (self->charts);
-  sb_cell_styles_free (self->styles);
+  sb_book_styles_free (self->styles);
   g_hash_table_unref (self->stale_names);
   g_string_chunk_free (self->strings);
   g_string_free (self->notes, TRUE);

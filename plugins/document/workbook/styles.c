@@ -37,22 +37,22 @@ typedef struct
   guint dated[G_N_ELEMENTS (date_codes)], bold; /* the styles that were made of it */
 } Style;
 
-struct SbCellStyles
+struct SbBookStyles
 {
   SbEditor *editor;
   xmlNode *root; /* NULL if the workbook has none */
   GArray *styles;
 };
 
-SbCellStyles *
-sb_cell_styles_new (SbEditor *editor)
+SbBookStyles *
+sb_book_styles_new (SbEditor *editor)
 {
-  return g_memdup2 (&(SbCellStyles){ editor, NULL, g_array_new (FALSE, TRUE, sizeof (Style)) },
-                    sizeof (SbCellStyles));
+  return g_memdup2 (&(SbBookStyles){ editor, NULL, g_array_new (FALSE, TRUE, sizeof (Style)) },
+                    sizeof (SbBookStyles));
 }
 
 void
-sb_cell_styles_free (SbCellStyles *self)
+sb_book_styles_free (SbBookStyles *self)
 {
   g_array_unref (self->styles);
   g_free (self);
@@ -66,7 +66,7 @@ unwrap (xmlNode *entry)
 }
 
 static gboolean
-load_or_add (SbCellStyles *self, GError **error)
+load_or_add (SbBookStyles *self, GError **error)
 {
   if (self->root != NULL)
     return TRUE;
@@ -79,26 +79,26 @@ load_or_add (SbCellStyles *self, GError **error)
 }
 
 gboolean
-sb_cell_styles_load (SbCellStyles *self, GError **error)
+sb_book_styles_load (SbBookStyles *self, GError **error)
 {
   return sb_relations_find_type (self->editor->relations, "styles") == NULL ||
          load_or_add (self, error);
 }
 
 static Style *
-get_style (const SbCellStyles *self, guint index)
+get_style (const SbBookStyles *self, guint index)
 {
   return index < self->styles->len ? &g_array_index (self->styles, Style, index) : NULL;
 }
 
 static xmlNode *
-get_first_format (const SbCellStyles *self)
+get_first_format (const SbBookStyles *self)
 {
   return sb_dom_child (sb_dom_child (self->root, "numFmts"), "numFmt");
 }
 
 static SbShows
-classify (const SbCellStyles *self, guint id)
+classify (const SbBookStyles *self, guint id)
 {
   const char *code = NULL;
   g_autofree char *shown = NULL;
@@ -120,7 +120,7 @@ classify (const SbCellStyles *self, guint id)
 }
 
 SbShows
-sb_cell_styles_get_shows (SbCellStyles *self, guint index)
+sb_book_styles_get_shows (SbBookStyles *self, guint index)
 {
   Style *style = get_style (self, index);
 
@@ -134,7 +134,7 @@ sb_cell_styles_get_shows (SbCellStyles *self, guint index)
 }
 
 gboolean
-sb_cell_styles_is_locked (const SbCellStyles *self, guint index)
+sb_book_styles_is_locked (const SbBookStyles *self, guint index)
 {
   const Style *style = get_style (self, index);
 
@@ -143,7 +143,7 @@ sb_cell_styles_is_locked (const SbCellStyles *self, guint index)
 }
 
 static xmlNode *
-get_list (SbCellStyles *self, const char *name)
+get_list (SbBookStyles *self, const char *name)
 {
   const char *const *later = lists;
 
@@ -166,7 +166,7 @@ add_entry (xmlNode *list, const char *name, const xmlNode *model)
 }
 
 static guint
-find_or_add_format (SbCellStyles *self, const char *code)
+find_or_add_format (SbBookStyles *self, const char *code)
 {
   guint id = FIRST_OWN_FORMAT;
   xmlNode *node;
@@ -176,7 +176,7 @@ find_or_add_format (SbCellStyles *self, const char *code)
       return sb_dom_get_number (node, "numFmtId", 0);
 
   /* Conditional formats have theirs outside the list. */
-  for (node = self->root; node != NULL; node = sb_dom_following (node))
+  for (node = self->root; node != NULL; node = sb_dom_following (NULL, node))
     if (sb_dom_is (node, "numFmt"))
       id = MAX (id, sb_dom_get_number (node, "numFmtId", 0) + 1);
 
@@ -187,7 +187,7 @@ find_or_add_format (SbCellStyles *self, const char *code)
 }
 
 static guint
-add_style (SbCellStyles *self, const xmlNode *model)
+add_style (SbBookStyles *self, const xmlNode *model)
 {
   g_array_append_vals (self->styles,
                        &(Style){ add_entry (get_list (self, "cellXfs"), "xf", model) }, 1);
@@ -195,7 +195,7 @@ add_style (SbCellStyles *self, const xmlNode *model)
 }
 
 static guint
-derive (SbCellStyles *self, guint index, const char *property, guint value, const char *flag)
+derive (SbBookStyles *self, guint index, const char *property, guint value, const char *flag)
 {
   guint derived = add_style (self, get_style (self, index)->node);
 
@@ -206,7 +206,7 @@ derive (SbCellStyles *self, guint index, const char *property, guint value, cons
 
 /* A style that is not there is the first. */
 static gboolean
-prepare (SbCellStyles *self, guint *index, GError **error)
+prepare (SbBookStyles *self, guint *index, GError **error)
 {
   if (!load_or_add (self, error))
     return FALSE;
@@ -219,7 +219,7 @@ prepare (SbCellStyles *self, guint *index, GError **error)
 }
 
 gboolean
-sb_cell_styles_show_date (SbCellStyles *self, guint *index, SbValueKind kind, GError **error)
+sb_book_styles_show_date (SbBookStyles *self, guint *index, SbValueKind kind, GError **error)
 {
   guint derived;
 
@@ -235,7 +235,7 @@ sb_cell_styles_show_date (SbCellStyles *self, guint *index, SbValueKind kind, GE
 }
 
 static guint
-add_bold_font (SbCellStyles *self, guint index)
+add_bold_font (SbBookStyles *self, guint index)
 {
   xmlNode *fonts = get_list (self, "fonts"), *model = xmlFirstElementChild (fonts), *font;
 
@@ -250,7 +250,7 @@ add_bold_font (SbCellStyles *self, guint index)
 }
 
 gboolean
-sb_cell_styles_embolden (SbCellStyles *self, guint *index, GError **error)
+sb_book_styles_embolden (SbBookStyles *self, guint *index, GError **error)
 {
   guint derived;
 
