@@ -124,6 +124,13 @@ open_input (sunaba_call *call, const char *path)
   return dup (call->fd);
 }
 
+/* The input is also the file that an output would replace. */
+static int
+open_replaced (sunaba_call *call, const char *label)
+{
+  return dup (call->fd);
+}
+
 static sunaba_output *
 create_output (sunaba_call *call, const char *name)
 {
@@ -151,6 +158,7 @@ static const sunaba_host host = {
   .create_output = create_output,
   .write_output = write_output,
   .progress = progress,
+  .open_replaced = open_replaced,
 };
 
 static void
@@ -163,6 +171,26 @@ invoke (const char *method, int fd, const char *more_options)
   sunaba_message params = sb_message (call.options, -1);
 
   sunaba_plugin_v1.invoke (&call, method, &params);
+}
+
+static void
+edit_workbook (int fd)
+{
+  invoke ("document.writeTable", fd, ",\"rows\":[[1]]");
+  invoke (
+      "document.editWorkbook", fd,
+      ",\"cells\":{\"B2\":{\"date\":\"2024-01-05\"},\"A3\":\"a\"},\"addSheets\":{\"New\":[[1]]}");
+  invoke ("document.editWorkbook", fd, ",\"appendRows\":{\"A1\":[[\"a\",2],[\"b\"]]}");
+}
+
+static void
+replace_text (int fd)
+{
+#define REPLACEMENTS                                                                               \
+  ",\"replacements\":{\"e\":\"1\\n2\",\"{{name}}\":\"\",\"{{item}}\":[{\"{{item}}\":1},{}]}"
+
+  invoke ("document.replaceText", fd, REPLACEMENTS);
+  invoke ("document.replaceText", fd, REPLACEMENTS ",\"trackChanges\":true");
 }
 
 int
@@ -205,7 +233,12 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   if (format->has_cells)
     {
       invoke ("document.readTable", fd, "");
+      invoke ("document.readCells", fd, "");
       invoke ("document.convert", fd, ",\"format\":\"tsv\"");
     }
+  if (g_str_equal (format->name, "xlsx"))
+    edit_workbook (fd);
+  else if (format->is_package)
+    replace_text (fd);
   return 0;
 }
