@@ -224,7 +224,8 @@ apply_marks (GArray *runs, SbPrint *print)
 
   sorted = g_array_copy (runs);
   g_array_sort (sorted, compare_heights);
-  apply_strikes (sorted, print->across);
+  if (!print->is_recognized)
+    apply_strikes (sorted, print->across);
   for (guint i = 0; i < print->zones->len; i++)
     apply_zone (sorted, g_array_index (print->zones, SbZone, i), FALSE);
 }

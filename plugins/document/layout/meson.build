@@ -12,6 +12,7 @@ document_sources += files(
   'prose.c',
   'repair.c',
   'ruled.c',
+  'scan-notes.c',
   'scan-rules.c',
   'scan.c',
   'shading.c',

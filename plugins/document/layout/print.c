@@ -53,6 +53,16 @@ sb_print_add_word (SbPrint *print, SbArea area, const char *text, gssize length)
   return &g_array_index (print->words, SbWord, print->words->len - 1);
 }
 
+gboolean
+sb_print_has_doubts (const SbPrint *print)
+{
+  for (guint i = 0; i < print->words->len; i++)
+    if (g_array_index (print->words, SbWord, i).style & SB_STYLE_DOUBTFUL)
+      return TRUE;
+
+  return FALSE;
+}
+
 void
 sb_print_add_rule (SbPrint *print, SbArea area)
 {

@@ -58,6 +58,9 @@ typedef struct
   GStringChunk *strings;
   guint n_characters, n_unmapped, n_pictures;
   gboolean is_right_to_left;
+  gboolean is_recognized; /* its words are from OCR, now or by ocrPdf */
+  gboolean is_partial;    /* ocrPdf left out the many that were unsure */
+  float slant;            /* see sb_scan_notes_straighten() */
 } SbPrint;
 
 SbPrint *sb_print_new (void);
@@ -65,6 +68,9 @@ void sb_print_free (SbPrint *print);
 
 /* Returns: the word, which is valid until the next is added. */
 SbWord *sb_print_add_word (SbPrint *print, SbArea area, const char *text, gssize length);
+
+/* Whether OCR is unsure of any word. */
+gboolean sb_print_has_doubts (const SbPrint *print);
 
 /* Adds the middle of @area, along its longer side. */
 void sb_print_add_rule (SbPrint *print, SbArea area);

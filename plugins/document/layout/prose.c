@@ -190,7 +190,7 @@ is_heading (const Column *column, const SbTextLine *first, const SbTextLine *end
     return FALSE;
 
   /* OCR's heights depend on which letters a line has. */
-  if (first->height > body_height * (column->writer->page->is_ocr ? 1.5F : HEADING_SIZE))
+  if (first->height > body_height * (column->writer->print->is_recognized ? 1.5F : HEADING_SIZE))
     return TRUE;
 
   return first->height > body_height * 0.9F && is_bold (first) && is_bold (end - 1) &&

@@ -95,7 +95,8 @@ add_parts (const SbPageWriter *writer, SbWord **words, guint count, const char *
 
   for (guint i = 0; i < count; i++)
     {
-      SbSpan format = { .style = get_style (words, i, count, base) };
+      SbSpan format = { .style = writer->print->is_recognized ? words[i]->style
+                                                              : get_style (words, i, count, base) };
       Part space = { i > 0 ? get_separator (words[i - 1], words[i], gap) : "" };
 
       if (words[i]->link != NULL)

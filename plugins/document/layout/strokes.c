@@ -3,6 +3,7 @@
 #include "document/layout/strokes.h"
 
 #include "document/layout/content.h"
+#include "document/layout/scan-notes.h"
 #include "document/layout/shading.h"
 
 #include <math.h>
@@ -228,6 +229,7 @@ draw_object (Pen *pen, const SbContent *content, qpdf_oh resources, State state,
     transform (&state, n);
   if (sb_pdf_has (q, object, "/Resources"))
     resources = sb_pdf_get (q, object, "/Resources");
+  pen->n_steps += sb_scan_notes_read (q, object, &state.matrix, pen->print);
   draw (pen, bytes, resources, state, depth + 1);
 }
 

@@ -13,5 +13,6 @@
 /* From the coordinates in the file to those of the page as it is shown. */
 cairo_matrix_t sb_strokes_get_view (qpdf_data q, qpdf_oh page);
 
-/* Adds rules and curves to @print, and counts its pictures. Damage only ends the reading. */
+/* Adds rules, curves and the notes of a scan to @print, and counts its pictures. Damage only ends
+ * the reading. */
 void sb_strokes_read (qpdf_data q, qpdf_oh page, SbPrint *print);

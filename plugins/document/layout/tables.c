@@ -250,7 +250,7 @@ sb_printed_table_add (const SbPageWriter *writer, const SbPrintedTable *table)
   SbBlock *block = sb_block_add (writer->page, SB_BLOCK_TABLE);
   const SbEntry *next = sb_printed_table_entry (table, 0), *end = next + table->entries->len;
 
-  if (writer->page->is_ocr)
+  if (writer->print->is_recognized)
     doubt_letters (table);
 
   for (guint i = 0; i < table->n_rows; i++)

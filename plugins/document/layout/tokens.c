@@ -10,6 +10,9 @@
 /* In points. The page is scaled so that its lines are this high, as the layout expects. */
 #define LINE_HEIGHT 12
 
+/* In heights of the line. More ink than this between two words is no part of either. */
+#define MAX_MISSED 2.5F
+
 /* The columns of tesseract's table, and the levels of its rows. */
 enum
 {
@@ -131,6 +134,47 @@ sb_tokens_are_japanese (const GArray *tokens)
   return balance > 0;
 }
 
+static gboolean
+is_blank_at (const SbScan *scan, int x, SbArea line)
+{
+  for (int y = MAX ((int) line.top, 0); y < MIN ((int) line.bottom, scan->height); y++)
+    if (sb_scan_is_ink (scan, (gsize) y * scan->width + x))
+      return FALSE;
+
+  return TRUE;
+}
+
+/* Leaves only the widest blank between @last and @next. */
+static void
+close_gap (SbToken *last, SbToken *next, const SbScan *scan)
+{
+  int start = MAX ((int) last->area.right, 0), end = MIN ((int) next->area.left, scan->width);
+
+  next->area.left = last->area.right;
+  for (int x = start; x < end; x++)
+    if (!is_blank_at (scan, x, next->line))
+      start = x + 1;
+    else if ((float) (x + 1 - start) > next->area.left - last->area.right)
+      {
+        last->area.right = (float) start;
+        next->area.left = (float) (x + 1);
+      }
+}
+
+void
+sb_tokens_close_gaps (GArray *tokens, const SbScan *scan)
+{
+  for (guint i = 1; i < tokens->len; i++)
+    {
+      SbToken *next = &g_array_index (tokens, SbToken, i), *last = next - 1;
+      float gap = (next->area.left - last->area.right) / MAX (sb_area_height (next->line), 1);
+
+      if (!next->starts_line && gap > 1 && gap < MAX_MISSED &&
+          (is_japanese (last) || is_japanese (next)))
+        close_gap (last, next, scan);
+    }
+}
+
 static void
 prefer_japanese (SbToken *token, const GArray *second, GStringChunk *strings)
 {
@@ -214,9 +258,29 @@ mend_yen (SbPrint *print, SbWord *word)
   word->text = g_string_chunk_insert (print->strings, text);
 }
 
+/* Ends @last and starts @next at the rule that stands between them, if there is one. */
+static gboolean
+part_at_rule (const GArray *down, SbArea *last, SbArea *next)
+{
+  for (guint i = 0; i < down->len; i++)
+    {
+      SbRule rule = g_array_index (down, SbRule, i);
+
+      if (rule.at > sb_area_x (*last) && rule.at < sb_area_x (*next) &&
+          rule.from < sb_area_y (*next) && rule.to > sb_area_y (*next))
+        {
+          last->right = MIN (last->right, rule.at);
+          next->left = MAX (next->left, rule.at);
+          return TRUE;
+        }
+    }
+
+  return FALSE;
+}
+
 /* The boxes of Japanese words overlap, and may be out of order. */
 static void
-follow (SbWord *last, const char *text, SbArea *area)
+follow (const SbPrint *print, SbWord *last, const char *text, SbArea *area)
 {
   if (sb_get_lean (g_utf8_get_char (text)) < 0 || sb_get_lean (g_utf8_get_char (last->text)) < 0)
     return;
@@ -224,7 +288,8 @@ follow (SbWord *last, const char *text, SbArea *area)
   area->left = MAX (area->left, last->area.left + 1);
   area->right = MAX (area->right, area->left + 1);
   last->has_space =
-      needs_space (last->text, text, area->left - last->area.right, sb_area_height (*area));
+      needs_space (last->text, text, area->left - last->area.right, sb_area_height (*area)) ||
+      part_at_rule (print->down, &last->area, area);
   if (!last->has_space || last->area.right > area->left)
     last->area.right = area->left;
 }
@@ -264,6 +329,7 @@ sb_tokens_add_words (const GArray *tokens, gboolean has_japanese, gboolean is_ve
   SbWord *last = NULL;
   double size;
 
+  print->is_recognized = TRUE;
   sb_print_turn (print, turns);
   for (guint i = 0; i < tokens->len; i++)
     {
@@ -274,7 +340,7 @@ sb_tokens_add_words (const GArray *tokens, gboolean has_japanese, gboolean is_ve
       area.top = line.top;
       area.bottom = line.bottom;
       if (last != NULL && !token->starts_line)
-        follow (last, token->text, &area);
+        follow (print, last, token->text, &area);
 
       last = sb_print_add_word (print, area, token->text, -1);
       last->is_logical = TRUE;

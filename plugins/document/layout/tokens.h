@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "document/layout/print.h"
+#include "document/layout/scan.h"
 
 #include <cairo.h>
 
@@ -25,6 +25,10 @@ double sb_tokens_measure_confidence (const GArray *tokens);
 /* Whether most of their letters are. */
 gboolean sb_tokens_are_japanese (const GArray *tokens);
 gboolean sb_token_is_latin (const SbToken *token);
+
+/* The box of a Japanese word may miss a character, and so leave a gap in a sentence. This narrows
+ * such gaps to what is blank in @scan. For lines that run across. */
+void sb_tokens_close_gaps (GArray *tokens, const SbScan *scan);
 
 /* Replaces each Latin word by the Japanese that @second has in its place, if that is surer. */
 void sb_tokens_prefer_japanese (GArray *tokens, const GArray *second, GStringChunk *strings);

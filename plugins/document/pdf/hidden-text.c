@@ -3,6 +3,7 @@
 #include "document/pdf/hidden-text.h"
 
 #include "document/layout/lines.h"
+#include "document/layout/scan-notes.h"
 #include "document/layout/strokes.h"
 #include "document/pdf/drawing.h"
 
@@ -37,10 +38,28 @@ show (SbHiddenFont *font, const char *text, SbArea area, gboolean has_space, GSt
   g_string_append (out, " Tj\n");
 }
 
+/* Adds to @unsure where such words come to lie, when all from @word to @last fill @area with @ems.
+ */
+static void
+place_doubts (const SbWord *word, const SbWord *last, SbArea area, double ems, GArray *unsure)
+{
+  float margin = sb_area_height (area) / 4;
+  SbArea place = { 0, area.top + margin, area.left, area.bottom - margin };
+
+  for (; word <= last; word++)
+    {
+      place.left = place.right;
+      place.right += sb_area_width (area) * (float) (sb_hidden_font_measure (word->text) / ems);
+      if (word->style & SB_STYLE_DOUBTFUL)
+        g_array_append_val (unsure, place);
+    }
+}
+
 /* Shows @word, and some of those that follow it without a space. Returns the next. */
 static const SbWord *
-show_piece (SbHiddenFont *font, const SbWord *word, const SbWord *end, GString *out)
+show_piece (SbHiddenFont *font, const SbWord *word, const SbWord *end, GArray *unsure, GString *out)
 {
+  const SbWord *first = word;
   g_autoptr (GString) text = g_string_new (word->text);
   SbArea area = word->area;
 
@@ -53,6 +72,7 @@ show_piece (SbHiddenFont *font, const SbWord *word, const SbWord *end, GString *
     area.right =
         CLAMP (word[1].area.left - sb_area_height (area) * MIN_SPACE, sb_area_x (area), area.right);
   show (font, text->str, area, word->has_space, out);
+  place_doubts (first, word, area, sb_hidden_font_measure (text->str), unsure);
   return word + 1;
 }
 
@@ -67,14 +87,16 @@ measure_bounds (const GArray *words)
 }
 
 static qpdf_oh
-make_form (SbHiddenFont *font, const GArray *words, SbArea bounds)
+make_form (SbHiddenFont *font, const SbPrint *print, SbArea bounds)
 {
   qpdf_data q = font->q;
+  const GArray *words = print->words;
+  g_autoptr (GArray) unsure = g_array_new (FALSE, FALSE, sizeof (SbArea));
   g_autoptr (GString) content = g_string_new ("BT 3 Tr /F 1 Tf\n");
   qpdf_oh form, dictionary, resources;
 
   for (const SbWord *word = (SbWord *) words->data, *end = word + words->len; word < end;)
-    word = show_piece (font, word, end, content);
+    word = show_piece (font, word, end, unsure, content);
   g_string_append (content, "ET\n");
   form = sb_pdf_new_deflated (q, content->str, content->len);
 
@@ -85,6 +107,7 @@ make_form (SbHiddenFont *font, const GArray *words, SbArea bounds)
               bounds.bottom);
   resources = sb_pdf_ensure_dictionary (q, dictionary, "/Resources");
   qpdf_oh_replace_key (q, sb_pdf_ensure_dictionary (q, resources, "/Font"), "/F", font->object);
+  sb_scan_notes_write (q, form, print, unsure);
   return form;
 }
 
@@ -102,15 +125,15 @@ level (cairo_matrix_t *matrix, double middle)
 
 /* They go under the page's content, which may end in any state. */
 void
-sb_hidden_text_add (SbHiddenFont *font, qpdf_oh page, const GArray *words, cairo_matrix_t to_view)
+sb_hidden_text_add (SbHiddenFont *font, qpdf_oh page, const SbPrint *print, cairo_matrix_t to_view)
 {
   g_autoptr (GString) operators = g_string_new (NULL);
   cairo_matrix_t matrix = sb_strokes_get_view (font->q, page);
-  SbArea bounds = measure_bounds (words);
+  SbArea bounds = measure_bounds (print->words);
 
   level (&to_view, sb_area_x (bounds));
   cairo_matrix_invert (&matrix);
   cairo_matrix_multiply (&matrix, &to_view, &matrix);
-  sb_pdf_place (font->q, page, make_form (font, words, bounds), &matrix, operators);
+  sb_pdf_place (font->q, page, make_form (font, print, bounds), &matrix, operators);
   sb_pdf_underlay (font->q, page, operators);
 }

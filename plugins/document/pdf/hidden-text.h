@@ -9,7 +9,7 @@
 
 #include <cairo.h>
 
-/* Puts @words, of which there is at least one, on @page. They are SbWord, line by line as OCR gives
+/* Puts the words of @print, which has at least one, on @page. They come line by line, as OCR gives
  * them. @to_view leads from their areas to the page as it is shown. */
-void sb_hidden_text_add (SbHiddenFont *font, qpdf_oh page, const GArray *words,
+void sb_hidden_text_add (SbHiddenFont *font, qpdf_oh page, const SbPrint *print,
                          cairo_matrix_t to_view);

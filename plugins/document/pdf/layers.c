@@ -37,6 +37,12 @@ sb_layer_is_garbled (const SbPrint *print)
 }
 
 gboolean
+sb_layer_is_stamp (const SbPrint *print)
+{
+  return print->n_characters + print->n_unmapped < STAMP_CHARS;
+}
+
+gboolean
 sb_layer_is_ample (const SbPrint *print)
 {
   return print->n_characters >= STAMP_CHARS && !sb_layer_is_garbled (print);
@@ -46,8 +52,12 @@ static SbLayer
 read_layer (Work *work, PopplerPage *page, SbBlock *block)
 {
   g_autoptr (SbPrint) print = sb_layout_read_page (work->reader, page);
-  SbLayer layer = { sb_layer_is_ample (print), NULL, g_ptr_array_ref (print->omitted),
-                    print->n_unmapped, print->n_pictures };
+  SbLayer layer = { sb_layer_is_ample (print) && !print->is_partial,
+                    NULL,
+                    g_ptr_array_ref (print->omitted),
+                    print->n_unmapped,
+                    print->n_pictures,
+                    sb_print_has_doubts (print) };
 
   if (!layer.is_arranged)
     {

@@ -4,6 +4,7 @@
 
 #include "document/layout/annotations.h"
 #include "document/layout/glyphs.h"
+#include "document/layout/scan-notes.h"
 #include "document/layout/strokes.h"
 #include "document/pdf/file.h"
 
@@ -11,6 +12,7 @@ struct SbLayoutReader
 {
   const SbSource *source;
   SbPurpose purpose;
+  gboolean needs_strokes;
   GMutex lock; /* of the rest */
   gboolean has_tried;
   SbPdf *pdf;
@@ -23,6 +25,8 @@ sb_layout_reader_new (const SbDocument *document)
 
   reader->source = document->source;
   reader->purpose = document->purpose;
+  reader->needs_strokes =
+      document->purpose != SB_FOR_SEARCH || sb_scan_notes_may_be_in (document->source->bytes);
   g_mutex_init (&reader->lock);
   return reader;
 }
@@ -66,25 +70,27 @@ read_objects (SbLayoutReader *reader, guint index, SbPrint *print)
     }
 
   page = qpdf_get_page_n (reader->pdf->q, index);
-  if (reader->purpose != SB_FOR_SEARCH)
+  if (reader->needs_strokes)
     sb_strokes_read (reader->pdf->q, page, print);
   sb_annotations_read (reader->pdf->q, page, print);
   qpdf_oh_release_all (reader->pdf->q);
 }
 
-/* A search needs neither rules nor links, so most files are indexed without qpdf. */
+/* A search needs neither rules nor links, so most files are indexed without qpdf. It does need the
+ * marks in the notes of a scan. */
 SbPrint *
 sb_layout_read_page (SbLayoutReader *reader, PopplerPage *page)
 {
   SbPrint *print = sb_print_new ();
 
-  if (reader->purpose != SB_FOR_SEARCH || has_annotations (page))
+  if (reader->needs_strokes || has_annotations (page))
     {
       g_mutex_lock (&reader->lock);
       read_objects (reader, poppler_page_get_index (page), print);
       g_mutex_unlock (&reader->lock);
     }
   sb_glyphs_read (page, reader->purpose >= SB_FOR_MARKDOWN, print);
+  sb_scan_notes_straighten (print);
   return print;
 }
 

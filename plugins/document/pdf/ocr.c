@@ -232,6 +232,8 @@ read_turned (GdkPixbuf *flat, int angle, const char *language, double *confidenc
   if (tokens == NULL)
     return NULL;
 
+  if (!is_vertical (language))
+    sb_tokens_close_gaps (tokens, scan);
   *confidence = sb_tokens_measure_confidence (tokens);
   if (has_japanese && strchr (language, '+') != NULL && !is_vertical (language) &&
       *confidence >= GOOD_CONFIDENCE && sb_tokens_are_japanese (tokens) &&

@@ -82,9 +82,7 @@ recognize (Reader *reader, SbBlock *page, GdkPixbuf *flat, GError **error)
     g_array_append_val (print->words->len == 0 ? reader->empty : reader->doubtful, page->number);
   page->is_ocr = TRUE;
   sb_arrange_page (reader->document, page, print);
-  for (guint i = 0; i < print->words->len; i++)
-    reader->has_marks |= (g_array_index (print->words, SbWord, i).style & SB_STYLE_DOUBTFUL) != 0;
-
+  reader->has_marks |= sb_print_has_doubts (print);
   return TRUE;
 }
 
@@ -136,6 +134,27 @@ add_missed (SbDocument *document, SbBlock *page, SbPrint *layer)
       sb_block_add_text (page, SB_BLOCK_PARAGRAPH, *part);
 }
 
+/* Leaves the values of a form, which are its only words in the order of reading. */
+static void
+drop_drawn_words (SbPrint *layer)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < layer->words->len; i++)
+    if (g_array_index (layer->words, SbWord, i).is_logical)
+      g_array_index (layer->words, SbWord, count++) = g_array_index (layer->words, SbWord, i);
+  g_array_set_size (layer->words, count);
+}
+
+static gboolean
+lacks_text (PopplerPage *page, const SbPrint *layer)
+{
+  if (layer->is_recognized)
+    return layer->is_partial;
+
+  return sb_layer_is_garbled (layer) || sb_page_looks_scanned (page, layer);
+}
+
 /* Reads a page that has little or no text of its own. @layer is NULL if OCR was asked for. */
 static gboolean
 read_sparse_page (Reader *reader, PopplerDocument *viewer, SbBlock *block, SbPrint *layer,
@@ -148,8 +167,8 @@ read_sparse_page (Reader *reader, PopplerDocument *viewer, SbBlock *block, SbPri
   if (page == NULL)
     return FALSE;
 
-  needs_ocr = layer == NULL || sb_layer_is_garbled (layer) || sb_page_looks_scanned (page, layer);
-  reader->has_layer |= !needs_ocr && layer->words->len > 0;
+  needs_ocr = layer == NULL || lacks_text (page, layer);
+  reader->has_layer |= layer != NULL && (!needs_ocr || layer->is_partial) && layer->words->len > 0;
   if (!needs_ocr || !can_recognize (reader, block->number))
     {
       if (layer != NULL)
@@ -161,6 +180,8 @@ read_sparse_page (Reader *reader, PopplerDocument *viewer, SbBlock *block, SbPri
       !recognize (reader, block, picture, error))
     return FALSE;
 
+  if (layer != NULL && layer->is_partial)
+    drop_drawn_words (layer);
   if (layer != NULL && !sb_layer_is_garbled (layer))
     add_missed (reader->document, block, layer);
   return TRUE;
@@ -222,6 +243,7 @@ sb_pdf_read (SbDocument *document, GError **error)
 
       if (layer != NULL && layer->omitted != NULL)
         report_omissions (document, page, layer);
+      reader.has_marks |= layer != NULL && layer->has_doubts;
       has_empty |= page->children->len == 0;
       report_progress (source, i + 1, numbers->len);
     }

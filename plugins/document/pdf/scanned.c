@@ -2,7 +2,6 @@
 
 #include "document/pdf/scanned.h"
 
-#include "document/pdf/hidden-font.h"
 #include "document/pdf/picture.h"
 #include "document/pdf/render.h"
 
@@ -73,21 +72,10 @@ has_ink (PopplerPage *page)
   return FALSE;
 }
 
-static gboolean
-has_had_ocr (PopplerPage *page)
+gboolean
+sb_page_is_picture (PopplerPage *page)
 {
-  GList *runs = poppler_page_get_text_attributes (page);
-  gboolean has_font = FALSE;
-
-  for (GList *link = runs; link != NULL; link = link->next)
-    {
-      const char *font = ((PopplerTextAttributes *) link->data)->font_name;
-
-      has_font |= font != NULL && g_str_has_suffix (font, SB_HIDDEN_FONT_NAME);
-    }
-
-  poppler_page_free_text_attributes (runs);
-  return has_font;
+  return measure_cover (page) >= STAMP_COVER;
 }
 
 gboolean
@@ -96,7 +84,7 @@ sb_page_looks_scanned (PopplerPage *page, const SbPrint *layer)
   guint count = layer->n_characters;
 
   if (measure_cover (page) >= (count < NUMBER_CHARS ? NUMBER_COVER : STAMP_COVER))
-    return !has_had_ocr (page);
+    return TRUE;
 
   return count == 0 && has_ink (page);
 }

@@ -11,6 +11,9 @@
 /* In pixels. */
 #define SB_OCR_MAX_SIDE 5000
 
+/* Whether images cover much of it. */
+gboolean sb_page_is_picture (PopplerPage *page);
+
 /* @layer is the page's own text, of which there is little or none. */
 gboolean sb_page_looks_scanned (PopplerPage *page, const SbPrint *layer);
 

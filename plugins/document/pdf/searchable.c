@@ -117,23 +117,27 @@ static guint
 add_reading (Work *work, const Task *task)
 {
   const SbReading *reading = task->reading;
-  g_autoptr (GArray) words = g_array_new (FALSE, FALSE, sizeof (SbWord));
+  GArray *words = reading->print->words;
+  guint count = 0;
   cairo_matrix_t to_view;
 
   cairo_matrix_init_scale (&to_view, 72 / task->dpi, 72 / task->dpi);
   cairo_matrix_multiply (&to_view, &reading->to_picture, &to_view);
-  for (guint i = 0; i < reading->print->words->len; i++)
+  for (guint i = 0; i < words->len; i++)
     {
-      const SbWord *word = &g_array_index (reading->print->words, SbWord, i);
+      const SbWord *word = &g_array_index (words, SbWord, i);
 
       if (!(reading->is_doubtful && word->style & SB_STYLE_DOUBTFUL) &&
           !is_typed (task->glyphs, word, &to_view))
-        g_array_append_vals (words, word, 1);
+        g_array_index (words, SbWord, count++) = *word;
     }
-  if (words->len == 0)
+  if (count == 0)
     return reading->is_doubtful ? EMPTY : SKIPPED;
 
-  sb_hidden_text_add (work->font, qpdf_get_page_n (work->pdf->q, task->number - 1), words, to_view);
+  g_array_set_size (words, count);
+  reading->print->is_partial = reading->is_doubtful;
+  sb_hidden_text_add (work->font, qpdf_get_page_n (work->pdf->q, task->number - 1), reading->print,
+                      to_view);
   return reading->is_doubtful ? READ | DOUBTFUL : READ;
 }
 
@@ -221,6 +225,23 @@ start_task (Work *work, PopplerPage *page, guint number, GError **error)
   return TRUE;
 }
 
+static gboolean
+has_had_ocr (PopplerPage *page)
+{
+  GList *runs = poppler_page_get_text_attributes (page);
+  gboolean has_font = FALSE;
+
+  for (GList *link = runs; link != NULL; link = link->next)
+    {
+      const char *font = ((PopplerTextAttributes *) link->data)->font_name;
+
+      has_font |= font != NULL && g_str_has_suffix (font, SB_HIDDEN_FONT_NAME);
+    }
+
+  poppler_page_free_text_attributes (runs);
+  return has_font;
+}
+
 /* Returns 0 for a page that needs OCR. */
 static guint
 judge (PopplerPage *page)
@@ -228,8 +249,10 @@ judge (PopplerPage *page)
   g_autoptr (SbPrint) layer = sb_print_new ();
 
   sb_glyphs_read (page, FALSE, layer);
+  if (has_had_ocr (page))
+    return SKIPPED;
   if (sb_layer_is_garbled (layer))
-    return SKIPPED | GARBLED;
+    return sb_layer_is_stamp (layer) && sb_page_is_picture (page) ? 0 : SKIPPED | GARBLED;
   if (!sb_layer_is_ample (layer) && sb_page_looks_scanned (page, layer))
     return 0;
 
@@ -315,7 +338,8 @@ tell_outcomes (const Work *work)
   tell (work, SKIPPED, "skipped", "There was text already on", "It is left as it was.");
   tell (work, GARBLED, NULL, "A search will not find the text on",
         "Its font does not say what the characters are. extractText reads it with OCR.");
-  tell (work, EMPTY, "empty", "OCR recognised no text on", "It may be blank, or only a picture.");
+  tell (work, EMPTY, "empty", "OCR recognised no text on",
+        "It may be blank, only a picture, or in a language that you have to give.");
 }
 
 /* Without new text the file is copied, and so a signature stays valid. */

@@ -150,15 +150,18 @@ test("a watermark across a scan hides none of its words", async () => {
   assert.match(sh("pdftotext -raw marked-ocr.pdf -"), /pay this invoice .*Total 12,800\s+COPY/s);
 });
 
-test("text that has no Unicode is left alone, and said to be", async () => {
+test("text that has no Unicode is left alone, and said to be, unless it is a scan's stamp", async () => {
   const objects = {
     f: "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /ToUnicode @map >>",
     map: stream("1 beginbfchar <41> <E000> endbfchar"),
   };
-  const page = { content: text(9, 9, "A".repeat(30)), keys: "/Resources << /Font << /F @f >> >>" };
-  const input = place("garbled.pdf", pagesOf([page], { objects }));
+  const keys = "/Resources << /Font << /F @f >> /XObject << /Scan @scan >> >>";
+  const stamp = text(9, 9, "A".repeat(30), 6);
+  const pages = [{ content: stamp, keys }, scanned(...UPRIGHT, keys, stamp)];
+  const input = place("garbled.pdf", scanOf("english", pages, { objects }));
   const [{ data, message }] = await callAll([ocr(input, "garbled-ocr.pdf")]);
-  assert.deepEqual(data.skipped, [1]);
+  assert.deepEqual(outcome(data), { read: [2], skipped: [1], empty: [] });
+  assert.match(textOfPage("garbled-ocr.pdf", 2), /Please pay this invoice/);
   assert.match(message, /search will not find the text on page 1 /);
 });
 
@@ -206,4 +209,89 @@ test("bookmarks, links, fields, metadata and the password stay", async () => {
 
   // A field's old value must not live on among the invisible words.
   assert.match(sh("pdftotext -layout -upw user ito.pdf -"), /^Please.*12,800\s+Ito\s+End/s);
+});
+
+/** Reads a picture's PDF before and after ocrPdf. The second reading runs no OCR. */
+async function readBothWays(name, language) {
+  const [bare, done] = [at(`${name}-bare.pdf`), at(`${name}-done.pdf`)];
+  const [, , before, after, { tables }] = await succeed(
+    ["convert", { input: at(`${name}.png`), output: bare }],
+    ["ocrPdf", { input: bare, output: done, language }],
+    ["extractText", { input: bare, language }],
+    ["extractText", { input: done, ocr: false }],
+    ["extractTables", { input: done, ocr: false }],
+  );
+
+  assert.equal(after.text, before.text, name);
+  return { text: after.text, rows: tables[0]?.rows };
+}
+
+/** Draws a picture of Markdown, as a poor scanner would. */
+async function print(name, markdown) {
+  await succeed(["convert", { input: place(`${name}.md`, markdown), output: at(`${name}.pdf`) }]);
+  sh(`pdftoppm -r 130 -gray -H 450 -singlefile -png ${name}.pdf ${name}`);
+}
+
+test("marks and ruled tables outlive ocrPdf, even on a scan that is turned and tilted", async () => {
+  sh(`convert -size 1100x520 xc:white -font "$(fc-match -f '%{file}' :lang=ja)" -pointsize 40 \
+    -annotate +40+70 'Please pay this invoice under the code Xq7Il1O0-zZ]l' \
+    -annotate +50+170 Goods -annotate +260+170 Note -annotate +650+170 Price \
+    -annotate +50+250 Green -annotate +260+250 'Picked in spring' -annotate +650+250 1,200 \
+    -annotate +260+305 'Dried in summer' -annotate +50+390 Coffee -annotate +650+390 300 \
+    -stroke black -strokewidth 3 -fill none -draw 'rectangle 30,115 820,420 \
+      rectangle 30,195 820,335 rectangle 240,115 630,420' bill.png
+    convert bill.png -background white -rotate 4 leaning.png
+    convert bill.png -background white -rotate 86 lying.png`);
+
+  for (const name of ["leaning", "lying"]) {
+    const { text, rows } = await readBothWays(name, "eng");
+    assert.match(text, /^Please pay this invoice under the code \S+\[\?\]/);
+    assert.deepEqual(rows, [
+      ["Goods", "Note", "Price"],
+      ["Green", "Picked in spring Dried in summer", "1,200"],
+      ["Coffee", null, "300"],
+    ]);
+  }
+
+  const output = at("marks/merged.pdf");
+  const [, , found] = await succeed(
+    ["compressPdf", { input: at("lying-done.pdf"), output: at("small.pdf") }],
+    ["mergePdf", { inputs: [at("small.pdf"), place("end.pdf", pagesOf([""]))], output }],
+    ["search", { query: "code", path: at("marks") }],
+  );
+  assert.match(JSON.stringify(found), /code\S* \S+\[\?\]/);
+});
+
+test("Japanese parts at a rule, and not within a sentence", async () => {
+  const sentence = "下記の通り、4月15日までにお支払いくださいますようお願い申し上げます。";
+  await print("letter", sentence);
+  sh(`convert -size 1300x420 xc:white -font "$(fc-match -f '%{file}' :lang=ja)" -pointsize 44 \
+    -annotate +40+90 数量 -annotate +160+90 品名内容 -annotate +365+90 産地 \
+    -annotate +78+170 12 -annotate +160+170 にんじん -annotate +365+170 北海道 \
+    -annotate +78+250 30 -annotate +160+250 日用品類 -annotate +365+250 東京都 \
+    -stroke black -strokewidth 3 -fill none -draw 'rectangle 20,35 520,275 \
+      rectangle 20,115 520,195 rectangle 145,35 350,275' tight.png`);
+
+  assert.match((await readBothWays("letter", "jpn")).text, /^下記の\S+申し上げます。$/);
+  assert.deepEqual((await readBothWays("tight", "jpn")).rows, [
+    ["数量", "品名内容", "産地"],
+    ["12", "にんじん", "北海道"],
+    ["30", "日用品類", "東京都"],
+  ]);
+});
+
+test("a poor layer, ours or another program's, does not keep a scan from being read", async () => {
+  sh("OMP_THREAD_LIMIT=1 tesseract japanese.png theirs -l eng --dpi 300 pdf");
+  const input = place("foreign.pdf", scanOf("japanese", [scanned(...UPRIGHT)]));
+  const [ours, left, ...texts] = await callAll([
+    ocr(input, "ours.pdf"),
+    ocr(at("theirs.pdf"), "left.pdf"),
+    ["extractText", { input: at("ours.pdf") }],
+    ["extractText", { input: at("theirs.pdf") }],
+  ]);
+
+  assert.match(ours.message, /unsure of much of page 1 /);
+  assert.deepEqual(left.data.skipped, [1]);
+  assert.match(texts[0].data.text, new RegExp(`^${JAPANESE}\\n+Total amount$`));
+  assert.ok(texts[1].data.text.startsWith(JAPANESE));
 });
