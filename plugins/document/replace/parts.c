@@ -67,6 +67,52 @@ leave_aside (SbReplacer *replacer, xmlNode *node, const char *attribute, const c
     }
 }
 
+static gboolean
+is_placeholder (gconstpointer word, gconstpointer user_data)
+{
+  const SbKey *key = word;
+
+  return key->value != NULL && g_str_has_prefix (key->text, "{{");
+}
+
+/* A template's title is often its heading, and a PDF that is made of the file would show it. */
+static void
+fill_title (SbReplacer *replacer, xmlNode *title)
+{
+  g_autofree char *old = sb_dom_dup_text (title);
+  g_autoptr (GArray) matches = sb_matcher_find (replacer->keys->matcher, old, is_placeholder, NULL);
+  g_autoptr (GString) text = g_string_new (NULL);
+  gsize taken = 0;
+
+  for (guint i = 0; i < matches->len; i++)
+    {
+      const SbMatch *match = &g_array_index (matches, SbMatch, i);
+      SbKey *key = match->word;
+
+      g_string_append_len (text, old + taken, (gssize) (match->start - taken));
+      g_string_append (text, key->value);
+      key->count++;
+      taken = match->end;
+    }
+  if (matches->len == 0)
+    return;
+
+  sb_dom_set_text (title, g_string_append (text, old + taken)->str);
+  sb_rewrite_touch (title);
+  g_hash_table_insert (replacer->stored, title, g_string_free (g_steal_pointer (&text), FALSE));
+}
+
+static void
+fill_titles (SbReplacer *replacer, const SbTextPart *part)
+{
+  if (g_strcmp0 (part->place, PLACE_PROPERTIES) != 0 || replacer->is_tracking)
+    return;
+
+  for (xmlNode *node = part->root; node != NULL; node = sb_dom_following (part->root, node))
+    if (sb_dom_is (node, "title") && !g_hash_table_contains (replacer->stored, node))
+      fill_title (replacer, node);
+}
+
 static void
 survey (SbReplacer *replacer, const SbTextPart *part)
 {
@@ -82,7 +128,10 @@ void
 sb_replacer_survey (SbReplacer *replacer)
 {
   for (guint i = 0; i < replacer->parts->len; i++)
-    survey (replacer, &g_array_index (replacer->parts, SbTextPart, i));
+    {
+      fill_titles (replacer, &g_array_index (replacer->parts, SbTextPart, i));
+      survey (replacer, &g_array_index (replacer->parts, SbTextPart, i));
+    }
 }
 
 static gboolean

@@ -157,7 +157,8 @@ gboolean sb_replacer_charge (SbReplacer *replacer, gsize n_nodes, GError **error
 /* Loads the parts that have text, and refuses a protected document. */
 gboolean sb_replacer_load_parts (SbReplacer *replacer, GError **error);
 
-/* Records the keys that the edited parts still have outside their paragraphs. */
+/* Fills the placeholders in the file's title, and records the other keys that the edited parts
+ * still have outside their paragraphs. */
 void sb_replacer_survey (SbReplacer *replacer);
 
 /* paragraph.c */

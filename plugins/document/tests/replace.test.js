@@ -439,3 +439,15 @@ test(
     }
   },
 );
+
+test("a placeholder is filled in the file's title too, and a plain word is not", async () => {
+  const input = at("titled.docx");
+  const [, filled, { title }, plain] = await succeed(
+    ["convert", { input: place("titled.md", "# Bill for {{name}}"), output: input }],
+    ["replaceText", { input, output: input, replacements: { "{{name}}": "Ito & <Co>" } }],
+    ["info", { input }],
+    ["replaceText", { input, replacements: { Bill: "Invoice" } }],
+  );
+  assert.deepEqual([title, filled.left], ["Bill for Ito & <Co>", []]);
+  assert.deepEqual(plain.left, [{ key: "Bill", place: "the document's properties" }]);
+});
