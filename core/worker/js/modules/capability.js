@@ -13,7 +13,7 @@ import { emit, failStep, isFinishing, progress } from "../runtime/step.js";
 /**
  * @typedef {object} Traits of a method
  * @property {boolean} [writes] it has outputs, and so is finished also if nobody awaits it
- * @property {boolean} [marksDates] it must tell a Date from a string
+ * @property {boolean} [marksDates] it must tell a Date from a string, and NaN from null
  */
 
 /** As SB_MAX_FRAME_DATA_BYTES. */
@@ -79,6 +79,35 @@ function withoutBytes(value, found, marksDates) {
     : Object.fromEntries(
         Object.entries(value).map(([key, item]) => [key, withoutBytes(item, found, marksDates)]),
       );
+}
+
+/**
+ * Refuses what JSON would turn into null, an empty object or nothing. Below an option's own members,
+ * undefined counts as left out.
+ * @param {any} value
+ * @param {(string | number)[]} path to it, from the option's name on
+ */
+function checkExact(value, path) {
+  const isCollection = value instanceof Map || value instanceof Set;
+  if (
+    isCollection ||
+    ["function", "symbol", "bigint"].includes(typeof value) ||
+    (typeof value === "number" && !Number.isFinite(value)) ||
+    (value === undefined && path.length === 2)
+  ) {
+    const place = path.map((key, i) => (i === 0 ? key : `[${JSON.stringify(key)}]`)).join("");
+    const what =
+      value === undefined || typeof value === "number" ? value : `a ${value.constructor.name}`;
+    const remedy = isCollection ? "a plain object or a list" : "a value, or null for none";
+    throw new TypeError(`${place} is ${what}. Give ${remedy}.`);
+  }
+  if (typeof value === "object" && value !== null && !viewBytes(value) && !("toJSON" in value)) {
+    for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+      path.push(key);
+      checkExact(item, path);
+      path.pop();
+    }
+  }
 }
 
 /**
@@ -205,6 +234,9 @@ export async function callCapability(method, { writes, marksDates }, options = {
     for (const [key, value] of Object.entries(options)) {
       if (/^on[A-Z]/.test(key) && value && typeof value !== "function") {
         throw new TypeError(`${key} must be a function.`);
+      }
+      if (marksDates && key !== "signal" && typeof value !== "function") {
+        checkExact(value, [key]);
       }
     }
 
