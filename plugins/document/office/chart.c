@@ -180,11 +180,11 @@ find_cells (const Chart *chart, const SbNode *holder, SbArea *area)
   g_autofree char *address = sb_node_dup_text (sb_node_find (holder, "f"));
   g_autofree char *name = NULL;
 
-  if (chart->book == NULL || !sb_address_parse (address, &name, area))
+  if (chart->book == NULL || !sb_address_parse (address, &name, area) || name == NULL)
     return NULL;
 
   for (guint i = 0; i < chart->book->sheets->len; i++)
-    if (g_strcmp0 (((const SbSheet *) chart->book->sheets->pdata[i])->name, name) == 0)
+    if (sb_names_equal (((const SbSheet *) chart->book->sheets->pdata[i])->name ?: "", name))
       return chart->book->sheets->pdata[i];
 
   return NULL;

@@ -90,3 +90,9 @@ char *sb_formula_to_typed (const char *stored);
 
 /* Puts @table before each [Amount] and [@Amount], as a formula that is typed in a table needs. */
 char *sb_formula_qualify (const char *typed, const char *table);
+
+/* formula-arrays.c */
+
+/* Whether @stored may give another result than in today's Excel if it is saved as a plain formula.
+ * @range_names is NULL, or has in lower case the names that may stand for several cells. */
+gboolean sb_formula_needs_array (const char *stored, GHashTable *range_names);

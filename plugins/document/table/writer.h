@@ -6,6 +6,7 @@
 
 #include <xlsxwriter.h>
 
+#include "document/table/excel.h"
 #include "document/table/sheet.h"
 
 /* columns.c: what a call says of a sheet's columns. */
@@ -61,8 +62,6 @@ gboolean sb_xlsx_is_fitted_width (double width);
 gboolean sb_xlsx_is_fitted_height (double height);
 
 /* xlsx-write-cells.c */
-
-#define SB_MAX_FITTED_WIDTH 60 /* in widths of a digit */
 
 typedef enum
 {

@@ -8,70 +8,6 @@
 #include "document/table/formats.h"
 #include "document/table/writer.h"
 
-/* Those that may give several cells. */
-static const char *const array_functions[] = {
-  "ANCHORARRAY", "BYCOL",     "BYROW",     "CHOOSECOLS", "CHOOSEROWS", "DROP",    "EXPAND",
-  "FILTER",      "FREQUENCY", "GROUPBY",   "GROWTH",     "HSTACK",     "LINEST",  "LOGEST",
-  "MAKEARRAY",   "MAP",       "MINVERSE",  "MMULT",      "MUNIT",      "PIVOTBY", "RANDARRAY",
-  "REDUCE",      "SCAN",      "SEQUENCE",  "SORT",       "SORTBY",     "TAKE",    "TEXTSPLIT",
-  "TOCOL",       "TOROW",     "TRANSPOSE", "TREND",      "UNIQUE",     "VSTACK",  "WRAPCOLS",
-  "WRAPROWS",    NULL,
-};
-
-/* Those that take a range as it is. Any other works on each of its cells, as LEN(A1:A9) does. */
-static const char *const range_functions[] = {
-  "AGGREGATE", "AND",    "AVERAGE",    "AVERAGEIF",  "AVERAGEIFS", "COLUMNS", "CONCAT",  "CORREL",
-  "COUNT",     "COUNTA", "COUNTBLANK", "COUNTIF",    "COUNTIFS",   "HLOOKUP", "INDEX",   "IRR",
-  "LARGE",     "LOOKUP", "MATCH",      "MAX",        "MAXIFS",     "MEDIAN",  "MIN",     "MINIFS",
-  "NPV",       "OR",     "PRODUCT",    "RANK",       "ROWS",       "SMALL",   "STDEV",   "SUBTOTAL",
-  "SUM",       "SUMIF",  "SUMIFS",     "SUMPRODUCT", "TEXTJOIN",   "VLOOKUP", "XLOOKUP", NULL,
-};
-
-static gboolean
-is_among (const char *const *functions, const SbLexeme *lexeme)
-{
-  g_autofree char *name = lexeme->kind == SB_LEXEME_FUNCTION ? sb_lexeme_dup_name (lexeme) : NULL;
-  const char *dot = name != NULL ? strrchr (name, '.') : NULL;
-
-  return name != NULL && g_strv_contains (functions, dot != NULL ? dot + 1 : name);
-}
-
-static gboolean
-is_whole_argument (const SbLexeme *lexeme, char before)
-{
-  char after = lexeme->end[strspn (lexeme->end, " \r\n")];
-
-  return (before == '(' || before == ',') && (after == ',' || after == ')');
-}
-
-/* In an ordinary formula, SUM(A1:A9*B1:B9) would take only the cells in the formula's own row. An
- * array formula is right in any case, but some programs cannot edit it. */
-static gboolean
-needs_array (const char *formula)
-{
-  g_autoptr (GByteArray) takes_ranges = g_byte_array_new (); /* of each open bracket */
-  char before = '=';
-
-  for (SbLexeme lexeme = { .end = formula }; sb_formula_next (&lexeme);)
-    {
-      gboolean is_taken = takes_ranges->len > 0 && takes_ranges->data[takes_ranges->len - 1];
-
-      if (is_among (array_functions, &lexeme) ||
-          (lexeme.kind == SB_LEXEME_REFERENCE && lexeme.is_range &&
-           !(is_taken && is_whole_argument (&lexeme, before))))
-        return TRUE;
-
-      if (lexeme.kind != SB_LEXEME_SPACE)
-        before = lexeme.end[-1];
-      if (lexeme.end[-1] == '(')
-        g_byte_array_append (takes_ranges, &(guint8){ is_among (range_functions, &lexeme) }, 1);
-      else if (lexeme.end[-1] == ')' && takes_ranges->len > 0)
-        g_byte_array_set_size (takes_ranges, takes_ranges->len - 1);
-    }
-
-  return FALSE;
-}
-
 static gboolean
 check_lexeme (const SbBook *book, const SbLexeme *lexeme, GError **error)
 {
@@ -102,7 +38,7 @@ sb_xlsx_write_formula (const SbBook *book, const SbCell *cell, lxw_worksheet *wo
     if (!check_lexeme (book, &lexeme, error))
       return FALSE;
 
-  if (!has_braces && !needs_array (cell->text))
+  if (!has_braces && !sb_formula_needs_array (cell->text, NULL))
     return sb_xlsx_check_status (
         worksheet_write_formula_str (worksheet, cell->row, cell->column, cell->text, format, ""),
         error);

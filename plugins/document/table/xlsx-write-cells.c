@@ -10,14 +10,6 @@
 #include "document/table/writer.h"
 #include "document/table/xlsx.h"
 
-#define MAX_CELL_UNITS 32767
-#define MAX_NUMBER 9.99999999999999e307
-#define MAX_CODES 200     /* Excel takes few more number formats */
-#define FIRST_SAFE_DAY 61 /* 1900-03-01: spreadsheets disagree on those before it */
-
-/* In widths of a digit. */
-#define MAX_GENERAL_WIDTH 11
-
 /* A column of formulas has room for a result like this. */
 #define SAMPLE_RESULT 12345678.0
 #define SAMPLE_DAY 45654.0
@@ -32,22 +24,23 @@ typedef enum
   STYLE_NUMBER,
   STYLE_INTEGER,
   STYLE_BOOLEAN,
-  STYLE_DATE,
-  STYLE_DATE_TIME,
-  STYLE_UTC,
-  STYLE_TIME,
-  STYLE_COUNT,
+  STYLE_DATE, /* and after it, one for each further SbDateKind */
+  STYLE_COUNT = STYLE_DATE + SB_DATE_TIME,
 } Style;
 
 static const char *const number_formats[STYLE_COUNT] = {
   [STYLE_TEXT] = "@", /* it stays text when the user edits it */
   [STYLE_INTEGER] = "0",
   [STYLE_BOOLEAN] = "\"TRUE\";\"TRUE\";\"FALSE\"", /* or LibreOffice shows 1 and 0 */
-  [STYLE_DATE] = "yyyy\\-mm\\-dd",
-  [STYLE_DATE_TIME] = "yyyy\\-mm\\-dd\\ hh:mm:ss",
-  [STYLE_UTC] = "yyyy\\-mm\\-dd\\ hh:mm:ss\" UTC\"",
-  [STYLE_TIME] = "[hh]:mm:ss",
 };
+
+/* Returns: (nullable) */
+static const char *
+get_own_code (Style style)
+{
+  return style >= STYLE_DATE ? sb_excel_get_date_code (style - STYLE_DATE + SB_DATE_DAY)
+                             : number_formats[style];
+}
 
 /* A number format that a cell or its column asks for. */
 typedef struct
@@ -96,7 +89,7 @@ get_format (SbWriter *self, SbRowKind kind, Style style, Code *code)
       code != NULL ? &code->formats[kind][style] : &self->styles->formats[kind][style];
 
   if (*format == NULL)
-    *format = make_format (self, kind, style, code != NULL ? code->text : number_formats[style]);
+    *format = make_format (self, kind, style, code != NULL ? code->text : get_own_code (style));
   return *format;
 }
 
@@ -169,60 +162,6 @@ sb_xlsx_get_column_format (SbWriter *self, const SbColumn *column)
              : NULL;
 }
 
-typedef struct
-{
-  guint units; /* of UTF-16, as Excel counts */
-  guint width; /* of the widest line */
-  guint lines; /* once wrapped */
-} Size;
-
-static Size
-measure (const char *text)
-{
-  Size size = { .lines = 1 };
-  guint width = 0, wrapped = 0;
-
-  for (; *text != '\0'; text = g_utf8_next_char (text))
-    {
-      gunichar c = g_utf8_get_char (text);
-      guint step = c > 0x7f && g_unichar_iswide_cjk (c) ? 2 : 1;
-
-      size.units += c > 0xffff ? 2 : 1;
-      width = c == '\n' ? 0 : width + step;
-      size.width = MAX (size.width, width);
-      wrapped += step;
-      if (c == '\n' || wrapped > SB_MAX_FITTED_WIDTH)
-        {
-          size.lines++;
-          wrapped = 0;
-        }
-    }
-
-  return size;
-}
-
-/* libxlsxwriter leaves alone what looks like an escape, and what XML forbids beyond the control
- * characters. */
-static const char *
-escape (GString *out, const char *text)
-{
-  if (strpbrk (text, "_\xef") == NULL)
-    return text;
-
-  g_string_truncate (out, 0);
-  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
-    {
-      gunichar c = g_utf8_get_char (p);
-
-      if (c == 0xfffe || c == 0xffff ||
-          (c == '_' && p[1] == 'x' && strspn (p + 2, SB_DIGITS "abcdefABCDEF") == 4))
-        g_string_append_printf (out, "_x%04X_", c);
-      else
-        g_string_append_unichar (out, c);
-    }
-  return out->str;
-}
-
 static gboolean
 fail_cell (const SbCell *cell, const char *problem, GError **error)
 {
@@ -239,10 +178,11 @@ write_text (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width, GE
   Style style = STYLE_GENERAL;
   Code *code = find_text_code (self, cell, kind);
   g_autofree char *shown = code != NULL ? sb_text_format_render (code->text, text) : NULL;
-  Size size = measure (text);
+  g_autofree char *escaped = sb_excel_escape_text (text);
+  SbTextSize size = sb_excel_measure_text (text);
 
-  *width = shown != NULL ? measure (shown).width : size.width;
-  if (size.units > MAX_CELL_UNITS)
+  *width = shown != NULL ? sb_excel_measure_text (shown).width : size.width;
+  if (size.units > SB_EXCEL_MAX_TEXT_UNITS)
     return fail_cell (cell, "has more than Excel's 32,767 characters", error);
 
   if (strchr (text, '\n') != NULL || (*width > SB_MAX_FITTED_WIDTH && kind != SB_ROW_TITLE))
@@ -253,7 +193,7 @@ write_text (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width, GE
     self->lines = MAX (self->lines, size.lines);
 
   return sb_xlsx_check_status (worksheet_write_string (self->worksheet, cell->row, cell->column,
-                                                       escape (self->scratch, text),
+                                                       escaped,
                                                        get_format (self, kind, style, code)),
                                error);
 }
@@ -262,31 +202,15 @@ write_text (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width, GE
 static Style
 convert_date (const char *text, double *serial)
 {
-  SbMoment readings[2];
-  const SbMoment *moment = &readings[0];
-  char *end;
+  SbDateKind kind = sb_excel_convert_date (text, FALSE, serial);
 
-  *serial = (double) g_ascii_strtoll (text, &end, 10) / 24;
-  if (*end == ':')
-    {
-      *serial += (double) g_ascii_strtoll (end + 1, &end, 10) / (24 * 60);
-      *serial += g_ascii_strtod (end + 1, NULL) * 1000 / SB_DAY_MS;
-      return text[0] != '-' ? STYLE_TIME : STYLE_GENERAL;
-    }
-  if (sb_date_parse (text, readings) != SB_READING_CERTAIN || moment->day < FIRST_SAFE_DAY)
-    return STYLE_GENERAL;
-
-  *serial = moment->day + (double) moment->ms / SB_DAY_MS;
-  /* JavaScript has no date without a time: new Date("2024-01-05") is midnight in UTC. */
-  if (moment->is_utc)
-    return moment->ms != 0 ? STYLE_UTC : STYLE_DATE;
-  return moment->has_time ? STYLE_DATE_TIME : STYLE_DATE;
+  return kind != SB_DATE_NONE ? STYLE_DATE + kind - SB_DATE_DAY : STYLE_GENERAL;
 }
 
 const char *
 sb_cell_get_date_code (const SbCell *cell)
 {
-  return cell->type == SB_CELL_DATE ? number_formats[convert_date (cell->text, &(double){ 0 })]
+  return cell->type == SB_CELL_DATE ? get_own_code (convert_date (cell->text, &(double){ 0 }))
                                     : NULL;
 }
 
@@ -295,7 +219,7 @@ measure_number (const Code *code, double number)
 {
   g_autofree char *text = sb_xlsx_format_display (code->parsed, number, FALSE);
 
-  return measure (text).width;
+  return sb_excel_measure_text (text).width;
 }
 
 gboolean
@@ -314,7 +238,7 @@ write_formula (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *width,
   g_autofree char *name = NULL;
 
   *width = code == NULL
-               ? MAX_GENERAL_WIDTH
+               ? SB_MAX_GENERAL_WIDTH
                : measure_number (code, sb_xlsx_format_is_date (code->parsed) ? SAMPLE_DAY
                                                                              : SAMPLE_RESULT);
   if (sb_xlsx_write_formula (self->book, cell, self->worksheet, format, &self->has_arrays, error))
@@ -332,19 +256,19 @@ write_number (SbWriter *self, const SbCell *cell, SbRowKind kind, Style style, d
 {
   Code *code = find_code (self, cell, kind);
 
-  if (fabs (number) > MAX_NUMBER)
+  if (fabs (number) > SB_EXCEL_MAX_NUMBER)
     return fail_cell (cell, "has a number larger than Excel's largest", error);
 
   /* The general format would show 4901234567894 as 4.90123E+12. */
   if (style == STYLE_GENERAL)
-    style = *width > MAX_GENERAL_WIDTH && fabs (number) < 1e15 && number == floor (number)
+    style = *width > SB_MAX_GENERAL_WIDTH && fabs (number) < 1e15 && number == floor (number)
                 ? STYLE_INTEGER
                 : STYLE_NUMBER;
 
   if (code != NULL)
     *width = measure_number (code, number);
   else if (style == STYLE_NUMBER)
-    *width = MIN (*width, MAX_GENERAL_WIDTH + 1);
+    *width = MIN (*width, SB_MAX_GENERAL_WIDTH + 1);
   else if (style == STYLE_DATE)
     *width = strlen ("2000-01-01");
 
@@ -361,9 +285,10 @@ sb_xlsx_write_cell (SbWriter *self, const SbCell *cell, SbRowKind kind, guint *w
   double number = cell->type == SB_CELL_NUMBER ? cell->number : 0;
   Style style = cell->type == SB_CELL_DATE ? convert_date (cell->text, &number) : STYLE_GENERAL;
 
-  if (g_hash_table_size (self->styles->codes) > MAX_CODES)
+  if (g_hash_table_size (self->styles->codes) > SB_EXCEL_MAX_FORMATS)
     return sb_fail (error, SB_ERROR_TOO_LARGE,
-                    "A workbook can have %d different number formats. Use fewer.", MAX_CODES);
+                    "A workbook can have %d different number formats. Use fewer.",
+                    SB_EXCEL_MAX_FORMATS);
   if (cell->type == SB_CELL_TEXT || (cell->type == SB_CELL_DATE && style == STYLE_GENERAL))
     return write_text (self, cell, kind, width, error);
   if (cell->type == SB_CELL_FORMULA)

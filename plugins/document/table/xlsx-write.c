@@ -9,7 +9,6 @@
 #include "document/table/writer.h"
 
 /* In widths of a digit. */
-#define MIN_WIDTH 6
 #define PORTRAIT_WIDTH 90
 #define CHART_WIDTH 95
 #define DIGIT_PIXELS 7
@@ -40,18 +39,11 @@ is_over_values (const SbSheet *sheet, SbRow row, guint column)
   return FALSE;
 }
 
-/* Capitals and bold are wider than a digit. */
-static double
-fit_width (guint n_digits)
-{
-  return CLAMP (n_digits, MIN_WIDTH, SB_MAX_FITTED_WIDTH) * 1.1 + 3;
-}
-
 gboolean
 sb_xlsx_is_fitted_width (double width)
 {
-  for (guint i = MIN_WIDTH; i <= SB_MAX_FITTED_WIDTH; i++)
-    if (fabs (width * DIGIT_PIXELS - PADDING_PIXELS - fit_width (i) * DIGIT_PIXELS) < 0.6)
+  for (guint i = SB_MIN_FITTED_WIDTH; i <= SB_MAX_FITTED_WIDTH; i++)
+    if (fabs (width * DIGIT_PIXELS - PADDING_PIXELS - sb_excel_fit_width (i) * DIGIT_PIXELS) < 0.6)
       return TRUE;
 
   return FALSE;
@@ -73,7 +65,7 @@ fit_columns (SbWriter *self)
   for (guint i = 0; i < self->sheet->width; i++)
     {
       const SbColumn *column = &self->columns[i];
-      double width = column->width > 0 ? column->width : fit_width (column->fitted_width);
+      double width = column->width > 0 ? column->width : sb_excel_fit_width (column->fitted_width);
 
       worksheet_set_column (self->worksheet, i, i, width, sb_xlsx_get_column_format (self, column));
       total += width;
@@ -143,22 +135,14 @@ write_rows (SbWriter *self, GError **error)
 }
 
 static gboolean
-check_sheet (SbWriter *self, const SbSheet *sheet, GError **error)
+check_sheet (const SbSheet *sheet, GError **error)
 {
   if (sheet->height > SB_SHEET_MAX_ROWS || sheet->width > SB_SHEET_MAX_COLUMNS)
     return sb_fail (error, SB_ERROR_TOO_LARGE,
                     "%u rows by %u columns is more than Excel's 1,048,576 by 16,384. Split the "
                     "table, or write CSV.",
                     sheet->height, sheet->width);
-  if (sheet->name != NULL &&
-      (workbook_validate_sheet_name (self->workbook, sheet->name) != LXW_NO_ERROR ||
-       g_regex_match_simple ("[\\p{Cc}\\x{fffe}\\x{ffff}]", sheet->name, 0, 0)))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "Excel cannot name a sheet \"%s\". A name has at most 31 characters, none of "
-                    "[ ] : * ? / \\, and no apostrophe at either end.",
-                    sheet->name);
-
-  return TRUE;
+  return sheet->name == NULL || sb_excel_check_sheet_name (sheet->name, error);
 }
 
 static gboolean
@@ -166,7 +150,7 @@ write_sheet (SbWriter *self, const SbSheet *sheet, GError **error)
 {
   g_autoptr (GArray) columns = NULL;
 
-  if (!check_sheet (self, sheet, error) || (columns = sb_sheet_list_columns (sheet, error)) == NULL)
+  if (!check_sheet (sheet, error) || (columns = sb_sheet_list_columns (sheet, error)) == NULL)
     return FALSE;
   if ((self->worksheet = workbook_add_worksheet (self->workbook, sheet->name)) == NULL)
     return sb_xlsx_check_status (LXW_ERROR_CREATING_TMPFILE, error);

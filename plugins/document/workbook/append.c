@@ -32,7 +32,7 @@ is_spelt_like (gpointer heading, gpointer column, gpointer key)
   g_autofree char *a = g_strstrip (g_strdelimit (g_strdup (heading), "\n", ' '));
   g_autofree char *b = g_strstrip (g_strdelimit (g_strdup (key), "\n", ' '));
 
-  return sb_is_same_name (a, b);
+  return sb_names_equal (a, b);
 }
 
 static int
@@ -110,7 +110,7 @@ add_cell (SbGrowth *growth, SbEdit edit, SbJson value, GError **error)
     return FALSE;
 
   /* An empty value leaves the column's formula to be filled in. */
-  if (edit.value.kind != SB_VALUE_EMPTY)
+  if (edit.value.kind != SB_VALUE_EMPTY || edit.value.format != NULL)
     g_array_append_val (growth->tab->edits, edit);
   return TRUE;
 }

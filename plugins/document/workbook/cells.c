@@ -16,7 +16,7 @@ find_name (const SbEditor *editor, const char *name, const SbTab *scope)
     {
       guint index = sb_dom_get_number (node, "localSheetId", G_MAXUINT);
 
-      if (!sb_is_same_name (sb_dom_get (node, "name") ?: "", name))
+      if (!sb_names_equal (sb_dom_get (node, "name") ?: "", name))
         continue;
       if (index >= editor->tabs->len)
         global = node;

@@ -2,7 +2,6 @@
 
 /* Puts the new values into a row, and gives an appended row what the row above it has. */
 
-#include "document/table/formats.h"
 #include "document/table/values.h"
 #include "document/workbook/draft.h"
 
@@ -256,16 +255,20 @@ static gboolean
 set_style (SbDraft *self, SbRawCell *cell, const SbEdit *edit, GError **error)
 {
   SbBookStyles *styles = self->tab->editor->styles;
+  const char *code = edit->value.format;
 
-  if (edit->is_heading)
-    return sb_book_styles_embolden (styles, &cell->style, error);
-  if (edit->value.kind < SB_VALUE_DAY ||
-      sb_book_styles_get_shows (styles, cell->style) == SB_SHOWS_DATE)
+  if (edit->is_heading && !sb_book_styles_embolden (styles, &cell->style, error))
+    return FALSE;
+  if (code == NULL && edit->value.kind == SB_VALUE_DATE &&
+      sb_book_styles_get_shows (styles, cell->style) != SB_SHOWS_DATE)
+    code = sb_excel_get_date_code (edit->value.date_kind);
+  if (code == NULL)
     return TRUE;
 
-  /* A date that does not fit is shown as ####. */
-  sb_tab_widen_column (self->tab, cell->column, sb_value_measure (&edit->value));
-  return sb_book_styles_show_date (styles, &cell->style, edit->value.kind, error);
+  /* A number that does not fit is shown as ####. */
+  if (edit->value.kind != SB_VALUE_TEXT)
+    sb_tab_widen_column (self->tab, cell->column, sb_value_measure (&edit->value));
+  return sb_book_styles_set_format (styles, &cell->style, code, error);
 }
 
 static gboolean
@@ -276,6 +279,8 @@ apply_edit (SbDraft *self, SbRawRow *row, const SbEdit *edit, GError **error)
 
   if (!check_unlocked (self, cell, edit->row, error))
     return FALSE;
+  if (edit->is_appended && edit->value.kind == SB_VALUE_EMPTY)
+    return set_style (self, cell, edit, error);
   if (edit->is_appended && cell->has_value && cell->kind == SB_FORMULA_NONE)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "A new row would overwrite %s. Give it fewer values, or use cells.",
@@ -289,8 +294,7 @@ apply_edit (SbDraft *self, SbRawRow *row, const SbEdit *edit, GError **error)
   clear_cell (self, cell, row);
   cell->value = &edit->value;
   if (edit->value.kind == SB_VALUE_FORMULA)
-    set_formula (self, cell, row->number, edit->value.text,
-                 sb_formula_needs_array (edit->value.text));
+    set_formula (self, cell, row->number, edit->value.text, edit->value.is_array);
   if (cell->kind == SB_FORMULA_ARRAY)
     cell->metadata = tab->editor->spill_metadata;
   return set_style (self, cell, edit, error);

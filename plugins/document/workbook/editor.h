@@ -5,7 +5,7 @@
 #pragma once
 
 #include "document/edit/rewrite.h"
-#include "document/table/sheet.h"
+#include "document/table/formats.h"
 #include "document/workbook/rows.h"
 
 typedef struct SbEditor SbEditor;
@@ -87,7 +87,7 @@ struct SbEditor
   gboolean has_growths, has_insertions;
   gboolean has_other_formulas; /* cells have got or lost one, or have moved */
   gboolean needs_calculation;
-  GHashTable *stale_names;
+  GHashTable *stale_names, *range_names;
 
   GStringChunk *strings;
   GString *notes;
@@ -110,7 +110,6 @@ SbTab *sb_editor_add_tab (SbEditor *editor, const char *name, const char *part);
 /* These ignore letter case, as Excel does, and may return NULL. */
 SbTab *sb_editor_find_tab (const SbEditor *editor, const char *name);
 SbListObject *sb_editor_find_table (const SbEditor *editor, const char *name);
-gboolean sb_is_same_name (const char *a, const char *b);
 
 /* A sheet with cells, or a failure that lists them. NULL stands for the only visible one. */
 SbTab *sb_editor_need_tab (const SbEditor *editor, const char *name, GError **error);
@@ -150,12 +149,12 @@ xmlNode *sb_editor_load_or_add (SbEditor *editor, const char *type, const char *
 
 /* values.c */
 
-/* Excel counts the units of UTF-16. */
-gsize sb_text_count_units (const char *text);
-
 /* Reads @json into the value of @edit. A formula may name the columns of @table alone. */
 gboolean sb_edit_read_value (SbEdit *edit, const SbTab *tab, const SbListObject *table, SbJson json,
                              GError **error);
+
+/* The room that it needs, in widths of a digit. */
+guint sb_value_measure (const SbValue *value);
 
 /* formulas.c */
 
@@ -166,8 +165,8 @@ const SbListObject *sb_editor_resolve_columns (const SbEditor *editor, const SbL
 /* Refuses a formula with a sheet, a table or a column that is not there. */
 gboolean sb_editor_check_formula (const SbEditor *editor, const char *formula, GError **error);
 
-/* Whether @formula would give another result than in Excel if it were saved as a plain one. */
-gboolean sb_formula_needs_array (const char *formula);
+/* Returns: (transfer none): those that sb_formula_needs_array() takes. */
+GHashTable *sb_editor_get_range_names (SbEditor *editor);
 
 /* Sets editor->spill_metadata. */
 gboolean sb_editor_allow_spills (SbEditor *editor, GError **error);
@@ -184,7 +183,6 @@ SbGrowth *sb_growth_new (SbTab *tab);
 void sb_growth_free (SbGrowth *growth);
 
 /* Makes room in a column that has the default width. The unit is the width of a digit. */
-guint sb_value_measure (const SbValue *value);
 void sb_tab_widen_column (SbTab *tab, guint column, guint width);
 
 /* list.c and list-end.c */
@@ -266,8 +264,8 @@ SbShows sb_book_styles_get_shows (SbBookStyles *styles, guint style);
 gboolean sb_book_styles_is_locked (const SbBookStyles *styles, guint style);
 
 /* These change *@style to one that is the same in all else. */
-gboolean sb_book_styles_show_date (SbBookStyles *styles, guint *style, SbValueKind kind,
-                                   GError **error);
+gboolean sb_book_styles_set_format (SbBookStyles *styles, guint *style, const char *code,
+                                    GError **error);
 gboolean sb_book_styles_embolden (SbBookStyles *styles, guint *style, GError **error);
 
 /* draft.c: a sheet's rows as they are after the edit, but for stale values. */

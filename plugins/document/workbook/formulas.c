@@ -17,22 +17,6 @@ static const char spill_metadata[] =
     "fCollapsed='0'/></ext></extLst></bk></futureMetadata>"
     "<cellMetadata count='1'><bk><rc t='1' v='0'/></bk></cellMetadata>";
 
-static const char *const array_functions[] = {
-  "ANCHORARRAY", "BYCOL",     "BYROW",    "CHOOSECOLS", "CHOOSEROWS", "DROP",      "EXPAND",
-  "FILTER",      "FREQUENCY", "GROUPBY",  "HSTACK",     "LINEST",     "MAKEARRAY", "MAP",
-  "MINVERSE",    "MMULT",     "MUNIT",    "PIVOTBY",    "RANDARRAY",  "SCAN",      "SEQUENCE",
-  "SORT",        "SORTBY",    "TAKE",     "TEXTSPLIT",  "TOCOL",      "TOROW",     "TRANSPOSE",
-  "UNIQUE",      "VSTACK",    "WRAPCOLS", "WRAPROWS",   NULL,
-};
-
-/* Given a range, these work on each of its cells. */
-static const char *const scalar_functions[] = {
-  "ABS",     "DATE",    "DAY",      "EOMONTH", "EXACT", "FIND",       "IF",      "IFERROR", "INT",
-  "ISBLANK", "ISERROR", "ISNUMBER", "ISTEXT",  "LEFT",  "LEN",        "LET",     "LN",      "LOWER",
-  "MID",     "MOD",     "MONTH",    "NOT",     "RIGHT", "ROUND",      "ROW",     "SEARCH",  "SQRT",
-  "TEXT",    "TRIM",    "UPPER",    "VALUE",   "YEAR",  "SUBSTITUTE", "WEEKDAY", NULL,
-};
-
 /* Returns: the end of the name that starts at @p, and is in brackets. */
 static const char *
 read_column_name (const char *p, GString *name)
@@ -50,8 +34,7 @@ add_column (const SbListObject *table, const char *name, SbArea *area)
 {
   guint index, column;
 
-  if (!g_ptr_array_find_with_equal_func (table->columns, name, (GEqualFunc) sb_is_same_name,
-                                         &index))
+  if (!g_ptr_array_find_with_equal_func (table->columns, name, (GEqualFunc) sb_names_equal, &index))
     return FALSE;
 
   column = sb_get_ref (table->root).left + index;
@@ -79,7 +62,7 @@ sb_editor_resolve_columns (const SbEditor *editor, const SbLexeme *lexeme, SbAre
         p = read_column_name (p + 1, item);
         if (!is_keyword && !add_column (table, item->str, area))
           return NULL;
-        if (is_keyword && sb_is_same_name (item->str, "#This Row"))
+        if (is_keyword && sb_names_equal (item->str, "#This Row"))
           *is_this_row = TRUE;
         else if (is_keyword)
           *area = (SbArea){ MAX (body.top, 2) - 1, area->left, body.bottom + 1, area->right };
@@ -126,66 +109,37 @@ sb_editor_check_formula (const SbEditor *editor, const char *formula, GError **e
   return TRUE;
 }
 
+/* A name's formula may give a range without naming one, as OFFSET does. */
 static gboolean
-is_many_cells (const SbLexeme *lexeme)
+is_one_value (const char *formula)
 {
-  if (lexeme->kind == SB_LEXEME_COLUMNS)
-    return g_strstr_len (lexeme->body, lexeme->end - lexeme->body, "[#This Row]") == NULL &&
-           g_strstr_len (lexeme->body, lexeme->end - lexeme->body, "[#Totals],") == NULL;
-  return lexeme->kind == SB_LEXEME_REFERENCE && lexeme->is_range;
+  SbLexeme lexeme = { .end = formula };
+
+  return sb_formula_next (&lexeme) && *lexeme.end == '\0' &&
+         (lexeme.kind == SB_LEXEME_CONSTANT ||
+          (lexeme.kind == SB_LEXEME_REFERENCE && !lexeme.is_range));
 }
 
-static gboolean
-is_operator (char c)
+GHashTable *
+sb_editor_get_range_names (SbEditor *editor)
 {
-  return c != '\0' && strchr ("+-*/^&=<>%", c) != NULL;
-}
+  if (editor->range_names != NULL)
+    return editor->range_names;
 
-static gboolean
-has_call (GPtrArray *calls, const char *name)
-{
-  return g_ptr_array_find_with_equal_func (calls, name, g_str_equal, NULL);
-}
-
-/* @calls are those around @range, and @before is the character that precedes it. */
-static gboolean
-is_taken_apart (const SbLexeme *range, char before, GPtrArray *calls)
-{
-  if (has_call (calls, "SINGLE") || (has_call (calls, "SUMPRODUCT") && !has_call (calls, "IF")))
-    return FALSE;
-
-  return calls->len == 0 || is_operator (before) ||
-         is_operator (range->end[strspn (range->end, " ")]) ||
-         g_strv_contains (scalar_functions, calls->pdata[calls->len - 1]);
-}
-
-/* Excel reads a plain formula as its old versions did, which take one cell of a range in
- * SUM(A1:A9*B1:B9), and one value of an array. */
-gboolean
-sb_formula_needs_array (const char *formula)
-{
-  g_autoptr (GPtrArray) calls = g_ptr_array_new_with_free_func (g_free);
-  char before = '\0';
-
-  for (SbLexeme lexeme = { .end = formula }; sb_formula_next (&lexeme);)
+  editor->range_names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < editor->tables->len; i++)
+    g_hash_table_add (editor->range_names,
+                      g_utf8_strdown (((SbListObject *) editor->tables->pdata[i])->name, -1));
+  for (xmlNode *node = sb_editor_get_first_name (editor); node != NULL; node = sb_dom_twin (node))
     {
-      if (lexeme.kind == SB_LEXEME_FUNCTION || *lexeme.start == '(')
-        {
-          g_autofree char *name = sb_lexeme_dup_name (&lexeme);
+      g_autofree char *formula = sb_dom_dup_text (node);
 
-          g_ptr_array_add (calls, sb_formula_to_typed (name));
-          if (g_strv_contains (array_functions, calls->pdata[calls->len - 1]))
-            return TRUE;
-        }
-      else if (*lexeme.start == ')' && calls->len > 0)
-        g_ptr_array_set_size (calls, (int) calls->len - 1);
-      else if (is_many_cells (&lexeme) && is_taken_apart (&lexeme, before, calls))
-        return TRUE;
-      if (lexeme.kind != SB_LEXEME_SPACE)
-        before = lexeme.end[-1];
+      if (!is_one_value (formula))
+        g_hash_table_add (editor->range_names,
+                          g_utf8_strdown (sb_dom_get (node, "name") ?: "", -1));
     }
 
-  return FALSE;
+  return editor->range_names;
 }
 
 /* Returns: the number from 1 of the first child of @list for which @attribute is @value, in it or

@@ -72,7 +72,7 @@ check_edit (SbTab *tab, const SbEdit *edit, const SbEdit *previous, GError **err
     return refuse (tab, edit, error, "is past Excel's last row. Append fewer rows.");
   if (edit->value.kind != SB_VALUE_FORMULA ||
       (sb_editor_check_formula (tab->editor, edit->value.text, error) &&
-       (!sb_formula_needs_array (edit->value.text) || sb_editor_allow_spills (tab->editor, error))))
+       (!edit->value.is_array || sb_editor_allow_spills (tab->editor, error))))
     return TRUE;
 
   g_prefix_error (error, "%s: ", sb_tab_name_cell (tab, edit->row, edit->column));
@@ -107,7 +107,7 @@ record_total (const SbListObject *table, const SbEdit *edit)
   sb_dom_remove (sb_dom_child (column, "totalsRowFormula"));
   if (edit->value.kind == SB_VALUE_TEXT)
     {
-      g_autofree char *label = sb_text_escape (edit->value.text);
+      g_autofree char *label = sb_excel_escape_text (edit->value.text);
 
       sb_dom_set (column, "totalsRowLabel", label);
     }

@@ -4,8 +4,6 @@
 
 #include "document/workbook/list.h"
 
-#include "document/table/formats.h"
-
 #define TOTAL_LABEL                                                                                            \
   "\\A\\s*((grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|[合小総累]?\\s*計|合计|总计|합계)" \
   "\\s*[:：]?\\s*\\z"
@@ -96,7 +94,7 @@ sb_finder_read_area (const SbFinder *self, const SbLexeme *lexeme, SbArea *area)
     return FALSE;
 
   *area = sb_lexeme_get_area (lexeme);
-  return (sheet == NULL || sb_is_same_name (sheet, growth->tab->name)) &&
+  return (sheet == NULL || sb_names_equal (sheet, growth->tab->name)) &&
          area->left <= growth->right && area->right >= growth->left;
 }
 

@@ -4,29 +4,17 @@
 
 #include "document/workbook/editor.h"
 
-#define MAX_NAME_UNITS 31
-
-/* In widths of a digit. */
-#define DEFAULT_WIDTH 8
-#define MAX_WIDTH 60
-#define MAX_GENERAL_WIDTH 11
+#define DEFAULT_WIDTH 8 /* in widths of a digit */
 
 static gboolean
 check_name (const SbEditor *editor, const char *name, GError **error)
 {
-  gsize units = sb_text_count_units (name);
-
   if (sb_editor_find_tab (editor, name) != NULL)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "%s already has a sheet \"%s\". Choose another name, or use appendRows.",
                     editor->source->path, name);
-  if (units == 0 || units > MAX_NAME_UNITS ||
-      g_regex_match_simple ("[][:*?/\\\\\\x01-\\x1f\\x{fffe}\\x{ffff}]|\\A'|'\\z|\\Ahistory\\z",
-                            name, G_REGEX_CASELESS, 0))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "Excel does not take \"%s\" as a sheet's name. It has 1 to 31 characters, none "
-                    "of []:*?/\\ and no apostrophe at either end, and is not History.",
-                    name);
+  if (!sb_excel_check_sheet_name (name, error))
+    return FALSE;
 
   return !sb_dom_get_flag (sb_dom_child (editor->root, "workbookProtection"), "lockStructure",
                            FALSE) ||
@@ -99,29 +87,9 @@ sb_tab_widen_column (SbTab *tab, guint column, guint width)
     xmlAddPrevSibling (next, node);
   sb_dom_set_number (node, "min", column);
   sb_dom_set_number (node, "max", column);
-  sb_dom_set_number (node, "width", width + 2);
+  sb_dom_set_number (node, "width", (guint) sb_excel_fit_width (width));
   sb_dom_set (node, "customWidth", "1");
   tab->is_frame_changed = TRUE;
-}
-
-guint
-sb_value_measure (const SbValue *value)
-{
-  static const guint widths[] = {
-    [SB_VALUE_FORMULA] = MAX_GENERAL_WIDTH,
-    [SB_VALUE_DAY] = sizeof "2024-01-05" - 1,
-    [SB_VALUE_MOMENT] = sizeof "2024-01-05 10:30:00" - 1,
-    [SB_VALUE_UTC_MOMENT] = sizeof "2024-01-05 10:30:00 UTC" - 1,
-    [SB_VALUE_TIME] = sizeof "10:30:00" - 1,
-  };
-  guint width = widths[value->kind];
-
-  if (value->kind == SB_VALUE_NUMBER && ABS (value->number) >= 1e6)
-    return MAX_GENERAL_WIDTH;
-  for (const char *p = value->kind == SB_VALUE_TEXT ? value->text : "";
-       *p != '\0' && width < MAX_WIDTH; p = g_utf8_next_char (p))
-    width += 1 + g_unichar_iswide_cjk (g_utf8_get_char (p));
-  return width;
 }
 
 static void

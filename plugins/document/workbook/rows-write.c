@@ -66,32 +66,10 @@ copy_attributes (GString *out, SbSlice attributes, const char *const *except)
       g_string_append_len (g_string_append_c (out, ' '), name.start, attributes.start - name.start);
 }
 
-/* A cell's text spells what XML forbids as _x0001_, and so the _ of what looks like that too. */
-static gboolean
-needs_escape (const char *p, gunichar c)
-{
-  return (c < ' ' && c != '\n' && c != '\t') || c == 0xfffe || c == 0xffff ||
-         (c == '_' && p[1] == 'x' && strspn (p + 2, SB_DIGITS "abcdefABCDEF") == 4);
-}
-
-char *
-sb_text_escape (const char *text)
-{
-  GString *out = g_string_new (NULL);
-
-  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
-    if (needs_escape (p, g_utf8_get_char (p)))
-      g_string_append_printf (out, "_x%04X_", g_utf8_get_char (p));
-    else
-      g_string_append_unichar (out, g_utf8_get_char (p));
-
-  return g_string_free (out, FALSE);
-}
-
 static void
 append_text (GString *out, const char *text)
 {
-  g_autofree char *escaped = sb_text_escape (text);
+  g_autofree char *escaped = sb_excel_escape_text (text);
   g_autofree char *xml = g_markup_escape_text (escaped, -1);
 
   g_string_append (out, xml);

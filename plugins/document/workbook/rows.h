@@ -6,6 +6,7 @@
 #pragma once
 
 #include "document/package.h"
+#include "document/table/excel.h"
 #include "document/table/formula-text.h"
 
 typedef enum
@@ -15,12 +16,7 @@ typedef enum
   SB_VALUE_NUMBER,
   SB_VALUE_BOOLEAN,
   SB_VALUE_FORMULA,
-
-  /* Numbers that need a format. */
-  SB_VALUE_DAY,
-  SB_VALUE_MOMENT,
-  SB_VALUE_UTC_MOMENT,
-  SB_VALUE_TIME,
+  SB_VALUE_DATE,
 } SbValueKind;
 
 typedef struct
@@ -28,6 +24,9 @@ typedef struct
   SbValueKind kind;
   double number;
   const char *text; /* a formula's too, as it is stored */
+  SbDateKind date_kind;
+  gboolean is_array;  /* of a formula */
+  const char *format; /* the number format that the call gives, or NULL */
 } SbValue;
 
 /* Some of the XML that was read. */
@@ -116,9 +115,6 @@ sb_slice_is_true (SbSlice slice)
 /* rows-write.c */
 
 void sb_raw_row_write (const SbRawRow *row, const char *prefix, GString *out);
-
-/* With _x000D_ and the like, but not yet as XML. */
-char *sb_text_escape (const char *text);
 
 /* Says that @cell must be written anew. */
 void sb_raw_cell_touch (SbRawCell *cell, SbRawRow *row);

@@ -238,6 +238,7 @@ sb_editor_free (SbEditor *self)
   g_ptr_array_unref (self->charts);
   sb_book_styles_free (self->styles);
   g_hash_table_unref (self->stale_names);
+  g_clear_pointer (&self->range_names, g_hash_table_unref);
   g_string_chunk_free (self->strings);
   g_string_free (self->notes, TRUE);
   g_hash_table_unref (self->noted);
@@ -245,14 +246,6 @@ sb_editor_free (SbEditor *self)
   g_clear_pointer (&self->rewrite, sb_rewrite_free);
   g_clear_pointer (&self->package, sb_package_free);
   g_free (self);
-}
-
-gboolean
-sb_is_same_name (const char *a, const char *b)
-{
-  g_autofree char *lower_a = g_utf8_strdown (a, -1), *lower_b = g_utf8_strdown (b, -1);
-
-  return g_str_equal (lower_a, lower_b);
 }
 
 SbTab *
@@ -267,7 +260,7 @@ SbListObject *
 sb_editor_find_table (const SbEditor *self, const char *name)
 {
   for (guint i = 0; i < self->tables->len; i++)
-    if (sb_is_same_name (((SbListObject *) self->tables->pdata[i])->name, name))
+    if (sb_names_equal (((SbListObject *) self->tables->pdata[i])->name, name))
       return self->tables->pdata[i];
 
   return NULL;

@@ -16,13 +16,6 @@ static const char plain_styles[] =
     "<borders count='1'><border/></borders><cellStyleXfs count='1'><xf/></cellStyleXfs>"
     "<cellXfs count='1'><xf numFmtId='0' fontId='0' fillId='0' borderId='0' xfId='0'/></cellXfs>";
 
-static const char *const date_codes[] = {
-  [SB_VALUE_DAY] = "yyyy\\-mm\\-dd",
-  [SB_VALUE_MOMENT] = "yyyy\\-mm\\-dd\\ hh:mm:ss",
-  [SB_VALUE_UTC_MOMENT] = "yyyy\\-mm\\-dd\\ hh:mm:ss\" UTC\"",
-  [SB_VALUE_TIME] = "[hh]:mm:ss",
-};
-
 /* The children of a styleSheet, in their order. */
 static const char *const lists[] = {
   "numFmts",    "fonts", "fills",       "borders", "cellStyleXfs", "cellXfs",
@@ -34,7 +27,7 @@ typedef struct
   xmlNode *node;
   gboolean is_known;
   SbShows shows;
-  guint dated[G_N_ELEMENTS (date_codes)], bold; /* the styles that were made of it */
+  guint bold; /* the style that was made of it */
 } Style;
 
 struct SbBookStyles
@@ -42,19 +35,24 @@ struct SbBookStyles
   SbEditor *editor;
   xmlNode *root; /* NULL if the workbook has none */
   GArray *styles;
+  GHashTable *formatted; /* a style and a number format → the style that was made of them */
+  guint n_new_formats;
 };
 
 SbBookStyles *
 sb_book_styles_new (SbEditor *editor)
 {
-  return g_memdup2 (&(SbBookStyles){ editor, NULL, g_array_new (FALSE, TRUE, sizeof (Style)) },
-                    sizeof (SbBookStyles));
+  return g_memdup2 (
+      &(SbBookStyles){ editor, NULL, g_array_new (FALSE, TRUE, sizeof (Style)),
+                       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) },
+      sizeof (SbBookStyles));
 }
 
 void
 sb_book_styles_free (SbBookStyles *self)
 {
   g_array_unref (self->styles);
+  g_hash_table_unref (self->formatted);
   g_free (self);
 }
 
@@ -183,6 +181,7 @@ find_or_add_format (SbBookStyles *self, const char *code)
   node = add_entry (get_list (self, "numFmts"), "numFmt", NULL);
   sb_dom_set_number (node, "numFmtId", id);
   sb_dom_set (node, "formatCode", code);
+  self->n_new_formats++;
   return id;
 }
 
@@ -219,19 +218,28 @@ prepare (SbBookStyles *self, guint *index, GError **error)
 }
 
 gboolean
-sb_book_styles_show_date (SbBookStyles *self, guint *index, SbValueKind kind, GError **error)
+sb_book_styles_set_format (SbBookStyles *self, guint *index, const char *code, GError **error)
 {
-  guint derived;
+  g_autofree char *key = g_strdup_printf ("%u %s", *index, code);
+  guint derived = GPOINTER_TO_UINT (g_hash_table_lookup (self->formatted, key));
 
   if (!prepare (self, index, error))
     return FALSE;
 
-  derived = get_style (self, *index)->dated[kind]
-                ?: derive (self, *index, "numFmtId", find_or_add_format (self, date_codes[kind]),
-                           "applyNumberFormat");
-  get_style (self, *index)->dated[kind] = derived;
+  if (derived == 0)
+    {
+      guint id = g_ascii_strcasecmp (code, "General") == 0 ? 0 : find_or_add_format (self, code);
+
+      if (id == sb_dom_get_number (get_style (self, *index)->node, "numFmtId", 0))
+        return TRUE;
+      derived = derive (self, *index, "numFmtId", id, "applyNumberFormat");
+      g_hash_table_insert (self->formatted, g_steal_pointer (&key), GUINT_TO_POINTER (derived));
+    }
+
   *index = derived;
-  return TRUE;
+  return self->n_new_formats <= SB_EXCEL_MAX_FORMATS ||
+         sb_fail (error, SB_ERROR_TOO_LARGE,
+                  "A call can add %d different number formats. Use fewer.", SB_EXCEL_MAX_FORMATS);
 }
 
 static guint
