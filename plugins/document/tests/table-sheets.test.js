@@ -17,6 +17,7 @@ import {
   succeed,
 } from "./support.js";
 import { csv, extract, relate, STRUCK, styled, toRows, xlsx } from "./table-support.js";
+import { partOf } from "./workbook-support.js";
 
 const write = (name, options) => ["writeTable", { output: at(name), ...options }];
 const part = (name, path) => sh(`7zz x -so ${name} xl/${path}.xml`);
@@ -112,10 +113,22 @@ test("a chart keeps a copy of its figures, unless they are unknown or too many",
     chart("c5.xlsx", "line", many),
   ];
   await succeed(...calls);
-  const texts = await extract(...calls.map(([, { output }]) => output));
+  const outputs = calls.map(([, { output }]) => output);
+  assert.deepEqual(
+    outputs.map((output) => partOf(output, "xl/charts/chart1.xml").includes("<c:pt ")),
+    [true, true, true, false, false],
+  );
+
+  // One that has no copy is read from its cells.
+  const texts = await extract(...outputs.slice(0, 4));
   assert.deepEqual(
     texts.map(({ text }) => text.split("[Chart]")[1]),
-    ["\n\tIn <&>\tOut\n2024-01-31\t1.5\t\nRest\t\t4", "\n\tn\na\t1\nb\t2", "\n\ty\n1\t2", "", ""],
+    [
+      "\n\tIn <&>\tOut\n2024-01-31\t1.5\t\nRest\t\t4",
+      "\n\tn\na\t1\nb\t2",
+      "\n\ty\n1\t2",
+      "\n\ty\n2024-01-31\t2",
+    ],
   );
 });
 
@@ -166,6 +179,7 @@ test("a mistake is named, and nothing is written", async () => {
     ...["0.0 m", "#,##0g", "0;0 h"].map((B) => sheet({ formats: { B } }, /no number format/)),
     sheet({ widths: { E: 9 } }, /no column "E". Give a letter up to D,/),
     sheet({ name: "a\uffff" }, /cannot name a sheet/),
+    sheet({ name: "History" }, /is not History/),
     sheet({ formats: { B: "0".repeat(128) } }, /at most 127 bytes/),
     sheet({ widths: { B: 256 } }, /from 1 to 255/),
     cell({ formla: "1" }, /sheets\[0\].rows\[0\], column 1: A cell is/),

@@ -67,8 +67,119 @@ test("a date is a date in either calendar, and text in a date's cell is pointed 
         ...["2024-01-05", "2024-01-05T00:00:00.000Z"],
       ],
     ]);
-    assert.match(partOf(file, "xl/s0.xml"), /<col min="2" max="2" width="12".*<c r="A1" s="1"><v>/);
+    assert.match(partOf(file, "xl/s0.xml"), /<col min="2" max="2" width="14".*<c r="A1" s="1"><v>/);
   }
+});
+
+test("a value that JSON would lose is refused, with its place", async () => {
+  const file = xlsx({
+    A: sheet([
+      ["a", "b"],
+      [1, 2],
+    ]),
+  });
+  const body = `const messages = [];
+    for (const options of [
+      { cells: { A2: NaN } }, { cells: { A2: undefined } }, { cells: { A2: { value: undefined } } },
+      { appendRows: { A: [{ a: 1 / 0 }] } }, { addSheets: { B: [[1, -1 / 0]] } }, { cells: new Map([["A2", 1]]) },
+      { cells: undefined, appendRows: { A: [{ a: undefined, b: 3 }, [undefined, 4]] } },
+    ]) messages.push((await document.editWorkbook({ input: input.file, output: input.file, ...options })).message);
+    return messages;`;
+  const messages = await client.value(documentTool(body), { arguments: { file } });
+  [
+    /cells\["A2"\] is NaN/,
+    /cells\["A2"\] is undefined/,
+    /A!A2: A cell is text/,
+    /appendRows\["A"\]\[0\]\["a"\] is Infinity/,
+    /addSheets\["B"\]\[0\]\[1\] is -Infinity/,
+    /cells is a Map/,
+    /^Wrote/,
+  ].forEach((pattern, i) => assert.match(messages[i], pattern));
+  assert.deepEqual(await rowsOf(file), [
+    ["a", "b"],
+    [1, 2],
+    [null, 3],
+    [null, 4],
+  ]);
+});
+
+test("a cell of writeTable means the same here, with its format", async () => {
+  const rows = [
+    ["a", "b", "c", "d"],
+    [
+      { value: 0.5, format: "0%" },
+      { date: "2024-01-05", format: "d/m/yy" },
+      { formula: "A2*2", format: "0.0" },
+      { date: "2024-01-05T00:00" },
+    ],
+  ];
+  await succeed(["writeTable", { output: at("same.xlsx"), rows }]);
+  const [{ output }] = await edit([
+    at("same.xlsx"),
+    {
+      addSheets: { B: rows },
+      appendRows: { Sheet1: [[1, null, { value: null, format: "0.000" }]] },
+    },
+  ]);
+  const [written, { Sheet1, B }] = cellsOf(at("same.xlsx"), output);
+  assert.deepEqual(B, written.Sheet1);
+  assert.deepEqual(Sheet1.C3, ["=A3*2", null, "0.000"]);
+
+  const many = Array.from({ length: 201 }, (_, i) => [{ value: 1, format: `0"${i}"` }]);
+  await refuse(
+    refusing(
+      output,
+      { cells: { "B!A1": { value: 1, format: "euros" } } },
+      /B!A1: .*no number format/,
+    ),
+    refusing(output, { addSheets: { C: many } }, /200 different number formats/),
+  );
+});
+
+test("a formula is an array wherever a plain one would take a single cell", async () => {
+  const plain = [
+    "SUM(B1:B2)",
+    "SUM(Net)*Rate",
+    "SUMIFS(B:B,C:C,1,D:D,2)",
+    "INDEX(B:B,MATCH(1,C:C,0))",
+    "SUMPRODUCT((B1:B2>0)*Net)",
+    "SUM(COUNTIF(B:B,{1,2}))",
+  ];
+  const arrays = [
+    "SUM(Net*2)",
+    "SUM(SUMIF(B:B,C1:C2,D:D))",
+    "SUM(COUNTIFS(B:B,1,C:C,D1:D2))",
+    "SUM(POWER(B1:B2,2))",
+    "SUMPRODUCT(IF(B1:B2,1))",
+    "{1,2}",
+  ];
+  const cells = Object.fromEntries(
+    [...plain, ...arrays].map((formula, i) => [`A${i + 1}`, { formula }]),
+  );
+  const defined = names(
+    '<definedName name="Net">A!$B$1:$B$2</definedName><definedName name="Rate">A!$E$1</definedName>',
+  );
+  const [{ output }] = await edit([xlsx({ A: "" }, defined), { cells }]);
+  const found = [...partOf(output, "xl/s0.xml").matchAll(/t="array"[^>]*>([^<]*)/g)];
+  assert.deepEqual(
+    found.map(([, text]) => text),
+    arrays,
+  );
+});
+
+test("a formula that reads more cells than it names loses its saved value", async () => {
+  const formulas = ["=SUMIF(A1:A3,1,B1)", "=SUMIF(A1:A2,1,B1:B2)", '=GETPIVOTDATA("a",A1)'];
+  const [{ output }] = await edit([
+    xlsx({
+      A: sheet([
+        [1, 1, ...formulas],
+        [1, 1],
+        [1, 1],
+      ]),
+    }),
+    { cells: { B3: 5 } },
+  ]);
+  assert.deepEqual(formulasOf(output).saved, ["D1"]);
 });
 
 test("saved values go where they may depend on a change, and stay elsewhere", async () => {
@@ -226,12 +337,12 @@ test("what Excel would not allow is refused, and its neighbour is not", async ()
     refusing(merged, { cells: { Titel: 1 } }, /neither an address/),
     refusing(merged, { cells: { "A!C1": 1, "a!c1": 2 } }, /two values/),
     refusing(merged, { cells: { "A!C1": { formla: "1" } } }, /A!C1: A cell is text/),
-    refusing(merged, { cells: { "A!C1": { date: "1/2/2024" } } }, /no date/),
+    refusing(merged, { cells: { "A!C1": { date: "1/2/2024" } } }, /A date is a Date/),
     refusing(merged, { cells: { "A!C1": "x".repeat(32768) } }, /32,767/),
     refusing(merged, {}, /nothing to change/),
     refusing(merged, { cells: {}, output: at("never.xlsm") }, /does not make it a .xlsm/),
     refusing(merged, { addSheets: { a: [] } }, /already has a sheet/),
-    refusing(merged, { addSheets: { "a/b": [] } }, /does not take "a\/b"/),
+    refusing(merged, { addSheets: { "a/b": [] } }, /cannot name a sheet "a\/b"/),
     refusing(merged, { addSheets: [{ name: "C", row: [] }] }, /no other keys/),
     refusing(locked, { cells: { A1: 1 } }, /A!A1 is locked/),
     refusing(locked, { addSheets: ["B"] }, /protected against new sheets/),

@@ -120,6 +120,28 @@ test("rows land where a person would type them", async () => {
       { C7: "SUMIF($A$2:$A$5,A7,$B$2:$B$5)" },
     ],
     [[], "A1:B3", {}],
+    [[...DATA, ["合計金額（税込）", 3]], "A4:C5", {}],
+    [[...DATA, ["c", 3, 99]], "A5:C6", { C5: "B5*2", C6: "B6*2" }],
+    [[HEADER, ["a", 1, "=B2*2"], ["b", 2, 5], ["c", 3, 7]], "A5:C6", { C5: undefined }],
+    [[HEADER, ["a", 1, "=B2/B3*H1"], ["Total", "=SUM(B2:B2)"]], "A3:C4", { C4: "B4/B5*H1" }],
+    [[HEADER, ["a", 1, "=N(C1)+B2"]], "A3:C4", { C4: "N(C3)+B4" }],
+    [
+      [
+        [...HEADER, null, "Far"],
+        ...[2, 3].map((n) => ["a", 1, 2, null, `=B${n}`]),
+        [null, null, null, null, "=SUM(E2:E3)"],
+      ],
+      "A4:E5",
+      { E4: "B4", E6: "SUM(E2:E5)" },
+    ],
+    [
+      [
+        [...HEADER, null, "Who", "Sum"],
+        ...[2, 3].map((n) => ["a", 1, 2, null, "a", `=SUMIF(A$2:A$3,E${n},B$2:B$3)`]),
+      ],
+      "A4:E5",
+      { F3: "SUMIF(A$2:A$5,E3,B$2:B$5)", F4: undefined },
+    ],
     [
       [...DATA, ["Net", "=SUM(B2:B3)"], ["Post", 5], ["Due", "=SUM(B4:B5)"]],
       "A4:C5",
@@ -145,6 +167,52 @@ test("rows land where a person would type them", async () => {
     assert.deepEqual([i, results[i].data.appended[0].range, found], [i, range, formulas]);
   });
   assert.match(partOf(results[6].output, "xl/s0.xml"), /<c r="A7"[^>]*><is><t>A remark/);
+});
+
+test("a range of only the last rows stays, and the message names what is left behind", async () => {
+  const months = [HEADER, ...[1, 2, 3, 4, 5, 6].map((n) => [`m${n}`, n, n])];
+  const summing = (...formulas) => [
+    xlsx({ A: sheet(months), B: sheet([formulas]) }),
+    { appendRows: { A: NEW } },
+  ];
+  const byRows = {
+    parts: {
+      "xl/_rels/s0.xml.rels": relate([["drawing", "d.xml"]]),
+      "xl/_rels/d.xml.rels": relate([["chart", "c.xml"]]),
+      "xl/d.xml": "<wsDr/>",
+      "xl/c.xml": "<chartSpace><ser><val><f>A!$B$7:$C$7</f></val></ser></chartSpace>",
+    },
+  };
+  const [quarters, whole, chart] = await edit(
+    summing("=SUM(A!B2:B4)", "=SUM(A!B5:B7)", "=A!C7"),
+    summing("=SUM(A!B2:B7)", "=SUM(A!B3:B7)", "=SUM(A!B5:B8)"),
+    appending(months, byRows),
+  );
+  const formulas = ({ output }) => Object.values(formulasOf(output, "xl/s1.xml").texts);
+  assert.deepEqual(formulas(quarters), ["SUM(A!B2:B4)", "SUM(A!B5:B7)", "A!C7"]);
+  assert.match(quarters.message, /^B!B1 still refers to A!B5:B7.*There are more like it\.$/);
+  assert.deepEqual(formulas(whole), ["SUM(A!B2:B9)", "SUM(A!B3:B9)", "SUM(A!B5:B9)"]);
+  assert.match(whole.message, /^Wrote/);
+  assert.match(chart.message, /^A chart still refers to A!B7:C7/);
+});
+
+test("a section of a budget is named by its label, and shares the header", async () => {
+  const section = (label, n) => [
+    [label],
+    ["a", 1],
+    ["b", 2],
+    ["Subtotal", `=SUM(B${n}:B${n + 1})`],
+  ];
+  const rows = [HEADER, ...section("Home", 3), ...section("Food", 7), ["Total", "=B5+B9"]];
+  const [{ output }] = await edit([
+    xlsx({ A: sheet(rows) }),
+    { appendRows: { "A!A2": NEW, "A!A6": NEW } },
+  ]);
+  assert.deepEqual(formulasOf(output).texts, {
+    B7: "SUM(B3:B6)",
+    B13: "SUM(B9:B12)",
+    B14: "B7+B13",
+  });
 });
 
 test("a chart under the list makes way, and one beside it stays", async () => {
@@ -224,7 +292,7 @@ test("shared formulas follow an insertion, and cells are addressed as they were"
     ...{ B6: "SUM(B2:B5)", C6: "" },
   });
   assert.match(partOf(output, "xl/s0.xml"), /t="shared" ref="C2:C6".*r="A6".*>Sum</);
-  assert.match(message, /A!E1 still refers to A!B3, which is no longer in the last row/);
+  assert.match(message, /A!E1 still refers to A!B3, where the list ended/);
 });
 
 test("a pivot table's source grows, and its old figures go", async () => {
@@ -263,6 +331,11 @@ test("rows that could land wrongly are refused, until the list is named", async 
     refusing(appending(twice), /more than one list.*"A!A1"/),
     refusing(appending(sections), /sections with totals of their own/),
     refusing(appending([...DATA, ["Total", "=B2+B3"]]), /A!B4 takes its cells one by one/),
+    refusing(appending([...DATA, ["To pay", "=B2+B3"]]), /A!B4 takes its cells one by one/),
+    refusing(
+      appending([["To", "Ito", null, "No.", 7], ["At", "Kobe"], [], [...HEADER, "Tax"], DATA[1]]),
+      /header: "A!A4"/,
+    ),
     refusing(appending(DATA, {}, [{ Cuont: 1 }]), /no column "Cuont". It has "Item","Count"/),
     refusing(appending(DATA, {}, ["a", 1]), /neither a list nor an object/),
     refusing(

@@ -54,7 +54,7 @@ fail_key (const SbGrowth *growth, const char *key, GError **error)
   return sb_fail (
       error, SB_ERROR_INVALID_ARGUMENTS,
       "The header in row %u of \"%s\" has %s column \"%s\". It has %s. Use those keys, or lists. If the header is elsewhere, name its first cell, as in \"Sales!A4\".",
-      growth->first - 1, growth->tab->name,
+      growth->header, growth->tab->name,
       g_hash_table_contains (growth->columns, key) ? "more than one" : "no", key,
       names->len > 0 ? names->str : "none");
 }

@@ -5,6 +5,9 @@
 #include "document/table/values.h"
 #include "document/workbook/draft.h"
 
+/* How many rows with typed values a column's formula outlasts. */
+#define MAX_EXCEPTIONS 3
+
 static const char *const row_formats[] = { "ht", "customHeight", "s", "customFormat",
                                            "outlineLevel" };
 
@@ -104,6 +107,25 @@ learn_formula (SbDraft *self, const SbRawCell *cell, guint row)
   column->model.metadata = cell->metadata;
 }
 
+/* A value that was typed over a column's formula is an exception, and does not end the rule. */
+static void
+learn_from_above (SbDraftColumn *column, const SbGrowth *growth, guint row)
+{
+  g_autofree char *expected = NULL;
+
+  if (column->formula_above == NULL || column->row + MAX_EXCEPTIONS < row ||
+      column->row <= sb_tab_move_row (growth->tab, growth->first) ||
+      !is_worth_filling (&(SbRawCell){ .kind = column->kind, .formula = column->formula }))
+    return;
+
+  expected = sb_growth_fill_formula (growth, column->formula_above, column->formula, 1);
+  if (g_str_equal (expected, column->formula))
+    {
+      set_model_formula (column, column->formula, column->formula_above, column->row);
+      column->model.kind = column->kind;
+    }
+}
+
 /* A table knows the formula of a column, for its first row, even while it has no rows. */
 static void
 learn_from_table (SbDraft *self, const SbListObject *table)
@@ -157,6 +179,8 @@ learn (SbDraft *self, const SbGrowth *growth, const SbRawRow *row)
                                    .is_number = cell != NULL && cell->is_number };
       if (cell != NULL && is_worth_filling (cell))
         learn_formula (self, cell, row->number);
+      else if (cell != NULL && (cell->has_value || cell->value != NULL) && growth->table == NULL)
+        learn_from_above (column, growth, row->number);
     }
 
   if (growth->table != NULL)
@@ -189,7 +213,7 @@ check_unlocked (const SbDraft *self, const SbRawCell *cell, guint row, GError **
 }
 
 static gboolean
-inherit_cell (SbDraft *self, SbRawRow *row, guint number, GError **error)
+inherit_cell (SbDraft *self, const SbGrowth *growth, SbRawRow *row, guint number, GError **error)
 {
   SbDraftColumn *column = sb_draft_get_column (self, number);
   const SbRawCell *model = &column->model;
@@ -207,10 +231,11 @@ inherit_cell (SbDraft *self, SbRawRow *row, guint number, GError **error)
   if (model->formula == NULL)
     return TRUE;
 
-  set_formula (self, cell, row->number,
-               sb_draft_keep (self, sb_formula_fill (model->formula, column->model_above,
-                                                     row->number - column->model_row)),
-               model->kind == SB_FORMULA_ARRAY);
+  set_formula (
+      self, cell, row->number,
+      sb_draft_keep (self, sb_growth_fill_formula (growth, model->formula, column->model_above,
+                                                   row->number - column->model_row)),
+      model->kind == SB_FORMULA_ARRAY);
   cell->metadata = model->metadata;
   cell->is_changed = TRUE;
   return TRUE;
@@ -227,7 +252,7 @@ inherit (SbDraft *self, const SbGrowth *growth, SbRawRow *row, GError **error)
   row->is_revealed = TRUE;
   row->xml.length = 0;
   for (guint column = growth->left; column <= growth->right; column++)
-    if (!inherit_cell (self, row, column, error))
+    if (!inherit_cell (self, growth, row, column, error))
       return FALSE;
 
   return TRUE;

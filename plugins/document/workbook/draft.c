@@ -116,6 +116,7 @@ record_formula (SbDraft *self, const SbRawCell *cell, guint row)
   g_free (column->formula);
   column->formula = g_strdup (cell->formula);
   column->row = row;
+  column->kind = cell->kind;
 }
 
 static void

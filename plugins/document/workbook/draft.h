@@ -15,6 +15,7 @@ typedef struct
   /* Its last formula, and its row, as they were and as they are. */
   char *old_formula, *formula, *formula_above;
   guint old_row, row;
+  SbFormulaKind kind;
 
   /* What the next appended row takes. */
   SbRawCell model; /* it owns its formula */

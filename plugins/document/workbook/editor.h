@@ -59,9 +59,12 @@ typedef struct
   SbTab *tab;
   const SbListObject *table; /* or NULL */
   guint left, right;
-  guint first; /* where the data starts */
-  guint last;  /* where it ends, which is above @first if there is none */
-  guint end;   /* the last row that can be filled without moving anything */
+  guint header;        /* the row of its headings */
+  guint first;         /* where the data starts */
+  guint last;          /* where it ends, which is above @first if there is none */
+  guint end;           /* the last row that can be filled without moving anything */
+  guint first_figures; /* the first row of the data that has a number, or else @first */
+  guint total;         /* the row of its totals, or 0 */
   guint count;
   guint n_inserted;    /* after @end */
   GHashTable *columns; /* a heading → its column, or 0 if two have it */
@@ -102,7 +105,8 @@ void sb_editor_free (SbEditor *editor);
 /* Takes @text, and keeps it until the edit is over. */
 const char *sb_editor_keep (SbEditor *editor, char *text);
 
-/* Adds a sentence to the result's message, once for each @format. */
+/* Adds a sentence to the result's message, once for each @format, and then says if there are more.
+ */
 void sb_editor_note (SbEditor *editor, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 SbTab *sb_editor_add_tab (SbEditor *editor, const char *name, const char *part);
@@ -219,7 +223,8 @@ char *sb_holder_move (const SbHolder *holder, const char *formula);
 SbArea sb_growth_get_area (const SbGrowth *growth);
 
 /* @formula, so many @rows further down. What is the same in the formula @above it stays. */
-char *sb_formula_fill (const char *formula, const char *above, guint rows);
+char *sb_growth_fill_formula (const SbGrowth *growth, const char *formula, const char *above,
+                              guint rows);
 
 /* move-parts.c */
 

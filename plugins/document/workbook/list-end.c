@@ -10,7 +10,8 @@ typedef struct
 {
   guint n_texts, n_numbers, n_formulas;
   gboolean has_date, has_total_label, sums_own_column;
-  SbArea summed; /* the lowest range of the rows above that it sums up, or zeros */
+  gboolean adds_cells; /* of its own column, one by one */
+  SbArea summed;       /* the lowest range of the rows above that it sums up, or zeros */
 } Row;
 
 /* As a running balance is. */
@@ -24,6 +25,24 @@ continues_column (const SbFinder *self, guint row, guint column)
   return g_strcmp0 (own, above) == 0 || g_strcmp0 (own, below) == 0;
 }
 
+/* As B2+B3+B4 does under them. A running balance takes a cell of its own row too. */
+static gboolean
+adds_cells (const SbFinder *self, const char *formula, guint number, guint column)
+{
+  guint count = 0;
+  SbArea area;
+
+  for (SbLexeme lexeme = { .end = formula }; sb_formula_next (&lexeme);)
+    if (sb_finder_read_area (self, &lexeme, &area))
+      {
+        if (area.bottom >= number || area.left != column || area.top < self->growth->first)
+          return FALSE;
+        count++;
+      }
+
+  return count > 1 && !continues_column (self, number, column);
+}
+
 static void
 read_formula (const SbFinder *self, guint number, guint column, Row *row)
 {
@@ -31,6 +50,7 @@ read_formula (const SbFinder *self, guint number, guint column, Row *row)
   SbArea area;
 
   row->n_formulas++;
+  row->adds_cells |= adds_cells (self, formula, number, column);
   for (SbLexeme lexeme = { .end = formula }; sb_formula_next (&lexeme);)
     {
       gboolean is_cell = lexeme.kind == SB_LEXEME_REFERENCE && !lexeme.is_range;
@@ -119,7 +139,7 @@ fail_ambiguous (const SbFinder *self, guint row, GError **error)
   return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                   "\"%s\" has more than one list, or sections with totals of their own: one is at "
                   "row %u, and another at row %u. In appendRows, name the one that is meant by the "
-                  "first cell of its header, as in \"%s\", or by its table.",
+                  "first cell of its header or its section's label, as in \"%s\", or by its table.",
                   growth->tab->name, growth->first, row,
                   sb_tab_name_cell (growth->tab, MAX (self->header, 1), growth->left));
 }
@@ -176,6 +196,7 @@ check_one_section (const SbFinder *self, guint total, GError **error)
 static void
 end_at_total (SbGrowth *growth, guint number, const Row *total)
 {
+  growth->total = number;
   if (total->summed.bottom > growth->last + (growth->last >= growth->first))
     growth->end = MAX (growth->end, total->summed.bottom);
   growth->end = MIN (growth->end, number - 1);
@@ -230,7 +251,7 @@ find_role (const SbFinder *self, guint number, const Row *row, const Row *last)
 
   if (count_filled (row) == 0)
     return ROLE_NONE;
-  if (sums_up (row))
+  if (sums_up (row) || (row->adds_cells && row->n_numbers == 0))
     return ROLE_TOTAL;
   if (growth->table != NULL && number <= sb_table_get_body (growth->table).bottom)
     return is_prepared (self, row, last) ? ROLE_PREPARED : ROLE_DATA;
@@ -273,9 +294,29 @@ sb_finder_find_end (const SbFinder *self, gboolean is_named, GError **error)
         {
           growth->last = number;
           last = row;
+          if (growth->first_figures == 0 && row.n_numbers + row.n_formulas > 0)
+            growth->first_figures = number;
         }
     }
 
   growth->end = SB_SHEET_MAX_ROWS;
   return TRUE;
+}
+
+void
+sb_finder_find_far_total (const SbFinder *self)
+{
+  SbGrowth *growth = self->growth;
+
+  for (guint number = growth->last;
+       (number = sb_finder_next_row (self, number)) != 0 && number <= growth->end + 1;)
+    {
+      Row row = read_row (self, number);
+
+      if (row.sums_own_column && row.summed.top <= growth->last)
+        {
+          end_at_total (growth, number, &row);
+          return;
+        }
+    }
 }

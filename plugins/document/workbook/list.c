@@ -4,9 +4,9 @@
 
 #include "document/workbook/list.h"
 
-#define TOTAL_LABEL                                                                                            \
-  "\\A\\s*((grand |sub-?)?totals?|sum|summe|gesamt|totaal|totale|[合小総累]?\\s*計|合计|总计|합계)" \
-  "\\s*[:：]?\\s*\\z"
+#define TOTAL_LABEL                                                                                    \
+  "\\A\\s*((grand )?totals?( (due|amount|cost|\\d{4}))?|(.* )?sub[- ]?totals?|sum|summe|gesamt|totaal" \
+  "|totale|総?\\s*計|累\\s*計|.*[合小]\\s*計(金?額)?|合计|总计|합계)\\s*([(（].*[)）])?\\s*[:：]?\\s*\\z"
 
 const SbCell *
 sb_finder_get_cell (const SbFinder *self, guint row, guint column)
@@ -139,9 +139,10 @@ find_columns (const SbFinder *self, guint wanted)
 }
 
 /* A formula that works on its own row of the list, or values under a heading that end as it does.
+ * Values past the column @core may be the labels of a summary, and so prove nothing of a formula.
  */
 static gboolean
-belongs (const SbFinder *self, guint column)
+belongs (const SbFinder *self, guint column, guint core)
 {
   const SbGrowth *growth = self->growth;
   g_autofree char *formula = sb_finder_dup_formula (self, growth->last, column, 0);
@@ -155,7 +156,8 @@ belongs (const SbFinder *self, guint column)
 
   for (SbLexeme lexeme = { .end = formula }; sb_formula_next (&lexeme);)
     if (sb_finder_read_area (self, &lexeme, &area) && area.top == growth->last &&
-        area.bottom == area.top && !lexeme.from.is_row_fixed)
+        area.bottom == area.top && !lexeme.from.is_row_fixed &&
+        (area.left <= core || sb_finder_get_formula (self, area.top, area.left) != NULL))
       return growth->last == growth->first ||
              sb_finder_get_formula (self, growth->last - 1, column) != NULL;
 
@@ -167,11 +169,15 @@ static void
 add_far_columns (const SbFinder *self)
 {
   SbGrowth *growth = self->growth;
+  guint core = growth->right;
 
-  for (guint column = growth->right + 1;
-       column <= SB_SHEET_MAX_COLUMNS && growth->last >= growth->first; column++)
-    if (belongs (self, column))
+  for (guint column = core + 1; column <= SB_SHEET_MAX_COLUMNS && growth->last >= growth->first;
+       column++)
+    if (belongs (self, column, core))
       growth->right = column;
+
+  if (growth->right > core && growth->total == 0)
+    sb_finder_find_far_total (self);
 }
 
 static void
@@ -182,6 +188,20 @@ add_heading (SbGrowth *growth, const char *text, guint column)
   g_hash_table_insert (growth->columns, g_strdup (text), GUINT_TO_POINTER (is_new ? column : 0));
 }
 
+/* A section of a list has only a label over it, and shares the sheet's header. */
+static guint
+find_heading_row (const SbFinder *self)
+{
+  const SbGrowth *growth = self->growth;
+
+  for (guint column = growth->left + 1; column <= growth->right; column++)
+    if (sb_finder_is_filled (self, self->header, column))
+      return self->header;
+
+  return growth->right > growth->left ? MIN (self->header, sb_sheet_find_header (self->sheet) + 1)
+                                      : self->header;
+}
+
 static void
 read_headings (const SbFinder *self)
 {
@@ -189,12 +209,13 @@ read_headings (const SbFinder *self)
   g_autoptr (GString) text = g_string_new (NULL);
   const SbCell *cell;
 
+  growth->header = growth->table != NULL ? growth->first - 1 : find_heading_row (self);
   for (guint i = 0; growth->table != NULL && i < growth->table->columns->len; i++)
     add_heading (growth, growth->table->columns->pdata[i], growth->left + i);
 
   /* The list's own headings come first, and those beside it do not compete with them. */
   for (guint column = growth->left; growth->table == NULL && column <= self->sheet->width; column++)
-    if ((cell = sb_finder_get_cell (self, self->header, column)) != NULL)
+    if ((cell = sb_finder_get_cell (self, growth->header, column)) != NULL)
       {
         sb_cell_append_text (cell, g_string_truncate (text, 0));
         if (column <= growth->right || !g_hash_table_contains (growth->columns, text->str))
@@ -229,6 +250,38 @@ choose_table (const SbFinder *self, gboolean is_named, GError **error)
   return TRUE;
 }
 
+static guint
+count_texts_from (const SbFinder *self, guint row, guint left)
+{
+  guint column = left;
+  const SbCell *cell;
+
+  while ((cell = sb_finder_get_cell (self, row, column)) != NULL && cell->type == SB_CELL_TEXT)
+    column++;
+
+  return sb_finder_is_filled (self, row, column) ? 0 : column - left;
+}
+
+/* In a form, the address and the date above the items can pass for a list. The items' header is
+ * wider, and has an empty row over it. */
+static gboolean
+check_no_wider_header (const SbFinder *self, GError **error)
+{
+  const SbGrowth *growth = self->growth;
+
+  for (guint above = self->header, row; (row = sb_finder_next_row (self, above)) != 0; above = row)
+    if (row > above + 1 &&
+        count_texts_from (self, row, growth->left) > growth->right - growth->left + 1)
+      return sb_fail (
+          error, SB_ERROR_INVALID_ARGUMENTS,
+          "\"%s\" has more than one list. In appendRows, name the first cell of a header: "
+          "\"%s\", or else \"%s\".",
+          growth->tab->name, sb_tab_name_cell (growth->tab, row, growth->left),
+          sb_tab_name_cell (growth->tab, self->header, growth->left));
+
+  return TRUE;
+}
+
 static gboolean
 find_start (SbFinder *self, SbArea corner, GError **error)
 {
@@ -244,7 +297,7 @@ find_start (SbFinder *self, SbArea corner, GError **error)
         return FALSE;
     }
   if (growth->table == NULL)
-    return TRUE;
+    return corner.top > 0 || check_no_wider_header (self, error);
 
   body = sb_table_get_body (growth->table);
   growth->first = body.top;
@@ -299,6 +352,7 @@ sb_growth_find_list (SbGrowth *growth, SbArea corner, GError **error)
       !sb_finder_find_end (&self, growth->table != NULL || corner.top > 0, error))
     return FALSE;
 
+  growth->first_figures = growth->first_figures ?: growth->first;
   if (growth->table == NULL)
     add_far_columns (&self);
   else if (sb_get_ref (growth->table->root).bottom > sb_table_get_body (growth->table).bottom)

@@ -33,3 +33,6 @@ gboolean sb_finder_read_area (const SbFinder *self, const SbLexeme *lexeme, SbAr
 
 /* Sets `last` and `end`. Unless the call has named the list, it must be the only one. */
 gboolean sb_finder_find_end (const SbFinder *self, gboolean is_named, GError **error);
+
+/* Ends the list above a total in the columns that it has gained since. */
+void sb_finder_find_far_total (const SbFinder *self);

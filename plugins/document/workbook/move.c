@@ -85,6 +85,23 @@ slides (const Mover *self, const SbGrowth *growth, const SbLexeme *range, const 
           (holder->column >= growth->left && holder->column <= growth->right));
 }
 
+/* Whether the formula is in the list's own columns, from its first row down to @bottom. */
+static gboolean
+is_within (const SbHolder *holder, const SbGrowth *growth, guint bottom)
+{
+  return holder->tab == growth->tab && holder->row >= growth->first && holder->row <= bottom &&
+         holder->column >= growth->left && holder->column <= growth->right;
+}
+
+/* Such as the last quarter of a list of months. A range that only leaves out an opening balance is
+ * none, and neither is one in the list's own rows or its totals. */
+static gboolean
+is_last_part (const SbHolder *holder, const SbGrowth *growth, SbArea area)
+{
+  return area.top > growth->first_figures + 1 && area.bottom == growth->last &&
+         !is_within (holder, growth, growth->total ?: growth->last);
+}
+
 static gboolean
 grows (const Mover *self, const SbGrowth *growth, const SbLexeme *reference, const SbCorner *end)
 {
@@ -102,27 +119,40 @@ grows (const Mover *self, const SbGrowth *growth, const SbLexeme *reference, con
   if (area.top > last || (area.top == area.bottom && area.left != area.right) ||
       (!reference->is_range && (kind != SB_HOLDER_SERIES || area.top != growth->first)))
     return FALSE;
-  return !slides (self, growth, reference, end);
+  return !is_last_part (self->holder, growth, area) && !slides (self, growth, reference, end);
 }
 
-/* Such as a closing balance. Whether it means that row or the last one cannot be told. */
-static void
-note_last_cell (const Mover *self, const SbGrowth *growth, const SbLexeme *reference)
+/* Returns: (nullable): a name for a formula that stands apart from the list and its rows. */
+static const char *
+name_outsider (const Mover *self, const SbGrowth *growth)
 {
   const SbHolder *holder = self->holder;
-  SbCorner cell = reference->from;
+  guint bottom = growth->end < SB_SHEET_MAX_ROWS ? growth->end : growth->last + growth->count;
 
-  if (holder->row > 0 && !reference->is_range && cell.row == growth->last &&
-      growth->last > growth->first && cell.column >= growth->left && cell.column <= growth->right &&
-      (holder->tab != growth->tab || holder->row < growth->first ||
-       (holder->row > growth->end && growth->n_inserted > 0)) &&
-      !are_alike (self->formula, holder->above))
+  if (holder->kind == SB_HOLDER_SERIES)
+    return "A chart";
+  if (holder->row == 0)
+    return holder->kind == SB_HOLDER_NAME ? "A defined name" : NULL;
+  if (is_within (holder, growth, bottom))
+    return NULL;
+
+  return sb_tab_name_cell (holder->tab, sb_tab_move_row (holder->tab, holder->row), holder->column);
+}
+
+/* Such as a closing balance, or a chart with a series for each row. Whether it means those rows or
+ * the last ones cannot be told. */
+static void
+note_left_behind (const Mover *self, const SbGrowth *growth, const SbLexeme *reference)
+{
+  SbArea area = sb_lexeme_get_area (reference);
+  const char *name;
+
+  if (area.bottom == growth->last && area.top >= growth->first && area.left <= growth->right &&
+      area.right >= growth->left && (name = name_outsider (self, growth)) != NULL)
     sb_editor_note (
-        holder->editor,
-        "The formula in %s still refers to %s, which is no longer in the last row. If it should, "
-        "change it with cells.",
-        sb_tab_name_cell (holder->tab, sb_tab_move_row (holder->tab, holder->row), holder->column),
-        sb_tab_name_cell (growth->tab, sb_tab_move_row (growth->tab, cell.row), cell.column));
+        self->holder->editor,
+        "%s still refers to %s, where the list ended, and does not take in the new rows. Check whether it should.",
+        name, sb_tab_name_area (growth->tab, sb_tab_move_area (growth->tab, area)));
 }
 
 static void
@@ -150,7 +180,7 @@ move_reference (SbLexeme *reference, gpointer user_data)
     if (grows (self, tab->growths->pdata[i], reference, end))
       bottom = MAX (bottom, sb_growth_get_area (tab->growths->pdata[i]).bottom);
     else
-      note_last_cell (self, tab->growths->pdata[i], reference);
+      note_left_behind (self, tab->growths->pdata[i], reference);
 
   move_corner (self, tab, &reference->from);
   move_corner (self, tab, &reference->to);
@@ -168,6 +198,7 @@ sb_holder_move (const SbHolder *holder, const char *formula)
 typedef struct
 {
   guint rows;
+  const SbGrowth *growth;
   SbLexeme twin;
 } Filler;
 
@@ -179,11 +210,29 @@ fill_corner (SbCorner *corner, const SbCorner *twin, guint rows)
     corner->row += rows;
 }
 
+/* A list of one row has no second formula to show what stays. Its total does, and a cell above it.
+ */
+static gboolean
+is_fixed_point (const SbGrowth *growth, const SbLexeme *reference)
+{
+  SbCorner cell = reference->from;
+  guint first = sb_tab_move_row (growth->tab, growth->first);
+  gboolean is_in_list = cell.column >= growth->left && cell.column <= growth->right;
+
+  return growth->first == growth->last && growth->table == NULL && !reference->is_range &&
+         reference->body == reference->start &&
+         (cell.row + is_in_list < first ||
+          (growth->total > 0 && cell.row >= sb_tab_move_row (growth->tab, growth->total)));
+}
+
 static gboolean
 fill_reference (SbLexeme *reference, gpointer user_data)
 {
   Filler *self = user_data;
   gboolean has_twin = next_reference (&self->twin);
+
+  if (is_fixed_point (self->growth, reference))
+    return TRUE;
 
   fill_corner (&reference->from, has_twin ? &self->twin.from : NULL, self->rows);
   fill_corner (&reference->to, has_twin ? &self->twin.to : NULL, self->rows);
@@ -192,8 +241,9 @@ fill_reference (SbLexeme *reference, gpointer user_data)
 
 /* A program that writes =B2*H1 and =B3*H1 needs no $, and Excel's own filling would go wrong. */
 char *
-sb_formula_fill (const char *formula, const char *above, guint rows)
+sb_growth_fill_formula (const SbGrowth *growth, const char *formula, const char *above, guint rows)
 {
-  return sb_formula_map (formula, fill_reference,
-                         &(Filler){ rows, { .end = are_alike (formula, above) ? above : "" } });
+  return sb_formula_map (
+      formula, fill_reference,
+      &(Filler){ rows, growth, { .end = are_alike (formula, above) ? above : "" } });
 }

@@ -12,7 +12,8 @@
 #define MAX_STEPS 3
 
 /* These read cells that their arguments do not name, or depend on where cells are. */
-static const char *const roaming_functions[] = { "INDIRECT", "OFFSET", "EVALUATE", NULL };
+static const char *const roaming_functions[] = { "INDIRECT", "OFFSET", "EVALUATE", "GETPIVOTDATA",
+                                                 NULL };
 static const char *const placing_functions[] = { "ROW", "ROWS", "CELL", "SHEETS", "INDEX", NULL };
 
 typedef struct
@@ -202,6 +203,30 @@ trace_columns (Tracer *self, const SbLexeme *lexeme)
     trace_area (self, table->tab, area, TRUE, TRUE);
 }
 
+/* SUMIF(A2:A9,"x",B2) adds up B2:B9: the cells to add take the size of those to test. */
+static gboolean
+stretches_range (const SbLexeme *function)
+{
+  SbArea ranges[3] = { 0 };
+  guint argument = 0;
+  int depth = 0;
+
+  for (SbLexeme lexeme = *function;
+       depth >= 0 && argument < G_N_ELEMENTS (ranges) && sb_formula_next (&lexeme);)
+    {
+      if (depth == 0 && lexeme.kind == SB_LEXEME_REFERENCE)
+        ranges[argument] = sb_lexeme_get_area (&lexeme);
+      argument += depth == 0 && *lexeme.start == ',';
+      depth += (lexeme.end[-1] == '(' || *lexeme.start == '{') -
+               (*lexeme.start == ')' || *lexeme.start == '}');
+    }
+
+  return ranges[2].top > 0 &&
+         (ranges[0].top == 0 ||
+          ranges[2].bottom - ranges[2].top < ranges[0].bottom - ranges[0].top ||
+          ranges[2].right - ranges[2].left < ranges[0].right - ranges[0].left);
+}
+
 static gboolean
 is_stale_name (const Tracer *self, const SbLexeme *lexeme)
 {
@@ -213,6 +238,8 @@ is_stale_name (const Tracer *self, const SbLexeme *lexeme)
     return TRUE;
   if (lexeme->kind == SB_LEXEME_FUNCTION)
     return g_strv_contains (roaming_functions, upper) ||
+           ((g_str_equal (upper, "SUMIF") || g_str_equal (upper, "AVERAGEIF")) &&
+            stretches_range (lexeme)) ||
            (self->editor->has_insertions && g_strv_contains (placing_functions, upper));
 
   table = sb_editor_find_table (self->editor, name);

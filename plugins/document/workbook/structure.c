@@ -17,15 +17,30 @@ sb_editor_keep (SbEditor *self, char *text)
 void
 sb_editor_note (SbEditor *self, const char *format, ...)
 {
+  g_autofree char *text = NULL;
+  gpointer first = NULL; /* the first note of this kind, until there has been another */
   va_list arguments;
 
-  if (!g_hash_table_add (self->noted, (gpointer) format))
+  if (g_hash_table_lookup_extended (self->noted, format, NULL, &first) && first == NULL)
     return;
 
   va_start (arguments, format);
-  g_string_append_vprintf (g_string_append (self->notes, self->notes->len > 0 ? " " : ""), format,
-                           arguments);
+  text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
+
+  if (first == NULL)
+    {
+      g_string_append_printf (self->notes, "%s%s", self->notes->len > 0 ? " " : "", text);
+      g_hash_table_insert (self->noted, (gpointer) format,
+                           g_string_chunk_insert (self->strings, text));
+    }
+  else if (!g_str_equal (first, text))
+    {
+      g_string_insert (self->notes,
+                       strstr (self->notes->str, first) + strlen (first) - self->notes->str,
+                       " There are more like it.");
+      g_hash_table_insert (self->noted, (gpointer) format, NULL);
+    }
 }
 
 static void
