@@ -124,15 +124,18 @@ grows (const Mover *self, const SbGrowth *growth, const SbLexeme *reference, con
 
 /* Returns: (nullable): a name for a formula that stands apart from the list and its rows. */
 static const char *
-name_outsider (const Mover *self, const SbGrowth *growth)
+name_outsider (const SbHolder *holder, const SbGrowth *growth, SbArea area)
 {
-  const SbHolder *holder = self->holder;
   guint bottom = growth->end < SB_SHEET_MAX_ROWS ? growth->end : growth->last + growth->count;
 
   if (holder->kind == SB_HOLDER_SERIES)
     return "A chart";
+  if (holder->kind == SB_HOLDER_NAME)
+    return "A defined name";
   if (holder->row == 0)
-    return holder->kind == SB_HOLDER_NAME ? "A defined name" : NULL;
+    return holder->kind != SB_HOLDER_PLACE && area.top < area.bottom
+               ? "A rule, a control or a pivot table"
+               : NULL;
   if (is_within (holder, growth, bottom))
     return NULL;
 
@@ -148,7 +151,7 @@ note_left_behind (const Mover *self, const SbGrowth *growth, const SbLexeme *ref
   const char *name;
 
   if (area.bottom == growth->last && area.top >= growth->first && area.left <= growth->right &&
-      area.right >= growth->left && (name = name_outsider (self, growth)) != NULL)
+      area.right >= growth->left && (name = name_outsider (self->holder, growth, area)) != NULL)
     sb_editor_note (
         self->holder->editor,
         "%s still refers to %s, where the list ended, and does not take in the new rows. Check whether it should.",
