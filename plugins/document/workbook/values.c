@@ -59,9 +59,10 @@ read_value (SbEditor *editor, SbValue *value, const char *table, SbJson json, GE
   if (!sb_given_cell_read (&given, json, table, error))
     return FALSE;
 
-  *value = (SbValue){ .number = given.number };
-  if (given.text != NULL)
-    value->text = g_string_chunk_insert (editor->strings, given.text);
+  *value =
+      (SbValue){ .number = given.number,
+                 .text = given.text != NULL ? g_string_chunk_insert (editor->strings, given.text)
+                                            : "" };
   if (given.format != NULL)
     value->format = g_string_chunk_insert_const (editor->strings, given.format);
 
