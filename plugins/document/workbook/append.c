@@ -32,7 +32,7 @@ is_spelt_like (gpointer heading, gpointer column, gpointer key)
   g_autofree char *a = g_strstrip (g_strdelimit (g_strdup (heading), "\n", ' '));
   g_autofree char *b = g_strstrip (g_strdelimit (g_strdup (key), "\n", ' '));
 
-  return sb_is_same_name (a, b);
+  return sb_names_equal (a, b);
 }
 
 static int
@@ -54,7 +54,7 @@ fail_key (const SbGrowth *growth, const char *key, GError **error)
   return sb_fail (
       error, SB_ERROR_INVALID_ARGUMENTS,
       "The header in row %u of \"%s\" has %s column \"%s\". It has %s. Use those keys, or lists. If the header is elsewhere, name its first cell, as in \"Sales!A4\".",
-      growth->first - 1, growth->tab->name,
+      growth->header, growth->tab->name,
       g_hash_table_contains (growth->columns, key) ? "more than one" : "no", key,
       names->len > 0 ? names->str : "none");
 }
@@ -110,7 +110,7 @@ add_cell (SbGrowth *growth, SbEdit edit, SbJson value, GError **error)
     return FALSE;
 
   /* An empty value leaves the column's formula to be filled in. */
-  if (edit.value.kind != SB_VALUE_EMPTY)
+  if (edit.value.kind != SB_VALUE_EMPTY || edit.value.format != NULL)
     g_array_append_val (growth->tab->edits, edit);
   return TRUE;
 }

@@ -2,9 +2,11 @@
 
 /* Puts the new values into a row, and gives an appended row what the row above it has. */
 
-#include "document/table/formats.h"
 #include "document/table/values.h"
 #include "document/workbook/draft.h"
+
+/* How many rows with typed values a column's formula outlasts. */
+#define MAX_EXCEPTIONS 3
 
 static const char *const row_formats[] = { "ht", "customHeight", "s", "customFormat",
                                            "outlineLevel" };
@@ -105,6 +107,25 @@ learn_formula (SbDraft *self, const SbRawCell *cell, guint row)
   column->model.metadata = cell->metadata;
 }
 
+/* A value that was typed over a column's formula is an exception, and does not end the rule. */
+static void
+learn_from_above (SbDraftColumn *column, const SbGrowth *growth, guint row)
+{
+  g_autofree char *expected = NULL;
+
+  if (column->formula_above == NULL || column->row + MAX_EXCEPTIONS < row ||
+      column->row <= sb_tab_move_row (growth->tab, growth->first) ||
+      !is_worth_filling (&(SbRawCell){ .kind = column->kind, .formula = column->formula }))
+    return;
+
+  expected = sb_growth_fill_formula (growth, column->formula_above, column->formula, 1);
+  if (g_str_equal (expected, column->formula))
+    {
+      set_model_formula (column, column->formula, column->formula_above, column->row);
+      column->model.kind = column->kind;
+    }
+}
+
 /* A table knows the formula of a column, for its first row, even while it has no rows. */
 static void
 learn_from_table (SbDraft *self, const SbListObject *table)
@@ -158,6 +179,8 @@ learn (SbDraft *self, const SbGrowth *growth, const SbRawRow *row)
                                    .is_number = cell != NULL && cell->is_number };
       if (cell != NULL && is_worth_filling (cell))
         learn_formula (self, cell, row->number);
+      else if (cell != NULL && (cell->has_value || cell->value != NULL) && growth->table == NULL)
+        learn_from_above (column, growth, row->number);
     }
 
   if (growth->table != NULL)
@@ -190,7 +213,7 @@ check_unlocked (const SbDraft *self, const SbRawCell *cell, guint row, GError **
 }
 
 static gboolean
-inherit_cell (SbDraft *self, SbRawRow *row, guint number, GError **error)
+inherit_cell (SbDraft *self, const SbGrowth *growth, SbRawRow *row, guint number, GError **error)
 {
   SbDraftColumn *column = sb_draft_get_column (self, number);
   const SbRawCell *model = &column->model;
@@ -208,10 +231,11 @@ inherit_cell (SbDraft *self, SbRawRow *row, guint number, GError **error)
   if (model->formula == NULL)
     return TRUE;
 
-  set_formula (self, cell, row->number,
-               sb_draft_keep (self, sb_formula_fill (model->formula, column->model_above,
-                                                     row->number - column->model_row)),
-               model->kind == SB_FORMULA_ARRAY);
+  set_formula (
+      self, cell, row->number,
+      sb_draft_keep (self, sb_growth_fill_formula (growth, model->formula, column->model_above,
+                                                   row->number - column->model_row)),
+      model->kind == SB_FORMULA_ARRAY);
   cell->metadata = model->metadata;
   cell->is_changed = TRUE;
   return TRUE;
@@ -228,7 +252,7 @@ inherit (SbDraft *self, const SbGrowth *growth, SbRawRow *row, GError **error)
   row->is_revealed = TRUE;
   row->xml.length = 0;
   for (guint column = growth->left; column <= growth->right; column++)
-    if (!inherit_cell (self, row, column, error))
+    if (!inherit_cell (self, growth, row, column, error))
       return FALSE;
 
   return TRUE;
@@ -256,16 +280,20 @@ static gboolean
 set_style (SbDraft *self, SbRawCell *cell, const SbEdit *edit, GError **error)
 {
   SbBookStyles *styles = self->tab->editor->styles;
+  const char *code = edit->value.format;
 
-  if (edit->is_heading)
-    return sb_book_styles_embolden (styles, &cell->style, error);
-  if (edit->value.kind < SB_VALUE_DAY ||
-      sb_book_styles_get_shows (styles, cell->style) == SB_SHOWS_DATE)
+  if (edit->is_heading && !sb_book_styles_embolden (styles, &cell->style, error))
+    return FALSE;
+  if (code == NULL && edit->value.kind == SB_VALUE_DATE &&
+      sb_book_styles_get_shows (styles, cell->style) != SB_SHOWS_DATE)
+    code = sb_excel_get_date_code (edit->value.date_kind);
+  if (code == NULL)
     return TRUE;
 
-  /* A date that does not fit is shown as ####. */
-  sb_tab_widen_column (self->tab, cell->column, sb_value_measure (&edit->value));
-  return sb_book_styles_show_date (styles, &cell->style, edit->value.kind, error);
+  /* A number that does not fit is shown as ####. */
+  if (edit->value.kind != SB_VALUE_TEXT)
+    sb_tab_widen_column (self->tab, cell->column, sb_value_measure (&edit->value));
+  return sb_book_styles_set_format (styles, &cell->style, code, error);
 }
 
 static gboolean
@@ -276,6 +304,8 @@ apply_edit (SbDraft *self, SbRawRow *row, const SbEdit *edit, GError **error)
 
   if (!check_unlocked (self, cell, edit->row, error))
     return FALSE;
+  if (edit->is_appended && edit->value.kind == SB_VALUE_EMPTY)
+    return set_style (self, cell, edit, error);
   if (edit->is_appended && cell->has_value && cell->kind == SB_FORMULA_NONE)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "A new row would overwrite %s. Give it fewer values, or use cells.",
@@ -289,8 +319,7 @@ apply_edit (SbDraft *self, SbRawRow *row, const SbEdit *edit, GError **error)
   clear_cell (self, cell, row);
   cell->value = &edit->value;
   if (edit->value.kind == SB_VALUE_FORMULA)
-    set_formula (self, cell, row->number, edit->value.text,
-                 sb_formula_needs_array (edit->value.text));
+    set_formula (self, cell, row->number, edit->value.text, edit->value.is_array);
   if (cell->kind == SB_FORMULA_ARRAY)
     cell->metadata = tab->editor->spill_metadata;
   return set_style (self, cell, edit, error);

@@ -17,15 +17,30 @@ sb_editor_keep (SbEditor *self, char *text)
 void
 sb_editor_note (SbEditor *self, const char *format, ...)
 {
+  g_autofree char *text = NULL;
+  gpointer first = NULL; /* the first note of this kind, until there has been another */
   va_list arguments;
 
-  if (!g_hash_table_add (self->noted, (gpointer) format))
+  if (g_hash_table_lookup_extended (self->noted, format, NULL, &first) && first == NULL)
     return;
 
   va_start (arguments, format);
-  g_string_append_vprintf (g_string_append (self->notes, self->notes->len > 0 ? " " : ""), format,
-                           arguments);
+  text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
+
+  if (first == NULL)
+    {
+      g_string_append_printf (self->notes, "%s%s", self->notes->len > 0 ? " " : "", text);
+      g_hash_table_insert (self->noted, (gpointer) format,
+                           g_string_chunk_insert (self->strings, text));
+    }
+  else if (!g_str_equal (first, text))
+    {
+      g_string_insert (self->notes,
+                       strstr (self->notes->str, first) + strlen (first) - self->notes->str,
+                       " There are more like it.");
+      g_hash_table_insert (self->noted, (gpointer) format, NULL);
+    }
 }
 
 static void
@@ -238,6 +253,7 @@ sb_editor_free (SbEditor *self)
   g_ptr_array_unref (self->charts);
   sb_book_styles_free (self->styles);
   g_hash_table_unref (self->stale_names);
+  g_clear_pointer (&self->range_names, g_hash_table_unref);
   g_string_chunk_free (self->strings);
   g_string_free (self->notes, TRUE);
   g_hash_table_unref (self->noted);
@@ -245,14 +261,6 @@ sb_editor_free (SbEditor *self)
   g_clear_pointer (&self->rewrite, sb_rewrite_free);
   g_clear_pointer (&self->package, sb_package_free);
   g_free (self);
-}
-
-gboolean
-sb_is_same_name (const char *a, const char *b)
-{
-  g_autofree char *lower_a = g_utf8_strdown (a, -1), *lower_b = g_utf8_strdown (b, -1);
-
-  return g_str_equal (lower_a, lower_b);
 }
 
 SbTab *
@@ -267,7 +275,7 @@ SbListObject *
 sb_editor_find_table (const SbEditor *self, const char *name)
 {
   for (guint i = 0; i < self->tables->len; i++)
-    if (sb_is_same_name (((SbListObject *) self->tables->pdata[i])->name, name))
+    if (sb_names_equal (((SbListObject *) self->tables->pdata[i])->name, name))
       return self->tables->pdata[i];
 
   return NULL;
