@@ -27,6 +27,12 @@ enum
  * package. It is then called again, with a descriptor for the packages' image if there are any. */
 #define SB_WORKER_UNPREPARED "unprepared"
 
+/* With this option the program is a parent, which runs no script. It forks a worker, and another
+ * whenever that has been killed. If one ends in any other way, so does the parent. Each sends
+ * "ready" on the parent's socket, with the descriptor of a socket of its own, and keeps only that.
+ */
+#define SB_WORKER_PARENT_OPTION "--parent"
+
 /* Holds the system's time zone rules, if there are any; see sandbox/zones.h. */
 #define SB_WORKER_ZONES_FOLDER "/zones"
 

@@ -167,7 +167,7 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
   runner->engine.queue = sb_queue_new (runner->config);
 
   /* The first workers start while the rest is set up. */
-  runner->engine.pool = sb_pool_new (sb_launcher_new (worker, image));
+  runner->engine.pool = sb_pool_new (worker, image);
   if ((runner->store = sb_store_open (database, error)) == NULL ||
       (runner->history = sb_history_new (runner->store, error)) == NULL)
     return NULL;

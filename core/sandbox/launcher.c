@@ -127,6 +127,15 @@ sb_launcher_new (const char *program, const char *image)
   return launcher;
 }
 
+SbLauncher *
+sb_launcher_new_for_parent (const char *program, const char *image)
+{
+  SbLauncher *launcher = sb_launcher_new (program, image);
+
+  launcher->filter = SB_FILTER_PARENT;
+  return launcher;
+}
+
 /* A parser has no /proc: through it, an input's descriptor could be opened again for writing.
  * A browser is handed no file's descriptor. */
 SbLauncher *
@@ -248,6 +257,8 @@ build_command (SbLauncher *launcher, gboolean has_zones)
   /* The root is a tmpfs, which would be memory outside the limit. */
   g_strv_builder_add_many (args, "--ro-bind", launcher->program, inside, "--remount-ro", "/", "--",
                            inside, NULL);
+  if (launcher->filter == SB_FILTER_PARENT)
+    g_strv_builder_add (args, SB_WORKER_PARENT_OPTION);
   return g_strv_builder_end (args);
 }
 
@@ -389,6 +400,7 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
         "sudo apt install bubblewrap",
         g_strerror (failure));
 
+  launch->is_parent = launcher->filter == SB_FILTER_PARENT;
   launch->channel_fd = g_steal_fd (&channel);
   launch->info_fd = g_steal_fd (&info);
   launch->output_fd = g_steal_fd (&output);

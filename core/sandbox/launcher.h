@@ -15,6 +15,7 @@ typedef struct
   int channel_fd;
   int info_fd;   /* bubblewrap's JSON, which names the program's pid */
   int output_fd; /* what bubblewrap and the program print */
+  gboolean is_parent;
 } SbLaunch;
 
 typedef enum
@@ -24,6 +25,9 @@ typedef enum
 } SbProfile;
 
 SbLauncher *sb_launcher_new (const char *program, const char *image);
+/* The same program as a parent of workers; see base/worker-protocol.h. */
+SbLauncher *sb_launcher_new_for_parent (const char *program, const char *image);
+
 /* The sandbox has @folder at SB_HOST_PLUGIN_FOLDER, those of @system_paths that exist, and a
  * /tmp of @tmp_mb. Only /tmp can be written. */
 SbLauncher *sb_launcher_new_for_plugin (const char *program, SbProfile profile, const char *folder,

@@ -71,6 +71,11 @@ static const Rule while_starting[] = {
   ANY (seccomp),
 };
 
+/* A worker's parent runs no tool, and its child gives these up before it does. */
+static const Rule for_parents[] = {
+  MASKED (clone, 0, CLONE_VM | NEW_NAMESPACES, 0), ANY (wait4), EQUAL (socketpair, 0, AF_UNIX),
+};
+
 /* For a plugin, these fail with EPERM and the rest are allowed. */
 static const Rule never_for_plugins[] = {
   /* Leaving or reshaping the sandbox. */
@@ -135,7 +140,7 @@ add_rules (scmp_filter_ctx context, guint32 action, const Rule *rules, gsize n_r
 static gboolean
 is_for_plugin (SbFilter filter)
 {
-  return filter != SB_FILTER_START && filter != SB_FILTER_RUN;
+  return filter != SB_FILTER_START && filter != SB_FILTER_PARENT && filter != SB_FILTER_RUN;
 }
 
 static int
@@ -159,8 +164,10 @@ add_policy (scmp_filter_ctx context, SbFilter filter)
     }
 
   result = add_rules (context, SCMP_ACT_ALLOW, always, G_N_ELEMENTS (always));
-  if (result == 0 && filter == SB_FILTER_START)
+  if (result == 0 && filter != SB_FILTER_RUN)
     result = add_rules (context, SCMP_ACT_ALLOW, while_starting, G_N_ELEMENTS (while_starting));
+  if (result == 0 && filter == SB_FILTER_PARENT)
+    result = add_rules (context, SCMP_ACT_ALLOW, for_parents, G_N_ELEMENTS (for_parents));
   return result;
 }
 

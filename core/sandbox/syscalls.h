@@ -11,6 +11,9 @@ typedef enum
   /* Applied by bubblewrap. Lets the worker be executed and load its libraries. */
   SB_FILTER_START,
 
+  /* The same for a parent of workers, which may also fork. */
+  SB_FILTER_PARENT,
+
   /* Applied by the worker before it reads a tool. Takes those calls away again. */
   SB_FILTER_RUN,
 

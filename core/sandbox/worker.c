@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -26,6 +27,8 @@ struct SbWorker
   int info_fd;
   int output_fd;
   SbChannel *channel;
+  SbChannel *parent; /* on which its children say that they are ready, or NULL */
+  int parent_pidfd;
   guint limit_mb;
   gsize shadow_bytes; /* what ASan has mapped in a plugin's host, which RLIMIT_DATA counts */
   guint kill_timer;
@@ -44,6 +47,7 @@ worker_clear (gpointer data)
 
   sb_clear_source (&worker->kill_timer);
   sb_clear_fd (&worker->pidfd);
+  sb_clear_fd (&worker->parent_pidfd);
   sb_clear_fd (&worker->info_fd);
   sb_clear_fd (&worker->output_fd);
   g_free (worker->offence);
@@ -56,18 +60,20 @@ worker_unref (gpointer worker)
 }
 
 static void
-send_signal (SbWorker *worker, int signal)
+send_signal (int pidfd, int signal)
 {
-  syscall (SYS_pidfd_send_signal, worker->pidfd, signal, NULL, 0);
+  syscall (SYS_pidfd_send_signal, pidfd, signal, NULL, 0);
 }
 
-/* Killing the worker itself lets bubblewrap reap it. Until we know its pid, the
+/* Killing the sandbox's first process lets bubblewrap reap it. Until we know its pid, the
  * process group has to do: bubblewrap's child would wait for ever for its parent. */
 static void
 kill_sandbox (SbWorker *worker)
 {
-  if (worker->pidfd >= 0)
-    send_signal (worker, SIGKILL);
+  if (worker->parent_pidfd >= 0)
+    send_signal (worker->parent_pidfd, SIGKILL);
+  else if (worker->pidfd >= 0)
+    send_signal (worker->pidfd, SIGKILL);
   else if (worker->bwrap_pid != 0)
     kill (-worker->bwrap_pid, SIGKILL);
 }
@@ -172,22 +178,26 @@ measure_shadow (pid_t pid)
 }
 #endif
 
-/* bubblewrap has written the pid before it lets the worker start. */
-static gboolean
-take_control (SbWorker *worker)
+/* Of the sandbox's first process, or -1. bubblewrap has written it before it lets that start. */
+static pid_t
+take_first_pid (SbWorker *worker)
 {
   g_autofree char *text =
       lseek (worker->info_fd, 0, SEEK_SET) == 0 ? read_available (worker->info_fd) : g_strdup ("");
-  const struct rlimit no_core_dumps = { 0, 0 };
-  const struct rlimit stack = { SB_WORKER_STACK_BYTES, SB_WORKER_STACK_BYTES };
   SbJson info;
-  pid_t pid;
 
   sb_clear_fd (&worker->info_fd);
-  if (!sb_json_parse (text, strlen (text), SB_MAX_JSON_DEPTH, &info, NULL))
-    return FALSE;
+  return sb_json_parse (text, strlen (text), SB_MAX_JSON_DEPTH, &info, NULL)
+             ? (pid_t) sb_json_to_int (sb_json_get (info, "child-pid"), -1)
+             : -1;
+}
 
-  pid = (pid_t) sb_json_to_int (sb_json_get (info, "child-pid"), -1);
+static gboolean
+take_control (SbWorker *worker, pid_t pid)
+{
+  const struct rlimit no_core_dumps = { 0, 0 };
+  const struct rlimit stack = { SB_WORKER_STACK_BYTES, SB_WORKER_STACK_BYTES };
+
   worker->pidfd = (int) syscall (SYS_pidfd_open, pid, 0);
   if (worker->pidfd < 0 || prlimit (pid, RLIMIT_CORE, &no_core_dumps, NULL) < 0 ||
       prlimit (pid, RLIMIT_STACK, &stack, NULL) < 0)
@@ -197,7 +207,14 @@ take_control (SbWorker *worker)
   worker->shadow_bytes = measure_shadow (pid);
 #endif
   worker->pid = pid;
+  sb_clear_source (&worker->kill_timer);
   return TRUE;
+}
+
+static gboolean
+says_ready (const SbFrame *frame)
+{
+  return frame->type == SB_FRAME_EVENT && g_str_equal (frame->name, "ready");
 }
 
 static void
@@ -207,12 +224,8 @@ on_frame (const SbFrame *frame, gpointer user_data)
 
   if (worker->pid != 0)
     worker->handlers->frame (frame, worker->user_data);
-  else if (frame->type == SB_FRAME_EVENT && g_str_equal (frame->name, "ready") &&
-           take_control (worker))
-    {
-      sb_clear_source (&worker->kill_timer);
-      worker->handlers->ready (worker->user_data);
-    }
+  else if (says_ready (frame) && take_control (worker, take_first_pid (worker)))
+    worker->handlers->ready (worker->user_data);
   else
     kill_sandbox (worker);
 }
@@ -230,10 +243,52 @@ on_closed (const GError *error, gpointer user_data)
   report_if_ended (worker);
 }
 
+static const SbChannelHandlers channel_handlers = { on_frame, on_closed };
+
+/* The kernel tells which process has made @socket. What an earlier child has printed would reach
+ * the next run, in the message of a crash. */
+static gboolean
+adopt_child (SbWorker *worker, int socket)
+{
+  g_autofd int own = fcntl (socket, F_DUPFD_CLOEXEC, 3);
+  struct ucred maker;
+  socklen_t size = sizeof maker;
+  char byte;
+
+  if (worker->info_fd >= 0)
+    worker->parent_pidfd = (int) syscall (SYS_pidfd_open, take_first_pid (worker), 0);
+  if (worker->parent_pidfd < 0 || read (worker->output_fd, &byte, 1) > 0 ||
+      getsockopt (own, SOL_SOCKET, SO_PEERCRED, &maker, &size) < 0 ||
+      !take_control (worker, maker.pid))
+    return FALSE;
+
+  worker->channel = sb_channel_new (g_steal_fd (&own), &channel_handlers, worker);
+  return TRUE;
+}
+
+static void
+on_parent_frame (const SbFrame *frame, gpointer user_data)
+{
+  SbWorker *worker = user_data;
+
+  if (worker->handlers != NULL && worker->pidfd < 0 && says_ready (frame) &&
+      adopt_child (worker, frame->fd))
+    worker->handlers->ready (worker->user_data);
+  else
+    kill_sandbox (worker);
+}
+
+/* bubblewrap's exit tells the rest. */
+static void
+on_parent_closed (const GError *error, gpointer user_data)
+{
+  kill_after (user_data, EXIT_TIMEOUT_S);
+}
+
 SbWorker *
 sb_worker_start (SbLauncher *launcher, GError **error)
 {
-  static const SbChannelHandlers handlers = { on_frame, on_closed };
+  static const SbChannelHandlers parent_handlers = { on_parent_frame, on_parent_closed };
   SbWorker *worker;
   SbLaunch launch;
 
@@ -242,10 +297,13 @@ sb_worker_start (SbLauncher *launcher, GError **error)
 
   worker = g_rc_box_new0 (SbWorker);
   worker->bwrap_pid = launch.bwrap_pid;
-  worker->pidfd = -1;
+  worker->pidfd = worker->parent_pidfd = -1;
   worker->info_fd = launch.info_fd;
   worker->output_fd = launch.output_fd;
-  worker->channel = sb_channel_new (launch.channel_fd, &handlers, worker);
+  if (launch.is_parent)
+    worker->parent = sb_channel_new (launch.channel_fd, &parent_handlers, worker);
+  else
+    worker->channel = sb_channel_new (launch.channel_fd, &channel_handlers, worker);
   g_child_watch_add_full (G_PRIORITY_DEFAULT, launch.bwrap_pid, on_exit_of_bwrap,
                           g_rc_box_acquire (worker), worker_unref);
   kill_after (worker, START_TIMEOUT_S);
@@ -258,7 +316,23 @@ sb_worker_free (SbWorker *worker)
   kill_sandbox (worker);
   worker->handlers = NULL;
   g_clear_pointer (&worker->channel, sb_channel_free);
+  g_clear_pointer (&worker->parent, sb_channel_free);
   worker_unref (worker);
+}
+
+gboolean
+sb_worker_renew (SbWorker *worker)
+{
+  if (worker->closed || worker->bwrap_pid == 0)
+    return FALSE;
+
+  send_signal (worker->pidfd, SIGKILL);
+  sb_clear_fd (&worker->pidfd);
+  g_clear_pointer (&worker->channel, sb_channel_free);
+  worker->pid = 0;
+  worker->limit_mb = 0;
+  kill_after (worker, START_TIMEOUT_S);
+  return TRUE;
 }
 
 void
@@ -303,7 +377,7 @@ sb_worker_limit_memory (SbWorker *worker, guint limit_mb, GError **error)
 void
 sb_worker_set_frozen (SbWorker *worker, gboolean frozen)
 {
-  send_signal (worker, frozen ? SIGSTOP : SIGCONT);
+  send_signal (worker->pidfd, frozen ? SIGSTOP : SIGCONT);
 }
 
 pid_t

@@ -35,18 +35,17 @@ static const size_t HELPER_STACK_BYTES = 2 * SB_MIB;
 static const size_t SCRIPT_STACK_BYTES = SB_WORKER_STACK_BYTES / 2;
 
 static JSContext *context;
-static GAsyncQueue *helper_tasks;
+static pthread_t helper_threads[N_HELPER_THREADS];
+static GAsyncQueue *helper_tasks; /* the queue itself tells a thread to stop */
 static GBytes *written_self_hosted;
 
 static void *
 run_helper_thread (void *)
 {
-  for (;;)
-    {
-      g_autofree auto *task = static_cast<SbHelperTask *> (g_async_queue_pop (helper_tasks));
+  for (void *item; (item = g_async_queue_pop (helper_tasks)) != helper_tasks; g_free (item))
+    sb_run_helper_task (*static_cast<SbHelperTask *> (item));
 
-      sb_run_helper_task (*task);
-    }
+  return nullptr;
 }
 
 static void
@@ -55,21 +54,35 @@ queue_helper_task (SbHelperTask task)
   g_async_queue_push (helper_tasks, g_memdup2 (&task, sizeof (SbHelperTask)));
 }
 
+gboolean
+sb_engine_start_threads (void)
+{
+  pthread_attr_t attributes;
+
+  pthread_attr_init (&attributes);
+  pthread_attr_setstacksize (&attributes, HELPER_STACK_BYTES);
+  for (pthread_t &thread : helper_threads)
+    if (pthread_create (&thread, &attributes, run_helper_thread, nullptr) != 0)
+      return FALSE;
+
+  return TRUE;
+}
+
+void
+sb_engine_stop_threads (void)
+{
+  for (size_t i = 0; i < N_HELPER_THREADS; i++)
+    g_async_queue_push (helper_tasks, helper_tasks);
+  for (pthread_t thread : helper_threads)
+    pthread_join (thread, nullptr);
+}
+
 static bool
 start_helper_threads ()
 {
-  pthread_attr_t attributes;
-  pthread_t thread;
-
   helper_tasks = g_async_queue_new ();
-  pthread_attr_init (&attributes);
-  pthread_attr_setstacksize (&attributes, HELPER_STACK_BYTES);
-  for (size_t i = 0; i < N_HELPER_THREADS; i++)
-    if (pthread_create (&thread, &attributes, run_helper_thread, nullptr) != 0)
-      return false;
-
   JS::SetHelperThreadTaskCallback (queue_helper_task, N_HELPER_THREADS, HELPER_STACK_BYTES);
-  return true;
+  return sb_engine_start_threads ();
 }
 
 static bool

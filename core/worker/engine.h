@@ -64,6 +64,11 @@ gboolean sb_engine_call (const char *function, const SbValue *args, gsize n_args
  * Returns: its result, as a v(alue) whose `owned` the caller frees; SB_VALUE_ERROR if it threw */
 SbValue sb_engine_call_back (const char *function, const SbValue *args, gsize n_args);
 
+/* The engine's helper threads, which sb_engine_start() has started. It must not be called while
+ * they are stopped. */
+void sb_engine_stop_threads (void);
+gboolean sb_engine_start_threads (void);
+
 /* Makes garbage collection keep the heap well inside the limit. */
 void sb_engine_fit_memory (guint limit_mb);
 

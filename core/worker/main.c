@@ -12,6 +12,7 @@
 #include "worker/lockdown.h"
 #include "worker/loop.h"
 #include "worker/natives.h"
+#include "worker/parent.h"
 
 static void
 choose_time_zone (void)
@@ -28,20 +29,51 @@ choose_time_zone (void)
 }
 
 static gboolean
-prepare (GError **error)
+start_engine (GError **error)
 {
   /* Each further arena would hold on to memory of its own. */
   mallopt (M_ARENA_MAX, 1);
 
   choose_time_zone ();
-  sb_loop_connect (SB_WORKER_CHANNEL_FD);
   if (!sb_image_open (SB_WORKER_IMAGE_FD, error) || !sb_engine_start (sb_natives, NULL, error) ||
-      !sb_lock_down (SB_WORKER_FILTER_FD, error) || !sb_engine_load_main ("main.js", error))
+      !sb_engine_load_main ("main.js", error))
     return FALSE;
 
   close (SB_WORKER_IMAGE_FD);
-  close (SB_WORKER_FILTER_FD);
   sb_engine_call ("onStart", NULL, 0);
+  return TRUE;
+}
+
+static gboolean
+lock_down (int channel_fd, GError **error)
+{
+  sb_loop_connect (channel_fd);
+  if (!sb_lock_down (SB_WORKER_FILTER_FD, error))
+    return FALSE;
+
+  close (SB_WORKER_FILTER_FD);
+  return TRUE;
+}
+
+static gboolean
+become_ready (GError **error)
+{
+  if (!lock_down (SB_WORKER_CHANNEL_FD, error))
+    return FALSE;
+
+  sb_loop_send (&(SbFrame){ .type = SB_FRAME_EVENT, .name = "ready", .fd = -1 });
+  return TRUE;
+}
+
+static gboolean
+become_ready_in_child (GError **error)
+{
+  int ours, theirs;
+
+  if (!sb_parent_fork (&ours, &theirs, error) || !lock_down (ours, error))
+    return FALSE;
+
+  sb_parent_announce (theirs);
   return TRUE;
 }
 
@@ -57,6 +89,7 @@ write_image (const char *folder, const char *path, GError **error)
 int
 main (int argc, char **argv)
 {
+  gboolean is_parent = argc == 2 && g_str_equal (argv[1], SB_WORKER_PARENT_OPTION);
   g_autoptr (GError) error = NULL;
 
   /* _exit() throughout: the engine's static destructors expect a shutdown. */
@@ -65,11 +98,8 @@ main (int argc, char **argv)
       if (write_image (argv[2], argv[3], &error))
         _exit (EXIT_SUCCESS);
     }
-  else if (prepare (&error))
-    {
-      sb_loop_send (&(SbFrame){ .type = SB_FRAME_EVENT, .name = "ready", .fd = -1 });
-      sb_loop_run ();
-    }
+  else if (start_engine (&error) && (is_parent ? become_ready_in_child : become_ready) (&error))
+    sb_loop_run ();
 
   g_printerr ("%s\n", error->message);
   _exit (EXIT_FAILURE);

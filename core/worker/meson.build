@@ -20,6 +20,7 @@ worker_sources = files(
   'loop.c',
   'main.c',
   'natives.c',
+  'parent.c',
 )
 
 subdir('crypto')

@@ -97,7 +97,7 @@ on_turn (gpointer user_data)
                           evaluation->arguments == NULL ? SB_RESOLVE_ANEW : SB_RESOLVE_NEVER,
                       .is_services = evaluation->grant != NULL };
 
-  evaluation->session = sb_session_new (evaluation->engine, &error);
+  evaluation->session = sb_session_new (evaluation->engine, NULL, &error);
   if (evaluation->session == NULL ||
       !sb_session_load (evaluation->session, &script, &handlers, evaluation, &error))
     on_failed (error, evaluation);

@@ -305,7 +305,10 @@ load (SbRun *run, GError **error)
     run->task.new_sandbox = sb_named_sandbox_get_id (run->sandbox);
   if (run->sandbox != NULL)
     sb_named_sandbox_fill_mask (run->sandbox, run->mask);
-  if (run->session == NULL && (run->session = sb_session_new (&run->runner->engine, error)) == NULL)
+  if (run->session == NULL)
+    run->session =
+        sb_session_new (&run->runner->engine, run->sandbox == NULL ? run->source : NULL, error);
+  if (run->session == NULL)
     return FALSE;
 
   script.limits = sb_run_get_limits (run);

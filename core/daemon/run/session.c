@@ -16,8 +16,10 @@
 struct SbSession
 {
   SbPlugins *plugins;
-  SbWorker *worker; /* NULL once it has ended */
-  SbPeer *peer;
+  SbPool *pool;
+  SbWorker *worker;        /* NULL once it has ended */
+  gboolean is_forked_late; /* the worker's parent had yet to fork it */
+  SbPeer *peer;            /* NULL until the worker has a script */
   SbSessionPlugin *session_plugin;
   guint32 step_id;
   gboolean is_spoiled; /* a script failed halfway, and would go on in the next */
@@ -42,13 +44,14 @@ struct SbSession
 };
 
 static void
-end_worker (SbSession *session)
+end_worker (SbSession *session, gboolean has_ended_well)
 {
   g_clear_pointer (&session->preparing, sb_call_abandon);
   g_clear_pointer (&session->watchdog, sb_watchdog_free);
   g_clear_pointer (&session->peer, sb_peer_free);
   g_clear_pointer (&session->session_plugin, sb_session_plugin_free);
-  g_clear_pointer (&session->worker, sb_worker_free);
+  if (session->worker != NULL)
+    sb_pool_release (session->pool, g_steal_pointer (&session->worker), has_ended_well);
 }
 
 static void
@@ -57,7 +60,7 @@ on_fatal (const GError *error, gpointer user_data)
   SbSession *session = user_data;
 
   sb_session_get_peak_bytes (session);
-  end_worker (session);
+  end_worker (session, FALSE);
   if (session->handlers != NULL)
     session->handlers->failed (error, session->user_data);
 }
@@ -87,6 +90,10 @@ send_source (SbSession *session, GError **error)
   guint cpu_window_s =
       sb_config_get_uint (session->plugins->env.config, "limits.cpu-window-seconds");
   GString *params = sb_json_new ('{');
+
+  if (session->peer == NULL)
+    session->peer =
+        sb_peer_new (session->plugins->env.bus, sb_worker_get_channel (session->worker));
 
   session->start_us = g_get_monotonic_time ();
   session->watchdog = sb_watchdog_new (session->worker, cpu_window_s, on_fatal, session);
@@ -228,27 +235,54 @@ on_frame (const SbFrame *frame, gpointer user_data)
       if (session->step_done != NULL && session->preparing == NULL && frame->id == session->step_id)
         on_answer (session, frame);
     }
-  else
+  else if (session->peer != NULL)
     sb_peer_handle (session->peer, frame, session->caller);
 }
 
-SbSession *
-sb_session_new (const SbEngine *engine, GError **error)
+static void on_ended (const GError *reason, gpointer user_data);
+
+static gboolean
+take_worker (SbSession *session, GBytes *source, GError **error)
 {
-  static const SbWorkerHandlers handlers = { on_ready, on_frame, on_fatal };
-  SbWorker *worker = sb_pool_take (engine->pool, error);
-  SbSession *session;
+  static const SbWorkerHandlers handlers = { on_ready, on_frame, on_ended };
 
-  if (worker == NULL)
-    return NULL;
+  if ((session->worker = sb_pool_take (session->pool, source, error)) == NULL)
+    return FALSE;
 
-  session = g_new0 (SbSession, 1);
+  session->is_forked_late = sb_worker_get_channel (session->worker) == NULL;
+  sb_worker_set_handlers (session->worker, &handlers, session);
+  return TRUE;
+}
+
+/* A parent may end over what its last child did. That is not this script's failure. */
+static void
+on_ended (const GError *reason, gpointer user_data)
+{
+  SbSession *session = user_data;
+  g_autoptr (GError) error = NULL;
+
+  if (!session->is_forked_late || session->step_id > 0)
+    {
+      on_fatal (reason, session);
+      return;
+    }
+
+  sb_pool_release (session->pool, session->worker, FALSE);
+  if (!take_worker (session, NULL, &error))
+    on_fatal (error, session);
+  else if (sb_worker_is_ready (session->worker))
+    on_ready (session);
+}
+
+SbSession *
+sb_session_new (const SbEngine *engine, GBytes *only_source, GError **error)
+{
+  g_autofree SbSession *session = g_new0 (SbSession, 1);
+
   session->plugins = engine->plugins;
-  session->worker = worker;
+  session->pool = engine->pool;
   session->code_fd = -1;
-  session->peer = sb_peer_new (engine->plugins->env.bus, sb_worker_get_channel (worker));
-  sb_worker_set_handlers (worker, &handlers, session);
-  return session;
+  return take_worker (session, only_source, error) ? g_steal_pointer (&session) : NULL;
 }
 
 static void
@@ -268,8 +302,11 @@ forget_script (SbSession *session)
 void
 sb_session_free (SbSession *session)
 {
+  gboolean has_ended_well =
+      session->step_id > 0 && session->step_done == NULL && !session->is_spoiled;
+
   forget_script (session);
-  end_worker (session);
+  end_worker (session, has_ended_well);
   g_free (session);
 }
 
@@ -379,7 +416,8 @@ sb_session_rest (SbSession *session)
 {
   forget_script (session);
   sb_worker_set_frozen (session->worker, TRUE);
-  sb_peer_fail_calls (session->peer, &(sunaba_error){ "cancelled", "The script has ended." });
+  if (session->peer != NULL)
+    sb_peer_fail_calls (session->peer, &(sunaba_error){ "cancelled", "The script has ended." });
   if (session->session_plugin != NULL)
     sb_session_plugin_rest (session->session_plugin);
 }

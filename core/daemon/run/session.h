@@ -38,7 +38,8 @@ typedef struct
   void (*failed) (const GError *error, gpointer user_data);
 } SbScriptHandlers;
 
-SbSession *sb_session_new (const SbEngine *engine, GError **error);
+/* @only_source is the one script that it will load, or NULL. */
+SbSession *sb_session_new (const SbEngine *engine, GBytes *only_source, GError **error);
 
 /* Destroys the sandbox. */
 void sb_session_free (SbSession *session);
