@@ -7,8 +7,10 @@
 
 #define POOL_SIZE 2
 
-/* A quick run is over by then, and has not had to share the processor. */
-#define REFILL_DELAY_MS 3
+/* Starting a sandbox slows a run that is under way. So the pool is refilled when that has ended,
+ * and sooner only if it lasts, or has taken the last spare. */
+#define REFILL_DELAY_MS 50
+#define URGENT_REFILL_DELAY_MS 1
 
 #define MAX_IDLE_PARENTS 6
 #define PARENT_IDLE_MS 2000
@@ -125,6 +127,13 @@ refill (gpointer user_data)
     ;
 }
 
+static void
+refill_after (SbPool *pool, guint delay_ms)
+{
+  sb_clear_source (&pool->refill_timer);
+  pool->refill_timer = g_timeout_add_once (delay_ms, refill, pool);
+}
+
 SbPool *
 sb_pool_new (const char *program, const char *image)
 {
@@ -216,10 +225,8 @@ take_spare (SbPool *pool, GBytes *source, GError **error)
   if (g_queue_is_empty (&pool->spares) && !add_spare (pool, NULL, error))
     return NULL;
 
-  if (pool->refill_timer == 0)
-    pool->refill_timer = g_timeout_add_once (REFILL_DELAY_MS, refill, pool);
-
   spare = g_queue_pop_head (&pool->spares);
+  refill_after (pool, pool->spares.length > 0 ? REFILL_DELAY_MS : URGENT_REFILL_DELAY_MS);
   if (source != NULL && note_source (pool, source) && !sb_worker_is_ready (spare->worker) &&
       pool->forked.length < MAX_IDLE_PARENTS)
     add_spare (pool, source, NULL);
@@ -244,6 +251,9 @@ sb_pool_release (SbPool *pool, SbWorker *worker, gboolean has_ended_well)
   Spare *spare = g_hash_table_lookup (pool->lent, worker);
 
   g_hash_table_remove (pool->lent, worker);
+  if (spare == NULL && pool->refill_timer != 0)
+    refill_after (pool, URGENT_REFILL_DELAY_MS);
+
   if (spare == NULL)
     sb_worker_free (worker);
   else if (has_ended_well && sb_worker_renew (worker))

@@ -6,12 +6,14 @@
 #include <js/CallAndConstruct.h>
 #include <js/ContextOptions.h>
 #include <js/Date.h>
+#include <js/GCAPI.h>
 #include <js/Initialization.h>
 #include <js/MemoryCallbacks.h>
 #include <js/Promise.h>
 #include <js/PropertyAndElement.h>
 #include <js/Stack.h>
 #include <jsfriendapi.h>
+#include <malloc.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -271,6 +273,14 @@ sb_engine_call (const char *function, const SbValue *args, gsize n_args)
 
   js::RunJobs (context);
   return result.isTrue ();
+}
+
+void
+sb_engine_shrink (void)
+{
+  JS::PrepareForFullGC (context);
+  JS::NonIncrementalGC (context, JS::GCOptions::Shrink, JS::GCReason::API);
+  malloc_trim (0);
 }
 
 /* The defaults suit a browser, and let garbage alone fill a small limit. */

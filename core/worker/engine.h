@@ -69,6 +69,9 @@ SbValue sb_engine_call_back (const char *function, const SbValue *args, gsize n_
 void sb_engine_stop_threads (void);
 gboolean sb_engine_start_threads (void);
 
+/* Collects all garbage, and gives the memory back. */
+void sb_engine_shrink (void);
+
 /* Makes garbage collection keep the heap well inside the limit. */
 void sb_engine_fit_memory (guint limit_mb);
 

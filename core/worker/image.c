@@ -8,6 +8,7 @@
 
 #include <link.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/compare.h"
 #include "base/error.h"
@@ -111,6 +112,12 @@ sb_image_open (int fd, GError **error)
 
   bytecode_fits = g_str_equal (g_variant_get_string (engine, NULL), sb_image_engine_id ());
   return TRUE;
+}
+
+void
+sb_image_release_pages (void)
+{
+  madvise ((void *) g_variant_get_data (image), g_variant_get_size (image), MADV_DONTNEED);
 }
 
 static GBytes *

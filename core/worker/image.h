@@ -12,6 +12,9 @@ G_BEGIN_DECLS
 /* Maps the image for the life of the process. */
 gboolean sb_image_open (int fd, GError **error);
 
+/* The kernel maps far more of the file than was read. What is needed again comes back by itself. */
+void sb_image_release_pages (void);
+
 /* Return: (transfer full) (nullable): the data is 8-byte aligned and stays
  * mapped. There is no bytecode once the engine has been upgraded under the
  * image; the worker then compiles from source. */

@@ -9,9 +9,13 @@
 #include "base/cleanup.h"
 #include "base/worker-protocol.h"
 #include "worker/engine.h"
+#include "worker/image.h"
 
 /* JavaScript counts its own calls from 1. */
 #define BLOCKING_ID G_MAXUINT32
+
+/* A worker that is taken sooner than this would have spent the time for nothing. */
+#define PRELOAD_DELAY_MS 500
 
 typedef struct
 {
@@ -243,9 +247,29 @@ sb_loop_connect (int fd)
   g_source_attach (timer_source, NULL);
 }
 
+static gboolean
+preload (gpointer user_data)
+{
+  if (step > 0 || !g_queue_is_empty (&inbox))
+    return G_SOURCE_REMOVE;
+  if (sb_engine_call ("onIdle", NULL, 0))
+    return G_SOURCE_CONTINUE;
+
+  sb_engine_shrink ();
+  sb_image_release_pages ();
+  return G_SOURCE_REMOVE;
+}
+
+static void
+start_preloading (gpointer user_data)
+{
+  g_idle_add (preload, NULL);
+}
+
 void
 sb_loop_run (void)
 {
+  g_timeout_add_once (PRELOAD_DELAY_MS, start_preloading, NULL);
   for (;;)
     {
       g_main_context_iteration (NULL, TRUE);

@@ -25,6 +25,7 @@ import {
   versionOf,
   watchIdle,
 } from "./support.js";
+import { WORKERD, startWorkerd } from "./workerd.js";
 
 const home = new Home();
 const client = await home.connect();
@@ -53,13 +54,16 @@ const inputSchema = {
   properties: { a: { type: "number" }, b: { type: "number" } },
   required: ["a", "b"],
 };
-const ADD = tool("return { sum: input.a + input.b };", { name: "add", inputSchema });
+const ADDING = "return { sum: input.a + input.b };";
+const ADD = tool(ADDING, { name: "add", inputSchema });
 const PEER_ADD = `const { a, b } = JSON.parse(globalThis.Deno?.args[0] ?? process.argv[2]);
   console.log(JSON.stringify({ sum: a + b }));`;
 const checkSum = (answer, a) => assert.deepEqual(answer, { sum: a + 2 });
 const call = (a) => ({ name: "add", arguments: { a, b: 2 } });
 const add = async (a, through = client) => checkSum(await through.ok("call_tool", call(a)), a);
 const adders = peers(PEER_ADD, (a) => JSON.stringify({ a, b: 2 }), checkSum);
+const isolate = await startWorkerd(home, ADDING);
+const addInIsolate = async (a) => checkSum(await isolate({ a, b: 2 }), a);
 await client.install(ADD);
 
 async function spaced() {
@@ -72,6 +76,7 @@ async function spaced() {
   const { script: scripts, ...times } = await takeTurns(
     {
       Sunaba: add,
+      [WORKERD]: addInIsolate,
       ...adders,
       async [wrapped](a) {
         const line = await SandboxManager.wrapWithSandbox(`node ${script} '{"a":${a},"b":2}'`);
@@ -107,9 +112,19 @@ async function backToBack() {
       await work(i);
     }
   };
-  const { batch, ...times } = await race(
+  await client.install(
+    tool(
+      `const sums = [];
+      for (let a = 0; a < 100; a++) sums.push(await tools.call("add", { a, b: 2 }));
+      return { sums };`,
+      { name: "add_all", toolsAllowed: ["add"] },
+      'import { tools } from "@deeptask/sandbox";',
+    ),
+  );
+  const { batch, nested, ...times } = await race(
     {
       Sunaba: hundred(add),
+      [WORKERD]: hundred(addInIsolate),
       [deno]: hundred(adders[deno]),
       async batch() {
         const { results } = await client.ok("batch_call_tools", {
@@ -119,11 +134,19 @@ async function backToBack() {
         assert.equal(results.length, 100);
         results.forEach(({ structuredContent }, a) => checkSum(structuredContent, a));
       },
+      async nested() {
+        const { sums } = await client.ok("call_tool", { name: "add_all" });
+        assert.equal(sums.length, 100);
+        sums.forEach(checkSum);
+      },
     },
     3,
+    // Each burst starts from the pool alone: the parents of the last have left by then.
+    2500,
   );
   compare("100 back to back, from one client", times);
   compare("100 as one batch", { ...times, Sunaba: batch });
+  compare("100 from a tool, one after another", { ...times, Sunaba: nested });
 }
 
 async function coldStart() {

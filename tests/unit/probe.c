@@ -37,6 +37,16 @@ map (int flags)
   return (long) mmap (NULL, 4096, PROT_READ | PROT_WRITE, flags | MAP_ANONYMOUS, -1, 0);
 }
 
+static long
+fork_briefly (int flags)
+{
+  long child = syscall (SYS_clone, flags | SIGCHLD, 0, 0, 0, 0);
+
+  if (child == 0)
+    _exit (0);
+  return child;
+}
+
 static void
 try_everything (void)
 {
@@ -56,7 +66,8 @@ try_everything (void)
   report ("socket pair", socketpair (AF_UNIX, SOCK_STREAM, 0, pair));
   report ("write channel", write (SB_WORKER_CHANNEL_FD, "x", 1));
 
-  report ("fork", syscall (SYS_clone, SIGCHLD, 0, 0, 0, 0));
+  report ("fork", fork_briefly (0));
+  report ("fork into a namespace", fork_briefly (CLONE_NEWUSER));
   report ("clone3", syscall (SYS_clone3, NULL, 0));
   report ("unshare", unshare (CLONE_NEWUSER));
   report ("signal", kill (getpid (), 0));

@@ -10,6 +10,7 @@ import { endTurn, reportRejections, startStep } from "./runtime/step.js";
 import { runTicks } from "./runtime/ticks.js";
 
 export { fillImportMeta, resolveImport, sourceOf } from "./runtime/imports.js";
+export { onIdle } from "./runtime/preload.js";
 export { onReady } from "./runtime/socket.js";
 export { onRejection } from "./runtime/step.js";
 export { onTimer } from "./runtime/timers.js";

@@ -15,6 +15,8 @@ export const BUILD = path.resolve(ROOT, process.env.SUNABA_BUILD ?? "build");
 export const SANITIZED = fs.readFileSync(path.join(BUILD, "sunabad")).includes("__asan_init");
 export const SLOW = { skip: process.env.SUNABA_SKIP_SLOW ? "SUNABA_SKIP_SLOW is set" : false };
 
+const WORKER = "sunaba-worker";
+
 /** A folder that gets each home's /Documents, from which scripts/fuzz takes its seeds. */
 const KEPT = process.env.SUNABA_KEEP_DOCUMENTS;
 
@@ -248,12 +250,17 @@ export class Home {
     return this.workers("sunaba-host");
   }
 
-  /** The daemon's workers, oldest first. */
-  workers(program = "sunaba-worker") {
+  /** The daemon's workers, oldest first. Of a parent that has forked one, it is the child. */
+  workers(program = WORKER) {
     const all = processes();
     const daemons = this.daemons();
     const sandboxes = all.filter(({ parent }) => daemons.includes(parent)).map(({ pid }) => pid);
-    return all.filter(({ parent, name }) => sandboxes.includes(parent) && name === program);
+    const named = all.filter(({ name }) => name === program);
+    return named
+      .filter(({ parent }) => sandboxes.includes(parent))
+      .map(
+        (first) => (program === WORKER && named.find((each) => each.parent === first.pid)) || first,
+      );
   }
 
   log() {
