@@ -4,8 +4,9 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { format } from "node:util";
-import { Home, tool } from "./support/home.js";
+import { Home, tool, until } from "./support/home.js";
 import { testAgainstNode24 } from "./support/node24.js";
 
 const home = new Home();
@@ -159,13 +160,36 @@ test("globals load on first use, and can be replaced", async () => {
   const source = tool(
     `
     const isLazy = (name) => "get" in Object.getOwnPropertyDescriptor(globalThis, name);
-    const before = ["URL", "fetch", "TextDecoder"].map(isLazy);
-    new TextDecoder();
+    const before = ["WebSocket", "fetch", "TextDecoderStream"].map(isLazy);
+    new TextDecoderStream();
     globalThis.fetch = JSON.stringify = JSON.parse = 5;
-    return [before, isLazy("TextDecoder"), fetch];`,
+    return [before, isLazy("TextDecoderStream"), fetch];`,
     { inputSchema: { properties: { a: { type: "string" } } } },
   );
   assert.deepEqual(await client.value(source), [[true, true, true], false, 5]);
+});
+
+test("a worker that has waited has the common built-ins loaded, and runs a tool the same", async (t) => {
+  const own = Home.for(t);
+  const ownClient = await own.connect();
+  const source = tool(
+    `const isLoaded = "value" in Object.getOwnPropertyDescriptor(globalThis, "structuredClone");
+    const seen = [Object.getOwnPropertyNames(globalThis).sort(), performance.now() < 400, inspect(new URL("http://a/").searchParams)];
+    return { isLoaded, seen };`,
+    undefined,
+    'import { inspect } from "node:util";',
+  );
+  const once = (isLoaded, waitMs) =>
+    until(
+      async () => {
+        await sleep(waitMs);
+        const value = await ownClient.value(source);
+        return value.isLoaded === isLoaded && value.seen[1] && value.seen;
+      },
+      `a worker ${isLoaded ? "has" : "has not"} waited`,
+    );
+
+  assert.deepEqual(await once(true, 800), await once(false, 0));
 });
 
 const data = process.env.SUNABA_TEST_DATA && path.join(process.env.SUNABA_TEST_DATA, "data");
