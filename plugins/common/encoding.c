@@ -13,7 +13,7 @@
 static gboolean
 is_iso_2022 (const char *data, gsize size)
 {
-  if (size == 0 ||
+  if (size == 0 || memchr (data, '\033', size) == NULL ||
       (memmem (data, size, "\033$B", 3) == NULL && memmem (data, size, "\033$@", 3) == NULL))
     return FALSE;
 
@@ -61,10 +61,25 @@ shift_jis_codes (const guint8 *data, gsize size)
   return g_string_free_to_bytes (out);
 }
 
+/* Returns: (nullable): NULL also for text that is cut inside a character, or has a NUL. */
+static char *
+convert (const char *data, gsize size, const char *encoding, GError **error)
+{
+  g_autofree char *text = NULL;
+  gsize n_read, length;
+
+  /* iconv would go by way of UCS-4. */
+  if (size > 0 && g_str_equal (encoding, "UTF-8") && g_utf8_validate_len (data, size, NULL))
+    return g_strndup (data, size);
+
+  text = g_convert (data, (gssize) size, "UTF-8", encoding, &n_read, &length, error);
+  return text != NULL && n_read == size && strlen (text) == length ? g_steal_pointer (&text) : NULL;
+}
+
 char *
 sb_decode_text (GBytes *bytes, const char *path, const char *encoding, GError **error)
 {
-  gsize size, length;
+  gsize size;
   const char *data = g_bytes_get_data (bytes, &size);
   g_autoptr (GError) problem = NULL;
   g_autofree char *text = NULL;
@@ -92,9 +107,7 @@ sb_decode_text (GBytes *bytes, const char *path, const char *encoding, GError **
 
   if (size > MAX_TEXT_MB * SB_MIB)
     sb_fail (error, SB_ERROR_TOO_LARGE, "%s is over %d MB of text. Split it.", path, MAX_TEXT_MB);
-  else if ((text = g_convert (data, (gssize) size, "UTF-8", encoding, &size, &length, &problem)) !=
-               NULL &&
-           size == g_bytes_get_size (bytes) && strlen (text) == length)
+  else if ((text = convert (data, size, encoding, &problem)) != NULL)
     return g_str_has_prefix (text, "\uFEFF") ? g_strdup (text + 3) : g_steal_pointer (&text);
   else if (problem != NULL && problem->code != G_CONVERT_ERROR_ILLEGAL_SEQUENCE)
     sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
