@@ -38,12 +38,12 @@ typedef struct
 static Groups
 split (const char *text)
 {
-  Groups groups = { 0, text[strspn (text, SB_DIGITS)] };
+  Groups groups = { 0, text[sb_count_digits (text)] };
 
   while (groups.count < G_N_ELEMENTS (groups.starts) && g_ascii_isdigit (*text))
     {
       groups.starts[groups.count] = text;
-      text += groups.lengths[groups.count++] = strspn (text, SB_DIGITS);
+      text += groups.lengths[groups.count++] = sb_count_digits (text);
       if (*text == '\0')
         return groups;
       if (*text++ != groups.separator)

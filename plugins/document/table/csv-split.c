@@ -170,7 +170,9 @@ choose_delimiter (Splitter *self, GError **error)
 static const char *
 skip_spaces (const Splitter *self, const char *text)
 {
-  return self->csv.delimiter != ' ' ? text + strspn (text, " ") : text;
+  while (*text == ' ' && self->csv.delimiter != ' ')
+    text++;
+  return text;
 }
 
 static void
@@ -185,6 +187,13 @@ take_quoted (Splitter *self, const char *open, const char *close)
       g_string_append_c (self->field, *p == '\r' ? '\n' : *p);
     }
   self->next = skip_spaces (self, close + 1);
+}
+
+static gboolean
+has_outer_space (const GString *field)
+{
+  return field->len > 0 &&
+         (g_ascii_isspace (field->str[0]) || g_ascii_isspace (field->str[field->len - 1]));
 }
 
 static gboolean
@@ -212,7 +221,7 @@ take_field (Splitter *self, gboolean *is_quoted, GError **error)
                            self->line);
 
   g_string_append_len (self->field, self->next, start + length - self->next);
-  if (!self->is_raw)
+  if (!self->is_raw && has_outer_space (self->field))
     g_string_set_size (self->field, strlen (g_strstrip (self->field->str)));
   self->next = start + length;
   return TRUE;
@@ -224,7 +233,7 @@ remove_text_mark (GString *field)
 {
   if (field->str[0] == '\'' && sb_csv_takes_apostrophe (field->str + 1))
     g_string_erase (field, 0, 1);
-  else if (g_str_has_prefix (field->str, "=\"") &&
+  else if (field->str[0] == '=' && field->str[1] == '"' &&
            strchr (field->str + 2, '"') == field->str + field->len - 1)
     g_string_erase (g_string_truncate (field, field->len - 1), 0, 2);
   else

@@ -29,7 +29,8 @@ typedef struct
 static gboolean
 is_boolean (const char *text)
 {
-  return g_ascii_strcasecmp (text, "true") == 0 || g_ascii_strcasecmp (text, "false") == 0;
+  return g_ascii_isalpha (*text) &&
+         (g_ascii_strcasecmp (text, "true") == 0 || g_ascii_strcasecmp (text, "false") == 0);
 }
 
 gboolean
@@ -76,7 +77,8 @@ set_number (SbCell *cell, SbCellType type, double number)
 static void
 set_date (const Typist *self, SbCell *cell, const SbMoment *moment)
 {
-  g_autofree char *iso = moment->is_utc ? NULL : sb_date_format (moment);
+  g_autofree char *iso =
+      moment->is_utc || sb_date_is_plain (cell->text) ? NULL : sb_date_format (moment);
 
   cell->type = SB_CELL_DATE;
   if (iso != NULL && !g_str_equal (iso, cell->text))
@@ -97,7 +99,8 @@ survey_field (Typist *self, SbCell *cell, Column *column)
     }
   else if (is_boolean (cell->text))
     set_number (cell, SB_CELL_BOOLEAN, g_ascii_tolower (cell->text[0]) == 't');
-  else if ((reading = sb_number_parse (cell->text, numbers)) != SB_READING_NONE)
+  else if (!sb_date_is_plain (cell->text) &&
+           (reading = sb_number_parse (cell->text, numbers)) != SB_READING_NONE)
     {
       /* Among commas, 123.456.789 is more likely an identifier than a sign of decimal commas. */
       gboolean is_doubtful = self->csv->delimiter == ',' && reading == SB_READING_SECOND &&

@@ -48,12 +48,23 @@ find_group (const GMatchInfo *match, const char *name)
              : NULL;
 }
 
+/* Of the few digits that @text starts with. */
+static int
+to_number (const char *text)
+{
+  int number = 0;
+
+  for (; g_ascii_isdigit (*text); text++)
+    number = number * 10 + (*text - '0');
+  return number;
+}
+
 static int
 get_number (const GMatchInfo *match, const char *name)
 {
   const char *text = find_group (match, name);
 
-  return text != NULL ? (int) g_ascii_strtoll (text, NULL, 10) : 0;
+  return text != NULL ? to_number (text) : 0;
 }
 
 static int
@@ -120,28 +131,33 @@ set_day (SbMoment *moment, int year, int month, int day)
   return TRUE;
 }
 
-/* YYYY-MM-DD is the commonest spelling by far, and is quicker to tell without the pattern. */
-static gboolean
-is_plain_iso (const char *text)
+/* The commonest spelling by far is quicker to tell without the pattern. */
+gboolean
+sb_date_is_plain (const char *text)
 {
-  return strspn (text, SB_DIGITS) == 4 && text[4] == '-' && strspn (text + 5, SB_DIGITS) == 2 &&
-         text[7] == '-' && strspn (text + 8, SB_DIGITS) == 2 && text[10] == '\0';
+  return sb_count_digits (text) == 4 && text[4] == '-' && sb_count_digits (text + 5) == 2 &&
+         text[7] == '-' && sb_count_digits (text + 8) == 2 && text[10] == '\0';
 }
 
-static int
-to_number (const char *text)
+/* Every spelling has a digit, and starts with a digit, a month or an era. */
+static gboolean
+may_be_date (const char *text)
 {
-  return (int) g_ascii_strtoll (text, NULL, 10);
+  gsize length = strlen (text);
+
+  return length >= MIN_DATE_BYTES && length <= MAX_DATE_BYTES &&
+         strpbrk (text, SB_DIGITS) != NULL &&
+         (g_ascii_isalnum (*text) || g_str_has_prefix (text, "昭") ||
+          g_str_has_prefix (text, "平") || g_str_has_prefix (text, "令"));
 }
 
 SbReading
 sb_date_parse (const char *text, SbMoment readings[2])
 {
   g_autoptr (GMatchInfo) match = NULL;
-  gsize length = strlen (text);
   int year, a, b;
 
-  if (is_plain_iso (text))
+  if (sb_date_is_plain (text))
     {
       readings[0] = (SbMoment){ 0 };
       return set_day (&readings[0], to_number (text), to_number (text + 5), to_number (text + 8))
@@ -149,8 +165,8 @@ sb_date_parse (const char *text, SbMoment readings[2])
                  : SB_READING_NONE;
     }
 
-  if (length < MIN_DATE_BYTES || length > MAX_DATE_BYTES || strpbrk (text, SB_DIGITS) == NULL ||
-      !g_regex_match (get_regex (), text, 0, &match) || !set_time (&readings[0], match))
+  if (!may_be_date (text) || !g_regex_match (get_regex (), text, 0, &match) ||
+      !set_time (&readings[0], match))
     return SB_READING_NONE;
 
   year = get_year (match);
@@ -172,7 +188,7 @@ sb_date_is_iso (const char *text)
   g_autofree char *iso = NULL;
   SbMoment readings[2];
 
-  if (strspn (text, SB_DIGITS) != 4 || text[4] != '-' ||
+  if (sb_count_digits (text) != 4 || text[4] != '-' ||
       sb_date_parse (text, readings) != SB_READING_CERTAIN)
     return FALSE;
 
@@ -193,19 +209,30 @@ sb_date_format_time (gint64 ms)
   return g_string_free (text, FALSE);
 }
 
+/* Fills in the digits of @number that come before @end. */
+static void
+put_digits (char *end, guint number)
+{
+  for (; number > 0; number /= 10)
+    *--end = (char) ('0' + number % 10);
+}
+
 char *
 sb_date_format (const SbMoment *moment)
 {
   int julian = moment->day + JULIAN_OF_DAY_ZERO;
   g_autofree char *clock = moment->has_time ? sb_date_format_time (moment->ms) : NULL;
   const char *zone = moment->ms % 1000 == 0 ? ".000Z" : "Z";
+  char day[] = "0000-00-00";
   GDate date = { 0 };
 
   if (julian < 1 || julian > LAST_JULIAN)
     return NULL;
 
   g_date_set_julian (&date, julian);
-  return g_strdup_printf ("%04d-%02d-%02d%s%s%s", g_date_get_year (&date), g_date_get_month (&date),
-                          g_date_get_day (&date), clock != NULL ? "T" : "",
-                          clock != NULL ? clock : "", moment->is_utc ? zone : "");
+  put_digits (day + 4, g_date_get_year (&date));
+  put_digits (day + 7, g_date_get_month (&date));
+  put_digits (day + 10, g_date_get_day (&date));
+  return g_strconcat (day, clock != NULL ? "T" : "", clock != NULL ? clock : "",
+                      moment->is_utc ? zone : "", NULL);
 }

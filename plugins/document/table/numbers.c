@@ -8,10 +8,13 @@
 #define MAX_DIGITS 15
 #define MAX_NUMBER_BYTES 64
 
+/* Four decimals. With more, printf() gives the smallest numbers an exponent. */
+#define SHORT_SCALE 10000
+
 gboolean
 sb_number_is_digits (const char *text)
 {
-  return text[0] != '\0' && text[strspn (text, SB_DIGITS)] == '\0';
+  return text[0] != '\0' && text[sb_count_digits (text)] == '\0';
 }
 
 gboolean
@@ -20,10 +23,58 @@ sb_number_is_code (const char *text)
   return sb_number_is_digits (text) && strlen (text) > (text[0] == '0' ? 1 : MAX_DIGITS);
 }
 
+/* A number such as -12.5, of at most MAX_DIGITS digits. */
+typedef struct
+{
+  double value;
+  gsize n_decimals;
+  gboolean is_padded; /* as 007 is */
+} Simple;
+
+/* A double holds both the digits and the power of ten exactly, so their quotient is rounded just as
+ * strtod() would round it. */
+static gboolean
+read_simple (const char *text, Simple *simple)
+{
+  const char *digits = text + (*text == '-');
+  gsize n_whole = sb_count_digits (digits);
+  gsize n_decimals = digits[n_whole] == '.' ? sb_count_digits (digits + n_whole + 1) : 0;
+  const char *end = digits + n_whole + (n_decimals > 0) + n_decimals;
+  gint64 all = 0, scale = 1;
+
+  if (*end != '\0' || n_whole == 0 || n_whole + n_decimals > MAX_DIGITS)
+    return FALSE;
+
+  for (const char *p = digits; p < end; p++)
+    all = *p != '.' ? all * 10 + (*p - '0') : all;
+  for (gsize i = 0; i < n_decimals; i++)
+    scale *= 10;
+
+  *simple = (Simple){ (double) all / (double) (*text == '-' ? -scale : scale), n_decimals,
+                      digits[0] == '0' && n_whole > 1 };
+  return TRUE;
+}
+
+gboolean
+sb_number_parse_stored (const char *text, double *number)
+{
+  Simple simple;
+  char *end;
+
+  if (read_simple (text, &simple))
+    {
+      *number = simple.value;
+      return TRUE;
+    }
+
+  *number = g_ascii_strtod (text, &end);
+  return end[strspn (end, " \t\r\n")] == '\0' && isfinite (*number);
+}
+
 static gsize
 copy_digits (const char **text, char **out)
 {
-  gsize count = strspn (*text, SB_DIGITS);
+  gsize count = sb_count_digits (*text);
 
   *out = mempcpy (*out, *text, count);
   *text += count;
@@ -120,8 +171,8 @@ make_narrow (const char *text, char *narrow)
   return narrow;
 }
 
-SbReading
-sb_number_parse (const char *text, double readings[2])
+static SbReading
+parse_any (const char *text, double readings[2])
 {
   SbReading valid = SB_READING_NONE;
   char narrow[MAX_NUMBER_BYTES + 1];
@@ -138,6 +189,33 @@ sb_number_parse (const char *text, double readings[2])
   if (parse_with (text, ',', &readings[1]) && !g_hostname_is_ip_address (text))
     valid |= SB_READING_SECOND;
   return valid;
+}
+
+/* Of the characters that can start a number, those outside ASCII are all from U+2000 to U+2FFF, or
+ * from U+F000 on. */
+static gboolean
+may_start_number (char byte)
+{
+  return g_ascii_isdigit (byte) || byte == '-' || byte == '.' || byte == ',' || byte == '\xe2' ||
+         byte == '\xef';
+}
+
+SbReading
+sb_number_parse (const char *text, double readings[2])
+{
+  Simple simple;
+
+  if (!may_start_number (*text))
+    return SB_READING_NONE;
+
+  /* The point of 1.234 may group thousands. */
+  if (!read_simple (text, &simple) || simple.n_decimals == 3)
+    return parse_any (text, readings);
+  if (simple.is_padded)
+    return SB_READING_NONE;
+
+  readings[0] = simple.value;
+  return simple.n_decimals > 0 ? SB_READING_FIRST : SB_READING_CERTAIN;
 }
 
 guint
@@ -181,6 +259,22 @@ append_whole (double number, GString *out)
   g_string_append_len (out, start, end - start);
 }
 
+/* Returns FALSE unless @number, which is not whole, has as few decimals as a price has. */
+static gboolean
+append_short (double number, GString *out)
+{
+  double scaled = rint (fabs (number) * SHORT_SCALE);
+
+  if (!(scaled < 1e15) || scaled / SHORT_SCALE != fabs (number))
+    return FALSE;
+
+  append_whole (trunc (number), out);
+  g_string_append_c (out, '.');
+  for (guint64 rest = (guint64) scaled % SHORT_SCALE; rest > 0; rest = rest * 10 % SHORT_SCALE)
+    g_string_append_c (out, (char) ('0' + rest * 10 / SHORT_SCALE));
+  return TRUE;
+}
+
 void
 sb_number_append (double number, GString *out)
 {
@@ -194,6 +288,8 @@ sb_number_append (double number, GString *out)
       append_whole (number, out);
       return;
     }
+  if (append_short (number, out))
+    return;
 
   for (gsize i = 0; i < G_N_ELEMENTS (usual); i++)
     {

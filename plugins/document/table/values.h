@@ -20,7 +20,21 @@ typedef enum
   SB_READING_CERTAIN = 4, /* needs no convention, and is in the first */
 } SbReading;
 
+/* A field has few digits, and strspn() takes longer to start than this takes to count them. */
+static inline gsize
+sb_count_digits (const char *text)
+{
+  gsize count = 0;
+
+  while (text[count] >= '0' && text[count] <= '9')
+    count++;
+  return count;
+}
+
 SbReading sb_number_parse (const char *text, double readings[2]);
+
+/* A finite number as a program writes it, with any white space around it. */
+gboolean sb_number_parse_stored (const char *text, double *number);
 
 /* Whether @text is digits that a number would lose: a leading zero, or more than 15. */
 gboolean sb_number_is_code (const char *text);
@@ -45,6 +59,9 @@ typedef struct
 } SbMoment;
 
 SbReading sb_date_parse (const char *text, SbMoment readings[2]);
+
+/* Whether @text has the shape YYYY-MM-DD. */
+gboolean sb_date_is_plain (const char *text);
 
 /* Whether @text is a date as sb_date_format() spells it, or as JavaScript does. */
 gboolean sb_date_is_iso (const char *text);

@@ -2,8 +2,6 @@
 
 /* The cells of an XLSX's sheet. */
 
-#include <math.h>
-
 #include "document/table/date-format.h"
 #include "document/table/formats.h"
 #include "document/table/values.h"
@@ -51,12 +49,11 @@ static gboolean
 read_number (Reader *self, const char *text, SbCell *cell)
 {
   const SbXlsxFormat *format = self->style.format;
-  char *end;
-  double number = g_ascii_strtod (text, &end);
+  double number;
   g_autofree char *shown = NULL;
   SbCellType type = SB_CELL_TEXT;
 
-  if (!is_only_spaces (end) || !isfinite (number))
+  if (!sb_number_parse_stored (text, &number))
     return FALSE;
 
   if (loses_digits (text, number))

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import fc from "fast-check";
 import { callAll, place, read, refuse, succeed } from "./support.js";
 import { csv, expectRows, ods, styled, toRows, toTable, xlsx } from "./table-support.js";
 
@@ -298,4 +299,17 @@ test("a cell that holds its value in two forms is read once", async () => {
     [xlsx({ A: toRows([cells]) }, { strings }), [["a", "bc", 12, "d"]]],
     [ods(toTable("A", [[[both, "<text:p>e</text:p>"]]])), [["e"]]],
   );
+});
+
+test("a decimal of any length is read as the nearest number, from CSV and XLSX", async () => {
+  const decimal = fc.stringMatching(/^-?(0|[1-9][0-9]{0,8})\.[0-9]{0,6}[1-9]$/);
+  const texts = fc.sample(decimal, { seed: 5, numRuns: 2000 });
+  const rows = column("n", ...texts.map(Number));
+  const [text, , book] = await succeed(
+    ["readTable", { input: place("decimals.csv", ["n", ...texts].join("\n")), decimal: "." }],
+    ["writeTable", { rows, output: "/Documents/decimals.xlsx" }],
+    ["readTable", { input: "/Documents/decimals.xlsx" }],
+  );
+  assert.deepEqual(text.rows, rows);
+  assert.deepEqual(book.rows, rows);
 });
