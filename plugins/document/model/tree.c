@@ -343,8 +343,8 @@ sb_block_dup_label (const SbBlock *block)
 GRegex *
 sb_regex_once (GRegex **cache, const char *pattern)
 {
-  if (*cache == NULL)
-    *cache = g_regex_new (pattern, 0, 0, NULL);
+  if (g_once_init_enter (cache))
+    g_once_init_leave (cache, g_regex_new (pattern, 0, 0, NULL));
   return *cache;
 }
 

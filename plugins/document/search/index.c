@@ -18,6 +18,10 @@
 #define PIECE_BYTES (8 * SB_KIB)
 #define OVERLAP_BYTES 256
 
+/* The words that FTS5 gathers in memory before it writes them. */
+#define PENDING_BYTES (4 * SB_MIB)
+#define SEGMENTS_PER_MERGE 12
+
 #define LOCK_INTERVAL_US (20 * G_TIME_SPAN_MILLISECOND)
 
 /* A run that may not read every file has no cache, and makes an index of its own. */
@@ -90,6 +94,17 @@ sb_index_open (GError **error)
              : NULL;
 }
 
+/* Left as it is, FTS5 spends more time merging small segments than making them. Its manual does not
+ * have the first option, and either only saves time, so a refusal is no error. */
+void
+sb_index_expect_many (SbStore *store)
+{
+  const char *sql = "INSERT INTO words (words, rank) VALUES (?, ?)";
+
+  sb_query_run (sb_store_query (store, sql, "si", "hashsize", (gint64) PENDING_BYTES), NULL);
+  sb_query_run (sb_store_query (store, sql, "si", "automerge", (gint64) SEGMENTS_PER_MERGE), NULL);
+}
+
 gboolean
 sb_index_remove (SbStore *store, const char *path, GError **error)
 {
@@ -150,10 +165,8 @@ add_landmarks (SbStore *store, gint64 page, const GArray *landmarks, GError **er
 
 /* Where a page number tells the place, headings are not kept. */
 static gboolean
-add_page (SbStore *store, gint64 file, const SbDocument *document, const SbBlock *page,
-          GError **error)
+add_page (SbStore *store, gint64 file, SbFormat format, const SbBlock *page, GError **error)
 {
-  SbFormat format = document->source->format;
   gboolean is_laid_out_later = format == SB_FORMAT_DOCX || format == SB_FORMAT_ODT ||
                                format == SB_FORMAT_DOC || format == SB_FORMAT_RTF ||
                                format == SB_FORMAT_EML;
@@ -203,7 +216,7 @@ sb_index_put (SbStore *store, const sunaba_entry *entry, const SbOutcome *outcom
   ok = sb_query_run (query, error);
   file = sqlite3_last_insert_rowid (sqlite3_db_handle (query));
   for (guint i = 0; ok && document != NULL && i < sb_document_count_pages (document); i++)
-    ok = add_page (store, file, document, sb_document_get_page (document, i), error);
+    ok = add_page (store, file, outcome->format, sb_document_get_page (document, i), error);
 
   return ok;
 }

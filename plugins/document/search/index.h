@@ -21,6 +21,9 @@ int sb_index_lock (SbJob *job, GError **error);
 SbStore *sb_index_open (GError **error);
 void sb_index_discard (void);
 
+/* Call it before files are added. */
+void sb_index_expect_many (SbStore *store);
+
 typedef enum
 {
   SB_SKIPPED_NOT,
@@ -31,7 +34,8 @@ typedef enum
 /* What came of a file. Any member may be left out. */
 typedef struct
 {
-  const SbDocument *document;
+  SbDocument *document; /* its source may be gone */
+  SbFormat format;      /* of the document */
   const char *settings; /* what the outcome depends on, beside the file */
   const char *remark;   /* why some or all of its text is missing */
   guint n_attempts;     /* that have not ended */

@@ -7,6 +7,7 @@
 #include "common/encoding.h"
 #include "document/open.h"
 #include "document/pdf/ocr.h"
+#include "document/search/writer.h"
 
 /* A file whose reading never ended this often is left alone for a day. It crashes the plugin or
  * outlasts the run, and would keep every other file from being found. */
@@ -35,8 +36,9 @@ typedef struct
   SbGaps *gaps;
   const char *text_settings;
   const char *ocr_settings;
-  GHashTable *known; /* path → Known, until the walk has met it */
-  GArray *changed;   /* of Changed */
+  GHashTable *known;     /* path → Known, until the walk has met it */
+  GArray *changed;       /* of Changed */
+  SbIndexWriter *writer; /* while the changed files are read */
   gint64 commit_due_us;
 } Refresh;
 
@@ -175,6 +177,9 @@ commit (Refresh *refresh, GError **error)
 {
   gint64 bytes;
 
+  if (!sb_index_writer_wait (refresh->writer, error))
+    return FALSE;
+
   refresh->commit_due_us = g_get_monotonic_time () + COMMIT_INTERVAL_US;
   if (!sb_store_get_size (refresh->store, &bytes, error))
     return FALSE;
@@ -226,24 +231,25 @@ read_source (Refresh *refresh, const sunaba_entry *entry, SbSource *source, GErr
   g_autoptr (GError) problem = NULL;
   g_autoptr (SbDocument) document = NULL;
   g_autofree char *remark = NULL;
-  SbOutcome outcome = { NULL };
+  SbOutcome outcome = { .format = source->format };
 
   /* A folder has files of both kinds, so the option is for those that are not UTF-8. */
   if (!is_encoded)
     source->encoding = NULL;
 
-  outcome.document = document = sb_document_read (source, SB_FOR_SEARCH, &problem);
+  document = sb_document_read (source, SB_FOR_SEARCH, &problem);
   outcome.remark = remark =
       document != NULL ? sb_report_describe (document->report) : g_strdup (problem->message);
   report (refresh, entry->path, remark);
   if (document == NULL && may_pass (source, problem))
-    return sb_index_remove (refresh->store, entry->path, error);
+    return sb_index_writer_put (refresh->writer, entry, NULL, error);
 
   if (is_encoded)
     outcome.settings = refresh->text_settings;
   else if (document == NULL || remark != NULL || has_ocr (document->body))
     outcome.settings = refresh->ocr_settings;
-  return sb_index_put (refresh->store, entry, &outcome, error);
+  outcome.document = g_steal_pointer (&document);
+  return sb_index_writer_put (refresh->writer, entry, &outcome, error);
 }
 
 static gboolean
@@ -257,7 +263,7 @@ add (Refresh *refresh, const Changed *changed, GError **error)
   if (source == NULL)
     {
       report (refresh, entry->path, problem->message);
-      return sb_index_remove (refresh->store, entry->path, error);
+      return sb_index_writer_put (refresh->writer, entry, NULL, error);
     }
 
   if ((outcome.skipped = decide_skipping (refresh, source)) != SB_SKIPPED_NOT)
@@ -271,15 +277,33 @@ add (Refresh *refresh, const Changed *changed, GError **error)
       outcome.remark = reason;
       refresh->gaps->n_images += outcome.skipped == SB_SKIPPED_IMAGE;
       outcome.settings = outcome.skipped == SB_SKIPPED_OTHER ? refresh->text_settings : NULL;
-      return sb_index_put (refresh->store, entry, &outcome, error);
+      return sb_index_writer_put (refresh->writer, entry, &outcome, error);
     }
 
   outcome.n_attempts = changed->n_attempts + 1;
   if ((source->format < SB_FORMAT_MARKDOWN || (gsize) entry->size > HARMLESS_BYTES) &&
-      (!sb_index_put (refresh->store, entry, &outcome, error) || !commit (refresh, error)))
+      (!sb_index_writer_put (refresh->writer, entry, &outcome, error) || !commit (refresh, error)))
     return FALSE;
 
   return read_source (refresh, entry, source, error);
+}
+
+static gboolean
+add_changed (Refresh *refresh, GError **error)
+{
+  g_autoptr (SbIndexWriter) writer = sb_index_writer_new (refresh->store);
+
+  refresh->writer = writer;
+  sb_index_expect_many (refresh->store);
+  for (guint i = 0; i < refresh->changed->len; i++)
+    {
+      sb_host->progress (refresh->job->call, i, refresh->changed->len);
+      if (!add (refresh, &g_array_index (refresh->changed, Changed, i), error) ||
+          (g_get_monotonic_time () > refresh->commit_due_us && !commit (refresh, error)))
+        return FALSE;
+    }
+
+  return sb_index_writer_wait (writer, error);
 }
 
 static gboolean
@@ -293,15 +317,7 @@ apply (Refresh *refresh, GError **error)
     if (!sb_index_remove (refresh->store, gone, error))
       return FALSE;
 
-  for (guint i = 0; i < refresh->changed->len; i++)
-    {
-      sb_host->progress (refresh->job->call, i, refresh->changed->len);
-      if (!add (refresh, &g_array_index (refresh->changed, Changed, i), error) ||
-          (g_get_monotonic_time () > refresh->commit_due_us && !commit (refresh, error)))
-        return FALSE;
-    }
-
-  return TRUE;
+  return refresh->changed->len == 0 || add_changed (refresh, error);
 }
 
 /* It changes with the option, and when what was missing is installed. */

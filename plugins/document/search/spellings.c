@@ -111,10 +111,24 @@ select_lines (const char *text)
   return g_string_free (mended, FALSE);
 }
 
+static gboolean
+may_need_mending (const char *text)
+{
+  static const char *const signs[] = { "-\n", "-\r", "\u00AD", "\u2010", TAG_FIRST_BYTES };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (signs); i++)
+    if (strstr (text, signs[i]) != NULL)
+      return TRUE;
+
+  return FALSE;
+}
+
 char *
 sb_spellings_make (const char *text, gboolean has_marks)
 {
   g_autofree char *hidden = has_marks ? hide_marks (text) : NULL;
 
-  return select_lines (hidden != NULL ? hidden : text);
+  if (hidden != NULL)
+    text = hidden;
+  return may_need_mending (text) ? select_lines (text) : g_strdup ("");
 }

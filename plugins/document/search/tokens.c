@@ -122,7 +122,7 @@ take (Tokenizer *tokenizer, gunichar c, int start, int end)
 static gboolean
 joins_previous (const char *text)
 {
-  gunichar c = g_utf8_get_char (text);
+  gunichar c = (guchar) *text < 0x80 ? 0 : g_utf8_get_char (text);
 
   return c >= 0x300 &&
          (g_unichar_ismark (c) || c == 0xff9e || c == 0xff9f || (c >= 0x1160 && c <= 0x11ff));
@@ -163,6 +163,56 @@ is_folded (gunichar c)
          (c >= 0x4e00 && c <= 0x9fff);
 }
 
+/* Takes the character at @start with the marks on it, and returns their end. */
+static int
+take_character (Tokenizer *tokenizer, const char *text, int start, int length)
+{
+  gunichar c = g_utf8_get_char (text + start);
+  int first_end = (int) (g_utf8_next_char (text + start) - text), end = first_end;
+
+  while (end < length && end - start < 64 && joins_previous (text + end))
+    end = (int) (g_utf8_next_char (text + end) - text);
+
+  note_raised (tokenizer, c);
+  if (c == '[' && g_strstr_len (text + start, MIN (length - start, (int) strlen (SB_DOUBT_MARK)),
+                                SB_DOUBT_MARK) != NULL)
+    return start + (int) strlen (SB_DOUBT_MARK);
+
+  if (end == first_end && (c < 0x80 || is_folded (c)))
+    take (tokenizer, c < 0x80 ? (gunichar) g_ascii_tolower ((char) c) : c, start, end);
+  else
+    take_cluster (tokenizer, text, start, end);
+  return end;
+}
+
+/* Takes the ASCII letters and digits at @start all at once, and returns their end. */
+static int
+take_ascii (Tokenizer *tokenizer, const char *text, int start, int length)
+{
+  GString *word = tokenizer->word;
+  gsize before = word->len;
+  int end = start;
+
+  while (end < length && g_ascii_isalnum (text[end]))
+    end++;
+
+  /* The last may have a mark on it. */
+  if (end > start && end < length && (guchar) text[end] >= 0x80)
+    end--;
+  if (end == start)
+    return start;
+
+  if (before == 0)
+    tokenizer->word_start = start;
+  tokenizer->word_end = end;
+  tokenizer->is_in_raised = FALSE;
+
+  /* Digits and small letters have this bit already. */
+  for (char *out = g_string_set_size (word, before + end - start)->str + before; start < end;)
+    *out++ = (char) (text[start++] | 0x20);
+  return end;
+}
+
 static int
 tokenize (Fts5Tokenizer *self, void *context, int flags, const char *text, int length,
           TokenFunc func)
@@ -174,24 +224,9 @@ tokenize (Fts5Tokenizer *self, void *context, int flags, const char *text, int l
   if (!g_utf8_validate_len (text, length, NULL))
     return SQLITE_CORRUPT;
 
-  for (int start = 0, end; start < length && tokenizer.status == SQLITE_OK; start = end)
-    {
-      gunichar c = g_utf8_get_char (text + start);
-      int first_end = end = (int) (g_utf8_next_char (text + start) - text);
-
-      while (end < length && end - start < 64 && joins_previous (text + end))
-        end = (int) (g_utf8_next_char (text + end) - text);
-
-      note_raised (&tokenizer, c);
-      if (c == '[' &&
-          g_strstr_len (text + start, MIN (length - start, (int) strlen (SB_DOUBT_MARK)),
-                        SB_DOUBT_MARK) != NULL)
-        end = start + (int) strlen (SB_DOUBT_MARK);
-      else if (end == first_end && (c < 0x80 || is_folded (c)))
-        take (&tokenizer, c < 0x80 ? (gunichar) g_ascii_tolower ((char) c) : c, start, end);
-      else
-        take_cluster (&tokenizer, text, start, end);
-    }
+  for (int start = 0; start < length && tokenizer.status == SQLITE_OK;)
+    if ((start = take_ascii (&tokenizer, text, start, length)) < length)
+      start = take_character (&tokenizer, text, start, length);
 
   end_word (&tokenizer);
   return tokenizer.status == SQLITE_DONE ? SQLITE_OK : tokenizer.status;

@@ -293,3 +293,13 @@ test("a hit in a footnote is under no heading", async () => {
     ],
   );
 });
+
+test("among many files, each is indexed with its own words and marks", async () => {
+  const ids = Array.from({ length: 60 }, (_, i) => i);
+  ids.forEach((i) => place(`many/${i}.txt`, i % 7 ? `Cafe\u0301${i} NUMBER${i}` : "\xff\0"));
+  const readable = ids.filter((i) => i % 7);
+  assert.deepEqual(
+    await find("many", ...readable.map((i) => `café${i} number${i}`)),
+    readable.map((i) => [`${i}.txt`]),
+  );
+});
