@@ -1,11 +1,18 @@
 // Times writeTable, readTable and readCells at two sizes, to show that the time for a row does not grow.
-// Every cell that is read is compared with the one that was written.
+// Every cell that is read is compared with the one that was written. Then npm's readers take turns
+// with readTable on the larger file. Each starts afresh and times only its reading, with the
+// library loaded; ours includes the plugin's start.
 
-import { Home, tool } from "../e2e/support/home.js";
-import { duration, median, row } from "./support.js";
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import path from "node:path";
+import { Home, ROOT, tool } from "../e2e/support/home.js";
+import { NODE24, compare, duration, mapValues, median, race, row } from "./support.js";
 
-const SIZES = [10_000, 100_000];
+const LARGE = Number(process.argv[2] ?? 100_000);
+const SIZES = [LARGE / 10, LARGE];
 const ROUNDS = 3;
+const LAST_NAME = `商品 ${LARGE - 1}`;
 
 const TOOL = tool(
   `const rows = [["id", "品名", "code", "price", "day", "paid"]];
@@ -37,9 +44,72 @@ const TOOL = tool(
   'import { document } from "@deeptask/sandbox";',
 );
 
-const home = new Home();
-await (await home.connect()).install(TOOL);
+const timed = (read) => `const start = performance.now();
+  const rows = await (${read});
+  const result = { ms: performance.now() - start, count: rows.length, last: rows.at(-1) };`;
 
+const READER = tool(
+  `${timed("document.readTable(input).then(({ data }) => data.rows)")} return result;`,
+  { name: "read", fsEnabled: true, defaultTimeout: 300_000 },
+  'import { document } from "@deeptask/sandbox";',
+);
+
+const TEXT = "new TextDecoder().decode(fs.readFileSync(file))";
+
+// Each is a package, and what gives the rows of `file` with their numbers as numbers.
+const sheetjs = (book) => [
+  "xlsx",
+  `lib.utils.sheet_to_json(Object.values(${book}.Sheets)[0], { header: 1 })`,
+];
+const exceljs = (format) => [
+  "exceljs",
+  `new lib.Workbook().${format}.readFile(file).then((read) =>
+    (read.worksheets?.[0] ?? read).getSheetValues().slice(1).map((cells) => cells.slice(1)))`,
+];
+const papaparse = [
+  "papaparse",
+  `lib.parse(${TEXT}, { dynamicTyping: true, skipEmptyLines: true }).data`,
+];
+const PEERS = {
+  xlsx: { SheetJS: sheetjs("lib.readFile(file, { dense: true })"), exceljs: exceljs("xlsx") },
+  csv: {
+    papaparse,
+    SheetJS: sheetjs(`lib.read(${TEXT}, { type: "string", dense: true })`),
+    exceljs: exceljs("csv"),
+  },
+};
+
+const home = new Home();
+const client = await home.connect();
+await client.install(TOOL);
+await client.install(READER);
+
+function checked({ ms, count, last }) {
+  assert.deepEqual([count, last[0], last[1]], [LARGE, LARGE - 1, LAST_NAME]);
+  return ms;
+}
+
+function runPeer([name, read], file) {
+  const input = `import fs from "node:fs";
+    import lib from "${name}";
+    const file = ${JSON.stringify(file)};
+    ${timed(read)} console.log(JSON.stringify(result));`;
+  const cwd = path.join(ROOT, "tests", "bench");
+  return JSON.parse(execFileSync(NODE24, ["--input-type=module"], { cwd, input }));
+}
+
+async function racePeers(format) {
+  const input = `/Documents/table.${format}`;
+  const Sunaba = async () =>
+    checked(await client.ok("call_tool", { name: "read", arguments: { input } }));
+  const peers = mapValues(PEERS[format], (peer) => () => checked(runPeer(peer, home.real(input))));
+  compare(
+    `Reading ${LARGE.toLocaleString("en")} rows of ${format.toUpperCase()}, beside Node 24`,
+    await race({ Sunaba, ...peers }, ROUNDS),
+  );
+}
+
+const [small, large] = SIZES.map((size) => size.toLocaleString("en"));
 for (const format of ["xlsx", "csv"]) {
   const results = [];
   for (const size of SIZES) {
@@ -50,9 +120,10 @@ for (const format of ["xlsx", "csv"]) {
     const part = method === "readCells" ? " of the first 20 rows" : "";
     const times = results.map((result) => median(result[method]));
     row(
-      `\`${method}\`${part}, ${format.toUpperCase()} of six columns: 10,000 rows; 100,000`,
+      `\`${method}\`${part}, ${format.toUpperCase()} of six columns: ${small} rows; ${large}`,
       times.map(duration).join("; "),
     );
   }
+  await racePeers(format);
 }
 await home.close();
