@@ -174,7 +174,7 @@ test("a worker that has waited has the common built-ins loaded, and runs a tool 
   const ownClient = await own.connect();
   const source = tool(
     `const isLoaded = "value" in Object.getOwnPropertyDescriptor(globalThis, "structuredClone");
-    const seen = [Object.getOwnPropertyNames(globalThis).sort(), performance.now() < 400, inspect(new URL("http://a/").searchParams)];
+    const seen = [Object.keys(globalThis), performance.now() < 400, inspect(new URL("http://a/").searchParams)];
     return { isLoaded, seen };`,
     undefined,
     'import { inspect } from "node:util";',
