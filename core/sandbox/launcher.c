@@ -5,9 +5,11 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
@@ -225,6 +227,37 @@ sb_launcher_free (SbLauncher *launcher)
   g_free (launcher->program);
   g_free (launcher->image);
   g_free (launcher);
+}
+
+static void
+stamp_file (GString *stamp, const char *path)
+{
+  struct stat st;
+
+  if (stat (path, &st) == 0)
+    g_string_append_printf (stamp, "%ju:%ju:%jd.%ld", (uintmax_t) st.st_dev, (uintmax_t) st.st_ino,
+                            (intmax_t) st.st_ctim.tv_sec, st.st_ctim.tv_nsec);
+  g_string_append_c (stamp, '\n');
+}
+
+char *
+sb_launcher_get_stamp (SbLauncher *launcher, const char *module)
+{
+  GString *stamp = g_string_new (NULL);
+
+  g_string_printf (stamp, "%" G_GUINT64_FORMAT "\n", sb_zones_get_stamp ());
+  stamp_file (stamp, "/var/lib/dpkg/status");
+  stamp_file (stamp, "/etc/ld.so.cache");
+  stamp_file (stamp, launcher->program);
+  stamp_file (stamp, module);
+  for (char **arg = (char **) launcher->args->pdata; *arg != NULL; arg++)
+    {
+      g_string_append_printf (stamp, "%s\n", *arg);
+      if (g_str_has_prefix (*arg, "--ro-bind"))
+        stamp_file (stamp, arg[1]);
+    }
+
+  return g_string_free (stamp, FALSE);
 }
 
 static GStrv

@@ -51,6 +51,10 @@ void sb_launcher_add_display (SbLauncher *launcher, const SbDisplay *display);
 /* Keeps @folder out of the sandbox, also if it lies in one that is mounted. */
 void sb_launcher_hide (SbLauncher *launcher, const char *folder);
 
+/* A text that changes with what a new sandbox would be made of: its mounts, the system's packages,
+ * libraries and time zone, its program, and the @module which that loads. */
+char *sb_launcher_get_stamp (SbLauncher *launcher, const char *module);
+
 gboolean sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error);
 
 /* Words the failure of a sandbox that printed @output and never came up. */
