@@ -78,7 +78,15 @@ unsanitized_wire = declare_dependency(
   dependencies: [glib, unsanitized],
 )
 
-host_sources = files('base/module.c', 'host/call.c', 'host/files.c', 'host/link.c', 'host/main.c', 'host/options.c')
+host_sources = files(
+  'base/module.c',
+  'host/call.c',
+  'host/files.c',
+  'host/link.c',
+  'host/main.c',
+  'host/options.c',
+  'host/pages.c',
+)
 if get_option('b_sanitize').contains('address')
   host_sources += files('sandbox/sanitizers.c')
 endif

@@ -5,7 +5,7 @@
  * The host starts as a script worker does, with its channel at SB_WORKER_CHANNEL_FD
  * and the event "ready". The daemon then calls, one at a time:
  *
- *   load    {module}                            → null
+ *   load    {module, releasesPages}             → null
  *   invoke  {method, options, schema?, caller}  → the plugin's data
  *
  * invoke gives these events, which get no answer:

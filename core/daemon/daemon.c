@@ -14,6 +14,7 @@
 #include "daemon/api/api.h"
 #include "daemon/bus/server.h"
 #include "daemon/capability/job.h"
+#include "daemon/capability/spares.h"
 #include "daemon/housekeeping.h"
 #include "daemon/loader/broadcast.h"
 #include "files/apply.h"
@@ -268,6 +269,7 @@ sb_daemon_free (SbDaemon *daemon)
   if (runner->engine.plugins != NULL)
     wind_down (daemon);
 
+  sb_spares_clear ();
   sb_housekeeping_stop ();
   sb_clear_source (&daemon->lifetime.idle_timer);
   g_clear_pointer (&runner->tree, sb_tree_free);

@@ -95,6 +95,7 @@ daemon = declare_dependency(
     'capability/sandbox.c',
     'capability/sandboxes.c',
     'capability/session-plugin.c',
+    'capability/spares.c',
     'daemon.c',
     'housekeeping.c',
     'loader/broadcast.c',

@@ -11,6 +11,7 @@
 #include "base/json-writer.h"
 #include "base/module.h"
 #include "host/call.h"
+#include "host/pages.h"
 
 static const sunaba_plugin *plugin;
 
@@ -25,6 +26,8 @@ load (const SbFrame *frame)
 
   /* There is one plugin here, so its context has nothing to tell apart. */
   plugin = sb_module_load (path, &sb_host_table, (sunaba_context *) &plugin, &error);
+  if (sb_json_is_true (sb_json_get (frame->body, "releasesPages")))
+    sb_pages_release ();
   sb_json_add_string (message, NULL, plugin != NULL ? "" : error->message);
   sb_link_send (&(SbFrame){ plugin != NULL ? SB_FRAME_RESULT : SB_FRAME_ERROR, frame->id, NULL,
                             sb_json_of_string (message), -1 });

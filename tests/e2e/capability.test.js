@@ -6,7 +6,7 @@ import http from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 import fc from "fast-check";
-import { BUILD, Home, SANITIZED, snapshot, tool, until } from "./support/home.js";
+import { BUILD, Home, SANITIZED, isAlive, snapshot, tool, until } from "./support/home.js";
 import { textOf } from "./support/mcp.js";
 import { listen } from "./support/servers.js";
 
@@ -396,13 +396,28 @@ test("calls share a sandbox in turn, get more in parallel, and lose them with th
     [progress.total, progress.message, home.hosts().length],
     [1e15, "trial.make", 1],
   );
+  const [used] = home.hosts();
   await client.call("cancel_task", { taskId });
-  await until(() => home.hosts().length === 0, "the plugin is gone");
+  await until(() => !isAlive(used.pid), "the plugin is gone");
   assert.deepEqual(staged(home), []);
 
   const { content } = await client.eval(spinning({ defaultTimeout: 1000 }));
   assert.match(content[0].text, /^timeout: /);
   assert.match(content[1].text, /trial\.make had not answered when the run ended/);
+});
+
+test("of spares that are too large together, the latest stays", { skip: SANITIZED }, async (t) => {
+  const home = Home.for(t);
+  const client = await home.connect();
+  const importing = (names) =>
+    client.value(tool("return 1;", {}, `import { ${names} } from "@deeptask/sandbox";`));
+  const has = ({ pid }, id) => fs.existsSync(`/proc/${pid}/root/plugin/${id}.so`);
+
+  await importing("image, video, document");
+  await importing("archive");
+  await until(() => home.hosts().some((host) => has(host, "archive")), "the last has started");
+  await until(() => home.hosts().length < 4 && home.activeHosts().length === 0, "some have gone");
+  assert.ok(home.hosts().some((host) => has(host, "archive")));
 });
 
 test("a plugin reads what its call names, and nothing else", async (t) => {

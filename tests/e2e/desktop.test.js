@@ -165,7 +165,7 @@ testDesktop("pictures are shown, and a broken one is named", async ({ home, desk
   await desktop.find(["image"], "/Documents/wide.png");
   await desktop.find(["image"], "/Documents/photo.jpg");
   await until(() => desktop.hasColor("#12AB34", "1x768+400+0"), "the pixels are on the screen");
-  await until(() => home.hosts().length === 0, "the sandboxes have gone");
+  await until(() => home.activeHosts().length === 0, "the sandboxes have gone");
   assert.equal(home.sql("SELECT count(*) FROM tasks"), "2");
 });
 

@@ -11,6 +11,7 @@
 #include "base/places.h"
 #include "daemon/api/api.h"
 #include "daemon/capability/sandbox.h"
+#include "daemon/capability/spares.h"
 #include "daemon/loader/broadcast.h"
 #include "daemon/loader/service.h"
 
@@ -152,6 +153,7 @@ plugins_remove (SbPlugins *plugins, SbCall *call, SbJson params, GString *out, G
     return FALSE;
 
   sb_plugins_remove (plugins, plugin);
+  sb_spares_clear ();
   sb_json_add_string (out, "id", id);
   return TRUE;
 }
@@ -225,6 +227,7 @@ on_probed (SbPlugin *copy, const GError *failure, gpointer call)
       return;
     }
 
+  sb_spares_clear ();
   sb_plugins_add (plugins, copy);
   describe (plugins, copy, out);
   sb_call_return (call, sb_json_finish (out));

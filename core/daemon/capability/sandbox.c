@@ -32,6 +32,7 @@ struct SbSandbox
   gpointer user_data;
   guint memory_mb;
   char *cache; /* its path, or NULL */
+  gboolean is_spare;
   gboolean is_loaded;
   guint n_log_lines;
 
@@ -107,6 +108,9 @@ on_ready (gpointer user_data)
     }
 
   sb_json_add (params, "module", sb_plugin_get (sandbox->plugin, "module"));
+
+  /* A plugin of the user's might have patched its own code. */
+  sb_json_add_boolean (params, "releasesPages", sandbox->is_spare && sandbox->plugin->is_bundled);
   sb_channel_send (sb_sandbox_get_channel (sandbox),
                    &(SbFrame){ SB_FRAME_CALL, 0, "load", sb_json_finish (params), -1 });
   sb_sandbox_set_busy (sandbox, TRUE);
@@ -184,16 +188,22 @@ hide_own_folders (const SbTree *tree, SbLauncher *launcher)
     sb_launcher_hide (launcher, tree->root_path);
 }
 
+static guint
+get_memory_mb (const SbPlugin *plugin)
+{
+  return sb_json_to_int (sb_plugin_get (plugin, "memoryMb"), DEFAULT_MEMORY_MB);
+}
+
 static SbLauncher *
-new_launcher (SbPlugin *plugin, guint memory_mb)
+new_launcher (SbPlugin *plugin)
 {
   g_auto (GStrv) paths = sb_json_to_strv (sb_plugin_get (plugin, "systemPaths"));
   g_autofree char *program = sb_part_path ("sunaba-host");
   SbProfile profile = sb_json_equals (sb_plugin_get (plugin, "profile"), "browser")
                           ? SB_PROFILE_BROWSER
                           : SB_PROFILE_PARSER;
-  SbLauncher *launcher = sb_launcher_new_for_plugin (program, profile, plugin->folder,
-                                                     (const char *const *) paths, memory_mb);
+  SbLauncher *launcher = sb_launcher_new_for_plugin (
+      program, profile, plugin->folder, (const char *const *) paths, get_memory_mb (plugin));
 
   hide_own_folders (plugin->env->tree, launcher);
   return launcher;
@@ -204,8 +214,7 @@ sb_sandbox_start (SbPlugin *plugin, SbExtras extras, const SbSandboxHandlers *ha
                   gpointer user_data, GError **error)
 {
   static const SbWorkerHandlers worker_handlers = { on_ready, on_frame, on_ended };
-  guint memory_mb = sb_json_to_int (sb_plugin_get (plugin, "memoryMb"), DEFAULT_MEMORY_MB);
-  g_autoptr (SbLauncher) launcher = new_launcher (plugin, memory_mb);
+  g_autoptr (SbLauncher) launcher = new_launcher (plugin);
   g_autofree char *cache = extras.with_cache ? sb_cache_make (plugin->id) : NULL;
   SbWorker *worker;
   SbSandbox *sandbox;
@@ -221,8 +230,10 @@ sb_sandbox_start (SbPlugin *plugin, SbExtras extras, const SbSandboxHandlers *ha
     return NULL;
 
   sandbox = g_new (SbSandbox, 1);
-  *sandbox =
-      (SbSandbox){ plugin, worker, handlers, user_data, memory_mb, g_steal_pointer (&cache) };
+  *sandbox = (SbSandbox){
+    plugin,         worker, handlers, user_data, get_memory_mb (plugin), g_steal_pointer (&cache),
+    extras.is_spare
+  };
   sb_worker_set_handlers (worker, &worker_handlers, sandbox);
   return sandbox;
 }
@@ -234,6 +245,39 @@ sb_sandbox_free (SbSandbox *sandbox)
   sb_worker_free (sandbox->worker);
   g_free (sandbox->cache);
   g_free (sandbox);
+}
+
+char *
+sb_sandbox_get_stamp (SbPlugin *plugin)
+{
+  g_autoptr (SbLauncher) launcher = new_launcher (plugin);
+  g_autofree char *module = sb_plugin_get_module_path (plugin);
+
+  return sb_program_mount (plugin, sb_plugin_get (plugin, "program"), launcher, NULL)
+             ? sb_launcher_get_stamp (launcher, module)
+             : NULL;
+}
+
+void
+sb_sandbox_set_handlers (SbSandbox *sandbox, const SbSandboxHandlers *handlers, gpointer user_data)
+{
+  sandbox->handlers = handlers;
+  sandbox->user_data = user_data;
+}
+
+gboolean
+sb_sandbox_is_loaded (SbSandbox *sandbox)
+{
+  return sandbox->is_loaded;
+}
+
+void
+sb_sandbox_set_frozen (SbSandbox *sandbox, gboolean frozen)
+{
+  sb_family_set_frozen (sb_sandbox_get_pid (sandbox), frozen);
+  sb_clear_source (&sandbox->timer);
+  if (!frozen)
+    sandbox->timer = g_timeout_add_once (TICK_MS, on_tick, sandbox);
 }
 
 SbChannel *

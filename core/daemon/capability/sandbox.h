@@ -26,6 +26,7 @@ typedef struct
 {
   gboolean with_cache;
   const SbDisplay *display; /* or NULL. With one, its program is the manifest's windowProgram */
+  gboolean is_spare;        /* it will wait, and should be small meanwhile */
 } SbExtras;
 
 SbSandbox *sb_sandbox_start (SbPlugin *plugin, SbExtras extras, const SbSandboxHandlers *handlers,
@@ -33,6 +34,17 @@ SbSandbox *sb_sandbox_start (SbPlugin *plugin, SbExtras extras, const SbSandboxH
 
 /* Destroys the sandbox. */
 void sb_sandbox_free (SbSandbox *sandbox);
+
+/* Returns: (nullable): a text that changes whenever a new sandbox of @plugin's, without extras,
+ * would differ from an older one. NULL if none can be started. */
+char *sb_sandbox_get_stamp (SbPlugin *plugin);
+
+void sb_sandbox_set_handlers (SbSandbox *sandbox, const SbSandboxHandlers *handlers,
+                              gpointer user_data);
+gboolean sb_sandbox_is_loaded (SbSandbox *sandbox);
+
+/* For one that has loaded. While frozen it executes nothing, and so is not watched. */
+void sb_sandbox_set_frozen (SbSandbox *sandbox, gboolean frozen);
 
 SbChannel *sb_sandbox_get_channel (SbSandbox *sandbox);
 pid_t sb_sandbox_get_pid (SbSandbox *sandbox);

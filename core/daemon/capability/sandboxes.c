@@ -4,6 +4,7 @@
 
 #include "base/cleanup.h"
 #include "base/error.h"
+#include "daemon/capability/spares.h"
 
 #define KEY "sandboxes"
 
@@ -16,7 +17,6 @@ typedef struct
   SbPlugin *plugin;
   SbSandbox *sandbox;
   gboolean has_cache;
-  gboolean is_loaded;
   SbClaim *claim; /* NULL while it is free */
 } Slot;
 
@@ -34,6 +34,8 @@ slot_free (gpointer data)
 {
   Slot *slot = data;
 
+  if (!slot->has_cache && sb_sandbox_is_loaded (slot->sandbox))
+    sb_spares_replace (slot->plugin);
   sb_sandbox_free (slot->sandbox);
   g_free (slot);
 }
@@ -96,7 +98,6 @@ on_loaded (SbSandbox *sandbox, gpointer user_data)
 {
   Slot *slot = user_data;
 
-  slot->is_loaded = TRUE;
   if (slot->claim != NULL)
     slot->claim->handlers->loaded (sandbox, slot->claim->user_data);
 }
@@ -124,14 +125,29 @@ on_ended (SbSandbox *sandbox, const GError *reason, gpointer user_data)
     g_ptr_array_remove (slot->sandboxes->slots, slot);
 }
 
+static Slot *
+add_slot (SbSandboxes *sandboxes, SbPlugin *plugin, gboolean with_cache, GError **error)
+{
+  static const SbSandboxHandlers handlers = { on_loaded, on_frame, on_ended };
+  g_autofree Slot *slot = g_new (Slot, 1);
+  SbSandbox *sandbox = with_cache ? NULL : sb_spares_take (plugin, &handlers, slot);
+
+  if (sandbox == NULL)
+    sandbox = sb_sandbox_start (plugin, (SbExtras){ with_cache }, &handlers, slot, error);
+  if (sandbox == NULL)
+    return NULL;
+
+  *slot = (Slot){ sandboxes, plugin, sandbox, with_cache };
+  g_ptr_array_add (sandboxes->slots, slot);
+  return g_steal_pointer (&slot);
+}
+
 /* Returns NULL with @error unset if the claim has to wait. */
 static Slot *
 find_slot (SbSandboxes *sandboxes, SbPlugin *plugin, gboolean with_cache, GError **error)
 {
-  static const SbSandboxHandlers handlers = { on_loaded, on_frame, on_ended };
   gint64 room = sb_json_to_int (sb_plugin_get (plugin, "parallelCalls"),
                                 MIN (g_get_num_processors (), MAX_DEFAULT_PARALLEL_CALLS));
-  g_autofree Slot *added = NULL;
 
   for (guint i = 0; i < sandboxes->slots->len; i++)
     {
@@ -144,18 +160,7 @@ find_slot (SbSandboxes *sandboxes, SbPlugin *plugin, gboolean with_cache, GError
       room--;
     }
 
-  if (room <= 0)
-    return NULL;
-
-  added = g_new (Slot, 1);
-  *added = (Slot){ sandboxes, plugin,
-                   sb_sandbox_start (plugin, (SbExtras){ with_cache }, &handlers, added, error),
-                   with_cache };
-  if (added->sandbox == NULL)
-    return NULL;
-
-  g_ptr_array_add (sandboxes->slots, added);
-  return g_steal_pointer (&added);
+  return room > 0 ? add_slot (sandboxes, plugin, with_cache, error) : NULL;
 }
 
 static void
@@ -171,7 +176,7 @@ assign (SbSandboxes *sandboxes, SbClaim *claim)
 
   g_queue_remove (&sandboxes->waiting, claim);
   slot->claim = claim;
-  if (slot->is_loaded)
+  if (sb_sandbox_is_loaded (slot->sandbox))
     claim->handlers->loaded (slot->sandbox, claim->user_data);
 }
 

@@ -508,7 +508,7 @@ test("a video job reports progress, and stops being polled when it is cancelled"
 
   await client.ok("cancel_task", { taskId: (await client.ok("list_tasks", {})).tasks[0].taskId });
   assert.match(textOf(await reply), /^cancelled: .*operations\/7/s);
-  await until(() => home.hosts().length === 0, "the plugin has stopped");
+  await until(() => home.activeHosts().length === 0, "the plugin has stopped");
   await sleep(50);
   assert.equal(server.seen.filter(({ method }) => method === "POST").length, 1);
 });

@@ -103,7 +103,7 @@ test("progress reaches the MCP client, and cancelling leaves no file or process"
   const [{ taskId }] = (await client.ok("list_tasks", {})).tasks;
   await client.ok("cancel_task", { taskId });
   assert.match((await reply).result.content[0].text, /^cancelled: /);
-  await until(() => home.hosts().length === 0, "the plugin has stopped");
+  await until(() => home.activeHosts().length === 0, "the plugin has stopped");
   assert.equal(fs.existsSync(real("slow.webm")), false);
 });
 

@@ -248,6 +248,11 @@ export class Home {
     return this.workers("sunaba-host");
   }
 
+  /** Those of them that are not frozen, as a spare one is once it has loaded. */
+  activeHosts() {
+    return this.hosts().filter(({ state }) => state !== "T");
+  }
+
   /** The daemon's workers, oldest first. */
   workers(program = "sunaba-worker") {
     const all = processes();
