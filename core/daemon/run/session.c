@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "base/worker-protocol.h"
 #include "daemon/bus/peer.h"
+#include "daemon/capability/spares.h"
 #include "daemon/run/watchdog.h"
 #include "sandbox/family.h"
 #include <fcntl.h>
@@ -292,6 +293,7 @@ sb_session_load (SbSession *session, const SbScript *script, const SbScriptHandl
   session->limits = script->limits;
   session->is_services = script->is_services;
   session->lock = g_strdup (script->lock);
+  sb_spares_expect (session->plugins, sb_json_of_bytes (script->source));
 
   /* Without the plugin, the worker says what cannot be imported. */
   session->resolving =
