@@ -5,9 +5,9 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Home, tool } from "../e2e/support/home.js";
-import { compare, duration, median, race, row, watchPluginMemory } from "./support.js";
+import { timeFirstCall } from "./first-call.js";
+import { compare, race, watchPluginMemory } from "./support.js";
 
 const SCALE = Number(process.argv[2] ?? 1);
 const MEGABYTES = Math.ceil(1024 * SCALE);
@@ -44,21 +44,16 @@ async function start() {
 }
 
 async function timeCalls() {
-  const [first, later] = [[], []];
-  for (let round = 0; round < 7; round++) {
-    const { home, call } = await start();
+  const prepare = (home) => {
     home.place("/Documents/a.txt", "a");
     run(home, "bsdtar", "-acf", "a.zip", "a.txt");
-    await sleep(150);
-    const { times, count } = await call("list", { input: "/Documents/a.zip" }, 50);
-    assert.equal(count, 1);
-    first.push(times[0]);
-    later.push(...times.slice(1));
-    await home.close();
-  }
-  row(
-    "`list`, as the first call of a run; a later one",
-    `${duration(median(first))}; ${duration(median(later))}`,
+  };
+  await timeFirstCall(
+    "`list`",
+    "archive.list",
+    { input: "/Documents/a.zip" },
+    prepare,
+    ({ entries }) => assert.equal(entries.length, 1),
   );
 }
 

@@ -6,14 +6,13 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { cpus } from "node:os";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Home, ROOT, execute, tool } from "../e2e/support/home.js";
-import { NODE24, compare, duration, mapValues, median, race, row, time } from "./support.js";
+import { timeFirstCall } from "./first-call.js";
+import { NODE24, compare, mapValues, race, time } from "./support.js";
 
 const N_PHOTOS = Number(process.argv[2] ?? 100);
 const PARALLEL = Math.min(cpus().length, 4);
 const WIDTH = 800;
-const GAP_MS = 300;
 
 const home = new Home();
 const client = await home.connect();
@@ -28,37 +27,18 @@ const install = (name, body) =>
   );
 
 async function timeCalls() {
-  home.place("/Documents/tiny.png", magick("-size 16x12 gradient:red-blue -depth 8 png:-"));
-  await install(
-    "calls",
-    `const times = [];
-    for (let i = 0; i < 21; i++) {
-      const start = performance.now();
-      const { data } = await image[input.method]({ input: "/Documents/tiny.png", ...input.options });
-      times.push([performance.now() - start, data.width]);
-    }
-    return { times };`,
-  );
-
+  const input = "/Documents/tiny.png";
+  const tiny = magick("-size 16x12 gradient:red-blue -depth 8 png:-");
   for (const [method, options, width] of [
-    ["info", {}, 16],
-    ["resize", { width: 8, output: "/Temp/tiny.png" }, 8],
+    ["info", { input }, 16],
+    ["resize", { input, width: 8, output: "/Temp/tiny.png" }, 8],
   ]) {
-    const [first, later] = [[], []];
-    for (let round = 0; round < 11; round++) {
-      await sleep(GAP_MS);
-      const { times } = await client.ok("call_tool", {
-        name: "calls",
-        arguments: { method, options },
-      });
-      times.forEach(([ms, answer], i) => {
-        assert.equal(answer, width);
-        (i === 0 ? first : later).push(ms);
-      });
-    }
-    row(
-      `\`${method}\` of a tiny image, as the first call of a run; a later one`,
-      `${duration(median(first))}; ${duration(median(later))}`,
+    await timeFirstCall(
+      `\`${method}\` of a tiny image`,
+      `image.${method}`,
+      options,
+      (own) => own.place(input, tiny),
+      (data) => assert.equal(data.width, width),
     );
   }
 }

@@ -1,7 +1,8 @@
 // Times the first token from a local llama.cpp server, through the model plugin and through fetch.
-// Each is the first call of its run, so the plugin's start is included.
+// Each is the first call of its run. In the second row, the daemon has no sandbox ready for the plugin.
 
 import assert from "node:assert/strict";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startLlama } from "../../plugins/model/tests/llama.js";
 import { Home, tool } from "../e2e/support/home.js";
 import { compare, mapValues, race } from "./support.js";
@@ -11,7 +12,7 @@ const ROUNDS = 31;
 const home = new Home();
 const baseUrl = await startLlama(home, ["Hello", " there"], "key");
 await home.ok("config", "set", "network.allow-private", "127.0.0.1");
-const client = await home.connect();
+let client = await home.connect();
 
 const WAYS = {
   Sunaba: `await model.generateText({ baseUrl: "${baseUrl}", apiKey: "key", model: "m", prompt: "Hi", onText });`,
@@ -37,4 +38,14 @@ const firstToken = (ask) => async () => {
 };
 
 compare("The first token from a local llama.cpp", await race(mapValues(WAYS, firstToken), ROUNDS));
+
+const inNewDaemon = (ask) => async () => {
+  await client.kill();
+  await home.ok("stop");
+  client = await home.connect();
+  await sleep(150);
+  return firstToken(ask)();
+};
+
+compare("The same, as a daemon's first run", await race(mapValues(WAYS, inNewDaemon), 7, 0));
 await home.close();
