@@ -30,15 +30,13 @@ has_text_relocations (const struct dl_phdr_info *object)
   return FALSE;
 }
 
-/* A page at either end may be shared with a segment that is written. */
+/* The loader maps whole pages, and no two segments share one. */
 static void
-release_whole_pages (char *start, gsize length)
+release (char *start, gsize length)
 {
-  gsize page = sysconf (_SC_PAGESIZE);
-  gsize lead = -GPOINTER_TO_SIZE (start) % page;
+  gsize lead = GPOINTER_TO_SIZE (start) % sysconf (_SC_PAGESIZE);
 
-  if (length >= lead + page)
-    madvise (start + lead, (length - lead) / page * page, MADV_DONTNEED);
+  madvise (start - lead, lead + length, MADV_DONTNEED);
 }
 
 static int
@@ -47,12 +45,13 @@ release_object (struct dl_phdr_info *object, size_t size, void *user_data)
   if (has_text_relocations (object))
     return 0;
 
-  for (int i = 0; i < object->dlpi_phnum; i++)
+  /* The first segment holds this table, and reading that would bring it back. */
+  for (int i = object->dlpi_phnum - 1; i >= 0; i--)
     {
       const Segment *segment = &object->dlpi_phdr[i];
 
       if (segment->p_type == PT_LOAD && !(segment->p_flags & PF_W))
-        release_whole_pages (address_of (object, segment), segment->p_filesz);
+        release (address_of (object, segment), segment->p_filesz);
     }
 
   return 0;

@@ -202,8 +202,8 @@ sb_spares_take (SbPlugin *plugin, const SbSandboxHandlers *handlers, gpointer us
   if (spare == NULL)
     return NULL;
 
-  if (spare->sandbox != NULL &&
-      g_strcmp0 (stamp = sb_sandbox_get_stamp (plugin), spare->stamp) == 0)
+  stamp = spare->sandbox != NULL ? sb_sandbox_get_stamp (plugin) : NULL;
+  if (stamp != NULL && g_str_equal (stamp, spare->stamp))
     {
       sandbox = g_steal_pointer (&spare->sandbox);
       sb_sandbox_set_handlers (sandbox, handlers, user_data);
