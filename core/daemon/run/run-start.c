@@ -33,6 +33,18 @@ list_uploads (SbRun *run)
     find_uploads (run->uploads, arguments);
 }
 
+gboolean
+sb_run_is_direct (SbRun *run)
+{
+  return run->name != NULL && strchr (run->name, '/') != NULL;
+}
+
+SbJson
+sb_run_get_arguments (SbRun *run)
+{
+  return sb_json_of_bytes (run->arguments);
+}
+
 static void
 call_main (SbRun *run, SbJson settings, SbJson session)
 {
