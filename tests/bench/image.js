@@ -96,6 +96,15 @@ const PEERS = {
     }),
 };
 
+function describeQuality(file, ideal) {
+  const squares = magick(`${file} -depth 8 rgb:-`).reduce(
+    (sum, value, i) => sum + (value - ideal[i]) ** 2,
+    0,
+  );
+  const decibels = 10 * Math.log10((255 ** 2 * ideal.length) / squares);
+  return `${decibels.toFixed(1)} dB, ${Math.round(fs.statSync(file).size / 1000)} KB`;
+}
+
 async function timePhotos() {
   const photo = magick(
     "-seed 1 -size 1000x750 plasma: -sample 400% -attenuate 0.3 +noise Gaussian -quality 90 -sampling-factor 4:2:0 jpg:-",
@@ -108,7 +117,9 @@ async function timePhotos() {
     return {};`,
   );
 
-  const checked = (run) => async () => {
+  const ideal = magick(`${photos}/0.jpg -filter Lanczos -resize ${WIDTH}x -depth 8 rgb:-`);
+  const quality = {};
+  const checked = (run, peer) => async () => {
     fs.rmSync(small, { recursive: true, force: true });
     fs.mkdirSync(small);
     const ms = await time(run);
@@ -116,11 +127,20 @@ async function timePhotos() {
       String(magick(`-ping ${small}/*.jpg -format %wx%h, info:`)),
       `${WIDTH}x600,`.repeat(N_PHOTOS),
     );
+    quality[peer] = describeQuality(`${small}/0.jpg`, ideal);
     return ms;
   };
   compare(
     `${N_PHOTOS} photos of 12 MP to ${WIDTH} px, ${PARALLEL} at a time`,
     await race(mapValues(PEERS, checked), 3),
+  );
+  const { Sunaba, ...peers } = quality;
+  row(
+    "Their PSNR against ImageMagick's Lanczos filter, and size",
+    Sunaba,
+    Object.entries(peers)
+      .map((entry) => entry.join(": "))
+      .join("<br>"),
   );
 }
 

@@ -7,6 +7,7 @@
 #include "common/picture/effort.h"
 #include "common/picture/ending.h"
 #include "common/picture/heif.h"
+#include "common/picture/jpeg.h"
 #include "common/picture/picture.h"
 #include "common/picture/png.h"
 
@@ -56,6 +57,9 @@ load (const SbPicture *picture, VipsImage **out, int n_frames, double shrink)
   switch (picture->format->id)
     {
     case SB_FORMAT_JPEG:
+      if (shrink > 1 &&
+          (*out = sb_jpeg_load_small (source, picture->header, get_jpeg_shrink (shrink))) != NULL)
+        return 0;
       return vips_call (loader, source, out, STRICT_STREAM, "shrink", get_jpeg_shrink (shrink),
                         NULL);
     case SB_FORMAT_WEBP:

@@ -1,5 +1,8 @@
 vips = dependency('vips', version: '>= 8.14', include_type: 'system')
-picture_dependencies = [capability, dependency('zlib', include_type: 'system'), gmodule, libm, pangocairo, vips]
+picture_dependencies = [capability, gmodule, libm, pangocairo, vips]
+foreach name : ['libjpeg', 'zlib']
+  picture_dependencies += dependency(name, include_type: 'system')
+endforeach
 
 picture_library = static_library(
   'picture',
@@ -12,15 +15,17 @@ picture_library = static_library(
   'frames.c',
   'heif.c',
   'input.c',
+  'jpeg.c',
   'nclx.c',
   'picture.c',
   'pixels.c',
   'place.c',
   'png.c',
   'progress.c',
+  'reduce.c',
   'target.c',
   'text.c',
-  c_args: '-DSB_VIPS_LIBDIR="@0@"'.format(vips.get_variable('libdir')),
+  c_args: ['-ftree-vectorize', '-DSB_VIPS_LIBDIR="@0@"'.format(vips.get_variable('libdir'))],
   dependencies: picture_dependencies,
   pic: true,
 )

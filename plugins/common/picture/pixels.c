@@ -2,6 +2,8 @@
 
 #include "common/picture/pixels.h"
 
+#include "common/picture/reduce.h"
+
 int
 sb_pixels_keep (VipsImage *in, VipsImage **out)
 {
@@ -118,6 +120,8 @@ resample (VipsImage *in, VipsImage **out, gconstpointer data)
 {
   const VipsRect *size = data;
 
+  if (sb_reduce_suits (in, size->width, size->height))
+    return sb_reduce (in, out, size->width, size->height);
   return vips_resize (in, out, (double) size->width / in->Xsize, "vscale",
                       (double) size->height / in->Ysize, NULL);
 }

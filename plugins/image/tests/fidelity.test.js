@@ -201,3 +201,33 @@ test("each kind of BMP is read", async () => {
   shows("alpha.bmp.png", [9, 3], [1, 1, CLEAR]);
   shows("1.bmp.png", [10, 3], [8, 1, [0, 0, 0]], [9, 1, [255, 255, 255]]);
 });
+
+test("a photo is made smaller with a Lanczos filter, up to its edges", async () => {
+  magick("-seed 1 -size 203x151 plasma: -depth 8 -quality 95 -sampling-factor 1x1 plasma.jpg");
+  const sizes = [
+    [202, 150],
+    [131, 97],
+    [52, 149],
+    [201, 38],
+  ];
+  await succeed(
+    ...sizes.map(([width, height]) => [
+      "resize",
+      { input: "plasma.jpg", output: `plasma${width}.png`, width, height, fit: "fill" },
+    ]),
+  );
+  for (const [width, height] of sizes) {
+    magick(`plasma.jpg -filter Lanczos -resize ${width}x${height}! -depth 8 lanczos.png`);
+    const [[ours], [theirs]] = [look(`plasma${width}.png`), look("lanczos.png")];
+    assert.equal(ours.data.length, theirs.data.length);
+    const worst = ours.data.reduce((max, v, i) => Math.max(max, Math.abs(v - theirs.data[i])), 0);
+    assert.ok(worst <= 3, `${width}×${height} is off by ${worst}`);
+  }
+});
+
+test("a photo that is cut short is refused also when it is made smaller", async () => {
+  magick("-seed 1 -size 200x150 plasma: whole.jpg");
+  fs.writeFileSync(real("half.jpg"), read("whole.jpg").subarray(0, -2000));
+  await succeed(["resize", { input: "whole.jpg", output: "small.jpg", width: 40 }]);
+  await refuse(["resize", { input: "half.jpg", output: "no.jpg", width: 40 }, /cut short/]);
+});
