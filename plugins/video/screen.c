@@ -74,6 +74,7 @@ skip (SbScreen *screen, double time, GError **error)
 GstSample *
 sb_screen_show (SbScreen *screen, double time, GError **error)
 {
+  sb_reader_aim (screen->reader, time);
   if ((screen->shown == NULL || (screen->next != NULL && time > screen->next_time + FAR_S)) &&
       !skip (screen, time, error))
     return NULL;

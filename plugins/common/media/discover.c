@@ -81,6 +81,13 @@ sb_container_get_time (const SbContainer *container, const GstSegment *segment, 
   return sign * (double) time / GST_SECOND;
 }
 
+double
+sb_track_get_time (const SbTrack *track, const GstSegment *segment, GstClockTime pts)
+{
+  return sb_container_get_time (&track->media->container, segment, pts) - track->media->origin -
+         track->delay;
+}
+
 /* The demuxer's thread has this to itself until it posts a message. */
 typedef struct
 {

@@ -23,3 +23,6 @@ double sb_container_get_time (const SbContainer *container, const GstSegment *se
 gboolean sb_media_discover (SbMedia *media, GError **error);
 
 void sb_track_free (SbTrack *track);
+
+/* When a packet of @track is played, in its media's time. */
+double sb_track_get_time (const SbTrack *track, const GstSegment *segment, GstClockTime pts);

@@ -20,6 +20,7 @@ media = declare_dependency(
     'output-sink.c',
     'reader.c',
     'repair.c',
+    'shortcut.c',
     'sound-encoder.c',
     'sound-level.c',
     'sound-tempo.c',

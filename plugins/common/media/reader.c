@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 
 #include "common/media/discover.h"
+#include "common/media/shortcut.h"
 
 /* How long an error can go unnoticed while no sample comes. */
 #define PATIENCE (50 * GST_MSECOND)
@@ -22,6 +23,7 @@ struct SbReader
   gboolean skips_parsed;          /* it drops the parser's frames, and not the demuxer's packets */
   GstSample *first_sample;        /* of a file in which a seek has failed */
   _Atomic GstClockTime first_pts; /* packets before it are dropped */
+  SbShortcut shortcut;
 };
 
 static GstPadProbeReturn
@@ -56,6 +58,8 @@ on_pad (GstPad *pad, guint index, gpointer user_data)
 
   if (!reader->skips_parsed)
     gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, on_packet, reader, NULL);
+  if (reader->shortcut.track != NULL)
+    sb_shortcut_attach (&reader->shortcut, pad);
   gst_pad_link_full (pad, entrance, GST_PAD_LINK_CHECK_NOTHING);
 }
 
@@ -107,6 +111,8 @@ sb_reader_new (const SbTrack *track, GstCaps *caps, GError **error)
     return NULL;
 
   reader->track = track;
+  if (caps != NULL && !is_sound && container->is_indexed)
+    reader->shortcut.track = track;
   reader->first = chain.first;
   reader->sink = chain.last;
   gst_app_sink_set_caps (GST_APP_SINK (reader->sink), caps);
@@ -168,6 +174,12 @@ sb_reader_skip (SbReader *reader, double time, GError **error)
   return TRUE;
 }
 
+void
+sb_reader_aim (SbReader *reader, double time)
+{
+  reader->shortcut.goal = time;
+}
+
 gboolean
 sb_reader_pull (SbReader *reader, GstSample **sample, GError **error)
 {
@@ -199,8 +211,6 @@ sb_sample_get_time (GstSample *sample, const SbTrack *track)
   GstClockTime pts = GST_BUFFER_PTS_IS_VALID (buffer) ? buffer->pts : buffer->dts;
 
   return GST_CLOCK_TIME_IS_VALID (pts)
-             ? sb_container_get_time (&track->media->container, gst_sample_get_segment (sample),
-                                      pts) -
-                   track->media->origin - track->delay
+             ? sb_track_get_time (track, gst_sample_get_segment (sample), pts)
              : NAN;
 }

@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbReader, sb_reader_free)
 /* Skips ahead to a keyframe at or before @time. Samples from earlier still may come first. */
 gboolean sb_reader_skip (SbReader *reader, double time, GError **error);
 
+/* Says that no frame is wanted which has left the screen by @time, so that fewer are decoded. */
+void sb_reader_aim (SbReader *reader, double time);
+
 /* @sample is NULL at the end. */
 gboolean sb_reader_pull (SbReader *reader, GstSample **sample, GError **error);
 

@@ -264,3 +264,28 @@ test("frames and toGif sample a range", async () => {
   assert.deepEqual([probe("a.gif").duration, probe("a.gif").video.height], [2, 96]);
   assert.deepEqual(numbers("last.webp"), [149]);
 });
+
+test("a frame far from its keyframe is the right one, also where the rate varies", async () => {
+  const pyramids = `${H264} -an -x264-params bframes=3:b-adapt=0:scenecut=0`;
+  ffmpeg(
+    `${counter(3)} ${pyramids} far.mp4 ${pyramids} far.mkv
+    -vf select=not(between(n\\,59\\,74)) -fps_mode vfr ${pyramids} gap.mp4`,
+  );
+  const cases = [
+    ...range(57, 4).map((frame) => ["far.mp4", frame, frame]),
+    ["far.mkv", 59, 59],
+    ["gap.mp4", 70, 58],
+  ];
+  await succeed(
+    ...cases.map(([input, frame], i) => [
+      "thumbnail",
+      { input, at: frame / 30, output: `far${i}.png` },
+    ]),
+    ["trim", { input: "far.mp4", start: 1.9, end: 2.2, output: "far-cut.mp4" }],
+  );
+  assert.deepEqual(
+    numbers("far%d.png"),
+    cases.map(([, , shown]) => shown),
+  );
+  assert.deepEqual(numbers("far-cut.mp4"), range(57, 9));
+});
