@@ -48,17 +48,7 @@ static const SbMethod job_methods[] = {
 static gboolean
 start_libraries (GError **error)
 {
-  /* What an MP4 takes. FFmpeg's codecs load for longer than it takes to make a thumbnail. */
-  static const char *const usual[] = {
-    "aacparse",  "appsink", "audioconvert", "audioresample", "avdec_h264",
-    "h264parse", "qtdemux", "queue",        "x264enc",       NULL,
-  };
-
-  if (!sb_elements_init (error) || !sb_formats_init (error))
-    return FALSE;
-
-  sb_elements_preload (usual);
-  return TRUE;
+  return sb_elements_init (error) && sb_formats_init (error);
 }
 
 static bool

@@ -101,13 +101,6 @@ sb_elements_init (GError **error)
 }
 
 void
-sb_elements_preload (const char *const *elements)
-{
-  for (; *elements != NULL; elements++)
-    load_plugin_of (*elements);
-}
-
-void
 sb_chain_append (SbChain *chain, GstElement *element)
 {
   gst_bin_add (GST_BIN (chain->bin), element);

@@ -11,9 +11,6 @@
 
 gboolean sb_elements_init (GError **error);
 
-/* Loads the plugins of @elements ahead of their use. One that is missing fails only then. */
-void sb_elements_preload (const char *const *elements);
-
 /* Elements that are linked one after the other as they are added to a bin.
  * After a failure, adding does nothing, and sb_chain_finish() gives the reason. */
 typedef struct
