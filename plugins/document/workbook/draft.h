@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What the two halves of a draft share: draft.c moves what the sheet has, and draft-edits.c puts in
+/* What the files of a draft share. draft-rows.c moves what the sheet has, and draft-edits.c puts in
  * what is new. */
 
 #pragma once
@@ -23,6 +23,14 @@ typedef struct
   guint model_row;
 } SbDraftColumn;
 
+/* The first cell of a shared formula, whose text the others take. */
+typedef struct
+{
+  guint old_row, row, column;
+  char *old_formula, *formula;
+  gboolean is_replaced;
+} SbDraftGroup;
+
 struct SbDraft
 {
   SbTab *tab;
@@ -34,15 +42,19 @@ struct SbDraft
   gboolean is_protected;
 
   GArray *columns;
-  GHashTable *groups;  /* of shared formulas */
+  GHashTable *groups;  /* SbDraftGroup, by its number */
   GArray *spills;      /* the areas of array formulas that were replaced */
   GString *row_format; /* the attributes that the next appended row takes */
   GStringChunk *texts; /* of the row */
 };
 
+/* draft.c */
+
 SbDraftColumn *sb_draft_get_column (SbDraft *draft, guint column);
 
 /* Takes @text, and keeps it as long as the row. */
 const char *sb_draft_keep (SbDraft *draft, char *text);
+
+/* draft-edits.c */
 
 gboolean sb_draft_apply_edits (SbDraft *draft, SbRawRow *row, GError **error);

@@ -102,6 +102,8 @@ struct SbEditor
 SbEditor *sb_editor_new (const SbSource *source, GError **error);
 void sb_editor_free (SbEditor *editor);
 
+/* editor.c */
+
 /* Takes @text, and keeps it until the edit is over. */
 const char *sb_editor_keep (SbEditor *editor, char *text);
 
@@ -109,7 +111,9 @@ const char *sb_editor_keep (SbEditor *editor, char *text);
  */
 void sb_editor_note (SbEditor *editor, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
+/* Returns: (transfer none): a sheet that @editor frees. */
 SbTab *sb_editor_add_tab (SbEditor *editor, const char *name, const char *part);
+void sb_tab_free (SbTab *tab);
 
 /* These ignore letter case, as Excel does, and may return NULL. */
 SbTab *sb_editor_find_tab (const SbEditor *editor, const char *name);
@@ -181,15 +185,17 @@ gboolean sb_editor_read_cells (SbEditor *editor, SbJson cells, GError **error);
 gboolean sb_editor_append_rows (SbEditor *editor, SbJson lists, GError **error);
 gboolean sb_editor_add_sheets (SbEditor *editor, SbJson sheets, GError **error);
 
+/* Makes room in a column that has the default width. The unit is the width of a digit. */
+void sb_tab_widen_column (SbTab *tab, guint column, guint width);
+
+/* growth.c */
+
 /* Makes edits of @rows, and tells where they land in the result's open list. */
 gboolean sb_growth_add_rows (SbGrowth *growth, SbJson rows, GError **error);
 SbGrowth *sb_growth_new (SbTab *tab);
 void sb_growth_free (SbGrowth *growth);
 
-/* Makes room in a column that has the default width. The unit is the width of a digit. */
-void sb_tab_widen_column (SbTab *tab, guint column, guint width);
-
-/* list.c and list-end.c */
+/* list.c */
 
 /* Finds the list's columns, rows and headings. @corner is a cell of its header, or zeros. */
 gboolean sb_growth_find_list (SbGrowth *growth, SbArea corner, GError **error);
@@ -273,7 +279,7 @@ gboolean sb_book_styles_set_format (SbBookStyles *styles, guint *style, const ch
                                     GError **error);
 gboolean sb_book_styles_embolden (SbBookStyles *styles, guint *style, GError **error);
 
-/* draft.c: a sheet's rows as they are after the edit, but for stale values. */
+/* draft.c and draft-rows.c: a sheet's rows as they are after the edit, but for stale values. */
 
 typedef struct SbDraft SbDraft;
 

@@ -15,7 +15,7 @@ typedef struct
   guint header; /* 0 if there is none */
 } SbFinder;
 
-/* list.c */
+/* finder.c */
 
 const SbCell *sb_finder_get_cell (const SbFinder *self, guint row, guint column);
 const SbFormula *sb_finder_get_formula (const SbFinder *self, guint row, guint column);
