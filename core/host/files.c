@@ -122,17 +122,20 @@ sb_create_output (sunaba_call *call, const char *name)
 }
 
 static void
+send_piece (sunaba_output *output, const guint8 *bytes, gsize length)
+{
+  GString *event = start_event (output->number);
+
+  sb_json_add_int (event, "offset", output->offset);
+  sb_link_send_event (output->call->id, "write", event, bytes, length);
+  output->offset += (gint64) length;
+}
+
+static void
 send_held (sunaba_output *output)
 {
-  GString *event;
-
-  if (output->held->len == 0)
-    return;
-
-  event = start_event (output->number);
-  sb_json_add_int (event, "offset", output->offset);
-  sb_link_send_event (output->call->id, "write", event, output->held->data, output->held->len);
-  output->offset += output->held->len;
+  if (output->held->len > 0)
+    send_piece (output, output->held->data, output->held->len);
   g_byte_array_set_size (output->held, 0);
 }
 
@@ -151,7 +154,10 @@ sb_write_output (sunaba_output *output, const void *bytes, size_t length, int64_
     {
       gsize piece = MIN (length - done, PIECE_BYTES - output->held->len);
 
-      g_byte_array_append (output->held, (const guint8 *) bytes + done, piece);
+      if (piece == PIECE_BYTES)
+        send_piece (output, (const guint8 *) bytes + done, piece);
+      else
+        g_byte_array_append (output->held, (const guint8 *) bytes + done, piece);
       done += piece;
       if (output->held->len == PIECE_BYTES)
         send_held (output);

@@ -156,6 +156,7 @@ void
 sb_reader_free (SbReader *reader)
 {
   g_clear_pointer (&reader->archive, archive_read_free);
+  g_clear_pointer (&reader->zip_content, sb_zip_content_free);
   g_clear_pointer (&reader->source, sb_source_free);
   g_clear_error (&reader->source_error);
   sb_links_free (reader->links);

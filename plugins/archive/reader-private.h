@@ -7,7 +7,7 @@
 #include "archive/links.h"
 #include "archive/reader.h"
 #include "archive/source.h"
-#include "archive/zip-checks.h"
+#include "archive/zip-content.h"
 
 #define SB_TAR_BLOCK_BYTES 512
 
@@ -25,6 +25,7 @@ struct SbReader
   SbEntry entry;
   gint64 n_read;
   SbZipDirectory directory;
+  SbZipContent *zip_content; /* NULL until an entry needs it */
   SbLinks *links;
   gint64 end; /* in the file, once a ZIP, 7z or RAR has been read; otherwise 0 */
 };

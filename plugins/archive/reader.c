@@ -8,6 +8,9 @@
 #include "archive/rar-checks.h"
 #include "archive/reader-private.h"
 
+/* Below this, finding an entry's data would take longer than libarchive needs to read it. */
+#define MIN_DIRECT_BYTES ((gint64) (4 * SB_KIB))
+
 /* Finder puts a file with the same extension there for each real one. */
 static gboolean
 is_finders (const char *name)
@@ -187,6 +190,37 @@ copy_entry (SbReader *reader, sunaba_output *const *outputs, GError **error)
   return TRUE;
 }
 
+typedef struct
+{
+  SbReader *reader;
+  sunaba_output *const *outputs;
+} Copy;
+
+static void
+on_zip_block (const void *bytes, gsize length, gint64 offset, gint64 position, gpointer user_data)
+{
+  const Copy *copy = user_data;
+  SbReader *reader = copy->reader;
+
+  write_all (copy->outputs, bytes, length, offset);
+  if (reader->reports_progress)
+    sb_host->progress (reader->job->call, (double) position, (double) reader->source->size);
+}
+
+/* Where this gives up, libarchive writes the entry again from its start, or says what is wrong. */
+static gboolean
+copy_zip_entry_directly (SbReader *reader, sunaba_output *const *outputs)
+{
+  if (sb_reader_get_family (reader) != ARCHIVE_FORMAT_ZIP || reader->entry.is_encrypted ||
+      reader->entry.size < MIN_DIRECT_BYTES)
+    return FALSE;
+
+  if (reader->zip_content == NULL)
+    reader->zip_content = sb_zip_content_new (reader->source, reader->directory);
+  return sb_zip_content_read (reader->zip_content, archive_filter_bytes (reader->archive, 0),
+                              reader->entry.size, on_zip_block, &(Copy){ reader, outputs });
+}
+
 static gboolean
 copy_content (SbReader *reader, sunaba_output *const *outputs, GError **error)
 {
@@ -197,7 +231,7 @@ copy_content (SbReader *reader, sunaba_output *const *outputs, GError **error)
   if (reader->entry.is_encrypted && reader->password == NULL)
     return sb_reader_refuse (reader, "is encrypted. Give the option password.", error);
 
-  return copy_entry (reader, outputs, error);
+  return copy_zip_entry_directly (reader, outputs) || copy_entry (reader, outputs, error);
 }
 
 gboolean

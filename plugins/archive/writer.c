@@ -9,6 +9,7 @@
 #include <zstd.h>
 
 #include "archive/names.h"
+#include "archive/zip-writer.h"
 #include "base/bounds.h"
 
 typedef struct
@@ -37,7 +38,8 @@ struct SbWriter
   const Format *format;
   struct archive *archive;
   sunaba_output *output;
-  ZSTD_CCtx *zstd; /* libarchive 3.6 would write no checksum, so damage would go unseen */
+  SbZipWriter *zip; /* in place of libarchive, for a ZIP without a password */
+  ZSTD_CCtx *zstd;  /* libarchive 3.6 would write no checksum, so damage would go unseen */
   gboolean is_abandoned;
 };
 
@@ -135,6 +137,7 @@ static gboolean
 start (SbWriter *writer, GError **error)
 {
   const char *password = sb_host->get_string (writer->job->call, "password");
+  int level = (int) sb_host->get_number (writer->job->call, "level", -1);
   const Format *format = writer->format;
   struct archive *archive = writer->archive;
 
@@ -143,6 +146,12 @@ start (SbWriter *writer, GError **error)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "A %s archive cannot be given a password here. Use .zip, which gets AES-256.",
                     format->name);
+
+  if (password == NULL && format->code == ARCHIVE_FORMAT_ZIP)
+    {
+      writer->zip = sb_zip_writer_new (writer->output, level);
+      return TRUE;
+    }
 
   if (g_str_equal (format->name, "tar.zst"))
     {
@@ -154,8 +163,7 @@ start (SbWriter *writer, GError **error)
   return (archive_write_set_format (archive, format->code) == ARCHIVE_OK &&
           format->add_filter (archive) == ARCHIVE_OK &&
           archive_write_set_options (archive, format->options) == ARCHIVE_OK &&
-          set_level (writer, (int) sb_host->get_number (writer->job->call, "level", -1)) &&
-          set_password (writer, password) &&
+          set_level (writer, level) && set_password (writer, password) &&
           archive_write_set_bytes_in_last_block (archive, 1) == ARCHIVE_OK &&
           archive_write_open (archive, writer, NULL, on_write, NULL) == ARCHIVE_OK) ||
          fail (writer, error);
@@ -179,6 +187,7 @@ sb_writer_free (SbWriter *writer)
   /* Freeing an open archive finishes it, which after an error is wasted work. */
   writer->is_abandoned = TRUE;
   archive_write_free (writer->archive);
+  g_clear_pointer (&writer->zip, sb_zip_writer_free);
   ZSTD_freeCCtx (writer->zstd);
   g_free (writer);
 }
@@ -198,23 +207,15 @@ check_name (SbWriter *writer, const char *name, const char *path, GError **error
   return TRUE;
 }
 
-gboolean
-sb_writer_add (SbWriter *writer, const char *name, const sunaba_entry *entry, gboolean is_program,
-               GError **error)
+static gboolean
+write_header (SbWriter *writer, const char *name, const sunaba_entry *entry, mode_t mode,
+              GError **error)
 {
-  struct archive_entry *header;
+  struct archive_entry *header = archive_entry_new2 (writer->archive);
   int status;
 
-  if (!check_name (writer, name, entry->path, error))
-    return FALSE;
-
-  header = archive_entry_new2 (writer->archive);
   archive_entry_copy_pathname (header, name);
-
-  /* Not the true mode: what a tool wrote is private, and would be so for whoever unpacks it. */
-  archive_entry_set_mode (header, entry->type == SUNABA_ENTRY_FOLDER
-                                      ? AE_IFDIR | 0755
-                                      : AE_IFREG | (is_program ? 0755 : 0644));
+  archive_entry_set_mode (header, mode);
   archive_entry_set_size (header, entry->size);
   archive_entry_set_mtime (header, entry->modified_ms / 1000, entry->modified_ms % 1000 * 1000000);
   status = archive_write_header (writer->archive, header);
@@ -223,16 +224,43 @@ sb_writer_add (SbWriter *writer, const char *name, const sunaba_entry *entry, gb
 }
 
 gboolean
+sb_writer_add (SbWriter *writer, const char *name, const sunaba_entry *entry, gboolean is_program,
+               GError **error)
+{
+  /* Not the true mode: what a tool wrote is private, and would be so for whoever unpacks it. */
+  mode_t mode =
+      entry->type == SUNABA_ENTRY_FOLDER ? AE_IFDIR | 0755 : AE_IFREG | (is_program ? 0755 : 0644);
+
+  if (!check_name (writer, name, entry->path, error))
+    return FALSE;
+  if (writer->zip == NULL)
+    return write_header (writer, name, entry, mode, error);
+
+  sb_zip_writer_add (writer->zip, name, entry, mode);
+  return TRUE;
+}
+
+gboolean
 sb_writer_write (SbWriter *writer, const void *bytes, gsize length, GError **error)
 {
-  return archive_write_data (writer->archive, bytes, length) == (la_ssize_t) length ||
-         fail (writer, error);
+  if (writer->zip == NULL)
+    return archive_write_data (writer->archive, bytes, length) == (la_ssize_t) length ||
+           fail (writer, error);
+
+  sb_zip_writer_write (writer->zip, bytes, length);
+  return TRUE;
 }
 
 gboolean
 sb_writer_close (SbWriter *writer, GError **error)
 {
   sb_json_add_string (writer->job->data, "format", writer->format->name);
+  if (writer->zip != NULL)
+    {
+      sb_zip_writer_close (writer->zip);
+      return TRUE;
+    }
+
   return (archive_write_close (writer->archive) == ARCHIVE_OK &&
           (writer->zstd == NULL || write_zstd (writer, NULL, 0, ZSTD_e_end))) ||
          fail (writer, error);

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "archive/methods.h"
+
 #define END_BYTES 22
 #define LOCATOR_BYTES 20
 #define CENTRAL_BYTES 46
@@ -51,6 +53,12 @@ get_u16 (const guint8 *bytes)
   return bytes[0] | (guint) bytes[1] << 8;
 }
 
+static guint32
+get_u32 (const guint8 *bytes)
+{
+  return get_u16 (bytes) | get_u16 (bytes + 2) << 16;
+}
+
 /* Old writers use another separator or code page for each copy, which is no damage. */
 static gboolean
 is_comparable (guint8 byte)
@@ -61,7 +69,7 @@ is_comparable (guint8 byte)
 static gboolean
 agrees_with_local (SbSource *source, gint64 archive_start, const guint8 *central)
 {
-  guint32 offset = get_u16 (central + 42) | get_u16 (central + 44) << 16;
+  guint32 offset = get_u32 (central + 42);
   guint length = MIN (get_u16 (central + 28), MAX_COMPARED_BYTES);
   const guint8 *name = central + CENTRAL_BYTES;
   guint8 local[LOCAL_BYTES + MAX_COMPARED_BYTES];
@@ -80,18 +88,78 @@ agrees_with_local (SbSource *source, gint64 archive_start, const guint8 *central
   return TRUE;
 }
 
+/* Reads the start of the header at @at into @central, and moves @at to the next. */
+static gboolean
+read_central (SbSource *source, gint64 *at, guint8 *central)
+{
+  if (pread (source->fd, central, CENTRAL_BYTES + MAX_COMPARED_BYTES, *at) < CENTRAL_BYTES ||
+      memcmp (central, "PK\1\2", 4) != 0)
+    return FALSE;
+
+  *at += CENTRAL_BYTES + get_u16 (central + 28) + get_u16 (central + 30) + get_u16 (central + 32);
+  return TRUE;
+}
+
 gboolean
 sb_zip_names_agree (SbSource *source, SbZipDirectory directory)
 {
   guint8 central[CENTRAL_BYTES + MAX_COMPARED_BYTES] = { 0 };
 
-  for (gint64 at = directory.offset;
-       pread (source->fd, central, sizeof central, at) >= CENTRAL_BYTES &&
-       memcmp (central, "PK\1\2", 4) == 0;
-       at +=
-       CENTRAL_BYTES + get_u16 (central + 28) + get_u16 (central + 30) + get_u16 (central + 32))
+  for (gint64 at = directory.offset; read_central (source, &at, central);)
     if (!agrees_with_local (source, directory.archive_start, central))
       return FALSE;
 
   return TRUE;
+}
+
+/* Takes the numbers that 32 bits cannot hold from the extra fields between @at and @end. */
+static void
+widen (SbSource *source, SbZipMember *member, gint64 at, gint64 end)
+{
+  gint64 *numbers[] = { &member->size, &member->packed_size, &member->offset };
+
+  while (at < end && sb_source_number_at (source, at, 2) != SB_ZIP_EXTRA_ZIP64)
+    at += 4 + sb_source_number_at (source, at + 2, 2);
+
+  at += 4;
+  for (gsize i = 0; i < G_N_ELEMENTS (numbers) && at + 8 <= end; i++)
+    if (*numbers[i] == G_MAXUINT32)
+      {
+        *numbers[i] = sb_source_number_at (source, at, 8);
+        at += 8;
+      }
+}
+
+GArray *
+sb_zip_list_members (SbSource *source, SbZipDirectory directory)
+{
+  GArray *members = g_array_new (FALSE, FALSE, sizeof (SbZipMember));
+  guint8 central[CENTRAL_BYTES + MAX_COMPARED_BYTES];
+
+  for (gint64 at = directory.offset;
+       members->len < SB_MAX_ENTRIES && read_central (source, &at, central);)
+    {
+      SbZipMember member = { get_u32 (central + 42), get_u32 (central + 24), get_u32 (central + 20),
+                             get_u32 (central + 16), get_u16 (central + 10) };
+      gint64 extras_end = at - get_u16 (central + 32);
+
+      if (MAX (member.offset, MAX (member.size, member.packed_size)) == G_MAXUINT32)
+        widen (source, &member, extras_end - get_u16 (central + 30), extras_end);
+      member.offset += directory.archive_start;
+      if (member.packed_size >= 0 && member.packed_size <= source->size)
+        g_array_append_val (members, member);
+    }
+
+  return members;
+}
+
+gint64
+sb_zip_find_data (SbSource *source, const SbZipMember *member)
+{
+  guint8 local[LOCAL_BYTES];
+
+  return pread (source->fd, local, sizeof local, member->offset) == sizeof local &&
+                 memcmp (local, "PK\3\4", 4) == 0 && get_u16 (local + 8) == member->method
+             ? member->offset + LOCAL_BYTES + get_u16 (local + 26) + get_u16 (local + 28)
+             : -1;
 }
