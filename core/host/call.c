@@ -17,12 +17,14 @@ static GHashTable *outgoing; /* id → sunaba_call */
 static void
 end_call (sunaba_call *call, SbFrameType type, const char *name, const GString *body, int fd)
 {
+  sb_drop_prefetched (call);
   while (call->outputs->len > 0)
     sb_close_output (call->outputs->pdata[0], 0);
   sb_link_send (&(SbFrame){ type, call->id, name, sb_json_of_string (body), fd });
 
   g_mutex_clear (&call->lock);
   g_ptr_array_unref (call->outputs);
+  g_hash_table_unref (call->prefetched);
   g_string_free (call->data, TRUE);
   g_string_chunk_free (call->strings);
   g_free ((gpointer) call->options.data);
@@ -57,6 +59,7 @@ sb_call_invoke (const sunaba_plugin *plugin, const SbFrame *frame)
   call->strings = g_string_chunk_new (SB_KIB);
   call->data = sb_json_new ('{');
   call->outputs = g_ptr_array_new ();
+  call->prefetched = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   call->next_progress_us = g_get_monotonic_time () + PROGRESS_INTERVAL_US;
   g_mutex_init (&call->lock);
 
@@ -280,4 +283,5 @@ const sunaba_host sb_host_table = {
   .close_output = sb_close_output,
   .progress = host_progress,
   .open_replaced = sb_open_replaced,
+  .prefetch_input = sb_prefetch_input,
 };

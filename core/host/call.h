@@ -16,9 +16,10 @@ struct sunaba_call
   char *options_text;
   sunaba_message options;
   char *caller;
-  GStringChunk *strings; /* that were handed to the plugin */
-  GString *data;         /* an open object */
-  GPtrArray *outputs;    /* those that are open */
+  GStringChunk *strings;  /* that were handed to the plugin */
+  GString *data;          /* an open object */
+  GPtrArray *outputs;     /* those that are open */
+  GHashTable *prefetched; /* an input's path → the id of the request that opens it */
   gint64 next_progress_us;
 
   /* An outgoing one. */
@@ -32,6 +33,8 @@ void sb_call_invoke (const sunaba_plugin *plugin, const SbFrame *frame);
 void sb_call_on_answer (const SbFrame *frame);
 
 /* files.c */
+void sb_prefetch_input (sunaba_call *call, const char *path);
+void sb_drop_prefetched (sunaba_call *call);
 int sb_open_input (sunaba_call *call, const char *path);
 int sb_open_replaced (sunaba_call *call, const char *label);
 bool sb_walk_input (sunaba_call *call, const char *path,

@@ -12,6 +12,8 @@
 /* Libraries write a few bytes at a time, and the daemon gets this many at once. */
 #define PIECE_BYTES (128 * SB_KIB)
 
+#define MAX_PREFETCHED 64
+
 struct sunaba_output
 {
   sunaba_call *call;
@@ -20,20 +22,53 @@ struct sunaba_output
   GByteArray *held;
 };
 
-static char *
-ask_about (const char *method, const char *path, int *fd)
+static guint32
+ask_about (const char *method, const char *path)
 {
   g_autofree char *params = sb_json_object ("path", path, NULL);
 
-  return sb_link_request (method, sb_json_of (params), fd);
+  return sb_link_request (method, sb_json_of (params));
+}
+
+void
+sb_prefetch_input (sunaba_call *call, const char *path)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&call->lock);
+
+  if (path != NULL && g_hash_table_size (call->prefetched) < MAX_PREFETCHED &&
+      !g_hash_table_contains (call->prefetched, path))
+    g_hash_table_insert (call->prefetched, g_strdup (path),
+                         GUINT_TO_POINTER (ask_about ("open", path)));
+}
+
+/* Returns the id of the request, or 0 if there is none. */
+static guint32
+take_prefetched (sunaba_call *call, const char *path)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&call->lock);
+  guint32 id = GPOINTER_TO_UINT (g_hash_table_lookup (call->prefetched, path));
+
+  g_hash_table_remove (call->prefetched, path);
+  return id;
+}
+
+void
+sb_drop_prefetched (sunaba_call *call)
+{
+  GHashTableIter iter;
+
+  g_hash_table_iter_init (&iter, call->prefetched);
+  for (gpointer id; g_hash_table_iter_next (&iter, NULL, &id); g_hash_table_iter_remove (&iter))
+    g_free (sb_link_await (GPOINTER_TO_UINT (id), NULL));
 }
 
 int
 sb_open_input (sunaba_call *call, const char *path)
 {
+  guint32 id = path != NULL ? take_prefetched (call, path) : 0;
   int fd = -1;
 
-  g_free (ask_about ("open", path, &fd));
+  g_free (sb_link_await (id != 0 ? id : ask_about ("open", path), &fd));
   return fd;
 }
 
@@ -43,7 +78,7 @@ sb_open_replaced (sunaba_call *call, const char *label)
   g_autofree char *params = sb_json_object ("label", label, NULL);
   int fd = -1;
 
-  g_free (sb_link_request ("replaced", sb_json_of (params), &fd));
+  g_free (sb_link_await (sb_link_request ("replaced", sb_json_of (params)), &fd));
   return fd;
 }
 
@@ -70,7 +105,7 @@ bool
 sb_walk_input (sunaba_call *call, const char *path,
                bool (*each) (const sunaba_entry *entry, void *data), void *data)
 {
-  g_autofree char *listing = ask_about ("list", path, NULL);
+  g_autofree char *listing = sb_link_await (ask_about ("list", path), NULL);
   SbJson name, entries;
   sunaba_entry entry = read_entry (sb_json_of (listing), &name, &entries);
   SbJsonIter iter = sb_json_iter (entries);

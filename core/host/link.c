@@ -18,8 +18,7 @@ static GMainContext *context;
 static SbChannel *channel;
 static SbLinkFunc on_other_frame;
 
-static guint32 awaited_id;
-static SbFrame *answer;
+static GHashTable *answers; /* a request's id → SbFrame, or NULL until that comes */
 
 static SbFrame *
 frame_copy (const SbFrame *frame)
@@ -59,8 +58,8 @@ deliver (gpointer data)
 static void
 on_frame (const SbFrame *frame, gpointer user_data)
 {
-  if (frame->type != SB_FRAME_CALL && frame->id == awaited_id)
-    answer = frame_copy (frame);
+  if (frame->type != SB_FRAME_CALL && g_hash_table_contains (answers, GUINT_TO_POINTER (frame->id)))
+    g_hash_table_insert (answers, GUINT_TO_POINTER (frame->id), frame_copy (frame));
   else
     g_idle_add_once (deliver, frame_copy (frame));
 }
@@ -86,6 +85,7 @@ sb_link_open (int fd, SbLinkFunc func)
   static const SbChannelHandlers handlers = { on_frame, on_closed };
 
   on_other_frame = func;
+  answers = g_hash_table_new (NULL, NULL);
   context = g_main_context_new ();
   g_main_context_push_thread_default (context);
   channel = sb_channel_new (fd, &handlers, NULL);
@@ -112,18 +112,28 @@ sb_link_new_id (void)
   return g_atomic_int_add (&last_id, 1) + 1;
 }
 
+guint32
+sb_link_request (const char *method, SbJson params)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  guint32 id = sb_link_new_id ();
+
+  g_hash_table_insert (answers, GUINT_TO_POINTER (id), NULL);
+  sb_channel_send (channel, &(SbFrame){ SB_FRAME_CALL, id, method, params, -1 });
+  sb_channel_flush (channel, -1);
+  return id;
+}
+
 char *
-sb_link_request (const char *method, SbJson params, int *fd)
+sb_link_await (guint32 id, int *fd)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   g_autoptr (SbFrame) frame = NULL;
 
-  awaited_id = sb_link_new_id ();
-  sb_channel_send (channel, &(SbFrame){ SB_FRAME_CALL, awaited_id, method, params, -1 });
-  while (answer == NULL)
-    g_main_context_iteration (context, TRUE);
+  while ((frame = g_hash_table_lookup (answers, GUINT_TO_POINTER (id))) == NULL)
+    sb_channel_wait (channel);
 
-  frame = g_steal_pointer (&answer);
+  g_hash_table_remove (answers, GUINT_TO_POINTER (id));
   if (frame->type == SB_FRAME_ERROR)
     {
       g_autoptr (GError) error = sb_error_new_from_code (frame->name, "");

@@ -17,9 +17,12 @@ void sb_link_send (const SbFrame *frame);
 
 guint32 sb_link_new_id (void);
 
-/* Calls @method and waits. Returns the result, and its descriptor in @fd if
+/* Calls @method. Returns an id, which must be given to sb_link_await() once. */
+guint32 sb_link_request (const char *method, SbJson params);
+
+/* Waits for a request's answer. Returns the result, and its descriptor in @fd if
  * that is given, or NULL with errno set. */
-char *sb_link_request (const char *method, SbJson params, int *fd);
+char *sb_link_await (guint32 id, int *fd);
 
 /* Takes @event, an object that is still open. */
 void sb_link_send_event (guint32 id, const char *name, GString *event, gconstpointer data,

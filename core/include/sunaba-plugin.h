@@ -29,7 +29,7 @@
 #include <stdint.h>
 
 #define SUNABA_ABI_MAJOR 1
-#define SUNABA_ABI_MINOR 5
+#define SUNABA_ABI_MINOR 6
 #define SUNABA_PLUGIN_SYMBOL "sunaba_plugin_v1"
 
 /* The host's record of one loaded plugin. Valid until shutdown() returns. */
@@ -202,6 +202,11 @@ typedef struct
    * the SHA-256, in lowercase hexadecimal, of @label and all of its bytes before. Such a run gets
    * ENOENT for it. A label can be guessed, so it must hold nothing private. */
   int (*open_replaced) (sunaba_call *call, const char *label);
+
+  /* Since 1.6, for capabilities. Says that open_input() will soon be called for @path, so that the
+   * host can open the file meanwhile. That counts as a read, even if the call never comes. It does
+   * nothing while 64 such files wait to be taken. */
+  void (*prefetch_input) (sunaba_call *call, const char *path);
 } sunaba_host;
 
 /* What a plugin exports. */

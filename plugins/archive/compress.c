@@ -13,6 +13,10 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 
+/* Asking for several at once wakes the daemon less often. It is between one and two such steps
+ * ahead. */
+#define PREFETCH_STEP 24
+
 typedef struct
 {
   sunaba_entry entry;
@@ -164,15 +168,30 @@ add_file (Plan *plan, SbWriter *writer, Item *item, GError **error)
   return TRUE;
 }
 
+static void
+prefetch (Plan *plan, guint first)
+{
+  for (guint i = first; i < MIN (first + PREFETCH_STEP, plan->items->len); i++)
+    {
+      const sunaba_entry *entry = &g_array_index (plan->items, Item, i).entry;
+
+      if (entry->type == SUNABA_ENTRY_FILE)
+        sb_host->prefetch_input (plan->job->call, entry->path);
+    }
+}
+
 static gboolean
 add_items (Plan *plan, SbWriter *writer, GError **error)
 {
   gboolean ok = TRUE;
 
+  prefetch (plan, 0);
   for (guint i = 0; ok && i < plan->items->len; i++)
     {
       Item *item = &g_array_index (plan->items, Item, i);
 
+      if (i % PREFETCH_STEP == 0)
+        prefetch (plan, i + PREFETCH_STEP);
       ok = item->entry.type == SUNABA_ENTRY_FILE
                ? add_file (plan, writer, item, error)
                : sb_writer_add (writer, item->name, &item->entry, FALSE, error);

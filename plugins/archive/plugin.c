@@ -32,7 +32,7 @@ init (const sunaba_host *host, sunaba_context *context)
 
 const sunaba_plugin sunaba_plugin_v1 = {
   .size = sizeof (sunaba_plugin),
-  .minor = 1,
+  .minor = 6,
   .init = init,
   .invoke = invoke,
 };

@@ -92,7 +92,10 @@ PIN (sunaba_host, count_use, 24, void (*) (Call *, const char *, bool));
 /* 1.5 */
 PIN (sunaba_host, open_replaced, 25, int (*) (Call *, const char *));
 
+/* 1.6 */
+PIN (sunaba_host, prefetch_input, 26, void (*) (Call *, const char *));
+
 /* The one place that does change: a table that has grown needs a new minor version. */
-_Static_assert(SUNABA_ABI_MINOR == 5 && sizeof (sunaba_host) == 26 * sizeof (void *) &&
+_Static_assert(SUNABA_ABI_MINOR == 6 && sizeof (sunaba_host) == 27 * sizeof (void *) &&
                    sizeof (sunaba_plugin) == 5 * sizeof (void *),
                "Raise SUNABA_ABI_MINOR for a new member, and pin it here");
