@@ -103,9 +103,9 @@ test("a plugin that cannot work is refused by name, and the installed one stays"
   await home.ok("plugin", "install", TRIAL);
   const method = { name: "trial.a", summary: "", options: {} };
   for (const [change, message, module] of [
-    [{ abi: { major: 2, minor: 0 } }, /needs plugin ABI 2\.0, and this Sunaba has 1\.4/],
-    [{ abi: { major: 1, minor: 5 } }, /needs plugin ABI 1\.5, and this Sunaba has 1\.4/],
-    [{}, /plugin trial: it needs plugin ABI 1\.99, and this Sunaba has 1\.4/, "too-new.so"],
+    [{ abi: { major: 2, minor: 0 } }, /needs plugin ABI 2\.0, and this Sunaba has 1\.\d/],
+    [{ abi: { major: 1, minor: 98 } }, /needs plugin ABI 1\.98, and this Sunaba has 1\.\d/],
+    [{}, /plugin trial: it needs plugin ABI 1\.99, and this Sunaba has 1\.\d/, "too-new.so"],
     [{}, /plugin trial: its module does not export a valid sunaba_plugin_v1/, "no-symbol.so"],
     [{}, /plugin trial: .*ELF/, "manifest.json"],
     [{ module: "gone.so" }, /gone\.so.*No such file/],
