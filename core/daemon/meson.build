@@ -24,6 +24,7 @@ daemon = declare_dependency(
     '../files/batch.c',
     '../files/commit.c',
     '../files/direct.c',
+    '../files/draft.c',
     '../files/entry.c',
     '../files/fiber.c',
     '../files/journal-closing.c',

@@ -12,6 +12,7 @@
 #include "base/json-writer.h"
 #include "base/path.h"
 #include "files/access-private.h"
+#include "files/draft.h"
 #include "files/fiber.h"
 #include "files/quota.h"
 #include "files/rules.h"
@@ -23,6 +24,7 @@ typedef struct
 {
   char *path;
   SbStaged *file; /* NULL for a folder */
+  SbDraft *draft; /* that it is in, or NULL */
 } Entry;
 
 struct SbBatch
@@ -31,7 +33,9 @@ struct SbBatch
   GHashTable *entries; /* a folded path → Entry */
   GPtrArray *folders;  /* those to make, each after its parent */
   GPtrArray *files;
-  guint n_counted; /* towards the run's limit, until the commit */
+  GPtrArray *drafts;
+  char *last_parent; /* of the file that was staged last */
+  guint n_counted;   /* towards the run's limit, until the commit */
 };
 
 static void
@@ -51,7 +55,8 @@ sb_batch_new (SbAccess *access)
   SbBatch *batch = g_new (SbBatch, 1);
 
   *batch = (SbBatch){ access, g_hash_table_new_full (g_str_hash, g_str_equal, g_free, entry_free),
-                      g_ptr_array_new (), g_ptr_array_new () };
+                      g_ptr_array_new (), g_ptr_array_new (),
+                      g_ptr_array_new_with_free_func ((GDestroyNotify) sb_draft_free) };
   return batch;
 }
 
@@ -62,6 +67,8 @@ sb_batch_free (SbBatch *batch)
   g_ptr_array_unref (batch->folders);
   g_ptr_array_unref (batch->files);
   g_hash_table_unref (batch->entries);
+  g_ptr_array_unref (batch->drafts);
+  g_free (batch->last_parent);
   g_free (batch);
 }
 
@@ -73,12 +80,23 @@ find_entry (SbBatch *batch, const char *path)
   return g_hash_table_lookup (batch->entries, key);
 }
 
+/* The draft that holds the folder above @path, or NULL. */
+static SbDraft *
+find_draft (SbBatch *batch, const char *path)
+{
+  g_autofree char *parent = g_path_get_dirname (path);
+  const Entry *entry = find_entry (batch, parent);
+
+  return entry != NULL && entry->file == NULL ? entry->draft : NULL;
+}
+
 static Entry *
 add_entry (SbBatch *batch, const char *path)
 {
   Entry *entry = g_new0 (Entry, 1);
 
   entry->path = g_strdup (path);
+  entry->draft = find_draft (batch, path);
   g_hash_table_insert (batch->entries, sb_tree_fold (batch->access->tree, path), entry);
   return entry;
 }
@@ -90,12 +108,15 @@ count_new (SbBatch *batch, GError **error)
   return sb_access_count_new (batch->access, error);
 }
 
-/* Sets @place if the folder above @path exists already. */
+/* Sets @place if the folder above @path exists already, and is not a draft's. */
 static gboolean
 add_parents (SbBatch *batch, const char *path, SbPlace **place, GError **error)
 {
   g_autofree char *parent = g_path_get_dirname (path);
   g_autoptr (GError) problem = NULL;
+
+  if (find_draft (batch, path) != NULL)
+    return TRUE;
 
   *place = sb_access_find (batch->access, path, SB_TO_CHANGE, &problem);
   if (*place == NULL && !g_error_matches (problem, SB_ERRNO, ENOENT))
@@ -109,6 +130,17 @@ add_parents (SbBatch *batch, const char *path, SbPlace **place, GError **error)
 
   /* Found out only in the commit, this would leave a part of the batch in place. */
   return sb_place_check_parent (*place, error);
+}
+
+/* A share's files must be made in their own folders, and a rehearsal's have no place on the disk.
+ */
+static void
+draft_folder (SbBatch *batch, Entry *entry)
+{
+  if (entry->draft != NULL)
+    sb_draft_add_folder (entry->draft, entry->path);
+  else if (!sb_access_is_rehearsal (batch->access) && !sb_path_is_within (entry->path, SB_SHARED))
+    g_ptr_array_add (batch->drafts, entry->draft = sb_draft_new (batch->access, entry->path));
 }
 
 gboolean
@@ -128,7 +160,8 @@ sb_batch_add_folder (SbBatch *batch, const char *path, GError **error)
   if (!add_parents (batch, path, &place, error) || !count_new (batch, error))
     return FALSE;
 
-  g_ptr_array_add (batch->folders, add_entry (batch, path));
+  g_ptr_array_add (batch->folders, entry = add_entry (batch, path));
+  draft_folder (batch, entry);
   return TRUE;
 }
 
@@ -158,21 +191,49 @@ sb_batch_check_file (SbBatch *batch, const char *path, GError **error)
   return check_file (batch, path, &exists, error);
 }
 
+SbStaged *
+sb_batch_stage (SbBatch *batch, const char *path, GError **error)
+{
+  g_autoptr (SbPlace) place = NULL;
+  g_autofree char *parent = g_path_get_dirname (path);
+  SbDraft *draft;
+
+  /* This is only to start a draft in time. The file is checked when it is added. */
+  if (g_strcmp0 (parent, batch->last_parent) != 0 && !add_parents (batch, path, &place, error))
+    return NULL;
+
+  g_free (batch->last_parent);
+  batch->last_parent = g_steal_pointer (&parent);
+  draft = find_draft (batch, path);
+  return draft != NULL ? sb_draft_stage (draft, path, error)
+                       : sb_staged_new (batch->access->tree, error);
+}
+
+static gboolean
+check_content (SbBatch *batch, const char *path, SbStaged *file, GError **error)
+{
+  const SbShare *share = sb_tree_find_share (batch->access->tree, path);
+  SbPlace source;
+
+  return share == NULL ||
+         (sb_staged_locate (file, &source, error) && sb_rules_check_source (share, &source, error));
+}
+
 gboolean
 sb_batch_add_file (SbBatch *batch, const char *path, SbStaged *file, GError **error)
 {
   g_autoptr (SbStaged) staged = file;
   Entry *entry = find_entry (batch, path);
   gboolean exists = FALSE;
-  SbPlace source;
 
-  if (!check_file (batch, path, &exists, error) || !sb_staged_locate (staged, &source, error) ||
-      !sb_rules_check_source (sb_tree_find_share (batch->access->tree, path), &source, error) ||
+  if (!check_file (batch, path, &exists, error) || !check_content (batch, path, staged, error) ||
       (entry == NULL && !exists && !count_new (batch, error)))
     return FALSE;
 
   if (entry == NULL)
     g_ptr_array_add (batch->files, entry = add_entry (batch, path));
+  if (entry->draft != NULL)
+    sb_draft_add_file (entry->draft, path, staged);
 
   sb_access_note_own (batch->access, staged->fd);
   sb_clear_fd (&staged->fd);
@@ -216,8 +277,6 @@ put_files (SbAccess *access, Entry **entries, guint n_entries, GError **error)
 
       g_ptr_array_add (places, place);
       puts[i] = (SbPut){ place, entries[i]->file };
-      if (!mark_secrets (access, entries[i]->file, error))
-        return FALSE;
     }
 
   ok = sb_access_put (access, puts, n_entries, TRUE, error);
@@ -255,6 +314,31 @@ check_room (SbBatch *batch, GError **error)
   return sb_quota_check (tree, old_bytes, error);
 }
 
+static gboolean
+is_put (const Entry *entry)
+{
+  return entry->draft != NULL && sb_draft_is_put (entry->draft);
+}
+
+static gboolean
+put_the_rest (SbBatch *batch, GError **error)
+{
+  g_autoptr (GPtrArray) files = g_ptr_array_new ();
+  gboolean ok = TRUE;
+
+  for (guint i = 0; i < batch->files->len; i++)
+    if (!is_put (batch->files->pdata[i]))
+      g_ptr_array_add (files, batch->files->pdata[i]);
+
+  for (guint i = 0; ok && i < batch->folders->len; i++)
+    ok = is_put (batch->folders->pdata[i]) || make_folder (batch, batch->folders->pdata[i], error);
+  for (guint i = 0; ok && i < files->len; i += ENTRIES_AT_ONCE)
+    ok = put_files (batch->access, (Entry **) &files->pdata[i],
+                    MIN (files->len - i, ENTRIES_AT_ONCE), error);
+
+  return ok;
+}
+
 gboolean
 sb_batch_commit (SbBatch *batch, GError **error)
 {
@@ -263,13 +347,12 @@ sb_batch_commit (SbBatch *batch, GError **error)
 
   batch->access->head->n_made -= batch->n_counted;
   batch->n_counted = 0;
-  for (guint i = 0; ok && i < batch->folders->len; i++)
-    ok = make_folder (batch, batch->folders->pdata[i], error);
-  for (guint i = 0; ok && i < files->len; i += ENTRIES_AT_ONCE)
-    ok = put_files (batch->access, (Entry **) &files->pdata[i],
-                    MIN (files->len - i, ENTRIES_AT_ONCE), error);
+  for (guint i = 0; ok && i < files->len; i++, sb_fiber_pause ())
+    ok = mark_secrets (batch->access, ((Entry *) files->pdata[i])->file, error);
+  for (guint i = 0; ok && i < batch->drafts->len; i++)
+    ok = sb_draft_put (batch->drafts->pdata[i], error);
 
-  return ok;
+  return ok && put_the_rest (batch, error);
 }
 
 void

@@ -20,6 +20,9 @@ void sb_batch_free (SbBatch *batch);
 gboolean sb_batch_add_folder (SbBatch *batch, const char *path, GError **error);
 gboolean sb_batch_check_file (SbBatch *batch, const char *path, GError **error);
 
+/* As sb_staged_new(), for a file that will be added at @path. It must not outlive @batch. */
+SbStaged *sb_batch_stage (SbBatch *batch, const char *path, GError **error);
+
 /* Takes @file, which replaces an earlier one of the same path. */
 gboolean sb_batch_add_file (SbBatch *batch, const char *path, SbStaged *file, GError **error);
 

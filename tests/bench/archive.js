@@ -1,5 +1,5 @@
-// Times the archive plugin beside bsdtar, which has the same library. They take turns, and
-// 7-Zip checks what we write. An argument scales the sizes: 0.1 takes a tenth of each.
+// Times the archive plugin beside bsdtar. They take turns, and 7-Zip checks what we write.
+// An argument scales the sizes: 0.1 takes a tenth of each.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
@@ -73,6 +73,13 @@ function placeLargeFiles(home) {
   return MEGABYTES;
 }
 
+/** The same, as one file. */
+function placeOneFile(home) {
+  placeLargeFiles(home);
+  run(home, "sh", "-ec", "cat $(ls -v data/*) > all; rm data/*; mv all data");
+  return 1;
+}
+
 function placeSmallFiles(home) {
   for (let i = 0; i < SMALL_FILES; i++) {
     home.place(`/Documents/data/${i % 100}/${i}.txt`, `File ${i}\n`.repeat(20));
@@ -103,6 +110,10 @@ async function timeZip(what, place) {
     () => run(home, "bsdtar", "-acf", "theirs.zip", "data"),
   );
   assert.match(run(home, "7zz", "t", "ours.zip"), new RegExp(`Files: ${count}\\n`));
+  const [ours, theirs] = [zip, "/Documents/theirs.zip"].map(
+    (path) => fs.statSync(home.real(path)).size,
+  );
+  assert.ok(ours < theirs * 1.02, `${ours} bytes, where bsdtar needs ${theirs}`);
 
   await besideBsdtar(
     "Extracting that ZIP",
@@ -119,4 +130,5 @@ async function timeZip(what, place) {
 
 await timeCalls();
 await timeZip(`${MEGABYTES} MB`, placeLargeFiles);
+await timeZip(`one file of ${MEGABYTES} MB`, placeOneFile);
 await timeZip(`${SMALL_FILES.toLocaleString("en")} small files`, placeSmallFiles);

@@ -191,7 +191,8 @@ create (SbOutputs *outputs, gpointer number, SbJson event, GError **error)
     return outputs->batch == NULL || sb_batch_add_folder (outputs->batch, output->path, error) ||
            sb_explain_file_error (error, "write", output->path);
   if (!sb_quota_take (outputs->tree, 1, error) ||
-      (output->file = sb_staged_new (outputs->tree, error)) == NULL)
+      (output->file = outputs->batch != NULL ? sb_batch_stage (outputs->batch, output->path, error)
+                                             : sb_staged_new (outputs->tree, error)) == NULL)
     return sb_explain_file_error (error, "write", output->path);
 
   g_hash_table_insert (outputs->open, number, g_steal_pointer (&output));

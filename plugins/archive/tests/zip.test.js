@@ -5,7 +5,7 @@ import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { test } from "node:test";
 import fc from "fast-check";
-import { start } from "./support.js";
+import { archiveTool, makeZip, start } from "./support.js";
 
 const MIB = 1 << 20;
 const inputs = ["/Documents/src"];
@@ -54,4 +54,27 @@ test("a large entry is refused wherever it is damaged", async (t) => {
       await refused("extract", { input }, /damaged or cut short/);
     }
   }
+});
+
+test("a new folder is filled and undone, also if it is deep or two calls make it", async (t) => {
+  const { home, client } = await start(t);
+  const deep = `${"d/".repeat(70)}e`;
+  const zips = { plain: ["a", "b/c"], deep: ["a", deep], one: ["x/1"], two: ["x/2"] };
+  for (const [name, names] of Object.entries(zips)) {
+    home.place(`/Temp/${name}.zip`, makeZip(names.map((each) => [each, each])));
+  }
+  const body = `
+    const extract = (name, to = name) =>
+      archive.extract({ input: "/Temp/" + name + ".zip", outputDir: "/Documents/" + to });
+    const calls = [extract("plain"), extract("deep"), extract("one", "both"), extract("two", "both")];
+    return { files: (await Promise.all(calls)).flatMap(({ files }) => files) };`;
+  const reply = await client.eval(archiveTool(body));
+
+  assert.deepEqual(
+    reply.structuredContent.files.map((path) => fs.readFileSync(home.real(path), "utf8")),
+    Object.values(zips).flat(),
+  );
+  assert.deepEqual(fs.readdirSync(`${home.folder}/staging`), []);
+  await home.ok("undo", reply._meta["sunaba/taskId"]);
+  assert.deepEqual(fs.readdirSync(home.real("/Documents")), []);
 });
