@@ -49,7 +49,9 @@ test("a large entry is refused wherever it is damaged", async (t) => {
     const directory = zip.lastIndexOf("PK\x01\x02");
     for (const places of [[200], [directory - 9], [14, directory + 16]]) {
       const damaged = Buffer.from(zip);
-      for (const at of places) damaged[at] ^= 0x10;
+      for (const at of places) {
+        damaged[at] ^= 0x10;
+      }
       home.place(input, damaged);
       await refused("extract", { input }, /damaged or cut short/);
     }
