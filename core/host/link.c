@@ -8,7 +8,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib-unix.h>
+#include <sys/socket.h>
 
+#include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
@@ -83,6 +85,10 @@ void
 sb_link_open (int fd, SbLinkFunc func)
 {
   static const SbChannelHandlers handlers = { on_frame, on_closed };
+
+  /* With room for several pieces of an output, a plugin works on while the daemon writes. The
+   * kernel may grant less. */
+  setsockopt (fd, SOL_SOCKET, SO_SNDBUF, &(int){ SB_MIB }, sizeof (int));
 
   on_other_frame = func;
   answers = g_hash_table_new (NULL, NULL);
