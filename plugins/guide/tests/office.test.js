@@ -20,7 +20,7 @@ const [deck, report, chart] = recipes;
 
 /** Runs a recipe, and gives the real path of its file. */
 const make = async (recipe, args) =>
-  home.real((await client.value(recipe, { arguments: args })).output);
+  home.real((await client.value(recipe, { arguments: args, waitMs: 50_000 })).output);
 
 const run = (program, ...args) =>
   execFileSync(program, args, { cwd: home.scratch, encoding: "utf8", stdio: "pipe" });
