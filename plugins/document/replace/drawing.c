@@ -4,6 +4,12 @@
 
 #include "document/replace/nodes.h"
 
+static const SbCopyRule copy_rules[] = {
+  { SB_COPY_NUMBER, "rowId", "val" },
+  { SB_COPY_RENAME, "tc", "id" },
+  { 0 },
+};
+
 static void
 read_text (SbPieces *pieces, xmlNode *node)
 {
@@ -32,7 +38,7 @@ read_node (SbPieces *pieces, xmlNode *node)
 static xmlNode *
 add_like (SbReplacer *replacer, xmlNode *model, const char *name)
 {
-  xmlNode *node = sb_replacer_copy_shell (replacer, &sb_drawing_dialect, model);
+  xmlNode *node = sb_replacer_copy_shell (replacer, copy_rules, model);
 
   xmlNodeSetName (node, BAD_CAST name);
   return sb_dom_move (model->parent, model, node);
@@ -47,9 +53,9 @@ keep_height (SbReplacer *replacer, xmlNode *run)
 
   if (properties != NULL && xmlNextElementSibling (run) == NULL &&
       (before == NULL || sb_dom_is (before, "pPr")))
-    xmlNodeSetName (sb_dom_move (run->parent, NULL,
-                                 sb_replacer_copy (replacer, &sb_drawing_dialect, properties)),
-                    BAD_CAST "endParaRPr");
+    xmlNodeSetName (
+        sb_dom_move (run->parent, NULL, sb_replacer_copy (replacer, copy_rules, properties)),
+        BAD_CAST "endParaRPr");
 }
 
 static void
@@ -90,12 +96,6 @@ resize_frame (SbReplacer *replacer, const SbRowBlock *block)
   if (sb_dom_get_int (sb_dom_child (box, "off"), "y", 0) + height > replacer->slide_height)
     sb_replacer_remark (replacer, "A table now runs past the bottom of its slide.");
 }
-
-static const SbCopyRule copy_rules[] = {
-  { SB_COPY_NUMBER, "rowId", "val" },
-  { SB_COPY_RENAME, "tc", "id" },
-  { 0 },
-};
 
 const SbDialect sb_drawing_dialect = {
   .namespace_word = "drawingml",

@@ -8,9 +8,12 @@ document_sources += files(
   'outcome.c',
   'paragraph.c',
   'parts.c',
+  'pieces.c',
   'replace.c',
+  'replacer.c',
   'revisions.c',
   'rows.c',
   'word-fields.c',
+  'word-nodes.c',
   'word.c',
 )

@@ -178,10 +178,9 @@ sb_replacer_new_id (SbReplacer *replacer)
 
 /* Returns: (nullable): the rule for @attribute of @element, or with NULL for @element itself. */
 static const SbCopyRule *
-find_rule (const SbDialect *dialect, const xmlNode *element, const xmlAttr *attribute)
+find_rule (const SbCopyRule *rules, const xmlNode *element, const xmlAttr *attribute)
 {
-  for (const SbCopyRule *rule = dialect->copy_rules;
-       rule->elements != NULL || rule->attributes != NULL; rule++)
+  for (const SbCopyRule *rule = rules; rule->elements != NULL || rule->attributes != NULL; rule++)
     if ((attribute == NULL) == (rule->attributes == NULL) &&
         (attribute == NULL || sb_names_have (rule->attributes, attribute->name)) &&
         (rule->elements == NULL || sb_dom_is_among (element, rule->elements)))
@@ -191,11 +190,11 @@ find_rule (const SbDialect *dialect, const xmlNode *element, const xmlAttr *attr
 }
 
 const xmlNode *
-sb_dialect_find_unique (const SbDialect *dialect, xmlNode *top)
+sb_dom_find_unique (const SbCopyRule *rules, xmlNode *top)
 {
   for (xmlNode *node = top; node != NULL; node = sb_dom_following (top, node))
     {
-      const SbCopyRule *rule = find_rule (dialect, node, NULL);
+      const SbCopyRule *rule = find_rule (rules, node, NULL);
 
       if (rule != NULL && rule->action == SB_COPY_REFUSE)
         return node;
@@ -221,41 +220,41 @@ copy_attribute (SbReplacer *replacer, const SbCopyRule *rule, const xmlAttr *att
 }
 
 static xmlNode *
-copy_element (SbReplacer *replacer, const SbDialect *dialect, const xmlNode *node)
+copy_element (SbReplacer *replacer, const SbCopyRule *rules, const xmlNode *node)
 {
   xmlNode *copy = xmlNewDocNode (node->doc, node->ns, node->name, NULL);
 
   copy->nsDef = xmlCopyNamespaceList (node->nsDef);
   for (const xmlAttr *attribute = node->properties; attribute != NULL; attribute = attribute->next)
-    copy_attribute (replacer, find_rule (dialect, node, attribute), attribute, copy);
+    copy_attribute (replacer, find_rule (rules, node, attribute), attribute, copy);
 
   return copy;
 }
 
 xmlNode *
-sb_replacer_copy (SbReplacer *replacer, const SbDialect *dialect, const xmlNode *node)
+sb_replacer_copy (SbReplacer *replacer, const SbCopyRule *rules, const xmlNode *node)
 {
   xmlNode *copy;
 
   if (node->type != XML_ELEMENT_NODE)
     return xmlDocCopyNode ((xmlNode *) node, node->doc, 1);
 
-  copy = copy_element (replacer, dialect, node);
+  copy = copy_element (replacer, rules, node);
   for (const xmlNode *child = node->children; child != NULL; child = child->next)
-    if (find_rule (dialect, child, NULL) == NULL)
-      sb_dom_move (copy, NULL, sb_replacer_copy (replacer, dialect, child));
+    if (find_rule (rules, child, NULL) == NULL)
+      sb_dom_move (copy, NULL, sb_replacer_copy (replacer, rules, child));
 
   return copy;
 }
 
 xmlNode *
-sb_replacer_copy_shell (SbReplacer *replacer, const SbDialect *dialect, xmlNode *node)
+sb_replacer_copy_shell (SbReplacer *replacer, const SbCopyRule *rules, xmlNode *node)
 {
-  xmlNode *copy = copy_element (replacer, dialect, node);
+  xmlNode *copy = copy_element (replacer, rules, node);
   const xmlNode *first = xmlFirstElementChild (node);
 
   if (sb_dom_is_among (first, PROPERTIES))
-    sb_dom_move (copy, NULL, sb_replacer_copy (replacer, dialect, first));
+    sb_dom_move (copy, NULL, sb_replacer_copy (replacer, rules, first));
   return copy;
 }
 

@@ -34,11 +34,11 @@ guint sb_replacer_new_id (SbReplacer *replacer);
 
 /* These give a node that is not linked yet, and has ids of its own. A shell is empty but for a
  * run's properties. */
-xmlNode *sb_replacer_copy (SbReplacer *replacer, const SbDialect *dialect, const xmlNode *node);
-xmlNode *sb_replacer_copy_shell (SbReplacer *replacer, const SbDialect *dialect, xmlNode *node);
+xmlNode *sb_replacer_copy (SbReplacer *replacer, const SbCopyRule *rules, const xmlNode *node);
+xmlNode *sb_replacer_copy_shell (SbReplacer *replacer, const SbCopyRule *rules, xmlNode *node);
 
 /* Returns: (nullable): an element under @top that a rule refuses to copy. */
-const xmlNode *sb_dialect_find_unique (const SbDialect *dialect, xmlNode *top);
+const xmlNode *sb_dom_find_unique (const SbCopyRule *rules, xmlNode *top);
 
 /* @node may be NULL. */
 void sb_replacer_remove (SbReplacer *replacer, xmlNode *node);

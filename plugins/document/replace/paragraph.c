@@ -23,76 +23,6 @@ find_dialect (const xmlNode *node)
   return NULL;
 }
 
-SbPiece *
-sb_pieces_add (SbPieces *pieces, xmlNode *node, const char *text)
-{
-  SbPiece piece = { node, pieces->text->len };
-
-  piece.end = g_string_append (pieces->text, text)->len;
-  g_array_append_val (pieces->pieces, piece);
-  return &g_array_index (pieces->pieces, SbPiece, pieces->pieces->len - 1);
-}
-
-void
-sb_pieces_add_children (SbPieces *pieces, xmlNode *node)
-{
-  for (xmlNode *child = node->children; child != NULL; child = child->next)
-    pieces->dialect->read (pieces, child);
-}
-
-void
-sb_pieces_add_fixed (SbPieces *pieces, xmlNode *node, const char *place)
-{
-  guint first = pieces->pieces->len;
-
-  sb_pieces_add_children (pieces, node);
-  for (guint i = first; i < pieces->pieces->len; i++)
-    g_array_index (pieces->pieces, SbPiece, i).place = place;
-}
-
-void
-sb_pieces_add_object (SbPieces *pieces, xmlNode *node)
-{
-  g_string_append_c (pieces->text, SB_OBJECT_MARK);
-  if (sb_dom_is_among (node, "AlternateContent Choice Fallback"))
-    {
-      sb_pieces_add_children (pieces, node);
-      g_string_append_c (pieces->text, SB_OBJECT_MARK);
-    }
-  else
-    g_ptr_array_add (pieces->objects, node);
-}
-
-static SbPieces *
-read_pieces (SbReplacer *replacer, const SbDialect *dialect, xmlNode *paragraph)
-{
-  SbPieces *pieces = g_new (SbPieces, 1);
-
-  *pieces = (SbPieces){
-    .replacer = replacer,
-    .dialect = dialect,
-    .text = g_string_new (NULL),
-    .pieces = g_array_new (FALSE, FALSE, sizeof (SbPiece)),
-    .objects = g_ptr_array_new (),
-    .code = g_string_new (NULL),
-    .drops_space = TRUE,
-  };
-  sb_pieces_add_children (pieces, paragraph);
-  return pieces;
-}
-
-static void
-pieces_free (SbPieces *pieces)
-{
-  g_string_free (pieces->text, TRUE);
-  g_array_unref (pieces->pieces);
-  g_ptr_array_unref (pieces->objects);
-  g_string_free (pieces->code, TRUE);
-  g_free (pieces);
-}
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbPieces, pieces_free)
-
 /* Returns: the piece that @match starts in, which is not before @piece. */
 static const SbPiece *
 find_piece (const SbPiece *piece, const SbMatch *match)
@@ -302,21 +232,6 @@ write_matches (const SbPieces *pieces, const GArray *matches)
   sb_rewrite_touch (pieces->replacer->part->root);
 }
 
-char *
-sb_edits_apply (const GArray *edits)
-{
-  GString *text = g_string_new (NULL);
-
-  for (guint i = 0; i < edits->len; i++)
-    {
-      const SbEdit *edit = &g_array_index (edits, SbEdit, i);
-
-      if (edit->kind == SB_EDIT_KEEP || edit->kind == SB_EDIT_INSERT)
-        g_string_append_len (text, edit->text, (gssize) edit->length);
-    }
-  return g_string_free (text, FALSE);
-}
-
 /* Records the keys that stay because they are a list's, or are in a field's code. */
 static void
 leave_others (const SbPieces *pieces)
@@ -370,18 +285,24 @@ find_in_pieces (const SbPieces *pieces, GPtrArray *found)
     }
 }
 
-/* With @found, a walk only looks. */
-static gboolean walk (SbReplacer *replacer, xmlNode *node, GPtrArray *found, GError **error);
+typedef struct
+{
+  SbReplacer *replacer;
+  SbTableFunc edit_table; /* NULL to pass over tables */
+  GPtrArray *found;       /* with this, a walk only looks */
+} Walk;
+
+static gboolean walk (const Walk *self, xmlNode *node, GError **error);
 
 static gboolean
-walk_paragraph (SbReplacer *replacer, const SbDialect *dialect, xmlNode *paragraph,
-                GPtrArray *found, GError **error)
+walk_paragraph (const Walk *self, const SbDialect *dialect, xmlNode *paragraph, GError **error)
 {
-  g_autoptr (SbPieces) pieces = read_pieces (replacer, dialect, paragraph);
+  SbReplacer *replacer = self->replacer;
+  g_autoptr (SbPieces) pieces = sb_pieces_read (replacer, dialect, paragraph);
   SbWordFields fields = replacer->fields;
 
-  if (found != NULL)
-    find_in_pieces (pieces, found);
+  if (self->found != NULL)
+    find_in_pieces (pieces, self->found);
   else if (!edit_pieces (pieces, error))
     return FALSE;
 
@@ -389,7 +310,7 @@ walk_paragraph (SbReplacer *replacer, const SbDialect *dialect, xmlNode *paragra
   for (guint i = 0; i < pieces->objects->len; i++)
     {
       replacer->fields.depth = 0;
-      if (!walk (replacer, pieces->objects->pdata[i], found, error))
+      if (!walk (self, pieces->objects->pdata[i], error))
         return FALSE;
     }
   replacer->fields = fields;
@@ -397,7 +318,7 @@ walk_paragraph (SbReplacer *replacer, const SbDialect *dialect, xmlNode *paragra
 }
 
 static gboolean
-walk (SbReplacer *replacer, xmlNode *node, GPtrArray *found, GError **error)
+walk (const Walk *self, xmlNode *node, GError **error)
 {
   for (xmlNode *child = xmlFirstElementChild (node); child != NULL;
        child = xmlNextElementSibling (child))
@@ -407,11 +328,11 @@ walk (SbReplacer *replacer, xmlNode *node, GPtrArray *found, GError **error)
 
       /* ODF keeps deleted paragraphs apart. */
       if (dialect == NULL)
-        ok = sb_dom_is (child, "tracked-changes") || walk (replacer, child, found, error);
+        ok = sb_dom_is (child, "tracked-changes") || walk (self, child, error);
       else if (sb_dom_is (child, dialect->table))
-        ok = found != NULL || sb_replacer_edit_table (replacer, dialect, child, error);
+        ok = self->edit_table == NULL || self->edit_table (self->replacer, dialect, child, error);
       else
-        ok = walk_paragraph (replacer, dialect, child, found, error);
+        ok = walk_paragraph (self, dialect, child, error);
       if (!ok)
         return FALSE;
     }
@@ -419,13 +340,14 @@ walk (SbReplacer *replacer, xmlNode *node, GPtrArray *found, GError **error)
 }
 
 gboolean
-sb_replacer_edit (SbReplacer *replacer, xmlNode *node, GError **error)
+sb_replacer_edit_paragraphs (SbReplacer *replacer, xmlNode *node, SbTableFunc edit_table,
+                             GError **error)
 {
-  return walk (replacer, node, NULL, error);
+  return walk (&(Walk){ replacer, .edit_table = edit_table }, node, error);
 }
 
 void
 sb_replacer_find_keys (SbReplacer *replacer, xmlNode *node, GPtrArray *found)
 {
-  walk (replacer, node, found, NULL);
+  walk (&(Walk){ replacer, .found = found }, node, NULL);
 }

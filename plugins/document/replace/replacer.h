@@ -101,7 +101,8 @@ typedef enum
   SB_COPY_REFUSE,
 } SbCopyAction;
 
-/* What cannot be in a document twice. Names are lists with spaces between. */
+/* What cannot be in a document twice. Names are lists with spaces between. An array of rules ends
+ * with one that names nothing. */
 typedef struct
 {
   SbCopyAction action;
@@ -121,9 +122,9 @@ struct SbDialect
 {
   const char *namespace_word; /* that its namespaces have, in every edition */
   const char *paragraphs, *table, *row, *cell;
-  const char *stale_flag;       /* the attribute that has a formula computed on opening, or NULL */
-  const char *row_span;         /* a cell's attribute, or NULL */
-  const SbCopyRule *copy_rules; /* ends with a rule that names nothing */
+  const char *stale_flag; /* the attribute that has a formula computed on opening, or NULL */
+  const char *row_span;   /* a cell's attribute, or NULL */
+  const SbCopyRule *copy_rules;
 
   /* Adds @node, which is in a paragraph. */
   void (*read) (SbPieces *pieces, xmlNode *node);
@@ -145,29 +146,21 @@ struct SbDialect
 
 extern const SbDialect sb_word_dialect, sb_drawing_dialect, sb_odf_dialect;
 
-/* replace.c */
+/* replacer.c */
+
+/* Borrows @source. */
+SbReplacer *sb_replacer_new (const SbSource *source);
+void sb_replacer_free (SbReplacer *replacer);
 
 void sb_replacer_remark (SbReplacer *replacer, const char *remark);
 
 /* Counts @n_nodes more against the limit. */
 gboolean sb_replacer_charge (SbReplacer *replacer, gsize n_nodes, GError **error);
 
-/* parts.c */
+/* pieces.c */
 
-/* Loads the parts that have text, and refuses a protected document. */
-gboolean sb_replacer_load_parts (SbReplacer *replacer, GError **error);
-
-/* Fills the placeholders in the file's title, and records the other keys that the edited parts
- * still have outside their paragraphs. */
-void sb_replacer_survey (SbReplacer *replacer);
-
-/* paragraph.c */
-
-/* Replaces the keys in all that is under @node. */
-gboolean sb_replacer_edit (SbReplacer *replacer, xmlNode *node, GError **error);
-
-/* Adds to @found the keys that could be replaced under @node, but not in its tables. */
-void sb_replacer_find_keys (SbReplacer *replacer, xmlNode *node, GPtrArray *found);
+SbPieces *sb_pieces_read (SbReplacer *replacer, const SbDialect *dialect, xmlNode *paragraph);
+void sb_pieces_free (SbPieces *pieces);
 
 /* For a dialect's read().  The piece lasts until the next. */
 SbPiece *sb_pieces_add (SbPieces *pieces, xmlNode *node, const char *text);
@@ -180,9 +173,32 @@ void sb_pieces_add_fixed (SbPieces *pieces, xmlNode *node, const char *place);
 /* The text that a piece has after @edits. */
 char *sb_edits_apply (const GArray *edits);
 
-/* rows.c: as sb_replacer_edit(), and repeats the rows that have a list's keys. */
-gboolean sb_replacer_edit_table (SbReplacer *replacer, const SbDialect *dialect, xmlNode *table,
+/* parts.c */
+
+/* Loads the parts that have text, and refuses a protected document. */
+gboolean sb_replacer_load_parts (SbReplacer *replacer, GError **error);
+
+/* Fills the placeholders in the file's title, and records the other keys that the edited parts
+ * still have outside their paragraphs. */
+void sb_replacer_survey (SbReplacer *replacer);
+
+/* paragraph.c */
+
+typedef gboolean (*SbTableFunc) (SbReplacer *replacer, const SbDialect *dialect, xmlNode *table,
                                  GError **error);
+
+/* Replaces the keys in the paragraphs under @node, and leaves each table to @edit_table. */
+gboolean sb_replacer_edit_paragraphs (SbReplacer *replacer, xmlNode *node, SbTableFunc edit_table,
+                                      GError **error);
+
+/* Adds to @found the keys that could be replaced under @node, but not in its tables. */
+void sb_replacer_find_keys (SbReplacer *replacer, xmlNode *node, GPtrArray *found);
+
+/* rows.c: replaces the keys in all that is under @node, and repeats the rows that have a list's. */
+gboolean sb_replacer_edit (SbReplacer *replacer, xmlNode *node, GError **error);
 
 /* outcome.c: writes the result's data, or fails if nothing was replaced. */
 gboolean sb_replacer_report (SbReplacer *replacer, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbReplacer, sb_replacer_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbPieces, sb_pieces_free)

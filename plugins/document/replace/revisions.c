@@ -35,7 +35,7 @@ static xmlNode *
 add_shell_before (SbReplacer *replacer, xmlNode *node)
 {
   return sb_dom_move (node->parent, node,
-                      sb_replacer_copy_shell (replacer, &sb_word_dialect, node));
+                      sb_replacer_copy_shell (replacer, sb_word_copy_rules, node));
 }
 
 /* Makes @node the first content of its parent, by moving what is before it to a twin of that. */
@@ -93,7 +93,7 @@ write_edit (SbReplacer *replacer, xmlNode *node, const SbEdit *edit)
   xmlNode *run = add_shell_before (replacer, node->parent);
 
   if (is_deleted && !sb_dom_is (node, "t"))
-    sb_dom_move (run, NULL, sb_replacer_copy (replacer, &sb_word_dialect, node));
+    sb_dom_move (run, NULL, sb_replacer_copy (replacer, sb_word_copy_rules, node));
   else
     sb_word_add_text (run, NULL, is_deleted ? "delText" : "t", text);
 

@@ -203,7 +203,7 @@ check_copyable (Table *table, const SbRowBlock *block, GError **error)
 {
   for (guint i = 0; i < block->n_rows; i++)
     {
-      const xmlNode *unique = sb_dialect_find_unique (table->dialect, block->rows[i]);
+      const xmlNode *unique = sb_dom_find_unique (table->dialect->copy_rules, block->rows[i]);
       gsize n_nodes = sb_dom_count (block->rows[i]) * block->list->items->len *
                       (table->replacer->is_tracking ? TRACKED_GROWTH : 1);
 
@@ -252,8 +252,9 @@ copy_block (Table *table, const SbRowBlock *block)
       xmlNode *row = block->rows[i % block->n_rows];
 
       if (i >= block->n_rows)
-        row = last = sb_dom_move (last->parent, last->next,
-                                  sb_replacer_copy (table->replacer, table->dialect, row));
+        row = last =
+            sb_dom_move (last->parent, last->next,
+                         sb_replacer_copy (table->replacer, table->dialect->copy_rules, row));
       g_ptr_array_add (rows, row);
     }
   return rows;
@@ -361,9 +362,8 @@ mark_stale (const Table *table)
       "result until it is opened and its fields are updated.");
 }
 
-gboolean
-sb_replacer_edit_table (SbReplacer *replacer, const SbDialect *dialect, xmlNode *node,
-                        GError **error)
+static gboolean
+edit_table (SbReplacer *replacer, const SbDialect *dialect, xmlNode *node, GError **error)
 {
   g_auto (Table) table = {
     .replacer = replacer,
@@ -382,4 +382,10 @@ sb_replacer_edit_table (SbReplacer *replacer, const SbDialect *dialect, xmlNode 
   if (table.formulas->len > 0 && replacer->n_figures > n_figures)
     mark_stale (&table);
   return TRUE;
+}
+
+gboolean
+sb_replacer_edit (SbReplacer *replacer, xmlNode *node, GError **error)
+{
+  return sb_replacer_edit_paragraphs (replacer, node, edit_table, error);
 }

@@ -6,16 +6,11 @@
 
 #include "document/replace/nodes.h"
 
-#define RANGE_MARKS                                                                                \
-  "bookmarkStart bookmarkEnd commentRangeStart commentRangeEnd permStart permEnd "                 \
-  "moveFromRangeStart moveFromRangeEnd moveToRangeStart moveToRangeEnd "                           \
-  "customXmlInsRangeStart customXmlInsRangeEnd customXmlDelRangeStart customXmlDelRangeEnd"
-
 /* A match runs through the first, and past the second. */
 #define CONTAINERS "r hyperlink ins moveTo sdt sdtContent smartTag customXml dir bdo rubyBase"
 #define UNSEEN                                                                                     \
   "rPr pPr proofErr lastRenderedPageBreak del moveFrom softHyphen commentReference sdtPr "         \
-  "sdtEndPr smartTagPr customXmlPr rubyPr rt fldData " RANGE_MARKS
+  "sdtEndPr smartTagPr customXmlPr rubyPr rt fldData " SB_WORD_RANGE_MARKS
 
 static void
 add_code (SbPieces *pieces, const char *code)
@@ -115,23 +110,6 @@ read_node (SbPieces *pieces, xmlNode *node)
     sb_pieces_add_fixed (pieces, node, SB_PLACE_RUBY);
   else if (!sb_dom_is_among (node, UNSEEN))
     sb_pieces_add_object (pieces, node);
-}
-
-void
-sb_word_add_text (xmlNode *run, xmlNode *next, const char *name, const char *text)
-{
-  const xmlNode *kin = next != NULL ? next : run;
-
-  for (const char *p = text; *p != '\0';)
-    {
-      gsize length = strcspn (p, "\t\n");
-      xmlNode *node = sb_dom_insert (run, next, kin, length > 0 ? name : *p == '\t' ? "tab" : "br");
-
-      sb_dom_insert_text (node, NULL, p, length);
-      if (length > 0)
-        xmlNodeSetSpacePreserve (node, 1);
-      p += MAX (length, 1);
-    }
 }
 
 static void
@@ -269,20 +247,6 @@ is_formula (xmlNode *node)
          peek_code (node) == '=';
 }
 
-static const SbCopyRule copy_rules[] = {
-  { SB_COPY_REFUSE, "footnoteReference endnoteReference chart relIds object control altChunk "
-                    "moveFrom moveTo" },
-  { SB_COPY_OMIT, "commentReference dataBinding " RANGE_MARKS },
-  { SB_COPY_OMIT, NULL, "paraId textId anchorId editId spid" },
-  { SB_COPY_NUMBER,
-    "docPr ins del moveTo cellIns cellDel cellMerge rPrChange pPrChange trPrChange tcPrChange "
-    "tblPrChange tblPrExChange tblGridChange sectPrChange numberingChange",
-    "id" },
-  { SB_COPY_NUMBER, "id", "val" },
-  { SB_COPY_RENAME, "shape rect roundrect oval line group", "id" },
-  { 0 },
-};
-
 const SbDialect sb_word_dialect = {
   .namespace_word = "wordprocessingml",
   .paragraphs = "p",
@@ -290,7 +254,7 @@ const SbDialect sb_word_dialect = {
   .row = "tr",
   .cell = "tc",
   .stale_flag = "dirty",
-  .copy_rules = copy_rules,
+  .copy_rules = sb_word_copy_rules,
   .read = read_node,
   .write = write_piece,
   .get_place = sb_control_get_place,

@@ -9,7 +9,16 @@
 /* What goes when its last text has. */
 #define SB_WORD_WRAPPERS "r hyperlink smartTag ins"
 
-/* word.c: adds @text to @run before @next, as elements called @name, tabs and breaks. */
+#define SB_WORD_RANGE_MARKS                                                                        \
+  "bookmarkStart bookmarkEnd commentRangeStart commentRangeEnd permStart permEnd "                 \
+  "moveFromRangeStart moveFromRangeEnd moveToRangeStart moveToRangeEnd "                           \
+  "customXmlInsRangeStart customXmlInsRangeEnd customXmlDelRangeStart customXmlDelRangeEnd"
+
+/* word-nodes.c */
+
+extern const SbCopyRule sb_word_copy_rules[];
+
+/* Adds @text to @run before @next, as elements called @name, tabs and breaks. */
 void sb_word_add_text (xmlNode *run, xmlNode *next, const char *name, const char *text);
 
 /* revisions.c */
