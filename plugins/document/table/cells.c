@@ -4,13 +4,9 @@
 
 #include <math.h>
 
-#include "base/bounds.h"
 #include "document/input.h"
 #include "document/table/formats.h"
 #include "document/table/table.h"
-
-#define MAX_CELLS 100000
-#define MAX_RESULT_MB 32
 
 typedef struct
 {
@@ -24,21 +20,6 @@ typedef struct
   /* For each cell of the result, the formula that fills it, if any. */
   GTree *entries;
 } Reader;
-
-static gboolean
-fail_size (const SbBook *book, const char *limit, GError **error)
-{
-  return sb_fail (error, SB_ERROR_TOO_LARGE,
-                  "That part of %s has over %s. Give a smaller range, such as \"1:1000\", or get "
-                  "all the values with document.readTable.",
-                  book->path, limit);
-}
-
-gboolean
-sb_book_check_count (const SbBook *book, guint n_cells, GError **error)
-{
-  return n_cells <= MAX_CELLS || fail_size (book, "100,000 cells", error);
-}
 
 static void
 add_table (const SbName *table, GString *out)
@@ -215,8 +196,8 @@ add_cells (const Reader *self, GString *out, GError **error)
        node = g_tree_node_next (node))
     {
       add_entry (self, g_tree_node_key (node), g_tree_node_value (node), out);
-      if (out->len > MAX_RESULT_MB * SB_MIB)
-        return fail_size (self->book, G_STRINGIFY (MAX_RESULT_MB) " MB of text", error);
+      if (!sb_book_check_text (self->book, out->len, error))
+        return FALSE;
     }
   sb_json_close (out, '}');
   return TRUE;

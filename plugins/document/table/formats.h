@@ -23,8 +23,9 @@ gboolean sb_book_settle_formulas (SbBook *book, const SbSource *source, GError *
 /* A few bytes of a file can repeat a long string, or place a cell far from the others. */
 gboolean sb_book_check_size (const SbBook *book, gsize result_bytes, GError **error);
 
-/* Refuses more cells than readCells gives. */
+/* These refuse more cells, or more text, than readCells gives. */
 gboolean sb_book_check_count (const SbBook *book, guint n_cells, GError **error);
+gboolean sb_book_check_text (const SbBook *book, gsize result_bytes, GError **error);
 
 /* Adds a cell's value to a result. */
 void sb_cell_add_value (const SbCell *cell, const char *key, GString *out);

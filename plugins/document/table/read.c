@@ -2,7 +2,6 @@
 
 /* Reads a table with the results of its formulas, and gives it to readTable. */
 
-#include "base/bounds.h"
 #include "document/input.h"
 #include "document/table/formats.h"
 #include "document/table/table.h"
@@ -41,16 +40,6 @@ sb_book_read (const SbSource *source, SbBookFlags flags, GError **error)
   if (!(flags & SB_BOOK_AS_SHOWN))
     note_struck_cells (book);
   return g_steal_pointer (&book);
-}
-
-gboolean
-sb_book_check_size (const SbBook *book, gsize result_bytes, GError **error)
-{
-  return result_bytes <= SB_MAX_PAYLOAD_BYTES - SB_MIB ||
-         sb_fail (error, SB_ERROR_TOO_LARGE,
-                  "The cells of %s take more than the %zu MB that a result may have. Make a CSV "
-                  "of it with document.convert, and read that as a stream.",
-                  book->path, SB_MAX_PAYLOAD_BYTES / SB_MIB);
 }
 
 void

@@ -53,9 +53,11 @@ gboolean sb_xlsx_write_formula (const SbBook *book, const SbCell *cell, lxw_work
  * with these @numbers, from 1. */
 GBytes *sb_xlsx_drop_zeros (GBytes *workbook, const GArray *numbers, GError **error);
 
-/* xlsx-write.c */
+/* xlsx-status.c */
 
 gboolean sb_xlsx_check_status (lxw_error status, GError **error);
+
+/* xlsx-write.c */
 
 /* Whether the size of a column or a row, as a file has it, is one that fitting gives. */
 gboolean sb_xlsx_is_fitted_width (double width);

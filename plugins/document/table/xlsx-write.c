@@ -18,15 +18,6 @@
 #define LINE_HEIGHT 17
 #define MAX_ROW_HEIGHT 409
 
-gboolean
-sb_xlsx_check_status (lxw_error status, GError **error)
-{
-  return status == LXW_NO_ERROR ||
-         sb_fail (error, SB_ERROR_TOO_LARGE,
-                  "The XLSX could not be put together (%s). Split the rows, or write CSV.",
-                  lxw_strerror (status));
-}
-
 /* Goes by the row under the header. */
 static gboolean
 is_over_values (const SbSheet *sheet, SbRow row, guint column)
