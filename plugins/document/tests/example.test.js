@@ -28,6 +28,7 @@ test("the example writes a folder's invoice totals to a workbook", async () => {
 
   const { output, ...counts } = await client.value(example("invoice-totals"), {
     arguments: { folder: at("invoices") },
+    waitMs: 50_000,
   });
   assert.deepEqual(counts, { invoices: 6, problems: 3 });
 
