@@ -6,6 +6,7 @@ wire_sources = files(
   'base/channel.c',
   'base/error.c',
   'base/json-parse.c',
+  'base/json-skip.c',
   'base/json-writer.c',
   'base/json.c',
   'base/seal.c',

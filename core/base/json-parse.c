@@ -11,6 +11,7 @@ typedef struct
 {
   const char *at;
   const char *end;
+  guchar string_bits; /* all that are set in any byte of a string */
 } Scanner;
 
 static int
@@ -32,7 +33,8 @@ accept (Scanner *s, int c)
 static void
 skip_space (Scanner *s)
 {
-  while (accept (s, ' ') || accept (s, '\n') || accept (s, '\r') || accept (s, '\t'))
+  while (peek (s) <= ' ' &&
+         (accept (s, ' ') || accept (s, '\n') || accept (s, '\r') || accept (s, '\t')))
     ;
 }
 
@@ -99,7 +101,7 @@ scan_string (Scanner *s)
       const char *p = s->at;
 
       while (p < s->end && (guchar) *p >= 0x20 && *p != '"' && *p != '\\')
-        p++;
+        s->string_bits |= *p++;
       s->at = p;
 
       if (accept (s, '"'))
@@ -163,7 +165,7 @@ scan_document (Scanner *s, GString *open, gsize max_depth)
         return FALSE;
 
       for (skip_space (s); open->len > 0 && accept (s, open->str[open->len - 1]); skip_space (s))
-        g_string_truncate (open, open->len - 1);
+        open->str[--open->len] = '\0';
 
       if (open->len == 0)
         return s->at == s->end;
@@ -172,18 +174,21 @@ scan_document (Scanner *s, GString *open, gsize max_depth)
     }
 }
 
-gboolean
+/* With every call inlined, the scanner stays in registers. */
+__attribute__ ((flatten)) gboolean
 sb_json_parse (const char *text, gsize length, gsize max_depth, SbJson *json, GError **error)
 {
   g_autoptr (GString) open = g_string_new (NULL);
   Scanner s = { text, text + length };
   const char *invalid = NULL;
+  gboolean is_json = scan_document (&s, open, max_depth);
+  gboolean is_ascii = is_json && s.string_bits < 0x80;
 
-  if (!g_utf8_validate_len (text, length, &invalid) && *invalid != '\0')
+  if (!is_ascii && !g_utf8_validate_len (text, length, &invalid) && *invalid != '\0')
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "not valid UTF-8 at byte %td",
                     invalid - text + 1);
 
-  if (scan_document (&s, open, max_depth))
+  if (is_json)
     {
       *json = sb_json_view (text, length);
       return TRUE;

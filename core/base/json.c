@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "base/json-skip.h"
+
 #define MAX_SAFE_INTEGER 9007199254740991.0
 #define REPLACEMENT_CHARACTER 0xFFFD
 
@@ -84,57 +86,13 @@ sb_json_type_name (SbJsonType type)
   return names[type];
 }
 
-/* @p is at the opening quote. Returns the byte after the closing one. */
-static const char *
-skip_string (const char *p, const char *end)
-{
-  for (;;)
-    {
-      const char *run;
-
-      p = memchr (p + 1, '"', end - p - 1);
-      for (run = p; run[-1] == '\\'; run--)
-        ;
-      if ((p - run) % 2 == 0)
-        return p + 1;
-    }
-}
-
-/* @p is at the opening bracket. Returns the byte after the closing one. */
-static const char *
-skip_container (const char *p, const char *end, gsize *deepest)
-{
-  gsize depth = 0;
-
-  do
-    {
-      if (*p == '"')
-        {
-          p = skip_string (p, end);
-          continue;
-        }
-
-      if (*p == '[' || *p == '{')
-        {
-          depth++;
-          *deepest = MAX (*deepest, depth);
-        }
-      else if (*p == ']' || *p == '}')
-        depth--;
-      p++;
-    }
-  while (depth > 0);
-
-  return p;
-}
-
 gboolean
 sb_json_exceeds_depth (SbJson json, gsize max_depth)
 {
   gsize deepest = 0;
 
   if (sb_json_type (json) == SB_JSON_ARRAY || sb_json_type (json) == SB_JSON_OBJECT)
-    skip_container (json.text, json.text + json.length, &deepest);
+    sb_json_skip_container (json.text, json.text + json.length, &deepest);
 
   return deepest > max_depth;
 }
@@ -170,9 +128,9 @@ take_value (SbJsonIter *iter)
     return SB_JSON_NONE;
 
   if (*start == '"')
-    p = skip_string (start, iter->end);
+    p = sb_json_skip_string (start, iter->end);
   else if (*start == '[' || *start == '{')
-    p = skip_container (start, iter->end, &deepest);
+    p = sb_json_skip_container (start, iter->end, &deepest);
   else
     for (p = start; p != iter->end && !is_separator (*p); p++)
       ;

@@ -225,6 +225,38 @@ test_damaged_documents (void)
   g_assert_cmpuint (n_accepted, <, 19000);
 }
 
+/* Strings of brackets, quotes and backslashes, across every place in the reader's blocks. */
+static void
+test_finds_ends_of_containers (void)
+{
+  g_autoptr (GRand) rand = g_rand_new_with_seed (SEED);
+
+  for (int round = 0; round < 2000; round++)
+    {
+      g_autoptr (GString) inner = sb_json_new ('[');
+      g_autofree char *outer = NULL;
+      char text[150];
+      SbJson found;
+
+      for (int i = 0; i < round % 7; i++)
+        {
+          gsize length = g_rand_int_range (rand, 0, sizeof text);
+
+          for (gsize j = 0; j < length; j++)
+            text[j] = "\\\\\"[]{}x"[g_rand_int_range (rand, 0, 8)];
+          sb_json_open (inner, NULL, '{');
+          sb_json_add_text (inner, "é", text, length);
+          sb_json_close (inner, '}');
+        }
+
+      outer = g_strdup_printf ("{\"a\":%s,\"b\":[[]]}", sb_json_finish (inner).text);
+      found = sb_json_get (sb_json_of (outer), "a");
+      g_assert_cmpmem (found.text, found.length, inner->str, inner->len);
+      g_assert_true (sb_json_exceeds_depth (sb_json_of (outer), 2));
+      g_assert_false (sb_json_exceeds_depth (sb_json_of (outer), 3));
+    }
+}
+
 static void
 test_writer_repairs_utf8 (void)
 {
@@ -240,6 +272,7 @@ main (int argc, char **argv)
   g_test_add_func ("/json/parse/is-strict", test_grammar);
   g_test_add_func ("/json/parse/limits-depth-without-recursing", test_depth);
   g_test_add_func ("/json/read/finds-members-as-javascript-does", test_members);
+  g_test_add_func ("/json/read/finds-ends-of-containers", test_finds_ends_of_containers);
   g_test_add_func ("/json/read/survives-damaged-documents", test_damaged_documents);
   g_test_add_func ("/json/write/strings-round-trip-in-slices", test_strings_round_trip);
   g_test_add_func ("/json/write/repairs-utf8", test_writer_repairs_utf8);
