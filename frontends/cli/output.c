@@ -83,7 +83,10 @@ sb_print_content (FILE *stream, SbJson result)
 
   sb_json_unpack (result, "content", &content, "structuredContent", &structured, NULL);
   if (content.text == NULL && structured.text != NULL)
-    sb_printf (stream, "%.*s\n", (int) structured.length, structured.text);
+    {
+      sb_print_text (stream, structured.text, structured.length);
+      sb_printf (stream, "\n");
+    }
 
   for (SbJsonIter iter = sb_json_iter (content); sb_json_next (&iter, NULL, &block);)
     {

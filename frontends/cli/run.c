@@ -3,6 +3,7 @@
 /* sunaba run */
 
 #include <glib-unix.h>
+#include <malloc.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -170,31 +171,13 @@ print_rehearsal (SbJson id, SbJson summary)
     sb_printf (stderr, "To make these changes: sunaba apply %s\n", task_id);
 }
 
-static gboolean
-report (SbCli *cli, SbJson task, gsize shown_bytes)
+static char *
+write_json (SbJson result, SbJson id, SbJson rehearsal)
 {
-  g_autoptr (GString) console = g_string_new (NULL);
-  g_autoptr (GString) json = sb_json_new ('{');
-  g_autofree char *refused = NULL;
-  g_auto (GStrv) failures = sb_list_failed_calls (task);
-
-  SbJson id, result, console_json, receipt;
-  gboolean failed;
-
-  sb_json_unpack (task, "taskId", &id, "result", &result, "console", &console_json, "receipt",
-                  &receipt, NULL);
-  failed = result.text == NULL || sb_json_is_true (sb_json_get (result, "isError"));
-
-  /* Only the first part of the console is passed on as it is written. */
-  sb_json_decode (console_json, console);
-  if (console->len > shown_bytes)
-    sb_print_text (stderr, console->str + shown_bytes, console->len - shown_bytes);
-  if (console->len > 0 && console->str[console->len - 1] != '\n' &&
-      sb_json_get (receipt, "notices").text != NULL)
-    sb_printf (stderr, "\n");
+  GString *json = sb_json_new ('{');
 
   sb_json_add_members (json, result);
-  if (cli->json && sb_json_get (result, "content").text == NULL)
+  if (sb_json_get (result, "content").text == NULL)
     {
       sb_json_open (json, "content", '[');
       sb_json_open (json, NULL, '{');
@@ -205,10 +188,36 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
     }
   sb_json_open (json, "_meta", '{');
   sb_json_add (json, "sunaba/taskId", id);
-  sb_json_add (json, "sunaba/rehearsal", sb_json_get (receipt, "rehearsal"));
+  sb_json_add (json, "sunaba/rehearsal", rehearsal);
   sb_json_close (json, '}');
-  sb_json_close (json, '}');
-  if (!sb_cli_print_json (cli, json->str) || failed)
+  return sb_json_end (json);
+}
+
+static gboolean
+report (SbCli *cli, SbJson task, gsize shown_bytes)
+{
+  g_autoptr (GString) console = g_string_new (NULL);
+  g_autofree char *json = NULL;
+  g_autofree char *refused = NULL;
+  g_auto (GStrv) failures = sb_list_failed_calls (task);
+
+  SbJson id, result, console_json, receipt, report_json;
+  gboolean failed;
+
+  sb_json_unpack (task, "taskId", &id, "result", &result, "console", &console_json, "receipt",
+                  &receipt, "report", &report_json, NULL);
+  failed = result.text == NULL || sb_json_is_true (sb_json_get (result, "isError"));
+
+  /* Only the first part of the console is passed on as it is written. */
+  sb_json_decode (console_json, console);
+  if (console->len > shown_bytes)
+    sb_print_text (stderr, console->str + shown_bytes, console->len - shown_bytes);
+  if (console->len > 0 && console->str[console->len - 1] != '\n' &&
+      sb_json_get (receipt, "notices").text != NULL)
+    sb_printf (stderr, "\n");
+
+  json = cli->json ? write_json (result, id, sb_json_get (receipt, "rehearsal")) : NULL;
+  if (!sb_cli_print_json (cli, json) || failed)
     sb_print_content (failed ? stderr : stdout, result);
 
   refused = sb_json_join (sb_json_get (receipt, "refusedHosts"));
@@ -219,8 +228,8 @@ report (SbCli *cli, SbJson task, gsize shown_bytes)
     sb_printf (stderr, "Failed call: %s\n", g_strdelimit (*line, "\r\n", ' '));
   sb_print_list (stderr, "Note", sb_json_get (receipt, "notices"));
   print_rehearsal (id, sb_json_get (receipt, "rehearsal"));
-  if (sb_json_get (task, "report").text != NULL)
-    sb_print_string (stderr, sb_json_get (task, "report"));
+  if (report_json.text != NULL)
+    sb_print_string (stderr, report_json);
 
   return !failed;
 }
@@ -237,6 +246,15 @@ names_file (const char *what)
          g_regex_match_simple ("\\.m?[jt]s$", what, 0, 0);
 }
 
+/* Large arguments and results pass through several buffers in turn. Fresh pages for each would cost
+ * more than the copying does. */
+static void
+reuse_memory (void)
+{
+  mallopt (M_MMAP_MAX, 0);
+  mallopt (M_TRIM_THRESHOLD, G_MAXINT);
+}
+
 gboolean
 sb_command_run (SbCli *cli, GError **error)
 {
@@ -246,6 +264,7 @@ sb_command_run (SbCli *cli, GError **error)
   g_autofree char *task = NULL;
   Screen screen = { 0 };
 
+  reuse_memory ();
   if (cli->arguments != NULL && !sb_cli_add_arguments (params, cli->arguments, error))
     return FALSE;
 
@@ -265,6 +284,7 @@ sb_command_run (SbCli *cli, GError **error)
   sb_json_close (params, '}');
   sb_client_start (cli->client, is_file ? "runs.eval" : "runs.start", sb_json_of_string (params),
                    -1);
+  g_string_free (g_steal_pointer (&params), TRUE);
   task = wait_for_task (cli->client, &screen, error);
   return task != NULL && report (cli, sb_json_of (task), screen.console_bytes);
 }
