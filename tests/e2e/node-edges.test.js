@@ -43,6 +43,27 @@ testAgainstNode24(
         util.isDeepStrictEqual(new Set(mixed()), new Set(mixed().reverse())),
       ];`,
 
+    "sets and maps are compared loosely, and by what lies deep in their members": `
+      const rows = (wrap) => Array.from({ length: 300 }, (_, id) => ({ user: { ids: new Set([wrap(id)]) } }));
+      const boxes = (...values) => new Set(values.map((value) => [value]));
+      const index = (list) => new Map(list.map((row, i) => [{}, row]));
+      const shared = { get broken() { throw new RangeError(); } };
+      const sharing = () => new Set([1, 2, 3, 4, 5, 6].map((id) => ({ id, shared })));
+      const pairs = [
+        [new Set(rows(Number)), new Set(rows(String).reverse())],
+        [index(rows(Number)), index(rows(Number).reverse())],
+        [new Set(rows(Number)), new Set(rows((id) => id + 1))],
+        [boxes(0, true, 16n, null, NaN, "a", 1e3), boxes("1e3", "a", NaN, undefined, "0x10", 1, "")],
+        [boxes(0, 1, 2, 3, 4, null), boxes(0, 1, 2, 3, 4, false)],
+        [boxes(0, 1, 2, 3, 4, sharing), boxes(String(sharing), 0, 1, 2, 3, 4)],
+        [sharing(), sharing()],
+      ];
+      return Promise.all(pairs.map(async ([a, b]) => [await codeOf(() => assert.deepEqual(a, b, "differ")), util.isDeepStrictEqual(a, b)]));`,
+
+    "short texts become the same bytes as long ones": `
+      const texts = ["", "a\\x7f", "a\\x80", "\\u0100", "\\ud800", "😀"].flatMap((end) => [0, 94, 95, 96].map((n) => "x".repeat(n) + end));
+      return texts.map((text) => Buffer.from(text).toString("hex"));`,
+
     "listeners may remove each other while an event is dispatched": `
       const [target, heard] = [new EventTarget(), []];
       const leave = () => (heard.push("a"), target.removeEventListener("x", leave));

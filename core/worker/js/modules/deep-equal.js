@@ -6,6 +6,10 @@ import { compareBytes, viewBytes } from "../runtime/bytes.js";
 import { lazy } from "../runtime/native.js";
 
 const MAX_LISTED_ITEMS = 100_000;
+const OUTLINE_DEPTH = 6;
+
+/** So many members of a Set or Map are quicker to compare than to outline. */
+const FEW_MEMBERS = 4;
 
 const { propertyIsEnumerable, toString } = Object.prototype;
 
@@ -13,22 +17,77 @@ const { propertyIsEnumerable, toString } = Object.prototype;
 const isObject = (value) => typeof value === "object" && value !== null;
 
 /**
- * A text that strictly equal values share, made of the primitives at their top level.
- * @param {any} value
+ * What `==` makes of a primitive.
+ * @param {unknown} value
  */
-function outline(value) {
-  if (!isObject(value)) {
-    return typeof value === "function" ? "" : String(value);
+function loosen(value) {
+  if (typeof value === "symbol" || typeof value === "function" || (value ?? null) === null) {
+    return value ?? null;
   }
-  if (types.isDate(value)) {
-    return `${value.valueOf()}`;
+  return Number.isNaN(Number(value)) ? value : Number(value);
+}
+
+/** Numbers for values, the same for equal ones. They spare comparing each with all the others. */
+class Outlines {
+  /** @type {Map<unknown, number>} */
+  #numbers = new Map();
+
+  /** @type {Map<object, number>[]} For each depth, the objects that have been outlined to it. */
+  #known = [];
+
+  /** @param {boolean} isStrict */
+  constructor(isStrict) {
+    this.isStrict = isStrict;
   }
-  const items = ArrayBuffer.isView(value)
-    ? [viewBytes(value)?.subarray(0, 64).join()]
-    : Object.keys(value)
-        .sort()
-        .map((key) => Reflect.get(value, key));
-  return items.map((item) => (Object(item) === item ? "" : String(item))).join();
+
+  /** @param {unknown} primitive */
+  #number(primitive) {
+    const number = this.#numbers.get(primitive) ?? this.#numbers.size;
+    this.#numbers.set(primitive, number);
+    return number;
+  }
+
+  /** @type {(value: any, depth?: number) => number} */
+  of(value, depth = OUTLINE_DEPTH) {
+    if (!isObject(value)) {
+      return this.#number(this.isStrict ? value : loosen(value));
+    }
+    if (depth === 0) {
+      return -1;
+    }
+    const known = (this.#known[depth] ??= new Map());
+    if (!known.has(value)) {
+      try {
+        known.set(value, this.#number(this.#parts(value, depth - 1).join()));
+      } catch {
+        // A getter may throw that the comparison never comes to.
+        known.set(value, -1);
+      }
+    }
+    return /** @type {number} */ (known.get(value));
+  }
+
+  /** @type {(value: any, depth: number) => unknown[]} */
+  #parts(value, depth) {
+    const numbers = types.isTypedArray(value) ? value : viewBytes(value);
+    if (numbers) {
+      return Array.prototype.slice.call(numbers, 0, 64);
+    }
+    if (value instanceof Date) {
+      return [value.valueOf()];
+    }
+    if (value instanceof Map || value instanceof Set) {
+      return [...value.entries()].map((entry) => this.ofEntry(entry, depth)).sort();
+    }
+    return Object.keys(value)
+      .sort()
+      .map((key) => `${key}:${this.of(value[key], depth)}`);
+  }
+
+  /** @type {(entry: [unknown, unknown], depth?: number) => string} */
+  ofEntry([key, value], depth) {
+    return `${this.of(key, depth)} ${this.of(value, depth)}`;
+  }
 }
 
 /**
@@ -41,10 +100,12 @@ const namesOf = (array) =>
 class Comparison {
   /** @type {Map<object, object[]>} The pairs that are being compared. */
   #open = new Map();
+  #outlines;
 
   /** @param {boolean} isStrict */
   constructor(isStrict) {
     this.isStrict = isStrict;
+    this.#outlines = new Outlines(isStrict);
   }
 
   /** @type {(a: any, b: any) => boolean} */
@@ -128,24 +189,33 @@ class Comparison {
     const differs = ([key]) =>
       !(a.has(key) && b.has(key) && this.equal(a.get?.(key), b.get?.(key)));
 
-    // Sorting the members into groups spares comparing each with all the others.
-    /** @param {[unknown, unknown]} entry */
-    const groupOf = ([key]) => (this.isStrict ? outline(key) : "");
+    const others = [...b.entries()].filter(differs);
+    /** @type {(entry: [unknown, unknown]) => string} */
+    const groupOf = (entry) => (others.length > FEW_MEMBERS ? this.#outlines.ofEntry(entry) : "");
     /** @type {Map<string, Set<[unknown, unknown]>>} */
     const groups = new Map();
-    for (const entry of [...b.entries()].filter(differs)) {
+    for (const entry of others) {
       const group = groupOf(entry);
       groups.set(group, (groups.get(group) ?? new Set()).add(entry));
     }
 
     return [...a.entries()].filter(differs).every((entry) => {
-      const candidates = groups.get(groupOf(entry)) ?? new Set();
-      for (const candidate of candidates) {
-        if (this.equal(entry[0], candidate[0]) && (!a.get || this.equal(entry[1], candidate[1]))) {
-          return candidates.delete(candidate);
+      /** @param {Set<[unknown, unknown]>} candidates */
+      const takeFrom = (candidates) => {
+        for (const other of candidates) {
+          if (this.equal(entry[0], other[0]) && (!a.get || this.equal(entry[1], other[1]))) {
+            return candidates.delete(other);
+          }
         }
-      }
-      return false;
+        return false;
+      };
+
+      const likely = groups.get(groupOf(entry)) ?? new Set();
+      // A loose outline can mislead, as for a function, which equals its source.
+      return (
+        takeFrom(likely) ||
+        (!this.isStrict && [...groups.values()].some((each) => each !== likely && takeFrom(each)))
+      );
     });
   }
 

@@ -43,15 +43,18 @@ function override(owner, name, method) {
   };
 }
 
-override(Buffer, "from", (from, value, encoding, length) => {
+// Not through override(): a stream calls it for each text that is written.
+const fromObject = /** @type {Function} */ (Buffer.from);
+/** @type {(value: unknown, encoding?: unknown, length?: number) => Buffer} */
+Object(Buffer).from = function (value, encoding, length) {
   if (typeof value === "string") {
     return wrap(encode(value, encoding));
   }
   if (typeof value !== "object" || value === null) {
     throw invalidType("value", "a string, a Buffer, an ArrayBuffer or an array", value);
   }
-  return from(value, encoding, length);
-});
+  return fromObject(value, encoding, length);
+};
 
 for (const name of ["alloc", "allocUnsafe", "allocUnsafeSlow"]) {
   override(Buffer, name, (allocate, size, fill, encoding) => {

@@ -59,9 +59,25 @@ const latin1 = {
   decode: fromCodeUnits,
 };
 
+/** Up to here, a loop is quicker than a call into C. */
+const SHORT_TEXT_UNITS = 96;
+
+/** @param {string} text */
+function encodeShortAscii(text) {
+  const bytes = new Uint8Array(text.length);
+  let bits = 0;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    bytes[i] = unit;
+    bits |= unit;
+  }
+  return bits < 0x80 ? bytes : undefined;
+}
+
 /** @type {Codec} */
 const utf8 = {
-  encode: native.encodeUtf8,
+  encode: (text) =>
+    (text.length <= SHORT_TEXT_UNITS && encodeShortAscii(text)) || native.encodeUtf8(text),
   decode: (bytes) =>
     native.decodeUtf8(bytes) ??
     new (lazy("encoding").TextDecoder)("utf-8", { ignoreBOM: true }).decode(bytes),
@@ -94,7 +110,7 @@ export const CODECS = new Map(
 
 /** @param {unknown} [encoding] */
 export function codecOf(encoding = "utf8") {
-  const codec = CODECS.get(`${encoding}`.toLowerCase());
+  const codec = encoding === "utf8" ? utf8 : CODECS.get(`${encoding}`.toLowerCase());
   if (!codec) {
     throw nodeError("ERR_UNKNOWN_ENCODING", `Unknown encoding: ${encoding}`, TypeError);
   }

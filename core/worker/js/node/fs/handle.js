@@ -318,13 +318,9 @@ export class FileHandle {
 
   /** @type {(buffers: Uint8Array[], position?: number) => Promise<{bytesWritten: number, buffers: Uint8Array[]}>} */
   async writev(buffers, position) {
-    return {
-      bytesWritten: await this.#write(
-        concatBytes(buffers.map((buffer) => toBytes(buffer))),
-        position,
-      ),
-      buffers,
-    };
+    // A view of a small array would make the engine give it a buffer first.
+    const pieces = buffers.map((each) => (each instanceof Uint8Array ? each : toBytes(each)));
+    return { bytesWritten: await this.#write(concatBytes(pieces), position), buffers };
   }
 
   /** @type {(data: unknown, options?: unknown) => Promise<void>} */
