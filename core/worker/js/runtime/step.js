@@ -144,12 +144,15 @@ function sendFailure(id, thrown) {
 
 /** @returns {boolean} whether there were any */
 export function reportRejections() {
+  if (unhandled.size === 0) {
+    return false;
+  }
   const rejections = [...unhandled];
   unhandled.clear();
   for (const [promise, reason] of rejections) {
     reportUncaught(reason, promise);
   }
-  return rejections.length > 0;
+  return true;
 }
 
 /** Spares most runs the loading of leftovers.js. */
