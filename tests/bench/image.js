@@ -8,7 +8,7 @@ import { cpus } from "node:os";
 import path from "node:path";
 import { Home, ROOT, execute, tool } from "../e2e/support/home.js";
 import { timeFirstCall } from "./first-call.js";
-import { NODE24, compare, mapValues, race, time } from "./support.js";
+import { NODE24, compare, mapValues, race, row, time } from "./support.js";
 
 const N_PHOTOS = Number(process.argv[2] ?? 100);
 const PARALLEL = Math.min(cpus().length, 4);
