@@ -255,7 +255,9 @@ preload (gpointer user_data)
   if (sb_engine_call ("onIdle", NULL, 0))
     return G_SOURCE_CONTINUE;
 
+  /* Shrinking throws away pages and caches that every call needs. */
   sb_engine_shrink ();
+  sb_engine_call ("warmUp", NULL, 0);
   sb_image_release_pages ();
   return G_SOURCE_REMOVE;
 }

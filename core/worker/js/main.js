@@ -11,6 +11,7 @@ import { runTicks } from "./runtime/ticks.js";
 
 export { fillImportMeta, resolveImport, sourceOf } from "./runtime/imports.js";
 export { onIdle } from "./runtime/preload.js";
+export { warmUp };
 export { onReady } from "./runtime/socket.js";
 export { onRejection } from "./runtime/step.js";
 export { onTimer } from "./runtime/timers.js";
