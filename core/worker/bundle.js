@@ -23,6 +23,11 @@ const STAND_INS = [
   ["@cfworker/json-schema/dist/esm/validate.js", "./dereference.js", "json-schema.js"],
   ["@cfworker/json-schema/dist/esm/validate.js", "./format.js", "json-schema.js"],
 
+  [
+    "core-js/internals/array-buffer-is-detached.js",
+    "../internals/message-channel-post",
+    "no-port.cjs",
+  ],
   ["core-js/internals/array-buffer-transfer.js", "../internals/detach-transferable", "detach.cjs"],
   ["core-js/modules/web.structured-clone.js", "../internals/detach-transferable", "detach.cjs"],
   ["path-unified/src/path.js", "./validators.js", "path-validators.js"],

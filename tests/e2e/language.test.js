@@ -49,6 +49,13 @@ testAgainstNode24(client, {
     return [copy !== value, copy.self === copy, copy.date, String([...[...copy.map.values()][0]]), copy.bytes, String(copy.pattern), String(copy.error), copy.error.cause,
       attempt(() => structuredClone({ f() {} })), structuredClone(new (class A { a = 1; })()).constructor.name,
       structuredClone(moved, { transfer: [moved] }).byteLength, moved.byteLength, grown.transfer(8).byteLength, grown.detached];`,
+  "cloning or moving a buffer posts no message": `
+    let posts = 0;
+    const { postMessage } = MessagePort.prototype;
+    MessagePort.prototype.postMessage = function (...args) { posts++; return postMessage.apply(this, args); };
+    const sizes = [structuredClone(new ArrayBuffer(4)).byteLength, new ArrayBuffer(4).transfer(8).byteLength];
+    MessagePort.prototype.postMessage = postMessage;
+    return [sizes, posts];`,
   "a member that has not loaded can be shadowed and replaced": `
     const list = Object.assign([], { with: 1 });
     class Counter extends Object.getPrototypeOf(Object.getPrototypeOf([].keys())).constructor {}
