@@ -320,6 +320,16 @@ is_put (const Entry *entry)
   return entry->draft != NULL && sb_draft_is_put (entry->draft);
 }
 
+/* A draft's files were not checked against the disk, where its folder may have appeared since. */
+static gboolean
+check_undrafted (SbBatch *batch, const Entry *entry, GError **error)
+{
+  g_autoptr (SbPlace) place =
+      entry->draft != NULL ? sb_access_find (batch->access, entry->path, SB_TO_CHANGE, NULL) : NULL;
+
+  return place == NULL || !place->exists || sb_place_check_writable (place, error);
+}
+
 static gboolean
 put_the_rest (SbBatch *batch, GError **error)
 {
@@ -330,6 +340,8 @@ put_the_rest (SbBatch *batch, GError **error)
     if (!is_put (batch->files->pdata[i]))
       g_ptr_array_add (files, batch->files->pdata[i]);
 
+  for (guint i = 0; ok && i < files->len; i++, sb_fiber_pause ())
+    ok = check_undrafted (batch, files->pdata[i], error);
   for (guint i = 0; ok && i < batch->folders->len; i++)
     ok = is_put (batch->folders->pdata[i]) || make_folder (batch, batch->folders->pdata[i], error);
   for (guint i = 0; ok && i < files->len; i += ENTRIES_AT_ONCE)

@@ -29,8 +29,16 @@ add_entry (int folder_fd, const char *name, const struct stat *st, gpointer user
   /* A file that was moved is also a kept one, under a second name. */
   if (S_ISREG (st->st_mode))
     *total += st->st_size / MAX (st->st_nlink, 1);
-  else if (S_ISDIR (st->st_mode) && !g_str_equal (name, ".sunaba"))
+  else if (S_ISDIR (st->st_mode))
     sb_folder_foreach (folder_fd, name, add_entry, total);
+}
+
+/* Our own folder is counted by its parts. Anywhere else, that name is a tool's to use. */
+static void
+add_root_entry (int folder_fd, const char *name, const struct stat *st, gpointer total)
+{
+  if (!g_str_equal (name, ".sunaba"))
+    add_entry (folder_fd, name, st, total);
 }
 
 guint64
@@ -40,7 +48,7 @@ sb_quota_count (SbTree *tree)
   guint64 at_start = tree->used_bytes;
   guint64 total = 0;
 
-  sb_folder_foreach (tree->root_fd, ".", add_entry, &total);
+  sb_folder_foreach (tree->root_fd, ".", add_root_entry, &total);
   sb_folder_foreach (tree->kept_fd, ".", add_entry, &total);
   sb_folder_foreach (tree->staging_fd, ".", add_entry, &total);
   sb_folder_foreach (tree->rehearsed_fd, ".", add_entry, &total);

@@ -258,6 +258,19 @@ test("a run may make 100,000 files and folders", SLOW, async (t) => {
   assert.ok(receipt.filesWritten.length > 1000 && receipt.filesWritten.length <= 10_000);
 });
 
+test("a folder of any name counts towards the quota", async (t) => {
+  const own = Home.for(t);
+  await own.ok("config", "set", "files.quota-mb", "3");
+  await own.ok("stop");
+  own.place("/Documents/.sunaba/large", Buffer.alloc(2 << 20, 1));
+  const ownClient = await own.connect();
+  const write = (bytes) =>
+    ownClient.eval(fileTool(`await fs.writeFile("/Temp/a", new Uint8Array(${bytes}).fill(1));`));
+
+  assertError(await write(2 << 20), "tool_error", /ENOSPC.*quota of 3 MB/);
+  assert.equal((await write(1 << 19)).isError, false);
+});
+
 test("writes stop at the quota, where kept files count until the user purges them", async (t) => {
   const own = Home.for(t);
   await own.ok("config", "set", "files.quota-mb", "3");

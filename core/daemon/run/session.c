@@ -23,6 +23,7 @@ struct SbSession
   SbPeer *peer;            /* NULL until the worker has a script */
   SbSessionPlugin *session_plugin;
   guint32 step_id;
+  gboolean has_called_main;
   gboolean is_spoiled; /* a script failed halfway, and would go on in the next */
   gsize peak_bytes;
 
@@ -304,7 +305,7 @@ void
 sb_session_free (SbSession *session)
 {
   gboolean has_ended_well =
-      session->step_id > 0 && session->step_done == NULL && !session->is_spoiled;
+      session->has_called_main && session->step_done == NULL && !session->is_spoiled;
 
   forget_script (session);
   end_worker (session, has_ended_well);
@@ -389,6 +390,7 @@ sb_session_call_main (SbSession *session, const SbInput *input, const SbLimits *
     return FALSE;
 
   session->step_done = session->handlers->returned;
+  session->has_called_main = TRUE;
   session->limits = *limits;
   sb_json_add_string (params, "taskId", input->task_id);
   sb_json_add (params, "metadata", input->metadata);
