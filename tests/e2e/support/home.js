@@ -239,9 +239,13 @@ export class Home {
         return false;
       }
     };
-    return processes()
+    const holders = processes()
       .filter(({ name }) => name === "sunabad")
-      .filter(holdsLock)
+      .filter(holdsLock);
+
+    // Until it has become bubblewrap, a daemon's child has the daemon's name and files.
+    return holders
+      .filter(({ parent }) => !holders.some(({ pid }) => pid === parent))
       .map(({ pid }) => pid);
   }
 
