@@ -119,6 +119,8 @@ on_state_changed (SbState *state, GActionMap *app)
 static void
 on_startup (GtkApplication *app)
 {
+  sb_name_inner_controls ();
+
   /* The window's template names these. */
   g_type_ensure (sb_activity_page_get_type ());
   g_type_ensure (sb_files_page_get_type ());

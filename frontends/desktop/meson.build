@@ -10,6 +10,7 @@ desktop_sources = files(
   'files-page.c',
   'form.c',
   'link.c',
+  'names.c',
   'picture.c',
   'preferences.c',
   'schedule-dialog.c',

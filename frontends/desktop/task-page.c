@@ -53,6 +53,8 @@ add_text (SbTaskPage *self, const char *text)
   g_autofree char *start = sb_shorten (text, SB_MAX_SHOWN_CHARS);
 
   sb_code_view_set_text (view, start, *start == '{' || *start == '[' ? "json" : NULL);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Result"), -1);
   add_result (self, GTK_WIDGET (view));
 }
 

@@ -35,6 +35,9 @@ GtkWidget *sb_row_add_button (GtkWidget *row, const char *icon, const char *labe
 GtkWidget *sb_row_add_switch (GtkWidget *row, gboolean is_on);
 void sb_name_button (GtkWidget *button, const char *verb, const char *subject);
 
+/* Call once, before any widget is made. */
+void sb_name_inner_controls (void);
+
 GtkWidget *sb_label_new (const char *text, const char *style);
 
 /* Cut to a length that a label can lay out. */

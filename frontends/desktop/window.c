@@ -20,7 +20,6 @@ struct _SbWindow
   AdwToastOverlay *toasts;
   GtkStack *navigation;
   AdwViewStack *views;
-  AdwBin *detail;
   Bar lost, approval, settings;
 };
 
@@ -53,47 +52,62 @@ update_bars (SbWindow *self)
 }
 
 static void
-set_detail (SbWindow *self, const char *title, GtkWidget *page)
+navigate (SbWindow *self, GtkWidget *page)
 {
-  if (page != NULL)
-    adw_bin_set_child (self->detail, page);
+  const char *title = gtk_stack_page_get_title (gtk_stack_get_page (self->navigation, page));
+  gboolean is_top = gtk_widget_get_prev_sibling (page) == NULL;
 
-  gtk_stack_set_visible_child (
-      self->navigation, page != NULL ? GTK_WIDGET (self->detail)
-                                     : gtk_widget_get_first_child (GTK_WIDGET (self->navigation)));
-  adw_view_switcher_title_set_title (self->switcher, title);
-  adw_view_switcher_title_set_view_switcher_enabled (self->switcher, page == NULL);
-  gtk_widget_set_visible (self->back_button, page != NULL);
+  gtk_stack_set_visible_child (self->navigation, page);
+  adw_view_switcher_title_set_title (self->switcher, is_top ? "Sunaba" : title);
+  adw_view_switcher_title_set_view_switcher_enabled (self->switcher, is_top);
+  gtk_widget_set_visible (self->back_button, !is_top);
 }
 
 /* A page that has been left would go on laying out its text. */
 static void
+drop_left_pages (SbWindow *self)
+{
+  GtkWidget *shown = gtk_stack_get_visible_child (self->navigation);
+
+  while (shown != NULL && gtk_widget_get_next_sibling (shown) != NULL)
+    gtk_stack_remove (self->navigation, gtk_widget_get_next_sibling (shown));
+}
+
+static void
 on_navigated (SbWindow *self)
 {
-  if (!gtk_stack_get_transition_running (self->navigation) &&
-      gtk_stack_get_visible_child (self->navigation) != GTK_WIDGET (self->detail))
-    adw_bin_set_child (self->detail, NULL);
+  if (!gtk_stack_get_transition_running (self->navigation))
+    drop_left_pages (self);
 }
 
 void
 sb_window_push (SbWindow *self, const char *title, GtkWidget *page)
 {
-  set_detail (self, title, page);
+  drop_left_pages (self);
+  gtk_stack_add_titled (self->navigation, page, NULL, title);
+  navigate (self, page);
   gtk_widget_grab_focus (self->back_button);
 }
 
 static void
 go_back (GtkWidget *widget, const char *action, GVariant *parameter)
 {
-  set_detail (SB_WINDOW (widget), "Sunaba", NULL);
+  SbWindow *self = SB_WINDOW (widget);
+  GtkWidget *before = gtk_widget_get_prev_sibling (gtk_stack_get_visible_child (self->navigation));
+
+  if (before != NULL)
+    navigate (self, before);
+  on_navigated (self);
 }
 
 static void
 show_view (GtkWidget *widget, const char *action, GVariant *name)
 {
-  go_back (widget, NULL, NULL);
-  adw_view_stack_set_visible_child_name (SB_WINDOW (widget)->views,
-                                         g_variant_get_string (name, NULL));
+  SbWindow *self = SB_WINDOW (widget);
+
+  navigate (self, gtk_widget_get_first_child (GTK_WIDGET (self->navigation)));
+  on_navigated (self);
+  adw_view_stack_set_visible_child_name (self->views, g_variant_get_string (name, NULL));
 }
 
 static void
@@ -148,7 +162,6 @@ sb_window_class_init (SbWindowClass *klass)
   gtk_widget_class_bind_template_child (widget, SbWindow, toasts);
   gtk_widget_class_bind_template_child (widget, SbWindow, navigation);
   gtk_widget_class_bind_template_child (widget, SbWindow, views);
-  gtk_widget_class_bind_template_child (widget, SbWindow, detail);
   bind_bar (widget, "lost", G_STRUCT_OFFSET (SbWindow, lost));
   bind_bar (widget, "approval", G_STRUCT_OFFSET (SbWindow, approval));
   bind_bar (widget, "settings", G_STRUCT_OFFSET (SbWindow, settings));

@@ -2,8 +2,9 @@
 
 import assert from "node:assert/strict";
 import path from "node:path";
+import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BUILD, until } from "./home.js";
+import { BUILD, Home, fileTool, tool, until } from "./home.js";
 import { Session } from "./session.js";
 
 const matches = (text = "", wanted) =>
@@ -17,8 +18,20 @@ const nameOnce = ({ role, name }) =>
 /** How long GTK shows a button as pressed before it acts, and a little more. */
 const PRESS_MS = 280;
 
+/** What a screen reader can do nothing with, unless it has a name. */
+const CONTROLS = [
+  "button",
+  "toggle button",
+  "switch",
+  "check box",
+  "text box",
+  "search box",
+  "tab",
+];
+
 export class Desktop {
   #apps = [];
+  #unnamed = new Set();
 
   constructor(session) {
     this.session = session;
@@ -66,9 +79,22 @@ export class Desktop {
     return { LOCPATH: folder, LANG: "ja_JP.UTF-8" };
   }
 
-  /** GTK warns there of anything that is wrong. */
+  /** GTK's warnings, and each control that has been seen without a name. */
   get complaints() {
-    return this.#apps.map((app) => app.stderr).join("");
+    return [...this.#apps.map((app) => app.stderr), ...this.#unnamed].join("");
+  }
+
+  #noteUnnamed(elements) {
+    // The file chooser is GTK's own, and most desktops put theirs in its place.
+    if (elements.some(({ name }) => name === "Other Locations")) {
+      return;
+    }
+    elements.forEach(({ role, name }, i) => {
+      if (CONTROLS.includes(role) && /^((Gtk|Adw|Sb)[A-Z]\w+)?$/.test(name)) {
+        const near = elements.slice(0, i).findLast((it) => it.role === "label")?.name;
+        this.#unnamed.add(`In “${elements[0].name}”, a ${role} after “${near}” has no name.\n`);
+      }
+    });
   }
 
   /** The elements of the app's newest window, which is a dialog while one is open. */
@@ -80,7 +106,9 @@ export class Desktop {
     const app = elements.findIndex(({ depth, name }) => depth === 1 && /^sunaba/i.test(name));
     const end = elements.findIndex(({ depth }, i) => i > app && depth === 1);
     const own = app < 0 ? [] : elements.slice(app + 1, end < 0 ? undefined : end);
-    return own.slice(own.findLastIndex(({ depth }) => depth === 2));
+    const newest = own.slice(own.findLastIndex(({ depth }) => depth === 2));
+    this.#noteUnnamed(newest);
+    return newest;
   }
 
   async #until(check, what) {
@@ -227,4 +255,27 @@ export class Desktop {
     }, "the tray's menu is open");
     await this.key(...keys, "Return");
   }
+}
+
+export const SLOW_TOOL = fileTool(
+  "console.log('under way'); tool.progress(1, 4, 'First step'); await new Promise((r) => setTimeout(r, 60000));",
+  { name: "slow" },
+);
+
+/** `work` gets a screen and an assistant. The app must not complain of anything. */
+export function testDesktop(name, work) {
+  test(name, async (t) => {
+    const home = Home.for(t);
+    const desktop = await Desktop.open(home);
+    await work({ home, desktop, client: await home.connect() });
+    assert.equal(desktop.complaints, "");
+  });
+}
+
+/** After a first run, so that the app does not start with its welcome. */
+export async function launch(desktop, client) {
+  await client.eval(tool("return 1;"));
+  const app = desktop.launch();
+  await desktop.find(["button"], /^Details: /);
+  return app;
 }
