@@ -97,7 +97,7 @@ static const char *const shortcuts[][3] = {
   { "window.close", "<Control>w" },        { "win.back", "<Alt>Left" },
   { "win.search", "<Control>f" },          { "win.show-view::activity", "<Alt>1" },
   { "win.show-view::tools", "<Alt>2" },    { "win.show-view::schedules", "<Alt>3" },
-  { "win.show-view::files", "<Alt>4" },    { "win.show-help-overlay", "<Control>question" },
+  { "win.show-view::access", "<Alt>4" },   { "win.show-help-overlay", "<Control>question" },
 };
 
 static void
@@ -123,7 +123,7 @@ on_startup (GtkApplication *app)
 
   /* The window's template names these. */
   g_type_ensure (sb_activity_page_get_type ());
-  g_type_ensure (sb_files_page_get_type ());
+  g_type_ensure (sb_access_page_get_type ());
   g_type_ensure (sb_schedules_page_get_type ());
   g_type_ensure (sb_tools_page_get_type ());
 

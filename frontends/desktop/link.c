@@ -146,8 +146,8 @@ static void
 on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   static const SbChannelHandlers handlers = { on_frame, on_closed };
-  static const char *const topics[] = { "approvals", "config",    "files", "history",
-                                        "plugins",   "schedules", "tools" };
+  static const char *const topics[] = { "accounts", "approvals", "config",    "files",
+                                        "history",  "plugins",   "schedules", "tools" };
   SbLink *self = SB_LINK (source);
   g_autoptr (GError) error = NULL;
   int fd = (int) g_task_propagate_int (G_TASK (result), &error);

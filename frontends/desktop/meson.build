@@ -7,7 +7,7 @@ desktop_sources = files(
   'approval-dialog.c',
   'code-view.c',
   'dialog.c',
-  'files-page.c',
+  'access-page.c',
   'form.c',
   'link.c',
   'names.c',

@@ -9,7 +9,7 @@
 G_DECLARE_FINAL_TYPE (SbActivityPage, sb_activity_page, SB, ACTIVITY_PAGE, AdwBin)
 G_DECLARE_FINAL_TYPE (SbToolsPage, sb_tools_page, SB, TOOLS_PAGE, AdwBin)
 G_DECLARE_FINAL_TYPE (SbSchedulesPage, sb_schedules_page, SB, SCHEDULES_PAGE, AdwBin)
-G_DECLARE_FINAL_TYPE (SbFilesPage, sb_files_page, SB, FILES_PAGE, AdwBin)
+G_DECLARE_FINAL_TYPE (SbAccessPage, sb_access_page, SB, ACCESS_PAGE, AdwBin)
 G_DECLARE_FINAL_TYPE (SbTaskPage, sb_task_page, SB, TASK_PAGE, AdwBin)
 G_DECLARE_FINAL_TYPE (SbToolPage, sb_tool_page, SB, TOOL_PAGE, AdwBin)
 G_DECLARE_FINAL_TYPE (SbWelcomePage, sb_welcome_page, SB, WELCOME_PAGE, AdwBin)

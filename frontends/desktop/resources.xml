@@ -9,7 +9,7 @@
     <file>ui/approval-dialog.ui</file>
     <file>ui/code-view.ui</file>
     <file>ui/dialog.ui</file>
-    <file>ui/files-page.ui</file>
+    <file>ui/access-page.ui</file>
     <file>ui/preferences.ui</file>
     <file>ui/schedule-dialog.ui</file>
     <file>ui/schedules-page.ui</file>

@@ -10,7 +10,7 @@ testDesktop(
   "files are added and shared, and the rules are changed",
   async ({ home, desktop, client }) => {
     await launch(desktop, client);
-    await desktop.press("Files");
+    await desktop.press("Access");
     await desktop.press("Add Files…");
     await desktop.chooseFile(home.file("report.txt", "x".repeat(2048)));
     await desktop.shows(/^2\.0.KiB of /);

@@ -5,7 +5,7 @@
 #include "common/files.h"
 #include "desktop/pages.h"
 
-struct _SbFilesPage
+struct _SbAccessPage
 {
   AdwBin parent_instance;
   AdwActionRow *folder_row;
@@ -15,12 +15,12 @@ struct _SbFilesPage
   GtkWidget *shares;
 };
 
-G_DEFINE_FINAL_TYPE (SbFilesPage, sb_files_page, ADW_TYPE_BIN)
+G_DEFINE_FINAL_TYPE (SbAccessPage, sb_access_page, ADW_TYPE_BIN)
 
 static void
 on_usage (gpointer owner, SbJson result)
 {
-  SbFilesPage *self = owner;
+  SbAccessPage *self = owner;
   gint64 used = sb_json_to_int (sb_json_get (result, "usedBytes"), 0);
   gint64 quota = sb_json_to_int (sb_json_get (result, "quotaBytes"), 1);
   g_autofree char *path = sb_json_get_string (result, "path");
@@ -146,7 +146,7 @@ add_files (gpointer owner, const char *const *paths)
 }
 
 static gboolean
-on_drop (SbFilesPage *self, const GValue *value)
+on_drop (SbAccessPage *self, const GValue *value)
 {
   for (GSList *link = g_value_get_boxed (value); link != NULL; link = link->next)
     if (g_file_peek_path (link->data) != NULL)
@@ -167,7 +167,7 @@ static void
 on_action (GtkWidget *widget, const char *action, GVariant *name)
 {
   if (g_str_equal (action, "page.open"))
-    sb_open_folder (widget, adw_action_row_get_subtitle (SB_FILES_PAGE (widget)->folder_row));
+    sb_open_folder (widget, adw_action_row_get_subtitle (SB_ACCESS_PAGE (widget)->folder_row));
   else if (g_str_equal (action, "page.add"))
     sb_choose_files (widget, _ ("Add Files"), GTK_FILE_CHOOSER_ACTION_OPEN, TRUE, add_files);
   else if (g_str_equal (action, "page.share"))
@@ -179,7 +179,7 @@ on_action (GtkWidget *widget, const char *action, GVariant *name)
 }
 
 static void
-sb_files_page_init (SbFilesPage *self)
+sb_access_page_init (SbAccessPage *self)
 {
   GtkDropTarget *target = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 
@@ -192,16 +192,16 @@ sb_files_page_init (SbFilesPage *self)
 }
 
 static void
-sb_files_page_class_init (SbFilesPageClass *klass)
+sb_access_page_class_init (SbAccessPageClass *klass)
 {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS (klass);
 
-  gtk_widget_class_set_template_from_resource (widget, SB_UI ("files-page"));
-  gtk_widget_class_bind_template_child (widget, SbFilesPage, folder_row);
-  gtk_widget_class_bind_template_child (widget, SbFilesPage, usage_row);
-  gtk_widget_class_bind_template_child (widget, SbFilesPage, usage);
-  gtk_widget_class_bind_template_child (widget, SbFilesPage, drop_area);
-  gtk_widget_class_bind_template_child (widget, SbFilesPage, shares);
+  gtk_widget_class_set_template_from_resource (widget, SB_UI ("access-page"));
+  gtk_widget_class_bind_template_child (widget, SbAccessPage, folder_row);
+  gtk_widget_class_bind_template_child (widget, SbAccessPage, usage_row);
+  gtk_widget_class_bind_template_child (widget, SbAccessPage, usage);
+  gtk_widget_class_bind_template_child (widget, SbAccessPage, drop_area);
+  gtk_widget_class_bind_template_child (widget, SbAccessPage, shares);
   gtk_widget_class_install_action (widget, "page.open", NULL, on_action);
   gtk_widget_class_install_action (widget, "page.add", NULL, on_action);
   gtk_widget_class_install_action (widget, "page.share", NULL, on_action);
