@@ -1,4 +1,5 @@
-// Prints the TypeScript declarations of @deeptask/sandbox, from the descriptions of the methods.
+// Prints the TypeScript declarations of @deeptask/sandbox, from each plugin's manifest and the
+// data.json beside it.
 //
 // Usage: node write-types.js EXPAND_MANIFEST FIXED_PART MANIFEST...
 
@@ -25,10 +26,14 @@ const TYPES = {
   array: "unknown[]",
   boolean: "boolean",
   integer: "number",
+  null: "null",
   number: "number",
   object: "object",
   string: "string",
 };
+
+/** @type {Record<string, string>} */
+const BYTES = { output: "OutputBytes", "output-folder": "FolderBytes" };
 
 /** @param {unknown[]} values */
 const union = (values) => values.map((value) => JSON.stringify(value)).join(" | ");
@@ -42,6 +47,14 @@ function writeType(option, indent) {
   if (option.enum) {
     return union(option.enum);
   }
+  if (option.anyOf) {
+    return option.anyOf
+      .map((/** @type {Description} */ each) => writeType(each, indent))
+      .join(" | ");
+  }
+  if (option.additionalProperties && !option.properties) {
+    return `Record<string, ${writeType(option.additionalProperties, indent)}>`;
+  }
   if (option.items) {
     return `Array<${writeType(option.items, indent)}>`;
   }
@@ -52,18 +65,44 @@ function writeType(option, indent) {
     });
     return `{\n${members.join("")}${indent}}`;
   }
-  return KINDS[option.kind] ?? TYPES[option.type] ?? "any";
+  return (
+    KINDS[option.kind] ??
+    [option.type]
+      .flat()
+      .map((type) => TYPES[type] ?? "any")
+      .join(" | ")
+  );
 }
 
-/** @param {Description} method */
-function writeMethod({ name, summary, data, options, required }) {
+/** @type {(method: Description, shapes: Description) => string} */
+function writeMethod({ name, summary, options, required }, shapes) {
+  const [, shortName] = name.split(".");
   const formats = Object.values(options).find((option) => option.formats)?.formats;
   const format = formats && {
     format: { enum: [...new Set([Object.keys(formats), ...Object.values(formats)].flat())] },
   };
   const type = writeType({ properties: { ...options, ...format }, required }, "    ");
-  const about = comment(data ? `${summary} \`data\`: ${data}` : summary, "    ");
-  return `${about}    ${name.split(".")[1]}(options: CallOptions & ${type}): Promise<CallResult>;\n`;
+  const data = [
+    writeType(shapes.properties[shortName] ?? shapes.additionalProperties, "    "),
+    ...Object.values(options).flatMap(({ kind }) => BYTES[kind] ?? []),
+  ];
+  return `${comment(summary, "    ")}    ${shortName}(options: CallOptions & ${type}): Promise<CallResult<${data.join(" & ")}>>;\n`;
+}
+
+/**
+ * The schemas of a plugin's `data`, with each reference replaced by what it names.
+ * @param {string} manifest
+ * @returns {Description}
+ */
+function readShapes(manifest) {
+  const text = readFileSync(path.join(manifest, "../data.json"), "utf8");
+  const { $defs } = JSON.parse(text);
+  /** @type {(text: string) => Description} */
+  const parse = (json) =>
+    JSON.parse(json, (_, value) =>
+      value?.$ref ? parse(JSON.stringify($defs[path.basename(value.$ref)])) : value,
+    );
+  return parse(text);
 }
 
 /** @param {string} file */
@@ -72,9 +111,13 @@ function writePlugin(file) {
   const { id, summary, script, methods } = JSON.parse(expanded);
 
   // The methods of a plugin with a script are for that script.
-  return script
-    ? ""
-    : `\n${comment(summary, "  ")}  export const ${id}: {\n${methods.map(writeMethod).join("")}  };\n`;
+  if (script) {
+    return "";
+  }
+
+  const shapes = readShapes(file);
+  const members = methods.map((/** @type {Description} */ method) => writeMethod(method, shapes));
+  return `\n${comment(summary, "  ")}  export const ${id}: {\n${members.join("")}  };\n`;
 }
 
 process.stdout.write(

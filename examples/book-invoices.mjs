@@ -52,15 +52,18 @@ const fileName = (name) =>
 /** @param {string} input */
 async function readBook(input) {
   const { data, isError, message } = await document.readTable({ input });
-  const [header = [], ...rows] = isError ? [] : data.rows;
+  if (isError) {
+    throw new Error(message);
+  }
+  const [header = [], ...rows] = data.rows;
   if (!COLUMNS.every((column) => header.includes(column))) {
-    throw new Error(isError ? message : `${input} needs the columns ${COLUMNS.join(", ")}`);
+    throw new Error(`${input} needs the columns ${COLUMNS.join(", ")}`);
   }
   /** @type {Invoice[]} */
   const invoices = rows.map((/** @type {unknown[]} */ row) =>
     Object.fromEntries(row.map((cell, i) => [header[i], cell])),
   );
-  return { sheet: data.sheet, invoices };
+  return { sheet: data.sheet ?? "", invoices };
 }
 
 /**

@@ -5,6 +5,9 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { gzipSync } from "node:zlib";
 import { Home, tool } from "../../../tests/e2e/support/home.js";
+import { useShapes } from "../../../tests/e2e/support/shapes.js";
+
+const checkShape = useShapes("archive");
 
 export const archiveTool = (body, metadata = { fsWriteEnabled: true }) =>
   tool(body, metadata, 'import { archive } from "@deeptask/sandbox";');
@@ -36,6 +39,7 @@ export async function start(t, metadata) {
     async ok(method, options) {
       const result = await call(method, options);
       assert.equal(result.isError, false, `${JSON.stringify(options)}: ${result.message}`);
+      checkShape(method, result);
       return result;
     },
 

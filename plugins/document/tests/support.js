@@ -5,6 +5,9 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { after } from "node:test";
 import { Home, tool } from "../../../tests/e2e/support/home.js";
+import { useShapes } from "../../../tests/e2e/support/shapes.js";
+
+const checkShape = useShapes("document");
 
 export const home = new Home();
 export const client = await home.connect();
@@ -41,7 +44,9 @@ export async function callAll(calls) {
     await fs.writeFile("/Temp/results.json", JSON.stringify(results));
     return 0;`;
   await client.value(documentTool(body), { arguments: { calls } });
-  return JSON.parse(fs.readFileSync(home.real("/Temp/results.json"), "utf8"));
+  const results = JSON.parse(fs.readFileSync(home.real("/Temp/results.json"), "utf8"));
+  results.forEach((result, i) => checkShape(calls[i][0], result));
+  return results;
 }
 
 /** The `data` of each call. */

@@ -5,6 +5,9 @@ import http from "node:http";
 import { after } from "node:test";
 import { Home, tool } from "../../../tests/e2e/support/home.js";
 import { listen, readBody } from "../../../tests/e2e/support/servers.js";
+import { useShapes } from "../../../tests/e2e/support/shapes.js";
+
+const checkShape = useShapes("model");
 
 export const KEY = "sk-0123456789abcdef";
 export const PNG = Buffer.from(
@@ -109,6 +112,7 @@ export const call = async (method, options, metadata) =>
 export async function succeed(...args) {
   const result = await call(...args);
   assert.equal(result.isError, false, result.message);
+  checkShape(args[0], result);
   return result;
 }
 

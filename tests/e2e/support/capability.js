@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { after } from "node:test";
 import { Home, tool } from "./home.js";
+import { useShapes } from "./shapes.js";
 
 const PATHS = ["input", "output", "outputDir", "image", "audio", "srt"];
 
@@ -14,6 +15,7 @@ export async function useCapability(id) {
   after(() => home.close());
   fs.mkdirSync(home.real("/Documents"), { recursive: true });
 
+  const checkShape = useShapes(id);
   const at = (name) => `/Documents/${name}`;
   const real = (name) => home.real(at(name));
 
@@ -29,11 +31,11 @@ export async function useCapability(id) {
   }
 
   /** Makes each call, [method, options], in one run. */
-  function attempt(...calls) {
+  async function attempt(...calls) {
     const list = JSON.parse(JSON.stringify(calls), (key, value) =>
       PATHS.includes(key) ? at(value) : key === "inputs" ? value.map(at) : value,
     );
-    return client.value(
+    const results = await client.value(
       tool(
         `const results = [];
         for (const [method, options] of input.list) results.push(await ${id}[method](options));
@@ -43,6 +45,8 @@ export async function useCapability(id) {
       ),
       { arguments: { list } },
     );
+    results.forEach((result, i) => checkShape(calls[i][0], result));
+    return results;
   }
 
   /** Gives the data of calls that must succeed. */
