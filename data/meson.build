@@ -31,8 +31,12 @@ configure_file(
 )
 
 manifests = []
+shapes = []
 foreach id : capability_ids
   manifests += files('..' / 'plugins' / id / 'manifest.json')
+  if id != 'browser'
+    shapes += files('..' / 'plugins' / id / 'data.json')
+  endif
 endforeach
 
 expand_manifest = executable('expand-manifest', 'expand-manifest.c', dependencies: base)
@@ -40,8 +44,11 @@ expand_manifest = executable('expand-manifest', 'expand-manifest.c', dependencie
 custom_target(
   input: ['write-types.js', expand_manifest, 'sandbox.d.ts.in', manifests],
   output: 'sandbox.d.ts',
+  depend_files: shapes,
   command: [find_program('node'), '@INPUT@'],
   capture: true,
   install: true,
   install_dir: get_option('datadir') / 'sunaba',
 )
+
+meson.add_install_script(find_program('node'), files('install-manual.js'), get_option('datadir') / 'doc/sunaba')

@@ -7,7 +7,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { Home, ROOT, execute, tool } from "./support/home.js";
 
-test("an installation has its manual pages, completion, unit, types and licences", async (t) => {
+test("an installation has its manual, man pages, completion, unit, types and licences", async (t) => {
   const { home } = Home.installed(t);
   const at = (file) => path.join(home.build, "..", file);
   const read = (file) => fs.readFileSync(at(file), "utf8");
@@ -44,15 +44,22 @@ test("an installation has its manual pages, completion, unit, types and licences
   );
   assert.match(read("share/sunaba/browser-licenses.txt"), /==== puppeteer-core .*Apache-2\.0/);
 
+  assertLinksWork(at("share/doc/sunaba"));
+  assert.match(read("share/doc/sunaba/docs/install.md"), /^`scripts\/setup` lists what is needed/m);
+
   const source = home.file(
     "check.ts",
     `import { image } from "@deeptask/sandbox";
     image.resize({ input: "/a.png", width: 8, fit: "cover", format: "jpg" });
     image.resize({ input: "/a.png", fit: "squash" });
-    image.resize({ width: 8 });`,
+    image.resize({ width: 8 });
+    image.info({ input: "/a.png" }).then(({ data, isError }) => isError || data.width.toFixed());
+    image.info({ input: "/a.png" }).then(({ data }) => data.width.toFixed());
+    image.info({ input: "/a.png" }).then(({ data }) => data.widht);`,
   );
   const options = [
     "--noEmit",
+    "--strict",
     "--skipLibCheck",
     "--lib",
     "es2022,dom",
@@ -62,10 +69,10 @@ test("an installation has its manual pages, completion, unit, types and licences
   const { stdout } = await execute(path.join(ROOT, "node_modules/.bin/tsc"), options, {
     cwd: home.scratch,
   });
-  assert.deepEqual(stdout.match(/check\.ts\(\d+/g), ["check.ts(3", "check.ts(4"]);
+  assert.deepEqual(stdout.match(/(?<=check\.ts\()\d+/g), ["3", "4", "6", "7"]);
 });
 
-test("each link of the manual leads to a file and a heading", () => {
+function assertLinksWork(root) {
   const pages = execFileSync(
     "find",
     [
@@ -86,7 +93,7 @@ test("each link of the manual leads to a file and a heading", () => {
       "*.md",
       "-print",
     ],
-    { cwd: ROOT, encoding: "utf8" },
+    { cwd: root, encoding: "utf8" },
   );
   const prose = (file) => fs.readFileSync(file, "utf8").replace(/^```.*?^```/gms, "");
   const anchors = (file) =>
@@ -102,7 +109,7 @@ test("each link of the manual leads to a file and a heading", () => {
     .split("\n")
     .flatMap((page) =>
       [
-        ...prose(path.join(ROOT, page))
+        ...prose(path.join(root, page))
           .replace(/`[^`\n]*`/g, "")
           .matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g),
       ].map(([, file, anchor]) => ({ page, file, anchor })),
@@ -110,9 +117,11 @@ test("each link of the manual leads to a file and a heading", () => {
   assert.ok(links.length > 50);
   assert.deepEqual(
     links.filter(({ page, file, anchor }) => {
-      const target = file ? path.join(ROOT, page, "..", file) : path.join(ROOT, page);
+      const target = file ? path.join(root, page, "..", file) : path.join(root, page);
       return !fs.existsSync(target) || (anchor && !anchors(target).includes(anchor));
     }),
     [],
   );
-});
+}
+
+test("each link of the manual leads to a file and a heading", () => assertLinksWork(ROOT));
