@@ -2,6 +2,7 @@
 
 #include "desktop/dialog.h"
 
+#include "desktop/error-words.h"
 #include "desktop/window.h"
 
 #define WIDTH 560
@@ -12,6 +13,7 @@ struct _SbDialog
   GtkButton *submit_button;
   GtkWidget *error;
   GtkLabel *error_label;
+  AdwBin *details;
   AdwPreferencesPage *page;
   SbSubmitFunc submit;
 };
@@ -44,6 +46,7 @@ sb_dialog_class_init (SbDialogClass *klass)
   gtk_widget_class_bind_template_child (widget, SbDialog, submit_button);
   gtk_widget_class_bind_template_child (widget, SbDialog, error);
   gtk_widget_class_bind_template_child (widget, SbDialog, error_label);
+  gtk_widget_class_bind_template_child (widget, SbDialog, details);
   gtk_widget_class_bind_template_child (widget, SbDialog, page);
   gtk_widget_class_install_action (widget, "dialog.submit", NULL, submit);
 }
@@ -96,9 +99,11 @@ void
 sb_dialog_fail (gpointer dialog, const GError *error)
 {
   SbDialog *self = dialog;
-  g_autofree char *text = sb_shorten (error->message, 600);
+  g_autofree char *text = sb_word_error (error);
 
   gtk_label_set_text (self->error_label, text);
+  adw_bin_set_child (self->details,
+                     g_str_equal (text, error->message) ? NULL : sb_details_new (error->message));
   gtk_widget_show (self->error);
   sb_dialog_set_ready (self);
 }

@@ -2,7 +2,11 @@
 
 #include "desktop/widgets.h"
 
+#include "desktop/error-words.h"
+
 #define MAX_ROW_CHARS 2000
+#define MAX_DETAILS_CHARS 4000
+#define DETAILS_HEIGHT 140
 
 char *
 sb_shorten (const char *text, glong max_chars)
@@ -138,19 +142,38 @@ find_window (gpointer owner)
                                                                     : sb_find_main_window ();
 }
 
+GtkWidget *
+sb_details_new (const char *text)
+{
+  g_autofree char *start = sb_shorten (text, MAX_DETAILS_CHARS);
+  GtkWidget *label = sb_label_new (start, "caption");
+  GtkWidget *scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", label, "hscrollbar-policy",
+                                      GTK_POLICY_NEVER, "propagate-natural-height", TRUE,
+                                      "max-content-height", DETAILS_HEIGHT, "margin-top", 6, NULL);
+  GtkWidget *expander = gtk_expander_new (_ ("Details"));
+
+  g_object_set (label, "selectable", TRUE, "yalign", 0.0, NULL);
+  gtk_expander_set_child (GTK_EXPANDER (expander), scroller);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (expander), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Details"), -1);
+  return expander;
+}
+
 /* Pages that refresh together can fail for one reason, such as a mistake in the configuration. */
 void
 sb_show_error (gpointer owner, const GError *error)
 {
   static SbAlert *dialog;
-  g_autofree char *body = sb_shorten (error->message, MAX_ROW_CHARS / 2);
+  g_autofree char *body = sb_word_error (error);
   GtkWindow *window = find_window (owner);
 
   if (window == NULL || (dialog != NULL && g_str_equal (sb_alert_get_body (dialog), body)))
     return;
 
   g_set_weak_pointer (&dialog, g_object_new (SB_TYPE_ALERT, "heading", _ ("That Did Not Work"),
-                                             "body", body, NULL));
+                                             "body", body, "default-response", "close", NULL));
+  if (!g_str_equal (body, error->message))
+    g_object_set (dialog, "extra-child", sb_details_new (error->message), NULL);
   sb_alert_add_response (dialog, "close", _ ("_Close"));
   sb_alert_present (dialog, window);
 }

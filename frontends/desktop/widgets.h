@@ -49,6 +49,9 @@ void sb_watch (GtkWidget *widget, const char *topic, void (*refresh) (gpointer w
 /* As if that topic had changed. */
 void sb_watch_poke (GtkWidget *widget);
 
+/* A collapsed "Details" with the daemon's own @text, which can be selected. */
+GtkWidget *sb_details_new (const char *text);
+
 /* @owner is a widget, or any other object for the active window. */
 void sb_show_error (gpointer owner, const GError *error);
 void sb_toast (const char *text);

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+
+/* The tables that error-words.c chooses from. Each ends with NULLs. */
+
+#pragma once
+
+typedef struct
+{
+  const char *key;
+  const char *text; /* not yet translated; a "%s" stands for the subject */
+} SbSentence;
+
+/* By an error's code. */
+extern const SbSentence sb_code_sentences[];
+
+/* By a failed run's code, where that means more than it does for a call. */
+extern const SbSentence sb_run_sentences[];
+
+/* By the part that doctor.check has tried. */
+extern const SbSentence sb_finding_sentences[];
