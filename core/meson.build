@@ -31,6 +31,7 @@ base = declare_dependency(
       'base/quote.c',
       'base/respellings.c',
       'base/schema.c',
+      'base/typos.c',
     ),
     include_directories: [config_include, core_includes],
     dependencies: base_dependencies,

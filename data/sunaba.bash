@@ -6,23 +6,30 @@ _sunaba_names() {
   "${COMP_WORDS[0]}" "$@" --json 2>/dev/null | grep -oE "\"$key\":\"[A-Za-z0-9_.-]+\"" | cut -d'"' -f4
 }
 
+# _sunaba_terms [COMMAND...]: the commands or the options that a page of the help lists.
+_sunaba_terms() {
+  "${COMP_WORDS[0]}" help "$@" 2>/dev/null | sed -nE '/^Examples?:/q; s/^  ([a-z-]+) .*/\1/p'
+}
+
 _sunaba() {
-  local word=${COMP_WORDS[COMP_CWORD]} typed=${COMP_WORDS[*]:1:COMP_CWORD-1} key usages choices
-  usages=$("$1" --help | sed -nE 's/ +[A-Z][a-z].*//; s/^  ([a-z])/\1/p')
+  local word=${COMP_WORDS[COMP_CWORD]} typed=${COMP_WORDS[*]:1:COMP_CWORD-1} key choices name=("${COMP_WORDS[1]}")
+  [[ ${COMP_WORDS[2]} == [a-z]* ]] && name+=("${COMP_WORDS[2]}")
 
   if [[ $word == -* ]]; then
-    usages=$(grep -E "^${COMP_WORDS[1]}( ${COMP_WORDS[2]//[^a-z]/}\b| [^a-z]|$)" <<<"$usages")
-    choices="--help --json $(grep -oE -- '--[a-z-]+' <<<"$usages")"
+    choices="--help $(_sunaba_terms "${name[@]}" | grep -e '^--')"
   else
     case $typed in
-    '') choices=$(cut -d' ' -f1 <<<"$usages") ;;
-    account | config | files | plugin | schedule | server | settings) choices=$(grep "^$typed " <<<"$usages" | cut -d' ' -f2) ;;
+    '' | help) choices=$(_sunaba_terms | sort -u) ;;
+    account | config | files | plugin | schedule | server | settings | 'help '*) choices=$(_sunaba_terms "${typed#help }" | grep -v '^-') ;;
+    'config get' | 'config set' | 'config unset') key=key choices=$(_sunaba_names config list) ;;
+    'schedule edit' | 'schedule pause' | 'schedule resume' | 'schedule rm') key=scheduleId choices=$(_sunaba_names schedule list) ;;
     approve | deny | history | rollback | run | show | uninstall | 'schedule add' | 'settings list' | 'settings set' | 'settings unset')
       key=name choices=$(_sunaba_names list)
       ;;
     'account renew' | 'account rm' | 'account set') key=name choices=$(_sunaba_names account list) ;;
     'server check' | 'server renew' | 'server rm' | 'server set') key=name choices=$(_sunaba_names server list) ;;
-    answer | apply | cancel | task | undo) key=taskId choices=$(_sunaba_names history) ;;
+    answer | apply | cancel | task) key=taskId choices=$(_sunaba_names history) ;;
+    undo) key=taskId choices="last $(_sunaba_names history)" ;;
     connect | 'server import') choices='claude-code claude-desktop codex cursor gemini vscode' ;;
     esac
   fi

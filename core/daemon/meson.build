@@ -109,7 +109,6 @@ daemon = declare_dependency(
     'policy/resources.c',
     'policy/result.c',
     'policy/search.c',
-    'policy/spelling.c',
     'run/console.c',
     'run/evaluation.c',
     'run/flow.c',

@@ -66,6 +66,14 @@ sb_cli_print_json (SbCli *cli, const char *json)
   return cli->json;
 }
 
+void
+sb_cli_print_text (SbCli *cli, const char *key, const char *text)
+{
+  g_autofree char *json = sb_json_object (key, text, NULL);
+
+  sb_printf (stdout, "%s\n", cli->json ? json : text);
+}
+
 gboolean
 sb_parse_duration (const char *option, const char *text, gint64 *ms, GError **error)
 {

@@ -45,6 +45,8 @@ typedef struct
 {
   char **args; /* what follows the command's name, without the options */
   gboolean json;
+  gboolean help;
+  gboolean all;
   char *arguments; /* --args */
   char *duration;  /* --for, or --older-than */
   char *zone;      /* --tz */
@@ -70,7 +72,7 @@ typedef struct
 typedef gboolean SbCommand (SbCli *cli, GError **error);
 
 SbCommand sb_command_run, sb_command_answer, sb_command_approve, sb_command_deny,
-    sb_command_connect, sb_command_doctor;
+    sb_command_connect, sb_command_doctor, sb_command_help;
 
 /* tools.c */
 SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback, sb_command_list,
@@ -143,6 +145,9 @@ gboolean sb_parse_duration (const char *option, const char *text, gint64 *ms, GE
 
 /* With --json, prints @json and returns TRUE. */
 gboolean sb_cli_print_json (SbCli *cli, const char *json);
+
+/* Prints @text as a line, or with --json as the value of @key. */
+void sb_cli_print_text (SbCli *cli, const char *key, const char *text);
 
 /* output.c */
 

@@ -67,6 +67,7 @@ connect_assistant (SbCli *cli, const SbAssistant *assistant, GError **error)
   sb_json_add_string (json, "path", path);
   sb_json_add_boolean (json, "changed", has_changed);
   sb_json_add_string (json, "backup", backup);
+  sb_json_add_string (json, "note", assistant->note);
   if (sb_cli_print_json (cli, sb_json_finish (json).text))
     return TRUE;
 
@@ -76,6 +77,8 @@ connect_assistant (SbCli *cli, const SbAssistant *assistant, GError **error)
     sb_printf (stdout, "Sunaba is already in %s.\n", path);
   if (backup != NULL)
     sb_printf (stdout, "The file as it was is %s.\n", backup);
+  if (assistant->note != NULL)
+    sb_printf (stdout, "%s\n", assistant->note);
   return TRUE;
 }
 

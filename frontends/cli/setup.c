@@ -10,7 +10,7 @@ sb_command_config_path (SbCli *cli, GError **error)
 {
   g_autofree char *path = sb_config_path ();
 
-  sb_printf (stdout, "%s\n", path);
+  sb_cli_print_text (cli, "path", path);
   return TRUE;
 }
 

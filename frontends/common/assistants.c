@@ -2,6 +2,7 @@
 
 #include "common/assistants.h"
 
+#include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <string.h>
 
@@ -26,7 +27,8 @@ const SbAssistant sb_assistants[] = {
   { "vscode", "VS Code", g_get_user_config_dir, NULL, "Code/User/mcp.json", "servers", TRUE },
   { "codex", "Codex", get_codex_folder, "CODEX_HOME", "config.toml", "mcp_servers" },
   { "gemini", "Gemini CLI", g_get_home_dir, "GEMINI_CLI_HOME", ".gemini/settings.json",
-    "mcpServers" },
+    "mcpServers", FALSE,
+    N_ ("Gemini CLI disables Sunaba in a folder that it does not trust. Choose “Trust folder” when it asks, or type /permissions in it.") },
   { NULL },
 };
 

@@ -15,6 +15,7 @@ typedef struct
   const char *file;
   const char *servers; /* the key that holds them */
   gboolean needs_type;
+  const char *note; /* what else it needs, to be translated; or NULL */
 } SbAssistant;
 
 /* Ends with a NULL id. */

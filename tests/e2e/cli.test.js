@@ -154,7 +154,7 @@ test("wrong usage exits with 2", async () => {
     assert.deepEqual([status, stdout, stderr.length > 0], [2, "", true], args.join(" "));
   }
   assert.match(await home.ok("--version"), /^sunaba \d+\.\d+\.\d+\n$/);
-  assert.match(await home.ok("--help"), /rollback NAME/);
+  assert.match(await home.ok("--help"), /rollback/);
   assert.match(await home.ok("run", "--help"), /--args/);
 });
 

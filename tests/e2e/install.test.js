@@ -21,8 +21,8 @@ test("an installation has its manual, man pages, completion, unit, types and lic
     at("share/man/man1/sunaba.1"),
   ]);
   assert.equal(page.stderr, "");
-  assert.match(page.stdout, /schedule next CRON .*\n +Print when an expression would fire\n/);
-  assert.match(page.stdout, /files share DIR NAME \[--write\]\n +Let tools read/);
+  assert.match(page.stdout, /schedule next CRON .*\n\n? +Print when a cron expression would fire\./);
+  assert.match(page.stdout, /files share DIR NAME \[--write\]\n\n? +Let tools read/);
 
   const complete = async (...words) => {
     const script = `. "$1"; shift; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _sunaba "$1"; echo "\${COMPREPLY[*]}"`;
@@ -31,11 +31,11 @@ test("an installation has its manual, man pages, completion, unit, types and lic
       await execute("bash", ["-c", script, "bash", ...args], { env: home.env })
     ).stdout.trim();
   };
-  assert.equal(await complete("un"), "uninstall undo");
-  assert.equal(await complete("schedule", "r"), "rm resume");
+  assert.equal(await complete("un"), "undo uninstall");
+  assert.equal(await complete("schedule", "r"), "resume rm");
   assert.equal(await complete("run", "ti"), "tidy_up");
   assert.equal(await complete("undo", "x", "--d"), "--dry-run");
-  assert.equal(await complete("schedule", "next", "--"), "--help --json --tz --from --count");
+  assert.equal(await complete("schedule", "next", "--"), "--help --tz --from --count --json");
 
   assert.match(read("lib/systemd/user/sunabad.service"), /^ExecStart="\/.*\/bin\/sunabad"$/m);
   assert.match(

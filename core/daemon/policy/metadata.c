@@ -7,8 +7,8 @@
 #include "base/bounds.h"
 #include "base/json-writer.h"
 #include "base/schema.h"
+#include "base/typos.h"
 #include "daemon/policy/resources.h"
-#include "daemon/policy/spelling.h"
 
 /* The plugin that a type brings counts towards the run's memory. */
 #define TYPED_MEMORY_MB 512

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "daemon/policy/spelling.h"
+#include "base/typos.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* Up to this length, a changed letter tends to make another word: name, game. */
 #define SHORT_WORD 4
+
+/* A longer text is no attempt at a name. */
+#define MAX_NAME_BYTES 256
 
 /* Drops what differs between naming styles. */
 static char *
@@ -57,4 +60,49 @@ sb_is_near_miss (const char *written, const char *known)
   qsort (a, strlen (a), 1, compare_letters);
   qsort (b, strlen (b), 1, compare_letters);
   return g_str_equal (a, b);
+}
+
+/* Lower is nearer. A suggestion may be bolder than sb_is_near_miss(), since it refuses nothing. */
+static int
+measure_distance (const char *written, const char *known)
+{
+  g_autofree char *a = fold (written);
+  g_autofree char *b = fold (known);
+
+  if (g_str_equal (a, b))
+    return 0;
+  if (strlen (a) > 1 && is_within_edits (a, b, 1))
+    return 1;
+  if (sb_is_near_miss (written, known))
+    return strlen (a) == strlen (b) ? 2 : 3;
+
+  return strlen (a) >= SHORT_WORD && g_str_has_prefix (b, a) ? 4 : G_MAXINT;
+}
+
+const char *
+sb_find_nearest (const char *written, const char *const *known)
+{
+  const char *nearest = NULL;
+  int least = G_MAXINT;
+
+  for (; *known != NULL && strlen (written) <= MAX_NAME_BYTES; known++)
+    {
+      int distance = measure_distance (written, *known);
+
+      if (distance < least)
+        {
+          least = distance;
+          nearest = *known;
+        }
+    }
+
+  return nearest;
+}
+
+char *
+sb_suggest (const char *written, const char *const *known)
+{
+  const char *nearest = sb_find_nearest (written, known);
+
+  return nearest != NULL ? g_strdup_printf (" Did you mean %s?", nearest) : g_strdup ("");
 }
