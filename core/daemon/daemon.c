@@ -12,6 +12,7 @@
 #include "base/places.h"
 #include "build-config.h"
 #include "daemon/api/api.h"
+#include "daemon/api/waiting.h"
 #include "daemon/bus/server.h"
 #include "daemon/capability/job.h"
 #include "daemon/capability/spares.h"
@@ -29,6 +30,7 @@ struct SbDaemon
   SbVault vault;
   SbTrust trust;
   SbRunner runner;
+  SbHerald herald;
   SbServer *server;
   GPtrArray *bindings;
   char *installation; /* tells when our files have been replaced */
@@ -140,6 +142,7 @@ implement_methods (SbDaemon *daemon)
     { sb_api_undo, runner },
     { sb_api_apply, runner },
     { sb_api_unattended, runner },
+    { sb_api_waiting, &daemon->herald },
   };
 
   daemon->bindings = g_ptr_array_new_with_free_func (g_free);
@@ -183,6 +186,7 @@ sb_daemon_new (int data_folder_fd, gboolean on_demand, GError **error)
       (SbTrust){ runner->store, runner->config, runner->engine.plugins, &daemon->vault };
   daemon->installation = describe_installation (runner->engine.plugins);
   implement_methods (daemon);
+  sb_herald_start (&daemon->herald, runner);
 
   /* No client is to see half of an apply. */
   if (!sb_apply_recover (runner->tree, error))
@@ -269,6 +273,7 @@ sb_daemon_free (SbDaemon *daemon)
   if (runner->engine.plugins != NULL)
     wind_down (daemon);
 
+  sb_herald_stop (&daemon->herald);
   sb_spares_clear ();
   sb_housekeeping_stop ();
   sb_clear_source (&daemon->lifetime.idle_timer);

@@ -61,12 +61,11 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
 }
 
 static void
-invoke (sunaba_call *call, const char *method, const sunaba_message *params)
+show (Notice *notice)
 {
   const char *address = g_getenv ("DBUS_SESSION_BUS_ADDRESS");
-  Ring *ring = &rings[sb_json_is_true (sb_json_get (sb_message_json (params), "needsUser"))];
+  Ring *ring = &rings[sb_json_is_true (sb_json_get (notice->params, "needsUser"))];
   gint64 *oldest_us = &ring->shown_us[ring->n_shown % PER_MINUTE];
-  Notice *notice = g_memdup2 (&(Notice){ call, sb_message_json (params) }, sizeof (Notice));
 
   if (address == NULL ||
       (ring->n_shown >= PER_MINUTE && g_get_monotonic_time () - *oldest_us < G_TIME_SPAN_MINUTE))
@@ -81,6 +80,28 @@ invoke (sunaba_call *call, const char *method, const sunaba_message *params)
                                      G_DBUS_CONNECTION_FLAGS_AUTHENTICATION_CLIENT |
                                          G_DBUS_CONNECTION_FLAGS_MESSAGE_BUS_CONNECTION,
                                      NULL, NULL, on_connected, notice);
+}
+
+/* The window's own notification leads to the right dialog, so this one would only be a second. */
+static void
+on_window_known (const sunaba_message *result, const sunaba_error *error, void *notice)
+{
+  if (sb_json_is_true (sb_json_get (sb_message_json (result), "isShown")))
+    finish (notice);
+  else
+    show (notice);
+}
+
+static void
+invoke (sunaba_call *call, const char *method, const sunaba_message *params)
+{
+  static const sunaba_listener listener = { .done = on_window_known };
+  Notice *notice = g_memdup2 (&(Notice){ call, sb_message_json (params) }, sizeof (Notice));
+
+  if (sb_json_is_true (sb_json_get (notice->params, "needsUser")))
+    sb_host_call (NULL, "waiting.is-shown", sb_json_of ("{}"), &listener, notice);
+  else
+    show (notice);
 }
 
 const sunaba_plugin sunaba_plugin_v1 = {

@@ -8,6 +8,7 @@
 #include "base/json-writer.h"
 #include "daemon/api/api.h"
 #include "daemon/store/offered.h"
+#include "daemon/store/waiting.h"
 
 /* A call that waits for the plugin with the master key. */
 typedef struct
@@ -159,6 +160,7 @@ on_sealed (const sunaba_message *result, const sunaba_error *failure, void *user
   Work *work = user_data;
   SbStore *store = work->trust->store;
   SbJson params = sb_call_get_params (work->call);
+  g_autofree char *name = sb_json_get_string (params, "name");
   gboolean is_new = g_str_equal (sb_call_get_method (work->call), "vault.add-account");
   g_autofree char *sealed = sb_json_get_string (sb_message_json (result), "sealed");
   g_autoptr (GError) error = NULL;
@@ -168,6 +170,8 @@ on_sealed (const sunaba_message *result, const sunaba_error *failure, void *user
                   withdraw_approvals (work->trust, params, &error) &&
                       (is_new ? insert : update) (store, params, sealed, &error),
                   &error);
+  if (error == NULL && sb_json_is_true (sb_json_get (params, "hasLapsed")))
+    sb_waiting_note_account (store, work->trust->vault->bus, name, NULL, NULL);
   finish (work, sb_json_of ("{}"), error);
 }
 

@@ -10,18 +10,13 @@
 #include "daemon/api/api.h"
 #include "daemon/trust/approval.h"
 
-/* A tool that has been uninstalled since it asked does not wait. */
 static gboolean
 add_if_waiting (SbTrust *trust, const char *name, GString *out, GError **error)
 {
-  g_autoptr (GError) problem = NULL;
-  g_autoptr (SbSubject) subject = sb_subject_find (trust, name, &problem);
+  g_autoptr (SbSubject) subject = NULL;
   g_auto (SbNeed) need = { 0 };
 
-  if (subject == NULL)
-    return g_error_matches (problem, SB_ERROR, SB_ERROR_NOT_FOUND) ||
-           sb_propagate (g_steal_pointer (&problem), error);
-  if (!sb_approval_find_awaited (trust, subject, SB_AWAITED_NOW, &need, error))
+  if (!sb_approval_find_request (trust, name, &subject, &need, error))
     return FALSE;
 
   sb_json_add_string (out, NULL, need.scopes != 0 ? name : NULL);

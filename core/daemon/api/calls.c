@@ -70,6 +70,8 @@ finish (Calling *calling, SbJson result, const GError *error)
 {
   if (error != NULL || sb_json_is_true (sb_json_get (result, "isError")))
     note_failure (calling, error);
+  if (error != NULL && calling->account != NULL && sb_run_of (calling->call) != NULL)
+    sb_run_note_account (sb_run_of (calling->call), calling->account);
 
   sb_call_answer (calling->call, result, error);
   g_free (calling->account);

@@ -9,6 +9,7 @@
 #include "daemon/store/accounts.h"
 #include "daemon/store/offered.h"
 #include "daemon/store/sealed.h"
+#include "daemon/store/waiting.h"
 
 static void
 on_arguments_checked (SbCall *call, SbJson result, SbJson lock, const GError *failure,
@@ -122,6 +123,20 @@ foresee_calls (SbTrust *trust, const SbSubject *subject, SbJson path, SbNeed *ne
   return sb_approval_find_missing (trust, subject, need, error);
 }
 
+/* No run is made that could be refused, and so tell the user. */
+static gboolean
+ask_user (SbRunner *runner, const SbSubject *subject, const SbNeed *need, GStrv missing,
+          GError **error)
+{
+  if (missing[0] != NULL)
+    sb_waiting_note (runner->store, runner->bus,
+                     &(SbNote){ SB_WAITS_SETTINGS, subject->name, subject->name });
+  for (char **name = subject->grant->accounts; *name != NULL; name++)
+    sb_waiting_note_account (runner->store, runner->bus, *name, subject->name, NULL);
+
+  return need->scopes == 0 || sb_approval_request (runner->trust, subject, need, error);
+}
+
 static gboolean
 unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
 {
@@ -154,8 +169,8 @@ unattended_check (SbRunner *runner, SbCall *call, SbJson params, GString *out, G
   sb_json_add_strv (out, "missingSettings", (const char *const *) missing);
   if (!sb_accounts_check_grant (runner->store, subject->grant, &problem))
     sb_json_add_string (out, "accountProblem", problem->message);
-  return need.scopes == 0 || !sb_json_is_true (sb_json_get (params, "asks")) ||
-         sb_approval_request (runner->trust, subject, &need, error);
+  return !sb_json_is_true (sb_json_get (params, "asks")) ||
+         ask_user (runner, subject, &need, missing, error);
 }
 
 static void

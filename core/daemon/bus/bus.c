@@ -35,6 +35,8 @@ struct SbBus
   guint n_calls;
   SbCaller *self;
   GSList *subscribers; /* calls */
+  SbObserveFunc observe;
+  gpointer observer;
 };
 
 struct sunaba_call
@@ -229,6 +231,23 @@ sb_bus_has_subscribers (SbBus *bus)
   return bus->subscribers != NULL;
 }
 
+gboolean
+sb_bus_has_subscriber_that (SbBus *bus, const char *flag)
+{
+  for (GSList *link = bus->subscribers; link != NULL; link = link->next)
+    if (sb_json_is_true (sb_json_get (sb_call_get_params (link->data), flag)))
+      return TRUE;
+
+  return FALSE;
+}
+
+void
+sb_bus_observe (SbBus *bus, SbObserveFunc func, gpointer user_data)
+{
+  bus->observe = func;
+  bus->observer = user_data;
+}
+
 void
 sb_bus_announce (SbBus *bus, const char *name, SbJson event)
 {
@@ -236,6 +255,8 @@ sb_bus_announce (SbBus *bus, const char *name, SbJson event)
 
   for (GSList *link = bus->subscribers; link != NULL; link = link->next)
     sb_call_emit (link->data, name, &message);
+  if (bus->observe != NULL)
+    bus->observe (name, event, bus->observer);
 }
 
 void

@@ -57,6 +57,13 @@ void sb_bus_subscribe (SbBus *bus, SbCall *call);
 gboolean sb_bus_has_subscribers (SbBus *bus);
 void sb_bus_announce (SbBus *bus, const char *name, SbJson event);
 
+/* Whether one has subscribed with the parameter @flag. */
+gboolean sb_bus_has_subscriber_that (SbBus *bus, const char *flag);
+
+/* The one observer hears each announcement too, but does not count as a subscriber. */
+typedef void (*SbObserveFunc) (const char *name, SbJson event, gpointer user_data);
+void sb_bus_observe (SbBus *bus, SbObserveFunc func, gpointer user_data);
+
 /* Announces "changed". That also follows each call of a method whose description has "changes". */
 void sb_bus_announce_change (SbBus *bus, const char *topic);
 

@@ -15,6 +15,9 @@ sb_run_get_subject (SbRun *run)
       run->subject = sb_subject_new (run->task.tool, sb_json_of_bytes (run->source),
                                      sb_json_of (run->lock), run->grant);
       run->subject->shares_sandbox = run->sandbox != NULL;
+      run->subject->description =
+          sb_json_get_string (sb_json_of (run->metadata->json), "description");
+      run->subject->task = g_strdup (run->root->id);
     }
 
   return run->subject;
@@ -122,9 +125,10 @@ sb_run_require_account (SbRun *run, const char *account, const char *request, Sb
 
   /* It is shown in quotes, inside which the double ones of JSON would have to be escaped. */
   g_strdelimit (start, "\"", '\'');
-  return sb_run_require (
-      run, &(SbNeed){ SB_SCOPE_ACCOUNTS, .account = (char *) account, .request = start }, resume,
-      user_data, error);
+  return sb_run_require (run,
+                         &(SbNeed){ SB_SCOPE_ACCOUNTS, .account = (char *) account,
+                                    .request = start, .request_account = (char *) account },
+                         resume, user_data, error);
 }
 
 void

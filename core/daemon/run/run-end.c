@@ -116,6 +116,8 @@ conclude (gpointer user_data)
   run->task.result = run->result;
   run->task.report = run->report != NULL ? sb_json_of_string (report) : SB_JSON_NONE;
   sb_history_end (runner->history, &run->task, run->detached);
+  if (run->summary != NULL)
+    sb_run_offer_rehearsal (run);
 
   if (run->parent != NULL)
     {

@@ -160,6 +160,9 @@ gboolean sb_run_check_login (SbRun *run, GError **error);
  * @has_succeeded. */
 gboolean sb_run_end_rehearsal (SbRun *run, gboolean has_succeeded, GError **error);
 
+/* Once it is in the history: adds one that would change something to what waits for the user. */
+void sb_run_offer_rehearsal (SbRun *run);
+
 /* run-end.c */
 void sb_run_fail (const GError *error, gpointer run);
 void sb_run_free (SbRun *run);

@@ -1,17 +1,32 @@
 /* SPDX-License-Identifier: MIT */
 
 /* tool.ask: a question of the tool's own. It goes to whoever waits for the run and can ask the
- * user, and otherwise into a notification. "sunaba answer" can answer it either way.
+ * user, and otherwise into a notification. The window and "sunaba answer" can answer it either way.
  * The question is kept in the root of the run that asks. */
 
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/run/run-private.h"
+#include "daemon/store/waiting.h"
 
 static gboolean
 is_secret (SbRun *run)
 {
   return sb_json_is_true (sb_json_get (sb_json_of (run->own_question), "secret"));
+}
+
+void
+sb_run_add_question (SbRun *run, GString *out)
+{
+  sb_json_add_string (out, "name", run->asker->task.tool);
+  sb_json_add_members (out, sb_json_of (run->own_question));
+  sb_json_add_string (out, "token", run->question);
+}
+
+gboolean
+sb_run_is_prompting (SbRun *run)
+{
+  return run->was_put_to_client && !run->was_announced;
 }
 
 void
@@ -22,9 +37,7 @@ sb_run_write_question (SbRun *run, GString *out)
 
   sb_json_open (out, NULL, '{');
   sb_json_add_string (out, "taskId", run->id);
-  sb_json_add_string (out, "name", run->asker->task.tool);
-  sb_json_add_members (out, sb_json_of (run->own_question));
-  sb_json_add_string (out, "token", run->question);
+  sb_run_add_question (run, out);
   sb_json_close (out, '}');
 }
 
@@ -55,8 +68,8 @@ void
 sb_run_announce_question (SbRun *run)
 {
   g_autofree char *message = sb_json_get_string (sb_json_of (run->own_question), "message");
-  g_autofree char *body =
-      g_strdup_printf ("“%s”\nTo answer, run: sunaba answer %s", message, run->id);
+  g_autofree char *body = g_strdup_printf (
+      "“%s”\nAnswer in Sunaba’s window, or with: sunaba answer %s", message, run->id);
   g_autoptr (GString) params = sb_json_new ('{');
   g_autoptr (GString) event = g_string_new (NULL);
 
@@ -72,6 +85,8 @@ sb_run_announce_question (SbRun *run)
 
   sb_run_write_question (run, event);
   sb_run_emit (run, "asked", sb_json_of_string (event));
+  if (run->was_put_to_client)
+    sb_bus_announce_change (run->runner->bus, "waiting");
 }
 
 static void
@@ -154,6 +169,9 @@ sb_run_ask (SbRun *run, SbCall *call, GError **error)
   sb_call_on_cancel (call, on_withdrawn, root);
   sb_run_open_question (run, on_no_answer);
   sb_task_announce (sb_run_get_task (root), run->runner->bus);
+  sb_waiting_note (
+      run->runner->store, run->runner->bus,
+      &(SbNote){ SB_WAITS_QUESTION, root->id, run->task.tool, root->id, root->own_question });
   if (!sb_run_offer_question (root))
     sb_run_announce_question (root);
   return TRUE;

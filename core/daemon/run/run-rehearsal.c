@@ -6,6 +6,7 @@
 #include "daemon/run/run-private.h"
 #include "daemon/store/rehearsed.h"
 #include "daemon/store/sealed.h"
+#include "daemon/store/waiting.h"
 #include "files/journal.h"
 #include "files/summary.h"
 
@@ -50,4 +51,29 @@ sb_run_end_rehearsal (SbRun *run, gboolean has_succeeded, GError **error)
     sb_plan_drop (tree, run->id, NULL);
   sb_plans_prune (tree, g_get_real_time () / 1000 - SB_PLAN_LIFE_MS, NULL);
   return is_stored || !has_succeeded;
+}
+
+static gboolean
+changes_anything (SbJson summary)
+{
+  SbJson count;
+
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (summary, "counts"));
+       sb_json_next (&iter, NULL, &count);)
+    if (sb_json_to_int (count, 0) > 0)
+      return TRUE;
+
+  return sb_json_get (summary, SB_SPACE_STATE).text != NULL ||
+         sb_json_get (summary, SB_SPACE_SECRETS).text != NULL;
+}
+
+void
+sb_run_offer_rehearsal (SbRun *run)
+{
+  SbJson summary = sb_json_of_string (run->summary);
+  g_autofree char *counts = sb_json_dup (sb_json_get (summary, "counts"));
+
+  if (sb_json_is_true (sb_json_get (summary, "canApply")) && changes_anything (summary))
+    sb_waiting_note (run->runner->store, run->runner->bus,
+                     &(SbNote){ SB_WAITS_REHEARSAL, run->id, run->task.tool, run->id, counts });
 }

@@ -9,6 +9,7 @@
 #include "base/json-writer.h"
 #include "daemon/run/run-private.h"
 #include "daemon/store/accounts.h"
+#include "daemon/store/waiting.h"
 
 static void
 find_uploads (GHashTable *paths, SbJson value)
@@ -120,6 +121,9 @@ check_settings (SbRun *run, GError **error)
     return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED,
                     "Only an installed tool has settings (%s). Install it first.", names);
 
+  sb_waiting_note (run->runner->store, run->runner->bus,
+                   &(SbNote){ SB_WAITS_SETTINGS, run->task.tool, run->task.tool, run->root->id });
+
   /* The user will paste this into a shell, and the tool chose the key. */
   first = strspn (missing[0], G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.") == strlen (missing[0])
               ? g_strdup (missing[0])
@@ -128,6 +132,17 @@ check_settings (SbRun *run, GError **error)
       error, SB_ERROR_SETTINGS_REQUIRED,
       "The tool needs the settings: %s. Only the user can enter them, each as in: sunaba settings set %s %s",
       names, run->task.tool, first);
+}
+
+static gboolean
+check_accounts (SbRun *run, GError **error)
+{
+  if (sb_accounts_check_grant (run->runner->store, run->grant, error))
+    return TRUE;
+
+  for (char **name = run->grant->accounts; *name != NULL; name++)
+    sb_run_note_account (run, *name);
+  return FALSE;
 }
 
 static void advance (gpointer user_data);
@@ -201,8 +216,7 @@ advance (gpointer user_data)
   SbRun *run = user_data;
   g_autoptr (GError) error = NULL;
 
-  if (!check_settings (run, &error) ||
-      !sb_accounts_check_grant (run->runner->store, run->grant, &error) ||
+  if (!check_settings (run, &error) || !check_accounts (run, &error) ||
       !sb_run_check_login (run, &error) ||
       !check_approval (run, sb_run_get_installed_tool (run), &error) ||
       !sb_run_join_flow (run, advance, run, &error) ||

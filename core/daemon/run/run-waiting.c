@@ -4,6 +4,7 @@
 
 #include "base/cleanup.h"
 #include "daemon/run/run-private.h"
+#include "daemon/store/waiting.h"
 
 typedef struct
 {
@@ -34,9 +35,23 @@ sb_run_park (SbRun *run, SbResumeFunc resume, gpointer user_data, GError **error
   return FALSE;
 }
 
+void
+sb_run_note_account (SbRun *run, const char *account)
+{
+  sb_waiting_note_account (run->runner->store, run->runner->bus, account, run->task.tool,
+                           run->root->id);
+}
+
+/* The note of a question that the daemon's end cuts off stays, to tell the user so. */
 static void
 forget_question (SbRun *root)
 {
+  if (root->own_question != NULL && g_strcmp0 (root->outcome, "interrupted") != 0)
+    {
+      sb_waiting_forget (root->runner->store, SB_WAITS_QUESTION, root->id, NULL);
+      sb_bus_announce_change (root->runner->bus, "waiting");
+    }
+
   sb_clear_source (&root->question_timer);
   g_clear_pointer (&root->question, g_free);
   g_clear_pointer (&root->own_question, g_free);

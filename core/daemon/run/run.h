@@ -161,6 +161,9 @@ gboolean sb_run_require_account (SbRun *run, const char *account, const char *re
 SbRun *sb_runs_find_asking (SbRunner *runner, const char *token, gboolean is_own);
 void sb_run_answer (SbRun *run, gboolean approves);
 
+/* For a run that could not use @account, or a server: see sb_waiting_note_account(). */
+void sb_run_note_account (SbRun *run, const char *account);
+
 /* run-login.c. The account whose login the run's browser has, or NULL. */
 const char *sb_run_get_login (SbRun *run);
 
@@ -181,6 +184,12 @@ void sb_run_write_question (SbRun *run, GString *out);
 /* The rest need such a question. @answer is a string. */
 gboolean sb_run_answer_question (SbRun *run, SbJson answer, GError **error);
 void sb_run_decline_question (SbRun *run);
+
+/* Adds its members, but for taskId, to an open object. */
+void sb_run_add_question (SbRun *run, GString *out);
+
+/* Whether a client has put it to the user, who then needs no notification. */
+gboolean sb_run_is_prompting (SbRun *run);
 
 /* Notifies the user of it, once. The watchers get the event "asked". */
 void sb_run_announce_question (SbRun *run);

@@ -390,6 +390,11 @@ remove_older (SbStore *store, gint64 before_ms, GError **error)
                        error) &&
          sb_query_run (
              sb_store_query (
+                 store, "DELETE FROM waiting WHERE time_ms < ? AND kind IN ('settings', 'account')",
+                 "i", before_ms),
+             error) &&
+         sb_query_run (
+             sb_store_query (
                  store,
                  "DELETE FROM tasks WHERE ended_ms < ?1 AND seq < ifnull ("
                  " (SELECT seq FROM tasks WHERE created_ms >= ?1 ORDER BY seq LIMIT 1), ?2)",

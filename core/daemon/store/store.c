@@ -211,6 +211,19 @@ static const char *const migrations[] = {
   "ALTER TABLE tasks ADD COLUMN report TEXT;",
 
   "ALTER TABLE approval_requests ADD COLUMN is_exploring INTEGER NOT NULL DEFAULT 0;",
+
+  "ALTER TABLE approval_requests ADD COLUMN task TEXT;"
+  "ALTER TABLE approval_requests ADD COLUMN description TEXT;"
+  "CREATE TABLE waiting (" /* see waiting.h */
+  "  kind TEXT NOT NULL,"
+  "  key TEXT NOT NULL,"
+  "  tool TEXT,"
+  "  task TEXT,"
+  "  detail TEXT,"
+  "  time_ms INTEGER NOT NULL,"
+  "  PRIMARY KEY (kind, key));"
+  "INSERT INTO waiting SELECT 'login', name, NULL, NULL, name, 1000 * strftime ('%s')"
+  "  FROM accounts WHERE is_lapsed;",
   NULL,
 };
 

@@ -48,7 +48,7 @@ sb_subject_find (SbTrust *trust, const char *name, GError **error)
   g_auto (GStrv) script = sb_query_collect (
       sb_store_query (
           trust->store,
-          "SELECT permissions, source, ifnull (lock, ''), is_exploring FROM approval_requests"
+          "SELECT permissions, source, ifnull (lock, ''), is_exploring, ifnull (description, '') FROM approval_requests"
           " WHERE subject = ? AND subject GLOB 'script-*'",
           "s", name),
       error);
@@ -73,6 +73,8 @@ sb_subject_find (SbTrust *trust, const char *name, GError **error)
 
   subject = sb_subject_new (tool.name, tool.source, tool.lock, grant);
   subject->shares_sandbox = script[0] != NULL && g_str_equal (script[3], "1");
+  subject->description =
+      script[0] != NULL ? g_strdup (script[4]) : sb_json_get_string (tool.metadata, "description");
   return subject;
 }
 
@@ -211,6 +213,9 @@ add_request (SbTrust *trust, const SbSubject *subject, SbNeed *need, gboolean *h
       need->hosts = g_strdup (sb_query_string (query, 6));
     }
 
+  if (sqlite3_column_int (query, 0) == SB_SCOPE_ACCOUNTS)
+    need->request_account = g_strdup (sb_query_string (query, 4));
+
   need->scopes |= asked;
   need->request = g_strdup (sb_query_string (query, 5));
   need->file = g_strdup (sb_query_string (query, 1));
@@ -260,6 +265,19 @@ sb_approval_find_awaited (SbTrust *trust, const SbSubject *subject, SbAwaited ex
 }
 
 gboolean
+sb_approval_find_request (SbTrust *trust, const char *name, SbSubject **subject, SbNeed *need,
+                          GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+
+  if ((*subject = sb_subject_find (trust, name, &problem)) != NULL)
+    return sb_approval_find_awaited (trust, *subject, SB_AWAITED_NOW, need, error);
+
+  return g_error_matches (problem, SB_ERROR, SB_ERROR_NOT_FOUND) ||
+         sb_propagate (g_steal_pointer (&problem), error);
+}
+
+gboolean
 sb_approval_withdraw_account (SbTrust *trust, const char *account, GError **error)
 {
   return sb_query_run (
@@ -294,12 +312,6 @@ sb_approval_grant_hosts (SbTrust *trust, const char *const *patterns, GError **e
          sb_config_refresh (trust->config, error);
 }
 
-static gboolean
-is_for_exploring (const SbSubject *subject, const SbNeed *need)
-{
-  return (need->scopes & SB_SCOPE_ACCOUNTS) && sb_subject_is_exploring (subject);
-}
-
 gboolean
 sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need, gint64 for_ms,
                    GError **error)
@@ -309,7 +321,7 @@ sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
   SbScopes scopes = need->scopes;
   gint64 now_ms = g_get_real_time () / 1000;
 
-  if (for_ms == 0 && is_for_exploring (subject, need))
+  if (for_ms == 0 && sb_need_is_for_exploring (subject, need))
     for_ms = EXPLORING_MS;
   if ((need->scopes & SB_SCOPE_FILES) && hosts[0] != NULL && !is_anywhere &&
       !sb_approval_grant_hosts (trust, (const char *const *) hosts, error))
@@ -369,11 +381,12 @@ sb_approval_request (SbTrust *trust, const SbSubject *subject, const SbNeed *mis
   if (!sb_query_run (
           sb_store_query (
               trust->store,
-              "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-              "siissssissssi", subject->name, (gint64) missing->scopes, g_get_real_time () / 1000,
+              "REPLACE INTO approval_requests VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+              "siissssissssiss", subject->name, (gint64) missing->scopes, g_get_real_time () / 1000,
               subject->permissions, subject->source, missing->file, missing->secret_of,
               (gint64) missing->is_stored, subject->lock, missing->account, missing->request,
-              missing->hosts, (gint64) is_for_exploring (subject, missing)),
+              missing->hosts, (gint64) sb_need_is_for_exploring (subject, missing), subject->task,
+              subject->description),
           error))
     return FALSE;
 
@@ -413,9 +426,6 @@ gboolean
 sb_approval_write (SbTrust *trust, const SbSubject *subject, const SbNeed *need, GString *out,
                    GError **error)
 {
-  g_autofree char *file = sb_need_quote (need->file);
-  g_autofree char *request = sb_need_quote (need->request);
-  g_auto (GStrv) hosts = sb_need_list_hosts (subject, need);
   g_auto (GStrv) trusted = sb_query_collect (
       sb_store_query (
           trust->store,
@@ -426,29 +436,10 @@ sb_approval_write (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
   if (trusted == NULL)
     return FALSE;
 
-  sb_json_add_string (out, "name", subject->name);
-  sb_json_add (out, "permissions", sb_json_of (subject->permissions));
+  sb_need_write (subject, need, out);
+  sb_json_add_string (out, "description", subject->description);
   sb_json_add (out, "source", sb_json_of (subject->source));
   sb_lock_write (sb_json_of (subject->lock), out);
   sb_json_add (out, "trustedSource", sb_json_of (trusted[0]));
-  sb_json_open (out, "asks", '[');
-  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_RUN ? "run" : NULL);
-  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_SECRETS ? "secrets" : NULL);
-  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_FILES ? "files" : NULL);
-  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_SECRET_FILES ? "secretFiles" : NULL);
-  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_ACCOUNTS ? "accounts" : NULL);
-  sb_json_close (out, ']');
-  sb_json_add_string (out, "request", need->scopes & SB_SCOPE_ACCOUNTS ? request : NULL);
-  if (is_for_exploring (subject, need))
-    sb_json_add_boolean (out, "isExploring", TRUE);
-  if (!(need->scopes & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES)))
-    return TRUE;
-
-  sb_json_add_strv (out, "hosts", (const char *const *) hosts);
-  sb_json_add_string (out, "account", need->account);
-  sb_json_add_string (out, "file", file);
-  sb_json_add_string (out, "secretOf", need->secret_of);
-  sb_json_add_boolean (out, "isStored", need->is_stored);
-  sb_json_add_boolean (out, "isJoint", need->hosts != NULL);
   return TRUE;
 }

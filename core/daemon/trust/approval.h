@@ -46,6 +46,11 @@ typedef enum
 gboolean sb_approval_find_awaited (SbTrust *trust, const SbSubject *subject, SbAwaited extent,
                                    SbNeed *need, GError **error);
 
+/* The same, as it is now, for one that has asked. A tool that has been uninstalled since has no
+ * @subject, and needs nothing. */
+gboolean sb_approval_find_request (SbTrust *trust, const char *name, SbSubject **subject,
+                                   SbNeed *need, GError **error);
+
 /* For @for_ms, this also covers other sources of the tool that ask for no more, and for a script
  * with a login, other scripts. One that is exploring gets an hour unless @for_ms is given. */
 gboolean sb_approval_grant (SbTrust *trust, const SbSubject *subject, const SbNeed *need,

@@ -10,9 +10,10 @@
 SbNeed
 sb_need_copy (const SbNeed *need)
 {
-  return (SbNeed){ need->scopes,          g_strdup (need->file),    g_strdup (need->secret_of),
-                   need->is_stored,       g_strdup (need->account), g_strdup (need->request),
-                   g_strdup (need->hosts) };
+  return (
+      SbNeed){ need->scopes,           g_strdup (need->file),           g_strdup (need->secret_of),
+               need->is_stored,        g_strdup (need->account),        g_strdup (need->request),
+               g_strdup (need->hosts), g_strdup (need->request_account) };
 }
 
 void
@@ -23,6 +24,7 @@ sb_need_clear (SbNeed *need)
   g_clear_pointer (&need->account, g_free);
   g_clear_pointer (&need->request, g_free);
   g_clear_pointer (&need->hosts, g_free);
+  g_clear_pointer (&need->request_account, g_free);
 }
 
 SbSubject *
@@ -75,6 +77,8 @@ subject_clear (gpointer data)
   g_free (subject->lock);
   g_free (subject->permissions);
   g_free (subject->digest);
+  g_free (subject->description);
+  g_free (subject->task);
 }
 
 SbSubject *
@@ -108,6 +112,12 @@ gboolean
 sb_subject_is_exploring (const SbSubject *subject)
 {
   return subject->shares_sandbox && sb_grant_get_login (subject->grant, 0) != NULL;
+}
+
+gboolean
+sb_need_is_for_exploring (const SbSubject *subject, const SbNeed *need)
+{
+  return (need->scopes & SB_SCOPE_ACCOUNTS) && sb_subject_is_exploring (subject);
 }
 
 static SbScopes
@@ -158,6 +168,45 @@ sb_need_quote (const char *text)
     }
 
   return g_string_free (g_string_append_c (shown, '"'), FALSE);
+}
+
+static void
+write_data (const SbSubject *subject, const SbNeed *need, GString *out)
+{
+  g_autofree char *file = sb_need_quote (need->file);
+  g_auto (GStrv) hosts = sb_need_list_hosts (subject, need);
+
+  sb_json_add_strv (out, "hosts", (const char *const *) hosts);
+  sb_json_add_string (out, "account", need->account);
+  sb_json_add_string (out, "file", file);
+  sb_json_add_string (out, "secretOf", need->secret_of);
+  sb_json_add_boolean (out, "isStored", need->is_stored);
+  sb_json_add_boolean (out, "isJoint", need->hosts != NULL);
+}
+
+void
+sb_need_write (const SbSubject *subject, const SbNeed *need, GString *out)
+{
+  g_autofree char *request = sb_need_quote (need->request);
+
+  sb_json_add_string (out, "name", subject->name);
+  sb_json_add (out, "permissions", sb_json_of (subject->permissions));
+  sb_json_open (out, "asks", '[');
+  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_RUN ? "run" : NULL);
+  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_SECRETS ? "secrets" : NULL);
+  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_FILES ? "files" : NULL);
+  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_SECRET_FILES ? "secretFiles" : NULL);
+  sb_json_add_string (out, NULL, need->scopes & SB_SCOPE_ACCOUNTS ? "accounts" : NULL);
+  sb_json_close (out, ']');
+  if (need->scopes & SB_SCOPE_ACCOUNTS)
+    {
+      sb_json_add_string (out, "request", request);
+      sb_json_add_string (out, "requestAccount", need->request_account);
+    }
+  if (sb_need_is_for_exploring (subject, need))
+    sb_json_add_boolean (out, "isExploring", TRUE);
+  if (need->scopes & (SB_SCOPE_FILES | SB_SCOPE_SECRET_FILES))
+    write_data (subject, need, out);
 }
 
 /* A sentence, or an empty text if no file is in question. */

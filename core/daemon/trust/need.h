@@ -37,6 +37,8 @@ typedef struct
   /* For SB_SCOPE_FILES, if the data and the hosts meet only through calls between tools: those
    * hosts, joined by ";". Otherwise NULL, for the subject's own. */
   char *hosts;
+
+  char *request_account; /* the one that the request was to be made with, if that is known */
 } SbNeed;
 
 /* One that is written on the stack may borrow its strings. These are for one that owns them. */
@@ -54,6 +56,10 @@ typedef struct
 
   /* Other scripts run in the same sandbox, so approving this one says little. */
   gboolean shares_sandbox;
+
+  /* Only to be shown. Either may be NULL. */
+  char *description; /* its own */
+  char *task;        /* the outermost of the run that it is in */
 } SbSubject;
 
 /* @tool is NULL for a one-off script. */
@@ -71,9 +77,13 @@ gboolean sb_need_reaches_anywhere (const SbSubject *subject, const SbNeed *need)
 /* Whether it is one of the scripts that explore a site in a browser that is signed in. Those are
  * approved together, for a time. */
 gboolean sb_subject_is_exploring (const SbSubject *subject);
+gboolean sb_need_is_for_exploring (const SbSubject *subject, const SbNeed *need);
 
 /* What holds for one source only cannot be given to a sandbox that others share. */
 gboolean sb_need_is_approvable (const SbSubject *subject, const SbNeed *need);
+
+/* Adds who asks, and for what, to an open object. base/words/approval.h has the members. */
+void sb_need_write (const SbSubject *subject, const SbNeed *need, GString *out);
 
 /* Its name, as a word of a command. */
 char *sb_subject_quote (const SbSubject *subject);
