@@ -83,7 +83,7 @@ import('pkgconfig').generate(
 
 # Declared here so that they lie side by side at the top of the build folder.
 sunabad = executable('sunabad', 'core/daemon/main.c', dependencies: daemon, install: true)
-sunaba = executable('sunaba', cli_sources, dependencies: [frontend, toml], install: true)
+sunaba = executable('sunaba', cli_sources, dependencies: [frontend, server_drafts], install: true)
 sunaba_mcp = executable('sunaba-mcp', mcp_stdio_sources, dependencies: frontend, install: true)
 
 if get_option('desktop').allowed()

@@ -36,19 +36,28 @@ cli_sources = files(
   'cli/prompt.c',
   'cli/run.c',
   'cli/schedules.c',
-  'cli/server-draft.c',
-  'cli/server-entry.c',
   'cli/server-import.c',
   'cli/servers.c',
   'cli/settings.c',
   'cli/setup.c',
   'cli/tasks.c',
-  'cli/toml.cpp',
   'cli/tools.c',
 )
 
 # Only its headers are used, so the package needs no library of it.
 toml = dependency('tomlplusplus', include_type: 'system').partial_dependency(includes: true)
+
+# Apart from the rest of common/, so that sunaba-mcp links no C++.
+server_drafts = declare_dependency(
+  link_with: static_library(
+    'server-drafts',
+    'common/server-draft.c',
+    'common/server-entry.c',
+    'common/server-import.c',
+    'common/toml.cpp',
+    dependencies: [frontend, toml],
+  ),
+)
 
 if get_option('desktop').allowed()
   subdir('desktop')

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/respellings.h"
-#include "cli/server-draft.h"
+#include "cli/servers.h"
 
 #define MAX_SUMMARY_CHARS 80
 
@@ -136,7 +136,68 @@ read_command (const SbCli *cli, SbDraft *draft, GError **error)
     }
 
   draft->url = g_strdup (cli->server.url);
+  draft->allows_writes = cli->account.allow_writes;
   return TRUE;
+}
+
+static gboolean
+check_draft (SbCli *cli, const SbDraft *draft, GError **error)
+{
+  char *params = sb_draft_write_addition (draft, TRUE, error);
+  g_autofree char *result =
+      params != NULL ? sb_cli_call (cli, "mcp-client.add", params, error) : NULL;
+
+  return result != NULL;
+}
+
+static void
+print_warnings (const SbDraft *draft, SbJson result)
+{
+  g_autofree char *problem = sb_json_get_string (result, "problem");
+
+  if (problem != NULL)
+    sb_printf (
+        stderr,
+        "It is stored, but does not work now. %s\nTry it later with: sunaba server check %s\n",
+        problem, draft->name);
+  if (sb_json_is_true (sb_json_get (result, "willLapse")))
+    sb_printf (
+        stderr,
+        "The provider gave no refresh token, so this login will lapse. Then run: sunaba server renew %s\n",
+        draft->name);
+}
+
+char *
+sb_add_server (SbCli *cli, const SbDraft *draft, GError **error)
+{
+  g_autofree char *params = sb_draft_write_addition (draft, FALSE, error);
+  char *result = params != NULL
+                     ? sb_call_with_sign_in (cli, "mcp-client.add", sb_json_of (params), error)
+                     : NULL;
+
+  if (result != NULL && !cli->json)
+    sb_printf (stdout,
+               "Added %s. A tool uses it with this in its metadata: toolsAllowed: [\"%s/*\"]\n",
+               draft->name, draft->name);
+  if (result != NULL && draft->url == NULL)
+    sb_printf (
+        cli->json ? stderr : stdout,
+        "It is your own program, and runs outside the sandbox, with all your access. It starts at first use, or with: sunaba server check %s\n",
+        draft->name);
+  print_warnings (draft, sb_json_of (result));
+  return result;
+}
+
+static char *
+renew_from_draft (SbCli *cli, const SbDraft *draft, GError **error)
+{
+  g_autofree char *params = sb_draft_write_renewal (draft);
+  char *result = sb_call_with_sign_in (cli, "mcp-client.renew", sb_json_of (params), error);
+
+  if (result != NULL && !cli->json)
+    sb_printf (stdout, "Renewed %s.\n", draft->name);
+  print_warnings (draft, sb_json_of (result));
+  return result;
 }
 
 /* Takes @result, which is NULL after a failure. */
@@ -160,10 +221,10 @@ sb_command_server_add (SbCli *cli, GError **error)
     return FALSE;
 
   read_options (cli, draft, FALSE);
-  return sb_draft_check (cli, draft, error) && sb_check_master_key (cli, error) &&
+  return check_draft (cli, draft, error) && sb_check_master_key (cli, error) &&
          ask_secrets (cli, draft, is_remote ? cli->server.headers : cli->server.secrets,
                       is_remote ? draft->headers : draft->env, error) &&
-         conclude (cli, sb_draft_add (cli, draft, error));
+         conclude (cli, sb_add_server (cli, draft, error));
 }
 
 static char *
@@ -196,7 +257,7 @@ renew (SbCli *cli, SbJson server, GError **error)
   read_options (cli, draft, signs_in);
   return sb_check_master_key (cli, error) &&
          ask_secrets (cli, draft, named, is_remote ? draft->headers : draft->env, error) &&
-         conclude (cli, sb_draft_renew (cli, draft, error));
+         conclude (cli, renew_from_draft (cli, draft, error));
 }
 
 gboolean

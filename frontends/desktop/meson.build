@@ -43,6 +43,7 @@ desktop = declare_dependency(
     dependency('gtksourceview-5', include_type: 'system'),
     dependency('libadwaita-1', version: '>= 1.2', include_type: 'system'),
     frontend,
+    server_drafts,
   ],
 )
 

@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cli/server-draft.h"
+#include "common/server-draft.h"
 
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/error.h"
 
 SbDraft *
 sb_draft_new (const char *name)
@@ -130,13 +132,13 @@ add_oauth (GString *out, const SbDraft *draft)
     sb_json_add (out, "oauth", sb_json_finish (oauth));
 }
 
-static char *
-write_addition (SbCli *cli, const SbDraft *draft, gboolean check_only, GError **error)
+char *
+sb_draft_write_addition (const SbDraft *draft, gboolean check_only, GError **error)
 {
   g_autoptr (GString) out = sb_json_new ('{');
 
   sb_json_add_string (out, "name", draft->name);
-  sb_json_add_string (out, "approves", cli->account.allow_writes ? "nothing" : "writes");
+  sb_json_add_string (out, "approves", draft->allows_writes ? "nothing" : "writes");
   sb_json_add_boolean (out, "checkOnly", check_only);
   add_oauth (out, draft);
 
@@ -151,59 +153,10 @@ write_addition (SbCli *cli, const SbDraft *draft, gboolean check_only, GError **
   return sb_json_end (g_steal_pointer (&out));
 }
 
-gboolean
-sb_draft_check (SbCli *cli, const SbDraft *draft, GError **error)
-{
-  char *params = write_addition (cli, draft, TRUE, error);
-  g_autofree char *result =
-      params != NULL ? sb_cli_call (cli, "mcp-client.add", params, error) : NULL;
-
-  return result != NULL;
-}
-
-static void
-print_warnings (const SbDraft *draft, SbJson result)
-{
-  g_autofree char *problem = sb_json_get_string (result, "problem");
-
-  if (problem != NULL)
-    sb_printf (
-        stderr,
-        "It is stored, but does not work now. %s\nTry it later with: sunaba server check %s\n",
-        problem, draft->name);
-  if (sb_json_is_true (sb_json_get (result, "willLapse")))
-    sb_printf (
-        stderr,
-        "The provider gave no refresh token, so this login will lapse. Then run: sunaba server renew %s\n",
-        draft->name);
-}
-
 char *
-sb_draft_add (SbCli *cli, const SbDraft *draft, GError **error)
+sb_draft_write_renewal (const SbDraft *draft)
 {
-  g_autofree char *params = write_addition (cli, draft, FALSE, error);
-  char *result = params != NULL
-                     ? sb_call_with_sign_in (cli, "mcp-client.add", sb_json_of (params), error)
-                     : NULL;
-
-  if (result != NULL && !cli->json)
-    sb_printf (stdout,
-               "Added %s. A tool uses it with this in its metadata: toolsAllowed: [\"%s/*\"]\n",
-               draft->name, draft->name);
-  if (result != NULL && draft->url == NULL)
-    sb_printf (
-        cli->json ? stderr : stdout,
-        "It is your own program, and runs outside the sandbox, with all your access. It starts at first use, or with: sunaba server check %s\n",
-        draft->name);
-  print_warnings (draft, sb_json_of (result));
-  return result;
-}
-
-char *
-sb_draft_renew (SbCli *cli, const SbDraft *draft, GError **error)
-{
-  g_autoptr (GString) params = sb_json_new ('{');
-  char *result;
+  GString *params = sb_json_new ('{');
 
   sb_json_add_string (params, "name", draft->name);
   add_oauth (params, draft);
@@ -212,10 +165,5 @@ sb_draft_renew (SbCli *cli, const SbDraft *draft, GError **error)
   add_list (params, "secrets", draft->secrets, 0);
   add_table (params, "headers", draft->headers, NULL);
   sb_json_close (params, '}');
-
-  result = sb_call_with_sign_in (cli, "mcp-client.renew", sb_json_finish (params), error);
-  if (result != NULL && !cli->json)
-    sb_printf (stdout, "Renewed %s.\n", draft->name);
-  print_warnings (draft, sb_json_of (result));
-  return result;
+  return sb_json_end (params);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cli/toml.h"
+#include "common/toml.h"
 
 #include <sstream>
 

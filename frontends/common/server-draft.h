@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
-/* A server as the user describes it, on the command line or in an assistant's configuration. */
+/* A server as the user describes it, on the command line, in the window or in an assistant's
+ * configuration. */
 
 #pragma once
 
-#include "cli/cli.h"
+#include "base/json-writer.h"
 
 typedef struct
 {
@@ -16,16 +17,16 @@ typedef struct
   char *url;
   GHashTable *headers;
   GString *oauth; /* an object that is still open, or NULL unless the user must sign in */
+  gboolean allows_writes;
 } SbDraft;
 
 SbDraft *sb_draft_new (const char *name);
 void sb_draft_free (SbDraft *draft);
 
-/* Whether mcp-client.add would take it. */
-gboolean sb_draft_check (SbCli *cli, const SbDraft *draft, GError **error);
+/* The parameters of mcp-client.add. Fails if the program or its folder cannot be found. */
+char *sb_draft_write_addition (const SbDraft *draft, gboolean check_only, GError **error);
 
-/* These tell the user what came of it. They return the method's result. */
-char *sb_draft_add (SbCli *cli, const SbDraft *draft, GError **error);
-char *sb_draft_renew (SbCli *cli, const SbDraft *draft, GError **error);
+/* Those of mcp-client.renew. */
+char *sb_draft_write_renewal (const SbDraft *draft);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (SbDraft, sb_draft_free)

@@ -1,9 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "cli/server-entry.h"
+#include "common/server-entry.h"
 
 #include <string.h>
-#include <unistd.h>
+
+#include "base/error.h"
 
 /* ${NAME}, ${env:NAME}, ${input:NAME}, ${NAME:-FALLBACK} and $NAME. */
 #define REFERENCE "\\$\\{(?:(env|input):(?!-))?([\\w./-]+)(:-[^}]*)?\\}|\\$([A-Za-z_]\\w*)"
@@ -12,6 +13,8 @@ typedef struct
 {
   SbJson entry;
   gboolean has_bare_references;
+  SbInputFunc ask;
+  gpointer user_data;
   gboolean has_asked; /* for the last text that was filled in */
   GError *error;      /* the first */
 } Reading;
@@ -93,13 +96,10 @@ note_unset (Reading *reading, const char *name)
              "It needs the variable %s, which is not set. Set it, and import it again.", name);
 }
 
-/* VS Code keeps these answers to itself. */
 static char *
 ask_input (Reading *reading, const char *name)
 {
-  g_autofree char *question = g_strdup_printf ("The value of its input %s: ", name);
-  char *value =
-      reading->error == NULL ? sb_prompt (isatty (STDIN_FILENO) ? question : "", TRUE) : NULL;
+  char *value = reading->error == NULL ? reading->ask (name, reading->user_data) : NULL;
 
   reading->has_asked = TRUE;
   if (value == NULL && reading->error == NULL)
@@ -250,9 +250,10 @@ read_remote (Reading *reading, SbDraft *draft)
 }
 
 gboolean
-sb_entry_read (SbJson entry, gboolean has_bare_references, SbDraft *draft, GError **error)
+sb_entry_read (SbJson entry, gboolean has_bare_references, SbInputFunc ask, gpointer user_data,
+               SbDraft *draft, GError **error)
 {
-  Reading reading = { entry, has_bare_references };
+  Reading reading = { entry, has_bare_references, ask, user_data };
   SbJson type = sb_json_get (entry, "type");
 
   if (sb_json_equals (type, "sse") || sb_json_equals (type, "ws"))
