@@ -29,6 +29,7 @@ base = declare_dependency(
       'base/path.c',
       'base/places.c',
       'base/quote.c',
+      'base/reason.c',
       'base/respellings.c',
       'base/schema.c',
       'base/typos.c',

@@ -28,16 +28,57 @@ static const char *const codes[] = {
   [SB_ERROR_INTERNAL] = "internal_error",
 };
 
+static void
+init_dataset (GError *error)
+{
+}
+
+static void
+copy_datum (GQuark key, gpointer ref_string, gpointer copy)
+{
+  g_dataset_id_set_data_full (copy, key, g_ref_string_acquire (ref_string),
+                              (GDestroyNotify) g_ref_string_release);
+}
+
+static void
+copy_dataset (const GError *error, GError *copy)
+{
+  g_dataset_foreach (error, copy_datum, copy);
+}
+
+static void
+clear_dataset (GError *error)
+{
+  g_dataset_destroy (error);
+}
+
+/* An error of these domains owns the strings that reason.c attaches to it. Each module has its own
+ * copy of this file, and the first to need a domain registers it for all. */
+static GQuark
+get_domain (gsize *domain, const char *name)
+{
+  if (g_once_init_enter (domain))
+    g_once_init_leave (
+        domain, g_quark_try_string (name) != 0
+                    ? g_quark_try_string (name)
+                    : g_error_domain_register (name, 1, init_dataset, copy_dataset, clear_dataset));
+  return (GQuark) *domain;
+}
+
 GQuark
 sb_error_quark (void)
 {
-  return g_quark_from_string ("sunaba-error");
+  static gsize domain;
+
+  return get_domain (&domain, "sunaba-error");
 }
 
 GQuark
 sb_errno_quark (void)
 {
-  return g_quark_from_string ("sunaba-errno");
+  static gsize domain;
+
+  return get_domain (&domain, "sunaba-errno");
 }
 
 GError *

@@ -6,7 +6,7 @@
 #include <idn2.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "base/reason.h"
 
 #define MAX_HOST_BYTES 253
 
@@ -156,13 +156,13 @@ sb_host_pattern_normalize (const char *pattern, GError **error)
   shown = sb_excerpt (pattern);
   meant = pattern_in_url (pattern);
   if (meant != NULL)
-    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-             "\"%s\" is more than a host. Leave out the scheme and path: \"%s\"", shown, meant);
+    sb_fail_for (error, SB_REASON ("site-with-path", meant), SB_ERROR_INVALID_ARGUMENTS,
+                 "\"%s\" is more than a host. Leave out the scheme and path: \"%s\"", shown, meant);
   else
-    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-             "\"%s\" is not a host. The forms are \"example.com\", \"example.com:8443\", "
-             "\"*.example.com\" and \"*\"",
-             shown);
+    sb_fail_for (error, SB_REASON ("not-a-site", shown), SB_ERROR_INVALID_ARGUMENTS,
+                 "\"%s\" is not a host. The forms are \"example.com\", \"example.com:8443\", "
+                 "\"*.example.com\" and \"*\"",
+                 shown);
   return NULL;
 }
 

@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "base/reason.h"
 #include "build-config.h"
 
 gboolean
@@ -56,7 +56,10 @@ sb_open_data_folder (GError **error)
 
   if (g_mkdir_with_parents (path, 0700) < 0 ||
       (fd = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
-    sb_fail_errno (error, "Cannot use the data folder %s", path);
+    {
+      sb_fail_errno (error, "Cannot use the data folder %s", path);
+      sb_explain (error, SB_REASON ("data-folder", path));
+    }
 
   return fd;
 }

@@ -7,8 +7,8 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/compare.h"
-#include "base/error.h"
 #include "base/path.h"
+#include "base/reason.h"
 #include "files/access-private.h"
 #include "files/direct.h"
 #include "files/quota.h"
@@ -227,8 +227,8 @@ gboolean
 sb_access_count_new (SbAccess *access, GError **error)
 {
   if (access->head->n_made++ >= access->head->max_made && access->head->max_made > 0)
-    return sb_fail_with_errno (error, ENOSPC, "A run may make at most %d files and folders.",
-                               MAX_NEW_FILES);
+    return sb_fail_with_errno_for (error, SB_REASON ("too-many-files"), ENOSPC,
+                                   "A run may make at most %d files and folders.", MAX_NEW_FILES);
 
   return TRUE;
 }
@@ -240,11 +240,11 @@ sb_access_count_shared (SbAccess *access, guint64 bytes, GError **error)
   SbAccess *head = access->head;
 
   if (head->max_made > 0 && head->shared_bytes + bytes > limit)
-    return sb_fail_with_errno (error, ENOSPC,
-                               "A run may write %" G_GUINT64_FORMAT
-                               " MB to shared folders. The user can raise that with: "
-                               "sunaba config set files.quota-mb MB",
-                               limit / SB_MIB);
+    return sb_fail_with_errno_for (error, SB_REASON ("quota"), ENOSPC,
+                                   "A run may write %" G_GUINT64_FORMAT
+                                   " MB to shared folders. The user can raise that with: "
+                                   "sunaba config set files.quota-mb MB",
+                                   limit / SB_MIB);
 
   head->shared_bytes += bytes;
   return TRUE;

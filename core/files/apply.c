@@ -9,9 +9,9 @@
 
 #include "base/cleanup.h"
 #include "base/compare.h"
-#include "base/error.h"
 #include "base/json-writer.h"
 #include "base/path.h"
+#include "base/reason.h"
 #include "files/access-private.h"
 #include "files/entry.h"
 #include "files/fiber.h"
@@ -42,8 +42,8 @@ load_paths (SbTree *tree, const char *id, GError **error)
 static gboolean
 fail_as_changed (const char *path, GError **error)
 {
-  return sb_fail (error, SB_ERROR_BUSY, "%s has changed since the rehearsal. Rehearse again.",
-                  path);
+  return sb_fail_for (error, SB_REASON ("rehearsal-outdated", path), SB_ERROR_BUSY,
+                      "%s has changed since the rehearsal. Rehearse again.", path);
 }
 
 typedef struct
@@ -77,16 +77,18 @@ check_path (SbTree *tree, char **row, GHashTable *expected, gboolean has_begun, 
           tree, &(SbEntry){ .path = row[PATH], .root = *row[ROOT] != '\0' ? row[ROOT] : NULL },
           &absence))
     return sb_fail (error, SB_ERROR_NOT_FOUND, "%s: %s Then try again.", row[PATH],
-                    absence->message);
+                    absence->message) ||
+           sb_explain_as (error, sb_reason_of (absence));
   /* An earlier step may have changed the status time, through another hard link. */
   if (sb_state_is_file (now) ? !g_str_has_prefix (row[STATE], now)
                              : !g_str_equal (now, is_whole ? SB_STATE_FOLDER : row[STATE]))
     return fail_as_changed (row[PATH], error);
   if (sb_place_is_database_in_use (place, FALSE))
-    return sb_fail (error, SB_ERROR_BUSY,
-                    "Nothing was applied, since the database %s is in use. Try again once it is "
-                    "closed.",
-                    row[PATH]);
+    return sb_fail_for (
+        error, SB_REASON ("database-in-use", row[PATH]), SB_ERROR_BUSY,
+        "Nothing was applied, since the database %s is in use. Try again once it is "
+        "closed.",
+        row[PATH]);
 
   if (is_whole)
     sb_tree_list (tree, place, find_stranger, &search, NULL);
@@ -128,15 +130,15 @@ sb_apply_check (SbTree *tree, const char *rehearsal_id, GError **error)
     return FALSE;
 
   if (row[0] == NULL)
-    return sb_fail (
-        error, SB_ERROR_NOT_FOUND,
+    return sb_fail_for (
+        error, SB_REASON ("rehearsal-expired"), SB_ERROR_NOT_FOUND,
         "That task has nothing to apply. It takes a run with dryRun that succeeded within the last day, and since the last \"sunaba files purge\".");
   if (g_str_equal (row[1], "1"))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "It has been applied already, as the task %s.", row[0]);
+    return sb_fail_for (error, SB_REASON ("rehearsal-applied"), SB_ERROR_INVALID_ARGUMENTS,
+                        "It has been applied already, as the task %s.", row[0]);
   if (*row[0] != '\0')
-    return sb_fail (
-        error, SB_ERROR_BUSY,
+    return sb_fail_for (
+        error, SB_REASON ("apply-half-done"), SB_ERROR_BUSY,
         "An earlier try was cut off, and not all of it could be taken back. Undoing the task %s tells why. Then rehearse again.",
         row[0]);
 
@@ -350,13 +352,16 @@ sb_apply (SbTree *tree, const char *rehearsal_id, const char *task_id, SbReceipt
               ? g_strconcat (g_strerror (failure->code), ". ", failure->message, NULL)
               : g_strdup (failure->message);
   if (take_back (tree, rehearsal_id, task_id, &remainder))
-    g_set_error (error, failure->domain, failure->code, "Nothing was applied: %s", cause);
-  else
-    g_set_error (
-        error, failure->domain, failure->code,
-        "%s Not all that was applied before could be taken back. Undo the task %s, which tells why.",
-        cause, task_id);
-  return FALSE;
+    {
+      g_set_error (error, failure->domain, failure->code, "Nothing was applied: %s", cause);
+      return sb_explain_as (error, sb_reason_of (failure));
+    }
+
+  g_set_error (
+      error, failure->domain, failure->code,
+      "%s Not all that was applied before could be taken back. Undo the task %s, which tells why.",
+      cause, task_id);
+  return sb_explain (error, SB_REASON ("apply-half-done"));
 }
 
 gboolean

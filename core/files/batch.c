@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/json-writer.h"
 #include "base/path.h"
+#include "base/reason.h"
 #include "files/access-private.h"
 #include "files/draft.h"
 #include "files/fiber.h"
@@ -309,7 +309,8 @@ check_room (SbBatch *batch, GError **error)
 
   if (share != NULL && statvfs (share->folder, &disk) == 0 && disk.f_blocks > 0 &&
       new_bytes > (guint64) disk.f_bavail * disk.f_frsize)
-    return sb_fail_with_errno (error, ENOSPC, "The shared folder's drive is too full.");
+    return sb_fail_with_errno_for (error, SB_REASON ("disk-full"), ENOSPC,
+                                   "The shared folder's drive is too full.");
 
   return sb_quota_check (tree, old_bytes, error);
 }

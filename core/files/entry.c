@@ -11,7 +11,7 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
-#include "base/error.h"
+#include "base/reason.h"
 #include "files/fiber.h"
 #include "files/patch.h"
 
@@ -150,8 +150,8 @@ sb_entry_check_reach (SbTree *tree, const SbEntry *entry, GError **error)
   if (entry->root == NULL)
     return TRUE;
   if (share == NULL || !share->is_writable || !g_str_equal (share->folder, entry->root))
-    return sb_fail_with_errno (
-        error, ENODEV,
+    return sb_fail_with_errno_for (
+        error, SB_REASON ("share-withdrawn"), ENODEV,
         "Its folder is no longer shared for writing under that name. The user can share it again "
         "with: sunaba files share DIR NAME --write");
 

@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
+#include "base/reason.h"
 #include "files/access-private.h"
 #include "files/state.h"
 
@@ -66,11 +66,12 @@ static gboolean
 check_no_log (SbLock *lock, GError **error)
 {
   return !has_content_beside (lock, "-wal") ||
-         sb_fail_with_errno (error, EBUSY,
-                             "Another program has %s open in WAL mode, or has left changes in its "
-                             "-wal file. The user can close that program, or open and close the "
-                             "database with it once.",
-                             lock->path);
+         sb_fail_with_errno_for (
+             error, SB_REASON ("database-in-use", lock->path), EBUSY,
+             "Another program has %s open in WAL mode, or has left changes in its "
+             "-wal file. The user can close that program, or open and close the "
+             "database with it once.",
+             lock->path);
 }
 
 SbLock *

@@ -8,7 +8,7 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
-#include "base/error.h"
+#include "base/reason.h"
 #include "files/fiber.h"
 #include "files/state.h"
 #include <fcntl.h>
@@ -214,12 +214,12 @@ sb_quota_check (SbTree *tree, guint64 bytes, GError **error)
     return TRUE;
 
   if (tree->used_bytes + bytes <= sb_quota_get_limit (tree))
-    return sb_fail_with_errno (error, ENOSPC,
-                               "Less than %d MB of the disk would be left. " PURGE_ADVICE,
-                               SB_DISK_RESERVE_MB);
+    return sb_fail_with_errno_for (error, SB_REASON ("disk-full"), ENOSPC,
+                                   "Less than %d MB of the disk would be left. " PURGE_ADVICE,
+                                   SB_DISK_RESERVE_MB);
 
-  return sb_fail_with_errno (
-      error, ENOSPC,
+  return sb_fail_with_errno_for (
+      error, SB_REASON ("quota"), ENOSPC,
       "The files, with those kept for undo, would pass their quota of %" G_GUINT64_FORMAT
       " MB. " PURGE_ADVICE ", or raise the quota with: sunaba config set files.quota-mb MB",
       sb_quota_get_limit (tree) / SB_MIB);

@@ -10,15 +10,15 @@
 #include <unistd.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
+#include "base/reason.h"
 
 #define LAUNCHER ".desktop"
 
 static gboolean
 refuse (const char *what, GError **error)
 {
-  return sb_fail_with_errno (
-      error, EACCES,
+  return sb_fail_with_errno_for (
+      error, SB_REASON ("share-protected"), EACCES,
       "In a shared folder, a tool cannot make, change, move or remove %s. It may move or remove the "
       "folder that holds one.",
       what);

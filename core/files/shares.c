@@ -12,9 +12,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/path.h"
 #include "base/places.h"
+#include "base/reason.h"
 
 char *
 sb_resolve (const char *path)
@@ -41,8 +41,8 @@ sb_check_shareable (const char *folder, GError **error)
   g_autofree char *real_config = sb_resolve (config);
 
   if (sb_path_is_within (real_data, real) || sb_path_is_within (real_config, real))
-    return sb_fail (
-        error, SB_ERROR_INVALID_ARGUMENTS,
+    return sb_fail_for (
+        error, SB_REASON ("share-holds-sunaba"), SB_ERROR_INVALID_ARGUMENTS,
         "%s holds Sunaba's own data or configuration, which tools must not reach. Choose a folder inside it.",
         folder);
 
@@ -156,8 +156,8 @@ sb_share_open (const SbShare *share, const GPtrArray *shares, GError **error)
 
   /* ENOENT would let a tool take the files for removed, and make them anew. */
   if (fd < 0)
-    sb_fail_with_errno (
-        error, share->is_writable ? ENODEV : errno,
+    sb_fail_with_errno_for (
+        error, SB_REASON ("share-unplugged", share->name), share->is_writable ? ENODEV : errno,
         "The folder that is shared as %s cannot be reached. Is its drive plugged in?", share->name);
   return fd;
 }

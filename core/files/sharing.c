@@ -9,9 +9,9 @@
 #include <unistd.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/path.h"
 #include "base/places.h"
+#include "base/reason.h"
 #include "files/staging.h"
 
 static gboolean
@@ -21,12 +21,12 @@ overlap (const char *a, const char *b)
 }
 
 static gboolean
-refuse (const SbShare *share, const char *reason, const char *other, GError **error)
+refuse (const SbShare *share, SbReason reason, const char *words, GError **error)
 {
-  return sb_fail (
-      error, SB_ERROR_INVALID_ARGUMENTS,
+  return sb_fail_for (
+      error, reason, SB_ERROR_INVALID_ARGUMENTS,
       "%s cannot be shared for writing: %s%s. Choose another folder, or leave out --write.",
-      share->folder, reason, other);
+      share->folder, words, reason.subject != NULL ? reason.subject : "");
 }
 
 /* A tool may move a folder that holds programs, so the folders above one on PATH count too. */
@@ -41,7 +41,8 @@ check_search_path (const SbShare *share, const char *search_path, GError **error
 
       if (real != NULL &&
           (sb_path_is_within (real, share->folder) || sb_path_is_within (*entry, share->folder)))
-        return refuse (share, "programs are run from PATH, which has ", *entry, error);
+        return refuse (share, SB_REASON ("share-holds-programs", *entry),
+                       "programs are run from PATH, which has ", error);
     }
 
   return TRUE;
@@ -61,7 +62,8 @@ check_apart (SbTree *tree, const SbShare *share, GError **error)
       g_autofree char *real = sb_resolve (own[i]);
 
       if (overlap (real, share->folder))
-        return refuse (share, "it overlaps Sunaba's own folder ", real, error);
+        return refuse (share, SB_REASON ("share-overlaps-sunaba", real),
+                       "it overlaps Sunaba's own folder ", error);
     }
 
   for (guint i = 0; i < tree->shares->len; i++)
@@ -71,7 +73,8 @@ check_apart (SbTree *tree, const SbShare *share, GError **error)
       if (other->is_writable && !g_str_equal (other->name, share->name) &&
           overlap (other->folder, share->folder) &&
           g_strcmp0 (other->mount_point, share->mount_point) == 0)
-        return refuse (share, "it overlaps the writable share ", other->name, error);
+        return refuse (share, SB_REASON ("share-overlaps", other->name),
+                       "it overlaps the writable share ", error);
     }
 
   return TRUE;
@@ -102,7 +105,7 @@ probe (SbShare *share, GError **error)
   struct stat st;
 
   if (fd < 0)
-    return refuse (share, "", g_strerror (errno), error);
+    return refuse (share, SB_REASON ("share-unwritable"), g_strerror (errno), error);
 
   share->marks_all_executable = fstat (fd, &st) == 0 && (st.st_mode & 0111) != 0;
   share->ignores_case = fstatat (folder_fd, upper, &st, AT_SYMLINK_NOFOLLOW) == 0;
@@ -116,7 +119,8 @@ check_writable (SbTree *tree, SbShare *share, const char *given, const char *sea
                 GError **error)
 {
   if (strstr (share->folder, "/.") != NULL || strstr (given, "/.") != NULL)
-    return refuse (share, "it is hidden, and programs run what is in such folders", "", error);
+    return refuse (share, SB_REASON ("share-hidden"),
+                   "it is hidden, and programs run what is in such folders", error);
 
   share->mount_point = find_mount_point (share->folder);
   return check_search_path (share, search_path, error) &&
@@ -147,14 +151,15 @@ sb_tree_share (SbTree *tree, const char *name, const char *folder, gboolean is_w
 
   *share = (SbShare){ g_strdup (name), sb_resolve (folder), is_writable };
   if (*name == '\0' || *name == '.' || strchr (name, '/') != NULL || strlen (name) > NAME_MAX)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "A share's name is one folder name, with no slash or leading dot.");
+    return sb_fail_for (error, SB_REASON ("share-name"), SB_ERROR_INVALID_ARGUMENTS,
+                        "A share's name is one folder name, with no slash or leading dot.");
   if (old != NULL &&
       (!(old->is_writable || is_writable) || !g_str_equal (old->folder, share->folder)))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "The name %s is taken. Free it with: sunaba files unshare %s", name, name);
+    return sb_fail_for (error, SB_REASON ("share-name-taken", name), SB_ERROR_INVALID_ARGUMENTS,
+                        "The name %s is taken. Free it with: sunaba files unshare %s", name, name);
   if (!g_path_is_absolute (share->folder) || !g_file_test (share->folder, G_FILE_TEST_IS_DIR))
-    return sb_fail (error, SB_ERROR_NOT_FOUND, "%s is not a folder.", folder);
+    return sb_fail_for (error, SB_REASON ("not-a-folder", folder), SB_ERROR_NOT_FOUND,
+                        "%s is not a folder.", folder);
 
   return sb_check_shareable (share->folder, error) &&
          (!is_writable || check_writable (tree, share, folder, search_path, error)) &&
@@ -165,8 +170,9 @@ gboolean
 sb_tree_unshare (SbTree *tree, const char *name, GError **error)
 {
   if (sb_shares_find (tree->shares, name, strlen (name)) == NULL)
-    return sb_fail (error, SB_ERROR_NOT_FOUND,
-                    "Nothing is shared as %s. \"sunaba files ls /Shared\" shows what is.", name);
+    return sb_fail_for (error, SB_REASON ("share-gone", name), SB_ERROR_NOT_FOUND,
+                        "Nothing is shared as %s. \"sunaba files ls /Shared\" shows what is.",
+                        name);
 
   return sb_shares_delete (tree->store, name, error) && reload (tree, error);
 }

@@ -9,9 +9,9 @@
 #include <sys/syscall.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/path.h"
 #include "base/places.h"
+#include "base/reason.h"
 #include "files/fiber.h"
 
 /* Holds our own files when the root is on another file system than the data folder. */
@@ -169,7 +169,7 @@ sb_tree_open (SbTree *tree, GError **error)
 
   sb_fail_errno (error, "Cannot use the folder %s for files", tree->root_path);
   close_folders (tree);
-  return FALSE;
+  return sb_explain (error, SB_REASON ("files-folder", tree->root_path));
 }
 
 void
@@ -270,8 +270,8 @@ sb_tree_check_intent (SbTree *tree, const char *path, SbIntent intent, GError **
     return TRUE;
 
   if (share != NULL && !share->is_writable)
-    return sb_fail_with_errno (
-        error, EACCES,
+    return sb_fail_with_errno_for (
+        error, SB_REASON ("share-read-only", share->name), EACCES,
         "That shared folder is read-only. Write to /Documents or /Temp, or ask the user to share it "
         "again with: sunaba files share DIR %s --write",
         share->name);

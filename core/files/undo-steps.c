@@ -5,8 +5,8 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "files/lock.h"
 #include "files/undo-folders.h"
 
@@ -289,10 +289,12 @@ sb_steps_choose (SbTree *tree, GPtrArray *entries, SbUndoReport *report, GError 
     }
 
   if (absence != NULL && !reaches_any)
-    sb_fail (error, SB_ERROR_NOT_FOUND, "Nothing was undone, and it can be tried again. %s: %s",
-             g_array_index (steps, SbStep, steps->len - 1).entry->path, absence->message);
-  if (absence != NULL && !reaches_any)
-    return NULL;
+    {
+      sb_fail (error, SB_ERROR_NOT_FOUND, "Nothing was undone, and it can be tried again. %s: %s",
+               g_array_index (steps, SbStep, steps->len - 1).entry->path, absence->message);
+      sb_explain_as (error, sb_reason_of (absence));
+      return NULL;
+    }
 
   for (guint i = 0; i < steps->len; i++)
     {

@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 #define BYTE_ORDER_MARK "\uFEFF"
 
@@ -104,6 +104,17 @@ has_type (const Key *key, const char *type)
   return sb_json_equals (sb_json_get (key->description, "type"), type);
 }
 
+static gboolean
+check_integer (const Key *key, const char *value, GError **error)
+{
+  gint64 least = sb_json_to_int (sb_json_get (key->description, "minimum"), 0);
+  gint64 most = sb_json_to_int (sb_json_get (key->description, "maximum"), G_MAXINT);
+  g_autofree char *range = g_strdup_printf ("%" G_GINT64_FORMAT "–%" G_GINT64_FORMAT, least, most);
+
+  return g_ascii_string_to_signed (value, 10, least, most, NULL, error) ||
+         sb_explain (error, SB_REASON ("number-range", range));
+}
+
 /* Returns the value as plugins get it. */
 static char *
 check_value (const Key *key, const char *written, const char *folder, GError **error)
@@ -121,9 +132,7 @@ check_value (const Key *key, const char *written, const char *folder, GError **e
   if (has_type (key, "hosts"))
     g_strfreev (sb_host_patterns_parse (value, &problem));
   else if (has_type (key, "integer"))
-    g_ascii_string_to_signed (
-        value, 10, sb_json_to_int (sb_json_get (key->description, "minimum"), 0),
-        sb_json_to_int (sb_json_get (key->description, "maximum"), G_MAXINT), NULL, &problem);
+    check_integer (key, value, &problem);
   else if (has_type (key, "boolean") && !g_str_equal (value, "true") &&
            !g_str_equal (value, "false"))
     sb_fail (&problem, SB_ERROR_INVALID_ARGUMENTS, "it must be true or false");
@@ -137,6 +146,7 @@ check_value (const Key *key, const char *written, const char *folder, GError **e
 
   sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The value of %s is wrong: %s.", key->name,
            problem->message);
+  sb_explain_as (error, sb_reason_of (problem));
   return NULL;
 }
 
@@ -152,10 +162,11 @@ check_repeats (GKeyFile *file, GError **error)
 
       for (char **key = keys; *key != NULL; key++)
         if (g_strv_contains ((const char *const *) key + 1, *key))
-          return sb_fail (error, SB_ERROR_INVALID_CONFIG,
-                          "%s.%s is set more than once. Keep one line; several hosts go on it with "
-                          "semicolons between them.",
-                          *group, *key);
+          return sb_fail_for (
+              error, SB_REASON ("config-repeats"), SB_ERROR_INVALID_CONFIG,
+              "%s.%s is set more than once. Keep one line; several hosts go on it with "
+              "semicolons between them.",
+              *group, *key);
     }
 
   return TRUE;
@@ -182,7 +193,8 @@ read_file (SbConfig *config, GError **error)
   if (problem == NULL || g_error_matches (problem, G_FILE_ERROR, G_FILE_ERROR_NOENT))
     return g_steal_pointer (&file);
 
-  sb_fail (error, SB_ERROR_INVALID_CONFIG, "Cannot read %s: %s", config->path, problem->message);
+  sb_fail_for (error, SB_REASON ("config-unreadable", config->path), SB_ERROR_INVALID_CONFIG,
+               "Cannot read %s: %s", config->path, problem->message);
   return NULL;
 }
 
@@ -203,8 +215,8 @@ load_entry (SbConfig *config, GKeyFile *file, const char *group, const char *ent
     }
 
   if (problem != NULL && config->problem == NULL)
-    sb_fail (
-        &config->problem, SB_ERROR_INVALID_CONFIG,
+    sb_fail_for (
+        &config->problem, SB_REASON ("config-entry", name), SB_ERROR_INVALID_CONFIG,
         "In %s: %s Nothing runs until that is corrected, or removed with: sunaba config unset %s",
         config->path, problem->message, name);
 }
@@ -305,7 +317,8 @@ write_file (SbConfig *config, GKeyFile *file, GError **error)
   g_mkdir_with_parents (folder, 0700);
   return g_file_set_contents_full (target != NULL ? target : config->path, text, -1,
                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                   0600, error);
+                                   0600, error) ||
+         sb_explain (error, SB_REASON ("config-unwritable", config->path));
 }
 
 gboolean
@@ -331,9 +344,9 @@ sb_config_set (SbConfig *config, const char *name, const char *value, const char
   if (checked == NULL)
     return FALSE;
   if (has_type (key, "file") && *checked != '\0' && access (checked, R_OK) < 0)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "The value of %s is wrong: cannot read %s: %s.", name, checked,
-                    g_strerror (errno));
+    return sb_fail_for (error, SB_REASON ("file-unreadable", checked), SB_ERROR_INVALID_ARGUMENTS,
+                        "The value of %s is wrong: cannot read %s: %s.", name, checked,
+                        g_strerror (errno));
 
   g_key_file_set_string (file, parts[0], parts[1], checked);
   return write_file (config, file, error);

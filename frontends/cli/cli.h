@@ -92,7 +92,7 @@ char *sb_format_trigger (SbJson schedule);
 SbCommand sb_command_settings_set, sb_command_settings_list, sb_command_settings_unset;
 
 /* Whether @problem is the lack of a keyring, and the user has switched to a key file. */
-gboolean sb_offer_key_file (SbCli *cli, const char *problem);
+gboolean sb_offer_key_file (SbCli *cli, const GError *problem);
 
 /* accounts.c */
 SbCommand sb_command_account_add, sb_command_account_list, sb_command_account_rm,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/places.h"
+#include "base/reason.h"
 #include "base/words/permissions.h"
 #include "cli/cli.h"
 
@@ -36,14 +37,14 @@ read_value (SbCli *cli, const char *description, SbJson setting, GError **error)
 }
 
 gboolean
-sb_offer_key_file (SbCli *cli, const char *problem)
+sb_offer_key_file (SbCli *cli, const GError *problem)
 {
   g_autofree char *path = sb_data_path ("master.key");
   g_autofree char *question =
       g_strdup_printf ("There is no keyring. Keep the master key in %s instead?", path);
   g_autofree char *result = NULL;
 
-  if (isatty (STDIN_FILENO) && strstr (problem, "config set secrets.key-file") != NULL &&
+  if (isatty (STDIN_FILENO) && sb_has_reason (problem, SB_REASON ("keyring-absent")) &&
       sb_confirm (question))
     result = sb_cli_call (
         cli, "config.set",
@@ -57,10 +58,14 @@ sb_check_master_key (SbCli *cli, GError **error)
 {
   g_autofree char *finding = sb_cli_call (cli, "vault.check-key", g_strdup ("{}"), error);
   g_autofree char *text = sb_json_get_string (sb_json_of (finding), "text");
+  g_autoptr (GError) problem = NULL;
 
-  return finding != NULL &&
-         (sb_json_equals (sb_json_get (sb_json_of (finding), "status"), "ok") ||
-          sb_offer_key_file (cli, text) || sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "%s", text));
+  if (finding == NULL || sb_json_equals (sb_json_get (sb_json_of (finding), "status"), "ok"))
+    return finding != NULL;
+
+  sb_fail (&problem, SB_ERROR_SETTINGS_REQUIRED, "%s", text);
+  sb_explain_as (&problem, sb_json_get (sb_json_of (finding), "reason"));
+  return sb_offer_key_file (cli, problem) || sb_propagate (g_steal_pointer (&problem), error);
 }
 
 gboolean
@@ -87,7 +92,7 @@ sb_command_settings_set (SbCli *cli, GError **error)
   params = sb_json_object ("name", cli->args[0], "key", cli->args[1], "value", value, "digest",
                            digest, NULL);
   result = sb_cli_call (cli, "settings.set", g_strdup (params), error);
-  if (result == NULL && sb_offer_key_file (cli, (*error)->message))
+  if (result == NULL && sb_offer_key_file (cli, *error))
     {
       g_clear_error (error);
       result = sb_cli_call (cli, "settings.set", g_strdup (params), error);

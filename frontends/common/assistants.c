@@ -6,8 +6,8 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "base/places.h"
+#include "base/reason.h"
 #include "common/edit.h"
 
 static const char *
@@ -193,7 +193,8 @@ replace (const char *path, const char *old, const char *text, char **backup, GEr
 
   /* A client that is running may write its file at any time. */
   if (!g_file_get_contents (target, &now, NULL, NULL) || !g_str_equal (now, old))
-    return sb_fail (error, SB_ERROR_BUSY, "another program is changing it");
+    return sb_fail_for (error, SB_REASON ("assistant-busy"), SB_ERROR_BUSY,
+                        "another program is changing it");
   return write_file (target, text, error);
 }
 
@@ -212,5 +213,5 @@ sb_assistant_connect (const SbAssistant *assistant, gboolean *has_changed, char 
     return TRUE;
 
   g_prefix_error (error, "Left %s alone: ", path);
-  return FALSE;
+  return sb_explain (error, SB_REASON ("assistant-file", path));
 }

@@ -10,8 +10,8 @@
 
 #include "base/channel.h"
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/places.h"
+#include "base/reason.h"
 #include "build-config.h"
 
 #define EXIT_TIMEOUT_MS 10000
@@ -44,11 +44,7 @@ on_frame (const SbFrame *frame, gpointer user_data)
       client->result_fd = frame->fd >= 0 ? fcntl (frame->fd, F_DUPFD_CLOEXEC, 3) : -1;
     }
   else if (frame->type == SB_FRAME_ERROR)
-    {
-      g_autofree char *message = sb_json_to_string (frame->body);
-
-      client->error = sb_error_new_from_code (frame->name, message);
-    }
+    client->error = sb_error_from_frame (frame);
   else if (client->on_event != NULL)
     client->on_event (frame->name, frame->body, client->user_data);
 }
@@ -135,7 +131,8 @@ sb_client_finish (SbClient *client, SbEventFunc on_event, gpointer user_data, GE
     {
       g_autofree char *log = sb_data_path ("sunabad.log");
 
-      sb_fail (error, SB_ERROR_INTERRUPTED, "The daemon ended unexpectedly. Its log is %s.", log);
+      sb_fail_for (error, SB_REASON ("service-stopped"), SB_ERROR_INTERRUPTED,
+                   "The daemon ended unexpectedly. Its log is %s.", log);
     }
 
   return g_steal_pointer (&client->result);
@@ -213,7 +210,7 @@ spawn_daemon (GString *output, GError **error)
     environment = g_environ_setenv (environment, "SUNABA_HOME", folder, TRUE);
   if (!g_spawn_async_with_pipes ("/", argv, environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL,
                                  NULL, NULL, NULL, &stderr_fd, error))
-    return FALSE;
+    return sb_explain (error, SB_REASON ("service-not-started"));
 
   g_string_truncate (output, 0);
   for (gssize length; (length = read (stderr_fd, buffer, sizeof buffer)) > 0;)
@@ -235,6 +232,7 @@ start_daemon (int folder_fd, GError **error)
       g_autofree char *folder = sb_data_path (NULL);
 
       sb_fail_errno (error, "Cannot write in the data folder %s", folder);
+      sb_explain (error, SB_REASON ("data-folder", folder));
       return NULL;
     }
 
@@ -244,7 +242,8 @@ start_daemon (int folder_fd, GError **error)
 
   client = greet_daemon (folder_fd);
   if (client == NULL)
-    sb_fail (error, SB_ERROR_INTERNAL, "The daemon did not start. %s", g_strstrip (output->str));
+    sb_fail_for (error, SB_REASON ("service-not-started"), SB_ERROR_INTERNAL,
+                 "The daemon did not start. %s", g_strstrip (output->str));
   else if (output->len > 0)
     g_printerr ("%s", output->str);
 

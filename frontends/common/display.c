@@ -2,8 +2,8 @@
 
 #include "common/display.h"
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 static char *
 find_wayland_socket (void)
@@ -42,8 +42,8 @@ sb_json_add_display (GString *out, GError **error)
   g_autofree char *languages = g_strjoinv (":", (char **) g_get_language_names ());
 
   if (wayland == NULL && x11 == NULL)
-    return sb_fail (
-        error, SB_ERROR_NOT_FOUND,
+    return sb_fail_for (
+        error, SB_REASON ("no-display"), SB_ERROR_NOT_FOUND,
         "Signing in needs a screen on this machine, and neither WAYLAND_DISPLAY nor DISPLAY names one. Run this in a terminal on your desktop.");
 
   sb_json_add_string (out, "languages", languages);

@@ -9,8 +9,8 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 typedef struct
 {
@@ -75,7 +75,8 @@ put_file (const Put *how, const char *source, const char *target, GError **error
   g_autoptr (GString) params = sb_json_new ('{');
 
   if (fd < 0)
-    return sb_fail_with_errno (error, errno, "Cannot read %s: %s.", source, g_strerror (errno));
+    return sb_fail_with_errno_for (error, SB_REASON ("file-unreadable", source), errno,
+                                   "Cannot read %s: %s.", source, g_strerror (errno));
 
   sb_json_add_string (params, "path", target);
   sb_json_add_strv (
@@ -86,7 +87,8 @@ put_file (const Put *how, const char *source, const char *target, GError **error
   if (g_error_matches (*error, SB_ERRNO, EEXIST))
     {
       g_clear_error (error);
-      return sb_fail_with_errno (error, EEXIST, "%s exists.", target);
+      return sb_fail_with_errno_for (error, SB_REASON ("file-exists", target), EEXIST, "%s exists.",
+                                     target);
     }
 
   return handle != NULL && send_content (how, fd, handle, error) &&
@@ -109,8 +111,8 @@ put (const Put *how, const char *source, const char *target, GError **error)
   g_autoptr (GDir) folder = NULL;
 
   if (!g_utf8_validate (target, -1, NULL))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "The name of %s is not UTF-8. Rename it first.", source);
+    return sb_fail_for (error, SB_REASON ("file-name-encoding", source), SB_ERROR_INVALID_ARGUMENTS,
+                        "The name of %s is not UTF-8. Rename it first.", source);
   if (!g_file_test (source, G_FILE_TEST_IS_DIR))
     return put_file (how, source, target, error);
   if ((folder = g_dir_open (source, 0, error)) == NULL || !make_folders (how, target, error))
@@ -144,7 +146,8 @@ check_outside (const Put *how, const char *source, const char *target, GError **
   g_autofree char *real_target = g_strconcat (real_root, target, NULL);
 
   if (inside != NULL && real_target != NULL && g_str_has_prefix (real_target, inside))
-    return sb_fail_with_errno (error, EINVAL, "%s cannot be copied into itself.", source);
+    return sb_fail_with_errno_for (error, SB_REASON ("copy-into-itself"), EINVAL,
+                                   "%s cannot be copied into itself.", source);
 
   return result != NULL;
 }
@@ -191,7 +194,8 @@ sb_client_put (SbClient *client, const char *source, const char *destination, gb
   const Put how = { client, overwrites, skipped };
 
   if (access (whole, R_OK) < 0)
-    sb_fail_with_errno (error, errno, "Cannot read %s: %s.", source, g_strerror (errno));
+    sb_fail_with_errno_for (error, SB_REASON ("file-unreadable", source), errno,
+                            "Cannot read %s: %s.", source, g_strerror (errno));
   else if (check_outside (&how, whole, target, error) &&
            (overwrites ? put_as_task (&how, whole, target, task_id, error)
                        : put_with_parents (&how, whole, target, error)))

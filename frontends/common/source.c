@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/bounds.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 static gboolean
 is_utf8 (const char *text, const char *end, const char **invalid)
@@ -44,15 +44,17 @@ sb_json_add_source (GString *params, const char *path, GError **error)
     (void) fclose (file);
 
   if (text == NULL)
-    return sb_fail (error, failure == ENOENT ? SB_ERROR_NOT_FOUND : SB_ERROR_INVALID_TOOL,
-                    "Cannot read %s: %s.", shown, g_strerror (failure));
+    return sb_fail_for (error, SB_REASON ("file-unreadable", shown),
+                        failure == ENOENT ? SB_ERROR_NOT_FOUND : SB_ERROR_INVALID_TOOL,
+                        "Cannot read %s: %s.", shown, g_strerror (failure));
   if (text->len > SB_MAX_SOURCE_BYTES)
-    return sb_fail (error, SB_ERROR_TOO_LARGE, "%s is over %zu MB, the limit for a tool's source.",
-                    shown, SB_MAX_SOURCE_BYTES / SB_MIB);
+    return sb_fail_for (error, SB_REASON ("not-a-tool", shown), SB_ERROR_TOO_LARGE,
+                        "%s is over %zu MB, the limit for a tool's source.", shown,
+                        SB_MAX_SOURCE_BYTES / SB_MIB);
   if (!is_utf8 (text->str, text->str + text->len, &invalid))
-    return sb_fail (error, SB_ERROR_INVALID_TOOL,
-                    "%s is not valid UTF-8 at byte %td. Save it as UTF-8.", shown,
-                    invalid - text->str + 1);
+    return sb_fail_for (error, SB_REASON ("not-a-tool", shown), SB_ERROR_INVALID_TOOL,
+                        "%s is not valid UTF-8 at byte %td. Save it as UTF-8.", shown,
+                        invalid - text->str + 1);
 
   /* A byte order mark would hide a #! line from the parser. */
   if (g_str_has_prefix (text->str, "\uFEFF"))

@@ -25,6 +25,16 @@ say (const SbSentence *table, const char *key, const char *subject)
   return g_string_free (g_steal_pointer (&text), FALSE);
 }
 
+char *
+sb_word_reason (SbJson reason)
+{
+  g_autofree char *name = sb_json_get_string (reason, "name");
+  g_autofree char *subject = sb_json_get_string (reason, "subject");
+
+  return say (sb_reason_sentences, name, subject);
+}
+
+/* Every SbError has a sentence, so any other code is an errno. */
 static char *
 word_code (const char *code)
 {
@@ -36,9 +46,12 @@ word_code (const char *code)
 char *
 sb_word_error (const GError *error)
 {
-  if (error->domain == SB_WORDED_ERROR || error->domain == 0)
-    return g_strdup (error->message);
-  return word_code (error->domain == G_FILE_ERROR ? "EIO" : sb_error_code (error));
+  char *text = error->domain == SB_WORDED_ERROR || error->domain == 0
+                   ? g_strdup (error->message)
+                   : sb_word_reason (sb_reason_of (error));
+
+  return text != NULL ? text
+                      : word_code (error->domain == G_FILE_ERROR ? "EIO" : sb_error_code (error));
 }
 
 static SbJson
@@ -72,7 +85,9 @@ sb_word_failure (SbJson task)
   if (code == NULL)
     return sb_json_equals (sb_json_get (task, "status"), "failed") ? word_own_error (task) : NULL;
 
-  text = say (sb_run_sentences, code, site);
+  text = sb_word_reason (sb_json_get (receipt, "reason"));
+  if (text == NULL)
+    text = say (sb_run_sentences, code, site);
   return text != NULL ? text : word_code (code);
 }
 
@@ -80,7 +95,9 @@ char *
 sb_word_finding (SbJson finding)
 {
   g_autofree char *part = sb_json_get_string (finding, "part");
-  char *text = say (sb_finding_sentences, part, NULL);
+  char *text = sb_word_reason (sb_json_get (finding, "reason"));
 
+  if (text == NULL)
+    text = say (sb_finding_sentences, part, NULL);
   return text != NULL ? text : g_strdup (_ ("A part of Sunaba does not work."));
 }

@@ -5,14 +5,16 @@
 
 #pragma once
 
-#include "base/error.h"
-#include "base/json.h"
+#include "base/reason.h"
 
 /* The domain of errors that the window raises itself, whose message is already translated:
  *   g_set_error (error, SB_WORDED_ERROR, 0, _ ("…")) */
 #define SB_WORDED_ERROR (g_quark_from_static_string ("sunaba-worded-error"))
 
 char *sb_word_error (const GError *error);
+
+/* The "reason" that stands beside a problem in an answer. NULL if it is absent or unknown. */
+char *sb_word_reason (SbJson reason);
 
 /* Why @task failed or stopped, or NULL if it did neither. It uses the receipt and the result where
  * @task has them. */

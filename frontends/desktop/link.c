@@ -4,7 +4,9 @@
 
 #include "base/channel.h"
 #include "base/cleanup.h"
+#include "base/reason.h"
 #include "common/client.h"
+#include "desktop/error-words.h"
 #include "desktop/widgets.h"
 
 #define FIRST_RETRY_S 1
@@ -71,8 +73,7 @@ on_frame (const SbFrame *frame, gpointer user_data)
   SbLink *self = user_data;
   Call *call = g_tree_lookup (self->calls, GUINT_TO_POINTER (frame->id));
   g_autoptr (GObject) owner = call != NULL ? g_weak_ref_get (&call->owner) : NULL;
-  g_autofree char *message = frame->type == SB_FRAME_ERROR ? sb_json_to_string (frame->body) : NULL;
-  g_autoptr (GError) error = message != NULL ? sb_error_new_from_code (frame->name, message) : NULL;
+  g_autoptr (GError) error = frame->type == SB_FRAME_ERROR ? sb_error_from_frame (frame) : NULL;
 
   if (call != NULL && frame->type != SB_FRAME_EVENT)
     end_call (self, GUINT_TO_POINTER (frame->id), frame->body, error);
@@ -88,14 +89,16 @@ on_retry (gpointer user_data)
 }
 
 static void
-lose (SbLink *self, const char *problem)
+lose (SbLink *self, const GError *problem)
 {
-  g_autoptr (GError) error = g_error_new_literal (SB_ERROR, SB_ERROR_INTERRUPTED, problem);
+  g_autoptr (GError) error = g_error_new_literal (SB_ERROR, SB_ERROR_INTERRUPTED, problem->message);
   guint last_id = self->last_id;
+
+  sb_explain_as (&error, sb_reason_of (problem));
 
   g_clear_pointer (&self->channel, sb_channel_free);
   g_free (self->problem);
-  self->problem = g_strdup (problem);
+  self->problem = sb_word_error (problem);
   self->retry_s = CLAMP (2 * self->retry_s, FIRST_RETRY_S, MAX_RETRY_S);
   self->retry_timer = g_timeout_add_once (self->retry_s * 1000, on_retry, self);
 
@@ -108,7 +111,10 @@ lose (SbLink *self, const char *problem)
 static void
 on_closed (const GError *error, gpointer self)
 {
-  lose (self, _ ("Sunaba’s background service has stopped. Reconnecting…"));
+  g_autoptr (GError) problem = sb_error_new_for (
+      SB_REASON ("service-stopped"), SB_ERROR_INTERRUPTED, "The daemon closed the connection.");
+
+  lose (self, problem);
 }
 
 static gboolean
@@ -155,7 +161,9 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
   self->is_connecting = FALSE;
   if (fd < 0)
     {
-      lose (self, error->message);
+      g_message ("%s", error->message);
+      sb_explain (&error, SB_REASON ("service-not-started"));
+      lose (self, error);
       return;
     }
 

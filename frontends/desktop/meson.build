@@ -14,6 +14,7 @@ desktop_sources = files(
   'names.c',
   'picture.c',
   'preferences.c',
+  'reason-sentences.c',
   'schedule-dialog.c',
   'schedules-page.c',
   'sentences.c',

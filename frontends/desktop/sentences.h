@@ -10,7 +10,10 @@ typedef struct
   const char *text; /* not yet translated; a "%s" stands for the subject */
 } SbSentence;
 
-/* By an error's code. */
+/* By an error's reason. */
+extern const SbSentence sb_reason_sentences[];
+
+/* By its code, where it has no reason. */
 extern const SbSentence sb_code_sentences[];
 
 /* By a failed run's code, where that means more than it does for a call. */

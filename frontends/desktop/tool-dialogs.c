@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/places.h"
+#include "base/reason.h"
 #include "desktop/dialog.h"
 #include "desktop/form.h"
 #include "desktop/pages.h"
@@ -164,7 +165,7 @@ on_not_saved (gpointer dialog, const GError *error)
   if (((State *) sb_dialog_get_state (dialog))->n_sent > 1)
     g_prefix_error (&told, "%s ", _ ("The fields above this one were saved."));
   sb_dialog_fail (dialog, told);
-  if (strstr (error->message, "config set secrets.key-file") != NULL)
+  if (sb_has_reason (error, SB_REASON ("keyring-absent")))
     sb_ask_first (
         dialog, _ ("No Keyring"),
         _ ("The key that encrypts your settings can be kept in a file instead. Whoever can "

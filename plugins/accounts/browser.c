@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/browser-session.h"
 #include "common/url.h"
 
@@ -142,8 +143,8 @@ sb_browser_make_secret (SbJson login, SbJson hosts, GError **error)
 
   if (session->len == 1)
     {
-      sb_fail (
-          error, SB_ERROR_NOT_FOUND,
+      sb_fail_for (
+          error, SB_REASON ("sign-in-empty", listed), SB_ERROR_NOT_FOUND,
           "The browser had no cookie or storage of %s, so nothing was stored. Sign in before you close the window. If the site has led you to another host, give that address.",
           listed);
       return NULL;

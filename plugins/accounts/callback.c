@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
+#include "base/reason.h"
 #include "common/http-listener.h"
 
 #define PATH "/callback"
@@ -113,8 +113,8 @@ sb_callback_open (guint16 port, const char *state, SbCallbackFunc func, gpointer
 
   if (listener == NULL)
     {
-      sb_fail (
-          error, SB_ERROR_BUSY,
+      sb_fail_for (
+          error, SB_REASON ("oauth-port"), SB_ERROR_BUSY,
           "Cannot wait for the browser: %s. End the program that has the port, or choose another --redirect-port.",
           problem->message);
       return NULL;

@@ -7,6 +7,7 @@
 #include "accounts/browser.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/host.h"
 #include "common/url.h"
 
@@ -24,8 +25,8 @@ sb_definition_read_hosts (SbJson params, GError **error)
         return NULL;
       if (g_str_equal (pattern, "*") || (pattern[0] == '*' && strchr (pattern + 2, '.') == NULL))
         {
-          sb_fail (
-              error, SB_ERROR_INVALID_ARGUMENTS,
+          sb_fail_for (
+              error, SB_REASON ("account-any-site", pattern), SB_ERROR_INVALID_ARGUMENTS,
               "With \"%s\", anyone's server could get the key. Name the API's own host, such as api.example.com.",
               pattern);
           return NULL;
@@ -52,8 +53,8 @@ check_oauth (SbJson oauth, GError **error)
 
   if (has_issuer == (sb_json_get (oauth, "authorizeUrl").text != NULL) ||
       has_issuer == (sb_json_get (oauth, "tokenUrl").text != NULL))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "OAuth needs either --issuer, or both --authorize-url and --token-url.");
+    return sb_fail_for (error, SB_REASON ("oauth-addresses"), SB_ERROR_INVALID_ARGUMENTS,
+                        "OAuth needs either --issuer, or both --authorize-url and --token-url.");
 
   return has_issuer ? check_url (oauth, "issuer", "--issuer", error)
                     : check_url (oauth, "authorizeUrl", "--authorize-url", error) &&
@@ -77,12 +78,12 @@ check_kind (SbJson header, SbJson query, SbJson user, SbJson oauth, GError **err
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "Give only one of --header, --query, --basic and --oauth.");
   if (query.text != NULL && matches (query, "[=&]"))
-    return sb_fail (
-        error, SB_ERROR_INVALID_ARGUMENTS,
+    return sb_fail_for (
+        error, SB_REASON ("parameter-name"), SB_ERROR_INVALID_ARGUMENTS,
         "--query takes only the parameter's name, such as api_key. The key is asked for.");
   if (user.text != NULL && matches (user, "[:[:cntrl:]]"))
-    return sb_fail (
-        error, SB_ERROR_INVALID_ARGUMENTS,
+    return sb_fail_for (
+        error, SB_REASON ("user-name"), SB_ERROR_INVALID_ARGUMENTS,
         "--basic takes only the user's name, without a colon. The password is asked for.");
 
   return (header_name == NULL || sb_check_key_header (header_name, error)) &&
@@ -134,12 +135,13 @@ sb_definition_read_key (SbJson details, SbJson key, GError **error)
     text += strlen ("Bearer ");
 
   if (*text == '\0')
-    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "No key was given.");
+    sb_fail_for (error, SB_REASON ("key-empty"), SB_ERROR_INVALID_ARGUMENTS, "No key was given.");
   else if (!g_regex_match_simple (
                is_password || sb_json_equals (kind, "query") ? "^[^[:cntrl:]]+\\z" : "^[ -~]+\\z",
                text, 0, 0))
-    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-             "The key has a line break, or another character that cannot be sent. Copy it again.");
+    sb_fail_for (
+        error, SB_REASON ("key-unsendable"), SB_ERROR_INVALID_ARGUMENTS,
+        "The key has a line break, or another character that cannot be sent. Copy it again.");
   else
     return sb_json_object ("key", text, NULL);
 

@@ -7,6 +7,7 @@
 #include "accounts/fetch.h"
 #include "accounts/token.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/url.h"
 
 typedef struct
@@ -79,16 +80,16 @@ check_for_server (SbJson oauth, SbJson metadata, GError **error)
   g_autofree char *url = sb_json_get_string (metadata, "registration_endpoint");
 
   if (!sb_json_contains (sb_json_get (metadata, "code_challenge_methods_supported"), "S256"))
-    return sb_fail (
-        error, SB_ERROR_PERMISSION_DENIED,
+    return sb_fail_for (
+        error, SB_REASON ("oauth-unsafe"), SB_ERROR_PERMISSION_DENIED,
         "The server's issuer does not offer PKCE, so signing in there is not safe. If the server takes a key, add it with --header.");
   if (sb_json_get (oauth, "clientId").text != NULL)
     return TRUE;
 
   return url != NULL
              ? sb_check_login_url ("The issuer's registration_endpoint", url, error)
-             : sb_fail (
-                   error, SB_ERROR_SETTINGS_REQUIRED,
+             : sb_fail_for (
+                   error, SB_REASON ("oauth-needs-client"), SB_ERROR_SETTINGS_REQUIRED,
                    "The server's issuer does not let Sunaba register itself. " SB_OWN_CLIENT_ADVICE);
 }
 
@@ -124,10 +125,11 @@ complete (const Discovery *discovery, SbJson metadata, GError **error)
 
   if (!g_str_equal (issuer, discovery->issuer))
     {
-      sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The server calls itself \"%s\". %s", shown,
-               is_for_server (oauth)
-                   ? "That is not the issuer that was asked, so it cannot be trusted."
-                   : "Give that as --issuer, or give --authorize-url and --token-url.");
+      sb_fail_for (error, SB_REASON ("oauth-other-server"), SB_ERROR_INVALID_ARGUMENTS,
+                   "The server calls itself \"%s\". %s", shown,
+                   is_for_server (oauth)
+                       ? "That is not the issuer that was asked, so it cannot be trusted."
+                       : "Give that as --issuer, or give --authorize-url and --token-url.");
       return NULL;
     }
 
@@ -187,11 +189,11 @@ on_fetched (guint status, SbJson metadata, const GError *failure, gpointer user_
            sb_json_is_true (sb_json_get (sb_json_of (discovery->oauth), "isAssumed")))
     oauth = assume_addresses (discovery, &error);
   else
-    sb_fail (&error, SB_ERROR_NOT_FOUND, "%s does not describe itself as an issuer. %s",
-             discovery->issuer,
-             is_for_server (sb_json_of (discovery->oauth))
-                 ? "If the server takes a key, add it with --header."
-                 : "Check the address, or give --authorize-url and --token-url.");
+    sb_fail_for (&error, SB_REASON ("oauth-no-issuer"), SB_ERROR_NOT_FOUND,
+                 "%s does not describe itself as an issuer. %s", discovery->issuer,
+                 is_for_server (sb_json_of (discovery->oauth))
+                     ? "If the server takes a key, add it with --header."
+                     : "Check the address, or give --authorize-url and --token-url.");
 
   finish (discovery, oauth, failure != NULL ? failure : error);
 }

@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/http-request.h"
 #include "common/url.h"
 
@@ -82,7 +83,8 @@ on_done (const GError *failure, gpointer user_data)
   g_clear_object (&fetch->cancellable);
   sb_clear_source (&fetch->timer);
   if (failure != NULL && fetch->problem != NULL)
-    sb_fail (&error, SB_ERROR_TIMEOUT, "%s %s.", fetch->host, fetch->problem);
+    sb_fail_for (&error, SB_REASON ("site-unreachable", fetch->host), SB_ERROR_TIMEOUT, "%s %s.",
+                 fetch->host, fetch->problem);
 
   if (failure != NULL ||
       !sb_json_parse (fetch->body->str, fetch->body->len, SB_MAX_JSON_DEPTH, &body, NULL) ||

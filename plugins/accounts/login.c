@@ -11,6 +11,7 @@
 #include "accounts/token.h"
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 #define PATIENCE_MINUTES 10
 #define RANDOM_BYTES 32
@@ -74,8 +75,7 @@ finish (Login *login, const GError *error)
 static void
 on_stored (const sunaba_message *result, const sunaba_error *failure, void *login)
 {
-  g_autoptr (GError) error =
-      failure != NULL ? sb_error_new_from_code (failure->code, failure->message) : NULL;
+  g_autoptr (GError) error = sb_error_from_failure (failure);
 
   finish (login, error);
 }
@@ -110,14 +110,16 @@ check_response (Login *login, GHashTable *parameters, GError **error)
                                g_hash_table_lookup (parameters, "error_description"));
 
   if (issuer.text != NULL && sender != NULL && !sb_json_equals (issuer, sender))
-    return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
-                    "The answer came from another server than the issuer.");
+    return sb_fail_for (error, SB_REASON ("oauth-other-server"), SB_ERROR_PERMISSION_DENIED,
+                        "The answer came from another server than the issuer.");
   if (sender == NULL && sb_json_is_true (sb_json_get (sb_json_of (login->oauth), "namesItself")))
-    return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
-                    "The answer lacks the issuer's name, so it may have come from another server.");
+    return sb_fail_for (
+        error, SB_REASON ("oauth-other-server"), SB_ERROR_PERMISSION_DENIED,
+        "The answer lacks the issuer's name, so it may have come from another server.");
 
   return g_hash_table_lookup (parameters, "code") != NULL ||
-         sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The sign-in was refused, with %s.", reason);
+         sb_fail_for (error, SB_REASON ("oauth-refused"), SB_ERROR_PERMISSION_DENIED,
+                      "The sign-in was refused, with %s.", reason);
 }
 
 static void
@@ -146,9 +148,9 @@ static void
 on_late (gpointer user_data)
 {
   Login *login = user_data;
-  g_autoptr (GError) error =
-      g_error_new (SB_ERROR, SB_ERROR_TIMEOUT,
-                   "Nobody signed in within %d minutes. Nothing was changed.", PATIENCE_MINUTES);
+  g_autoptr (GError) error = sb_error_new_for (
+      SB_REASON ("sign-in-timeout"), SB_ERROR_TIMEOUT,
+      "Nobody signed in within %d minutes. Nothing was changed.", PATIENCE_MINUTES);
 
   login->timer = 0;
   finish (login, error);

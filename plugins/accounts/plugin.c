@@ -11,6 +11,7 @@
 #include "accounts/signing.h"
 #include "base/account-name.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/url.h"
 
 /* A call that goes on once the vault has answered. */
@@ -151,7 +152,8 @@ add (sunaba_call *call, SbJson params, SbJson answer, GError **error)
     }
 
   return (sb_json_count (sb_json_of (hosts)) > 0 ||
-          sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "An account needs a host.")) &&
+          sb_fail_for (error, SB_REASON ("account-needs-site"), SB_ERROR_INVALID_ARGUMENTS,
+                       "An account needs a host.")) &&
          obtain_secret (call, params, sb_json_of (details), sb_json_of (hosts),
                         sb_json_get (params, "secret"), "vault.add-account", write_addition, error);
 }
@@ -176,8 +178,8 @@ set (sunaba_call *call, SbJson params, SbJson answer, GError **error)
   g_autofree char *request = sb_json_object ("name", name, "approves", approves, NULL);
 
   if (is_browser (sb_json_find (sb_json_get (answer, "accounts"), "name", name)))
-    return sb_fail (
-        error, SB_ERROR_INVALID_ARGUMENTS,
+    return sb_fail_for (
+        error, SB_REASON ("login-needs-each-approval"), SB_ERROR_INVALID_ARGUMENTS,
         "A browser's reads cannot be told from its writes, so you approve each source that uses %s.",
         name);
 

@@ -6,6 +6,7 @@
 #include "accounts/fetch.h"
 #include "accounts/token.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 typedef struct
 {
@@ -38,8 +39,8 @@ read_refusal (guint status, SbJson answer)
   g_autofree char *description = sb_json_get_string (answer, "error_description");
   g_autofree char *reason = sb_oauth_describe_error (code, description);
 
-  return g_error_new (
-      SB_ERROR, SB_ERROR_PERMISSION_DENIED,
+  return sb_error_new_for (
+      SB_REASON ("oauth-needs-client"), SB_ERROR_PERMISSION_DENIED,
       "The issuer did not register Sunaba, but gave HTTP %u and %s. " SB_OWN_CLIENT_ADVICE, status,
       reason);
 }

@@ -6,6 +6,7 @@
 
 #include "accounts/fetch.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/url.h"
 
 #define WELL_KNOWN "/.well-known/oauth-protected-resource"
@@ -57,8 +58,8 @@ check_resource (const char *resource, const char *url, GError **error)
   g_autofree char *shown = sb_excerpt (resource != NULL ? resource : "");
 
   return (prefix != NULL && g_ascii_strncasecmp (whole, prefix, strlen (prefix)) == 0) ||
-         sb_fail (
-             error, SB_ERROR_PERMISSION_DENIED,
+         sb_fail_for (
+             error, SB_REASON ("oauth-other-server"), SB_ERROR_PERMISSION_DENIED,
              "The server asks for a login to \"%s\", which is not its own address. Check --url.",
              shown);
 }
@@ -76,11 +77,12 @@ choose_issuer (SbJson oauth, SbJson issuers, GError **error)
       return sb_check_login_url ("The server's issuer", *issuer, error) ? g_strdup (*issuer) : NULL;
 
   if (bound == NULL)
-    sb_fail (error, SB_ERROR_NOT_FOUND,
-             "The server names no issuer to sign in at. If it takes a key, add it with --header.");
+    sb_fail_for (
+        error, SB_REASON ("oauth-no-issuer"), SB_ERROR_NOT_FOUND,
+        "The server names no issuer to sign in at. If it takes a key, add it with --header.");
   else
-    sb_fail (
-        error, SB_ERROR_PERMISSION_DENIED,
+    sb_fail_for (
+        error, SB_REASON ("oauth-needs-client"), SB_ERROR_PERMISSION_DENIED,
         "The server no longer signs in at %s, where your client is registered. Register one with its new issuer, and give that as --client-id.",
         bound);
   return NULL;

@@ -14,6 +14,7 @@
 #include "base/account-name.h"
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "base/respellings.h"
 
 #define RETRY_MS 1000
@@ -131,7 +132,7 @@ finish (Job *job, SbJson secret, const GError *error)
 static void
 fail (Job *job, const sunaba_error *failure)
 {
-  g_autoptr (GError) error = sb_error_new_from_code (failure->code, failure->message);
+  g_autoptr (GError) error = sb_error_from_failure (failure);
 
   finish (job, SB_JSON_NONE, error);
 }
@@ -275,8 +276,8 @@ on_refreshed (SbJson secret, const GError *failure, gboolean is_final, gpointer 
     finish (job, get (job, "secret"), NULL);
   else
     {
-      sb_fail (
-          &error, failure->code,
+      sb_fail_for (
+          &error, SB_REASON ("login-not-refreshed", name), failure->code,
           "The login of the %s %s could not be refreshed. %s Try again later. If it goes on, the user can run: sunaba %s renew %s",
           kind, name, failure->message, kind, name);
       finish (job, SB_JSON_NONE, error);

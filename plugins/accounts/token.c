@@ -7,6 +7,7 @@
 #include "accounts/fetch.h"
 #include "base/json-writer.h"
 #include "base/mask.h"
+#include "base/reason.h"
 
 /* A token is refreshed this long before it ends, or halfway if it is that short-lived. */
 #define MARGIN_MS 60000
@@ -110,8 +111,8 @@ read_refusal (const Request *request, guint status, SbJson answer)
   code = sb_json_get_string (answer, "error");
   description = sb_json_get_string (answer, "error_description");
   reason = sb_oauth_describe_error (code, description);
-  return g_error_new (SB_ERROR, SB_ERROR_TOOL_ERROR,
-                      "The server gave no token, but HTTP %u and %s.", status, reason);
+  return sb_error_new_for (SB_REASON ("oauth-no-token"), SB_ERROR_TOOL_ERROR,
+                           "The server gave no token, but HTTP %u and %s.", status, reason);
 }
 
 /* Some servers refuse with a status of 200. */

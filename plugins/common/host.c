@@ -2,6 +2,8 @@
 
 #include "common/host.h"
 
+#include "base/reason.h"
+
 const sunaba_host *sb_host;
 sunaba_context *sb_context;
 
@@ -24,7 +26,9 @@ sb_host_complete (sunaba_call *call, SbJson result)
 void
 sb_host_fail (sunaba_call *call, const GError *error)
 {
-  sb_host->fail (call, &(sunaba_error){ sb_error_code (error), error->message });
+  g_autoptr (SbFailure) failure = sb_failure_new (error);
+
+  sb_host->fail (call, failure);
 }
 
 void

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "base/stream.h"
 #include "common/reader.h"
 #include "common/url.h"
@@ -98,6 +99,7 @@ on_done (const sunaba_message *result, const sunaba_error *failure, void *user_d
              failure->message);
   else if (request->is_cancelled)
     sb_fail (&error, SB_ERROR_CANCELLED, "The request was cancelled.");
+  sb_explain_as (&error, sb_reason_of (failure));
 
   g_clear_pointer (&request->download, sb_reader_free);
   g_clear_pointer (&request->upload, sb_stream_free);

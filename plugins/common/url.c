@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/hosts.h"
+#include "base/reason.h"
 #include "common/host.h"
 
 static char *
@@ -49,12 +50,12 @@ sb_check_login_url (const char *what, const char *url, GError **error)
   g_autofree char *host = get_host (uri);
 
   if (uri == NULL)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "%s must be an https address, without a user or a fragment.", what);
+    return sb_fail_for (error, SB_REASON ("address"), SB_ERROR_INVALID_ARGUMENTS,
+                        "%s must be an https address, without a user or a fragment.", what);
 
   return g_str_equal (g_uri_get_scheme (uri), "https") || is_own_host (host, uri) ||
-         sb_fail (
-             error, SB_ERROR_INVALID_ARGUMENTS,
+         sb_fail_for (
+             error, SB_REASON ("site-unencrypted", host), SB_ERROR_INVALID_ARGUMENTS,
              "%s is plain http, so others could read the login. Use https, or add %s to network.allow-private if it is on your own network.",
              what, host);
 }
@@ -87,13 +88,13 @@ gboolean
 sb_check_key_header (const char *name, GError **error)
 {
   if (!sb_is_header_name (name))
-    return sb_fail (
-        error, SB_ERROR_INVALID_ARGUMENTS,
+    return sb_fail_for (
+        error, SB_REASON ("header-name"), SB_ERROR_INVALID_ARGUMENTS,
         "--header takes only the header's name, such as X-Api-Key. The key is asked for.");
 
   return !g_regex_match_simple (
              "^(accept-encoding|connection|content-length|expect|host|keep-alive|proxy-.*|te|transfer-encoding|upgrade)\\z",
              name, G_REGEX_CASELESS, 0) ||
-         sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                  "That header belongs to the connection, and cannot carry a key.");
+         sb_fail_for (error, SB_REASON ("header-reserved"), SB_ERROR_INVALID_ARGUMENTS,
+                      "That header belongs to the connection, and cannot carry a key.");
 }

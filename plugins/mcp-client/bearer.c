@@ -3,6 +3,7 @@
 #include "mcp-client/bearer.h"
 
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/host.h"
 
 /* A token that is due, but could not be refreshed, is tried for this long before the next try. */
@@ -51,9 +52,9 @@ keep (SbBearer *bearer, SbJson credential, GError **error)
   g_autofree char *signed_hosts = sb_json_dup (sb_json_get (credential, "hosts"));
 
   if (g_strcmp0 (hosts, signed_hosts) != 0)
-    return sb_fail (error, SB_ERROR_TOOL_ERROR,
-                    "The user has replaced the server %s. Call it again.",
-                    bearer->definition->name);
+    return sb_fail_for (error, SB_REASON ("account-changed"), SB_ERROR_TOOL_ERROR,
+                        "The user has replaced the server %s. Call it again.",
+                        bearer->definition->name);
 
   g_free (bearer->value);
   bearer->value = sb_json_get_string (credential, "value");
@@ -79,7 +80,7 @@ on_signed (const sunaba_message *result, const sunaba_error *failure, void *user
     }
 
   if (failure != NULL)
-    error = sb_error_new_from_code (failure->code, failure->message);
+    error = sb_error_from_failure (failure);
   else
     keep (bearer, sb_message_json (result), &error);
   bearer->func (error, bearer->user_data);

@@ -219,13 +219,13 @@ tries_again (Call *call, const SbAnswer *answer)
 static void
 fail_by_answer (Call *call, const SbAnswer *answer)
 {
-  GError error = *answer->error;
+  g_autoptr (GError) error = g_error_copy (answer->error);
 
   if (sb_answer_get_code (answer) == SB_RPC_INVALID_PARAMS)
-    error.code = SB_ERROR_INVALID_ARGUMENTS;
-  if (g_error_matches (&error, SB_ERROR, SB_ERROR_TIMEOUT))
+    error->code = SB_ERROR_INVALID_ARGUMENTS;
+  if (g_error_matches (error, SB_ERROR, SB_ERROR_TIMEOUT))
     sb_connection_close_if_hung (call->connection);
-  finish (call, SB_JSON_NONE, &error);
+  finish (call, SB_JSON_NONE, error);
 }
 
 static void

@@ -2,8 +2,8 @@
 
 #include "mcp-client/connection.h"
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "mcp-client/handshake.h"
 
 #define PING_TIMEOUT_MS 5000
@@ -165,9 +165,10 @@ on_pinged (const SbAnswer *answer, gpointer user_data)
       !sb_rpc_is_alive (connection->rpc))
     return;
 
-  reason = g_error_new (SB_ERROR, SB_ERROR_TIMEOUT,
-                        "The server %s has stopped answering. The next call starts it again.",
-                        sb_rpc_get_definition (connection->rpc)->name);
+  reason = sb_error_new_for (
+      SB_REASON ("server-timeout", sb_rpc_get_definition (connection->rpc)->name), SB_ERROR_TIMEOUT,
+      "The server %s has stopped answering. The next call starts it again.",
+      sb_rpc_get_definition (connection->rpc)->name);
   sb_rpc_close (connection->rpc, reason);
 }
 

@@ -6,8 +6,8 @@
 
 #include "base/account-name.h"
 #include "base/bounds.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/url.h"
 
 #define MAX_QUOTE_CHARS 1000
@@ -22,12 +22,12 @@ check_header (const char *name, const char *value, GError **error)
     return FALSE;
   if (g_regex_match_simple ("^(accept|content-type|last-event-id|mcp-.*)\\z", name,
                             G_REGEX_CASELESS, 0))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "The header %s belongs to MCP, and cannot be set.", name);
+    return sb_fail_for (error, SB_REASON ("header-reserved"), SB_ERROR_INVALID_ARGUMENTS,
+                        "The header %s belongs to MCP, and cannot be set.", name);
 
   return (value != NULL && g_regex_match_simple ("^[ -~]+\\z", value, 0, 0)) ||
-         sb_fail (
-             error, SB_ERROR_INVALID_ARGUMENTS,
+         sb_fail_for (
+             error, SB_REASON ("key-unsendable"), SB_ERROR_INVALID_ARGUMENTS,
              "The value of the header %s is empty, or has a character that cannot be sent. Copy it again.",
              name);
 }
@@ -36,8 +36,8 @@ static gboolean
 check_variable (const char *name, const char *value, GError **error)
 {
   return (*name != '\0' && strchr (name, '=') == NULL && value != NULL) ||
-         sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                  "A variable needs a name without \"=\", and text as its value.");
+         sb_fail_for (error, SB_REASON ("variable-name"), SB_ERROR_INVALID_ARGUMENTS,
+                      "A variable needs a name without \"=\", and text as its value.");
 }
 
 static gboolean
@@ -66,12 +66,13 @@ sb_definition_check (SbJson server, GError **error)
   SbJson headers = sb_json_get (server, "headers");
 
   if ((url == NULL) == (sb_json_get (server, "program").text == NULL))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "A server needs either a program or a URL.");
+    return sb_fail_for (error, SB_REASON ("server-undefined"), SB_ERROR_INVALID_ARGUMENTS,
+                        "A server needs either a program or a URL.");
   if (url == NULL)
     return check_each (sb_json_get (server, "env"), check_variable, error);
   if (uri == NULL)
-    return sb_fail (
-        error, SB_ERROR_INVALID_ARGUMENTS,
+    return sb_fail_for (
+        error, SB_REASON ("address"), SB_ERROR_INVALID_ARGUMENTS,
         "The server's address must start with https:// or http://, and have neither a user nor a fragment.");
 
   return check_each (headers, check_header, error) &&

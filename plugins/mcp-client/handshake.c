@@ -6,8 +6,8 @@
 #include "mcp-client/handshake.h"
 
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 /* Some legacy programs never answer the probe. One that is only slow to start looks the same, so
  * after this long initialize is sent as well, and the probe stays open. */
@@ -43,8 +43,8 @@ fail_for_revision (Handshake *handshake, SbJson offered)
   g_autofree char *shown = offered.text != NULL
                                ? sb_definition_quote (definition, offered.text, offered.length)
                                : g_strdup ("none");
-  g_autoptr (GError) error = g_error_new (
-      SB_ERROR, SB_ERROR_TOOL_ERROR,
+  g_autoptr (GError) error = sb_error_new_for (
+      SB_REASON ("server-not-understood", definition->name), SB_ERROR_TOOL_ERROR,
       "The server %s speaks no revision of MCP that Sunaba does, from %s to %s. It offers %s. A newer Sunaba may help.",
       definition->name, sb_revision_name (SB_MCP_2024_11_05), sb_revision_name (SB_MCP_MODERN),
       shown);

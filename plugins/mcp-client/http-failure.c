@@ -2,7 +2,7 @@
 
 #include "mcp-client/http-failure.h"
 
-#include "base/error.h"
+#include "base/reason.h"
 #include "mcp-client/headers.h"
 
 static GError *
@@ -13,9 +13,10 @@ describe_unauthorized (const SbDefinition *definition)
                             ? "does not accept the user's key"
                             : "needs a login";
 
-  return g_error_new (SB_ERROR, SB_ERROR_SETTINGS_REQUIRED,
-                      "The server %s %s. Only the user can give one, with: sunaba server renew %s",
-                      definition->name, problem, definition->name);
+  return sb_error_new_for (
+      SB_REASON ("server-needs-login", definition->name), SB_ERROR_SETTINGS_REQUIRED,
+      "The server %s %s. Only the user can give one, with: sunaba server renew %s",
+      definition->name, problem, definition->name);
 }
 
 /* The user may paste the command, so a scope that would mean something to a shell is left out. */
@@ -28,8 +29,8 @@ describe_missing_scope (const SbDefinition *definition, const char *challenge)
           ? g_strdup_printf (" --scope '%s'", scope)
           : g_strdup ("");
 
-  return g_error_new (
-      SB_ERROR, SB_ERROR_SETTINGS_REQUIRED,
+  return sb_error_new_for (
+      SB_REASON ("server-needs-login", definition->name), SB_ERROR_SETTINGS_REQUIRED,
       "The server %s needs more than the user's login allows. Only the user can grant it, with: sunaba server renew %s%s",
       definition->name, definition->name, option);
 }
@@ -57,8 +58,9 @@ sb_http_describe_failure (const SbDefinition *definition, const SbAnswer *answer
 
   /* A page of HTML says nothing that the status does not. */
   words = sb_definition_quote (definition, body->str, body->str[0] != '<' ? body->len : 0);
-  return g_error_new (SB_ERROR, answer->status == 413 ? SB_ERROR_TOO_LARGE : SB_ERROR_TOOL_ERROR,
-                      "The server %s answered with HTTP %u. %s%s%s", definition->name,
-                      answer->status, advise (answer->status), *words != '\0' ? "\nIt said: " : "",
-                      words);
+  return sb_error_new_for (SB_REASON ("server-refused", definition->name),
+                           answer->status == 413 ? SB_ERROR_TOO_LARGE : SB_ERROR_TOOL_ERROR,
+                           "The server %s answered with HTTP %u. %s%s%s", definition->name,
+                           answer->status, advise (answer->status),
+                           *words != '\0' ? "\nIt said: " : "", words);
 }

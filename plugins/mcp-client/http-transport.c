@@ -8,6 +8,7 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "mcp-client/bearer.h"
 #include "mcp-client/exchange.h"
 #include "mcp-client/http-failure.h"
@@ -338,6 +339,9 @@ finish_unanswered (Errand *errand, const GError *failure)
       g_error_new (SB_ERROR, failure != NULL ? failure->code : SB_ERROR_TOOL_ERROR,
                    "The request to the server %s failed. %s", definition->name, masked);
 
+  sb_explain_as (&error, sb_reason_of (failure));
+  if (failure == NULL)
+    sb_explain (&error, SB_REASON ("server-not-understood", definition->name));
   finish (errand, &(SbAnswer){ .error = error });
 }
 

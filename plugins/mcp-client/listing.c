@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/host.h"
 #include "mcp-client/headers.h"
 
@@ -94,14 +95,14 @@ read_page (Walk *walk, SbJson page, GError **error)
   gint64 ttl_ms = sb_json_to_int (sb_json_get (page, "ttlMs"), -1);
 
   if (sb_json_type (tools) != SB_JSON_ARRAY)
-    return sb_fail (error, SB_ERROR_TOOL_ERROR,
-                    "The server %s answered tools/list without a list of tools.", name);
+    return sb_fail_for (error, SB_REASON ("server-not-understood", name), SB_ERROR_TOOL_ERROR,
+                        "The server %s answered tools/list without a list of tools.", name);
 
   walk->n_bytes += tools.length;
   walk->n_tools += sb_json_count (tools);
   if (++walk->n_pages > MAX_PAGES || walk->n_tools > MAX_TOOLS || walk->n_bytes > MAX_BYTES)
-    return sb_fail (
-        error, SB_ERROR_TOO_LARGE,
+    return sb_fail_for (
+        error, SB_REASON ("server-too-many-tools", name), SB_ERROR_TOO_LARGE,
         "The server %s lists more than %d tools, %d pages or %zu MB. The user can set it up to offer fewer.",
         name, MAX_TOOLS, MAX_PAGES, MAX_BYTES / SB_MIB);
 

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/places.h"
+#include "base/reason.h"
 
 #define LIFELINE 3
 
@@ -125,8 +125,9 @@ spawn (const SbDefinition *definition, int pairs[4][2], GPid *pid, GError **erro
              G_SPAWN_DO_NOT_REAP_CHILD, NULL, NULL, pairs[STDIN_FILENO][1], pairs[STDOUT_FILENO][1],
              pairs[STDERR_FILENO][1], &pairs[LIFELINE][1], &(int){ LIFELINE }, 1, pid, NULL, NULL,
              NULL, &problem) ||
-         sb_fail (error, SB_ERROR_TOOL_ERROR, "Cannot start the server %s: %s", definition->name,
-                  problem->message);
+         sb_fail_for (error, SB_REASON ("server-not-started", definition->name),
+                      SB_ERROR_TOOL_ERROR, "Cannot start the server %s: %s", definition->name,
+                      problem->message);
 }
 
 SbProcess *

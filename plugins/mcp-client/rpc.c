@@ -6,6 +6,7 @@
 
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/host.h"
 
 /* Counted, since whatever it calls may free it. */
@@ -150,9 +151,10 @@ receive_response (SbRpc *rpc, gint64 id, SbJson result, SbJson refusal)
   if (sb_json_type (refusal) == SB_JSON_OBJECT)
     error = read_refusal (open, refusal);
   else if (sb_json_type (result) != SB_JSON_OBJECT)
-    sb_fail (&error, SB_ERROR_TOOL_ERROR,
-             "The server %s answered %s with something that is not an MCP result.",
-             rpc->definition->name, open->method);
+    sb_fail_for (&error, SB_REASON ("server-not-understood", rpc->definition->name),
+                 SB_ERROR_TOOL_ERROR,
+                 "The server %s answered %s with something that is not an MCP result.",
+                 rpc->definition->name, open->method);
 
   settle (id, &(SbAnswer){ error == NULL ? result : SB_JSON_NONE, error, refusal }, rpc);
   return TRUE;
@@ -344,7 +346,8 @@ describe_timeout (const Open *open)
       open->timeout_ms / 1000 * 5);
   if (transport->class->explain != NULL)
     transport->class->explain (transport, message);
-  return g_error_new_literal (SB_ERROR, SB_ERROR_TIMEOUT, message->str);
+  return sb_error_new_for (SB_REASON ("server-timeout", open->rpc->definition->name),
+                           SB_ERROR_TIMEOUT, "%s", message->str);
 }
 
 /* Progress only notes its time, and the timer catches up here. */

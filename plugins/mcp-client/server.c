@@ -4,6 +4,7 @@
 
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/host.h"
 
 /* The SDKs' default ttl is 0, which would put a listing before every call. */
@@ -116,9 +117,9 @@ static GError *
 describe_forgetting (SbServer *server)
 {
   return is_stopping ? g_error_new (SB_ERROR, SB_ERROR_INTERRUPTED, "Sunaba is stopping.")
-                     : g_error_new (SB_ERROR, SB_ERROR_TOOL_ERROR,
-                                    "The user has changed or removed the server %s meanwhile.",
-                                    server->name);
+                     : sb_error_new_for (SB_REASON ("account-changed"), SB_ERROR_TOOL_ERROR,
+                                         "The user has changed or removed the server %s meanwhile.",
+                                         server->name);
 }
 
 /* Ends an attempt. @error is NULL for success. */
@@ -150,8 +151,7 @@ finish (SbServer *server, const GError *error)
 static void
 finish_by_bus (SbServer *server, const sunaba_error *failure)
 {
-  g_autoptr (GError) error =
-      failure != NULL ? sb_error_new_from_code (failure->code, failure->message) : NULL;
+  g_autoptr (GError) error = sb_error_from_failure (failure);
 
   finish (server, error);
 }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "mcp-client/headers.h"
 #include "mcp-client/server.h"
 
@@ -19,7 +20,7 @@ typedef struct
   char *former; /* for a renewal: the answer of vault.get-account */
   SbDefinition *definition;
   SbConnection *trial;
-  char *problem; /* why the trial failed, for a server that is stored all the same */
+  GError *problem; /* why the trial failed, for a server that is stored all the same */
   gboolean is_cancelled;
 } Setup;
 
@@ -33,7 +34,7 @@ finish (Setup *setup, SbJson result, const GError *error)
     sb_host_complete (setup->call, result);
 
   g_clear_pointer (&setup->definition, sb_definition_unref);
-  g_free (setup->problem);
+  g_clear_error (&setup->problem);
   g_free (setup->former);
   g_free (setup->name);
   g_free (setup);
@@ -45,7 +46,7 @@ has_failed (Setup *setup, const sunaba_error *failure)
   g_autoptr (GError) error = NULL;
 
   if (failure != NULL)
-    error = sb_error_new_from_code (failure->code, failure->message);
+    error = sb_error_from_failure (failure);
   else if (setup->is_cancelled)
     sb_fail (&error, SB_ERROR_CANCELLED, "Nothing was changed.");
 
@@ -65,7 +66,8 @@ on_stored (const sunaba_message *result, const sunaba_error *failure, void *user
 
   sb_server_forget (setup->name);
   sb_json_add_members (out, sb_message_json (result));
-  sb_json_add_string (out, "problem", setup->problem);
+  sb_json_add_string (out, "problem", setup->problem != NULL ? setup->problem->message : NULL);
+  sb_json_add (out, "reason", sb_reason_of (setup->problem));
   finish (setup, sb_json_finish (out), NULL);
 }
 
@@ -216,8 +218,8 @@ on_tried (SbListing *taken, const SbAnswer *failure, gpointer user_data)
     sign_in (setup, is_unauthorized ? failure->challenge : NULL);
   else if (is_unauthorized)
     {
-      sb_fail (
-          &error, SB_ERROR_PERMISSION_DENIED,
+      sb_fail_for (
+          &error, SB_REASON ("server-key-refused"), SB_ERROR_PERMISSION_DENIED,
           "The server %s does not accept that key, so nothing was changed. If its header needs a scheme, give that too, as in: Bearer KEY",
           setup->name);
       finish (setup, SB_JSON_NONE, error);
@@ -226,7 +228,7 @@ on_tried (SbListing *taken, const SbAnswer *failure, gpointer user_data)
     finish (setup, SB_JSON_NONE, failure->error);
   else
     {
-      setup->problem = listing == NULL ? g_strdup (failure->error->message) : NULL;
+      setup->problem = listing == NULL ? g_error_copy (failure->error) : NULL;
       store (setup);
     }
 }

@@ -6,7 +6,7 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
-#include "base/error.h"
+#include "base/reason.h"
 #include "common/lines.h"
 #include "common/reader.h"
 #include "common/recover-id.h"
@@ -156,15 +156,17 @@ on_exited (const char *how, gpointer user_data)
 {
   Stdio *stdio = g_rc_box_acquire (user_data);
   g_autoptr (GString) message = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
 
   sb_reader_drain (stdio->errors);
   sb_reader_drain (stdio->output);
   g_string_printf (message, "The server %s %s. The next call starts it again.",
                    stdio->base.definition->name, how);
   explain (&stdio->base, message);
+  error = sb_error_new_for (SB_REASON ("server-ended", stdio->base.definition->name),
+                            SB_ERROR_TOOL_ERROR, "%s", message->str);
   if (stdio->output != NULL)
-    stdio->base.handlers->ended (&(GError){ SB_ERROR, SB_ERROR_TOOL_ERROR, message->str },
-                                 stdio->base.user_data);
+    stdio->base.handlers->ended (error, stdio->base.user_data);
   g_rc_box_release_full (stdio, stdio_clear);
 }
 

@@ -5,6 +5,7 @@
 #include "base/account-name.h"
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "mcp-client/server.h"
 
 /* An assistant waits for the list of tools, so a slow or broken server must not hold it up. */
@@ -111,8 +112,8 @@ on_late (gpointer user_data)
   Wait *wait = user_data;
   SbServer *server = wait->waiter.server;
   g_autoptr (GError) error =
-      g_error_new (SB_ERROR, SB_ERROR_TIMEOUT,
-                   "The server %s is still starting. Ask again in a moment.", server->name);
+      sb_error_new_for (SB_REASON ("server-timeout", server->name), SB_ERROR_TIMEOUT,
+                        "The server %s is still starting. Ask again in a moment.", server->name);
 
   wait->timer = 0;
   sb_waiter_leave (&wait->waiter);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 static gboolean
 is_among (const char *word, const char *const *words)
@@ -93,7 +94,7 @@ on_decided (const sunaba_message *result, const sunaba_error *error, void *user_
   g_autoptr (GTask) task = user_data;
 
   if (error != NULL)
-    g_task_return_error (task, sb_error_new_from_code (error->code, error->message));
+    g_task_return_error (task, sb_error_from_failure (error));
   else
     g_task_return_boolean (task, TRUE);
 }

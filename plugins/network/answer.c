@@ -6,6 +6,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/reason.h"
+
 /* The codes that Node gives, since tools test for them. */
 static const char *
 system_code (const GError *error)
@@ -37,21 +39,30 @@ system_code (const GError *error)
     }
 }
 
+static void
+fail_as_system (sunaba_call *call, const char *site, const GError *error)
+{
+  SbReason reason = error->domain == G_RESOLVER_ERROR ? SB_REASON ("site-unknown", site)
+                    : error->domain == G_TLS_ERROR    ? SB_REASON ("site-untrusted", site)
+                                                      : SB_REASON ("site-unreachable", site);
+  g_autoptr (GError) named =
+      sb_error_new_for (reason, SB_ERROR_INTERNAL, "%s: %s", site, error->message);
+  g_autoptr (SbFailure) failure = sb_failure_new (named);
+
+  failure->code = system_code (error);
+  sb_host->fail (call, failure);
+}
+
 void
 sb_answer_fail (sunaba_call *call, const SbTarget *target, const GError *error)
 {
-  g_autofree char *message = NULL;
-
   if (g_error_matches (error, SB_ERROR, SB_ERROR_NETWORK_DENIED) && target != NULL)
     sb_host->record (call, "refusedHosts", target->pattern);
 
   if (error->domain == SB_ERROR || target == NULL)
     sb_host_fail (call, error);
   else
-    {
-      message = g_strdup_printf ("%s: %s", target->pattern, error->message);
-      sb_host->fail (call, &(sunaba_error){ system_code (error), message });
-    }
+    fail_as_system (call, target->pattern, error);
 }
 
 int

@@ -6,6 +6,7 @@
 
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/host.h"
 
 #define MAX_KEEP_MS 2000
@@ -137,7 +138,7 @@ on_answer (const sunaba_message *result, const sunaba_error *error, void *user_d
 
   g_cancellable_disconnect (g_task_get_cancellable (task), fetch->cancel_handler);
   if (error != NULL)
-    g_task_return_error (task, sb_error_new_from_code (error->code, error->message));
+    g_task_return_error (task, sb_error_from_failure (error));
   else if (hosts.length != fetch->hosts.length ||
            memcmp (hosts.text, fetch->hosts.text, hosts.length) != 0)
     g_task_return_new_error (task, SB_ERROR, SB_ERROR_BUSY,

@@ -3,6 +3,7 @@
 #include "network/policy.h"
 
 #include "base/hosts.h"
+#include "base/reason.h"
 #include "common/host.h"
 #include "network/address.h"
 
@@ -69,25 +70,27 @@ sb_policy_check_host (SbJson permissions, const SbTarget *target, char **account
   gboolean is_accounts = FALSE;
 
   if (!sb_json_is_true (sb_json_get (permissions, "networkEnabled")))
-    return sb_fail (error, SB_ERROR_NETWORK_DENIED,
-                    "This tool has no network access. Add to its metadata: networkEnabled: true, "
-                    "domainsAllowed: [\"%s\"]",
-                    target->pattern);
+    return sb_fail_for (
+        error, SB_REASON ("site-not-declared", target->pattern), SB_ERROR_NETWORK_DENIED,
+        "This tool has no network access. Add to its metadata: networkEnabled: true, "
+        "domainsAllowed: [\"%s\"]",
+        target->pattern);
 
   if (!find_account (permissions, target, account, &is_accounts, error))
     return FALSE;
   if (!is_accounts && !sb_host_patterns_match ((const char *const *) domains, SB_PORTS_WEB,
                                                target->host, target->port))
-    return sb_fail (error, SB_ERROR_NETWORK_DENIED,
-                    "%s is not among this tool's hosts. Add \"%s\" to metadata.domainsAllowed%s.",
-                    target->pattern, target->pattern,
-                    domains[0] == NULL && sb_json_get (permissions, "accounts").text != NULL
-                        ? ", with networkEnabled: true"
-                        : "");
+    return sb_fail_for (
+        error, SB_REASON ("site-not-declared", target->pattern), SB_ERROR_NETWORK_DENIED,
+        "%s is not among this tool's hosts. Add \"%s\" to metadata.domainsAllowed%s.",
+        target->pattern, target->pattern,
+        domains[0] == NULL && sb_json_get (permissions, "accounts").text != NULL
+            ? ", with networkEnabled: true"
+            : "");
 
   if (is_listed ("network.deny", target->host, target->port))
-    return sb_fail (
-        error, SB_ERROR_NETWORK_DENIED,
+    return sb_fail_for (
+        error, SB_REASON ("site-blocked", target->pattern), SB_ERROR_NETWORK_DENIED,
         "The user has blocked %s for every tool, with network.deny in the configuration.",
         target->pattern);
 
@@ -96,9 +99,10 @@ sb_policy_check_host (SbJson permissions, const SbTarget *target, char **account
     return TRUE;
 
   command = command_to_add ("network.allow", target);
-  return sb_fail (error, SB_ERROR_NETWORK_DENIED,
-                  "%s is not among the hosts that the user allows. The user can add it with: %s",
-                  target->pattern, command);
+  return sb_fail_for (
+      error, SB_REASON ("site-not-allowed", target->pattern), SB_ERROR_NETWORK_DENIED,
+      "%s is not among the hosts that the user allows. The user can add it with: %s",
+      target->pattern, command);
 }
 
 gboolean
@@ -111,8 +115,8 @@ sb_policy_check_signing (const char *account, const SbTarget *target, GError **e
     return TRUE;
 
   command = command_to_add ("network.allow-private", target);
-  return sb_fail (
-      error, SB_ERROR_NETWORK_DENIED,
+  return sb_fail_for (
+      error, SB_REASON ("site-unencrypted", target->pattern), SB_ERROR_NETWORK_DENIED,
       "The account %s is not sent over plain http. Use https. If %s is on the user's own machine or network, they can allow it with: %s",
       account, target->pattern, command);
 }
@@ -157,13 +161,13 @@ sb_policy_filter_addresses (const SbTarget *target, GList *addresses, GError **e
 
   command = command_to_add ("network.allow-private", target);
   if (any_denied)
-    sb_fail (error, SB_ERROR_NETWORK_DENIED,
-             "The user has blocked the address of %s, with network.deny in the configuration.",
-             target->pattern);
+    sb_fail_for (error, SB_REASON ("site-blocked", target->pattern), SB_ERROR_NETWORK_DENIED,
+                 "The user has blocked the address of %s, with network.deny in the configuration.",
+                 target->pattern);
   else
-    sb_fail (error, SB_ERROR_NETWORK_DENIED,
-             "%s is on this machine or a private network. Only the user can allow it, with: %s",
-             target->pattern, command);
+    sb_fail_for (error, SB_REASON ("site-local", target->pattern), SB_ERROR_NETWORK_DENIED,
+                 "%s is on this machine or a private network. Only the user can allow it, with: %s",
+                 target->pattern, command);
   return NULL;
 }
 
@@ -194,8 +198,9 @@ sb_policy_check_unresolved (const SbTarget *target, GError **error)
     return TRUE;
 
   command = command_to_add ("network.allow-private", target);
-  return sb_fail (error, SB_ERROR_NETWORK_DENIED,
-                  "%s has no address on this machine, and the proxy might find it on a private "
-                  "network. %s can allow it, with: %s",
-                  target->pattern, is_local ? "Only the user" : "Use https, or the user", command);
+  return sb_fail_for (error, SB_REASON ("site-local", target->pattern), SB_ERROR_NETWORK_DENIED,
+                      "%s has no address on this machine, and the proxy might find it on a private "
+                      "network. %s can allow it, with: %s",
+                      target->pattern, is_local ? "Only the user" : "Use https, or the user",
+                      command);
 }

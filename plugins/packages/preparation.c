@@ -9,9 +9,9 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/json-writer.h"
 #include "base/message.h"
+#include "base/reason.h"
 #include "cache.h"
 #include "common/host.h"
 #include "script.h"
@@ -69,7 +69,9 @@ finish (Preparation *preparation, int fd, const sunaba_error *error)
 static void
 fail (Preparation *preparation, const GError *error)
 {
-  finish (preparation, -1, &(sunaba_error){ sb_error_code (error), error->message });
+  g_autoptr (SbFailure) failure = sb_failure_new (error);
+
+  finish (preparation, -1, failure);
 }
 
 /* The message ends with a line of the plugin's script, which would pass for one of the tool's. */
@@ -77,8 +79,13 @@ static void
 fail_as_script (Preparation *preparation, const sunaba_error *error)
 {
   g_autofree char *message = g_strndup (error->message, strcspn (error->message, "\n"));
+  g_autoptr (GError) own = sb_error_new_from_code (error->code, message);
 
-  finish (preparation, -1, &(sunaba_error){ error->code, message });
+  sb_explain_as (&own, sb_reason_of (error));
+  sb_explain (&own, g_error_matches (own, SB_ERROR, SB_ERROR_INVALID_TOOL)
+                        ? SB_REASON ("packages-unusable")
+                        : SB_REASON ("packages-unreachable"));
+  fail (preparation, own);
 }
 
 static void

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/error.h"
+#include "base/reason.h"
 #include "scheduler/cron.h"
 
 #define SUNDAY_AGAIN 7
@@ -41,9 +41,14 @@ static gboolean
 refuse (const Field *field, const char *text, const char *problem, GError **error)
 {
   g_autofree char *shown = sb_excerpt (text);
+  const SbReason reasons[SB_CRON_N_FIELDS] = {
+    SB_REASON ("cron-minute", shown),  SB_REASON ("cron-hour", shown),
+    SB_REASON ("cron-day", shown),     SB_REASON ("cron-month", shown),
+    SB_REASON ("cron-weekday", shown),
+  };
 
-  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "In the %s field of cron, \"%s\" %s.",
-                  field->name, shown, problem);
+  return sb_fail_for (error, reasons[field - fields], SB_ERROR_INVALID_ARGUMENTS,
+                      "In the %s field of cron, \"%s\" %s.", field->name, shown, problem);
 }
 
 static gboolean
@@ -157,14 +162,16 @@ split_fields (const char *text, GError **error)
       return split_words (shorthands[i][1]);
 
   if (n_words > 0 && words[0][0] == '@')
-    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-             "The short forms of cron are @hourly, @daily, @midnight, @weekly, @monthly, @yearly "
-             "and @annually, each by itself.");
+    sb_fail_for (
+        error, SB_REASON ("cron-fields"), SB_ERROR_INVALID_ARGUMENTS,
+        "The short forms of cron are @hourly, @daily, @midnight, @weekly, @monthly, @yearly "
+        "and @annually, each by itself.");
   else if (n_words != SB_CRON_N_FIELDS)
-    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-             "cron needs 5 fields, and has %u: minute, hour, day of month, month and day of week, "
-             "as in " EXAMPLE ".",
-             n_words);
+    sb_fail_for (
+        error, SB_REASON ("cron-fields"), SB_ERROR_INVALID_ARGUMENTS,
+        "cron needs 5 fields, and has %u: minute, hour, day of month, month and day of week, "
+        "as in " EXAMPLE ".",
+        n_words);
   else
     return g_steal_pointer (&words);
 

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "base/error.h"
+#include "base/reason.h"
 
 #define MAX_BRACE_DEPTH 8
 
@@ -29,7 +29,8 @@ typedef struct
 static gboolean
 refuse (GError **error, const char *problem)
 {
-  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s", problem);
+  return sb_fail_for (error, SB_REASON ("watch-pattern"), SB_ERROR_INVALID_ARGUMENTS, "%s",
+                      problem);
 }
 
 /* Reads one character, which a backslash may come before. */

@@ -7,6 +7,7 @@
 #include "base/bounds.h"
 #include "base/json-writer.h"
 #include "base/path.h"
+#include "base/reason.h"
 #include "common/host.h"
 #include "scheduler/alarm.h"
 #include "scheduler/batch.h"
@@ -29,12 +30,12 @@ check_watch (SbJson params, const char *folder, GError **error)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
                     "A watch gives the tool \"files\" itself. Leave that out of the arguments.");
   if (sb_path_is_within (folder, "/Temp"))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "/Temp cannot be watched: changes there are not recorded, so a tool's own "
-                    "writes would fire it. Use /Downloads, /Documents or a shared folder.");
+    return sb_fail_for (error, SB_REASON ("watch-folder", folder), SB_ERROR_INVALID_ARGUMENTS,
+                        "/Temp cannot be watched: changes there are not recorded, so a tool's own "
+                        "writes would fire it. Use /Downloads, /Documents or a shared folder.");
   if (g_str_equal (folder, "/") || g_str_equal (folder, "/Shared"))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "%s cannot be watched as a whole. Choose a folder in it.", folder);
+    return sb_fail_for (error, SB_REASON ("watch-folder", folder), SB_ERROR_INVALID_ARGUMENTS,
+                        "%s cannot be watched as a whole. Choose a folder in it.", folder);
 
   return TRUE;
 }
@@ -105,9 +106,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (Check, check_free)
 
 /* Takes @message. */
 static void
-refuse (Check *check, const char *code, char *message)
+refuse (Check *check, SbReason reason, const char *code, char *message)
 {
-  sb_host->fail (check->call, &(sunaba_error){ code, message });
+  g_autoptr (GError) error = sb_error_new_from_code (code, message);
+
+  sb_explain (&error, reason);
+  sb_host_fail (check->call, error);
   g_free (message);
 }
 
@@ -119,7 +123,7 @@ on_arguments_checked (const sunaba_message *result, const sunaba_error *error, v
   if (error == NULL)
     check->func (check->call, check->params);
   else if (check->trial->folder != NULL && g_str_equal (error->code, "invalid_arguments"))
-    refuse (check, error->code,
+    refuse (check, SB_REASON ("watch-input"), error->code,
             g_strdup_printf ("A watch adds \"files\", a list of paths such as [\"%s%s\"], to the "
                              "arguments. %s",
                              check->trial->folder, sb_pattern_get_example (check->trial->pattern),
@@ -152,7 +156,8 @@ on_tool_checked (const sunaba_message *result, const sunaba_error *error, void *
   if (error != NULL)
     sb_host->fail (check->call, error);
   else if (!sb_json_is_true (sb_json_get (permissions, "fsEnabled")))
-    refuse (check, "permission_denied", g_strdup (SB_WATCH_NEEDS_FILES));
+    refuse (check, SB_REASON ("watch-needs-files"), "permission_denied",
+            g_strdup (SB_WATCH_NEEDS_FILES));
   else
     check_arguments (g_steal_pointer (&check), sb_json_of (arguments));
 }
@@ -166,13 +171,14 @@ on_folder_checked (const sunaba_message *result, const sunaba_error *error, void
   g_autofree char *shown = sb_excerpt (check->trial->folder);
 
   if (error != NULL && g_str_equal (error->code, "ENOENT"))
-    refuse (check, "not_found",
+    refuse (check, SB_REASON ("watch-folder-missing", shown), "not_found",
             g_strdup_printf ("There is no folder %s. %s", shown,
                              *error->message != '\0' ? error->message : "Make it first."));
   else if (error != NULL)
-    refuse (check, error->code, g_strdup_printf ("Cannot watch %s. %s", shown, error->message));
+    refuse (check, SB_REASON ("watch-folder", shown), error->code,
+            g_strdup_printf ("Cannot watch %s. %s", shown, error->message));
   else if (!S_ISDIR (sb_json_to_int (sb_json_get (sb_message_json (result), "mode"), 0)))
-    refuse (check, "invalid_arguments",
+    refuse (check, SB_REASON ("not-a-folder", shown), "invalid_arguments",
             g_strdup_printf ("%s is not a folder. To watch one file, give its folder as the path "
                              "and its name as the pattern.",
                              shown));

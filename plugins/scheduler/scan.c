@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "base/reason.h"
 #include "scheduler/alarm.h"
 #include "scheduler/partial.h"
 #include "scheduler/timetable.h"
@@ -233,7 +233,8 @@ open_folder (SbScan *scan, GError **error)
   g_autofree char *real_path = NULL;
 
   if (scan->root == NULL)
-    return sb_fail_with_errno (error, ENOENT, "%s is not shared.", scan->folder.name);
+    return sb_fail_with_errno_for (error, SB_REASON ("share-gone", scan->folder.name), ENOENT,
+                                   "%s is not shared.", scan->folder.name);
 
   real_path = g_strconcat (scan->root, scan->relative, NULL);
   if (g_hash_table_contains (scan->paths, "") &&

@@ -2,6 +2,7 @@
 
 #include "scheduler/timetable.h"
 
+#include "base/reason.h"
 #include "common/host.h"
 
 #define MAX_SCHEDULES 1000
@@ -154,9 +155,10 @@ sb_timetable_find (const char *id, GError **error)
     if (g_str_equal (((SbSchedule *) all->pdata[i])->id, id))
       return all->pdata[i];
 
-  sb_fail (error, SB_ERROR_NOT_FOUND,
-           "No schedule has the id \"%s\". list_schedules and \"sunaba schedule list\" show them.",
-           shown);
+  sb_fail_for (
+      error, SB_REASON ("schedule-gone"), SB_ERROR_NOT_FOUND,
+      "No schedule has the id \"%s\". list_schedules and \"sunaba schedule list\" show them.",
+      shown);
   return NULL;
 }
 
@@ -175,8 +177,8 @@ gboolean
 sb_timetable_add (SbSchedule *schedule, SbJson arguments, GError **error)
 {
   if (all->len >= MAX_SCHEDULES)
-    return sb_fail (error, SB_ERROR_TOO_LARGE,
-                    "There are 1,000 schedules, which is the limit. Remove one first.");
+    return sb_fail_for (error, SB_REASON ("too-many-schedules"), SB_ERROR_TOO_LARGE,
+                        "There are 1,000 schedules, which is the limit. Remove one first.");
 
   if (!open_store (error) ||
       !sb_store_commit (store,
@@ -239,8 +241,8 @@ sb_timetable_restore (const char *shelf, gint64 now, GError **error)
   if (!read_all (shelf, schedules, error))
     return FALSE;
   if (all->len + schedules->len > MAX_SCHEDULES)
-    return sb_fail (
-        error, SB_ERROR_TOO_LARGE,
+    return sb_fail_for (
+        error, SB_REASON ("too-many-schedules"), SB_ERROR_TOO_LARGE,
         "The tool is back, but its schedules would pass the limit of 1,000. Remove some, and undo again.");
   if (!sb_store_commit (
           store,

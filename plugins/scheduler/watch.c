@@ -9,8 +9,8 @@
 #include <string.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/host.h"
 #include "scheduler/outcome.h"
 #include "scheduler/scan.h"
@@ -384,7 +384,7 @@ start_scan (SbWatch *watch)
 static void
 fail_look (SbWatch *watch, const sunaba_error *error)
 {
-  watch->look->error = sb_error_new_from_code (error->code, error->message);
+  watch->look->error = sb_error_from_failure (error);
   sb_unsettled_clear (&watch->unsettled);
   sb_unsettled_init (&watch->unsettled);
   end_look (watch);

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 #define MAGIC "TZif"
 
@@ -64,13 +64,13 @@ sb_zone_find (const char *name, GError **error)
   g_autofree char *shown = name != NULL ? sb_excerpt (name) : NULL;
 
   if (zone == NULL && name == NULL)
-    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-             "The system's time zone has no name. Give a timezone, such as \"Europe/Paris\".");
+    sb_fail_for (error, SB_REASON ("zone-unnamed"), SB_ERROR_INVALID_ARGUMENTS,
+                 "The system's time zone has no name. Give a timezone, such as \"Europe/Paris\".");
   else if (zone == NULL)
-    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-             "The timezone \"%s\" is unknown. Give a name from the tz database, such as "
-             "\"Europe/Paris\" or \"UTC\".",
-             shown);
+    sb_fail_for (error, SB_REASON ("zone-unknown", shown), SB_ERROR_INVALID_ARGUMENTS,
+                 "The timezone \"%s\" is unknown. Give a name from the tz database, such as "
+                 "\"Europe/Paris\" or \"UTC\".",
+                 shown);
 
   return zone;
 }

@@ -6,7 +6,7 @@
 #include <libsecret/secret.h>
 #include <string.h>
 
-#include "base/error.h"
+#include "base/reason.h"
 
 #define USE_A_FILE                                                                                 \
   "Without a keyring, keep the key in a file: sunaba config set secrets.key-file FILE"
@@ -24,7 +24,8 @@ decode (const char *text, const char *where, SbKey *key, GError **error)
       length == sizeof key->bytes)
     return TRUE;
 
-  return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "What is in %s is not a master key.", where);
+  return sb_fail_for (error, SB_REASON ("key-lost"), SB_ERROR_SETTINGS_REQUIRED,
+                      "What is in %s is not a master key.", where);
 }
 
 static gboolean
@@ -46,8 +47,8 @@ load_from_file (const char *path, SbKey *key, GError **error)
 static gboolean
 fail_locked (GError **error)
 {
-  return sb_fail (
-      error, SB_ERROR_SETTINGS_REQUIRED,
+  return sb_fail_for (
+      error, SB_REASON ("keyring-locked"), SB_ERROR_SETTINGS_REQUIRED,
       "The keyring is locked. Nothing is lost: the user must unlock it, and try again.");
 }
 
@@ -62,8 +63,9 @@ open_service (GError **error)
     service = secret_service_open_sync (SECRET_TYPE_SERVICE, NULL, SECRET_SERVICE_OPEN_SESSION,
                                         NULL, &problem);
   if (service == NULL)
-    sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "No keyring answers (%s). " USE_A_FILE,
-             problem != NULL ? problem->message : "there is no session bus");
+    sb_fail_for (error, SB_REASON ("keyring-absent"), SB_ERROR_SETTINGS_REQUIRED,
+                 "No keyring answers (%s). " USE_A_FILE,
+                 problem != NULL ? problem->message : "there is no session bus");
 
   return service;
 }
@@ -76,8 +78,8 @@ check_can_store (SecretService *service, GError **error)
       service, SECRET_COLLECTION_DEFAULT, SECRET_COLLECTION_NONE, NULL, NULL);
 
   if (collection == NULL)
-    return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED,
-                    "The keyring has no default collection. " USE_A_FILE);
+    return sb_fail_for (error, SB_REASON ("keyring-absent"), SB_ERROR_SETTINGS_REQUIRED,
+                        "The keyring has no default collection. " USE_A_FILE);
 
   return !secret_collection_get_locked (collection) || fail_locked (error);
 }
@@ -108,7 +110,8 @@ load_from_keyring (SbKey *key, GError **error)
   items = secret_service_search_sync (
       service, &schema, attributes, SECRET_SEARCH_ALL | SECRET_SEARCH_LOAD_SECRETS, NULL, &problem);
   if (problem != NULL)
-    return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "The keyring failed: %s", problem->message);
+    return sb_fail_for (error, SB_REASON ("keyring-failed"), SB_ERROR_SETTINGS_REQUIRED,
+                        "The keyring failed: %s", problem->message);
   if (items != NULL)
     return read_item (items->data, key, error);
 

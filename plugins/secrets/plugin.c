@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/host.h"
 #include "secrets/key.h"
 
@@ -61,8 +62,8 @@ unseal (const SbKey *key, SbJson text, GError **error)
                                   key->bytes) == 0)
     return (char *) g_steal_pointer (&value);
 
-  sb_fail (error, SB_ERROR_SETTINGS_REQUIRED,
-           "The master key is not the one that the settings were encrypted with. " IF_LOST);
+  sb_fail_for (error, SB_REASON ("key-lost"), SB_ERROR_SETTINGS_REQUIRED,
+               "The master key is not the one that the settings were encrypted with. " IF_LOST);
   return NULL;
 }
 
@@ -80,7 +81,8 @@ get_key (const Job *job, SbJson sample, gboolean may_create, SbKey *key, GError 
     }
 
   if (problem->code == SB_ERROR_NOT_FOUND && sample.text != NULL)
-    return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "%s " IF_LOST, problem->message);
+    return sb_fail_for (error, SB_REASON ("key-lost"), SB_ERROR_SETTINGS_REQUIRED, "%s " IF_LOST,
+                        problem->message);
   if (problem->code == SB_ERROR_NOT_FOUND && may_create)
     return sb_key_create (job->key_file, key, error);
 
@@ -135,6 +137,7 @@ do_check (const Job *job, SbKey *key, GString *out, GError **error)
     {
       sb_json_add_string (out, "status", sample.text != NULL ? "failed" : "note");
       sb_json_add_string (out, "text", problem->message);
+      sb_json_add (out, "reason", sb_reason_of (problem));
       return TRUE;
     }
 

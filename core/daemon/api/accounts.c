@@ -6,6 +6,7 @@
 #include "daemon/store/accounts.h"
 #include "base/account-name.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/store/offered.h"
 #include "daemon/store/waiting.h"
@@ -35,9 +36,10 @@ finish (Work *work, SbJson result, const GError *error)
 static gboolean
 refuse_unknown (const char *name, GError **error)
 {
-  return sb_fail (error, SB_ERROR_NOT_FOUND, "There is no %s named %s. See: sunaba %s list",
-                  sb_account_get_kind (name), sb_account_get_plain_name (name),
-                  sb_account_get_kind (name));
+  return sb_fail_for (error, SB_REASON ("account-gone", sb_account_get_plain_name (name)),
+                      SB_ERROR_NOT_FOUND, "There is no %s named %s. See: sunaba %s list",
+                      sb_account_get_kind (name), sb_account_get_plain_name (name),
+                      sb_account_get_kind (name));
 }
 
 static gboolean
@@ -107,8 +109,9 @@ insert (SbStore *store, SbJson params, const char *sealed, GError **error)
                            sb_json_get (params, "details"), sealed),
                        error) &&
          (sb_store_count_changed (store) > 0 ||
-          sb_fail (error, SB_ERROR_BUSY, "Another %s named %s has just been added.",
-                   sb_account_get_kind (name), sb_account_get_plain_name (name)));
+          sb_fail_for (error, SB_REASON ("name-taken", sb_account_get_plain_name (name)),
+                       SB_ERROR_BUSY, "Another %s named %s has just been added.",
+                       sb_account_get_kind (name), sb_account_get_plain_name (name)));
 }
 
 /* A new secret ends a lapse. */
@@ -132,8 +135,9 @@ update (SbStore *store, SbJson params, const char *sealed, GError **error)
 
   return sb_store_count_changed (store) > 0 ||
          (replaced != NULL
-              ? sb_fail (error, SB_ERROR_BUSY, "The %s %s has been changed meanwhile. Try again.",
-                         sb_account_get_kind (name), sb_account_get_plain_name (name))
+              ? sb_fail_for (error, SB_REASON ("account-changed"), SB_ERROR_BUSY,
+                             "The %s %s has been changed meanwhile. Try again.",
+                             sb_account_get_kind (name), sb_account_get_plain_name (name))
               : refuse_unknown (name, error));
 }
 
@@ -204,8 +208,8 @@ vault_check_new_account (SbTrust *trust, SbCall *call, SbJson params, GString *o
              sb_store_query (trust->store, "SELECT 1 FROM accounts WHERE name = ?", "s", name),
              &exists, error) &&
          (!exists ||
-          sb_fail (
-              error, SB_ERROR_INVALID_ARGUMENTS,
+          sb_fail_for (
+              error, SB_REASON ("name-taken", plain), SB_ERROR_INVALID_ARGUMENTS,
               "%s named %s exists. Give it a new key or login with \"sunaba %s renew %s\", or first remove it with \"sunaba %s rm %s\".",
               is_server ? "A server" : "An account", plain, kind, plain, kind, plain));
 }

@@ -3,8 +3,8 @@
 /* The method that makes a rehearsal's changes. */
 
 #include "files/apply.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/run/run.h"
 #include "daemon/store/operation.h"
@@ -122,7 +122,8 @@ tasks_apply (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError
       !sb_task_check_outermost (rehearsal.id, "Apply", error))
     return FALSE;
   if (!rehearsal.has_ended)
-    return sb_fail (error, SB_ERROR_BUSY, "The task has not ended. Wait for it first.");
+    return sb_fail_for (error, SB_REASON ("run-not-ended"), SB_ERROR_BUSY,
+                        "The task has not ended. Wait for it first.");
   if (!sb_config_refresh (runner->config, error) || !sb_journal_open_tree (runner->tree, error) ||
       !sb_apply_check (runner->tree, rehearsal.id, error) ||
       !check_stored (runner->trust, &rehearsal, error) ||

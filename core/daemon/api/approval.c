@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/trust/approval.h"
 
@@ -128,8 +128,8 @@ approvals_grant (SbTrust *trust, SbCall *call, SbJson params, GString *out, GErr
 
   digest = make_digest (subject, &need);
   if (!sb_json_equals (sb_json_get (params, "digest"), digest) || (need.scopes & ~shown))
-    return sb_fail (error, SB_ERROR_BUSY,
-                    "%s was changed while you read. Nothing was approved; try again.", name);
+    return sb_fail_for (error, SB_REASON ("tool-changed", name), SB_ERROR_BUSY,
+                        "%s was changed while you read. Nothing was approved; try again.", name);
 
   need.scopes |= SB_SCOPE_RUN | (for_ms > 0 ? SB_SCOPE_SECRETS : 0);
   return sb_approval_grant (trust, subject, &need, for_ms, error);

@@ -6,6 +6,7 @@
 
 #include "base/account-name.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/store/offered.h"
 
@@ -176,8 +177,7 @@ on_answered (const sunaba_message *result, const sunaba_error *failure, void *us
   Calling *calling = user_data;
   SbRun *run = sb_run_of (calling->call);
   SbJson answer = sb_message_json (result);
-  g_autoptr (GError) error =
-      failure != NULL ? sb_error_new_from_code (failure->code, failure->message) : NULL;
+  g_autoptr (GError) error = sb_error_from_failure (failure);
 
   calling->inner = NULL;
   if (error == NULL && sb_json_is_true (sb_json_get (answer, "isStale")))
@@ -224,8 +224,8 @@ admit_write (Calling *calling, SbRun *run, gboolean is_guarded, SbJson arguments
   g_autofree char *request = NULL;
 
   if (sb_run_get_rehearsal (run) != NULL)
-    return sb_fail (
-        error, SB_ERROR_PERMISSION_DENIED,
+    return sb_fail_for (
+        error, SB_REASON ("not-rehearsable"), SB_ERROR_PERMISSION_DENIED,
         "The server does not mark this tool as read-only, so it cannot be rehearsed. " SB_NO_REHEARSAL_ADVICE);
   if (!is_guarded)
     return TRUE;

@@ -7,6 +7,7 @@
 #include "base/account-name.h"
 #include "base/bounds.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/policy/search.h"
 #include "daemon/store/accounts.h"
@@ -262,7 +263,7 @@ on_listed (const sunaba_message *result, const sunaba_error *failure, void *user
   SbJson problems = sb_json_get (sb_message_json (result), "problems");
 
   if (failure != NULL)
-    error = sb_error_new_from_code (failure->code, failure->message);
+    error = sb_error_from_failure (failure);
   else
     request->write (request->store, sb_call_get_params (request->call), out, &error);
 

@@ -6,9 +6,9 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 
-#include "base/error.h"
 #include "base/json-writer.h"
 #include "base/places.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/capability/sandbox.h"
 #include "daemon/capability/spares.h"
@@ -220,10 +220,12 @@ on_probed (SbPlugin *copy, const GError *failure, gpointer call)
   remove_folder (temporary, NULL);
   if (!ok)
     {
+      g_autoptr (GError) refusal =
+          sb_error_new_for (SB_REASON ("addon-invalid"), SB_ERROR_INVALID_ARGUMENTS, "%s",
+                            (failure != NULL ? failure : error)->message);
+
       sb_plugin_free (copy);
-      sb_call_finish (
-          call, NULL,
-          &(sunaba_error){ "invalid_arguments", (failure != NULL ? failure : error)->message });
+      sb_call_return_error (call, refusal);
       return;
     }
 
@@ -242,8 +244,8 @@ plugins_install (SbPlugins *plugins, SbCall *call, SbJson params, GError **error
   SbPlugin *copy = problem == NULL ? copy_plugin (plugins, original, &problem) : NULL;
 
   if (problem != NULL)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "Cannot install the plugin in %s: %s",
-                    folder, problem->message);
+    return sb_fail_for (error, SB_REASON ("addon-invalid"), SB_ERROR_INVALID_ARGUMENTS,
+                        "Cannot install the plugin in %s: %s", folder, problem->message);
 
   if (copy->failure != NULL || !sb_sandbox_probe (copy, on_probed, call, &problem))
     {

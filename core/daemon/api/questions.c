@@ -2,8 +2,8 @@
 
 /* The methods by which a run asks the user something, and by which they answer. */
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 
 static gboolean
@@ -25,8 +25,8 @@ approvals_answer (SbRunner *runner, SbCall *call, SbJson params, GString *out, G
   SbRun *run = sb_runs_find_asking (runner, token, FALSE);
 
   if (run == NULL)
-    return sb_fail (error, SB_ERROR_NOT_FOUND,
-                    "The question has been answered, or has expired. Call the tool again.");
+    return sb_fail_for (error, SB_REASON ("question-closed"), SB_ERROR_NOT_FOUND,
+                        "The question has been answered, or has expired. Call the tool again.");
 
   sb_json_add_string (out, "taskId", sb_run_get_task (run).id);
   sb_run_answer (run, sb_json_is_true (sb_json_get (params, "approves")));
@@ -75,8 +75,8 @@ questions_answer (SbRunner *runner, SbCall *call, SbJson params, GString *out, G
   SbJson answer = sb_json_get (params, "answer");
 
   if (run == NULL)
-    return sb_fail (error, SB_ERROR_NOT_FOUND,
-                    "The question has been answered, or its run has ended.");
+    return sb_fail_for (error, SB_REASON ("question-closed"), SB_ERROR_NOT_FOUND,
+                        "The question has been answered, or its run has ended.");
   if (sb_call_get_caller (call)->kind == SB_CALLER_USER && answer.text != NULL)
     return sb_run_answer_question (run, answer, error);
 

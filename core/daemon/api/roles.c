@@ -4,8 +4,8 @@
  * of its own and one file to read, and belongs to no run. */
 
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/capability/sandbox.h"
 #include "daemon/loader/plugins.h"
@@ -97,8 +97,8 @@ plugins_call_role (SbPlugins *plugins, SbCall *call, SbJson params, GError **err
   g_autofree Work *work = g_new0 (Work, 1);
 
   if (plugin == NULL)
-    return sb_fail (error, SB_ERROR_NOT_FOUND,
-                    "No installed plugin has the role %s. " SB_MISSING_PLUGIN_ADVICE, role);
+    return sb_fail_for (error, SB_REASON ("part-missing"), SB_ERROR_NOT_FOUND,
+                        "No installed plugin has the role %s. " SB_MISSING_PLUGIN_ADVICE, role);
   if (sb_call_get_fd (call) < 0)
     return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The call needs its input's descriptor.");
   if ((work->sandbox = sb_sandbox_start (plugin, (SbExtras){ 0 }, &handlers, work, error)) == NULL)

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/bounds.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "base/schema.h"
 #include "daemon/api/api.h"
 #include "daemon/run/evaluation.h"
@@ -83,8 +83,8 @@ store (SbRunner *runner, SbCall *call, GError **error)
   if (subject == NULL)
     return FALSE;
   if (!sb_json_equals (sb_json_get (params, "digest"), subject->digest))
-    return sb_fail (error, SB_ERROR_BUSY,
-                    "%s was changed while you typed. Look at it, and try again.", name);
+    return sb_fail_for (error, SB_REASON ("tool-changed", name), SB_ERROR_BUSY,
+                        "%s was changed while you typed. Look at it, and try again.", name);
   if (sb_setting_is_secret (property) && !bind_secret (runner, subject, key, error))
     return FALSE;
 
@@ -105,8 +105,8 @@ on_checked (SbCall *call, SbJson result, SbJson lock, const GError *failure, gpo
       g_autoptr (GString) problems = g_string_new (strchr (failure->message, '\n'));
 
       g_string_replace (problems, "\narguments.", "\n", 0);
-      sb_fail (&error, SB_ERROR_INVALID_ARGUMENTS,
-               "The value does not match the tool's settingsSchema:%s", problems->str);
+      sb_fail_for (&error, SB_REASON ("setting-refused"), SB_ERROR_INVALID_ARGUMENTS,
+                   "The value does not match the tool's settingsSchema:%s", problems->str);
     }
 
   if (failure != NULL || !store (runner, call, &error))

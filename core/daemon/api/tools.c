@@ -4,8 +4,8 @@
 
 #include "daemon/store/tools.h"
 #include "base/account-name.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/loader/broadcast.h"
 #include "daemon/policy/metadata.h"
@@ -51,13 +51,13 @@ store_tool (SbRunner *runner, SbJson source, SbJson lock, SbJson exported, GStri
   if (metadata == NULL || !sb_plugins_check_named (runner->engine.plugins, metadata->grant, error))
     return FALSE;
   if (metadata->name == NULL)
-    return sb_fail (
-        error, SB_ERROR_INVALID_TOOL,
+    return sb_fail_for (
+        error, SB_REASON ("tool-unnamed"), SB_ERROR_INVALID_TOOL,
         "To be installed, a tool needs a name: export const metadata = { name: \"my_tool\" };");
   if (sb_bus_has_tool (runner->bus, metadata->name))
-    return sb_fail (error, SB_ERROR_INVALID_TOOL,
-                    "metadata.name \"%s\" is a built-in tool's name. Choose another.",
-                    metadata->name);
+    return sb_fail_for (
+        error, SB_REASON ("tool-name-reserved", metadata->name), SB_ERROR_INVALID_TOOL,
+        "metadata.name \"%s\" is a built-in tool's name. Choose another.", metadata->name);
 
   tool = (SbTool){ metadata->name, 0, sb_json_of (metadata->json), source, lock };
   if ((missing = sb_sealed_list_missing (runner->store, tool.name,
@@ -87,10 +87,13 @@ on_loaded (SbCall *call, SbJson exported, SbJson lock, const GError *failure, gp
   g_autoptr (GError) error = NULL;
 
   if (g_error_matches (failure, SB_ERROR, SB_ERROR_TOOL_ERROR))
-    sb_fail (&error, SB_ERROR_INVALID_TOOL, "%s", failure->message);
+    {
+      sb_fail (&error, SB_ERROR_INVALID_TOOL, "%s", failure->message);
+      sb_explain_as (&error, sb_reason_of (failure));
+    }
   else if (g_error_matches (failure, SB_ERROR, SB_ERROR_TIMEOUT))
-    sb_fail (&error, SB_ERROR_TIMEOUT,
-             "The tool's top-level code ran for over 10 s. Move the work into main().");
+    sb_fail_for (&error, SB_REASON ("tool-slow-to-load"), SB_ERROR_TIMEOUT,
+                 "The tool's top-level code ran for over 10 s. Move the work into main().");
   else if (failure == NULL)
     store_tool (runner, sb_json_get (sb_call_get_params (call), "content"), lock, exported, out,
                 &error);

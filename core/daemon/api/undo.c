@@ -3,8 +3,8 @@
 /* The methods that undo a task, that give up what undo keeps, and that make a task of the
  * user's own changes. */
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/run/uninstall.h"
 #include "daemon/store/operation.h"
@@ -115,17 +115,17 @@ tasks_undo (SbRunner *runner, SbCall *call, SbJson params, GError **error)
       !sb_task_check_outermost (id, "Undo", error))
     return FALSE;
   if (!facts.has_ended)
-    return sb_fail (error, SB_ERROR_BUSY,
-                    "The task has not ended. Wait for it, or cancel it first.");
+    return sb_fail_for (error, SB_REASON ("run-not-ended"), SB_ERROR_BUSY,
+                        "The task has not ended. Wait for it, or cancel it first.");
 
   if (!sb_apply_find (runner->tree, id, &applied_by, error))
     return FALSE;
   if (applied_by != NULL)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "That was a rehearsal. Undo the task %s, which applied it.", applied_by);
+    return sb_fail_for (error, SB_REASON ("undo-rehearsal"), SB_ERROR_INVALID_ARGUMENTS,
+                        "That was a rehearsal. Undo the task %s, which applied it.", applied_by);
   if (facts.is_rehearsal)
-    return sb_fail (
-        error, SB_ERROR_INVALID_ARGUMENTS,
+    return sb_fail_for (
+        error, SB_REASON ("undo-rehearsal"), SB_ERROR_INVALID_ARGUMENTS,
         "That was a rehearsal, which changed nothing. If it was applied, undo the task that did so.");
 
   /* By uninstalling a tool the user takes back its approvals, and the assistant cannot give any. */

@@ -4,6 +4,7 @@
  * it. Only the user can open one. */
 
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/capability/session-plugin.h"
 
@@ -45,8 +46,7 @@ on_done (const sunaba_message *result, const sunaba_error *failure, void *user_d
 {
   Window *window = user_data;
   g_autoptr (GString) out = sb_json_new ('{');
-  g_autoptr (GError) error =
-      failure != NULL ? sb_error_new_from_code (failure->code, failure->message) : NULL;
+  g_autoptr (GError) error = sb_error_from_failure (failure);
 
   window->inner = NULL;
   sb_json_add (out, "data", sb_message_json (result));
@@ -66,7 +66,8 @@ start_plugin (SbPlugin *plugin, SbJson given, Window *window, GError **error)
 
   if (wayland_socket == NULL && x11_socket == NULL)
     {
-      sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The display has no socket.");
+      sb_fail_for (error, SB_REASON ("no-display"), SB_ERROR_INVALID_ARGUMENTS,
+                   "The display has no socket.");
       return NULL;
     }
 
@@ -85,8 +86,8 @@ plugins_open_window (SbPlugins *plugins, SbCall *call, SbJson params, GError **e
   g_autofree char *method = NULL;
 
   if (plugin == NULL || !plugin->is_session_plugin)
-    return sb_fail (error, SB_ERROR_NOT_FOUND,
-                    "No installed plugin has the role %s. " SB_MISSING_PLUGIN_ADVICE, role);
+    return sb_fail_for (error, SB_REASON ("part-missing"), SB_ERROR_NOT_FOUND,
+                        "No installed plugin has the role %s. " SB_MISSING_PLUGIN_ADVICE, role);
   if (!sb_config_refresh (plugins->env.config, error) ||
       (grant = sb_grant_new_for_service (sb_json_get (params, "permissions"), error)) == NULL ||
       (window->plugin = start_plugin (plugin, sb_json_get (params, "display"), window, error)) ==

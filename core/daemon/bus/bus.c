@@ -7,6 +7,7 @@
 
 #include "base/cleanup.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "base/schema.h"
 
 typedef struct
@@ -310,8 +311,8 @@ admit (SbBus *bus, const SbCaller *caller, gboolean is_plugin, const char *name,
     sb_fail (error, SB_ERROR_PERMISSION_DENIED,
              "Top-level code has no permissions. Move this call into main().");
   else if (method == NULL)
-    sb_fail (error, SB_ERROR_NOT_FOUND, "No installed plugin offers %s. " SB_MISSING_PLUGIN_ADVICE,
-             name);
+    sb_fail_for (error, SB_REASON ("part-missing"), SB_ERROR_NOT_FOUND,
+                 "No installed plugin offers %s. " SB_MISSING_PLUGIN_ADVICE, name);
   else if (!method->callers[caller->kind] || (method->is_for_plugins && !is_plugin))
     sb_fail (error, SB_ERROR_PERMISSION_DENIED, "The %s may not call %s.",
              sb_caller_kind_name (caller->kind), name);
@@ -386,7 +387,8 @@ check_params (const Method *method, const SbCaller *caller, SbOrigin origin, SbJ
   refusal = sb_json_get_string (method->in_rehearsal, "refusal");
   return (unless.text != NULL &&
           sb_schema_check (unless, params, "", SB_ERROR_INVALID_ARGUMENTS, NULL)) ||
-         sb_fail (error, SB_ERROR_PERMISSION_DENIED, "%s " SB_NO_REHEARSAL_ADVICE, refusal);
+         sb_fail_for (error, SB_REASON ("not-rehearsable"), SB_ERROR_PERMISSION_DENIED,
+                      "%s " SB_NO_REHEARSAL_ADVICE, refusal);
 }
 
 SbCall *
@@ -620,7 +622,9 @@ sb_call_return (SbCall *call, SbJson result)
 void
 sb_call_return_error (SbCall *call, const GError *error)
 {
-  sb_call_finish (call, NULL, &(sunaba_error){ sb_error_code (error), error->message });
+  g_autoptr (SbFailure) failure = sb_failure_new (error);
+
+  sb_call_finish (call, NULL, failure);
 }
 
 void

@@ -2,6 +2,9 @@
 
 #include "daemon/bus/peer.h"
 
+#include "base/json-writer.h"
+#include "base/reason.h"
+
 #define MAX_OPEN_CALLS 1024
 
 struct SbPeer
@@ -13,6 +16,7 @@ struct SbPeer
   SbJson uses;
   SbPeerFunc on_answered;
   gpointer user_data;
+  GError *last_failure; /* with a reason */
 };
 
 typedef struct
@@ -44,6 +48,7 @@ void
 sb_peer_free (SbPeer *peer)
 {
   g_hash_table_unref (peer->calls);
+  g_clear_error (&peer->last_failure);
   g_free (peer);
 }
 
@@ -63,6 +68,36 @@ on_event (const char *name, const sunaba_message *event, void *user_data)
                                                     sb_message_json (event), event->fd });
 }
 
+/* Only the user's frontends are sent the reason. A sandbox's is kept for sb_peer_explain(). */
+static void
+send_error (OpenCall *open, const sunaba_error *error)
+{
+  SbPeer *peer = open->peer;
+  SbJson reason = sb_reason_of (error);
+  gboolean is_user = sb_call_get_caller (open->call)->kind == SB_CALLER_USER;
+  g_autoptr (GString) body = g_string_new (NULL);
+
+  if (!is_user && reason.text != NULL)
+    {
+      g_clear_error (&peer->last_failure);
+      peer->last_failure = sb_error_from_failure (error);
+    }
+
+  sb_json_add_string (body, NULL, error->message);
+  sb_channel_send (peer->channel,
+                   &(SbFrame){ SB_FRAME_ERROR, open->id, error->code, sb_json_of_string (body), -1,
+                               reason.text, is_user ? reason.length : 0 });
+}
+
+void
+sb_peer_explain (SbPeer *peer, GError **error)
+{
+  const GError *last = peer != NULL ? peer->last_failure : NULL;
+
+  if (last != NULL && *last->message != '\0' && strstr ((*error)->message, last->message) != NULL)
+    sb_explain_as (error, sb_reason_of (last));
+}
+
 static void
 on_done (const sunaba_message *result, const sunaba_error *error, void *user_data)
 {
@@ -71,7 +106,7 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
   SbChannel *channel = peer->channel;
 
   if (error != NULL)
-    sb_channel_send_error (channel, open->id, error->code, error->message);
+    send_error (open, error);
   else
     sb_channel_send (channel, &(SbFrame){ SB_FRAME_RESULT, open->id, NULL, sb_message_json (result),
                                           result->fd });

@@ -34,3 +34,7 @@ guint sb_peer_count_calls (SbPeer *peer);
 
 /* Answers each open call with @error, and abandons it. */
 void sb_peer_fail_calls (SbPeer *peer, const sunaba_error *error);
+
+/* If the sandbox has ended with @error by passing on the failure of one of its calls, gives it that
+ * one's reason. @peer may be NULL. */
+void sb_peer_explain (SbPeer *peer, GError **error);

@@ -8,8 +8,8 @@
 #include <fcntl.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "base/seal.h"
 #include "daemon/capability/options.h"
 #include "daemon/capability/sandboxes.h"
@@ -104,8 +104,7 @@ note_waiting (SbJob *job)
 static void
 on_answered (const sunaba_error *error, gpointer user_data)
 {
-  g_autoptr (GError) refusal =
-      error != NULL ? sb_error_new_from_code (error->code, error->message) : NULL;
+  g_autoptr (GError) refusal = sb_error_from_failure (error);
 
   note_waiting (user_data);
   if (g_error_matches (refusal, SB_ERROR, SB_ERROR_APPROVAL_REQUIRED))

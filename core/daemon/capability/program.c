@@ -2,9 +2,9 @@
 
 #include "daemon/capability/program.h"
 
-#include "base/error.h"
 #include "base/path.h"
 #include "base/places.h"
+#include "base/reason.h"
 
 static char *
 find (const SbPlugin *plugin, SbJson program, GError **error)
@@ -22,9 +22,9 @@ find (const SbPlugin *plugin, SbJson program, GError **error)
              "sunaba config set %s FILE",
              key, chosen, key);
   else if (real == NULL)
-    sb_fail (error, SB_ERROR_NOT_FOUND,
-             "The plugin %s needs %s. The user can install it with: sudo apt install %s",
-             plugin->id, name, package);
+    sb_fail_for (error, SB_REASON ("program-missing", package), SB_ERROR_NOT_FOUND,
+                 "The plugin %s needs %s. The user can install it with: sudo apt install %s",
+                 plugin->id, name, package);
 
   return real;
 }

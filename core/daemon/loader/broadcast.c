@@ -3,8 +3,8 @@
 #include "daemon/loader/broadcast.h"
 
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/loader/service.h"
 
 #define RECHECK_S 1
@@ -31,7 +31,7 @@ on_done (const sunaba_message *result, const sunaba_error *error, void *user_dat
   if (error != NULL)
     g_message ("%s", error->message);
   if (error != NULL && broadcast->error == NULL)
-    broadcast->error = sb_error_new_from_code (error->code, error->message);
+    broadcast->error = sb_error_from_failure (error);
   if (--broadcast->n_open > 0)
     return;
 

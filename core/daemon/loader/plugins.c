@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/compare.h"
-#include "base/error.h"
 #include "base/json-writer.h"
 #include "base/places.h"
+#include "base/reason.h"
 #include "build-config.h"
 #include "daemon/loader/manifest.h"
 #include "daemon/loader/service.h"
@@ -266,20 +266,20 @@ sb_plugins_check_named (SbPlugins *plugins, const SbGrant *grant, GError **error
 {
   if (grant->type != NULL && grant->has_default_plugins &&
       sb_plugins_find_session_plugin (plugins, grant) == NULL)
-    return sb_fail (error, SB_ERROR_INVALID_TOOL,
-                    "No installed plugin runs tools of type \"%s\". " SB_MISSING_PLUGIN_ADVICE,
-                    grant->type);
+    return sb_fail_for (error, SB_REASON ("part-missing"), SB_ERROR_INVALID_TOOL,
+                        "No installed plugin runs tools of type \"%s\". " SB_MISSING_PLUGIN_ADVICE,
+                        grant->type);
   for (char **id = grant->plugins; *id != NULL; id++)
     {
       SbPlugin *plugin = sb_plugins_lookup (plugins, *id);
 
       if (!sb_plugin_offers_capability (plugin))
-        return sb_fail (error, SB_ERROR_INVALID_TOOL,
-                        "metadata.capabilities names \"%s\", but %s%s", *id,
-                        plugin != NULL && plugin->failure != NULL ? "it is broken. " : "",
-                        plugin != NULL && plugin->failure != NULL
-                            ? plugin->failure->message
-                            : "no such plugin is installed. " SB_MISSING_PLUGIN_ADVICE);
+        return sb_fail_for (error, SB_REASON ("addon-missing", *id), SB_ERROR_INVALID_TOOL,
+                            "metadata.capabilities names \"%s\", but %s%s", *id,
+                            plugin != NULL && plugin->failure != NULL ? "it is broken. " : "",
+                            plugin != NULL && plugin->failure != NULL
+                                ? plugin->failure->message
+                                : "no such plugin is installed. " SB_MISSING_PLUGIN_ADVICE);
     }
 
   return TRUE;

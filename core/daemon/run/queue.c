@@ -4,7 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
-#include "base/error.h"
+#include "base/reason.h"
 
 /* One run of this size that a client waits for starts however much the background holds. */
 #define SPARE_MB 256
@@ -210,8 +210,8 @@ check_room (SbQueue *queue, gsize argument_bytes, gboolean is_call, GError **err
     }
 
   if ((n_waiting >= MAX_WAITING && !is_call) || argument_bytes > MAX_WAITING_BYTES)
-    return sb_fail (
-        error, SB_ERROR_BUSY,
+    return sb_fail_for (
+        error, SB_REASON ("queue-full"), SB_ERROR_BUSY,
         "The queue is full (%d runs, or 1 GB of arguments). Wait for some tasks, or cancel them.",
         MAX_WAITING);
 

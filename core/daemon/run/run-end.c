@@ -4,8 +4,8 @@
 
 #include "base/bounds.h"
 #include "base/error-result.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/capability/sandboxes.h"
 #include "daemon/policy/result.h"
 #include "daemon/run/run-private.h"
@@ -39,6 +39,7 @@ sb_run_free (SbRun *run)
   g_free (run->kept_result);
   g_free (run->progress);
   g_free (run->report);
+  g_free (run->reason);
   g_free (run->type);
   g_free (run->lock);
   g_free (run->name);
@@ -52,6 +53,7 @@ write_receipt (SbRun *run)
   GString *receipt = sb_json_new ('{');
 
   sb_receipt_write (run->caller->receipt, receipt);
+  sb_json_add (receipt, "reason", sb_json_of (run->reason));
   if (run->summary != NULL)
     sb_json_add (receipt, "rehearsal", sb_json_of_string (run->summary));
   if (run->duration_us >= 0)
@@ -141,6 +143,14 @@ conclude (gpointer user_data)
   sb_lifetime_release (runner->lifetime);
 }
 
+static void
+note_error (SbRun *run, const GError *error)
+{
+  run->error_code = sb_error_code (error);
+  g_free (run->reason);
+  run->reason = sb_json_dup (sb_reason_of (error));
+}
+
 /* It is queued after all of the run's other work on the fiber. After it, the receipt is whole. */
 static void
 close_files (gpointer user_data)
@@ -157,7 +167,7 @@ close_files (gpointer user_data)
   g_free (run->kept_result);
   run->result = sb_json_of (run->kept_result = g_string_free (sb_error_to_result (error), FALSE));
   run->outcome = "failed";
-  run->error_code = sb_error_code (error);
+  note_error (run, error);
 }
 
 static void
@@ -221,7 +231,7 @@ sb_run_fail (const GError *error, gpointer user_data)
   if (run->state == SB_RUN_CLOSING)
     return;
 
-  run->error_code = sb_error_code (error);
+  note_error (run, error);
   finish (run, stopped ? run->error_code : "failed", sb_json_of_string (result), !stopped);
 }
 

@@ -6,7 +6,7 @@
  * Runs with one login take turns. A site that rotates a token may end the login when it sees the
  * old one again, as it would from two browsers that start together. */
 
-#include "base/error.h"
+#include "base/reason.h"
 #include "daemon/run/run-private.h"
 
 void
@@ -29,7 +29,8 @@ sb_run_check_login (SbRun *run, GError **error)
   const char *second = sb_grant_get_login (run->grant, 1);
 
   if (g_strcmp0 (login, run->login) != 0)
-    return sb_fail (error, SB_ERROR_BUSY, "The user has just changed an account. Run it again.");
+    return sb_fail_for (error, SB_REASON ("account-changed"), SB_ERROR_BUSY,
+                        "The user has just changed an account. Run it again.");
   if (login == NULL)
     return TRUE;
 

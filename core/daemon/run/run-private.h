@@ -82,6 +82,7 @@ struct SbRun
   /* For run-end.c. */
   const char *outcome; /* the status that it ends with */
   const char *error_code;
+  char *reason; /* of that error, as JSON */
   SbJson result;
   char *kept_result; /* while it closes its files */
   gboolean keeps_sandbox;

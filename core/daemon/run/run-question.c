@@ -4,8 +4,8 @@
  * user, and otherwise into a notification. The window and "sunaba answer" can answer it either way.
  * The question is kept in the root of the run that asks. */
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/run/run-private.h"
 #include "daemon/store/waiting.h"
 
@@ -105,8 +105,8 @@ on_no_answer (gpointer user_data)
 {
   SbRun *run = user_data;
   guint seconds = sb_config_get_uint (run->runner->config, "limits.answer-seconds");
-  g_autoptr (GError) error = g_error_new (
-      SB_ERROR, SB_ERROR_TIMEOUT,
+  g_autoptr (GError) error = sb_error_new_for (
+      SB_REASON ("question-unanswered"), SB_ERROR_TIMEOUT,
       "The user did not answer the tool's question within %u %s. Run it again when they are there. They answer at their client's prompt, or with: sunaba answer",
       seconds % 60 == 0 ? seconds / 60 : seconds, seconds % 60 == 0 ? "min" : "s");
 
@@ -159,8 +159,8 @@ sb_run_ask (SbRun *run, SbCall *call, GError **error)
 
   /* Its clock stands still while it asks, so it could otherwise ask for ever. */
   if (root->is_unanswered)
-    return sb_fail (
-        error, SB_ERROR_CANCELLED,
+    return sb_fail_for (
+        error, SB_REASON ("question-unanswered"), SB_ERROR_CANCELLED,
         "The user has left a question of this run unanswered, so it cannot ask another.");
 
   root->asking_call = call;
@@ -202,7 +202,8 @@ sb_run_answer_question (SbRun *run, SbJson answer, GError **error)
   g_autoptr (GString) result = sb_json_new ('{');
 
   if (choices.text != NULL && (answer = find_choice (run, answer)).text == NULL)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The answer must be one of: %s", listed);
+    return sb_fail_for (error, SB_REASON ("answer-not-offered"), SB_ERROR_INVALID_ARGUMENTS,
+                        "The answer must be one of: %s", listed);
 
   if (is_secret (run))
     sb_mask_add_code (run->asker->mask, answer);
@@ -217,8 +218,8 @@ sb_run_answer_question (SbRun *run, SbJson answer, GError **error)
 void
 sb_run_decline_question (SbRun *run)
 {
-  g_autoptr (GError) error = g_error_new (SB_ERROR, SB_ERROR_CANCELLED,
-                                          "The user declined to answer the tool's question.");
+  g_autoptr (GError) error = sb_error_new_for (SB_REASON ("question-declined"), SB_ERROR_CANCELLED,
+                                               "The user declined to answer the tool's question.");
 
   settle (run, SB_JSON_NONE, error);
 }

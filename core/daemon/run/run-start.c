@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/run/run-private.h"
 #include "daemon/store/accounts.h"
 #include "daemon/store/waiting.h"
@@ -128,8 +128,8 @@ check_settings (SbRun *run, GError **error)
   first = strspn (missing[0], G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.") == strlen (missing[0])
               ? g_strdup (missing[0])
               : g_shell_quote (missing[0]);
-  return sb_fail (
-      error, SB_ERROR_SETTINGS_REQUIRED,
+  return sb_fail_for (
+      error, SB_REASON ("settings-missing", names), SB_ERROR_SETTINGS_REQUIRED,
       "The tool needs the settings: %s. Only the user can enter them, each as in: sunaba settings set %s %s",
       names, run->task.tool, first);
 }
@@ -188,8 +188,7 @@ static void
 on_login (const sunaba_message *result, const sunaba_error *failure, void *user_data)
 {
   SbRun *run = user_data;
-  g_autoptr (GError) error =
-      failure != NULL ? sb_error_new_from_code (failure->code, failure->message) : NULL;
+  g_autoptr (GError) error = sb_error_from_failure (failure);
 
   run->login_call = NULL;
   run->login_secret = sb_json_dup (sb_json_get (sb_message_json (result), "secret"));
@@ -268,8 +267,8 @@ admit (SbRun *run, SbJson exported_metadata, GError **error)
 
   if (run->overlay != NULL &&
       sb_plugins_find_session_plugin (run->runner->engine.plugins, run->metadata->grant) != NULL)
-    return sb_fail (error, SB_ERROR_PERMISSION_DENIED,
-                    "What a browser does cannot be rehearsed. " SB_NO_REHEARSAL_ADVICE);
+    return sb_fail_for (error, SB_REASON ("not-rehearsable"), SB_ERROR_PERMISSION_DENIED,
+                        "What a browser does cannot be rehearsed. " SB_NO_REHEARSAL_ADVICE);
 
   grant = run->sandbox != NULL ? sb_named_sandbox_admit (run->sandbox, run->runner->engine.plugins,
                                                          run->metadata, error)

@@ -4,9 +4,9 @@
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
-#include "base/error.h"
 #include "base/json-writer.h"
 #include "base/message.h"
+#include "base/reason.h"
 #include "base/worker-protocol.h"
 #include "daemon/bus/peer.h"
 #include "daemon/capability/spares.h"
@@ -135,7 +135,7 @@ on_prepared (const sunaba_message *result, const sunaba_error *failure, void *us
   session->preparing = NULL;
   if (failure != NULL)
     {
-      error = sb_error_new_from_code (failure->code, failure->message);
+      error = sb_error_from_failure (failure);
       session->step_done = NULL;
       session->handlers->failed (error, session->user_data);
       return;
@@ -223,6 +223,7 @@ on_answer (SbSession *session, const SbFrame *frame)
       g_autoptr (GError) error = g_error_new_literal (
           SB_ERROR, code_from_worker (frame->name), message != NULL ? message : "The tool failed.");
 
+      sb_peer_explain (session->peer, &error);
       session->handlers->failed (error, session->user_data);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "base/account-name.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/store/offered.h"
 #include "daemon/store/rehearsed.h"
 
@@ -85,8 +86,8 @@ refuse_unknown (SbStore *store, const char *name, GError **error)
   g_autofree char *known = names != NULL ? g_strjoinv (", ", names) : NULL;
 
   return known != NULL &&
-         sb_fail (
-             error, SB_ERROR_SETTINGS_REQUIRED,
+         sb_fail_for (
+             error, SB_REASON ("account-missing", name), SB_ERROR_SETTINGS_REQUIRED,
              "There is no account named %s.%s%s%s Only the user can add one, with the host of its API: sunaba account add %s --host HOST",
              name, *known != '\0' ? " The user has: " : "", known, *known != '\0' ? "." : "", name);
 }
@@ -104,8 +105,9 @@ sb_accounts_check (SbStore *store, const char *name, GError **error)
                                        : refuse_unknown (store, name, error);
 
   return g_str_equal (row[0], "0") ||
-         sb_fail (
-             error, SB_ERROR_SETTINGS_REQUIRED,
+         sb_fail_for (
+             error, SB_REASON ("login-lapsed", sb_account_get_plain_name (name)),
+             SB_ERROR_SETTINGS_REQUIRED,
              "The login of the %s %s has lapsed. Only the user can sign in again, with: sunaba %s renew %s",
              sb_account_get_kind (name), sb_account_get_plain_name (name),
              sb_account_get_kind (name), sb_account_get_plain_name (name));

@@ -8,7 +8,7 @@
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error-result.h"
-#include "base/error.h"
+#include "base/reason.h"
 
 #define SUMMARY                                                                                    \
   "seq, id, tool, version, caller, status, error_code, created_ms, ended_ms, new_sandbox, receipt"
@@ -299,9 +299,9 @@ sb_history_find (SbHistory *history, const char *id, gboolean with_output, SbTas
 
   shown = sb_excerpt (id);
   return sb_propagate (failure, error) &&
-         sb_fail (error, SB_ERROR_NOT_FOUND,
-                  "There is no task \"%s\". list_tasks and \"sunaba history\" show the ids.",
-                  shown);
+         sb_fail_for (error, SB_REASON ("run-gone"), SB_ERROR_NOT_FOUND,
+                      "There is no task \"%s\". list_tasks and \"sunaba history\" show the ids.",
+                      shown);
 }
 
 static void

@@ -6,6 +6,7 @@
 
 #include "base/account-name.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 #define MAX_NAME_BYTES 128
 
@@ -84,8 +85,8 @@ sb_offered_refuse_server (const char *account, GError **error)
 {
   g_autofree char *shown = sb_excerpt (sb_account_get_plain_name (account));
 
-  return sb_fail (
-      error, SB_ERROR_NOT_FOUND,
+  return sb_fail_for (
+      error, SB_REASON ("server-missing", shown), SB_ERROR_NOT_FOUND,
       "There is no server named %s. list_more_tools shows the tools of those that there are. Only the user can add one, with \"sunaba server add\" or \"sunaba server import\".",
       shown);
 }
@@ -151,8 +152,9 @@ sb_offered_refuse_unknown (const char *name, GError **error)
 {
   g_autofree char *shown = sb_excerpt (name);
 
-  return sb_fail (error, SB_ERROR_NOT_FOUND,
-                  "The server has no tool \"%s\". list_more_tools finds those that it has.", shown);
+  return sb_fail_for (error, SB_REASON ("server-lacks-tool", shown), SB_ERROR_NOT_FOUND,
+                      "The server has no tool \"%s\". list_more_tools finds those that it has.",
+                      shown);
 }
 
 gboolean

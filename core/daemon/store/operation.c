@@ -3,8 +3,8 @@
 #include "daemon/store/operation.h"
 
 #include "base/error-result.h"
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 struct SbOperation
 {
@@ -70,6 +70,7 @@ sb_operation_end (SbOperation *operation, SbJson value, const GError *failure)
 
   sb_json_add_members (receipt, task->receipt);
   sb_receipt_write (operation->receipt, receipt);
+  sb_json_add (receipt, "reason", sb_reason_of (failure));
   sb_json_close (receipt, '}');
 
   task->status = failure != NULL ? "failed" : "completed";

@@ -2,7 +2,7 @@
 
 #include "daemon/store/rehearsed.h"
 
-#include "base/error.h"
+#include "base/reason.h"
 #include "daemon/store/sealed.h"
 
 /* What the tool ?1 really has under @space and @key. */
@@ -76,8 +76,8 @@ sb_rehearsed_check (SbStore *store, const char *task_id, const char *tool, const
   if (spaces == NULL || spaces[0] == NULL)
     return spaces != NULL;
 
-  return sb_fail (
-      error, SB_ERROR_BUSY,
+  return sb_fail_for (
+      error, SB_REASON ("rehearsal-outdated", tool), SB_ERROR_BUSY,
       "Nothing was applied: %s%s of %s has changed since the rehearsal. Rehearse again.",
       g_str_equal (spaces[0], SB_SPACE_DIGEST) ? "the source" : "tool.",
       g_str_equal (spaces[0], SB_SPACE_DIGEST) ? "" : spaces[0], tool);

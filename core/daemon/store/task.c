@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 char *
 sb_task_new_id (void)
@@ -17,9 +17,10 @@ gboolean
 sb_task_check_outermost (const char *id, const char *verb, GError **error)
 {
   return strchr (id, '.') == NULL ||
-         sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                  "Another tool called that one. %s the task %.*s, which covers all of its calls.",
-                  verb, (int) strcspn (id, "."), id);
+         sb_fail_for (
+             error, SB_REASON ("run-nested"), SB_ERROR_INVALID_ARGUMENTS,
+             "Another tool called that one. %s the task %.*s, which covers all of its calls.", verb,
+             (int) strcspn (id, "."), id);
 }
 
 void

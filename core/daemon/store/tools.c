@@ -2,8 +2,8 @@
 
 #include "daemon/store/tools.h"
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/store/sealed.h"
 #include "daemon/store/task.h"
 
@@ -35,8 +35,8 @@ sb_tools_find_at (SbStore *store, const char *name, gint64 version, SbTool *tool
   if (failure != NULL)
     g_propagate_error (error, failure);
   else
-    sb_fail (
-        error, SB_ERROR_NOT_FOUND,
+    sb_fail_for (
+        error, SB_REASON ("tool-gone", shown), SB_ERROR_NOT_FOUND,
         "No tool named \"%s\" is installed. list_more_tools and \"sunaba list\" show those that are.",
         shown);
   return NULL;
@@ -162,8 +162,8 @@ sb_tools_roll_back (SbStore *store, const char *name, gint64 *version, GError **
       !find_version_below (store, name, current, version, error))
     return FALSE;
   if (*version == 0)
-    return sb_fail (error, SB_ERROR_NOT_FOUND, "%s has no version before %" G_GINT64_FORMAT ".",
-                    name, current);
+    return sb_fail_for (error, SB_REASON ("no-earlier-version"), SB_ERROR_NOT_FOUND,
+                        "%s has no version before %" G_GINT64_FORMAT ".", name, current);
 
   return sb_store_begin (store, error) &&
          sb_store_end (store, make_current (store, name, *version, error), error);

@@ -3,9 +3,9 @@
 #include "daemon/trust/approval.h"
 
 #include "base/account-name.h"
-#include "base/error.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/store/accounts.h"
 #include "daemon/store/offered.h"
 #include "files/marks.h"
@@ -411,7 +411,8 @@ sb_approval_drop_request (SbTrust *trust, const char *name, GError **error)
                                        name),
                        error) &&
          (sb_store_count_changed (trust->store) > 0 ||
-          sb_fail (error, SB_ERROR_NOT_FOUND, "%s does not wait for approval.", name));
+          sb_fail_for (error, SB_REASON ("nothing-to-approve"), SB_ERROR_NOT_FOUND,
+                       "%s does not wait for approval.", name));
 }
 
 GStrv

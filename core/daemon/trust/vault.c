@@ -2,8 +2,8 @@
 
 #include "daemon/trust/vault.h"
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/store/rehearsed.h"
 
 #define MAX_SECRETS 100
@@ -77,10 +77,10 @@ gboolean
 sb_vault_check_answer (const sunaba_error *failure, GError **error)
 {
   if (failure != NULL && g_str_equal (failure->code, "not_found"))
-    return sb_fail (error, SB_ERROR_SETTINGS_REQUIRED, "No installed plugin can encrypt settings.");
+    return sb_fail_for (error, SB_REASON ("part-missing"), SB_ERROR_SETTINGS_REQUIRED,
+                        "No installed plugin can encrypt settings.");
 
-  return failure == NULL ||
-         sb_propagate (sb_error_new_from_code (failure->code, failure->message), error);
+  return failure == NULL || sb_propagate (sb_error_from_failure (failure), error);
 }
 
 static gboolean
