@@ -50,6 +50,7 @@ words = declare_dependency(
     'base/words/permissions.c',
     'base/words/question.c',
     'base/words/rehearsal.c',
+    'base/words/wishes.c',
     dependencies: base,
     pic: true,
   ),

@@ -7,6 +7,7 @@
 #include "base/places.h"
 #include "build-config.h"
 #include "common/assistants.h"
+#include "desktop/notifier.h"
 #include "desktop/pages.h"
 #include "desktop/state.h"
 #include "desktop/tray.h"
@@ -80,6 +81,7 @@ static const struct
   void (*run_on) (const char *target);
 } actions[] = {
   { "about", show_about },
+  { "answer", .run_on = sb_show_question },
   { "approve", .run_on = sb_show_approval },
   { "cancel", .run_on = cancel },
   { "enter-settings", .run_on = sb_show_settings },
@@ -88,6 +90,7 @@ static const struct
   { "reconnect", sb_link_reconnect },
   { "show-task", .run_on = sb_show_task },
   { "show-tool", .run_on = sb_show_tool },
+  { "show-waiting", sb_show_waiting },
   { "stop-all", stop_all },
   { "welcome", sb_show_welcome },
 };
@@ -141,6 +144,7 @@ on_startup (GtkApplication *app)
 
   gtk_window_set_default_icon_name (SB_APP_ID);
   g_signal_connect (sb_state_get (), "changed", G_CALLBACK (on_state_changed), app);
+  sb_notifier_start ();
   sb_tray_start ();
   if (starts_hidden)
     g_application_hold (G_APPLICATION (app));

@@ -1,20 +1,23 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "base/account-name.h"
 #include "base/words/approval.h"
-#include "base/words/permissions.h"
+#include "base/words/wishes.h"
 #include "desktop/code-view.h"
-#include "desktop/dialog.h"
 #include "desktop/pages.h"
+#include "desktop/prompt.h"
+#include "desktop/state.h"
+#include "desktop/waiting-words.h"
 #include "desktop/words.h"
 
+#define HEIGHT 600
 #define HOUR_MS 3600000
+#define MAX_DESCRIPTION_CHARS 240
 
 typedef struct
 {
   char *name;
-  GtkBuilder *ui;
-  char *described; /* what is shown, and so what is approved */
+  char *described;        /* what is shown, and so what is approved */
+  GtkWidget *for_an_hour; /* NULL for a script */
 } State;
 
 static void
@@ -22,156 +25,292 @@ state_free (gpointer data)
 {
   g_autofree State *state = data;
 
-  g_object_unref (state->ui);
   g_free (state->described);
   g_free (state->name);
 }
 
-static gpointer
-get (const State *state, const char *id)
+static SbJson
+get_described (SbPrompt *prompt, const char *key)
 {
-  return gtk_builder_get_object (state->ui, id);
+  const State *state = sb_prompt_get_state (prompt);
+
+  return sb_json_get (sb_json_of (state->described), key);
 }
 
 static void
-on_approved (gpointer dialog, SbJson result)
+close_prompt (SbPrompt *prompt)
 {
-  gtk_window_close (dialog);
-  sb_toast (_ ("Approved. It can now be run again"));
+  gtk_window_close (GTK_WINDOW (prompt));
+}
+
+/* Tools that call each other may each need approval for one run. NULL if no other does. */
+static char *
+find_next_request (SbPrompt *prompt)
+{
+  const State *state = sb_prompt_get_state (prompt);
+  g_autofree char *task = sb_json_to_string (get_described (prompt, "taskId"));
+  SbJson item;
+
+  for (SbJsonIter iter = sb_json_iter (sb_state_get_waiting ());
+       task != NULL && sb_json_next (&iter, NULL, &item);)
+    if (sb_waiting_is (item, "approval") && sb_json_equals (sb_json_get (item, "taskId"), task) &&
+        !sb_json_equals (sb_json_get (item, "name"), state->name))
+      return sb_json_get_string (item, "name");
+
+  return NULL;
 }
 
 static void
-approve (SbDialog *dialog)
+review_next (SbPrompt *prompt)
 {
-  const State *state = sb_dialog_get_state (dialog);
-  GString *params;
+  g_autofree char *name = find_next_request (prompt);
 
-  if (state->described == NULL)
-    return;
+  close_prompt (prompt);
+  if (name != NULL)
+    sb_show_approval (name);
+}
 
-  params = sb_json_new ('{');
+static void
+run_again (SbPrompt *prompt)
+{
+  g_autofree char *task = sb_json_to_string (get_described (prompt, "taskId"));
+
+  close_prompt (prompt);
+  g_action_group_activate_action (G_ACTION_GROUP (g_application_get_default ()), "repeat-task",
+                                  g_variant_new_string (task));
+}
+
+static void
+conclude (SbPrompt *prompt, const char *text, SbChoice offer)
+{
+  sb_prompt_begin (prompt, _ ("Allowed"), (SbChoice){ _ ("_Done"), close_prompt }, offer);
+  sb_prompt_add_text (prompt, text, "body");
+}
+
+static void
+on_task (gpointer prompt, SbJson task)
+{
+  if (sb_json_is_true (sb_json_get (task, "canRepeat")))
+    conclude (
+        prompt,
+        _ ("The run that asked did not wait for you. Run it again from the start, or tell your assistant to try again."),
+        (SbChoice){ _ ("_Run Again"), run_again });
+  else
+    conclude (
+        prompt,
+        _ ("It can do this the next time that it runs. If your assistant was using it, tell it to try again."),
+        (SbChoice){ NULL });
+}
+
+static void
+on_no_task (gpointer prompt, const GError *error)
+{
+  on_task (prompt, SB_JSON_NONE);
+}
+
+static void
+on_allowed (gpointer prompt, SbJson result)
+{
+  g_autofree char *task = sb_json_to_string (get_described (prompt, "taskId"));
+  g_autofree char *next = find_next_request (prompt);
+
+  if (next != NULL)
+    conclude (prompt, _ ("Another tool in the same run needs your approval too."),
+              (SbChoice){ _ ("_Review…"), review_next });
+  else if (task != NULL)
+    sb_prompt_call (prompt, "tasks.describe", sb_json_object ("taskId", task, NULL),
+                    (SbHandlers){ on_task, on_no_task });
+  else
+    on_task (prompt, SB_JSON_NONE);
+}
+
+static void describe (SbPrompt *prompt);
+
+static void
+on_not_allowed (gpointer prompt, const GError *error)
+{
+  if (!g_error_matches (error, SB_ERROR, SB_ERROR_BUSY))
+    {
+      sb_prompt_fail (prompt, error);
+      return;
+    }
+
+  sb_prompt_warn (
+      prompt,
+      _ ("The request changed while you read, so nothing was allowed. This is the new one."));
+  describe (prompt);
+}
+
+static void
+allow (SbPrompt *prompt)
+{
+  const State *state = sb_prompt_get_state (prompt);
+  GString *params = sb_json_new ('{');
+
   sb_json_add_string (params, "name", state->name);
-  sb_json_add (params, "digest", sb_json_get (sb_json_of (state->described), "digest"));
-  sb_json_add (params, "scopes", sb_json_get (sb_json_of (state->described), "scopes"));
-  sb_json_add_int (params, "forMs",
-                   gtk_switch_get_active (get (state, "for_an_hour")) ? HOUR_MS : 0);
-  sb_dialog_call (dialog, "approvals.grant", sb_json_end (params), on_approved);
+  sb_json_add (params, "digest", get_described (prompt, "digest"));
+  sb_json_add (params, "scopes", get_described (prompt, "scopes"));
+  if (state->for_an_hour != NULL && gtk_switch_get_active (GTK_SWITCH (state->for_an_hour)))
+    sb_json_add_int (params, "forMs", HOUR_MS);
+  sb_prompt_call (prompt, "approvals.grant", sb_json_end (params),
+                  (SbHandlers){ on_allowed, on_not_allowed });
+}
+
+static void
+on_denied (gpointer prompt, SbJson result)
+{
+  close_prompt (prompt);
+  sb_toast (_ ("Denied. It has to ask again"));
 }
 
 /* One that was not on the list is denied by not being approved. */
 static void
-on_not_listed (gpointer dialog, const GError *error)
+on_not_denied (gpointer prompt, const GError *error)
 {
-  gtk_window_close (dialog);
+  if (g_error_matches (error, SB_ERROR, SB_ERROR_NOT_FOUND))
+    close_prompt (prompt);
+  else
+    sb_prompt_fail (prompt, error);
 }
 
 static void
-deny (SbDialog *dialog)
+deny (SbPrompt *prompt)
 {
-  const State *state = sb_dialog_get_state (dialog);
+  const State *state = sb_prompt_get_state (prompt);
 
-  sb_call_full (dialog, "approvals.deny", sb_json_object ("name", state->name, NULL),
-                (SbHandlers){ sb_dialog_close, on_not_listed });
+  sb_prompt_call (prompt, "approvals.deny", sb_json_object ("name", state->name, NULL),
+                  (SbHandlers){ on_denied, on_not_denied });
 }
 
 static void
-show_wanted_file (GtkWidget *list, SbJson described)
+add_lines (SbPrompt *prompt, char **lines)
 {
-  g_autofree char *file = sb_json_get_string (described, "file");
-  g_autofree char *account = sb_json_get_string (described, "account");
-  g_autofree char *origins = sb_accounts_put_in_words (account);
-  g_autofree char *owner = sb_json_get_string (described, "secretOf");
-  g_autofree char *title =
-      owner != NULL ? g_strdup_printf (_ ("Read the files that hold a secret of %s"), owner) : NULL;
-
-  if (account != NULL)
-    sb_list_add (list, "avatar-default-symbolic", _ ("See what these accounts have given"),
-                 origins);
-  else if (sb_json_is_true (sb_json_get (described, "isStored")))
-    sb_list_add (list, "folder-symbolic", _ ("Use what the tool stored after reading files"), file);
-  else if (file != NULL)
-    sb_list_add (list, "folder-symbolic", _ ("Read the file that it wanted"), file);
-
-  if (sb_json_contains (sb_json_get (described, "asks"), "secretFiles"))
-    sb_list_add (list, "dialog-password-symbolic", title,
-                 _ ("It can show the secret to your assistant"));
+  for (; *lines != NULL; lines++)
+    sb_prompt_add_text (prompt, *lines, "body");
 }
 
 static void
-show_account_use (GtkWidget *list, SbJson described)
+add_effects (SbPrompt *prompt, SbJson request)
 {
-  g_autofree char *accounts =
-      sb_permissions_name_accounts (sb_json_get (described, "permissions"), TRUE);
-  g_autofree char *title =
-      g_strdup_printf (_ ("Send, change and delete things as you, in: %s"), accounts);
-  g_autofree char *request = sb_json_get_string (described, "request");
+  g_auto (GStrv) effects = sb_approval_list_effects (request, sb_translate);
 
-  if (sb_json_contains (sb_json_get (described, "asks"), "accounts"))
-    adw_preferences_row_set_title (
-        ADW_PREFERENCES_ROW (sb_list_add (list, "avatar-default-symbolic", "", request)), title);
+  sb_prompt_add_text (prompt, _ ("If You Allow It"), "heading");
+  add_lines (prompt, effects);
+  if (!sb_json_is_true (sb_json_get (request, "isExploring")))
+    sb_prompt_add_text (prompt, _ ("That lasts until you take it back under Access."), "body");
+}
+
+/* On one line, so that it cannot lay out words as if they were ours. */
+static void
+add_quote (SbPrompt *prompt, const char *caption, SbJson string)
+{
+  g_autofree char *text = sb_word_on_one_line (string, MAX_DESCRIPTION_CHARS);
+
+  if (*text != '\0')
+    sb_prompt_add_quote (prompt, caption, text);
 }
 
 static void
-show_asks (GtkWidget *list, SbJson asks, SbJson receivers)
+add_expander (GtkWidget *list, const char *title, GtkWidget *child)
 {
-  g_autofree char *hosts = sb_word_hosts (receivers);
-  g_autofree char *title =
-      g_strdup_printf (_ ("Send your files, and what your accounts give, to: %s"), hosts);
-  const char *reach = sb_json_contains (receivers, "*")
-                          ? _ ("This holds for this source only")
-                          : _ ("Every tool that lists only approved hosts may then do so");
+  AdwExpanderRow *row = g_object_new (ADW_TYPE_EXPANDER_ROW, "title", title, NULL);
 
-  /* sb_list_add() would cut a long list of hosts short. */
-  if (sb_json_contains (asks, "files"))
-    adw_preferences_row_set_title (
-        ADW_PREFERENCES_ROW (sb_list_add (list, "mail-send-symbolic", "", reach)), title);
-  if (sb_json_contains (asks, "secrets"))
-    sb_list_add (list, "dialog-password-symbolic", _ ("Use the secrets that are stored for it"),
-                 NULL);
-  if (sb_json_contains (asks, "run") || sb_list_is_empty (list))
-    sb_list_add (list, "media-playback-start-symbolic", _ ("Run with the permissions below"), NULL);
+  adw_expander_row_add_row (row, g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", child, "activatable",
+                                               FALSE, "focusable", FALSE, NULL));
+  gtk_list_box_append (GTK_LIST_BOX (list), GTK_WIDGET (row));
 }
 
 static void
-on_described (gpointer dialog, SbJson result)
+add_permissions (GtkWidget *list, SbJson request)
 {
-  static const char *const groups[] = { "asks_group", "source_group", "permissions_group",
-                                        "choices_group" };
-  State *state = sb_dialog_get_state (dialog);
-  g_autofree char *difference = NULL;
-  gboolean was_trusted = sb_json_get (result, "trustedSource").text != NULL;
+  GtkWidget *rows = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
+  g_autofree char *file = sb_json_get_string (request, "file");
 
-  if (sb_json_get (result, "source").text == NULL)
-    return;
+  if (file != NULL)
+    sb_list_add (rows, "text-x-generic-symbolic", _ ("The file in question"), file);
+  sb_list_add_permissions (rows, request);
+  add_expander (list,
+                sb_json_count (sb_json_get (request, "packages")) > 0
+                    ? _ ("Permissions and Packages")
+                    : _ ("Permissions"),
+                rows);
+}
 
-  difference = sb_approval_compare (result);
-  state->described = sb_json_dup (result);
-  show_wanted_file (get (state, "asks"), result);
-  show_account_use (get (state, "asks"), result);
-  show_asks (get (state, "asks"), sb_json_get (result, "asks"), sb_json_get (result, "hosts"));
-  sb_list_add_permissions (get (state, "permissions"), result);
-  adw_preferences_group_set_title (get (state, "source_group"),
-                                   was_trusted ? _ ("Changes Since You Last Trusted It")
-                                               : _ ("Source"));
-  sb_code_view_set_text (get (state, "source"), *difference != '\0' ? difference : _ ("None"),
-                         "diff");
-  gtk_widget_set_visible (get (state, "edits"), !g_str_has_prefix (state->name, "script-"));
-  g_signal_connect_object (get (state, "deny"), "clicked", G_CALLBACK (deny), dialog,
-                           G_CONNECT_SWAPPED);
+static void
+add_source (GtkWidget *list, SbJson request)
+{
+  g_autofree char *difference = sb_approval_compare (request);
+  gboolean has_changed = sb_json_get (request, "trustedSource").text != NULL && *difference != '\0';
+  SbCodeView *view = g_object_new (sb_code_view_get_type (), NULL);
+  g_autofree char *source = sb_approval_show_source (request);
 
-  for (gsize i = 0; i < G_N_ELEMENTS (groups); i++)
-    sb_dialog_add (dialog, get (state, groups[i]));
-  sb_dialog_set_ready (dialog);
+  sb_code_view_set_text (view, has_changed ? difference : source, has_changed ? "diff" : "js");
+  gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Source"), -1);
+  add_expander (list, has_changed ? _ ("Changes Since You Last Trusted It") : _ ("Source"),
+                GTK_WIDGET (view));
+}
+
+static GtkWidget *
+add_switch_for_edits (GtkWidget *list)
+{
+  return sb_row_add_switch (
+      sb_list_add (list, NULL, _ ("Trust Edits for an Hour"),
+                   _ ("Changes that ask for no more then run without being shown")),
+      FALSE);
+}
+
+static void
+on_described (gpointer prompt, SbJson request)
+{
+  State *state = sb_prompt_get_state (prompt);
+  g_auto (GStrv) wishes = NULL;
+  GtkWidget *list;
+
+  /* The name of a site, which no run waits under. */
+  if (sb_json_get (request, "source").text == NULL)
+    {
+      close_prompt (prompt);
+      return;
+    }
+
+  g_free (state->described);
+  state->described = sb_json_dup (request);
+  wishes = sb_approval_list_wishes (request, sb_translate);
+  sb_prompt_begin (prompt, wishes[0], (SbChoice){ _ ("_Deny"), deny },
+                   (SbChoice){ _ ("_Allow"), allow });
+  add_lines (prompt, wishes + 1);
+  add_effects (prompt, request);
+  add_quote (prompt, _ ("What it tried to send"), sb_json_get (request, "request"));
+  add_quote (prompt, _ ("How it describes itself, which Sunaba has not checked"),
+             sb_json_get (request, "description"));
+
+  list = sb_prompt_add (prompt, sb_list_new ());
+  add_permissions (list, request);
+  add_source (list, request);
+  state->for_an_hour = sb_approval_is_for_script (request) ? NULL : add_switch_for_edits (list);
+}
+
+static void
+on_not_described (gpointer prompt, const GError *error)
+{
+  close_prompt (prompt);
+  sb_show_error (sb_find_main_window (), error);
+}
+
+static void
+describe (SbPrompt *prompt)
+{
+  const State *state = sb_prompt_get_state (prompt);
+
+  sb_prompt_call (prompt, "approvals.describe", sb_json_object ("name", state->name, NULL),
+                  (SbHandlers){ on_described, on_not_described });
 }
 
 void
 sb_show_approval (const char *name)
 {
-  SbDialog *dialog = sb_dialog_new (name, _ ("_Approve"), approve);
   State state = { g_strdup (name) };
 
-  g_type_ensure (sb_code_view_get_type ());
-  state.ui = gtk_builder_new_from_resource (SB_UI ("approval-dialog"));
-  sb_dialog_set_state (dialog, g_memdup2 (&state, sizeof state), state_free);
-  sb_dialog_call (dialog, "approvals.describe", sb_json_object ("name", name, NULL), on_described);
+  describe (sb_prompt_new (_ ("Approval"), HEIGHT, g_memdup2 (&state, sizeof state), state_free));
 }

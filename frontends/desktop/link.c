@@ -152,8 +152,8 @@ static void
 on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   static const SbChannelHandlers handlers = { on_frame, on_closed };
-  static const char *const topics[] = { "accounts", "approvals", "config",    "files",
-                                        "history",  "plugins",   "schedules", "tools" };
+  static const char *const topics[] = { "accounts", "approvals", "config", "files",  "history",
+                                        "plugins",  "schedules", "tools",  "waiting" };
   SbLink *self = SB_LINK (source);
   g_autoptr (GError) error = NULL;
   int fd = (int) g_task_propagate_int (G_TASK (result), &error);
@@ -173,7 +173,8 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
   g_clear_pointer (&self->problem, g_free);
   g_tree_foreach (self->calls, send_call, self);
 
-  sb_call_full (self, "changes.watch", NULL, (SbHandlers){ .on_event = on_change });
+  sb_call_full (self, "changes.watch", g_strdup ("{\"showsWaiting\":true}"),
+                (SbHandlers){ .on_event = on_change });
   g_signal_emit_by_name (self, "status");
   for (gsize i = 0; i < G_N_ELEMENTS (topics); i++)
     announce (self, topics[i]);

@@ -6,17 +6,18 @@
     <file>style.css</file>
     <file>tray.xml</file>
     <file>ui/activity-page.ui</file>
-    <file>ui/approval-dialog.ui</file>
     <file>ui/code-view.ui</file>
     <file>ui/dialog.ui</file>
     <file>ui/access-page.ui</file>
     <file>ui/preferences.ui</file>
+    <file>ui/prompt.ui</file>
     <file>ui/schedule-dialog.ui</file>
     <file>ui/schedules-page.ui</file>
     <file>ui/task-page.ui</file>
     <file>ui/task-row.ui</file>
     <file>ui/tool-page.ui</file>
     <file>ui/tools-page.ui</file>
+    <file>ui/waiting-group.ui</file>
     <file>ui/welcome-page.ui</file>
     <file>ui/window.ui</file>
   </gresource>

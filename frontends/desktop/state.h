@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
-/* What the window's bars, the tray and the notifications all tell of. It emits "changed". */
+/* What the window, the tray and the notifications all tell of. It emits "changed", and before that
+ * "waiting-changed" if what waits for the user has. */
 
 #pragma once
 
@@ -13,18 +14,12 @@ struct _SbState
   GObject parent_instance;
   GHashTable *active; /* ids of the runs under way */
   GPtrArray *recent;  /* the last few tasks, as JSON, newest first */
-  GStrv waiting;      /* for approval */
-  GPtrArray *lacking; /* tools that were refused for missing settings */
+  char *waiting;
+  gboolean is_listing, is_outdated;
 };
 
 /* Returns: (transfer none) */
 SbState *sb_state_get (void);
 
-/* NULL if nothing waits for approval. */
-const char *sb_state_get_newest_waiting (void);
-
-/* Forgets the newest of those that lack settings, until it is refused again. */
-void sb_state_dismiss_lacking (void);
-
-char *sb_word_waiting (const char *name);
-char *sb_word_lacking (const char *name);
+/* The items of waiting.list. Valid until control returns to the main loop. */
+SbJson sb_state_get_waiting (void);

@@ -4,7 +4,9 @@
 
 #include <libdbusmenu-glib/server.h>
 
+#include "desktop/pages.h"
 #include "desktop/state.h"
+#include "desktop/waiting-words.h"
 #include "desktop/words.h"
 
 #define WATCHER "org.kde.StatusNotifierWatcher"
@@ -95,7 +97,10 @@ on_method (GDBusConnection *bus, const char *sender, const char *path, const cha
            const char *method, GVariant *parameters, GDBusMethodInvocation *invocation,
            gpointer user_data)
 {
-  g_application_activate (g_application_get_default ());
+  if (tray.mood == MOOD_ATTENTION)
+    sb_show_waiting ();
+  else
+    g_application_activate (g_application_get_default ());
   g_dbus_method_invocation_return_value (invocation, NULL);
 }
 
@@ -136,8 +141,12 @@ update_menu (const SbState *state)
 {
   g_autoptr (GObject) root = G_OBJECT (dbusmenu_menuitem_new ());
   DbusmenuMenuitem *menu = DBUSMENU_MENUITEM (root);
+  gsize n_waiting = sb_json_count (sb_state_get_waiting ());
+  g_autofree char *waiting = sb_word_waiting_count (n_waiting);
 
   add_item (menu, _ ("Open Sunaba"), NULL, NULL);
+  if (n_waiting > 0)
+    add_item (menu, waiting, "show-waiting", NULL);
   if (state->recent->len > 0)
     add_item (menu, NULL, NULL, NULL);
   for (guint i = 0; i < state->recent->len; i++)
@@ -164,6 +173,18 @@ emit (const char *signal, GVariant *parameters)
   g_dbus_connection_emit_signal (tray.bus, NULL, ITEM_PATH, INTERFACE, signal, parameters, NULL);
 }
 
+static gboolean
+needs_attention (void)
+{
+  SbJson item;
+
+  for (SbJsonIter iter = sb_json_iter (sb_state_get_waiting ()); sb_json_next (&iter, NULL, &item);)
+    if (sb_waiting_holds_up_work (item))
+      return TRUE;
+
+  return sb_link_get_problem () != NULL;
+}
+
 static void
 update (gpointer user_data)
 {
@@ -171,8 +192,7 @@ update (gpointer user_data)
   Mood before = tray.mood;
 
   tray.timer = 0;
-  tray.mood = state->waiting[0] != NULL || state->lacking->len > 0 || sb_link_get_problem () != NULL
-                  ? MOOD_ATTENTION
+  tray.mood = needs_attention ()                      ? MOOD_ATTENTION
               : g_hash_table_size (state->active) > 0 ? MOOD_RUNNING
                                                       : MOOD_IDLE;
   update_menu (state);

@@ -3,14 +3,8 @@
 #include "desktop/window.h"
 
 #include "desktop/state.h"
+#include "desktop/waiting-words.h"
 #include "desktop/widgets.h"
-
-typedef struct
-{
-  GtkWidget *bar;
-  GtkLabel *label;
-  GtkActionable *button;
-} Bar;
 
 struct _SbWindow
 {
@@ -20,35 +14,42 @@ struct _SbWindow
   AdwToastOverlay *toasts;
   GtkStack *navigation;
   AdwViewStack *views;
-  Bar lost, approval, settings;
+  GtkWidget *lost;
+  GtkLabel *lost_label;
+  GtkWidget *waiting_button;
+  AdwButtonContent *waiting_count;
 };
 
 G_DEFINE_FINAL_TYPE (SbWindow, sb_window, ADW_TYPE_APPLICATION_WINDOW)
 
+/* While a page hides the tab and its badge, a button stands in for that. */
 static void
-show_bar (Bar *bar, const char *text, const char *target)
+show_waiting_count (SbWindow *self)
 {
-  gtk_widget_set_visible (bar->bar, text != NULL);
-  gtk_label_set_text (bar->label, text != NULL ? text : "");
-  if (target != NULL)
-    gtk_actionable_set_action_target (bar->button, "s", target);
+  gsize count = sb_json_count (sb_state_get_waiting ());
+  g_autofree char *number = g_strdup_printf ("%zu", count);
+  g_autofree char *words = sb_word_waiting_count (count);
+
+  g_object_set (adw_view_stack_get_page (
+                    self->views, adw_view_stack_get_child_by_name (self->views, "activity")),
+                "badge-number", (guint) count, "needs-attention", count > 0, NULL);
+  adw_button_content_set_label (self->waiting_count, number);
+  gtk_widget_set_tooltip_text (self->waiting_button, words);
+  gtk_accessible_reset_relation (GTK_ACCESSIBLE (self->waiting_button),
+                                 GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->waiting_button),
+                                  GTK_ACCESSIBLE_PROPERTY_LABEL, words, -1);
+  gtk_widget_set_visible (self->waiting_button,
+                          count > 0 && gtk_widget_get_visible (self->back_button));
 }
 
 static void
-update_bars (SbWindow *self)
+show_problem (SbWindow *self)
 {
-  SbState *state = sb_state_get ();
-  const char *waiting = sb_state_get_newest_waiting ();
-  const char *lacking =
-      state->lacking->len > 0
-          ? gtk_string_object_get_string (state->lacking->pdata[state->lacking->len - 1])
-          : NULL;
-  g_autofree char *approval = waiting != NULL ? sb_word_waiting (waiting) : NULL;
-  g_autofree char *settings = lacking != NULL ? sb_word_lacking (lacking) : NULL;
+  const char *problem = sb_link_get_problem ();
 
-  show_bar (&self->lost, sb_link_get_problem (), NULL);
-  show_bar (&self->approval, approval, waiting);
-  show_bar (&self->settings, settings, lacking);
+  gtk_widget_set_visible (self->lost, problem != NULL);
+  gtk_label_set_text (self->lost_label, problem != NULL ? problem : "");
 }
 
 static void
@@ -61,6 +62,7 @@ navigate (SbWindow *self, GtkWidget *page)
   adw_view_switcher_title_set_title (self->switcher, is_top ? "Sunaba" : title);
   adw_view_switcher_title_set_view_switcher_enabled (self->switcher, is_top);
   gtk_widget_set_visible (self->back_button, !is_top);
+  show_waiting_count (self);
 }
 
 /* A page that has been left would go on laying out its text. */
@@ -129,26 +131,14 @@ static void
 sb_window_init (SbWindow *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  g_signal_connect_object (sb_state_get (), "changed", G_CALLBACK (update_bars), self,
+  g_signal_connect_object (sb_link_get (), "status", G_CALLBACK (show_problem), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_object (sb_state_get (), "waiting-changed", G_CALLBACK (show_waiting_count),
+                           self, G_CONNECT_SWAPPED);
   g_signal_connect_object (self->navigation, "notify::transition-running",
                            G_CALLBACK (on_navigated), self, G_CONNECT_SWAPPED);
-  g_signal_connect (self->settings.bar, "response", sb_state_dismiss_lacking, NULL);
-  update_bars (self);
-}
-
-static void
-bind_bar (GtkWidgetClass *klass, const char *name, glong offset)
-{
-  g_autofree char *label = g_strconcat (name, "_label", NULL);
-  g_autofree char *button = g_strconcat (name, "_button", NULL);
-
-  gtk_widget_class_bind_template_child_full (klass, name, FALSE,
-                                             offset + G_STRUCT_OFFSET (Bar, bar));
-  gtk_widget_class_bind_template_child_full (klass, label, FALSE,
-                                             offset + G_STRUCT_OFFSET (Bar, label));
-  gtk_widget_class_bind_template_child_full (klass, button, FALSE,
-                                             offset + G_STRUCT_OFFSET (Bar, button));
+  show_problem (self);
+  show_waiting_count (self);
 }
 
 static void
@@ -162,9 +152,10 @@ sb_window_class_init (SbWindowClass *klass)
   gtk_widget_class_bind_template_child (widget, SbWindow, toasts);
   gtk_widget_class_bind_template_child (widget, SbWindow, navigation);
   gtk_widget_class_bind_template_child (widget, SbWindow, views);
-  bind_bar (widget, "lost", G_STRUCT_OFFSET (SbWindow, lost));
-  bind_bar (widget, "approval", G_STRUCT_OFFSET (SbWindow, approval));
-  bind_bar (widget, "settings", G_STRUCT_OFFSET (SbWindow, settings));
+  gtk_widget_class_bind_template_child (widget, SbWindow, lost);
+  gtk_widget_class_bind_template_child (widget, SbWindow, lost_label);
+  gtk_widget_class_bind_template_child (widget, SbWindow, waiting_button);
+  gtk_widget_class_bind_template_child (widget, SbWindow, waiting_count);
   gtk_widget_class_install_action (widget, "win.back", NULL, go_back);
   gtk_widget_class_install_action (widget, "win.search", NULL, search);
   gtk_widget_class_install_action (widget, "win.show-toast", "s", show_toast);

@@ -5,6 +5,7 @@
 #include "base/account-name.h"
 #include "base/words/difference.h"
 #include "base/words/permissions.h"
+#include "base/words/wishes.h"
 
 /* JavaScript also ends a line, and so a comment, at three characters that a diff does not. Others
  * are invisible, or reorder what is shown. */
@@ -31,6 +32,12 @@ reveal (SbJson source)
     }
 
   return g_string_free (shown, FALSE);
+}
+
+char *
+sb_approval_show_source (SbJson request)
+{
+  return reveal (sb_json_get (request, "source"));
 }
 
 char *
@@ -134,12 +141,13 @@ append_asks (GString *text, SbJson request)
                                 : "Every tool that lists only approved hosts may then do so.");
 }
 
-/* The source comes first, so that a long one cannot push the rest off the screen. */
+/* The source comes early, so that a long one cannot push the rest off the screen. */
 char *
 sb_approval_describe (SbJson request)
 {
   g_autofree char *host = sb_json_get_string (request, "host");
   g_autofree char *name = sb_json_get_string (request, "name");
+  g_auto (GStrv) wishes = NULL;
   GString *text;
 
   if (host != NULL)
@@ -148,7 +156,10 @@ sb_approval_describe (SbJson request)
         g_str_equal (host, "*") ? "any host on the internet" : host);
 
   text = g_string_new (NULL);
-  g_string_printf (text, "%s asks for your approval.\n", name);
+  wishes = sb_approval_list_wishes (request, NULL);
+  g_string_printf (text, "%s\n", wishes[0]);
+  if (sb_approval_is_for_script (request))
+    g_string_append_printf (text, "It goes by the name %s.\n", name);
   append_source (text, request);
   sb_permissions_explain (sb_json_get (request, "permissions"),
                           g_string_append (text, "\nIts permissions:\n"));

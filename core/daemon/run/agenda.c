@@ -251,9 +251,10 @@ sb_agenda_write (SbRunner *runner, GString *out, gint64 *expiry_ms, GError **err
   g_auto (GStrv) rows = sb_query_collect (
       sb_store_query (
           runner->store,
-          "SELECT kind, key, ifnull (tool, ''), ifnull (task, ''), ifnull (detail, ''), time_ms FROM waiting"
+          "SELECT * FROM (SELECT kind, key, ifnull (tool, ''), ifnull (task, ''), ifnull (detail, ''), time_ms FROM waiting"
           " UNION ALL SELECT '" SB_WAITS_APPROVAL
-          "', subject, '', ifnull (task, ''), '', time_ms FROM approval_requests ORDER BY time_ms DESC",
+          "', subject, '', ifnull (task, ''), '', time_ms FROM approval_requests)"
+          " ORDER BY kind != 'question', kind = 'rehearsal', time_ms DESC",
           ""),
       error);
 

@@ -17,7 +17,8 @@
 
 #include "daemon/run/run.h"
 
-/* Adds the items, newest first, to an open array, and forgets the notes whose cause has gone.
+/* Adds the items to an open array: questions first, rehearsals last, and otherwise the newest
+ * first. It forgets the notes whose cause has gone.
  * @expiry_ms is when the first item will go by itself, or 0. */
 gboolean sb_agenda_write (SbRunner *runner, GString *out, gint64 *expiry_ms, GError **error);
 

@@ -433,10 +433,17 @@ sb_approval_write (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
           "SELECT source FROM approvals WHERE subject = ? ORDER BY time_ms DESC LIMIT 1", "s",
           subject->name),
       error);
+  g_auto (GStrv) refused = NULL;
 
-  if (trusted == NULL)
+  if (trusted == NULL ||
+      (refused = sb_query_collect (
+           sb_store_query (trust->store,
+                           "SELECT task FROM approval_requests WHERE subject = ? AND task NOT NULL",
+                           "s", subject->name),
+           error)) == NULL)
     return FALSE;
 
+  sb_json_add_string (out, "taskId", subject->task != NULL ? subject->task : refused[0]);
   sb_need_write (subject, need, out);
   sb_json_add_string (out, "description", subject->description);
   sb_json_add (out, "source", sb_json_of (subject->source));

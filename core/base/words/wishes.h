@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+
+/* What a request for approval comes down to, for someone who reads no code. approval.h has the
+ * members of @request. */
+
+#pragma once
+
+#include "base/json.h"
+
+typedef const char *(*SbTranslateFunc) (const char *text);
+
+/* Returns: (transfer full): a sentence for each thing that it asks, the weightiest first, and at
+ * least one. @translate may be NULL. */
+GStrv sb_approval_list_wishes (SbJson request, SbTranslateFunc translate);
+
+/* The same for what approving allows from then on, which is often more. */
+GStrv sb_approval_list_effects (SbJson request, SbTranslateFunc translate);
+
+gboolean sb_approval_is_for_script (SbJson request);
