@@ -13,6 +13,8 @@ struct _SbActivityPage
   GtkStack *stack;
   GtkWidget *empty;
   GtkWidget *page;
+  GtkWidget *waiting;
+  GtkWidget *runs;
   GtkWidget *list;
   GtkWidget *more_button;
   int limit;
@@ -29,6 +31,15 @@ find_row (GtkWidget *first, SbJson task)
     if (sb_json_equals (id, sb_task_row_get_id (SB_TASK_ROW (row))))
       return SB_TASK_ROW (row);
   return NULL;
+}
+
+static void
+choose_page (SbActivityPage *self)
+{
+  gboolean is_empty =
+      !gtk_widget_get_visible (self->runs) && !gtk_widget_get_visible (self->waiting);
+
+  gtk_stack_set_visible_child (self->stack, is_empty ? self->empty : self->page);
 }
 
 static void
@@ -58,7 +69,8 @@ on_listed (gpointer owner, SbJson result)
     gtk_list_box_remove (list, gtk_widget_get_last_child (self->list));
   gtk_widget_set_visible (self->more_button, sb_json_get (result, "nextCursor").text != NULL &&
                                                  self->limit < MAX_ROWS);
-  gtk_stack_set_visible_child (self->stack, n_rows > 0 ? self->page : self->empty);
+  gtk_widget_set_visible (self->runs, n_rows > 0);
+  choose_page (self);
 }
 
 static void
@@ -91,6 +103,8 @@ static void
 sb_activity_page_init (SbActivityPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_signal_connect_object (self->waiting, "notify::visible", G_CALLBACK (choose_page), self,
+                           G_CONNECT_SWAPPED);
   self->limit = SB_PAGE_ROWS;
   sb_watch (GTK_WIDGET (self), "history", refresh);
   g_signal_connect_object (sb_link_get (), "task", G_CALLBACK (on_task), self, G_CONNECT_SWAPPED);
@@ -101,10 +115,13 @@ sb_activity_page_class_init (SbActivityPageClass *klass)
 {
   GtkWidgetClass *widget = GTK_WIDGET_CLASS (klass);
 
+  g_type_ensure (sb_waiting_group_get_type ());
   gtk_widget_class_set_template_from_resource (widget, SB_UI ("activity-page"));
   gtk_widget_class_bind_template_child (widget, SbActivityPage, stack);
   gtk_widget_class_bind_template_child (widget, SbActivityPage, empty);
   gtk_widget_class_bind_template_child (widget, SbActivityPage, page);
+  gtk_widget_class_bind_template_child (widget, SbActivityPage, waiting);
+  gtk_widget_class_bind_template_child (widget, SbActivityPage, runs);
   gtk_widget_class_bind_template_child (widget, SbActivityPage, list);
   gtk_widget_class_bind_template_child (widget, SbActivityPage, more_button);
   gtk_widget_class_install_action (widget, "page.more", NULL, show_more);
