@@ -55,30 +55,75 @@ async function sendBlob(method, bytes, sent) {
 }
 
 /**
+ * @typedef {object} Found what the options hold that JSON cannot
+ * @property {{source: any, standIn: {$bytes?: number}}[]} bytes
+ * @property {number} nulled how many values it turns into null
+ */
+
+/** @param {unknown} value */
+const becomesNull = (value) =>
+  typeof value === "number"
+    ? !Number.isFinite(value)
+    : value instanceof Date && Number.isNaN(value.getTime());
+
+/**
  * A copy of the options with a stand-in for each run of bytes.
  * @param {any} value
- * @param {{source: any, standIn: {$bytes?: number}}[]} found
+ * @param {Found} found
  * @param {boolean} [marksDates]
  * @returns {unknown}
  */
 function withoutBytes(value, found, marksDates) {
+  if (marksDates && value instanceof Date) {
+    return { date: value.toJSON() ?? `${value}` };
+  }
+  if (becomesNull(value)) {
+    found.nulled++;
+  }
   if (typeof value !== "object" || value === null) {
     return value;
   }
   if (viewBytes(value) || typeof value.arrayBuffer === "function") {
-    return found[found.push({ source: value, standIn: {} }) - 1].standIn;
+    return found.bytes[found.bytes.push({ source: value, standIn: {} }) - 1].standIn;
   }
   if (Array.isArray(value)) {
     return value.map((item) => withoutBytes(item, found, marksDates));
-  }
-  if (marksDates && value instanceof Date) {
-    return { date: value.toJSON() ?? `${value}` };
   }
   return "toJSON" in value
     ? value
     : Object.fromEntries(
         Object.entries(value).map(([key, item]) => [key, withoutBytes(item, found, marksDates)]),
       );
+}
+
+/** @param {(string | number)[]} path from an option's name on */
+const namePlace = (path) =>
+  path.map((key, i) => (i === 0 ? key : `[${JSON.stringify(key)}]`)).join("");
+
+/**
+ * @param {any} value
+ * @returns {Iterable<[string | number, unknown]>} the members that JSON takes from it
+ */
+function membersOf(value) {
+  if (typeof value !== "object" || value === null || viewBytes(value) || "toJSON" in value) {
+    return [];
+  }
+  return Array.isArray(value) ? value.entries() : Object.entries(value);
+}
+
+/**
+ * @param {unknown} value
+ * @param {(string | number)[]} path to it
+ * @returns {string | undefined} the place of the first value that becomes null, and what it is
+ */
+function describeNulled(value, path) {
+  for (const [key, item] of membersOf(value)) {
+    const first = describeNulled(item, [...path, key]);
+    if (first) {
+      return first;
+    }
+  }
+  return becomesNull(value) ? `${namePlace(path)}, which is ${value}` : undefined;
 }
 
 /**
@@ -95,18 +140,15 @@ function checkExact(value, path) {
     (typeof value === "number" && !Number.isFinite(value)) ||
     (value === undefined && path.length === 2)
   ) {
-    const place = path.map((key, i) => (i === 0 ? key : `[${JSON.stringify(key)}]`)).join("");
     const what =
       value === undefined || typeof value === "number" ? value : `a ${value.constructor.name}`;
     const remedy = isCollection ? "a plain object or a list" : "a value, or null for none";
-    throw new TypeError(`${place} is ${what}. Give ${remedy}.`);
+    throw new TypeError(`${namePlace(path)} is ${what}. Give ${remedy}.`);
   }
-  if (typeof value === "object" && value !== null && !viewBytes(value) && !("toJSON" in value)) {
-    for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-      path.push(key);
-      checkExact(item, path);
-      path.pop();
-    }
+  for (const [key, item] of membersOf(value)) {
+    path.push(key);
+    checkExact(item, path);
+    path.pop();
   }
 }
 
@@ -156,14 +198,14 @@ function invoke(method, params, options, heard) {
  * @param {string} method
  * @param {Record<string, any>} options
  * @param {object} params
- * @param {Parameters<typeof withoutBytes>[1]} found
+ * @param {Found} found
  * @param {Record<string, unknown>} heard
  */
 async function exchange(method, options, params, found, heard) {
   /** @type {number[]} */
   const sent = [];
   try {
-    for (const { source, standIn } of found) {
+    for (const { source, standIn } of found.bytes) {
       standIn.$bytes = await sendBlob(
         method,
         viewBytes(source) ?? new Uint8Array(await source.arrayBuffer()),
@@ -240,8 +282,8 @@ export async function callCapability(method, { writes, marksDates }, options = {
       }
     }
 
-    /** @type {Parameters<typeof withoutBytes>[1]} */
-    const found = [];
+    /** @type {Found} */
+    const found = { bytes: [], nulled: 0 };
     const params = Object.fromEntries(
       Object.entries(withPlainSchema(options))
         .filter(([key, value]) => key !== "signal" && value !== null)
@@ -266,7 +308,16 @@ export async function callCapability(method, { writes, marksDates }, options = {
       checkObject?.(object);
       data.object = options.schema?.toJSONSchema ? await options.schema.parseAsync(object) : object;
     }
-    return { files, data, isError: false, message: message ?? describeFiles(files) };
+
+    const outcome = message ?? describeFiles(files);
+    if (found.nulled === 0) {
+      return { files, data, isError: false, message: outcome };
+    }
+    const loss =
+      `Values that were left empty, since they are NaN, infinite or an invalid Date: ` +
+      `${found.nulled}. The first is ${describeNulled(params, [])}.`;
+    emit("notice", `${method}: ${loss}`);
+    return { files, data, isError: false, message: `${outcome} ${loss}` };
   } catch (failure) {
     const { code = "invalid_arguments", message: cause } = Object(failure);
     const message = options?.signal?.aborted
