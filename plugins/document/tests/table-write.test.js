@@ -134,3 +134,19 @@ test("LibreOffice sees numbers, dates and text, and no formula", async () => {
   assert.match(book, /font-weight="bold"/);
   await expectRows([at("book.ods"), rows]);
 });
+
+test("NaN, Infinity and an invalid Date are left empty, and the run tells of them", async () => {
+  const write = (cells) =>
+    client.eval(
+      documentTool(`const rows = [{ a: 1, b: new Date(0) }, ${cells}];
+      const { message } = await document.writeTable({ rows, output: "/Documents/gaps.csv" });
+      return { message };`),
+    );
+  const loss = /left empty, .*: 3\. The first is rows\[1\]\["b"\], which is NaN\./;
+  const lossy = await write("{ a: 2, b: NaN }, { a: { value: -1 / 0 }, b: new Date(NaN) }");
+
+  assert.match(lossy.structuredContent.message, loss);
+  assert.match(lossy.content.at(-1).text, /document\.writeTable: Values that were left empty/);
+  assert.match(read("gaps.csv", "utf8"), /^1,1970-01-01.*\r\n2,\r\n/m);
+  assert.doesNotMatch(JSON.stringify(await write("{ a: 2, b: null }")), /left empty/);
+});
