@@ -3,20 +3,13 @@
 /* Word's content controls. One that shows its prompt, or is bound to XML data, gets its text from
  * there when the file is opened. */
 
-#include <libxml/xpath.h>
-#include <libxml/xpathInternals.h>
-
+#include "document/replace/data-paths.h"
 #include "document/replace/nodes.h"
 #include "document/replace/word.h"
 
 /* The ids by which a control is bound to the document's properties. */
 #define CORE_STORE "{6C3C8BC8-F283-45AE-878A-BAB7291924A1}"
 #define EXTENDED_STORE "{6668398D-A668-4E3E-A5EB-62B293D839F1}"
-
-#define MAX_XPATH_STEPS 1000000
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlXPathContext, xmlXPathFreeContext)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (xmlXPathObject, xmlXPathFreeObject)
 
 static xmlNode *
 get_property (const xmlNode *control, const char *name)
@@ -107,50 +100,20 @@ list_stores (SbReplacer *replacer, GHashTable *stores, GError **error)
   return TRUE;
 }
 
-/* @mappings is as in "xmlns:a='urn:a' xmlns:b='urn:b'". */
-static void
-register_prefixes (xmlXPathContext *context, const char *mappings)
-{
-  g_auto (GStrv) words = g_strsplit_set (mappings != NULL ? mappings : "", "'\"", -1);
-
-  for (char **word = words; word[0] != NULL && word[1] != NULL; word += 2)
-    {
-      char *colon = strchr (word[0], ':');
-
-      if (colon != NULL)
-        xmlXPathRegisterNs (context, BAD_CAST g_strstrip (g_strdelimit (colon + 1, "=", ' ')),
-                            BAD_CAST word[1]);
-    }
-}
-
-static void
-ignore_error (void *user_data, const char *format, ...)
-{
-}
-
 /* Returns: (nullable): the attribute, or the element with only text, that @binding points to. */
 static xmlNode *
-find_datum (SbReplacer *replacer, GHashTable *stores, const xmlNode *binding)
+find_datum (SbReplacer *replacer, GHashTable *stores, SbDataPaths *paths, const xmlNode *binding)
 {
   const char *id = sb_dom_get (binding, "storeItemID");
   const char *path = sb_dom_get (binding, "xpath");
   g_autofree char *key = g_ascii_strup (id != NULL ? id : "", -1);
   const char *part = g_hash_table_lookup (stores, key);
   xmlNode *node = part != NULL ? sb_rewrite_load (replacer->rewrite, part, NULL) : NULL;
-  g_autoptr (xmlXPathContext) context = NULL;
-  g_autoptr (xmlXPathObject) found = NULL;
 
   if (node == NULL || path == NULL)
     return NULL;
 
-  context = xmlXPathNewContext (node->doc);
-  context->opLimit = MAX_XPATH_STEPS;
-  register_prefixes (context, sb_dom_get (binding, "prefixMappings"));
-  xmlSetGenericErrorFunc (NULL, ignore_error);
-  found = xmlXPathEval (BAD_CAST path, context);
-  xmlSetGenericErrorFunc (NULL, NULL);
-
-  node = found != NULL ? xmlXPathNodeSetItem (found->nodesetval, 0) : NULL;
+  node = sb_data_paths_find (paths, node->doc, path, sb_dom_get (binding, "prefixMappings"));
   return node != NULL && (node->type == XML_ATTRIBUTE_NODE ||
                           (node->type == XML_ELEMENT_NODE && xmlFirstElementChild (node) == NULL))
              ? node
@@ -214,13 +177,13 @@ settle_tick (xmlNode *control)
 /* The data of a date, a list or rich text is not the text that is shown, and data has no
  * revisions. */
 static void
-settle_binding (SbReplacer *replacer, xmlNode *control, GHashTable *stores)
+settle_binding (SbReplacer *replacer, xmlNode *control, GHashTable *stores, SbDataPaths *paths)
 {
   xmlNode *binding = get_property (control, "dataBinding");
   xmlNode *datum = NULL;
 
   if (binding != NULL && !replacer->is_tracking && get_property (control, "text") != NULL)
-    datum = find_datum (replacer, stores, binding);
+    datum = find_datum (replacer, stores, paths, binding);
   if (binding == NULL || (datum != NULL && store_text (control, datum, replacer->stored)))
     return;
 
@@ -234,6 +197,7 @@ sb_controls_settle (SbReplacer *replacer, GError **error)
 {
   g_autoptr (GHashTable) stores = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   g_autoptr (GHashTable) settled = g_hash_table_new (NULL, NULL);
+  g_autoptr (SbDataPaths) paths = sb_data_paths_new ();
 
   if (replacer->controls->len > 0 && !list_stores (replacer, stores, error))
     return FALSE;
@@ -247,7 +211,7 @@ sb_controls_settle (SbReplacer *replacer, GError **error)
       sb_replacer_remove (replacer, get_property (control, "showingPlcHdr"));
       sb_dom_unset (get_property (control, "date"), "fullDate");
       settle_tick (control);
-      settle_binding (replacer, control, stores);
+      settle_binding (replacer, control, stores, paths);
     }
   return TRUE;
 }

@@ -1,5 +1,6 @@
 document_sources += files(
   'controls.c',
+  'data-paths.c',
   'drawing.c',
   'keys.c',
   'matcher.c',

@@ -200,6 +200,43 @@ test("Word does not put back a content control's prompt or data", async () => {
   assert.match(tracked.xml("word/customXml.xml"), /Dr {{name}}/);
 });
 
+test("a control's text goes to the datum that its XPath selects", async () => {
+  const paths = {
+    "/n:data[1]/n:row[2]/n:who[1]": "1",
+    "/n:data/n:row/n:only": "2",
+    "/n:data[1]/row[1]": "3",
+    "/n:data[1]/n:row[3]/@by": "4",
+    "/n:data[1]/n:名-1.x[1]": "5",
+    "/n:data/n:row[last()]/n:who": "6",
+    "/n:data/n:none[1]/n:a | /n:data/n:other": "7",
+    "/n:data[1]/n:row[4]/n:who[1]": "missing",
+    "/n:data[1]/x:row[1]": "undeclared",
+    "/n:data[1]/namespace::*": "namespace",
+  };
+  const controls = Object.entries(paths).map(([xpath, text]) =>
+    control(
+      `<w:dataBinding w:prefixMappings="xmlns:n='urn:n'" w:xpath="${xpath}" w:storeItemID="{ab}"/><w:text/>`,
+      paragraph(`{{name}}${text}`),
+    ),
+  );
+  const data = (...v) =>
+    `<data xmlns="urn:n"><row><who>kept</who></row><row xmlns="">${v[2]}</row><row><who>${v[0]}</who><only>${v[1]}</only></row>` +
+    `<row by="${v[3]}"><who>${v[5]}</who></row><名-1.x>${v[4]}</名-1.x><other>${v[6]}</other></data>`;
+  const input = docx(
+    "paths.docx",
+    controls.join(""),
+    { customXml: data(..."abcdefg") },
+    {
+      "word/_rels/customXml.xml.rels": relations(["customXmlProps", "props.xml"]),
+      "word/props.xml": '<datastoreItem itemID="{AB}"/>',
+    },
+  );
+  const result = await replace(input, { "{{name}}": "" });
+
+  assert.equal(/<data.*data>/.exec(result.xml("word/customXml.xml"))[0], data(..."1234567"));
+  assert.equal(all(result.xml(), /xpath="([^"]+)/g).length, 7);
+});
+
 test("revisions have ids of their own, and are not put inside another's", async () => {
   const changed = '<w:b/><w:rPrChange w:id="2" w:author="Ann"><w:rPr/></w:rPrChange>';
   const input = docx(
