@@ -6,8 +6,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "base/bounds.h"
-
+#define DEFAULT_LEVEL 6
 #define MAX_THREADS 8
 #define MAX_PIECES 256
 #define BYTES_PER_THREAD (3 * SB_MIB)
@@ -139,8 +138,8 @@ sb_deflater_new (int level, SbPieceFunc func, gpointer user_data)
 {
   SbDeflater *deflater = g_new (SbDeflater, 1);
 
-  *deflater =
-      (SbDeflater){ level, (int) MIN (g_get_num_processors (), MAX_THREADS), func, user_data };
+  *deflater = (SbDeflater){ level < 0 ? DEFAULT_LEVEL : level,
+                            (int) MIN (g_get_num_processors (), MAX_THREADS), func, user_data };
   deflater->compressors = g_async_queue_new_full ((GDestroyNotify) libdeflate_free_compressor);
   g_mutex_init (&deflater->lock);
   g_cond_init (&deflater->done);

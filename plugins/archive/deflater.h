@@ -6,6 +6,11 @@
 
 #include <glib.h>
 
+#include "base/bounds.h"
+
+/* No piece refers to the one before it, which at this size costs text under 1%. */
+#define SB_PIECE_BYTES ((gsize) SB_MIB)
+
 typedef struct SbDeflater SbDeflater;
 
 typedef struct
@@ -24,6 +29,7 @@ typedef struct
  * other, are one deflate stream. */
 typedef void (*SbPieceFunc) (const SbPiece *piece, gpointer user_data);
 
+/* @level is from 0 to 9, or -1 for the default. */
 SbDeflater *sb_deflater_new (int level, SbPieceFunc func, gpointer user_data);
 
 /* Drops the pieces that have not been given back. */

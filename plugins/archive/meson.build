@@ -5,6 +5,7 @@ shared_module(
   'decompressor.c',
   'deflater.c',
   'extract.c',
+  'gzip-writer.c',
   'links.c',
   'list.c',
   'names.c',

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <zstd.h>
 
+#include "archive/gzip-writer.h"
 #include "archive/names.h"
 #include "archive/zip-writer.h"
 #include "base/bounds.h"
@@ -24,7 +25,7 @@ static const Format formats[] = {
   { "zip", ARCHIVE_FORMAT_ZIP, archive_write_add_filter_none, "hdrcharset=UTF-8" },
   { "7z", ARCHIVE_FORMAT_7ZIP, archive_write_add_filter_none, "compression=lzma2" },
   { "tar", ARCHIVE_FORMAT_TAR_PAX_RESTRICTED, archive_write_add_filter_none },
-  { "tar.gz", ARCHIVE_FORMAT_TAR_PAX_RESTRICTED, archive_write_add_filter_gzip, "!timestamp" },
+  { "tar.gz", ARCHIVE_FORMAT_TAR_PAX_RESTRICTED, archive_write_add_filter_none },
   { "tar.xz", ARCHIVE_FORMAT_TAR_PAX_RESTRICTED, archive_write_add_filter_xz },
   { "tar.zst", ARCHIVE_FORMAT_TAR_PAX_RESTRICTED, archive_write_add_filter_none },
 };
@@ -39,7 +40,8 @@ struct SbWriter
   struct archive *archive;
   sunaba_output *output;
   SbZipWriter *zip; /* in place of libarchive, for a ZIP without a password */
-  ZSTD_CCtx *zstd;  /* libarchive 3.6 would write no checksum, so damage would go unseen */
+  SbGzipWriter *gzip;
+  ZSTD_CCtx *zstd; /* libarchive 3.6 would write no checksum, so damage would go unseen */
   gboolean is_abandoned;
 };
 
@@ -92,7 +94,10 @@ on_write (struct archive *archive, void *data, const void *bytes, size_t length)
   if (writer->zstd != NULL)
     return write_zstd (writer, bytes, length, ZSTD_e_continue) ? (la_ssize_t) length : -1;
 
-  sb_host->write_output (writer->output, bytes, length, -1);
+  if (writer->gzip != NULL)
+    sb_gzip_writer_write (writer->gzip, bytes, length);
+  else
+    sb_host->write_output (writer->output, bytes, length, -1);
   return (la_ssize_t) length;
 }
 
@@ -112,7 +117,7 @@ set_level (SbWriter *writer, int level)
   const Format *format = writer->format;
   g_autofree char *option = NULL;
 
-  if (level < 0 || g_str_equal (format->name, "tar"))
+  if (level < 0 || writer->gzip != NULL || g_str_equal (format->name, "tar"))
     return TRUE;
   if (writer->zstd != NULL)
     return !ZSTD_isError (
@@ -153,6 +158,8 @@ start (SbWriter *writer, GError **error)
       return TRUE;
     }
 
+  if (g_str_equal (format->name, "tar.gz"))
+    writer->gzip = sb_gzip_writer_new (writer->output, level);
   if (g_str_equal (format->name, "tar.zst"))
     {
       writer->zstd = ZSTD_createCCtx ();
@@ -188,6 +195,7 @@ sb_writer_free (SbWriter *writer)
   writer->is_abandoned = TRUE;
   archive_write_free (writer->archive);
   g_clear_pointer (&writer->zip, sb_zip_writer_free);
+  g_clear_pointer (&writer->gzip, sb_gzip_writer_free);
   ZSTD_freeCCtx (writer->zstd);
   g_free (writer);
 }
@@ -261,7 +269,10 @@ sb_writer_close (SbWriter *writer, GError **error)
       return TRUE;
     }
 
-  return (archive_write_close (writer->archive) == ARCHIVE_OK &&
-          (writer->zstd == NULL || write_zstd (writer, NULL, 0, ZSTD_e_end))) ||
-         fail (writer, error);
+  if (archive_write_close (writer->archive) != ARCHIVE_OK)
+    return fail (writer, error);
+
+  if (writer->gzip != NULL)
+    sb_gzip_writer_close (writer->gzip);
+  return writer->zstd == NULL || write_zstd (writer, NULL, 0, ZSTD_e_end) || fail (writer, error);
 }

@@ -11,12 +11,6 @@
 
 #include "archive/deflater.h"
 #include "archive/zip-checks.h"
-#include "base/bounds.h"
-
-#define DEFAULT_LEVEL 6
-
-/* No piece refers to the one before it, which at this size costs text under 1%. */
-#define PIECE_BYTES ((gint64) SB_MIB)
 
 /* A header's form is settled before the content is deflated, which may make that a little larger.
  */
@@ -197,7 +191,7 @@ sb_zip_writer_new (sunaba_output *output, int level)
   SbZipWriter *writer = g_new0 (SbZipWriter, 1);
 
   writer->output = output;
-  writer->deflater = sb_deflater_new (level < 0 ? DEFAULT_LEVEL : level, on_piece, writer);
+  writer->deflater = sb_deflater_new (level, on_piece, writer);
   writer->directory = g_string_new (NULL);
   return writer;
 }
@@ -247,7 +241,7 @@ sb_zip_writer_write (SbZipWriter *writer, const guint8 *bytes, gsize length)
 
   for (gsize done = 0, part; done < length; done += part)
     {
-      gsize capacity = MIN (writer->left_bytes, PIECE_BYTES);
+      gsize capacity = MIN ((gsize) writer->left_bytes, SB_PIECE_BYTES);
 
       g_assert (capacity > 0);
       if (piece->bytes == NULL)

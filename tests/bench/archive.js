@@ -123,7 +123,21 @@ async function timeZip(what, place) {
   await home.close();
 }
 
+async function timeTarGz() {
+  const { home, call } = await start();
+  placeLargeFiles(home);
+  await besideBsdtar(
+    `tar.gz of ${MEGABYTES} MB`,
+    home,
+    () => call("compress", { inputs: ["/Documents/data"], output: "/Documents/ours.tar.gz" }),
+    () => run(home, "bsdtar", "-acf", "theirs.tar.gz", "data"),
+  );
+  run(home, "sh", "-ec", "mkdir ours; tar -C ours -xzf ours.tar.gz; diff -r data ours/data");
+  await home.close();
+}
+
 await timeCalls();
 await timeZip(`${MEGABYTES} MB`, placeLargeFiles);
 await timeZip(`one file of ${MEGABYTES} MB`, placeOneFile);
 await timeZip(`${SMALL_FILES.toLocaleString("en")} small files`, placeSmallFiles);
+await timeTarGz();

@@ -1,4 +1,4 @@
-// The plugin's own ZIP writer, and its own reader of large entries.
+// The plugin's own ZIP and gzip writers, and its own reader of large entries.
 
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
@@ -34,6 +34,19 @@ test("pieces of any content join into entries that other programs read", async (
   sh("python3 -m zipfile -e undefined.zip python; diff -r src python/src");
   assert.match(sh("7zz l -slt 1.zip src/noise"), /Method = Store/);
   assert.match(sh("7zz l -slt 1.zip src/log-1024"), /Method = Deflate/);
+});
+
+test("a tar.gz is whole, wherever its last piece ends", async (t) => {
+  const { home, ok, sh } = await start(t);
+
+  // A tar of one file is 1,536 bytes longer than the file.
+  for (const length of [0, 2 * MIB - 1536, 2 * MIB - 1535]) {
+    home.place("/Documents/a", Buffer.concat([noise(MIB), Buffer.alloc(MIB, LOG)], length));
+    for (const level of [0, undefined]) {
+      await ok("compress", { inputs: ["/Documents/a"], output: "/Documents/a.tar.gz", level });
+      sh("gzip -t a.tar.gz; tar xzOf a.tar.gz a | cmp - a");
+    }
+  }
 });
 
 test("a large entry is refused wherever it is damaged", async (t) => {
