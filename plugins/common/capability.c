@@ -2,6 +2,7 @@
 
 #include "common/capability.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <string.h>
 
@@ -74,6 +75,17 @@ sb_name_after (const char *input, const char *extension)
   g_autofree char *stem = sb_name_stem (input);
 
   return g_strconcat (stem, ".", extension, NULL);
+}
+
+char *
+sb_name_own_file (const char *name)
+{
+  g_autofree char *folder = NULL;
+  Dl_info plugin;
+
+  dladdr (&sb_host, &plugin);
+  folder = g_path_get_dirname (plugin.dli_fname);
+  return g_build_filename (folder, name, NULL);
 }
 
 double

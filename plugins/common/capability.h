@@ -33,6 +33,9 @@ void sb_capability_invoke (const SbMethod *methods, sunaba_call *call, const cha
 /* Returns a descriptor to close, or -1. */
 int sb_job_open (SbJob *job, const char *path, GError **error);
 
+/* The path of a file beside the plugin's own module. */
+char *sb_name_own_file (const char *name);
+
 /* These read the options of a method, or an object among them. */
 double sb_option_number (SbJson options, const char *name, double fallback);
 gboolean sb_option_is_true (SbJson options, const char *name);

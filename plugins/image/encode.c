@@ -2,7 +2,6 @@
 
 /* From a picture's frames to the call's output. */
 
-#include <dlfcn.h>
 #include <gmodule.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,10 +34,7 @@ encode_tiff_pages (VipsImage *strip, VipsTarget *target)
 static int
 encode_heic (VipsImage *strip, VipsTarget *target, int quality)
 {
-  Dl_info plugin = { 0 };
-  g_autofree char *folder =
-      dladdr (&sb_host, &plugin) ? g_path_get_dirname (plugin.dli_fname) : NULL;
-  g_autofree char *path = g_build_filename (folder, SB_HEIC_MODULE, NULL);
+  g_autofree char *path = sb_name_own_file (SB_HEIC_MODULE);
   GModule *module = g_module_open (path, G_MODULE_BIND_LOCAL);
   g_autoptr (GBytes) exif = sb_metadata_pack_exif (strip);
   SbHeicSave *save;

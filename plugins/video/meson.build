@@ -30,5 +30,7 @@ shared_module(
   install_dir: plugin_dir,
 )
 
+shared_module('libav-gate', name_prefix: '', dependencies: libav_gate, install: true, install_dir: plugin_dir)
+
 fs.copyfile('guide.md', install: true, install_dir: plugin_dir)
 fs.copyfile('manifest.json', install: true, install_dir: plugin_dir)

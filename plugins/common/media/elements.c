@@ -2,7 +2,10 @@
 
 #include "common/media/elements.h"
 
+#include <dlfcn.h>
 #include <string.h>
+
+#include "common/capability.h"
 
 #define CORE "libgstreamer1.0-0"
 #define BASE "gstreamer1.0-plugins-base"
@@ -38,7 +41,7 @@ static const struct
   { "isomp4", GOOD, "qtdemux|qtmux|mp4mux" },
   { "jpeg", GOOD, "jpegdec" },
   { "lame", GOOD, "lamemp3enc" },
-  { "libav", LIBAV, "av(dec|enc)_.*" },
+  { "libav", LIBAV, "avdec_.*|avenc_aac" },
   { "matroska", GOOD, "matroskademux|matroskamux|webmmux" },
   { "mpegpsdemux", BAD, "mpegpsdemux" },
   { "mpegtsdemux", BAD, "tsdemux" },
@@ -82,13 +85,25 @@ fail_for_missing (const char *element, GError **error)
       plugins[find_plugin (element)].package);
 }
 
+/* It only saves time, so a failure is no error. */
+static void
+load_libav_gate (void)
+{
+  g_autofree char *path = sb_name_own_file ("libav-gate.so");
+
+  dlopen (path, RTLD_LAZY | RTLD_GLOBAL);
+}
+
 static gboolean
 load_plugin_of (const char *element)
 {
-  g_autofree char *path =
-      g_strdup_printf (SB_GST_PLUGINS_DIR "/libgst%s.so", plugins[find_plugin (element)].name);
-  g_autoptr (GstPlugin) plugin = gst_plugin_load_file (path, NULL);
+  const char *name = plugins[find_plugin (element)].name;
+  g_autofree char *path = g_strdup_printf (SB_GST_PLUGINS_DIR "/libgst%s.so", name);
+  g_autoptr (GstPlugin) plugin = NULL;
 
+  if (g_str_equal (name, "libav"))
+    load_libav_gate ();
+  plugin = gst_plugin_load_file (path, NULL);
   return plugin != NULL;
 }
 

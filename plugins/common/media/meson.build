@@ -4,6 +4,11 @@ foreach part : ['app', 'audio', 'base', 'pbutils', 'tag', 'video']
   media_dependencies += dependency('gstreamer-@0@-1.0'.format(part), include_type: 'system')
 endforeach
 
+gstreamer_folder = '-DSB_GST_PLUGINS_DIR="@0@"'.format(gstreamer.get_variable('pluginsdir'))
+
+# For the libav-gate.so that elements.c looks for beside a plugin's own module.
+libav_gate = declare_dependency(sources: files('libav-gate.c'), compile_args: gstreamer_folder)
+
 media = declare_dependency(
   dependencies: media_dependencies,
   link_with: static_library(
@@ -27,7 +32,7 @@ media = declare_dependency(
     'sound-track.c',
     'sound.c',
     'writer.c',
-    c_args: ['-includebytewise.h', '-DSB_GST_PLUGINS_DIR="@0@"'.format(gstreamer.get_variable('pluginsdir'))],
+    c_args: ['-includebytewise.h', gstreamer_folder],
     dependencies: media_dependencies,
     pic: true,
   ),

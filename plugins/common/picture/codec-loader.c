@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "base/error.h"
+#include "common/capability.h"
 #include "common/picture/codec.h"
 
 static GMutex lock;
@@ -10,15 +11,10 @@ static GMutex lock;
 static const SbCodec *
 load (GError **error)
 {
-  g_autofree char *folder = NULL;
-  g_autofree char *path = NULL;
+  g_autofree char *path = sb_name_own_file ("codec.so");
   const SbCodec *codec = NULL;
-  Dl_info plugin;
   void *module;
 
-  dladdr (&lock, &plugin);
-  folder = g_path_get_dirname (plugin.dli_fname);
-  path = g_build_filename (folder, "codec.so", NULL);
   if ((module = dlopen (path, RTLD_LAZY)) == NULL || (codec = dlsym (module, "sb_codec")) == NULL)
     sb_fail (error, SB_ERROR_INTERNAL, "Cannot load the plugin's part for pictures: %s",
              dlerror ());

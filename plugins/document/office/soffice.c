@@ -2,7 +2,6 @@
 
 #include "document/office/soffice.h"
 
-#include <dlfcn.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
 #include <glob.h>
@@ -189,17 +188,6 @@ write_profile (const Task *task, GError **error)
          write_file (folder, "user/extensions/buildid", build, strlen (build), error);
 }
 
-static char *
-find_gate (void)
-{
-  g_autofree char *folder = NULL;
-  Dl_info module;
-
-  dladdr (imports, &module);
-  folder = g_path_get_dirname (module.dli_fname);
-  return g_build_filename (folder, "office", "gate.so", NULL);
-}
-
 static GStrv
 build_environment (const Task *task, const char *gate)
 {
@@ -227,7 +215,7 @@ run (const Task *task, const char *input, int *status, GError **error)
 {
   const char *folder = task->folder, *extension = task->extension;
   g_autofree char *outputs = g_canonicalize_filename (choose_output_folder (task), folder);
-  g_autofree char *gate = find_gate ();
+  g_autofree char *gate = sb_name_own_file ("office/gate.so");
   g_auto (GStrv) environment = build_environment (task, gate);
   g_autofree char *profile = g_strconcat ("-env:UserInstallation=file://", folder, NULL);
   g_autofree char *filter = g_strconcat ("--infilter=", imports[task->source->format].filter, NULL);
