@@ -8,6 +8,7 @@
 
 #define MAX_PART_MB 2048
 #define MAX_LOADED_MB 256
+#define SIFTED_BYTES (128 * SB_KIB)
 
 struct SbPackage
 {
@@ -134,19 +135,54 @@ sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer
   return finish_part (package, part, &stream, status == 0, error);
 }
 
+typedef struct
+{
+  Stream *stream;
+  const SbSieve *sieve;
+  char *piece;
+  gsize length, n_given;
+} SiftedStream;
+
+static int
+read_sifted (void *context, char *buffer, int room)
+{
+  SiftedStream *self = context;
+  gsize count;
+
+  while (self->n_given == self->length)
+    {
+      int length = read_some (self->stream, self->piece, SIFTED_BYTES);
+
+      if (length <= 0)
+        return length;
+
+      self->piece[length] = '\0';
+      self->length = self->sieve->func (self->piece, length, self->sieve->user_data);
+      self->n_given = 0;
+    }
+
+  count = MIN ((gsize) room, self->length - self->n_given);
+  memcpy (buffer, self->piece + self->n_given, count);
+  self->n_given += count;
+  return (int) count;
+}
+
 gboolean
-sb_package_parse (SbPackage *package, const char *part, xmlSAXHandler *sax, gpointer user_data,
-                  GError **error)
+sb_package_parse (SbPackage *package, const char *part, const SbSieve *sieve, xmlSAXHandler *sax,
+                  gpointer user_data, GError **error)
 {
   zip_int64_t index = sb_package_locate (package, part);
   g_autoptr (zip_file_t) file = index >= 0 ? zip_fopen_index (package->zip, index, 0) : NULL;
   Stream stream = { file, .stop = error };
+  g_autofree char *piece = sieve != NULL ? g_malloc (SIFTED_BYTES + 1) : NULL;
+  SiftedStream sifted = { &stream, sieve, piece };
   xmlParserCtxt *parser = NULL;
   gboolean is_whole = FALSE;
 
   if (file != NULL)
     parser =
-        xmlCreateIOParserCtxt (sax, user_data, read_some, NULL, &stream, XML_CHAR_ENCODING_NONE);
+        xmlCreateIOParserCtxt (sax, user_data, sieve != NULL ? read_sifted : read_some, NULL,
+                               sieve != NULL ? (void *) &sifted : &stream, XML_CHAR_ENCODING_NONE);
   if (parser != NULL)
     {
       xmlCtxtUseOptions (parser, XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);

@@ -26,10 +26,20 @@ typedef gboolean (*SbNodeFunc) (xmlTextReader *reader, gpointer user_data, GErro
 gboolean sb_package_walk (SbPackage *package, const char *part, SbNodeFunc each, gpointer user_data,
                           GError **error);
 
-/* The same through @sax, which is faster. A handler stops it by setting *@error, so @error must not
- * be NULL. */
-gboolean sb_package_parse (SbPackage *package, const char *part, xmlSAXHandler *sax,
-                           gpointer user_data, GError **error);
+/* Takes what need not be parsed out of each piece of a part, in place, and returns the new length.
+ * A NUL follows the piece. */
+typedef gsize SbSiftFunc (char *xml, gsize length, gpointer user_data);
+
+typedef struct
+{
+  SbSiftFunc *func;
+  gpointer user_data;
+} SbSieve;
+
+/* As sb_package_walk(), through @sax, which is faster. A handler stops it by setting *@error, so
+ * @error must not be NULL. @sieve may be. */
+gboolean sb_package_parse (SbPackage *package, const char *part, const SbSieve *sieve,
+                           xmlSAXHandler *sax, gpointer user_data, GError **error);
 
 GBytes *sb_package_load (SbPackage *package, const char *part, GError **error);
 

@@ -48,6 +48,7 @@ typedef struct
   const char *const *containers; /* NULL to keep everything */
   SbNodeVisitor *each;
   gpointer user_data;
+  const SbSieve *sieve;
   GError *error;
   SbNode *root;
   guint depth;
@@ -246,7 +247,8 @@ build (Builder *builder, const char *part, GError **error)
     .serror = (xmlStructuredErrorFunc) ignore_error,
   };
 
-  if (sb_package_parse (builder->nodes->package, part, &sax, builder, &builder->error))
+  if (sb_package_parse (builder->nodes->package, part, builder->sieve, &sax, builder,
+                        &builder->error))
     return builder->root;
 
   g_propagate_error (error, builder->error);
@@ -260,13 +262,21 @@ sb_nodes_load (SbNodes *nodes, const char *part, GError **error)
 }
 
 gboolean
+sb_nodes_stream_sifted (const SbSource *source, SbPackage *package, const char *part,
+                        const SbSieve *sieve, const char *const *containers, SbNodeVisitor *each,
+                        gpointer user_data, GError **error)
+{
+  g_autoptr (SbNodes) nodes = sb_nodes_new (source, package);
+
+  return build (&(Builder){ nodes, containers, each, user_data, sieve }, part, error) != NULL;
+}
+
+gboolean
 sb_nodes_stream (const SbSource *source, SbPackage *package, const char *part,
                  const char *const *containers, SbNodeVisitor *each, gpointer user_data,
                  GError **error)
 {
-  g_autoptr (SbNodes) nodes = sb_nodes_new (source, package);
-
-  return build (&(Builder){ nodes, containers, each, user_data }, part, error) != NULL;
+  return sb_nodes_stream_sifted (source, package, part, NULL, containers, each, user_data, error);
 }
 
 static const SbNode *

@@ -43,6 +43,11 @@ gboolean sb_nodes_stream (const SbSource *source, SbPackage *package, const char
                           const char *const *containers, SbNodeVisitor *each, gpointer user_data,
                           GError **error);
 
+/* The same with what passes @sieve, which may be NULL. */
+gboolean sb_nodes_stream_sifted (const SbSource *source, SbPackage *package, const char *part,
+                                 const SbSieve *sieve, const char *const *containers,
+                                 SbNodeVisitor *each, gpointer user_data, GError **error);
+
 /* The rest takes NULL for a node, and finds nothing in it. */
 
 static inline gboolean

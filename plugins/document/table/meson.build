@@ -43,6 +43,7 @@ document_sources += files(
   'xlsx-formats.c',
   'xlsx-formulas.c',
   'xlsx-read.c',
+  'xlsx-sieve.c',
   'xlsx-status.c',
   'xlsx-tables.c',
   'xlsx-text.c',

@@ -335,6 +335,9 @@ sb_xlsx_read_cells (SbXlsx *xlsx, SbSheet *sheet, const char *part, SbXlsxExtras
   Reader self = {
     xlsx, sheet, extras, shared, formula, (xlsx->book->flags & SB_BOOK_IN_WINDOW) != 0
   };
+  SbSieve sieve = { sb_xlsx_sift_rows, &(SbRowSieve){ xlsx->book->window } };
 
-  return sb_nodes_stream (xlsx->source, xlsx->package, part, lists, visit_sheet, &self, error);
+  return sb_nodes_stream_sifted (xlsx->source, xlsx->package, part,
+                                 xlsx->book->flags & SB_BOOK_IN_WINDOW ? &sieve : NULL, lists,
+                                 visit_sheet, &self, error);
 }

@@ -101,6 +101,17 @@ typedef struct
 gboolean sb_xlsx_read_cells (SbXlsx *xlsx, SbSheet *sheet, const char *part, SbXlsxExtras *extras,
                              GError **error);
 
+/* xlsx-sieve.c */
+
+typedef struct
+{
+  SbArea window;
+  gboolean has_met_cdata; /* or a comment */
+} SbRowSieve;
+
+/* Takes an SbRowSieve. */
+SbSiftFunc sb_xlsx_sift_rows;
+
 /* xlsx-read.c */
 
 /* @roots are the package's relations. */

@@ -178,3 +178,32 @@ test("too many cells are refused, and any part of them is read", async () => {
     ]),
   );
 });
+
+test("a range has the cells that the whole sheet has there, however its rows are written", async () => {
+  const plain = (n) => `<row r="${n}"><c r="A${n}"><v>${n}</v></c></row>`;
+  const oddities = [
+    (n) => `<row r="${n}"><c r="B${9000 - n}"><v>${n}</v></c></row>`,
+    (n) => `${plain(9000 - n)}<row><c/><c/><c><v>${n}</v></c></row>`,
+    (n) => `<row r="${n}"/>`,
+  ];
+  const rows = Array.from({ length: 8999 }, (_, i) => (i % 31 ? plain : oddities[i % 3])(i + 1));
+  rows.push('<row r="9001"><c r="D9001"><f t="array" ref="D9001:D9003">1</f><v>1</v></c></row>');
+  rows.push('<row r="9003"><c r="D9003"><v>1</v></c></row>');
+  const text = plain(9) + plain(10);
+  const quoted = `<row r="1"><c r="A1" t="inlineStr"><is><t><![CDATA[${text}]]></t></is></c></row>`;
+  const tail = '<mergeCells><mergeCell ref="E1:E9999"/></mergeCells>';
+  const input = xlsx({ Long: rows.join(""), Quoted: quoted }, { tail });
+  const ranges = [1, 3000, 8900, 9003].map((top) => [top, top + 99]);
+  const [whole, cdata, ...parts] = await succeed(
+    read(input),
+    read(input, { range: "Quoted!A1" }),
+    ...ranges.map((range) => read(input, { range: range.join(":") })),
+  );
+
+  assert.equal(cdata.cells.A1.value, text);
+  for (const [i, [top, bottom]] of ranges.entries()) {
+    const isInside = ([address]) => address.slice(1) >= top && address.slice(1) <= bottom;
+    assert.deepEqual(Object.entries(parts[i].cells), Object.entries(whole.cells).filter(isInside));
+    assert.deepEqual(parts[i].merges, ["E1:E9999"]);
+  }
+});
