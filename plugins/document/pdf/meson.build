@@ -29,7 +29,7 @@ document_sources += files(
   'watermark.c',
 )
 
-foreach name : ['gdk-pixbuf-2.0', 'harfbuzz-subset', 'pangocairo', 'poppler-glib']
+foreach name : ['gdk-pixbuf-2.0', 'harfbuzz-subset', 'libdeflate', 'pangocairo', 'poppler-glib']
   document_dependencies += dependency(name, include_type: 'system')
 endforeach
 

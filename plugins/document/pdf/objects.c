@@ -2,8 +2,10 @@
 
 #include "document/pdf/objects.h"
 
-#include <gio/gio.h>
+#include <libdeflate.h>
 #include <math.h>
+
+#define DEFLATE_LEVEL 6
 
 qpdf_oh
 sb_pdf_get (qpdf_data q, qpdf_oh object, const char *key)
@@ -196,15 +198,16 @@ sb_pdf_new_stream (qpdf_data q, gconstpointer data, gsize length, const char *fi
 qpdf_oh
 sb_pdf_new_deflated (qpdf_data q, gconstpointer data, gsize length)
 {
-  g_autoptr (GZlibCompressor) zlib = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_ZLIB, -1);
-  g_autoptr (GOutputStream) memory = g_memory_output_stream_new_resizable ();
-  g_autoptr (GOutputStream) stream = g_converter_output_stream_new (memory, G_CONVERTER (zlib));
+  struct libdeflate_compressor *compressor = libdeflate_alloc_compressor (DEFLATE_LEVEL);
+  gsize room = libdeflate_zlib_compress_bound (NULL, length);
+  g_autofree guint8 *packed = g_malloc (room);
 
-  g_output_stream_write_all (stream, data, length, NULL, NULL, NULL);
-  g_output_stream_close (stream, NULL, NULL);
-  return sb_pdf_new_stream (q, g_memory_output_stream_get_data (G_MEMORY_OUTPUT_STREAM (memory)),
-                            g_memory_output_stream_get_data_size (G_MEMORY_OUTPUT_STREAM (memory)),
-                            "/FlateDecode");
+  if (compressor == NULL)
+    g_error ("No memory is left for a compressor");
+
+  length = libdeflate_zlib_compress (compressor, data, length, packed, room);
+  libdeflate_free_compressor (compressor);
+  return sb_pdf_new_stream (q, packed, length, "/FlateDecode");
 }
 
 static GBytes *
