@@ -17,6 +17,7 @@ document_sources += files(
   'layout.c',
   'links.c',
   'objects.c',
+  'ocr-queue.c',
   'ocr.c',
   'picture.c',
   'read.c',

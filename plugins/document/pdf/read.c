@@ -7,7 +7,7 @@
 #include "document/layout/prose.h"
 #include "document/model/views.h"
 #include "document/pdf/layers.h"
-#include "document/pdf/ocr.h"
+#include "document/pdf/ocr-queue.h"
 #include "document/pdf/pdf.h"
 #include "document/pdf/picture.h"
 #include "document/pdf/render.h"
@@ -27,7 +27,19 @@ typedef struct
   gboolean has_marks;  /* whether any word is marked as doubtful */
   GString *notes;
   GArray *unread, *empty, *doubtful; /* page numbers */
+  SbOcrQueue *queue;                 /* of Scan */
+  guint n_done;                      /* pages */
 } Reader;
+
+/* A page that OCR is reading. */
+typedef struct
+{
+  Reader *reader;
+  SbBlock *page;
+  SbPrint *layer; /* its own text, or NULL */
+} Scan;
+
+static SbReadingFunc on_reading;
 
 static Reader
 reader_for (SbDocument *document)
@@ -38,12 +50,14 @@ reader_for (SbDocument *document)
                    .notes = g_string_new (NULL),
                    .unread = g_array_new (FALSE, FALSE, sizeof (guint)),
                    .empty = g_array_new (FALSE, FALSE, sizeof (guint)),
-                   .doubtful = g_array_new (FALSE, FALSE, sizeof (guint)) };
+                   .doubtful = g_array_new (FALSE, FALSE, sizeof (guint)),
+                   .queue = sb_ocr_queue_new (on_reading, g_free) };
 }
 
 static void
 reader_clear (Reader *reader)
 {
+  sb_ocr_queue_free (reader->queue);
   g_free (reader->language);
   g_clear_error (&reader->unavailable);
   g_string_free (reader->notes, TRUE);
@@ -68,22 +82,26 @@ can_recognize (Reader *reader, guint number)
 }
 
 static gboolean
-recognize (Reader *reader, SbBlock *page, GdkPixbuf *flat, GError **error)
+recognize (Reader *reader, SbBlock *page, SbPrint *layer, GdkPixbuf *flat, GError **error)
 {
-  g_autoptr (GError) problem = NULL;
-  g_autoptr (SbReading) reading = sb_ocr_read (flat, reader->language, &problem);
-  SbPrint *print;
+  return sb_ocr_queue_add (reader->queue, flat, reader->language,
+                           g_memdup2 (&(Scan){ reader, page, layer }, sizeof (Scan)), error);
+}
 
-  if (reading == NULL)
-    return sb_fail (error, problem->code, "%s With ocr: false, it is left out.", problem->message);
+static void
+count_done (Reader *reader)
+{
+  const SbJob *job = reader->source->job;
 
-  print = reading->print;
-  if (reading->is_doubtful)
-    g_array_append_val (print->words->len == 0 ? reader->empty : reader->doubtful, page->number);
-  page->is_ocr = TRUE;
-  sb_arrange_page (reader->document, page, print);
-  reader->has_marks |= sb_print_has_doubts (print);
-  return TRUE;
+  /* A search reports its files. */
+  if (!g_str_equal (job->method, "search"))
+    sb_host->progress (job->call, ++reader->n_done, reader->document->body->children->len);
+}
+
+static int
+compare_numbers (gconstpointer first, gconstpointer second)
+{
+  return (int) *(const guint *) first - (int) *(const guint *) second;
 }
 
 /* A picture on the cover should not keep a whole book from being read. */
@@ -97,6 +115,8 @@ finish (Reader *reader, SbDocument *document, GError **error)
       return FALSE;
     }
 
+  g_array_sort (reader->empty, compare_numbers);
+  g_array_sort (reader->doubtful, compare_numbers);
   sb_report_remark (document->report, "%s", reader->notes->str);
   sb_remark_pages (document->report, reader->source, reader->empty, "OCR recognised no text on",
                    "It may be only a picture.");
@@ -147,6 +167,30 @@ drop_drawn_words (SbPrint *layer)
 }
 
 static gboolean
+on_reading (gpointer page, const SbReading *reading, const GError *problem, GError **error)
+{
+  const Scan *scan = page;
+  Reader *reader = scan->reader;
+
+  if (reading == NULL)
+    return sb_fail (error, problem->code, "%s With ocr: false, it is left out.", problem->message);
+
+  if (reading->is_doubtful)
+    g_array_append_val (reading->print->words->len == 0 ? reader->empty : reader->doubtful,
+                        scan->page->number);
+  scan->page->is_ocr = TRUE;
+  sb_arrange_page (reader->document, scan->page, reading->print);
+  reader->has_marks |= sb_print_has_doubts (reading->print);
+
+  if (scan->layer != NULL && scan->layer->is_partial)
+    drop_drawn_words (scan->layer);
+  if (scan->layer != NULL && !sb_layer_is_garbled (scan->layer))
+    add_missed (reader->document, scan->page, scan->layer);
+  count_done (reader);
+  return TRUE;
+}
+
+static gboolean
 lacks_text (PopplerPage *page, const SbPrint *layer)
 {
   if (layer->is_recognized)
@@ -173,18 +217,12 @@ read_sparse_page (Reader *reader, PopplerDocument *viewer, SbBlock *block, SbPri
     {
       if (layer != NULL)
         sb_arrange_page (reader->document, block, layer);
+      count_done (reader);
       return TRUE;
     }
 
-  if ((picture = sb_viewer_render (page, sb_page_choose_dpi (page, 1), error)) == NULL ||
-      !recognize (reader, block, picture, error))
-    return FALSE;
-
-  if (layer != NULL && layer->is_partial)
-    drop_drawn_words (layer);
-  if (layer != NULL && !sb_layer_is_garbled (layer))
-    add_missed (reader->document, block, layer);
-  return TRUE;
+  picture = sb_ocr_queue_render (reader->queue, page, sb_page_choose_dpi (page, 1), error);
+  return picture != NULL && recognize (reader, block, layer, picture, error);
 }
 
 static void
@@ -201,12 +239,25 @@ report_omissions (SbDocument *document, const SbBlock *page, const SbLayer *laye
     sb_report_omit (document->report, page->number, "picture");
 }
 
-static void
-report_progress (const SbSource *source, guint done, guint total)
+/* @layers is NULL if OCR was asked for. */
+static gboolean
+read_pages (Reader *reader, PopplerDocument *viewer, const GArray *layers, GError **error)
 {
-  /* A search reports its files. */
-  if (!g_str_equal (source->job->method, "search"))
-    sb_host->progress (source->job->call, done, total);
+  for (guint i = 0; i < reader->document->body->children->len; i++)
+    {
+      const SbLayer *layer = layers != NULL ? &g_array_index (layers, SbLayer, i) : NULL;
+
+      if (layer != NULL && layer->is_arranged)
+        {
+          reader->has_layer = TRUE;
+          count_done (reader);
+        }
+      else if (!read_sparse_page (reader, viewer, sb_block_child (reader->document->body, i),
+                                  layer != NULL ? layer->print : NULL, error))
+        return FALSE;
+    }
+
+  return sb_ocr_queue_finish (reader->queue, error);
 }
 
 gboolean
@@ -229,23 +280,18 @@ sb_pdf_read (SbDocument *document, GError **error)
     layers = sb_layers_read (document, viewer);
   for (guint i = poppler_document_get_n_attachments (viewer); i > 0; i--)
     sb_report_omit (document->report, 0, "attachment");
+  if (!read_pages (&reader, viewer, layers, error))
+    return FALSE;
 
   for (guint i = 0; i < numbers->len; i++)
     {
       SbBlock *page = sb_block_child (document->body, i);
       const SbLayer *layer = layers != NULL ? &g_array_index (layers, SbLayer, i) : NULL;
 
-      if (layer != NULL && layer->is_arranged)
-        reader.has_layer = TRUE;
-      else if (!read_sparse_page (&reader, viewer, page, layer != NULL ? layer->print : NULL,
-                                  error))
-        return FALSE;
-
       if (layer != NULL && layer->omitted != NULL)
         report_omissions (document, page, layer);
       reader.has_marks |= layer != NULL && layer->has_doubts;
       has_empty |= page->children->len == 0;
-      report_progress (source, i + 1, numbers->len);
     }
 
   return sb_viewer_check (source, has_empty, reader.notes, error) &&
@@ -269,7 +315,7 @@ read_picture (Reader *reader, SbBlock *page, GError **error)
     square = gdk_pixbuf_scale_simple (flat, gdk_pixbuf_get_width (flat),
                                       (int) ceil (gdk_pixbuf_get_height (flat) * stretch),
                                       GDK_INTERP_BILINEAR);
-  return recognize (reader, page, square != NULL ? square : flat, error);
+  return recognize (reader, page, NULL, square != NULL ? square : flat, error);
 }
 
 gboolean
@@ -283,13 +329,14 @@ sb_image_read (SbDocument *document, GError **error)
     return FALSE;
 
   for (guint i = 0; i < numbers->len; i++)
+    sb_document_add_page (document, g_array_index (numbers, guint, i));
+  for (guint i = 0; i < numbers->len; i++)
     {
-      SbBlock *page = sb_document_add_page (document, g_array_index (numbers, guint, i));
+      SbBlock *page = sb_block_child (document->body, i);
 
       if (can_recognize (&reader, page->number) && !read_picture (&reader, page, error))
         return FALSE;
-      report_progress (source, i + 1, numbers->len);
     }
 
-  return finish (&reader, document, error);
+  return sb_ocr_queue_finish (reader.queue, error) && finish (&reader, document, error);
 }

@@ -8,17 +8,13 @@
 #include "document/pdf/file.h"
 #include "document/pdf/hidden-text.h"
 #include "document/pdf/layers.h"
-#include "document/pdf/ocr.h"
+#include "document/pdf/ocr-queue.h"
 #include "document/pdf/pdf.h"
 #include "document/pdf/render.h"
 #include "document/pdf/scanned.h"
 #include "document/selection.h"
 
 #include <math.h>
-
-/* What is read at once must fit in the plugin's memory. An A4 page has 9 million pixels. */
-#define MAX_THREADS 3
-#define MAX_PIXELS 36000000
 
 /* Text that is this much larger than a word, as a watermark is, only lies across it. */
 #define OTHER_SIZE 3
@@ -39,10 +35,9 @@ typedef struct
   SbViewer *viewer;
   SbHiddenFont *font;
   char *language;
-  guint8 *outcomes; /* by page number */
-  GAsyncQueue *finished;
-  guint n_picked, n_done, n_running;
-  gsize n_pixels; /* of the running tasks */
+  guint8 *outcomes;  /* by page number */
+  SbOcrQueue *queue; /* of Task */
+  guint n_picked, n_done;
 } Work;
 
 typedef struct
@@ -51,32 +46,19 @@ typedef struct
   guint number;
   GArray *glyphs; /* the page's own text */
   double dpi;
-  gsize n_pixels;
-  GdkPixbuf *picture;
-  GThread *thread;
-  SbReading *reading;
-  GError *error;
 } Task;
 
 static void
-task_free (Task *task)
+task_free (gpointer task)
 {
-  g_clear_pointer (&task->thread, g_thread_join);
-  g_clear_pointer (&task->glyphs, g_array_unref);
-  g_clear_object (&task->picture);
-  g_clear_pointer (&task->reading, sb_reading_free);
-  g_clear_error (&task->error);
+  g_clear_pointer (&((Task *) task)->glyphs, g_array_unref);
   g_free (task);
 }
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (Task, task_free)
 
 static void
 work_clear (Work *work)
 {
-  for (; work->n_running > 0; work->n_running--)
-    task_free (g_async_queue_pop (work->finished));
-  g_clear_pointer (&work->finished, g_async_queue_unref);
+  g_clear_pointer (&work->queue, sb_ocr_queue_free);
   g_clear_pointer (&work->font, sb_hidden_font_free);
   g_clear_object (&work->viewer);
   g_free (work->language);
@@ -114,9 +96,8 @@ is_typed (const GArray *glyphs, const SbWord *word, const cairo_matrix_t *to_vie
 
 /* A photo gives nonsense, so of a doubtful page only the sure words count. */
 static guint
-add_reading (Work *work, const Task *task)
+add_reading (Work *work, const Task *task, const SbReading *reading)
 {
-  const SbReading *reading = task->reading;
   GArray *words = reading->print->words;
   guint count = 0;
   cairo_matrix_t to_view;
@@ -141,40 +122,16 @@ add_reading (Work *work, const Task *task)
   return reading->is_doubtful ? READ | DOUBTFUL : READ;
 }
 
-/* Waits for whichever task ends first. */
 static gboolean
-collect (Work *work, GError **error)
+on_reading (gpointer page, const SbReading *reading, const GError *problem, GError **error)
 {
-  g_autoptr (Task) task = g_async_queue_pop (work->finished);
+  const Task *task = page;
 
-  work->n_running--;
-  work->n_pixels -= task->n_pixels;
-  if (task->reading == NULL)
-    return sb_fail (error, task->error->code, "%s To leave out page %u, give pages.",
-                    task->error->message, task->number);
+  if (reading == NULL)
+    return sb_fail (error, problem->code, "%s To leave out page %u, give pages.", problem->message,
+                    task->number);
 
-  settle (work, task->number, add_reading (work, task));
-  return TRUE;
-}
-
-static gpointer
-run_task (gpointer data)
-{
-  Task *task = data;
-
-  task->reading = sb_ocr_read (task->picture, task->work->language, &task->error);
-  g_async_queue_push (task->work->finished, task);
-  return NULL;
-}
-
-static gboolean
-make_room (Work *work, gsize n_pixels, GError **error)
-{
-  while (work->n_running >= MIN (g_get_num_processors (), MAX_THREADS) ||
-         (work->n_running > 0 && work->n_pixels + n_pixels > MAX_PIXELS))
-    if (!collect (work, error))
-      return FALSE;
-
+  settle (task->work, task->number, add_reading (task->work, task, reading));
   return TRUE;
 }
 
@@ -197,32 +154,21 @@ hide_typing (PopplerPage *page)
   poppler_page_free_annot_mapping (annotations);
 }
 
-static gsize
-count_pixels (PopplerPage *page, double dpi)
-{
-  double width, height;
-
-  poppler_page_get_size (page, &width, &height);
-  return (gsize) (width * height * pow (dpi / 72, 2));
-}
-
 static gboolean
 start_task (Work *work, PopplerPage *page, guint number, GError **error)
 {
   qpdf_data q = work->pdf->q;
   double unit = sb_pdf_number (q, sb_pdf_get (q, qpdf_get_page_n (q, number - 1), "/UserUnit"));
-  g_autoptr (Task) task = g_new (Task, 1);
+  double dpi = sb_page_choose_dpi (page, unit);
+  g_autoptr (GdkPixbuf) picture = sb_ocr_queue_render (work->queue, page, dpi, error);
+  Task task = { work, number, .dpi = dpi };
 
-  *task = (Task){ work, number, sb_text_layer_read (page, FALSE), sb_page_choose_dpi (page, unit) };
-  task->n_pixels = count_pixels (page, task->dpi);
-  if (!make_room (work, task->n_pixels, error) ||
-      (task->picture = sb_viewer_render (page, task->dpi, error)) == NULL ||
-      (task->thread = g_thread_try_new ("ocr", run_task, task, error)) == NULL)
+  if (picture == NULL)
     return FALSE;
 
-  work->n_running++;
-  work->n_pixels += g_steal_pointer (&task)->n_pixels;
-  return TRUE;
+  task.glyphs = sb_text_layer_read (page, FALSE);
+  return sb_ocr_queue_add (work->queue, picture, work->language, g_memdup2 (&task, sizeof task),
+                           error);
 }
 
 static gboolean
@@ -300,11 +246,8 @@ visit_pages (Work *work, GError **error)
   for (guint number = 1; number <= work->pdf->n_pages; number++)
     if (work->outcomes[number] == PICKED && !visit_page (work, number, error))
       return FALSE;
-  while (work->n_running > 0)
-    if (!collect (work, error))
-      return FALSE;
 
-  return TRUE;
+  return sb_ocr_queue_finish (work->queue, error);
 }
 
 /* Remarks on the pages that have @outcome, and lists them under @key unless that is NULL. */
@@ -378,7 +321,7 @@ sb_method_ocr_pdf (SbJob *job, GError **error)
 
   work.font = sb_hidden_font_new (pdf->q);
   work.outcomes = g_new0 (guint8, pdf->n_pages + 1);
-  work.finished = g_async_queue_new ();
+  work.queue = sb_ocr_queue_new (on_reading, task_free);
   if (!visit_pages (&work, error) || !sb_viewer_check (source, FALSE, damage, error))
     return FALSE;
 

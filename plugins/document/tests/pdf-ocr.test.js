@@ -295,3 +295,21 @@ test("a poor layer, ours or another program's, does not keep a scan from being r
   assert.match(texts[0].data.text, new RegExp(`^${JAPANESE}\\n+Total amount$`));
   assert.ok(texts[1].data.text.startsWith(JAPANESE));
 });
+
+test("pages that OCR reads at once keep their places and their own words", async () => {
+  const strip = (top) => scanned(`240 0 0 72 0 ${top}`, "0 0 240 28");
+  const input = scanOf("english", [scanned(...UPRIGHT), strip(-16), strip(-44), strip(-16)]);
+  const [{ pages }] = await succeed([
+    "extractText",
+    { input: place("order.pdf", input), language: "eng" },
+  ]);
+  assert.deepEqual(
+    pages.map(({ page, text }) => [page, /invoice/.test(text), /12,800/.test(text)]),
+    [
+      [1, true, true],
+      [2, false, true],
+      [3, true, false],
+      [4, false, true],
+    ],
+  );
+});
