@@ -90,13 +90,13 @@ async function spaced() {
   await SandboxManager.reset();
 
   const medians = mapValues(times, median);
-  compare("An installed tool that adds two numbers, 150 ms apart", medians);
+  compare("A call of a tool that adds two numbers, 150 ms after the last", medians);
   row(
-    "The 99th percentile of that",
+    "The 99th percentile of the first row above",
     duration(quantile(times.Sunaba, 0.99)),
     `${deno}: ${duration(quantile(times[deno], 0.99))}`,
   );
-  compare("The same through `eval_tool_script`", {
+  compare("That call through `eval_tool_script`", {
     Sunaba: median(scripts),
     [deno]: medians[deno],
   });
@@ -144,8 +144,8 @@ async function backToBack() {
     // Each burst starts from the pool alone: the parents of the last have left by then.
     2500,
   );
-  compare("100 back to back, from one client", times);
-  compare("100 as one batch", { ...times, Sunaba: batch });
+  compare("100 such calls back to back", times);
+  compare("100 calls as one batch", { ...times, Sunaba: batch });
   compare("100 from a tool, one after another", { ...times, Sunaba: nested });
 }
 

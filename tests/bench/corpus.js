@@ -68,7 +68,7 @@ for (const file of fs.readdirSync(folder).filter((name) => name.endsWith(".mjs")
 const wins = results.filter(({ Sunaba, ...peers }) => Sunaba < Math.min(...Object.values(peers)));
 row("Faster than both Deno and Node 24", `${wins.length} of ${results.length} tools`);
 compare(
-  "The median tool",
+  "The median of the model-written tools",
   mapValues(results[0], (_, name) => median(results.map((times) => times[name]))),
 );
 await home.close();

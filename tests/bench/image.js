@@ -116,7 +116,7 @@ async function timePhotos() {
   );
   const { Sunaba, ...peers } = quality;
   row(
-    "Their PSNR against ImageMagick's Lanczos filter, and size",
+    "The resized photos' PSNR against ImageMagick's Lanczos filter, and size",
     Sunaba,
     Object.entries(peers)
       .map((entry) => entry.join(": "))

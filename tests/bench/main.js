@@ -33,6 +33,26 @@ const TITLES = {
 
 const page = path.join(ROOT, "docs/performance.md");
 
+const labelOf = (row) => row.slice(0, row.indexOf(" | ") + 3);
+
+/** A row that stands in the page's first table is renewed there, and the rest under `heading`. */
+function putRows(text, heading, rows) {
+  const start = text.indexOf("\n## ");
+  const leading = text.slice(0, start).split(/^/m);
+  const others = [];
+  for (const row of rows.split(/^/m)) {
+    const index = leading.findIndex((line) => line.startsWith(labelOf(row)));
+    if (index < 0) {
+      others.push(row);
+    } else {
+      leading[index] = row;
+    }
+  }
+
+  const [before, rest] = text.slice(start).split(heading);
+  return [...leading, before, heading, ...others, rest.replace(/^(\| [^*].*\n)*/, "")].join("");
+}
+
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(TITLES)) {
   assert.ok(name in TITLES, `The benchmarks are: ${Object.keys(TITLES).join(" ")}`);
   const rows = execFileSync(process.execPath, [path.join(ROOT, "tests/bench", `${name}.js`)], {
@@ -40,7 +60,6 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
     stdio: ["ignore", "pipe", "inherit"],
   });
   const heading = `| **${TITLES[name]}** | | |\n`;
-  const [before, rest] = fs.readFileSync(page, "utf8").split(heading);
-  fs.writeFileSync(page, before + heading + rows + rest.replace(/^(\| [^*].*\n)*/, ""));
+  fs.writeFileSync(page, putRows(fs.readFileSync(page, "utf8"), heading, rows));
   console.log(heading + rows);
 }

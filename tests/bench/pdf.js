@@ -50,13 +50,18 @@ placeBook();
 
 const pdftotext = ["pdftotext", "book.pdf", "-"];
 const input = "/Documents/book.pdf";
-const { words } = await beside(`Text of ${PAGES} pages`, "extractText", { input }, pdftotext);
+const { words } = await beside(
+  `The text of a PDF of ${PAGES} pages`,
+  "extractText",
+  { input },
+  pdftotext,
+);
 assert.equal(words, String(run(...pdftotext)).match(/\S+/g).length);
 
 const names = Array.from({ length: INPUTS }, (_, i) => `${i}.pdf`);
 names.forEach((name) => run("cp", "book.pdf", name));
 const { pages } = await beside(
-  `Merging ${INPUTS} of those`,
+  `Merging ${INPUTS} PDFs of ${PAGES} pages`,
   "mergePdf",
   { inputs: names.map((name) => `/Documents/${name}`), output: "/Documents/ours.pdf" },
   ["qpdf", "--empty", "--pages", ...names, "--", "theirs.pdf"],

@@ -84,5 +84,5 @@ const peaks = [];
 for (const input of inputs) {
   peaks.push(`${await watchPluginMemory(home, "RssAnon", () => edit(input))} MB`);
 }
-row("The same, the plugin's memory: 100,000 rows; 400,000", peaks.join("; "));
+row("The plugin's memory for `editWorkbook`: 100,000 rows; 400,000", peaks.join("; "));
 await home.close();
