@@ -40,16 +40,19 @@ base = declare_dependency(
   ),
 )
 
-# For the frontends and the mcp plugin. The daemon does not link it.
+# For the frontends and the plugins that speak to the user. The daemon does not link it.
 words = declare_dependency(
   link_with: static_library(
     'words',
     'base/words/approval.c',
     'base/words/difference.c',
+    'base/words/errors.c',
     'base/words/failures.c',
     'base/words/permissions.c',
     'base/words/question.c',
+    'base/words/reason-sentences.c',
     'base/words/rehearsal.c',
+    'base/words/sentences.c',
     'base/words/wishes.c',
     dependencies: base,
     pic: true,

@@ -20,8 +20,11 @@ typedef struct
 } SbReason;
 
 /* Takes a literal name, and a subject if its sentence has one. A test holds each use against
- * frontends/desktop/reason-sentences.c. */
+ * words/reason-sentences.c. */
 #define SB_REASON(...) ((SbReason){ __VA_ARGS__ })
+
+/* A notice on a receipt is also in a list of this name, followed by that of its reason. */
+#define SB_NOTICES_FOR "notices:"
 
 /* As g_error_new(), sb_fail() and sb_fail_with_errno(). */
 GError *sb_error_new_for (SbReason reason, SbError code, const char *format, ...)

@@ -5,7 +5,7 @@
 #include <fcntl.h>
 
 #include "base/cleanup.h"
-#include "base/error.h"
+#include "base/reason.h"
 #include "files/access-private.h"
 #include "files/marks.h"
 #include "files/state.h"
@@ -174,8 +174,8 @@ sb_access_review_secrets (SbAccess *access, const char *path, GError **error)
   if (marks[0] != NULL && access->receipt != NULL)
     {
       sb_receipt_record (access->receipt, "filesWithSecrets", path);
-      sb_receipt_record (
-          access->receipt, "notices",
+      sb_receipt_note (
+          access->receipt, SB_REASON ("secret-in-file"),
           "A file that this run wrote holds a secret, or may hold one. Other tools "
           "need the user's approval to read it; filesWithSecrets in the receipt names it.");
     }

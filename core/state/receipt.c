@@ -108,6 +108,15 @@ sb_receipt_record (SbReceipt *receipt, const char *list, const char *subject)
   g_hash_table_add (receipt->seen, g_steal_pointer (&line));
 }
 
+void
+sb_receipt_note (SbReceipt *receipt, SbReason reason, const char *text)
+{
+  g_autofree char *list = g_strconcat (SB_NOTICES_FOR, reason.name, NULL);
+
+  sb_receipt_record (receipt, "notices", text);
+  sb_receipt_record (receipt, list, text);
+}
+
 static Tally *
 find_tally (GArray *list, const char *name)
 {

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "base/json.h"
+#include "base/reason.h"
 
 typedef struct SbReceipt SbReceipt;
 
@@ -13,6 +13,9 @@ void sb_receipt_free (SbReceipt *receipt);
 
 /* A list keeps each subject once, in the order of arrival. */
 void sb_receipt_record (SbReceipt *receipt, const char *list, const char *subject);
+
+/* Adds @text to "notices", and to the list for its @reason. */
+void sb_receipt_note (SbReceipt *receipt, SbReason reason, const char *text);
 
 /* "accounts" is a list of {name, reads, writes}. Only those that have been added are counted. */
 void sb_receipt_add_account (SbReceipt *receipt, const char *account);

@@ -210,16 +210,10 @@ static void
 on_lapse_stored (const sunaba_message *result, const sunaba_error *failure, void *user_data)
 {
   Job *job = user_data;
-  const char *kind = sb_account_get_kind (job->name);
-  const char *name = sb_account_get_plain_name (job->name);
-  g_autofree char *title = g_strdup_printf ("this %s's login has lapsed", kind);
-  g_autofree char *body =
-      g_strdup_printf ("Tools cannot use it until you run: sunaba %s renew %s", kind, name);
   g_autoptr (GString) notice = sb_json_new ('{');
 
-  sb_json_add_string (notice, "tool", name);
-  sb_json_add_string (notice, "title", title);
-  sb_json_add_string (notice, "body", body);
+  sb_json_add_string (notice, "tool", sb_account_get_plain_name (job->name));
+  sb_json_add_string (notice, "event", "login-lapsed");
   sb_json_add_boolean (notice, "needsUser", TRUE);
   if (failure == NULL)
     sb_host_tell ("notify", sb_json_finish (notice));

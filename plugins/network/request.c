@@ -10,6 +10,7 @@
 #include <gio/gunixoutputstream.h>
 
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/host.h"
 #include "network/account.h"
 #include "network/answer.h"
@@ -100,6 +101,15 @@ retire (Request *request)
 }
 
 static void
+note (Request *request, SbReason reason, const char *text)
+{
+  g_autofree char *list = g_strconcat (SB_NOTICES_FOR, reason.name, NULL);
+
+  sb_host->record (request->chain->call, "notices", text);
+  sb_host->record (request->chain->call, list, text);
+}
+
+static void
 note_masking (Request *request)
 {
   g_autofree char *notice = NULL;
@@ -110,7 +120,7 @@ note_masking (Request *request)
   notice = g_strdup_printf (
       "A response held the key of the account %s. The tool got [secret] in its place.",
       request->account);
-  sb_host->record (request->chain->call, "notices", notice);
+  note (request, SB_REASON ("key-in-response"), notice);
 }
 
 /* A reader's complaint may quote the response. */
@@ -494,9 +504,8 @@ find_route (Request *request)
   if (request->credential != NULL)
     sb_credential_sign (request->credential, request->target, request->message);
   if (request->credential != NULL && sb_screen_drop_ranges (request->message->headers))
-    sb_host->record (
-        request->chain->call, "notices",
-        "A signed request cannot ask for a range of bytes, so the tool got the whole response.");
+    note (request, SB_REASON ("whole-response"),
+          "A signed request cannot ask for a range of bytes, so the tool got the whole response.");
 
   request->client = sb_client_find (request->chain->task_id, request->target);
   if (request->client != NULL)

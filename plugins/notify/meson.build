@@ -1,8 +1,9 @@
 shared_module(
   id,
   'plugin.c',
+  'words.c',
   name_prefix: '',
-  dependencies: [plugin, gio],
+  dependencies: [words, plugin, gio],
   install: true,
   install_dir: plugin_dir,
 )

@@ -3,6 +3,7 @@
 #include <gio/gio.h>
 
 #include "common/host.h"
+#include "notify/words.h"
 
 #define PER_MINUTE 5
 #define TIMEOUT_MS 1000
@@ -42,14 +43,12 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
 {
   Notice *notice = user_data;
   g_autoptr (GDBusConnection) connection = g_dbus_connection_new_for_address_finish (result, NULL);
-  g_autofree char *tool = sb_json_get_string (notice->params, "tool");
-  g_autofree char *title = sb_json_get_string (notice->params, "title");
-  g_autofree char *body = sb_json_get_string (notice->params, "body");
+  g_autofree char *summary = NULL;
+  g_autofree char *body = NULL;
+  g_autofree char *markup = NULL;
 
-  /* The name keeps a tool from passing for another program. The body is markup. */
-  g_autofree char *summary = g_strdup_printf ("%s: %s", tool != NULL ? tool : "A script", title);
-  g_autofree char *markup = g_markup_escape_text (body, -1);
-
+  sb_word_notification (notice->params, &summary, &body);
+  markup = g_markup_escape_text (body, -1);
   if (connection == NULL)
     finish (notice);
   else

@@ -55,7 +55,7 @@ give_batch (SbSchedule *schedule)
 
   if (!sb_batch_give (schedule->batch, task_id, &error))
     {
-      sb_notify (schedule, "A scheduled run is waiting", error->message);
+      sb_notify (schedule, "waits-for-disk", error->message, NULL);
       sb_host->cancel (schedule->call);
       return;
     }
@@ -214,9 +214,10 @@ wait_for (SbSchedule *schedule, const char *what, const char *advice)
   gint64 now = sb_now ();
   gint64 regular =
       schedule->folder == NULL ? sb_cron_next (&schedule->cron, schedule->zone, now) : SB_NEVER;
+  g_autofree char *event = g_strconcat ("waits-for-", what, NULL);
 
   if (advice != NULL && g_strcmp0 (what, schedule->waits_for) != 0)
-    sb_notify (schedule, "A scheduled run is waiting", advice);
+    sb_notify (schedule, event, advice, NULL);
 
   schedule->waits_for = what;
   schedule->retry_delay_s = CLAMP (schedule->retry_delay_s * 2, 1, MAX_RETRY_DELAY_S);
@@ -394,7 +395,8 @@ warn_once (SbSchedule *schedule, gint64 now)
     return;
 
   schedule->has_warned = TRUE;
-  sb_notify (schedule, "A schedule is not firing", warning);
+  sb_notify (schedule, schedule->problem != NULL ? "not-firing" : "clock-went-back", warning,
+             schedule->problem);
 }
 
 /* When the schedule next needs a look. No retry is set further ahead than its delay. If one
@@ -441,7 +443,7 @@ review (gpointer user_data)
   else if (sb_alarm_open (sb_firing_review, &error))
     sb_alarm_set (earliest);
   else
-    sb_notify (all->pdata[0], "No schedule can fire", error->message);
+    sb_notify (all->pdata[0], "not-firing", error->message, error);
 
   return G_SOURCE_REMOVE;
 }

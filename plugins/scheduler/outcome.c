@@ -3,6 +3,7 @@
 #include "scheduler/outcome.h"
 
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "common/host.h"
 #include "scheduler/timetable.h"
 #include "scheduler/zone.h"
@@ -26,21 +27,26 @@ sb_outcome_is_open (const SbSchedule *schedule)
   return sb_json_equals (sb_json_get (sb_json_of (schedule->last_run), "status"), "running");
 }
 
+/* Without a plugin that notifies, the log and the listing still tell. */
 static void
-on_notified (const sunaba_message *result, const sunaba_error *error, void *user_data)
+tell (const SbSchedule *schedule, const char *event, const char *text, SbJson reason, SbJson task)
 {
-  /* Without a plugin that notifies, the log and the listing still tell. */
+  g_autofree char *line =
+      sb_json_object ("tool", schedule->tool, "event", event, "text", text, NULL);
+  g_autoptr (GString) params = sb_json_new ('{');
+
+  sb_json_add_string (params, "tool", schedule->tool);
+  sb_json_add_string (params, "event", event);
+  sb_json_add (params, "reason", reason);
+  sb_json_add (params, "task", task);
+  sb_host->log (sb_context, line);
+  sb_host_tell ("notify", sb_json_finish (params));
 }
 
 void
-sb_notify (const SbSchedule *schedule, const char *title, const char *body)
+sb_notify (const SbSchedule *schedule, const char *event, const char *text, const GError *cause)
 {
-  static const sunaba_listener listener = { .done = on_notified };
-  g_autofree char *params =
-      sb_json_object ("tool", schedule->tool, "title", title, "body", body, NULL);
-
-  sb_host->log (sb_context, params);
-  sb_host_call (NULL, "notify", sb_json_of (params), &listener, NULL);
+  tell (schedule, event, text, sb_reason_of (cause), SB_JSON_NONE);
 }
 
 static char *
@@ -91,5 +97,5 @@ sb_outcome_update (SbSchedule *schedule, SbJson task, const sunaba_error *error)
   schedule->last_run = g_string_free (out, FALSE);
   sb_timetable_note (schedule);
   if (failure != NULL)
-    sb_notify (schedule, "A scheduled run failed", failure);
+    tell (schedule, "run-failed", failure, sb_reason_of (error), task);
 }

@@ -15,5 +15,8 @@ gboolean sb_outcome_is_open (const SbSchedule *schedule);
 /* Stores how @task stands, or that there is none because of @error. Tells the user of a failure. */
 void sb_outcome_update (SbSchedule *schedule, SbJson task, const sunaba_error *error);
 
-/* Shows a notification, and writes it to the log for machines with no desktop. */
-void sb_notify (const SbSchedule *schedule, const char *title, const char *body);
+/* Shows a notification, and writes it to the log for machines with no desktop.
+ * @event is one of those in plugins/notify/words.c. @text is for the log, and @cause may be NULL.
+ */
+void sb_notify (const SbSchedule *schedule, const char *event, const char *text,
+                const GError *cause);

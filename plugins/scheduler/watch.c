@@ -160,7 +160,7 @@ report (SbWatch *watch, const Look *look)
   g_autofree char *line = NULL;
 
   if (trouble != NULL && g_strcmp0 (trouble, schedule->trouble) != 0)
-    sb_notify (schedule, "A watch has a problem", trouble);
+    sb_notify (schedule, "watch-in-trouble", trouble, look->error);
   if (trouble != NULL || g_hash_table_contains (look->scan.paths, ""))
     {
       g_free (schedule->trouble);

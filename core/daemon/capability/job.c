@@ -379,7 +379,7 @@ note_plugin (const SbCaller *caller, SbPlugin *plugin)
 
   notice = g_strdup_printf ("The %s calls of this rehearsal were really made, and may cost money.",
                             plugin->id);
-  sb_receipt_record (caller->receipt, "notices", notice);
+  sb_receipt_note (caller->receipt, SB_REASON ("real-in-rehearsal"), notice);
 }
 
 static void

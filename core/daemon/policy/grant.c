@@ -7,6 +7,7 @@
 #include "base/account-name.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 static GStrv
 normalize_domains (SbJson entries, GError **error)
@@ -57,8 +58,8 @@ sb_check_account_name (const char *name, SbError code, GError **error)
     return TRUE;
 
   shown = sb_excerpt (name);
-  return sb_fail (
-      error, code,
+  return sb_fail_for (
+      error, SB_REASON ("account-name"), code,
       "\"%s\" cannot be the name of an account or a server. Start with a letter or a digit, and use those, \"_\", \".\" and \"-\".",
       shown);
 }

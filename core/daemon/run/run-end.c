@@ -83,7 +83,7 @@ write_masked_receipt (SbRun *run)
   if (notice == NULL)
     return g_steal_pointer (&receipt);
 
-  sb_receipt_record (run->caller->receipt, "notices", notice);
+  sb_receipt_note (run->caller->receipt, SB_REASON ("secret-masked"), notice);
   return mask (run, write_receipt (run));
 }
 

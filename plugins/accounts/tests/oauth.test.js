@@ -199,7 +199,10 @@ test("a lapsed login names the command, notifies once, and is renewed", async (t
   for (let i = 0; i < 2; i++) {
     assertError(await request(api.url), "settings_required", /sunaba account renew api/);
   }
-  await until(() => monitor.stdout.includes("sunaba account renew api"), "the user is notified");
+  await until(
+    () => monitor.stdout.includes("api: Your sign-in has expired"),
+    "the user is notified",
+  );
   assert.equal(refreshes().length, 1);
   assert.match(await home.ok("account", "list"), /has lapsed/);
 

@@ -213,7 +213,7 @@ test("a mistake in config.ini is told, and firing goes on once it is mended by h
   fs.writeFileSync(config, "[limits]\nconcurent-runs=2\n");
   home.setClock("2030-01-01T09:00:00Z");
   await home.cli("list");
-  await until(() => /run is waiting.*concurent-runs/.test(home.log()), "the user is told");
+  await until(() => /waits-for-configuration.*concurent-runs/.test(home.log()), "the user is told");
 
   fs.writeFileSync(config, "[limits]\nconcurrent-runs=2\n");
   home.setClock("2030-01-01T09:02:00Z");

@@ -451,7 +451,7 @@ describe("a watch", { concurrency: 8 }, () => {
     await home.ok("schedule", "pause", watch.id);
     await home.ok("schedule", "resume", watch.id);
     await watch.when((it) => /max_user_watches/.test(it.warning));
-    assert.match(home.log(), /A watch has a problem/);
+    assert.match(home.log(), /watch-in-trouble/);
     watch.write("deep/a");
     sh("echo 1000 > /proc/sys/user/max_inotify_watches");
     await watch.gets("deep/a");

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include <glib/gi18n.h>
-
-#include "desktop/sentences.h"
+#include "base/words/sentences.h"
 
 const SbSentence sb_reason_sentences[] = {
   /* Sunaba itself */
@@ -139,7 +137,7 @@ const SbSentence sb_reason_sentences[] = {
 
   /* Accounts */
   { "account-name",
-    N_ ("That name cannot be used. Use lowercase letters, digits and underscores, and start with a letter.") },
+    N_ ("That name cannot be used. Start with a letter or a digit, and use only A to Z, digits, “_”, “.” and “-”.") },
   { "name-taken",
     N_ ("The name “%s” is already in use. Choose another, or renew the one that has it.") },
   { "account-gone", N_ ("“%s” has been removed.") },
@@ -227,5 +225,16 @@ const SbSentence sb_reason_sentences[] = {
     N_ ("This tool does not take a list of files, or lacks other input, so it cannot watch a folder. Your assistant can adapt it.") },
   { "schedule-gone", N_ ("That schedule has been removed.") },
   { "too-many-schedules", N_ ("There is no room for more schedules. Remove some first.") },
+
+  /* Notices on a receipt */
+  { "secret-masked", N_ ("Some of the output matched one of the tool’s secrets, and was hidden.") },
+  { "secret-in-file",
+    N_ ("A file that this run wrote may hold a secret. Other tools need your approval to read it.") },
+  { "real-in-rehearsal",
+    N_ ("This rehearsal really used an outside service, such as an AI model, which may cost money.") },
+  { "key-in-response",
+    N_ ("A site’s answer contained an account’s key, which was hidden from the tool.") },
+  { "whole-response",
+    N_ ("The tool asked for part of a download with your account, and was given all of it.") },
   { NULL },
 };

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The tables that error-words.c chooses from. Each ends with NULLs. */
+/* The tables that errors.c chooses from. Each ends with NULLs. */
 
 #pragma once
+
+#include <glib/gi18n.h>
 
 typedef struct
 {
@@ -10,10 +12,10 @@ typedef struct
   const char *text; /* not yet translated; a "%s" stands for the subject */
 } SbSentence;
 
-/* By an error's reason. */
+/* By the reason of an error or a notice. */
 extern const SbSentence sb_reason_sentences[];
 
-/* By its code, where it has no reason. */
+/* By an error's code, where it has no reason. */
 extern const SbSentence sb_code_sentences[];
 
 /* By a failed run's code, where that means more than it does for a call. */

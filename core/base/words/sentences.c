@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "desktop/sentences.h"
-
-#include <glib/gi18n.h>
+#include "base/words/sentences.h"
 
 const SbSentence sb_code_sentences[] = {
   { "invalid_tool", N_ ("The tool has a mistake in it. Ask your assistant to correct it.") },
@@ -39,11 +37,12 @@ const SbSentence sb_code_sentences[] = {
   { "ENAMETOOLONG", N_ ("The name is too long.") },
   { "ELOOP", N_ ("That is a link, and Sunaba does not follow links.") },
   { "EBUSY", N_ ("The file is in use. Try again in a moment.") },
+  { "EIO", N_ ("A file or folder could not be read or written.") },
   { NULL },
 };
 
 const SbSentence sb_run_sentences[] = {
-  { "returned", N_ ("The tool reported a failure, in its own words: “%s”") },
+  { "quoted", N_ ("The tool failed, and says: “%s”") },
   { "network_denied", N_ ("The tool tried to reach %s, which it is not allowed to.") },
   { "tool_error",
     N_ ("The tool ran into a problem, and stopped. Your assistant can look into it.") },
@@ -62,5 +61,6 @@ const SbSentence sb_finding_sentences[] = {
     N_ ("Tools cannot run, because this computer does not let Sunaba set up its sandbox. Show the details to whoever looks after it.") },
   { "engine", N_ ("Sunaba cannot run tools. Install Sunaba again.") },
   { "keyring", N_ ("The keyring, which protects passwords and keys, cannot be used.") },
+  { "services", N_ ("A part of Sunaba does not work.") },
   { NULL },
 };
