@@ -134,6 +134,7 @@ implement_methods (SbDaemon *daemon)
     { sb_api_approval, &daemon->trust },
     { sb_api_accounts, &daemon->trust },
     { sb_api_runs, runner },
+    { sb_api_history, runner },
     { sb_api_questions, runner },
     { sb_api_tools, runner },
     { sb_api_listing, runner },

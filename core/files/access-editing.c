@@ -164,7 +164,7 @@ prepare (Change *change, GError **error)
   if (change->place == NULL)
     return TRUE;
 
-  sb_access_note_written (access, handle->path);
+  sb_access_note_written (access, handle->path, FALSE);
   return sb_journal_edit (access->tree, access->task_id, change->place, handle->fd, &change->edit,
                           error);
 }

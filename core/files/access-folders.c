@@ -245,9 +245,10 @@ move (SbAccess *access, const SbPlace *from, const SbPlace *to, GError **error)
       const SbItem *item = &g_array_index (items, SbItem, i);
       g_autofree char *path = sb_path_move (item->path, from->path, to->path);
 
-      sb_access_note_removed (access, item->path);
-      if (!S_ISDIR (item->st.st_mode))
-        sb_access_note_written (access, path);
+      if (S_ISDIR (item->st.st_mode))
+        sb_access_note_removed (access, item->path);
+      else
+        sb_access_note_moved (access, item->path, path, i > 0 || !to->exists);
     }
 
   return TRUE;

@@ -5,6 +5,12 @@
 #include "files/access.h"
 #include "files/staging.h"
 
+typedef struct
+{
+  gboolean is_new; /* nothing was at its path */
+  char *origin;    /* where it was before the task, if it has been moved */
+} SbWritten;
+
 struct SbAccess
 {
   SbTree *tree;
@@ -20,7 +26,7 @@ struct SbAccess
   GPtrArray *own;     /* the identities of its own files */
   GPtrArray *handles; /* of SbHandle */
   GList *locks;       /* of SbLock */
-  GTree *written;     /* the paths of the files that it wrote and that are still there */
+  GTree *written;     /* path → SbWritten, of the files that it wrote and that are still there */
   guint n_made;
   guint max_made;       /* or 0 */
   guint64 shared_bytes; /* that it has written to shares */
@@ -42,7 +48,9 @@ void sb_access_release (SbAccess *access);
 /* Refuses to make more files and folders than a run may. */
 gboolean sb_access_count_new (SbAccess *access, GError **error);
 
-void sb_access_note_written (SbAccess *access, const char *path);
+/* With @is_new, nothing was at the path that the file has now. */
+void sb_access_note_written (SbAccess *access, const char *path, gboolean is_new);
+void sb_access_note_moved (SbAccess *access, const char *from, const char *to, gboolean is_new);
 void sb_access_note_removed (SbAccess *access, const char *path);
 void sb_access_note_own (SbAccess *access, int fd);
 

@@ -244,6 +244,14 @@ sb_handle_close (SbHandle *handle, gboolean commit, GError **error)
   return place != NULL && check_flags (place, handle->flags, error) && put (handle, place, error);
 }
 
+static void
+record_written (SbReceipt *receipt, const char *path, const SbWritten *written)
+{
+  sb_receipt_record (receipt, "filesWritten", path);
+  if (written->origin != NULL && !g_str_equal (written->origin, path))
+    sb_receipt_record_move (receipt, written->origin, path);
+}
+
 /* Entries that stay open are closed by the next change to their paths, or by undo. */
 static void
 finish_record (SbAccess *access)
@@ -254,7 +262,7 @@ finish_record (SbAccess *access)
        node = g_tree_node_next (node), sb_fiber_pause ())
     {
       if (!sb_access_is_rehearsal (access))
-        sb_receipt_record (access->receipt, "filesWritten", g_tree_node_key (node));
+        record_written (access->receipt, g_tree_node_key (node), g_tree_node_value (node));
       if (error == NULL)
         sb_access_review_secrets (access, g_tree_node_key (node), &error);
     }

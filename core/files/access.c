@@ -32,6 +32,13 @@ free_string (gpointer string)
   g_string_free (string, TRUE);
 }
 
+static void
+written_free (gpointer written)
+{
+  g_free (((SbWritten *) written)->origin);
+  g_free (written);
+}
+
 SbAccess *
 sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt)
 {
@@ -50,7 +57,7 @@ sb_access_new (SbTree *tree, const char *task_id, SbReceipt *receipt)
 
   access->own = g_ptr_array_new_with_free_func (g_free);
   access->handles = g_ptr_array_new ();
-  access->written = g_tree_new_full (sb_compare_strings, NULL, g_free, NULL);
+  access->written = g_tree_new_full (sb_compare_strings, NULL, g_free, written_free);
   access->mask_size_at_write = -1;
   access->held_bytes = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_string);
   access->secrets_read = g_ptr_array_new_with_free_func (g_free);
@@ -281,7 +288,7 @@ sb_access_put (SbAccess *access, const SbPut *puts, guint n_puts, gboolean are_o
       /* What landed in a share is a copy. */
       if (are_own && puts[i].place->share != NULL && puts[i].file->fd >= 0)
         sb_access_note_own (access, puts[i].file->fd);
-      sb_access_note_written (access, puts[i].place->path);
+      sb_access_note_written (access, puts[i].place->path, !puts[i].place->exists);
     }
 
   return ok;
@@ -293,18 +300,49 @@ sb_access_note_read (SbAccess *access, const char *path)
   record (access, "filesRead", path);
 }
 
-void
-sb_access_note_written (SbAccess *access, const char *path)
+static SbWritten *
+find_or_add (GTree *all, const char *path, gboolean is_new)
 {
-  for (; access != NULL && access->receipt != NULL; access = access->caller)
-    g_tree_insert (access->written, g_strdup (path), NULL);
+  SbWritten *written = g_tree_lookup (all, path);
+
+  if (written == NULL)
+    g_tree_insert (all, g_strdup (path),
+                   written = g_memdup2 (&(SbWritten){ is_new }, sizeof (SbWritten)));
+  return written;
 }
 
 void
+sb_access_note_written (SbAccess *access, const char *path, gboolean is_new)
+{
+  for (; access != NULL && access->receipt != NULL; access = access->caller)
+    find_or_add (access->written, path, is_new);
+}
+
+/* What the task itself made, such as a temporary file, is nobody's loss. */
+void
 sb_access_note_removed (SbAccess *access, const char *path)
 {
-  if (!sb_access_is_rehearsal (access))
+  const SbWritten *written = g_tree_lookup (access->head->written, path);
+
+  if (!sb_access_is_rehearsal (access) && (written == NULL || !written->is_new))
     record (access, "filesRemoved", path);
   for (; access != NULL; access = access->caller)
     g_tree_remove (access->written, path);
+}
+
+void
+sb_access_note_moved (SbAccess *access, const char *from, const char *to, gboolean is_new)
+{
+  const SbWritten *source = g_tree_lookup (access->head->written, from);
+  g_autofree char *origin = g_strdup (
+      source != NULL && (source->origin != NULL || source->is_new) ? source->origin : from);
+
+  sb_access_note_removed (access, from);
+  for (; access != NULL && access->receipt != NULL; access = access->caller)
+    {
+      SbWritten *written = find_or_add (access->written, to, is_new);
+
+      g_free (written->origin);
+      written->origin = g_strdup (origin);
+    }
 }

@@ -115,32 +115,46 @@ check_paths (SbTree *tree, const char *id, GError **error)
 }
 
 gboolean
-sb_apply_check (SbTree *tree, const char *rehearsal_id, GError **error)
+sb_apply_check_untried (SbTree *tree, const char *rehearsal_id, GError **error)
 {
   g_auto (GStrv) row = NULL;
 
-  sb_spelling_forget (tree->spelling);
   if (!sb_apply_recover (tree, error) ||
       (row = sb_query_collect (
            sb_store_query (
                tree->store,
-               "SELECT ifnull (applied_by, ''), is_applied FROM rehearsals WHERE task = ? AND ended_ms > ?",
-               "si", rehearsal_id, g_get_real_time () / 1000 - SB_PLAN_LIFE_MS),
+               "SELECT applied_by, is_applied FROM rehearsals WHERE task = ? AND applied_by IS NOT NULL",
+               "s", rehearsal_id),
            error)) == NULL)
     return FALSE;
 
   if (row[0] == NULL)
-    return sb_fail_for (
-        error, SB_REASON ("rehearsal-expired"), SB_ERROR_NOT_FOUND,
-        "That task has nothing to apply. It takes a run with dryRun that succeeded within the last day, and since the last \"sunaba files purge\".");
+    return TRUE;
   if (g_str_equal (row[1], "1"))
     return sb_fail_for (error, SB_REASON ("rehearsal-applied"), SB_ERROR_INVALID_ARGUMENTS,
-                        "It has been applied already, as the task %s.", row[0]);
-  if (*row[0] != '\0')
-    return sb_fail_for (
-        error, SB_REASON ("apply-half-done"), SB_ERROR_BUSY,
-        "An earlier try was cut off, and not all of it could be taken back. Undoing the task %s tells why. Then rehearse again.",
-        row[0]);
+                    "It has been applied already, as the task %s.", row[0]);
+
+  return sb_fail_for (error, SB_REASON ("apply-half-done"), SB_ERROR_BUSY,
+      "An earlier try was cut off, and not all of it could be taken back. Undoing the task %s tells why. Then rehearse again.",
+      row[0]);
+}
+
+gboolean
+sb_apply_check (SbTree *tree, const char *rehearsal_id, GError **error)
+{
+  gint64 is_there;
+
+  sb_spelling_forget (tree->spelling);
+  if (!sb_apply_check_untried (tree, rehearsal_id, error) ||
+      !sb_query_get_int (
+          sb_store_query (tree->store, "SELECT 1 FROM rehearsals WHERE task = ? AND ended_ms > ?",
+                          "si", rehearsal_id, g_get_real_time () / 1000 - SB_PLAN_LIFE_MS),
+          &is_there, error))
+    return FALSE;
+
+  if (!is_there)
+    return sb_fail_for (error, SB_REASON ("rehearsal-expired"), SB_ERROR_NOT_FOUND,
+        "That task has nothing to apply. It takes a run with dryRun that succeeded within the last day, and that the user has not discarded or purged.");
 
   return check_paths (tree, rehearsal_id, error);
 }

@@ -7,7 +7,10 @@
 /* Makes a rehearsal's changes, all or none. Its steps go through the journal like a run's, and an
  * apply that fails, or that a crash cuts off, is taken back by that. These belong on the fiber. */
 
-/* Fails unless the rehearsal is there, and every path is as it found it. */
+/* Fails if the rehearsal has been applied, wholly or in part. */
+gboolean sb_apply_check_untried (SbTree *tree, const char *rehearsal_id, GError **error);
+
+/* The same, and unless the rehearsal is there, and every path is as it found it. */
 gboolean sb_apply_check (SbTree *tree, const char *rehearsal_id, GError **error);
 
 /* Runs in the transaction that completes an apply. */

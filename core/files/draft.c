@@ -166,7 +166,7 @@ note_put (SbDraft *draft)
       if (member->file == NULL)
         continue;
       g_clear_pointer (&member->file->name, g_free);
-      sb_access_note_written (draft->access, member->path);
+      sb_access_note_written (draft->access, member->path, TRUE);
     }
 }
 

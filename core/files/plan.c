@@ -162,6 +162,7 @@ sb_plan_drop (SbTree *tree, const char *task_id, GError **error)
     "DELETE FROM rehearsed_steps WHERE task = ?",
     "DELETE FROM rehearsed_paths WHERE task = ?",
     "DELETE FROM rehearsed_values WHERE task = ?",
+    "DELETE FROM rehearsed_changes WHERE task = ?",
   };
 
   /* The files go first: on a full disk, the database cannot be changed until they have. */
@@ -188,7 +189,9 @@ sb_plans_prune (SbTree *tree, gint64 before_ms, GError **error)
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) stored = sb_query_collect (
       sb_store_query (tree->store,
-                      "SELECT task FROM rehearsals UNION SELECT task FROM rehearsed_values", ""),
+                      "SELECT task FROM rehearsals UNION SELECT task FROM rehearsed_values"
+                      " UNION SELECT task FROM rehearsed_changes",
+                      ""),
       error);
   g_auto (GStrv) tasks = NULL;
   SbTaskFacts facts;

@@ -16,6 +16,7 @@ typedef struct
 {
   GTree *made, *changed, *moved, *removed;
   GPtrArray *returned; /* the paths of what left with its folder, and was then moved back */
+  GString *contents;   /* an open array, or NULL */
 } Summary;
 
 static GTree *
@@ -28,6 +29,16 @@ static void
 add_removed (gpointer path, gpointer is_folder, gpointer list)
 {
   g_tree_insert (list, g_strconcat (path, is_folder ? "/" : "", NULL), NULL);
+}
+
+static void
+add_content (Summary *summary, const SbNode *node, const char *path)
+{
+  const char *replaced = g_tree_lookup_node (summary->changed, path) != NULL ? path : NULL;
+  g_autofree char *content = sb_json_object ("path", path, "own", node->own, "origin",
+                                             node->origin != NULL ? node->origin : replaced, NULL);
+
+  sb_json_add (summary->contents, NULL, sb_json_of (content));
 }
 
 /* @inherited is the real path that would show at @path without @node, or NULL. */
@@ -50,6 +61,8 @@ add_node (Summary *summary, const SbNode *node, const char *path, const char *in
   else if (node->kind == SB_NODE_FILE)
     g_tree_insert (summary->changed, g_strdup (shown), NULL);
 
+  if (node->kind == SB_NODE_FILE && summary->contents != NULL)
+    add_content (summary, node, path);
   if (node->children == NULL)
     return;
 
@@ -79,12 +92,12 @@ add_returned (gpointer path, gpointer moved)
 }
 
 static void
-write_list (GString *out, GString *counts, const char *key, GTree *list)
+write_list (GString *out, GString *counts, const char *key, GTree *list, guint max)
 {
   GTreeNode *node = g_tree_node_first (list);
 
   sb_json_open (out, key, '[');
-  for (guint i = 0; node != NULL && i < MAX_LISTED; node = g_tree_node_next (node), i++)
+  for (guint i = 0; node != NULL && i < max; node = g_tree_node_next (node), i++)
     {
       const char *to = g_tree_node_value (node);
       g_autofree char *move =
@@ -99,19 +112,36 @@ write_list (GString *out, GString *counts, const char *key, GTree *list)
   g_tree_unref (list);
 }
 
-void
-sb_summary_write (const SbOverlay *overlay, GString *out)
+static void
+write_summary (const SbOverlay *overlay, guint max, GString *contents, GString *out)
 {
   g_autoptr (GPtrArray) returned = g_ptr_array_new ();
-  Summary summary = { list_new (), list_new (), list_new (), list_new (), returned };
+  Summary summary = { list_new (), list_new (), list_new (), list_new (), returned, contents };
   g_autoptr (GString) counts = sb_json_new ('{');
 
   g_hash_table_foreach (overlay->removed, add_removed, summary.removed);
   add_node (&summary, overlay->root, "", "");
   g_ptr_array_foreach (returned, add_returned, summary.moved);
-  write_list (out, counts, "made", summary.made);
-  write_list (out, counts, "changed", summary.changed);
-  write_list (out, counts, "moved", summary.moved);
-  write_list (out, counts, "removed", summary.removed);
+  write_list (out, counts, "made", summary.made, max);
+  write_list (out, counts, "changed", summary.changed, max);
+  write_list (out, counts, "moved", summary.moved, max);
+  write_list (out, counts, "removed", summary.removed, max);
   sb_json_add (out, "counts", sb_json_finish (counts));
+}
+
+void
+sb_summary_write (const SbOverlay *overlay, GString *out)
+{
+  write_summary (overlay, MAX_LISTED, NULL, out);
+}
+
+char *
+sb_summary_write_whole (const SbOverlay *overlay)
+{
+  g_autoptr (GString) contents = sb_json_new ('[');
+  GString *out = sb_json_new ('{');
+
+  write_summary (overlay, G_MAXUINT, contents, out);
+  sb_json_add (out, "contents", sb_json_finish (contents));
+  return sb_json_end (out);
 }

@@ -10,3 +10,8 @@
  *   moved                    {from, to}. A folder stands for all that it holds
  *   counts                   the length of each list, before it was cut to 1,000 */
 void sb_summary_write (const SbOverlay *overlay, GString *out);
+
+/* An object of the same with nothing cut, and with "contents": for each file that is made or
+ * changed, {path, own, origin}. @own is its name in rehearsed/TASK, and @origin the file that it
+ * replaces. */
+char *sb_summary_write_whole (const SbOverlay *overlay);

@@ -10,19 +10,19 @@
 #include "files/lock.h"
 #include "files/undo-folders.h"
 
-#define CHANGED_SINCE_MOVE "It was moved, and has changed since."
-#define CANNOT_GO_BACK "It was moved here, and cannot go back."
+#define CHANGED_SINCE_MOVE SB_SKIP ("changed", "It was moved, and has changed since.")
 
 void
-sb_undo_report_skipped (SbUndoReport *report, const char *path, const char *reason)
+sb_undo_report_skipped (SbUndoReport *report, const char *path, SbSkip reason)
 {
-  g_autofree char *item = sb_json_object ("path", path, "reason", reason, NULL);
+  g_autofree char *item =
+      sb_json_object ("path", path, "code", reason.code, "reason", reason.text, NULL);
 
   sb_json_add (report->skipped, NULL, sb_json_of (item));
 }
 
 void
-sb_step_skip (SbStep *step, SbUndoReport *report, const char *reason)
+sb_step_skip (SbStep *step, SbUndoReport *report, SbSkip reason)
 {
   sb_undo_report_skipped (report, step->entry->path, reason);
   step->verdict = SB_SKIPPED;
@@ -34,13 +34,13 @@ skip_chain (SbStep *step, SbUndoReport *report)
 {
   for (SbStep *next = step->carrier; next != NULL && next->verdict == SB_TO_DO;
        next = next->carrier)
-    sb_step_skip (next, report, CANNOT_GO_BACK);
+    sb_step_skip (next, report, SB_CANNOT_GO_BACK);
   for (SbStep *next = step->origin; next != NULL && next->verdict == SB_TO_DO; next = next->origin)
     sb_step_skip (next, report, CHANGED_SINCE_MOVE);
 }
 
 void
-sb_step_give_up (SbStep *step, SbUndoReport *report, const char *reason)
+sb_step_give_up (SbStep *step, SbUndoReport *report, SbSkip reason)
 {
   sb_step_skip (step, report, reason);
   skip_chain (step, report);
@@ -97,9 +97,10 @@ is_as_before (SbTree *tree, const SbStep *step)
          (entry->root != NULL && entry->carries == 0 && sb_entry_keeps_equal (tree, entry, place));
 }
 
-/* A task that was killed, such as an earlier try at this undo, may have left the file half done. */
+/* A task that was killed, such as an earlier try at this undo, may have left the file half done.
+ * Returns NULL if none did. */
 static char *
-explain_change (SbTree *tree, const SbEntry *entry)
+blame_interruption (SbTree *tree, const SbEntry *entry)
 {
   g_autoptr (SbPlace) place = sb_entry_find (tree, entry);
   g_autofree char *now = sb_state_at (place);
@@ -115,7 +116,7 @@ explain_change (SbTree *tree, const SbEntry *entry)
       return g_strdup_printf ("It has changed since, in the interrupted task %s. Undo that first.",
                               *task);
 
-  return g_strdup ("It has changed since.");
+  return NULL;
 }
 
 /* A program that had a share's file open may have gone on writing to the kept one. That is still
@@ -164,14 +165,14 @@ judge (SbTree *tree, SbStep *step, SbUndoReport *report)
     step->verdict = SB_NOTHING_TO_DO;
   else if (!step->is_as_left)
     {
-      g_autofree char *change = explain_change (tree, entry);
+      g_autofree char *blame = blame_interruption (tree, entry);
 
-      sb_step_skip (step, report, change);
+      sb_step_skip (step, report, blame != NULL ? SB_SKIP ("interrupted", blame) : SB_SKIP_CHANGED);
     }
   else if ((needs_kept && !is_kept) ||
            (entry->patch != NULL && faccessat (tree->kept_fd, entry->patch, F_OK, 0) < 0) ||
            (entry->in_place && !sb_state_is_file (entry->after)))
-    sb_step_skip (step, report, "Its earlier content is no longer kept.");
+    sb_step_skip (step, report, SB_SKIP ("not_kept", "Its earlier content is no longer kept."));
   else if (needs_kept && g_strcmp0 (kept_state, entry->kept_state) != 0 && !may_have_grown (entry))
     sb_step_skip (step, report, CHANGED_SINCE_MOVE);
 }
@@ -181,9 +182,9 @@ judge (SbTree *tree, SbStep *step, SbUndoReport *report)
 static void
 spare_database (GArray *steps, SbStep *step, SbUndoReport *report)
 {
-  sb_step_skip (step, report, SB_DATABASE_IN_USE);
+  sb_step_skip (step, report, SB_SKIP ("in_use", SB_DATABASE_IN_USE));
   if (step->folder != NULL && step->folder->verdict == SB_TO_DO)
-    sb_step_give_up (step->folder, report, "A database in it is in use.");
+    sb_step_give_up (step->folder, report, SB_SKIP ("in_use", "A database in it is in use."));
 
   for (guint i = 0; i < steps->len; i++)
     {
@@ -191,7 +192,7 @@ spare_database (GArray *steps, SbStep *step, SbUndoReport *report)
 
       if (origin->verdict == SB_TO_DO &&
           g_strcmp0 (origin->entry->path, step->entry->moved_from) == 0)
-        sb_step_skip (origin, report, "It was moved, and is in use.");
+        sb_step_skip (origin, report, SB_SKIP ("in_use", "It was moved, and is in use."));
     }
 }
 
@@ -221,7 +222,7 @@ pair_moves (GArray *steps, SbUndoReport *report)
     if (all[i].verdict == SB_TO_DO && all[i].entry->is_carried && all[i].carrier == NULL)
       sb_step_give_up (&all[i], report, CHANGED_SINCE_MOVE);
     else if (all[i].verdict == SB_TO_DO && is_carrier (all[i].entry) && all[i].origin == NULL)
-      sb_step_give_up (&all[i], report, CANNOT_GO_BACK);
+      sb_step_give_up (&all[i], report, SB_CANNOT_GO_BACK);
 }
 
 /* @arrivals has each file under the path that it came from, and under the kept file that it is. */
@@ -257,7 +258,7 @@ protect_moved (GArray *steps, SbUndoReport *report)
          from->verdict == SB_SKIPPED && (to = find_arrival (arrivals, from->entry)) != NULL &&
          to->verdict == SB_TO_DO;
          from = to, has_skipped = TRUE)
-      sb_step_give_up (to, report, CANNOT_GO_BACK);
+      sb_step_give_up (to, report, SB_CANNOT_GO_BACK);
 
   return has_skipped;
 }
@@ -284,7 +285,7 @@ sb_steps_choose (SbTree *tree, GPtrArray *entries, SbUndoReport *report, GError 
       if (sb_entry_check_reach (tree, step->entry, &absence))
         judge (tree, step, report);
       else
-        sb_step_skip (step, report, absence->message);
+        sb_step_skip (step, report, SB_SKIP (sb_error_code (absence), absence->message));
       reaches_any |= absence == NULL;
     }
 

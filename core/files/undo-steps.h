@@ -9,6 +9,7 @@
 
 typedef struct SbStep SbStep;
 
+#define SB_CANNOT_GO_BACK SB_SKIP ("cannot_go_back", "It was moved here, and cannot go back.")
 #define SB_DATABASE_IN_USE                                                                         \
   "It is a database that is in use, or was left in a transaction. Undo again once it has been closed."
 
@@ -44,7 +45,7 @@ struct SbStep
  * Returns: an SbStep for each path, which borrows its entry. */
 GArray *sb_steps_choose (SbTree *tree, GPtrArray *entries, SbUndoReport *report, GError **error);
 
-void sb_step_skip (SbStep *step, SbUndoReport *report, const char *reason);
+void sb_step_skip (SbStep *step, SbUndoReport *report, SbSkip reason);
 
 /* The same, and what could only be done together with it. */
-void sb_step_give_up (SbStep *step, SbUndoReport *report, const char *reason);
+void sb_step_give_up (SbStep *step, SbUndoReport *report, SbSkip reason);

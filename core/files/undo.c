@@ -44,7 +44,7 @@ skip_for_error (Undo *undo, SbStep *step, const GError *error)
 {
   g_autofree char *reason = explain (error);
 
-  sb_step_give_up (step, undo->report, reason);
+  sb_step_give_up (step, undo->report, SB_SKIP (sb_error_code (error), reason));
 }
 
 typedef struct
@@ -73,7 +73,7 @@ clear (Undo *undo, const SbPlace *place, GError **error)
   if (is_folder)
     sb_tree_list (undo->tree, place, note_child, &emptiness, NULL);
   if (!emptiness.is_empty)
-    return sb_fail (error, SB_ERROR_INTERNAL, "It holds other files.");
+    return sb_fail_with_errno (error, ENOTEMPTY, "It holds other files.");
 
   return undo->access == NULL ||
          sb_access_remove (undo->access, place->path, is_folder ? SB_REMOVE_FOLDER : SB_REMOVE_FILE,
@@ -343,7 +343,7 @@ restore (Undo *undo, SbStep *step)
       g_autofree char *reason = explain (error);
 
       /* What was here is on its way back already, and goes on. */
-      sb_step_skip (step, undo->report, reason);
+      sb_step_skip (step, undo->report, SB_SKIP (sb_error_code (error), reason));
       return;
     }
 
@@ -362,15 +362,17 @@ settle (Undo *undo, SbStep *step)
 
   if (place == NULL || place->exists ||
       !sb_access_rename (undo->access, step->aside, step->entry->path, NULL))
-    sb_step_skip (step, undo->report, reason);
+    sb_step_skip (step, undo->report, SB_SKIP ("set_aside", reason));
 }
 
 static void
 report_passenger (Undo *undo, const SbStep *step)
 {
   if (!step->is_as_left)
-    sb_undo_report_skipped (undo->report, step->entry->path,
-                            "It has changed since. It went back with its folder, as it is now.");
+    sb_undo_report_skipped (
+        undo->report, step->entry->path,
+        SB_SKIP ("changed_in_folder",
+                 "It has changed since. It went back with its folder, as it is now."));
   else
     {
       sb_json_add_string (undo->report->restored, NULL, step->origin->entry->path);
@@ -388,7 +390,7 @@ finish (Undo *undo, SbStep *step)
   else if (step->verdict != SB_TO_DO || step->origin != NULL || !can_wait (step))
     return;
   else if (step->source != NULL && step->source->verdict == SB_SKIPPED)
-    sb_step_skip (step, undo->report, "It was moved here, and cannot go back.");
+    sb_step_skip (step, undo->report, SB_CANNOT_GO_BACK);
   else
     remove_what_was_made (undo, step);
 }
@@ -407,8 +409,9 @@ apply (Undo *undo, SbStep *steps, guint n_steps)
       if (steps[i].verdict != SB_SKIPPED && steps[i].has_earlier_entry)
         sb_undo_report_skipped (
             undo->report, steps[i].entry->path,
-            "Something else changed it during the task. It goes back only to that "
-            "version, which came after some of the task's changes.");
+            SB_SKIP ("changed_meanwhile",
+                     "Something else changed it during the task. It goes back only to that "
+                     "version, which came after some of the task's changes."));
     }
 
   for (guint i = n_steps; i-- > 0; sb_fiber_pause ())

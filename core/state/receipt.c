@@ -7,6 +7,7 @@
 
 #define MAX_LINES 10000
 #define MAX_TALLIES 1000
+#define MAX_MOVES (MAX_LINES / 2)
 
 /* The last lines are for lists that are still short, so that reading many
  * files cannot keep a host out of the receipt. */
@@ -41,6 +42,7 @@ struct SbReceipt
   GTree *lists;               /* name → GString of the list's JSON items */
   GHashTable *seen;           /* of "list subject" */
   GArray *tallies[N_TALLIES]; /* of Tally */
+  guint n_moves;
   gboolean truncated;
 };
 
@@ -82,6 +84,16 @@ sb_receipt_free (SbReceipt *receipt)
   g_free (receipt);
 }
 
+static GString *
+get_items (SbReceipt *receipt, const char *list)
+{
+  GString *items = g_tree_lookup (receipt->lists, list);
+
+  if (items == NULL)
+    g_tree_insert (receipt->lists, g_strdup (list), items = g_string_new (NULL));
+  return items;
+}
+
 void
 sb_receipt_record (SbReceipt *receipt, const char *list, const char *subject)
 {
@@ -98,13 +110,7 @@ sb_receipt_record (SbReceipt *receipt, const char *list, const char *subject)
       return;
     }
 
-  if (items == NULL)
-    {
-      items = g_string_new (NULL);
-      g_tree_insert (receipt->lists, g_strdup (list), items);
-    }
-
-  sb_json_add_string (items, NULL, subject);
+  sb_json_add_string (get_items (receipt, list), NULL, subject);
   g_hash_table_add (receipt->seen, g_steal_pointer (&line));
 }
 
@@ -115,6 +121,17 @@ sb_receipt_note (SbReceipt *receipt, SbReason reason, const char *text)
 
   sb_receipt_record (receipt, "notices", text);
   sb_receipt_record (receipt, list, text);
+}
+
+void
+sb_receipt_record_move (SbReceipt *receipt, const char *from, const char *to)
+{
+  g_autofree char *move = sb_json_object ("from", from, "to", to, NULL);
+
+  if (receipt->n_moves++ < MAX_MOVES)
+    sb_json_add (get_items (receipt, "filesMoved"), NULL, sb_json_of (move));
+  else
+    receipt->truncated = TRUE;
 }
 
 static Tally *
@@ -211,7 +228,7 @@ sb_receipt_absorb (SbReceipt *receipt, SbJson other)
     else if (sb_json_equals (key, "truncated"))
       receipt->truncated = TRUE;
     else if (sb_json_type (value) == SB_JSON_ARRAY && !sb_json_equals (key, "packages") &&
-             !sb_json_equals (key, "filesWritten"))
+             !sb_json_equals (key, "filesWritten") && !sb_json_equals (key, "filesMoved"))
       absorb_list (receipt, key, value);
 }
 

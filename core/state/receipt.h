@@ -17,6 +17,9 @@ void sb_receipt_record (SbReceipt *receipt, const char *list, const char *subjec
 /* Adds @text to "notices", and to the list for its @reason. */
 void sb_receipt_note (SbReceipt *receipt, SbReason reason, const char *text);
 
+/* "filesMoved" is a list of {from, to}. */
+void sb_receipt_record_move (SbReceipt *receipt, const char *from, const char *to);
+
 /* "accounts" is a list of {name, reads, writes}. Only those that have been added are counted. */
 void sb_receipt_add_account (SbReceipt *receipt, const char *account);
 void sb_receipt_count_use (SbReceipt *receipt, const char *account, gboolean is_write);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The method that makes a rehearsal's changes. */
+/* The methods that show a rehearsal's changes, and make or discard them. */
 
 #include "files/apply.h"
 #include "base/json-writer.h"
@@ -10,14 +10,16 @@
 #include "daemon/store/operation.h"
 #include "daemon/store/rehearsed.h"
 #include "daemon/store/sealed.h"
+#include "daemon/store/sequels.h"
 #include "daemon/store/tools.h"
 #include "files/journal.h"
+#include "files/plan.h"
 
 typedef struct
 {
   char *id;
   GStrv tools; /* for which it has stored something */
-  gboolean has_ended;
+  gint64 ended_ms;
   char *summary;
 } Rehearsal;
 
@@ -36,7 +38,7 @@ note_task (const SbTask *task, gpointer user_data)
 {
   Rehearsal *rehearsal = user_data;
 
-  rehearsal->has_ended = task->ended_ms != 0;
+  rehearsal->ended_ms = task->ended_ms;
   rehearsal->summary = sb_json_dup (sb_json_get (task->receipt, "rehearsal"));
 }
 
@@ -84,6 +86,7 @@ typedef struct
 {
   SbTrust *trust;
   const Rehearsal *rehearsal;
+  const char *task_id;
 } Completion;
 
 /* Other runs go on while the files are changed, and may have stored something meanwhile. */
@@ -108,7 +111,26 @@ apply_stored (gpointer user_data, GError **error)
     if (!apply_to_tool (completion->trust, completion->rehearsal->id, *tool, error))
       return FALSE;
 
+  sb_sequels_note (completion->trust->store, completion->task_id, completion->rehearsal->id);
   return TRUE;
+}
+
+static gboolean
+find_ended (SbRunner *runner, Rehearsal *rehearsal, const char *verb, GError **error)
+{
+  return sb_history_find (runner->history, rehearsal->id, FALSE, note_task, rehearsal, error) &&
+         sb_task_check_outermost (rehearsal->id, verb, error) &&
+         (rehearsal->ended_ms != 0 ||
+          sb_fail_for (error, SB_REASON ("run-not-ended"), SB_ERROR_BUSY, "The task has not ended. Wait for it first.")) &&
+         sb_journal_open_tree (runner->tree, error);
+}
+
+static gboolean
+check_is_rehearsal (const Rehearsal *rehearsal, GError **error)
+{
+  return rehearsal->summary != NULL ||
+         sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+                  "That task was no rehearsal. To take back its changes, undo it.");
 }
 
 static gboolean
@@ -118,13 +140,8 @@ tasks_apply (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError
   g_autoptr (GString) result = sb_json_new ('{');
   SbOperation *operation;
 
-  if (!sb_history_find (runner->history, rehearsal.id, FALSE, note_task, &rehearsal, error) ||
-      !sb_task_check_outermost (rehearsal.id, "Apply", error))
-    return FALSE;
-  if (!rehearsal.has_ended)
-    return sb_fail_for (error, SB_REASON ("run-not-ended"), SB_ERROR_BUSY,
-                        "The task has not ended. Wait for it first.");
-  if (!sb_config_refresh (runner->config, error) || !sb_journal_open_tree (runner->tree, error) ||
+  if (!sb_config_refresh (runner->config, error) ||
+      !find_ended (runner, &rehearsal, "Apply", error) ||
       !sb_apply_check (runner->tree, rehearsal.id, error) ||
       !check_stored (runner->trust, &rehearsal, error) ||
       (operation = sb_operation_begin (runner->history, call, "applyOf", rehearsal.id, error)) ==
@@ -136,12 +153,73 @@ tasks_apply (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError
   sb_json_add_members (out, sb_json_finish (result));
   sb_apply (runner->tree, rehearsal.id, sb_operation_get_id (operation),
             sb_operation_get_receipt (operation), apply_stored,
-            &(Completion){ runner->trust, &rehearsal }, error);
+            &(Completion){ runner->trust, &rehearsal, sb_operation_get_id (operation) }, error);
   sb_operation_end (operation, sb_json_of_string (result), *error);
   return *error == NULL;
 }
 
+static gboolean
+tasks_discard (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_auto (Rehearsal) rehearsal = { sb_json_get_string (params, "taskId") };
+
+  if (!find_ended (runner, &rehearsal, "Discard", error) ||
+      !check_is_rehearsal (&rehearsal, error) ||
+      !sb_apply_check_untried (runner->tree, rehearsal.id, error) ||
+      !sb_plan_drop (runner->tree, rehearsal.id, error))
+    return FALSE;
+
+  sb_bus_announce_change (runner->bus, "waiting");
+  return TRUE;
+}
+
+static void
+write_readiness (SbTree *tree, const char *id, GString *out)
+{
+  g_autofree char *link = g_strdup_printf ("/proc/self/fd/%d", tree->rehearsed_fd);
+  g_autofree char *parent = g_file_read_link (link, NULL);
+  g_autofree char *folder = parent != NULL ? g_build_filename (parent, id, NULL) : NULL;
+  g_autoptr (GError) obstacle = NULL;
+
+  sb_apply_check (tree, id, &obstacle);
+  sb_json_add_string (out, "state",
+                      obstacle == NULL                                           ? "ready"
+                      : g_error_matches (obstacle, SB_ERROR, SB_ERROR_NOT_FOUND) ? "unreachable"
+                                                                                 : "changed");
+  sb_json_add_string (out, "reason", obstacle != NULL ? obstacle->message : NULL);
+  sb_json_add_string (out, "folder", folder);
+}
+
+static gboolean
+tasks_changes (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_auto (Rehearsal) rehearsal = { sb_json_get_string (params, "taskId") };
+  g_auto (GStrv) row = NULL;
+  gboolean has_expired;
+
+  /* The lists are missing for one that was stored before they were. */
+  if (!find_ended (runner, &rehearsal, "Look at", error) ||
+      !check_is_rehearsal (&rehearsal, error) ||
+      (row = sb_query_collect (sb_store_query (runner->store,
+                                               "SELECT ifnull (changes, ?2) FROM rehearsals"
+                                               " LEFT JOIN rehearsed_changes USING (task)"
+                                               " WHERE task = ?1 AND NOT is_applied",
+                                               "ss", rehearsal.id, rehearsal.summary),
+                               error)) == NULL)
+    return FALSE;
+
+  has_expired = rehearsal.ended_ms + SB_PLAN_LIFE_MS <= g_get_real_time () / 1000;
+  sb_json_add (out, "changes", sb_json_of (row[0] != NULL ? row[0] : rehearsal.summary));
+  if (row[0] != NULL && !has_expired)
+    write_readiness (runner->tree, rehearsal.id, out);
+  else
+    sb_json_add_string (out, "state", has_expired ? "expired" : "gone");
+  return TRUE;
+}
+
 const SbMethod sb_api_apply[] = {
+  { "tasks.changes", SB_ON_FIBER, G_CALLBACK (tasks_changes) },
+  { "tasks.discard", SB_ON_FIBER, G_CALLBACK (tasks_discard) },
   { "tasks.apply", SB_ON_FIBER, G_CALLBACK (tasks_apply) },
   { NULL },
 };

@@ -1,24 +1,18 @@
 /* SPDX-License-Identifier: MIT */
 
-/* The methods that start runs, wait for them, and list them. */
+/* The methods that start runs and wait for them. */
 
 #include "base/bounds.h"
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "daemon/api/api.h"
-#include "daemon/run/run.h"
+#include "daemon/run/repeat.h"
 
 /* A caller that would wait longer than LONG_WAIT_MS keeps its place in the foreground only for
  * FOREGROUND_MS, so that long runs do not hold up those that are answered at once. */
 #define LONG_WAIT_MS 55000
 #define FOREGROUND_MS 10000
-
-#define PAGE_TASKS 20
-
-/* Of the calls beneath a task: in a listing, and for one that is asked for by its id. */
-#define LISTED_CALLS 10
-#define MAX_CALLS 1000
 
 /* A call that waits for a run. */
 typedef struct
@@ -225,6 +219,20 @@ runs_eval (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 }
 
 static gboolean
+tasks_repeat (SbRunner *runner, SbCall *call, SbJson params, GError **error)
+{
+  g_autofree char *id = sb_json_get_string (params, "taskId");
+  SbRunRequest request = { .caller = sb_call_get_caller (call),
+                           .may_ask = sb_json_is_true (sb_json_get (params, "_mayAsk")) };
+  SbRun *run =
+      sb_repeat (runner, id, sb_json_is_true (sb_json_get (params, "current")), request, error);
+
+  if (run != NULL)
+    wait_for (run, call, TRUE);
+  return run != NULL;
+}
+
+static gboolean
 tasks_wait (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 {
   g_autofree char *id = sb_json_get_string (params, "taskId");
@@ -238,73 +246,6 @@ tasks_wait (SbRunner *runner, SbCall *call, SbJson params, GError **error)
   else
     return FALSE;
 
-  return TRUE;
-}
-
-typedef struct
-{
-  SbRunner *runner;
-  GString *out;
-  gint64 max_calls;
-} Listing;
-
-/* The database knows of a run under way only that it exists. */
-static SbTask
-update_task (SbRunner *runner, const SbTask *stored)
-{
-  SbRun *run = g_hash_table_lookup (runner->runs, stored->id);
-
-  return run != NULL ? sb_run_get_task (run) : *stored;
-}
-
-static void
-list_call (const SbTask *stored, gpointer user_data)
-{
-  Listing *listing = user_data;
-  g_autoptr (GString) summary = sb_task_summarize (update_task (listing->runner, stored));
-
-  sb_json_add (listing->out, NULL, sb_json_of_string (summary));
-}
-
-static void
-list_task (const SbTask *stored, gpointer user_data)
-{
-  Listing *listing = user_data;
-  SbTask task = update_task (listing->runner, stored);
-  g_autoptr (GString) calls = sb_json_new ('[');
-
-  if (sb_history_list_calls (listing->runner->history, task.id, listing->max_calls, list_call,
-                             &(Listing){ listing->runner, calls }, NULL) &&
-      calls->len > 1)
-    task.calls = sb_json_finish (calls);
-  sb_task_write (&task, listing->out);
-}
-
-static gboolean
-tasks_list (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  g_autofree char *id = sb_json_get_string (params, "taskId");
-  g_autofree char *tool = sb_json_get_string (params, "name");
-  g_autofree char *cursor = sb_json_get_string (params, "cursor");
-  gint64 limit = sb_json_to_int (sb_json_get (params, "limit"), PAGE_TASKS);
-  Listing listing = { runner, out, id != NULL ? MAX_CALLS : LISTED_CALLS };
-  gint64 position = G_MAXINT64;
-
-  if (cursor != NULL && *cursor != '\0' &&
-      !g_ascii_string_to_signed (cursor, 10, 1, G_MAXINT64, &position, NULL))
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
-                    "cursor must be the nextCursor of an earlier reply.");
-
-  sb_json_open (out, "tasks", '[');
-  if (id != NULL
-          ? !sb_history_find (runner->history, id, FALSE, list_task, &listing, error)
-          : !sb_history_list (runner->history, tool, &position, limit, list_task, &listing, error))
-    return FALSE;
-  sb_json_close (out, ']');
-
-  g_free (cursor);
-  cursor = id == NULL && position != 0 ? g_strdup_printf ("%" G_GINT64_FORMAT, position) : NULL;
-  sb_json_add_string (out, "nextCursor", cursor);
   return TRUE;
 }
 
@@ -374,7 +315,7 @@ const SbMethod sb_api_runs[] = {
   { "runs.time-left", SB_QUICK, G_CALLBACK (runs_time_left) },
   { "unattended.run", SB_SLOW, G_CALLBACK (unattended_run) },
   { "tasks.wait", SB_SLOW, G_CALLBACK (tasks_wait) },
-  { "tasks.list", SB_QUICK, G_CALLBACK (tasks_list) },
+  { "tasks.repeat", SB_SLOW, G_CALLBACK (tasks_repeat) },
   { "tasks.cancel", SB_SLOW, G_CALLBACK (tasks_cancel) },
   { "changes.watch", SB_SLOW, G_CALLBACK (changes_watch) },
   { NULL },

@@ -16,6 +16,24 @@
 #include "files/quota.h"
 #include "files/sharing.h"
 
+static void
+write_shares (const GPtrArray *shares, GString *out)
+{
+  g_autoptr (GString) writable = sb_json_new ('[');
+
+  sb_json_open (out, "shares", '{');
+  for (guint i = 0; i < shares->len; i++)
+    {
+      const SbShare *share = shares->pdata[i];
+
+      sb_json_add_string (out, share->name, share->folder);
+      sb_json_add_string (writable, NULL, share->is_writable ? share->name : NULL);
+    }
+
+  sb_json_close (out, '}');
+  sb_json_add (out, "writableShares", sb_json_finish (writable));
+}
+
 static gboolean
 files_root (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
 {
@@ -23,6 +41,7 @@ files_root (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **er
     return FALSE;
 
   sb_json_add_string (out, "path", tree->root_path);
+  write_shares (tree->shares, out);
   return TRUE;
 }
 
@@ -55,24 +74,6 @@ files_authors (SbTree *tree, SbCall *call, SbJson params, GString *out, GError *
          sb_authors_write (tree, path, (const char *const *) files, out, error);
 }
 
-static void
-write_shares (const GPtrArray *shares, GString *out)
-{
-  g_autoptr (GString) writable = sb_json_new ('[');
-
-  sb_json_open (out, "shares", '{');
-  for (guint i = 0; i < shares->len; i++)
-    {
-      const SbShare *share = shares->pdata[i];
-
-      sb_json_add_string (out, share->name, share->folder);
-      sb_json_add_string (writable, NULL, share->is_writable ? share->name : NULL);
-    }
-
-  sb_json_close (out, '}');
-  sb_json_add (out, "writableShares", sb_json_finish (writable));
-}
-
 static gboolean
 files_usage (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
 {
@@ -83,7 +84,6 @@ files_usage (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **e
   sb_json_add_int (out, "keptBytes", (gint64) sb_kept_measure (tree));
   sb_json_add_int (out, "quotaBytes",
                    (gint64) (sb_config_get_uint (tree->config, "files.quota-mb") * SB_MIB));
-  write_shares (tree->shares, out);
   return TRUE;
 }
 

@@ -8,6 +8,7 @@
 #include "daemon/api/api.h"
 #include "daemon/run/uninstall.h"
 #include "daemon/store/operation.h"
+#include "daemon/store/sequels.h"
 #include "files/apply.h"
 #include "files/fiber.h"
 #include "files/journal.h"
@@ -52,6 +53,10 @@ finish (SbJson from_services, const GError *error, gpointer user_data)
 {
   g_autofree Undoing *undoing = user_data;
   g_autoptr (GString) out = sb_json_new ('{');
+
+  if (undoing->operation != NULL &&
+      (undoing->report.restored->len > 1 || undoing->report.removed->len > 1))
+    sb_sequels_note (undoing->runner->store, sb_operation_get_id (undoing->operation), undoing->id);
 
   g_free (undoing->id);
   if (undoing->operation != NULL)

@@ -27,6 +27,7 @@ sb_run_free (SbRun *run)
     g_clear_pointer (&run->overlay, sb_overlay_free);
   if (run->summary != NULL)
     g_string_free (run->summary, TRUE);
+  g_clear_pointer (&run->passwords, sb_mask_free);
   sb_mask_free (run->mask);
   g_bytes_unref (run->source);
   sb_caller_unref (run->caller);
@@ -36,6 +37,7 @@ sb_run_free (SbRun *run)
   g_free (run->given_secret_of);
   g_free (run->login);
   g_free (run->login_secret);
+  g_free (run->kept_arguments);
   g_free (run->kept_result);
   g_free (run->progress);
   g_free (run->report);
@@ -107,6 +109,7 @@ conclude (gpointer user_data)
   g_autoptr (GString) console = mask (run, sb_console_to_json (run->console));
   g_autoptr (GString) report = mask (run, g_string_new (run->report));
   g_autoptr (GString) receipt = write_masked_receipt (run);
+  g_autofree char *input = sb_run_write_input (run);
   g_autoptr (GString) json = g_string_new (NULL);
   g_autoptr (GSList) watchers = g_steal_pointer (&run->watchers);
 
@@ -117,6 +120,7 @@ conclude (gpointer user_data)
   run->task.console = sb_json_of_string (console);
   run->task.result = run->result;
   run->task.report = run->report != NULL ? sb_json_of_string (report) : SB_JSON_NONE;
+  run->task.input = sb_json_of (input);
   sb_history_end (runner->history, &run->task, run->detached);
   if (run->summary != NULL)
     sb_run_offer_rehearsal (run);

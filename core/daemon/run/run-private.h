@@ -70,6 +70,13 @@ struct SbRun
   char *given_secret_of;   /* the tool whose secret is in its arguments, or NULL */
   GHashTable *clear_tools; /* "REVISION NAME" of the servers' tools that it may send to, or NULL */
 
+  /* For run-input.c. */
+  gint64 installed_ms;
+  char *kept_arguments; /* NULL also if they are too large */
+  gboolean has_kept_arguments;
+  gboolean had_password;
+  SbMask *passwords; /* in a root: those among its tree's arguments, or NULL */
+
   /* For run-login.c. */
   char *login;        /* the account, or NULL */
   SbCall *login_call; /* that reads it */
@@ -156,6 +163,9 @@ gboolean sb_run_join_flow (SbRun *run, SbResumeFunc resume, gpointer user_data, 
 /* run-login.c. Sets the login of a run that has none, if @grant has one, so that it takes turns. */
 void sb_run_find_login (SbRun *run, const SbGrant *grant);
 gboolean sb_run_check_login (SbRun *run, GError **error);
+
+/* run-input.c. Call before the run lets go of its arguments. */
+void sb_run_keep_arguments (SbRun *run);
 
 /* run-rehearsal.c. For a root, on the fiber: stores what can be applied, or drops it unless
  * @has_succeeded. */

@@ -24,10 +24,24 @@ add_stored (SbRun *run, const char *space, GError **error)
   return TRUE;
 }
 
+/* The receipt has only the start of a long list. */
+static gboolean
+store_changes (SbRun *run, GError **error)
+{
+  g_autofree char *changes = sb_summary_write_whole (run->overlay);
+  g_autofree char *masked = sb_mask_json (run->mask, sb_json_of (changes));
+
+  return sb_query_run (sb_store_query (run->runner->store,
+                                       "INSERT INTO rehearsed_changes VALUES (?, ?)", "ss", run->id,
+                                       masked != NULL ? masked : changes),
+                       error);
+}
+
 static gboolean
 store (SbRun *run, GError **error)
 {
   return add_stored (run, SB_SPACE_STATE, error) && add_stored (run, SB_SPACE_SECRETS, error) &&
+         store_changes (run, error) &&
          sb_plan_store (run->overlay->plan, run->runner->tree, run->id, error);
 }
 

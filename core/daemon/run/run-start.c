@@ -277,6 +277,7 @@ admit (SbRun *run, SbJson exported_metadata, GError **error)
   if (run->grant == NULL)
     return FALSE;
 
+  sb_run_keep_arguments (run);
   run->flow = take_flow (run);
   if (run->task.tool == NULL)
     sb_run_find_login (run, run->grant);

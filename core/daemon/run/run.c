@@ -118,6 +118,7 @@ run_new (SbRunner *runner, const SbRunRequest *request)
   run->held_output = g_string_new (NULL);
   run->mask = sb_mask_new ();
   run->may_ask = request->may_ask;
+  run->installed_ms = request->installed_ms;
   run->task = (SbTask){
     .id = run->id,
     .tool = run->name,
@@ -193,6 +194,7 @@ sb_run_submit_tool (SbRunner *runner, const char *name, SbRunRequest request, GE
   request.lock = sb_json_of (lock);
   request.metadata = sb_json_of (metadata);
   request.version = tool.version;
+  request.installed_ms = tool.installed_ms;
   sb_query_reset (query);
   return sb_run_submit (runner, &request, error);
 }

@@ -52,6 +52,7 @@ typedef struct
   SbJson metadata;
   SbJson lock;
   gint64 version;
+  gint64 installed_ms;
 
   /* For a one-off script; either may be NULL. */
   const char *type;
@@ -163,6 +164,9 @@ void sb_run_answer (SbRun *run, gboolean approves);
 
 /* For a run that could not use @account, or a server: see sb_waiting_note_account(). */
 void sb_run_note_account (SbRun *run, const char *account);
+
+/* run-input.c. Its SbTask's input, with the secrets that are known by now masked. */
+char *sb_run_write_input (SbRun *run);
 
 /* run-login.c. The account whose login the run's browser has, or NULL. */
 const char *sb_run_get_login (SbRun *run);

@@ -129,16 +129,21 @@ has (GStrv row, int column)
 }
 
 /* Returns NULL if there is none. */
-static const char *
+static const SbSkip *
 find_obstacle (GStrv row)
 {
-  if (!has (row, WAS_REMOVAL))
-    return has (row, IS_INSTALLED) && !has (row, IS_SAME) ? "It has changed since." : NULL;
-  if (has (row, IS_ON_SHELF) && has (row, IS_INSTALLED))
-    return "A tool of that name has been installed since. Uninstall that one first.";
+  static const SbSkip changed = { "changed", "It has changed since." };
+  static const SbSkip taken = {
+    "name_taken", "A tool of that name has been installed since. Uninstall that one first."
+  };
+  static const SbSkip gone = { "not_kept", "It is no longer kept, or is back already." };
 
-  return has (row, IS_ON_SHELF) || has (row, IS_SAME) ? NULL
-                                                      : "It is no longer kept, or is back already.";
+  if (!has (row, WAS_REMOVAL))
+    return has (row, IS_INSTALLED) && !has (row, IS_SAME) ? &changed : NULL;
+  if (has (row, IS_ON_SHELF) && has (row, IS_INSTALLED))
+    return &taken;
+
+  return has (row, IS_ON_SHELF) || has (row, IS_SAME) ? NULL : &gone;
 }
 
 gboolean
@@ -146,14 +151,14 @@ sb_uninstall_undo (SbRunner *runner, const char *task_id, const char *undo_id, S
                    SbBroadcastFunc func, gpointer user_data, GError **error)
 {
   g_auto (GStrv) row = find_change (runner->store, task_id, error);
-  const char *obstacle = row != NULL && row[0] != NULL ? find_obstacle (row) : NULL;
+  const SbSkip *obstacle = row != NULL && row[0] != NULL ? find_obstacle (row) : NULL;
   gboolean is_done;
   Change change;
 
   if (row == NULL)
     return FALSE;
   if (obstacle != NULL)
-    sb_undo_report_skipped (report, row[NAME], obstacle);
+    sb_undo_report_skipped (report, row[NAME], *obstacle);
   if (row[0] == NULL || obstacle != NULL)
     {
       func (SB_JSON_NONE, NULL, user_data);

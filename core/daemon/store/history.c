@@ -57,6 +57,7 @@ read_task (SbQuery *query)
     .console = has_output ? sb_query_json (query, 11) : SB_JSON_NONE,
     .result = has_output ? sb_query_json (query, 12) : SB_JSON_NONE,
     .report = has_output ? sb_query_json (query, 13) : SB_JSON_NONE,
+    .input = has_output ? sb_query_json (query, 14) : SB_JSON_NONE,
   };
 }
 
@@ -70,7 +71,7 @@ give_row (SbHistory *history, SbQuery *query, gboolean with_output, SbTaskFunc f
   if (waiting != NULL)
     task = waiting->task;
   if (!with_output)
-    task.console = task.result = task.report = SB_JSON_NONE;
+    task.console = task.result = task.report = task.input = SB_JSON_NONE;
 
   /* See sb_history_add(). */
   if (g_str_equal (task.status, "new"))
@@ -98,9 +99,10 @@ update (SbStore *store, const SbTask *task, gboolean durable, GError **error)
   SbQuery *query = sb_store_query (
       store,
       "UPDATE tasks SET status = ?, error_code = ?, ended_ms = nullif (?, 0),"
-      " new_sandbox = ?, receipt = ?, console = ?, result = ?, report = ? WHERE id = ?",
-      "ssisjjjjs", task->status, task->error_code, task->ended_ms, task->new_sandbox, task->receipt,
-      task->console, task->result, task->report, task->id);
+      " new_sandbox = ?, receipt = ?, console = ?, result = ?, report = ?, input = ?"
+      " WHERE id = ?",
+      "ssisjjjjjs", task->status, task->error_code, task->ended_ms, task->new_sandbox,
+      task->receipt, task->console, task->result, task->report, task->input, task->id);
 
   return durable ? sb_store_commit (store, query, error) : sb_query_run (query, error);
 }
@@ -144,7 +146,7 @@ drop_output (Waiting *waiting)
 {
   g_autoptr (GString) loss = describe_loss ("the database could not be written");
 
-  waiting->task.console = waiting->task.report = SB_JSON_NONE;
+  waiting->task.console = waiting->task.report = waiting->task.input = SB_JSON_NONE;
   waiting->task.result = keep_json (waiting, sb_json_of_string (loss));
 }
 
@@ -189,7 +191,7 @@ static void
 note_growth (SbHistory *history, const SbTask *task)
 {
   history->growth += task->result.length + task->console.length + task->report.length +
-                     task->receipt.length + ROW_BYTES;
+                     task->receipt.length + task->input.length + ROW_BYTES;
   if (history->on_grown == NULL || history->growth < history->growth_step)
     return;
 
@@ -224,9 +226,10 @@ sb_history_end (SbHistory *history, const SbTask *task, gboolean durable)
       waiting->task.console = keep_json (waiting, task->console);
       waiting->task.result = keep_json (waiting, task->result);
       waiting->task.report = keep_json (waiting, task->report);
+      waiting->task.input = keep_json (waiting, task->input);
     }
 
-  history->waiting_bytes += waiting->task.result.length;
+  history->waiting_bytes += waiting->task.result.length + waiting->task.input.length;
   g_hash_table_replace (history->waiting, (gpointer) waiting->task.id, waiting);
   if (history->retry_timer == 0)
     history->retry_timer = g_timeout_add_seconds (RETRY_S, retry, history);
@@ -285,7 +288,7 @@ sb_history_find (SbHistory *history, const char *id, gboolean with_output, SbTas
 {
   g_autoptr (SbQuery) query = sb_store_query (
       history->store,
-      with_output ? "SELECT " SUMMARY ", console, result, report FROM tasks WHERE id = ?"
+      with_output ? "SELECT " SUMMARY ", console, result, report, input FROM tasks WHERE id = ?"
                   : "SELECT " SUMMARY " FROM tasks WHERE id = ?",
       "s", id);
   g_autofree char *shown = NULL;
@@ -345,6 +348,19 @@ sb_history_list (SbHistory *history, const char *tool, gint64 *cursor, gint64 li
   return sb_propagate (failure, error);
 }
 
+gboolean
+sb_history_peek (SbHistory *history, const char *id, SbTaskFunc func, gpointer user_data,
+                 GError **error)
+{
+  g_autoptr (SbQuery) query =
+      sb_store_query (history->store, "SELECT " SUMMARY " FROM tasks WHERE ? = id", "s", id);
+  GError *failure = NULL;
+
+  if (sb_query_step (query, &failure))
+    give_row (history, query, FALSE, func, user_data);
+  return sb_propagate (failure, error);
+}
+
 static int
 compare_ids (const void *a, const void *b)
 {
@@ -367,16 +383,8 @@ sb_history_list_calls (SbHistory *history, const char *id, gint64 limit, SbTaskF
 
   qsort (ids, g_strv_length (ids), sizeof *ids, compare_ids);
   for (char **each = ids; *each != NULL; each++)
-    {
-      /* Not the statement of sb_history_find(), which the caller may be in the middle of. */
-      g_autoptr (SbQuery) query =
-          sb_store_query (history->store, "SELECT " SUMMARY " FROM tasks WHERE ? = id", "s", *each);
-
-      if (!sb_query_step (query, error))
-        return FALSE;
-
-      give_row (history, query, FALSE, func, user_data);
-    }
+    if (!sb_history_peek (history, *each, func, user_data, error))
+      return FALSE;
 
   return TRUE;
 }
@@ -410,7 +418,7 @@ drop_oldest_large_output (SbStore *store, GError **error)
   return sb_query_run (
       sb_store_query (
           store,
-          "UPDATE tasks SET result = ?, console = NULL, report = NULL,"
+          "UPDATE tasks SET result = ?, console = NULL, report = NULL, input = NULL,"
           " receipt = iif (length (receipt) > 32768, '{\"truncated\":true}', receipt)"
           " WHERE seq = (SELECT min (seq) FROM tasks INDEXED BY tasks_large WHERE " SB_TASK_IS_LARGE
           ")",

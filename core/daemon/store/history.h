@@ -28,9 +28,13 @@ gboolean sb_history_is_behind (SbHistory *history);
 /* @task is valid until the function returns. */
 typedef void (*SbTaskFunc) (const SbTask *task, gpointer user_data);
 
-/* Fails with SB_ERROR_NOT_FOUND. Without @with_output, console and result are absent. */
+/* Fails with SB_ERROR_NOT_FOUND. Without @with_output, console, result and input are absent. */
 gboolean sb_history_find (SbHistory *history, const char *id, gboolean with_output, SbTaskFunc func,
                           gpointer user_data, GError **error);
+
+/* The same without the output, for use inside another's @func. An unknown @id gives nothing. */
+gboolean sb_history_peek (SbHistory *history, const char *id, SbTaskFunc func, gpointer user_data,
+                          GError **error);
 
 SbFindTaskFunc sb_history_get_facts;
 
@@ -47,8 +51,8 @@ gboolean sb_history_list_calls (SbHistory *history, const char *id, gint64 limit
                                 gpointer user_data, GError **error);
 
 /* Removes the tasks that ended before @before_ms. Then, until the database is within @max_bytes,
- * drops the large outputs, and after them the tasks that have nothing to undo, oldest first.
- * Sets @has_shrunk if anything went. */
+ * drops the large inputs and outputs, and after them the tasks that have nothing to undo, oldest
+ * first. Sets @has_shrunk if anything went. */
 gboolean sb_history_trim (SbHistory *history, gint64 before_ms, gsize max_bytes,
                           gboolean *has_shrunk, GError **error);
 

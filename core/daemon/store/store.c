@@ -104,7 +104,7 @@ static const char *const migrations[] = {
   "  is_removal INTEGER NOT NULL,"
   "  version INTEGER NOT NULL,"
   "  installed_ms INTEGER NOT NULL);"
-  "CREATE INDEX tasks_large ON tasks (seq) WHERE " SB_TASK_IS_LARGE ";"
+  "CREATE INDEX tasks_large ON tasks (seq) WHERE " SB_TASK_OUTPUT_BYTES " > 65536;"
   "CREATE TABLE secret_files (" /* see files/marks.h */
   "  identity TEXT NOT NULL,"
   "  tool TEXT NOT NULL,"
@@ -224,6 +224,20 @@ static const char *const migrations[] = {
   "  PRIMARY KEY (kind, key));"
   "INSERT INTO waiting SELECT 'login', name, NULL, NULL, name, 1000 * strftime ('%s')"
   "  FROM accounts WHERE is_lapsed;",
+
+  "ALTER TABLE tasks ADD COLUMN acted_on TEXT;" /* see sequels.h */
+  "ALTER TABLE tasks ADD COLUMN input TEXT;"    /* see task.h */
+  "UPDATE tasks SET acted_on = receipt ->> 'applyOf'"
+  "  WHERE receipt LIKE '{\"applyOf\"%' AND status = 'completed';"
+  "UPDATE tasks SET acted_on = receipt ->> 'undoOf' WHERE receipt LIKE '{\"undoOf\"%'"
+  "  AND json_array_length (result, '$.structuredContent.restored')"
+  "    + json_array_length (result, '$.structuredContent.removed') > 0;"
+  "CREATE INDEX tasks_by_acted_on ON tasks (acted_on) WHERE acted_on IS NOT NULL;"
+  "DROP INDEX tasks_large;"
+  "CREATE INDEX tasks_large ON tasks (seq) WHERE " SB_TASK_IS_LARGE ";"
+  "CREATE TABLE rehearsed_changes (" /* see files/summary.h */
+  "  task TEXT PRIMARY KEY NOT NULL,"
+  "  changes TEXT NOT NULL);",
   NULL,
 };
 

@@ -45,6 +45,7 @@ sb_task_write (const SbTask *task, GString *out)
   sb_json_add (out, "progress", task->progress);
   sb_json_add (out, "question", task->question);
   sb_json_add (out, "calls", task->calls);
+  sb_json_add_members (out, task->extras);
   sb_json_add (out, "receipt", task->receipt);
   sb_json_add (out, "console", task->console);
   sb_json_add (out, "result", task->result);

@@ -23,10 +23,20 @@ typedef struct
   SbJson progress;
   SbJson question; /* that of tool.ask, while it is open */
   SbJson calls;    /* in a listing: the tasks beneath it */
+  SbJson extras;   /* in a listing: an object of further members */
   SbJson receipt;
   SbJson console; /* a string */
   SbJson result;  /* without "content", that is the text of its structuredContent */
   SbJson report;  /* a string: the state in which the run left its session plugin, such as a page */
+
+  /* What a run was started with. It is for the user alone, so sb_task_write() leaves it out.
+   *
+   *   source, type   of a script. A source that is too large is absent
+   *   installedMs    of a tool's version, whose number alone may be used again after an uninstall
+   *   arguments      absent if they are too large, or their schema never became known
+   *   isMasked       a secret has been taken out of the source or the arguments
+   *   sandboxId, dryRun */
+  SbJson input;
 } SbTask;
 
 char *sb_task_new_id (void);

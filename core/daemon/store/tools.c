@@ -11,7 +11,8 @@ static SbTool
 read_tool (SbQuery *query)
 {
   return (SbTool){ sb_query_string (query, 0), sqlite3_column_int64 (query, 1),
-                   sb_query_json (query, 2), sb_query_json (query, 3), sb_query_json (query, 4) };
+                   sb_query_json (query, 2),   sb_query_json (query, 3),
+                   sb_query_json (query, 4),   sqlite3_column_int64 (query, 5) };
 }
 
 SbQuery *
@@ -19,7 +20,8 @@ sb_tools_find_at (SbStore *store, const char *name, gint64 version, SbTool *tool
 {
   g_autoptr (SbQuery) query = sb_store_query (
       store,
-      "SELECT name, tool_versions.version, metadata, source, lock FROM tools JOIN tool_versions USING (name)"
+      "SELECT name, tool_versions.version, metadata, source, lock, installed_ms"
+      " FROM tools JOIN tool_versions USING (name)"
       " WHERE name = ? AND tool_versions.version = ifnull (nullif (?, 0), tools.version)",
       "si", name, version);
   g_autofree char *shown = NULL;
@@ -54,7 +56,7 @@ sb_tools_list (SbStore *store, const char *first, SbToolFunc func, gpointer user
 {
   g_autoptr (SbQuery) query = sb_store_query (
       store,
-      "SELECT name, version, metadata, NULL, NULL FROM tools JOIN tool_versions USING (name, version)"
+      "SELECT name, version, metadata, NULL, NULL, 0 FROM tools JOIN tool_versions USING (name, version)"
       " WHERE name >= ? ORDER BY name",
       "s", first);
   GError *failure = NULL;
@@ -167,4 +169,20 @@ sb_tools_roll_back (SbStore *store, const char *name, gint64 *version, GError **
 
   return sb_store_begin (store, error) &&
          sb_store_end (store, make_current (store, name, *version, error), error);
+}
+
+gboolean
+sb_tools_write_past_source (SbStore *store, const char *name, gint64 version, gint64 installed_ms,
+                            GString *out, GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      store,
+      "SELECT source FROM tool_versions WHERE version = ?2 AND installed_ms = ?3"
+      " AND name IN (SELECT ?1 UNION SELECT shelf FROM tool_changes WHERE name = ?1)",
+      "sii", name, version, installed_ms);
+  GError *failure = NULL;
+
+  if (sb_query_step (query, &failure))
+    sb_json_add (out, "source", sb_query_json (query, 0));
+  return sb_propagate (failure, error);
 }

@@ -15,8 +15,9 @@ typedef struct
   const char *name;
   gint64 version;
   SbJson metadata;
-  SbJson source; /* a string; absent in a listing */
-  SbJson lock;   /* of its packages; absent if it has none, and in a listing */
+  SbJson source;       /* a string; absent in a listing */
+  SbJson lock;         /* of its packages; absent if it has none, and in a listing */
+  gint64 installed_ms; /* 0 in a listing */
 } SbTool;
 
 /* Returns: (transfer full): the query that @tool, the current version, points into. */
@@ -25,6 +26,11 @@ SbQuery *sb_tools_find (SbStore *store, const char *name, SbTool *tool, GError *
 /* The same for @version, where 0 is the current one. Versions count from 1, without gaps. */
 SbQuery *sb_tools_find_at (SbStore *store, const char *name, gint64 version, SbTool *tool,
                            GError **error);
+
+/* Adds the "source" of the version that was installed at @installed_ms to an open object, also if
+ * the tool has been uninstalled. Adds nothing once it has been purged. */
+gboolean sb_tools_write_past_source (SbStore *store, const char *name, gint64 version,
+                                     gint64 installed_ms, GString *out, GError **error);
 
 /* The number of the current version. */
 gboolean sb_tools_find_version (SbStore *store, const char *name, gint64 *version, GError **error);
