@@ -132,9 +132,10 @@ sb_apply_check_untried (SbTree *tree, const char *rehearsal_id, GError **error)
     return TRUE;
   if (g_str_equal (row[1], "1"))
     return sb_fail_for (error, SB_REASON ("rehearsal-applied"), SB_ERROR_INVALID_ARGUMENTS,
-                    "It has been applied already, as the task %s.", row[0]);
+                        "It has been applied already, as the task %s.", row[0]);
 
-  return sb_fail_for (error, SB_REASON ("apply-half-done"), SB_ERROR_BUSY,
+  return sb_fail_for (
+      error, SB_REASON ("apply-half-done"), SB_ERROR_BUSY,
       "An earlier try was cut off, and not all of it could be taken back. Undoing the task %s tells why. Then rehearse again.",
       row[0]);
 }
@@ -153,7 +154,8 @@ sb_apply_check (SbTree *tree, const char *rehearsal_id, GError **error)
     return FALSE;
 
   if (!is_there)
-    return sb_fail_for (error, SB_REASON ("rehearsal-expired"), SB_ERROR_NOT_FOUND,
+    return sb_fail_for (
+        error, SB_REASON ("rehearsal-expired"), SB_ERROR_NOT_FOUND,
         "That task has nothing to apply. It takes a run with dryRun that succeeded within the last day, and that the user has not discarded or purged.");
 
   return check_paths (tree, rehearsal_id, error);

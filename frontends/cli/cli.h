@@ -60,6 +60,8 @@ typedef struct
   gboolean force;
   gboolean purge;
   gboolean dry_run;
+  gboolean source;
+  gboolean current;
   gboolean write;
   gboolean http;
   SbAccountOptions account;
@@ -73,6 +75,9 @@ typedef gboolean SbCommand (SbCli *cli, GError **error);
 
 SbCommand sb_command_run, sb_command_answer, sb_command_approve, sb_command_deny,
     sb_command_connect, sb_command_doctor, sb_command_help;
+
+/* run.c, as sb_command_run is, and tasks.c */
+SbCommand sb_command_repeat, sb_command_discard;
 
 /* tools.c */
 SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback, sb_command_list,

@@ -25,6 +25,8 @@ static const SbOption options[] = {
   { "dry-run", FLAG (dry_run),
     "Rehearse: list the changes to files without making them, for \"sunaba apply\"", "run" },
   { "dry-run", FLAG (dry_run), "Only tell what would happen" },
+  { "source", FLAG (source), "Print only the source that ran" },
+  { "current", FLAG (current), "If the tool has changed since, run its current version" },
   { "limit", NUMBER (limit), "How many to list, up to 1000. The default is 20" },
   { "for", TEXT (duration, "TIME"),
     "For this long, such as 1h, also cover edits of the tool that ask for no more" },

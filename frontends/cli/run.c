@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-/* sunaba run */
+/* sunaba run, and sunaba repeat */
 
 #include <glib-unix.h>
 #include <malloc.h>
@@ -255,14 +255,31 @@ reuse_memory (void)
   mallopt (M_TRIM_THRESHOLD, G_MAXINT);
 }
 
+/* Starts a run by @method, and shows it to its end. Takes @params, an open object. */
+static gboolean
+follow (SbCli *cli, const char *method, GString *params, GError **error)
+{
+  SbClient *client = sb_cli_get_client (cli, error);
+  g_autofree char *task = NULL;
+  Screen screen = { 0 };
+
+  if (isatty (STDIN_FILENO) && isatty (STDERR_FILENO))
+    sb_json_add_boolean (params, "_hasTerminal", TRUE);
+  sb_json_add_int (params, "waitMs", G_MAXUINT);
+  if (client != NULL)
+    sb_client_start (client, method, sb_json_finish (params), -1);
+  g_string_free (params, TRUE);
+
+  task = client != NULL ? wait_for_task (client, &screen, error) : NULL;
+  return task != NULL && report (cli, sb_json_of (task), screen.console_bytes);
+}
+
 gboolean
 sb_command_run (SbCli *cli, GError **error)
 {
   const char *what = cli->args[0];
   gboolean is_file = names_file (what);
   g_autoptr (GString) params = sb_json_new ('{');
-  g_autofree char *task = NULL;
-  Screen screen = { 0 };
 
   reuse_memory ();
   if (cli->arguments != NULL && !sb_cli_add_arguments (params, cli->arguments, error))
@@ -273,18 +290,17 @@ sb_command_run (SbCli *cli, GError **error)
   else if (!sb_json_add_source (params, what, error))
     return FALSE;
 
-  if (sb_cli_get_client (cli, error) == NULL)
-    return FALSE;
-
   if (cli->dry_run)
     sb_json_add_boolean (params, "dryRun", TRUE);
-  if (isatty (STDIN_FILENO) && isatty (STDERR_FILENO))
-    sb_json_add_boolean (params, "_hasTerminal", TRUE);
-  sb_json_add_int (params, "waitMs", G_MAXUINT);
-  sb_json_close (params, '}');
-  sb_client_start (cli->client, is_file ? "runs.eval" : "runs.start", sb_json_of_string (params),
-                   -1);
-  g_string_free (g_steal_pointer (&params), TRUE);
-  task = wait_for_task (cli->client, &screen, error);
-  return task != NULL && report (cli, sb_json_of (task), screen.console_bytes);
+  return follow (cli, is_file ? "runs.eval" : "runs.start", g_steal_pointer (&params), error);
+}
+
+gboolean
+sb_command_repeat (SbCli *cli, GError **error)
+{
+  GString *params = sb_json_new ('{');
+
+  sb_json_add_string (params, "taskId", cli->args[0]);
+  sb_json_add_boolean (params, "current", cli->current);
+  return follow (cli, "tasks.repeat", params, error);
 }

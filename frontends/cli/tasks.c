@@ -156,9 +156,6 @@ print_receipt (SbJson receipt)
   };
   gint64 duration_ms = sb_json_to_int (sb_json_get (receipt, "durationMs"), -1);
   gint64 memory_mb = sb_json_to_int (sb_json_get (receipt, "peakMemoryMb"), -1);
-  SbJson summary = sb_json_get (receipt, "rehearsal");
-  g_autofree char *rehearsed =
-      summary.text != NULL ? sb_rehearsal_describe (summary, G_MAXUINT) : NULL;
 
   if (duration_ms >= 0)
     sb_printf (stdout, "Took:    %" G_GINT64_FORMAT " ms\n", duration_ms);
@@ -169,37 +166,59 @@ print_receipt (SbJson receipt)
   print_call_counts (sb_json_get (receipt, "calls"), "Called:  ", FALSE);
   for (gsize i = 0; i < G_N_ELEMENTS (lists); i++)
     sb_print_list (stdout, lists[i][1], sb_json_get (receipt, lists[i][0]));
-  if (rehearsed != NULL)
-    sb_printf (stdout, "%s", rehearsed);
   if (sb_json_is_true (sb_json_get (receipt, "truncated")))
     sb_printf (stdout, "The receipt is cut short.\n");
 }
 
-gboolean
-sb_command_task (SbCli *cli, GError **error)
+/* The receipt has only the start of a long list. The rest is kept while it can be applied. */
+static void
+print_rehearsal (SbCli *cli, SbJson summary)
 {
-  GString *params = sb_json_new ('{');
-  g_autofree char *task = NULL;
-  g_autofree char *listed = NULL;
-  SbJson receipt, console, result, report;
+  g_autofree char *answer =
+      sb_cli_call (cli, "tasks.changes", sb_json_object ("taskId", cli->args[0], NULL), NULL);
+  g_autoptr (GString) whole = sb_json_new ('{');
+  g_autofree char *text = NULL;
 
-  sb_json_add_string (params, "taskId", cli->args[0]);
-  sb_json_add_int (params, "waitMs", 0);
-  task = sb_cli_call (cli, "tasks.wait", sb_json_end (params), error);
-  if (task == NULL || sb_cli_print_json (cli, task))
-    return task != NULL;
+  sb_json_add_members (whole, summary);
+  sb_json_add_members (whole, sb_json_get (sb_json_of (answer), "changes"));
+  text = sb_rehearsal_describe (sb_json_finish (whole), G_MAXUINT);
+  sb_printf (stdout, "%s", text);
+}
 
-  sb_json_unpack (sb_json_of (task), "receipt", &receipt, "console", &console, "result", &result,
-                  "report", &report, NULL);
-  if ((listed = sb_cli_call (cli, "tasks.list", sb_json_object ("taskId", cli->args[0], NULL),
-                             error)) == NULL)
-    return FALSE;
+static void
+print_sequel (SbJson described, const char *key, const char *label)
+{
+  g_autofree char *id = sb_json_get_string (described, key);
 
-  print_row (sb_json_of (task));
-  print_calls (sb_json_find (sb_json_get (sb_json_of (listed), "tasks"), "taskId", cli->args[0]));
+  if (id != NULL)
+    sb_printf (stdout, "%s by the task %s.\n", label, id);
+}
+
+static void
+print_description (SbCli *cli, SbJson described)
+{
+  SbJson receipt = sb_json_get (described, "receipt");
+  g_autofree char *arguments = sb_json_dup (sb_json_get (described, "arguments"));
+
+  print_row (described);
+  print_calls (described);
+  if (sb_json_count (sb_json_of (arguments)) > 0)
+    sb_printf (stdout, "Given:   %s\n", arguments);
   print_receipt (receipt);
-  if (sb_json_get (sb_json_of (task), "question").text != NULL)
+  if (sb_json_get (receipt, "rehearsal").text != NULL)
+    print_rehearsal (cli, sb_json_get (receipt, "rehearsal"));
+  print_sequel (described, "appliedBy", "It was applied");
+  print_sequel (described, "undoneBy", "It was undone");
+  if (sb_json_get (described, "question").text != NULL)
     sb_printf (stdout, "It has a question for you: sunaba answer %s\n", cli->args[0]);
+}
+
+static void
+print_output (SbJson task)
+{
+  SbJson console, result, report;
+
+  sb_json_unpack (task, "console", &console, "result", &result, "report", &report, NULL);
   if (console.text != NULL)
     {
       sb_printf (stdout, "\nConsole:\n");
@@ -215,8 +234,57 @@ sb_command_task (SbCli *cli, GError **error)
       sb_printf (stdout, "\nReport:\n");
       sb_print_string (stdout, report);
     }
+}
 
+static gboolean
+print_source (SbJson described, GError **error)
+{
+  SbJson source = sb_json_get (described, "source");
+
+  if (source.text == NULL)
+    return sb_fail (
+        error, SB_ERROR_NOT_FOUND,
+        "The history has no source for that task. It keeps a script of up to 256 KB, and a tool's until that is purged.");
+
+  sb_print_string (stdout, source);
   return TRUE;
+}
+
+gboolean
+sb_command_task (SbCli *cli, GError **error)
+{
+  g_autofree char *described =
+      sb_cli_call (cli, "tasks.describe", sb_json_object ("taskId", cli->args[0], NULL), error);
+  g_autofree char *task = NULL;
+  GString *params;
+
+  if (described == NULL)
+    return FALSE;
+  if (cli->source)
+    return sb_cli_print_json (cli, described) || print_source (sb_json_of (described), error);
+
+  params = sb_json_new ('{');
+  sb_json_add_string (params, "taskId", cli->args[0]);
+  sb_json_add_int (params, "waitMs", 0);
+  task = sb_cli_call (cli, "tasks.wait", sb_json_end (params), error);
+  if (task == NULL || sb_cli_print_json (cli, task))
+    return task != NULL;
+
+  print_description (cli, sb_json_of (described));
+  print_output (sb_json_of (task));
+  return TRUE;
+}
+
+gboolean
+sb_command_discard (SbCli *cli, GError **error)
+{
+  g_autofree char *result =
+      sb_cli_call (cli, "tasks.discard", sb_json_object ("taskId", cli->args[0], NULL), error);
+
+  if (result != NULL && !sb_cli_print_json (cli, result))
+    sb_printf (stdout, "Discarded the rehearsal. Nothing was changed.\n");
+
+  return result != NULL;
 }
 
 gboolean

@@ -88,6 +88,7 @@ static const struct
   { "preferences", sb_show_preferences },
   { "quit", quit },
   { "reconnect", sb_link_reconnect },
+  { "repeat-task", .run_on = sb_repeat_task },
   { "show-task", .run_on = sb_show_task },
   { "show-tool", .run_on = sb_show_tool },
   { "show-waiting", sb_show_waiting },

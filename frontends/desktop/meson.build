@@ -20,6 +20,7 @@ desktop_sources = files(
   'schedules-page.c',
   'state.c',
   'task-page.c',
+  'task-repeat.c',
   'task-row.c',
   'tool-dialogs.c',
   'tool-page.c',

@@ -18,6 +18,7 @@ G_DECLARE_FINAL_TYPE (SbPreferences, sb_preferences, SB, PREFERENCES, AdwPrefere
 
 /* Each opens the window, if it is closed. */
 void sb_show_task (const char *id);
+void sb_repeat_task (const char *id);
 void sb_show_tool (const char *name);
 void sb_show_welcome (void);
 void sb_show_preferences (void);

@@ -121,7 +121,8 @@ find_ended (SbRunner *runner, Rehearsal *rehearsal, const char *verb, GError **e
   return sb_history_find (runner->history, rehearsal->id, FALSE, note_task, rehearsal, error) &&
          sb_task_check_outermost (rehearsal->id, verb, error) &&
          (rehearsal->ended_ms != 0 ||
-          sb_fail_for (error, SB_REASON ("run-not-ended"), SB_ERROR_BUSY, "The task has not ended. Wait for it first.")) &&
+          sb_fail_for (error, SB_REASON ("run-not-ended"), SB_ERROR_BUSY,
+                       "The task has not ended. Wait for it first.")) &&
          sb_journal_open_tree (runner->tree, error);
 }
 
