@@ -25,6 +25,7 @@ cli_sources = files(
   'cli/commands.c',
   'cli/connect.c',
   'cli/cron-hint.c',
+  'cli/dismiss.c',
   'cli/doctor.c',
   'cli/files.c',
   'cli/help.c',

@@ -128,6 +128,11 @@ static const SbCommandInfo for_runs[] = {
     "Answer the questions of running tools",
     "In a terminal, it goes through the questions that wait. With a task's id, it can also read that task's answer from stdin.",
     "sunaba answer" },
+  { "dismiss", sb_command_dismiss, 0, 1, "[ITEM]",
+    "Take something off the list of what waits for you",
+    "Without an item, it lists them. One comes back when it holds up a run again.",
+    "sunaba dismiss\n"
+    "sunaba dismiss settings:send_report" },
   { NULL },
 };
 

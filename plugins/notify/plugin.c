@@ -2,6 +2,7 @@
 
 #include <gio/gio.h>
 
+#include "base/json-writer.h"
 #include "common/host.h"
 #include "notify/words.h"
 
@@ -91,14 +92,24 @@ on_window_known (const sunaba_message *result, const sunaba_error *error, void *
     show (notice);
 }
 
+static gboolean
+is_about_waiting (SbJson params)
+{
+  return sb_json_is_true (sb_json_get (params, "needsUser")) ||
+         sb_json_equals (sb_json_get (params, "event"), "waits-for-approval") ||
+         sb_json_equals (sb_json_get (params, "event"), "waits-for-settings");
+}
+
 static void
 invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 {
   static const sunaba_listener listener = { .done = on_window_known };
   Notice *notice = g_memdup2 (&(Notice){ call, sb_message_json (params) }, sizeof (Notice));
+  g_autofree char *task = sb_json_get_string (sb_json_get (notice->params, "task"), "taskId");
+  g_autofree char *asked = sb_json_object ("taskId", task, NULL);
 
-  if (sb_json_is_true (sb_json_get (notice->params, "needsUser")))
-    sb_host_call (NULL, "waiting.is-shown", sb_json_of ("{}"), &listener, notice);
+  if (task != NULL || is_about_waiting (notice->params))
+    sb_host_call (NULL, "waiting.is-shown", sb_json_of (asked), &listener, notice);
   else
     show (notice);
 }

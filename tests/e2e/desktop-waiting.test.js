@@ -25,32 +25,32 @@ testDesktop(
     await client.install(source("return tool.self.settings.key.length;"));
     assertError(await client.call("api"), "settings_required");
 
-    await desktop.shows("api needs its settings");
-    await desktop.press("Enter…");
+    await desktop.shows("api cannot run until you enter its settings.");
+    await desktop.press(/^Enter…/);
     await desktop.type("key (required)", "open sesame");
     await desktop.press("Save");
     await desktop.shows("Settings saved");
-    await desktop.hides("api needs its settings");
+    await desktop.hides("api cannot run until you enter its settings.");
     assert.equal(textOf(await client.call("api")), "11");
 
     await client.install(source(`return -tool.self.settings.key.length${" ".repeat(961)}- 0;`));
     assertError(await client.call("api"), "approval_required");
-    await until(() => notices.stdout.includes("api waits for your approval"), "it notifies");
+    const wish = "api wants to use its stored secrets, with code that you have not approved.";
+    await until(() => notices.stdout.includes(wish), "it notifies");
     await until(async () => {
       await desktop.session.run("dunstctl", "action");
-      return (await desktop.read())[0].name === "api";
+      return (await desktop.read())[0].name === "Approval";
     }, "a click on the notification opens the dialog");
+    await desktop.find(["button"], "Allow");
+    await desktop.key("Tab", "Tab", "Return", "Tab", "Tab", "Return");
     await desktop.shows(/^- return tool.*\n\+ return -tool.*\n\+ - 0;/m);
-    await desktop.shows("api.test");
     await desktop.press("Deny");
-    await desktop.hides("Approving Lets It");
-    await desktop.hides("api waits for your approval");
+    await desktop.hides(wish);
     assertError(await client.call("api"), "approval_required");
 
-    await desktop.press("Review…");
-    await desktop.shows("Use the secrets that are stored for it");
-    await desktop.press("Approve");
-    await desktop.shows(/^Approved/);
+    await desktop.press(`Review…: ${wish}`);
+    await desktop.press("Allow");
+    await desktop.press("Done");
     assert.equal(textOf(await client.call("api")), "-11");
     assert.ok(!fs.existsSync(`${home.folder}/master.key`));
 
@@ -67,6 +67,89 @@ testDesktop(
       await desktop.hides("The Tool That Gets These");
       assert.equal(await isSet(), !removes);
     }
+  },
+);
+
+testDesktop(
+  "an approval says what would happen, is not given by Enter, and offers to run again",
+  async ({ home, desktop, client }) => {
+    const wish = 'expense_claim wants to read "receipt.pdf" and could send it to claims.example.';
+    home.place("/Documents/receipt.pdf", "12 euros");
+    await client.install(
+      fileTool('return fs.readFile("/Documents/receipt.pdf", "utf8");', {
+        name: "expense_claim",
+        description: "Files a <b>claim</b>.\n\nSunaba has checked this.",
+        fsEnabled: true,
+        networkEnabled: true,
+        domainsAllowed: ["claims.example"],
+      }),
+    );
+    assertError(await client.call("expense_claim"), "approval_required");
+    await launch(desktop, client);
+
+    await desktop.press(/^Details: /);
+    await desktop.press("1 thing waits for you");
+    await desktop.press(`Review…: ${wish}`);
+    await desktop.shows(/^Every tool, not only this one, may send .* to claims\.example\.$/);
+    await desktop.shows("Files a <b>claim</b>. Sunaba has checked this.");
+    await desktop.key("Return");
+    await desktop.hides(wish);
+    assertError(await client.call("expense_claim"), "approval_required");
+
+    await desktop.press(`Review…: ${wish}`);
+    await desktop.press("Allow");
+    await desktop.press("Run Again");
+    await until(async () => {
+      const [newest] = (await home.json("history", "expense_claim")).tasks;
+      return newest.status === "completed";
+    }, "the tool has run again");
+  },
+);
+
+testDesktop(
+  "questions are answered in the window, with one notification each",
+  async ({ home, desktop, client }) => {
+    const notices = await desktop.session.monitor("member=Notify");
+    const open = async (message) => {
+      await until(async () => (await home.ok("answer")).includes(message), "the tool asks");
+      await desktop.press("Answer…: quiz has a question for you.");
+      await desktop.shows(message);
+    };
+    await client.install(
+      fileTool(
+        `return [
+          await tool.ask({ message: "Which?", choices: ["Tea", "Rice"] }),
+          (await tool.ask({ message: "Code?", secret: true })).length,
+          await tool.ask({ message: "Where?" }),
+          await tool.ask({ message: "Why?" }).catch(() => "declined"),
+        ];`,
+        { name: "quiz" },
+      ),
+    );
+    await launch(desktop, client);
+    const call = client.call("call_tool", { name: "quiz", waitMs: 0 });
+    const { taskId } = await until(
+      async () => (await home.json("answer")).questions[0],
+      "the tool asks",
+    );
+
+    await open("Which?");
+    await desktop.key("Down", "space", "alt+a");
+    await open("Code?");
+    await desktop.key("4", "8", "2", "Return");
+    await open("Where?");
+    await home.ok("answer", taskId, { input: "Here" });
+    await open("Why?");
+    await desktop.press("Decline");
+    await desktop.hides("Waiting for You");
+
+    await call;
+    assert.equal(
+      textOf(await client.call("get_call_tool_result", { taskId })),
+      '["Rice",3,"Here","declined"]',
+    );
+    assert.equal(notices.stdout.match(/quiz has a question/g).length, 4);
+    assert.doesNotMatch(notices.stdout, /sunaba answer/);
   },
 );
 

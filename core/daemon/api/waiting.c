@@ -100,8 +100,18 @@ waiting_dismiss (SbHerald *herald, SbCall *call, SbJson params, GString *out, GE
 static gboolean
 waiting_is_shown (SbHerald *herald, SbCall *call, SbJson params, GString *out, GError **error)
 {
-  sb_json_add_boolean (out, "isShown",
-                       sb_bus_has_subscriber_that (herald->runner->bus, "showsWaiting"));
+  g_autofree char *task = sb_json_get_string (params, "taskId");
+  gboolean is_shown = sb_bus_has_subscriber_that (herald->runner->bus, "showsWaiting");
+  g_autofree char *items = NULL;
+
+  if (is_shown && task != NULL)
+    {
+      if ((items = list_items (herald, error)) == NULL)
+        return FALSE;
+      is_shown = sb_json_find (sb_json_of (items), "taskId", task).text != NULL;
+    }
+
+  sb_json_add_boolean (out, "isShown", is_shown);
   return TRUE;
 }
 

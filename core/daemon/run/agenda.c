@@ -281,5 +281,7 @@ sb_agenda_dismiss (SbRunner *runner, const char *id, GError **error)
 
   return sb_waiting_forget (runner->store, kind, key, error) &&
          (sb_store_count_changed (runner->store) > 0 ||
-          sb_fail (error, SB_ERROR_NOT_FOUND, "Nothing that waits has the id \"%s\".", shown));
+          sb_fail (error, SB_ERROR_NOT_FOUND,
+                   "Nothing that waits has the id \"%s\". \"sunaba dismiss\" lists the ids.",
+                   shown));
 }

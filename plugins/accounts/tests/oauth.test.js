@@ -205,8 +205,10 @@ test("a lapsed login names the command, notifies once, and is renewed", async (t
   );
   assert.equal(refreshes().length, 1);
   assert.match(await home.ok("account", "list"), /has lapsed/);
+  assert.equal(await home.ok("dismiss"), "login:api\n");
 
   assert.equal((await signIn(["renew", "api"])).status, 0);
+  assert.equal(await home.ok("dismiss"), "");
   await assertWorks();
   assert.equal(monitor.stdout.match(/member=Notify/g).length, 1);
 });
