@@ -52,6 +52,7 @@ daemon = declare_dependency(
     '../sandbox/icu-bundle.c',
     '../sandbox/launcher.c',
     '../sandbox/pool.c',
+    '../sandbox/spawn.c',
     '../sandbox/syscalls.c',
     '../sandbox/tzif.c',
     '../sandbox/worker.c',

@@ -4,7 +4,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,6 +17,7 @@
 #include "base/path.h"
 #include "base/places.h"
 #include "base/worker-protocol.h"
+#include "sandbox/spawn.h"
 #include "sandbox/syscalls.h"
 #include "sandbox/zones.h"
 
@@ -306,40 +306,6 @@ copy_to_memfd (GBytes *bytes)
   return fd >= 0 && pwrite (fd, data, size, 0) == (gssize) size ? g_steal_fd (&fd) : -1;
 }
 
-/* Starts @argv with no environment, and with @fds as its only descriptors. The last may be -1.
- * posix_spawn() spares the daemon a fork(), after which each of its pages
- * would fault on the next write. Returns 0 or an errno. */
-static int
-spawn (char **argv, const int fds[N_FDS], GPid *pid)
-{
-  char *no_environment[] = { NULL };
-  posix_spawn_file_actions_t actions;
-  posix_spawnattr_t attributes;
-  int n_fds = fds[N_FDS - 1] >= 0 ? N_FDS : N_FDS - 1;
-  int spare = N_FDS;
-  int result;
-
-  /* Going by way of spare numbers keeps one dup2() from undoing another. */
-  for (int i = 0; i < N_FDS; i++)
-    spare = MAX (spare, fds[i] + 1);
-
-  posix_spawn_file_actions_init (&actions);
-  for (int i = 0; i < n_fds; i++)
-    posix_spawn_file_actions_adddup2 (&actions, fds[i], spare + i);
-  for (int i = 0; i < n_fds; i++)
-    posix_spawn_file_actions_adddup2 (&actions, spare + i, i);
-  posix_spawn_file_actions_addclosefrom_np (&actions, n_fds);
-
-  /* Ctrl-C at a daemon in the foreground is for the daemon to act on. */
-  posix_spawnattr_init (&attributes);
-  posix_spawnattr_setflags (&attributes, POSIX_SPAWN_SETPGROUP);
-
-  result = posix_spawnp (pid, argv[0], &actions, &attributes, argv, no_environment);
-  posix_spawnattr_destroy (&attributes);
-  posix_spawn_file_actions_destroy (&actions);
-  return result;
-}
-
 static gboolean
 open_pipe (int *read_end, int *write_end)
 {
@@ -413,19 +379,19 @@ sb_launcher_start (SbLauncher *launcher, SbLaunch *launch, GError **error)
     return sb_fail (error, SB_ERROR_SANDBOX_UNAVAILABLE, "Cannot prepare a sandbox: %s.",
                     g_strerror (errno));
 
-  failure = spawn (argv,
-                   (int[N_FDS]){
-                       [STDIN_FILENO] = null,
-                       [STDOUT_FILENO] = their_output,
-                       [STDERR_FILENO] = their_output,
-                       [SB_WORKER_CHANNEL_FD] = their_channel,
-                       [SB_WORKER_IMAGE_FD] = image,
-                       [SB_WORKER_FILTER_FD] = run_filter,
-                       [START_FILTER_FD] = start_filter,
-                       [INFO_FD] = info,
-                       [ZONES_FD] = zones,
-                   },
-                   &launch->bwrap_pid);
+  failure = sb_spawn (argv,
+                      (int[N_FDS]){
+                          [STDIN_FILENO] = null,
+                          [STDOUT_FILENO] = their_output,
+                          [STDERR_FILENO] = their_output,
+                          [SB_WORKER_CHANNEL_FD] = their_channel,
+                          [SB_WORKER_IMAGE_FD] = image,
+                          [SB_WORKER_FILTER_FD] = run_filter,
+                          [START_FILTER_FD] = start_filter,
+                          [INFO_FD] = info,
+                          [ZONES_FD] = zones,
+                      },
+                      zones >= 0 ? N_FDS : ZONES_FD, &launch->bwrap_pid);
   if (failure != 0)
     return sb_fail (
         error, SB_ERROR_SANDBOX_UNAVAILABLE,

@@ -14,6 +14,7 @@
 #include "base/cleanup.h"
 #include "base/error.h"
 #include "base/worker-protocol.h"
+#include "sandbox/spawn.h"
 
 #define START_TIMEOUT_S 20
 #define EXIT_TIMEOUT_S 1
@@ -157,6 +158,7 @@ on_exit_of_bwrap (GPid pid, int wait_status, gpointer user_data)
 {
   SbWorker *worker = user_data;
 
+  sb_sweeper_remove (pid);
   worker->bwrap_pid = 0;
   worker->wait_status = wait_status;
   kill_sandbox (worker);
@@ -186,6 +188,7 @@ take_first_pid (SbWorker *worker)
       lseek (worker->info_fd, 0, SEEK_SET) == 0 ? read_available (worker->info_fd) : g_strdup ("");
   SbJson info;
 
+  sb_sweeper_remove (worker->bwrap_pid);
   sb_clear_fd (&worker->info_fd);
   return sb_json_parse (text, strlen (text), SB_MAX_JSON_DEPTH, &info, NULL)
              ? (pid_t) sb_json_to_int (sb_json_get (info, "child-pid"), -1)
@@ -292,9 +295,11 @@ sb_worker_start (SbLauncher *launcher, GError **error)
   SbWorker *worker;
   SbLaunch launch;
 
+  sb_sweeper_ensure ();
   if (!sb_launcher_start (launcher, &launch, error))
     return NULL;
 
+  sb_sweeper_add (launch.bwrap_pid);
   worker = g_rc_box_new0 (SbWorker);
   worker->bwrap_pid = launch.bwrap_pid;
   worker->pidfd = worker->parent_pidfd = -1;

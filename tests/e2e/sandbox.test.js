@@ -211,3 +211,18 @@ test("with a broken bubblewrap nothing runs, and the error names the fix", async
     assert.deepEqual((await ownClient.ok("list_more_tools")).tools, []);
   }
 });
+
+test("a sandbox that is still starting does not outlive a killed daemon", async (t) => {
+  const own = Home.for(t);
+  const pids = own.file("pids", "");
+  const script = `#!/bin/sh\n/bin/sleep 60 &\necho $! >>'${pids}'\nwait\n`;
+  own.env.PATH = `${path.dirname(own.file("bin/bwrap", script, { mode: 0o755 }))}:${own.env.PATH}`;
+  const children = () => fs.readFileSync(pids, "utf8").split("\n").filter(Boolean);
+
+  await own.ok("list");
+  await until(() => children().length > 0, "a sandbox to start");
+  await own.ok("list");
+  assert.ok(children().every(isAlive));
+  process.kill(own.daemons()[0], "SIGKILL");
+  await until(() => !children().some(isAlive), "the sandboxes to end");
+});
