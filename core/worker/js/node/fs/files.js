@@ -100,9 +100,21 @@ export async function copyFile(from, to, mode = 0) {
       // A copy of one of the user's files is as private as that. The tree's modes mean nothing.
       const { size, mode: own } = await source.stat();
       const options = { attempt, mode: isShared(attempt.path) ? own : undefined };
-      await using(FileHandle.open(attempt.dest, flags, options), (target) =>
-        target.writeFile(source.chunks(Math.min(size + 1, CHUNK_BYTES))),
-      );
+      const pieces = source.chunks(Math.min(size + 1, CHUNK_BYTES));
+      const { value: first = new Uint8Array() } = pieces.next();
+      if (first.length === size && size < CHUNK_BYTES) {
+        await broker(
+          "put",
+          { path: attempt.dest, flags, mode: options.mode, position: 0 },
+          attempt,
+          first,
+        );
+        return;
+      }
+      await using(FileHandle.open(attempt.dest, flags, options), async (target) => {
+        await target.writeFile(first);
+        await target.writeFile(pieces);
+      });
     }),
   );
 }

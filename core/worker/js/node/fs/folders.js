@@ -145,8 +145,8 @@ export async function rm(path, { recursive, force } = {}) {
  * @property {(from: string, to: string) => boolean | Promise<boolean>} [filter]
  */
 
-/** @type {(from: string, to: string, options: CopyOptions) => Promise<void>} */
-async function copyTree(from, to, options) {
+/** @type {(from: string, to: string, options: CopyOptions, hasParent?: boolean) => Promise<void>} */
+async function copyTree(from, to, options, hasParent = false) {
   const { recursive, force = true, errorOnExist, preserveTimestamps, filter } = options;
   if (filter && !(await filter(from, to))) {
     return;
@@ -162,10 +162,12 @@ async function copyTree(from, to, options) {
     throw nodeError("ERR_FS_EISDIR", `Path is a directory: ${from}. Set recursive to true`);
   }
 
-  await makeWithParents(source.isDirectory() ? resolve(to) : dirname(resolve(to)));
+  if (source.isDirectory() || !hasParent) {
+    await makeWithParents(source.isDirectory() ? resolve(to) : dirname(resolve(to)));
+  }
   if (source.isDirectory()) {
     for (const { name } of await list(from)) {
-      await copyTree(join(from, name), join(to, name), options);
+      await copyTree(join(from, name), join(to, name), options, true);
     }
   } else if (!target || force) {
     await copyFile(from, to);
