@@ -31,6 +31,8 @@ const STAND_INS = [
   ["core-js/internals/array-buffer-transfer.js", "../internals/detach-transferable", "detach.cjs"],
   ["core-js/modules/web.structured-clone.js", "../internals/detach-transferable", "detach.cjs"],
   ["path-unified/src/path.js", "./validators.js", "path-validators.js"],
+  ["whatwg-url/lib/URL-impl.js", "./urlencoded", "urlencoded.js"],
+  ["whatwg-url/lib/URLSearchParams-impl.js", "./urlencoded", "urlencoded.js"],
   ["whatwg-url/lib/url-miscellaneous.js", "tr46", "tr46.js"],
   ["whatwg-url/lib/url-state-machine.js", "@exodus/bytes/encoding.js", "url-encoding.js"],
   ["whatwg-url/lib/url-state-machine.js", "@exodus/bytes/whatwg.js", "url-encoding.js"],
@@ -103,6 +105,8 @@ const builtIns = {
   },
 };
 
+const NATIVE = `require(${JSON.stringify(join(root, "runtime/native.js"))}).native`;
+
 /** Where there is no import to redirect: a file, a text that it holds once, and its replacement. */
 const EDITS = [
   [
@@ -114,6 +118,35 @@ const EDITS = [
   ["events/events.js", "console.warn(warning)", 'console.warn("%s", String(warning))'],
   // Many packages call url.parse(), and Node does not warn of it in those.
   ["unenv/dist/runtime/node/url.mjs", "let urlParseWarned = false", "let urlParseWarned = true"],
+  // With a Buffer it counts on a native TextDecoder too, and `define` below does not reach this form.
+  [
+    "@exodus/bytes/fallback/platform.native.js",
+    "const { Buffer } = globalThis",
+    "const Buffer = undefined",
+  ],
+  // These decode in JavaScript what C does many times as fast.
+  ["@exodus/bytes/utf8.js", "js.decodeFast(arr, loose)", `${NATIVE}.decodeUtf8(arr) ?? $&`],
+  [
+    "@exodus/bytes/fallback/latin1.js",
+    "if (total > maxFunctionArgs) {",
+    `if (total > 96) return ${NATIVE}[arr.BYTES_PER_ELEMENT === 1 ? "decodeLatin1" : "decodeUtf16"](arr.subarray(start, stop)); $&`,
+  ],
+  [
+    "@exodus/bytes/fallback/single-byte.js",
+    "decode2string(arr, prefix.length, arr.length, strings)",
+    "arr.length > 96 ? decodeLatin1(encodingMapper(encoding).mapper(arr, prefix.length)) : $&",
+  ],
+  // Most characters stay as they are, and need not become bytes first.
+  [
+    "whatwg-url/lib/percent-encoding.js",
+    "const bytes = utf8Encode(codePoint);",
+    "if (!percentEncodePredicate(codePoint.codePointAt(0))) return codePoint; $&",
+  ],
+  [
+    "whatwg-url/lib/URLSearchParams-impl.js",
+    "if (this._url !== null) {",
+    "$& return urlencoded.deferQuery(this._url._url, this._list);",
+  ],
   // Once a listener has changed the list, the index is of the old copy.
   [
     "event-target-shim/index.mjs",

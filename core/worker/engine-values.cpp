@@ -55,6 +55,18 @@ new_byte_array (JSContext *cx, const char *data, size_t length)
   return array;
 }
 
+static JSString *
+new_string (JSContext *cx, const SbValue &value)
+{
+  if (value.type == SB_VALUE_LATIN1)
+    return JS_NewStringCopyN (cx, value.data, value.length);
+  if (value.type == SB_VALUE_UTF16)
+    return JS_NewUCStringCopyN (cx, reinterpret_cast<const char16_t *> (value.data),
+                                value.length / 2);
+
+  return JS_NewStringCopyUTF8N (cx, JS::UTF8Chars (value.data, value.length));
+}
+
 bool
 sb_value_to_js (JSContext *cx, const SbValue &value, JS::MutableHandleValue result)
 {
@@ -70,9 +82,10 @@ sb_value_to_js (JSContext *cx, const SbValue &value, JS::MutableHandleValue resu
         return false;
       result.setBigInt (integer);
     }
-  else if (value.type == SB_VALUE_STRING)
+  else if (value.type == SB_VALUE_STRING || value.type == SB_VALUE_LATIN1 ||
+           value.type == SB_VALUE_UTF16)
     {
-      JSString *string = JS_NewStringCopyUTF8N (cx, JS::UTF8Chars (value.data, value.length));
+      JSString *string = new_string (cx, value);
 
       if (string == nullptr)
         return false;

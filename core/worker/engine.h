@@ -16,6 +16,8 @@ typedef enum
   SB_VALUE_NUMBER,
   SB_VALUE_BIGINT,
   SB_VALUE_STRING, /* UTF-8 */
+  SB_VALUE_LATIN1, /* as a result only: a string with a character for each byte */
+  SB_VALUE_UTF16,  /* as a result only: a string with a code unit for each two bytes */
   SB_VALUE_BYTES,  /* a Uint8Array */
   SB_VALUE_HANDLE, /* an object that owns a pointer */
   SB_VALUE_ERROR,  /* as a result only: throws an Error */

@@ -9,6 +9,7 @@ mozjs_args = meson.get_compiler('cpp').get_supported_arguments(
 )
 
 worker_sources = files(
+  'bytes.c',
   'compression/natives.c',
   'engine-modules.cpp',
   'engine-objects.cpp',

@@ -108,42 +108,6 @@ native_close (const SbValue *args)
 }
 
 static SbValue
-native_encode_utf8 (const SbValue *args)
-{
-  return sb_value_data (SB_VALUE_BYTES, args[0].data, args[0].length, NULL);
-}
-
-/* Making the string can move a small array, so it is made from a copy. */
-static SbValue
-native_decode_utf8 (const SbValue *args)
-{
-  char *copy;
-
-  if (!g_utf8_validate_len (args[0].data, args[0].length, NULL))
-    return undefined;
-
-  copy = g_memdup2 (args[0].data, args[0].length);
-  return sb_value_data (SB_VALUE_STRING, copy, args[0].length, copy);
-}
-
-static SbValue
-native_encode_base64 (const SbValue *args)
-{
-  char *text = g_base64_encode ((const guchar *) args[0].data, args[0].length);
-
-  return sb_value_data (SB_VALUE_STRING, text, strlen (text), text);
-}
-
-static SbValue
-native_decode_base64 (const SbValue *args)
-{
-  gsize length;
-  char *bytes = (char *) g_base64_decode (args[0].data, &length);
-
-  return sb_value_data (SB_VALUE_BYTES, bytes, length, bytes);
-}
-
-static SbValue
 native_now (const SbValue *args)
 {
   return sb_value_number ((double) g_get_monotonic_time () / G_TIME_SPAN_MILLISECOND);
@@ -188,10 +152,6 @@ static const SbNative natives[] = {
   { "readAt", "nnb", native_read_at },
   { "finish", "n", native_finish },
   { "close", "n", native_close },
-  { "encodeUtf8", "s", native_encode_utf8 },
-  { "decodeUtf8", "b", native_decode_utf8 },
-  { "encodeBase64", "b", native_encode_base64 },
-  { "decodeBase64", "s", native_decode_base64 },
   { "now", "", native_now },
   { "usage", "", native_usage },
   { "fitMemory", "n", native_fit_memory },
@@ -200,6 +160,7 @@ static const SbNative natives[] = {
 
 const SbNative *const sb_natives[] = {
   natives,
+  sb_bytes_natives,
   sb_crypto_natives,
   sb_compression_natives,
   sb_segment_natives,

@@ -4,8 +4,9 @@
 
 #include "worker/engine.h"
 
-/* The tables of the subfolders, and all tables. The JavaScript that calls a
+/* The tables of the other files, and all tables. The JavaScript that calls a
  * function describes it. */
+extern const SbNative sb_bytes_natives[];
 extern const SbNative sb_compression_natives[];
 extern const SbNative sb_crypto_natives[];
 extern const SbNative sb_segment_natives[];

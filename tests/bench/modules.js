@@ -64,6 +64,17 @@ const JOBS = [
       const ms = performance.now() - start;
       return { answer: [crc32(gunzipSync(packed)), packed.length < data.length / 4], ms };`,
   },
+  {
+    name: "`toLocaleString` of 10,000 dates and prices",
+    rounds: 5,
+    imports: "",
+    body: `const start = performance.now();
+      const answer = Array.from({ length: 10_000 }, (_, i) => [
+        new Date(i * 864e5).toLocaleDateString("de-DE", { timeZone: "UTC" }),
+        (i / 4).toLocaleString("en-US", { style: "currency", currency: "USD" }),
+      ]).at(-1);
+      return { answer, ms: performance.now() - start };`,
+  },
   inDatabase(
     "writing 100,000 rows in one transaction, and reading them",
     'db.exec("BEGIN"); fill(100_000); db.exec("COMMIT");',

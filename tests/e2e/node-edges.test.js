@@ -64,6 +64,50 @@ testAgainstNode24(
       const texts = ["", "a\\x7f", "a\\x80", "\\u0100", "\\ud800", "😀"].flatMap((end) => [0, 94, 95, 96].map((n) => "x".repeat(n) + end));
       return texts.map((text) => Buffer.from(text).toString("hex"));`,
 
+    "bytes are searched, compared and decoded alike at any length": `
+      let seed = 1;
+      const random = (below) => (seed = (seed * 48271) % 2147483647) % below;
+      const pick = (length) => Buffer.from(Array.from({ length: length + 1 }, () => [0, 97, 97, 97, 98, 0xc3, 0xa9, 0xd8][random(8)])).subarray(1);
+      return [0, 1, 2, 95, 96, 97, 98, 301].flatMap((length) => [0, 1, 2].map(() => {
+        const [bytes, needle] = [pick(length), pick(1 + random(3))];
+        const other = Buffer.concat([bytes.subarray(0, length - 1), pick(random(3))]);
+        return [
+          [undefined, 0, 1.5, length - 1, length, -9, Infinity, NaN].flatMap((start) => [needle, new Uint8Array(needle), "aa", "é"].map((each) => bytes.indexOf(each, start))),
+          bytes.compare(other), other.compare(bytes), bytes.equals(Buffer.from(bytes)),
+          ["hex", "latin1", "ascii", "utf16le", "base64"].map((name) => escape(bytes.toString(name))),
+          ["utf-8", "utf-16le", "utf-16be", "iso-8859-2"].map((name) => new TextDecoder(name).decode(bytes)),
+        ];
+      }));`,
+
+    "hexadecimal text is read up to its first fault": `
+      return ["", "a", "09afAF", "abc", "ab c0", "abcg", "ab\\0cd", "abé0"].map((text) => [...Buffer.from(text, "hex")]);`,
+
+    "ASCII is decoded as any legacy encoding": `
+      return ["latin1", "windows-1251", "shift_jis", "gbk", "euc-kr", "big5"].flatMap((name) =>
+        [1, 97, 800].map((length) => new TextDecoder(name).decode(Buffer.alloc(length, "ab"))));`,
+
+    "text is decoded alike wherever its pieces end": `
+      const bytes = Buffer.concat([Buffer.from("\\ufeffa\\ufeffé砂😀".repeat(20)), Buffer.of(0xe0, 0x80, 0, 0xf0, 0x9f)]);
+      return [1, 2, 3, 5, 101].map((size) => {
+        const decoder = new TextDecoder();
+        let text = "";
+        for (let i = 0; i < bytes.length; i += size) text += decoder.decode(bytes.subarray(i, i + size), { stream: true });
+        return text + decoder.decode();
+      });`,
+
+    "a query's pairs are read and written, and its URL follows them": `
+      const parts = ["a", "=", "&", "+", "%", "%2", "%2B", "%ff", "%C3%A9", "%EF%BB%BF", " ", "!'()~*", "?", "%20"];
+      const seen = parts.flatMap((a) => parts.map((b) => new URLSearchParams(a + b + "=" + b))).map((params) => [[...params], String(params)]);
+      seen.push(String(new URLSearchParams([["\\ud800", "é😀"]])));
+      const url = new URL("https://a.example/é ^?x=%7e#h");
+      for (const change of [() => {}, () => url.searchParams.append("b", "c d"), () => url.searchParams.sort(), () => (url.search = "q=1"), () => (url.search = ""),
+        () => (url.href = "https://b.example/?z"), () => (url.hash = "i"), () => ["n", "z"].forEach((name) => url.searchParams.delete(name))]) {
+        url.searchParams.set("n", seen.length);
+        change();
+        seen.push(url.href, url.search, [...url.searchParams]);
+      }
+      return seen;`,
+
     "listeners may remove each other while an event is dispatched": `
       const [target, heard] = [new EventTarget(), []];
       const leave = () => (heard.push("a"), target.removeEventListener("x", leave));
@@ -162,4 +206,31 @@ test("streams that a script leaves running do not fail the next, but writing to 
     await run('log.write("late"); await new Promise((resolve) => log.on("close", resolve));'),
     /EBADF/,
   );
+});
+
+test("a locale's formatter that is kept answers as the first call did", async () => {
+  const answers = await client.value(
+    tool(`
+      const date = new Date(1e12 + 7);
+      const calls = [
+        ...["toLocaleString", "toLocaleDateString", "toLocaleTimeString"].map((name) => (...args) => date[name](...args)),
+        (...args) => new Date(NaN).toLocaleString(...args),
+        (...args) => (-1234.5).toLocaleString(...args),
+        (...args) => ["a10", "A9", "á9"].map((text) => text.localeCompare("a9", ...args)).join(),
+      ];
+      const choices = [undefined, null, {}, { year: undefined }, { weekday: "long" }, { era: "short" }, { hour: "2-digit" }, { dayPeriod: "long" },
+        { fractionalSecondDigits: 2 }, { dateStyle: "full" }, { timeStyle: "short" }, { timeZone: "Asia/Tokyo", timeZoneName: "short" }, { hour12: false },
+        { month: "bad" }, Object.create({ month: "long" }), { numeric: true }, { numeric: "" }, { sensitivity: "base" }, { style: "currency", currency: "EUR" },
+        { style: "currency" }, { maximumFractionDigits: 0, roundingMode: "halfEven" }];
+      const attempt = (work) => { try { return work(); } catch (error) { return error.message; } };
+      const answers = calls.flatMap((call) => [undefined, "de", ["ja"], "no such"].flatMap((locales) =>
+        choices.map((options) => [1, 2, 3].map(() => attempt(() => call(locales, options))))));
+
+      const changing = {};
+      return [answers, [1, 1, 1, 2].map((digits) => (1).toLocaleString("en", Object.assign(changing, { minimumFractionDigits: digits })))];`),
+  );
+  for (const [first, ...later] of answers[0]) {
+    assert.deepEqual(later, [first, first]);
+  }
+  assert.deepEqual(answers[1], ["1.0", "1.0", "1.0", "1.00"]);
 });

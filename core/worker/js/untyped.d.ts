@@ -1,5 +1,8 @@
 // Packages without types of their own. Most are copies of Node's modules, and have Node's.
 
+declare module "whatwg-url/lib/percent-encoding.js" {
+  export function percentDecodeString(text: string): Uint8Array<ArrayBuffer>;
+}
 declare module "@pkgjs/parseargs" {
   export { parseArgs } from "node:util";
 }

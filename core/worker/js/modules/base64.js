@@ -1,4 +1,4 @@
-import { fromCodeUnits, toCodeUnits } from "../runtime/bytes.js";
+import { toCodeUnits } from "../runtime/bytes.js";
 import { native } from "../runtime/native.js";
 
 /** @param {unknown} data */
@@ -23,5 +23,5 @@ export function atob(data) {
     );
   }
 
-  return fromCodeUnits(native.decodeBase64(text.padEnd(Math.ceil(text.length / 4) * 4, "=")));
+  return native.decodeLatin1(native.decodeBase64(text.padEnd(Math.ceil(text.length / 4) * 4, "=")));
 }

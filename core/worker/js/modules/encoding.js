@@ -1,7 +1,7 @@
 // TextEncoder and TextDecoder. Whole, valid UTF-8 is one native call; the rest
 // of the Encoding Standard, with its large tables, is loaded when it is needed.
 
-import { viewBytes } from "../runtime/bytes.js";
+import { encodeUtf8, viewBytes } from "../runtime/bytes.js";
 import { lazy, native } from "../runtime/native.js";
 
 export class TextEncoder {
@@ -10,7 +10,7 @@ export class TextEncoder {
   }
 
   encode(text = "") {
-    return native.encodeUtf8(`${text}`);
+    return encodeUtf8(`${text}`);
   }
 
   /**

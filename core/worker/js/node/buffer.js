@@ -23,7 +23,9 @@ const wrap = (bytes) => Object.setPrototypeOf(bytes, prototype);
 
 /** @param {unknown} value */
 const adopt = (value) =>
-  value instanceof Uint8Array ? wrap(/** @type {Uint8Array} */ (viewBytes(value))) : value;
+  value instanceof Uint8Array && !(value instanceof Buffer)
+    ? wrap(/** @type {Uint8Array} */ (viewBytes(value)))
+    : value;
 
 /** @type {(text: string, encoding?: unknown) => Uint8Array} */
 const encode = (text, encoding) =>
@@ -84,6 +86,9 @@ Object.assign(Buffer, {
 Object.assign(prototype, {
   /** @type {(this: Buffer, encoding?: string, start?: number, end?: number) => string} */
   toString(encoding, start = 0, end = Infinity) {
+    if (start === 0 && end === Infinity && this instanceof Uint8Array) {
+      return codecOf(encoding).decode(this);
+    }
     const bytes = /** @type {Uint8Array} */ (viewBytes(this));
     return codecOf(encoding).decode(bytes.subarray(Math.max(start, 0), Math.max(end, 0)));
   },
@@ -178,6 +183,17 @@ for (const name of ["indexOf", "lastIndexOf"]) {
     return Number.isNaN(start) ? edge : Math.min(Math.max(start, 0), this.length);
   });
 }
+
+// The package's search is a loop, which starts again after each partial match.
+const searchSlowly = /** @type {Function} */ (prototype.indexOf);
+/** @type {(this: Buffer, needle: any, start?: any, encoding?: string) => number} */
+Object(prototype).indexOf = function (needle, start, encoding) {
+  const isBytes = (typeof needle === "string" || needle instanceof Uint8Array) && needle.length > 0;
+  const isPlace = start === undefined || (typeof start === "number" && start >= 0);
+  return isBytes && isPlace && encoding === undefined
+    ? native.findBytes(this, needle, start ?? 0)
+    : searchSlowly.call(this, needle, start, encoding);
+};
 
 // The package's errors for a number or an offset out of range have no code.
 for (const name of Object.keys(prototype).filter((each) => /^(read|write)[A-Z]/.test(each))) {

@@ -1,5 +1,8 @@
 import { native } from "./native.js";
 
+/** Up to here, a loop is quicker than a call into C. */
+const SHORT_LENGTH = 96;
+
 /**
  * @param {unknown} value
  * @returns {Uint8Array | undefined} a view of a buffer or of another view
@@ -12,6 +15,22 @@ export function viewBytes(value) {
     ? new Uint8Array(value)
     : undefined;
 }
+
+/** @param {string} text */
+function encodeShortAscii(text) {
+  const bytes = new Uint8Array(text.length);
+  let bits = 0;
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i);
+    bytes[i] = unit;
+    bits |= unit;
+  }
+  return bits < 0x80 ? bytes : undefined;
+}
+
+/** @param {string} text */
+export const encodeUtf8 = (text) =>
+  (text.length <= SHORT_LENGTH && encodeShortAscii(text)) || native.encodeUtf8(text);
 
 /** @param {unknown} value a string, as UTF-8, or what viewBytes() takes */
 export const toBytes = (value) =>
@@ -31,27 +50,12 @@ export function concatBytes(chunks) {
 /** @type {(a: Uint8Array, b: Uint8Array) => number} -1, 0 or 1 */
 export function compareBytes(a, b) {
   const shared = Math.min(a.length, b.length);
-  let i = 0;
-  while (i < shared && a[i] === b[i]) {
-    i++;
+  for (let i = 0; i < shared && i < SHORT_LENGTH; i++) {
+    if (a[i] !== b[i]) {
+      return Math.sign(a[i] - b[i]);
+    }
   }
-  return Math.sign(i < shared ? a[i] - b[i] : a.length - b.length);
-}
-
-/** Few enough to be the arguments of one call. */
-const PIECE_UNITS = 8192;
-
-/** @param {Uint8Array | Uint16Array} units a character code in each */
-export function fromCodeUnits(units) {
-  let text = "";
-  for (let start = 0; start < units.length; start += PIECE_UNITS) {
-    text += Reflect.apply(
-      String.fromCharCode,
-      undefined,
-      units.subarray(start, start + PIECE_UNITS),
-    );
-  }
-  return text;
+  return Math.sign((shared > SHORT_LENGTH && native.compareBytes(a, b)) || a.length - b.length);
 }
 
 /**

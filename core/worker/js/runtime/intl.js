@@ -1,7 +1,9 @@
-// What Node 24's Intl has and the engine may lack.
+// What Node 24's Intl has and the engine may lack, and formatters that outlast a call.
 
 import { lazy } from "./native.js";
 import { define, defineLazily } from "./properties.js";
+
+const { valueOf } = Date.prototype;
 
 /**
  * SpiderMonkey 102 ignores most of these, and would print another number than Node does.
@@ -42,10 +44,53 @@ function completeNumberFormat() {
   define(Number.prototype, "toLocaleString", format);
 }
 
+/**
+ * @param {any} prototype
+ * @param {string} name
+ * @param {import("../modules/locale-formats.js").Kind} kind
+ * @param {(value: any) => boolean} isFormattable
+ */
+function keepFormats(prototype, name, kind, isFormattable) {
+  const original = prototype[name];
+  const methods = {
+    /** @type {(locales?: unknown, options?: unknown) => string} */
+    [name](locales = undefined, options = undefined) {
+      const askEngine = () => original.call(this, locales, options);
+      return (locales === undefined && options === undefined) || !isFormattable(this)
+        ? askEngine()
+        : lazy("locale-formats").apply(kind, locales, options, askEngine, this);
+    },
+  };
+  define(prototype, name, methods[name]);
+}
+
+function keepCollators() {
+  const original = /** @type {Function} */ (String.prototype.localeCompare);
+  const methods = {
+    /** @type {(other: unknown, locales?: unknown, options?: unknown) => number} */
+    localeCompare(other, locales = undefined, options = undefined) {
+      if ((locales === undefined && options === undefined) || typeof this !== "string") {
+        return original.call(this, other, locales, options);
+      }
+      const askEngine = () => original.call(this, other, locales, options);
+      return lazy("locale-formats").apply("compare", locales, options, askEngine, this, other);
+    },
+  };
+  define(String.prototype, "localeCompare", methods.localeCompare);
+}
+
+/** @param {unknown} value */
+const isValidDate = (value) => Number.isFinite(valueOf.call(value));
+
 export function completeIntl() {
   if (!("formatRange" in Intl.NumberFormat.prototype)) {
     completeNumberFormat();
   }
+  keepFormats(Number.prototype, "toLocaleString", "number", (value) => typeof value === "number");
+  keepFormats(Date.prototype, "toLocaleString", "moment", isValidDate);
+  keepFormats(Date.prototype, "toLocaleDateString", "date", isValidDate);
+  keepFormats(Date.prototype, "toLocaleTimeString", "time", isValidDate);
+  keepCollators();
   defineLazily(Intl, "Segmenter", () => lazy("segmenter")?.Segmenter);
   defineLazily(Intl, "DurationFormat", () => lazy("duration-format")?.DurationFormat);
 }

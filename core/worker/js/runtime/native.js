@@ -27,6 +27,7 @@
  *   histogram: typeof import("../modules/histogram.js"),
  *   idna: typeof import("../modules/idna.js"),
  *   inspect: typeof import("../modules/inspect.js"),
+ *   "locale-formats": typeof import("../modules/locale-formats.js"),
  *   leftovers: typeof import("../modules/leftovers.js"),
  *   "tool-calls": typeof import("../modules/tool-calls.js"),
  *   "http2-constants": typeof import("../modules/http2-constants.js"),
@@ -93,6 +94,13 @@
  * @property {(text: string) => Uint8Array<ArrayBuffer>} encodeUtf8
  * @property {(bytes: Uint8Array) => string | undefined} decodeUtf8
  *   Undefined unless the bytes are valid and free of NUL.
+ * @property {(bytes: Uint8Array) => string} decodeLatin1
+ * @property {(bytes: Uint8Array) => string} decodeUtf16 An odd last byte is left out.
+ * @property {(a: Uint8Array, b: Uint8Array) => number} compareBytes As memcmp(), as far as both go.
+ * @property {(bytes: Uint8Array, wanted: Uint8Array | string, start: number) => number} findBytes
+ *   The first place from `start` on, or -1. Nothing is found of what is empty.
+ * @property {(bytes: Uint8Array) => string} encodeHex
+ * @property {(text: string) => Uint8Array<ArrayBuffer>} decodeHex Up to the first pair that is not hexadecimal.
  * @property {(bytes: Uint8Array) => string} encodeBase64
  * @property {(padded: string) => Uint8Array<ArrayBuffer>} decodeBase64
  * @property {() => number} now Monotonic milliseconds.

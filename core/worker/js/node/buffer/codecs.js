@@ -1,12 +1,10 @@
 // Buffer's encodings. The package's own build a string or an array a byte at a time.
 
-import { fromCodeUnits, toCodeUnits } from "../../runtime/bytes.js";
+import { encodeUtf8, toCodeUnits } from "../../runtime/bytes.js";
 import { lazy, native } from "../../runtime/native.js";
 import { nodeError } from "../../runtime/node-errors.js";
 
 /** @typedef {{encode: (text: string) => Uint8Array, decode: (bytes: Uint8Array) => string}} Codec */
-
-const HEX_DIGITS = toCodeUnits("0123456789abcdef", new Uint8Array(16));
 
 /**
  * As lenient as Node: either alphabet, and anything else is skipped.
@@ -31,53 +29,18 @@ function decodeBase64(text) {
   return native.decodeBase64(whole.padEnd(Math.ceil(whole.length / 4) * 4, "="));
 }
 
-/** @param {number} code of a hexadecimal digit */
-const digitValue = (code) => (code & 15) + (code > 64 ? 9 : 0);
-
 /** @type {Codec} */
-const hex = {
-  encode(text) {
-    const bytes = new Uint8Array(text.search(/[^\da-fA-F]|$/) >> 1);
-    for (let i = 0; i < bytes.length; i++) {
-      bytes[i] = digitValue(text.charCodeAt(2 * i)) * 16 + digitValue(text.charCodeAt(2 * i + 1));
-    }
-    return bytes;
-  },
-  decode(bytes) {
-    const digits = new Uint8Array(bytes.length * 2);
-    for (let i = 0; i < bytes.length; i++) {
-      digits[2 * i] = HEX_DIGITS[bytes[i] >> 4];
-      digits[2 * i + 1] = HEX_DIGITS[bytes[i] & 15];
-    }
-    return fromCodeUnits(digits);
-  },
-};
+const hex = { encode: native.decodeHex, decode: native.encodeHex };
 
 /** @type {Codec} */
 const latin1 = {
   encode: (text) => toCodeUnits(text, new Uint8Array(text.length)),
-  decode: fromCodeUnits,
+  decode: native.decodeLatin1,
 };
-
-/** Up to here, a loop is quicker than a call into C. */
-const SHORT_TEXT_UNITS = 96;
-
-/** @param {string} text */
-function encodeShortAscii(text) {
-  const bytes = new Uint8Array(text.length);
-  let bits = 0;
-  for (let i = 0; i < text.length; i++) {
-    const unit = text.charCodeAt(i);
-    bytes[i] = unit;
-    bits |= unit;
-  }
-  return bits < 0x80 ? bytes : undefined;
-}
 
 /** @type {Codec} */
 const utf8 = {
-  encode: (text) =>
-    (text.length <= SHORT_TEXT_UNITS && encodeShortAscii(text)) || native.encodeUtf8(text),
+  encode: encodeUtf8,
   decode: (bytes) =>
     native.decodeUtf8(bytes) ??
     new (lazy("encoding").TextDecoder)("utf-8", { ignoreBOM: true }).decode(bytes),
@@ -86,9 +49,17 @@ const utf8 = {
 /** @type {Codec} */
 const utf16le = {
   encode: (text) => new Uint8Array(toCodeUnits(text, new Uint16Array(text.length)).buffer),
-  decode: (bytes) =>
-    fromCodeUnits(new Uint16Array(new Uint8Array(bytes).buffer, 0, bytes.length >> 1)),
+  decode: native.decodeUtf16,
 };
+
+/** @param {Uint8Array} bytes */
+function dropHighBits(bytes) {
+  const low = new Uint8Array(bytes.length);
+  for (let i = 0; i < low.length; i++) {
+    low[i] = bytes[i] & 0x7f;
+  }
+  return low;
+}
 
 /** @type {Map<string, Codec>} */
 export const CODECS = new Map(
@@ -97,7 +68,7 @@ export const CODECS = new Map(
     ...{ "utf-8": utf8, "utf-16le": utf16le, "ucs-2": utf16le },
     ascii: {
       encode: latin1.encode,
-      decode: (/** @type {Uint8Array} */ bytes) => fromCodeUnits(bytes.map((byte) => byte & 0x7f)),
+      decode: (/** @type {Uint8Array} */ bytes) => native.decodeLatin1(dropHighBits(bytes)),
     },
     base64: { encode: decodeBase64, decode: native.encodeBase64 },
     base64url: {

@@ -7,20 +7,8 @@ import { invalidType } from "../../runtime/node-errors.js";
 
 export const NO_BYTES = new Uint8Array(0);
 
-export const HEX_DIGITS = native.encodeUtf8("0123456789abcdef");
-
-/** @param {Uint8Array} bytes */
-export function toHex(bytes) {
-  const digits = new Uint8Array(bytes.length * 2);
-  for (let i = 0; i < bytes.length; i++) {
-    digits[2 * i] = HEX_DIGITS[bytes[i] >> 4];
-    digits[2 * i + 1] = HEX_DIGITS[bytes[i] & 15];
-  }
-  return /** @type {string} */ (native.decodeUtf8(digits));
-}
-
 /** @param {Uint8Array} bytes big-endian */
-export const toBigInt = (bytes) => BigInt(`0x0${toHex(bytes)}`);
+export const toBigInt = (bytes) => BigInt(`0x0${native.encodeHex(bytes)}`);
 
 /**
  * @param {Uint8Array} bytes which the result shares
@@ -57,7 +45,7 @@ export function toBytes(value, name, encoding) {
  */
 export function encode(bytes, encoding) {
   if (encoding === "hex") {
-    return toHex(bytes);
+    return native.encodeHex(bytes);
   }
   if (encoding === "base64") {
     return native.encodeBase64(bytes);

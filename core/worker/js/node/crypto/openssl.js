@@ -2,7 +2,6 @@
 
 import { native } from "../../runtime/native.js";
 import { continueSoon } from "../../runtime/timers.js";
-import { toHex } from "./encoding.js";
 
 /**
  * @typedef {Uint8Array<ArrayBuffer>} Bytes
@@ -83,7 +82,7 @@ export const formatParams = (params) =>
   Object.entries(params)
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) =>
-      typeof value === "object" ? `hex${name}=${toHex(value)}` : `${name}=${value}`,
+      typeof value === "object" ? `hex${name}=${native.encodeHex(value)}` : `${name}=${value}`,
     )
     .join("\n");
 
