@@ -174,7 +174,6 @@ test("every example in the guide runs", async (t) => {
   assert.deepEqual(results, [
     { title: "砂場 & sand" },
     { counts: { b: 2, a: 1 } },
-    "Done",
     { lines: 2 },
     { total: 7 },
     { bytes: 2 },

@@ -229,6 +229,19 @@ tell_what_was_wanted (const SbNeed *need)
                           file != NULL ? file : "files");
 }
 
+/* Allowing every tool to write is worth offering only where a POST may be a read. */
+static void
+tell_of_reading_by_post (GString *text, const SbSubject *subject, const SbNeed *need)
+{
+  if ((need->scopes & SB_SCOPE_ACCOUNTS) && need->request != NULL &&
+      g_str_has_prefix (need->request, "POST ") && !sb_account_is_server (need->account) &&
+      !sb_grant_guards_account (subject->grant, need->account, FALSE))
+    g_string_append_printf (
+        text,
+        "(If that API reads by POST, as models and GraphQL do, the user can instead allow this to every tool: sunaba account set %s --allow-writes) ",
+        need->account);
+}
+
 static void
 tell_of_request (GString *text, const SbSubject *subject, const SbNeed *need)
 {
@@ -252,8 +265,8 @@ tell_of_request (GString *text, const SbSubject *subject, const SbNeed *need)
   else
     g_string_append_printf (
         text,
-        "It wanted to send %s, which may change something in the account %s. If that API reads by POST, as models and GraphQL do, the user can allow this to every tool: sunaba account set %s --allow-writes. ",
-        request, need->account, need->account);
+        "It wanted to send %s, which may change something in the account %s. Approval covers all that this source sends with its accounts. ",
+        request, need->account);
 }
 
 static void
@@ -313,6 +326,7 @@ sb_need_explain (const SbSubject *subject, const SbNeed *need)
     tell_of_request (text, subject, need);
   if (missing & SB_SCOPE_FILES)
     tell_of_data (text, subject, need);
+  tell_of_reading_by_post (text, subject, need);
 
   if ((missing & list_scopes_of_one_source (subject)) && subject->shares_sandbox)
     g_string_append (text, "With a sandboxId, that cannot be approved: leave sandboxId out.");

@@ -24,6 +24,8 @@ test("any source reads, and one that writes waits for its own approval", async (
     "approval_required",
     /"POST .*\/issues".*--allow-writes.*sunaba approve send/,
   );
+  assert.doesNotMatch(textOf(await send({ method: "DELETE" })), /--allow-writes/);
+  assertError(await send(POST), "approval_required");
   assert.equal(site.requests.length, 2);
 
   assert.match(

@@ -42,7 +42,7 @@ function watchDialogs(session, page) {
         ? "accepted"
         : type === "alert"
           ? "closed"
-          : 'dismissed; to accept one, first call page.once("dialog", (d) => d.accept())';
+          : 'dismissed, as with Cancel. To go ahead, call page.once("dialog", (d) => d.accept()) and repeat the step';
       blocked.delete(page);
     });
     add(() => `Dialog: ${type} ${quoteShort(message, MAX_TEXT_CHARS)}, ${outcome}`);

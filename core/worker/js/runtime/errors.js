@@ -124,7 +124,9 @@ export function placeOf(site) {
 function quote({ line, column }, message) {
   const lines = script.source.split(/\r\n|[\n\r\u2028\u2029]/, line + ADVICE_LINES).slice(line - 1);
   const start = Math.max(0, column - EXCERPT_CHARS / 2);
-  const excerpt = (lines[0] ?? "").slice(start, start + EXCERPT_CHARS).trim();
+  const [text = ""] = lines;
+  const end = start + EXCERPT_CHARS;
+  const excerpt = `${start > 0 ? "…" : ""}${text.slice(start, end).trim()}${end < text.length ? "…" : ""}`;
   const advice = lazy("advice").advise(message, lines.join("\n"), column);
   return `\nAt line ${line}, column ${column}: ${excerpt}${advice && `\n${advice}`}`;
 }
