@@ -53,6 +53,7 @@ words = declare_dependency(
     'base/words/reason-sentences.c',
     'base/words/rehearsal.c',
     'base/words/sentences.c',
+    'base/words/schedule.c',
     'base/words/wishes.c',
     dependencies: base,
     pic: true,

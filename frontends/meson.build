@@ -41,8 +41,10 @@ cli_sources = files(
   'cli/servers.c',
   'cli/settings.c',
   'cli/setup.c',
+  'cli/status.c',
   'cli/tasks.c',
   'cli/tools.c',
+  'cli/undo-last.c',
 )
 
 # Only its headers are used, so the package needs no library of it.

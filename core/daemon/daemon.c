@@ -141,6 +141,7 @@ implement_methods (SbDaemon *daemon)
     { sb_api_calls, runner },
     { sb_api_settings, runner },
     { sb_api_undo, runner },
+    { sb_api_survey, runner },
     { sb_api_apply, runner },
     { sb_api_unattended, runner },
     { sb_api_waiting, &daemon->herald },

@@ -80,6 +80,26 @@ check_apart (SbTree *tree, const SbShare *share, GError **error)
   return TRUE;
 }
 
+gboolean
+sb_tree_check_apart (SbTree *tree, const char *root, GError **error)
+{
+  g_autoptr (GPtrArray) shares = sb_shares_load (tree->store, error);
+  g_autofree char *real = sb_resolve (root);
+
+  for (guint i = 0; shares != NULL && i < shares->len; i++)
+    {
+      const SbShare *share = shares->pdata[i];
+
+      if (share->is_writable && overlap (real, share->folder))
+        return sb_fail (
+            error, SB_ERROR_INVALID_ARGUMENTS,
+            "%s overlaps the writable share %s. Choose another folder, or unshare that.", root,
+            share->name);
+    }
+
+  return shares != NULL;
+}
+
 /* NULL for the root's file system, which is always there. */
 static char *
 find_mount_point (const char *folder)

@@ -11,3 +11,6 @@
 gboolean sb_tree_share (SbTree *tree, const char *name, const char *folder, gboolean is_writable,
                         const char *search_path, GError **error);
 gboolean sb_tree_unshare (SbTree *tree, const char *name, GError **error);
+
+/* Refuses a root for the tree that overlaps a writable share. The tree need not be open. */
+gboolean sb_tree_check_apart (SbTree *tree, const char *root, GError **error);

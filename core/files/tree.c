@@ -82,6 +82,40 @@ remove_landing (int folder_fd, const char *name, const struct stat *st, gpointer
     unlink (target);
 }
 
+/* Makes what is missing. Returns -1, and sets errno, on failure. */
+static int
+open_root (const char *path)
+{
+  g_autofd int root_fd = -1;
+
+  if (g_mkdir_with_parents (path, 0700) < 0 ||
+      (root_fd = open (path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+    return -1;
+
+  for (const char *const *name = standard_folders; *name != NULL; name++)
+    mkdirat (root_fd, *name, 0700);
+
+  return g_steal_fd (&root_fd);
+}
+
+gboolean
+sb_tree_check_root (const char *path, GError **error)
+{
+  g_autofd int root_fd = -1;
+  g_autofd int temp_fd = -1;
+
+  if (!sb_check_shareable (path, error))
+    return FALSE;
+  if ((root_fd = open_root (path)) >= 0 &&
+      (mkdirat (root_fd, standard_folders[0], 0700) == 0 || errno == EEXIST) &&
+      (temp_fd = make_folder (root_fd, standard_folders[0])) >= 0 &&
+      faccessat (temp_fd, ".", W_OK, 0) == 0)
+    return TRUE;
+
+  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "Cannot keep files in %s: %s.", path,
+                  g_strerror (errno));
+}
+
 static gboolean
 open_folders (SbTree *tree)
 {
@@ -89,16 +123,11 @@ open_folders (SbTree *tree)
   g_autofd int private_fd = -1;
   struct stat st;
 
-  g_mkdir_with_parents (tree->root_path, 0700);
-  tree->root_fd = open (tree->root_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  tree->root_fd = open_root (tree->root_path);
   if (tree->root_fd < 0 || fstat (tree->root_fd, &st) < 0)
     return FALSE;
 
   tree->device = st.st_dev;
-
-  for (const char *const *name = standard_folders; *name != NULL; name++)
-    mkdirat (tree->root_fd, *name, 0700);
-
   private_fd = sb_is_same_mount (tree->root_fd, data_folder_fd)
                    ? fcntl (data_folder_fd, F_DUPFD_CLOEXEC, 3)
                    : make_folder (tree->root_fd, PRIVATE);
@@ -146,6 +175,17 @@ sb_tree_new (SbConfig *config, SbStore *store, int data_folder_fd, SbFindTaskFun
   return tree;
 }
 
+/* A root that cannot be used is the configuration's mistake, and not the disk's. */
+static gboolean
+check_configured_root (SbTree *tree, const char *root, GError **error)
+{
+  g_autoptr (GError) problem = NULL;
+
+  if (!sb_tree_check_root (root, &problem))
+    sb_config_blame (tree->config, "files.root", problem->message, error);
+  return problem == NULL;
+}
+
 gboolean
 sb_tree_open (SbTree *tree, GError **error)
 {
@@ -156,7 +196,7 @@ sb_tree_open (SbTree *tree, GError **error)
     return FALSE;
 
   root = sb_config_get (tree->config, "files.root");
-  if ((root != NULL && !sb_check_shareable (root, error)) ||
+  if ((root != NULL && !check_configured_root (tree, root, error)) ||
       !sb_query_get_int (sb_store_query (tree->store, "SELECT 1 FROM secret_files", ""), &has_marks,
                          error) ||
       (tree->shares = sb_shares_load (tree->store, error)) == NULL)

@@ -75,6 +75,9 @@ SbTree *sb_tree_new (SbConfig *config, SbStore *store, int data_folder_fd,
 gboolean sb_tree_open (SbTree *tree, GError **error);
 void sb_tree_free (SbTree *tree);
 
+/* Whether a tree can be opened at @path. It makes the folders that are missing. */
+gboolean sb_tree_check_root (const char *path, GError **error);
+
 /* Ends a batch in which files may have been kept. It is committed even if not @ok: its entries own
  * those files, and closing them finds out that the change was not made. */
 gboolean sb_tree_end_batch (SbTree *tree, gboolean ok, GError **error);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,8 +11,8 @@
 #include "base/hosts.h"
 #include "base/json-writer.h"
 #include "base/reason.h"
-
-#define BYTE_ORDER_MARK "\uFEFF"
+#include "base/typos.h"
+#include "state/config-file.h"
 
 typedef struct
 {
@@ -73,22 +72,41 @@ sb_config_declare (SbConfig *config, SbJson description)
   g_ptr_array_add (config->keys, key);
 }
 
+/* A key is also suggested for its second half alone: proxy, or limits.proxy. */
+static const char *
+guess_key (SbConfig *config, const char *name)
+{
+  g_autofree const char **names = g_new0 (const char *, config->keys->len + 1);
+  const char *end = strchr (name, '.') != NULL ? strchr (name, '.') + 1 : name;
+
+  for (guint i = 0; i < config->keys->len; i++)
+    {
+      const char *known = ((Key *) config->keys->pdata[i])->name;
+      const char *dot = strchr (known, '.');
+
+      if (dot != NULL && g_str_equal (dot + 1, end))
+        return known;
+      names[i] = known;
+    }
+
+  return sb_find_nearest (name, names);
+}
+
 static Key *
 find_key (SbConfig *config, const char *name, GError **error)
 {
-  g_autoptr (GString) known = NULL;
+  const char *meant;
 
   for (guint i = 0; i < config->keys->len; i++)
     if (g_str_equal (((Key *) config->keys->pdata[i])->name, name))
       return config->keys->pdata[i];
 
-  known = g_string_new (NULL);
-  for (guint i = 0; i < config->keys->len; i++)
-    g_string_append_printf (known, "%s%s", i > 0 ? ", " : "",
-                            ((Key *) config->keys->pdata[i])->name);
-
-  sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The key %s is unknown. The keys are %s.", name,
-           known->str);
+  if (error != NULL && (meant = guess_key (config, name)) != NULL)
+    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "The key %s is unknown. Did you mean %s?", name,
+             meant);
+  else
+    sb_fail (error, SB_ERROR_INVALID_ARGUMENTS,
+             "The key %s is unknown. \"sunaba config list\" shows the keys.", name);
   return NULL;
 }
 
@@ -121,9 +139,8 @@ check_value (const Key *key, const char *written, const char *folder, GError **e
 {
   g_autofree char *value = g_strstrip (g_strdup (written));
   g_autoptr (GError) problem = NULL;
-
-  /* A "file" must exist when it is set; a "path" is made on first use. */
-  gboolean is_path = has_type (key, "file") || has_type (key, "path");
+  gboolean is_path = has_type (key, "file") || has_type (key, "program") ||
+                     has_type (key, "path") || has_type (key, "folder");
 
   /* An empty value stands for the default. */
   if (*value == '\0')
@@ -150,52 +167,14 @@ check_value (const Key *key, const char *written, const char *folder, GError **e
   return NULL;
 }
 
-/* GKeyFile lists a key as often as it is written, but has only its last value. */
-static gboolean
-check_repeats (GKeyFile *file, GError **error)
+void
+sb_config_blame (SbConfig *config, const char *name, const char *problem, GError **error)
 {
-  g_auto (GStrv) groups = g_key_file_get_groups (file, NULL);
+  g_autofree char *place = sb_config_file_locate (config->path, name);
 
-  for (char **group = groups; *group != NULL; group++)
-    {
-      g_auto (GStrv) keys = g_key_file_get_keys (file, *group, NULL, NULL);
-
-      for (char **key = keys; *key != NULL; key++)
-        if (g_strv_contains ((const char *const *) key + 1, *key))
-          return sb_fail_for (
-              error, SB_REASON ("config-repeats"), SB_ERROR_INVALID_CONFIG,
-              "%s.%s is set more than once. Keep one line; several hosts go on it with "
-              "semicolons between them.",
-              *group, *key);
-    }
-
-  return TRUE;
-}
-
-static GKeyFile *
-read_file (SbConfig *config, GError **error)
-{
-  g_autoptr (GKeyFile) file = g_key_file_new ();
-  g_autoptr (GError) problem = NULL;
-  g_autofree char *text = NULL;
-  gsize length, start;
-
-  /* A key such as deny[x] would be taken for a translation, and dropped. */
-  if (g_file_get_contents (config->path, &text, &length, &problem))
-    {
-      start = g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0;
-      if (g_key_file_load_from_data (file, text + start, length - start,
-                                     G_KEY_FILE_KEEP_COMMENTS | G_KEY_FILE_KEEP_TRANSLATIONS,
-                                     &problem))
-        check_repeats (file, &problem);
-    }
-
-  if (problem == NULL || g_error_matches (problem, G_FILE_ERROR, G_FILE_ERROR_NOENT))
-    return g_steal_pointer (&file);
-
-  sb_fail_for (error, SB_REASON ("config-unreadable", config->path), SB_ERROR_INVALID_CONFIG,
-               "Cannot read %s: %s", config->path, problem->message);
-  return NULL;
+  sb_fail_for (error, SB_REASON ("config-entry", name), SB_ERROR_INVALID_CONFIG,
+               "In %s: %s Correct that, or remove it with: sunaba config unset %s", place, problem,
+               name);
 }
 
 static void
@@ -215,10 +194,11 @@ load_entry (SbConfig *config, GKeyFile *file, const char *group, const char *ent
     }
 
   if (problem != NULL && config->problem == NULL)
-    sb_fail_for (
-        &config->problem, SB_REASON ("config-entry", name), SB_ERROR_INVALID_CONFIG,
-        "In %s: %s Nothing runs until that is corrected, or removed with: sunaba config unset %s",
-        config->path, problem->message, name);
+    {
+      g_autofree char *text = g_strconcat (problem->message, " Meanwhile, nothing runs.", NULL);
+
+      sb_config_blame (config, name, text, &config->problem);
+    }
 }
 
 static void
@@ -231,7 +211,7 @@ load (SbConfig *config)
   for (guint i = 0; i < config->keys->len; i++)
     g_clear_pointer (&((Key *) config->keys->pdata[i])->value, g_free);
 
-  file = read_file (config, &config->problem);
+  file = sb_config_file_read (config->path, &config->problem);
   if (file == NULL)
     return;
 
@@ -304,49 +284,82 @@ sb_config_describe (SbConfig *config, GString *out)
     }
 }
 
+/* These set errno. */
+static gboolean
+is_file_with (const char *path, int mode)
+{
+  errno = EISDIR;
+  return !g_file_test (path, G_FILE_TEST_IS_DIR) && access (path, mode) == 0;
+}
+
+static gboolean
+can_be_made (const char *path)
+{
+  g_autofree char *folder = g_path_get_dirname (path);
+
+  return errno == ENOENT && (access (folder, W_OK | X_OK) == 0 || can_be_made (folder));
+}
+
+/* A "file" and a "program" must exist; a "path" is a file that is made on first use. */
+static gboolean
+check_on_disk (const Key *key, const char *path, GError **error)
+{
+  gboolean is_program = has_type (key, "program");
+
+  if (!(is_program || has_type (key, "file") || has_type (key, "path")) ||
+      is_file_with (path, is_program ? X_OK : R_OK) ||
+      (has_type (key, "path") && can_be_made (path)))
+    return TRUE;
+
+  return sb_fail_for (error, SB_REASON ("file-unreadable", path), SB_ERROR_INVALID_ARGUMENTS,
+                      "The value of %s is wrong: cannot %s %s: %s.", key->name,
+                      is_program ? "run" : "use the file", path, g_strerror (errno));
+}
+
+char *
+sb_config_check_value (SbConfig *config, const char *name, const char *value, const char *folder,
+                       GError **error)
+{
+  const Key *key = find_key (config, name, error);
+  g_autofree char *checked = key != NULL ? check_value (key, value, folder, error) : NULL;
+
+  if (checked == NULL || (*checked != '\0' && !check_on_disk (key, checked, error)))
+    return NULL;
+
+  return g_steal_pointer (&checked);
+}
+
+SbJson
+sb_config_get_description (SbConfig *config, const char *name)
+{
+  const Key *key = find_key (config, name, NULL);
+
+  return key != NULL ? key->description : SB_JSON_NONE;
+}
+
 static gboolean
 write_file (SbConfig *config, GKeyFile *file, GError **error)
 {
-  g_autofree char *text = g_key_file_to_data (file, NULL, NULL);
-  g_autofree char *folder = g_path_get_dirname (config->path);
-
-  /* A link into a dotfiles folder stays a link. */
-  g_autofree char *target = realpath (config->path, NULL);
-
   g_clear_pointer (&config->stamp, g_free);
-  g_mkdir_with_parents (folder, 0700);
-  return g_file_set_contents_full (target != NULL ? target : config->path, text, -1,
-                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
-                                   0600, error) ||
-         sb_explain (error, SB_REASON ("config-unwritable", config->path));
+  return sb_config_file_write (config->path, file, error);
 }
 
 gboolean
 sb_config_set (SbConfig *config, const char *name, const char *value, const char *folder,
                GError **error)
 {
-  g_autoptr (GKeyFile) file = read_file (config, error);
+  g_autoptr (GKeyFile) file = sb_config_file_read (config->path, error);
   g_auto (GStrv) parts = g_strsplit (name, ".", 2);
   g_autofree char *checked = NULL;
-  const Key *key;
 
   if (file == NULL)
     return FALSE;
-  if (value == NULL && g_strv_length (parts) == 2 &&
-      g_key_file_remove_key (file, parts[0], parts[1], NULL))
-    return write_file (config, file, error);
-
-  key = find_key (config, name, error);
-  if (key == NULL || value == NULL)
-    return key != NULL;
-
-  checked = check_value (key, value, folder, error);
-  if (checked == NULL)
+  if (value == NULL)
+    return g_strv_length (parts) == 2 && g_key_file_remove_key (file, parts[0], parts[1], NULL)
+               ? write_file (config, file, error)
+               : sb_config_check_key (config, name, error);
+  if ((checked = sb_config_check_value (config, name, value, folder, error)) == NULL)
     return FALSE;
-  if (has_type (key, "file") && *checked != '\0' && access (checked, R_OK) < 0)
-    return sb_fail_for (error, SB_REASON ("file-unreadable", checked), SB_ERROR_INVALID_ARGUMENTS,
-                        "The value of %s is wrong: cannot read %s: %s.", name, checked,
-                        g_strerror (errno));
 
   g_key_file_set_string (file, parts[0], parts[1], checked);
   return write_file (config, file, error);

@@ -24,6 +24,17 @@ guint sb_config_get_uint (SbConfig *config, const char *key);
 
 gboolean sb_config_check_key (SbConfig *config, const char *key, GError **error);
 
+/* The manifest's entry for @key. */
+SbJson sb_config_get_description (SbConfig *config, const char *key);
+
+/* Returns @value as it would be stored, if it suits the key's type and, for a file, the disk. What
+ * else it must be is for the method that the key's entry names as its "check". */
+char *sb_config_check_value (SbConfig *config, const char *key, const char *value,
+                             const char *folder, GError **error);
+
+/* Fails with @problem, a sentence about @key, and tells where the key stands in the file. */
+void sb_config_blame (SbConfig *config, const char *key, const char *problem, GError **error);
+
 /* Adds {key, value, summary} for each key to an open array. */
 void sb_config_describe (SbConfig *config, GString *out);
 

@@ -74,7 +74,7 @@ typedef struct
 typedef gboolean SbCommand (SbCli *cli, GError **error);
 
 SbCommand sb_command_run, sb_command_answer, sb_command_approve, sb_command_deny,
-    sb_command_dismiss, sb_command_connect, sb_command_doctor, sb_command_help;
+    sb_command_dismiss, sb_command_connect, sb_command_doctor, sb_command_help, sb_command_status;
 
 /* run.c, as sb_command_run is, and tasks.c */
 SbCommand sb_command_repeat, sb_command_discard;
@@ -85,6 +85,12 @@ SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback, sb_comm
 
 /* tasks.c */
 SbCommand sb_command_history, sb_command_task, sb_command_cancel, sb_command_apply, sb_command_undo;
+
+/* Its tool, or in brackets what kind of task it is. */
+char *sb_format_task_name (SbJson task);
+
+/* undo-last.c. Returns the task's id, and tells the user which it is. */
+char *sb_find_last_change (SbCli *cli, GError **error);
 
 /* schedules.c */
 SbCommand sb_command_schedule_add, sb_command_schedule_list, sb_command_schedule_rm;

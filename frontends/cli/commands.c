@@ -11,7 +11,7 @@
 static const SbCommandInfo for_tools[] = {
   { "run", sb_command_run, 1, 1, "FILE|NAME [--args JSON] [--dry-run]",
     "Run a file or an installed tool in the sandbox",
-    "An argument with a dot or a slash in it is a file, unless it is the SERVER/TOOL of one of your servers. The result goes to stdout, and the tool's console to stderr. Ctrl-C cancels the run.",
+    "An argument with a dot or a slash in it is a file, and NAME may also be a server's SERVER/TOOL. The result goes to stdout, and the tool's console to stderr. Ctrl-C cancels the run.",
     "sunaba run ./hello.mjs\n"
     "sunaba run sort_invoices --args '{\"year\": 2026}' --dry-run" },
   { "list", sb_command_list, 0, ANY, "[WORDS...]",
@@ -83,6 +83,10 @@ static const SbCommandInfo for_tools[] = {
 };
 
 static const SbCommandInfo for_runs[] = {
+  { "status", sb_command_status, 0, 0, "",
+    "See what runs, what waits for you, and what has failed",
+    "Beneath each entry is the command that deals with it. A failed run is listed for a day, or until its tool runs again.",
+    "sunaba status" },
   { "history", sb_command_history, 0, 1, "[NAME] [--limit N]",
     "List the runs, newest first",
     "Each line starts with the id that \"sunaba task\" and \"sunaba undo\" take. With a name, it lists only that tool's runs.",

@@ -56,7 +56,10 @@ sb_command_config_set (SbCli *cli, GError **error)
   g_autofree char *result = sb_cli_call (
       cli, "config.set",
       sb_json_object ("key", cli->args[0], "value", cli->args[1], "folder", folder, NULL), error);
+  SbJson note = sb_json_get (sb_json_of (result), "note");
 
+  if (result != NULL && !sb_cli_print_json (cli, result) && note.text != NULL)
+    sb_print_string (stderr, note);
   return result != NULL;
 }
 

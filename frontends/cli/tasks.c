@@ -7,8 +7,8 @@
 #include "base/words/rehearsal.h"
 #include "cli/cli.h"
 
-static char *
-get_name (SbJson task)
+char *
+sb_format_task_name (SbJson task)
 {
   SbJson receipt = sb_json_get (task, "receipt");
   g_autofree char *uninstalled = sb_json_get_string (receipt, "uninstalled");
@@ -34,7 +34,7 @@ print_row (SbJson task)
   g_autofree char *id = sb_json_get_string (task, "taskId");
   g_autofree char *status = sb_json_get_string (task, "status");
   g_autofree char *time = sb_format_time (sb_json_get (task, "createdAt"));
-  g_autofree char *name = get_name (task);
+  g_autofree char *name = sb_format_task_name (task);
 
   sb_printf (stdout, "%s  %s  %-11s  %s%s\n", id, time, status, name,
              sb_json_equals (sb_json_get (task, "caller"), "schedule") ? " (scheduled)"
@@ -54,7 +54,7 @@ print_calls (SbJson task)
     {
       g_autofree char *id = sb_json_get_string (call, "taskId");
       g_autofree char *status = sb_json_get_string (call, "status");
-      g_autofree char *name = get_name (call);
+      g_autofree char *name = sb_format_task_name (call);
 
       for (const char *dot = id; (dot = strchr (dot + 1, '.')) != NULL;)
         sb_printf (stdout, "  ");
@@ -320,17 +320,43 @@ sb_command_apply (SbCli *cli, GError **error)
   return TRUE;
 }
 
+/* Takes @result. Adds which task it is about, since "last" does not tell. */
+static char *
+add_undo_of (char *result, const char *id)
+{
+  g_autofree char *owned = result;
+  GString *whole = sb_json_new ('{');
+
+  sb_json_add_string (whole, "undoOf", id);
+  sb_json_add_members (whole, sb_json_of (owned));
+  return sb_json_end (whole);
+}
+
+static char *
+call_undo (SbCli *cli, GError **error)
+{
+  gboolean is_last = g_str_equal (cli->args[0], "last");
+  g_autofree char *id = is_last ? sb_find_last_change (cli, error) : g_strdup (cli->args[0]);
+  GString *params;
+  char *result;
+
+  if (id == NULL)
+    return NULL;
+
+  params = sb_json_new ('{');
+  sb_json_add_string (params, "taskId", id);
+  sb_json_add_boolean (params, "dryRun", cli->dry_run);
+  result = sb_cli_call (cli, "tasks.undo", sb_json_end (params), error);
+  return result != NULL && is_last ? add_undo_of (result, id) : result;
+}
+
 gboolean
 sb_command_undo (SbCli *cli, GError **error)
 {
-  GString *params = sb_json_new ('{');
-  g_autofree char *result = NULL;
+  g_autofree char *result = call_undo (cli, error);
   g_autofree char *undo_id = NULL;
   SbJson restored, removed, skipped, item;
 
-  sb_json_add_string (params, "taskId", cli->args[0]);
-  sb_json_add_boolean (params, "dryRun", cli->dry_run);
-  result = sb_cli_call (cli, "tasks.undo", sb_json_end (params), error);
   if (result == NULL || sb_cli_print_json (cli, result))
     return result != NULL;
 

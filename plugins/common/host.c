@@ -32,6 +32,15 @@ sb_host_fail (sunaba_call *call, const GError *error)
 }
 
 void
+sb_host_conclude (sunaba_call *call, const GError *error)
+{
+  if (error != NULL)
+    sb_host_fail (call, error);
+  else
+    sb_host_complete (call, sb_json_of ("{}"));
+}
+
+void
 sb_host_emit (sunaba_call *call, const char *name, SbJson event, int fd)
 {
   sunaba_message message = sb_message (event, fd);

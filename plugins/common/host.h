@@ -16,6 +16,9 @@ bool sb_plugin_init (const sunaba_host *host, sunaba_context *context);
 
 void sb_host_complete (sunaba_call *call, SbJson result);
 void sb_host_fail (sunaba_call *call, const GError *error);
+
+/* Completes @call with an empty object, unless there is an @error. */
+void sb_host_conclude (sunaba_call *call, const GError *error);
 void sb_host_emit (sunaba_call *call, const char *name, SbJson event, int fd);
 sunaba_call *sb_host_call (sunaba_call *parent, const char *method, SbJson params,
                            const sunaba_listener *listener, gpointer user_data);

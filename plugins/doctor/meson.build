@@ -2,7 +2,7 @@ shared_module(
   id,
   'plugin.c',
   name_prefix: '',
-  dependencies: plugin,
+  dependencies: [words, plugin],
   install: true,
   install_dir: plugin_dir,
 )

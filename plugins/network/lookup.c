@@ -153,8 +153,7 @@ use_proxy (GTask *task, const char *url, gboolean from_system)
   Lookup *lookup = g_task_get_task_data (task);
   GError *error = NULL;
 
-  if (g_str_equal (url, "direct") || g_str_equal (url, "direct://") ||
-      (lookup->proxy = sb_proxy_new (url, from_system, &error)) != NULL)
+  if (sb_proxy_is_direct (url) || (lookup->proxy = sb_proxy_new (url, from_system, &error)) != NULL)
     {
       resolve_target (task);
       return;

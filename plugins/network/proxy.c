@@ -22,6 +22,12 @@ is_usable (GUri *uri)
          g_uri_get_query (uri) == NULL && g_uri_get_fragment (uri) == NULL;
 }
 
+gboolean
+sb_proxy_is_direct (const char *url)
+{
+  return g_str_equal (url, "direct") || g_str_equal (url, "direct://");
+}
+
 SbProxy *
 sb_proxy_new (const char *url, gboolean from_system, GError **error)
 {

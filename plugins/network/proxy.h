@@ -16,6 +16,9 @@ typedef struct
   char *label; /* the only part that a message may show */
 } SbProxy;
 
+/* Whether @url stands for no proxy. */
+gboolean sb_proxy_is_direct (const char *url);
+
 /* @from_system says that @url is not the value of network.proxy. */
 SbProxy *sb_proxy_new (const char *url, gboolean from_system, GError **error);
 SbProxy *sb_proxy_ref (SbProxy *proxy);

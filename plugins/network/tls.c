@@ -6,6 +6,17 @@
 
 #define PROBLEMS_KEY "sunaba-certificate-problems"
 
+gboolean
+sb_tls_check_authorities (const char *path, GError **error)
+{
+  g_autolist (GTlsCertificate) certificates = g_tls_certificate_list_new_from_file (path, NULL);
+
+  return certificates != NULL ||
+         sb_fail (error, SB_ERROR_INVALID_CONFIG,
+                  "The value of network.ca-file is wrong: %s is not a file of certificates in PEM.",
+                  path);
+}
+
 /* A file that cannot be read adds no authority, as for a request. */
 void
 sb_tls_list_authorities (sunaba_call *call)

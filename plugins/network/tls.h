@@ -26,3 +26,6 @@ void sb_tls_guard (GSocketClient *client);
 /* Whether the @connection that @client made may be used. It is NULL if that failed with @error,
  * which is replaced if the server's certificate was the cause. */
 gboolean sb_tls_check (GSocketClient *client, GSocketConnection *connection, GError **error);
+
+/* Whether @path would do as network.ca-file. */
+gboolean sb_tls_check_authorities (const char *path, GError **error);

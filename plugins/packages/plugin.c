@@ -49,12 +49,24 @@ use_cache (sunaba_call *call, const char *method, const sunaba_message *message)
 }
 
 static void
+check_config (sunaba_call *call, SbJson params)
+{
+  g_autofree char *registry = sb_json_get_string (params, "value");
+  g_autoptr (GError) error = NULL;
+
+  sb_script_check_registry (registry, &error);
+  sb_host_conclude (call, error);
+}
+
+static void
 invoke (sunaba_call *call, const char *method, const sunaba_message *params)
 {
   g_autofree char *token = sb_json_get_string (sb_message_json (params), "token");
 
   if (g_str_equal (method, "packages.prepare"))
     sb_prepare (call, sb_message_json (params));
+  else if (g_str_equal (method, "packages.check-config"))
+    check_config (call, sb_message_json (params));
   else if (sb_is_builders_token (token))
     use_cache (call, method, params);
   else

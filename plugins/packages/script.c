@@ -71,6 +71,14 @@ add_hosts (GString *out, const char *registry, GError **error)
 }
 
 gboolean
+sb_script_check_registry (const char *registry, GError **error)
+{
+  g_autoptr (GString) unused = sb_json_new ('{');
+
+  return add_hosts (unused, registry, error);
+}
+
+gboolean
 sb_script_run (sunaba_call *parent, const char *key, SbJson value, const char *token,
                const sunaba_listener *listener, gpointer user_data, GError **error)
 {

@@ -17,3 +17,6 @@ const char *sb_script_get_version (void);
  * listener gets an MCP result. Fails only for a mistake in the configuration. */
 gboolean sb_script_run (sunaba_call *parent, const char *key, SbJson value, const char *token,
                         const sunaba_listener *listener, gpointer user_data, GError **error);
+
+/* Whether @registry would do as packages.registry. */
+gboolean sb_script_check_registry (const char *registry, GError **error);

@@ -148,6 +148,18 @@ do_check (const Job *job, SbKey *key, GString *out, GError **error)
   return TRUE;
 }
 
+/* A file that is not there yet is made on first use. */
+static gboolean
+do_check_config (const Job *job, SbKey *key, GString *out, GError **error)
+{
+  g_autofree char *path = sb_json_get_string (sb_json_of (job->params), "value");
+  g_autoptr (GError) problem = NULL;
+
+  return sb_key_load (path, key, &problem) || problem->code == SB_ERROR_NOT_FOUND ||
+         sb_fail (error, SB_ERROR_INVALID_CONFIG, "The value of secrets.key-file is wrong. %s",
+                  problem->message);
+}
+
 static void
 work (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
 {
@@ -157,9 +169,10 @@ work (GTask *task, gpointer source, gpointer data, GCancellable *cancellable)
   SbKey key;
 
   G_LOCK (key);
-  (g_str_equal (job->method, "secrets.seal")     ? do_seal
-   : g_str_equal (job->method, "secrets.unseal") ? do_unseal
-                                                 : do_check) (job, &key, out, &error);
+  (g_str_equal (job->method, "secrets.seal")           ? do_seal
+   : g_str_equal (job->method, "secrets.unseal")       ? do_unseal
+   : g_str_equal (job->method, "secrets.check-config") ? do_check_config
+                                                       : do_check) (job, &key, out, &error);
   G_UNLOCK (key);
   sodium_memzero (&key, sizeof key);
 

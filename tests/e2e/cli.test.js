@@ -4,6 +4,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
+import tls from "node:tls";
 import { Home, ROOT, execute, tool, until } from "./support/home.js";
 
 const home = new Home();
@@ -165,7 +166,7 @@ test("config set checks the key and the value, and keeps the rest of the file", 
   assert.equal(await own.ok("config", "get", "limits.concurrent-runs"), "3\n");
   assert.equal(await own.ok("config", "get", "limits.cpu-window-seconds"), "30\n");
 
-  own.file("ca.pem", "");
+  own.file("ca.pem", tls.rootCertificates[0]);
   await own.ok("config", "set", "network.ca-file", "ca.pem");
   assert.equal(await own.ok("config", "get", "network.ca-file"), `${own.scratch}/ca.pem\n`);
   assert.match(await own.ok("config", "list"), /^limits\.concurrent-runs=3$/m);
@@ -252,4 +253,37 @@ test("progress is a bar at a terminal, and lines elsewhere", async (t) => {
     screen,
   );
   assert.match((await home.cli("run", script)).stderr, /^\[1\/4\] copying\n/);
+});
+
+test("config set refuses a value with which runs would fail", async (t) => {
+  const own = Home.for(t);
+  const plain = own.file("plain", "words");
+  const shared = path.dirname(own.file("shared/a", ""));
+  await own.ok("files", "share", shared, "mine", "--write");
+  for (const [key, bad, cause, good] of [
+    ["files.root", own.folder, /holds Sunaba's own data/],
+    ["files.root", plain, /Not a directory/],
+    ["files.root", path.dirname(own.file("odd/Temp", "")), /Not a directory/],
+    ["files.root", `${shared}/below`, /overlaps the writable share mine/, "new/root"],
+    ["network.proxy", "proxy.test:3128", /http:\/\/HOST:PORT/, "direct"],
+    ["network.ca-file", plain, /not a file of certificates/],
+    ["packages.registry", "registry.test", /https or http URL/, "https://registry.test"],
+    ["browser.chromium", plain, /cannot run/, "/bin/true"],
+    ["browser.window-chromium", shared, /Is a directory/],
+    ["secrets.key-file", plain, /not a master key/],
+    ["secrets.key-file", `${plain}/key`, /Not a directory/, "keys/of/mine"],
+    ["mcp.http-token-file", shared, /Is a directory/, "token"],
+  ]) {
+    const before = await own.json("config", "get", key);
+    const { status, stderr } = await own.cli("config", "set", key, bad);
+    assert.ok(status === 1 && stderr.includes(key), stderr);
+    assert.match(stderr, cause);
+    assert.deepEqual(await own.json("config", "get", key), before);
+    if (good) await own.ok("config", "set", key, good);
+  }
+
+  assert.match((await own.cli("config", "set", "files.root", "root")).stderr, /sunaba stop/);
+  await own.ok("stop");
+  assert.equal(await own.ok("files", "path"), `${own.scratch}/root\n`);
+  assert.equal(await own.ok("run", own.file("one.mjs", tool("return 1;"))), "1\n");
 });

@@ -3,6 +3,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
+import fs from "node:fs";
 import http from "node:http";
 import http2 from "node:http2";
 import https from "node:https";
@@ -325,7 +326,14 @@ test("a bad value is refused, and not repeated", async () => {
     "http://alice:s3cr@t@proxy.test:3128",
     "http://",
   ]) {
-    await configure(value);
+    await configure(PROXY);
+    const { status, stderr } = await home.cli("config", "set", "network.proxy", value);
+    assert.equal(status, 1);
+    assert.match(stderr, /value of network\.proxy is wrong/);
+    assert.doesNotMatch(stderr, /s3cr/);
+
+    const file = (await home.ok("config", "path")).trim();
+    fs.writeFileSync(file, fs.readFileSync(file, "utf8").replace(PROXY, value));
     await assertFails("http://a.test/", /value of network\.proxy is wrong/, "invalid_config");
   }
   await configure(`${PROXY}/`);

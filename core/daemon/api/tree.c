@@ -117,8 +117,21 @@ files_check_room (SbTree *tree, SbCall *call, SbJson params, GString *out, GErro
   return sb_quota_take (tree, 1, error);
 }
 
+static gboolean
+files_check_root (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  g_autofree char *root = sb_json_get_string (params, "value");
+
+  if (sb_tree_check_apart (tree, root, error) && sb_tree_check_root (root, error))
+    return TRUE;
+
+  g_prefix_error (error, "The value of files.root is wrong. ");
+  return FALSE;
+}
+
 const SbMethod sb_api_tree[] = {
   { "files.check-room", SB_ON_FIBER, G_CALLBACK (files_check_room) },
+  { "files.check-root", SB_ON_FIBER, G_CALLBACK (files_check_root) },
   { "files.root", SB_ON_FIBER, G_CALLBACK (files_root) },
   { "files.locate", SB_ON_FIBER, G_CALLBACK (files_locate) },
   { "files.authors", SB_ON_FIBER, G_CALLBACK (files_authors) },

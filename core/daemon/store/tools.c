@@ -4,6 +4,7 @@
 
 #include "base/json-writer.h"
 #include "base/reason.h"
+#include "base/typos.h"
 #include "daemon/store/sealed.h"
 #include "daemon/store/task.h"
 
@@ -15,6 +16,27 @@ read_tool (SbQuery *query)
                    sb_query_json (query, 4),   sqlite3_column_int64 (query, 5) };
 }
 
+static void
+fail_unknown (SbStore *store, const char *name, GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (store, "SELECT name FROM tools", "");
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  g_autofree char *shown = sb_excerpt (name);
+  g_autofree char *question = NULL;
+  g_auto (GStrv) names = NULL;
+
+  while (sb_query_step (query, NULL))
+    g_strv_builder_add (builder, (const char *) sqlite3_column_text (query, 0));
+  names = g_strv_builder_end (builder);
+  question = sb_suggest (name, (const char *const *) names);
+
+  /* The tool is there if only a version of it is not. */
+  sb_fail_for (
+      error, SB_REASON ("tool-gone", shown), SB_ERROR_NOT_FOUND,
+      "No tool named \"%s\" is installed.%s list_more_tools and \"sunaba list\" show those that are.",
+      shown, g_strv_contains ((const char *const *) names, name) ? "" : question);
+}
+
 SbQuery *
 sb_tools_find_at (SbStore *store, const char *name, gint64 version, SbTool *tool, GError **error)
 {
@@ -24,7 +46,6 @@ sb_tools_find_at (SbStore *store, const char *name, gint64 version, SbTool *tool
       " FROM tools JOIN tool_versions USING (name)"
       " WHERE name = ? AND tool_versions.version = ifnull (nullif (?, 0), tools.version)",
       "si", name, version);
-  g_autofree char *shown = NULL;
   GError *failure = NULL;
 
   if (sb_query_step (query, &failure))
@@ -33,14 +54,10 @@ sb_tools_find_at (SbStore *store, const char *name, gint64 version, SbTool *tool
       return g_steal_pointer (&query);
     }
 
-  shown = sb_excerpt (name);
   if (failure != NULL)
     g_propagate_error (error, failure);
-  else
-    sb_fail_for (
-        error, SB_REASON ("tool-gone", shown), SB_ERROR_NOT_FOUND,
-        "No tool named \"%s\" is installed. list_more_tools and \"sunaba list\" show those that are.",
-        shown);
+  else if (error != NULL)
+    fail_unknown (store, name, error);
   return NULL;
 }
 

@@ -207,7 +207,9 @@ test("the user's settings decide whether and how the registry is reached", async
     ["network.allow", "a.test", "network_denied", /registry.*network\.allow/],
     ["packages.registry", "ftp://a.test", "invalid_config", /https or http URL/],
   ]) {
-    await home.ok("config", "set", key, value);
+    const [section, name] = key.split(".");
+    const others = `${config}`.replace(new RegExp(`^${name}=.*`, "m"), "");
+    fs.writeFileSync(configFile, `${others}\n[${section}]\n${name}=${value}\n`);
     assertError(await client.eval(using("leaf")), code, message);
     assert.deepEqual(await client.ok("kept"), { value: "kept" });
     fs.writeFileSync(configFile, config);
