@@ -96,7 +96,7 @@ search_page (Search *search, gint64 before, GError **error)
   gboolean ok = ids != NULL;
 
   for (char **id = ids; ok && *id != NULL && search->found->len == 0; id++)
-    ok = sb_history_peek (search->runner->history, *id, take_if_in_effect, search, error) &&
+    ok = sb_history_find (search->runner->history, *id, FALSE, take_if_in_effect, search, error) &&
          sb_propagate (g_steal_pointer (&search->failure), error);
 
   return ok;
