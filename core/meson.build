@@ -9,6 +9,7 @@ wire_sources = files(
   'base/json-skip.c',
   'base/json-writer.c',
   'base/json.c',
+  'base/reason.c',
   'base/seal.c',
   'base/stream.c',
 )
@@ -29,7 +30,6 @@ base = declare_dependency(
       'base/path.c',
       'base/places.c',
       'base/quote.c',
-      'base/reason.c',
       'base/respellings.c',
       'base/schema.c',
       'base/typos.c',

@@ -279,7 +279,9 @@ test("config set refuses a value with which runs would fail", async (t) => {
     assert.ok(status === 1 && stderr.includes(key), stderr);
     assert.match(stderr, cause);
     assert.deepEqual(await own.json("config", "get", key), before);
-    if (good) await own.ok("config", "set", key, good);
+    if (good) {
+      await own.ok("config", "set", key, good);
+    }
   }
 
   assert.match((await own.cli("config", "set", "files.root", "root")).stderr, /sunaba stop/);
