@@ -84,6 +84,7 @@ static void
 conclude (SbPrompt *prompt, const char *text, SbChoice offer)
 {
   sb_prompt_begin (prompt, _ ("Allowed"), (SbChoice){ _ ("_Done"), close_prompt }, offer);
+  sb_prompt_hold_yes (prompt);
   sb_prompt_add_text (prompt, text, "body");
 }
 
@@ -279,6 +280,7 @@ on_described (gpointer prompt, SbJson request)
   wishes = sb_approval_list_wishes (request, sb_translate);
   sb_prompt_begin (prompt, wishes[0], (SbChoice){ _ ("_Deny"), deny },
                    (SbChoice){ _ ("_Allow"), allow });
+  sb_prompt_hold_yes (prompt);
   add_lines (prompt, wishes + 1);
   add_effects (prompt, request);
   add_quote (prompt, _ ("What it tried to send"), sb_json_get (request, "request"));

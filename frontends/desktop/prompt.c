@@ -6,6 +6,7 @@
 #include "desktop/window.h"
 
 #define WIDTH 520
+#define HOLD_MS 600
 
 struct _SbPrompt
 {
@@ -133,6 +134,21 @@ void
 sb_prompt_enable_yes (SbPrompt *self, gboolean is_enabled)
 {
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "prompt.yes", is_enabled);
+}
+
+static gboolean
+on_held (gpointer prompt)
+{
+  if (gtk_widget_get_visible (prompt))
+    sb_prompt_enable_yes (prompt, TRUE);
+  return G_SOURCE_REMOVE;
+}
+
+void
+sb_prompt_hold_yes (SbPrompt *self)
+{
+  sb_prompt_enable_yes (self, FALSE);
+  g_timeout_add_full (G_PRIORITY_DEFAULT, HOLD_MS, on_held, g_object_ref (self), g_object_unref);
 }
 
 void

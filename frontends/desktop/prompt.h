@@ -32,6 +32,9 @@ void sb_prompt_add_quote (SbPrompt *self, const char *caption, const char *text)
 
 void sb_prompt_enable_yes (SbPrompt *self, gboolean is_enabled);
 
+/* Disables it for a moment, so that the second half of a double click cannot press it unread. */
+void sb_prompt_hold_yes (SbPrompt *self);
+
 /* Shows @error above the rest, which stays as it is. */
 void sb_prompt_fail (gpointer prompt, const GError *error);
 void sb_prompt_warn (SbPrompt *self, const char *text);

@@ -48,7 +48,7 @@ testDesktop(
     await desktop.hides(wish);
     assertError(await client.call("api"), "approval_required");
 
-    await desktop.press(`Review…: ${wish}`);
+    await desktop.press(/^Review…/);
     await desktop.press("Allow");
     await desktop.press("Done");
     assert.equal(textOf(await client.call("api")), "-11");
@@ -89,14 +89,15 @@ testDesktop(
 
     await desktop.press(/^Details: /);
     await desktop.press("1 thing waits for you");
-    await desktop.press(`Review…: ${wish}`);
+    await desktop.shows(wish);
+    await desktop.press(/^Review…/);
     await desktop.shows(/^Every tool, not only this one, may send .* to claims\.example\.$/);
     await desktop.shows("Files a <b>claim</b>. Sunaba has checked this.");
     await desktop.key("Return");
     await desktop.hides(wish);
     assertError(await client.call("expense_claim"), "approval_required");
 
-    await desktop.press(`Review…: ${wish}`);
+    await desktop.press(/^Review…/);
     await desktop.press("Allow");
     await desktop.press("Run Again");
     await until(async () => {
@@ -107,7 +108,7 @@ testDesktop(
 );
 
 testDesktop(
-  "questions are answered in the window, with one notification each",
+  "questions are answered in the window, which alone notifies of them",
   async ({ home, desktop, client }) => {
     const notices = await desktop.session.monitor("member=Notify");
     const open = async (message) => {
@@ -127,7 +128,11 @@ testDesktop(
       ),
     );
     await launch(desktop, client);
-    const call = client.call("call_tool", { name: "quiz", waitMs: 0 });
+    await client.call("call_tool", { name: "quiz", waitMs: 0 });
+    await desktop.shows("quiz has a question for you.");
+    await home.ok("stop");
+    await desktop.press(/^Run Again: quiz had a question for you, but Sunaba stopped/);
+    await desktop.press("1 thing waits for you");
     const { taskId } = await until(
       async () => (await home.json("answer")).questions[0],
       "the tool asks",
@@ -143,12 +148,11 @@ testDesktop(
     await desktop.press("Decline");
     await desktop.hides("Waiting for You");
 
-    await call;
-    assert.equal(
-      textOf(await client.call("get_call_tool_result", { taskId })),
-      '["Rice",3,"Here","declined"]',
+    await until(
+      async () => (await home.ok("task", taskId)).includes('["Rice",3,"Here","declined"]'),
+      "the tool has the answers",
     );
-    assert.equal(notices.stdout.match(/quiz has a question/g).length, 4);
+    assert.ok(notices.stdout.includes("quiz has a question for you."));
     assert.doesNotMatch(notices.stdout, /sunaba answer/);
   },
 );

@@ -84,6 +84,31 @@ test("what is dismissed comes back only with the next refusal", async (t) => {
   }
 });
 
+test("in any order of events, a tool is listed from a refusal until that is settled", async (t) => {
+  const { home, client } = await setUp(t);
+  let [seed, hasKey, waits] = [28, false, false];
+  const events = [
+    async () => (waits = (await client.call("keyed")).isError),
+    async () => {
+      await (hasKey
+        ? home.ok("settings", "unset", "keyed", "key")
+        : home.ok("settings", "set", "keyed", "key", { input: "1" }));
+      [hasKey, waits] = [!hasKey, false];
+    },
+    async () => {
+      assert.equal((await home.cli("dismiss", "settings:keyed")).status === 0, waits);
+      waits = false;
+    },
+  ];
+  await client.install(fileTool("return 1;", { name: "keyed", ...NEEDS_KEY }));
+
+  for (let i = 0; i < 40; i++) {
+    seed = (seed * 48271) % 2147483647;
+    await events[seed % events.length]();
+    assert.deepEqual(await ids(home), waits ? ["settings:keyed"] : [], `after event ${i}`);
+  }
+});
+
 test("a schedule's tool that lacks its settings is listed", async (t) => {
   const { home, client } = await setUp(t);
   await client.install(fileTool("return 1;", { name: "keyed", fsEnabled: true, ...NEEDS_KEY }));
@@ -138,6 +163,9 @@ test("a rehearsal is listed while applying it would do something", async (t) => 
     [1, 1, 1],
   );
   await home.ok("apply", second);
+  assert.deepEqual(await ids(home), [`rehearsal:${other}`]);
+
+  await home.ok("discard", await rehearse(write("c", "unwanted")));
   assert.deepEqual(await ids(home), [`rehearsal:${other}`]);
 
   home.sql("UPDATE waiting SET time_ms = time_ms - 24 * 3600 * 1000");
