@@ -2,7 +2,6 @@
 
 #include "desktop/dialog.h"
 
-#include "desktop/error-words.h"
 #include "desktop/window.h"
 
 #define WIDTH 560
@@ -12,8 +11,7 @@ struct _SbDialog
   AdwWindow parent_instance;
   GtkButton *submit_button;
   GtkWidget *error;
-  GtkLabel *error_label;
-  AdwBin *details;
+  AdwBin *error_bin;
   AdwPreferencesPage *page;
   SbSubmitFunc submit;
 };
@@ -45,8 +43,7 @@ sb_dialog_class_init (SbDialogClass *klass)
   gtk_widget_class_set_template_from_resource (widget, SB_UI ("dialog"));
   gtk_widget_class_bind_template_child (widget, SbDialog, submit_button);
   gtk_widget_class_bind_template_child (widget, SbDialog, error);
-  gtk_widget_class_bind_template_child (widget, SbDialog, error_label);
-  gtk_widget_class_bind_template_child (widget, SbDialog, details);
+  gtk_widget_class_bind_template_child (widget, SbDialog, error_bin);
   gtk_widget_class_bind_template_child (widget, SbDialog, page);
   gtk_widget_class_install_action (widget, "dialog.submit", NULL, submit);
 }
@@ -99,11 +96,8 @@ void
 sb_dialog_fail (gpointer dialog, const GError *error)
 {
   SbDialog *self = dialog;
-  g_autofree char *text = sb_word_error (error);
 
-  gtk_label_set_text (self->error_label, text);
-  adw_bin_set_child (self->details,
-                     g_str_equal (text, error->message) ? NULL : sb_details_new (error->message));
+  sb_bin_show_error (self->error_bin, error);
   gtk_widget_show (self->error);
   sb_dialog_set_ready (self);
 }

@@ -6,7 +6,7 @@
 #include "base/cleanup.h"
 #include "base/reason.h"
 #include "common/client.h"
-#include "desktop/error-words.h"
+
 #include "desktop/widgets.h"
 
 #define FIRST_RETRY_S 1
@@ -21,7 +21,7 @@ struct _SbLink
   gboolean is_connecting;
   guint retry_timer;
   guint retry_s;
-  char *problem;
+  GError *problem;
 };
 
 G_DEFINE_FINAL_TYPE (SbLink, sb_link, G_TYPE_OBJECT)
@@ -97,8 +97,7 @@ lose (SbLink *self, const GError *problem)
   sb_explain_as (&error, sb_reason_of (problem));
 
   g_clear_pointer (&self->channel, sb_channel_free);
-  g_free (self->problem);
-  self->problem = sb_word_error (problem);
+  g_clear_error (&self->problem); self->problem = g_error_copy (problem);
   self->retry_s = CLAMP (2 * self->retry_s, FIRST_RETRY_S, MAX_RETRY_S);
   self->retry_timer = g_timeout_add_once (self->retry_s * 1000, on_retry, self);
 
@@ -161,7 +160,6 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
   self->is_connecting = FALSE;
   if (fd < 0)
     {
-      g_message ("%s", error->message);
       sb_explain (&error, SB_REASON ("service-not-started"));
       lose (self, error);
       return;
@@ -170,7 +168,7 @@ on_connected (GObject *source, GAsyncResult *result, gpointer user_data)
   self->channel = sb_channel_new (fd, &handlers, self);
   self->retry_s = 0;
   sb_channel_trust_peer (self->channel);
-  g_clear_pointer (&self->problem, g_free);
+  g_clear_error (&self->problem);
   g_tree_foreach (self->calls, send_call, self);
 
   sb_call_full (self, "changes.watch", g_strdup ("{\"showsWaiting\":true}"),
@@ -252,7 +250,7 @@ sb_link_get (void)
   return self;
 }
 
-const char *
+const GError *
 sb_link_get_problem (void)
 {
   return sb_link_get ()->problem;

@@ -20,7 +20,7 @@ G_DECLARE_FINAL_TYPE (SbLink, sb_link, SB, LINK, GObject)
 SbLink *sb_link_get (void);
 
 /* Why there is no connection, or NULL. */
-const char *sb_link_get_problem (void);
+const GError *sb_link_get_problem (void);
 void sb_link_reconnect (void);
 
 typedef void (*SbResultFunc) (gpointer owner, SbJson result);

@@ -7,6 +7,7 @@
 #define MAX_ROW_CHARS 2000
 #define MAX_DETAILS_CHARS 4000
 #define DETAILS_HEIGHT 140
+#define MAX_ERROR_LINES 8
 
 char *
 sb_shorten (const char *text, glong max_chars)
@@ -159,6 +160,24 @@ sb_details_new (const char *text)
   return expander;
 }
 
+static gboolean
+has_details (const GError *error)
+{
+  return error->domain != SB_WORDED_ERROR && error->domain != 0 && *error->message != '\0';
+}
+
+void
+sb_bin_show_error (AdwBin *bin, const GError *error)
+{
+  g_autofree char *text = sb_word_error (error);
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 3);
+
+  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "lines", MAX_ERROR_LINES, "ellipsize", PANGO_ELLIPSIZE_END, NULL));
+  if (has_details (error))
+    gtk_box_append (GTK_BOX (box), sb_details_new (error->message));
+  adw_bin_set_child (bin, box);
+}
+
 /* Pages that refresh together can fail for one reason, such as a mistake in the configuration. */
 void
 sb_show_error (gpointer owner, const GError *error)
@@ -172,7 +191,7 @@ sb_show_error (gpointer owner, const GError *error)
 
   g_set_weak_pointer (&dialog, g_object_new (SB_TYPE_ALERT, "heading", _ ("That Did Not Work"),
                                              "body", body, "default-response", "close", NULL));
-  if (!g_str_equal (body, error->message))
+  if (has_details (error))
     g_object_set (dialog, "extra-child", sb_details_new (error->message), NULL);
   sb_alert_add_response (dialog, "close", _ ("_Close"));
   sb_alert_present (dialog, window);

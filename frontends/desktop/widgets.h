@@ -52,6 +52,9 @@ void sb_watch_poke (GtkWidget *widget);
 /* A collapsed "Details" with the daemon's own @text, which can be selected. */
 GtkWidget *sb_details_new (const char *text);
 
+/* Fills @bin with the error in the user's words, above its details. */
+void sb_bin_show_error (AdwBin *bin, const GError *error);
+
 /* @owner is a widget, or any other object for the active window. */
 void sb_show_error (gpointer owner, const GError *error);
 void sb_toast (const char *text);

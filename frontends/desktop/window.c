@@ -15,7 +15,7 @@ struct _SbWindow
   GtkStack *navigation;
   AdwViewStack *views;
   GtkWidget *lost;
-  GtkLabel *lost_label;
+  AdwBin *lost_bin;
   GtkWidget *waiting_button;
   AdwButtonContent *waiting_count;
 };
@@ -46,10 +46,16 @@ show_waiting_count (SbWindow *self)
 static void
 show_problem (SbWindow *self)
 {
-  const char *problem = sb_link_get_problem ();
+  const GError *problem = sb_link_get_problem ();
 
   gtk_widget_set_visible (self->lost, problem != NULL);
-  gtk_label_set_text (self->lost_label, problem != NULL ? problem : "");
+  
+  /* Each try fails anew, which must not close the details as they are read. */
+  if (problem == NULL || g_strcmp0 (g_object_get_data (G_OBJECT (self->lost_bin), "shown"), problem->message) == 0)
+    return;
+
+  g_object_set_data_full (G_OBJECT (self->lost_bin), "shown", g_strdup (problem->message), g_free);
+  sb_bin_show_error (self->lost_bin, problem);
 }
 
 static void
@@ -153,7 +159,7 @@ sb_window_class_init (SbWindowClass *klass)
   gtk_widget_class_bind_template_child (widget, SbWindow, navigation);
   gtk_widget_class_bind_template_child (widget, SbWindow, views);
   gtk_widget_class_bind_template_child (widget, SbWindow, lost);
-  gtk_widget_class_bind_template_child (widget, SbWindow, lost_label);
+  gtk_widget_class_bind_template_child (widget, SbWindow, lost_bin);
   gtk_widget_class_bind_template_child (widget, SbWindow, waiting_button);
   gtk_widget_class_bind_template_child (widget, SbWindow, waiting_count);
   gtk_widget_class_install_action (widget, "win.back", NULL, go_back);

@@ -46,6 +46,7 @@ unit_tests = {
   'json': [],
   'mask': [],
   'queue': [],
+  'reasons': [],
   'sandbox': [],
   'temp': [],
 }
