@@ -97,7 +97,8 @@ lose (SbLink *self, const GError *problem)
   sb_explain_as (&error, sb_reason_of (problem));
 
   g_clear_pointer (&self->channel, sb_channel_free);
-  g_clear_error (&self->problem); self->problem = g_error_copy (problem);
+  g_clear_error (&self->problem);
+  self->problem = g_error_copy (problem);
   self->retry_s = CLAMP (2 * self->retry_s, FIRST_RETRY_S, MAX_RETRY_S);
   self->retry_timer = g_timeout_add_once (self->retry_s * 1000, on_retry, self);
 

@@ -6,9 +6,9 @@
 
 #include "base/places.h"
 #include "base/quote.h"
+#include "base/reason.h"
 #include "desktop/pages.h"
 #include "desktop/window.h"
-#include "base/reason.h"
 
 #define MAX_SUMMARY_CHARS 200
 
@@ -96,9 +96,10 @@ on_key_refused (gpointer row, const GError *error)
 static void
 save_key (GtkWidget *row)
 {
-  sb_call_full (row, "config.set",
-           write_change (gtk_widget_get_name (row), gtk_editable_get_text (GTK_EDITABLE (row))),
-           (SbHandlers){ on_key_saved, on_key_refused });
+  sb_call_full (
+      row, "config.set",
+      write_change (gtk_widget_get_name (row), gtk_editable_get_text (GTK_EDITABLE (row))),
+      (SbHandlers){ on_key_saved, on_key_refused });
 }
 
 static void on_always_toggled (GtkSwitch *toggle);
@@ -159,10 +160,12 @@ on_login_toggled (GtkSwitch *toggle)
 
 /* @advice is for a plugin that has a problem. */
 static GtkWidget *
-add_plugin (GtkWidget *list, SbJson plugin, const char *title, const char *summary, const char *advice)
+add_plugin (GtkWidget *list, SbJson plugin, const char *title, const char *summary,
+            const char *advice)
 {
   g_autofree char *problem = sb_json_get_string (plugin, "problem");
-  GtkWidget *row = sb_list_add (list, problem != NULL ? "dialog-warning-symbolic" : NULL, title, problem != NULL ? advice : summary);
+  GtkWidget *row = sb_list_add (list, problem != NULL ? "dialog-warning-symbolic" : NULL, title,
+                                problem != NULL ? advice : summary);
 
   if (problem != NULL)
     sb_row_add_button (row, "dialog-information-symbolic", _ ("Details"), "page.explain", problem);
@@ -178,7 +181,8 @@ add_built_in (SbPreferences *self, SbJson plugin)
   for (gsize i = 0; i < G_N_ELEMENTS (abilities); i++)
     if (sb_json_equals (sb_json_get (plugin, "id"), abilities[i].id))
       {
-        add_plugin (self->built_in, plugin, _ (abilities[i].title), _ (abilities[i].summary), advice);
+        add_plugin (self->built_in, plugin, _ (abilities[i].title), _ (abilities[i].summary),
+                    advice);
         return;
       }
 
@@ -193,7 +197,8 @@ add_add_on (SbPreferences *self, SbJson plugin)
   g_autofree char *summary = sb_json_get_string (plugin, "summary");
   g_autofree char *start = sb_shorten (summary, MAX_SUMMARY_CHARS);
   g_autofree char *theirs = g_strdup_printf (_ ("Its maker says: %s"), start);
-  GtkWidget *row = add_plugin (self->add_ons, plugin, id, theirs, _ ("It does not work. Install it again, or remove it"));
+  GtkWidget *row = add_plugin (self->add_ons, plugin, id, theirs,
+                               _ ("It does not work. Install it again, or remove it"));
 
   sb_row_add_button (row, "user-trash-symbolic", _ ("Remove"), "page.remove", id);
 }
@@ -211,13 +216,15 @@ on_plugins (gpointer owner, SbJson result)
     (sb_json_is_true (sb_json_get (plugin, "bundled")) ? add_built_in : add_add_on) (self, plugin);
 
   if (sb_list_is_empty (self->add_ons))
-    gtk_widget_add_css_class (sb_list_add (self->add_ons, NULL, _ ("No add-ons are installed"), NULL), "dim-label");
+    gtk_widget_add_css_class (
+        sb_list_add (self->add_ons, NULL, _ ("No add-ons are installed"), NULL), "dim-label");
 }
 
 static void
 explain (GtkWidget *widget, const char *action, GVariant *problem)
 {
-  g_autoptr (GError) error = sb_error_new_for (SB_REASON ("plugin-broken"), SB_ERROR_INTERNAL, "%s", g_variant_get_string (problem, NULL));
+  g_autoptr (GError) error = sb_error_new_for (SB_REASON ("plugin-broken"), SB_ERROR_INTERNAL, "%s",
+                                               g_variant_get_string (problem, NULL));
 
   sb_show_error (widget, error);
 }

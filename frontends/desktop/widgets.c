@@ -172,7 +172,10 @@ sb_bin_show_error (AdwBin *bin, const GError *error)
   g_autofree char *text = sb_word_error (error);
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 3);
 
-  gtk_box_append (GTK_BOX (box), g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "lines", MAX_ERROR_LINES, "ellipsize", PANGO_ELLIPSIZE_END, NULL));
+  gtk_box_append (GTK_BOX (box),
+                  g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
+                                PANGO_WRAP_WORD_CHAR, "xalign", 0.0, "lines", MAX_ERROR_LINES,
+                                "ellipsize", PANGO_ELLIPSIZE_END, NULL));
   if (has_details (error))
     gtk_box_append (GTK_BOX (box), sb_details_new (error->message));
   adw_bin_set_child (bin, box);

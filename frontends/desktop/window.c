@@ -49,9 +49,10 @@ show_problem (SbWindow *self)
   const GError *problem = sb_link_get_problem ();
 
   gtk_widget_set_visible (self->lost, problem != NULL);
-  
+
   /* Each try fails anew, which must not close the details as they are read. */
-  if (problem == NULL || g_strcmp0 (g_object_get_data (G_OBJECT (self->lost_bin), "shown"), problem->message) == 0)
+  if (problem == NULL ||
+      g_strcmp0 (g_object_get_data (G_OBJECT (self->lost_bin), "shown"), problem->message) == 0)
     return;
 
   g_object_set_data_full (G_OBJECT (self->lost_bin), "shown", g_strdup (problem->message), g_free);

@@ -75,8 +75,10 @@ static void
 test_subject_is_one_short_line (void)
 {
   g_autofree char *long_name = g_strnfill (5000, 'x');
-  g_autoptr (GError) odd = sb_error_new_for (SB_REASON ("not-a-folder", "a\n%s\u202eb"), SB_ERROR_NOT_FOUND, "No.");
-  g_autoptr (GError) lengthy = sb_error_new_for (SB_REASON ("not-a-folder", long_name), SB_ERROR_NOT_FOUND, "No.");
+  g_autoptr (GError) odd =
+      sb_error_new_for (SB_REASON ("not-a-folder", "a\n%s\u202eb"), SB_ERROR_NOT_FOUND, "No.");
+  g_autoptr (GError) lengthy =
+      sb_error_new_for (SB_REASON ("not-a-folder", long_name), SB_ERROR_NOT_FOUND, "No.");
   g_autofree char *text = sb_word_error (lengthy);
 
   assert_words (odd, "a %s b is not a folder.");
@@ -112,12 +114,17 @@ test_failures (void)
   static const char *const cases[][2] = {
     { "{'status':'completed'}", NULL },
     { "{'status':'cancelled','errorCode':'cancelled'}", "It was stopped before it had finished." },
-    { "{'status':'failed','result':{'content':[{'text':'No paper'}]}}", "The tool failed, and says: “No paper”" },
-    { "{'errorCode':'tool_error','result':{'content':[{'text':'tool_error: Jam\\n at main'}]}}", "The tool failed, and says: “Jam”" },
-    { "{'status':'failed'}", "The tool ran into a problem, and stopped. Your assistant can look into it." },
-    { "{'errorCode':'network_denied','receipt':{'refusedHosts':['a.test']}}", "The tool tried to reach a.test, which it is not allowed to." },
+    { "{'status':'failed','result':{'content':[{'text':'No paper'}]}}",
+      "The tool failed, and says: “No paper”" },
+    { "{'errorCode':'tool_error','result':{'content':[{'text':'tool_error: Jam\\n at main'}]}}",
+      "The tool failed, and says: “Jam”" },
+    { "{'status':'failed'}",
+      "The tool ran into a problem, and stopped. Your assistant can look into it." },
+    { "{'errorCode':'network_denied','receipt':{'refusedHosts':['a.test']}}",
+      "The tool tried to reach a.test, which it is not allowed to." },
     { "{'errorCode':'network_denied'}", "A site that this needs may not be reached." },
-    { "{'errorCode':'tool_error','receipt':{'reason':{'name':'disk-full'}}}", "The disk is full. Free some space and try again." },
+    { "{'errorCode':'tool_error','receipt':{'reason':{'name':'disk-full'}}}",
+      "The disk is full. Free some space and try again." },
   };
 
   for (gsize i = 0; i < G_N_ELEMENTS (cases); i++)
@@ -139,6 +146,17 @@ test_notices (void)
   g_assert_nonnull (strstr (text, "was hidden"));
 }
 
+static void
+test_findings (void)
+{
+  g_autofree char *by_part = sb_word_finding (sb_json_of ("{\"part\":\"folder My Scans\"}"));
+  g_autofree char *by_reason = sb_word_finding (
+      sb_json_of ("{\"part\":\"keyring\",\"reason\":{\"name\":\"keyring-locked\"}}"));
+
+  g_assert_true (g_str_has_prefix (by_part, "The shared folder “My Scans” cannot"));
+  g_assert_true (g_str_has_prefix (by_reason, "Your keyring is locked."));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -150,5 +168,6 @@ main (int argc, char **argv)
   g_test_add_func ("/reasons/words/every-code", test_every_code_has_words);
   g_test_add_func ("/reasons/words/failures", test_failures);
   g_test_add_func ("/reasons/words/notices", test_notices);
+  g_test_add_func ("/reasons/words/findings", test_findings);
   return g_test_run ();
 }

@@ -138,13 +138,15 @@ sb_word_notice (SbJson receipt, const char *notice)
   return NULL;
 }
 
+/* A part is a kind, such as "folder", and may go on with a name. */
 char *
 sb_word_finding (SbJson finding)
 {
   g_autofree char *part = sb_json_get_string (finding, "part");
+  g_auto (GStrv) words = g_strsplit (part != NULL ? part : "", " ", 2);
   char *text = sb_word_reason (sb_json_get (finding, "reason"));
 
-  if (text == NULL)
-    text = say (sb_finding_sentences, part, NULL);
+  if (text == NULL && words[0] != NULL)
+    text = say (sb_finding_sentences, words[0], words[1]);
   return text != NULL ? text : say (sb_finding_sentences, "services", NULL);
 }

@@ -4,7 +4,8 @@
 
 const SbSentence sb_code_sentences[] = {
   { "invalid_tool", N_ ("The tool has a mistake in it. Ask your assistant to correct it.") },
-  { "invalid_arguments", N_ ("Something that was entered cannot be used. Check it and try again.") },
+  { "invalid_arguments",
+    N_ ("Something that was entered cannot be used. Check it and try again.") },
   { "invalid_config", N_ ("Sunaba’s preferences have a mistake in them.") },
   { "not_found", N_ ("Something that this needs is missing, or has been removed.") },
   { "permission_denied", N_ ("That is not allowed.") },
@@ -19,7 +20,8 @@ const SbSentence sb_code_sentences[] = {
   { "cancelled", N_ ("It was stopped before it had finished.") },
   { "interrupted", N_ ("Sunaba’s background service stopped before this had finished.") },
   { "tool_error", N_ ("A tool or a server ran into a problem.") },
-  { "sandbox_unavailable", N_ ("Tools cannot run, because this computer does not let Sunaba set up its sandbox. Show the details to whoever looks after it.") },
+  { "sandbox_unavailable",
+    N_ ("Tools cannot run, because this computer does not let Sunaba set up its sandbox. Show the details to whoever looks after it.") },
   { "internal_error", N_ ("Something went wrong inside Sunaba.") },
   { "ENOENT", N_ ("The file or folder is not there.") },
   { "EEXIST", N_ ("There is already a file or folder with that name.") },
@@ -42,7 +44,8 @@ const SbSentence sb_code_sentences[] = {
 const SbSentence sb_run_sentences[] = {
   { "quoted", N_ ("The tool failed, and says: “%s”") },
   { "network_denied", N_ ("The tool tried to reach %s, which it is not allowed to.") },
-  { "tool_error", N_ ("The tool ran into a problem, and stopped. Your assistant can look into it.") },
+  { "tool_error",
+    N_ ("The tool ran into a problem, and stopped. Your assistant can look into it.") },
   { "invalid_arguments", N_ ("The tool cannot use the input that it was given.") },
   { "permission_denied", N_ ("The tool tried to do something that it is not allowed to.") },
   { "approval_required", N_ ("The tool stopped, because it needed your approval.") },
@@ -54,9 +57,15 @@ const SbSentence sb_run_sentences[] = {
 const SbSentence sb_finding_sentences[] = {
   { "configuration", N_ ("Sunaba’s preferences have a mistake in them.") },
   { "disk", N_ ("There is no room for files, or their folder cannot be used.") },
-  { "sandbox", N_ ("Tools cannot run, because this computer does not let Sunaba set up its sandbox. Show the details to whoever looks after it.") },
+  { "sandbox",
+    N_ ("Tools cannot run, because this computer does not let Sunaba set up its sandbox. Show the details to whoever looks after it.") },
   { "engine", N_ ("Sunaba cannot run tools. Install Sunaba again.") },
   { "keyring", N_ ("The keyring, which protects passwords and keys, cannot be used.") },
   { "services", N_ ("A part of Sunaba does not work.") },
+  { "plugin", N_ ("The ability “%s” does not work, so tools that use it will fail.") },
+  { "schedule", N_ ("A schedule of %s is failing or held up. See it under Schedules.") },
+  { "account", N_ ("Your sign-in to “%s” has expired. Renew it under Access.") },
+  { "server", N_ ("Your sign-in to “%s” has expired. Renew it under Access.") },
+  { "folder", N_ ("The shared folder “%s” cannot be reached. Is its drive plugged in?") },
   { NULL },
 };

@@ -1,0 +1,58 @@
+// The daemon's failures in the person's words, and Preferences.
+
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { until } from "./support/home.js";
+import { testDesktop } from "./support/desktop.js";
+
+/** A row offers Apply only if it has the focus as it is changed. */
+async function apply(desktop, row, text) {
+  await until(async () => {
+    await desktop.type(row, "");
+    await desktop.type(row, text);
+    const isOffered = (await desktop.read()).some(({ name }) => /^Apply/.test(name));
+    await desktop.key(isOffered ? "Return" : "Tab");
+    return isOffered;
+  }, "the row has the focus");
+}
+
+testDesktop(
+  "a refused preference is explained, and stays to be corrected",
+  async ({ home, desktop }) => {
+    const row = "Days to Keep Results and Undo";
+    desktop.launch();
+    await desktop.find(["tab"], /Activity/);
+    await desktop.activate("preferences");
+    await until(async () => (await desktop.find(["text box"], row)).text, "it has its value");
+
+    await apply(desktop, row, "many");
+    await desktop.shows(/^Enter a whole number in the range \d+–\d+\.$/);
+    await desktop.hides(/history\.keep-days/);
+    await desktop.press("Details");
+    await desktop.shows(/The value of history\.keep-days is wrong/);
+    await desktop.press("Close");
+    assert.equal((await desktop.find(["text box"], row)).text, "many");
+
+    await apply(desktop, row, "12");
+    await until(
+      async () => /12/.test(await home.ok("config", "get", "history.keep-days")),
+      "it is saved",
+    );
+
+    await desktop.press("Abilities");
+    await desktop.shows("Web Browser");
+    await desktop.shows("No add-ons are installed");
+    await desktop.hides("mcp-client");
+  },
+);
+
+testDesktop("why the daemon cannot start is told in Japanese", async ({ home, desktop }) => {
+  const blocked = path.join(home.scratch, "blocked");
+  fs.writeFileSync(blocked, "");
+  desktop.launch({ ...(await desktop.inJapanese()), SUNABA_HOME: blocked });
+
+  await desktop.shows(/^データフォルダー .*blocked に書き込めません。/);
+  await desktop.press("詳細");
+  await desktop.shows(/^Cannot use the data folder/);
+});
