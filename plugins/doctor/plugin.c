@@ -4,6 +4,7 @@
 
 #include "base/bounds.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "base/words/schedule.h"
 #include "common/host.h"
 
@@ -68,12 +69,22 @@ ask (Check *check, const char *method, const char *key, const char *value, Step 
 }
 
 static void
+report_for (Check *check, SbJson reason, const char *part, const char *status, const char *text)
+{
+  g_autoptr (GString) event = sb_json_new ('{');
+
+  sb_json_add_string (event, "part", part);
+  sb_json_add_string (event, "status", status);
+  sb_json_add_string (event, "text", text);
+  sb_json_add (event, "reason", reason);
+  check->n_failed += g_str_equal (status, "failed");
+  sb_host_emit (check->call, "finding", sb_json_finish (event), -1);
+}
+
+static void
 report (Check *check, const char *part, const char *status, const char *text)
 {
-  g_autofree char *event = sb_json_object ("part", part, "status", status, "text", text, NULL);
-
-  check->n_failed += g_str_equal (status, "failed");
-  sb_host_emit (check->call, "finding", sb_json_of (event), -1);
+  report_for (check, SB_JSON_NONE, part, status, text);
 }
 
 /* A mistake in the configuration has had a finding of its own, and is no other part's fault. */
@@ -87,7 +98,8 @@ static void
 report_outcome (Check *check, const char *part, const sunaba_error *error, const char *if_fine)
 {
   if (!is_known_mistake (check, error))
-    report (check, part, error != NULL ? "failed" : "ok", error != NULL ? error->message : if_fine);
+    report_for (check, sb_reason_of (error), part, error != NULL ? "failed" : "ok",
+                error != NULL ? error->message : if_fine);
 }
 
 /* Starts to go through the array or the object that @result has as @key. */
@@ -222,8 +234,8 @@ on_key (Check *check, SbJson result, const sunaba_error *error)
   g_autofree char *status = sb_json_get_string (result, "status");
   g_autofree char *text = sb_json_get_string (result, "text");
 
-  report (check, "keyring", error != NULL ? "failed" : status,
-          error != NULL ? error->message : text);
+  report_for (check, sb_json_get (result, "reason"), "keyring", error != NULL ? "failed" : status,
+              error != NULL ? error->message : text);
   ask (check, "files.usage", NULL, NULL, on_shares);
 }
 
@@ -265,7 +277,8 @@ report_plugin (Check *check, SbJson result, const sunaba_error *error)
   g_autofree char *advice = problem != NULL ? advise (check->item, id, problem) : NULL;
 
   if (error != NULL)
-    report (check, part, has_code (error, "not_found") ? "note" : "failed", error->message);
+    report_for (check, sb_reason_of (error), part,
+                has_code (error, "not_found") ? "note" : "failed", error->message);
   else
     report (check, part, advice != NULL ? "failed" : "ok", advice != NULL ? advice : "It loads.");
 }
@@ -347,7 +360,7 @@ check_next_value (Check *check, SbJson result, const sunaba_error *error)
 
   check->is_misconfigured |= error != NULL;
   if (error != NULL)
-    report (check, "configuration", "failed", error->message);
+    report_for (check, sb_reason_of (error), "configuration", "failed", error->message);
 
   if (sb_json_next (&check->rest, NULL, &check->item))
     key = sb_json_get_string (check->item, "key");
@@ -363,7 +376,7 @@ on_configuration (Check *check, SbJson result, const sunaba_error *error)
 {
   if (error != NULL)
     {
-      report (check, "configuration", "failed", error->message);
+      report_for (check, sb_reason_of (error), "configuration", "failed", error->message);
       finish (check, NULL);
       return;
     }

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "base/hosts.h"
+#include "base/reason.h"
 
 #define HTTP_PORT 80
 #define SOCKS_PORT 1080
@@ -39,11 +39,11 @@ sb_proxy_new (const char *url, gboolean from_system, GError **error)
 
   if (host == NULL)
     {
-      sb_fail (error, SB_ERROR_INVALID_CONFIG,
-               "%s. The user can set network.proxy to direct, or to http://HOST:PORT or "
-               "socks5://HOST:PORT, with any USER:PASSWORD@ percent-encoded before the host.",
-               from_system ? "The system's proxy is not of a supported kind"
-                           : "The value of network.proxy is wrong");
+      sb_fail_for (error, SB_REASON ("proxy-address"), SB_ERROR_INVALID_CONFIG,
+                   "%s. The user can set network.proxy to direct, or to http://HOST:PORT or "
+                   "socks5://HOST:PORT, with any USER:PASSWORD@ percent-encoded before the host.",
+                   from_system ? "The system's proxy is not of a supported kind"
+                               : "The value of network.proxy is wrong");
       return NULL;
     }
 

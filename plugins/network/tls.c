@@ -3,6 +3,7 @@
 #include "network/tls.h"
 
 #include "base/json-writer.h"
+#include "base/reason.h"
 
 #define PROBLEMS_KEY "sunaba-certificate-problems"
 
@@ -12,9 +13,10 @@ sb_tls_check_authorities (const char *path, GError **error)
   g_autolist (GTlsCertificate) certificates = g_tls_certificate_list_new_from_file (path, NULL);
 
   return certificates != NULL ||
-         sb_fail (error, SB_ERROR_INVALID_CONFIG,
-                  "The value of network.ca-file is wrong: %s is not a file of certificates in PEM.",
-                  path);
+         sb_fail_for (
+             error, SB_REASON ("not-certificates", path), SB_ERROR_INVALID_CONFIG,
+             "The value of network.ca-file is wrong: %s is not a file of certificates in PEM.",
+             path);
 }
 
 /* A file that cannot be read adds no authority, as for a request. */

@@ -2,8 +2,8 @@
 
 /* The methods that read the history. */
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 #include "daemon/run/repeat.h"
 #include "daemon/store/sequels.h"
@@ -40,12 +40,27 @@ list_call (const SbTask *stored, gpointer user_data)
   sb_json_add (listing->out, NULL, sb_json_of_string (summary));
 }
 
+/* Reasons are for the user's frontends. Returns NULL for an absent @receipt. */
+static char *
+drop_reasons (SbJson receipt)
+{
+  g_autoptr (GString) rest = sb_json_new ('{');
+  SbJson key, value;
+
+  for (SbJsonIter iter = sb_json_iter (receipt); sb_json_next (&iter, &key, &value);)
+    if (!sb_json_equals (key, "reason") && !g_str_has_prefix (key.text, "\"" SB_NOTICES_FOR))
+      sb_json_add_member (rest, key, value);
+
+  return receipt.text != NULL ? sb_json_end (g_steal_pointer (&rest)) : NULL;
+}
+
 /* @extras is an open object. */
 static void
 write_in_full (const Listing *listing, SbTask task, GString *extras)
 {
   SbRunner *runner = listing->runner;
   g_autoptr (GString) calls = sb_json_new ('[');
+  g_autofree char *receipt = listing->is_for_user ? NULL : drop_reasons (task.receipt);
 
   if (sb_history_list_calls (runner->history, task.id, listing->max_calls, list_call,
                              &(Listing){ runner, calls }, NULL) &&
@@ -53,6 +68,8 @@ write_in_full (const Listing *listing, SbTask task, GString *extras)
     task.calls = sb_json_finish (calls);
   if (listing->is_for_user)
     sb_sequels_write (runner->store, runner->history, &task, extras, NULL);
+  else
+    task.receipt = sb_json_of (receipt);
 
   task.extras = sb_json_finish (extras);
   sb_task_write (&task, listing->out);
