@@ -215,3 +215,13 @@ sb_assistant_connect (const SbAssistant *assistant, gboolean *has_changed, char 
   g_prefix_error (error, "Left %s alone: ", path);
   return sb_explain (error, SB_REASON ("assistant-file", path));
 }
+
+gboolean
+sb_any_assistant_is_connected (void)
+{
+  for (const SbAssistant *assistant = sb_assistants; assistant->id != NULL; assistant++)
+    if (sb_assistant_is_connected (assistant))
+      return TRUE;
+
+  return FALSE;
+}

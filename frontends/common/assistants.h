@@ -31,6 +31,7 @@ char *sb_assistant_get_path (const SbAssistant *assistant);
 char *sb_assistant_write_block (const SbAssistant *assistant);
 
 gboolean sb_assistant_is_connected (const SbAssistant *assistant);
+gboolean sb_any_assistant_is_connected (void);
 
 /* Changes nothing else in the file. If it was changed, @backup is a copy from before, or NULL
  * for a new one. */

@@ -2,8 +2,10 @@
 
 /* The newest runs. Rows stay in place while runs go on, so a click or the focus is never lost. */
 
+#include "common/assistants.h"
 #include "desktop/pages.h"
 #include "desktop/task-row.h"
+#include "desktop/task-words.h"
 
 #define MAX_ROWS 1000
 
@@ -12,6 +14,7 @@ struct _SbActivityPage
   AdwBin parent_instance;
   GtkStack *stack;
   GtkWidget *empty;
+  GtkWidget *connect_button;
   GtkWidget *page;
   GtkWidget *waiting;
   GtkWidget *runs;
@@ -34,11 +37,25 @@ find_row (GtkWidget *first, SbJson task)
 }
 
 static void
+word_emptiness (SbActivityPage *self)
+{
+  gboolean is_connected = sb_any_assistant_is_connected ();
+
+  gtk_widget_set_visible (self->connect_button, !is_connected);
+  adw_status_page_set_description (
+      ADW_STATUS_PAGE (self->empty),
+      is_connected ? _ ("Ask your assistant to do something with Sunaba, and it appears here")
+                   : _ ("Each run appears here, with what it reached and changed"));
+}
+
+static void
 choose_page (SbActivityPage *self)
 {
   gboolean is_empty =
       !gtk_widget_get_visible (self->runs) && !gtk_widget_get_visible (self->waiting);
 
+  if (is_empty)
+    word_emptiness (self);
   gtk_stack_set_visible_child (self->stack, is_empty ? self->empty : self->page);
 }
 
@@ -46,30 +63,11 @@ static void
 on_listed (gpointer owner, SbJson result)
 {
   SbActivityPage *self = owner;
-  GtkListBox *list = GTK_LIST_BOX (self->list);
-  GtkWidget *next = gtk_widget_get_first_child (self->list);
-  int n_rows = 0;
-  SbJson task;
 
-  for (SbJsonIter iter = sb_json_iter (sb_json_get (result, "tasks"));
-       sb_json_next (&iter, NULL, &task); n_rows++)
-    {
-      gboolean is_shown = next != NULL && sb_json_equals (sb_json_get (task, "taskId"),
-                                                          sb_task_row_get_id (SB_TASK_ROW (next)));
-      SbTaskRow *row = is_shown ? SB_TASK_ROW (next) : g_object_new (sb_task_row_get_type (), NULL);
-
-      sb_task_row_show (row, task);
-      if (is_shown)
-        next = gtk_widget_get_next_sibling (next);
-      else
-        gtk_list_box_insert (list, GTK_WIDGET (row), n_rows);
-    }
-
-  while (gtk_list_box_get_row_at_index (list, n_rows) != NULL)
-    gtk_list_box_remove (list, gtk_widget_get_last_child (self->list));
+  sb_task_rows_update (self->list, sb_json_get (result, "tasks"));
   gtk_widget_set_visible (self->more_button, sb_json_get (result, "nextCursor").text != NULL &&
                                                  self->limit < MAX_ROWS);
-  gtk_widget_set_visible (self->runs, n_rows > 0);
+  gtk_widget_set_visible (self->runs, !sb_list_is_empty (self->list));
   choose_page (self);
 }
 
@@ -86,7 +84,8 @@ on_task (SbActivityPage *self, const char *json)
 {
   SbTaskRow *row = find_row (gtk_widget_get_first_child (self->list), sb_json_of (json));
 
-  if (row != NULL)
+  /* The event lacks the receipt, from which the title of a run that has ended is made. */
+  if (row != NULL && sb_task_is_active (sb_json_of (json)))
     sb_task_row_show (row, sb_json_of (json));
   else
     sb_watch_poke (GTK_WIDGET (self));
@@ -119,6 +118,7 @@ sb_activity_page_class_init (SbActivityPageClass *klass)
   gtk_widget_class_set_template_from_resource (widget, SB_UI ("activity-page"));
   gtk_widget_class_bind_template_child (widget, SbActivityPage, stack);
   gtk_widget_class_bind_template_child (widget, SbActivityPage, empty);
+  gtk_widget_class_bind_template_child (widget, SbActivityPage, connect_button);
   gtk_widget_class_bind_template_child (widget, SbActivityPage, page);
   gtk_widget_class_bind_template_child (widget, SbActivityPage, waiting);
   gtk_widget_class_bind_template_child (widget, SbActivityPage, runs);

@@ -154,11 +154,7 @@ on_startup (GtkApplication *app)
 static void
 on_first_tasks (gpointer window, SbJson result)
 {
-  gboolean is_new = sb_json_count (sb_json_get (result, "tasks")) == 0;
-
-  for (const SbAssistant *assistant = sb_assistants; is_new && assistant->id != NULL; assistant++)
-    is_new = !sb_assistant_is_connected (assistant);
-  if (is_new)
+  if (sb_json_count (sb_json_get (result, "tasks")) == 0 && !sb_any_assistant_is_connected ())
     sb_show_welcome ();
 }
 

@@ -2,7 +2,9 @@
 
 #include "desktop/picture.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 
 #include "base/cleanup.h"
 #include "desktop/widgets.h"
@@ -10,7 +12,6 @@
 #define MAX_WIDTH 1200
 #define MAX_HEIGHT 720
 #define PIXEL_BYTES 4
-#define MAX_REASON_CHARS 300
 
 G_DECLARE_FINAL_TYPE (SbPicture, sb_picture, SB, PICTURE, AdwBin)
 
@@ -40,12 +41,14 @@ leave_queue (SbPicture *self)
 }
 
 static void
-show_problem (SbPicture *self, const char *reason)
+show_problem (SbPicture *self, const char *details)
 {
-  g_autofree char *start = sb_shorten (reason, MAX_REASON_CHARS);
-  g_autofree char *text = g_strdup_printf (_ ("Cannot show “%s”. %s"), self->description, start);
+  g_autofree char *text = g_strdup_printf (_ ("“%s” cannot be shown."), self->description);
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_VERTICAL, 6);
 
-  adw_bin_set_child (ADW_BIN (self), sb_label_new (text, "dim-label"));
+  gtk_box_append (GTK_BOX (box), sb_label_new (text, "dim-label"));
+  gtk_box_append (GTK_BOX (box), sb_details_new (details));
+  adw_bin_set_child (ADW_BIN (self), box);
 }
 
 static void
@@ -180,4 +183,20 @@ sb_picture_new_for_base64 (const char *base64, const char *description)
   if (pwrite (fd, bytes, size, 0) != (gssize) size)
     sb_clear_fd (&fd);
   return sb_picture_new (fd, description);
+}
+
+gboolean
+sb_is_named_as_picture (const char *path)
+{
+  return g_regex_match_simple ("\\.(png|jpe?g|webp|gif|avif|heic|tiff?)$", path, G_REGEX_CASELESS,
+                               0);
+}
+
+int
+sb_open_regular_file (const char *path)
+{
+  g_autofd int fd = path != NULL ? open (path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC) : -1;
+  struct stat status;
+
+  return fd >= 0 && fstat (fd, &status) == 0 && S_ISREG (status.st_mode) ? g_steal_fd (&fd) : -1;
 }

@@ -13,3 +13,8 @@ GtkWidget *sb_picture_new (int fd, const char *description);
 
 /* The same, for the file's bytes in Base64. */
 GtkWidget *sb_picture_new_for_base64 (const char *base64, const char *description);
+
+gboolean sb_is_named_as_picture (const char *path);
+
+/* For reading. Returns -1 for anything else, such as a link, and for a NULL @path. */
+int sb_open_regular_file (const char *path);

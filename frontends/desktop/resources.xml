@@ -6,6 +6,7 @@
     <file>style.css</file>
     <file>tray.xml</file>
     <file>ui/activity-page.ui</file>
+    <file>ui/change-list.ui</file>
     <file>ui/code-view.ui</file>
     <file>ui/dialog.ui</file>
     <file>ui/access-page.ui</file>
@@ -13,6 +14,7 @@
     <file>ui/prompt.ui</file>
     <file>ui/schedule-dialog.ui</file>
     <file>ui/schedules-page.ui</file>
+    <file>ui/task-header.ui</file>
     <file>ui/task-page.ui</file>
     <file>ui/task-row.ui</file>
     <file>ui/tool-page.ui</file>

@@ -39,60 +39,6 @@ sb_word_time (SbJson time)
   return g_date_time_format (local, _ ("%a %-d %b %Y, %H:%M"));
 }
 
-const char *
-sb_word_status (SbJson task)
-{
-  static const char *const words[][2] = {
-    { "approval_required", N_ ("Needed approval") },
-    { "settings_required", N_ ("Needed settings") },
-    { "running", N_ ("Running") },
-    { "completed", N_ ("Completed") },
-    { "failed", N_ ("Failed") },
-    { "cancelled", N_ ("Stopped") },
-    { "interrupted", N_ ("Interrupted") },
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (words); i++)
-    if (sb_json_equals (sb_json_get (task, "errorCode"), words[i][0]) ||
-        sb_json_equals (sb_json_get (task, "status"), words[i][0]))
-      return _ (words[i][1]);
-  return _ ("Waiting");
-}
-
-char *
-sb_word_task_name (SbJson task)
-{
-  SbJson receipt = sb_json_get (task, "receipt");
-  g_autofree char *uninstalled = sb_json_get_string (receipt, "uninstalled");
-  g_autofree char *put = sb_json_get_string (receipt, "put");
-  char *name = sb_json_get_string (task, "name");
-
-  if (sb_json_get (receipt, "rehearsal").text != NULL)
-    {
-      g_autofree char *what = name;
-
-      return g_strdup_printf (_ ("Rehearsal of %s"), what != NULL ? what : _ ("One-Off Script"));
-    }
-
-  if (name != NULL)
-    return name;
-  if (sb_json_get (receipt, "applyOf").text != NULL)
-    return g_strdup (_ ("Applied Rehearsal"));
-  if (uninstalled != NULL)
-    return g_strdup_printf (_ ("Uninstall of %s"), uninstalled);
-  if (put != NULL)
-    return g_strdup_printf (_ ("Copy to %s"), put);
-
-  return g_strdup (sb_json_get (receipt, "undoOf").text != NULL ? _ ("Undo")
-                                                                : _ ("One-Off Script"));
-}
-
-gboolean
-sb_task_is_active (SbJson task)
-{
-  return sb_json_get (task, "endedAt").text == NULL;
-}
-
 char *
 sb_word_hosts (SbJson hosts)
 {

@@ -4,14 +4,11 @@
 
 #pragma once
 
+#include "desktop/task-words.h"
 #include "desktop/widgets.h"
 
 /* An RFC 3339 time in the local zone, with its date unless that is today. */
 char *sb_word_time (SbJson time);
-
-const char *sb_word_status (SbJson task);
-char *sb_word_task_name (SbJson task);
-gboolean sb_task_is_active (SbJson task);
 
 char *sb_word_hosts (SbJson hosts);
 

@@ -46,7 +46,7 @@ testDesktop(
     await client.call("marks");
     const app = await launch(desktop, client);
     await desktop.press("Details: marks");
-    await desktop.shows("/Documents/<i>&");
+    await desktop.shows("<i>&");
     await desktop.press("Back");
     await desktop.press("Tools");
     await desktop.shows(text);

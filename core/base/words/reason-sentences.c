@@ -111,6 +111,8 @@ const SbSentence sb_reason_sentences[] = {
   /* Runs, rehearsals and undo */
   { "run-gone", N_ ("That run is no longer in the history.") },
   { "run-not-ended", N_ ("The run has not finished yet. Wait for it, or stop it first.") },
+  { "run-not-repeatable",
+    N_ ("This run cannot be repeated as it was. Ask your assistant to do it again.") },
   { "run-nested",
     N_ ("Another tool started this run. Use the run of that tool, which includes this one.") },
   { "queue-full", N_ ("Too many runs are waiting. Let some finish, or stop them.") },

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-#include "base/error.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/store/offered.h"
 
 typedef enum
@@ -168,7 +168,7 @@ sb_repeat (SbRunner *runner, const char *id, gboolean takes_current, SbRunReques
   if (original.obstacle == NO_OBSTACLE || (original.obstacle == TOOL_CHANGED && takes_current))
     return submit (runner, tool, sb_json_of (input), request, error);
 
-  sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "That task cannot be repeated: %s.",
-           obstacles[original.obstacle].reason);
+  sb_fail_for (error, SB_REASON ("run-not-repeatable"), SB_ERROR_INVALID_ARGUMENTS,
+               "That task cannot be repeated: %s.", obstacles[original.obstacle].reason);
   return NULL;
 }

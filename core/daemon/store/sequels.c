@@ -96,6 +96,23 @@ descend (const SbTask *task, gpointer user_data)
 }
 
 static gboolean
+write_effect (SbStore *store, const SbTask *task, GString *out, GError **error)
+{
+  gint64 has_acted = TRUE;
+
+  if (sb_json_get (task->receipt, "undoOf").text != NULL && task->ended_ms != 0 &&
+      !sb_query_get_int (sb_store_query (store,
+                                         "SELECT acted_on IS NOT NULL FROM tasks WHERE id = ?", "s",
+                                         task->id),
+                         &has_acted, error))
+    return FALSE;
+
+  if (!has_acted && !g_str_equal (task->status, "interrupted"))
+    sb_json_add_boolean (out, "hadNoEffect", TRUE);
+  return TRUE;
+}
+
+static gboolean
 write_original (SbHistory *history, const SbTask *task, GString *out, GError **error)
 {
   Descent descent = { out, sb_json_get_string (task->receipt, "undoOf"), 1 };
@@ -118,5 +135,6 @@ sb_sequels_write (SbStore *store, SbHistory *history, const SbTask *task, GStrin
   if (sb_json_get (task->receipt, "rehearsal").text != NULL)
     return write_apply (store, task->id, out, error);
 
-  return write_undo (store, task->id, out, error) && write_original (history, task, out, error);
+  return write_undo (store, task->id, out, error) && write_effect (store, task, out, error) &&
+         write_original (history, task, out, error);
 }

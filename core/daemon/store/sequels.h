@@ -14,6 +14,7 @@ void sb_sequels_note (SbStore *store, const char *id, const char *acted_on);
  *   appliedBy, appliedAt   for a rehearsal. The next two lines then tell of that apply
  *   undoneBy, undoneAt     while it is undone. To redo it, undo that task
  *   redoneBy, redoneAt     after that. To undo it again, undo that task
- *   original, isRedo       for an undo: the task that its chain of undos began with */
+ *   original, isRedo       for an undo: the task that its chain of undos began with
+ *   hadNoEffect            for an undo that could put nothing back */
 gboolean sb_sequels_write (SbStore *store, SbHistory *history, const SbTask *task, GString *out,
                            GError **error);
