@@ -114,10 +114,14 @@ show_sentence (SbTaskHeader *self, const SbTaskView *view)
   g_autofree char *failure =
       sb_word_failure (view->output.text != NULL ? view->output : view->task);
   g_autofree char *sequel = word_sequel (view->task);
+  SbJson summary = sb_json_get (sb_json_get (view->task, "receipt"), "rehearsal");
   g_autoptr (GString) text = g_string_new (NULL);
 
   add_line (text, failure);
   add_line (text, word_standing (view));
+  if (sb_json_equals (sb_json_get (view->rehearsal, "state"), "ready") &&
+      (has (summary, "state") || has (summary, "secrets")))
+    add_line (text, _ ("It would change what the tool remembers between its runs."));
   add_line (text, sequel);
   gtk_label_set_text (self->sentence, text->str);
 }

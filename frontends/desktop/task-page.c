@@ -254,6 +254,10 @@ on_rehearsal (gpointer owner, SbJson rehearsal)
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.apply",
                                  sb_json_equals (sb_json_get (rehearsal, "state"), "ready"));
   show_header (self);
+
+  /* The buttons that had the focus have gone. */
+  if (was_kept && !is_kept)
+    gtk_widget_child_focus (GTK_WIDGET (self->header), GTK_DIR_TAB_FORWARD);
 }
 
 static guint

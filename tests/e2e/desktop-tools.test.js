@@ -52,6 +52,7 @@ testDesktop(
     await desktop.chooseFile(home.file("scan.txt", "abc"));
     await desktop.shows("scan.txt");
     await desktop.press("Run");
+    await desktop.press("Whole Result");
     await desktop.shows('{"who":"007","times":2,"code":5,"loud":true,"tone":"cool","scan":"YWJj"}');
 
     await desktop.press("Back");

@@ -189,7 +189,7 @@ testDesktop("a real tray shows the icon and its menu", async ({ home, desktop, c
   );
   assert.deepEqual(
     [...menu.stdout.matchAll(/'label': <'(.*?)'>/g)].map(([, label]) => label).slice(-5),
-    ["Open Sunaba", "slow — Running", "One-Off Script — Completed", "Stop All Runs", "Quit"],
+    ["Open Sunaba", "slow — Running", "Ran a script — Completed", "Stop All Runs", "Quit"],
   );
   await desktop.chooseFromTray("End", "Up");
   assertError(await running, "cancelled");
