@@ -60,6 +60,8 @@ words = declare_dependency(
   ),
 )
 
+cron = declare_dependency(link_with: static_library('cron', 'base/cron.c', dependencies: base, pic: true))
+
 codecs = declare_dependency(
   sources: files('base/codec/brotli.c', 'base/codec/zlib.c', 'base/codec/zstd.c'),
   dependencies: [dependency('libbrotlidec'), dependency('libbrotlienc'), dependency('libzstd'), dependency('zlib')],

@@ -1,6 +1,6 @@
 frontend = declare_dependency(
   include_directories: include_directories('.'),
-  dependencies: [words, base],
+  dependencies: [cron, words, base],
   link_with: static_library(
     'frontend',
     'common/assistants.c',
@@ -10,6 +10,8 @@ frontend = declare_dependency(
     'common/files.c',
     'common/display.c',
     'common/source.c',
+    'common/timing.c',
+    'common/trigger-words.c',
     dependencies: base,
   ),
 )

@@ -55,7 +55,9 @@ typedef struct
   char *pattern;
   int count;
   int limit;
+  gboolean catch_up;
   gboolean no_catch_up;
+  gboolean removed;
   gboolean yes;
   gboolean force;
   gboolean purge;
@@ -93,7 +95,8 @@ char *sb_format_task_name (SbJson task);
 char *sb_find_last_change (SbCli *cli, GError **error);
 
 /* schedules.c */
-SbCommand sb_command_schedule_add, sb_command_schedule_list, sb_command_schedule_rm;
+SbCommand sb_command_schedule_add, sb_command_schedule_edit, sb_command_schedule_list,
+    sb_command_schedule_rm;
 SbCommand sb_command_schedule_pause, sb_command_schedule_resume, sb_command_schedule_next;
 
 /* Its cron expression, or what it watches. */

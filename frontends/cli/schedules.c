@@ -3,6 +3,7 @@
 /* sunaba schedule */
 
 #include "cli/cli.h"
+#include "common/trigger-words.h"
 
 /* Takes @params, an object that is still open. */
 static char *
@@ -48,6 +49,20 @@ sb_format_trigger (SbJson schedule)
 }
 
 static void
+print_reading (SbJson schedule)
+{
+  g_autofree char *expression = sb_json_get_string (schedule, "cron");
+  g_autofree char *words = NULL;
+  SbTiming timing;
+
+  if (expression == NULL || !sb_timing_read (expression, &timing))
+    return;
+
+  words = sb_word_trigger (schedule);
+  sb_printf (stdout, "  %-12s %s\n", "When:", words);
+}
+
+static void
 print_schedule (SbJson schedule)
 {
   g_autofree char *id = sb_json_get_string (schedule, "scheduleId");
@@ -64,6 +79,7 @@ print_schedule (SbJson schedule)
       zone != NULL ? zone : "",
       zone == NULL || sb_json_is_true (sb_json_get (schedule, "catchUp")) ? "" : "  (no catch-up)",
       sb_json_is_true (sb_json_get (schedule, "paused")) ? "  (paused)" : "");
+  print_reading (schedule);
   if (arguments != NULL)
     sb_printf (stdout, "  %-12s %s\n", "Arguments:", g_strdelimit (arguments, "\r\n", ' '));
   if (sb_json_next (&times, NULL, &next))
@@ -115,6 +131,38 @@ sb_command_schedule_add (SbCli *cli, GError **error)
     sb_json_add_boolean (params, "catchUp", !cli->no_catch_up);
   return show (
       cli, call_with_cron (cli, "scheduler.add", g_steal_pointer (&params), cli->args[1], error));
+}
+
+gboolean
+sb_command_schedule_edit (SbCli *cli, GError **error)
+{
+  g_autoptr (GString) params = sb_json_new ('{');
+  g_autofree char *watch = sb_json_object ("path", cli->watch, "pattern", cli->pattern, NULL);
+  gboolean sets_watch = cli->watch != NULL || cli->pattern != NULL;
+  gboolean sets_times =
+      cli->args[1] != NULL || cli->zone != NULL || cli->catch_up || cli->no_catch_up;
+
+  if ((sets_watch && sets_times) || (cli->catch_up && cli->no_catch_up) ||
+      !(sets_watch || sets_times || cli->arguments != NULL))
+    {
+      g_set_error (
+          error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+          "Give what is to change. The rest stays as it is.\n"
+          "Usage: sunaba schedule edit ID [CRON] [--args JSON] [--tz ZONE] [--catch-up|--no-catch-up]\n"
+          "       sunaba schedule edit ID [--watch PATH] [--pattern GLOB] [--args JSON]");
+      return FALSE;
+    }
+
+  if (cli->arguments != NULL && !sb_cli_add_arguments (params, cli->arguments, error))
+    return FALSE;
+
+  sb_json_add_string (params, "scheduleId", cli->args[0]);
+  if (sets_watch)
+    sb_json_add (params, "watch", sb_json_of (watch));
+  if (cli->catch_up || cli->no_catch_up)
+    sb_json_add_boolean (params, "catchUp", cli->catch_up);
+  return show (
+      cli, call_with_cron (cli, "scheduler.edit", g_steal_pointer (&params), cli->args[1], error));
 }
 
 gboolean

@@ -181,8 +181,46 @@ print_unavailable (SbJson servers)
     }
 }
 
-gboolean
-sb_command_list (SbCli *cli, GError **error)
+static void
+print_removed (SbJson tool)
+{
+  g_autofree char *name = sb_json_get_string (tool, "name");
+  g_autofree char *time = sb_format_time (sb_json_get (tool, "removedAt"));
+  g_autofree char *task_id = sb_json_get_string (tool, "taskId");
+
+  sb_printf (stdout, "%s  %s  sunaba undo %s%s\n", time, name, task_id,
+             sb_json_is_true (sb_json_get (tool, "isReplaced"))
+                 ? "  (first uninstall the tool that has its name)"
+                 : "");
+}
+
+static gboolean
+list_removed (SbCli *cli, GError **error)
+{
+  g_autofree char *result = NULL;
+  SbJson tools, tool;
+
+  if (cli->args[0] != NULL)
+    {
+      g_set_error (error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
+                   "Usage: sunaba list [WORDS...|--removed]");
+      return FALSE;
+    }
+
+  result = sb_cli_call (cli, "tools.list-removed", g_strdup ("{}"), error);
+  if (result == NULL || sb_cli_print_json (cli, result))
+    return result != NULL;
+
+  tools = sb_json_get (sb_json_of (result), "tools");
+  for (SbJsonIter iter = sb_json_iter (tools); sb_json_next (&iter, NULL, &tool);)
+    print_removed (tool);
+  if (sb_json_count (tools) == 0)
+    sb_printf (stderr, "No uninstalled tools are kept.\n");
+  return TRUE;
+}
+
+static gboolean
+list_installed (SbCli *cli, GError **error)
 {
   g_autoptr (GString) all = sb_json_new ('{');
   g_autofree char *cursor = NULL;
@@ -211,6 +249,12 @@ sb_command_list (SbCli *cli, GError **error)
   if (!sb_cli_print_json (cli, all->str))
     print_tools (sb_json_get (sb_json_of_string (all), "tools"), query != NULL);
   return TRUE;
+}
+
+gboolean
+sb_command_list (SbCli *cli, GError **error)
+{
+  return cli->removed ? list_removed (cli, error) : list_installed (cli, error);
 }
 
 static void

@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-#include "scheduler/cron.h"
+#include "scheduler/cron-next.h"
 
 #define MINUTE_S ((gint64) 60)
 #define HOUR_S (60 * MINUTE_S)

@@ -4,7 +4,7 @@ shared_module(
   'batch.c',
   'connectivity.c',
   'cron-next.c',
-  'cron-parse.c',
+  'edit.c',
   'firing.c',
   'folder.c',
   'hints.c',
@@ -22,7 +22,7 @@ shared_module(
   'watches.c',
   'zone.c',
   name_prefix: '',
-  dependencies: [plugin, gio, sqlite_store],
+  dependencies: [cron, plugin, gio, sqlite_store],
   install: true,
   install_dir: plugin_dir,
 )

@@ -91,6 +91,10 @@ sb_outcome_update (SbSchedule *schedule, SbJson task, const sunaba_error *error)
   sb_json_add (out, "taskId", sb_json_get (task, "taskId"));
   sb_json_add (out, "version", sb_json_get (task, "version"));
   sb_json_add_string (out, "error", failure);
+  if (error != NULL)
+    sb_json_add_string (out, "errorCode", error->code);
+  else
+    sb_json_add (out, "errorCode", sb_json_get (task, "errorCode"));
   sb_json_close (out, '}');
 
   g_free (schedule->last_run);

@@ -5,6 +5,7 @@
 #include "base/json-writer.h"
 #include "common/host.h"
 #include "scheduler/alarm.h"
+#include "scheduler/edit.h"
 #include "scheduler/firing.h"
 #include "scheduler/request.h"
 #include "scheduler/seen.h"
@@ -54,25 +55,28 @@ on_checked (sunaba_call *call, SbJson params)
   answer (call, add_checked, params);
 }
 
+static void
+write_in_full (const SbSchedule *schedule, gint64 max_argument_bytes, GString *out)
+{
+  g_autofree char *arguments = sb_timetable_read_arguments (schedule, max_argument_bytes, NULL);
+  gint64 n_due = schedule->folder != NULL ? sb_seen_count_due (schedule->id) : 0;
+
+  sb_schedule_write (schedule, sb_now (), out);
+  if (n_due > 0)
+    sb_json_add_int (out, "waitingFiles", n_due);
+  sb_json_add (out, "arguments", sb_json_of (arguments));
+}
+
 static gboolean
 list (SbJson params, GString *out, GError **error)
 {
   GPtrArray *all = sb_timetable_get_all ();
-  gint64 now = sb_now ();
 
   sb_json_open (out, "schedules", '[');
   for (guint i = 0; i < all->len; i++)
     {
-      const SbSchedule *schedule = all->pdata[i];
-      g_autofree char *arguments =
-          sb_timetable_read_arguments (schedule, MAX_LISTED_ARGUMENT_BYTES, NULL);
-      gint64 n_due = schedule->folder != NULL ? sb_seen_count_due (schedule->id) : 0;
-
       sb_json_open (out, NULL, '{');
-      sb_schedule_write (schedule, now, out);
-      if (n_due > 0)
-        sb_json_add_int (out, "waitingFiles", n_due);
-      sb_json_add (out, "arguments", sb_json_of (arguments));
+      write_in_full (all->pdata[i], MAX_LISTED_ARGUMENT_BYTES, out);
       sb_json_close (out, '}');
     }
   sb_json_close (out, ']');
@@ -85,6 +89,48 @@ find (SbJson params, GError **error)
   g_autofree char *id = sb_json_get_string (params, "scheduleId");
 
   return sb_timetable_find (id, error);
+}
+
+static gboolean
+get_one (SbJson params, GString *out, GError **error)
+{
+  const SbSchedule *schedule = find (params, error);
+
+  if (schedule != NULL)
+    write_in_full (schedule, G_MAXINT64, out);
+  return schedule != NULL;
+}
+
+/* It may have been removed while the edit was checked. */
+static gboolean
+edit_checked (SbJson params, GString *out, GError **error)
+{
+  SbSchedule *schedule = find (params, error);
+
+  if (schedule == NULL || !sb_edit_apply (schedule, params, error))
+    return FALSE;
+
+  write_in_full (schedule, MAX_LISTED_ARGUMENT_BYTES, out);
+  return TRUE;
+}
+
+static void
+on_edit_checked (sunaba_call *call, SbJson params)
+{
+  answer (call, edit_checked, params);
+}
+
+static void
+check_edit (sunaba_call *call, SbJson changes)
+{
+  g_autoptr (GError) error = NULL;
+  const SbSchedule *schedule = sb_timetable_load (&error) ? find (changes, &error) : NULL;
+  g_autofree char *params = schedule != NULL ? sb_edit_complete (schedule, changes, &error) : NULL;
+
+  if (params != NULL)
+    sb_request_check (call, sb_json_of (params), on_edit_checked);
+  else
+    sb_host_fail (call, error);
 }
 
 static gboolean
@@ -237,14 +283,21 @@ invoke (sunaba_call *call, const char *name, const sunaba_message *params)
     const char *name;
     Method *method;
   } methods[] = {
-    { "scheduler.list", list },         { "scheduler.next", preview },
-    { "scheduler.pause", pause_one },   { "scheduler.remove", remove_one },
-    { "scheduler.resume", resume_one }, { "scheduler.shelf-deleted", delete_shelf },
-    { "scheduler.start", start },       { "scheduler.tools-changed", follow_tool },
+    { "scheduler.get", get_one },
+    { "scheduler.list", list },
+    { "scheduler.next", preview },
+    { "scheduler.pause", pause_one },
+    { "scheduler.remove", remove_one },
+    { "scheduler.resume", resume_one },
+    { "scheduler.shelf-deleted", delete_shelf },
+    { "scheduler.start", start },
+    { "scheduler.tools-changed", follow_tool },
   };
 
   if (g_str_equal (name, "scheduler.add"))
     sb_request_check (call, sb_message_json (params), on_checked);
+  else if (g_str_equal (name, "scheduler.edit"))
+    check_edit (call, sb_message_json (params));
   else if (g_str_equal (name, "scheduler.stop"))
     {
       sb_firing_stop ();

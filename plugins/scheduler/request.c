@@ -90,7 +90,7 @@ sb_request_read (SbJson params, GError **error)
 typedef struct
 {
   sunaba_call *call;
-  SbJson params;
+  char *params;
   void (*func) (sunaba_call *call, SbJson params);
   SbSchedule *trial;
 } Check;
@@ -99,6 +99,7 @@ static void
 check_free (Check *check)
 {
   sb_schedule_unref (check->trial);
+  g_free (check->params);
   g_free (check);
 }
 
@@ -121,7 +122,7 @@ on_arguments_checked (const sunaba_message *result, const sunaba_error *error, v
   g_autoptr (Check) check = user_data;
 
   if (error == NULL)
-    check->func (check->call, check->params);
+    check->func (check->call, sb_json_of (check->params));
   else if (check->trial->folder != NULL && g_str_equal (error->code, "invalid_arguments"))
     refuse (check, SB_REASON ("watch-input"), error->code,
             g_strdup_printf ("A watch adds \"files\", a list of paths such as [\"%s%s\"], to the "
@@ -150,7 +151,8 @@ on_tool_checked (const sunaba_message *result, const sunaba_error *error, void *
 {
   g_autoptr (Check) check = user_data;
   g_autoptr (SbBatch) example = sb_batch_new_example (check->trial);
-  g_autofree char *arguments = sb_batch_add_to (example, sb_json_get (check->params, "arguments"));
+  g_autofree char *arguments =
+      sb_batch_add_to (example, sb_json_get (sb_json_of (check->params), "arguments"));
   SbJson permissions = sb_json_get (sb_message_json (result), "permissions");
 
   if (error != NULL)
@@ -202,7 +204,7 @@ sb_request_check (sunaba_call *call, SbJson params, void (*func) (sunaba_call *c
       return;
     }
 
-  check = g_memdup2 (&(Check){ call, params, func, trial }, sizeof (Check));
+  check = g_memdup2 (&(Check){ call, sb_json_dup (params), func, trial }, sizeof (Check));
   path = sb_json_object ("path", trial->folder, NULL);
   if (trial->folder != NULL)
     sb_host_call (NULL, "files.stat", sb_json_of (path), &listener, check);

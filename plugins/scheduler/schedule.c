@@ -99,6 +99,31 @@ sb_schedule_settle (SbSchedule *schedule, gint64 time)
   schedule->has_warned = FALSE;
 }
 
+static void
+swap (gpointer a, gpointer b)
+{
+  gpointer first = *(gpointer *) a;
+
+  *(gpointer *) a = *(gpointer *) b;
+  *(gpointer *) b = first;
+}
+
+void
+sb_schedule_take_trigger (SbSchedule *schedule, SbSchedule *other)
+{
+  swap (&schedule->expression, &other->expression);
+  swap (&schedule->zone_name, &other->zone_name);
+  swap (&schedule->zone, &other->zone);
+  swap (&schedule->folder, &other->folder);
+  swap (&schedule->glob, &other->glob);
+  swap (&schedule->pattern, &other->pattern);
+  swap (&schedule->problem, &other->problem);
+  schedule->cron = other->cron;
+  schedule->settled = other->settled;
+  schedule->next = SB_NEVER;
+  schedule->lacks_folder = FALSE;
+}
+
 void
 sb_schedule_set_due (SbSchedule *schedule, gboolean is_due)
 {
@@ -157,6 +182,19 @@ get_awaited (const SbSchedule *schedule, gint64 now)
   return schedule->phase == SB_PHASE_RUNNING ? "last run" : schedule->waits_for;
 }
 
+static const char *
+get_warning_code (const SbSchedule *schedule, gint64 now)
+{
+  if (schedule->problem != NULL)
+    return "invalid";
+  if (sb_schedule_is_ahead (schedule, now))
+    return "clock";
+  if (schedule->trouble == NULL)
+    return NULL;
+
+  return schedule->is_unreadable ? "unreadable" : "polling";
+}
+
 void
 sb_schedule_write (const SbSchedule *schedule, gint64 now, GString *out)
 {
@@ -178,4 +216,5 @@ sb_schedule_write (const SbSchedule *schedule, gint64 now, GString *out)
   if (!schedule->is_paused)
     sb_json_add_string (out, "waitingFor", get_awaited (schedule, now));
   sb_json_add_string (out, "warning", warning != NULL ? warning : schedule->trouble);
+  sb_json_add_string (out, "warningCode", get_warning_code (schedule, now));
 }

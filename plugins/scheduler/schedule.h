@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/message.h"
-#include "scheduler/cron.h"
+#include "scheduler/cron-next.h"
 #include "scheduler/pattern.h"
 
 #define SB_WATCH_NEEDS_FILES                                                                       \
@@ -50,7 +50,8 @@ typedef struct
   SbPattern *pattern;
   SbWatch *watch; /* NULL while it is paused */
   gboolean lacks_folder;
-  char *trouble; /* what hampers it */
+  char *trouble;          /* what hampers it */
+  gboolean is_unreadable; /* the trouble is that, and not a lack of inotify */
 
   /* For firing.c. */
   SbPhase phase;
@@ -76,6 +77,9 @@ void sb_schedule_unref (SbSchedule *schedule);
 
 /* Sets settled and next, and ends any wait. */
 void sb_schedule_settle (SbSchedule *schedule, gint64 time);
+
+/* Gives @schedule the times or the folder of @other, which is only fit to be freed afterwards. */
+void sb_schedule_take_trigger (SbSchedule *schedule, SbSchedule *other);
 
 /* Tells whether a watch has files to give. */
 void sb_schedule_set_due (SbSchedule *schedule, gboolean is_due);

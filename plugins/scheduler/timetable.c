@@ -199,6 +199,31 @@ sb_timetable_add (SbSchedule *schedule, SbJson arguments, GError **error)
 }
 
 gboolean
+sb_timetable_store_edit (const SbSchedule *schedule, const SbSchedule *edited, SbJson arguments,
+                         GError **error)
+{
+  gboolean ok;
+
+  if (!sb_store_begin (store, error))
+    return FALSE;
+
+  ok = sb_query_run (
+      sb_store_query (store,
+                      "UPDATE schedules SET cron = ?2, zone = ?3, settled = ?4, catches_up = ?5,"
+                      " arguments = ?6, folder = ?7, pattern = ?8,"
+                      " place = iif (folder IS ?7 AND pattern IS ?8, place, NULL) WHERE id = ?1",
+                      "sssiijss", schedule->id, edited->expression, edited->zone_name,
+                      edited->settled, (gint64) edited->catches_up, arguments, edited->folder,
+                      edited->glob),
+      error);
+  if (ok && g_strcmp0 (schedule->folder, edited->folder) != 0)
+    ok = sb_query_run (
+        sb_store_query (store, "DELETE FROM files WHERE watch = ?", "s", schedule->id), error);
+
+  return sb_store_end (store, ok, error);
+}
+
+gboolean
 sb_timetable_remove (GPtrArray *schedules, const char *shelf, GError **error)
 {
   gboolean ok = TRUE;

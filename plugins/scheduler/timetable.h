@@ -29,6 +29,11 @@ char *sb_timetable_read_arguments (const SbSchedule *schedule, gint64 max_bytes,
 
 gboolean sb_timetable_add (SbSchedule *schedule, SbJson arguments, GError **error);
 
+/* Stores @edited under the id of @schedule, which the caller then changes to match. A watch with
+ * another pattern notes anew what is there, and one with another folder forgets its files too. */
+gboolean sb_timetable_store_edit (const SbSchedule *schedule, const SbSchedule *edited,
+                                  SbJson arguments, GError **error);
+
 /* With a @shelf, they are put aside under that name, and otherwise deleted. */
 gboolean sb_timetable_remove (GPtrArray *schedules, const char *shelf, GError **error);
 

@@ -44,6 +44,8 @@ typedef struct
 struct SbWatch
 {
   SbSchedule *schedule;
+  char *folder; /* these two are copies, since a scan may outlast an edit of the schedule */
+  SbPattern *pattern;
   void (*func) (void);
   GCancellable *stopped;
   SbHints *hints;
@@ -108,6 +110,8 @@ watch_free (SbWatch *watch)
   sb_unsettled_clear (&watch->unsettled);
   g_object_unref (watch->stopped);
   sb_schedule_unref (watch->schedule);
+  sb_pattern_free (watch->pattern);
+  g_free (watch->folder);
   g_free (watch->place);
   g_free (watch);
   n_watches--;
@@ -165,6 +169,7 @@ report (SbWatch *watch, const Look *look)
     {
       g_free (schedule->trouble);
       schedule->trouble = g_steal_pointer (&trouble);
+      schedule->is_unreadable = look->error != NULL && !is_folder_missing (look);
       if (schedule->trouble == NULL)
         watch->poll_us = G_MAXINT64;
       else if (watch->poll_us == G_MAXINT64)
@@ -478,7 +483,7 @@ start_look (gpointer user_data)
   watch->look = g_new (Look, 1);
   *watch->look = (Look){
     .scan = { .watch = schedule->id,
-              .folder = { schedule->folder, schedule->pattern, watch->hints, watch->stopped },
+              .folder = { watch->folder, watch->pattern, watch->hints, watch->stopped },
               .unsettled = &watch->unsettled,
               .database = sb_timetable_get_path (),
               .paths = sb_hints_take (watch->hints) },
@@ -494,6 +499,8 @@ sb_watch_start (SbSchedule *schedule, void (*func) (void))
   SbWatch *watch = g_new (SbWatch, 1);
 
   *watch = (SbWatch){ .schedule = sb_schedule_ref (schedule),
+                      .folder = g_strdup (schedule->folder),
+                      .pattern = sb_pattern_new (schedule->glob, NULL),
                       .func = func,
                       .stopped = g_cancellable_new (),
                       .hints = sb_hints_new (on_hint, watch),

@@ -106,6 +106,14 @@ sweep (gpointer user_data)
   return G_SOURCE_REMOVE;
 }
 
+void
+sb_watches_drop (SbSchedule *schedule)
+{
+  watched = g_list_remove (watched, schedule);
+  if (schedule->watch != NULL)
+    sb_watch_stop (g_steal_pointer (&schedule->watch));
+}
+
 gboolean
 sb_watches_update (void)
 {
@@ -117,11 +125,8 @@ sb_watches_update (void)
       SbSchedule *schedule = link->data;
 
       next = link->next;
-      if (should_watch (schedule))
-        continue;
-
-      watched = g_list_delete_link (watched, link);
-      sb_watch_stop (g_steal_pointer (&schedule->watch));
+      if (!should_watch (schedule))
+        sb_watches_drop (schedule);
     }
 
   for (guint i = 0; all != NULL && i < all->len; i++)

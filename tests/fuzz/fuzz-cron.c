@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "fuzz.h"
-#include "scheduler/cron.h"
+#include "scheduler/cron-next.h"
 
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)

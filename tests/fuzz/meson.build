@@ -1,7 +1,7 @@
 # Each has its sources, and what it needs beyond base.
 fuzzers = {
   'channel': {},
-  'cron': {'tested': files('../../plugins/scheduler/cron-next.c', '../../plugins/scheduler/cron-parse.c')},
+  'cron': {'tested': files('../../plugins/scheduler/cron-next.c', '../../core/base/cron.c')},
   'hosts': {},
   'json': {},
   'location': {'tested': files('../../plugins/network/location.c')},

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "scheduler/cron.h"
+#include "scheduler/cron-next.h"
 #include "scheduler/zone.h"
 
 int

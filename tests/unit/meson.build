@@ -27,10 +27,9 @@ executable(
   'cron-times',
   'cron-times.c',
   '../../plugins/scheduler/cron-next.c',
-  '../../plugins/scheduler/cron-parse.c',
   '../../plugins/scheduler/zone.c',
   include_directories: '../../plugins',
-  dependencies: base,
+  dependencies: [cron, base],
 )
 
 # Its checks are made as it is compiled.
@@ -49,6 +48,7 @@ unit_tests = {
   'reasons': [],
   'sandbox': [],
   'temp': [],
+  'timing': files('../../plugins/scheduler/cron-next.c', '../../frontends/common/timing.c'),
 }
 
 foreach name, sources : unit_tests
@@ -58,8 +58,8 @@ foreach name, sources : unit_tests
       'test-' + name,
       'test-' + name + '.c',
       sources,
-      include_directories: '../../plugins',
-      dependencies: [daemon, words],
+      include_directories: ['../../plugins', '../../frontends'],
+      dependencies: [cron, daemon, words],
     ),
     depends: probe,
     protocol: 'tap',

@@ -174,6 +174,17 @@ tools_uninstall (SbRunner *runner, SbCall *call, SbJson params, GError **error)
 }
 
 static gboolean
+tools_list_removed (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
+{
+  sb_json_open (out, "tools", '[');
+  if (!sb_uninstall_write_kept (runner->store, out, error))
+    return FALSE;
+
+  sb_json_close (out, ']');
+  return TRUE;
+}
+
+static gboolean
 tools_rollback (SbRunner *runner, SbCall *call, SbJson params, GString *out, GError **error)
 {
   g_autofree char *name = sb_json_get_string (params, "name");
@@ -203,6 +214,7 @@ const SbMethod sb_api_tools[] = {
   { "tools.install", SB_SLOW, G_CALLBACK (tools_install) },
   { "tools.inspect", SB_SLOW, G_CALLBACK (tools_inspect) },
   { "tools.uninstall", SB_SLOW, G_CALLBACK (tools_uninstall) },
+  { "tools.list-removed", SB_QUICK, G_CALLBACK (tools_list_removed) },
   { "tools.rollback", SB_QUICK, G_CALLBACK (tools_rollback) },
   { "tools.locks", SB_QUICK, G_CALLBACK (tools_locks) },
   { NULL },

@@ -45,6 +45,19 @@ unattended_check_arguments (SbRunner *runner, SbCall *call, SbJson params, GErro
                              error);
 }
 
+static void
+on_problems (SbCall *call, SbJson result, SbJson lock, const GError *failure, gpointer user_data)
+{
+  sb_call_answer (call, sb_json_get (result, "structuredContent"), failure);
+}
+
+static gboolean
+schemas_check (SbRunner *runner, SbCall *call, SbJson params, GError **error)
+{
+  return sb_evaluate_problems (&runner->engine, call, sb_json_get (params, "schema"),
+                               sb_json_get (params, "value"), on_problems, error);
+}
+
 static SbSubject *
 find_subject (SbStore *store, SbJson params, gint64 *version, char **metadata, GError **error)
 {
@@ -193,6 +206,7 @@ unattended_script (SbRunner *runner, SbCall *call, SbJson params, GError **error
 
 const SbMethod sb_api_unattended[] = {
   { "unattended.check-arguments", SB_SLOW, G_CALLBACK (unattended_check_arguments) },
+  { "schemas.check", SB_SLOW, G_CALLBACK (schemas_check) },
   { "unattended.script", SB_SLOW, G_CALLBACK (unattended_script) },
   { "unattended.check", SB_QUICK, G_CALLBACK (unattended_check) },
   { NULL },

@@ -161,20 +161,37 @@ sb_evaluate_for_service (const SbEngine *engine, SbCall *call, SbJson source, Sb
 }
 
 /* The worker checks the arguments of any script, so it gets an empty one with the schema. */
+static char *
+write_checker (SbJson schema, gboolean lists_problems)
+{
+  g_autoptr (GString) quoted = g_string_new (NULL);
+  GString *source = g_string_new (NULL);
+  g_autofree char *code = NULL;
+
+  sb_json_add_quoted (quoted, NULL, schema.text != NULL ? schema : sb_json_of ("{}"));
+  code = g_strdup_printf ("export const metadata = { inputSchema: JSON.parse(%s)%s };"
+                          " export function main() {}",
+                          quoted->str, lists_problems ? ", listsProblems: true" : "");
+  sb_json_add_string (source, NULL, code);
+  return g_string_free (source, FALSE);
+}
+
 gboolean
 sb_evaluate_schema (const SbEngine *engine, SbCall *call, SbJson schema, SbJson arguments,
                     SbEvaluationFunc func, gpointer user_data, GError **error)
 {
-  g_autoptr (GString) quoted = g_string_new (NULL);
-  g_autoptr (GString) source = g_string_new (NULL);
-  g_autofree char *code = NULL;
+  g_autofree char *source = write_checker (schema, FALSE);
 
-  sb_json_add_quoted (quoted, NULL, schema.text != NULL ? schema : sb_json_of ("{}"));
-  code = g_strdup_printf (
-      "export const metadata = { inputSchema: JSON.parse(%s) }; export function main() {}",
-      quoted->str);
-  sb_json_add_string (source, NULL, code);
-  return sb_evaluate (engine, call, sb_json_of_string (source),
+  return sb_evaluate (engine, call, sb_json_of (source),
                       arguments.text != NULL ? arguments : sb_json_of ("{}"), func, user_data,
                       error);
+}
+
+gboolean
+sb_evaluate_problems (const SbEngine *engine, SbCall *call, SbJson schema, SbJson arguments,
+                      SbEvaluationFunc func, GError **error)
+{
+  g_autofree char *source = write_checker (schema, TRUE);
+
+  return sb_evaluate (engine, call, sb_json_of (source), arguments, func, NULL, error);
 }

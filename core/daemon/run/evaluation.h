@@ -24,3 +24,7 @@ void sb_evaluate_for_service (const SbEngine *engine, SbCall *call, SbJson sourc
 /* Checks @arguments as a run would against the inputSchema @schema. Either may be absent. */
 gboolean sb_evaluate_schema (const SbEngine *engine, SbCall *call, SbJson schema, SbJson arguments,
                              SbEvaluationFunc func, gpointer user_data, GError **error);
+
+/* The same, but what is wrong is no error: the result's structuredContent has it as problems. */
+gboolean sb_evaluate_problems (const SbEngine *engine, SbCall *call, SbJson schema,
+                               SbJson arguments, SbEvaluationFunc func, GError **error);

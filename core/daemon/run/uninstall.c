@@ -183,6 +183,32 @@ sb_uninstall_undo (SbRunner *runner, const char *task_id, const char *undo_id, S
   return TRUE;
 }
 
+/* A tool that has gone back and forth has several removals, and max() picks the row of the last. */
+gboolean
+sb_uninstall_write_kept (SbStore *store, GString *out, GError **error)
+{
+  g_autoptr (SbQuery) query = sb_store_query (
+      store,
+      "SELECT name, task, max (created_ms), EXISTS (SELECT 1 FROM tools WHERE name = c.name)"
+      " FROM tool_changes AS c JOIN tasks ON id = task"
+      " WHERE is_removal AND EXISTS (SELECT 1 FROM tool_versions WHERE name = c.shelf)"
+      " GROUP BY shelf ORDER BY 3 DESC",
+      "");
+  GError *failure = NULL;
+
+  while (sb_query_step (query, &failure))
+    {
+      sb_json_open (out, NULL, '{');
+      sb_json_add_string (out, "name", sb_query_string (query, 0));
+      sb_json_add_string (out, "taskId", sb_query_string (query, 1));
+      sb_json_add_time (out, "removedAt", sqlite3_column_int64 (query, 2));
+      sb_json_add_boolean (out, "isReplaced", sqlite3_column_int (query, 3));
+      sb_json_close (out, '}');
+    }
+
+  return sb_propagate (failure, error);
+}
+
 gboolean
 sb_uninstall_revoke (SbRunner *runner, const char *task_id, GError **error)
 {

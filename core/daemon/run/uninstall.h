@@ -24,6 +24,10 @@ gboolean sb_uninstall_undo (SbRunner *runner, const char *task_id, const char *u
                             SbUndoReport *report, SbBroadcastFunc func, gpointer user_data,
                             GError **error);
 
+/* Adds {name, taskId, removedAt, isReplaced} to the open array @out for each tool that is on a
+ * shelf, newest first. */
+gboolean sb_uninstall_write_kept (SbStore *store, GString *out, GError **error);
+
 /* Takes back the approvals of the tool that the task @task_id uninstalled, if any. */
 gboolean sb_uninstall_revoke (SbRunner *runner, const char *task_id, GError **error);
 

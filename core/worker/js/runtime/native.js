@@ -50,6 +50,7 @@
  *   process: typeof import("../modules/process.js"),
  *   "returned-bytes": typeof import("../modules/returned-bytes.js"),
  *   "schema-refs": typeof import("../modules/schema-refs.js"),
+ *   "schema-problems": typeof import("../modules/schema-problems.js"),
  *   segmenter: typeof import("../modules/segmenter.js"),
  *   "sqlite-callbacks": typeof import("../modules/sqlite-callbacks.js"),
  *   "stream-adapters": typeof import("../modules/stream-adapters.js"),

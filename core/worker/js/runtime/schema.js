@@ -8,6 +8,7 @@ import { lazy, parse, stringify } from "./native.js";
 
 /**
  * @typedef {import("@cfworker/json-schema").Schema} Schema
+ * @typedef {import("@cfworker/json-schema").OutputUnit} Cause
  * @typedef {Record<string, Schema | boolean>} Lookup
  */
 
@@ -33,8 +34,32 @@ const WRAPPERS = [
  * @param {Schema} schema
  * @returns {Lookup}
  */
-function findReferences(schema) {
+export function findReferences(schema) {
   return stringify(schema).includes('"$ref"') ? lazy("schema-refs").dereference(schema) : {};
+}
+
+/**
+ * @param {unknown} value
+ * @param {Schema} schema
+ * @param {Lookup} lookup
+ */
+function findCauses(value, schema, lookup) {
+  const { errors } = validate(value, schema, "2020-12", lookup, false);
+  const causes = errors.filter(
+    ({ keyword }, i) =>
+      !WRAPPERS.includes(keyword) &&
+      (keyword !== "additionalProperties" || errors[i + 1]?.keyword === "false"),
+  );
+  return causes.length > 0 ? causes : errors;
+}
+
+/**
+ * @param {Cause} cause
+ * @param {string} name what to call the value
+ */
+function putInWords({ instanceLocation, error }, name) {
+  const path = decodeURIComponent(instanceLocation.slice(1)).replaceAll("/", ".");
+  return `${name}${path}: ${error.includes('"sunaba-regex"') ? BAD_PATTERN : error}`;
 }
 
 /**
@@ -45,16 +70,7 @@ function findReferences(schema) {
  * @returns {string[]} none if the value is valid
  */
 function findProblems(value, schema, lookup, name) {
-  const { errors } = validate(value, schema, "2020-12", lookup, false);
-  const causes = errors.filter(
-    ({ keyword }, i) =>
-      !WRAPPERS.includes(keyword) &&
-      (keyword !== "additionalProperties" || errors[i + 1]?.keyword === "false"),
-  );
-  return (causes.length > 0 ? causes : errors).map(({ instanceLocation, error }) => {
-    const path = decodeURIComponent(instanceLocation.slice(1)).replaceAll("/", ".");
-    return `${name}${path}: ${error.includes('"sunaba-regex"') ? BAD_PATTERN : error}`;
-  });
+  return findCauses(value, schema, lookup).map((cause) => putInWords(cause, name));
 }
 
 /**
@@ -244,15 +260,11 @@ function unwrapStrings(schema, input) {
 }
 
 /**
- * @param {Schema | undefined} schema
- * @param {object} input changed in place
+ * @param {Schema} schema
+ * @param {object} input gets its uploads and defaults
+ * @param {Lookup} lookup
  */
-export async function prepareArguments(schema, input) {
-  if (schema === undefined) {
-    return input;
-  }
-
-  const lookup = findReferences(schema);
+export async function checkArguments(schema, input, lookup = findReferences(schema)) {
   unwrapStrings(schema, /** @type {Record<string, unknown>} */ (input));
 
   if (stringify(schema).includes('"contentEncoding"')) {
@@ -261,13 +273,20 @@ export async function prepareArguments(schema, input) {
 
   // The caller answers neither for what a default supplies, nor for a default
   // that breaks its own schema, such as null for a string.
-  const asGiven = findProblems(input, schema, lookup, "arguments");
+  const asGiven = findCauses(input, schema, lookup);
   fillDefaults(schema, input, lookup);
-  const asFilled = new Set(
-    asGiven.length > 0 ? findProblems(input, schema, lookup, "arguments") : [],
-  );
+  const asFilled = new Set(asGiven.length > 0 ? findProblems(input, schema, lookup, "") : []);
+  return asGiven.filter((cause) => asFilled.has(putInWords(cause, "")));
+}
+
+/**
+ * @param {Schema | undefined} schema
+ * @param {object} input changed in place
+ */
+export async function prepareArguments(schema, input) {
+  const causes = schema === undefined ? [] : await checkArguments(schema, input);
   refuseAny(
-    asGiven.filter((problem) => asFilled.has(problem)),
+    causes.map((cause) => putInWords(cause, "arguments")),
     "invalid_arguments",
     "The arguments do not match the tool's inputSchema:",
   );

@@ -10,7 +10,7 @@ import { compileEither } from "./source.js";
 
 /**
  * @typedef {import("./schema.js").Schema} Schema
- * @typedef {{name?: string, persistSession?: boolean, inputSchema?: Schema, outputSchema?: Schema, settingsSchema?: Schema}} Metadata
+ * @typedef {{name?: string, persistSession?: boolean, listsProblems?: boolean, inputSchema?: Schema, outputSchema?: Schema, settingsSchema?: Schema}} Metadata
  */
 
 /** What the tool sees as tool.self. */
@@ -166,6 +166,12 @@ export async function main({
     taskId,
     settings: withDefaults(metadata.settingsSchema, settings),
   });
+
+  // Only the daemon's own checks run as no task.
+  if (taskId === undefined && metadata.listsProblems) {
+    const problems = await lazy("schema-problems").listProblems(metadata.inputSchema, given);
+    return serializeResult({ problems });
+  }
 
   const input = await prepareArguments(metadata.inputSchema, given);
   const run = {

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "base/cron.h"
+
 #include <string.h>
 
+#include "base/error.h"
 #include "base/reason.h"
-#include "scheduler/cron.h"
 
 #define SUNDAY_AGAIN 7
 #define ALL_HOURS ((1U << 24) - 1)

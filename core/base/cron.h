@@ -1,12 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 
-/* Cron expressions, and the times at which they fire. Times are seconds since 1970. */
+/* Cron expressions: the scheduler fires by them, and the frontends put them in words. */
 
 #pragma once
 
 #include <glib.h>
-
-#define SB_NEVER G_MAXINT64
 
 typedef enum
 {
@@ -27,6 +25,3 @@ typedef struct
 
 /* Refuses an expression that is malformed or never fires, and names the field. */
 gboolean sb_cron_parse (const char *text, SbCron *cron, GError **error);
-
-/* The first firing later than @after, or SB_NEVER past the year 9998. */
-gint64 sb_cron_next (const SbCron *cron, GTimeZone *zone, gint64 after);
