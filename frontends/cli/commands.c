@@ -14,7 +14,7 @@ static const SbCommandInfo for_tools[] = {
     "An argument with a dot or a slash in it is a file, and NAME may also be a server's SERVER/TOOL. The result goes to stdout, and the tool's console to stderr. Ctrl-C cancels the run.",
     "sunaba run ./hello.mjs\n"
     "sunaba run sort_invoices --args '{\"year\": 2026}' --dry-run" },
-  { "list", sb_command_list, 0, ANY, "[WORDS...]",
+  { "list", sb_command_list, 0, ANY, "[WORDS...]\n--removed",
     "List the installed tools, or search for one",
     "With words, it searches the installed tools and those of your servers.",
     "sunaba list\n"
@@ -60,6 +60,13 @@ static const SbCommandInfo for_tools[] = {
     "CRON has five fields: minute, hour, day of the month, month and day of the week. Put it in quotes.",
     "sunaba schedule add send_report '30 7 * * mon-fri'\n"
     "sunaba schedule add file_pdfs --watch /Shared/inbox --pattern '*.pdf'" },
+  { "schedule edit", sb_command_schedule_edit, 1, 2,
+    "ID [CRON] [--args JSON] [--tz ZONE] [--catch-up|--no-catch-up]\n"
+    "ID [--watch PATH] [--pattern GLOB] [--args JSON]",
+    "Change a schedule's times, folder or input",
+    "What you leave out stays as it is. An empty --pattern takes every file.",
+    "sunaba schedule edit 3f9c1a7be204 '0 8 * * mon-fri'\n"
+    "sunaba schedule edit 3f9c1a7be204 --args '{\"team\": \"sales\"}'" },
   { "schedule list", sb_command_schedule_list, 0, 0, "",
     "List the schedules, with their ids and last outcomes", NULL,
     "sunaba schedule list" },

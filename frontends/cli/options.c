@@ -35,6 +35,9 @@ static const SbOption options[] = {
     "Print a block with a URL and a token, for a client that cannot start a program" },
 
   { "tz", TEXT (zone, "ZONE"), "A time zone, such as Asia/Tokyo. The default is the system's" },
+  { "removed", FLAG (removed), "List the uninstalled tools that can still be brought back" },
+  { "catch-up", FLAG (catch_up),
+    "Run once for what is missed while the computer sleeps or is off" },
   { "no-catch-up", FLAG (no_catch_up),
     "Skip a run that is missed while the computer sleeps or is off" },
   { "watch", TEXT (watch, "PATH"),

@@ -255,6 +255,8 @@ hold_back_files (SbSchedule *schedule, const SbReadiness *readiness)
       "Files have arrived, and the tool needs your approval. Review it with: sunaba approve %s",
       schedule->tool);
 
+  schedule->lacks_account =
+      sb_json_count (readiness->missing_settings) == 0 && account_problem != NULL;
   if (readiness->error != NULL)
     wait_for (schedule, "tool", readiness->error->message);
   else if (!sb_json_is_true (sb_json_get (readiness->permissions, "fsEnabled")))

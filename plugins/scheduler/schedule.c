@@ -199,6 +199,7 @@ void
 sb_schedule_write (const SbSchedule *schedule, gint64 now, GString *out)
 {
   g_autofree char *warning = sb_schedule_get_warning (schedule, now);
+  const char *awaited = schedule->is_paused ? NULL : get_awaited (schedule, now);
 
   sb_json_add_string (out, "scheduleId", schedule->id);
   sb_json_add_string (out, "name", schedule->tool);
@@ -213,8 +214,9 @@ sb_schedule_write (const SbSchedule *schedule, gint64 now, GString *out)
   sb_json_add (out, "lastRun", sb_json_of (schedule->last_run));
   if (schedule->skipped != 0)
     sb_zone_add_time (schedule->zone, out, "lastSkipped", schedule->skipped);
-  if (!schedule->is_paused)
-    sb_json_add_string (out, "waitingFor", get_awaited (schedule, now));
+  sb_json_add_string (out, "waitingFor", awaited);
+  if (schedule->lacks_account && g_strcmp0 (awaited, "settings") == 0)
+    sb_json_add_boolean (out, "lacksAccount", TRUE);
   sb_json_add_string (out, "warning", warning != NULL ? warning : schedule->trouble);
   sb_json_add_string (out, "warningCode", get_warning_code (schedule, now));
 }
