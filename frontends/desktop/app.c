@@ -9,6 +9,7 @@
 #include "common/assistants.h"
 #include "desktop/notifier.h"
 #include "desktop/pages.h"
+#include "desktop/removed-tools.h"
 #include "desktop/state.h"
 #include "desktop/tray.h"
 #include "desktop/window.h"
@@ -89,6 +90,7 @@ static const struct
   { "quit", quit },
   { "reconnect", sb_link_reconnect },
   { "repeat-task", .run_on = sb_repeat_task },
+  { "restore-tool", .run_on = sb_restore_tool },
   { "show-task", .run_on = sb_show_task },
   { "show-tool", .run_on = sb_show_tool },
   { "show-waiting", sb_show_waiting },

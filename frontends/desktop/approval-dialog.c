@@ -4,6 +4,7 @@
 #include "base/words/wishes.h"
 #include "desktop/code-view.h"
 #include "desktop/pages.h"
+#include "desktop/permission-rows.h"
 #include "desktop/prompt.h"
 #include "desktop/state.h"
 #include "desktop/waiting-words.h"

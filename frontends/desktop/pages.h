@@ -27,6 +27,7 @@ void sb_show_approval (const char *name);
 void sb_show_question (const char *task);
 void sb_show_settings (const char *name);
 void sb_show_run_form (const char *name);
+void sb_show_schedule (const char *id);
 
 /* @name may be NULL. */
 void sb_show_new_schedule (const char *name);

@@ -12,7 +12,6 @@
     <file>ui/access-page.ui</file>
     <file>ui/preferences.ui</file>
     <file>ui/prompt.ui</file>
-    <file>ui/schedule-dialog.ui</file>
     <file>ui/schedules-page.ui</file>
     <file>ui/task-header.ui</file>
     <file>ui/task-page.ui</file>
@@ -21,6 +20,7 @@
     <file>ui/tools-page.ui</file>
     <file>ui/waiting-group.ui</file>
     <file>ui/welcome-page.ui</file>
+    <file>ui/when-group.ui</file>
     <file>ui/window.ui</file>
   </gresource>
 </gresources>

@@ -1,16 +1,20 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "desktop/dialog.h"
+/* Adding a schedule, and editing one. */
+
+#include "desktop/error-words.h"
 #include "desktop/form.h"
 #include "desktop/pages.h"
-#include "desktop/words.h"
+#include "desktop/when-group.h"
 
 typedef struct
 {
-  GtkBuilder *ui;
-  GtkStringList *tools;
+  char *schedule; /* from scheduler.get, or NULL for a new one */
+  char *trigger;  /* once it has been checked */
+  AdwComboRow *tool;
+  SbWhenGroup *when;
   SbForm *form;
-  guint next_call;
+  guint tool_call;
 } State;
 
 static void
@@ -18,90 +22,26 @@ state_free (gpointer data)
 {
   g_autofree State *state = data;
 
-  g_object_unref (state->ui);
-  g_object_unref (state->tools);
-}
-
-static gpointer
-get (gpointer dialog, const char *id)
-{
-  return gtk_builder_get_object (((State *) sb_dialog_get_state (dialog))->ui, id);
+  g_free (state->schedule);
+  g_free (state->trigger);
 }
 
 static const char *
-get_tool (gpointer dialog)
+get_tool (const State *state)
 {
-  GtkStringObject *item = gtk_drop_down_get_selected_item (get (dialog, "tool"));
+  GtkStringObject *item = adw_combo_row_get_selected_item (state->tool);
 
   return item != NULL ? gtk_string_object_get_string (item) : NULL;
 }
 
-static GString *
-start_params (gpointer dialog)
-{
-  const char *zone = gtk_editable_get_text (get (dialog, "zone"));
-  GString *params = sb_json_new ('{');
-
-  sb_json_add_string (params, "cron", gtk_editable_get_text (get (dialog, "cron")));
-  sb_json_add_string (params, "timezone", *zone != '\0' ? zone : NULL);
-  return params;
-}
-
+/* A watch gives the tool its files itself. */
 static void
-on_next (gpointer dialog, SbJson result)
-{
-  g_autoptr (GString) text = g_string_new (NULL);
-  SbJson time;
-
-  for (SbJsonIter iter = sb_json_iter (sb_json_get (result, "nextRuns"));
-       sb_json_next (&iter, NULL, &time);)
-    {
-      g_autofree char *words = sb_word_time (time);
-
-      g_string_append_printf (text, "%s%s", text->len > 0 ? "\n" : "", words);
-    }
-
-  gtk_widget_remove_css_class (get (dialog, "next"), "error");
-  adw_action_row_set_subtitle (get (dialog, "next"), text->str);
-}
-
-static void
-on_no_next (gpointer dialog, const GError *error)
-{
-  gtk_widget_add_css_class (get (dialog, "next"), "error");
-  adw_action_row_set_subtitle (get (dialog, "next"), error->message);
-}
-
-static void
-on_timing_changed (gpointer dialog)
+fit_form (gpointer dialog)
 {
   State *state = sb_dialog_get_state (dialog);
-  const char *cron = gtk_editable_get_text (get (dialog, "cron"));
-  GString *params = start_params (dialog);
-  guint preset = 0;
 
-  while (sb_presets[preset].cron != NULL && !g_str_equal (sb_presets[preset].cron, cron))
-    preset++;
-  adw_combo_row_set_selected (get (dialog, "preset"), preset);
-
-  sb_json_add_int (params, "count", 3);
-  sb_call_withdraw (state->next_call);
-  state->next_call = sb_call_full (dialog, "scheduler.next", sb_json_end (params),
-                                   (SbHandlers){ on_next, on_no_next });
-}
-
-static void
-on_preset_chosen (gpointer dialog)
-{
-  const char *cron = sb_presets[adw_combo_row_get_selected (get (dialog, "preset"))].cron;
-
-  if (cron == NULL || g_str_equal (cron, gtk_editable_get_text (get (dialog, "cron"))))
-    return;
-
-  g_signal_handlers_block_by_func (get (dialog, "cron"), on_timing_changed, dialog);
-  gtk_editable_set_text (get (dialog, "cron"), cron);
-  g_signal_handlers_unblock_by_func (get (dialog, "cron"), on_timing_changed, dialog);
-  on_timing_changed (dialog);
+  if (state->form != NULL)
+    sb_form_leave_out (state->form, sb_when_group_is_watch (state->when) ? "files" : NULL);
 }
 
 static void
@@ -109,11 +49,11 @@ on_tool (gpointer dialog, SbJson tool)
 {
   State *state = sb_dialog_get_state (dialog);
 
-  if (state->form != NULL)
-    sb_dialog_remove (dialog, state->form);
-
-  state->form = sb_form_new (sb_json_get (sb_json_get (tool, "metadata"), "inputSchema"));
+  state->form = sb_form_new (tool, sb_json_get (sb_json_of (state->schedule), "arguments"));
   adw_preferences_group_set_title (ADW_PREFERENCES_GROUP (state->form), _ ("Input"));
+  fit_form (dialog);
+  sb_when_group_set_tool_reads_files (
+      state->when, sb_json_is_true (sb_json_get (sb_json_get (tool, "permissions"), "fsEnabled")));
   sb_dialog_add (dialog, state->form);
   sb_dialog_set_ready (dialog);
 }
@@ -121,8 +61,16 @@ on_tool (gpointer dialog, SbJson tool)
 static void
 on_tool_chosen (gpointer dialog)
 {
-  if (get_tool (dialog) != NULL)
-    sb_dialog_call (dialog, "tools.get", sb_json_object ("name", get_tool (dialog), NULL), on_tool);
+  State *state = sb_dialog_get_state (dialog);
+
+  if (state->form != NULL)
+    sb_dialog_remove (dialog, g_steal_pointer (&state->form));
+
+  gtk_widget_action_set_enabled (dialog, "dialog.submit", FALSE);
+  sb_call_withdraw (state->tool_call);
+  state->tool_call =
+      sb_call_full (dialog, "tools.get", sb_json_object ("name", get_tool (state), NULL),
+                    (SbHandlers){ on_tool, sb_dialog_fail });
 }
 
 static void
@@ -134,73 +82,119 @@ on_tools (gpointer dialog, SbJson result)
 
   for (SbJsonIter iter = sb_json_iter (sb_json_get (result, "tools"));
        sb_json_next (&iter, NULL, &tool);)
-    gtk_string_list_take (state->tools, sb_json_get_string (tool, "name"));
+    gtk_string_list_take (GTK_STRING_LIST (adw_combo_row_get_model (state->tool)),
+                          sb_json_get_string (tool, "name"));
 
   if (cursor != NULL)
     sb_dialog_call (dialog, "tools.list", sb_json_object ("cursor", cursor, NULL), on_tools);
-  else if (get_tool (dialog) == NULL)
-    sb_dialog_fail (dialog,
-                    &(GError){ .message = _ ("There is no tool to schedule. Install one first.") });
+  else if (get_tool (state) == NULL)
+    sb_dialog_fail (dialog, &(GError){ SB_WORDED_ERROR, 0,
+                                       _ ("There is no tool to schedule. Install one first.") });
 }
 
 static void
-on_added (gpointer dialog, SbJson result)
+on_saved (gpointer dialog, SbJson schedule)
 {
-  gtk_widget_activate_action (GTK_WIDGET (gtk_window_get_transient_for (dialog)), "win.show-view",
-                              "s", "schedules");
   gtk_window_close (dialog);
+  sb_toast (_ ("Schedule saved"));
 }
 
 static void
-add (SbDialog *dialog)
+on_input_checked (gpointer dialog, SbJson arguments)
 {
   State *state = sb_dialog_get_state (dialog);
-  g_autoptr (GError) error = NULL;
-  g_autofree char *arguments =
-      state->form != NULL ? sb_form_collect (state->form, FALSE, &error) : NULL;
-  GString *params;
+  GString *params = sb_json_new ('{');
 
-  if (error != NULL)
-    sb_dialog_fail (dialog, error);
-  if (arguments == NULL)
-    return;
-
-  params = start_params (dialog);
-  sb_json_add_string (params, "name", get_tool (dialog));
-  sb_json_add (params, "arguments", sb_json_of (arguments));
-  sb_json_add_boolean (params, "catchUp", gtk_switch_get_active (get (dialog, "catch_up")));
-  sb_dialog_call (dialog, "scheduler.add", sb_json_end (params), on_added);
+  sb_json_add_members (params, sb_json_of (state->trigger));
+  sb_json_add (params, "arguments", arguments);
+  if (state->schedule != NULL)
+    sb_json_add (params, "scheduleId", sb_json_get (sb_json_of (state->schedule), "scheduleId"));
+  else
+    sb_json_add_string (params, "name", get_tool (state));
+  sb_dialog_call (dialog, state->schedule != NULL ? "scheduler.edit" : "scheduler.add",
+                  sb_json_end (params), on_saved);
 }
 
 static void
-connect_to (SbDialog *dialog, const char *id, const char *signal, void (*handler) (gpointer dialog))
+on_trigger_checked (gpointer dialog, SbJson trigger)
 {
-  g_signal_connect_object (get (dialog, id), signal, G_CALLBACK (handler), dialog,
+  State *state = sb_dialog_get_state (dialog);
+
+  g_free (state->trigger);
+  state->trigger = sb_json_dup (trigger);
+  if (state->form != NULL)
+    sb_form_check (state->form, on_input_checked);
+}
+
+static void
+save (SbDialog *dialog)
+{
+  State *state = sb_dialog_get_state (dialog);
+
+  if (state != NULL && state->form != NULL)
+    sb_when_group_check (state->when, on_trigger_checked);
+}
+
+/* Before libadwaita 1.4, a list of choices cannot be searched. */
+static AdwComboRow *
+new_tool_row (GtkStringList *names)
+{
+  g_autoptr (GtkExpression) name =
+      gtk_property_expression_new (GTK_TYPE_STRING_OBJECT, NULL, "string");
+  AdwComboRow *row = g_object_new (ADW_TYPE_COMBO_ROW, "title", _ ("_Tool"), "use-underline", TRUE,
+                                   "model", names, NULL);
+
+  adw_combo_row_set_expression (row, name);
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (row), "enable-search") != NULL)
+    g_object_set (row, "enable-search", TRUE, NULL);
+  return row;
+}
+
+/* With a NULL @name, the user chooses the tool. */
+static void
+fill (SbDialog *dialog, const char *name, SbJson schedule)
+{
+  g_autoptr (GtkStringList) names = gtk_string_list_new ((const char *[]){ name, NULL });
+  AdwPreferencesGroup *group = ADW_PREFERENCES_GROUP (adw_preferences_group_new ());
+  State state = { sb_json_dup (schedule), .tool = new_tool_row (names),
+                  .when = sb_when_group_new (schedule) };
+
+  sb_dialog_set_state (dialog, g_memdup2 (&state, sizeof state), state_free);
+  adw_preferences_group_add (group, GTK_WIDGET (state.tool));
+  sb_dialog_add (dialog, group);
+  sb_dialog_add (dialog, state.when);
+  g_signal_connect_object (state.when, "changed", G_CALLBACK (fit_form), dialog, G_CONNECT_SWAPPED);
+  gtk_widget_child_focus (GTK_WIDGET (name != NULL ? (gpointer) state.when : group),
+                          GTK_DIR_TAB_FORWARD);
+
+  if (name != NULL)
+    {
+      on_tool_chosen (dialog);
+      return;
+    }
+
+  g_signal_connect_object (state.tool, "notify::selected-item", G_CALLBACK (on_tool_chosen), dialog,
                            G_CONNECT_SWAPPED);
+  sb_dialog_call (dialog, "tools.list", NULL, on_tools);
 }
 
 void
 sb_show_new_schedule (const char *name)
 {
-  SbDialog *dialog = sb_dialog_new (_ ("New Schedule"), _ ("_Add"), add);
-  State state = { gtk_builder_new_from_resource (SB_UI ("schedule-dialog")),
-                  gtk_string_list_new ((const char *[]){ name, NULL }) };
-  g_autoptr (GtkStringList) presets = gtk_string_list_new (NULL);
+  fill (sb_dialog_new (_ ("New Schedule"), _ ("_Add"), save), name, SB_JSON_NONE);
+}
 
-  for (const SbPreset *preset = sb_presets; preset->name != NULL; preset++)
-    gtk_string_list_append (presets, _ (preset->name));
-  gtk_string_list_append (presets, _ ("Custom"));
+static void
+on_schedule (gpointer dialog, SbJson schedule)
+{
+  g_autofree char *name = sb_json_get_string (schedule, "name");
 
-  sb_dialog_set_state (dialog, g_memdup2 (&state, sizeof state), state_free);
-  sb_dialog_add (dialog, get (dialog, "timing"));
-  adw_combo_row_set_model (get (dialog, "preset"), G_LIST_MODEL (presets));
-  connect_to (dialog, "tool", "notify::selected-item", on_tool_chosen);
-  connect_to (dialog, "preset", "notify::selected", on_preset_chosen);
-  connect_to (dialog, "cron", "changed", on_timing_changed);
-  connect_to (dialog, "zone", "changed", on_timing_changed);
+  fill (dialog, name, schedule);
+}
 
-  gtk_drop_down_set_model (get (dialog, "tool"), G_LIST_MODEL (state.tools));
-  on_preset_chosen (dialog);
-  if (name == NULL)
-    sb_dialog_call (dialog, "tools.list", NULL, on_tools);
+void
+sb_show_schedule (const char *id)
+{
+  sb_dialog_call (sb_dialog_new (_ ("Edit Schedule"), _ ("_Save"), save), "scheduler.get",
+                  sb_json_object ("scheduleId", id, NULL), on_schedule);
 }

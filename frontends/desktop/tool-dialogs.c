@@ -2,19 +2,18 @@
 
 /* The dialogs that are a tool's form: running it, and its settings. */
 
-#include <string.h>
-
 #include "base/places.h"
 #include "base/reason.h"
 #include "desktop/dialog.h"
 #include "desktop/form.h"
 #include "desktop/pages.h"
-#include "desktop/words.h"
+#include "desktop/permission-rows.h"
 
 typedef struct
 {
   char *name;
   SbForm *form;
+  gboolean asks_for_preview; /* while that button submits the dialog */
 
   /* For settings. */
   char *described;
@@ -73,51 +72,71 @@ on_started (gpointer dialog, SbJson task)
 }
 
 static void
-start (gpointer dialog, const char *method, SbResultFunc on_result)
+start (gpointer dialog, SbJson arguments, gboolean is_rehearsal)
 {
   State *state = sb_dialog_get_state (dialog);
   GString *params = sb_json_new ('{');
 
   sb_json_add_string (params, "name", state->name);
-  sb_json_add (params, "arguments", sb_json_of (state->changes));
-  if (g_str_equal (method, "runs.start"))
-    sb_json_add_int (params, "waitMs", 0);
-  sb_dialog_call (dialog, method, sb_json_end (params), on_result);
+  sb_json_add (params, "arguments", arguments);
+  sb_json_add_boolean (params, "dryRun", is_rehearsal);
+  sb_json_add_int (params, "waitMs", 0);
+  sb_dialog_call (dialog, "runs.start", sb_json_end (params), on_started);
 }
 
 static void
-on_checked (gpointer dialog, SbJson result)
+start_run (gpointer dialog, SbJson arguments)
 {
-  start (dialog, "runs.start", on_started);
+  start (dialog, arguments, FALSE);
 }
 
-static gboolean
-read_form (SbDialog *dialog, gboolean only_changes)
+static void
+start_rehearsal (gpointer dialog, SbJson arguments)
 {
-  State *state = sb_dialog_get_state (dialog);
-  g_autoptr (GError) error = NULL;
-
-  if (state->form == NULL)
-    return FALSE;
-
-  g_free (state->changes);
-  if ((state->changes = sb_form_collect (state->form, only_changes, &error)) == NULL)
-    sb_dialog_fail (dialog, error);
-  return state->changes != NULL;
+  start (dialog, arguments, TRUE);
 }
 
-/* Checking first keeps the form open after a mistake. */
 static void
 run (SbDialog *dialog)
 {
-  if (read_form (dialog, FALSE))
-    start (dialog, "unattended.check-arguments", on_checked);
+  State *state = sb_dialog_get_state (dialog);
+
+  if (state->form != NULL)
+    sb_form_check (state->form, state->asks_for_preview ? start_rehearsal : start_run);
+}
+
+static void
+preview (GtkWidget *dialog)
+{
+  State *state = sb_dialog_get_state (dialog);
+
+  state->asks_for_preview = TRUE;
+  gtk_widget_activate_action (dialog, "dialog.submit", NULL);
+  state->asks_for_preview = FALSE;
+}
+
+/* It comes before the fields, so that it is in view however many those are. */
+static void
+offer_preview (SbDialog *dialog)
+{
+  AdwPreferencesGroup *group = g_object_new (
+      ADW_TYPE_PREFERENCES_GROUP, "description",
+      _ ("This tool can change files. A preview shows what it would change, and changes nothing until you apply it."),
+      NULL);
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "label", _ ("_Preview Changes"),
+                                    "use-underline", TRUE, "halign", GTK_ALIGN_START, NULL);
+
+  g_signal_connect_object (button, "clicked", G_CALLBACK (preview), dialog, G_CONNECT_SWAPPED);
+  adw_preferences_group_add (group, button);
+  sb_dialog_add (dialog, group);
 }
 
 static void
 on_tool_to_run (gpointer dialog, SbJson tool)
 {
-  show_form (dialog, sb_form_new (sb_json_get (sb_json_get (tool, "metadata"), "inputSchema")));
+  if (sb_json_is_true (sb_json_get (sb_json_get (tool, "permissions"), "fsWriteEnabled")))
+    offer_preview (dialog);
+  show_form (dialog, sb_form_new (tool, SB_JSON_NONE));
 }
 
 void
@@ -160,11 +179,9 @@ on_not_saved (gpointer dialog, const GError *error)
 {
   g_autofree char *path = sb_data_path ("master.key");
 
-  g_autoptr (GError) told = g_error_copy (error);
-
+  sb_dialog_fail (dialog, error);
   if (((State *) sb_dialog_get_state (dialog))->n_sent > 1)
-    g_prefix_error (&told, "%s ", _ ("The fields above this one were saved."));
-  sb_dialog_fail (dialog, told);
+    sb_toast (_ ("Only some of the settings were saved"));
   if (sb_has_reason (error, SB_REASON ("keyring-absent")))
     sb_ask_first (
         dialog, _ ("No Keyring"),
@@ -216,16 +233,24 @@ save_next (gpointer dialog, SbJson result)
 }
 
 static void
+save_changes (gpointer dialog, SbJson changes)
+{
+  State *state = sb_dialog_get_state (dialog);
+
+  g_free (state->changes);
+  state->changes = sb_json_dup (changes);
+  state->n_sent = 0;
+  state->unsaved = sb_json_iter (sb_json_of (state->changes));
+  save_next (dialog, SB_JSON_NONE);
+}
+
+static void
 save_settings (SbDialog *dialog)
 {
   State *state = sb_dialog_get_state (dialog);
 
-  if (!read_form (dialog, TRUE))
-    return;
-
-  state->n_sent = 0;
-  state->unsaved = sb_json_iter (sb_json_of (state->changes));
-  save_next (dialog, SB_JSON_NONE);
+  if (state->form != NULL)
+    sb_form_check (state->form, save_changes);
 }
 
 static void

@@ -1,21 +1,32 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "desktop/code-view.h"
+#include "desktop/focus.h"
 #include "desktop/pages.h"
+#include "desktop/permission-rows.h"
+#include "desktop/removed-tools.h"
+#include "desktop/schedule-list.h"
+#include "desktop/task-row.h"
 #include "desktop/window.h"
 #include "desktop/words.h"
 
 #define MAX_VERSIONS 20
+#define MAX_RUNS 5
 
 struct _SbToolPage
 {
   AdwBin parent_instance;
+  AdwPreferencesGroup *purpose_group;
   GtkLabel *description;
   GtkWidget *settings_button;
   GtkWidget *permissions;
-  SbCodeView *source;
+  GtkWidget *schedules_group;
+  SbScheduleList *schedules;
+  GtkWidget *runs_group;
+  GtkWidget *runs;
   GtkWidget *versions;
   char *name;
+  char *tool; /* from tools.get */
 };
 
 G_DEFINE_FINAL_TYPE (SbToolPage, sb_tool_page, ADW_TYPE_BIN)
@@ -55,18 +66,60 @@ on_got (gpointer owner, SbJson tool)
   SbJson metadata = sb_json_get (tool, "metadata");
   g_autofree char *description = sb_json_get_string (metadata, "description");
   g_autofree char *start = sb_shorten (description, 2000);
-  g_autofree char *source = sb_json_get_string (tool, "content");
-  g_autofree char *shown = sb_shorten (source, SB_MAX_SHOWN_CHARS);
+  g_autoptr (GArray) focus = sb_focus_save (self->versions);
 
+  g_free (self->tool);
+  self->tool = sb_json_dup (tool);
   gtk_label_set_text (self->description, start);
-  gtk_widget_set_visible (GTK_WIDGET (self->description), *start != '\0');
+  gtk_widget_set_visible (gtk_widget_get_parent (GTK_WIDGET (self->description)), *start != '\0');
+  adw_preferences_group_set_description (
+      self->purpose_group, *start != '\0'
+                               ? _ ("In the tool’s own words, which Sunaba has not checked")
+                               : _ ("The tool does not say"));
   gtk_widget_set_visible (self->settings_button,
                           sb_json_get (metadata, "settingsSchema").text != NULL);
   sb_list_clear (self->permissions);
   sb_list_add_permissions (self->permissions, tool);
-  sb_code_view_set_text (self->source, shown, "js");
   show_versions (self, sb_json_get (tool, "versions"),
                  (int) sb_json_to_int (sb_json_get (tool, "version"), 0));
+  sb_focus_restore (self->versions, focus);
+}
+
+static void
+on_schedules (gpointer owner, SbJson listing)
+{
+  SbToolPage *self = owner;
+
+  gtk_widget_set_visible (
+      self->schedules_group,
+      sb_schedule_list_show (self->schedules, listing, self->name, SB_PAGE_ROWS) > 0);
+}
+
+static void
+on_runs (gpointer owner, SbJson listing)
+{
+  SbToolPage *self = owner;
+  g_autoptr (GArray) focus = sb_focus_save (self->runs);
+  SbJson task;
+
+  sb_list_clear (self->runs);
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (listing, "tasks"));
+       sb_json_next (&iter, NULL, &task);)
+    {
+      SbTaskRow *row = g_object_new (sb_task_row_get_type (), NULL);
+
+      sb_task_row_show (row, task);
+      gtk_list_box_append (GTK_LIST_BOX (self->runs), GTK_WIDGET (row));
+    }
+
+  gtk_widget_set_visible (self->runs_group, !sb_list_is_empty (self->runs));
+  sb_focus_restore (self->runs, focus);
+}
+
+static void
+on_no_schedules (gpointer owner, const GError *error)
+{
+  /* The Schedules page tells why. */
 }
 
 static void
@@ -79,14 +132,43 @@ on_missing (gpointer owner, const GError *error)
 static void
 refresh (gpointer owner)
 {
-  sb_call_full (owner, "tools.get", sb_json_object ("name", SB_TOOL_PAGE (owner)->name, NULL),
+  const char *name = SB_TOOL_PAGE (owner)->name;
+  GString *params = sb_json_new ('{');
+
+  sb_json_add_string (params, "name", name);
+  sb_json_add_int (params, "limit", MAX_RUNS);
+  sb_call_full (owner, "tools.get", sb_json_object ("name", name, NULL),
                 (SbHandlers){ on_got, on_missing });
+  sb_call_full (owner, "scheduler.list", NULL, (SbHandlers){ on_schedules, on_no_schedules });
+  sb_call (owner, "tasks.list", sb_json_end (params), on_runs);
 }
 
 static void
-uninstall (gpointer owner, const char *name)
+on_task (SbToolPage *self, const char *json)
 {
-  sb_call (owner, "tools.uninstall", sb_json_object ("name", name, NULL), NULL);
+  SbJson task = sb_json_of (json);
+
+  if (sb_json_equals (sb_json_get (task, "name"), self->name) &&
+      sb_json_get (task, "progress").text == NULL)
+    sb_watch_poke (GTK_WIDGET (self));
+}
+
+static void
+show_source (SbToolPage *self)
+{
+  g_autofree char *source = sb_json_get_string (sb_json_of (self->tool), "content");
+  g_autofree char *shown = sb_shorten (source, SB_MAX_SHOWN_CHARS);
+  AdwPreferencesGroup *group =
+      g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title", _ ("Source"), NULL);
+  AdwPreferencesPage *page = g_object_new (ADW_TYPE_PREFERENCES_PAGE, "vexpand", TRUE, NULL);
+  SbCodeView *view = g_object_new (sb_code_view_get_type (), NULL);
+
+  gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Source"), -1);
+  sb_code_view_set_text (view, shown, "js");
+  adw_preferences_group_add (group, GTK_WIDGET (view));
+  adw_preferences_page_add (page, group);
+  sb_window_push (sb_window_present (), self->name, GTK_WIDGET (page));
 }
 
 static void
@@ -99,7 +181,6 @@ static void
 on_action (GtkWidget *widget, const char *action, GVariant *parameter)
 {
   const char *name = SB_TOOL_PAGE (widget)->name;
-  g_autofree char *heading = g_strdup_printf (_ ("Uninstall %s?"), name);
 
   if (g_str_equal (action, "page.run"))
     sb_show_run_form (name);
@@ -111,16 +192,17 @@ on_action (GtkWidget *widget, const char *action, GVariant *parameter)
     sb_ask_first (widget, _ ("Go Back One Version?"),
                   _ ("To use the present version again, it must be installed again."),
                   _ ("_Roll Back"), roll_back, name);
+  else if (g_str_equal (action, "page.source"))
+    show_source (SB_TOOL_PAGE (widget));
   else
-    sb_ask_first (widget, heading,
-                  _ ("Its settings and schedules go with it. You can undo this in Activity."),
-                  _ ("_Uninstall"), uninstall, name);
+    sb_remove_tool (widget, name);
 }
 
 static void
 sb_tool_page_finalize (GObject *object)
 {
   g_free (SB_TOOL_PAGE (object)->name);
+  g_free (SB_TOOL_PAGE (object)->tool);
   G_OBJECT_CLASS (sb_tool_page_parent_class)->finalize (object);
 }
 
@@ -128,23 +210,28 @@ static void
 sb_tool_page_init (SbToolPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  sb_watch (GTK_WIDGET (self), "tools", refresh);
+  sb_watch_schedules (GTK_WIDGET (self), refresh);
+  g_signal_connect_object (sb_link_get (), "task", G_CALLBACK (on_task), self, G_CONNECT_SWAPPED);
 }
 
 static void
 sb_tool_page_class_init (SbToolPageClass *klass)
 {
-  static const char *const actions[] = { "page.run", "page.settings", "page.schedule",
-                                         "page.roll-back", "page.uninstall" };
+  static const char *const actions[] = { "page.run",       "page.settings", "page.schedule",
+                                         "page.roll-back", "page.source",   "page.remove" };
   GtkWidgetClass *widget = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->finalize = sb_tool_page_finalize;
-  g_type_ensure (sb_code_view_get_type ());
+  g_type_ensure (sb_schedule_list_get_type ());
   gtk_widget_class_set_template_from_resource (widget, SB_UI ("tool-page"));
   gtk_widget_class_bind_template_child (widget, SbToolPage, description);
   gtk_widget_class_bind_template_child (widget, SbToolPage, settings_button);
   gtk_widget_class_bind_template_child (widget, SbToolPage, permissions);
-  gtk_widget_class_bind_template_child (widget, SbToolPage, source);
+  gtk_widget_class_bind_template_child (widget, SbToolPage, purpose_group);
+  gtk_widget_class_bind_template_child (widget, SbToolPage, schedules_group);
+  gtk_widget_class_bind_template_child (widget, SbToolPage, schedules);
+  gtk_widget_class_bind_template_child (widget, SbToolPage, runs_group);
+  gtk_widget_class_bind_template_child (widget, SbToolPage, runs);
   gtk_widget_class_bind_template_child (widget, SbToolPage, versions);
   for (gsize i = 0; i < G_N_ELEMENTS (actions); i++)
     gtk_widget_class_install_action (widget, actions[i], NULL, on_action);

@@ -1,7 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "common/source.h"
+#include "desktop/focus.h"
 #include "desktop/pages.h"
+#include "desktop/removed-tools.h"
 
 struct _SbToolsPage
 {
@@ -13,6 +15,8 @@ struct _SbToolsPage
   GtkWidget *list;
   GtkWidget *no_results;
   GtkWidget *more_button;
+  GtkWidget *removed_group;
+  GtkWidget *removed;
   guint listing; /* the call under way */
 };
 
@@ -25,11 +29,37 @@ get_query (SbToolsPage *self)
 }
 
 static void
+choose_view (SbToolsPage *self)
+{
+  gboolean has_tools = !sb_list_is_empty (self->list);
+  gboolean has_removed = !sb_list_is_empty (self->removed);
+  gboolean is_search = *get_query (self) != '\0';
+
+  gtk_widget_set_visible (self->list, has_tools);
+  gtk_widget_set_visible (self->removed_group, has_removed);
+  gtk_widget_set_visible (self->no_results, !has_tools);
+  adw_status_page_set_title (ADW_STATUS_PAGE (self->no_results),
+                             is_search ? _ ("No Results") : _ ("No Tools"));
+  adw_status_page_set_icon_name (ADW_STATUS_PAGE (self->no_results),
+                                 is_search ? "system-search-symbolic" : NULL);
+  gtk_stack_set_visible_child (self->stack,
+                               has_tools || has_removed || is_search ? self->page : self->empty);
+}
+
+static void
+on_removed_listed (gpointer owner, SbJson result)
+{
+  SbToolsPage *self = owner;
+
+  sb_list_show_removed_tools (self->removed, result, get_query (self));
+  choose_view (self);
+}
+
+static void
 add_tools (gpointer owner, SbJson result)
 {
   SbToolsPage *self = owner;
   g_autofree char *cursor = sb_json_get_string (result, "nextCursor");
-  gboolean is_empty;
   SbJson tool;
 
   for (SbJsonIter iter = sb_json_iter (sb_json_get (result, "tools"));
@@ -44,21 +74,21 @@ add_tools (gpointer owner, SbJson result)
       sb_row_add_button (row, "go-next-symbolic", _ ("Details"), "app.show-tool", name);
     }
 
-  is_empty = sb_list_is_empty (self->list);
-  gtk_widget_set_visible (self->list, !is_empty);
-  gtk_widget_set_visible (self->no_results, is_empty);
   gtk_widget_set_visible (self->more_button, cursor != NULL);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (self->more_button), "s",
                                     cursor != NULL ? cursor : "");
-  gtk_stack_set_visible_child (self->stack,
-                               is_empty && *get_query (self) == '\0' ? self->empty : self->page);
 }
 
 static void
 replace_tools (gpointer owner, SbJson result)
 {
-  sb_list_clear (SB_TOOLS_PAGE (owner)->list);
-  add_tools (owner, result);
+  SbToolsPage *self = owner;
+  g_autoptr (GArray) focus = sb_focus_save (self->list);
+
+  sb_list_clear (self->list);
+  add_tools (self, result);
+  sb_focus_restore (self->list, focus);
+  sb_call (self, "tools.list-removed", NULL, on_removed_listed);
 }
 
 static void
@@ -124,6 +154,7 @@ sb_tools_page_init (SbToolsPage *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   sb_watch (GTK_WIDGET (self), "tools", refresh);
+  sb_watch (GTK_WIDGET (self), "files", refresh); /* a purge deletes removed tools too */
 }
 
 static void
@@ -139,6 +170,8 @@ sb_tools_page_class_init (SbToolsPageClass *klass)
   gtk_widget_class_bind_template_child (widget, SbToolsPage, list);
   gtk_widget_class_bind_template_child (widget, SbToolsPage, no_results);
   gtk_widget_class_bind_template_child (widget, SbToolsPage, more_button);
+  gtk_widget_class_bind_template_child (widget, SbToolsPage, removed_group);
+  gtk_widget_class_bind_template_child (widget, SbToolsPage, removed);
   gtk_widget_class_bind_template_callback (widget, refresh);
   gtk_widget_class_install_action (widget, "page.install", NULL, choose_tool);
   gtk_widget_class_install_action (widget, "page.more", "s", show_more);

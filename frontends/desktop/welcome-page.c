@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "common/assistants.h"
+#include "desktop/focus.h"
 #include "desktop/pages.h"
 #include "desktop/window.h"
 
@@ -26,14 +27,21 @@ static void
 list_assistants (SbWelcomePage *self)
 {
   g_autofree char *block = sb_assistant_write_block (NULL);
+  g_autoptr (GArray) focus = sb_focus_save (self->assistants);
 
   sb_list_clear (self->assistants);
   for (const SbAssistant *assistant = sb_assistants; assistant->id != NULL; assistant++)
     {
-      GtkWidget *row = sb_list_add (self->assistants, NULL, assistant->title, NULL);
+      gboolean is_connected = sb_assistant_is_connected (assistant);
+      GtkWidget *row =
+          sb_list_add (self->assistants, NULL, assistant->title,
+                       is_connected && assistant->note != NULL ? _ (assistant->note) : NULL);
 
-      if (sb_assistant_is_connected (assistant))
-        adw_action_row_add_suffix (ADW_ACTION_ROW (row), sb_label_new (_ ("Connected"), "success"));
+      if (is_connected)
+        adw_action_row_add_suffix (ADW_ACTION_ROW (row),
+                                   g_object_new (GTK_TYPE_LABEL, "label", _ ("Connected"),
+                                                 "css-classes", (const char *[]){ "success", NULL },
+                                                 NULL));
       else
         sb_row_add_button (row, NULL, _ ("Connect"), "page.connect", assistant->id);
     }
@@ -41,6 +49,7 @@ list_assistants (SbWelcomePage *self)
   sb_row_add_button (sb_list_add (self->assistants, NULL, _ ("Another Assistant"),
                                   _ ("Paste this into its MCP configuration")),
                      NULL, _ ("Copy"), "page.copy", block);
+  sb_focus_restore (self->assistants, focus);
 }
 
 static void

@@ -67,6 +67,17 @@ describe_failure (SbJson task)
   return g_strdup ("The tool gave no reason.");
 }
 
+static void
+write_cause (SbJson task, const sunaba_error *error, GString *out)
+{
+  g_autofree char *code = sb_json_get_string (task, "errorCode");
+
+  sb_json_add_string (out, "errorCode", error != NULL ? error->code : code);
+  sb_json_add (out, "reason",
+               error != NULL ? sb_reason_of (error)
+                             : sb_json_get (sb_json_get (task, "receipt"), "reason"));
+}
+
 void
 sb_outcome_update (SbSchedule *schedule, SbJson task, const sunaba_error *error)
 {
@@ -91,10 +102,7 @@ sb_outcome_update (SbSchedule *schedule, SbJson task, const sunaba_error *error)
   sb_json_add (out, "taskId", sb_json_get (task, "taskId"));
   sb_json_add (out, "version", sb_json_get (task, "version"));
   sb_json_add_string (out, "error", failure);
-  if (error != NULL)
-    sb_json_add_string (out, "errorCode", error->code);
-  else
-    sb_json_add (out, "errorCode", sb_json_get (task, "errorCode"));
+  write_cause (task, error, out);
   sb_json_close (out, '}');
 
   g_free (schedule->last_run);

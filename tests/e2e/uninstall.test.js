@@ -114,3 +114,18 @@ test("the assistant can bring back what the user uninstalled, but not its approv
   await home.ok("approve", "counter", "--yes");
   assert.equal((await client.ok("counter")).key, 12);
 });
+
+test("the removed tools are listed for as long as they can be brought back", async (t) => {
+  const { home, client, taskId } = await setUp(t);
+  const removed = async () => (await home.json("list", "--removed")).tools.map((it) => [it.name, it.taskId, it.isReplaced]);
+  assert.deepEqual(await removed(), [["counter", taskId, false]]);
+  assert.match(await home.ok("list", "--removed"), new RegExp(`counter  sunaba undo ${taskId}\n$`));
+
+  const back = await home.json("undo", taskId);
+  assert.deepEqual(await removed(), []);
+  const again = await home.json("undo", back.taskId);
+  await client.install(COUNTER);
+  assert.deepEqual(await removed(), [["counter", again.taskId, true]]);
+  await home.ok("uninstall", "counter", "--purge");
+  assert.deepEqual(await removed(), []);
+});

@@ -7,44 +7,35 @@
 /* Marks a text for po/, whose translation the window looks up. */
 #define N_(text) text
 
-enum
-{
-  NETWORK,
-  NO_NETWORK,
-  ACCOUNTS,
-  WRITES,
-  READS,
-  NO_FILES,
-  BROWSER,
-  PLUGINS,
-  TOOLS
-};
-
-const char sb_any_host_title[] = N_ ("Any host on the internet");
+const char sb_any_host_title[] = N_ ("Any site on the internet");
 
 static const SbPermissionWords words[] = {
-  [NETWORK] = { "reaches ", "It reaches ", "network-workgroup-symbolic",
-                N_ ("Reaches the network") },
-  [NO_NETWORK] = { "no network", "It has no network", "network-offline-symbolic",
-                   N_ ("No network") },
-  [ACCOUNTS] = { "signs in as ", "It uses your accounts: ", "avatar-default-symbolic",
-                 N_ ("Uses your accounts") },
-  [WRITES] = { "reads and writes files",
-               "It reads and changes the files in the sandbox, and in shared folders as far as you allow",
-               "document-edit-symbolic", N_ ("Reads and changes files"),
-               N_ ("Those in the sandbox, and in shared folders as far as you allow") },
-  [READS] = { "reads files", "It reads the files in the sandbox and in shared folders",
-              "folder-symbolic", N_ ("Reads files"),
-              N_ ("Those in the sandbox and in shared folders") },
-  [NO_FILES] = { "no files", "It reads only files that are passed to it", "folder-symbolic",
-                 N_ ("No files"), N_ ("Except those that are passed to it") },
-  [BROWSER] = { "uses a browser", "It uses a browser, which reaches only the same hosts",
-                "web-browser-symbolic", N_ ("Uses a browser"),
-                N_ ("It reaches only the same hosts") },
-  [PLUGINS] = { "plugins: ", "It uses the plugins: ", "application-x-addon-symbolic",
-                N_ ("Uses plugins") },
-  [TOOLS] = { "calls ", "It calls these tools, each with permissions of its own: ",
-              "system-run-symbolic", N_ ("Calls other tools") },
+  [SB_PERMISSION_NETWORK] = { "reaches ", "It reaches ", "network-workgroup-symbolic",
+                              N_ ("Connects to sites") },
+  [SB_PERMISSION_NO_NETWORK] = { "no network", "It has no network", "network-offline-symbolic",
+                                 N_ ("Connects to no site") },
+  [SB_PERMISSION_ACCOUNTS] = { "signs in as ", "It uses your accounts: ", "avatar-default-symbolic",
+                               N_ ("Uses your accounts") },
+  [SB_PERMISSION_WRITES] = { "reads and writes files",
+                             "It reads and changes the files in the sandbox, and in shared folders as far as you allow",
+                             "document-edit-symbolic", N_ ("Reads and changes files"),
+                             N_ ("In Sunaba’s folders, and in shared folders as far as you allow") },
+  [SB_PERMISSION_READS] = { "reads files",
+                            "It reads the files in the sandbox and in shared folders",
+                            "folder-symbolic", N_ ("Reads files"),
+                            N_ ("In Sunaba’s folders and in shared folders") },
+  [SB_PERMISSION_NO_FILES] = { "no files", "It reads only files that are passed to it",
+                               "folder-symbolic", N_ ("Reads none of your files"),
+                               N_ ("Except those that you give it") },
+  [SB_PERMISSION_BROWSER] = { "uses a browser",
+                              "It uses a browser, which reaches only the same hosts",
+                              "web-browser-symbolic", N_ ("Uses a browser"),
+                              N_ ("The browser opens only the same sites") },
+  [SB_PERMISSION_PLUGINS] = { "plugins: ", "It uses the plugins: ", "application-x-addon-symbolic",
+                              N_ ("Uses add-ons that you installed") },
+  [SB_PERMISSION_TOOLS] = { "calls ", "It calls these tools, each with permissions of its own: ",
+                            "system-run-symbolic",
+                            N_ ("Runs other tools, each with its own permissions") },
 };
 
 char *
@@ -91,9 +82,9 @@ sb_permissions_name_accounts (SbJson permissions, gboolean only_guarded)
 }
 
 static void
-add (GArray *list, int kind, const char *names, gboolean is_any_host)
+add (GArray *list, SbPermissionKind kind, const char *names, gboolean is_any_host)
 {
-  SbPermission permission = { &words[kind], g_strdup (names), is_any_host };
+  SbPermission permission = { kind, &words[kind], g_strdup (names), is_any_host };
 
   g_array_append_val (list, permission);
 }
@@ -120,21 +111,22 @@ sb_permissions_read (SbJson permissions)
 
   /* What it lacks itself, a tool that it calls may have. */
   if (*hosts != '\0' || (*accounts == '\0' && *tools == '\0'))
-    add (list, *hosts != '\0' ? NETWORK : NO_NETWORK, hosts, sb_json_contains (domains, "*"));
+    add (list, *hosts != '\0' ? SB_PERMISSION_NETWORK : SB_PERMISSION_NO_NETWORK, hosts,
+         sb_json_contains (domains, "*"));
   if (*accounts != '\0')
-    add (list, ACCOUNTS, accounts, FALSE);
+    add (list, SB_PERMISSION_ACCOUNTS, accounts, FALSE);
   if (sb_json_is_true (reads) || *tools == '\0')
     add (list,
-         sb_json_is_true (writes)  ? WRITES
-         : sb_json_is_true (reads) ? READS
-                                   : NO_FILES,
+         sb_json_is_true (writes)  ? SB_PERMISSION_WRITES
+         : sb_json_is_true (reads) ? SB_PERMISSION_READS
+                                   : SB_PERMISSION_NO_FILES,
          "", FALSE);
   if (type.text != NULL)
-    add (list, BROWSER, "", FALSE);
+    add (list, SB_PERMISSION_BROWSER, "", FALSE);
   if (*plugins != '\0')
-    add (list, PLUGINS, plugins, FALSE);
+    add (list, SB_PERMISSION_PLUGINS, plugins, FALSE);
   if (*tools != '\0')
-    add (list, TOOLS, tools, FALSE);
+    add (list, SB_PERMISSION_TOOLS, tools, FALSE);
   return list;
 }
 
@@ -149,7 +141,7 @@ sb_permissions_summarize (SbJson permissions)
       const SbPermission *permission = &g_array_index (list, SbPermission, i);
 
       /* The type of tool leads the line. */
-      if (permission->words == &words[BROWSER])
+      if (permission->kind == SB_PERMISSION_BROWSER)
         g_string_prepend (g_string_prepend (line, "; "), permission->words->phrase);
       else
         g_string_append_printf (line, "%s%s%s", i > 0 ? "; " : "", permission->words->phrase,

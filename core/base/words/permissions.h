@@ -10,6 +10,19 @@
 /* For "*". */
 extern const char sb_any_host_title[];
 
+typedef enum
+{
+  SB_PERMISSION_NETWORK,
+  SB_PERMISSION_NO_NETWORK,
+  SB_PERMISSION_ACCOUNTS,
+  SB_PERMISSION_WRITES,
+  SB_PERMISSION_READS,
+  SB_PERMISSION_NO_FILES,
+  SB_PERMISSION_BROWSER,
+  SB_PERMISSION_PLUGINS,
+  SB_PERMISSION_TOOLS,
+} SbPermissionKind;
+
 /* One thing that a tool may do, or may not. Titles and details are not yet translated. */
 typedef struct
 {
@@ -22,6 +35,7 @@ typedef struct
 
 typedef struct
 {
+  SbPermissionKind kind;
   const SbPermissionWords *words;
   char *names; /* of hosts, accounts or plugins, or empty */
   gboolean is_any_host;
