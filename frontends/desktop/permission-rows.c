@@ -23,21 +23,22 @@ append_name (GString *names, const char *name)
 }
 
 static void
-name_folders (gpointer row, SbJson usage, gboolean writes)
+name_folders (gpointer row, SbJson shares, gboolean writes)
 {
   g_autoptr (GString) changed = g_string_new (NULL);
   g_autoptr (GString) read = g_string_new (NULL);
   g_autoptr (GString) text = g_string_new (_ ("In Sunaba’s own folders"));
   SbJson key, folder;
 
-  for (SbJsonIter iter = sb_json_iter (sb_json_get (usage, "shares"));
+  for (SbJsonIter iter = sb_json_iter (sb_json_get (shares, "shares"));
        sb_json_next (&iter, &key, &folder);)
     {
       g_autofree char *name = sb_json_to_string (key);
 
-      append_name (
-          writes && sb_json_contains (sb_json_get (usage, "writableShares"), name) ? changed : read,
-          name);
+      append_name (writes && sb_json_contains (sb_json_get (shares, "writableShares"), name)
+                       ? changed
+                       : read,
+                   name);
     }
 
   if (changed->len > 0)
@@ -50,19 +51,19 @@ name_folders (gpointer row, SbJson usage, gboolean writes)
 }
 
 static void
-on_usage_for_reader (gpointer row, SbJson usage)
+on_shares_for_reader (gpointer row, SbJson shares)
 {
-  name_folders (row, usage, FALSE);
+  name_folders (row, shares, FALSE);
 }
 
 static void
-on_usage_for_writer (gpointer row, SbJson usage)
+on_shares_for_writer (gpointer row, SbJson shares)
 {
-  name_folders (row, usage, TRUE);
+  name_folders (row, shares, TRUE);
 }
 
 static void
-on_no_usage (gpointer row, const GError *error)
+on_no_shares (gpointer row, const GError *error)
 {
   /* The row's general words are true all the same. */
 }
@@ -93,9 +94,9 @@ add_permission (GtkWidget *list, const SbPermission *permission)
                             detail != NULL ? _ (detail) : permission->names);
 
   if (permission->kind == SB_PERMISSION_READS)
-    sb_call_full (row, "files.usage", NULL, (SbHandlers){ on_usage_for_reader, on_no_usage });
+    sb_call_full (row, "files.shares", NULL, (SbHandlers){ on_shares_for_reader, on_no_shares });
   else if (permission->kind == SB_PERMISSION_WRITES)
-    sb_call_full (row, "files.usage", NULL, (SbHandlers){ on_usage_for_writer, on_no_usage });
+    sb_call_full (row, "files.shares", NULL, (SbHandlers){ on_shares_for_writer, on_no_shares });
 }
 
 void
