@@ -218,6 +218,8 @@ wait_for (SbSchedule *schedule, const char *what, const char *advice)
 
   if (advice != NULL && g_strcmp0 (what, schedule->waits_for) != 0)
     sb_notify (schedule, event, advice, NULL);
+  if (g_strcmp0 (what, schedule->waits_for) != 0)
+    sb_announce_change ();
 
   schedule->waits_for = what;
   schedule->retry_delay_s = CLAMP (schedule->retry_delay_s * 2, 1, MAX_RETRY_DELAY_S);

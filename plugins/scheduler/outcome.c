@@ -43,6 +43,15 @@ tell (const SbSchedule *schedule, const char *event, const char *text, SbJson re
   sb_host_tell ("notify", sb_json_finish (params));
 }
 
+/* The daemon announces a change as a method ends, so there is one that does nothing else. */
+void
+sb_announce_change (void)
+{
+  static const sunaba_listener listener = { .done = on_notified };
+
+  sb_host_call (NULL, "scheduler.announce", sb_json_of ("{}"), &listener, NULL);
+}
+
 void
 sb_notify (const SbSchedule *schedule, const char *event, const char *text, const GError *cause)
 {

@@ -15,6 +15,9 @@ gboolean sb_outcome_is_open (const SbSchedule *schedule);
 /* Stores how @task stands, or that there is none because of @error. Tells the user of a failure. */
 void sb_outcome_update (SbSchedule *schedule, SbJson task, const sunaba_error *error);
 
+/* For a change to a listing that comes of no call and no run. */
+void sb_announce_change (void);
+
 /* Shows a notification, and writes it to the log for machines with no desktop.
  * @event is one of those in plugins/notify/words.c. @text is for the log, and @cause may be NULL.
  */

@@ -298,6 +298,8 @@ invoke (sunaba_call *call, const char *name, const sunaba_message *params)
     sb_request_check (call, sb_message_json (params), on_checked);
   else if (g_str_equal (name, "scheduler.edit"))
     check_edit (call, sb_message_json (params));
+  else if (g_str_equal (name, "scheduler.announce"))
+    sb_host_complete (call, sb_json_of ("{}"));
   else if (g_str_equal (name, "scheduler.stop"))
     {
       sb_firing_stop ();

@@ -161,6 +161,7 @@ report (SbWatch *watch, const Look *look)
 {
   SbSchedule *schedule = watch->schedule;
   g_autofree char *trouble = describe_trouble (look);
+  gboolean had_trouble = schedule->trouble != NULL;
   g_autofree char *line = NULL;
 
   if (trouble != NULL && g_strcmp0 (trouble, schedule->trouble) != 0)
@@ -176,6 +177,9 @@ report (SbWatch *watch, const Look *look)
         watch->poll_us = watch->looked_us + POLL_S * G_TIME_SPAN_SECOND;
     }
 
+  if (schedule->lacks_folder != is_folder_missing (look) ||
+      had_trouble != (schedule->trouble != NULL))
+    sb_announce_change ();
   schedule->lacks_folder = is_folder_missing (look);
   if (look->scan.folder.n_misnamed == 0 || watch->has_logged_names)
     return;

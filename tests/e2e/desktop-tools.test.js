@@ -10,7 +10,11 @@ testDesktop(
   "a browser tool is named as one, and its settings are checked before any is stored",
   async ({ home, desktop, client }) => {
     await home.useKeyFile();
-    const properties = { user: { type: "string" }, key: { format: "password", minLength: 8 }, region: { type: "string", default: "eu" } };
+    const properties = {
+      user: { type: "string" },
+      key: { format: "password", minLength: 8 },
+      region: { type: "string", default: "eu" },
+    };
     const settingsSchema = { properties, required: ["user", "region"] };
     await client.install(tool("", { name: "bank", type: "puppeteer", settingsSchema }));
     await launch(desktop, client);
@@ -21,7 +25,10 @@ testDesktop(
     await desktop.find(["text box"], "region");
     await desktop.shows("Uses a browser");
 
-    const stored = async () => (await home.json("settings", "list", "bank")).settings.filter((it) => it.set).map((it) => it.key);
+    const stored = async () =>
+      (await home.json("settings", "list", "bank")).settings
+        .filter((it) => it.set)
+        .map((it) => it.key);
     await desktop.type("user (required)", "me");
     await desktop.type("key", "short");
     await desktop.press("Save");
@@ -74,7 +81,10 @@ testDesktop(
     await desktop.press("Roll Back: Version 1");
     await desktop.press("Roll Back");
     await desktop.find(["button"], "Show Source");
-    await until(async () => (await client.ok("get_tool", { name: "greet" })).version === 1, "it is back");
+    await until(
+      async () => (await client.ok("get_tool", { name: "greet" })).version === 1,
+      "it is back",
+    );
     await desktop.press("Show Source");
     await desktop.shows(/return 'old'/);
     await desktop.press("Back");
@@ -90,40 +100,51 @@ testDesktop(
   },
 );
 
-testDesktop("a form says what is wrong at each field, and offers a preview", async ({ home, desktop, client }) => {
-  const properties = {
-    count: { $ref: "#/$defs/count", type: "integer" },
-    price: { anyOf: [{ type: "null" }, { type: "number" }] },
-    day: { type: "string", format: "date" },
-    tags: { type: "array", items: { type: "string", pattern: "^[a-z]+$" } },
-    path: { type: "string" },
-  };
-  const inputSchema = { properties, required: ["path"], $defs: { count: { minimum: 3 } } };
-  const body = "await fs.writeFile(input.path, 'new'); return JSON.stringify(input);";
-  await client.install(fileTool(body, { name: "note", fsWriteEnabled: true, inputSchema }));
-  await launch(desktop, client);
-  home.place("/Documents/a.txt", "old");
-  await desktop.activate("show-tool", "note");
-  await desktop.press("Run…");
-  await desktop.type("count", "2");
-  await desktop.type("price", "1,5");
-  await desktop.type("day", "2030-02-30");
-  await desktop.press("Add: tags");
-  await desktop.type("tags 2", "NO");
-  await desktop.press("Run");
-  for (const text of ["Too small. Enter 3 or more.", /^Enter a number/, /^Enter a date/, /not in the format/, "This is required."]) {
-    await desktop.shows(text);
-  }
-  assert.deepEqual((await home.json("history", "note")).tasks, []);
+testDesktop(
+  "a form says what is wrong at each field, and offers a preview",
+  async ({ home, desktop, client }) => {
+    const properties = {
+      count: { $ref: "#/$defs/count", type: "integer" },
+      price: { anyOf: [{ type: "null" }, { type: "number" }] },
+      day: { type: "string", format: "date" },
+      tags: { type: "array", items: { type: "string", pattern: "^[a-z]+$" } },
+      path: { type: "string" },
+    };
+    const inputSchema = { properties, required: ["path"], $defs: { count: { minimum: 3 } } };
+    const body = "await fs.writeFile(input.path, 'new'); return JSON.stringify(input);";
+    await client.install(fileTool(body, { name: "note", fsWriteEnabled: true, inputSchema }));
+    await launch(desktop, client);
+    home.place("/Documents/a.txt", "old");
+    await desktop.activate("show-tool", "note");
+    await desktop.press("Run…");
+    await desktop.type("count", "2");
+    await desktop.type("price", "1,5");
+    await desktop.type("day", "2030-02-30");
+    await desktop.press("Add: tags");
+    await desktop.type("tags 2", "NO");
+    await desktop.press("Run");
+    for (const text of [
+      "Too small. Enter 3 or more.",
+      /^Enter a number/,
+      /^Enter a date/,
+      /not in the format/,
+      "This is required.",
+    ]) {
+      await desktop.shows(text);
+    }
+    assert.deepEqual((await home.json("history", "note")).tasks, []);
 
-  await desktop.type("count", "００７");
-  await desktop.type("price", "-.5");
-  await desktop.type("day", "2030/2/3");
-  await desktop.type("tags 2", "yes");
-  await desktop.press("Choose…: path (required)");
-  await desktop.press("Open: Documents");
-  await desktop.press("Choose: a.txt");
-  await desktop.press("Preview Changes");
-  await desktop.shows(/\{"count":7,"price":-0.5,"day":"2030-02-03","tags":\["yes"\],"path":"\/Documents\/a.txt"\}/);
-  assert.equal(fs.readFileSync(home.real("/Documents/a.txt"), "utf8"), "old");
-});
+    await desktop.type("count", "００７");
+    await desktop.type("price", "-.5");
+    await desktop.type("day", "2030/2/3");
+    await desktop.type("tags 2", "yes");
+    await desktop.press("Choose…: path (required)");
+    await desktop.press("Open: Documents");
+    await desktop.press("Choose: a.txt");
+    await desktop.press("Preview Changes");
+    await desktop.shows(
+      /\{"count":7,"price":-0.5,"day":"2030-02-03","tags":\["yes"\],"path":"\/Documents\/a.txt"\}/,
+    );
+    assert.equal(fs.readFileSync(home.real("/Documents/a.txt"), "utf8"), "old");
+  },
+);

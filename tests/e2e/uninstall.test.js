@@ -117,7 +117,8 @@ test("the assistant can bring back what the user uninstalled, but not its approv
 
 test("the removed tools are listed for as long as they can be brought back", async (t) => {
   const { home, client, taskId } = await setUp(t);
-  const removed = async () => (await home.json("list", "--removed")).tools.map((it) => [it.name, it.taskId, it.isReplaced]);
+  const removed = async () =>
+    (await home.json("list", "--removed")).tools.map((it) => [it.name, it.taskId, it.isReplaced]);
   assert.deepEqual(await removed(), [["counter", taskId, false]]);
   assert.match(await home.ok("list", "--removed"), new RegExp(`counter  sunaba undo ${taskId}\n$`));
 
