@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
 #include "common/assistants.h"
+#include "desktop/error-words.h"
 #include "desktop/focus.h"
 #include "desktop/pages.h"
 #include "desktop/window.h"
@@ -53,11 +54,21 @@ list_assistants (SbWelcomePage *self)
 }
 
 static void
+offer_block (GtkWidget *widget, const SbAssistant *assistant, const GError *error)
+{
+  g_autofree char *block = sb_assistant_write_block (assistant);
+  g_autofree char *words = sb_word_error (error);
+  SbAlert *alert =
+      sb_ask_first (widget, _ ("Paste Sunaba In by Hand"), words, _ ("_Copy"), copy, block);
+
+  sb_alert_set_response_appearance (alert, "yes", ADW_RESPONSE_SUGGESTED);
+}
+
+static void
 connect_assistant (GtkWidget *widget, const char *action, GVariant *id)
 {
   const SbAssistant *assistant = sb_assistant_find (g_variant_get_string (id, NULL));
   g_autofree char *restart = g_strdup_printf (_ ("Restart %s to use Sunaba"), assistant->title);
-  g_autofree char *block = sb_assistant_write_block (assistant);
   g_autoptr (GError) error = NULL;
   g_autofree char *backup = NULL;
   gboolean has_changed;
@@ -65,9 +76,7 @@ connect_assistant (GtkWidget *widget, const char *action, GVariant *id)
   if (sb_assistant_connect (assistant, &has_changed, &backup, &error))
     sb_toast (restart);
   else
-    sb_alert_set_response_appearance (sb_ask_first (widget, _ ("Paste Sunaba In by Hand"),
-                                                    error->message, _ ("_Copy"), copy, block),
-                                      "yes", ADW_RESPONSE_SUGGESTED);
+    offer_block (widget, assistant, error);
   list_assistants (SB_WELCOME_PAGE (widget));
 }
 
@@ -83,7 +92,7 @@ static void
 on_finding (gpointer owner, const char *name, SbJson finding)
 {
   SbWelcomePage *self = owner;
-  g_autofree char *part = sb_json_get_string (finding, "part");
+  g_autofree char *words = sb_word_finding (finding);
   g_autofree char *text = sb_json_get_string (finding, "text");
   SbJson status = sb_json_get (finding, "status");
   const char *icon =
@@ -92,7 +101,7 @@ on_finding (gpointer owner, const char *name, SbJson finding)
   if (sb_json_equals (status, "ok"))
     return;
 
-  sb_row_add_button (sb_list_add (self->problems, icon, part, text), "edit-copy-symbolic",
+  sb_row_add_button (sb_list_add (self->problems, icon, words, NULL), "edit-copy-symbolic",
                      _ ("Copy"), "page.copy", text);
   gtk_widget_show (self->problems_group);
 }

@@ -47,9 +47,7 @@ tell (const SbSchedule *schedule, const char *event, const char *text, SbJson re
 void
 sb_announce_change (void)
 {
-  static const sunaba_listener listener = { .done = on_notified };
-
-  sb_host_call (NULL, "scheduler.announce", sb_json_of ("{}"), &listener, NULL);
+  sb_host_tell ("scheduler.announce", sb_json_of ("{}"));
 }
 
 void
