@@ -99,21 +99,9 @@ static void
 on_runs (gpointer owner, SbJson listing)
 {
   SbToolPage *self = owner;
-  g_autoptr (GArray) focus = sb_focus_save (self->runs);
-  SbJson task;
 
-  sb_list_clear (self->runs);
-  for (SbJsonIter iter = sb_json_iter (sb_json_get (listing, "tasks"));
-       sb_json_next (&iter, NULL, &task);)
-    {
-      SbTaskRow *row = g_object_new (sb_task_row_get_type (), NULL);
-
-      sb_task_row_show (row, task);
-      gtk_list_box_append (GTK_LIST_BOX (self->runs), GTK_WIDGET (row));
-    }
-
+  sb_task_rows_update (self->runs, sb_json_get (listing, "tasks"));
   gtk_widget_set_visible (self->runs_group, !sb_list_is_empty (self->runs));
-  sb_focus_restore (self->runs, focus);
 }
 
 static void

@@ -68,6 +68,7 @@ testDesktop(
     await desktop.chooseFile(home.file("scan.txt", "abc"));
     await desktop.shows("scan.txt");
     await desktop.press("Run");
+    await desktop.press("Whole Result");
     await desktop.shows('{"who":"007","times":2,"loud":true,"scan":"YWJj","code":5,"tone":"cool"}');
 
     await desktop.press("Back");
@@ -142,6 +143,7 @@ testDesktop(
     await desktop.press("Open: Documents");
     await desktop.press("Choose: a.txt");
     await desktop.press("Preview Changes");
+    await desktop.press("Whole Result");
     await desktop.shows(
       /\{"count":7,"price":-0.5,"day":"2030-02-03","tags":\["yes"\],"path":"\/Documents\/a.txt"\}/,
     );

@@ -11,7 +11,7 @@ testDesktop(
   "the first run shows what is wrong, and connects an assistant",
   async ({ home, desktop }) => {
     desktop.launch();
-    await desktop.shows(/^No keyring answers.*secrets\.key-file/);
+    await desktop.shows(/^This computer has no keyring/);
     await desktop.press("Connect: Cursor");
     await desktop.shows("Connected");
     const { mcpServers } = JSON.parse(fs.readFileSync(`${home.scratch}/.cursor/mcp.json`, "utf8"));
