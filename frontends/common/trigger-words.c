@@ -126,7 +126,7 @@ sb_word_timing (const SbTiming *timing)
 }
 
 char *
-sb_word_place (const char *path)
+sb_word_folder (const char *path)
 {
   return g_str_has_prefix (path, "/Shared/")
              ? g_strdup_printf (_ ("%s (shared)"), path + strlen ("/Shared/"))
@@ -138,7 +138,7 @@ word_watch (SbJson watch)
 {
   g_autofree char *path = sb_json_get_string (watch, "path");
   g_autofree char *pattern = sb_json_get_string (watch, "pattern");
-  g_autofree char *folder = sb_word_place (path);
+  g_autofree char *folder = sb_word_folder (path);
   const SbFileKind *kind = sb_file_kind_find (pattern);
   GString *text;
 

@@ -28,7 +28,7 @@ const char *sb_word_weekday_briefly (guint day);
 char *sb_word_timing (const SbTiming *timing);
 
 /* "Downloads" for /Downloads, and "inbox (shared)" for /Shared/inbox. */
-char *sb_word_place (const char *path);
+char *sb_word_folder (const char *path);
 
 /* Such as "Weekdays at 7:30" for an item of scheduler.list, with any zone whose clocks differ from
  * the local ones. An expression that has no reading stands as it is. */

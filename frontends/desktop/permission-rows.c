@@ -94,9 +94,9 @@ add_permission (GtkWidget *list, const SbPermission *permission)
                             detail != NULL ? _ (detail) : permission->names);
 
   if (permission->kind == SB_PERMISSION_READS)
-    sb_call_full (row, "files.shares", NULL, (SbHandlers){ on_shares_for_reader, on_no_shares });
+    sb_call_full (row, "files.root", NULL, (SbHandlers){ on_shares_for_reader, on_no_shares });
   else if (permission->kind == SB_PERMISSION_WRITES)
-    sb_call_full (row, "files.shares", NULL, (SbHandlers){ on_shares_for_writer, on_no_shares });
+    sb_call_full (row, "files.root", NULL, (SbHandlers){ on_shares_for_writer, on_no_shares });
 }
 
 void

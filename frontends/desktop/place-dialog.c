@@ -67,7 +67,7 @@ add_row (gpointer dialog, const char *entry)
   gboolean is_folder = g_str_has_suffix (entry, "/");
   g_autofree char *path = g_strndup (entry, strlen (entry) - is_folder);
   g_autofree char *name =
-      *state->folder == '\0' ? sb_word_place (path) : g_path_get_basename (path);
+      *state->folder == '\0' ? sb_word_folder (path) : g_path_get_basename (path);
   g_autofree char *folded = g_utf8_casefold (name, -1);
   g_autofree char *query =
       g_utf8_casefold (gtk_editable_get_text (GTK_EDITABLE (state->search)), -1);
@@ -163,7 +163,7 @@ enter (gpointer dialog, const char *folder)
 {
   State *state = sb_dialog_get_state (dialog);
   gboolean is_top = *folder == '\0';
-  g_autofree char *place = sb_word_place (folder);
+  g_autofree char *place = sb_word_folder (folder);
   g_autofree char *title =
       g_markup_escape_text (is_top ? _ ("Folders That Tools Can See") : place, -1);
 

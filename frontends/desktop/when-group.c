@@ -327,7 +327,7 @@ on_repeat_chosen (SbWhenGroup *self)
 static void
 set_folder (SbWhenGroup *self, const char *path)
 {
-  g_autofree char *words = sb_word_place (path);
+  g_autofree char *words = sb_word_folder (path);
 
   g_free (self->folder);
   self->folder = g_strdup (path);

@@ -75,16 +75,6 @@ files_authors (SbTree *tree, SbCall *call, SbJson params, GString *out, GError *
 }
 
 static gboolean
-files_shares (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
-{
-  if (!sb_journal_open_tree (tree, error))
-    return FALSE;
-
-  write_shares (tree->shares, out);
-  return TRUE;
-}
-
-static gboolean
 files_usage (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **error)
 {
   if (!files_root (tree, call, params, out, error) || !sb_config_refresh (tree->config, error))
@@ -146,7 +136,6 @@ const SbMethod sb_api_tree[] = {
   { "files.locate", SB_ON_FIBER, G_CALLBACK (files_locate) },
   { "files.authors", SB_ON_FIBER, G_CALLBACK (files_authors) },
   { "files.usage", SB_ON_FIBER, G_CALLBACK (files_usage) },
-  { "files.shares", SB_ON_FIBER, G_CALLBACK (files_shares) },
   { "files.share", SB_ON_FIBER, G_CALLBACK (files_share) },
   { NULL },
 };
