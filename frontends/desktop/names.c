@@ -10,6 +10,10 @@ find_name (GtkWidget *widget)
 {
   if (GTK_IS_SEARCH_ENTRY (widget) && gtk_widget_get_ancestor (widget, ADW_TYPE_PREFERENCES_WINDOW))
     return _ ("Search preferences");
+  if (GTK_IS_BUTTON (widget) && gtk_widget_has_css_class (widget, "suggested-action") &&
+      gtk_widget_has_css_class (widget, "circular") &&
+      gtk_widget_get_ancestor (widget, ADW_TYPE_ENTRY_ROW) != NULL)
+    return _ ("Apply");
   if (!GTK_IS_BUTTON (widget) || gtk_button_get_icon_name (GTK_BUTTON (widget)) == NULL)
     return NULL;
 
@@ -21,15 +25,26 @@ find_name (GtkWidget *widget)
   return NULL;
 }
 
-static gboolean
-on_realized (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer user_data)
+static void
+give_name (GtkWidget *widget, gboolean with_descendants)
 {
-  GtkWidget *widget = g_value_get_object (&values[0]);
   const char *name = find_name (widget);
 
   if (name != NULL)
     gtk_accessible_update_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
                                     -1);
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); with_descendants && child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    give_name (child, TRUE);
+}
+
+/* A screen reader is told of the preferences' search entry, although that is never realized. */
+static gboolean
+on_realized (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer user_data)
+{
+  GtkWidget *widget = g_value_get_object (&values[0]);
+
+  give_name (widget, ADW_IS_PREFERENCES_WINDOW (widget));
   return TRUE;
 }
 

@@ -6,37 +6,38 @@ import path from "node:path";
 import { until } from "./support/home.js";
 import { testDesktop } from "./support/desktop.js";
 
-/** A row offers Apply only if it has the focus as it is changed. */
+/** By keyboard, since a row offers Apply only for what is typed while it has the focus. */
 async function apply(desktop, row, text) {
   await until(async () => {
-    await desktop.type(row, "");
-    await desktop.type(row, text);
-    const isOffered = (await desktop.read()).some(({ name }) => /^Apply/.test(name));
-    await desktop.key(isOffered ? "Return" : "Tab");
-    return isOffered;
-  }, "the row has the focus");
+    await desktop.key("ctrl+a", ...text);
+    const isThere = (await desktop.find(["text box"], row)).text === text;
+    await desktop.key(isThere ? "Return" : "Tab");
+    return isThere;
+  }, `${text} is typed`);
 }
 
 testDesktop(
   "a refused preference is explained, and stays to be corrected",
   async ({ home, desktop }) => {
-    const row = "Days to Keep Results and Undo";
+    const row = "Space for Files, in MB";
     desktop.launch();
     await desktop.find(["tab"], /Activity/);
     await desktop.activate("preferences");
     await until(async () => (await desktop.find(["text box"], row)).text, "it has its value");
 
+    await desktop.key("Tab", "Tab", "Tab", "Tab", "Tab");
     await apply(desktop, row, "many");
     await desktop.shows(/^Enter a whole number in the range \d+–\d+\.$/);
-    await desktop.hides(/history\.keep-days/);
+    await desktop.hides(/files\.quota-mb/);
     await desktop.press("Details");
-    await desktop.shows(/The value of history\.keep-days is wrong/);
+    await desktop.shows(/The value of files\.quota-mb is wrong/);
     await desktop.press("Close");
     assert.equal((await desktop.find(["text box"], row)).text, "many");
 
+    await desktop.key("Return");
     await apply(desktop, row, "12");
     await until(
-      async () => /12/.test(await home.ok("config", "get", "history.keep-days")),
+      async () => /12/.test(await home.ok("config", "get", "files.quota-mb")),
       "it is saved",
     );
 
