@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { until } from "./support/home.js";
+import { tool, until } from "./support/home.js";
 import { testDesktop } from "./support/desktop.js";
 
 /** By keyboard, since a row offers Apply only for what is typed while it has the focus. */
@@ -18,8 +18,9 @@ async function apply(desktop, row, text) {
 
 testDesktop(
   "a refused preference is explained, and stays to be corrected",
-  async ({ home, desktop }) => {
+  async ({ home, desktop, client }) => {
     const row = "Space for Files, in MB";
+    await client.eval(tool("return 1;"));
     desktop.launch();
     await desktop.find(["tab"], /Activity/);
     await desktop.activate("preferences");
