@@ -138,6 +138,7 @@ fill_list (SbFormItem *self, const char *title, SbJson values)
   self->heading = sb_list_add (GTK_WIDGET (self->rows), NULL, title, NULL);
   button = sb_row_add_button (self->heading, "list-add-symbolic", _ ("Add"), NULL, NULL);
   adw_action_row_set_activatable_widget (ADW_ACTION_ROW (self->heading), button);
+  sb_name_button (button, _ ("Add"), self->name);
   g_signal_connect_object (button, "clicked", G_CALLBACK (on_add_clicked), self, G_CONNECT_SWAPPED);
 
   for (SbJsonIter iter = sb_json_iter (values); sb_json_next (&iter, NULL, &value);)

@@ -81,6 +81,7 @@ add_row (gpointer dialog, const char *entry)
   button = is_folder ? sb_row_add_button (row, "go-next-symbolic", _ ("Open"), NULL, NULL)
                      : sb_row_add_button (row, NULL, _ ("Choose"), NULL, NULL);
   adw_action_row_set_activatable_widget (ADW_ACTION_ROW (row), button);
+  sb_name_button (button, is_folder ? _ ("Open") : _ ("Choose"), name);
   g_object_set_data (G_OBJECT (button), "is-folder", GINT_TO_POINTER (is_folder));
   g_object_set_data_full (G_OBJECT (button), "path", g_steal_pointer (&path), g_free);
   g_signal_connect_object (button, "clicked", G_CALLBACK (on_row_clicked), dialog, 0);

@@ -113,7 +113,10 @@ on_no_schedules (gpointer owner, const GError *error)
 static void
 on_missing (gpointer owner, const GError *error)
 {
-  if (g_error_matches (error, SB_ERROR, SB_ERROR_NOT_FOUND))
+  GtkWidget *stack = gtk_widget_get_parent (owner);
+
+  if (g_error_matches (error, SB_ERROR, SB_ERROR_NOT_FOUND) && stack != NULL &&
+      gtk_stack_get_visible_child (GTK_STACK (stack)) == owner)
     gtk_widget_activate_action (owner, "win.back", NULL);
 }
 

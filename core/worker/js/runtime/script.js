@@ -169,7 +169,7 @@ export async function main({
 
   // Only the daemon's own checks run as no task.
   if (taskId === undefined && metadata.listsProblems) {
-    const problems = await lazy("schema-problems").listProblems(metadata.inputSchema, given);
+    const problems = await lazy("schema-problems").listProblems(metadata.inputSchema ?? {}, given);
     return serializeResult({ problems });
   }
 
