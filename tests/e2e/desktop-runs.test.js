@@ -15,7 +15,7 @@ testDesktop("a run is followed, stopped, read and undone", async ({ home, deskto
   home.place("/Documents/notes.txt", "before");
   await launch(desktop, client);
   await client.install(SLOW_TOOL);
-  const running = client.call("slow");
+  const running = client.call("call_tool", { name: "slow", waitMs: 120_000 });
   await desktop.shows(/^“First step” · Assistant/);
   await desktop.press("Stop: slow");
   assertError(await running, "cancelled");
@@ -86,9 +86,10 @@ testDesktop(
       await desktop.shows(title);
     }
     await desktop.press("Details: A script did not finish");
-    await desktop.shows(/^The tool ran into a problem/);
+    await desktop.shows(/^The tool failed/);
     await desktop.press("Details");
     await desktop.shows(/^tool_error: Error: broken/);
+    await desktop.press("Back");
 
     await client.install(
       tool("return { totalAmount: input.n, rows: [{ who: 'Ito', paid: true }] };", { name: "sum" }),

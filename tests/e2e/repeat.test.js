@@ -86,7 +86,8 @@ test("no password or secret is kept, also when it is passed on", async (t) => {
   await client.install(
     calling(
       `await tool.secrets.set("key", ["stored", "secret"].join("-"));
-      await tools.call("plain", { a: input.login.pin + "!", b: await tool.secrets.get("key") });`,
+      await tools.call("plain", { a: input.login.pin + "!", b: await tool.secrets.get("key") })
+        .catch(() => "It needs approval, but is in the history.");`,
       {
         name: "signs",
         toolsAllowed: ["plain"],
