@@ -105,7 +105,7 @@ add_record (GtkWidget *list, SbJson record)
   SbJson key, value;
 
   for (SbJsonIter iter = sb_json_iter (record);
-       rest->len < MAX_LABEL_BYTES * 2 && sb_json_next (&iter, &key, &value);)
+       rest->len < MAX_LABEL_BYTES && sb_json_next (&iter, &key, &value);)
     {
       g_autofree char *name = key.text != NULL ? word_key (key) : NULL;
       g_autofree char *text = word_simple (value);

@@ -60,7 +60,11 @@ sb_run_keep_arguments (SbRun *run)
     return;
 
   if (sb_schema_has_password (sb_json_of (schema)))
-    arguments = sb_json_of_string (shown = hide_passwords (run, sb_json_of (schema), arguments));
+    {
+      shown = hide_passwords (run, sb_json_of (schema), arguments);
+      arguments = sb_json_of_string (shown);
+    }
+
   run->kept_arguments = arguments.length <= MAX_ARGUMENT_BYTES ? sb_json_dup (arguments) : NULL;
   run->has_kept_arguments = TRUE;
 }
