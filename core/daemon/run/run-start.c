@@ -34,12 +34,6 @@ list_uploads (SbRun *run)
     find_uploads (run->uploads, arguments);
 }
 
-gboolean
-sb_run_is_direct (SbRun *run)
-{
-  return run->name != NULL && strchr (run->name, '/') != NULL;
-}
-
 SbJson
 sb_run_get_arguments (SbRun *run)
 {

@@ -2,6 +2,8 @@
 
 /* A run's one state, and all that follows from a change of it. */
 
+#include <string.h>
+
 #include "daemon/run/run-private.h"
 
 #define TO(state) (1U << SB_RUN_##state)
@@ -97,6 +99,12 @@ sb_run_get_task (SbRun *run)
   task.progress = sb_json_of (run->progress);
   task.question = sb_json_of (run->own_question);
   return task;
+}
+
+gboolean
+sb_run_is_direct (SbRun *run)
+{
+  return run->name != NULL && strchr (run->name, '/') != NULL;
 }
 
 const char *
