@@ -44,6 +44,7 @@ cli_sources = files(
   'cli/settings.c',
   'cli/setup.c',
   'cli/status.c',
+  'cli/standing.c',
   'cli/tasks.c',
   'cli/tools.c',
   'cli/undo-last.c',

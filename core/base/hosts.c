@@ -217,6 +217,16 @@ sb_host_patterns_cover (const char *const *patterns, const char *pattern)
          sb_host_patterns_match (patterns, SB_PORTS_WEB, host, 443);
 }
 
+gboolean
+sb_host_patterns_overlap (const char *const *patterns, const char *pattern)
+{
+  for (const char *const *each = patterns; *each != NULL; each++)
+    if (sb_host_patterns_cover ((const char *const[]){ pattern, NULL }, *each))
+      return TRUE;
+
+  return sb_host_patterns_cover (patterns, pattern);
+}
+
 GStrv
 sb_host_patterns_parse (const char *list, GError **error)
 {

@@ -36,5 +36,8 @@ gboolean sb_host_patterns_match (const char *const *patterns, SbPorts ports, con
 /* Whether @patterns allow all that @pattern does. */
 gboolean sb_host_patterns_cover (const char *const *patterns, const char *pattern);
 
+/* Whether @patterns allow all that @pattern does, or it all that one of them does. */
+gboolean sb_host_patterns_overlap (const char *const *patterns, const char *pattern);
+
 /* Splits and normalizes a configuration value, "a.test;b.test:8443". */
 GStrv sb_host_patterns_parse (const char *list, GError **error);

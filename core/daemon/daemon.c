@@ -133,6 +133,8 @@ implement_methods (SbDaemon *daemon)
     { sb_api_cookies, &daemon->vault },
     { sb_api_approval, &daemon->trust },
     { sb_api_accounts, &daemon->trust },
+    { sb_api_uses, &daemon->trust },
+    { sb_api_standing, runner },
     { sb_api_runs, runner },
     { sb_api_history, runner },
     { sb_api_questions, runner },

@@ -81,6 +81,9 @@ SbCommand sb_command_run, sb_command_answer, sb_command_approve, sb_command_deny
 /* run.c, as sb_command_run is, and tasks.c */
 SbCommand sb_command_repeat, sb_command_discard;
 
+/* standing.c */
+SbCommand sb_command_approvals, sb_command_revoke, sb_command_extend, sb_command_uses;
+
 /* tools.c */
 SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback, sb_command_list,
     sb_command_show;

@@ -5,6 +5,7 @@
 #include <errno.h>
 
 #include "base/bounds.h"
+#include "base/cleanup.h"
 #include "base/error.h"
 #include "base/json-writer.h"
 #include "base/path.h"
@@ -15,6 +16,28 @@
 #include "files/kept.h"
 #include "files/quota.h"
 #include "files/sharing.h"
+
+static gboolean
+is_reachable (const SbShare *share, const GPtrArray *shares)
+{
+  g_autofd int fd = sb_share_open (share, shares, NULL);
+
+  return fd >= 0;
+}
+
+static void
+write_missing_shares (const GPtrArray *shares, GString *out)
+{
+  sb_json_open (out, "missingShares", '[');
+  for (guint i = 0; i < shares->len; i++)
+    {
+      const SbShare *share = shares->pdata[i];
+
+      sb_json_add_string (out, NULL, is_reachable (share, shares) ? NULL : share->name);
+    }
+
+  sb_json_close (out, ']');
+}
 
 static void
 write_shares (const GPtrArray *shares, GString *out)
@@ -84,6 +107,7 @@ files_usage (SbTree *tree, SbCall *call, SbJson params, GString *out, GError **e
   sb_json_add_int (out, "keptBytes", (gint64) sb_kept_measure (tree));
   sb_json_add_int (out, "quotaBytes",
                    (gint64) (sb_config_get_uint (tree->config, "files.quota-mb") * SB_MIB));
+  write_missing_shares (tree->shares, out);
   return TRUE;
 }
 

@@ -7,6 +7,12 @@
 #include "base/json-writer.h"
 #include "daemon/run/run-private.h"
 
+const SbSubject *
+sb_run_peek_subject (SbRun *run)
+{
+  return run->subject;
+}
+
 SbSubject *
 sb_run_get_subject (SbRun *run)
 {

@@ -135,6 +135,9 @@ const char *sb_run_get_rehearsal (SbRun *run);
  * that may read the file itself. */
 gboolean sb_run_was_given_file (SbRun *run, const char *path);
 
+/* NULL as long as the run has needed no approval. */
+const SbSubject *sb_run_peek_subject (SbRun *run);
+
 /* The rest need a run whose module has loaded. */
 
 SbSubject *sb_run_get_subject (SbRun *run);

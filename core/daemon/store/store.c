@@ -238,6 +238,39 @@ static const char *const migrations[] = {
   "CREATE TABLE rehearsed_changes (" /* see files/summary.h */
   "  task TEXT PRIMARY KEY NOT NULL,"
   "  changes TEXT NOT NULL);",
+
+  "CREATE TABLE host_approvals (" /* only when. The configuration says which */
+  "  pattern TEXT PRIMARY KEY NOT NULL,"
+  "  time_ms INTEGER NOT NULL);"
+  "CREATE TABLE uses (" /* see uses.h */
+  "  resource TEXT NOT NULL,"
+  "  tool TEXT NOT NULL," /* empty for one-off scripts */
+  "  seq INTEGER NOT NULL,"
+  "  PRIMARY KEY (resource, tool)) WITHOUT ROWID;"
+  "CREATE INDEX uses_by_task ON uses (seq);"
+  "CREATE VIEW receipt_uses AS SELECT CASE"
+  "    WHEN list.key = 'hosts' THEN 'host:' || item.value"
+  "    WHEN list.key = 'accounts' THEN iif (item.value ->> 'reads' + (item.value ->> 'writes'),"
+  "      item.value ->> 'name', NULL)"
+  "    WHEN list.key = 'calls' THEN 'server:' || nullif (substr (item.value ->> 'name', 1,"
+  "      max (0, instr (item.value ->> 'name', '/') - 1)), '')"
+  "    WHEN item.value GLOB '/Shared/*'"
+  "      THEN substr (item.value, 1, 7 + instr (substr (item.value, 9) || '/', '/'))"
+  "    ELSE '/' END AS resource, ifnull (tool, '') AS tool, seq"
+  "  FROM tasks, json_each (receipt) AS list, json_each (list.value) AS item"
+  "  WHERE json_valid (receipt) AND receipt ->> 'undoOf' IS NULL AND receipt ->> 'put' IS NULL AND list.key IN"
+  "    ('hosts', 'accounts', 'calls', 'filesRead', 'filesWritten', 'filesRemoved');"
+  "REPLACE INTO uses SELECT resource, tool, max (seq) FROM receipt_uses"
+  "  WHERE resource IS NOT NULL GROUP BY resource, tool;"
+  "CREATE TRIGGER note_uses AFTER UPDATE OF ended_ms ON tasks"
+  "  WHEN new.ended_ms IS NOT NULL AND instr (new.receipt, '[') BEGIN"
+  "  REPLACE INTO uses SELECT DISTINCT * FROM receipt_uses WHERE seq = new.seq AND resource IS NOT NULL; END;"
+  "CREATE TRIGGER forget_uses_by_task AFTER DELETE ON tasks BEGIN"
+  "  DELETE FROM uses WHERE seq = old.seq; END;"
+  "CREATE TRIGGER forget_uses_of_account AFTER DELETE ON accounts BEGIN"
+  "  DELETE FROM uses WHERE resource = old.name; END;"
+  "CREATE TRIGGER forget_uses_of_share AFTER DELETE ON shares BEGIN"
+  "  DELETE FROM uses WHERE resource = '/Shared/' || old.name; END;",
   NULL,
 };
 

@@ -10,7 +10,6 @@
 #include "daemon/store/offered.h"
 #include "files/marks.h"
 
-#define FILE_HOSTS "approval.file-hosts"
 #define EXPLORING_MS (G_TIME_SPAN_HOUR / 1000)
 
 SbScopes
@@ -144,7 +143,8 @@ static gboolean
 may_see_private_data (SbTrust *trust, const SbSubject *subject, const SbNeed *need,
                       SbScopes approved)
 {
-  g_auto (GStrv) trusted = sb_host_patterns_parse (sb_config_get (trust->config, FILE_HOSTS), NULL);
+  g_auto (GStrv) trusted =
+      sb_host_patterns_parse (sb_config_get (trust->config, SB_FILE_HOSTS), NULL);
   g_auto (GStrv) hosts = sb_need_list_hosts (subject, need);
 
   if (approved & get_scope_for_anywhere (subject))
@@ -299,16 +299,22 @@ sb_approval_grant_hosts (SbTrust *trust, const char *const *patterns, GError **e
   if (!sb_config_refresh (trust->config, error))
     return FALSE;
 
-  list = g_string_new (sb_config_get (trust->config, FILE_HOSTS));
+  list = g_string_new (sb_config_get (trust->config, SB_FILE_HOSTS));
   for (; *patterns != NULL; patterns++)
     {
       g_auto (GStrv) hosts = sb_host_patterns_parse (list->str, NULL);
 
-      if (!sb_host_patterns_cover ((const char *const *) hosts, *patterns))
-        g_string_append_printf (list, "%s%s", list->len > 0 ? ";" : "", *patterns);
+      if (sb_host_patterns_cover ((const char *const *) hosts, *patterns))
+        continue;
+
+      g_string_append_printf (list, "%s%s", list->len > 0 ? ";" : "", *patterns);
+      if (!sb_query_run (sb_store_query (trust->store, "REPLACE INTO host_approvals VALUES (?, ?)",
+                                         "si", *patterns, g_get_real_time () / 1000),
+                         error))
+        return FALSE;
     }
 
-  return sb_config_set (trust->config, FILE_HOSTS, list->str, "/", error) &&
+  return sb_config_set (trust->config, SB_FILE_HOSTS, list->str, "/", error) &&
          sb_config_refresh (trust->config, error);
 }
 

@@ -11,6 +11,8 @@
 #include "daemon/trust/need.h"
 #include "daemon/trust/vault.h"
 
+#define SB_FILE_HOSTS "approval.file-hosts"
+
 typedef struct
 {
   SbStore *store;
