@@ -34,8 +34,9 @@ print_flag (const char *text, SbJson flag)
 static void
 print_heading (SbJson held)
 {
-  sb_print_string (stdout, sb_json_get (held, "name"));
-  sb_printf (stdout, "\n");
+  g_autofree char *name = sb_json_get_string (held, "name");
+
+  sb_printf (stdout, "%s\n", name);
 }
 
 static void

@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/error.h"
+#include "base/reason.h"
 
 SbDraft *
 sb_draft_new (const char *name)
@@ -58,11 +58,12 @@ find_program (const char *command, const char *search_path, const char *folder, 
         return g_steal_pointer (&path);
     }
 
-  sb_fail (error, SB_ERROR_NOT_FOUND, "There is no program \"%s\"%s. %s", command,
-           is_path ? " that you may run" : " in your PATH",
-           strchr (command, ' ') != NULL
-               ? "Give the command and each of its arguments as words of their own."
-               : "Install it, or give its whole path.");
+  sb_fail_for (error, SB_REASON ("command-missing", command), SB_ERROR_NOT_FOUND,
+               "There is no program \"%s\"%s. %s", command,
+               is_path ? " that you may run" : " in your PATH",
+               strchr (command, ' ') != NULL
+                   ? "Give the command and each of its arguments as words of their own."
+                   : "Install it, or give its whole path.");
   return NULL;
 }
 
@@ -109,7 +110,8 @@ add_program (GString *out, const SbDraft *draft, GError **error)
   g_autofree char *program = NULL;
 
   if (!g_file_test (folder, G_FILE_TEST_IS_DIR))
-    return sb_fail (error, SB_ERROR_NOT_FOUND, "Its working folder, %s, does not exist.", folder);
+    return sb_fail_for (error, SB_REASON ("not-a-folder", folder), SB_ERROR_NOT_FOUND,
+                        "Its working folder, %s, does not exist.", folder);
   if ((program = find_program (draft->command->pdata[0], own_path != NULL ? own_path : users_path,
                                folder, error)) == NULL)
     return FALSE;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "base/error.h"
+#include "base/reason.h"
 
 /* ${NAME}, ${env:NAME}, ${input:NAME}, ${NAME:-FALLBACK} and $NAME. */
 #define REFERENCE "\\$\\{(?:(env|input):(?!-))?([\\w./-]+)(:-[^}]*)?\\}|\\$([A-Za-z_]\\w*)"
@@ -92,8 +92,8 @@ static void
 note_unset (Reading *reading, const char *name)
 {
   if (reading->error == NULL)
-    sb_fail (&reading->error, SB_ERROR_SETTINGS_REQUIRED,
-             "It needs the variable %s, which is not set. Set it, and import it again.", name);
+    sb_fail_for (&reading->error, SB_REASON ("import-variable", name), SB_ERROR_SETTINGS_REQUIRED,
+                 "It needs the variable %s, which is not set. Set it, and import it again.", name);
 }
 
 static char *
@@ -257,12 +257,12 @@ sb_entry_read (SbJson entry, gboolean has_bare_references, SbInputFunc ask, gpoi
   SbJson type = sb_json_get (entry, "type");
 
   if (sb_json_equals (type, "sse") || sb_json_equals (type, "ws"))
-    return sb_fail (
-        error, SB_ERROR_INVALID_CONFIG,
+    return sb_fail_for (
+        error, SB_REASON ("import-transport"), SB_ERROR_INVALID_CONFIG,
         "It uses neither stdio nor Streamable HTTP. Many such servers also speak that, at an address that ends in /mcp: add it with --url.");
   if (sb_json_get (entry, "envFile").text != NULL)
-    return sb_fail (
-        error, SB_ERROR_INVALID_CONFIG,
+    return sb_fail_for (
+        error, SB_REASON ("import-env-file"), SB_ERROR_INVALID_CONFIG,
         "It has an envFile, which is not read. Add it with \"sunaba server add\", and --env or --secret.");
 
   if (sb_json_type (sb_json_get (entry, "command")) == SB_JSON_STRING)
@@ -270,7 +270,8 @@ sb_entry_read (SbJson entry, gboolean has_bare_references, SbInputFunc ask, gpoi
   else if (sb_json_type (get_url (entry)) == SB_JSON_STRING)
     read_remote (&reading, draft);
   else
-    return sb_fail (error, SB_ERROR_INVALID_CONFIG, "It has neither a command nor a URL.");
+    return sb_fail_for (error, SB_REASON ("import-undefined"), SB_ERROR_INVALID_CONFIG,
+                        "It has neither a command nor a URL.");
 
   return sb_propagate (reading.error, error);
 }

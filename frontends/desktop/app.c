@@ -82,6 +82,8 @@ static const struct
   void (*run_on) (const char *target);
 } actions[] = {
   { "about", show_about },
+  { "add-account", .run_on = sb_show_new_account },
+  { "add-server", .run_on = sb_show_new_server },
   { "answer", .run_on = sb_show_question },
   { "approve", .run_on = sb_show_approval },
   { "cancel", .run_on = cancel },
@@ -91,6 +93,8 @@ static const struct
   { "reconnect", sb_link_reconnect },
   { "repeat-task", .run_on = sb_repeat_task },
   { "restore-tool", .run_on = sb_restore_tool },
+  { "renew-account", .run_on = sb_show_account_renewal },
+  { "renew-server", .run_on = sb_show_server_renewal },
   { "show-task", .run_on = sb_show_task },
   { "show-tool", .run_on = sb_show_tool },
   { "show-waiting", sb_show_waiting },

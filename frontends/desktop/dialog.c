@@ -69,6 +69,12 @@ sb_dialog_set_ready (SbDialog *self)
 }
 
 void
+sb_dialog_set_verb (SbDialog *self, const char *verb)
+{
+  gtk_button_set_label (self->submit_button, verb);
+}
+
+void
 sb_dialog_add (SbDialog *self, gpointer group)
 {
   adw_preferences_page_add (self->page, group);

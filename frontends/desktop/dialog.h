@@ -13,6 +13,7 @@ typedef void (*SbSubmitFunc) (SbDialog *dialog);
 /* Presents it. It cannot be submitted until sb_dialog_set_ready(). */
 SbDialog *sb_dialog_new (const char *title, const char *verb, SbSubmitFunc submit);
 void sb_dialog_set_ready (SbDialog *self);
+void sb_dialog_set_verb (SbDialog *self, const char *verb);
 void sb_dialog_add (SbDialog *self, gpointer group);
 void sb_dialog_remove (SbDialog *self, gpointer group);
 

@@ -28,6 +28,12 @@ void sb_show_question (const char *task);
 void sb_show_settings (const char *name);
 void sb_show_run_form (const char *name);
 void sb_show_schedule (const char *id);
+void sb_show_account_renewal (const char *name);
+void sb_show_server_renewal (const char *name);
+
+/* @name may be empty. */
+void sb_show_new_account (const char *name);
+void sb_show_new_server (const char *name);
 
 /* @name may be NULL. */
 void sb_show_new_schedule (const char *name);

@@ -9,7 +9,6 @@
     <file>ui/change-list.ui</file>
     <file>ui/code-view.ui</file>
     <file>ui/dialog.ui</file>
-    <file>ui/access-page.ui</file>
     <file>ui/preferences.ui</file>
     <file>ui/prompt.ui</file>
     <file>ui/schedules-page.ui</file>

@@ -6,6 +6,7 @@
 #include "daemon/trust/standing.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/api/api.h"
 
 /* Has either a subject or a pattern. */
@@ -81,8 +82,8 @@ revoke_host (SbRunner *runner, const char *name, GString *out, GError **error)
   g_autofree char *shown = sb_excerpt (name);
 
   if (pattern == NULL)
-    return sb_fail (error, SB_ERROR_NOT_FOUND, "%s holds no approval. See: sunaba approvals",
-                    shown);
+    return sb_fail_for (error, SB_REASON ("approval-gone"), SB_ERROR_NOT_FOUND,
+                        "%s holds no approval. See: sunaba approvals", shown);
   if (!sb_standing_revoke_host (runner->trust, pattern, error))
     return FALSE;
 

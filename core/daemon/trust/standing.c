@@ -5,6 +5,7 @@
 #include "base/account-name.h"
 #include "base/hosts.h"
 #include "base/json-writer.h"
+#include "base/reason.h"
 #include "daemon/store/accounts.h"
 
 /* What the sources of one subject may do between them. */
@@ -344,12 +345,12 @@ check_revocable (char **hosts, const char *pattern, GError **error)
   const char *wider = find_wider (hosts, pattern);
 
   if (wider != NULL)
-    return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "%s is approved as part of %s. Revoke that.",
-                    pattern, wider);
+    return sb_fail_for (error, SB_REASON ("site-within", wider), SB_ERROR_INVALID_ARGUMENTS,
+                        "%s is approved as part of %s. Revoke that.", pattern, wider);
 
   return g_strv_contains ((const char *const *) hosts, pattern) ||
-         sb_fail (error, SB_ERROR_NOT_FOUND, "%s holds no approval. See: sunaba approvals",
-                  pattern);
+         sb_fail_for (error, SB_REASON ("approval-gone"), SB_ERROR_NOT_FOUND,
+                      "%s holds no approval. See: sunaba approvals", pattern);
 }
 
 gboolean
@@ -387,6 +388,6 @@ sb_standing_renew (SbTrust *trust, const char *name, gint64 for_ms, GError **err
                  "si", name, g_get_real_time () / 1000 + for_ms),
              error) &&
          (sb_store_count_changed (trust->store) > 0 ||
-          sb_fail (error, SB_ERROR_NOT_FOUND,
-                   "%s has no timed approval to renew. See: sunaba approvals", shown));
+          sb_fail_for (error, SB_REASON ("approval-gone"), SB_ERROR_NOT_FOUND,
+                       "%s has no timed approval to renew. See: sunaba approvals", shown));
 }

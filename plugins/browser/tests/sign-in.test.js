@@ -209,6 +209,12 @@ test("one approval covers an hour of exploring, beside other runs, and no sandbo
   assertError(await client.call("saved", {}), "approval_required");
   home.sql("UPDATE approvals SET until_ms = 1 WHERE until_ms > 0");
   assertError(await step(body, more), "approval_required");
+
+  // The hour is shared, so it ends with the approval of any of its scripts.
+  await home.ok("extend", nameIn(again));
+  assert.equal(firstText(await step('return "again";', more)), "again");
+  await home.ok("revoke", nameIn(refused));
+  assertError(await step('return "again";', more), "approval_required");
 });
 
 test("a tool with the login can be called, but not by another with it", async () => {

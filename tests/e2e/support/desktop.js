@@ -267,7 +267,7 @@ export function testDesktop(name, work) {
   test(name, async (t) => {
     const home = Home.for(t);
     const desktop = await Desktop.open(home);
-    await work({ home, desktop, client: await home.connect() });
+    await work({ t, home, desktop, client: await home.connect() });
     assert.equal(desktop.complaints, "");
   });
 }
