@@ -178,7 +178,7 @@ GtkWidget *
 sb_tabs_new (void)
 {
   GtkWidget *tabs = gtk_box_new (GTK_ORIENTATION_VERTICAL, 18);
-  GtkWidget *buttons = g_object_new (GTK_TYPE_BOX, "homogeneous", TRUE, NULL);
+  GtkWidget *buttons = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 0);
 
   gtk_widget_add_css_class (buttons, "linked");
   gtk_box_append (GTK_BOX (tabs), buttons);
@@ -193,6 +193,7 @@ sb_tabs_add (GtkWidget *tabs, const char *label, GtkWidget *content)
   GtkWidget *button = g_object_new (GTK_TYPE_TOGGLE_BUTTON, "label", label, "use-underline", TRUE,
                                     "group", first, "active", first == NULL, NULL);
 
+  gtk_widget_set_hexpand (button, TRUE);
   g_object_bind_property (button, "active", content, "visible", G_BINDING_SYNC_CREATE);
   gtk_box_append (GTK_BOX (buttons), button);
   gtk_box_append (GTK_BOX (tabs), content);

@@ -132,9 +132,9 @@ test("a tool that is revoked loses its secrets, and the files that hold another'
   const { home, install, run } = await setUpTools(t);
   const settingsSchema = {
     type: "object",
-    properties: { key: { type: "string", writeOnly: true } },
+    properties: { key: { type: "string", format: "password" } },
   };
-  const writes = "await fs.writeFile('/Documents/a.txt', tool.settings.key); return 1;";
+  const writes = "await fs.writeFile('/Documents/a.txt', tool.self.settings.key); return 1;";
   await install(fileTool(writes, { name: "keeper", fsWriteEnabled: true, settingsSchema }));
   await home.ok("settings", "set", "keeper", "key", { input: "a long secret" });
   assert.ok(!(await run("keeper", {})).isError);

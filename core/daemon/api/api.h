@@ -47,5 +47,5 @@ extern const SbMethod sb_api_approval[], sb_api_accounts[], sb_api_uses[];
 /* For an SbRunner. */
 extern const SbMethod sb_api_history[];
 extern const SbMethod sb_api_runs[], sb_api_questions[], sb_api_tools[], sb_api_listing[],
-    sb_api_calls[], sb_api_settings[], sb_api_standing[], sb_api_undo[], sb_api_survey[], sb_api_apply[],
-    sb_api_unattended[];
+    sb_api_calls[], sb_api_settings[], sb_api_standing[], sb_api_undo[], sb_api_survey[],
+    sb_api_apply[], sb_api_unattended[];
