@@ -118,6 +118,8 @@ store_value (Trial *trial, const sunaba_error *problem)
       sb_explain_as (&error, sb_reason_of (problem));
     }
 
+  /* The client's next call may depend on it. */
+  sb_config_refresh (config, NULL);
   if (error == NULL && concerns_start (trial->plugins, trial->key))
     sb_broadcast (trial->plugins, "start", sb_json_of ("{}"), on_restarted, trial->call);
   else
