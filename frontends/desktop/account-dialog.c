@@ -33,7 +33,7 @@ new_website_form (Addition *self)
 {
   GtkWidget *list = sb_list_new ();
 
-  self->website = sb_field_add (list, _ ("Address of the Website"), NULL);
+  self->website = sb_entry_row_add (list, _ ("Address of the Website"), NULL);
   return sb_group_new (
       NULL,
       _ ("You sign in as usual, in a browser window that Sunaba opens. Each tool then asks you before it uses that login."),
@@ -46,14 +46,14 @@ new_key_form (Addition *self)
   GtkWidget *list = sb_list_new ();
   GtkWidget *more;
 
-  self->key.sites = sb_field_add (list, _ ("Address of the Service"), NULL);
-  self->key.secret = sb_field_add_secret (list, _ ("Key or Password"));
-  more = sb_field_add_expander (list, _ ("How the Key Is Sent"));
+  self->key.sites = sb_entry_row_add (list, _ ("Address of the Service"), NULL);
+  self->key.secret = sb_entry_row_add_secret (list, _ ("Key or Password"));
+  more = sb_entry_row_add_expander (list, _ ("How the Key Is Sent"));
   adw_expander_row_set_subtitle (ADW_EXPANDER_ROW (more),
                                  _ ("As a bearer token, unless you fill in one of these"));
-  self->key.header = sb_field_add (more, _ ("In the Header Named"), NULL);
-  self->key.query = sb_field_add (more, _ ("In the Query Parameter Named"), NULL);
-  self->key.user = sb_field_add (more, _ ("With the User Name"), NULL);
+  self->key.header = sb_entry_row_add (more, _ ("In the Header Named"), NULL);
+  self->key.query = sb_entry_row_add (more, _ ("In the Query Parameter Named"), NULL);
+  self->key.user = sb_entry_row_add (more, _ ("With the User Name"), NULL);
   return sb_group_new (
       NULL,
       _ ("For a service that gave you an API key or token. It is sent only to that address, and tools never see it."),
@@ -66,15 +66,15 @@ new_oauth_form (Addition *self)
   GtkWidget *list = sb_list_new ();
   GtkWidget *more;
 
-  self->oauth.sites = sb_field_add (list, _ ("Address of the Service"), NULL);
-  self->oauth.client = sb_field_add (list, _ ("Client ID"), NULL);
-  self->oauth.issuer = sb_field_add (list, _ ("Address of the Issuer"), NULL);
-  more = sb_field_add_expander (list, _ ("Advanced"));
-  self->oauth.secret = sb_field_add_secret (more, _ ("Client Secret"));
-  self->oauth.scope = sb_field_add (more, _ ("Scopes"), NULL);
-  self->oauth.authorize_url = sb_field_add (more, _ ("Authorization Address"), NULL);
-  self->oauth.token_url = sb_field_add (more, _ ("Token Address"), NULL);
-  self->oauth.port = sb_field_add (more, _ ("Redirect Port"), NULL);
+  self->oauth.sites = sb_entry_row_add (list, _ ("Address of the Service"), NULL);
+  self->oauth.client = sb_entry_row_add (list, _ ("Client ID"), NULL);
+  self->oauth.issuer = sb_entry_row_add (list, _ ("Address of the Issuer"), NULL);
+  more = sb_entry_row_add_expander (list, _ ("Advanced"));
+  self->oauth.secret = sb_entry_row_add_secret (more, _ ("Client Secret"));
+  self->oauth.scope = sb_entry_row_add (more, _ ("Scopes"), NULL);
+  self->oauth.authorize_url = sb_entry_row_add (more, _ ("Authorization Address"), NULL);
+  self->oauth.token_url = sb_entry_row_add (more, _ ("Token Address"), NULL);
+  self->oauth.port = sb_entry_row_add (more, _ ("Redirect Port"), NULL);
   return sb_group_new (
       NULL,
       _ ("Register an app with the service first, with the redirect http://127.0.0.1/callback. You then sign in with your browser."),
@@ -84,7 +84,7 @@ new_oauth_form (Addition *self)
 static gboolean
 is_filled (GtkWidget *field)
 {
-  g_autofree char *text = sb_field_read (field);
+  g_autofree char *text = sb_entry_row_read (field);
 
   return text != NULL;
 }
@@ -92,7 +92,7 @@ is_filled (GtkWidget *field)
 static gboolean
 write_sites (GtkWidget *field, GString *params)
 {
-  g_auto (GStrv) sites = sb_field_read_sites (field);
+  g_auto (GStrv) sites = sb_entry_row_read_sites (field);
 
   if (sites != NULL)
     sb_json_add_strv (params, "hosts", (const char *const *) sites);
@@ -112,14 +112,14 @@ write_required (GtkWidget *field, char *(*read) (GtkWidget *field), GString *par
 static gboolean
 write_key (const Addition *self, GString *params)
 {
-  sb_field_write (self->key.header, params, "header");
-  sb_field_write (self->key.query, params, "query");
-  sb_field_write (self->key.user, params, "user");
+  sb_entry_row_write (self->key.header, params, "header");
+  sb_entry_row_write (self->key.query, params, "query");
+  sb_entry_row_write (self->key.user, params, "user");
   return write_sites (self->key.sites, params) &&
-         write_required (self->key.secret, sb_field_require, params, "secret") &&
+         write_required (self->key.secret, sb_entry_row_require, params, "secret") &&
          (is_filled (self->key.header) + is_filled (self->key.query) + is_filled (self->key.user) <=
               1 ||
-          sb_field_refuse (
+          sb_entry_row_refuse (
               self->key.header,
               _ ("A key is sent in one way. Fill in only one of the header, the parameter and the user name.")));
 }
@@ -128,15 +128,15 @@ static gboolean
 write_endpoints (const Addition *self, GString *params)
 {
   if (!is_filled (self->oauth.authorize_url) && !is_filled (self->oauth.token_url))
-    return write_required (self->oauth.issuer, sb_field_read_address, params, "issuer");
+    return write_required (self->oauth.issuer, sb_entry_row_read_address, params, "issuer");
   if (is_filled (self->oauth.issuer))
-    return sb_field_refuse (
+    return sb_entry_row_refuse (
         self->oauth.issuer,
         _ ("Give either the issuer, or the addresses for authorization and tokens."));
 
-  return write_required (self->oauth.authorize_url, sb_field_read_address, params,
+  return write_required (self->oauth.authorize_url, sb_entry_row_read_address, params,
                          "authorizeUrl") &&
-         write_required (self->oauth.token_url, sb_field_read_address, params, "tokenUrl");
+         write_required (self->oauth.token_url, sb_entry_row_read_address, params, "tokenUrl");
 }
 
 static gboolean
@@ -144,12 +144,12 @@ write_oauth (const Addition *self, GString *params)
 {
   gboolean ok = write_sites (self->oauth.sites, params);
 
-  sb_field_write (self->oauth.secret, params, "secret");
+  sb_entry_row_write (self->oauth.secret, params, "secret");
   sb_json_open (params, "oauth", '{');
-  sb_field_write (self->oauth.scope, params, "scope");
-  ok = ok && write_required (self->oauth.client, sb_field_require, params, "clientId") &&
+  sb_entry_row_write (self->oauth.scope, params, "scope");
+  ok = ok && write_required (self->oauth.client, sb_entry_row_require, params, "clientId") &&
        write_endpoints (self, params) &&
-       sb_field_write_port (self->oauth.port, params, "redirectPort");
+       sb_entry_row_write_port (self->oauth.port, params, "redirectPort");
   sb_json_close (params, '}');
   return ok;
 }
@@ -158,7 +158,7 @@ static void
 add_website (SbDialog *dialog, const char *name)
 {
   const Addition *self = sb_dialog_get_state (dialog);
-  g_autofree char *url = sb_field_read_address (self->website);
+  g_autofree char *url = sb_entry_row_read_address (self->website);
 
   if (url != NULL)
     sb_sign_in_to_site (dialog, name, url, TRUE);
@@ -181,7 +181,7 @@ static void
 add (SbDialog *dialog)
 {
   const Addition *self = sb_dialog_get_state (dialog);
-  g_autofree char *name = sb_field_require (self->name);
+  g_autofree char *name = sb_entry_row_require (self->name);
 
   if (name != NULL)
     (sb_tabs_get_chosen (self->tabs) == WEBSITE ? add_website : add_service) (dialog, name);
@@ -195,7 +195,7 @@ sb_show_new_account (const char *name)
   GtkWidget *website = new_website_form (self);
   GtkWidget *naming = sb_list_new ();
 
-  self->name = sb_field_add (naming, _ ("Name for Tools"), name);
+  self->name = sb_entry_row_add (naming, _ ("Name for Tools"), name);
   self->tabs = sb_tabs_new ();
   sb_tabs_add (self->tabs, _ ("_Website"), website);
   sb_tabs_add (self->tabs, _ ("_Key"), new_key_form (self));
@@ -232,9 +232,10 @@ static void
 renew (SbDialog *dialog)
 {
   const Renewal *self = sb_dialog_get_state (dialog);
-  g_autofree char *secret = self->secret != NULL
-                                ? (self->is_oauth ? sb_field_read : sb_field_require) (self->secret)
-                                : NULL;
+  g_autofree char *secret =
+      self->secret != NULL
+          ? (self->is_oauth ? sb_entry_row_read : sb_entry_row_require) (self->secret)
+          : NULL;
 
   if (self->url != NULL)
     sb_sign_in_to_site (dialog, self->name, self->url, FALSE);
@@ -264,10 +265,10 @@ on_listed (gpointer dialog, SbJson result)
   self->url = sb_json_get_string (account, "browser");
   self->is_oauth = sb_json_equals (sb_json_get (account, "kind"), "oauth");
   if (self->is_oauth)
-    self->secret =
-        sb_field_add_secret (sb_field_add_expander (list, _ ("Advanced")), _ ("New Client Secret"));
+    self->secret = sb_entry_row_add_secret (sb_entry_row_add_expander (list, _ ("Advanced")),
+                                            _ ("New Client Secret"));
   else if (self->url == NULL)
-    self->secret = sb_field_add_secret (list, _ ("New Key or Password"));
+    self->secret = sb_entry_row_add_secret (list, _ ("New Key or Password"));
 
   sb_sign_in_add (
       dialog,

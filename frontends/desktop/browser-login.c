@@ -49,8 +49,8 @@ static gboolean
 write_hosts (const Login *login, GString *params)
 {
   g_auto (GStrv) others = sb_json_to_strv (sb_json_get (sb_json_of (login->opened), "otherHosts"));
-  g_autofree char *typed = sb_field_read (login->more);
-  g_auto (GStrv) more = typed != NULL ? sb_field_read_sites (login->more) : g_new0 (char *, 1);
+  g_autofree char *typed = sb_entry_row_read (login->more);
+  g_auto (GStrv) more = typed != NULL ? sb_entry_row_read_sites (login->more) : g_new0 (char *, 1);
 
   sb_json_open (params, "hosts", '[');
   sb_json_add_members (params, sb_json_get (sb_json_of (login->opened), "hosts"));
@@ -107,7 +107,7 @@ list_other_sites (Login *login)
 
   for (char **site = others; *site != NULL; site++)
     g_ptr_array_add (login->others, sb_list_add_switch (list, *site, NULL, FALSE));
-  login->more = sb_field_add (list, _ ("More Sites to Keep"), NULL);
+  login->more = sb_entry_row_add (list, _ ("More Sites to Keep"), NULL);
   return sb_group_new (
       _ ("Other Sites"),
       _ ("Nothing is kept of other sites that the browser reached, unless you choose them. Leave out one that you only signed in through"),

@@ -5,7 +5,7 @@
 #include <gio/gunixmounts.h>
 
 #include "desktop/access.h"
-#include "desktop/fields.h"
+#include "desktop/entry-row.h"
 #include "desktop/window.h"
 
 #define USAGE_BAR_WIDTH 100
@@ -220,7 +220,7 @@ static void
 share (SbDialog *dialog)
 {
   const Sharing *sharing = sb_dialog_get_state (dialog);
-  g_autofree char *name = sb_field_require (sharing->name);
+  g_autofree char *name = sb_entry_row_require (sharing->name);
 
   if (name != NULL)
     sb_dialog_call (dialog, "files.share", write_sharing (name, sharing->path, sharing->writes),
@@ -238,7 +238,7 @@ on_chosen (gpointer window, const char *const *paths)
 
   add_location (list, shown);
   sharing->path = g_intern_string (paths[0]);
-  sharing->name = sb_field_add (list, _ ("Name for Tools"), name + (name[0] == '.'));
+  sharing->name = sb_entry_row_add (list, _ ("Name for Tools"), name + (name[0] == '.'));
   sharing->writes = add_write_switch (list, FALSE);
   sb_dialog_set_state (dialog, sharing, g_free);
   sb_dialog_add (

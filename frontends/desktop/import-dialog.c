@@ -53,7 +53,7 @@ add_input (const char *name, gpointer user_data)
 
   if (!g_hash_table_contains (choice->inputs, name))
     {
-      field = sb_field_add_secret (choice->list, name);
+      field = sb_entry_row_add_secret (choice->list, name);
       g_object_bind_property (choice->toggle, "active", field, "visible", G_BINDING_SYNC_CREATE);
       g_hash_table_insert (choice->inputs, g_strdup (name), field);
     }
@@ -64,7 +64,7 @@ add_input (const char *name, gpointer user_data)
 static char *
 read_input (const char *name, gpointer choice)
 {
-  return sb_field_require (g_hash_table_lookup (((Choice *) choice)->inputs, name));
+  return sb_entry_row_require (g_hash_table_lookup (((Choice *) choice)->inputs, name));
 }
 
 static void

@@ -22,7 +22,7 @@ desktop_sources = files(
   'field.c',
   'focus.c',
   'form-item.c',
-  'fields.c',
+  'entry-row.c',
   'file-drop.c',
   'folder-page.c',
   'form.c',

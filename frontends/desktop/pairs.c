@@ -20,12 +20,12 @@ add_pair (GtkWidget *button, gpointer is_secret)
 {
   GtkWidget *buttons = gtk_widget_get_parent (button);
   GtkWidget *list = sb_list_new ();
-  GtkWidget *name = sb_field_add (list, _ ("Name"), NULL);
+  GtkWidget *name = sb_entry_row_add (list, _ ("Name"), NULL);
 
   if (is_secret != NULL)
-    sb_field_add_secret (list, _ ("Secret Value"));
+    sb_entry_row_add_secret (list, _ ("Secret Value"));
   else
-    sb_field_add (list, _ ("Value"), NULL);
+    sb_entry_row_add (list, _ ("Value"), NULL);
   gtk_box_insert_child_after (GTK_BOX (gtk_widget_get_parent (buttons)), list,
                               gtk_widget_get_prev_sibling (buttons));
   gtk_widget_grab_focus (name);
@@ -45,14 +45,14 @@ read_pair (GtkWidget *list, GHashTable *table, GPtrArray *secrets)
 {
   GtkWidget *name_field = gtk_widget_get_first_child (list);
   GtkWidget *value_field = gtk_widget_get_last_child (list);
-  g_autofree char *name = sb_field_read (name_field);
-  g_autofree char *value = sb_field_read (value_field);
+  g_autofree char *name = sb_entry_row_read (name_field);
+  g_autofree char *value = sb_entry_row_read (value_field);
 
   if (name == NULL && value == NULL)
     return TRUE;
   if (name == NULL || value == NULL)
-    return sb_field_refuse (name == NULL ? name_field : value_field,
-                            _ ("Fill in both the name and the value, or leave both empty."));
+    return sb_entry_row_refuse (name == NULL ? name_field : value_field,
+                                _ ("Fill in both the name and the value, or leave both empty."));
 
   if (secrets != NULL && ADW_IS_PASSWORD_ENTRY_ROW (value_field))
     g_ptr_array_add (secrets, g_strdup (name));

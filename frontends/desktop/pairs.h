@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "desktop/fields.h"
+#include "desktop/entry-row.h"
 
 GtkWidget *sb_pairs_new (void);
 

@@ -29,13 +29,13 @@ typedef struct
 static GtkWidget *
 new_remote_form (Remote *remote, GtkWidget *list, const char *description)
 {
-  GtkWidget *more = sb_field_add_expander (list, _ ("Advanced"));
+  GtkWidget *more = sb_entry_row_add_expander (list, _ ("Advanced"));
   GtkWidget *group = sb_group_new (NULL, description, list);
 
-  remote->client = sb_field_add (more, _ ("Client ID"), NULL);
-  remote->secret = sb_field_add_secret (more, _ ("Client Secret"));
-  remote->scope = sb_field_add (more, _ ("Scopes"), NULL);
-  remote->port = sb_field_add (more, _ ("Redirect Port"), NULL);
+  remote->client = sb_entry_row_add (more, _ ("Client ID"), NULL);
+  remote->secret = sb_entry_row_add_secret (more, _ ("Client Secret"));
+  remote->scope = sb_entry_row_add (more, _ ("Scopes"), NULL);
+  remote->port = sb_entry_row_add (more, _ ("Redirect Port"), NULL);
   remote->headers = sb_pairs_new ();
   sb_pairs_offer (remote->headers, _ ("Add a Header"), TRUE);
   gtk_widget_set_margin_top (remote->headers, SPACING);
@@ -61,14 +61,15 @@ static gboolean
 read_remote (const Remote *remote, SbDraft *draft)
 {
   g_autoptr (GString) oauth = sb_json_new ('{');
-  g_autofree char *secret = sb_field_read (remote->secret);
-  g_autofree char *client = (secret != NULL ? sb_field_require : sb_field_read) (remote->client);
+  g_autofree char *secret = sb_entry_row_read (remote->secret);
+  g_autofree char *client =
+      (secret != NULL ? sb_entry_row_require : sb_entry_row_read) (remote->client);
 
   sb_json_add_string (oauth, "clientId", client);
   sb_json_add_string (oauth, "clientSecret", secret);
-  sb_field_write (remote->scope, oauth, "scope");
+  sb_entry_row_write (remote->scope, oauth, "scope");
   if ((secret != NULL && client == NULL) ||
-      !sb_field_write_port (remote->port, oauth, "redirectPort"))
+      !sb_entry_row_write_port (remote->port, oauth, "redirectPort"))
     return FALSE;
 
   if (oauth->len > 1)
@@ -80,7 +81,7 @@ read_remote (const Remote *remote, SbDraft *draft)
 static void
 read_key (GtkWidget *field, SbDraft *draft)
 {
-  g_autofree char *key = sb_field_read (field);
+  g_autofree char *key = sb_entry_row_read (field);
 
   if (key != NULL && *g_strstrip (key) != '\0')
     g_hash_table_replace (draft->headers, g_strdup (KEY_HEADER),
@@ -107,14 +108,14 @@ expand_home (const char *word)
 static gboolean
 read_command (const Addition *self, SbDraft *draft)
 {
-  g_autofree char *line = sb_field_require (self->command);
-  g_autofree char *folder = sb_field_read (self->folder);
+  g_autofree char *line = sb_entry_row_require (self->command);
+  g_autofree char *folder = sb_entry_row_read (self->folder);
   g_auto (GStrv) words = NULL;
 
   if (line == NULL)
     return FALSE;
   if (!g_shell_parse_argv (line, NULL, &words, NULL))
-    return sb_field_refuse (
+    return sb_entry_row_refuse (
         self->command, _ ("The command cannot be read. Check that each quotation mark is closed."));
 
   for (char **word = words; *word != NULL; word++)
@@ -127,7 +128,7 @@ static gboolean
 read_address (const Addition *self, SbDraft *draft)
 {
   read_key (self->key, draft);
-  return (draft->url = sb_field_read_address (self->url)) != NULL &&
+  return (draft->url = sb_entry_row_read_address (self->url)) != NULL &&
          read_remote (&self->remote, draft);
 }
 
@@ -135,7 +136,7 @@ static void
 add (SbDialog *dialog)
 {
   const Addition *self = sb_dialog_get_state (dialog);
-  g_autofree char *name = sb_field_require (self->name);
+  g_autofree char *name = sb_entry_row_require (self->name);
   g_autoptr (SbDraft) draft = sb_draft_new (name);
   g_autoptr (GError) error = NULL;
   char *params;
@@ -156,8 +157,8 @@ new_address_form (Addition *self)
 {
   GtkWidget *list = sb_list_new ();
 
-  self->url = sb_field_add (list, _ ("Address of the Server"), NULL);
-  self->key = sb_field_add_secret (list, _ ("Key, If It Needs One"));
+  self->url = sb_entry_row_add (list, _ ("Address of the Server"), NULL);
+  self->key = sb_entry_row_add_secret (list, _ ("Key, If It Needs One"));
   return new_remote_form (&self->remote, list,
                           _ ("If the server wants you to sign in, your browser opens."));
 }
@@ -169,9 +170,9 @@ new_command_form (Addition *self)
   GtkWidget *group = sb_group_new (NULL, NULL, list);
 
   sb_list_warn_of_command (list);
-  self->command = sb_field_add (list, _ ("Command That Starts It"), NULL);
-  self->folder =
-      sb_field_add (sb_field_add_expander (list, _ ("Advanced")), _ ("Working Folder"), NULL);
+  self->command = sb_entry_row_add (list, _ ("Command That Starts It"), NULL);
+  self->folder = sb_entry_row_add (sb_entry_row_add_expander (list, _ ("Advanced")),
+                                   _ ("Working Folder"), NULL);
   self->variables = add_variables (group);
   return group;
 }
@@ -200,7 +201,7 @@ sb_show_new_server (const char *name)
   Addition *self = g_new (Addition, 1);
   GtkWidget *naming = sb_list_new ();
 
-  self->name = sb_field_add (naming, _ ("Name for Tools"), name);
+  self->name = sb_entry_row_add (naming, _ ("Name for Tools"), name);
   self->tabs = sb_tabs_new ();
   sb_tabs_add (self->tabs, _ ("By A_ddress"), new_address_form (self));
   sb_tabs_add (self->tabs, _ ("By C_ommand"), new_command_form (self));
@@ -240,7 +241,7 @@ read_secrets (const Renewal *self, SbDraft *draft)
 {
   for (guint i = 0; i < self->fields->len; i++)
     {
-      g_autofree char *value = sb_field_read (self->fields->pdata[i]);
+      g_autofree char *value = sb_entry_row_read (self->fields->pdata[i]);
 
       if (self->variables == NULL && g_str_equal (self->secrets[i], KEY_HEADER))
         read_key (self->fields->pdata[i], draft);
@@ -290,9 +291,9 @@ show_renewal_form (SbDialog *dialog, SbJson server)
   sb_list_add (list, NULL, self->name, place);
   for (char **name = self->secrets; *name != NULL; name++)
     g_ptr_array_add (self->fields,
-                     sb_field_add_secret (list, is_remote && g_str_equal (*name, KEY_HEADER)
-                                                    ? _ ("New Key")
-                                                    : *name));
+                     sb_entry_row_add_secret (list, is_remote && g_str_equal (*name, KEY_HEADER)
+                                                        ? _ ("New Key")
+                                                        : *name));
 
   if (self->has_login || (is_remote && self->fields->len == 0))
     description = _ ("You sign in again in a browser. Tools keep their approvals.");

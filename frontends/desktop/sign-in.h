@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "desktop/fields.h"
+#include "desktop/entry-row.h"
 
 /* @submit runs once it is known that secrets can be stored, so that nobody signs in for nothing. */
 SbDialog *sb_sign_in_dialog_new (const char *title, const char *verb, SbSubmitFunc submit);

@@ -6,7 +6,7 @@
 
 #include "desktop/access.h"
 #include "desktop/code-view.h"
-#include "desktop/fields.h"
+#include "desktop/entry-row.h"
 #include "desktop/window.h"
 #include "desktop/words.h"
 
@@ -307,14 +307,14 @@ static void
 approve_site (SbDialog *dialog)
 {
   GtkWidget *field = sb_dialog_get_state (dialog);
-  g_auto (GStrv) patterns = sb_field_read_sites (field);
+  g_auto (GStrv) patterns = sb_entry_row_read_sites (field);
 
   if (patterns == NULL)
     return;
 
   if (g_strv_length (patterns) != 1 ||
       (strpbrk (patterns[0], ".:") == NULL && !g_str_equal (patterns[0], "localhost")))
-    sb_field_refuse (field, _ ("Enter the address of one site, such as example.com."));
+    sb_entry_row_refuse (field, _ ("Enter the address of one site, such as example.com."));
   else
     sb_dialog_call (dialog, "approvals.grant", sb_json_object ("name", patterns[0], NULL),
                     sb_dialog_close);
@@ -325,7 +325,7 @@ sb_show_new_site (void)
 {
   SbDialog *dialog = sb_dialog_new (_ ("Approve a Site"), _ ("_Approve"), approve_site);
   GtkWidget *list = sb_list_new ();
-  GtkWidget *field = sb_field_add (list, _ ("Address of the Site"), NULL);
+  GtkWidget *field = sb_entry_row_add (list, _ ("Address of the Site"), NULL);
 
   sb_dialog_set_state (dialog, field, NULL);
   sb_dialog_add (

@@ -7,29 +7,29 @@
 #include "desktop/dialog.h"
 #include "desktop/item-list.h"
 
-/* @parent is a boxed list, or what sb_field_add_expander() gave. @text may be NULL. */
-GtkWidget *sb_field_add (GtkWidget *parent, const char *title, const char *text);
-GtkWidget *sb_field_add_secret (GtkWidget *parent, const char *title);
-GtkWidget *sb_field_add_expander (GtkWidget *list, const char *title);
+/* @parent is a boxed list, or what sb_entry_row_add_expander() gave. @text may be NULL. */
+GtkWidget *sb_entry_row_add (GtkWidget *parent, const char *title, const char *text);
+GtkWidget *sb_entry_row_add_secret (GtkWidget *parent, const char *title);
+GtkWidget *sb_entry_row_add_expander (GtkWidget *list, const char *title);
 
 /* Without the space around it, unless it is a secret. NULL if it is empty. */
-char *sb_field_read (GtkWidget *field);
+char *sb_entry_row_read (GtkWidget *field);
 
 /* Has the dialog show @problem, and puts the cursor in the field. Returns FALSE. */
-gboolean sb_field_refuse (GtkWidget *field, const char *problem);
+gboolean sb_entry_row_refuse (GtkWidget *field, const char *problem);
 
 /* These refuse what they cannot read, and then return NULL or FALSE. */
-char *sb_field_require (GtkWidget *field);
+char *sb_entry_row_require (GtkWidget *field);
 
 /* Host patterns, from names or whole addresses with commas or spaces between them. */
-GStrv sb_field_read_sites (GtkWidget *field);
+GStrv sb_entry_row_read_sites (GtkWidget *field);
 
 /* It is https unless it says otherwise. */
-char *sb_field_read_address (GtkWidget *field);
+char *sb_entry_row_read_address (GtkWidget *field);
 
 /* Adds the field's text or port to an open object, unless it is empty. */
-void sb_field_write (GtkWidget *field, GString *out, const char *key);
-gboolean sb_field_write_port (GtkWidget *field, GString *out, const char *key);
+void sb_entry_row_write (GtkWidget *field, GString *out, const char *key);
+gboolean sb_entry_row_write_port (GtkWidget *field, GString *out, const char *key);
 
 /* Buttons that choose one of several sets of fields. */
 GtkWidget *sb_tabs_new (void);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "desktop/fields.h"
+#include "desktop/entry-row.h"
 
 #include <string.h>
 
@@ -35,7 +35,7 @@ add (GtkWidget *parent, GType type, const char *title)
 }
 
 GtkWidget *
-sb_field_add (GtkWidget *parent, const char *title, const char *text)
+sb_entry_row_add (GtkWidget *parent, const char *title, const char *text)
 {
   GtkWidget *field = add (parent, ADW_TYPE_ENTRY_ROW, title);
 
@@ -44,13 +44,13 @@ sb_field_add (GtkWidget *parent, const char *title, const char *text)
 }
 
 GtkWidget *
-sb_field_add_secret (GtkWidget *parent, const char *title)
+sb_entry_row_add_secret (GtkWidget *parent, const char *title)
 {
   return add (parent, ADW_TYPE_PASSWORD_ENTRY_ROW, title);
 }
 
 GtkWidget *
-sb_field_add_expander (GtkWidget *list, const char *title)
+sb_entry_row_add_expander (GtkWidget *list, const char *title)
 {
   GtkWidget *row = g_object_new (ADW_TYPE_EXPANDER_ROW, "title", title, NULL);
 
@@ -59,7 +59,7 @@ sb_field_add_expander (GtkWidget *list, const char *title)
 }
 
 char *
-sb_field_read (GtkWidget *field)
+sb_entry_row_read (GtkWidget *field)
 {
   g_autofree char *text = g_strdup (gtk_editable_get_text (GTK_EDITABLE (field)));
 
@@ -69,7 +69,7 @@ sb_field_read (GtkWidget *field)
 }
 
 gboolean
-sb_field_refuse (GtkWidget *field, const char *problem)
+sb_entry_row_refuse (GtkWidget *field, const char *problem)
 {
   g_autoptr (GError) error = g_error_new_literal (SB_WORDED_ERROR, 0, problem);
   GtkWidget *expander = gtk_widget_get_ancestor (field, ADW_TYPE_EXPANDER_ROW);
@@ -82,14 +82,14 @@ sb_field_refuse (GtkWidget *field, const char *problem)
 }
 
 char *
-sb_field_require (GtkWidget *field)
+sb_entry_row_require (GtkWidget *field)
 {
   g_autofree char *problem = g_strdup_printf (
       _ ("Fill in “%s”."), adw_preferences_row_get_title (ADW_PREFERENCES_ROW (field)));
-  char *text = sb_field_read (field);
+  char *text = sb_entry_row_read (field);
 
   if (text == NULL)
-    sb_field_refuse (field, problem);
+    sb_entry_row_refuse (field, problem);
   return text;
 }
 
@@ -100,9 +100,9 @@ add_scheme (const char *address)
 }
 
 char *
-sb_field_read_address (GtkWidget *field)
+sb_entry_row_read_address (GtkWidget *field)
 {
-  g_autofree char *text = sb_field_require (field);
+  g_autofree char *text = sb_entry_row_require (field);
 
   return text != NULL ? add_scheme (text) : NULL;
 }
@@ -127,13 +127,13 @@ check_site (GtkWidget *field, const char *word, const char *pattern)
 
   return (pattern != NULL &&
           (pattern[0] != '*' || strchr (pattern, '.') != strrchr (pattern, '.'))) ||
-         sb_field_refuse (field, problem);
+         sb_entry_row_refuse (field, problem);
 }
 
 GStrv
-sb_field_read_sites (GtkWidget *field)
+sb_entry_row_read_sites (GtkWidget *field)
 {
-  g_autofree char *text = sb_field_require (field);
+  g_autofree char *text = sb_entry_row_require (field);
   g_auto (GStrv) words = g_regex_split_simple ("[\\s,;、]+", text != NULL ? text : "", 0, 0);
   g_autoptr (GStrvBuilder) sites = g_strv_builder_new ();
 
@@ -152,23 +152,23 @@ sb_field_read_sites (GtkWidget *field)
 }
 
 void
-sb_field_write (GtkWidget *field, GString *out, const char *key)
+sb_entry_row_write (GtkWidget *field, GString *out, const char *key)
 {
-  g_autofree char *text = sb_field_read (field);
+  g_autofree char *text = sb_entry_row_read (field);
 
   sb_json_add_string (out, key, text);
 }
 
 gboolean
-sb_field_write_port (GtkWidget *field, GString *out, const char *key)
+sb_entry_row_write_port (GtkWidget *field, GString *out, const char *key)
 {
-  g_autofree char *text = sb_field_read (field);
+  g_autofree char *text = sb_entry_row_read (field);
   guint64 port;
 
   if (text == NULL)
     return TRUE;
   if (!g_ascii_string_to_unsigned (text, 10, 1, G_MAXUINT16, &port, NULL))
-    return sb_field_refuse (field, _ ("A port is a number from 1 to 65535."));
+    return sb_entry_row_refuse (field, _ ("A port is a number from 1 to 65535."));
 
   sb_json_add_int (out, key, (gint64) port);
   return TRUE;
