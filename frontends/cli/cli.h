@@ -76,7 +76,7 @@ typedef struct
 typedef gboolean SbCommand (SbCli *cli, GError **error);
 
 SbCommand sb_command_run, sb_command_answer, sb_command_approve, sb_command_deny,
-    sb_command_dismiss, sb_command_connect, sb_command_doctor, sb_command_help, sb_command_status;
+    sb_command_dismiss, sb_command_connect, sb_command_doctor, sb_command_status;
 
 /* run.c, as sb_command_run is, and tasks.c */
 SbCommand sb_command_repeat, sb_command_discard;

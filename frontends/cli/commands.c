@@ -4,6 +4,14 @@
 
 #include "cli/commands.h"
 
+/* The help is made from these tables, so main.c prints it. */
+static gboolean
+ask_for_help (SbCli *cli, GError **error)
+{
+  cli->help = TRUE;
+  return TRUE;
+}
+
 #define ANY G_MAXUINT
 
 /* clang-format off */
@@ -320,7 +328,7 @@ static const SbCommandInfo for_setup[] = {
     "Stop the daemon, and interrupt its runs",
     "No schedule fires until the next command or assistant starts it again.",
     "sunaba stop" },
-  { "help", sb_command_help, 0, 2, "[COMMAND] [--all]",
+  { "help", ask_for_help, 0, 2, "[COMMAND] [--all]",
     "Explain a command, with its options and an example",
     "\"sunaba COMMAND --help\" does the same.",
     "sunaba help run\n"

@@ -63,6 +63,9 @@ void sb_clear_options (SbCli *cli);
 /* With NULL, the overview. */
 char *sb_format_help (const SbCommandInfo *command);
 
+/* For the command that the arguments of @cli name. */
+gboolean sb_print_help (SbCli *cli, GError **error);
+
 /* Fails with @problem, and then the command's usage. */
 gboolean sb_fail_with_usage (GError **error, const SbCommandInfo *command, const char *problem);
 

@@ -199,7 +199,7 @@ format_all (void)
 }
 
 gboolean
-sb_command_help (SbCli *cli, GError **error)
+sb_print_help (SbCli *cli, GError **error)
 {
   const SbCommandInfo *command = NULL;
   g_autofree char *text = NULL;

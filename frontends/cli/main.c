@@ -53,16 +53,17 @@ mention_config_problem (const SbCommandInfo *command, SbCli *cli)
 static gboolean
 run_command (const SbCommandInfo *command, char **args, SbCli *cli, GError **error)
 {
+  g_autoptr (GError) mistake = NULL;
   gboolean ok;
 
   if (command->run == NULL)
     return give_help (command, is_help_option (args[0]), error);
-  if (!sb_parse_options (command, args, cli, error))
-    return FALSE;
+  if (!sb_parse_options (command, args, cli, &mistake))
+    return sb_fail_with_usage (error, command, mistake->message);
   if (cli->help)
     return give_help (command, TRUE, error);
 
-  ok = command->run (cli, error);
+  ok = command->run (cli, error) && (!cli->help || sb_print_help (cli, error));
   if (*error == NULL)
     mention_config_problem (command, cli);
   return ok;

@@ -174,7 +174,7 @@ check_count (const SbCommandInfo *command, char **args, GError **error)
   else if (count > command->max_args)
     problem = g_strdup_printf ("\"sunaba %s\" has too many arguments.", command->name);
 
-  return problem == NULL || sb_fail_with_usage (error, command, problem);
+  return problem == NULL || sb_fail_usage (error, problem);
 }
 
 gboolean
@@ -194,7 +194,7 @@ sb_parse_options (const SbCommandInfo *command, char **args, SbCli *cli, GError 
     {
       if (problem->code == G_OPTION_ERROR_UNKNOWN_OPTION)
         unknown = describe_unknown (command, listed, args);
-      return sb_fail_with_usage (error, command, unknown != NULL ? unknown : problem->message);
+      return sb_fail_usage (error, unknown != NULL ? unknown : problem->message);
     }
 
   if (cli->args == NULL)
