@@ -91,9 +91,6 @@ SbCommand sb_command_install, sb_command_uninstall, sb_command_rollback, sb_comm
 /* tasks.c */
 SbCommand sb_command_history, sb_command_task, sb_command_cancel, sb_command_apply, sb_command_undo;
 
-/* Its tool, or in brackets what kind of task it is. */
-char *sb_format_task_name (SbJson task);
-
 /* undo-last.c. Returns the task's id, and tells the user which it is. */
 char *sb_find_last_change (SbCli *cli, GError **error);
 
@@ -185,6 +182,9 @@ void sb_print_content (FILE *stream, SbJson result);
 
 /* An RFC 3339 time, in the local zone. */
 char *sb_format_time (SbJson time);
+
+/* Its tool, or in brackets what kind of task it is. */
+char *sb_format_task_name (SbJson task);
 
 /* prompt.c */
 

@@ -7,27 +7,6 @@
 #include "base/words/rehearsal.h"
 #include "cli/cli.h"
 
-char *
-sb_format_task_name (SbJson task)
-{
-  SbJson receipt = sb_json_get (task, "receipt");
-  g_autofree char *uninstalled = sb_json_get_string (receipt, "uninstalled");
-  g_autofree char *put = sb_json_get_string (receipt, "put");
-  char *name = sb_json_get_string (task, "name");
-
-  if (name != NULL)
-    return name;
-  if (uninstalled != NULL)
-    return g_strdup_printf ("(uninstall %s)", uninstalled);
-  if (put != NULL)
-    return g_strdup_printf ("(put %s)", g_strdelimit (put, "\r\n", ' '));
-
-  if (sb_json_get (receipt, "applyOf").text != NULL)
-    return g_strdup ("(apply)");
-
-  return g_strdup (sb_json_get (receipt, "undoOf").text != NULL ? "(undo)" : "(script)");
-}
-
 static void
 print_row (SbJson task)
 {
