@@ -96,14 +96,23 @@ describe (const SbCandidate *candidate)
 }
 
 /* Reading the entry once finds what it needs from the user, and whether it can be added at all. */
+static void
+try_reading (Choice *choice)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (SbDraft) draft =
+      sb_import_read (choice->import, choice->candidate, add_input, choice, &error);
+  g_autofree char *problem = draft == NULL ? sb_word_error (error) : NULL;
+
+  if (problem != NULL)
+    rule_out (choice, problem);
+}
+
 static Choice *
 add_choice (GtkWidget *list, const SbImport *import, const SbCandidate *candidate)
 {
   g_autofree char *description = describe (candidate);
   Choice *choice = g_new (Choice, 1);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (SbDraft) draft = NULL;
-  g_autofree char *problem = NULL;
 
   *choice = (Choice){ import, candidate, list,
                       .inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL) };
@@ -111,8 +120,8 @@ add_choice (GtkWidget *list, const SbImport *import, const SbCandidate *candidat
   choice->row = gtk_widget_get_last_child (list);
   if (candidate->is_added)
     rule_out (choice, _ ("Sunaba has a server of this name"));
-  else if ((draft = sb_import_read (import, candidate, add_input, choice, &error)) == NULL)
-    rule_out (choice, problem = sb_word_error (error));
+  else
+    try_reading (choice);
   return choice;
 }
 
