@@ -49,6 +49,10 @@ void sb_guard_add (GtkWidget *list, SbJson approves, gboolean may_guard_reads,
                    SbConfirmFunc on_change, gpointer owner);
 const char *sb_guard_get (GtkWidget *list);
 
+/* For the fill() of an account or a server. @method is a literal. */
+void sb_detail_add_guard (SbDetail *page, const char *method, gboolean may_guard_reads);
+void sb_detail_offer_removal (SbDetail *page, const char *method);
+
 /* file-drop.c. Copies files into Documents, and then pokes @page. */
 GtkWidget *sb_file_drop_new (GtkWidget *page);
 

@@ -58,30 +58,6 @@ add_credential (GtkWidget *list, SbJson account)
 }
 
 static void
-set_guard (gpointer page, const char *approves)
-{
-  sb_detail_call (page, "accounts.set",
-                  sb_json_object ("name", sb_detail_get_name (page), "approves", approves, NULL));
-}
-
-static void
-remove_account (gpointer page, const char *name)
-{
-  sb_detail_call (page, "accounts.remove", sb_json_object ("name", name, NULL));
-}
-
-static void
-ask_to_remove (gpointer page)
-{
-  g_autofree char *heading = g_strdup_printf (_ ("Remove %s?"), sb_detail_get_name (page));
-
-  sb_ask_first (
-      page, heading,
-      _ ("Tools that use it stop working. Sunaba forgets the key or login, but it stays valid until you cancel it at the service."),
-      _ ("_Remove"), remove_account, sb_detail_get_name (page));
-}
-
-static void
 fill (SbDetail *page, SbJson account)
 {
   g_autofree char *sites = sb_json_join (sb_json_get (account, "hosts"));
@@ -93,11 +69,8 @@ fill (SbDetail *page, SbJson account)
     sb_list_add (list, "security-high-symbolic", _ ("Each tool asks you first"),
                  _ ("One that you approve can do all that you can there"));
   else
-    sb_guard_add (sb_detail_add_list (
-                      page, _ ("Approval"),
-                      _ ("If you change this, tools that you have approved for it ask again")),
-                  sb_json_get (account, "approves"), TRUE, set_guard, page);
-  sb_detail_set_removal (page, _ ("_Remove…"), ask_to_remove);
+    sb_detail_add_guard (page, "accounts.set", TRUE);
+  sb_detail_offer_removal (page, "accounts.remove");
 }
 
 const SbAccessKind sb_accounts = { "accounts.list", "accounts", list_accounts,

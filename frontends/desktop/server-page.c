@@ -83,30 +83,6 @@ add_check (GtkWidget *list, const char *name, int n_tools)
 }
 
 static void
-set_guard (gpointer page, const char *approves)
-{
-  sb_detail_call (page, "mcp-client.set",
-                  sb_json_object ("name", sb_detail_get_name (page), "approves", approves, NULL));
-}
-
-static void
-remove_server (gpointer page, const char *name)
-{
-  sb_detail_call (page, "mcp-client.remove", sb_json_object ("name", name, NULL));
-}
-
-static void
-ask_to_remove (gpointer page)
-{
-  g_autofree char *heading = g_strdup_printf (_ ("Remove %s?"), sb_detail_get_name (page));
-
-  sb_ask_first (
-      page, heading,
-      _ ("Tools that use it stop working. Sunaba forgets the key or login, but it stays valid until you cancel it at the service."),
-      _ ("_Remove"), remove_server, sb_detail_get_name (page));
-}
-
-static void
 fill (SbDetail *page, SbJson server)
 {
   g_autofree char *place = sb_json_get_string (server, is_remote (server) ? "origin" : "program");
@@ -118,11 +94,8 @@ fill (SbDetail *page, SbJson server)
   add_credential (list, server);
   add_check (list, sb_detail_get_name (page),
              (int) sb_json_to_int (sb_json_get (server, "toolCount"), -1));
-  sb_guard_add (
-      sb_detail_add_list (page, _ ("Approval"),
-                          _ ("If you change this, tools that you have approved for it ask again")),
-      sb_json_get (server, "approves"), FALSE, set_guard, page);
-  sb_detail_set_removal (page, _ ("_Remove…"), ask_to_remove);
+  sb_detail_add_guard (page, "mcp-client.set", FALSE);
+  sb_detail_offer_removal (page, "mcp-client.remove");
 }
 
 const SbAccessKind sb_servers = { "mcp-client.list", "accounts", list_servers,
