@@ -292,6 +292,6 @@ testDesktop("the rules are changed in Preferences", async ({ home, desktop, clie
   await desktop.press("Network");
   await home.ok("config", "set", "network.deny", "ads.test");
   await desktop.shows("ads.test");
-  await desktop.press("Plugins");
-  await desktop.shows("scheduler");
+  await desktop.press("Abilities");
+  await desktop.shows("Built In");
 });
