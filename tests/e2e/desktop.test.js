@@ -78,6 +78,27 @@ testDesktop(
   },
 );
 
+testDesktop("it works on Wayland", async ({ home, desktop, client }) => {
+  const options = ["--backend=headless-backend.so", "--use-pixman", "--socket=wayland-1"];
+  desktop.session.start("weston", options);
+  await until(() => fs.existsSync(`${home.scratch}/wayland-1`), "the compositor listens");
+  await client.install(
+    fileTool("await fs.writeFile('/Documents/a.txt', 'new');", {
+      name: "write",
+      fsWriteEnabled: true,
+    }),
+  );
+  await client.ok("call_tool", { name: "write", dryRun: true });
+
+  desktop.launch({ GDK_BACKEND: "wayland", WAYLAND_DISPLAY: "wayland-1" });
+  await desktop.press(/^Details: /);
+  await desktop.press("Apply");
+  await until(() => fs.existsSync(home.real("/Documents/a.txt")), "it is applied");
+  await desktop.press("Undo…");
+  await desktop.press("Undo");
+  await until(() => !fs.existsSync(home.real("/Documents/a.txt")), "it is undone");
+});
+
 testDesktop("it speaks Japanese", async ({ desktop }) => {
   desktop.launch(await desktop.inJapanese());
   await desktop.shows("Sunaba へようこそ");
