@@ -67,7 +67,7 @@ codecs = declare_dependency(
   dependencies: [dependency('libbrotlidec'), dependency('libbrotlienc'), dependency('libzstd'), dependency('zlib')],
 )
 
-sqlite = dependency('sqlite3')
+sqlite = dependency('sqlite3', version: '>= 3.38')
 sqlite_store_sources = files('base/sqlite-store.c')
 sqlite_store = declare_dependency(
   dependencies: sqlite,
