@@ -155,12 +155,11 @@ export class Desktop {
   }
 
   async press(name) {
-    await this.#call(
-      await this.find(["button", "toggle button", "tab", "switch"], name),
-      "Action.DoAction",
-      "0",
-    );
-    await sleep(PRESS_MS);
+    const control = await this.find(["button", "toggle button", "tab", "switch"], name);
+    await this.#call(control, "Action.DoAction", "0");
+    if (control.role.endsWith("button")) {
+      await sleep(PRESS_MS);
+    }
   }
 
   async type(name, text) {
