@@ -211,7 +211,7 @@ test("streams that a script leaves running do not fail the next, but writing to 
 test("a locale's formatter that is kept answers as the first call did", async () => {
   const answers = await client.value(
     tool(`
-      const date = new Date(1e12 + 7);
+      const date = Object.assign(new Date(1e12 + 7), { valueOf: () => 0 });
       const calls = [
         ...["toLocaleString", "toLocaleDateString", "toLocaleTimeString"].map((name) => (...args) => date[name](...args)),
         (...args) => new Date(NaN).toLocaleString(...args),
@@ -225,6 +225,9 @@ test("a locale's formatter that is kept answers as the first call did", async ()
       const attempt = (work) => { try { return work(); } catch (error) { return error.message; } };
       const answers = calls.flatMap((call) => [undefined, "de", ["ja"], "no such"].flatMap((locales) =>
         choices.map((options) => [1, 2, 3].map(() => attempt(() => call(locales, options))))));
+
+      let reads = 0;
+      for (let i = 0; i < 9; i++) (1).toLocaleString("en", { get minimumFractionDigits() { return ++reads % 5; } });
 
       const changing = {};
       return [answers, [1, 1, 1, 2].map((digits) => (1).toLocaleString("en", Object.assign(changing, { minimumFractionDigits: digits })))];`),

@@ -54,10 +54,12 @@ function keyOf(kind, locales, options = {}) {
   }
   let key = `${kind} ${stringify(locales)}`;
   for (const name of Object.getOwnPropertyNames(options)) {
-    if (!isSimple(options[name])) {
+    // A getter could give the formatter another value than it gave the key.
+    const { value, get } = Object(Object.getOwnPropertyDescriptor(options, name));
+    if (get !== undefined || !isSimple(value)) {
       return undefined;
     }
-    key += ` ${name} ${stringify(options[name])}`;
+    key += ` ${name} ${stringify(value)}`;
   }
   return key;
 }

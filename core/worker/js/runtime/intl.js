@@ -3,8 +3,6 @@
 import { lazy } from "./native.js";
 import { define, defineLazily } from "./properties.js";
 
-const { valueOf } = Date.prototype;
-
 /**
  * SpiderMonkey 102 ignores most of these, and would print another number than Node does.
  * @param {Intl.NumberFormatOptions | undefined} options
@@ -48,17 +46,18 @@ function completeNumberFormat() {
  * @param {any} prototype
  * @param {string} name
  * @param {import("../modules/locale-formats.js").Kind} kind
- * @param {(value: any) => boolean} isFormattable
  */
-function keepFormats(prototype, name, kind, isFormattable) {
+function keepFormats(prototype, name, kind) {
+  const { valueOf } = prototype;
   const original = prototype[name];
   const methods = {
     /** @type {(locales?: unknown, options?: unknown) => string} */
     [name](locales = undefined, options = undefined) {
       const askEngine = () => original.call(this, locales, options);
-      return (locales === undefined && options === undefined) || !isFormattable(this)
+      const value = valueOf.call(this);
+      return (locales === undefined && options === undefined) || Number.isNaN(value)
         ? askEngine()
-        : lazy("locale-formats").apply(kind, locales, options, askEngine, this);
+        : lazy("locale-formats").apply(kind, locales, options, askEngine, value);
     },
   };
   define(prototype, name, methods[name]);
@@ -79,17 +78,14 @@ function keepCollators() {
   define(String.prototype, "localeCompare", methods.localeCompare);
 }
 
-/** @param {unknown} value */
-const isValidDate = (value) => Number.isFinite(valueOf.call(value));
-
 export function completeIntl() {
   if (!("formatRange" in Intl.NumberFormat.prototype)) {
     completeNumberFormat();
   }
-  keepFormats(Number.prototype, "toLocaleString", "number", (value) => typeof value === "number");
-  keepFormats(Date.prototype, "toLocaleString", "moment", isValidDate);
-  keepFormats(Date.prototype, "toLocaleDateString", "date", isValidDate);
-  keepFormats(Date.prototype, "toLocaleTimeString", "time", isValidDate);
+  keepFormats(Number.prototype, "toLocaleString", "number");
+  keepFormats(Date.prototype, "toLocaleString", "moment");
+  keepFormats(Date.prototype, "toLocaleDateString", "date");
+  keepFormats(Date.prototype, "toLocaleTimeString", "time");
   keepCollators();
   defineLazily(Intl, "Segmenter", () => lazy("segmenter")?.Segmenter);
   defineLazily(Intl, "DurationFormat", () => lazy("duration-format")?.DurationFormat);

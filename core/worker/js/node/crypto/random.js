@@ -16,8 +16,9 @@ const MAX_BYTES = 2 ** 31 - 1;
 const INTEGER_BYTES = 6;
 const INTEGER_LIMIT = 2 ** (8 * INTEGER_BYTES);
 
-/** Version 4: each x is any digit, and y is one of 8, 9, a and b. */
 const HEX_DIGITS = native.encodeUtf8("0123456789abcdef");
+
+/** Version 4: each x is any digit, and y is one of 8, 9, a and b. */
 const UUID_PATTERN = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx";
 const uuid = native.encodeUtf8(UUID_PATTERN);
 
