@@ -24,17 +24,16 @@ typedef struct
 static void
 add_table (const SbName *table, GString *out)
 {
-  SbArea area;
+  SbArea area = { 0 };
+  gboolean has_area = sb_address_parse (table->text, NULL, &area);
 
   sb_json_open (out, "columns", '[');
   for (guint i = 0; i < table->columns->len; i++)
     sb_json_add_string (out, NULL, table->columns->pdata[i]);
   sb_json_close (out, ']');
 
-  if (!sb_address_parse (table->text, NULL, &area))
-    return;
-  sb_json_add_double (out, "headerRow", table->has_header ? (double) area.top : NAN);
-  sb_json_add_double (out, "totalsRow", table->has_totals ? (double) area.bottom : NAN);
+  sb_json_add_double (out, "headerRow", has_area && table->has_header ? (double) area.top : NAN);
+  sb_json_add_double (out, "totalsRow", has_area && table->has_totals ? (double) area.bottom : NAN);
 }
 
 static void

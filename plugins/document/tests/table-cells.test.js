@@ -62,6 +62,17 @@ test("a cell has its value, its text and its formula", async () => {
   ]);
 });
 
+test("a table without a range has no header row", async () => {
+  const parts = {
+    "xl/_rels/s0.xml.rels": relate([["table", "t.xml"]]),
+    "xl/t.xml": '<table displayName="Lost" totalsRowCount="1"/>',
+  };
+  const [data] = await succeed(read(xlsx({ Sales: toRows([[1]]) }, { parts })));
+  assert.deepEqual(data.tables, [
+    { name: "Lost", sheet: "Sales", range: "", columns: [], headerRow: null, totalsRow: null },
+  ]);
+});
+
 test("a range is an address, a defined name or a table", async () => {
   const cases = [
     [{ range: "c3" }, "Sales C3"],
