@@ -62,6 +62,25 @@ test("a revoked tool is refused again, in each of its versions", async (t) => {
   assert.deepEqual(await home.json("approvals"), { approvals: [], hosts: [] });
 });
 
+test("a revoked approval does not come back with an uninstalled copy of its tool", async (t) => {
+  const { home, install, run } = await setUpTools(t);
+  const approveAndRemove = async (revokes) => {
+    await install(source(FETCH, { name: "post" }));
+    assertError(await run("post"), "approval_required");
+    await home.ok("approve", "post", "--yes");
+    if (revokes) {
+      await home.ok("revoke", "post");
+    }
+    await home.ok("uninstall", "post");
+    return (await home.json("history")).tasks[0].taskId;
+  };
+
+  const first = await approveAndRemove(false);
+  await approveAndRemove(true);
+  await home.ok("undo", first);
+  assertError(await run("post"), "approval_required");
+});
+
 test("a timed approval is extended, and revoking it ends its cover of edits and its run", async (t) => {
   const { home, site, install, run, assertFails } = await setUpTools(t);
   const edits = async () => (await home.json("approvals")).approvals[0].editsUntil;

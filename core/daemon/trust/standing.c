@@ -8,6 +8,10 @@
 #include "base/reason.h"
 #include "daemon/store/accounts.h"
 
+/* Also those of the uninstalled tools of that name, which an undo would bring back. */
+#define OF_SUBJECT                                                                                 \
+  " WHERE subject IN (SELECT ?1 UNION SELECT shelf FROM tool_changes WHERE name = ?1)"
+
 /* What the sources of one subject may do between them. */
 typedef struct
 {
@@ -184,7 +188,7 @@ write_subject (SbTrust *trust, SbQuery *row, char **file_hosts, GString *out, GE
   return TRUE;
 }
 
-/* Those of an uninstalled tool lie under another name, and do not come back by themselves. */
+/* Those of an uninstalled tool lie under another name, and allow nothing until it is back. */
 static gboolean
 write_subjects (SbTrust *trust, const char *source_of, char **file_hosts, GString *out,
                 GError **error)
@@ -247,7 +251,7 @@ sb_standing_has (SbTrust *trust, const char *name, gboolean *has, GError **error
 {
   gint64 found = 0;
   gboolean ok = sb_query_get_int (
-      sb_store_query (trust->store, "SELECT 1 FROM approvals WHERE subject = ?", "s", name), &found,
+      sb_store_query (trust->store, "SELECT 1 FROM approvals" OF_SUBJECT, "s", name), &found,
       error);
 
   *has = found != 0;
@@ -316,12 +320,12 @@ delete_approvals (SbTrust *trust, const char *name, GPtrArray *shared, GError **
              store,
              drop_settled_requests (trust, error) && end_shared_time (store, name, shared, error) &&
                  sb_query_run (
-                     sb_store_query (store, "DELETE FROM approvals WHERE subject = ?", "s", name),
+                     sb_store_query (store, "DELETE FROM approvals" OF_SUBJECT, "s", name),
                      error) &&
-                 sb_query_run (
-                     sb_store_query (store, "DELETE FROM secret_file_approvals WHERE subject = ?",
-                                     "s", name),
-                     error),
+                 sb_query_run (sb_store_query (store,
+                                               "DELETE FROM secret_file_approvals" OF_SUBJECT, "s",
+                                               name),
+                               error),
              error);
 }
 
