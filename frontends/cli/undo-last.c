@@ -4,87 +4,126 @@
 
 #include "cli/cli.h"
 
-/* So far back, nobody would call it the last. */
-#define MAX_PASSED_OVER 1000
+#define MAX_TOLD_SKIPS 5
 
-/* Whether a later try could put back what a dry run has skipped. */
-static gboolean
-may_clear_up (SbJson skipped)
+typedef struct
 {
-  SbJson item;
+  char *id; /* NULL if there is no such change */
+  char *description;
+  char *trial; /* the result of a dry run of its undo */
+} Change;
 
-  for (SbJsonIter iter = sb_json_iter (skipped); sb_json_next (&iter, NULL, &item);)
-    if (sb_json_equals (sb_json_get (item, "code"), "in_use") ||
-        sb_json_equals (sb_json_get (item, "code"), "name_taken") ||
-        sb_json_equals (sb_json_get (item, "code"), "ENODEV"))
-      return TRUE;
+static void
+change_clear (Change *change)
+{
+  g_clear_pointer (&change->id, g_free);
+  g_clear_pointer (&change->description, g_free);
+  g_clear_pointer (&change->trial, g_free);
+}
 
-  return FALSE;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Change, change_clear)
+
+static gboolean
+has_any (const Change *change, const char *list)
+{
+  return sb_json_count (sb_json_get (sb_json_of (change->trial), list)) > 0;
 }
 
 static gboolean
-try_undo (SbCli *cli, const char *id, gboolean *is_possible, GError **error)
+can_undo (const Change *change)
 {
+  return has_any (change, "restored") || has_any (change, "removed");
+}
+
+static gboolean
+try_undo (SbCli *cli, SbJson task, Change *change, GError **error)
+{
+  g_autofree char *name = sb_format_task_name (task);
+  g_autofree char *time = sb_format_time (sb_json_get (task, "createdAt"));
   GString *params = sb_json_new ('{');
-  g_autofree char *result = NULL;
-  SbJson restored, removed, skipped;
 
-  sb_json_add_string (params, "taskId", id);
+  change->id = sb_json_get_string (task, "taskId");
+  change->description = g_strdup_printf ("the task %s: %s, at %s", change->id, name, time);
+  sb_json_add_string (params, "taskId", change->id);
   sb_json_add_boolean (params, "dryRun", TRUE);
-  if ((result = sb_cli_call (cli, "tasks.undo", sb_json_end (params), error)) == NULL)
-    return FALSE;
+  change->trial = sb_cli_call (cli, "tasks.undo", sb_json_end (params), error);
+  return change->trial != NULL;
+}
 
-  sb_json_unpack (sb_json_of (result), "restored", &restored, "removed", &removed, "skipped",
-                  &skipped, NULL);
-  *is_possible = sb_json_count (restored) + sb_json_count (removed) > 0 || may_clear_up (skipped);
+/* Replaces @change with the one before it, or an empty one with the last. A task whose changes
+ * have cancelled each other out is none. */
+static gboolean
+step_back (SbCli *cli, Change *change, GError **error)
+{
+  do
+    {
+      g_autofree char *result = sb_cli_call (cli, "tasks.find-change",
+                                             sb_json_object ("before", change->id, NULL), error);
+      SbJson task = sb_json_get (sb_json_of (result), "task");
+
+      change_clear (change);
+      if (task.text == NULL)
+        return result != NULL;
+      if (!try_undo (cli, task, change, error))
+        return FALSE;
+    }
+  while (!can_undo (change) && !has_any (change, "skipped"));
+
   return TRUE;
 }
 
-static void
-tell_choice (SbJson task, guint n_passed_over)
+static GString *
+explain_obstacles (const Change *change)
 {
-  g_autofree char *id = sb_json_get_string (task, "taskId");
-  g_autofree char *name = sb_format_task_name (task);
-  g_autofree char *time = sb_format_time (sb_json_get (task, "createdAt"));
+  SbJsonIter iter = sb_json_iter (sb_json_get (sb_json_of (change->trial), "skipped"));
+  GString *text = g_string_new (NULL);
+  SbJson item;
 
-  if (n_passed_over > 0)
-    sb_printf (
-        stderr,
-        "Passed over %u newer task%s whose files have changed since, or are no longer kept.\n",
-        n_passed_over, n_passed_over == 1 ? "" : "s");
-  sb_printf (stderr, "The last change is the task %s: %s, at %s.\n", id, name, time);
+  g_string_printf (text, "Nothing was undone. The last change is %s, and it cannot be taken back:",
+                   change->description);
+  for (guint i = 0; i < MAX_TOLD_SKIPS && sb_json_next (&iter, NULL, &item); i++)
+    {
+      g_autofree char *path = sb_json_get_string (item, "path");
+      g_autofree char *reason = sb_json_get_string (item, "reason");
+
+      g_string_append_printf (text, "\n  %s: %s", path, reason);
+    }
+
+  if (sb_json_next (&iter, NULL, &item))
+    g_string_append_printf (text, "\n  For the rest, see: sunaba undo %s --dry-run", change->id);
+  return text;
+}
+
+/* The change before may have nothing to do with what the user means, so it is only named. */
+static void
+refuse (SbCli *cli, Change *change, GError **error)
+{
+  g_autoptr (GString) text = explain_obstacles (change);
+
+  if (step_back (cli, change, NULL) && change->id != NULL)
+    g_string_append_printf (text, "\nThe change before it is %s. To undo that: sunaba undo %s",
+                            change->description, change->id);
+  sb_fail (error, SB_ERROR_NOT_FOUND, "%s", text->str);
 }
 
 char *
 sb_find_last_change (SbCli *cli, GError **error)
 {
-  g_autofree char *id = NULL;
-  guint n_passed_over = 0;
+  g_auto (Change) change = { 0 };
 
-  for (; n_passed_over < MAX_PASSED_OVER; n_passed_over++)
+  if (!step_back (cli, &change, error))
+    return NULL;
+
+  if (change.id == NULL)
+    sb_fail (error, SB_ERROR_NOT_FOUND,
+             "There is nothing left to undo. \"sunaba history\" lists the tasks.");
+  else if (!can_undo (&change))
+    refuse (cli, &change, error);
+  else
     {
-      g_autofree char *result =
-          sb_cli_call (cli, "tasks.find-change", sb_json_object ("before", id, NULL), error);
-      SbJson task = sb_json_get (sb_json_of (result), "task");
-      gboolean is_possible;
-
-      g_free (id);
-      id = sb_json_get_string (task, "taskId");
-      if (result != NULL && id == NULL)
-        break;
-      if (result == NULL || !try_undo (cli, id, &is_possible, error))
-        return NULL;
-      if (is_possible)
-        {
-          tell_choice (task, n_passed_over);
-          return g_steal_pointer (&id);
-        }
+      sb_printf (stderr, "The last change is %s.\n", change.description);
+      return g_steal_pointer (&change.id);
     }
 
-  sb_fail (
-      error, SB_ERROR_NOT_FOUND, "%s \"sunaba history\" lists the tasks.",
-      n_passed_over == 0
-          ? "There is nothing left to undo."
-          : "The last changes cannot be undone: their files have changed since, or are no longer kept.");
   return NULL;
 }
