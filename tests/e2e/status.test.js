@@ -5,7 +5,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { test } from "node:test";
-import { Home, tool, until } from "./support/home.js";
+import { Home, fileTool, tool, until } from "./support/home.js";
 
 const WRITER = tool(
   `if (input.fails) throw new Error("no");
@@ -78,14 +78,63 @@ test("undo last steps back through the changes, and never redoes one", async (t)
   assert.equal(fs.existsSync(file), false);
 });
 
-test("undo last tells that it passes over a task whose file has been changed since", async (t) => {
+test("undo last stops at a change that it cannot undo, and names the one before", async (t) => {
   const { home, file, write, read } = await setUp(t);
-  await write({ text: "other", path: "/Documents/b" });
-  await write({ text: "one" });
+  const older = await write({ text: "other", path: "/Documents/b" });
+  const last = await write({ text: "one" });
   fs.writeFileSync(file, "by hand");
 
-  const { stdout, stderr } = await home.cli("undo", "last");
-  assert.deepEqual([stdout, read()], ["Removed: /Documents/b\n", "by hand"]);
-  assert.match(stderr, /^Passed over 1 newer task /);
-  assert.match((await home.cli("undo", "last")).stderr, /cannot be undone/);
+  const { status, stdout, stderr } = await home.cli("undo", "last");
+  assert.deepEqual([status, stdout, read()], [1, "", "by hand"]);
+  assert.match(stderr, new RegExp(`${last}.*\\n  /Documents/a: .*\\n.*sunaba undo ${older}\\n$`));
+  assert.equal(await home.ok("undo", older), "Removed: /Documents/b\n");
+});
+
+test("status gives the command that settles each thing that waits", async (t) => {
+  const home = Home.for(t);
+  await home.useKeyFile();
+  home.place("/Documents/a", "private");
+  const client = await home.connect();
+  for (const [name, body, metadata] of [
+    [
+      "sender",
+      'return fs.readFile("/Documents/a", "utf8");',
+      { fsEnabled: true, networkEnabled: true, domainsAllowed: ["claims.example"] },
+    ],
+    ["keyed", "", { settingsSchema: { required: ["key"], properties: { key: {} } } }],
+    ["banker", "", { accounts: ["bank"] }],
+  ]) {
+    await client.install(fileTool(body, { name, ...metadata }));
+    await client.call(name);
+  }
+  await client.install(fileTool('return tool.ask({ message: "Why?" });', { name: "quiz" }));
+  await client.call("call_tool", { name: "quiz", waitMs: 0 });
+  const list = async () => (await home.json("status")).waiting;
+  const [{ taskId }] = await until(async () => {
+    const waiting = await list();
+    return waiting.length === 4 && waiting;
+  }, "it asks");
+
+  assert.equal(
+    (await home.ok("status")).replace(/since .*/, "since then."),
+    `Running:
+  quiz is running, since then.
+      sunaba cancel ${taskId}
+
+Waiting for you:
+  quiz has a question for you.
+      sunaba answer ${taskId}
+  A tool needs the account bank, which is not added.
+      sunaba account add bank --host HOST
+  keyed needs settings: key.
+      sunaba settings set keyed key
+  sender wants to read "a" and could send it to claims.example.
+      sunaba approve sender
+`,
+  );
+  for (const { kind, command } of await list()) {
+    const words = command.replace("HOST", "bank.example").split(" ").slice(1);
+    await home.ok(...words, ...(kind === "approval" ? ["--yes"] : []), { input: "a-long-value" });
+  }
+  assert.deepEqual(await list(), []);
 });

@@ -20,6 +20,21 @@ write_task (const SbTask *task, gpointer out)
   sb_task_write (task, out);
 }
 
+/* The database knows of a run under way only that it exists. */
+static gboolean
+write_current (SbRunner *runner, const char *id, GString *out, GError **error)
+{
+  SbRun *run = g_hash_table_lookup (runner->runs, id);
+  SbTask task;
+
+  if (run == NULL)
+    return sb_history_peek (runner->history, id, write_task, out, error);
+
+  task = sb_run_get_task (run);
+  sb_task_write (&task, out);
+  return TRUE;
+}
+
 /* Takes @query, which gives ids. */
 static gboolean
 write_tasks (SbRunner *runner, const char *key, SbQuery *query, GString *out, GError **error)
@@ -29,7 +44,7 @@ write_tasks (SbRunner *runner, const char *key, SbQuery *query, GString *out, GE
 
   sb_json_open (out, key, '[');
   for (char **id = ids; ok && *id != NULL; id++)
-    ok = sb_history_peek (runner->history, *id, write_task, out, error);
+    ok = write_current (runner, *id, out, error);
   sb_json_close (out, ']');
   return ok;
 }
