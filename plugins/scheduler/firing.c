@@ -277,15 +277,9 @@ hold_back_files (SbSchedule *schedule, const SbReadiness *readiness)
 
 /* Any other error is left for the run to meet, and to report. */
 static void
-on_checked (SbSchedule *schedule, const SbReadiness *readiness)
+decide (SbSchedule *schedule, const SbReadiness *readiness)
 {
   const sunaba_error *error = readiness->error;
-
-  schedule->version = readiness->version;
-  schedule->batch_limit = sb_batch_get_limit (readiness->input_schema);
-  end_call (schedule);
-  if (is_stopped || schedule->is_removed)
-    return;
 
   if (error != NULL && g_str_equal (error->code, "invalid_config"))
     wait_for (schedule, "configuration", error->message);
@@ -297,6 +291,31 @@ on_checked (SbSchedule *schedule, const SbReadiness *readiness)
     wait_for (schedule, "network", NULL);
   else
     schedule->phase = SB_PHASE_READY;
+}
+
+static gboolean
+waits_for_user (const SbSchedule *schedule)
+{
+  return schedule->phase == SB_PHASE_IDLE && (g_strcmp0 (schedule->waits_for, "approval") == 0 ||
+                                              g_strcmp0 (schedule->waits_for, "settings") == 0);
+}
+
+static void
+on_checked (SbSchedule *schedule, const SbReadiness *readiness)
+{
+  const char *awaited = schedule->waits_for;
+  gboolean is_same = schedule->version == readiness->version;
+
+  schedule->version = readiness->version;
+  schedule->batch_limit = sb_batch_get_limit (readiness->input_schema);
+  end_call (schedule);
+  if (is_stopped || schedule->is_removed)
+    return;
+
+  /* If a check that did not ask has found something new, the next one asks. */
+  decide (schedule, readiness);
+  is_same &= g_strcmp0 (awaited, schedule->waits_for) == 0;
+  schedule->has_asked = waits_for_user (schedule) && (!schedule->has_asked || is_same);
 }
 
 static void

@@ -38,7 +38,7 @@ finish (Check *check, SbJson chosen, const sunaba_error *error)
 static void on_version (const sunaba_message *result, const sunaba_error *error, void *user_data);
 
 /* @version is 0 for the current one, the only one that "sunaba approve" should offer. A watch
- * that waits has asked already, and does not bring back a request that the user has denied. */
+ * that waits has asked already, and does not bring back what the user has denied or dismissed. */
 static void
 check_version (Check *check, gint64 version)
 {
@@ -46,8 +46,7 @@ check_version (Check *check, gint64 version)
   g_autoptr (GString) params = sb_json_new ('{');
 
   sb_json_add_string (params, "name", check->schedule->tool);
-  sb_json_add_boolean (params, "asks",
-                       version == 0 && g_strcmp0 (check->schedule->waits_for, "approval") != 0);
+  sb_json_add_boolean (params, "asks", version == 0 && !check->schedule->has_asked);
   sb_json_add_string (params, "reads", check->schedule->folder);
   if (version != 0)
     sb_json_add_int (params, "version", version);

@@ -96,7 +96,7 @@ sb_schedule_settle (SbSchedule *schedule, gint64 time)
 
   schedule->waits_for = NULL;
   schedule->retry = schedule->retry_delay_s = 0;
-  schedule->has_warned = FALSE;
+  schedule->has_warned = schedule->has_asked = FALSE;
 }
 
 static void

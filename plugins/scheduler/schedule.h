@@ -59,6 +59,7 @@ typedef struct
   gboolean is_late;
   gint64 version; /* of the tool, that is to run; 0 for the current one */
   const char *waits_for;
+  gboolean has_asked;     /* the user, for what this version of a watch's tool now waits for */
   gboolean lacks_account; /* while it waits for settings: it is one of these that it lacks */
   gint64 retry;
   gint64 retry_delay_s;

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Home, fileTool, isAlive, until } from "./support/home.js";
 import { assertError } from "./support/mcp.js";
 
@@ -109,12 +110,17 @@ test("in any order of events, a tool is listed from a refusal until that is sett
   }
 });
 
-test("a schedule's tool that lacks its settings is listed", async (t) => {
+test("a schedule's tool that lacks its settings is listed, once", async (t) => {
   const { home, client } = await setUp(t);
   await client.install(fileTool("return 1;", { name: "keyed", fsEnabled: true, ...NEEDS_KEY }));
   await home.ok("schedule", "add", "keyed", "--watch", "/Documents");
   home.place("/Documents/new.txt", "new");
   await until(async () => (await ids(home)).includes("settings:keyed"), "it is listed");
+
+  // The watch looks again within a second or two.
+  await home.ok("dismiss", "settings:keyed");
+  await sleep(2200);
+  assert.deepEqual(await ids(home), []);
 });
 
 for (const how of ["SIGTERM", "SIGKILL"]) {
