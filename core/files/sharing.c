@@ -91,8 +91,8 @@ sb_tree_check_apart (SbTree *tree, const char *root, GError **error)
       const SbShare *share = shares->pdata[i];
 
       if (share->is_writable && overlap (real, share->folder))
-        return sb_fail (
-            error, SB_ERROR_INVALID_ARGUMENTS,
+        return sb_fail_for (
+            error, SB_REASON ("root-overlaps", share->name), SB_ERROR_INVALID_ARGUMENTS,
             "%s overlaps the writable share %s. Choose another folder, or unshare that.", root,
             share->name);
     }

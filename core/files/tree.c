@@ -112,8 +112,8 @@ sb_tree_check_root (const char *path, GError **error)
       faccessat (temp_fd, ".", W_OK, 0) == 0)
     return TRUE;
 
-  return sb_fail (error, SB_ERROR_INVALID_ARGUMENTS, "Cannot keep files in %s: %s.", path,
-                  g_strerror (errno));
+  return sb_fail_for (error, SB_REASON ("files-folder", path), SB_ERROR_INVALID_ARGUMENTS,
+                      "Cannot keep files in %s: %s.", path, g_strerror (errno));
 }
 
 static gboolean

@@ -35,6 +35,7 @@ static const Event events[] = {
   { "waits-for-keyring", WAITING,
     N_ ("Unlock your keyring, so that the tool can have its settings.") },
   { "waits-for-disk", WAITING, N_ ("Sunaba cannot save its work. Check that the disk has room.") },
+  { "question", N_ ("A question for you"), N_ ("Open Sunaba to answer.") },
   { "login-lapsed", N_ ("Your sign-in has expired"),
     N_ ("Tools cannot use it until you sign in again, under Access in Sunaba.") },
 };
@@ -58,8 +59,11 @@ find_event (SbJson name)
 static char *
 word_event (const Event *event, SbJson params)
 {
+  g_autofree char *quote = sb_json_get_string (params, "quote");
   char *text = sb_word_failure (sb_json_get (params, "task"));
 
+  if (text == NULL && quote != NULL)
+    text = g_strdup_printf ("“%s”\n%s", quote, translate (event->body));
   if (text == NULL)
     text = sb_word_reason (sb_json_get (params, "reason"));
   return text != NULL ? text : g_strdup (translate (event->body));

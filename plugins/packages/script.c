@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/error.h"
 #include "base/json-writer.h"
 #include "base/places.h"
+#include "base/reason.h"
 #include "common/host.h"
 
 static char *source;
@@ -56,8 +56,8 @@ add_hosts (GString *out, const char *registry, GError **error)
   if (host == NULL || *host == '\0' || g_uri_get_userinfo (uri) != NULL ||
       !(g_str_equal (g_uri_get_scheme (uri), "https") ||
         g_str_equal (g_uri_get_scheme (uri), "http")))
-    return sb_fail (
-        error, SB_ERROR_INVALID_CONFIG,
+    return sb_fail_for (
+        error, SB_REASON ("address"), SB_ERROR_INVALID_CONFIG,
         "packages.registry must be an https or http URL, without a user or a password.");
 
   pattern = g_strdup_printf (strchr (host, ':') != NULL ? "[%s]:%d" : "%s:%d", host,

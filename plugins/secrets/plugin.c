@@ -156,8 +156,8 @@ do_check_config (const Job *job, SbKey *key, GString *out, GError **error)
   g_autoptr (GError) problem = NULL;
 
   return sb_key_load (path, key, &problem) || problem->code == SB_ERROR_NOT_FOUND ||
-         sb_fail (error, SB_ERROR_INVALID_CONFIG, "The value of secrets.key-file is wrong. %s",
-                  problem->message);
+         sb_fail_for (error, SB_REASON ("not-a-key-file", path), SB_ERROR_INVALID_CONFIG,
+                      "The value of secrets.key-file is wrong. %s", problem->message);
 }
 
 static void

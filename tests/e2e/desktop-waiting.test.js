@@ -153,7 +153,7 @@ testDesktop(
       "the tool has the answers",
     );
     assert.ok(notices.stdout.includes("quiz has a question for you."));
-    assert.doesNotMatch(notices.stdout, /sunaba answer/);
+    assert.doesNotMatch(notices.stdout, /Open Sunaba to answer/);
   },
 );
 

@@ -94,8 +94,11 @@ test("without elicitation the user is notified, the assistant is told, and other
     await client.call("call_tool", { name: "pick", waitMs: 0 });
   }
   const ids = (await openQuestions(home, 3)).map(({ taskId }) => taskId);
-  await until(() => monitor.stdout.includes(`sunaba answer ${ids[2]}`), "the user is notified");
-  assert.match(monitor.stdout, /"pick: a question for you"\s+string "“Which &lt;b&gt;one/);
+  await until(
+    () => monitor.stdout.split("Open Sunaba to answer.").length === 4,
+    "the user is notified",
+  );
+  assert.match(monitor.stdout, /"pick: A question for you"\s+string "“Which &lt;b&gt;one/);
   assert.match(
     await home.ok("answer"),
     /The tool pick asks.*\n> Which <b>one<\/b>\?\n> 1\. Tea\n> 2\. Rice\n/,

@@ -68,8 +68,6 @@ void
 sb_run_announce_question (SbRun *run)
 {
   g_autofree char *message = sb_json_get_string (sb_json_of (run->own_question), "message");
-  g_autofree char *body = g_strdup_printf (
-      "“%s”\nAnswer in Sunaba’s window, or with: sunaba answer %s", message, run->id);
   g_autoptr (GString) params = sb_json_new ('{');
   g_autoptr (GString) event = g_string_new (NULL);
 
@@ -78,8 +76,8 @@ sb_run_announce_question (SbRun *run)
 
   run->was_announced = TRUE;
   sb_json_add_string (params, "tool", run->asker->task.tool);
-  sb_json_add_string (params, "title", "a question for you");
-  sb_json_add_string (params, "body", body);
+  sb_json_add_string (params, "event", "question");
+  sb_json_add_string (params, "quote", message);
   sb_json_add_boolean (params, "needsUser", TRUE);
   sb_bus_call_role (run->runner->bus, "notify", sb_json_finish (params), NULL, NULL);
 
