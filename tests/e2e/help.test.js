@@ -35,7 +35,7 @@ test("each command has an example, which parses", async (t) => {
   const pages = (await home.ok("help", "--all")).split(/^Usage: /m).slice(1);
   assert.ok(pages.length > 50);
   for (const page of pages) {
-    const [name] = page.match(/^sunaba( [a-z]+)+/);
+    const [name] = page.match(/^sunaba( [a-z]+)+(?=\s)/);
     for (const example of page.match(/(?<=^ {2})sunaba .*/gm)) {
       assert.ok(example.startsWith(name), example);
       const { status, stderr } = await typeLine(home, example);
