@@ -72,8 +72,11 @@ refresh (gpointer owner)
 static GtkWidget *
 new_add_button (const char *label, void (*add) (void))
 {
-  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", "list-add-symbolic",
-                                    "tooltip-text", label, "valign", GTK_ALIGN_CENTER, NULL);
+  GtkWidget *content = g_object_new (ADW_TYPE_BUTTON_CONTENT, "icon-name", "list-add-symbolic",
+                                     "label", _ ("Add…"), NULL);
+  GtkWidget *button =
+      g_object_new (GTK_TYPE_BUTTON, "child", content, "has-frame", FALSE, "tooltip-text", label,
+                    "valign", GTK_ALIGN_CENTER, "margin-start", 12, NULL);
 
   gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
                                   -1);

@@ -2,8 +2,8 @@
 
 /* Adding an account, and renewing one. */
 
+#include "base/words/errors.h"
 #include "desktop/access.h"
-#include "desktop/error-words.h"
 #include "desktop/pages.h"
 #include "desktop/sign-in.h"
 

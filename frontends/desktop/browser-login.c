@@ -3,8 +3,8 @@
 /* Signing in to a website. The user then confirms the sites whose logins are kept, since tools get
  * all that those logins can do. */
 
+#include "base/words/errors.h"
 #include "common/display.h"
-#include "desktop/error-words.h"
 #include "desktop/sign-in.h"
 
 typedef struct

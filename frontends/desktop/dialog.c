@@ -48,17 +48,25 @@ sb_dialog_class_init (SbDialogClass *klass)
   gtk_widget_class_install_action (widget, "dialog.submit", NULL, submit);
 }
 
-SbDialog *
-sb_dialog_new (const char *title, const char *verb, SbSubmitFunc on_submit)
+void
+sb_present_within_window (gpointer dialog, int width)
 {
   GtkWidget *window = GTK_WIDGET (sb_window_present ());
   int room = gtk_widget_get_width (window);
-  SbDialog *self = g_object_new (sb_dialog_get_type (), "title", title, "transient-for", window,
-                                 "default-width", room > 0 ? MIN (room, WIDTH) : WIDTH, NULL);
+
+  g_object_set (dialog, "transient-for", window, "default-width",
+                room > 0 ? MIN (room, width) : width, NULL);
+  gtk_window_present (dialog);
+}
+
+SbDialog *
+sb_dialog_new (const char *title, const char *verb, SbSubmitFunc on_submit)
+{
+  SbDialog *self = g_object_new (sb_dialog_get_type (), "title", title, NULL);
 
   self->submit = on_submit;
   gtk_button_set_label (self->submit_button, verb);
-  gtk_window_present (GTK_WINDOW (self));
+  sb_present_within_window (self, WIDTH);
   return self;
 }
 

@@ -29,3 +29,6 @@ void sb_dialog_call (SbDialog *self, const char *method, char *params, SbResultF
 
 /* An SbResultFunc. */
 void sb_dialog_close (gpointer dialog, SbJson result);
+
+/* Presents any window as a dialog that is @width wide, or as wide as a narrower main window. */
+void sb_present_within_window (gpointer dialog, int width);

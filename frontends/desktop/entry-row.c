@@ -5,13 +5,8 @@
 #include <string.h>
 
 #include "base/hosts.h"
-#include "desktop/error-words.h"
-
-static void
-submit (GtkWidget *field)
-{
-  gtk_widget_activate_action (field, "dialog.submit", NULL);
-}
+#include "base/words/errors.h"
+#include "desktop/field.h"
 
 static GtkWidget *
 add (GtkWidget *parent, GType type, const char *title)
@@ -21,7 +16,7 @@ add (GtkWidget *parent, GType type, const char *title)
 
   adw_preferences_row_set_title (ADW_PREFERENCES_ROW (field), title);
   gtk_accessible_update_property (GTK_ACCESSIBLE (text), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
-  g_signal_connect (field, "entry-activated", G_CALLBACK (submit), NULL);
+  sb_row_submit_on_enter (field);
   if (!ADW_IS_EXPANDER_ROW (parent))
     {
       gtk_list_box_append (GTK_LIST_BOX (parent), field);

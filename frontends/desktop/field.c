@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "base/bounds.h"
-#include "desktop/error-words.h"
+#include "base/words/errors.h"
+#include "desktop/item-list.h"
 #include "desktop/place-dialog.h"
 #include "desktop/typed.h"
 
@@ -164,7 +165,7 @@ on_upload_chosen (gpointer row, const char *const *paths)
 }
 
 static void
-choose_upload (GtkWidget *row)
+choose_upload (gpointer row)
 {
   sb_choose_files (row, _ ("Choose a File"), GTK_FILE_CHOOSER_ACTION_OPEN, FALSE, on_upload_chosen);
 }
@@ -177,8 +178,7 @@ fill_upload (GtkWidget *row, SbJson value)
   if (value.text != NULL)
     adw_action_row_set_subtitle (ADW_ACTION_ROW (row),
                                  path != NULL ? path : _ ("A file is stored"));
-  g_signal_connect_swapped (sb_row_add_button (row, NULL, _ ("Choose…"), NULL, NULL), "clicked",
-                            G_CALLBACK (choose_upload), row);
+  sb_row_add_action (row, _ ("Choose…"), choose_upload, row);
 }
 
 static void

@@ -3,7 +3,7 @@
 #include "desktop/form.h"
 
 #include "base/schema.h"
-#include "desktop/error-words.h"
+#include "base/words/errors.h"
 #include "desktop/form-item.h"
 
 #define MAX_ITEMS 200

@@ -3,9 +3,9 @@
 /* Adds the servers that the user chooses from their assistants' configurations, one after another.
  */
 
+#include "base/words/errors.h"
 #include "common/server-import.h"
 #include "desktop/access.h"
-#include "desktop/error-words.h"
 #include "desktop/sign-in.h"
 
 #define MAX_PLACE_CHARS 200

@@ -60,6 +60,7 @@ desktop_sources = files(
   'task-title.c',
   'task-undo.c',
   'task-words.c',
+  'timing-rows.c',
   'tool-dialogs.c',
   'tool-page.c',
   'tools-page.c',

@@ -7,9 +7,10 @@
 #include "base/places.h"
 #include "base/quote.h"
 #include "base/reason.h"
+#include "desktop/dialog.h"
 #include "desktop/pages.h"
-#include "desktop/window.h"
 
+#define WIDTH 640
 #define MAX_SUMMARY_CHARS 200
 
 static const struct
@@ -294,6 +295,5 @@ sb_preferences_class_init (SbPreferencesClass *klass)
 void
 sb_show_preferences (void)
 {
-  gtk_window_present (
-      g_object_new (sb_preferences_get_type (), "transient-for", sb_window_present (), NULL));
+  sb_present_within_window (g_object_new (sb_preferences_get_type (), NULL), WIDTH);
 }

@@ -2,7 +2,7 @@
 
 #include "desktop/prompt.h"
 
-#include "desktop/error-words.h"
+#include "base/words/errors.h"
 #include "desktop/window.h"
 
 #define WIDTH 520

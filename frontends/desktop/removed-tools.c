@@ -2,7 +2,7 @@
 
 #include "desktop/removed-tools.h"
 
-#include "desktop/error-words.h"
+#include "base/words/errors.h"
 #include "desktop/focus.h"
 #include "desktop/words.h"
 

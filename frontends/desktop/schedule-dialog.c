@@ -2,7 +2,7 @@
 
 /* Adding a schedule, and editing one. */
 
-#include "desktop/error-words.h"
+#include "base/words/errors.h"
 #include "desktop/form.h"
 #include "desktop/pages.h"
 #include "desktop/when-group.h"

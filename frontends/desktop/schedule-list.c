@@ -2,8 +2,8 @@
 
 #include "desktop/schedule-list.h"
 
+#include "base/words/errors.h"
 #include "common/trigger-words.h"
-#include "desktop/error-words.h"
 #include "desktop/focus.h"
 #include "desktop/pages.h"
 #include "desktop/words.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "desktop/error-words.h"
+#include "base/words/errors.h"
 #include "desktop/pages.h"
 #include "desktop/schedule-list.h"
 

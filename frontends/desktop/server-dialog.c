@@ -4,9 +4,9 @@
 
 #include <string.h>
 
+#include "base/words/errors.h"
 #include "common/server-draft.h"
 #include "desktop/access.h"
-#include "desktop/error-words.h"
 #include "desktop/pages.h"
 #include "desktop/pairs.h"
 #include "desktop/sign-in.h"

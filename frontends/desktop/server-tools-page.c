@@ -2,8 +2,8 @@
 
 /* Checks a server, and shows its tools or why it does not work. */
 
+#include "base/words/errors.h"
 #include "desktop/access.h"
-#include "desktop/error-words.h"
 #include "desktop/window.h"
 
 #define MAX_NAME_CHARS 100

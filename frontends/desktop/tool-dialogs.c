@@ -2,12 +2,10 @@
 
 /* The dialogs that are a tool's form: running it, and its settings. */
 
-#include "base/places.h"
-#include "base/reason.h"
-#include "desktop/dialog.h"
 #include "desktop/form.h"
 #include "desktop/pages.h"
 #include "desktop/permission-rows.h"
+#include "desktop/sign-in.h"
 
 typedef struct
 {
@@ -145,22 +143,6 @@ sb_show_run_form (const char *name)
   ask (new_dialog (name, _ ("_Run"), run), "tools.get", on_tool_to_run);
 }
 
-static void save_settings (SbDialog *dialog);
-
-static void
-on_key_file_set (gpointer dialog, SbJson result)
-{
-  save_settings (dialog);
-}
-
-static void
-use_key_file (gpointer dialog, const char *path)
-{
-  sb_dialog_call (dialog, "config.set",
-                  sb_json_object ("key", "secrets.key-file", "value", path, "folder", "/", NULL),
-                  on_key_file_set);
-}
-
 static void
 on_saved_all (gpointer dialog, SbJson described)
 {
@@ -177,17 +159,10 @@ static void save_next (gpointer dialog, SbJson result);
 static void
 on_not_saved (gpointer dialog, const GError *error)
 {
-  g_autofree char *path = sb_data_path ("master.key");
-
   sb_dialog_fail (dialog, error);
   if (((State *) sb_dialog_get_state (dialog))->n_sent > 1)
     sb_toast (_ ("Only some of the settings were saved"));
-  if (sb_has_reason (error, SB_REASON ("keyring-absent")))
-    sb_ask_first (
-        dialog, _ ("No Keyring"),
-        _ ("The key that encrypts your settings can be kept in a file instead. Whoever can "
-           "read your files could then read your secrets."),
-        _ ("_Use a File"), use_key_file, path);
+  sb_offer_key_file (dialog, error);
 }
 
 /* A field that was emptied may never have had a value. */

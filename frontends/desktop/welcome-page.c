@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 
+#include "base/words/errors.h"
 #include "common/assistants.h"
-#include "desktop/error-words.h"
 #include "desktop/focus.h"
 #include "desktop/pages.h"
 #include "desktop/window.h"

@@ -3,40 +3,26 @@
 #include "desktop/when-group.h"
 
 #include "base/cron.h"
+#include "base/words/errors.h"
 #include "common/trigger-words.h"
-#include "desktop/error-words.h"
 #include "desktop/field.h"
 #include "desktop/place-dialog.h"
-#include "desktop/typed.h"
+#include "desktop/timing-rows.h"
 #include "desktop/words.h"
-
-/* The choices of the row "repeat". */
-typedef enum
-{
-  REPEAT_DAYS,
-  REPEAT_MONTHLY,
-  REPEAT_INTERVAL,
-  REPEAT_WATCH,
-  REPEAT_CRON,
-} Repeat;
-
-/* In minutes: all that divide an hour, or in whole hours a day. */
-static const guint intervals[] = { 1,  2,  3,  4,   5,   6,   10,  12,  15,
-                                   20, 30, 60, 120, 180, 240, 360, 480, 720 };
 
 struct _SbWhenGroup
 {
   AdwPreferencesGroup parent_instance;
-  AdwComboRow *repeat, *day, *interval, *kind;
-  GtkWidget *weekdays_row, *weekdays, *folder_row, *summary, *options;
-  GtkEditable *time, *minute, *cron, *zone;
+  AdwComboRow *repeat, *kind;
+  GtkWidget *folder_row, *summary, *options;
+  GtkEditable *cron, *zone;
   GtkSwitch *catch_up;
-  GtkToggleButton *toggles[7]; /* from Sunday on */
+  SbTimingRows times;
 
   char *first_cron; /* these two are what the schedule had */
   char *first_pattern;
   char *folder;
-  Repeat shown;
+  SbRepeat shown;
   gboolean tool_reads_files;
   GtkWidget *wrong; /* the row that has a problem */
   guint call;
@@ -45,54 +31,13 @@ struct _SbWhenGroup
 
 G_DEFINE_FINAL_TYPE (SbWhenGroup, sb_when_group, ADW_TYPE_PREFERENCES_GROUP)
 
-static SbTiming
-get_interval (guint index)
-{
-  return intervals[index] < 60 ? (SbTiming){ SB_TIMING_MINUTES, .step = intervals[index] }
-                               : (SbTiming){ SB_TIMING_HOURS, .step = intervals[index] / 60 };
-}
-
-/* Returns FALSE. */
-static gboolean
+static void
 refuse (SbWhenGroup *self, gpointer row, const char *problem)
 {
   self->wrong = row;
   sb_row_mark (row, problem);
   sb_row_set_texts (self->summary, problem, NULL);
   gtk_widget_add_css_class (self->summary, "error");
-  return FALSE;
-}
-
-static gboolean
-read_interval (SbWhenGroup *self, SbTiming *timing)
-{
-  g_autofree char *number = sb_read_number (gtk_editable_get_text (self->minute));
-  guint64 minute = 0;
-
-  *timing = get_interval (adw_combo_row_get_selected (self->interval));
-  if (timing->kind == SB_TIMING_HOURS &&
-      (number == NULL || !g_ascii_string_to_unsigned (number, 10, 0, 59, &minute, NULL)))
-    return refuse (self, self->minute, _ ("Enter a minute from 0 to 59."));
-
-  timing->minute = (guint) minute;
-  return TRUE;
-}
-
-static gboolean
-read_timing (SbWhenGroup *self, SbTiming *timing)
-{
-  if (self->shown == REPEAT_INTERVAL)
-    return read_interval (self, timing);
-
-  *timing = (SbTiming){ self->shown == REPEAT_DAYS ? SB_TIMING_DAYS : SB_TIMING_MONTHLY,
-                        .day = adw_combo_row_get_selected (self->day) + 1 };
-  for (guint day = 0; day < G_N_ELEMENTS (self->toggles); day++)
-    timing->weekdays |= (guint) gtk_toggle_button_get_active (self->toggles[day]) << day;
-
-  if (timing->kind == SB_TIMING_DAYS && timing->weekdays == 0)
-    return refuse (self, self->weekdays_row, _ ("Choose at least one day."));
-  return sb_read_clock (gtk_editable_get_text (self->time), &timing->hour, &timing->minute) ||
-         refuse (self, self->time, _ ("Enter a time, such as 7:30 or 18:00."));
 }
 
 /* Times that have not been changed keep the spelling that they had. */
@@ -109,14 +54,27 @@ write_timing (SbWhenGroup *self, const SbTiming *timing)
 }
 
 static char *
+read_times (SbWhenGroup *self)
+{
+  SbTiming timing;
+  gpointer row;
+  const char *problem = sb_timing_rows_read (&self->times, self->shown, &timing, &row);
+
+  if (problem == NULL)
+    return write_timing (self, &timing);
+
+  refuse (self, row, problem);
+  return NULL;
+}
+
+static char *
 read_cron (SbWhenGroup *self)
 {
   const char *typed = gtk_editable_get_text (self->cron);
-  SbTiming timing;
   SbCron cron;
 
-  if (self->shown != REPEAT_CRON)
-    return read_timing (self, &timing) ? write_timing (self, &timing) : NULL;
+  if (self->shown != SB_REPEAT_CRON)
+    return read_times (self);
   if (sb_cron_parse (typed, &cron, NULL))
     return g_strdup (typed);
 
@@ -262,26 +220,11 @@ review_times (SbWhenGroup *self)
 static void
 show_rows (SbWhenGroup *self)
 {
-  gboolean is_hourly =
-      get_interval (adw_combo_row_get_selected (self->interval)).kind == SB_TIMING_HOURS;
-  const struct
-  {
-    gpointer row;
-    gboolean is_shown;
-  } rows[] = {
-    { self->weekdays_row, self->shown == REPEAT_DAYS },
-    { self->day, self->shown == REPEAT_MONTHLY },
-    { self->time, self->shown == REPEAT_DAYS || self->shown == REPEAT_MONTHLY },
-    { self->interval, self->shown == REPEAT_INTERVAL },
-    { self->minute, self->shown == REPEAT_INTERVAL && is_hourly },
-    { self->folder_row, self->shown == REPEAT_WATCH },
-    { self->kind, self->shown == REPEAT_WATCH },
-    { self->cron, self->shown == REPEAT_CRON },
-    { self->options, self->shown != REPEAT_WATCH },
-  };
-
-  for (gsize i = 0; i < G_N_ELEMENTS (rows); i++)
-    gtk_widget_set_visible (rows[i].row, rows[i].is_shown);
+  sb_timing_rows_show_for (&self->times, self->shown);
+  gtk_widget_set_visible (self->folder_row, self->shown == SB_REPEAT_WATCH);
+  gtk_widget_set_visible (GTK_WIDGET (self->kind), self->shown == SB_REPEAT_WATCH);
+  gtk_widget_set_visible (GTK_WIDGET (self->cron), self->shown == SB_REPEAT_CRON);
+  gtk_widget_set_visible (self->options, self->shown != SB_REPEAT_WATCH);
 }
 
 static void
@@ -293,7 +236,7 @@ review (SbWhenGroup *self)
     sb_row_mark (g_steal_pointer (&self->wrong), NULL);
   gtk_widget_remove_css_class (self->summary, "error");
 
-  (self->shown == REPEAT_WATCH ? review_watch : review_times) (self);
+  (self->shown == SB_REPEAT_WATCH ? review_watch : review_times) (self);
 }
 
 /* What is typed while it is checked has not been submitted. */
@@ -310,10 +253,10 @@ on_changed (SbWhenGroup *self)
 static void
 on_repeat_chosen (SbWhenGroup *self)
 {
-  Repeat chosen = adw_combo_row_get_selected (self->repeat);
+  SbRepeat chosen = adw_combo_row_get_selected (self->repeat);
   g_autofree char *cron = NULL;
 
-  if (chosen == REPEAT_CRON && self->shown < REPEAT_WATCH &&
+  if (chosen == SB_REPEAT_CRON && self->shown < SB_REPEAT_WATCH &&
       *gtk_editable_get_text (self->cron) == '\0')
     cron = read_cron (self);
 
@@ -348,35 +291,15 @@ choose_folder (GtkWidget *widget, const char *action, GVariant *parameter)
 }
 
 static void
-show_timing (SbWhenGroup *self, const SbTiming *timing)
-{
-  g_autofree char *time = g_strdup_printf ("%u:%02u", timing->hour, timing->minute);
-  g_autofree char *minute = g_strdup_printf ("%u", timing->minute);
-
-  self->shown = timing->step != 0                ? REPEAT_INTERVAL
-                : timing->kind == SB_TIMING_DAYS ? REPEAT_DAYS
-                                                 : REPEAT_MONTHLY;
-  gtk_editable_set_text (timing->step != 0 ? self->minute : self->time,
-                         timing->step != 0 ? minute : time);
-  if (timing->kind == SB_TIMING_MONTHLY)
-    adw_combo_row_set_selected (self->day, timing->day - 1);
-  for (guint day = 0; timing->kind == SB_TIMING_DAYS && day < G_N_ELEMENTS (self->toggles); day++)
-    gtk_toggle_button_set_active (self->toggles[day], (timing->weekdays >> day & 1) != 0);
-  for (guint i = 0; i < G_N_ELEMENTS (intervals); i++)
-    if (get_interval (i).kind == timing->kind && get_interval (i).step == timing->step)
-      adw_combo_row_set_selected (self->interval, i);
-}
-
-static void
 show_times (SbWhenGroup *self, SbJson schedule)
 {
   g_autofree char *zone = sb_json_get_string (schedule, "timezone");
   SbTiming timing;
 
   self->first_cron = sb_json_get_string (schedule, "cron");
-  self->shown = REPEAT_CRON;
+  self->shown = SB_REPEAT_CRON;
   if (sb_timing_read (self->first_cron, &timing))
-    show_timing (self, &timing);
+    self->shown = sb_timing_rows_set (&self->times, &timing);
   else
     gtk_editable_set_text (self->cron, self->first_cron);
   gtk_editable_set_text (self->zone, zone);
@@ -390,7 +313,7 @@ show_watch (SbWhenGroup *self, SbJson watch)
   g_autofree char *path = sb_json_get_string (watch, "path");
   const SbFileKind *kind;
 
-  self->shown = REPEAT_WATCH;
+  self->shown = SB_REPEAT_WATCH;
   self->first_pattern = sb_json_get_string (watch, "pattern");
   set_folder (self, path);
   if ((kind = sb_file_kind_find (self->first_pattern)) == NULL)
@@ -402,17 +325,13 @@ show_watch (SbWhenGroup *self, SbJson watch)
 static void
 connect_rows (SbWhenGroup *self)
 {
-  const gpointer entries[] = { self->time, self->minute, self->cron, self->zone };
-  const gpointer choices[] = { self->day, self->interval, self->kind };
+  const gpointer entries[] = { self->cron, self->zone };
 
   g_signal_connect_object (self->repeat, "notify::selected", G_CALLBACK (on_repeat_chosen), self,
                            G_CONNECT_SWAPPED);
-  for (gsize i = 0; i < G_N_ELEMENTS (choices); i++)
-    g_signal_connect_object (choices[i], "notify::selected", G_CALLBACK (on_changed), self,
-                             G_CONNECT_SWAPPED);
-  for (gsize i = 0; i < G_N_ELEMENTS (self->toggles); i++)
-    g_signal_connect_object (self->toggles[i], "toggled", G_CALLBACK (on_changed), self,
-                             G_CONNECT_SWAPPED);
+  g_signal_connect_object (self->kind, "notify::selected", G_CALLBACK (on_changed), self,
+                           G_CONNECT_SWAPPED);
+  sb_timing_rows_connect (&self->times, G_CALLBACK (on_changed), self);
   for (gsize i = 0; i < G_N_ELEMENTS (entries); i++)
     {
       g_signal_connect_object (entries[i], "changed", G_CALLBACK (on_changed), self,
@@ -426,8 +345,6 @@ sb_when_group_new (SbJson schedule)
 {
   SbWhenGroup *self = g_object_new (sb_when_group_get_type (), NULL);
 
-  show_timing (self, &(SbTiming){ SB_TIMING_HOURS, .step = 1 });
-  show_timing (self, &(SbTiming){ SB_TIMING_DAYS, .hour = 9, .weekdays = SB_EVERY_DAY });
   if (sb_json_get (schedule, "watch").text != NULL)
     show_watch (self, sb_json_get (schedule, "watch"));
   else if (schedule.text != NULL)
@@ -442,7 +359,7 @@ sb_when_group_new (SbJson schedule)
 gboolean
 sb_when_group_is_watch (SbWhenGroup *self)
 {
-  return self->shown == REPEAT_WATCH;
+  return self->shown == SB_REPEAT_WATCH;
 }
 
 void
@@ -460,41 +377,14 @@ sb_when_group_check (SbWhenGroup *self, SbResultFunc on_valid)
 }
 
 static void
-add_weekday (SbWhenGroup *self, guint day)
-{
-  GtkWidget *toggle = gtk_toggle_button_new_with_label (sb_word_weekday_briefly (day));
-
-  gtk_accessible_reset_relation (GTK_ACCESSIBLE (toggle), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (toggle), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  sb_word_weekday (day), -1);
-  gtk_box_append (GTK_BOX (self->weekdays), toggle);
-  self->toggles[day] = GTK_TOGGLE_BUTTON (toggle);
-}
-
-static GtkStringList *
-get_choices (AdwComboRow *row)
-{
-  return GTK_STRING_LIST (adw_combo_row_get_model (row));
-}
-
-static void
 sb_when_group_init (SbWhenGroup *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
   self->tool_reads_files = TRUE;
   sb_row_add_button (self->folder_row, NULL, _ ("Choose…"), "when.choose-folder", NULL);
-  for (guint day = 1; day <= G_N_ELEMENTS (self->toggles); day++)
-    add_weekday (self, day % 7);
-  for (guint day = 1; day <= 31; day++)
-    gtk_string_list_take (get_choices (self->day), g_strdup_printf ("%u", day));
-  for (guint i = 0; i < G_N_ELEMENTS (intervals); i++)
-    {
-      SbTiming timing = get_interval (i);
-
-      gtk_string_list_take (get_choices (self->interval), sb_word_timing (&timing));
-    }
+  sb_timing_rows_fill (&self->times);
   for (const SbFileKind *kind = sb_file_kinds; kind->name != NULL; kind++)
-    gtk_string_list_append (get_choices (self->kind), _ (kind->name));
+    gtk_string_list_append (GTK_STRING_LIST (adw_combo_row_get_model (self->kind)), _ (kind->name));
 }
 
 static void
@@ -508,6 +398,10 @@ sb_when_group_finalize (GObject *object)
   G_OBJECT_CLASS (sb_when_group_parent_class)->finalize (object);
 }
 
+#define BIND_TIMING_ROW(klass, name)                                                               \
+  gtk_widget_class_bind_template_child_full (klass, #name, FALSE,                                  \
+                                             G_STRUCT_OFFSET (SbWhenGroup, times.name))
+
 static void
 sb_when_group_class_init (SbWhenGroupClass *klass)
 {
@@ -518,12 +412,12 @@ sb_when_group_class_init (SbWhenGroupClass *klass)
                 G_TYPE_NONE, 0);
   gtk_widget_class_set_template_from_resource (widget, SB_UI ("when-group"));
   gtk_widget_class_bind_template_child (widget, SbWhenGroup, repeat);
-  gtk_widget_class_bind_template_child (widget, SbWhenGroup, weekdays_row);
-  gtk_widget_class_bind_template_child (widget, SbWhenGroup, weekdays);
-  gtk_widget_class_bind_template_child (widget, SbWhenGroup, day);
-  gtk_widget_class_bind_template_child (widget, SbWhenGroup, time);
-  gtk_widget_class_bind_template_child (widget, SbWhenGroup, interval);
-  gtk_widget_class_bind_template_child (widget, SbWhenGroup, minute);
+  BIND_TIMING_ROW (widget, weekdays_row);
+  BIND_TIMING_ROW (widget, weekdays);
+  BIND_TIMING_ROW (widget, day);
+  BIND_TIMING_ROW (widget, time);
+  BIND_TIMING_ROW (widget, interval);
+  BIND_TIMING_ROW (widget, minute);
   gtk_widget_class_bind_template_child (widget, SbWhenGroup, folder_row);
   gtk_widget_class_bind_template_child (widget, SbWhenGroup, kind);
   gtk_widget_class_bind_template_child (widget, SbWhenGroup, cron);

@@ -2,7 +2,7 @@
 
 #include "desktop/widgets.h"
 
-#include "desktop/error-words.h"
+#include "base/words/errors.h"
 
 #define MAX_ROW_CHARS 2000
 #define MAX_DETAILS_CHARS 4000
