@@ -157,7 +157,8 @@ sb_share_open (const SbShare *share, const GPtrArray *shares, GError **error)
   /* ENOENT would let a tool take the files for removed, and make them anew. */
   if (fd < 0)
     sb_fail_with_errno_for (
-        error, SB_REASON ("share-unplugged", share->name), share->is_writable ? ENODEV : errno,
+        error, SB_REASON ("share-unplugged", share->name),
+        share->is_writable || is_unplugged ? ENODEV : errno,
         "The folder that is shared as %s cannot be reached. Is its drive plugged in?", share->name);
   return fd;
 }

@@ -11,7 +11,7 @@ typedef struct
   char *folder; /* with no link in it */
   gboolean is_writable;
 
-  /* What a writable one's file system was like when it was shared. */
+  /* What its file system was like when it was shared. Only a writable one's is tried out. */
   char *mount_point;
   gboolean ignores_case;
   gboolean marks_all_executable;

@@ -142,7 +142,6 @@ check_writable (SbTree *tree, SbShare *share, const char *given, const char *sea
     return refuse (share, SB_REASON ("share-hidden"),
                    "it is hidden, and programs run what is in such folders", error);
 
-  share->mount_point = find_mount_point (share->folder);
   return check_search_path (share, search_path, error) &&
          check_search_path (share, g_getenv ("PATH"), error) && check_apart (tree, share, error) &&
          probe (share, error);
@@ -181,6 +180,7 @@ sb_tree_share (SbTree *tree, const char *name, const char *folder, gboolean is_w
     return sb_fail_for (error, SB_REASON ("not-a-folder", folder), SB_ERROR_NOT_FOUND,
                         "%s is not a folder.", folder);
 
+  share->mount_point = find_mount_point (share->folder);
   return sb_check_shareable (share->folder, error) &&
          (!is_writable || check_writable (tree, share, folder, search_path, error)) &&
          sb_shares_store (tree->store, share, error) && reload (tree, error);

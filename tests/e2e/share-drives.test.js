@@ -62,6 +62,19 @@ test("nothing is written where a drive was, and undo and apply work once it is b
   assert.deepEqual(Object.keys(tree()).sort(), ["/a", "/b", "/c", "/d"]);
 });
 
+test("a drive that is only read is missing, not empty, while it is unplugged", async (t) => {
+  const { home, folder, expect } = await setUp(t, "stick");
+  const missing = async () => (await home.json("files", "usage")).missingShares;
+  await home.ok("files", "unshare", "work");
+  await home.ok("files", "share", folder, "work");
+
+  execFileSync("umount", [folder]);
+  await expect("ENODEV", [`fs.readdir(at(""))`]);
+  assert.deepEqual(await missing(), ["work"]);
+  mount("--bind", `${folder}-drive`, folder);
+  assert.deepEqual(await missing(), []);
+});
+
 test("on a full drive, a write, a move and an apply change nothing", async (t) => {
   const { home, client, folder, run, expect, real, tree } = await setUp(t, "stick");
   fill(folder, { a: "a", b: "b", filler: "x".repeat(3 * 2 ** 20) });
