@@ -4,6 +4,7 @@
  * may use it and which have. */
 
 #include "desktop/access.h"
+#include "desktop/focus.h"
 #include "desktop/window.h"
 #include "desktop/words.h"
 
@@ -70,12 +71,12 @@ on_no_uses (gpointer owner, const GError *error)
 static void
 fill (SbDetail *self)
 {
-  g_autofree char *focused = sb_find_focused_row (GTK_WIDGET (self->facts));
+  g_autoptr (GArray) focus = sb_focus_save (GTK_WIDGET (self->facts));
 
   for (GtkWidget *child; (child = gtk_widget_get_first_child (GTK_WIDGET (self->facts))) != NULL;)
     gtk_box_remove (self->facts, child);
   self->kind->fill (self, sb_json_of (self->item));
-  sb_focus_row (GTK_WIDGET (self->facts), focused);
+  sb_focus_restore (GTK_WIDGET (self->facts), focus);
 }
 
 static void

@@ -69,6 +69,15 @@ refresh (gpointer owner)
                   (SbHandlers){ on_listed, on_not_listed });
 }
 
+/* Four buttons say "Add…", and their content names them so as it gets into the window. */
+static void
+name_by_tooltip (GtkWidget *button)
+{
+  gtk_accessible_reset_relation (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  gtk_widget_get_tooltip_text (button), -1);
+}
+
 static GtkWidget *
 new_add_button (const char *label, void (*add) (void))
 {
@@ -78,8 +87,7 @@ new_add_button (const char *label, void (*add) (void))
       g_object_new (GTK_TYPE_BUTTON, "child", content, "has-frame", FALSE, "tooltip-text", label,
                     "valign", GTK_ALIGN_CENTER, "margin-start", 12, NULL);
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (button), GTK_ACCESSIBLE_PROPERTY_LABEL, label,
-                                  -1);
+  g_signal_connect (button, "realize", G_CALLBACK (name_by_tooltip), NULL);
   g_signal_connect (button, "clicked", add, NULL);
   return button;
 }

@@ -5,6 +5,7 @@
 
 #pragma once
 
+#include "desktop/code-view.h"
 #include "desktop/item-list.h"
 
 G_DECLARE_FINAL_TYPE (SbDetail, sb_detail, SB, DETAIL, AdwPreferencesPage)
@@ -55,6 +56,9 @@ void sb_detail_offer_removal (SbDetail *page, const char *method);
 
 /* file-drop.c. Copies files into Documents, and then pokes @page. */
 GtkWidget *sb_file_drop_new (GtkWidget *page);
+
+/* tool-page.c. Returns the view of the page that it opens, for the caller to fill. */
+SbCodeView *sb_show_source_page (const char *title);
 
 /* server-tools-page.c */
 void sb_show_server_tools (const char *name);

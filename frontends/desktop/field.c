@@ -209,17 +209,27 @@ on_day_selected (GtkCalendar *calendar, GtkEditable *row)
   gtk_editable_set_text (row, text);
 }
 
+/* The calendar tells nothing of a click on the day that it opened with, which is today. */
+static void
+on_calendar_clicked (GtkEventController *click, int n_presses, double x, double y, GtkEditable *row)
+{
+  on_day_selected (GTK_CALENDAR (gtk_event_controller_get_widget (click)), row);
+}
+
 static void
 create_calendar (GtkMenuButton *button, gpointer row)
 {
   g_autofree char *noon = g_strdup_printf ("%.10sT12:00:00Z", gtk_editable_get_text (row));
   g_autoptr (GDateTime) day = g_date_time_new_from_iso8601 (noon, NULL);
   GtkWidget *calendar = gtk_calendar_new ();
+  GtkGesture *click = gtk_gesture_click_new ();
 
   if (day != NULL)
     g_object_set (calendar, "day", 1, "year", g_date_time_get_year (day), "month",
                   g_date_time_get_month (day) - 1, "day", g_date_time_get_day_of_month (day), NULL);
   g_signal_connect_object (calendar, "day-selected", G_CALLBACK (on_day_selected), row, 0);
+  g_signal_connect_object (click, "released", G_CALLBACK (on_calendar_clicked), row, 0);
+  gtk_widget_add_controller (calendar, GTK_EVENT_CONTROLLER (click));
   gtk_menu_button_set_popover (button, g_object_new (GTK_TYPE_POPOVER, "child", calendar, NULL));
 }
 

@@ -2,6 +2,8 @@
 
 #include "desktop/item-list.h"
 
+#include "desktop/focus.h"
+
 typedef struct
 {
   SbRowFunc add_row;
@@ -63,15 +65,16 @@ void
 sb_item_list_set (GtkWidget *list, SbJson items)
 {
   Items *self = g_object_get_data (G_OBJECT (list), "items");
-  g_autofree char *focused = sb_find_focused_row (list);
+  g_autoptr (GArray) focus = NULL;
   g_autofree char *former = self->items;
 
   self->items = sb_json_dup (items);
   if (g_strcmp0 (former, self->items) == 0)
     return;
 
+  focus = sb_focus_save (list);
   fill (list);
-  sb_focus_row (list, focused);
+  sb_focus_restore (list, focus);
 }
 
 GtkWidget *
@@ -82,34 +85,6 @@ sb_group_new (const char *title, const char *description, GtkWidget *child)
 
   adw_preferences_group_add (ADW_PREFERENCES_GROUP (group), child);
   return group;
-}
-
-char *
-sb_find_focused_row (GtkWidget *container)
-{
-  GtkWidget *widget = container;
-
-  while (widget != NULL && !ADW_IS_PREFERENCES_ROW (widget))
-    widget = gtk_widget_get_focus_child (widget);
-  return widget != NULL && (gtk_widget_get_state_flags (widget) & GTK_STATE_FLAG_FOCUS_WITHIN)
-             ? g_strdup (adw_preferences_row_get_title (ADW_PREFERENCES_ROW (widget)))
-             : NULL;
-}
-
-gboolean
-sb_focus_row (GtkWidget *container, const char *title)
-{
-  if (ADW_IS_PREFERENCES_ROW (container))
-    return g_strcmp0 (adw_preferences_row_get_title (ADW_PREFERENCES_ROW (container)), title) ==
-               0 &&
-           gtk_widget_grab_focus (container);
-
-  for (GtkWidget *child = gtk_widget_get_first_child (container); title != NULL && child != NULL;
-       child = gtk_widget_get_next_sibling (child))
-    if (sb_focus_row (child, title))
-      return TRUE;
-
-  return FALSE;
 }
 
 static void

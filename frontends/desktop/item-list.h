@@ -17,10 +17,6 @@ void sb_item_list_set (GtkWidget *list, SbJson items);
 /* A titled group around @child. @title and @description may be NULL, and are markup. */
 GtkWidget *sb_group_new (const char *title, const char *description, GtkWidget *child);
 
-/* The title of the row within @container that has the focus, or NULL; and the way back there. */
-char *sb_find_focused_row (GtkWidget *container);
-gboolean sb_focus_row (GtkWidget *container, const char *title);
-
 /* Makes the row lead to the page that @show opens for @name. */
 void sb_row_add_link (GtkWidget *row, void (*show) (const char *name), const char *name);
 

@@ -78,12 +78,17 @@ on_tools (gpointer dialog, SbJson result)
 {
   State *state = sb_dialog_get_state (dialog);
   g_autofree char *cursor = sb_json_get_string (result, "nextCursor");
+  gboolean is_first = get_tool (state) == NULL;
   SbJson tool;
 
   for (SbJsonIter iter = sb_json_iter (sb_json_get (result, "tools"));
        sb_json_next (&iter, NULL, &tool);)
     gtk_string_list_take (GTK_STRING_LIST (adw_combo_row_get_model (state->tool)),
                           sb_json_get_string (tool, "name"));
+
+  /* Without choices, the row could not take it. */
+  if (is_first)
+    gtk_widget_grab_focus (GTK_WIDGET (state->tool));
 
   if (cursor != NULL)
     sb_dialog_call (dialog, "tools.list", sb_json_object ("cursor", cursor, NULL), on_tools);
@@ -164,11 +169,10 @@ fill (SbDialog *dialog, const char *name, SbJson schedule)
   sb_dialog_add (dialog, group);
   sb_dialog_add (dialog, state.when);
   g_signal_connect_object (state.when, "changed", G_CALLBACK (fit_form), dialog, G_CONNECT_SWAPPED);
-  gtk_widget_child_focus (GTK_WIDGET (name != NULL ? (gpointer) state.when : group),
-                          GTK_DIR_TAB_FORWARD);
 
   if (name != NULL)
     {
+      gtk_widget_child_focus (GTK_WIDGET (state.when), GTK_DIR_TAB_FORWARD);
       on_tool_chosen (dialog);
       return;
     }

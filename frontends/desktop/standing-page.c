@@ -5,9 +5,7 @@
 #include <string.h>
 
 #include "desktop/access.h"
-#include "desktop/code-view.h"
 #include "desktop/entry-row.h"
-#include "desktop/window.h"
 #include "desktop/words.h"
 
 #define RENEWAL_MS (G_TIME_SPAN_HOUR / 1000)
@@ -173,13 +171,9 @@ on_source (gpointer view, SbJson result)
 static void
 show_source (const char *script)
 {
-  GtkWidget *view = g_object_new (sb_code_view_get_type (), NULL);
-  GtkWidget *page = adw_preferences_page_new ();
+  SbCodeView *view = sb_show_source_page (_ ("One-Off Script"));
 
   g_object_set_data_full (G_OBJECT (view), "script", g_strdup (script), g_free);
-  adw_preferences_page_add (ADW_PREFERENCES_PAGE (page),
-                            ADW_PREFERENCES_GROUP (sb_group_new (NULL, NULL, view)));
-  sb_window_push (sb_window_present (), _ ("Source Code"), page);
   sb_call (view, "approvals.standing", sb_json_object ("sourceOf", script, NULL), on_source);
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 
-#include "desktop/code-view.h"
+#include "desktop/access.h"
 #include "desktop/focus.h"
 #include "desktop/pages.h"
 #include "desktop/permission-rows.h"
@@ -144,22 +144,28 @@ on_task (SbToolPage *self, const char *json)
     sb_watch_poke (GTK_WIDGET (self));
 }
 
+SbCodeView *
+sb_show_source_page (const char *title)
+{
+  SbCodeView *view = g_object_new (sb_code_view_get_type (), NULL);
+  GtkWidget *page = adw_preferences_page_new ();
+
+  gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Source"), -1);
+  adw_preferences_page_add (
+      ADW_PREFERENCES_PAGE (page),
+      ADW_PREFERENCES_GROUP (sb_group_new (_ ("Source"), NULL, GTK_WIDGET (view))));
+  sb_window_push (sb_window_present (), title, page);
+  return view;
+}
+
 static void
 show_source (SbToolPage *self)
 {
   g_autofree char *source = sb_json_get_string (sb_json_of (self->tool), "content");
   g_autofree char *shown = sb_shorten (source, SB_MAX_SHOWN_CHARS);
-  AdwPreferencesGroup *group =
-      g_object_new (ADW_TYPE_PREFERENCES_GROUP, "title", _ ("Source"), NULL);
-  AdwPreferencesPage *page = g_object_new (ADW_TYPE_PREFERENCES_PAGE, "vexpand", TRUE, NULL);
-  SbCodeView *view = g_object_new (sb_code_view_get_type (), NULL);
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Source"), -1);
-  sb_code_view_set_text (view, shown, "js");
-  adw_preferences_group_add (group, GTK_WIDGET (view));
-  adw_preferences_page_add (page, group);
-  sb_window_push (sb_window_present (), self->name, GTK_WIDGET (page));
+  sb_code_view_set_text (sb_show_source_page (self->name), shown, "js");
 }
 
 static void
