@@ -155,6 +155,12 @@ testAccess(
     await desktop.press("Details: api");
     await desktop.press("Ask Before Changes");
     await until(async () => !(await post()).isError, "any tool may write");
+    await desktop.press("Remove…");
+    await desktop.press("Remove");
+    await until(
+      async () => (await home.json("account", "list")).accounts.length === 0,
+      "it is gone",
+    );
   },
 );
 
