@@ -70,7 +70,7 @@ make_digest (const SbSubject *subject, const SbNeed *need)
   g_auto (GStrv) hosts = has_data ? sb_need_list_hosts (subject, need) : g_new0 (char *, 1);
   g_autofree char *listed = g_strjoinv (";", hosts);
 
-  return g_strjoin (" ", subject->digest,
+  return g_strjoin (" ", subject->digest, sb_subject_is_exploring (subject) ? "exploring" : "",
                     need->scopes & SB_SCOPE_SECRET_FILES ? need->secret_of : "", listed,
                     has_data ? need->account : NULL, NULL);
 }
