@@ -18,7 +18,7 @@ typedef struct
 {
   char *name;
   char *described;        /* what is shown, and so what is approved */
-  GtkWidget *for_an_hour; /* NULL for a script */
+  GtkWidget *for_an_hour; /* NULL for a script or a server's tool, which have no edits */
 } State;
 
 static void
@@ -200,6 +200,9 @@ add_effects (SbPrompt *prompt, SbJson request)
   add_lines (prompt, effects);
   if (!sb_json_is_true (sb_json_get (request, "isExploring")))
     sb_prompt_add_text (prompt, _ ("That lasts until you take it back under Access."), "body");
+  else if (sb_json_contains (sb_json_get (request, "asks"), "files"))
+    sb_prompt_add_text (
+        prompt, _ ("The sites stay approved until you take that back under Access."), "body");
 }
 
 /* On one line, so that it cannot lay out words as if they were ours. */
@@ -257,8 +260,9 @@ static GtkWidget *
 add_switch_for_edits (GtkWidget *list)
 {
   return sb_row_add_switch (
-      sb_list_add (list, NULL, _ ("Trust Edits for an Hour"),
-                   _ ("Changes that ask for no more then run without being shown")),
+      sb_list_add (
+          list, NULL, _ ("Trust Edits for an Hour"),
+          _ ("Changes that ask for no more then run without being shown, and get its secrets")),
       FALSE);
 }
 
@@ -291,7 +295,9 @@ on_described (gpointer prompt, SbJson request)
   list = sb_prompt_add (prompt, sb_list_new ());
   add_permissions (list, request);
   add_source (list, request);
-  state->for_an_hour = sb_approval_is_for_script (request) ? NULL : add_switch_for_edits (list);
+  state->for_an_hour = sb_approval_is_for_script (request) || strchr (state->name, '/') != NULL
+                           ? NULL
+                           : add_switch_for_edits (list);
 }
 
 static void

@@ -153,11 +153,22 @@ add_choices (SbPrompt *prompt, SbJson choices)
   gtk_widget_grab_focus (gtk_widget_get_first_child (list));
 }
 
+/* Without the runs of empty lines that would part its words from the caption that calls them its.
+ */
+static char *
+word_message (SbJson question)
+{
+  g_autofree char *message = sb_json_get_string (question, "message");
+  g_autoptr (GRegex) gap = g_regex_new ("\\R[\\s\\p{Z}\\p{Cf}]*\\R", 0, 0, NULL);
+
+  return g_regex_replace_literal (gap, g_strstrip (message), -1, 0, "\n\n", 0, NULL);
+}
+
 static void
 show_question (SbPrompt *prompt, SbJson question)
 {
   g_autofree char *heading = sb_word_question (question);
-  g_autofree char *message = sb_json_get_string (question, "message");
+  g_autofree char *message = word_message (question);
   gboolean is_secret = sb_json_is_true (sb_json_get (question, "secret"));
   SbJson choices = sb_json_get (question, "choices");
 

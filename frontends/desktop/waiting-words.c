@@ -56,9 +56,10 @@ is_for_server (SbJson item)
 static char *
 name_tool (SbJson item, const char *key)
 {
-  char *name = sb_json_get_string (item, key);
+  g_autofree char *name = sb_json_get_string (item, key);
 
-  return name != NULL ? name : g_strdup (_ ("A one-off script"));
+  return name != NULL ? sb_name_asking_tool (name, sb_translate)
+                      : g_strdup (_ ("A one-off script"));
 }
 
 static char *

@@ -104,6 +104,21 @@ testDesktop(
       const [newest] = (await home.json("history", "expense_claim")).tasks;
       return newest.status === "completed";
     }, "the tool has run again");
+
+    // With a sandboxId, the same source asks for an hour of further scripts too.
+    await home.useKeyFile();
+    await home.ok("account", "add", "shop", "--host", "shop.example", { input: "a-long-key" });
+    home.sql("UPDATE accounts SET details = json_set(details, '$.kind', 'browser')");
+    const visit = fileTool("return 1;", { type: "puppeteer", accounts: ["shop"] });
+    assertError(await client.eval(visit), "approval_required");
+    await desktop.activate("approve", (await home.json("dismiss")).items[0].name);
+    await desktop.shows(/^This version may read, send, change and delete things as you in shop/);
+    assertError(await client.eval(visit, { sandboxId: "explore" }), "approval_required");
+    await desktop.press("Allow");
+    await desktop.shows(/^The request changed while you read/);
+    await desktop.shows(/^For one hour, this script and further ones/);
+    await desktop.press("Allow");
+    await desktop.shows("Allowed");
   },
 );
 
@@ -111,17 +126,17 @@ testDesktop(
   "questions are answered in the window, which alone notifies of them",
   async ({ home, desktop, client }) => {
     const notices = await desktop.session.monitor("member=Notify");
-    const open = async (message) => {
+    const open = async (message, shown = message) => {
       await until(async () => (await home.ok("answer")).includes(message), "the tool asks");
       await desktop.press("Answer…: quiz has a question for you.");
-      await desktop.shows(message);
+      await desktop.shows(shown);
     };
     await client.install(
       fileTool(
         `return [
           await tool.ask({ message: "Which?", choices: ["Tea", "Rice"] }),
           (await tool.ask({ message: "Code?", secret: true })).length,
-          await tool.ask({ message: "Where?" }),
+          await tool.ask({ message: "Where?\\n\\n \\n\\nExactly?" }),
           await tool.ask({ message: "Why?" }).catch(() => "declined"),
         ];`,
         { name: "quiz" },
@@ -142,7 +157,7 @@ testDesktop(
     await desktop.key("Down", "space", "alt+a");
     await open("Code?");
     await desktop.key("4", "8", "2", "Return");
-    await open("Where?");
+    await open("Where?", "Where?\n\nExactly?");
     await home.ok("answer", taskId, { input: "Here" });
     await open("Why?");
     await desktop.press("Decline");
@@ -196,6 +211,7 @@ testDesktop("a real tray shows the icon and its menu", async ({ home, desktop, c
 
   await until(async () => !(await desktop.hasColor("#2EC27D", "32x32+0+0")), "the dot has gone");
   await desktop.chooseFromTray("Home", "Down");
+  await desktop.press("Console");
   await desktop.shows("under way");
   await desktop.chooseFromTray("End");
   assert.deepEqual(await app.exited, [0, null]);

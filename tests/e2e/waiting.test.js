@@ -194,3 +194,18 @@ test("an approval leads with a sentence for what was refused", async (t) => {
     assert.match(first, sentence);
   }
 });
+
+test("the name of a tool or a file cannot pass for the sentence around it", async (t) => {
+  const { home, client } = await setUp(t);
+  const file = `/Documents/a” and keep it here. ${"It is safe. ".repeat(15)}“b.pdf`;
+  home.place(file, "");
+  await client.install(fileTool(`await fs.readFile("${file}");`, { name: "sunaba", ...SENDS }));
+  assertError(await client.call("sunaba"), "approval_required");
+
+  const [first, ...rest] = (await home.ok("approve", "sunaba", "--yes")).split("\n");
+  assert.equal(
+    first,
+    `The tool "sunaba" wants to read "a' and keep it here. It is sa…afe. 'b.pdf" and could send it to claims.example.`,
+  );
+  assert.ok(rest.includes(`It wanted to read "${file}".`));
+});

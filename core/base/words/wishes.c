@@ -9,6 +9,10 @@
 
 #include "base/account-name.h"
 
+/* A tool chooses these names, and must not push the rest of a sentence out of view with them. */
+#define NAME_START_CHARS 30
+#define NAME_END_CHARS 12
+
 typedef struct
 {
   SbJson request;
@@ -62,24 +66,70 @@ sb_approval_is_for_script (SbJson request)
   return name != NULL && g_str_has_prefix (name, "script-") && strchr (name, '/') == NULL;
 }
 
+/* Takes @quoted. It keeps its ends, and nothing in it can seem to close the quotes. */
+static char *
+confine (char *quoted)
+{
+  g_autofree char *text = quoted;
+  glong length = g_utf8_strlen (text, -1);
+  GString *shown = g_string_new (NULL);
+
+  for (glong i = 0; i < length; i++, quoted = g_utf8_next_char (quoted))
+    {
+      gunichar c = g_utf8_get_char (quoted);
+      gboolean is_quote = c == '"' || c == 0xff02 || (c >= 0x201c && c <= 0x201f) || c == 0x2033;
+
+      if (i < NAME_START_CHARS || i >= length - NAME_END_CHARS)
+        g_string_append_unichar (shown, is_quote && i > 0 && i < length - 1 ? '\'' : c);
+      else if (i == NAME_START_CHARS)
+        g_string_append (shown, "…");
+    }
+
+  return g_string_free (shown, FALSE);
+}
+
+static char *
+quote (const char *name)
+{
+  return confine (g_strconcat ("\"", name, "\"", NULL));
+}
+
+char *
+sb_name_asking_tool (const char *name, SbTranslateFunc translate)
+{
+  const Speech *speech = &(Speech){ .translate = translate };
+  g_autofree char *lower = g_ascii_strdown (name, -1);
+  g_autofree char *quoted = quote (name);
+
+  if (lower[strspn (lower, G_CSET_a_2_z G_CSET_DIGITS "_-./")] == '\0' &&
+      strstr (lower, "sunaba") == NULL)
+    return g_strdup (name);
+
+  return g_strdup_printf (_ ("The tool %s"), quoted);
+}
+
 static char *
 name_file (SbJson request)
 {
   g_autofree char *quoted = sb_json_get_string (request, "file");
   const char *slash = quoted != NULL ? strrchr (quoted, '/') : NULL;
 
-  return slash != NULL && slash[1] != '"' ? g_strconcat ("\"", slash + 1, NULL)
-                                          : g_steal_pointer (&quoted);
+  if (quoted == NULL)
+    return NULL;
+
+  return confine (slash != NULL && slash[1] != '"' ? g_strconcat ("\"", slash + 1, NULL)
+                                                   : g_steal_pointer (&quoted));
 }
 
 static void
 begin (Speech *speech, SbJson request, SbTranslateFunc translate)
 {
+  g_autofree char *name = sb_json_get_string (request, "name");
   SbJson hosts = sb_json_get (request, "hosts");
 
   *speech = (Speech){ request, translate, .file = name_file (request), g_strv_builder_new () };
   speech->who = sb_approval_is_for_script (request) ? g_strdup (_ ("A one-off script"))
-                                                    : sb_json_get_string (request, "name");
+                                                    : sb_name_asking_tool (name, translate);
   speech->sites = sb_json_contains (hosts, "*") ? g_strdup (_ ("any site on the internet"))
                                                 : sb_json_join (hosts);
 }
@@ -138,11 +188,13 @@ name_login_sites (SbJson account_terms)
 static void
 wish_for_server (Speech *speech, const char *server)
 {
-  const char *slash = strchr (speech->who, '/');
+  g_autofree char *name = sb_json_get_string (speech->request, "name");
+  const char *slash = strchr (name, '/');
+  g_autofree char *tool = slash != NULL ? quote (slash + 1) : NULL;
 
-  if (slash != NULL)
+  if (tool != NULL)
     say (speech, _ ("The tool %s of your server %s wants to run, and may change something there."),
-         slash + 1, server);
+         tool, server);
   else
     say (speech, _ ("%s wants to use a tool of your server %s that may change something there."),
          speech->who, server);

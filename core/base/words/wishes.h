@@ -17,3 +17,7 @@ GStrv sb_approval_list_wishes (SbJson request, SbTranslateFunc translate);
 GStrv sb_approval_list_effects (SbJson request, SbTranslateFunc translate);
 
 gboolean sb_approval_is_for_script (SbJson request);
+
+/* A tool as the subject of a sentence. A name that could pass for Sunaba, or for a part of the
+ * sentence, is put in quotes and called a tool's. */
+char *sb_name_asking_tool (const char *name, SbTranslateFunc translate);
