@@ -157,7 +157,15 @@ sb_access_remove (SbAccess *access, const char *path, SbRemoval removal, GError 
     return FALSE;
 
   for (guint i = items->len; i-- > 0; sb_fiber_pause ())
-    sb_access_note_removed (access, g_array_index (items, SbItem, i).path);
+    {
+      const SbItem *item = &g_array_index (items, SbItem, i);
+
+      if (S_ISDIR (item->st.st_mode))
+        sb_access_note_folder_gone (access, item->path, FALSE);
+      else
+        sb_access_note_removed (access, item->path);
+    }
+
   return TRUE;
 }
 
@@ -246,7 +254,7 @@ move (SbAccess *access, const SbPlace *from, const SbPlace *to, GError **error)
       g_autofree char *path = sb_path_move (item->path, from->path, to->path);
 
       if (S_ISDIR (item->st.st_mode))
-        sb_access_note_removed (access, item->path);
+        sb_access_note_folder_gone (access, item->path, TRUE);
       else
         sb_access_note_moved (access, item->path, path, i > 0 || !to->exists);
     }

@@ -52,6 +52,7 @@ gboolean sb_access_count_new (SbAccess *access, GError **error);
 void sb_access_note_written (SbAccess *access, const char *path, gboolean is_new);
 void sb_access_note_moved (SbAccess *access, const char *from, const char *to, gboolean is_new);
 void sb_access_note_removed (SbAccess *access, const char *path);
+void sb_access_note_folder_gone (SbAccess *access, const char *path, gboolean has_moved);
 void sb_access_note_own (SbAccess *access, int fd);
 
 /* For a copy of a file that another of its tree wrote, which may hold that one's secret. */

@@ -331,6 +331,14 @@ sb_access_note_removed (SbAccess *access, const char *path)
 }
 
 void
+sb_access_note_folder_gone (SbAccess *access, const char *path, gboolean has_moved)
+{
+  sb_access_note_removed (access, path);
+  if (!sb_access_is_rehearsal (access))
+    record (access, has_moved ? "foldersMoved" : "foldersRemoved", path);
+}
+
+void
 sb_access_note_moved (SbAccess *access, const char *from, const char *to, gboolean is_new)
 {
   const SbWritten *source = g_tree_lookup (access->head->written, from);

@@ -449,7 +449,10 @@ overlay_move (SbSide *side, const SbPlace *from, const SbPlace *to, const GArray
 
   inherit_modes (overlay, from, to, items);
   node = swap_node (overlay, from, node_new (SB_NODE_GONE, NULL));
-  set_node (overlay, to, node != NULL ? node : node_new (SB_NODE_REAL, from->real_path));
+  if (node == NULL)
+    node = node_new (SB_NODE_REAL, from->real_path);
+  node->is_moved_folder = S_ISDIR (from->st.st_mode);
+  set_node (overlay, to, node);
   sb_plan_add (overlay->plan, SB_STEP_MOVE, from->path, to->path);
   return TRUE;
 }

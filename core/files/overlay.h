@@ -24,6 +24,7 @@ typedef struct
   char *origin; /* the real path of what it is, or of the file that it has replaced */
   char *own;    /* its name in the rehearsal's folder */
   guint step;   /* of the plan, that makes an own file */
+  gboolean is_moved_folder;
 
   /* By name, and by folded name. NULL while there are none. */
   GHashTable *children;

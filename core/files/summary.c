@@ -17,6 +17,7 @@ typedef struct
   GTree *made, *changed, *moved, *removed;
   GPtrArray *returned; /* the paths of what left with its folder, and was then moved back */
   GString *contents;   /* an open array, or NULL */
+  GHashTable *folders; /* the origins of those that are moved */
 } Summary;
 
 static GTree *
@@ -50,6 +51,8 @@ add_node (Summary *summary, const SbNode *node, const char *path, const char *in
   gpointer name, child;
 
   sb_fiber_pause ();
+  if (node->is_moved_folder && node->origin != NULL)
+    g_hash_table_add (summary->folders, node->origin);
   if (g_strcmp0 (node->origin, path) == 0 && g_strcmp0 (node->origin, inherited) != 0)
     g_ptr_array_add (summary->returned, node->origin);
   else if (node->origin != NULL && g_strcmp0 (node->origin, inherited) != 0)
@@ -113,15 +116,36 @@ write_list (GString *out, GString *counts, const char *key, GTree *list, guint m
 }
 
 static void
+write_moved_folders (const Summary *summary, guint max, GString *out)
+{
+  g_autoptr (GString) list = g_string_new (NULL);
+  GTreeNode *node = g_tree_node_first (summary->moved);
+
+  for (guint i = 0; node != NULL && i < max; node = g_tree_node_next (node), i++)
+    if (g_hash_table_contains (summary->folders, g_tree_node_key (node)))
+      sb_json_add_string (list, NULL, g_tree_node_key (node));
+
+  if (list->len == 0)
+    return;
+
+  sb_json_open (out, "foldersMoved", '[');
+  g_string_append (out, list->str);
+  sb_json_close (out, ']');
+}
+
+static void
 write_summary (const SbOverlay *overlay, guint max, GString *contents, GString *out)
 {
   g_autoptr (GPtrArray) returned = g_ptr_array_new ();
-  Summary summary = { list_new (), list_new (), list_new (), list_new (), returned, contents };
+  g_autoptr (GHashTable) folders = g_hash_table_new (g_str_hash, g_str_equal);
+  Summary summary = { list_new (), list_new (), list_new (), list_new (),
+                      returned,    contents,    folders };
   g_autoptr (GString) counts = sb_json_new ('{');
 
   g_hash_table_foreach (overlay->removed, add_removed, summary.removed);
   add_node (&summary, overlay->root, "", "");
   g_ptr_array_foreach (returned, add_returned, summary.moved);
+  write_moved_folders (&summary, max, out);
   write_list (out, counts, "made", summary.made, max);
   write_list (out, counts, "changed", summary.changed, max);
   write_list (out, counts, "moved", summary.moved, max);

@@ -58,7 +58,7 @@ word_change (SbChangeList *self, const SbChange *change)
     case SB_CHANGE_MADE:
       return g_strdup (change->is_folder ? _ ("New folder") : _ ("New file"));
     case SB_CHANGE_CHANGED:
-      return g_strdup (_ ("New content"));
+      return g_strdup (change->is_folder ? _ ("Moved or renamed folder") : _ ("New content"));
     default:
       return g_strdup (change->is_folder ? _ ("Deleted folder") : _ ("Deleted"));
     }
@@ -69,10 +69,11 @@ add_button (SbChangeList *self, GtkWidget *row, const SbChange *change, guint in
 {
   g_autofree char *target = g_strdup_printf ("%u", index);
   gboolean is_removal = change->kind == SB_CHANGE_REMOVED;
+  gboolean has_left = change->is_folder && change->kind == SB_CHANGE_CHANGED;
 
   if (self->rehearsed != NULL && (change->own != NULL || (is_removal && !change->is_folder)))
     sb_row_add_button (row, "go-next-symbolic", _ ("Before and After"), "list.compare", target);
-  else if (self->rehearsed == NULL && !is_removal)
+  else if (self->rehearsed == NULL && !is_removal && !has_left)
     sb_row_add_button (row, "folder-open-symbolic", _ ("Show in Folder"), "list.open", target);
 }
 

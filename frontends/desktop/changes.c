@@ -93,6 +93,17 @@ add_unexplained (GArray *changes, SbChangeKind kind, GStrv paths, GHashTable *ex
       add (changes, kind, g_strdup (*path), NULL);
 }
 
+static void
+add_folders (GArray *changes, SbChangeKind kind, SbJson list, GHashTable *explained)
+{
+  g_auto (GStrv) paths = sb_json_to_strv (list);
+  guint first = changes->len;
+
+  add_unexplained (changes, kind, paths, explained);
+  for (guint i = first; i < changes->len; i++)
+    g_array_index (changes, SbChange, i).is_folder = TRUE;
+}
+
 GArray *
 sb_changes_of_receipt (SbJson receipt)
 {
@@ -107,6 +118,8 @@ sb_changes_of_receipt (SbJson receipt)
   /* A folder that went is told by what it held. */
   for (char **path = removed; *path != NULL; path++)
     g_hash_table_add (explained, g_path_get_dirname (*path));
+  add_folders (changes, SB_CHANGE_REMOVED, sb_json_get (receipt, "foldersRemoved"), explained);
+  add_folders (changes, SB_CHANGE_CHANGED, sb_json_get (receipt, "foldersMoved"), explained);
   add_unexplained (changes, SB_CHANGE_REMOVED, removed, explained);
   return changes;
 }
@@ -138,6 +151,21 @@ add_contents (GArray *changes, SbJson contents)
     }
 }
 
+static void
+mark_moved_folders (GArray *changes, SbJson list)
+{
+  g_auto (GStrv) origins = sb_json_to_strv (list);
+  char **next = origins;
+
+  /* They are in the order of the moves, which come first. */
+  for (guint i = 0; i < changes->len && *next != NULL; i++)
+    if (g_strcmp0 (g_array_index (changes, SbChange, i).origin, *next) == 0)
+      {
+        g_array_index (changes, SbChange, i).is_folder = TRUE;
+        next++;
+      }
+}
+
 GArray *
 sb_changes_of_rehearsal (SbJson summary)
 {
@@ -152,6 +180,7 @@ sb_changes_of_rehearsal (SbJson summary)
       else
         add (changes, lists[i].kind, sb_json_to_string (item), NULL);
 
+  mark_moved_folders (changes, sb_json_get (summary, "foldersMoved"));
   add_contents (changes, sb_json_get (summary, "contents"));
   return changes;
 }

@@ -12,7 +12,7 @@ typedef enum
   SB_CHANGE_RENAMED, /* moved within its folder */
   SB_CHANGE_WRITTEN, /* a receipt does not tell the next two apart */
   SB_CHANGE_MADE,
-  SB_CHANGE_CHANGED,
+  SB_CHANGE_CHANGED, /* for a folder: moved, to where a receipt does not say */
   SB_CHANGE_REMOVED,
 } SbChangeKind;
 

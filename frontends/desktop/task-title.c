@@ -104,6 +104,7 @@ fill_with_path (const char *form, guint count, const char *path)
 typedef struct
 {
   guint count;
+  guint n_folders;   /* among them */
   SbChangeKind kind; /* SB_CHANGE_CHANGED for a mixture */
   const char *path;  /* of one of them */
   char *folder;      /* that holds them all */
@@ -121,8 +122,9 @@ count_kind (Tally *tally, SbChangeKind kind, guint count)
   tally->count += count;
 }
 
+/* A folder that is made or removed is told by its files, unless @counts_any_folder. */
 static Tally
-count_files (GArray *changes)
+count_changes (GArray *changes, gboolean counts_any_folder)
 {
   Tally tally = { 0 };
 
@@ -132,10 +134,12 @@ count_files (GArray *changes)
       gboolean is_write = change->kind == SB_CHANGE_MADE || change->kind == SB_CHANGE_CHANGED;
       const char *before = change->kind <= SB_CHANGE_RENAMED ? change->origin : change->path;
 
-      if (change->is_folder || (sb_is_temporary (change->path) && sb_is_temporary (before)))
+      if ((change->is_folder && change->kind > SB_CHANGE_RENAMED && !counts_any_folder) ||
+          (sb_is_temporary (change->path) && sb_is_temporary (before)))
         continue;
 
-      count_kind (&tally, is_write ? SB_CHANGE_WRITTEN : change->kind, 1);
+      count_kind (&tally, is_write && !change->is_folder ? SB_CHANGE_WRITTEN : change->kind, 1);
+      tally.n_folders += change->is_folder;
       tally.folder = sb_widen_folder (sb_widen_folder (tally.folder, change->path), before);
       tally.path = before;
     }
@@ -143,11 +147,36 @@ count_files (GArray *changes)
   return tally;
 }
 
-static char *
-word_tally (const Tally *tally, Forms forms, gboolean is_whole)
+static Tally
+count_files (GArray *changes)
 {
-  if (tally->count == 1 && is_whole)
+  Tally tally = count_changes (changes, FALSE);
+
+  return tally.count > 0 ? tally : count_changes (changes, TRUE);
+}
+
+static const char *
+get_form_with_folders (const Tally *tally, gboolean is_rehearsed)
+{
+  guint n = tally->count;
+
+  /* Only a rehearsal has both: a receipt tells a folder's move by its files. */
+  if (tally->n_folders < n)
+    return _ ("Would change {count} files and folders");
+
+  return is_rehearsed ? ngettext ("Would change {count} folder", "Would change {count} folders", n)
+                      : ngettext ("Changed {count} folder", "Changed {count} folders", n);
+}
+
+static char *
+word_tally (const Tally *tally, gboolean is_rehearsed, gboolean is_whole)
+{
+  Forms forms = (is_rehearsed ? get_rehearsed_forms : get_past_forms) (tally->kind, tally->count);
+
+  if (tally->count == 1 && is_whole && tally->kind != SB_CHANGE_MADE)
     return fill_with_path (forms.one, 1, tally->path);
+  if (tally->n_folders > 0)
+    return fill (get_form_with_folders (tally, is_rehearsed), tally->count, NULL);
   if (!is_whole || sb_path_depth (tally->folder) == 0 || g_str_equal (tally->folder, "/Shared"))
     return fill (forms.many, tally->count, NULL);
 
@@ -165,8 +194,7 @@ word_changes (SbJson receipt)
   if (tally.count > SHORT_LIST && sb_json_is_true (sb_json_get (receipt, "truncated")))
     return g_strdup (_ ("Changed many files"));
 
-  return folder != NULL ? word_tally (&tally, get_past_forms (tally.kind, tally.count), TRUE)
-                        : NULL;
+  return folder != NULL ? word_tally (&tally, FALSE, TRUE) : NULL;
 }
 
 static char *
@@ -180,9 +208,7 @@ word_rehearsed (SbJson summary)
   count_kind (&tally, SB_CHANGE_WRITTEN,
               sb_count_unlisted (summary, "made") + sb_count_unlisted (summary, "changed"));
   count_kind (&tally, SB_CHANGE_REMOVED, sb_count_unlisted (summary, "removed"));
-  return folder != NULL ? word_tally (&tally, get_rehearsed_forms (tally.kind, tally.count),
-                                      sb_count_unlisted (summary, NULL) == 0)
-                        : NULL;
+  return folder != NULL ? word_tally (&tally, TRUE, sb_count_unlisted (summary, NULL) == 0) : NULL;
 }
 
 static char *

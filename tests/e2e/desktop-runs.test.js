@@ -62,12 +62,17 @@ testDesktop(
       b: "",
       c: "",
       "old/d": "",
+      "kept/e": "",
     });
     await launch(desktop, client);
     const run = (body, options) =>
       client.eval(fileTool(`const at = (name) => "/Shared/Invoices/" + name; ${body}`), options);
     const each = (call) => `for (const name of ["a", "b"]) await ${call};`;
     await run(each('fs.rename(at(name), at(name + "2"))'), { dryRun: true });
+    await run('for (const name of ["old", "kept"]) await fs.rename(at(name), at(name + "2"));', {
+      dryRun: true,
+    });
+    await run('await fs.mkdir(at("empty")); await fs.rename(at("empty"), at("bare"));');
     await run(each('fs.rename(at(name), at("old/" + name))'));
     await run('await fs.writeFile(at("t"), ""); await fs.rename(at("t"), at("report.txt"));');
     await run('await fs.rm(at("old"), { recursive: true }); return "Deleted nothing";');
@@ -77,6 +82,8 @@ testDesktop(
     for (const title of [
       "Ran a script",
       "Would rename 2 files in Invoices",
+      "Would change 2 folders",
+      "Changed empty",
       "Moved 2 files in Invoices",
       "Wrote report.txt",
       "Deleted 3 files in old",

@@ -157,6 +157,7 @@ test("a receipt tells moves from removals, and a skipped path has a code", async
     { from: at("a"), to: at("y") },
   ]);
   assert.deepEqual(receipt.filesRemoved, ["a", "old", "old/b", "gone"].map(at));
+  assert.deepEqual([receipt.foldersMoved, receipt.foldersRemoved], [[at("old")], undefined]);
 
   fill(folder, { made: "mine" });
   assert.deepEqual(
