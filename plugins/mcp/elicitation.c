@@ -77,7 +77,7 @@ ask (SbRequest *request, SbJson question, const char *text)
   GString *out = sb_json_new ('{');
 
   g_hash_table_replace (client->questions, sb_json_to_string (token),
-                        sb_json_get_string (question, "taskId"));
+                        is_own (question) ? sb_json_get_string (question, "taskId") : NULL);
   if (request->revision == SB_MCP_MODERN)
     {
       sb_json_open (out, "inputRequests", '{');
