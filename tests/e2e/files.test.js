@@ -345,7 +345,7 @@ test("the reply links to the files written, by folder past 20, and the receipt l
   ]);
   assert.match(
     await home.ok("task", result._meta["sunaba/taskId"]),
-    /Read: \/Documents\/source\nWrote: \/Documents\/請求 1\nRemoved: \/Temp\/draft\n/,
+    /Read: \/Documents\/source\nWrote: \/Documents\/請求 1\n(?!Removed)/,
   );
 
   const many = await client.eval(
