@@ -7,11 +7,11 @@
 #include "base/places.h"
 #include "build-config.h"
 #include "common/assistants.h"
-#include "desktop/notifier.h"
 #include "desktop/pages.h"
-#include "desktop/removed-tools.h"
-#include "desktop/state.h"
-#include "desktop/tray.h"
+#include "desktop/tools/removed-tools.h"
+#include "desktop/waiting/notifier.h"
+#include "desktop/waiting/state.h"
+#include "desktop/waiting/tray.h"
 #include "desktop/window.h"
 
 static gboolean starts_hidden;

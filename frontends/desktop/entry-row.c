@@ -6,7 +6,7 @@
 
 #include "base/hosts.h"
 #include "base/words/errors.h"
-#include "desktop/field.h"
+#include "desktop/forms/field.h"
 
 static GtkWidget *
 add (GtkWidget *parent, GType type, const char *title)

@@ -4,8 +4,8 @@
 
 #pragma once
 
+#include "desktop/access/item-list.h"
 #include "desktop/dialog.h"
-#include "desktop/item-list.h"
 
 /* @parent is a boxed list, or what sb_entry_row_add_expander() gave. @text may be NULL. */
 GtkWidget *sb_entry_row_add (GtkWidget *parent, const char *title, const char *text);

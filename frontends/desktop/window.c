@@ -2,8 +2,8 @@
 
 #include "desktop/window.h"
 
-#include "desktop/state.h"
-#include "desktop/waiting-words.h"
+#include "desktop/waiting/state.h"
+#include "desktop/waiting/waiting-words.h"
 #include "desktop/widgets.h"
 
 struct _SbWindow

@@ -4,7 +4,7 @@
 
 #pragma once
 
-#include "desktop/task-words.h"
+#include "desktop/runs/task-words.h"
 #include "desktop/widgets.h"
 
 /* An RFC 3339 time in the local zone, with its date unless that is today. */

@@ -193,6 +193,10 @@ testDesktop("a real tray shows the icon and its menu", async ({ home, desktop, c
   await client.install(SLOW_TOOL);
   const running = client.call("slow");
   await until(async () => (await status()).includes("'Running'"), "the icon says so");
+  await until(
+    async () => (await home.ok("status", "--json")).includes("First step"),
+    "it has logged",
+  );
   await until(() => desktop.hasColor("#2EC27D", "32x32+0+0"), "the icon has its green dot");
   const menu = await session.call(
     item,
