@@ -190,7 +190,7 @@ static const SbCommandInfo for_access[] = {
     "sunaba files ls /Documents" },
   { "files put", sb_command_files_put, 1, 2, "SOURCE [DEST] [--force]",
     "Copy a file or folder in",
-    "It goes to /Documents, unless you give DEST. Overwriting with --force can be undone.",
+    "It goes to /Documents, unless you give DEST. The copy can be undone, also if it overwrites with --force.",
     "sunaba files put ~/invoice.pdf" },
   { "files get", sb_command_files_get, 1, 2, "PATH [DEST] [--force]",
     "Copy a file or folder out",

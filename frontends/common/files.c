@@ -160,7 +160,7 @@ put_with_parents (const Put *how, const char *source, const char *target, GError
   return make_folders (how, parent, error) && put (how, source, target, error);
 }
 
-/* What is overwritten must be able to come back, also if the rest of the copy fails. */
+/* As a task it can be undone, also if the rest of the copy fails. */
 static gboolean
 put_as_task (const Put *how, const char *source, const char *target, char **task_id, GError **error)
 {
@@ -197,8 +197,7 @@ sb_client_put (SbClient *client, const char *source, const char *destination, gb
     sb_fail_with_errno_for (error, SB_REASON ("file-unreadable", source), errno,
                             "Cannot read %s: %s.", source, g_strerror (errno));
   else if (check_outside (&how, whole, target, error) &&
-           (overwrites ? put_as_task (&how, whole, target, task_id, error)
-                       : put_with_parents (&how, whole, target, error)))
+           put_as_task (&how, whole, target, task_id, error))
     return g_steal_pointer (&target);
 
   return NULL;

@@ -331,6 +331,11 @@ test("files put --force is a task, also when it fails halfway", async (t) => {
   assert.match(await home.ok("history", "--limit", "1"), /failed/);
   await home.ok("undo", failed.stderr.match(/sunaba undo (\w+)/)[1]);
   assert.deepEqual([tree()["/in/a"], tree()["/in/b"]], ["old", "old"]);
+
+  await home.ok("files", "put", home.file("fresh", "new"));
+  assert.equal(tree()["/fresh"], "new");
+  await home.ok("undo", "last");
+  assert.equal(tree()["/fresh"], undefined);
 });
 
 test("a kill during a folder's move leaves nothing in kept/ that no task owns", async (t) => {
