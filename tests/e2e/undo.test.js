@@ -396,6 +396,9 @@ test("history and its kept files go after keep-days", async (t) => {
   age(old, 31);
   age(recent, 29);
 
+  // A new daemon clears up beside its first calls.
+  await home.ok("history");
+  await until(() => fs.readdirSync(path.join(home.folder, "kept")).length === 1, "one has gone");
   assert.deepEqual(
     (await home.json("history")).tasks.map(({ taskId }) => taskId),
     [recent],
