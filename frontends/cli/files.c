@@ -91,7 +91,7 @@ sb_command_files_put (SbCli *cli, GError **error)
   json = sb_json_object ("path", target, "taskId", task_id, NULL);
   if (target != NULL && !sb_cli_print_json (cli, json))
     sb_printf (stdout, "%s\n", target);
-  if (task_id != NULL && !cli->json)
+  if (task_id != NULL && cli->force && !cli->json)
     sb_print_way_back (task_id);
   return target != NULL;
 }

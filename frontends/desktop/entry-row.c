@@ -53,6 +53,15 @@ sb_entry_row_add_expander (GtkWidget *list, const char *title)
   return row;
 }
 
+void
+sb_entry_row_start_at (GtkWidget *field, GtkWidget *next)
+{
+  if (*gtk_editable_get_text (GTK_EDITABLE (field)) == '\0')
+    gtk_widget_grab_focus (field);
+  else
+    gtk_widget_child_focus (next, GTK_DIR_TAB_FORWARD);
+}
+
 char *
 sb_entry_row_read (GtkWidget *field)
 {

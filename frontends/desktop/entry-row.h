@@ -12,6 +12,9 @@ GtkWidget *sb_entry_row_add (GtkWidget *parent, const char *title, const char *t
 GtkWidget *sb_entry_row_add_secret (GtkWidget *parent, const char *title);
 GtkWidget *sb_entry_row_add_expander (GtkWidget *list, const char *title);
 
+/* Puts the focus in @field or, so that typing does not replace a text that is there, in @next. */
+void sb_entry_row_start_at (GtkWidget *field, GtkWidget *next);
+
 /* Without the space around it, unless it is a secret. NULL if it is empty. */
 char *sb_entry_row_read (GtkWidget *field);
 

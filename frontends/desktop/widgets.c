@@ -115,6 +115,18 @@ sb_row_add_switch (GtkWidget *row, gboolean is_on)
   return toggle;
 }
 
+/* GTK 4.8 would let Tab into the child of one that is closed, which is in no window. */
+GtkWidget *
+sb_expander_new (const char *title, GtkWidget *child)
+{
+  GtkWidget *expander = g_object_new (GTK_TYPE_EXPANDER, "label", title, "child", child, NULL);
+
+  g_object_bind_property (expander, "expanded", child, "can-focus", G_BINDING_SYNC_CREATE);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (expander), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
+                                  -1);
+  return expander;
+}
+
 GtkWidget *
 sb_label_new (const char *text, const char *style)
 {
@@ -151,13 +163,9 @@ sb_details_new (const char *text)
   GtkWidget *scroller = g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", label, "hscrollbar-policy",
                                       GTK_POLICY_NEVER, "propagate-natural-height", TRUE,
                                       "max-content-height", DETAILS_HEIGHT, "margin-top", 6, NULL);
-  GtkWidget *expander = gtk_expander_new (_ ("Details"));
 
   g_object_set (label, "selectable", TRUE, "yalign", 0.0, NULL);
-  gtk_expander_set_child (GTK_EXPANDER (expander), scroller);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (expander), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _ ("Details"), -1);
-  return expander;
+  return sb_expander_new (_ ("Details"), scroller);
 }
 
 static gboolean

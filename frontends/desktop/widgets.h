@@ -38,6 +38,7 @@ void sb_name_button (GtkWidget *button, const char *verb, const char *subject);
 /* Call once, before any widget is made. */
 void sb_name_inner_controls (void);
 
+GtkWidget *sb_expander_new (const char *title, GtkWidget *child);
 GtkWidget *sb_label_new (const char *text, const char *style);
 
 /* Cut to a length that a label can lay out. */

@@ -31,6 +31,8 @@ testDesktop("a run is followed, stopped, read and undone", async ({ home, deskto
   await desktop.press("Details: edit");
   await desktop.shows("All done");
   await desktop.shows("Wrote 2 files in Documents");
+  // GTK would complain if Tab led into an expander that is closed.
+  await desktop.key(...Array(30).fill("Tab"));
   await desktop.press("Console");
   await desktop.shows("a line");
   await desktop.press("Source Code");

@@ -21,7 +21,10 @@ test("an installation has its manual, man pages, completion, unit, types and lic
     at("share/man/man1/sunaba.1"),
   ]);
   assert.equal(page.stderr, "");
-  assert.match(page.stdout, /schedule next CRON .*\n\n? +Print when a cron expression would fire\./);
+  assert.match(
+    page.stdout,
+    /schedule next CRON .*\n\n? +Print when a cron expression would fire\./,
+  );
   assert.match(page.stdout, /files share DIR NAME \[--write\]\n\n? +Let tools read/);
 
   const complete = async (...words) => {

@@ -209,6 +209,7 @@ sb_show_new_account (const char *name)
   sb_sign_in_add (dialog, naming);
   sb_sign_in_add (dialog, self->tabs);
   sb_sign_in_add (dialog, self->guard);
+  sb_entry_row_start_at (self->name, self->tabs);
 }
 
 typedef struct

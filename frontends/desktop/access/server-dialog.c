@@ -213,7 +213,7 @@ sb_show_new_server (const char *name)
   sb_sign_in_add (dialog, naming);
   sb_sign_in_add (dialog, self->tabs);
   sb_sign_in_add (dialog, self->guard);
-  gtk_widget_grab_focus (self->name);
+  sb_entry_row_start_at (self->name, self->tabs);
 }
 
 typedef struct

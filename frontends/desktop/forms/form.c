@@ -67,8 +67,8 @@ add_whole (SbForm *self, SbJson values)
 
   self->whole = sb_form_item_new (_ ("Input"), sb_json_of ("{\"type\":\"object\"}"), FALSE,
                                   SB_JSON_NONE, has_values ? values : SB_JSON_NONE);
-  self->expander = g_object_new (GTK_TYPE_EXPANDER, "label", _ ("Give It Input Anyway"), "expanded",
-                                 has_values, "child", self->whole, NULL);
+  self->expander = sb_expander_new (_ ("Give It Input Anyway"), GTK_WIDGET (self->whole));
+  gtk_expander_set_expanded (GTK_EXPANDER (self->expander), has_values);
   gtk_widget_set_margin_top (GTK_WIDGET (self->whole), 6);
   adw_preferences_group_add (ADW_PREFERENCES_GROUP (self), self->expander);
 }

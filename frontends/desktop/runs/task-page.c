@@ -104,10 +104,8 @@ add_expander (SbTaskPage *self, const char *title, const char *text, const char 
     return NULL;
 
   view = g_object_new (sb_code_view_get_type (), "margin-top", 6, NULL);
-  expander = g_object_new (GTK_TYPE_EXPANDER, "label", title, "child", view, NULL);
+  expander = sb_expander_new (title, GTK_WIDGET (view));
   gtk_accessible_update_property (GTK_ACCESSIBLE (view), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (expander), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
-                                  -1);
   sb_code_view_set_text (view, start, language);
   gtk_box_insert_child_after (
       self->expanders, expander,

@@ -31,7 +31,8 @@ const CONTROLS = [
 
 export class Desktop {
   #apps = [];
-  #unnamed = new Set();
+  #unnamed = new Map();
+  #choosers = new Set();
 
   constructor(session) {
     this.session = session;
@@ -81,18 +82,23 @@ export class Desktop {
 
   /** GTK's warnings, and each control that has been seen without a name. */
   get complaints() {
-    return [...this.#apps.map((app) => app.stderr), ...this.#unnamed].join("");
+    const ours = [...this.#unnamed].filter(([, window]) => !this.#choosers.has(window));
+    return [...this.#apps.map((app) => app.stderr), ...ours.map(([text]) => text)].join("");
   }
 
   #noteUnnamed(elements) {
     // The file chooser is GTK's own, and most desktops put theirs in its place.
     if (elements.some(({ name }) => name === "Other Locations")) {
-      return;
+      this.#choosers.add(elements[0].path);
     }
     elements.forEach(({ role, name }, i) => {
       if (CONTROLS.includes(role) && /^((Gtk|Adw|Sb)[A-Z]\w+)?$/.test(name)) {
         const near = elements.slice(0, i).findLast((it) => it.role === "label")?.name;
-        this.#unnamed.add(`In “${elements[0].name}”, a ${role} after “${near}” has no name.\n`);
+        const [window] = elements;
+        this.#unnamed.set(
+          `In “${window.name}”, a ${role} after “${near}” has no name.\n`,
+          window.path,
+        );
       }
     });
   }
