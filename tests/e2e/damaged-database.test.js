@@ -20,7 +20,7 @@ async function damage(home, table) {
   await home.ok("stop");
   const size = Number(home.sql("PRAGMA page_size"));
   const pages = home
-    .sql(`SELECT rootpage FROM sqlite_master WHERE tbl_name = '${table}'`)
+    .sql(`SELECT rootpage FROM sqlite_master WHERE tbl_name = '${table}' AND type != 'trigger'`)
     .split("\n");
   const swap = (bytes) => {
     const database = fs.readFileSync(file);

@@ -75,13 +75,13 @@ static void
 test_subject_is_one_short_line (void)
 {
   g_autofree char *long_name = g_strnfill (5000, 'x');
-  g_autoptr (GError) odd =
-      sb_error_new_for (SB_REASON ("not-a-folder", "a\n%s\u202eb"), SB_ERROR_NOT_FOUND, "No.");
+  g_autoptr (GError) odd = sb_error_new_for (SB_REASON ("not-a-folder", "a\n%s\u202e\u202cb"),
+                                             SB_ERROR_NOT_FOUND, "No.");
   g_autoptr (GError) lengthy =
       sb_error_new_for (SB_REASON ("not-a-folder", long_name), SB_ERROR_NOT_FOUND, "No.");
   g_autofree char *text = sb_word_error (lengthy);
 
-  assert_words (odd, "a %s b is not a folder.");
+  assert_words (odd, "a %s  b is not a folder.");
   g_assert_cmpuint (strlen (text), <, 200);
   g_assert_true (g_str_has_suffix (text, "… is not a folder."));
 }
