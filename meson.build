@@ -88,7 +88,6 @@ sunaba_mcp = executable('sunaba-mcp', mcp_stdio_sources, dependencies: frontend,
 
 if get_option('desktop').allowed()
   executable('sunaba-desktop', desktop_sources, dependencies: desktop, install: true)
-  subdir('po')
 endif
 
 executable(
@@ -124,6 +123,7 @@ configure_file(
 )
 
 subdir('data')
+subdir('po')
 
 if get_option('tests')
   subdir('tests')

@@ -1,1 +1,2 @@
-i18n.gettext('sunaba', preset: 'glib', args: ['--no-location'])
+# For the window, and for the daemon's notifications.
+import('i18n').gettext('sunaba', preset: 'glib', args: ['--no-location'])

@@ -187,7 +187,7 @@ test("the port and the token follow the configuration, and a failure is named", 
     (await home.cli("config", "set", "mcp.http-port", String(taken.port))).stderr,
     /The key is saved.*already in use/,
   );
-  assert.match((await home.cli("doctor")).stdout, /failed +services: Cannot serve HTTP/);
+  assert.match((await home.cli("doctor")).stdout, /failed +configuration: Cannot serve HTTP/);
   await home.ok("config", "set", "network.deny", "example.org");
   await home.ok("config", "set", "mcp.http-port", String(await freePort()));
   const last = JSON.parse(await home.ok("connect", "--http")).mcpServers.sunaba;
