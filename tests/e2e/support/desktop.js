@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BUILD, Home, fileTool, tool, until } from "./home.js";
+import { BUILD, Home, ROOT, fileTool, tool, until } from "./home.js";
 import { Session } from "./session.js";
 
 const matches = (text = "", wanted) =>
@@ -77,7 +77,8 @@ export class Desktop {
   async inJapanese() {
     const folder = this.session.home.scratch;
     await this.session.run("localedef", "-i", "ja_JP", "-f", "UTF-8", `${folder}/ja_JP.UTF-8`);
-    return { LOCPATH: folder, LANG: "ja_JP.UTF-8" };
+    const LSAN_OPTIONS = `suppressions='${ROOT}/tests/e2e/support/leaks.txt':print_suppressions=0`;
+    return { LOCPATH: folder, LANG: "ja_JP.UTF-8", LSAN_OPTIONS };
   }
 
   /** GTK's warnings, and each control that has been seen without a name. */
@@ -160,8 +161,17 @@ export class Desktop {
     assert.equal(stdout, "(true,)\n", stderr);
   }
 
+  /** GTK 4.8 also lists the buttons of a page that it has not drawn yet, which ignore a press. */
+  async #hasSize({ owner, path }) {
+    const { stdout } = await this.session.call(owner, path, "org.a11y.atspi.Component.GetSize");
+    return !stdout.startsWith("(0,");
+  }
+
   async press(name) {
     const control = await this.find(["button", "toggle button", "tab", "switch"], name);
+    if (control.role === "button") {
+      await until(() => this.#hasSize(control), `the button ${name} is drawn`);
+    }
     await this.#call(control, "Action.DoAction", "0");
     if (control.role.endsWith("button")) {
       await sleep(PRESS_MS);
