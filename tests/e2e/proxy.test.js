@@ -10,7 +10,7 @@ import https from "node:https";
 import net from "node:net";
 import path from "node:path";
 import { after, test } from "node:test";
-import { Home, ROOT, tool, until } from "./support/home.js";
+import { Home, LSAN_OPTIONS, tool, until } from "./support/home.js";
 import { assertError, textOf } from "./support/mcp.js";
 import { enterPrivateNetwork, startNameServer } from "./support/private-network.js";
 import { listen, makeCertificate, readBody } from "./support/servers.js";
@@ -357,7 +357,7 @@ test("the system's proxy is the default, and direct turns it off", async (t) => 
   const system = Home.for(t, { env });
   // Only the slow unwinder sees through GLib to the library that a suppression names.
   system.env.ASAN_OPTIONS += ":fast_unwind_on_malloc=0";
-  system.env.LSAN_OPTIONS = `suppressions='${ROOT}/tests/e2e/support/leaks.txt':print_suppressions=0`;
+  system.env.LSAN_OPTIONS = LSAN_OPTIONS;
   await configure("", { login: true }, {}, system);
   const through = await system.connect();
   const assertGoesDirect = async (url) => {

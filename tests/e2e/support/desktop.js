@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BUILD, Home, ROOT, fileTool, tool, until } from "./home.js";
+import { BUILD, Home, LSAN_OPTIONS, fileTool, tool, until } from "./home.js";
 import { Session } from "./session.js";
 
 const matches = (text = "", wanted) =>
@@ -77,7 +77,6 @@ export class Desktop {
   async inJapanese() {
     const folder = this.session.home.scratch;
     await this.session.run("localedef", "-i", "ja_JP", "-f", "UTF-8", `${folder}/ja_JP.UTF-8`);
-    const LSAN_OPTIONS = `suppressions='${ROOT}/tests/e2e/support/leaks.txt':print_suppressions=0`;
     return { LOCPATH: folder, LANG: "ja_JP.UTF-8", LSAN_OPTIONS };
   }
 

@@ -23,6 +23,9 @@ const KEPT = process.env.SUNABA_KEEP_DOCUMENTS;
 /** ASan says this even to a program that tells it of each switch of stacks, as the daemon does. */
 const OF_FIBERS = /^==\d+==WARNING: ASan doesn't fully support makecontext.*\n/gm;
 
+/** Has the leak checker pass over the known leaks of system libraries. */
+export const LSAN_OPTIONS = `suppressions='${ROOT}/tests/e2e/support/leaks.txt':print_suppressions=0`;
+
 /** Runs a program to its end. */
 export async function execute(command, args, { input = "", ...options } = {}) {
   const child = spawn(command, args, options);
